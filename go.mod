@@ -1,0 +1,3 @@
+module github.com/lathe-ir/lathe
+
+go 1.26
