@@ -1,0 +1,76 @@
+package mc
+
+// Reg names a machine register. Zero is no register.
+type Reg uint16
+
+// Unit names a piece of register storage. Registers that overlap, such as AL,
+// EAX and RAX, have the same unit. Only units below MaxUnits can be allocated;
+// the others serve analyses of decoded code.
+type Unit uint8
+
+// MaxUnits is the number of units that the register allocator can use.
+const MaxUnits = 64
+
+// UnitSet is a set of allocatable units, one bit each.
+type UnitSet uint64
+
+// Has reports whether u is in the set.
+func (s UnitSet) Has(u Unit) bool { return s>>u&1 != 0 }
+
+// RegDesc describes a register.
+type RegDesc struct {
+	Name     Span   // its record's name: "EAX"
+	AsmName  Span   // its name in assembly, with no sigil: "eax"
+	Bits     uint16 // its width
+	Encoding uint8  // the number that instructions give it
+	Unit     Unit
+	Dwarf    int16 // its DWARF number, or -1
+}
+
+// ClassID names a register class. Zero is no class.
+type ClassID uint8
+
+// Class describes a set of registers that can stand in the same operand.
+type Class struct {
+	Name    Span
+	Members Span // in Set.RegLists: every register, allocatable or not
+	Order   Span // in Set.UnitLists: the units to allocate, best first
+	Types   Span // in Set.TypeLists
+	Bytes   uint16
+	Units   UnitSet       // the units of Order
+	ByUnit  [MaxUnits]Reg // the class's register in each unit, or zero
+}
+
+// Reg returns the class's register in the allocatable unit u, or zero.
+func (c *Class) Reg(u Unit) Reg { return c.ByUnit[u%MaxUnits] }
+
+// Reg returns the description of r.
+func (s *Set) Reg(r Reg) *RegDesc { return &s.Regs[r] }
+
+// RegName returns r's name in assembly, with no sigil.
+func (s *Set) RegName(r Reg) string { return s.String(s.Regs[r].AsmName) }
+
+// LookupReg finds a register by its name in assembly.
+func (s *Set) LookupReg(name string) (Reg, bool) {
+	for r := 1; r < len(s.Regs); r++ {
+		if s.RegName(Reg(r)) == name {
+			return Reg(r), true
+		}
+	}
+	return 0, false
+}
+
+// Class returns the description of a register class.
+func (s *Set) Class(c ClassID) *Class { return &s.Classes[c] }
+
+// ClassName returns the name of the class's record.
+func (s *Set) ClassName(c ClassID) string { return s.String(s.Classes[c].Name) }
+
+// Members returns every register of a class, including those never allocated.
+func (s *Set) Members(c ClassID) []Reg { return slice(s.RegLists, s.Classes[c].Members) }
+
+// AllocationOrder returns the units that the allocator may give to a class, best first.
+func (s *Set) AllocationOrder(c ClassID) []Unit { return slice(s.UnitLists, s.Classes[c].Order) }
+
+// ClassTypes returns the types that the registers of a class can hold.
+func (s *Set) ClassTypes(c ClassID) []Type { return slice(s.TypeLists, s.Classes[c].Types) }
