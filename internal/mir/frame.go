@@ -1,0 +1,57 @@
+package mir
+
+// SlotID indexes Frame.Slots.
+type SlotID int32
+
+// SlotKind says what a slot is for.
+type SlotKind uint8
+
+const (
+	// LocalSlot is an alloca or a temporary. Its address may be taken.
+	LocalSlot SlotKind = iota
+	// SpillSlot holds virtual registers, and only the allocator's instructions refer to it.
+	SpillSlot
+	// IncomingSlot lies in the caller's frame, Offset bytes above the first stack argument.
+	IncomingSlot
+	// GuardSlot holds the stack protector's value, between the locals and the return address.
+	GuardSlot
+)
+
+// Slot is a piece of the stack frame.
+type Slot struct {
+	Size   int64
+	Offset int64
+	Align  uint32
+	Kind   SlotKind
+}
+
+// Frame is what a function needs of the stack.
+type Frame struct {
+	Slots []Slot
+	// OutgoingSize is the bytes that calls' stack arguments need at the stack pointer, and
+	// OutgoingAlign their alignment, if above the usual one.
+	OutgoingSize  int32
+	OutgoingAlign uint32
+	// ProbeInterval, if not zero, is the most that the stack may grow between two touches.
+	ProbeInterval int32
+	// HasCalls says that the function makes calls that return to it.
+	HasCalls bool
+	// FramePointer says that the function keeps one. Func.Classes then leaves it out.
+	FramePointer bool
+	// Dynamic says that the stack pointer moves in the body. It implies FramePointer, and that no
+	// slot needs more than the usual alignment.
+	Dynamic bool
+	// Realign says that the stack may be misaligned on entry. It implies FramePointer.
+	Realign bool
+	// ReturnsTwice says that control may come back from a call a second time, so no two slots may
+	// share memory.
+	ReturnsTwice bool
+	// NoRedZone forbids keeping data below the stack pointer.
+	NoRedZone bool
+}
+
+// NewSlot adds a slot.
+func (f *Frame) NewSlot(slot Slot) SlotID {
+	f.Slots = append(f.Slots, slot)
+	return SlotID(len(f.Slots) - 1)
+}

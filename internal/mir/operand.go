@@ -1,0 +1,152 @@
+package mir
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Unit is a machine register, at whatever width.
+type Unit uint8
+
+// MaxUnits is the number of units that a target may have.
+const MaxUnits = 64
+
+// UnitSet is a set of units.
+type UnitSet uint64
+
+// Units returns the set of the given units.
+func Units(units ...Unit) (set UnitSet) {
+	for _, unit := range units {
+		set |= 1 << unit
+	}
+	return set
+}
+
+// Has reports whether unit is in the set.
+func (s UnitSet) Has(unit Unit) bool { return s>>(unit%MaxUnits)&1 != 0 }
+
+// All yields the units in increasing order.
+func (s UnitSet) All() iter.Seq[Unit] {
+	return func(yield func(Unit) bool) {
+		for ; s != 0 && yield(Unit(bits.TrailingZeros64(uint64(s)))); s &= s - 1 {
+		}
+	}
+}
+
+// OperandKind says what an operand's Value means.
+type OperandKind uint8
+
+const (
+	// KindNone is an absent base or index.
+	KindNone OperandKind = iota
+	// KindUse and KindDef read and write the virtual register Value.
+	KindUse
+	KindDef
+	// KindReserved is a unit that is never allocated, such as the stack pointer.
+	KindReserved
+	// KindImm is the number Value, and KindWideImm the number Pools.WideImms[Value].
+	KindImm
+	KindWideImm
+	// KindRef is the address Pools.Refs[Value], as a displacement or an immediate.
+	KindRef
+	// KindSlot is the frame slot Value, as a base or in a pseudo-instruction.
+	KindSlot
+	// KindPC is the program counter, as a base.
+	KindPC
+	// KindEdge is the edge Value, as a branch's target.
+	KindEdge
+	// KindClobbers destroys the units in Pools.Clobbers[Value], after the instruction's uses and
+	// before its definitions.
+	KindClobbers
+)
+
+// OperandFlags constrain or describe an operand.
+type OperandFlags uint8
+
+const (
+	// Fixed says that the register must be in Unit.
+	Fixed OperandFlags = 1 << iota
+	// Tied says that this definition shares its unit with the use at operand index Aux.
+	Tied
+	// Early says that this definition is written before the uses are read, and so shares a unit
+	// with none of them but the one that it is tied to.
+	Early
+	// Narrowed says that the register must be in the class Aux, a subset of its own.
+	Narrowed
+	// Implicit says that the descriptor does not list the operand among its explicit ones.
+	Implicit
+	// InAddress marks all three operands of a memory reference: base, index and displacement.
+	// The index's Aux is its scale, and the displacement's is its Segment.
+	InAddress
+	// Undefined marks a use whose value does not matter. Any unit of its class will do, and
+	// nothing defines its virtual register.
+	Undefined
+)
+
+// Segment selects a target's address space for a memory reference. Zero is the usual one.
+type Segment uint8
+
+// Operand is an operand of an Inst.
+type Operand struct {
+	Kind  OperandKind
+	Flags OperandFlags
+	// Unit is where a register is: always after allocation, and before it if Fixed.
+	Unit  Unit
+	Aux   uint8
+	Value int32
+}
+
+// Use reads reg.
+func Use(reg VReg) Operand { return Operand{Kind: KindUse, Value: int32(reg)} }
+
+// Def writes reg.
+func Def(reg VReg) Operand { return Operand{Kind: KindDef, Value: int32(reg)} }
+
+// Reserved names a unit that is never allocated.
+func Reserved(unit Unit) Operand { return Operand{Kind: KindReserved, Unit: unit} }
+
+// Imm is a number.
+func Imm(value int32) Operand { return Operand{Kind: KindImm, Value: value} }
+
+// Target is a branch's way out.
+func Target(edge EdgeID) Operand { return Operand{Kind: KindEdge, Value: int32(edge)} }
+
+// InSlot names a frame slot.
+func InSlot(slot SlotID) Operand { return Operand{Kind: KindSlot, Value: int32(slot)} }
+
+// In returns the register operand fixed to unit.
+func (o Operand) In(unit Unit) Operand {
+	o.Flags |= Fixed
+	o.Unit = unit
+	return o
+}
+
+// With returns the operand with flags added.
+func (o Operand) With(flags OperandFlags) Operand {
+	o.Flags |= flags
+	return o
+}
+
+// TiedTo returns the definition tied to the use at that operand index.
+func (o Operand) TiedTo(use int) Operand {
+	o.Flags |= Tied
+	o.Aux = uint8(use)
+	return o
+}
+
+// IsReg reports whether the operand is a virtual register.
+func (o Operand) IsReg() bool { return o.Kind-KindUse <= KindDef-KindUse }
+
+// VReg returns a register operand's virtual register.
+func (o Operand) VReg() VReg { return VReg(o.Value) }
+
+// Address is a memory reference: Base + Index*scale + Disp.
+type Address struct{ Base, Index, Disp Operand }
+
+// At returns the address at a fixed offset from base.
+func At(base Operand, offset int32) Address { return Address{Base: base, Disp: Imm(offset)} }
+
+// AppendTo appends the address's three operands.
+func (a Address) AppendTo(operands []Operand) []Operand {
+	return append(operands, a.Base.With(InAddress), a.Index.With(InAddress), a.Disp.With(InAddress))
+}

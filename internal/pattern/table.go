@@ -1,0 +1,181 @@
+package pattern
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// Table is an immutable set of patterns, indexed by root operation and type.
+type Table struct {
+	// NameText holds the operations' names in sorted order, and Names the place of each.
+	NameText string
+	Names    []Span
+	// Roots gives each named operation's groups.
+	Roots    []Span
+	Groups   []Group
+	Patterns []Pattern
+	Nodes    []Node
+	Steps    []Step
+	Args     []Arg
+}
+
+// Lookup returns the operation with that name, or NoOp.
+func (t *Table) Lookup(name string) Op {
+	i, found := sort.Find(len(t.Names), func(i int) int { return cmp.Compare(name, t.name(i)) })
+	if !found {
+		return NoOp
+	}
+	return firstNamedOp + Op(i)
+}
+
+// Name returns the name of an operation that Lookup found.
+func (t *Table) Name(op Op) string { return t.name(int(op - firstNamedOp)) }
+
+func (t *Table) name(i int) string { return t.NameText[t.Names[i].Start:t.Names[i].End] }
+
+// Candidates returns the patterns rooted at op on that type, best first.
+func (t *Table) Candidates(op Op, typ mc.Type) []Pattern {
+	if op < firstNamedOp {
+		return nil
+	}
+	root := t.Roots[op-firstNamedOp]
+	for _, group := range t.Groups[root.Start:root.End] {
+		if group.Type == typ {
+			return t.Patterns[group.Patterns.Start:group.Patterns.End]
+		}
+	}
+	return nil
+}
+
+// Source is a pattern before it joins a Table.
+type Source struct {
+	// Type is the Group's type.
+	Type  mc.Type
+	Nodes []SourceNode
+	Steps []SourceStep
+	Needs mc.Features
+	Shuns mc.Features
+	// AddedComplexity is added to the size of the tree. Larger patterns are tried first, and equal
+	// ones in the order given.
+	AddedComplexity int
+}
+
+// SourceNode is a Node whose operation is still a name.
+type SourceNode struct {
+	Node
+	Name string
+}
+
+// SourceStep is a Step with its own arguments.
+type SourceStep struct {
+	Opcode mc.Opcode
+	Type   mc.Type
+	Args   []Arg
+}
+
+// Build indexes patterns.
+func Build(sources []Source) *Table {
+	t := new(Table)
+	t.addNames(sources)
+	t.Roots = make([]Span, len(t.Names))
+	sources = slices.Clone(sources)
+	slices.SortStableFunc(sources, func(a, b Source) int {
+		return cmp.Or(cmp.Compare(a.Nodes[0].Name, b.Nodes[0].Name), cmp.Compare(a.Type, b.Type),
+			cmp.Compare(b.complexity(), a.complexity()))
+	})
+	for _, source := range sources {
+		root := &t.Roots[t.Lookup(source.Nodes[0].Name)-firstNamedOp]
+		if root.Start == root.End {
+			root.Start = uint32(len(t.Groups))
+			root.End = root.Start
+		}
+		if root.Start == root.End || t.Groups[root.End-1].Type != source.Type {
+			t.Groups = append(t.Groups, Group{source.Type, Span{Start: uint32(len(t.Patterns))}})
+			root.End++
+		}
+		t.addPattern(source)
+		t.Groups[root.End-1].Patterns.End = uint32(len(t.Patterns))
+	}
+	return t
+}
+
+func (t *Table) addNames(sources []Source) {
+	var names []string
+	for _, source := range sources {
+		for _, node := range source.Nodes {
+			if node.Kind == Operation {
+				names = append(names, node.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	var text []byte
+	for _, name := range slices.Compact(names) {
+		t.Names = append(t.Names, appendSpan(&text, []byte(name)...))
+	}
+	t.NameText = string(text)
+}
+
+func (t *Table) addPattern(source Source) {
+	nodes := make([]Node, len(source.Nodes))
+	for i, node := range source.Nodes {
+		nodes[i] = node.Node
+		if node.Kind == Operation {
+			nodes[i].Op = t.Lookup(node.Name)
+		}
+	}
+	steps := make([]Step, len(source.Steps))
+	for i, step := range source.Steps {
+		steps[i] = Step{step.Opcode, step.Type, appendSpan(&t.Args, step.Args...)}
+	}
+	t.Patterns = append(t.Patterns, Pattern{
+		Shape: shapeOf(nodes), Needs: source.Needs, Shuns: source.Shuns,
+		Nodes: appendSpan(&t.Nodes, nodes...), Steps: appendSpan(&t.Steps, steps...),
+	})
+}
+
+func appendSpan[T any](list *[]T, items ...T) Span {
+	start := len(*list)
+	*list = append(*list, items...)
+	return Span{uint32(start), uint32(len(*list))}
+}
+
+func shapeOf(nodes []Node) (shape [2]Op) {
+	at := 1
+	for i := range min(int(nodes[0].Arity), len(shape)) {
+		switch nodes[at].Kind {
+		case Operation:
+			shape[i] = nodes[at].Op
+		case Immediate:
+			shape[i] = ConstantOp
+		}
+		for pending := 1; pending > 0; at++ {
+			pending += int(nodes[at].Arity) - 1
+		}
+	}
+	return shape
+}
+
+// complexity prefers the pattern that covers more, and of two immediates the narrower.
+func (s Source) complexity() int {
+	total := s.AddedComplexity
+	for _, node := range s.Nodes {
+		switch node.Kind {
+		case Operation:
+			total += 4
+		case Immediate:
+			total += 5
+			if width := uint64(node.Max - node.Min); width == 0 {
+				total += 2
+			} else if width < 256 {
+				total++
+			}
+		case Same:
+			total++
+		}
+	}
+	return total
+}
