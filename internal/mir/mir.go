@@ -156,8 +156,6 @@ const (
 	// OpTarget is: immediate, then operands. The immediate selects one of the target's own
 	// pseudo-instructions, which it expands after allocation.
 	OpTarget
-	// FirstTargetOp is the lowest opcode of a real instruction.
-	FirstTargetOp mc.Opcode = 16
 )
 
 // Reset empties f and keeps its memory.

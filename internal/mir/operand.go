@@ -3,16 +3,16 @@ package mir
 import (
 	"iter"
 	"math/bits"
+
+	"github.com/lathe-ir/lathe/mc"
 )
 
-// Unit is a machine register, at whatever width.
-type Unit uint8
-
-// MaxUnits is the number of units that a target may have.
-const MaxUnits = 64
-
-// UnitSet is a set of units.
-type UnitSet uint64
+type (
+	// Unit is a machine register, at whatever width.
+	Unit = mc.Unit
+	// UnitSet is a set of units.
+	UnitSet = mc.UnitSet
+)
 
 // Units returns the set of the given units.
 func Units(units ...Unit) (set UnitSet) {
@@ -22,11 +22,8 @@ func Units(units ...Unit) (set UnitSet) {
 	return set
 }
 
-// Has reports whether unit is in the set.
-func (s UnitSet) Has(unit Unit) bool { return s>>(unit%MaxUnits)&1 != 0 }
-
-// All yields the units in increasing order.
-func (s UnitSet) All() iter.Seq[Unit] {
+// Each yields the units of s in increasing order.
+func Each(s UnitSet) iter.Seq[Unit] {
 	return func(yield func(Unit) bool) {
 		for ; s != 0 && yield(Unit(bits.TrailingZeros64(uint64(s)))); s &= s - 1 {
 		}
@@ -42,7 +39,7 @@ const (
 	// KindUse and KindDef read and write the virtual register Value.
 	KindUse
 	KindDef
-	// KindReserved is a unit that is never allocated, such as the stack pointer.
+	// KindReserved is the mc.Reg Value, which is never allocated: the stack pointer, for one.
 	KindReserved
 	// KindImm is the number Value, and KindWideImm the number Pools.WideImms[Value].
 	KindImm
@@ -102,8 +99,8 @@ func Use(reg VReg) Operand { return Operand{Kind: KindUse, Value: int32(reg)} }
 // Def writes reg.
 func Def(reg VReg) Operand { return Operand{Kind: KindDef, Value: int32(reg)} }
 
-// Reserved names a unit that is never allocated.
-func Reserved(unit Unit) Operand { return Operand{Kind: KindReserved, Unit: unit} }
+// Reserved names a register that is never allocated.
+func Reserved(reg mc.Reg) Operand { return Operand{Kind: KindReserved, Value: int32(reg)} }
 
 // Imm is a number.
 func Imm(value int32) Operand { return Operand{Kind: KindImm, Value: value} }
