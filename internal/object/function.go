@@ -1,0 +1,117 @@
+package object
+
+import "github.com/lathe-ir/lathe/internal/mir"
+
+// Function is what compiling one function leaves for the merge. A worker has one, which it resets and
+// fills for each function, and then copies to its Store.
+//
+// When the output is assembly, Code is text: the lines between the function's own label and its end,
+// with the .cfi directives but for .cfi_startproc and .cfi_endproc. Fixups, Labels and CallFrame are
+// then empty. The merge writes the constants and jump tables either way.
+type Function struct {
+	// Index is the function's index among the module's globals, and Unwind says that it needs
+	// call-frame information. Reset sets both.
+	Index  int32
+	Unwind bool
+
+	Code []byte
+	// Align is the alignment that the code counts on. The merge raises it to what the IR asks for.
+	Align uint32
+	// Fixups are in order of offset.
+	Fixups []Fixup
+	// Labels places the labels whose address is taken.
+	Labels []Label
+	// CallFrame is DWARF call-frame instructions. Code advances in bytes, and saved registers' offsets
+	// are in units of -8. They start from the state just after a call.
+	CallFrame []byte
+
+	// These are indexed as in mir.Pools. SetPools sets them.
+	Externals     []string
+	Constants     []mir.Constant
+	ConstantBytes []byte
+	JumpTables    []mir.Span // of TableTargets
+	// TableTargets gives each jump table entry's target: an offset in Code or, in text, the number
+	// given to AppendBlockLabel.
+	TableTargets []uint32
+}
+
+// Fixup is a field of the code that holds an address outside it. The field's bytes are zero.
+type Fixup struct {
+	// Ref is of any kind but mir.RefBlock. For a relative field its addend counts from the field's
+	// start, so a call has -4. A place in this function is mir.RefGlobal with the offset as its addend
+	// and Local set.
+	Ref    mir.Ref
+	Offset uint32
+	Kind   RelocKind
+	// Local says to use the definition in this module even if another may replace it.
+	Local bool
+}
+
+// Label gives the offset in the code of an address-taken label.
+type Label struct {
+	Number int32
+	Offset uint32
+}
+
+// Reset empties f, and keeps its memory, for the function with that index.
+func (f *Function) Reset(index int32, unwind bool) {
+	*f = Function{
+		Index: index, Unwind: unwind,
+		Code: f.Code[:0], Fixups: f.Fixups[:0], Labels: f.Labels[:0], CallFrame: f.CallFrame[:0],
+		TableTargets: f.TableTargets[:0],
+	}
+}
+
+// SetPools borrows the externals, constants and jump tables of the machine function. TableTargets
+// must then get one entry for each of pools.TableEdges.
+func (f *Function) SetPools(pools *mir.Pools) {
+	f.Externals, f.JumpTables = pools.Externals, pools.JumpTables
+	f.Constants, f.ConstantBytes = pools.Constants, pools.ConstantBytes
+}
+
+// Store keeps finished functions in a few large blocks of memory. Its zero value is ready.
+type Store struct {
+	bytes     arena[byte]
+	fixups    arena[Fixup]
+	labels    arena[Label]
+	externals arena[string]
+	constants arena[mir.Constant]
+	tables    arena[mir.Span]
+	targets   arena[uint32]
+}
+
+// Keep returns a copy of f that shares no memory with it.
+func (s *Store) Keep(f *Function) Function {
+	return Function{
+		Index: f.Index, Unwind: f.Unwind, Align: f.Align,
+		Code:          s.bytes.keep(f.Code),
+		Fixups:        s.fixups.keep(f.Fixups),
+		Labels:        s.labels.keep(f.Labels),
+		CallFrame:     s.bytes.keep(f.CallFrame),
+		Externals:     s.externals.keep(f.Externals),
+		Constants:     s.constants.keep(f.Constants),
+		ConstantBytes: s.bytes.keep(f.ConstantBytes),
+		JumpTables:    s.tables.keep(f.JumpTables),
+		TableTargets:  s.targets.keep(f.TableTargets),
+	}
+}
+
+// arena hands out pieces of blocks that double in size, up to a limit that bounds the waste.
+type arena[T any] struct{ block []T }
+
+const maxArenaBlock = 1 << 14
+
+func (a *arena[T]) keep(items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	if len(items) > cap(a.block)-len(a.block) {
+		if len(items) >= maxArenaBlock/4 {
+			return append([]T(nil), items...)
+		}
+		a.block = make([]T, 0, min(2*(cap(a.block)+len(items)), maxArenaBlock))
+	}
+	start := len(a.block)
+	a.block = append(a.block, items...)
+	return a.block[start:len(a.block):len(a.block)]
+}

@@ -1,0 +1,226 @@
+// Package object is the result of compiling or assembling, in no particular file format: sections,
+// symbols and relocations.
+//
+// Workers each fill a Function. The merge places those and the module's data in a File, which refers
+// to their bytes and copies none. A writer then turns the File into ELF or assembly text.
+package object
+
+import "github.com/lathe-ir/lathe/mc"
+
+type (
+	// SectionID indexes File.Sections. Zero is none.
+	SectionID int32
+	// SymbolID indexes File.Symbols. Zero is none.
+	SymbolID int32
+	// GroupID indexes File.Groups. Zero is none.
+	GroupID int32
+)
+
+// File is one relocatable unit. The first entry of each of its tables is unused.
+type File struct {
+	// Source is the name of the source file, if known.
+	Source   string
+	Sections []Section
+	Symbols  []Symbol
+	Groups   []Group
+}
+
+// NewFile returns an empty file with room for that many symbols.
+func NewFile(symbols int) *File {
+	return &File{Sections: make([]Section, 1, 16), Symbols: make([]Symbol, 1, 1+symbols), Groups: make([]Group, 1)}
+}
+
+// AddSection adds a section.
+func (f *File) AddSection(s Section) SectionID {
+	f.Sections = append(f.Sections, s)
+	return SectionID(len(f.Sections) - 1)
+}
+
+// AddSymbol adds a symbol.
+func (f *File) AddSymbol(s Symbol) SymbolID {
+	f.Symbols = append(f.Symbols, s)
+	return SymbolID(len(f.Symbols) - 1)
+}
+
+// AddGroup adds a group.
+func (f *File) AddGroup(g Group) GroupID {
+	f.Groups = append(f.Groups, g)
+	return GroupID(len(f.Groups) - 1)
+}
+
+// Group is a set of sections that the linker keeps or drops together.
+type Group struct {
+	Signature SymbolID
+	// Comdat says that the linker keeps only the first group with this signature.
+	Comdat bool
+}
+
+// SectionType says what a section holds, where the linker or loader must know.
+type SectionType uint8
+
+// The types of section.
+const (
+	Content      SectionType = iota
+	Zeros                    // takes no room in the file
+	Constructors             // addresses of functions to call at load
+	Destructors              // and at exit
+	EarlyConstructors
+	Note
+	Unwind
+)
+
+// SectionFlags says how a section is loaded and linked.
+type SectionFlags uint16
+
+// The flags of a section.
+const (
+	Loaded SectionFlags = 1 << iota
+	Writable
+	Executable
+	ThreadLocal
+	Mergeable // equal entries may be shared
+	Strings   // its entries are strings that end in a zero
+	Retained  // the linker keeps it even if nothing refers to it
+	Excluded  // the linker leaves it out of its output
+	Large     // it may lie more than 2 GB from the code
+)
+
+// SectionHeader is what tells one section from another.
+type SectionHeader struct {
+	Name  string
+	Type  SectionType
+	Flags SectionFlags
+	// EntrySize is the size of a mergeable section's entries, or of its strings' characters.
+	EntrySize uint32
+	Group     GroupID
+	// Linked is a symbol whose section the linker keeps or drops this one with.
+	Linked SymbolID
+	// Unique, if not zero, keeps the section apart from others of its name.
+	Unique int32
+}
+
+// Section is a run of bytes that the linker places as one.
+type Section struct {
+	SectionHeader
+	Align uint64
+	Size  int64
+	// Pieces and Relocs are in order of offset. The gaps between pieces hold zeros, or traps in code.
+	Pieces []Piece
+	Relocs []Reloc
+}
+
+// Piece is a function, a variable or some other run of a section's bytes.
+type Piece struct {
+	Offset int64
+	// Size is at least len(Data). The rest is zeros.
+	Size int64
+	Data []byte
+	// Symbol, if not zero, names the start of the piece.
+	Symbol SymbolID
+	// AlignLog2 is the alignment that the piece asked for, which assembly text must repeat.
+	AlignLog2 uint8
+	// Text says that Data is assembly text. Later offsets in the section then only give an order.
+	Text bool
+}
+
+// Binding says which files can see a symbol.
+type Binding uint8
+
+// The bindings.
+const (
+	// Temporary is a local symbol that is left out of the symbol table wherever possible.
+	Temporary Binding = iota
+	Local
+	Global
+	Weak
+)
+
+// Visibility says whether other link units can see or replace a global symbol.
+type Visibility uint8
+
+// The visibilities.
+const (
+	Default Visibility = iota
+	Hidden
+	Protected
+)
+
+// SymbolType says what a symbol names.
+type SymbolType uint8
+
+// The types of symbol.
+const (
+	NoType SymbolType = iota
+	Func
+	Data
+	TLS
+	IndirectFunc // a function that returns the address to use
+	Common       // zeros that the linker allocates; Symbol.Offset is their alignment
+)
+
+// Symbol is a name for an address. It is undefined if it has no section and is not Common, and is
+// then written only if something refers to it.
+type Symbol struct {
+	Name    string
+	Offset  int64
+	Size    int64
+	Section SectionID
+	// Base is the symbol that this one is defined from, if it is an alias.
+	Base       SymbolID
+	Binding    Binding
+	Visibility Visibility
+	Type       SymbolType
+}
+
+// Defined reports whether the file defines the symbol.
+func (s *Symbol) Defined() bool { return s.Section != 0 || s.Type == Common }
+
+// RelocKind is the shape of a field that holds an address.
+type RelocKind uint8
+
+// The kinds of field. A relative one has its own address subtracted.
+const (
+	Abs8 RelocKind = iota
+	Abs16
+	Abs32
+	Abs64
+	Rel8
+	Rel16
+	Rel32
+	Rel64
+	// Abs32Signed is sign-extended to an address.
+	Abs32Signed
+	// Rel32Relaxable is a Rel32 to a GOT entry, in an instruction that the linker may rewrite to use
+	// the address itself. Rel32RelaxableREX is the same in one that has a REX prefix.
+	Rel32Relaxable
+	Rel32RelaxableREX
+	// Marker changes no bytes: it only tells the linker about an instruction.
+	Marker
+)
+
+// Size returns the field's size in bytes.
+func (k RelocKind) Size() int {
+	switch {
+	case k <= Rel64:
+		return 1 << (k % Rel8)
+	case k == Marker:
+		return 0
+	}
+	return 4
+}
+
+// Relative reports whether the field's own address is subtracted.
+func (k RelocKind) Relative() bool {
+	return k >= Rel8 && k <= Rel64 || k == Rel32Relaxable || k == Rel32RelaxableREX
+}
+
+// Reloc asks for Symbol - Minus + Addend in a field, whose bytes are zero.
+type Reloc struct {
+	Offset int64
+	Addend int64
+	Symbol SymbolID
+	// Minus is zero, or lies in the section of Symbol or of the field. Only absolute kinds have one.
+	Minus   SymbolID
+	Kind    RelocKind
+	Variant mc.Variant
+}
