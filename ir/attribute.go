@@ -1,0 +1,180 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An Attribute is a property of a function, result or parameter.
+//
+// Int holds the argument of an integer attribute in the encoding of LLVM's bitcode: bytes for
+// align, alignstack and dereferenceable; bit sets for memory, captures, nofpclass and allockind;
+// two 32-bit halves for allocsize and vscale_range; 1 (sync) or 2 (async) for uwtable.
+type Attribute struct {
+	Kind       AttrKind
+	Int        uint64
+	Type       *Type    // of byval, sret and the like
+	Bounds     []*Value // of range and initializes: integer constants, in pairs
+	Key, Value string   // of AttrString
+}
+
+// An AttributeSet is an immutable set of attributes. Nil is the empty set.
+type AttributeSet struct {
+	present [2]uint64
+	list    []Attribute // by kind, and then by key
+}
+
+// NewAttributeSet makes a set. Of two attributes of one kind or key, the later counts.
+func NewAttributeSet(attrs ...Attribute) *AttributeSet {
+	if len(attrs) == 0 {
+		return nil
+	}
+	s := &AttributeSet{list: slices.Clone(attrs)}
+	slices.Reverse(s.list)
+	slices.SortStableFunc(s.list, compareAttributes)
+	s.list = slices.CompactFunc(s.list, func(a, b Attribute) bool { return compareAttributes(a, b) == 0 })
+	for i := range s.list {
+		kind := s.list[i].Kind
+		s.present[kind>>6&1] |= 1 << (kind & 63)
+	}
+	return s
+}
+
+func compareAttributes(a, b Attribute) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Key, b.Key))
+}
+
+// Has reports whether the set has an attribute of that kind.
+func (s *AttributeSet) Has(kind AttrKind) bool {
+	return s != nil && s.present[kind>>6&1]&(1<<(kind&63)) != 0
+}
+
+// Get returns the attribute of that kind.
+func (s *AttributeSet) Get(kind AttrKind) (Attribute, bool) {
+	if s.Has(kind) {
+		for i := range s.list {
+			if s.list[i].Kind == kind {
+				return s.list[i], true
+			}
+		}
+	}
+	return Attribute{}, false
+}
+
+// Int returns the argument of an integer attribute, or 0 if it is absent.
+func (s *AttributeSet) Int(kind AttrKind) uint64 {
+	a, _ := s.Get(kind)
+	return a.Int
+}
+
+// Type returns the argument of a type attribute, or nil if it is absent.
+func (s *AttributeSet) Type(kind AttrKind) *Type {
+	a, _ := s.Get(kind)
+	return a.Type
+}
+
+// Lookup returns the value of the string attribute "key"="value".
+func (s *AttributeSet) Lookup(key string) (value string, ok bool) {
+	list := s.All()
+	for i := len(list) - 1; i >= 0 && list[i].Kind == AttrString; i-- {
+		if list[i].Key == key {
+			return list[i].Value, true
+		}
+	}
+	return "", false
+}
+
+// All returns the attributes, which the caller must not change.
+func (s *AttributeSet) All() []Attribute {
+	if s == nil {
+		return nil
+	}
+	return s.list
+}
+
+// With returns the set with more attributes.
+func (s *AttributeSet) With(attrs ...Attribute) *AttributeSet {
+	if len(attrs) == 0 {
+		return s
+	}
+	return NewAttributeSet(slices.Concat(s.All(), attrs)...)
+}
+
+// Without returns the set less the attributes of that kind.
+func (s *AttributeSet) Without(kind AttrKind) *AttributeSet {
+	if !s.Has(kind) {
+		return s
+	}
+	return NewAttributeSet(slices.DeleteFunc(slices.Clone(s.list), func(a Attribute) bool { return a.Kind == kind })...)
+}
+
+// An AttributeList holds the attributes of a function or call, of its result and of each parameter.
+// It is immutable. Nil is the empty list.
+type AttributeList struct {
+	fn, result *AttributeSet
+	params     []*AttributeSet
+}
+
+// NewAttributeList makes a list. Any of the sets may be nil.
+func NewAttributeList(fn, result *AttributeSet, params ...*AttributeSet) *AttributeList {
+	for len(params) > 0 && params[len(params)-1] == nil {
+		params = params[:len(params)-1]
+	}
+	if fn == nil && result == nil && len(params) == 0 {
+		return nil
+	}
+	return &AttributeList{fn, result, slices.Clone(params)}
+}
+
+// Fn returns the attributes of the function as a whole.
+func (l *AttributeList) Fn() *AttributeSet {
+	if l == nil {
+		return nil
+	}
+	return l.fn
+}
+
+// Has reports whether the function as a whole has an attribute.
+func (l *AttributeList) Has(kind AttrKind) bool { return l.Fn().Has(kind) }
+
+// Return returns the attributes of the result.
+func (l *AttributeList) Return() *AttributeSet {
+	if l == nil {
+		return nil
+	}
+	return l.result
+}
+
+// Params returns the parameters' attributes, up to the last that has any. The caller must not change them.
+func (l *AttributeList) Params() []*AttributeSet {
+	if l == nil {
+		return nil
+	}
+	return l.params
+}
+
+// Param returns the attributes of parameter i.
+func (l *AttributeList) Param(i int) *AttributeSet {
+	if params := l.Params(); i < len(params) {
+		return params[i]
+	}
+	return nil
+}
+
+// WithFn returns the list with other attributes for the function as a whole.
+func (l *AttributeList) WithFn(s *AttributeSet) *AttributeList {
+	return NewAttributeList(s, l.Return(), l.Params()...)
+}
+
+// WithReturn returns the list with other attributes for the result.
+func (l *AttributeList) WithReturn(s *AttributeSet) *AttributeList {
+	return NewAttributeList(l.Fn(), s, l.Params()...)
+}
+
+// WithParam returns the list with other attributes for parameter i.
+func (l *AttributeList) WithParam(i int, s *AttributeSet) *AttributeList {
+	params := make([]*AttributeSet, max(i+1, len(l.Params())))
+	copy(params, l.Params())
+	params[i] = s
+	return NewAttributeList(l.Fn(), l.Return(), params...)
+}

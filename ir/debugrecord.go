@@ -1,0 +1,110 @@
+package ir
+
+import "iter"
+
+// RecordOperand names an operand of a [DebugRecord].
+type RecordOperand uint8
+
+// The operands of debug records.
+const (
+	RecordValue             RecordOperand = iota // a value, an argument list or an empty node
+	RecordVariable                               // a DILocalVariable, or the DILabel of a label
+	RecordExpression                             // a DIExpression
+	RecordAssignID                               // of an assign only, as are the next two
+	RecordAddress                                // a value
+	RecordAddressExpression                      // a DIExpression
+	RecordLocation                               // a DILocation
+)
+
+// Operands returns the operands that a kind of record has, in the order in which they are written.
+func (k RecordKind) Operands() []RecordOperand {
+	switch k {
+	case DebugLabel:
+		return labelOperands[:]
+	case DebugAssign:
+		return assignOperands[:]
+	}
+	return variableOperands[:]
+}
+
+var (
+	labelOperands    = [...]RecordOperand{RecordVariable, RecordLocation}
+	variableOperands = [...]RecordOperand{RecordValue, RecordVariable, RecordExpression, RecordLocation}
+	assignOperands   = [...]RecordOperand{
+		RecordValue, RecordVariable, RecordExpression, RecordAssignID, RecordAddress, RecordAddressExpression, RecordLocation,
+	}
+)
+
+// A DebugRecord says where a source variable or label is, just before the instruction that holds it.
+// The values that it names do not count it among their uses.
+type DebugRecord struct {
+	Kind     RecordKind
+	body     *Body
+	next     *DebugRecord
+	operands [RecordLocation + 1]MetadataRef
+}
+
+// Operand returns one of the record's operands, or nil if its kind has no such operand.
+func (r *DebugRecord) Operand(which RecordOperand) *Metadata {
+	return r.body.Module().Resolve(r.operands[which])
+}
+
+// SetOperand sets one of the record's operands.
+func (r *DebugRecord) SetOperand(which RecordOperand, ref MetadataRef) { r.operands[which] = ref }
+
+// Value returns the one value that the record describes, or nil if it has none or several.
+func (r *DebugRecord) Value() *Value { return r.operands[RecordValue].node.Value() }
+
+// AddDebugRecord appends an empty record to those before the instruction.
+func (inst *Instruction) AddDebugRecord(kind RecordKind) *DebugRecord {
+	r, d := inst.body.records.one(), inst.edit()
+	r.Kind, r.body = kind, inst.body
+	if d.records == nil {
+		d.records = r
+	} else {
+		d.newest.next = r
+	}
+	d.newest = r
+	return r
+}
+
+// DebugRecords iterates over the records just before the instruction.
+func (inst *Instruction) DebugRecords() iter.Seq[*DebugRecord] {
+	return func(yield func(*DebugRecord) bool) {
+		if inst.detail != nil {
+			for r := inst.detail.records; r != nil && yield(r); {
+				r = r.next
+			}
+		}
+	}
+}
+
+// TakeDebugRecords moves the records of from, in the same body, to before the instruction's own.
+func (inst *Instruction) TakeDebugRecords(from *Instruction) {
+	source := from.detail
+	if source == nil || source.records == nil || inst == from {
+		return
+	}
+	d := inst.edit()
+	if d.records == nil {
+		d.newest = source.newest
+	}
+	source.newest.next = d.records
+	d.records, source.records, source.newest = source.records, nil, nil
+}
+
+// DeleteDebugRecords removes the instruction's records for which del returns true.
+func (inst *Instruction) DeleteDebugRecords(del func(*DebugRecord) bool) {
+	d := inst.detail
+	if d == nil {
+		return
+	}
+	d.newest = nil
+	for link := &d.records; *link != nil; {
+		if r := *link; del(r) {
+			*link = r.next
+		} else {
+			d.newest, link = r, &r.next
+		}
+	}
+}

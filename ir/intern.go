@@ -1,0 +1,85 @@
+package ir
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"weak"
+)
+
+// typeTable interns derived types. It holds them weakly, so that a long-lived process
+// keeps only the types still in use and the few in the lock-free cache of recent ones.
+var typeTable struct {
+	recent [4096]atomic.Pointer[Type]
+	serial atomic.Uint64
+
+	sync.Mutex
+	byHash  map[uint64][]weak.Pointer[Type]
+	sweepAt int
+}
+
+func mixHash(h, x uint64) uint64 {
+	h = (h ^ x) * 0x9E3779B97F4A7C15
+	return h ^ h>>29
+}
+
+func freshTypeHash() uint64 { return mixHash(1<<40, typeTable.serial.Add(1)) }
+
+// intern returns the one type that looks like shape and has the given fields. It keeps neither argument.
+func intern(shape *Type, fields []*Type) *Type {
+	h := mixHash(uint64(shape.kind)<<56|uint64(shape.bits)<<24, uint64(shape.count))
+	if shape.elem != nil {
+		h = mixHash(h, shape.elem.hash)
+	}
+	for _, f := range fields {
+		h = mixHash(h, f.hash)
+	}
+	slot := &typeTable.recent[h%uint64(len(typeTable.recent))]
+	t := slot.Load()
+	if t == nil || !t.matches(shape, fields) {
+		t = internLocked(h, shape, fields)
+		slot.Store(t)
+	}
+	return t
+}
+
+func (t *Type) matches(shape *Type, fields []*Type) bool {
+	return t.kind == shape.kind && t.count == shape.count && t.elem == shape.elem && t.bits == shape.bits &&
+		t.packed == shape.packed && t.variadic == shape.variadic && slices.Equal(t.fields, fields) &&
+		t.name == shape.name && slices.Equal(t.ints, shape.ints)
+}
+
+func internLocked(h uint64, shape *Type, fields []*Type) *Type {
+	table := &typeTable
+	table.Lock()
+	defer table.Unlock()
+	for _, w := range table.byHash[h] {
+		if t := w.Value(); t != nil && t.matches(shape, fields) {
+			return t
+		}
+	}
+	if len(table.byHash) >= table.sweepAt {
+		sweepTypes()
+	}
+	t := &Type{
+		kind: shape.kind, packed: shape.packed, variadic: shape.variadic, bits: shape.bits, count: shape.count,
+		elem: shape.elem, fields: append([]*Type(nil), fields...), hash: h,
+		name: strings.Clone(shape.name), ints: append([]uint32(nil), shape.ints...),
+	}
+	table.byHash[h] = append(slices.DeleteFunc(table.byHash[h], isCollected), weak.Make(t))
+	return t
+}
+
+func isCollected(w weak.Pointer[Type]) bool { return w.Value() == nil }
+
+// sweepTypes forgets the types that have been collected.
+func sweepTypes() {
+	live := map[uint64][]weak.Pointer[Type]{}
+	for h, bucket := range typeTable.byHash {
+		if bucket = slices.DeleteFunc(bucket, isCollected); len(bucket) > 0 {
+			live[h] = bucket
+		}
+	}
+	typeTable.byHash, typeTable.sweepAt = live, 2*len(live)+4096
+}

@@ -1,0 +1,187 @@
+package ir
+
+import (
+	"slices"
+	"sync"
+)
+
+// A Module is one translation unit.
+type Module struct {
+	Name           string // the file name that errors give
+	SourceFilename string
+	Triple         string
+	Layout         *DataLayout // never nil
+	Asm            string      // module-level assembly, each line ending in a newline
+	NamedMetadata  []*NamedMetadata
+
+	globals []*Global
+	stale   bool // globals still holds erased ones
+	names   symbolTable
+	comdats map[string]*Comdat
+	source  []byte
+	lazy    Source
+	shared  sync.Mutex // guards what lazily read metadata writes
+	lazyErr error
+}
+
+// NewModule makes an empty module with LLVM's default data layout.
+func NewModule(name string) *Module {
+	layout, _ := ParseDataLayout("")
+	return &Module{Name: name, SourceFilename: name, Layout: layout}
+}
+
+// Globals returns the functions, variables, aliases and ifuncs in the order in which they were added.
+// The caller must not change the slice. It is a snapshot: a loop over it may add and erase globals.
+func (m *Module) Globals() []*Global {
+	if m.stale {
+		m.compact()
+	}
+	return m.globals
+}
+
+func (m *Module) compact() {
+	var live []*Global
+	for i, g := range m.globals {
+		if g.module == m && int(g.id) == i {
+			g.id = int32(len(live))
+			live = append(live, g)
+		}
+	}
+	m.globals, m.stale = live, false
+}
+
+func globalsOfKind[T any](m *Module, kind ValueKind) []*T {
+	var list []*T
+	for _, g := range m.Globals() {
+		if g.kind == kind {
+			list = append(list, downcast[T](&g.Value, true))
+		}
+	}
+	return list
+}
+
+// Functions returns a new slice of the functions, defined and declared.
+func (m *Module) Functions() []*Function { return globalsOfKind[Function](m, KindFunction) }
+
+// Variables returns a new slice of the global variables.
+func (m *Module) Variables() []*Variable { return globalsOfKind[Variable](m, KindVariable) }
+
+// Aliases returns a new slice of the aliases.
+func (m *Module) Aliases() []*Alias { return globalsOfKind[Alias](m, KindAlias) }
+
+// IFuncs returns a new slice of the ifuncs.
+func (m *Module) IFuncs() []*IFunc { return globalsOfKind[IFunc](m, KindIFunc) }
+
+// Add puts a detached global at the end of the module. If its name is taken, a number is added to it.
+func (m *Module) Add(g *Global) {
+	g.module, g.id = m, int32(len(m.globals))
+	m.globals = append(m.globals, g)
+	m.names.enter(&g.Value, g.name, ".")
+	g.makeResident()
+}
+
+// AddFunction declares a function. [Function.NewBody] makes it a definition.
+func (m *Module) AddFunction(name string, signature *Type) *Function {
+	f := NewFunction(name, signature)
+	m.Add(&f.Global)
+	return f
+}
+
+// AddVariable defines a variable with the given initial value.
+func (m *Module) AddVariable(name string, initializer *Value) *Variable {
+	v := NewVariable(name, initializer.typ)
+	v.SetInitializer(initializer)
+	m.Add(&v.Global)
+	return v
+}
+
+// adoptCallee brings a detached function that a resident instruction calls into the module.
+func (m *Module) adoptCallee(call *Instruction) {
+	callee := call.Callee()
+	if callee == nil || callee.kind != KindFunction || callee.AsGlobal().module != nil {
+		return
+	}
+	g := m.Lookup(callee.name)
+	if g == nil {
+		// The detached declaration may be shared with other bodies and modules, so it stays as it is.
+		from := callee.AsFunction()
+		f := m.AddFunction(from.name, from.ValueType)
+		f.CallConv, f.Attributes, g = from.CallConv, from.Attributes, &f.Global
+	}
+	call.SetCallee(&g.Value)
+}
+
+// Lookup returns the global of that name, or nil.
+func (m *Module) Lookup(name string) *Global {
+	if v := m.names.values[name]; v != nil {
+		return v.AsGlobal()
+	}
+	return nil
+}
+
+// Function returns the function of that name, or nil.
+func (m *Module) Function(name string) *Function {
+	if g := m.Lookup(name); g != nil {
+		return g.AsFunction()
+	}
+	return nil
+}
+
+// Variable returns the global variable of that name, or nil.
+func (m *Module) Variable(name string) *Variable {
+	if g := m.Lookup(name); g != nil {
+		return g.AsVariable()
+	}
+	return nil
+}
+
+// Comdat returns the comdat of that name, making it if need be.
+func (m *Module) Comdat(name string) *Comdat {
+	c := m.comdats[name]
+	if c == nil {
+		if m.comdats == nil {
+			m.comdats = map[string]*Comdat{}
+		}
+		c = &Comdat{Name: name}
+		m.comdats[name] = c
+	}
+	return c
+}
+
+// NamedMetadata is a module-level list of nodes, such as llvm.module.flags.
+type NamedMetadata struct {
+	Name  string
+	Nodes []*Metadata
+}
+
+// NamedNodes returns the nodes of the named metadata, or nil.
+func (m *Module) NamedNodes(name string) []*Metadata {
+	if i := m.namedIndex(name); i >= 0 {
+		return m.NamedMetadata[i].Nodes
+	}
+	return nil
+}
+
+// AddNamedNodes appends nodes to the named metadata, making it if need be.
+func (m *Module) AddNamedNodes(name string, nodes ...*Metadata) {
+	i := m.namedIndex(name)
+	if i < 0 {
+		i = len(m.NamedMetadata)
+		m.NamedMetadata = append(m.NamedMetadata, &NamedMetadata{Name: name})
+	}
+	m.NamedMetadata[i].Nodes = append(m.NamedMetadata[i].Nodes, nodes...)
+}
+
+func (m *Module) namedIndex(name string) int {
+	return slices.IndexFunc(m.NamedMetadata, func(n *NamedMetadata) bool { return n.Name == name })
+}
+
+// Flag returns the value of an entry in llvm.module.flags, such as "PIC Level", or nil.
+func (m *Module) Flag(name string) *Metadata {
+	for _, flag := range m.NamedNodes("llvm.module.flags") {
+		if flag.Operand(1).Text() == name {
+			return flag.Operand(2)
+		}
+	}
+	return nil
+}

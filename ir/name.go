@@ -1,0 +1,91 @@
+package ir
+
+import "strconv"
+
+// A symbolTable keeps the names of a body or module unique.
+type symbolTable struct {
+	values map[string]*Value
+	suffix int
+}
+
+// enter gives v the name, or a variant of it if another value has it.
+func (s *symbolTable) enter(v *Value, name, separator string) {
+	if s.values == nil {
+		s.values = map[string]*Value{}
+	}
+	v.name = name
+	if name == "" {
+		return
+	}
+	for s.values[v.name] != nil {
+		s.suffix++
+		v.name = name + separator + strconv.Itoa(s.suffix)
+	}
+	s.values[v.name] = v
+}
+
+func (s *symbolTable) remove(v *Value) {
+	if s.values != nil && v.name != "" && s.values[v.name] == v {
+		delete(s.values, v.name)
+	}
+}
+
+// body returns the body that a local value belongs to.
+func (v *Value) body() *Body {
+	switch v.kind {
+	case KindInstruction:
+		return v.AsInstruction().body
+	case KindBlock:
+		return v.AsBlock().body
+	case KindArgument, KindPlaceholder:
+		return downcast[Argument](v, true).body
+	}
+	return nil
+}
+
+// SetName names v. If the name is taken in its function or module, a number is added to it.
+// Constants and instructions with no result cannot be named.
+func (v *Value) SetName(name string) {
+	if name == v.name {
+		return
+	}
+	if g := v.AsGlobal(); g != nil {
+		g.rename(name)
+	} else if body := v.body(); body != nil && v.typ != Void {
+		names := body.symbols()
+		names.remove(v)
+		names.enter(v, name, "")
+	}
+}
+
+// InitName names a new local value with no check that the name is free. It is for readers,
+// which have their own tables.
+func (v *Value) InitName(name string) { v.name = name }
+
+// symbols returns the body's symbol table, which is built when it is first needed.
+func (b *Body) symbols() *symbolTable {
+	if b.names.values == nil {
+		b.names.values = map[string]*Value{}
+		for _, arg := range b.args {
+			b.names.enter(&arg.Value, arg.name, "")
+		}
+		for block := b.first; block != nil; block = block.next {
+			b.names.enter(&block.Value, block.name, "")
+			for inst := block.first; inst != nil; inst = inst.next {
+				b.names.enter(&inst.Value, inst.name, "")
+			}
+		}
+	}
+	return &b.names
+}
+
+// keepNameUnique enters a value that is being placed in the body, if the table has been built.
+func (b *Body) keepNameUnique(v *Value) {
+	if b.names.values != nil && v.name != "" && b.names.values[v.name] != v {
+		b.names.enter(v, v.name, "")
+	}
+}
+
+// Lookup returns the argument, block or instruction of that name, or nil.
+// Its first call builds the symbol table, and so counts as a change to the body.
+func (b *Body) Lookup(name string) *Value { return b.symbols().values[name] }

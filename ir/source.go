@@ -1,0 +1,128 @@
+package ir
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A Source holds the parts of a module that have not been read yet. The text and bitcode readers
+// implement it. Its methods may be called from several goroutines at once.
+type Source interface {
+	// NewBodyDecoder returns a decoder for use by one goroutine.
+	NewBodyDecoder() BodyDecoder
+	// Node returns the metadata of a number that was given to [LazyRef], and the same one each time.
+	// It may be an unread node from [Module.NewLazyNode].
+	Node(number int) *Metadata
+	// LoadNode reads what a node from [Module.NewLazyNode] holds, and returns it as a new node.
+	// It must not look inside other lazy nodes.
+	LoadNode(number int) (*Metadata, error)
+}
+
+// A BodyDecoder reads function bodies from a [Source].
+type BodyDecoder interface {
+	// DecodeBody fills an empty detached body from what [Function.SetLazyBody] called key.
+	// It checks types, and does not write to the module.
+	DecodeBody(key int, body *Body) error
+}
+
+// SetSource tells the module where its unread parts are. Text, which is nil for bitcode, is what positions refer to.
+func (m *Module) SetSource(source Source, text []byte) { m.lazy, m.source = source, text }
+
+// A BodyReader gives one goroutine private copies of a module's function bodies.
+type BodyReader struct {
+	module  *Module
+	decoder BodyDecoder
+}
+
+// NewBodyReader returns a reader for use by one goroutine. Several may work on a module at once.
+func (m *Module) NewBodyReader() *BodyReader { return &BodyReader{module: m} }
+
+// Read resets the detached body and fills it with the code of fn, from the source or from the resident body.
+func (r *BodyReader) Read(fn *Function, body *Body) error {
+	if fn.body != nil {
+		body.CopyFrom(fn.body)
+		return nil
+	}
+	body.Reset(fn)
+	return r.decode(body)
+}
+
+func (r *BodyReader) decode(body *Body) error {
+	if !body.function.IsMaterializable() {
+		return body.function.Errorf("the function has no body")
+	}
+	if r.decoder == nil {
+		r.decoder = r.module.lazy.NewBodyDecoder()
+	}
+	return r.decoder.DecodeBody(body.function.bodyKey, body)
+}
+
+// Materialize makes the function's body resident, if it is still in the source.
+func (f *Function) Materialize() error {
+	if !f.IsMaterializable() {
+		return nil
+	}
+	body := &Body{}
+	if err := f.module.NewBodyReader().Read(f, body); err != nil {
+		return err
+	}
+	f.SetBody(body)
+	return nil
+}
+
+// Materialize makes every body resident, reading them in parallel. Of several errors it returns the first in the source.
+func (m *Module) Materialize() error {
+	functions := slices.DeleteFunc(m.Functions(), func(f *Function) bool { return !f.IsMaterializable() })
+	bodies := make([]*Body, len(functions))
+	err := forEachFunction(functions, func() func(int) error {
+		reader, previous := m.NewBodyReader(), &Body{}
+		return func(i int) error {
+			bodies[i] = &Body{arena: previous.remainder()}
+			previous = bodies[i]
+			previous.begin(functions[i])
+			err := reader.decode(previous)
+			previous = &Body{arena: previous.remainder()}
+			return err
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for i, f := range functions {
+		f.SetBody(bodies[i])
+	}
+	return nil
+}
+
+// forEachFunction runs workers over the indices of functions, largest first, and returns the error of the lowest index.
+func forEachFunction(functions []*Function, newWorker func() func(i int) error) error {
+	order := make([]int, len(functions))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(functions[j].BodySize(), functions[i].BodySize()) })
+	errs := make([]error, len(functions))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(functions)) {
+		workers.Go(func() {
+			work := newWorker()
+			for n := next.Add(1) - 1; n < int64(len(order)); n = next.Add(1) - 1 {
+				errs[order[n]] = work(order[n])
+			}
+		})
+	}
+	workers.Wait()
+	return cmp.Or(errs...)
+}
+
+// MetadataError returns an error met while reading metadata on demand, or nil.
+// A node that cannot be read appears empty, so check this after using metadata.
+func (m *Module) MetadataError() error {
+	m.shared.Lock()
+	defer m.shared.Unlock()
+	return m.lazyErr
+}
