@@ -1,0 +1,141 @@
+package tablegen
+
+import "slices"
+
+// An entry is a statement in the body of a multiclass or loop, waiting for its variables.
+// Exactly one of rec, loop and check is set.
+type entry struct {
+	rec   *Record
+	loop  *loop
+	check *check
+	trail *trail // of a loop or check
+}
+
+// A loop is a foreach. An `if` is a loop with no variable, over a list of one element or none.
+type loop struct {
+	pos      Pos
+	variable *symbol
+	list     *Value
+	body     []entry
+}
+
+type multiclass struct {
+	rec  *Record // holds the name and the template arguments
+	body []entry
+}
+
+type defset struct {
+	elem    *Type
+	members []*Value
+}
+
+// An expansion copies entries with values for their variables.
+type expansion struct {
+	bindings []binding
+	// final says that every variable is bound, so each loop's list must become known.
+	final bool
+	// into receives the copies. If it is nil, they are defined and checked at once.
+	into *[]entry
+	// sites are the statements being expanded, outermost first.
+	sites []trail
+}
+
+// extendTrail puts the statements being expanded in front of t.
+func (x *expansion) extendTrail(t *trail) *trail {
+	for _, site := range slices.Backward(x.sites) {
+		site.inner = t
+		t = &site
+	}
+	return t
+}
+
+func (e *evaluator) expand(entries []entry, x expansion) {
+	for _, en := range entries {
+		e.spend(4 + len(x.bindings) + 5*len(x.sites))
+		if en.loop != nil {
+			e.expandLoop(en, x)
+			continue
+		}
+		s := substituting(nil, slices.Clone(x.bindings))
+		if en.rec != nil {
+			en.rec = e.copyRecord(en.rec)
+			en.rec.trail = x.extendTrail(en.rec.trail)
+			s.rec, e.expanding = en.rec, en.rec.trail
+			e.substituteRecord(en.rec, &s)
+		} else {
+			en.trail = x.extendTrail(en.trail)
+			e.expanding = en.trail
+			c := e.substituteCheck(*en.check, &s)
+			en.check = &c
+		}
+		e.emit(en, x.into)
+	}
+	e.expanding = nil
+}
+
+// emit appends a record or check to into, or if that is nil makes it take effect.
+func (e *evaluator) emit(en entry, into *[]entry) {
+	switch {
+	case into != nil:
+		*into = append(*into, en)
+	case en.rec != nil:
+		e.define(en.rec)
+	default:
+		e.expanding = en.trail
+		e.runCheck(*en.check)
+		e.expanding = nil
+	}
+}
+
+func (e *evaluator) expandLoop(en entry, x expansion) {
+	l := en.loop
+	e.expanding = x.extendTrail(en.trail)
+	s := substituting(nil, slices.Clone(x.bindings))
+	list := e.substitute(l.list, &s)
+	if x.final && list.op == opIf {
+		// The condition must be decided now, but the arms wait for the records that use them.
+		s.final, s.offers = true, s.offers|needsFinish
+		cond := e.substitute(list.elems[0], &s)
+		if _, ok := cond.Bool(); !ok {
+			e.fail("the condition %s cannot be resolved", cond.brief())
+		}
+		list = e.apply(list, []*Value{cond, list.elems[1], list.elems[2]}, nil, false)
+	}
+	if list.kind != KindList && x.final {
+		e.fail("cannot loop over %s, which is not a known list", list.brief())
+	}
+	x.sites = slices.Clone(x.sites)
+	for i := range x.sites {
+		x.sites[i].unlisted = true
+	}
+	if list.kind != KindList {
+		waiting := &loop{pos: l.pos, variable: l.variable, list: list}
+		*x.into = append(*x.into, entry{loop: waiting, trail: e.expanding})
+		x.into = &waiting.body
+		e.expand(l.body, x)
+		return
+	}
+	if l.variable != nil {
+		x.sites = append(x.sites, trail{Site: Site{SiteForeach, l.pos}, unlisted: true})
+		x.bindings = append(slices.Clip(x.bindings), binding{name: l.variable})
+	}
+	for _, item := range list.elems {
+		if l.variable != nil {
+			x.bindings[len(x.bindings)-1].value = item
+		}
+		e.spend(1)
+		e.expand(l.body, x)
+	}
+	e.expanding = nil
+}
+
+// eachRecord calls f for the records among entries, those in loops too.
+func eachRecord(entries []entry, f func(*Record)) {
+	for _, en := range entries {
+		if en.rec != nil {
+			f(en.rec)
+		} else if en.loop != nil {
+			eachRecord(en.loop.body, f)
+		}
+	}
+}

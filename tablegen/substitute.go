@@ -1,0 +1,210 @@
+package tablegen
+
+import "slices"
+
+// A binding gives a variable its value. The value may name other variables of the same
+// substitution, as a default names an earlier argument, and is settled when it is first used.
+type binding struct {
+	name  *symbol
+	value *Value
+	state bindingState
+}
+
+type bindingState uint8
+
+const (
+	unsettled bindingState = iota
+	settling
+	settled
+)
+
+// A substitution replaces variables by values, and folds what becomes known.
+type substitution struct {
+	offers   needs     // what it can supply; it leaves other values alone
+	rec      *Record   // the record being built, if any
+	final    bool      // no more records will be defined before this one is
+	bindings []binding // later ones hide earlier ones
+	hidden   []*symbol // variables bound by the operators that enclose the current operand
+
+	// byField says that the bindings are rec's fields, in order.
+	byField bool
+	// oldName is an anonymous record's provisional name, which stands for newName.
+	oldName, newName *Value
+}
+
+func substituting(rec *Record, bindings []binding) substitution {
+	s := substitution{rec: rec, bindings: bindings}
+	for i := range bindings {
+		s.offers |= bindings[i].name.bit
+	}
+	return s
+}
+
+func (s *substitution) binding(name *symbol) *binding {
+	if slices.Contains(s.hidden, name) {
+		return nil
+	}
+	if s.byField && name.slot < len(s.bindings) && s.bindings[name.slot].name == name {
+		return &s.bindings[name.slot]
+	}
+	for i := len(s.bindings) - 1; i >= 0; i-- {
+		if s.bindings[i].name == name {
+			return &s.bindings[i]
+		}
+	}
+	return nil
+}
+
+func (e *evaluator) substituteVar(v *Value, s *substitution) *Value {
+	b := s.binding(v.sym)
+	if b == nil || b.state == settling || s.byField && b.value.kind == KindUnset {
+		return v
+	}
+	if b.state == unsettled && b.value.needs&s.offers != 0 && (s.byField || len(s.bindings) > 1) {
+		hidden := s.hidden
+		s.hidden, b.state = nil, settling
+		b.value = e.substitute(b.value, s)
+		s.hidden, b.state = hidden, settled
+	}
+	return b.value
+}
+
+// substitute applies s to v. It returns v itself if nothing changes.
+func (e *evaluator) substitute(v *Value, s *substitution) *Value {
+	if v.needs&s.offers == 0 {
+		return v
+	}
+	return e.rewrite(v, s)
+}
+
+func (e *evaluator) rewrite(v *Value, s *substitution) *Value {
+	e.spend(1 + len(v.elems))
+	if e.recursion++; e.recursion > maxRecursion {
+		e.fail("evaluation is nested too deeply; does a class call itself without end?")
+	}
+	switch {
+	case v.op == opVar:
+		v = e.substituteVar(v, s)
+	case v.kind == KindExpr:
+		v = e.substituteExpr(v, s)
+	case v.kind == KindBits:
+		v = e.substituteBits(v, s)
+	default:
+		v = e.mapElems(v, func(elem *Value) *Value { return e.substitute(elem, s) })
+	}
+	e.recursion--
+	return v
+}
+
+// mapElems applies f to the elements of bits, a list or a dag, and copies v only if one changes.
+func (e *evaluator) mapElems(v *Value, f func(*Value) *Value) *Value {
+	var elems []*Value
+	for i, old := range v.elems {
+		if elem := f(old); elem != old {
+			if elems == nil {
+				elems = slices.Clone(v.elems)
+			}
+			elems[i] = elem
+		}
+	}
+	if elems == nil {
+		return v
+	}
+	result := e.newTree(v.kind, v.typ, elems)
+	result.extra = v.extra
+	return result
+}
+
+func (e *evaluator) substituteBits(v *Value, s *substitution) *Value {
+	// Neighbouring bits mostly come from one expression, which is then evaluated once.
+	var source, result *Value
+	return e.mapElems(v, func(old *Value) *Value {
+		from, index := old, 0
+		if old.op == opBit {
+			from, index = old.elems[0], int(old.n)
+		}
+		if from != source {
+			source, result = from, e.substitute(from, s)
+		}
+		if result == source {
+			return old
+		}
+		// A bit of an unset field keeps its name, since encodings are written that way.
+		if bit := e.bitOf(result, index); bit.kind != KindUnset || !s.byField {
+			return bit
+		}
+		return old
+	})
+}
+
+func (e *evaluator) substituteExpr(v *Value, s *substitution) *Value {
+	if v.op == opAnonymousName {
+		switch {
+		case !s.final:
+			return v
+		case v == s.oldName:
+			return s.newName
+		}
+		return e.newString(v.s)
+	}
+	var buffer [4]*Value
+	operands := buffer[:0]
+	changed := s.final && v.op.looksUpRecords()
+	for i, old := range v.elems {
+		hidden := len(s.hidden)
+		if v.op.bindsVariables() && i == len(v.elems)-1 {
+			s.hidden = append(s.hidden, v.extra.bound...)
+		}
+		operand := e.substitute(old, s)
+		s.hidden = s.hidden[:hidden]
+		if i == 0 {
+			if result := e.shortCircuit(v, operand, s); result != nil {
+				return result
+			}
+		}
+		changed = changed || operand != old
+		operands = append(operands, operand)
+	}
+	if !changed {
+		return v
+	}
+	return e.apply(v, operands, s.rec, s.final)
+}
+
+// shortCircuit returns the value of v if its first operand decides it. The other operands are then
+// never evaluated, which is what lets a class call itself.
+func (e *evaluator) shortCircuit(v, first *Value, s *substitution) *Value {
+	if v.op != opIf && v.op != opAnd && v.op != opOr {
+		return nil
+	}
+	switch n, ok := first.Int(); {
+	case !ok:
+	case v.op == opIf && n != 0:
+		return e.substitute(v.elems[1], s)
+	case v.op == opIf:
+		return e.substitute(v.elems[2], s)
+	case v.op == opAnd && n == 0, v.op == opOr && n == -1:
+		return e.newInt(n)
+	}
+	return nil
+}
+
+// hasFreeVar reports whether v names a variable that is not in bound: only, or any if only is nil.
+func (e *evaluator) hasFreeVar(v *Value, only *symbol, bound []*symbol) bool {
+	if v.needs&needsAnyVar == 0 {
+		return false
+	}
+	if v.op == opVar {
+		return (only == nil || v.sym == only) && !slices.Contains(bound, v.sym)
+	}
+	e.spend(len(v.elems))
+	for i, elem := range v.elems {
+		if v.op.bindsVariables() && i == len(v.elems)-1 {
+			bound = slices.Concat(bound, v.extra.bound)
+		}
+		if e.hasFreeVar(elem, only, bound) {
+			return true
+		}
+	}
+	return false
+}
