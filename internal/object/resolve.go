@@ -1,0 +1,66 @@
+package object
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// CanSubtract reports whether a relocation in the section can say what r's Minus asks for.
+func (f *File) CanSubtract(section SectionID, r *Reloc) bool {
+	minus := f.Symbols[r.Minus].Section
+	return minus != 0 && (minus == section || minus == f.Symbols[r.Symbol].Section && r.Variant == mc.NoVariant)
+}
+
+// Resolve fills in the fields whose values no linker can change, and drops their relocations. Those
+// that remain have no Minus. It writes to the pieces' data, none of which may be text.
+func (f *File) Resolve() error {
+	for id := range f.Sections {
+		section := &f.Sections[id]
+		kept, pieces := section.Relocs[:0], section.Pieces
+		for _, r := range section.Relocs {
+			value, known, err := f.evaluate(SectionID(id), &r)
+			if err != nil {
+				return err
+			}
+			if !known {
+				kept = append(kept, r)
+				continue
+			}
+			for pieces[0].Offset+pieces[0].Size <= r.Offset {
+				pieces = pieces[1:]
+			}
+			var bytes [8]byte
+			binary.LittleEndian.PutUint64(bytes[:], uint64(value))
+			copy(pieces[0].Data[r.Offset-pieces[0].Offset:], bytes[:r.Kind.Size()])
+		}
+		section.Relocs = kept
+	}
+	return nil
+}
+
+// evaluate returns r's value if that is known. Otherwise it leaves r with no Minus.
+func (f *File) evaluate(section SectionID, r *Reloc) (value int64, known bool, err error) {
+	symbol := &f.Symbols[r.Symbol]
+	if r.Minus != 0 {
+		minus := &f.Symbols[r.Minus]
+		if !f.CanSubtract(section, r) {
+			return 0, false, fmt.Errorf("no relocation can subtract %q from %q", minus.Name, symbol.Name)
+		}
+		here := minus.Section == section
+		if minus.Section == symbol.Section && r.Variant == mc.NoVariant && (!here || symbol.Binding != Weak) {
+			return symbol.Offset - minus.Offset + r.Addend, true, nil
+		}
+		r.Kind, r.Addend, r.Minus = r.Kind+Rel8, r.Addend+r.Offset-minus.Offset, 0
+	}
+	direct := r.Variant == mc.NoVariant || r.Variant == mc.PLT
+	if !direct || !r.Kind.Relative() || symbol.Section != section || symbol.Binding > Local || symbol.Type == IndirectFunc {
+		return 0, false, nil
+	}
+	value = symbol.Offset + r.Addend - r.Offset
+	if unused := 64 - 8*r.Kind.Size(); value<<unused>>unused != value {
+		return 0, false, fmt.Errorf("%q is too far away for a field of %d bytes", symbol.Name, r.Kind.Size())
+	}
+	return value, true, nil
+}
