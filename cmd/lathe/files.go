@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/edsrzf/mmap-go"
+	"github.com/urfave/cli/v3"
+)
+
+// standardStream is the path of standard input or output.
+const standardStream = "-"
+
+// input is a file's content, which is read-only and lasts as long as the process.
+type input struct {
+	path string
+	// name is what errors call it.
+	name string
+	data []byte
+	info fs.FileInfo
+}
+
+// soleInput reads the one file that cmd names, or else standard input.
+func soleInput(cmd *cli.Command) (*input, error) {
+	if cmd.NArg() > 1 {
+		return nil, fmt.Errorf("`%s` takes one input file, but was given %q", cmd.FullName(), cmd.Args().Slice())
+	}
+	return readInput(cmp.Or(cmd.Args().First(), standardStream))
+}
+
+func readInput(path string) (*input, error) {
+	in, file := &input{path: path, name: "<stdin>"}, os.Stdin
+	var err error
+	if path != standardStream {
+		if file, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		in.name = path
+	}
+	if in.info, err = file.Stat(); err != nil {
+		return nil, err
+	}
+	const worthMapping = 64 << 10
+	if file != os.Stdin && in.info.Mode().IsRegular() && in.info.Size() >= worthMapping {
+		if in.data, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {
+			return in, nil
+		}
+	}
+	in.data, err = io.ReadAll(file)
+	return in, err
+}
+
+// writeOutput sends what write writes to path. An ordinary file is replaced only if write succeeds, and
+// never if it is one of the inputs. The writer has no buffer.
+func writeOutput(path string, write func(io.Writer) error, inputs ...*input) error {
+	if path == standardStream {
+		return write(os.Stdout)
+	}
+	out := &output{path: path}
+	if old, err := os.Stat(path); err == nil {
+		out.inPlace = !old.Mode().IsRegular()
+		for _, in := range inputs {
+			if !out.inPlace && os.SameFile(old, in.info) {
+				return fmt.Errorf("the output %s would overwrite the input", path)
+			}
+		}
+	}
+	err := write(out)
+	if err == nil && out.file == nil {
+		_, err = out.Write(nil)
+	}
+	return out.finish(err)
+}
+
+// output opens its file at the first write, so that an interrupted compile leaves nothing behind.
+type output struct {
+	path string
+	// inPlace is for devices and pipes. Otherwise file is a new one, which takes the place of target.
+	inPlace bool
+	target  string
+	file    *os.File
+}
+
+func (o *output) Write(data []byte) (n int, err error) {
+	if o.file == nil {
+		err = o.open()
+	}
+	if err == nil {
+		n, err = o.file.Write(data)
+	}
+	return n, o.explain(err)
+}
+
+func (o *output) open() (err error) {
+	if o.inPlace {
+		o.file, err = os.OpenFile(o.path, os.O_WRONLY, 0)
+		return err
+	}
+	if o.target, err = followLinks(o.path); err != nil {
+		return err
+	}
+	dir, _ := filepath.Split(o.target)
+	// os.CreateTemp would not let the umask decide the permissions.
+	o.file, err = os.OpenFile(fmt.Sprintf("%s.lathe-%x", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return err
+}
+
+// followLinks returns the file that path leads to, which need not exist.
+func followLinks(path string) (string, error) {
+	const maxLinks = 40
+	for range maxLinks {
+		next, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		if dir, _ := filepath.Split(path); !filepath.IsAbs(next) {
+			next = dir + next
+		}
+		path = next
+	}
+	return "", errors.New("too many levels of symbolic links")
+}
+
+// finish closes the file, and puts it in its place unless err says that it is incomplete.
+func (o *output) finish(err error) error {
+	if o.file == nil {
+		return err
+	}
+	if err = cmp.Or(err, o.explain(o.file.Close())); o.inPlace {
+		return err
+	}
+	if err == nil {
+		err = o.explain(os.Rename(o.file.Name(), o.target))
+	}
+	if err != nil {
+		_ = os.Remove(o.file.Name()) // the first error says more
+	}
+	return err
+}
+
+// explain names the output in err, in place of the temporary file.
+func (o *output) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", o.path, cmp.Or(errors.Unwrap(err), err))
+}

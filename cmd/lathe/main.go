@@ -1,0 +1,95 @@
+// Lathe compiles LLVM IR, and stands in for several of LLVM's tools. Run `lathe --help` for the list.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/lathe-ir/lathe"
+)
+
+const (
+	exitBadInput = 1
+	exitBug      = 2
+)
+
+func subcommands() []*cli.Command {
+	return []*cli.Command{}
+}
+
+func main() {
+	delayFirstCollection()
+	root := rootCommand()
+	if err := root.Run(context.Background(), detachValues(root, os.Args)); err != nil {
+		os.Exit(report(err))
+	}
+}
+
+func rootCommand() *cli.Command {
+	root := &cli.Command{
+		Name:                  "lathe",
+		Usage:                 "a fast compiler back end for LLVM IR",
+		Description:           "Examples:\n   lathe build prog.ll -o prog.o && gcc prog.o -o prog\n   lathe build --help",
+		Version:               version(),
+		Commands:              subcommands(),
+		EnableShellCompletion: true,
+		OnUsageError:          usageError,
+		ExitErrHandler:        func(context.Context, *cli.Command, error) {}, // main reports errors
+		Action: func(_ context.Context, cmd *cli.Command) error {
+			if cmd.Args().Present() {
+				return fmt.Errorf("there is no command %q: see `lathe --help`", cmd.Args().First())
+			}
+			return cli.ShowRootCommandHelp(cmd)
+		},
+	}
+	for _, cmd := range root.Commands {
+		// File names may hold commas, or be "help".
+		cmd.DisableSliceFlagSeparator, cmd.HideHelpCommand, cmd.OnUsageError = true, true, usageError
+	}
+	return root
+}
+
+func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+	return fmt.Errorf("%w: see `%s --help`", err, cmd.FullName())
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// report prints err and returns the exit status for it.
+func report(err error) int {
+	var bug *lathe.InternalError
+	if errors.As(err, &bug) {
+		fmt.Fprintf(os.Stderr, "lathe: %v\nThis is a bug in Lathe. Please report it with the input.\n%s", err, bug.Stack)
+		return exitBug
+	}
+	message := err.Error()
+	// An error with a place in a file comes already labelled.
+	if first, _, _ := strings.Cut(message, "\n"); !strings.Contains(first, ": error: ") {
+		message = "lathe: error: " + strings.TrimPrefix(message, "error: ")
+	}
+	fmt.Fprintln(os.Stderr, message)
+	return exitBadInput
+}
+
+// delayFirstCollection lets the heap reach 64 MB before the collector starts. Most compiles end sooner,
+// and would find little garbage.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	const percent = 1600 // of the runtime's 4 MB
+	usual := debug.SetGCPercent(percent)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/lathe-ir/lathe/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"lathe": main}) }
+
+// TestScripts runs testdata/*.txtar. There, `needs TOOL...` names the outside tools that a script uses,
+// and `exits STATUS PROGRAM ARGUMENT...` is an exec that must end with that status.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Values[testKey{}] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"needs": needs, "exits": exits},
+	})
+}
+
+type testKey struct{}
+
+func needs(ts *testscript.TestScript, _ bool, tools []string) {
+	for _, tool := range tools {
+		testenv.Tool(ts.Value(testKey{}).(testing.TB), tool)
+	}
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}

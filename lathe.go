@@ -1,0 +1,2 @@
+// Package lathe compiles LLVM IR to machine code.
+package lathe
