@@ -1,0 +1,33 @@
+package legalize
+
+import "github.com/lathe-ir/lathe/ir"
+
+// A Target says what a selector accepts beyond what every selector must. It is immutable, and a
+// [Legalizer] caches its answers by its address, so make one for each set of CPU features.
+type Target struct {
+	// SelectsIntrinsic reports whether the selector takes calls to an intrinsic whose arguments
+	// have legal types. It is asked once for each callee.
+	SelectsIntrinsic func(callee *ir.Function) bool
+
+	// SelectsOperation reports whether the selector takes one of the rare instructions, on legal
+	// types: frem; arithmetic, comparison and conversion on half, bfloat and fp128; uitofp and
+	// fptoui on i32 and i64; atomicrmw; addrspacecast; va_arg.
+	SelectsOperation func(inst *ir.Instruction) bool
+
+	// FitsReturn reports whether a result with these parts is returned without a hidden pointer.
+	// Nil means that all are.
+	FitsReturn func(cc ir.CallConv, parts []Part) bool
+
+	// VAArg, if set, emits the code for a va_arg instruction, and returns the argument's address,
+	// or nil if it cannot fetch that type. The code must not branch.
+	VAArg func(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value
+
+	// PairCmpXchg says that the selector takes [CmpXchgPair].
+	PairCmpXchg bool
+
+	// Library says that code may call the C library and the compiler's run-time library.
+	Library bool
+
+	// Vectors describes the vector registers.
+	Vectors Vectors
+}

@@ -1,0 +1,111 @@
+package legalize
+
+import "github.com/lathe-ir/lathe/ir"
+
+// A trait is a reason to look closely at an instruction. The usual instruction has none that concern its opcode.
+type trait uint16
+
+const (
+	traitAlways       trait = 1 << iota // every instruction has it
+	traitBool                           // the result or an operand is an i1
+	traitStorageFloat                   // ... is a half, bfloat or fp128
+	traitX87                            // ... is an x86_fp80
+	traitOddInt                         // ... is an integer of no legal width
+	traitVector
+	traitAggregate
+	traitExotic     // ... has a type that may be refused
+	traitExpression // an operand is a constant made of other constants
+	traitBoolInput  // the first operand is an i1
+	traitKnownInput // ... and a constant
+	traitAtomic
+
+	traitIllegal = traitOddInt | traitVector | traitAggregate | traitExotic | traitExpression
+)
+
+// concerns gives the traits, other than traitIllegal, for which an operation may need rewriting.
+var concerns = [ir.NumOpcodes]trait{
+	ir.OpAdd: traitBool, ir.OpSub: traitBool, ir.OpMul: traitBool,
+	ir.OpShl: traitBool, ir.OpLShr: traitBool, ir.OpAShr: traitBool,
+	ir.OpUDiv: traitAlways, ir.OpSDiv: traitAlways, ir.OpURem: traitAlways, ir.OpSRem: traitAlways,
+	ir.OpICmp: traitBoolInput, ir.OpSwitch: traitBool, ir.OpGetElementPtr: traitBool, ir.OpAlloca: traitBool,
+	ir.OpPtrToInt: traitBool, ir.OpIntToPtr: traitBool, ir.OpPtrToAddr: traitAlways, ir.OpAddrSpaceCast: traitAlways,
+	ir.OpFNeg: traitStorageFloat, ir.OpFAdd: traitStorageFloat, ir.OpFSub: traitStorageFloat,
+	ir.OpFMul: traitStorageFloat, ir.OpFDiv: traitStorageFloat, ir.OpFRem: traitAlways, ir.OpFCmp: traitStorageFloat,
+	ir.OpFPExt: traitStorageFloat, ir.OpFPTrunc: traitStorageFloat, ir.OpBitCast: traitAlways,
+	ir.OpFPToSI: traitAlways, ir.OpFPToUI: traitAlways, ir.OpSIToFP: traitAlways, ir.OpUIToFP: traitAlways,
+	ir.OpLoad: traitAtomic, ir.OpStore: traitAtomic, ir.OpAtomicRMW: traitAlways, ir.OpVAArg: traitAlways,
+	ir.OpCall: traitAlways, ir.OpInvoke: traitAlways, ir.OpBr: traitKnownInput,
+	ir.OpCatchSwitch: traitAlways, ir.OpCatchPad: traitAlways, ir.OpCleanupPad: traitAlways,
+}
+
+var kindTraits = [...]trait{
+	ir.TypeHalf: traitStorageFloat, ir.TypeBFloat: traitStorageFloat, ir.TypeFP128: traitStorageFloat,
+	ir.TypeX86FP80: traitX87, ir.TypeVector: traitVector, ir.TypeArray: traitAggregate, ir.TypeStruct: traitAggregate,
+	ir.TypePointer: traitExotic, ir.TypePPCFP128: traitExotic, ir.TypeScalableVector: traitExotic,
+	ir.TypeX86AMX: traitExotic, ir.TypeTarget: traitExotic,
+}
+
+func typeTraits(t *ir.Type) trait {
+	switch {
+	case t == ir.Ptr || t == ir.I64 || t == ir.I32:
+		return 0
+	case t.Kind() != ir.TypeInt:
+		return kindTraits[t.Kind()]
+	case t == ir.I1:
+		return traitBool
+	case t == ir.I8 || t == ir.I16:
+		return 0
+	}
+	return traitOddInt
+}
+
+func traitsOf(inst *ir.Instruction) trait {
+	traits := traitAlways | typeTraits(inst.Type())
+	for i := range inst.NumOperands() {
+		v := inst.Operand(i)
+		traits |= typeTraits(v.Type())
+		if v.Kind() >= ir.KindAggregate {
+			traits |= traitExpression
+		}
+	}
+	if traits&traitBool != 0 && inst.NumOperands() > 0 && inst.Operand(0).Type() == ir.I1 {
+		traits |= traitBoolInput
+		if inst.Operand(0).Kind() == ir.KindInt {
+			traits |= traitKnownInput
+		}
+	}
+	if inst.Ordering() != ir.NotAtomic {
+		traits |= traitAtomic
+	}
+	return traits
+}
+
+// isLegal reports whether the selector holds values of type t as they are.
+func (l *Legalizer) isLegal(t *ir.Type) bool {
+	if t.Kind() == ir.TypeVector {
+		return l.legalVector(t)
+	}
+	return typeTraits(t)&(traitOddInt|traitAggregate) == 0
+}
+
+func (l *Legalizer) allLegal(types []*ir.Type) bool {
+	for _, t := range types {
+		if !l.isLegal(t) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *Legalizer) checkExoticTypes(inst *ir.Instruction) {
+	l.checkExotic(inst.Type())
+	for i := range inst.NumOperands() {
+		l.checkExotic(inst.Operand(i).Type())
+	}
+}
+
+func (l *Legalizer) checkExotic(t *ir.Type) {
+	if typeTraits(t)&traitExotic != 0 && (!t.IsPointer() || l.layout.PointerBits(t.AddrSpace()) != wordBits) {
+		l.fail("the type %s is not supported on this target", t)
+	}
+}
