@@ -1,0 +1,80 @@
+// Package linkage decides how code may reach a global, from the relocation model and what the module
+// says of itself. It follows llc.
+package linkage
+
+import "github.com/lathe-ir/lathe/ir"
+
+// Policy holds the rules for one module. Its zero value suits any link: it is for a shared library.
+type Policy struct {
+	// Static says that the code is linked at a fixed address, within the lowest 2 GB.
+	Static bool
+	// Executable says that the code is not for a shared library.
+	Executable bool
+	// runtimeThroughGOT says that calls of the run-time library avoid the PLT.
+	runtimeThroughGOT bool
+}
+
+// NewPolicy returns the rules for m.
+func NewPolicy(m *ir.Module, static bool) Policy {
+	return Policy{Static: static, Executable: static || FlagSet(m, "PIE Level"), runtimeThroughGOT: FlagSet(m, "RtLibUseGOT")}
+}
+
+// FlagSet reports whether the module has an integer flag of that name that is not zero.
+func FlagSet(m *ir.Module, name string) bool {
+	value, _ := m.Flag(name).IntValue()
+	return value != 0
+}
+
+// Access is how code reaches a global.
+type Access struct {
+	// Local says that it is in this link unit, at a fixed distance from the code. Otherwise its address
+	// comes from the GOT, and calls go through the PLT.
+	Local bool
+	// CallThroughGOT says that a call takes the address from the GOT too.
+	CallThroughGOT bool
+	// TLS is the cheapest model that is right for a thread-local variable.
+	TLS ir.TLSModel
+}
+
+// Access returns how code reaches g. Nil stands for a function of the run-time library.
+func (p Policy) Access(g *ir.Global) Access {
+	if g == nil {
+		return Access{CallThroughGOT: p.runtimeThroughGOT}
+	}
+	a := Access{Local: g.IsDSOLocal()}
+	if a.Local && g.IsDeclaration() && g.Metadata("absolute_symbol") != nil {
+		a.Local = false
+	}
+	if fn := g.AsFunction(); fn != nil && !a.Local {
+		a.CallThroughGOT = fn.Attributes.Has(ir.AttrNonLazyBind)
+	}
+	if g.IsThreadLocal() {
+		a.TLS = max(g.TLSModel, p.tlsModel(a.Local))
+	}
+	return a
+}
+
+func (p Policy) tlsModel(local bool) ir.TLSModel {
+	switch {
+	case p.Executable && local:
+		return ir.LocalExec
+	case p.Executable:
+		return ir.InitialExec
+	case local:
+		return ir.LocalDynamic
+	}
+	return ir.GeneralDynamic
+}
+
+// NeedsLocalAlias reports whether code must reach g by a local name. A linker that makes a shared
+// library refuses direct references to an exported symbol, whatever the IR promises.
+func (p Policy) NeedsLocalAlias(g *ir.Global) bool {
+	return !p.Executable && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
+		Defines(g) && g.Kind() != ir.KindIFunc && !g.IsThreadLocal() &&
+		(g.Comdat == nil || g.Comdat.Kind == ir.ComdatNoDeduplicate)
+}
+
+// Defines reports whether the module's object holds a definition of g.
+func Defines(g *ir.Global) bool {
+	return !g.IsDeclaration() && g.Linkage != ir.LinkageAvailableExternally
+}
