@@ -2,6 +2,7 @@ package tablegen
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -203,7 +204,7 @@ func (p *parser) parseLoopOperation(op operator, want *Type, pos Pos) *Value {
 	var args []*Value
 	variable := func() {
 		name, pos := p.parseIdent("a variable name")
-		if p.rec != nil && p.rec.find(name) != nil || len(bound) > 0 && bound[0] == name {
+		if p.rec != nil && p.rec.find(name) != nil || slices.Contains(bound, name) || slices.Contains(p.iterators, name) {
 			p.failAt(pos, "a variable or field named '%s' already exists", name.name)
 		}
 		bound = append(bound, name)
@@ -239,7 +240,9 @@ func (p *parser) parseLoopOperation(op operator, want *Type, pos Pos) *Value {
 		bodyHint = want.elem
 	}
 	p.defineLocal(bound[len(bound)-1], p.newVar(bound[len(bound)-1], item))
+	p.iterators = append(p.iterators, bound...)
 	start, body := p.tok.pos, p.parseValue(bodyHint)
+	p.iterators = p.iterators[:len(p.iterators)-len(bound)]
 	p.popScope()
 	p.expect(')')
 

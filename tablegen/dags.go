@@ -37,8 +37,11 @@ func (e *evaluator) foldDag(op operator, typ *Type, args []*Value) *Value {
 		}
 		return e.newString(names[index])
 	case opSetDagOp, opSetDagArg:
-		if op == opSetDagOp && last.kind != KindRecord {
-			return nil
+		if op == opSetDagOp {
+			if last.kind != KindRecord {
+				return nil
+			}
+			names = slices.Concat([]string{""}, names[1:]) // the name goes with the old operator
 		}
 		elems = slices.Clone(elems)
 		elems[index] = last

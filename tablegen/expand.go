@@ -104,16 +104,16 @@ func (e *evaluator) expandLoop(en entry, x expansion) {
 	if list.kind != KindList && x.final {
 		e.fail("cannot loop over %s, which is not a known list", list.brief())
 	}
-	x.sites = slices.Clone(x.sites)
-	for i := range x.sites {
-		x.sites[i].unlisted = true
-	}
 	if list.kind != KindList {
 		waiting := &loop{pos: l.pos, variable: l.variable, list: list}
 		*x.into = append(*x.into, entry{loop: waiting, trail: e.expanding})
 		x.into = &waiting.body
 		e.expand(l.body, x)
 		return
+	}
+	x.sites = append(make([]trail, 0, len(x.sites)+1), x.sites...)
+	for i := range x.sites {
+		x.sites[i].unlisted = true
 	}
 	if l.variable != nil {
 		x.sites = append(x.sites, trail{Site: Site{SiteForeach, l.pos}, unlisted: true})

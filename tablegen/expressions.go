@@ -44,10 +44,7 @@ func (p *parser) parseSimpleValue(m mode, want *Type) *Value {
 	switch {
 	case p.accept(tokIdent):
 		if p.tok.kind == '<' {
-			ref := p.parseArguments(p.classNamed(tok.sym, tok.pos), tok.pos)
-			call := &extra{params: ref.params, pos: tok.pos}
-			p.at = tok.pos
-			return p.apply(&Value{op: opInstance, typ: ref.target.template.typ, rec: ref.target, extra: call}, ref.args, p.rec, false)
+			return p.parseCall(p.classNamed(tok.sym, tok.pos), tok.pos)
 		}
 		return p.lookup(tok.sym, m, tok.pos)
 	case p.accept(tokInt):
@@ -81,6 +78,24 @@ func (p *parser) parseSimpleValue(m mode, want *Type) *Value {
 	}
 	p.unexpected("a value")
 	return nil
+}
+
+// parseCall reads Class<args>. Calls that are written alike are one expression, and the records
+// made from it all have the position of the first.
+func (p *parser) parseCall(class *Record, pos Pos) *Value {
+	ref := p.parseArguments(class, pos)
+	p.at = pos
+	proto := &Value{op: opInstance, typ: class.template.typ, rec: class, extra: &extra{params: ref.params, pos: pos}}
+	call := p.apply(proto, ref.args, p.rec, false)
+	if call.kind == KindRecord {
+		return call
+	}
+	key := p.callIdentity(call, ref.args)
+	if first := p.calls[string(key)]; first != nil {
+		return first
+	}
+	p.calls[string(key)] = call
+	return call
 }
 
 func (p *parser) lookup(name *symbol, m mode, pos Pos) *Value {

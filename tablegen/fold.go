@@ -17,7 +17,7 @@ func (e *evaluator) apply(proto *Value, args []*Value, within *Record, final boo
 	var result *Value
 	switch op := proto.op; {
 	case op == opElem, op == opSlice, op == opSpan, opListConcat <= op && op <= opRange:
-		result = e.foldList(op, proto.typ, args)
+		result = e.foldList(op, args)
 	case opAdd <= op && op <= opLogTwo:
 		result = e.foldArithmetic(op, args)
 	case opEq <= op && op <= opGe:

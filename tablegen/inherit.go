@@ -219,24 +219,29 @@ func (e *evaluator) instantiate(proto *Value, args []*Value) *Value {
 			return nil
 		}
 	}
-	class, params := proto.rec, proto.extra.params
-	key := binary.AppendUvarint(e.keyBuffer[:0], uint64(class.id))
-	for i, arg := range args {
-		key = binary.AppendUvarint(key, uint64(2*params[i].index)+uint64(e.newBit(params[i].named).n))
-		key = appendIdentity(key, arg)
-	}
-	e.keyBuffer = key
-	e.spend(len(key) / 2)
+	key := e.callIdentity(proto, args)
 	if known := e.instances[string(key)]; known != nil {
 		return known
 	}
 	identity := string(key)
 	r := e.newRecord(e.newAnonymousName(), proto.extra.pos)
-	e.merge(r, class, bindArguments(class.template, params, args, nil))
+	e.merge(r, proto.rec, bindArguments(proto.rec.template, proto.extra.params, args, nil))
 	e.resolveFields(r, r.name)
 	e.register(r)
 	e.instances[identity] = e.recordValue(r)
 	return r.value
+}
+
+// callIdentity returns bytes that are the same just for equal calls. The next use overwrites them.
+func (e *evaluator) callIdentity(call *Value, args []*Value) []byte {
+	key := binary.AppendUvarint(e.keyBuffer[:0], uint64(call.rec.id))
+	for i, which := range call.extra.params {
+		key = binary.AppendUvarint(key, uint64(2*which.index)+uint64(e.newBit(which.named).n))
+		key = appendIdentity(key, args[i])
+	}
+	e.keyBuffer = key
+	e.spend(len(key) / 2)
+	return key
 }
 
 // appendIdentity appends bytes that are the same just for equal values.
@@ -254,7 +259,7 @@ func appendIdentity(key []byte, v *Value) []byte {
 	case KindString:
 		key = appendSized(key, v.s)
 	case KindExpr:
-		return appendSized(key, v.String())
+		key = v.appendExprIdentity(appendSized(key, v.s))
 	}
 	key = binary.AppendUvarint(key, uint64(len(v.elems)))
 	for i, elem := range v.elems {
@@ -262,6 +267,25 @@ func appendIdentity(key []byte, v *Value) []byte {
 		if v.kind == KindDag {
 			key = appendSized(key, v.extra.names[i])
 		}
+	}
+	return key
+}
+
+func (v *Value) appendExprIdentity(key []byte) []byte {
+	if v.sym != nil {
+		key = appendSized(key, v.sym.name)
+	}
+	if v.extra == nil {
+		return key
+	}
+	for _, name := range v.extra.bound {
+		key = appendSized(key, name.name)
+	}
+	for _, which := range v.extra.params {
+		key = binary.AppendUvarint(key, uint64(which.index))
+	}
+	if v.extra.tested != nil {
+		key = binary.AppendUvarint(key, uint64(v.extra.tested.id))
 	}
 	return key
 }

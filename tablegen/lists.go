@@ -2,7 +2,7 @@ package tablegen
 
 import "slices"
 
-func (e *evaluator) foldList(op operator, typ *Type, args []*Value) *Value {
+func (e *evaluator) foldList(op operator, args []*Value) *Value {
 	x, last := args[0], args[len(args)-1]
 	switch {
 	case op == opSpan && x.kind == KindInt && last.kind == KindInt:
@@ -39,9 +39,6 @@ func (e *evaluator) foldList(op operator, typ *Type, args []*Value) *Value {
 		}
 		return e.newTree(KindList, x.typ, elems)
 	case op == opListConcat:
-		if !last.typ.isA(x.typ) {
-			return e.newTree(KindList, typ, slices.Concat(x.elems, last.elems))
-		}
 		if len(last.elems) == 0 {
 			return x
 		}

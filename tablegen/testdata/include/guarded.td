@@ -1,0 +1,5 @@
+#ifndef GUARDED_TD
+#define GUARDED_TD
+class Guarded;
+def included : Guarded;
+#endif
