@@ -1,0 +1,108 @@
+package layout
+
+import (
+	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/mir"
+)
+
+// Place is one appearance of a node's code. A node falls into the next place if that is its successor.
+type Place struct {
+	Node NodeID
+	// Copy says that the code repeats a node that has its own place, where its label stands.
+	Copy bool
+	// Align says that a hot loop starts here.
+	Align bool
+}
+
+// Costs is what placement needs to know of the target and the frame.
+type Costs struct {
+	// Epilogue is the number of instructions that take the frame down.
+	Epilogue int
+	// Small asks for the least code rather than the fastest.
+	Small bool
+}
+
+// The most instructions that are copied to save a jump.
+const (
+	maxTinyCopy     = 2
+	maxExitCopy     = 4
+	maxDispatchCopy = 24
+)
+
+// Place orders the nodes. The result is valid until the next Build.
+func (l *Layout) Place(costs Costs) []Place {
+	l.trace()
+	order, places := l.tracer.order, l.places[:0]
+	for i, n := range order {
+		places = append(places, Place{Node: n, Align: !costs.Small && l.startsHotLoop(i)})
+		next := None
+		if i+1 < len(order) {
+			next = order[i+1]
+		}
+		if arcs := l.arcsOf(n); len(arcs) == 1 && arcs[0].falls && arcs[0].to != next && l.worthCopying(n, arcs[0].to, next, costs) {
+			places = append(places, Place{Node: arcs[0].to, Copy: true})
+		}
+	}
+	l.places = places
+	return places
+}
+
+// worthCopying reports whether from, which next follows, should end in a copy of tail and not in a jump to it.
+func (l *Layout) worthCopying(from, tail, next NodeID, costs Costs) bool {
+	node, arcs := &l.Nodes[tail], l.arcsOf(tail)
+	if node.Kind != Block || tail == from {
+		return false
+	}
+	last := &l.f.Insts[node.Insts.End-1]
+	hot := !costs.Small && !l.Nodes[from].Cold
+	limit := 0
+	switch {
+	case last.Flags&mir.Exit != 0:
+		limit = 1
+		if hot {
+			limit = maxExitCopy
+		}
+		if node.Framed {
+			limit -= costs.Epilogue
+		}
+	case !hot || len(arcs) == 0:
+	case last.Op != mir.OpJump:
+		// Each handler of an interpreter gets its own indirect jump, and so its own prediction.
+		if len(l.f.Labels) > 0 {
+			limit = maxDispatchCopy
+		}
+	case len(arcs) == 2 && (arcs[0].to == next || arcs[1].to == next):
+		limit = maxTinyCopy
+		if node.loop != graph.NoLoop {
+			limit++
+		}
+	}
+	return limit > 0 && l.size(node.Insts, limit) <= limit && l.canCopy(node.Insts)
+}
+
+// canCopy is false for code that defines labels or has entries in the exception table.
+func (l *Layout) canCopy(insts mir.Span) bool {
+	for _, inst := range l.f.InstsIn(insts) {
+		if inst.Op == mir.OpInlineAsm || inst.Flags&mir.Call != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// startsHotLoop reports whether padding before the node at index i of the order pays: the node is the top
+// of a loop that runs often, and control seldom falls through the padding.
+func (l *Layout) startsHotLoop(i int) bool {
+	const seldom = 0.2
+	n := l.tracer.order[i]
+	node := &l.Nodes[n]
+	if node.loop == graph.NoLoop || node.Cold || node.Frequency < seldom || int(l.tracer.regions[node.loop].start) != i {
+		return false
+	}
+	for _, a := range l.arcsOf(l.tracer.order[i-1]) {
+		if a.to == n && a.falls && a.frequency > seldom*node.Frequency {
+			return false
+		}
+	}
+	return true
+}

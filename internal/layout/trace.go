@@ -1,0 +1,223 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/mir"
+)
+
+// Nodes are ordered by following traces. After each node comes its likeliest successor, unless other
+// ways into that successor are still to be placed and matter nearly as much: so the order stays
+// topological, and jumps stay short, except where a branch is lopsided. A trace that enters a loop
+// stays until the loop is used up, and the loop is then rotated. Cold nodes come last, as one region
+// whose loops do not matter.
+
+// lopsided is how many times likelier than the others a way must be to push them out of line.
+const lopsided = 3.9
+
+type tracer struct {
+	order   []NodeID
+	nodes   []traceNode
+	regions []region // by loop
+	links   []link
+	cold    bool // whether it is the turn of the cold nodes
+}
+
+type traceNode struct {
+	// waiting and waits are the frequency and number of the forward arcs from nodes not yet placed.
+	waiting float64
+	waits   int32
+	index   int32 // in the order, or -1
+}
+
+// region lists the nodes of a loop at which a new trace may start, best list first.
+type region struct {
+	start int32 // in the order
+	lists [3]int32
+}
+
+const (
+	ready    = iota // every predecessor is placed
+	unlikely        // so too, but the way in is seldom taken
+	reached         // some predecessor is placed
+)
+
+// link is an item of a region's list. Zero ends the list.
+type link struct {
+	node NodeID
+	next int32
+}
+
+// trace fills tracer.order.
+func (l *Layout) trace() {
+	t := &l.tracer
+	t.order, t.links, t.cold = t.order[:0], append(t.links[:0], link{}), false
+	t.nodes = graph.Filled(t.nodes, len(l.Nodes), traceNode{index: -1})
+	t.regions = graph.Filled(t.regions, len(l.loops.All), region{})
+	for n := range l.Nodes {
+		for _, a := range l.arcsOf(NodeID(n)) {
+			if !a.back && l.Nodes[n].Cold == l.Nodes[a.to].Cold {
+				t.nodes[a.to].waiting += float64(a.frequency)
+				t.nodes[a.to].waits++
+			}
+		}
+	}
+	l.follow(l.entry)
+	t.cold = true
+	for n := range l.Nodes {
+		if l.Nodes[n].Kind != Absent && t.nodes[n].index < 0 && t.nodes[n].waits == 0 {
+			l.follow(NodeID(n))
+		}
+	}
+}
+
+// follow places n and all that it leads to in this turn.
+func (l *Layout) follow(n NodeID) {
+	t, loop := &l.tracer, graph.NoLoop
+	for {
+		if !t.cold && l.isHeader(n) {
+			loop = l.Nodes[n].loop
+			t.regions[loop].start = int32(len(t.order))
+		}
+		l.append(n)
+		for n = l.pick(loop); n == None; n = l.pick(loop) {
+			if loop == graph.NoLoop {
+				return
+			}
+			l.rotate(loop)
+			loop = l.loops.All[loop].Parent
+		}
+	}
+}
+
+func (l *Layout) isHeader(n NodeID) bool {
+	return l.Nodes[n].Kind == Block && l.loops.IsHeader(mir.BlockID(n))
+}
+
+// regionOf returns the loop whose traces take in n. A header is entered from the loop around its own.
+func (l *Layout) regionOf(n NodeID) graph.LoopID {
+	switch loop := l.Nodes[n].loop; {
+	case l.tracer.cold:
+		return graph.NoLoop
+	case l.isHeader(n):
+		return l.loops.All[loop].Parent
+	default:
+		return loop
+	}
+}
+
+func (l *Layout) isDue(n NodeID) bool {
+	return l.tracer.nodes[n].index < 0 && (l.tracer.cold || !l.Nodes[n].Cold)
+}
+
+// append places n and lists its successors.
+func (l *Layout) append(n NodeID) {
+	t, node := &l.tracer, &l.Nodes[n]
+	t.nodes[n].index = int32(len(t.order))
+	t.order = append(t.order, n)
+	arcs := l.arcsOf(n)
+	for _, a := range slices.Backward(arcs) {
+		if a.back || !l.isDue(a.to) {
+			continue
+		}
+		to, region, list := &t.nodes[a.to], l.regionOf(a.to), ready
+		if node.Cold == l.Nodes[a.to].Cold {
+			to.waiting -= float64(a.frequency)
+			to.waits--
+		}
+		if to.waits > 0 {
+			list = reached
+		} else if region == node.loop && len(arcs) == 2 && l.Nodes[a.to].Frequency*4*lopsided < node.Frequency {
+			list = unlikely
+		}
+		head := &t.regions[region].lists[list]
+		t.links = append(t.links, link{a.to, *head})
+		*head = int32(len(t.links) - 1)
+	}
+}
+
+// pick returns the node of a loop to place next, or None if there is no more.
+func (l *Layout) pick(loop graph.LoopID) NodeID {
+	t := &l.tracer
+	best, most := None, float32(-1)
+	for _, a := range l.arcsOf(t.order[len(t.order)-1]) {
+		if !a.falls || a.frequency <= most || !l.isDue(a.to) || l.regionOf(a.to) != loop {
+			continue
+		}
+		if to := &t.nodes[a.to]; to.waits == 0 || to.waiting*lopsided < float64(a.frequency) {
+			best, most = a.to, a.frequency
+		}
+	}
+	if best != None {
+		return best
+	}
+	for list := range t.regions[loop].lists {
+		for head := &t.regions[loop].lists[list]; *head != 0; {
+			item := t.links[*head]
+			if *head = item.next; l.isDue(item.node) {
+				return item.node
+			}
+		}
+	}
+	return None
+}
+
+// maxRotated bounds the work for a nest of loops. Rotation saves one jump, which a larger loop does not feel.
+const maxRotated = 256
+
+// rotate turns the loop that was just placed so that the fewest branches are taken.
+func (l *Layout) rotate(loop graph.LoopID) {
+	t := &l.tracer
+	start := t.regions[loop].start
+	nodes := t.order[start:]
+	if len(nodes) < 2 || len(nodes) > maxRotated {
+		return
+	}
+	before, last := t.order[start-1], nodes[len(nodes)-1]
+	best, most := 0, float32(0)
+	for i, top := range nodes {
+		if l.Nodes[last].loop == loop || l.Nodes[top].loop == loop {
+			// Jumping into the loop costs bytes as well, so a small gain is not worth it.
+			gain := 2*l.saving(before, top) + l.exitSaving(last, loop) - l.saving(last, top)
+			if i == 0 || gain > most {
+				best, most = i, gain
+			}
+		} else if i == 0 {
+			most = -l.saving(last, top)
+		}
+		last = top
+	}
+	slices.Reverse(nodes[:best])
+	slices.Reverse(nodes[best:])
+	slices.Reverse(nodes)
+	for i, n := range nodes {
+		t.nodes[n].index = start + int32(i)
+	}
+}
+
+// saving counts the jumps and taken branches that are spared if to comes right after from.
+func (l *Layout) saving(from, to NodeID) float32 {
+	arcs := l.arcsOf(from)
+	for _, a := range arcs {
+		if a.to != to || !a.falls {
+			continue
+		}
+		if len(arcs) == 1 {
+			return 2 * a.frequency
+		}
+		// With neither successor next, the less likely one would need a jump of its own.
+		return a.frequency + min(a.frequency, l.Nodes[from].Frequency-a.frequency)
+	}
+	return 0
+}
+
+// exitSaving is the best saving from following n with a node outside the loop.
+func (l *Layout) exitSaving(n NodeID, loop graph.LoopID) (most float32) {
+	for _, a := range l.arcsOf(n) {
+		if a.falls && l.isDue(a.to) && l.regionOf(a.to) == l.loops.All[loop].Parent {
+			most = max(most, l.saving(n, a.to))
+		}
+	}
+	return most
+}
