@@ -1,0 +1,109 @@
+package mir
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+)
+
+// Exceptions says what a function does when an exception passes through one of its calls.
+//
+// An invoke is a Call that is the first Terminator of its block. The block's first edge is the normal
+// way on, and its second leads to a landing pad, which has no other predecessor.
+type Exceptions struct {
+	Invokes []Invoke
+	Handlers
+	// records lists those in Actions, so that pads with the same last clauses can share them.
+	records []actionRecord
+}
+
+// Handlers is the part of a function's exception table that does not depend on its code.
+type Handlers struct {
+	// Personality is the index of the global that reads the table.
+	Personality int32
+	// Types holds the index of each type's global, or AnyType. Type id n is Types[n-1].
+	Types []int32
+	// Actions and Filters are the tables of those names in the Itanium C++ ABI, encoded.
+	Actions, Filters []byte
+}
+
+// AnyType is the type that a catch-all clause names.
+const AnyType = -1
+
+// Invoke gives the action of the call that ends a block.
+type Invoke struct {
+	Block  BlockID
+	Action Action
+}
+
+// Action is a list of a landing pad's clauses: one more than an offset in Handlers.Actions. Zero is the
+// empty list, whose pad only cleans up.
+type Action int32
+
+// Selector is the number that a landing pad receives when a clause matches: a type id for a catch, a
+// negative number for a filter, and zero for a cleanup.
+type Selector int32
+
+type actionRecord struct {
+	selector   Selector
+	self, next Action
+}
+
+// recentActions bounds the search for an equal list of clauses.
+const recentActions = 64
+
+func (x *Exceptions) emptied() Exceptions {
+	return Exceptions{
+		Invokes: x.Invokes[:0], records: x.records[:0],
+		Handlers: Handlers{Types: x.Types[:0], Actions: x.Actions[:0], Filters: x.Filters[:0]},
+	}
+}
+
+// Catch returns the selector for a type, which is a global's index or AnyType.
+func (x *Exceptions) Catch(typ int32) Selector {
+	i := slices.Index(x.Types, typ)
+	if i < 0 {
+		i, x.Types = len(x.Types), append(x.Types, typ)
+	}
+	return Selector(i + 1)
+}
+
+// Filter returns the selector that matches any exception but those of the given types.
+func (x *Exceptions) Filter(types []int32) Selector {
+	start := len(x.Filters)
+	for _, typ := range types {
+		x.Filters = binary.AppendUvarint(x.Filters, uint64(x.Catch(typ)))
+	}
+	x.Filters = append(x.Filters, 0)
+	// An earlier list serves if it ends in this one, and the match is not in the middle of a number.
+	if old := bytes.Index(x.Filters[:start], x.Filters[start:]); old == 0 || old > 0 && x.Filters[old-1] < 0x80 {
+		x.Filters, start = x.Filters[:start], old
+	}
+	return Selector(-1 - start)
+}
+
+// Prepend returns the action that tries one clause and then those of next.
+func (x *Exceptions) Prepend(selector Selector, next Action) Action {
+	for _, old := range x.records[max(0, len(x.records)-recentActions):] {
+		if old.selector == selector && old.next == next {
+			return old.self
+		}
+	}
+	self := Action(len(x.Actions) + 1)
+	x.Actions = appendSigned(x.Actions, int32(selector))
+	distance := int32(0)
+	if next != 0 {
+		distance = int32(next) - 1 - int32(len(x.Actions))
+	}
+	x.Actions = appendSigned(x.Actions, distance)
+	x.records = append(x.records, actionRecord{selector, self, next})
+	return self
+}
+
+// appendSigned appends a number in DWARF's SLEB128, which is not the zig-zag form of encoding/binary.
+func appendSigned(dst []byte, n int32) []byte {
+	for ; n < -64 || n >= 64; n >>= 7 {
+		dst = append(dst, byte(n)|0x80)
+	}
+	return append(dst, byte(n)&0x7f)
+}
