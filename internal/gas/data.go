@@ -31,14 +31,19 @@ func (a *writer) field(r *object.Reloc) {
 	if r.Variant != mc.NoVariant {
 		a.put("@").put(r.Variant.String())
 	}
-	if r.Minus != 0 {
-		a.put("-").name(a.file.Symbols[r.Minus].Name)
-	}
-	// The assembler takes a field with one of these variants to be relative.
-	if r.Kind.Relative() && r.Variant != mc.PLT && r.Variant != mc.GOTPCREL {
+	addend := r.Addend
+	switch minus := &a.file.Symbols[r.Minus]; {
+	case r.Variant == mc.PLT:
+		// The assembler takes such a field to be relative, and allows no subtraction in it.
+		if r.Minus != 0 {
+			addend += r.Offset - minus.Offset
+		}
+	case r.Minus != 0:
+		a.put("-").name(minus.Name)
+	case r.Kind.Relative():
 		a.put("-.")
 	}
-	a.addend(r.Addend).end()
+	a.addend(addend).end()
 }
 
 // bytes writes data and then zeros, size bytes in all.

@@ -1,0 +1,140 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// makeRoom grows the sections of code once, to what the functions need.
+func (m *Merger) makeRoom(functions []object.Function) {
+	type room struct{ pieces, relocs int }
+	needed := make([]room, len(m.file.Sections))
+	for i := range functions {
+		r := &needed[m.globals[functions[i].Index].section]
+		r.pieces, r.relocs = r.pieces+1, r.relocs+len(functions[i].Fixups)
+	}
+	for id, r := range needed {
+		s := &m.file.Sections[id]
+		s.Pieces, s.Relocs = slices.Grow(s.Pieces, r.pieces), slices.Grow(s.Relocs, r.relocs)
+	}
+	m.frames.makeRoom(functions)
+}
+
+// placed is a function with the places of its parts.
+type placed struct {
+	*object.Function
+	global
+	offset            int64
+	constants, tables []object.SymbolID
+}
+
+func (m *Merger) addFunction(f *object.Function) {
+	g := m.module.Globals()[f.Index]
+	p := placed{Function: f, global: m.globals[f.Index]}
+	align := uint64(max(int(f.Align), g.Align, 1))
+	if m.Text {
+		p.offset = m.placeText(&p, align)
+	} else {
+		// A function with no code still needs an address of its own.
+		p.offset = m.place(p.section, align, object.Piece{Symbol: p.symbol, Data: f.Code, Size: int64(max(len(f.Code), 1))})
+		m.addFrame(&p)
+	}
+	for i := range g.AsFunction().BlockAddresses() {
+		label := &m.file.Symbols[p.labels+object.SymbolID(i)]
+		label.Section, label.Offset = p.section, p.offset
+	}
+	for _, label := range f.Labels {
+		m.file.Symbols[p.labels+object.SymbolID(label.Number)].Offset += int64(label.Offset)
+	}
+	for i := range f.Constants {
+		p.constants = append(p.constants, m.addConstant(f, i))
+	}
+	for i := range f.JumpTables {
+		p.tables = append(p.tables, m.addJumpTable(&p, g, i))
+	}
+	for i := range f.Fixups {
+		m.relocate(p.section, m.fixupReloc(&p, &f.Fixups[i]))
+	}
+}
+
+func (m *Merger) placeText(p *placed, align uint64) int64 {
+	var before, after []byte
+	if p.Unwind {
+		before, after = []byte("\t.cfi_startproc\n"), []byte("\t.cfi_endproc\n")
+	}
+	offset := m.place(p.section, align, object.Piece{Symbol: p.symbol, Data: before, Text: true})
+	m.place(p.section, 1, object.Piece{Data: p.Code, Text: true})
+	m.place(p.section, 1, object.Piece{Data: after, Text: true})
+	return offset
+}
+
+func (m *Merger) fixupReloc(p *placed, fixup *object.Fixup) object.Reloc {
+	ref := &fixup.Ref
+	r := object.Reloc{Offset: p.offset + int64(fixup.Offset), Addend: ref.Addend, Kind: fixup.Kind, Variant: ref.Variant}
+	switch ref.Kind {
+	case mir.RefGlobal:
+		if r.Symbol = m.globals[ref.Index].direct; fixup.Local {
+			r.Symbol, r.Addend = m.start(p.section), r.Addend+p.offset
+		}
+	case mir.RefExternal:
+		r.Symbol = m.external(p.Externals[ref.Index])
+	case mir.RefConstant:
+		r.Symbol = p.constants[ref.Index]
+	case mir.RefJumpTable:
+		r.Symbol = p.tables[ref.Index]
+	case mir.RefLabel:
+		r.Symbol = m.globals[ref.Index].labels + object.SymbolID(ref.Label)
+	default:
+		panic("a fixup refers to a block")
+	}
+	return r
+}
+
+// addConstant returns the symbol of a pool constant. Equal ones share their bytes.
+func (m *Merger) addConstant(f *object.Function, index int) object.SymbolID {
+	c := f.Constants[index]
+	bytes, align := f.ConstantBytes[c.Bytes.Start:c.Bytes.End], uint64(max(c.Align, 1))
+	id := m.constants[string(bytes)]
+	old := m.file.Symbols[id]
+	shared := id != 0 && m.file.Sections[old.Section].Align >= align && uint64(old.Offset)%align == 0
+	if shared && !m.Text {
+		return id
+	}
+	symbol := object.Symbol{Name: string(object.AppendConstantLabel(nil, f.Index, int32(index)))}
+	if shared {
+		symbol.Base, symbol.Section, symbol.Offset = id, old.Section, old.Offset
+		return m.file.AddSymbol(symbol)
+	}
+	id = m.file.AddSymbol(symbol)
+	section := m.section(constantContents(int64(len(bytes)), align).header())
+	m.place(section, align, object.Piece{Symbol: id, Data: bytes, Size: int64(len(bytes))})
+	set(&m.constants, string(bytes), id)
+	return id
+}
+
+func (m *Merger) addJumpTable(p *placed, g *ir.Global, index int) object.SymbolID {
+	const entrySize = 4
+	// The table must go if the linker drops the function, and must not keep it otherwise.
+	header := readOnly.header()
+	if header.Group = m.groupOf(g); header.Group != 0 || m.FunctionSections {
+		header.Name += "." + m.file.Symbols[p.symbol].Name
+	}
+	section, span := m.section(header), p.JumpTables[index]
+	table := m.file.AddSymbol(object.Symbol{Name: string(object.AppendTableLabel(nil, p.Index, int32(index)))})
+	size := entrySize * span.Len()
+	start := m.place(section, entrySize, object.Piece{Symbol: table, Data: make([]byte, size), Size: int64(size)})
+	for i, target := range p.TableTargets[span.Start:span.End] {
+		r := object.Reloc{Offset: start + int64(entrySize*i), Kind: object.Abs32, Minus: table}
+		if m.Text {
+			name := string(object.AppendBlockLabel(nil, p.Index, int32(target)))
+			r.Symbol = m.file.AddSymbol(object.Symbol{Name: name, Section: p.section})
+		} else {
+			r.Symbol, r.Addend = m.start(p.section), p.offset+int64(target)
+		}
+		m.relocate(section, r)
+	}
+	return table
+}
