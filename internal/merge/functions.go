@@ -29,12 +29,16 @@ type placed struct {
 	global
 	offset            int64
 	constants, tables []object.SymbolID
+	exceptionTable    object.SymbolID
 }
 
 func (m *Merger) addFunction(f *object.Function) {
 	g := m.module.Globals()[f.Index]
 	p := placed{Function: f, global: m.globals[f.Index]}
 	align := uint64(max(int(f.Align), g.Align, 1))
+	if len(f.CallSites) > 0 {
+		p.exceptionTable = m.addExceptionTable(&p, g)
+	}
 	if m.Text {
 		p.offset = m.placeText(&p, align)
 	} else {
@@ -64,6 +68,9 @@ func (m *Merger) placeText(p *placed, align uint64) int64 {
 	var before, after []byte
 	if p.Unwind {
 		before, after = []byte("\t.cfi_startproc\n"), []byte("\t.cfi_endproc\n")
+	}
+	if p.exceptionTable != 0 {
+		before = m.appendPersonality(before, p)
 	}
 	offset := m.place(p.section, align, object.Piece{Symbol: p.symbol, Data: before, Text: true})
 	m.place(p.section, 1, object.Piece{Data: p.Code, Text: true})
@@ -115,22 +122,31 @@ func (m *Merger) addConstant(f *object.Function, index int) object.SymbolID {
 	return id
 }
 
-func (m *Merger) addJumpTable(p *placed, g *ir.Global, index int) object.SymbolID {
-	const entrySize = 4
-	// The table must go if the linker drops the function, and must not keep it otherwise.
-	header := readOnly.header()
+// sectionBeside returns a section for a function's read-only table. The table must go if the linker
+// drops the function, and must not keep it otherwise.
+func (m *Merger) sectionBeside(p *placed, g *ir.Global, name string) object.SectionID {
+	header := object.SectionHeader{Name: name, Flags: object.Loaded}
 	if header.Group = m.groupOf(g); header.Group != 0 || m.FunctionSections {
 		header.Name += "." + m.file.Symbols[p.symbol].Name
 	}
-	section, span := m.section(header), p.JumpTables[index]
+	return m.section(header)
+}
+
+// blockLabel returns a symbol for a label that a function's text defines.
+func (m *Merger) blockLabel(p *placed, number uint32) object.SymbolID {
+	return m.file.AddSymbol(object.Symbol{Name: string(object.AppendBlockLabel(nil, p.Index, int32(number))), Section: p.section})
+}
+
+func (m *Merger) addJumpTable(p *placed, g *ir.Global, index int) object.SymbolID {
+	const entrySize = 4
+	section, span := m.sectionBeside(p, g, readOnly.prefix), p.JumpTables[index]
 	table := m.file.AddSymbol(object.Symbol{Name: string(object.AppendTableLabel(nil, p.Index, int32(index)))})
 	size := entrySize * span.Len()
 	start := m.place(section, entrySize, object.Piece{Symbol: table, Data: make([]byte, size), Size: int64(size)})
 	for i, target := range p.TableTargets[span.Start:span.End] {
 		r := object.Reloc{Offset: start + int64(entrySize*i), Kind: object.Abs32, Minus: table}
 		if m.Text {
-			name := string(object.AppendBlockLabel(nil, p.Index, int32(target)))
-			r.Symbol = m.file.AddSymbol(object.Symbol{Name: name, Section: p.section})
+			r.Symbol = m.blockLabel(p, target)
 		} else {
 			r.Symbol, r.Addend = m.start(p.section), p.offset+int64(target)
 		}

@@ -46,8 +46,9 @@ type Merger struct {
 	aliases     []alias
 	differences []difference
 	sectionTable
-	constants map[string]object.SymbolID
-	frames    frames
+	constants  map[string]object.SymbolID
+	frames     frames
+	exceptions exceptions
 }
 
 // global is what the merge knows of one of the module's globals.

@@ -30,9 +30,9 @@ type Handlers struct {
 // AnyType is the type that a catch-all clause names.
 const AnyType = -1
 
-// Invoke gives the action of the call that ends a block.
+// Invoke gives the action of a call, by the edge to its landing pad.
 type Invoke struct {
-	Block  BlockID
+	Unwind EdgeID
 	Action Action
 }
 

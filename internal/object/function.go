@@ -33,6 +33,18 @@ type Function struct {
 	// TableTargets gives each jump table entry's target: an offset in Code or, in text, the number
 	// given to AppendBlockLabel.
 	TableTargets []uint32
+
+	// CallSites is empty unless the function has landing pads. It then starts at the entry, is in
+	// order, and covers every call.
+	CallSites []CallSite
+	Handlers  mir.Handlers
+}
+
+// CallSite says what happens to an exception that leaves the calls in a range of the code. Its places
+// are given as TableTargets gives them. If Pad is the entry, the exception passes on.
+type CallSite struct {
+	Start, End, Pad uint32
+	Action          mir.Action
 }
 
 // Fixup is a field of the code that holds an address outside it. The field's bytes are zero.
@@ -58,15 +70,16 @@ func (f *Function) Reset(index int32, unwind bool) {
 	*f = Function{
 		Index: index, Unwind: unwind,
 		Code: f.Code[:0], Fixups: f.Fixups[:0], Labels: f.Labels[:0], CallFrame: f.CallFrame[:0],
-		TableTargets: f.TableTargets[:0],
+		TableTargets: f.TableTargets[:0], CallSites: f.CallSites[:0],
 	}
 }
 
-// SetPools borrows the externals, constants and jump tables of the machine function. TableTargets
+// SetPools borrows the externals, constants, jump tables and handlers of the machine function. TableTargets
 // must then get one entry for each of pools.TableEdges.
 func (f *Function) SetPools(pools *mir.Pools) {
 	f.Externals, f.JumpTables = pools.Externals, pools.JumpTables
 	f.Constants, f.ConstantBytes = pools.Constants, pools.ConstantBytes
+	f.Handlers = pools.Exceptions.Handlers
 }
 
 // Store keeps finished functions in a few large blocks of memory. Its zero value is ready.
@@ -78,6 +91,8 @@ type Store struct {
 	constants arena[mir.Constant]
 	tables    arena[mir.Span]
 	targets   arena[uint32]
+	sites     arena[CallSite]
+	types     arena[int32]
 }
 
 // Keep returns a copy of f that shares no memory with it.
@@ -93,6 +108,11 @@ func (s *Store) Keep(f *Function) Function {
 		ConstantBytes: s.bytes.keep(f.ConstantBytes),
 		JumpTables:    s.tables.keep(f.JumpTables),
 		TableTargets:  s.targets.keep(f.TableTargets),
+		CallSites:     s.sites.keep(f.CallSites),
+		Handlers: mir.Handlers{
+			Personality: f.Handlers.Personality, Types: s.types.keep(f.Handlers.Types),
+			Actions: s.bytes.keep(f.Handlers.Actions), Filters: s.bytes.keep(f.Handlers.Filters),
+		},
 	}
 }
 
