@@ -1,0 +1,112 @@
+package isel
+
+import (
+	"fmt"
+
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// wanted marks a value that has a use and no register yet. Placeholders are the other negative numbers.
+const wanted mir.VReg = -1
+
+func placeholder(id int) mir.VReg { return mir.VReg(-2 - id) }
+
+// Definition says where a virtual register gets its value.
+type Definition struct {
+	// Op is the instruction's opcode and First its first operand. For a block parameter, Op is
+	// mir.OpNop, First is its index, and Block is the IR block's index.
+	Op    mc.Opcode
+	First int32
+	Block int32
+}
+
+// Reg returns the register that will hold v. It emits nothing in place.
+func (s *Selector) Reg(v *ir.Value) mir.VReg {
+	if !v.IsLocal() {
+		return s.Constant(v)
+	}
+	s.Want(v)
+	return placeholder(v.ID())
+}
+
+// Use returns an operand that reads v from a register.
+func (s *Selector) Use(v *ir.Value) mir.Operand { return mir.Use(s.Reg(v)) }
+
+// Want makes sure that a local value is selected.
+func (s *Selector) Want(v *ir.Value) {
+	if reg := &s.regs[v.ID()]; *reg == 0 {
+		*reg = wanted
+	}
+}
+
+// Wanted reports whether the code selected so far uses a local value.
+func (s *Selector) Wanted(v *ir.Value) bool { return s.regs[v.ID()] != 0 }
+
+// Define says that reg holds v. It may be another value's register.
+func (s *Selector) Define(v *ir.Value, reg mir.VReg) { s.regs[v.ID()] = reg }
+
+// Result says that reg holds the Root's value.
+func (s *Selector) Result(reg mir.VReg) { s.regs[s.Root.ID()] = reg }
+
+// NewVReg adds a virtual register for a type.
+func (s *Selector) NewVReg(typ mc.Type) mir.VReg {
+	return s.newVReg(typ, s.ClassFor(typ), Definition{Op: mir.OpUndefined})
+}
+
+func (s *Selector) newVReg(typ mc.Type, class mir.Class, def Definition) mir.VReg {
+	reg := s.Func.NewVReg(typ, class)
+	s.defs, s.renamed = append(s.defs, def), append(s.renamed, reg)
+	return reg
+}
+
+// Rename makes every use of old read reg instead.
+func (s *Selector) Rename(old, reg mir.VReg) { s.renamed[old] = reg }
+
+// Resolve returns the register that a use of reg reads. Every block must have been selected.
+func (s *Selector) Resolve(reg mir.VReg) mir.VReg {
+	if reg > 0 && s.renamed[reg] == reg {
+		return reg
+	}
+	final := reg
+	for next := *s.link(final); next != final; next = *s.link(final) {
+		final = next
+	}
+	for reg != final {
+		link := s.link(reg)
+		reg, *link = *link, final
+	}
+	return final
+}
+
+// link returns where the register that stands for reg is kept.
+func (s *Selector) link(reg mir.VReg) *mir.VReg {
+	if reg > 0 {
+		return &s.renamed[reg]
+	}
+	link := &s.regs[-2-reg]
+	if *link == wanted || *link == 0 {
+		panic(fmt.Sprintf("value %d is used but was never selected", -2-reg))
+	}
+	return link
+}
+
+// DefinitionOf returns where a resolved register gets its value.
+func (s *Selector) DefinitionOf(reg mir.VReg) Definition { return s.defs[reg] }
+
+// Finish replaces the placeholders, and drops the blocks that no edge reaches any longer.
+func (s *Selector) Finish() {
+	f := s.Func
+	for i := range f.Operands {
+		if operand := &f.Operands[i]; operand.Kind == mir.KindUse {
+			operand.Value = int32(s.Resolve(operand.VReg()))
+		}
+	}
+	for i, reg := range f.Lists {
+		f.Lists[i] = s.Resolve(reg)
+	}
+	s.dropBypassedBlocks()
+	s.Body, s.Root = nil, nil
+}
+
