@@ -150,10 +150,10 @@ func (l *Legalizer) insertAfterResult(inst *ir.Instruction) {
 // receiveResult settles an instruction that the selector takes whole. It reports no change,
 // since all that it emits comes later in the walk.
 func (l *Legalizer) receiveResult(inst *ir.Instruction) bool {
-	l.state(&inst.Value).settled = true
 	if l.isLegal(inst.Type()) {
 		return false
 	}
+	l.state(&inst.Value).settled = true
 	if inst.Opcode() == ir.OpCallBr {
 		l.receiveAtUses(inst)
 		return false
@@ -210,6 +210,7 @@ func (l *Legalizer) pass(call *ir.Instruction) bool {
 	}
 	for _, join := range joins {
 		join.AsInstruction().InsertBefore(call)
+		l.state(&call.Value).settled = true
 	}
 	l.receiveResult(call)
 	return len(joins) > 0

@@ -140,7 +140,8 @@ func (l *Legalizer) pair(id Internal, args ...*ir.Value) (low, high *ir.Value) {
 func (l *Legalizer) selects(callee *ir.Function) bool {
 	answer, known := l.cache.selected[callee]
 	if !known {
-		answer = l.legalSignature(callee.FunctionType()) && l.target.SelectsIntrinsic(callee)
+		answer = !strings.HasPrefix(callee.Name(), internalPrefix) && l.legalSignature(callee.FunctionType()) &&
+			l.target.SelectsIntrinsic(callee)
 		l.cache.selected[callee] = answer
 	}
 	return answer

@@ -20,7 +20,11 @@
 // i64. A value of illegal type stands for its pieces, which its users look up.
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"cmp"
+
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // Limits on the values that are taken apart.
 const (
@@ -51,6 +55,7 @@ type Legalizer struct {
 	entryOf       []int32           // by block ID: the latest phi entry seen for that predecessor
 	maybeDead     []*ir.Instruction
 	resultAddress *ir.Value
+	quotient      quotient
 }
 
 // A targetCache holds answers that depend on the target.
@@ -94,8 +99,8 @@ func (l *Legalizer) Run(body *ir.Body, target *Target) (err error) {
 }
 
 func (l *Legalizer) reset(body *ir.Body, target *Target) {
-	l.body, l.layout, l.firstNew = body, body.Module().Layout, body.NumValues()
-	l.current, l.resultAddress = nil, nil
+	l.body, l.layout, l.firstNew = body, cmp.Or(target.Layout, body.Module().Layout), body.NumValues()
+	l.current, l.resultAddress, l.quotient = nil, nil, quotient{}
 	l.states, l.pool, l.reached = l.states[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
 	if l.caches == nil {

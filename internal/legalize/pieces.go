@@ -106,6 +106,9 @@ func (l *Legalizer) erase(inst *ir.Instruction) {
 
 // pieceTypes returns the types of the pieces of an illegal type, which the caller must not change.
 func (l *Legalizer) pieceTypes(t *ir.Type) []*ir.Type {
+	if t.IsInt() {
+		l.numWords(t) // which checks the limit, whatever is cached
+	}
 	types, known := l.cache.pieces[t]
 	if known {
 		return types

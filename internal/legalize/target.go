@@ -22,6 +22,9 @@ type Target struct {
 	// or nil if it cannot fetch that type. The code must not branch.
 	VAArg func(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value
 
+	// Layout, if set, is used in place of the module's data layout.
+	Layout *ir.DataLayout
+
 	// PairCmpXchg says that the selector takes [CmpXchgPair].
 	PairCmpXchg bool
 

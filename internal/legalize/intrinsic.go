@@ -1,0 +1,101 @@
+package legalize
+
+import "github.com/lathe-ir/lathe/ir"
+
+// callIsPlain reports whether a call on legal scalars can stay as it is.
+func (l *Legalizer) callIsPlain(call *ir.Instruction) bool {
+	callee := call.Callee().AsFunction()
+	return callee == nil || callee.Intrinsic() == ir.NotIntrinsic && builtinOf(callee) == ir.NotIntrinsic
+}
+
+// call rewrites a call, invoke or callbr.
+func (l *Legalizer) call(call *ir.Instruction, traits trait) bool {
+	id := call.Intrinsic()
+	switch {
+	case id == ir.NotIntrinsic:
+		return l.inlineBuiltin(call) || l.pass(call)
+	case l.dropHint(call):
+		return true
+	case id.IsConstrained():
+		l.constrained(call)
+		return true
+	case traits&traitVector != 0 || returnsVectors(call.Type()):
+		return l.vector(call)
+	case l.selects(call.Callee().AsFunction()):
+		return !l.isLegal(call.Type()) && l.pass(call)
+	case call.Opcode() == ir.OpCall && (l.promoteShortFloats(call) || l.expandArithmetic(call) || l.expandMaths(call) || l.expandMemory(call)):
+		return true
+	}
+	l.fail("the intrinsic %s is not supported on this target", call.Callee().Name())
+	return false
+}
+
+func returnsVectors(t *ir.Type) bool { return t.IsStruct() && t.Len() > 0 && t.Member(0).IsVector() }
+
+// dropHint removes an intrinsic that only speaks to the optimiser. It reports whether call was one.
+func (l *Legalizer) dropHint(call *ir.Instruction) bool {
+	var v *ir.Value
+	switch t := call.Type(); call.Intrinsic() {
+	case ir.IntrinsicAssume, ir.IntrinsicDoNothing, ir.IntrinsicSideEffect, ir.IntrinsicNoAliasScopeDecl,
+		ir.IntrinsicDbgLabel, ir.IntrinsicDbgDeclare, ir.IntrinsicDbgValue, ir.IntrinsicDbgAssign, ir.IntrinsicFakeUse,
+		ir.IntrinsicVarAnnotation, ir.IntrinsicPseudoProbe, ir.IntrinsicInvariantEnd, ir.IntrinsicVAEnd, ir.IntrinsicClearCache:
+		v = ir.Poison(t)
+	case ir.IntrinsicExpect, ir.IntrinsicExpectWithProbability, ir.IntrinsicAnnotation, ir.IntrinsicPtrAnnotation,
+		ir.IntrinsicSSACopy, ir.IntrinsicArithmeticFence, ir.IntrinsicLaunderInvariantGroup, ir.IntrinsicStripInvariantGroup:
+		v = call.Arg(0)
+	case ir.IntrinsicInvariantStart, ir.IntrinsicGetDynamicAreaOffset, ir.IntrinsicReadSteadyCounter:
+		v = ir.Zero(t)
+	case ir.IntrinsicAllowUBSanCheck, ir.IntrinsicAllowRuntimeCheck:
+		v = l.boolean(true)
+	case ir.IntrinsicIsConstant:
+		v = l.boolean(isNumber(call.Arg(0)))
+	case ir.IntrinsicObjectSize: // unknown: the least or the greatest size
+		v = l.sext(l.not(call.Arg(1)), t)
+	case ir.IntrinsicTypeTest, ir.IntrinsicPublicTypeTest:
+		for use := range call.Uses() {
+			if use.User().AsInstruction().Intrinsic() != ir.IntrinsicAssume {
+				return false
+			}
+		}
+		v = l.boolean(true)
+	default:
+		return false
+	}
+	if call.Opcode() == ir.OpInvoke {
+		removeEntries(call.Successor(1), func(pred *ir.Block) bool { return pred == call.Block() })
+		l.b.Br(call.Successor(0))
+	}
+	l.replace(call, v)
+	return true
+}
+
+// args returns a call's arguments, less any metadata at their end.
+func (l *Legalizer) args(call *ir.Instruction) []*ir.Value {
+	args := l.values(call.NumArgs())[:0]
+	for i := 0; i < call.NumArgs() && call.Arg(i).Kind() != ir.KindMetadata; i++ {
+		args = append(args, call.Arg(i))
+	}
+	return args
+}
+
+// expandArithmetic rewrites an intrinsic that needs neither a library nor a branch, and reports whether
+// call was one. It works lane by lane on vectors too.
+func (l *Legalizer) expandArithmetic(call *ir.Instruction) bool {
+	id, t, args := call.Intrinsic(), call.Type(), l.args(call)
+	var v *ir.Value
+	switch {
+	case id >= ir.IntrinsicCtlz && id <= ir.IntrinsicBitReverse:
+		v = l.bitOperation(id, args)
+	case id >= ir.IntrinsicAbs && id <= ir.IntrinsicUDivFixSat:
+		v = l.integerIntrinsic(id, t, args)
+	case id == ir.IntrinsicPtrMask:
+		word := t.WithScalar(ir.I64)
+		v = l.b.IntToPtr(l.and(l.b.PtrToInt(args[0], word), l.sext(args[1], word)), t)
+	default:
+		v = l.floatIntrinsic(id, t, args, call.Flags())
+	}
+	if v != nil {
+		l.replace(call, v)
+	}
+	return v != nil
+}
