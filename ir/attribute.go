@@ -22,6 +22,10 @@ type Attribute struct {
 type AttributeSet struct {
 	present [2]uint64
 	list    []Attribute // by kind, and then by key
+
+	// A summary, so that the verifier seldom has to look at the list.
+	misplaced attrPlaces
+	needs     attrNeeds
 }
 
 // NewAttributeSet makes a set. Of two attributes of one kind or key, the later counts.
@@ -36,6 +40,11 @@ func NewAttributeSet(attrs ...Attribute) *AttributeSet {
 	for i := range s.list {
 		kind := s.list[i].Kind
 		s.present[kind>>6&1] |= 1 << (kind & 63)
+		s.misplaced |= ^kind.places()
+		s.needs |= kind.needs()
+	}
+	if s.Has(AttrSExt) && s.Has(AttrZExt) {
+		s.needs |= needsLook
 	}
 	return s
 }

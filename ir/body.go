@@ -10,16 +10,17 @@ import (
 //
 // The zero value is an empty detached body.
 type Body struct {
-	function    *Function
-	args        []*Argument
-	first, last *Block
-	order       []*Block // the blocks by position, unless stale
-	stale       bool
-	resident    bool
-	numValues   int32
-	numBlockIDs int32
-	names       symbolTable
-	copies      []*Value // CopyFrom's map from the other body's IDs
+	function     *Function
+	args         []*Argument
+	first, last  *Block
+	order        []*Block // the blocks by position, unless stale
+	stale        bool
+	resident     bool
+	typesChecked bool // it is as a BodyDecoder left it
+	numValues    int32
+	numBlockIDs  int32
+	names        symbolTable
+	copies       []*Value // CopyFrom's map from the other body's IDs
 	arena
 }
 
@@ -47,7 +48,7 @@ func (b *Body) Reset(fn *Function) {
 
 func (b *Body) begin(fn *Function) {
 	b.function, b.first, b.last, b.stale, b.names = fn, nil, nil, false, symbolTable{}
-	b.order, b.args, b.numBlockIDs = b.order[:0], b.args[:0], 0
+	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
 	for i, t := range fn.ValueType.fields {
 		arg := b.arguments.one()
 		arg.typ, arg.kind, arg.id, arg.body = t, KindArgument, int32(i), b

@@ -86,7 +86,7 @@ func (f *Function) NewBody() *Body {
 // Detached functions that it calls join the module, or give way to those of the same name.
 func (f *Function) SetBody(body *Body) {
 	f.DeleteBody()
-	f.body, body.resident = body, true
+	f.body, body.resident, body.typesChecked = body, true, false
 	for block := body.first; block != nil; block = block.next {
 		block.SetAddress(block.address)
 		for inst := block.first; inst != nil; inst = inst.next {

@@ -101,11 +101,16 @@ func (m *Module) adoptCallee(call *Instruction) {
 	if callee == nil || callee.kind != KindFunction || callee.AsGlobal().module != nil {
 		return
 	}
-	g := m.Lookup(callee.name)
+	from, name := callee.AsFunction(), callee.name
+	g := m.Lookup(name)
+	if g != nil && g.ValueType != from.ValueType && from.intrinsic > IntrinsicOther {
+		// An overloaded intrinsic was named without its types.
+		name = from.intrinsic.Name(append([]*Type{from.ValueType.elem}, from.ValueType.fields...)...)
+		g = m.Lookup(name)
+	}
 	if g == nil {
 		// The detached declaration may be shared with other bodies and modules, so it stays as it is.
-		from := callee.AsFunction()
-		f := m.AddFunction(from.name, from.ValueType)
+		f := m.AddFunction(name, from.ValueType)
 		f.CallConv, f.Attributes, g = from.CallConv, from.Attributes, &f.Global
 	}
 	call.SetCallee(&g.Value)

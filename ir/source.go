@@ -47,7 +47,9 @@ func (r *BodyReader) Read(fn *Function, body *Body) error {
 		return nil
 	}
 	body.Reset(fn)
-	return r.decode(body)
+	err := r.decode(body)
+	body.typesChecked = err == nil
+	return err
 }
 
 func (r *BodyReader) decode(body *Body) error {

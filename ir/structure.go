@@ -1,0 +1,336 @@
+package ir
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/graph"
+)
+
+// A Verifier checks function bodies, and keeps its memory from one to the next.
+// The zero value is ready to use, by one goroutine.
+type Verifier struct {
+	body       *Body
+	module     *Module
+	graph      graph.Graph[int32]
+	dominators *graph.Dominators[int32]
+	passed     []bool      // by value ID: the walk has gone past its definition
+	edges      []edgeCount // by block index, for the phi in hand
+	soleEntry  []int32     // by block index: what entersOnlyFrom found, plus 2
+	cases      []*Value
+	intrinsics [NumIntrinsics]*Type   // the last type found to fit each
+	constants  map[*Constant]bool     // those with operands that have been checked
+	nodes      map[*Metadata]struct{} // likewise
+	pending    []*Metadata
+}
+
+type edgeCount struct {
+	unmatched int32
+	value     *Value
+}
+
+// CheckStructure checks all that a code generator relies on: types, terminators, phis against
+// predecessors, landing pads, intrinsics and dominance. It skips the types of a body that comes
+// straight from a module's source, because the reader has checked them.
+func (v *Verifier) CheckStructure(body *Body) error {
+	v.body, v.module = body, body.Module()
+	if err := v.checkBlocks(); err != nil {
+		return err
+	}
+	if body.typesChecked {
+		body.typesChecked = false // it may be changed before the next check
+	}
+	v.dominators = v.graph.Dominators()
+	v.passed = graph.Filled(v.passed, body.NumValues(), false)
+	v.edges = graph.Filled(v.edges, v.graph.Len(), edgeCount{})
+	v.soleEntry = graph.Filled(v.soleEntry, v.graph.Len(), 0)
+	for block := body.first; block != nil; block = block.next {
+		for inst := block.first; inst != nil; inst = inst.next {
+			if err := v.checkInstruction(inst); err != nil {
+				return err
+			}
+			v.passed[inst.id] = true
+		}
+	}
+	return nil
+}
+
+// checkBlocks checks types and terminators, and builds the graph.
+func (v *Verifier) checkBlocks() error {
+	body := v.body
+	if len(body.Blocks()) == 0 {
+		return body.function.Errorf("a function body needs at least one block")
+	}
+	v.graph.Reset()
+	clear(v.constants)
+	for block := body.first; block != nil; block = block.next {
+		if !body.typesChecked {
+			if err := v.checkTypes(block); err != nil {
+				return err
+			}
+		}
+		last := block.Terminator()
+		if last == nil {
+			return body.function.Errorf("block %s does not end in a terminator such as br or ret", block.label())
+		}
+		v.graph.AddBlock()
+		for i := range last.NumSuccessors() {
+			target := last.Successor(i)
+			switch {
+			case target.body != body || target.index < 0:
+				return last.Errorf("the target %s is not in the function", target.label())
+			case target == body.first:
+				return last.Errorf("the entry block cannot be the target of a branch")
+			}
+			v.graph.AddEdge(target.index)
+		}
+	}
+	if body.first.address != nil {
+		return body.function.Errorf("the address of the entry block cannot be taken")
+	}
+	return nil
+}
+
+func (v *Verifier) checkTypes(block *Block) error {
+	for inst := block.first; inst != nil; inst = inst.next {
+		err := cmp.Or(inst.typ.Check(), inst.Check())
+		for i := 0; err == nil && i < len(inst.ops); i++ {
+			err = v.checkConstant(inst.ops[i].value, 0)
+		}
+		if err != nil {
+			return inst.Errorf("%v", err)
+		}
+	}
+	return nil
+}
+
+// checkConstant checks value and all below it, if it is a constant.
+func (v *Verifier) checkConstant(value *Value, depth int) error {
+	if g := value.AsGlobal(); g != nil && g.module != v.module && (g.module != nil || v.body == nil || v.body.resident) {
+		return fmt.Errorf("@%s has been erased, or is in another module", QuoteName(g.name))
+	}
+	c := value.AsConstant()
+	if c == nil || len(c.ops) > 0 && v.constants[c] {
+		return nil
+	}
+	if err := c.Check(); err != nil || len(c.ops) == 0 {
+		return err
+	}
+	if depth > MaxNesting {
+		return fmt.Errorf("constants nest more than %d deep", MaxNesting)
+	}
+	for i := range c.ops {
+		if err := v.checkConstant(c.ops[i].value, depth+1); err != nil {
+			return err
+		}
+	}
+	if v.constants == nil {
+		v.constants = map[*Constant]bool{}
+	}
+	v.constants[c] = true
+	return nil
+}
+
+func (v *Verifier) checkInstruction(inst *Instruction) error {
+	if inst.op == OpPhi {
+		return v.checkPhi(inst)
+	}
+	for i := range inst.ops {
+		if operand := inst.ops[i].value; operand.IsLocal() {
+			if def := operand.AsInstruction(); def != nil && def.block == inst.block && v.passed[def.id] {
+				continue
+			}
+			if err := v.checkReaches(operand, inst, inst.block); err != nil {
+				return err
+			}
+		} else if f := operand.AsFunction(); f != nil && f.intrinsic != NotIntrinsic && (i < len(inst.ops)-1 || !inst.IsCall()) {
+			return inst.Errorf("the intrinsic @%s has no address; it can only be called", f.name)
+		}
+	}
+	if inst.op.IsTerminator() && inst.next != nil {
+		return inst.Errorf("%s must be the last instruction of its block", inst.op)
+	}
+	switch inst.op {
+	case OpSwitch:
+		return v.checkCases(inst)
+	case OpCall, OpInvoke, OpCallBr:
+		return v.checkCall(inst)
+	case OpLandingPad, OpCatchSwitch, OpCatchPad, OpCleanupPad, OpResume:
+		return v.checkPad(inst)
+	}
+	return nil
+}
+
+// checkReaches checks that a local value is available to user, in block at or, for a phi, at the end of it.
+func (v *Verifier) checkReaches(operand *Value, user *Instruction, at *Block) error {
+	def := operand.AsInstruction()
+	switch {
+	case operand.body() != v.body:
+		return user.Errorf("an operand belongs to another function")
+	case operand.kind == KindPlaceholder || def != nil && def.block == nil:
+		return user.Errorf("an operand has been erased, or was never put in a block")
+	case def == nil:
+		return nil
+	}
+	var reaches bool
+	switch {
+	case def.op == OpInvoke:
+		normal := def.Successor(0)
+		reaches = user.op == OpPhi && at == def.block && user.block == normal ||
+			v.entersOnlyFrom(normal) == def.block.index && v.dominators.Dominates(normal.index, at.index)
+	case def.block == at:
+		reaches = user.op == OpPhi
+	default:
+		reaches = v.dominators.Dominates(def.block.index, at.index)
+	}
+	if reaches || !v.graph.Reachable(at.index) {
+		return nil
+	}
+	return user.Errorf("the definition of %s does not dominate this use", operand.label())
+}
+
+// entersOnlyFrom returns the block from which every path first enters b, or a negative number.
+func (v *Verifier) entersOnlyFrom(b *Block) int32 {
+	if v.soleEntry[b.index] == 0 {
+		sole, entries := int32(graph.None), 0
+		for _, pred := range v.graph.Preds(b.index) {
+			if !v.dominators.Dominates(b.index, pred) {
+				sole = pred
+				entries++
+			}
+		}
+		if entries != 1 {
+			sole = graph.None
+		}
+		v.soleEntry[b.index] = sole + 2
+	}
+	return v.soleEntry[b.index] - 2
+}
+
+func (v *Verifier) checkPhi(phi *Instruction) error {
+	if phi.prev != nil && phi.prev.op != OpPhi {
+		return phi.Errorf("phis must come before the other instructions of their block")
+	}
+	preds := v.graph.Preds(phi.block.index)
+	for _, pred := range preds {
+		v.edges[pred].unmatched++
+		v.edges[pred].value = nil
+	}
+	for i, from := range phi.detail.blocks {
+		if from == nil || from.body != v.body || from.index < 0 {
+			return phi.Errorf("the phi has an entry for a block that is not in the function")
+		}
+		edge, value := &v.edges[from.index], phi.ops[i].value
+		switch {
+		case edge.unmatched == 0:
+			return phi.Errorf("the phi has more entries for %s than there are edges from it", from.label())
+		case edge.value != nil && !SameValue(edge.value, value):
+			return phi.Errorf("the phi has different values for the edges from %s", from.label())
+		}
+		edge.unmatched--
+		edge.value = value
+		if value.IsLocal() {
+			if err := v.checkReaches(value, phi, from); err != nil {
+				return err
+			}
+		}
+	}
+	if len(phi.ops) < len(preds) {
+		missing := slices.IndexFunc(preds, func(pred int32) bool { return v.edges[pred].unmatched > 0 })
+		return phi.Errorf("the phi has no entry for an edge from %s", v.body.order[preds[missing]].label())
+	}
+	return nil
+}
+
+func (v *Verifier) checkCases(inst *Instruction) error {
+	v.cases = v.cases[:0]
+	for i := range inst.NumCases() {
+		v.cases = append(v.cases, inst.CaseValue(i))
+	}
+	slices.SortFunc(v.cases, compareInts)
+	for i := 1; i < len(v.cases); i++ {
+		if compareInts(v.cases[i-1], v.cases[i]) == 0 {
+			return inst.Errorf("the switch has two cases for %v", v.cases[i].AsConstant().BigInt())
+		}
+	}
+	return nil
+}
+
+// compareInts puts integer constants of one type in some total order.
+func compareInts(x, y *Value) int {
+	a, b := x.AsConstant(), y.AsConstant()
+	if a.detail != nil {
+		return slices.Compare(a.detail.words, b.detail.words)
+	}
+	return cmp.Compare(a.bits, b.bits)
+}
+
+func (v *Verifier) checkCall(call *Instruction) error {
+	if call.op == OpInvoke {
+		if pad := call.Successor(1).FirstNonPhi(); pad == nil || !pad.op.IsPad() {
+			return call.Errorf("the unwind target %s does not start with a landingpad", call.Successor(1).label())
+		}
+	} else if call.TailKind() == MustTail {
+		if err := checkMustTail(call); err != nil {
+			return err
+		}
+	}
+	if err := call.attrs.check(call.typ, call.NumArgs(), call.operandType); err != nil {
+		return call.Errorf("%v", err)
+	}
+	f := call.Callee().AsFunction()
+	if f == nil || f.intrinsic == NotIntrinsic {
+		return nil
+	}
+	if call.aux != f.ValueType {
+		return call.Errorf("@%s is declared as %s but called as %s", f.name, f.ValueType, call.aux)
+	}
+	var err error
+	if v.intrinsics[f.intrinsic] != call.aux {
+		err = f.checkIntrinsicType()
+	}
+	if err == nil {
+		v.intrinsics[f.intrinsic] = call.aux
+		err = call.checkImmediates(f.intrinsic)
+	}
+	if err != nil {
+		return call.Errorf("%v", err)
+	}
+	return nil
+}
+
+func checkMustTail(call *Instruction) error {
+	caller, result, next := call.body.function, &call.Value, call.next
+	if next.op == OpBitCast && next.Operand(0) == result {
+		result, next = &next.Value, next.next
+	}
+	switch {
+	case next.op != OpRet || len(next.ops) > 0 && next.Operand(0) != result && !next.Operand(0).IsUndefOrPoison():
+		return call.Errorf("a musttail call must be followed by a ret of its result")
+	case call.callConv != caller.CallConv:
+		return call.Errorf("a musttail call must use its caller's calling convention")
+	case call.aux != caller.ValueType && call.callConv != CallConvTail && call.callConv != CallConvSwiftTail && call.Intrinsic() == NotIntrinsic:
+		return call.Errorf("a musttail call must have its caller's signature, %s", caller.ValueType)
+	}
+	return nil
+}
+
+func (v *Verifier) checkPad(inst *Instruction) error {
+	switch {
+	case v.body.function.Personality() == nil:
+		return inst.Errorf("%s needs the function to have a personality", inst.op)
+	case inst.op == OpResume:
+		return nil
+	case inst.prev != nil && inst.prev.op != OpPhi || inst.block == v.body.first:
+		return inst.Errorf("%s must come first in its block, after any phis, and not in the entry block", inst.op)
+	case inst.op != OpLandingPad:
+		return nil
+	}
+	for _, pred := range v.graph.Preds(inst.block.index) {
+		if last := v.body.order[pred].last; last.op != OpInvoke || last.Successor(0) == inst.block {
+			return last.Errorf("only the unwind edge of an invoke may lead to the landing pad %s", inst.block.label())
+		}
+	}
+	return nil
+}

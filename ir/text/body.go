@@ -1,0 +1,287 @@
+package text
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/upgrade"
+)
+
+// A bodyParser reads function bodies for one goroutine.
+type bodyParser struct {
+	parser
+	body       *ir.Body
+	locals     locals
+	nextNumber int   // of an unnamed value
+	forwards   []int // where each value or block that was used before its definition was first used
+	unresolved int   // how many of those are still undefined
+	start      int   // of the instruction being read
+	hasComma   bool  // the instruction has taken the comma before its attachments
+	outdated   bool  // some call needs upgrading
+	records    []pendingRecord
+	undeclared map[undeclaredIntrinsic]*ir.Function
+
+	// Scratch space for one instruction.
+	blocks  []*ir.Block
+	indices []int32
+	sets    []*ir.AttributeSet
+	bundles []ir.Bundle
+}
+
+// A pendingRecord is a debug record whose instruction has not been read yet.
+type pendingRecord struct {
+	kind     ir.RecordKind
+	operands [ir.RecordLocation + 1]ir.MetadataRef
+}
+
+// DecodeBody implements [ir.BodyDecoder].
+func (p *bodyParser) DecodeBody(key int, body *ir.Body) error {
+	err := p.decode(p.file.definitions[key], body)
+	if located, ok := err.(*ir.Error); ok && body.Function().Name() != "" { //nolint:errorlint // catch never wraps
+		located.Message = fmt.Sprintf("in @%s: %s", ir.QuoteName(body.Function().Name()), located.Message)
+	}
+	return err
+}
+
+func (p *bodyParser) decode(def definition, body *ir.Body) (err error) {
+	defer catch(&err)
+	p.body, p.nextNumber, p.unresolved, p.outdated = body, 0, 0, false
+	p.forwards, p.records = p.forwards[:0], p.records[:0]
+	p.locals.reset(def.end - def.open)
+	p.restart(def.params)
+	p.arguments()
+	p.seek(def.open + 1)
+	for p.block(); p.ch != '}'; {
+		if p.acceptWord("uselistorder") {
+			p.skipUseListOrder()
+		} else {
+			p.block()
+		}
+	}
+	if p.unresolved > 0 {
+		p.failUndefined()
+	}
+	p.markAddresses(def)
+	if p.outdated {
+		upgrade.Body(body)
+	}
+	return nil
+}
+
+func (p *bodyParser) arguments() {
+	next := 0
+	p.parameters(ir.Void, func(_ *ir.AttributeSet, named bool) {
+		start, id := p.pos, ident{number: p.nextNumber}
+		if named {
+			id = p.ident()
+		}
+		if next < len(p.body.Args()) {
+			p.define(id, p.body.Arg(next), start)
+		}
+		next++
+	})
+}
+
+func isDefined(v *ir.Value) bool {
+	if block := v.AsBlock(); block != nil {
+		return block.Index() >= 0
+	}
+	return v.Kind() != ir.KindPlaceholder
+}
+
+func (p *bodyParser) failUndefined() {
+	for _, pos := range p.forwards {
+		p.seek(pos)
+		if id := p.ident(); !isDefined(*p.locals.slot(id)) {
+			p.failAt(pos, "%%%s is not defined", id)
+		}
+	}
+}
+
+func (p *bodyParser) markAddresses(def definition) {
+	var missing *ident
+	for label, address := range p.file.addresses[p.body.Function()] {
+		if v := *p.locals.slot(label); v != nil && v.AsBlock() != nil {
+			v.AsBlock().SetAddress(address)
+		} else if missing == nil || label.key() < missing.key() {
+			missing = &ident{label.name, label.number}
+		}
+	}
+	if missing != nil {
+		p.failAt(def.open, "a blockaddress names %%%s, which is not a block of this function", missing)
+	}
+}
+
+// claim returns the slot for a definition, which holds nil or what stood in for it.
+func (p *bodyParser) claim(id ident, pos int) **ir.Value {
+	if id.name == "" {
+		if id.number < p.nextNumber {
+			p.failAt(pos, "unnamed values must be numbered in order: expected %%%d or higher", p.nextNumber)
+		}
+		p.nextNumber = id.number + 1
+	}
+	slot := p.locals.slot(id)
+	if *slot != nil {
+		if isDefined(*slot) {
+			p.failAt(pos, "%%%s is defined twice", id)
+		}
+		p.unresolved--
+	}
+	return slot
+}
+
+func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
+	slot := p.claim(id, pos)
+	if early := *slot; early != nil {
+		if early.Type() != v.Type() {
+			p.failAt(pos, "%%%s has type %s, but was used earlier as %s", id, v.Type(), early.Type())
+		}
+		early.ReplaceAllUsesWith(v)
+	}
+	if *slot = v; id.name != "" {
+		v.InitName(id.name)
+	}
+}
+
+// local reads the use of a local value of type t.
+func (p *bodyParser) local(t *ir.Type) *ir.Value {
+	start := p.pos
+	if n, end := p.digits(start + 1); uint(end-start-2) < 9 && n < uint64(len(p.locals.numbered)) {
+		if v := p.locals.numbered[n]; v != nil && v.Type() == t {
+			p.seek(end)
+			return v
+		}
+	}
+	id := p.ident()
+	slot := p.locals.slot(id)
+	switch {
+	case *slot == nil:
+		p.forwards = append(p.forwards, start)
+		p.unresolved++
+		if t == ir.Label {
+			*slot = p.body.NewBlock().AsValue()
+		} else {
+			*slot = p.body.NewPlaceholder(t)
+		}
+	case (*slot).Type() != t:
+		p.failAt(start, "%%%s has type %s, but %s is expected", id, (*slot).Type(), t)
+	}
+	return *slot
+}
+
+// blockName reads "%name", which names a block.
+func (p *bodyParser) blockName() *ir.Value {
+	if p.ch != '%' {
+		p.expected("a block such as %entry")
+	}
+	return p.local(ir.Label)
+}
+
+// target reads "label %name".
+func (p *bodyParser) target() *ir.Value {
+	p.expectWord("label")
+	return p.blockName()
+}
+
+// label takes "name:" if that is at the cursor.
+func (p *bodyParser) label() (id ident, ok bool) {
+	start, end := p.pos, p.span(p.pos, nameByte)
+	if p.ch == '"' {
+		end = p.stringEnd(start)
+	}
+	if end == start || p.at(end) != ':' {
+		return ident{}, false
+	}
+	if p.span(start, digitByte) == end {
+		id.number = int(p.number(math.MaxInt32 - 1))
+	} else {
+		id.name = p.nameAt(start)
+	}
+	p.seek(end + 1)
+	return id, true
+}
+
+func (p *bodyParser) block() {
+	start := p.pos
+	id, labelled := p.label()
+	if !labelled {
+		id.number = p.nextNumber
+	}
+	slot := p.claim(id, start)
+	if *slot == nil {
+		*slot = p.body.NewBlock().AsValue()
+	}
+	block := (*slot).AsBlock()
+	if block == nil {
+		p.failAt(start, "%%%s is a block, but was used earlier as %s", id, (*slot).Type())
+	}
+	block.InitName(id.name)
+	p.body.AppendBlock(block)
+	for !p.statement(block).Opcode().IsTerminator() {
+	}
+}
+
+// statement reads an instruction, with the debug records before it, its name and its attachments.
+func (p *bodyParser) statement(block *ir.Block) *ir.Instruction {
+	for p.ch == '#' {
+		p.debugRecord()
+	}
+	start, id, named := p.pos, ident{number: p.nextNumber}, p.ch == '%'
+	if named {
+		id = p.ident()
+		p.expect('=')
+	}
+	p.start, p.hasComma = start, false
+	inst := p.instruction()
+	inst.SetPos(position(start))
+	block.Append(inst)
+	if inst.Type() != ir.Void {
+		p.define(id, inst.AsValue(), start)
+	}
+	p.check(start, inst.Check())
+	if named && inst.Type() == ir.Void {
+		p.failAt(start, "this %s has no result to name", inst.Opcode())
+	}
+	for more := p.hasComma || p.accept(','); more; more = p.accept(',') {
+		kind := p.metadataName()
+		p.expectNode()
+		inst.SetMetadataRef(kind, p.metadataRef())
+	}
+	if len(p.records) > 0 {
+		p.attachRecords(inst)
+	}
+	return inst
+}
+
+// moreOperands takes a comma, and reports whether it leads to an operand rather than an attachment.
+func (p *bodyParser) moreOperands() bool {
+	if p.hasComma || !p.accept(',') {
+		return false
+	}
+	p.hasComma = p.ch == '!'
+	return !p.hasComma
+}
+
+func (p *bodyParser) debugRecord() {
+	p.seek(p.pos + 1)
+	r := pendingRecord{kind: expectKeyword(&p.scanner, ir.LookupRecordKind, "a debug record such as dbg_value")}
+	separator := byte('(')
+	for _, which := range r.kind.Operands() {
+		p.expect(separator)
+		r.operands[which], separator = p.metadataRef(), ','
+	}
+	p.expect(')')
+	p.records = append(p.records, r)
+}
+
+func (p *bodyParser) attachRecords(inst *ir.Instruction) {
+	for i := range p.records {
+		r := &p.records[i]
+		record := inst.AddDebugRecord(r.kind)
+		for _, which := range r.kind.Operands() {
+			record.SetOperand(which, r.operands[which])
+		}
+	}
+	p.records = p.records[:0]
+}

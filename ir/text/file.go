@@ -1,0 +1,107 @@
+package text
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// A file is what the skeleton scan learns about the source. It is the module's [ir.Source],
+// and once the scan has ended nothing in it changes but the table of nodes.
+type file struct {
+	module      *ir.Module
+	src         string
+	types       map[string]*ir.Type // by name, or by numberKey
+	numbered    map[int]*ir.Global
+	groups      map[int]*ir.AttributeSet
+	definitions []definition
+	addresses   map[*ir.Function]map[ident]*ir.Constant // the blocks whose address is taken
+	nodeOffsets []uint32                                // by number: where the node starts, or 0
+	nodes       []atomic.Pointer[ir.Metadata]
+	parsers     sync.Pool // of *parser, for reading nodes
+}
+
+// A definition locates a function's body.
+type definition struct {
+	params, open, end int // the offsets of "(" and "{", and of what follows "}"
+}
+
+func newFile(m *ir.Module, src string) *file {
+	f := &file{
+		module: m, src: src, types: map[string]*ir.Type{}, numbered: map[int]*ir.Global{},
+		groups: map[int]*ir.AttributeSet{}, addresses: map[*ir.Function]map[ident]*ir.Constant{},
+	}
+	f.parsers.New = func() any { return f.newParser() }
+	return f
+}
+
+// A parser reads types, constants, attributes and metadata for one goroutine.
+type parser struct {
+	scanner
+	file     *file
+	skeleton *skeleton   // nil once the scan has ended
+	function *bodyParser // nil outside a function's body
+	depth    int
+
+	keywords     *keywordTable
+	keywordPos   int
+	keywordIndex uint16
+
+	ints        ir.ConstantCache
+	attrs       attributeCache
+	expressions map[string]*ir.Metadata // DIExpressions by their text
+	// Stacks for the lists being read.
+	types  []*ir.Type
+	values []*ir.Value
+	fields []ir.Field
+}
+
+func (f *file) newParser() *parser {
+	return &parser{scanner: scanner{src: f.src, module: f.module}, file: f, keywords: keywords(), keywordPos: -1}
+}
+
+// restart moves to an offset, and forgets whatever an error left unfinished.
+func (p *parser) restart(offset int) {
+	p.depth, p.types, p.values, p.fields = 0, p.types[:0], p.values[:0], p.fields[:0]
+	p.seek(offset)
+}
+
+// descend guards the stack against deep nesting. The caller decrements depth when it is done.
+func (p *parser) descend() {
+	if p.depth++; p.depth > ir.MaxNesting {
+		p.failAt(p.pos, "the nesting is over the limit of %d levels", ir.MaxNesting)
+	}
+}
+
+func (f *file) global(id ident) *ir.Global {
+	if id.name == "" {
+		return f.numbered[id.number]
+	}
+	return f.module.Lookup(id.name)
+}
+
+// NewBodyDecoder implements [ir.Source].
+func (f *file) NewBodyDecoder() ir.BodyDecoder {
+	b := &bodyParser{parser: *f.newParser()}
+	b.function = b
+	return b
+}
+
+// Node implements [ir.Source].
+func (f *file) Node(number int) *ir.Metadata {
+	slot := &f.nodes[number]
+	if slot.Load() == nil {
+		slot.CompareAndSwap(nil, f.module.NewLazyNode(number))
+	}
+	return slot.Load()
+}
+
+// LoadNode implements [ir.Source].
+func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
+	p := f.parsers.Get().(*parser)
+	defer f.parsers.Put(p)
+	defer catch(&err)
+	p.restart(int(f.nodeOffsets[number]))
+	return p.nodeDefinition(), nil
+}

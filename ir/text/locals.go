@@ -1,0 +1,79 @@
+package text
+
+import (
+	"hash/maphash"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// locals finds a body's arguments, blocks and results by name or number. It keeps its memory from one body to the next.
+type locals struct {
+	numbered []*ir.Value
+	limit    int // numbers from here up are kept as names, so that gaps cost no memory
+
+	named []namedLocal // open addressing; the length is a power of two
+	spare []namedLocal
+	count int
+	seed  maphash.Seed
+}
+
+type namedLocal struct {
+	key   string
+	value *ir.Value
+}
+
+func (l *locals) reset(bodySize int) {
+	clear(l.numbered)
+	clear(l.named)
+	l.numbered, l.named, l.count, l.limit = l.numbered[:0], l.named[:0], 0, bodySize+1024
+}
+
+// slot returns where the value of a name or number is kept. It is valid until the next call.
+func (l *locals) slot(id ident) **ir.Value {
+	if id.name == "" && id.number < l.limit {
+		for id.number >= len(l.numbered) {
+			l.numbered = append(l.numbered, nil)
+		}
+		return &l.numbered[id.number]
+	}
+	if 2*l.count >= len(l.named) {
+		l.grow()
+	}
+	key := id.key()
+	entry := l.find(key)
+	if entry.key == "" {
+		entry.key = key
+		l.count++
+	}
+	return &entry.value
+}
+
+func (l *locals) find(key string) *namedLocal {
+	mask := uint64(len(l.named) - 1)
+	for h := maphash.String(l.seed, key); ; h++ {
+		if entry := &l.named[h&mask]; entry.key == "" || entry.key == key {
+			return entry
+		}
+	}
+}
+
+func (l *locals) grow() {
+	const bytesPerName, largestFirstSize = 48, 1 << 14
+	old, size := l.named, 2*len(l.named)
+	if size == 0 {
+		l.seed = maphash.MakeSeed()
+		for size = 32; size < min(l.limit/bytesPerName, largestFirstSize); {
+			size *= 2
+		}
+	}
+	if cap(l.spare) < size {
+		l.spare = make([]namedLocal, size)
+	}
+	l.named, l.spare = l.spare[:size], old
+	for _, entry := range old {
+		if entry.key != "" {
+			*l.find(entry.key) = entry
+		}
+	}
+	clear(old)
+}

@@ -1,0 +1,260 @@
+package text
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+const maxAddrSpace = 1<<24 - 1
+
+// typ reads a type.
+func (p *parser) typ() *ir.Type {
+	// Nine types in ten are one of these, followed by one space and an operand, or by a comma.
+	if i := p.pos; i+5 <= len(p.src) {
+		var t *ir.Type
+		switch p.src[i : i+3] {
+		case "ptr":
+			t = ir.Ptr
+		case "i32":
+			t = ir.I32
+		case "i64":
+			t = ir.I64
+		}
+		if after, next := p.src[i+3], p.src[i+4]; t != nil && after == ',' {
+			p.pos, p.ch = i+3, after
+			return t
+		} else if t != nil && after == ' ' && (next == '%' || next == '@' || isDigit(next)) {
+			p.pos, p.ch = i+4, next
+			return t
+		}
+	}
+	start := p.pos
+	t := p.baseType()
+	if p.ch == '(' && !p.atNestedInstruction() {
+		t = p.functionType(t)
+		p.check(start, t.Check())
+	}
+	if p.ch == '*' || p.ch == 'a' && p.atTypedAddrSpace() {
+		p.failWithNote(start, "upgrade the file with: llvm-as old.ll -o - | llvm-dis -o new.ll",
+			"typed pointers such as i8* are from LLVM 14 and older; write ptr")
+	}
+	return t
+}
+
+func (p *parser) atTypedAddrSpace() bool {
+	ahead := p.scanner
+	if !ahead.acceptWord("addrspace") || !ahead.accept('(') {
+		return false
+	}
+	ahead.take(ahead.word())
+	return ahead.accept(')') && ahead.ch == '*'
+}
+
+// atNestedInstruction reports whether the cursor is at "(" and an opcode.
+func (p *parser) atNestedInstruction() bool {
+	start := p.scanner
+	nested := p.accept('(') && p.keyword().op != ir.OpInvalid
+	p.pos, p.ch = start.pos, start.ch
+	return nested
+}
+
+func (p *parser) baseType() *ir.Type {
+	start := p.pos
+	switch p.ch {
+	case '%':
+		return p.namedType(p.ident(), start)
+	case '[', '<', '{':
+		p.descend()
+		t := p.compoundType()
+		p.depth--
+		p.check(start, t.Check())
+		return t
+	case 'i':
+		if width, end := p.digits(start + 1); end > start+1 {
+			if end-start > 10 || width == 0 || width > ir.MaxIntBits {
+				p.failAt(start, "an integer type must have from 1 to %d bits", ir.MaxIntBits)
+			}
+			p.seek(end)
+			return ir.IntType(int(width))
+		}
+	}
+	if p.acceptWord("ptr") {
+		return ir.PointerType(p.addrSpace(0))
+	}
+	if p.acceptWord("target") {
+		return p.targetType()
+	}
+	return expectKeyword(&p.scanner, primitiveType, "a type")
+}
+
+func primitiveType(word string) (*ir.Type, bool) {
+	switch word {
+	case "void":
+		return ir.Void, true
+	case "label":
+		return ir.Label, true
+	case "double":
+		return ir.Double, true
+	case "float":
+		return ir.Float, true
+	case "half":
+		return ir.Half, true
+	case "bfloat":
+		return ir.BFloat, true
+	case "x86_fp80":
+		return ir.X86FP80, true
+	case "fp128":
+		return ir.FP128, true
+	case "ppc_fp128":
+		return ir.PPCFP128, true
+	case "metadata":
+		return ir.MetadataType, true
+	case "token":
+		return ir.Token, true
+	case "x86_amx":
+		return ir.X86AMX, true
+	case "x86_mmx": // LLVM 20 replaced it
+		return ir.VectorType(1, ir.I64), true
+	}
+	return nil, false
+}
+
+// addrSpace reads an optional addrspace(N).
+func (p *parser) addrSpace(otherwise int) int {
+	if !p.acceptWord("addrspace") {
+		return otherwise
+	}
+	p.expect('(')
+	var space int
+	if start, layout := p.pos, p.module.Layout; p.ch != '"' {
+		space = int(p.number(maxAddrSpace))
+	} else {
+		switch p.string() {
+		case "A":
+			space = layout.AllocaAddrSpace()
+		case "G":
+			space = layout.GlobalAddrSpace()
+		case "P":
+			space = layout.ProgramAddrSpace()
+		default:
+			p.failAt(start, `a symbolic address space must be "A", "G" or "P"`)
+		}
+	}
+	p.expect(')')
+	return space
+}
+
+// key returns a string that tells a number from any name, which cannot hold a zero byte.
+func (id ident) key() string {
+	if id.name == "" {
+		return "\x00" + strconv.Itoa(id.number)
+	}
+	return id.name
+}
+
+func (p *parser) namedType(id ident, start int) *ir.Type {
+	t := p.file.types[id.key()]
+	if t == nil {
+		if p.skeleton == nil {
+			p.failAt(start, "the type %%%s is not defined", id)
+		}
+		t = ir.NewNamedStruct(id.name)
+		p.file.types[id.key()] = t
+		p.skeleton.forwardTypes[t] = start
+	}
+	return t
+}
+
+// atPackedStruct reports whether the cursor is at "<{".
+func (p *parser) atPackedStruct() bool {
+	ahead := p.scanner
+	return ahead.accept('<') && ahead.ch == '{'
+}
+
+func (p *parser) compoundType() *ir.Type {
+	if p.ch == '{' || p.atPackedStruct() {
+		fields, packed := p.structFields()
+		if packed {
+			return ir.PackedStructType(fields...)
+		}
+		return ir.StructType(fields...)
+	}
+	closer, limit, build := byte(']'), uint64(math.MaxInt), ir.ArrayType
+	if !p.accept('[') {
+		p.expect('<')
+		closer, build = '>', ir.VectorType
+		if p.acceptWord("vscale") {
+			p.expectWord("x")
+			build = ir.ScalableVectorType
+		}
+	}
+	n := p.number(limit)
+	p.expectWord("x")
+	t := build(int(n), p.typ())
+	p.expect(closer)
+	return t
+}
+
+// structFields reads { ... } or <{ ... }>. The fields are valid until the next type is read.
+func (p *parser) structFields() (fields []*ir.Type, packed bool) {
+	base := len(p.types)
+	packed = p.accept('<')
+	p.expect('{')
+	for p.more('}', len(p.types) == base) {
+		field := p.typ()
+		p.types = append(p.types, field)
+	}
+	if packed {
+		p.expect('>')
+	}
+	return pop(&p.types, base), packed
+}
+
+// pop cuts a stack down to base, and returns what was above it. That is valid until the next push.
+func pop[T any](stack *[]T, base int) []T {
+	top := (*stack)[base:]
+	*stack = (*stack)[:base]
+	return top
+}
+
+func (p *parser) functionType(result *ir.Type) *ir.Type {
+	p.descend()
+	t := p.signature(result, func() {})
+	p.depth--
+	return t
+}
+
+// signature reads a parameter list, and calls afterParam for whatever follows each type.
+func (p *parser) signature(result *ir.Type, afterParam func()) *ir.Type {
+	base := len(p.types)
+	p.expect('(')
+	for p.more(')', len(p.types) == base) {
+		if p.acceptEllipsis() {
+			p.expect(')')
+			return ir.VariadicFunctionType(result, pop(&p.types, base)...)
+		}
+		param := p.typ()
+		p.types = append(p.types, param)
+		afterParam()
+	}
+	return ir.FunctionType(result, pop(&p.types, base)...)
+}
+
+func (p *parser) targetType() *ir.Type {
+	p.descend()
+	p.expect('(')
+	name := p.string()
+	var types []*ir.Type
+	var ints []uint32
+	for p.more(')', false) {
+		if isDigit(p.ch) || ints != nil {
+			ints = append(ints, uint32(p.number(math.MaxUint32)))
+		} else {
+			types = append(types, p.typ())
+		}
+	}
+	p.depth--
+	return ir.TargetType(name, types, ints)
+}
