@@ -188,7 +188,8 @@ func (p *parser) parseCond(want *Type, pos Pos) *Value {
 	p.parseSequence(')', func() {
 		conds = append(conds, p.parseValue(nil))
 		p.expect(':')
-		start, value := p.tok.pos, p.parseValue(want)
+		start := p.tok.pos
+		value := p.parseValue(want)
 		typ, values = p.unify(typ, value, start), append(values, value)
 	})
 	if p.at = pos; typ.kind == KindUnset {
@@ -224,7 +225,8 @@ func (p *parser) parseLoopOperation(op operator, want *Type, pos Pos) *Value {
 	} else {
 		variable()
 	}
-	start, sequence := p.tok.pos, operand()
+	start := p.tok.pos
+	sequence := operand()
 	item := sequence.elem
 	if op == opForeach && sequence.kind == KindDag {
 		item = sequence
@@ -241,7 +243,8 @@ func (p *parser) parseLoopOperation(op operator, want *Type, pos Pos) *Value {
 	}
 	p.defineLocal(bound[len(bound)-1], p.newVar(bound[len(bound)-1], item))
 	p.iterators = append(p.iterators, bound...)
-	start, body := p.tok.pos, p.parseValue(bodyHint)
+	start = p.tok.pos
+	body := p.parseValue(bodyHint)
 	p.iterators = p.iterators[:len(p.iterators)-len(bound)]
 	p.popScope()
 	p.expect(')')

@@ -110,3 +110,11 @@ func (e *evaluator) buildDag(operator, args, argNames *Value) *Value {
 	}
 	return e.newDag(elems, names)
 }
+
+// mapLeaves applies f to the operators and arguments of a dag and of the dags in it.
+func (e *evaluator) mapLeaves(v *Value, f func(*Value) *Value) *Value {
+	if v.kind != KindDag {
+		return f(v)
+	}
+	return e.mapElems(v, func(elem *Value) *Value { return e.mapLeaves(elem, f) })
+}

@@ -128,12 +128,11 @@ func (t *trail) errorf(format string, args ...any) *Error {
 // abort is the panic that unwinds to Load once an error is on record.
 type abort struct{}
 
-func (e *evaluator) report(err *Error) error {
+func (e *evaluator) report(err *Error) {
 	e.errs = append(e.errs, err)
 	if len(e.errs) >= maxErrors {
 		panic(abort{})
 	}
-	return err
 }
 
 func (e *evaluator) stop(err *Error) {

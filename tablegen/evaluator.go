@@ -17,13 +17,16 @@ type evaluator struct {
 	expanding *trail // the record being expanded or finished, if any
 	steps     int    // left to spend
 	recursion int
+	bindings  stack[binding]
+	operands  stack[*Value]
+	hidden    []*symbol // the variables bound by the operators around the operand being rewritten
 
 	unset      *Value
 	bitValues  [2]*Value
 	smallInts  [512]*Value
 	knownBits  map[sizedInt]*Value
 	noParents  *ancestry
-	instances  map[string]*Value // the anonymous record for a class and its arguments
+	calls      map[string]*Value // the value of each Class<args>
 	keyBuffer  []byte
 	patterns   map[string]*regexp.Regexp
 	defsets    []*defset
@@ -44,7 +47,7 @@ func newEvaluator(opts Options) *evaluator {
 		records:   &Records{symbols: make(map[string]*symbol, 1024)},
 		steps:     cmp.Or(opts.MaxSteps, DefaultMaxSteps),
 		knownBits: map[sizedInt]*Value{},
-		instances: map[string]*Value{},
+		calls:     map[string]*Value{},
 		patterns:  map[string]*regexp.Regexp{},
 	}
 	e.unset = &Value{kind: KindUnset, typ: e.unsetType}
@@ -177,6 +180,8 @@ func (e *evaluator) newExpr(proto *Value, operands []*Value) *Value {
 	v.needs |= needsFolding
 	if v.op.looksUpRecords() {
 		v.needs |= needsFinish
+	} else if (v.op == opAnd || v.op == opOr) && absorbs(v.op, operands[0]) {
+		v.needs |= needsAnyVar | needsFinish // any substitution folds it
 	}
 	return v
 }
@@ -192,7 +197,7 @@ func (e *evaluator) recordValue(r *Record) *Value {
 // bitOf returns bit i of a value that has a numeric type or is unset.
 func (e *evaluator) bitOf(v *Value, i int) *Value {
 	switch {
-	case v.kind == KindInt:
+	case v.kind == KindInt || v.kind == KindBit:
 		return e.bitValues[uint64(v.n)>>i&1]
 	case v.kind == KindBits && i < len(v.elems):
 		return v.elems[i]

@@ -42,11 +42,18 @@ type expansion struct {
 
 // extendTrail puts the statements being expanded in front of t.
 func (x *expansion) extendTrail(t *trail) *trail {
-	for _, site := range slices.Backward(x.sites) {
-		site.inner = t
-		t = &site
+	sites := slices.Clone(x.sites)
+	for i := len(sites) - 1; i >= 0; i-- {
+		sites[i].inner, t = t, &sites[i]
 	}
 	return t
+}
+
+// borrowSubstitution copies the bindings, since each record settles them for itself.
+func (e *evaluator) borrowSubstitution(x *expansion) substitution {
+	bindings := e.bindings.borrow(len(x.bindings))
+	copy(bindings, x.bindings)
+	return e.substituting(nil, bindings)
 }
 
 func (e *evaluator) expand(entries []entry, x expansion) {
@@ -56,7 +63,7 @@ func (e *evaluator) expand(entries []entry, x expansion) {
 			e.expandLoop(en, x)
 			continue
 		}
-		s := substituting(nil, slices.Clone(x.bindings))
+		s := e.borrowSubstitution(&x)
 		if en.rec != nil {
 			en.rec = e.copyRecord(en.rec)
 			en.rec.trail = x.extendTrail(en.rec.trail)
@@ -68,6 +75,7 @@ func (e *evaluator) expand(entries []entry, x expansion) {
 			c := e.substituteCheck(*en.check, &s)
 			en.check = &c
 		}
+		e.bindings.giveBack(s.bindings)
 		e.emit(en, x.into)
 	}
 	e.expanding = nil
@@ -90,7 +98,7 @@ func (e *evaluator) emit(en entry, into *[]entry) {
 func (e *evaluator) expandLoop(en entry, x expansion) {
 	l := en.loop
 	e.expanding = x.extendTrail(en.trail)
-	s := substituting(nil, slices.Clone(x.bindings))
+	s := e.borrowSubstitution(&x)
 	list := e.substitute(l.list, &s)
 	if x.final && list.op == opIf {
 		// The condition must be decided now, but the arms wait for the records that use them.
@@ -101,6 +109,7 @@ func (e *evaluator) expandLoop(en entry, x expansion) {
 		}
 		list = e.apply(list, []*Value{cond, list.elems[1], list.elems[2]}, nil, false)
 	}
+	e.bindings.giveBack(s.bindings)
 	if list.kind != KindList && x.final {
 		e.fail("cannot loop over %s, which is not a known list", list.brief())
 	}

@@ -80,22 +80,11 @@ func (p *parser) parseSimpleValue(m mode, want *Type) *Value {
 	return nil
 }
 
-// parseCall reads Class<args>. Calls that are written alike are one expression, and the records
-// made from it all have the position of the first.
+// parseCall reads the arguments of Class<args>.
 func (p *parser) parseCall(class *Record, pos Pos) *Value {
 	ref := p.parseArguments(class, pos)
 	p.at = pos
-	proto := &Value{op: opInstance, typ: class.template.typ, rec: class, extra: &extra{params: ref.params, pos: pos}}
-	call := p.apply(proto, ref.args, p.rec, false)
-	if call.kind == KindRecord {
-		return call
-	}
-	key := p.callIdentity(call, ref.args)
-	if first := p.calls[string(key)]; first != nil {
-		return first
-	}
-	p.calls[string(key)] = call
-	return call
+	return p.call(&Value{op: opInstance, typ: class.template.typ, rec: class, extra: &extra{params: ref.params, pos: pos}}, ref.args)
 }
 
 func (p *parser) lookup(name *symbol, m mode, pos Pos) *Value {
@@ -128,7 +117,8 @@ func (p *parser) parseSequence(closing tokenKind, item func()) {
 func (p *parser) parseBits() *Value {
 	var bits []*Value
 	p.parseSequence('}', func() {
-		pos, v := p.tok.pos, p.parseValue(nil)
+		pos := p.tok.pos
+		v := p.parseValue(nil)
 		if v.typ.kind == KindBits {
 			p.spend(v.typ.width)
 			for i := v.typ.width - 1; i >= 0; i-- {
@@ -154,7 +144,8 @@ func (p *parser) parseList(want *Type, pos Pos) *Value {
 	var elems []*Value
 	typ := p.unsetType
 	p.parseSequence(']', func() {
-		pos, v := p.tok.pos, p.parseValue(wantElem)
+		pos := p.tok.pos
+		v := p.parseValue(wantElem)
 		if wantElem != nil && v.kind != KindUnset && !v.typ.convertsTo(wantElem) && wantElem.kind == KindRecord {
 			p.failAt(pos, "expected an element of type %s, but found %s", wantElem, v.withType())
 		}
@@ -340,7 +331,8 @@ func (p *parser) parseSlice(list *Value, pos Pos) *Value {
 	}
 	hasComma := false
 	p.parseSequence(']', func() {
-		start, first := p.tok.pos, p.parseValue(nil)
+		start := p.tok.pos
+		first := p.parseValue(nil)
 		switch last := p.parseRangeEnd(); {
 		case last != nil:
 			flush()

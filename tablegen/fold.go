@@ -41,7 +41,7 @@ func (e *evaluator) apply(proto *Value, args []*Value, within *Record, final boo
 
 func (e *evaluator) foldGeneral(proto *Value, args []*Value, within *Record) *Value {
 	if proto.op == opInstance {
-		return e.instantiate(proto, args)
+		return e.call(proto, args)
 	}
 	switch x := args[0]; proto.op {
 	case opBit:

@@ -40,10 +40,15 @@ func (e *evaluator) copyRecord(r *Record) *Record {
 	return &c
 }
 
-func (e *evaluator) newAnonymousName() *Value {
-	v := e.newValue(KindExpr, e.stringType)
-	v.op, v.needs, v.s = opAnonymousName, needsFolding|needsFinish, "anonymous_"+strconv.Itoa(e.anonymous)
+func (e *evaluator) nextAnonymousName() string {
 	e.anonymous++
+	return "anonymous_" + strconv.Itoa(e.anonymous-1)
+}
+
+// provisionalName names an anonymous def or defm, which may be expanded more than once.
+func (e *evaluator) provisionalName() *Value {
+	v := e.newValue(KindExpr, e.stringType)
+	v.op, v.needs, v.s = opAnonymousName, needsFolding|needsFinish, e.nextAnonymousName()
 	return v
 }
 
@@ -129,12 +134,15 @@ func (e *evaluator) substituteRecord(r *Record, s *substitution) {
 			continue
 		}
 		b := &s.bindings[i]
-		if b.state != settled {
-			b.state = settling
-			b.value = e.rewrite(f.value, s)
+		if b.state == settled {
+			e.assign(f, b.value)
+			continue
 		}
-		e.assign(f, b.value)
-		b.value, b.state = f.value, settled
+		b.state = settling
+		e.assign(f, e.rewrite(f.value, s))
+		if b.value, b.state = f.value, settled; f.value.kind == KindUnset {
+			b.state = unsettled
+		}
 	}
 	for i := range r.checks {
 		r.checks[i] = e.substituteCheck(r.checks[i], s)
@@ -149,17 +157,19 @@ func (e *evaluator) substituteCheck(c check, s *substitution) check {
 	return c
 }
 
-// bindArguments pairs each template argument with its value or default, and NAME with name.
-func bindArguments(t *template, params []param, args []*Value, name *Value) []binding {
-	bindings := make([]binding, len(t.params), len(t.params)+1)
+// borrowArguments binds each template argument to its value or default, and NAME to name unless that is nil.
+func (e *evaluator) borrowArguments(ref reference, name *Value) []binding {
+	t := ref.target.template
+	bindings := e.bindings.borrow(len(t.params) + 1)
 	for i, p := range t.params {
 		bindings[i] = binding{name: p.name, value: p.value}
 	}
-	for i, p := range params {
-		bindings[p.index].value = args[i]
+	for i, p := range ref.params {
+		bindings[p.index].value = ref.args[i]
 	}
-	if name != nil {
-		bindings = append(bindings, binding{name: t.self.sym, value: name})
+	bindings[len(t.params)] = binding{name: t.self.sym, value: name}
+	if name == nil {
+		bindings[len(t.params)] = binding{name: t.self.sym, value: t.self, state: settled}
 	}
 	return bindings
 }
@@ -171,32 +181,39 @@ func (e *evaluator) inherit(r *Record, ref reference) {
 	if r.template != nil {
 		name = r.template.self
 	}
-	e.merge(r, ref.target, bindArguments(ref.target.template, ref.params, ref.args, name))
+	e.merge(r, ref, name)
 }
 
-func (e *evaluator) merge(r, class *Record, bindings []binding) {
+func (e *evaluator) merge(r *Record, ref reference, name *Value) {
+	class, bindings := ref.target, e.borrowArguments(ref, name)
 	if len(r.fields) == 0 {
 		e.spend(2 * len(class.fields))
 		r.fields = slices.Clone(class.fields)
 	} else {
+		r.fields = slices.Grow(r.fields, len(class.fields))
 		for _, f := range class.fields {
 			e.declare(r, f)
 		}
 	}
 	e.spend(4*len(class.checks) + len(bindings))
 	r.checks = append(r.checks, class.checks...)
-	s := substituting(r, bindings)
+	s := e.substituting(r, bindings)
 	e.substituteRecord(r, &s)
+	e.bindings.giveBack(bindings)
 	r.ancestry = e.extend(r, class)
 }
 
 // extend returns the ancestry of r with one more parent.
 func (e *evaluator) extend(r, class *Record) *ancestry {
+	class.template.inherited = true
+	if r.template != nil && r.template.inherited {
+		e.fail("class '%s' cannot gain a parent, because something already derives from it", r.Name())
+	}
 	old := r.ancestry
 	if known := old.longer[class]; known != nil {
 		return known
 	}
-	if class == r || r.derivesFrom(class) || class.derivesFrom(r) {
+	if r.derivesFrom(class) {
 		e.fail("%s already derives from '%s'", r.Name(), class.Name())
 	}
 	a := &ancestry{
@@ -212,24 +229,27 @@ func (e *evaluator) extend(r, class *Record) *ancestry {
 	return a
 }
 
-// instantiate returns the anonymous record for Class<args>. Equal arguments give the same record.
-func (e *evaluator) instantiate(proto *Value, args []*Value) *Value {
-	for _, arg := range args {
-		if e.hasFreeVar(arg, nil, nil) {
-			return nil
-		}
-	}
+// call returns the anonymous record for Class<args>, or the call itself while its arguments have
+// variables. Equal calls give the same value, which has the position of the first.
+func (e *evaluator) call(proto *Value, args []*Value) *Value {
 	key := e.callIdentity(proto, args)
-	if known := e.instances[string(key)]; known != nil {
+	if known := e.calls[string(key)]; known != nil {
 		return known
 	}
 	identity := string(key)
-	r := e.newRecord(e.newAnonymousName(), proto.extra.pos)
-	e.merge(r, proto.rec, bindArguments(proto.rec.template, proto.extra.params, args, nil))
-	e.resolveFields(r, r.name)
-	e.register(r)
-	e.instances[identity] = e.recordValue(r)
-	return r.value
+	var result *Value
+	if slices.ContainsFunc(args, func(arg *Value) bool { return e.hasFreeVar(arg, nil, nil) }) {
+		result = e.newExpr(proto, args)
+	} else {
+		r := e.newRecord(e.newString(e.nextAnonymousName()), proto.extra.pos)
+		r.anonymous = true
+		e.merge(r, reference{target: proto.rec, args: args, params: proto.extra.params}, nil)
+		e.resolveFields(r, r.name)
+		e.register(r)
+		result = e.recordValue(r)
+	}
+	e.calls[identity] = result
+	return result
 }
 
 // callIdentity returns bytes that are the same just for equal calls. The next use overwrites them.
@@ -296,18 +316,17 @@ func appendSized(key []byte, s string) []byte {
 
 // resolveFields replaces each use of a field by its final value, and gives r its final name.
 func (e *evaluator) resolveFields(r *Record, name *Value) {
-	s := substitution{offers: ^needsFolding, rec: r, final: true, byField: true, oldName: r.name, newName: name}
-	if r.anonymous {
-		s.newName = e.newString(name.s)
-	}
+	s := e.substituting(r, nil)
+	s.offers, s.final, s.byField, s.oldName, s.newName = ^needsFolding, true, true, r.name, name
 	if len(r.checks) > 0 || slices.ContainsFunc(r.fields, func(f field) bool { return !f.value.isConcrete() }) {
-		s.bindings = make([]binding, len(r.fields))
+		s.bindings = e.bindings.borrow(len(r.fields))
 		for i, f := range r.fields {
 			s.bindings[i] = binding{name: f.name, value: f.value}
 		}
 		e.substituteRecord(r, &s)
 	}
 	r.name = e.substitute(r.name, &s)
+	e.bindings.giveBack(s.bindings)
 }
 
 // define finishes a def and adds it to the records.
@@ -315,7 +334,9 @@ func (e *evaluator) define(r *Record) {
 	e.expanding = r.trail
 	name := r.name
 	if r.anonymous && e.records.Def(name.s) != nil {
-		name = e.newAnonymousName()
+		name = e.newString(e.nextAnonymousName())
+	} else if r.anonymous {
+		name = e.newString(name.s)
 	}
 	e.resolveFields(r, name)
 	if r.name.kind != KindString {

@@ -100,10 +100,13 @@ func span(s string, test func(byte) bool) int {
 
 // open starts on a source, unless it is to be read only once and has been.
 func (l *lexer) open(src Source) bool {
-	if l.opts.IncludeOnce && l.seen[src.Name] {
-		return false
+	if l.opts.IncludeOnce {
+		identity := src.identity()
+		if l.seen[identity] {
+			return false
+		}
+		l.seen[identity] = true
 	}
-	l.seen[src.Name] = true
 	l.spend(1000 + len(src.Text)/8)
 	if strings.HasPrefix(src.Text, "\xff\xfe") || strings.HasPrefix(src.Text, "\xfe\xff") {
 		l.failAt(Pos{}, "%s is encoded as UTF-16; save it as UTF-8", src.Name)
@@ -158,7 +161,10 @@ func (l *lexer) include() {
 		l.fail("includes are nested more than %d deep; does %q include itself?", maxIncludeDepth, name)
 	}
 	src, err := Source{}, fs.ErrNotExist
-	if l.opts.Include != nil {
+	if l.src.siblings != nil {
+		src, err = l.src.siblings(name, l.src.Name)
+	}
+	if l.opts.Include != nil && errors.Is(err, fs.ErrNotExist) {
 		src, err = l.opts.Include(name, l.src.Name)
 	}
 	if errors.Is(err, fs.ErrNotExist) {

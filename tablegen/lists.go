@@ -118,22 +118,19 @@ func (e *evaluator) foldLoop(proto *Value, args []*Value, within *Record) *Value
 	if sequence.kind != KindList && sequence.kind != KindDag {
 		return nil
 	}
-	bindings := make([]binding, len(proto.extra.bound))
+	bindings := e.bindings.borrow(len(proto.extra.bound))
+	defer e.bindings.giveBack(bindings)
 	for i, name := range proto.extra.bound {
 		bindings[i] = binding{name: name, state: settled}
 	}
-	s := substituting(within, bindings)
-	var evaluate func(item *Value) *Value
-	evaluate = func(item *Value) *Value {
-		if sequence.kind == KindDag && item.kind == KindDag {
-			return e.mapElems(item, evaluate)
-		}
+	s := e.substituting(within, bindings)
+	evaluate := func(item *Value) *Value {
 		e.spend(1)
 		bindings[len(bindings)-1].value = item
 		return e.substitute(body, &s)
 	}
 	if sequence.kind == KindDag {
-		return evaluate(sequence)
+		return e.mapLeaves(sequence, evaluate)
 	}
 	if proto.op == opFoldl {
 		bindings[0].value = args[0]

@@ -10,18 +10,31 @@ package tablegen
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 )
 
 // A Source is the text of one file, and the name by which messages call it.
 type Source struct {
 	Name string
 	Text string
+
+	// embedded says that Name is a path in an fs.FS, not in the file system.
+	embedded bool
+	// siblings is asked first for the files that this one includes.
+	siblings Resolver
+}
+
+// identity is the same for each spelling of a file's path.
+func (s Source) identity() string {
+	if abs, err := filepath.Abs(s.Name); err == nil && !s.embedded {
+		return abs
+	}
+	return s.Name
 }
 
 // ReadFile reads a source from the file system.
@@ -57,18 +70,20 @@ func FS(fsys fs.FS) Resolver {
 				continue
 			}
 			if text, err := fs.ReadFile(fsys, file); !errors.Is(err, fs.ErrNotExist) {
-				return Source{Name: file, Text: string(text)}, err
+				return Source{Name: file, Text: string(text), embedded: true}, err
 			}
 		}
 		return Source{}, fs.ErrNotExist
 	}
 }
 
-// FirstOf asks each resolver in turn until one has the file.
+// FirstOf asks each resolver in turn until one has the file. For what that file includes, the
+// search starts at the resolver that had it, so a user's files cannot replace parts of a library.
 func FirstOf(resolvers ...Resolver) Resolver {
 	return func(name, from string) (Source, error) {
-		for _, resolve := range resolvers {
+		for i, resolve := range resolvers {
 			if src, err := resolve(name, from); !errors.Is(err, fs.ErrNotExist) {
+				src.siblings = FirstOf(slices.Concat(resolvers[i:], resolvers[:i])...)
 				return src, err
 			}
 		}
@@ -80,7 +95,7 @@ func FirstOf(resolvers ...Resolver) Resolver {
 type Options struct {
 	// Include finds included files. If it is nil, no file can be included.
 	Include Resolver
-	// IncludeOnce skips a source whose name has been read before, as if it had include guards.
+	// IncludeOnce skips a file that has been read before, as if it had include guards.
 	IncludeOnce bool
 	// Defines are the macros that #ifdef sees from the start.
 	Defines []string
@@ -101,6 +116,7 @@ const (
 	maxRecursion    = 50_000  // of substitution, through fields and classes that call themselves
 	maxValueSize    = 1 << 24 // nodes in a value, counting a shared one each time it occurs
 	maxBits         = 1 << 16
+	maxParams       = 1000
 	maxErrors       = 100
 )
 
@@ -122,7 +138,7 @@ func Load(opts Options, sources ...Source) (records *Records, err error) {
 	}()
 	for _, name := range opts.Defines {
 		if !isMacroName(name) {
-			return nil, p.report(&Error{Msg: fmt.Sprintf("invalid macro name %q", name)})
+			p.failAt(Pos{}, "invalid macro name %q", name)
 		}
 		p.macros[name] = true
 	}

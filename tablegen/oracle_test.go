@@ -50,7 +50,7 @@ func loadFile(t testing.TB, file string) *tablegen.Records {
 }
 
 func runOracle(t *testing.T, action, file string) []byte {
-	return testenv.Run(t, oracle, action, "-I", llvmInclude, "-I", filepath.Dir(file), file)
+	return testenv.Run(t, oracle, action, "--no-warn-on-unused-template-args", "-I", llvmInclude, "-I", filepath.Dir(file), file)
 }
 
 func expectOutput(t *testing.T, write func(io.Writer) error, want []byte) {

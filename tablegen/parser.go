@@ -9,10 +9,9 @@ type parser struct {
 	scopes     []scope
 	lets       []let
 	loops      []*loop
-	multiclass *multiclass       // the one being defined
-	rec        *Record           // the def or class being defined
-	iterators  []*symbol         // bound by the enclosing !foreach, !filter and !foldl
-	calls      map[string]*Value // each Class<args> that had to wait, as it was first written
+	multiclass *multiclass // the one being defined
+	rec        *Record     // the def or class being defined
+	iterators  []*symbol   // bound by the enclosing !foreach, !filter and !foldl
 	nesting    int
 	nameSymbol *symbol
 }
@@ -25,7 +24,6 @@ type scope struct {
 
 func newParser(opts Options) *parser {
 	p := &parser{lexer: lexer{evaluator: newEvaluator(opts), macros: map[string]bool{}, seen: map[string]bool{}}}
-	p.calls = map[string]*Value{}
 	for i, name := range strings.Fields(keywordNames) {
 		p.intern(name).keyword = tokAssert + tokenKind(i)
 	}

@@ -96,6 +96,7 @@ type template struct {
 	self      *Value  // the variable NAME
 	typ       *Type
 	instances []*Record
+	inherited bool // something derives from it, so its own parents are fixed
 }
 
 // An ancestry is a list of parent classes. Records with the same parents share one.

@@ -183,7 +183,8 @@ func (p *parser) parseDefvar() {
 }
 
 func (p *parser) parseDefset() {
-	typePos, typ := p.tok.pos, p.parseType()
+	typePos := p.tok.pos
+	typ := p.parseType()
 	if typ.kind != KindList {
 		p.failAt(typePos, "a defset must have a list type, not %s", typ)
 	}
@@ -251,7 +252,7 @@ func (p *parser) parseDef(pos Pos) {
 	}
 	name := p.parseRecordName()
 	if name == nil {
-		name = p.newAnonymousName()
+		name = p.provisionalName()
 	}
 	r := p.newRecord(name, pos)
 	p.rec = r
@@ -299,6 +300,9 @@ func (p *parser) parseParams(t *template) {
 	}
 	for more := true; more; more = p.accept(',') {
 		f, pos := p.parseDeclaration()
+		if len(t.params) == maxParams {
+			p.failAt(pos, "more than %d template arguments", maxParams)
+		}
 		if t.paramIndex(f.name) >= 0 {
 			p.failAt(pos, "there is already a template argument named '%s'", f.name.name)
 		}
@@ -481,15 +485,16 @@ func (p *parser) parseMulticlassReference(name *Value, x expansion, inherited bo
 		p.failAt(pos, "unknown multiclass '%s'", sym.name)
 	}
 	ref := p.parseArguments(mc.rec, pos)
-	x.bindings = bindArguments(mc.rec.template, ref.params, ref.args, name)
+	x.bindings = p.borrowArguments(ref, name)
 	x.sites = []trail{{Site: Site{SiteDefm, pos}, unlisted: inherited}}
 	p.expand(mc.body, x)
+	p.bindings.giveBack(x.bindings)
 }
 
 func (p *parser) parseDefm() {
 	name := p.parseRecordName()
 	if name == nil {
-		name = p.prefixed(p.newAnonymousName())
+		name = p.prefixed(p.provisionalName())
 	}
 	p.expect(':')
 	var entries []entry

@@ -20,11 +20,11 @@ const (
 
 // A substitution replaces variables by values, and folds what becomes known.
 type substitution struct {
-	offers   needs     // what it can supply; it leaves other values alone
-	rec      *Record   // the record being built, if any
-	final    bool      // no more records will be defined before this one is
-	bindings []binding // later ones hide earlier ones
-	hidden   []*symbol // variables bound by the operators that enclose the current operand
+	offers     needs     // what it can supply; it leaves other values alone
+	rec        *Record   // the record being built, if any
+	final      bool      // no more records will be defined before this one is
+	bindings   []binding // later ones hide earlier ones
+	hiddenFrom int       // where its own part of evaluator.hidden starts
 
 	// byField says that the bindings are rec's fields, in order.
 	byField bool
@@ -32,8 +32,19 @@ type substitution struct {
 	oldName, newName *Value
 }
 
-func substituting(rec *Record, bindings []binding) substitution {
-	s := substitution{rec: rec, bindings: bindings}
+// A stack lends short-lived slices, which are given back in reverse order.
+type stack[T any] []T
+
+func (s *stack[T]) borrow(count int) []T {
+	start := len(*s)
+	*s = slices.Grow(*s, count)[:start+count]
+	return slices.Clip((*s)[start:])
+}
+
+func (s *stack[T]) giveBack(loan []T) { *s = (*s)[:len(*s)-len(loan)] }
+
+func (e *evaluator) substituting(rec *Record, bindings []binding) substitution {
+	s := substitution{rec: rec, bindings: bindings, hiddenFrom: len(e.hidden)}
 	for i := range bindings {
 		s.offers |= bindings[i].name.bit
 	}
@@ -41,9 +52,6 @@ func substituting(rec *Record, bindings []binding) substitution {
 }
 
 func (s *substitution) binding(name *symbol) *binding {
-	if slices.Contains(s.hidden, name) {
-		return nil
-	}
 	if s.byField && name.slot < len(s.bindings) && s.bindings[name.slot].name == name {
 		return &s.bindings[name.slot]
 	}
@@ -56,15 +64,18 @@ func (s *substitution) binding(name *symbol) *binding {
 }
 
 func (e *evaluator) substituteVar(v *Value, s *substitution) *Value {
+	if slices.Contains(e.hidden[s.hiddenFrom:], v.sym) {
+		return v
+	}
 	b := s.binding(v.sym)
-	if b == nil || b.state == settling || s.byField && b.value.kind == KindUnset {
+	if b == nil || b.state == settling || s.byField && b.state == unsettled && b.value.kind == KindUnset {
 		return v
 	}
 	if b.state == unsettled && b.value.needs&s.offers != 0 && (s.byField || len(s.bindings) > 1) {
-		hidden := s.hidden
-		s.hidden, b.state = nil, settling
+		hiddenFrom := s.hiddenFrom
+		s.hiddenFrom, b.state = len(e.hidden), settling
 		b.value = e.substitute(b.value, s)
-		s.hidden, b.state = hidden, settled
+		s.hiddenFrom, b.state = hiddenFrom, settled
 	}
 	return b.value
 }
@@ -147,46 +158,54 @@ func (e *evaluator) substituteExpr(v *Value, s *substitution) *Value {
 		}
 		return e.newString(v.s)
 	}
-	var buffer [4]*Value
-	operands := buffer[:0]
+	operands := e.operands.borrow(len(v.elems))
+	result := v
 	changed := s.final && v.op.looksUpRecords()
 	for i, old := range v.elems {
-		hidden := len(s.hidden)
 		if v.op.bindsVariables() && i == len(v.elems)-1 {
-			s.hidden = append(s.hidden, v.extra.bound...)
+			e.hidden = append(e.hidden, v.extra.bound...)
+			operands[i] = e.substitute(old, s)
+			e.hidden = e.hidden[:len(e.hidden)-len(v.extra.bound)]
+		} else {
+			operands[i] = e.substitute(old, s)
 		}
-		operand := e.substitute(old, s)
-		s.hidden = s.hidden[:hidden]
 		if i == 0 {
-			if result := e.shortCircuit(v, operand, s); result != nil {
-				return result
+			if decided := e.shortCircuit(v, operands[0], s); decided != nil {
+				result, changed = decided, false
+				break
 			}
 		}
-		changed = changed || operand != old
-		operands = append(operands, operand)
+		changed = changed || operands[i] != old
 	}
-	if !changed {
-		return v
+	if changed {
+		result = e.apply(v, operands, s.rec, s.final)
 	}
-	return e.apply(v, operands, s.rec, s.final)
+	e.operands.giveBack(operands)
+	return result
 }
 
 // shortCircuit returns the value of v if its first operand decides it. The other operands are then
 // never evaluated, which is what lets a class call itself.
 func (e *evaluator) shortCircuit(v, first *Value, s *substitution) *Value {
-	if v.op != opIf && v.op != opAnd && v.op != opOr {
-		return nil
-	}
-	switch n, ok := first.Int(); {
-	case !ok:
-	case v.op == opIf && n != 0:
-		return e.substitute(v.elems[1], s)
-	case v.op == opIf:
-		return e.substitute(v.elems[2], s)
-	case v.op == opAnd && n == 0, v.op == opOr && n == -1:
-		return e.newInt(n)
+	switch v.op {
+	case opIf:
+		if truth, ok := first.Bool(); truth {
+			return e.substitute(v.elems[1], s)
+		} else if ok {
+			return e.substitute(v.elems[2], s)
+		}
+	case opAnd, opOr:
+		if absorbs(v.op, first) {
+			return e.convert(first, e.intType)
+		}
 	}
 	return nil
+}
+
+// absorbs reports whether x is the result of an !and or !or, whatever the other operand is.
+func absorbs(op operator, x *Value) bool {
+	n, ok := x.Int()
+	return ok && (op == opAnd && n == 0 || op == opOr && n == -1)
 }
 
 // hasFreeVar reports whether v names a variable that is not in bound: only, or any if only is nil.

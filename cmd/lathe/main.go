@@ -21,7 +21,7 @@ const (
 )
 
 func subcommands() []*cli.Command {
-	return []*cli.Command{}
+	return []*cli.Command{tblgenCommand()}
 }
 
 func main() {
