@@ -9,6 +9,9 @@ linters:
     - unconvert
     - usestdlibvars
     - wastedassign
+  settings:
+    misspell:
+      ignore-rules: [rela]
   exclusions:
     presets:
       - std-error-handling

@@ -1,2 +1,128 @@
 // Package lathe compiles LLVM IR to machine code.
+//
+// [CompileSource] takes the content of a file, and holds only a few functions in memory at a time.
+// [Compile] takes a module that a program has built or changed. Both may be called from many
+// goroutines at once, and what they write depends only on the input and the options.
 package lathe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+
+	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/text"
+)
+
+// Format is a kind of output.
+type Format uint8
+
+// The formats.
+const (
+	// Object is a relocatable ELF file.
+	Object Format = iota
+	// Assembly is text for GNU as.
+	Assembly
+)
+
+// RelocationModel says where the code may be loaded.
+type RelocationModel uint8
+
+// The relocation models.
+const (
+	// PIC code can be linked into any executable or shared library. If the module has the flag
+	// "PIE Level", it is only for executables.
+	PIC RelocationModel = iota
+	// Static code is only for executables that are not position-independent.
+	Static
+)
+
+// FramePointer says which functions keep a frame pointer even if they have no need of one.
+type FramePointer uint8
+
+// The choices of function.
+const (
+	FramePointerNone FramePointer = iota
+	FramePointerNonLeaf
+	FramePointerAll
+)
+
+// Options controls a compile. The zero value asks for a position-independent object.
+type Options struct {
+	Target          Target
+	Format          Format
+	RelocationModel RelocationModel
+	// FramePointer applies to the functions that have no "frame-pointer" attribute.
+	FramePointer FramePointer
+	// FunctionSections and DataSections give each function or variable a section of its own, so that the
+	// linker can drop those that are not used.
+	FunctionSections, DataSections bool
+	// Jobs is the most goroutines to work at once. Zero means GOMAXPROCS.
+	Jobs int
+
+	// VerifyAllocation proves, for each function, that register allocation has kept its meaning.
+	VerifyAllocation bool
+	// PrintAfter names the passes after which each function is printed. PrintAfterAll stands for all.
+	PrintAfter    []string
+	PrintAfterAll bool
+	// TimePasses prints the time that each pass took, summed over the goroutines.
+	TimePasses bool
+	// Log is where those are printed.
+	Log io.Writer
+}
+
+// Compile writes the code for m to w. It does not change m, and nothing else may until it returns.
+//
+// A fault in m is an [*ir.Error], and a bug in Lathe an [*InternalError]. Nothing is written to w
+// until the whole module has compiled.
+func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) error {
+	return options.run(ctx, func(s *pipeline.Session) error {
+		generator, err := options.generatorFor(m)
+		if err != nil {
+			return err
+		}
+		return generator.compile(s, w, m)
+	})
+}
+
+// CompileSource is like [Compile] for the content of a file of IR. Errors call the file name.
+func CompileSource(ctx context.Context, w io.Writer, name string, source []byte, options Options) error {
+	return options.run(ctx, func(s *pipeline.Session) error {
+		var m *ir.Module
+		err := s.Stage("skeleton", func() (err error) {
+			m, err = text.ParseLazy(name, source)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		generator, err := options.generatorFor(m)
+		if err != nil {
+			return err
+		}
+		if m.Layout.String() == "" {
+			m.Layout = generator.layout // it decides the alignments that bodies leave out
+		}
+		return generator.compile(s, w, m)
+	})
+}
+
+func (o *Options) run(ctx context.Context, compile func(*pipeline.Session) error) error {
+	if o.Jobs < 0 || o.Format > Assembly || o.RelocationModel > Static || o.FramePointer > FramePointerAll {
+		return errors.New("one of the options Jobs, Format, RelocationModel and FramePointer is out of range")
+	}
+	s := &pipeline.Session{
+		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
+		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses,
+	}
+	err := compile(s)
+	if bug, ok := errors.AsType[*pipeline.Bug](err); ok {
+		return (*InternalError)(bug)
+	} else if err != nil {
+		return err
+	}
+	return s.ReportTimes()
+}

@@ -21,7 +21,10 @@ const (
 )
 
 func subcommands() []*cli.Command {
-	return []*cli.Command{tblgenCommand()}
+	return []*cli.Command{
+		buildCommand(),
+		tblgenCommand(),
+	}
 }
 
 func main() {

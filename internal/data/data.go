@@ -50,7 +50,9 @@ type Lowerer struct {
 }
 
 // NewLowerer returns a Lowerer for use by one goroutine.
-func NewLowerer(layout *ir.DataLayout) *Lowerer { return &Lowerer{evaluator: evaluator{layout: layout}} }
+func NewLowerer(layout *ir.DataLayout) *Lowerer {
+	return &Lowerer{evaluator: evaluator{layout: layout}}
+}
 
 // Lower returns the image of a constant. Its bytes last, but its two lists are reused by the next call.
 func (l *Lowerer) Lower(v *ir.Value) (*Image, error) {

@@ -14,16 +14,11 @@ func (m *Merger) checkGlobal(g *ir.Global) error {
 		return fmt.Errorf("the %s code model is not supported", v.CodeModel)
 	}
 	if !linkage.Defines(g) {
-		if g.IsDeclaration() && g.Linkage != ir.LinkageExternal && g.Linkage != ir.LinkageExternWeak {
-			return fmt.Errorf("a declaration cannot have %s linkage", g.Linkage)
-		}
 		return nil
 	}
 	switch twin := m.twin(g); {
 	case twin != nil && linkage.Defines(twin):
 		return fmt.Errorf("@%s defines the same symbol", ir.QuoteName(twin.Name()))
-	case g.Align&(g.Align-1) != 0:
-		return fmt.Errorf("the alignment %d is not a power of two", g.Align)
 	case g.Partition != "":
 		return errors.New("partitions are not supported")
 	case g.Comdat != nil && g.Comdat.Kind != ir.ComdatAny && g.Comdat.Kind != ir.ComdatNoDeduplicate:

@@ -60,9 +60,8 @@ func (m *Merger) addList(v *ir.Variable) error {
 func (m *Merger) addStructors(v *ir.Variable, name string, typ object.SectionType) error {
 	const defaultPriority = 65535
 	for value := range entries(v) {
-		t := value.Type()
-		if !t.IsStruct() || len(t.Fields()) < 2 || t.Member(0) != ir.I32 || !t.Member(1).IsPointer() || value.Kind() == ir.KindExpr {
-			return errors.New("each entry must be { i32, ptr, ptr }")
+		if value.Kind() != ir.KindAggregate {
+			break
 		}
 		entry := value.AsConstant()
 		if entry.Element(1).IsZero() {
@@ -73,7 +72,7 @@ func (m *Merger) addStructors(v *ir.Variable, name string, typ object.SectionTyp
 			header.Name += "." + strconv.FormatUint(priority, 10)
 		}
 		// An entry with a key runs only if the linker keeps the key.
-		if key := m.globalIn(entry.Element(len(t.Fields()) - 1)); key != nil && len(t.Fields()) > 2 {
+		if key := m.globalIn(entry.Element(2)); key != nil {
 			if !linkage.Defines(key) {
 				continue
 			}
@@ -86,7 +85,7 @@ func (m *Merger) addStructors(v *ir.Variable, name string, typ object.SectionTyp
 		if err != nil {
 			return err
 		}
-		size := m.Layout.AllocSize(t.Member(1))
+		size := m.Layout.AllocSize(entry.Element(1).Type())
 		if err := m.addImage(&v.Global, m.section(header), object.Piece{Size: size}, uint64(size), image); err != nil {
 			return err
 		}

@@ -1,7 +1,7 @@
 // Package merge builds a module's object: it gives each global a symbol and a section, lowers the
 // variables, and places the compiled functions in source order. Its choices are llc's for ELF.
 //
-// AddData needs only the module's skeleton, so it runs while the workers compile. Finish needs their
+// AddData needs only the module's verified globals, so it runs while the workers compile. Finish needs their
 // results. The File that it leaves serves for an object and for assembly text alike.
 package merge
 

@@ -171,8 +171,13 @@ type alias struct {
 // addAlias takes an alias or an ifunc.
 func (m *Merger) addAlias(g *ir.Global) error {
 	a := alias{global: g, base: g}
-	for steps := 0; a.base.Kind() == ir.KindAlias || a.base.Kind() == ir.KindIFunc; steps++ {
-		a.indirect = a.indirect || a.base.Kind() == ir.KindIFunc
+	for a.base.Kind() == ir.KindAlias || a.base.Kind() == ir.KindIFunc {
+		if a.base.Kind() == ir.KindIFunc {
+			if a.indirect {
+				return errors.New("an ifunc cannot be a resolver")
+			}
+			a.indirect = true
+		}
 		address, err := data.Evaluate(m.Layout, a.base.Operand(0))
 		if err != nil {
 			return err
@@ -181,9 +186,6 @@ func (m *Merger) addAlias(g *ir.Global) error {
 		if next == nil || next.Module() != m.module || !linkage.Defines(next) || next.Linkage == ir.LinkageCommon ||
 			address.Plus.Label != 0 || address.Minus.Global != nil {
 			return errors.New("an alias or ifunc must lead to a function or variable that this module defines")
-		}
-		if steps > len(m.globals) {
-			return errors.New("the aliases form a cycle")
 		}
 		a.base, a.offset = next, a.offset+address.Addend
 	}

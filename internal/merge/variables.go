@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -22,18 +21,12 @@ func (m *Merger) addVariable(v *ir.Variable) error {
 	if v.Linkage == ir.LinkageAppending {
 		return m.addList(v)
 	}
-	if !v.ValueType.IsSized() || v.Initializer().Type() != v.ValueType {
-		return fmt.Errorf("the initialiser must have the variable's type, %s, which must have a size", v.ValueType)
-	}
 	size, align, symbol := m.Layout.AllocSize(v.ValueType), m.alignOf(v), m.of(&v.Global).symbol
 	image, err := m.lowerer.Lower(v.Initializer())
 	if err != nil {
 		return err
 	}
 	if v.Linkage == ir.LinkageCommon && !v.IsThreadLocal() && v.Section == "" {
-		if len(image.Chunks) > 0 {
-			return errors.New("a common variable must be all zeros")
-		}
 		s := &m.file.Symbols[symbol]
 		s.Type, s.Size, s.Offset = object.Common, max(size, 1), int64(align)
 		return nil
@@ -89,7 +82,7 @@ func (m *Merger) classify(v *ir.Variable, image *data.Image, size int64, align u
 // needsLoader reports whether a field's value may depend on where the program is loaded.
 func needsLoader(f data.Field) bool {
 	fixed := func(p data.Place) bool { return p.Label != 0 || p.Global.IsDSOLocal() }
-	return f.Minus.Global == nil || !fixed(f.Minus) || !fixed(f.Plus) && !f.Equivalent
+	return f.Minus.Global == nil || !fixed(f.Minus) || !fixed(f.Plus)
 }
 
 // stringCharacterSize returns the size of v's characters if v is an array whose only zero is its last.

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/lathe-ir/lathe"
+)
+
+func buildCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "build",
+		Usage:     "compile IR to an object or to assembly, as llc does",
+		ArgsUsage: "[FILE]",
+		Description: `With no FILE, or with -, it reads standard input. Flags take one dash or two.
+
+Examples:
+   lathe build prog.ll && gcc prog.o -o prog
+   lathe build -mcpu=native -filetype=asm -o - prog.ll
+   clang -O2 -fPIC -S -emit-llvm -o - lib.c | lathe build -o lib.o`,
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "o", TakesFile: true, Usage: "write to `FILE`, or to standard output for -", DefaultText: "the input's name with .o or .s"},
+			choiceFlag("filetype", "the output", fileTypes),
+			choiceFlag("relocation-model", "where the code may be loaded", relocationModels),
+			choiceFlag("code-model", "how far apart code and data may be", "small"),
+			&cli.BoolFlag{Name: "function-sections", Usage: "put each function in a section of its own"},
+			&cli.BoolFlag{Name: "data-sections", Usage: "put each variable in a section of its own"},
+		}, compileFlags()),
+		Action: build,
+	}
+}
+
+// The values of flags. The first is the default, and they are in the order of package lathe's constants.
+const (
+	fileTypes        = "obj|asm|null"
+	relocationModels = "pic|static"
+	framePointers    = "none|non-leaf|all"
+)
+
+// compileFlags returns the flags that compileOptions reads.
+func compileFlags() []cli.Flag {
+	return []cli.Flag{
+		choiceFlag("O", "accepted as llc's; every level gives the same optimised code", "2|0|1|3"),
+		&cli.StringFlag{Name: "mtriple", Usage: "compile for `TRIPLE`", DefaultText: "the module's"},
+		&cli.StringFlag{Name: "march", Usage: "compile for `ARCH`, such as x86-64", DefaultText: "the triple's"},
+		&cli.StringFlag{Name: "mcpu", Usage: "use the features of `CPU`, such as x86-64-v3 or native, in functions that name none"},
+		&cli.StringSliceFlag{Name: "mattr", Usage: "turn `FEATURES` on and off, as in +avx2,-bmi"},
+		choiceFlag("frame-pointer", "which functions keep a frame pointer, unless they say", framePointers),
+		&cli.Uint16Flag{Name: "j", Usage: "compile `N` functions at once", DefaultText: "one for each processor", Config: cli.IntegerConfig{Base: 10}},
+		&cli.BoolFlag{Name: "verify-regalloc", Usage: "prove each function's register allocation"},
+		&cli.StringSliceFlag{Name: "print-after", Usage: "print each function after these `PASSES`"},
+		&cli.BoolFlag{Name: "print-after-all", Usage: "print each function after every pass"},
+		&cli.BoolFlag{Name: "time-passes", Usage: "print the time that each pass takes"},
+	}
+}
+
+func compileOptions(cmd *cli.Command) lathe.Options {
+	options := lathe.Options{
+		Target: lathe.Target{
+			Triple: cmd.String("mtriple"), Arch: cmd.String("march"),
+			CPU: cmd.String("mcpu"), Features: strings.Join(cmd.StringSlice("mattr"), ","),
+		},
+		FramePointer:     lathe.FramePointer(choice(cmd, "frame-pointer", framePointers)),
+		Jobs:             int(cmd.Uint16("j")),
+		VerifyAllocation: cmd.Bool("verify-regalloc"),
+		PrintAfterAll:    cmd.Bool("print-after-all"),
+		TimePasses:       cmd.Bool("time-passes"),
+		Log:              os.Stderr,
+	}
+	for _, list := range cmd.StringSlice("print-after") {
+		options.PrintAfter = append(options.PrintAfter, strings.Split(list, ",")...)
+	}
+	return options
+}
+
+// choiceFlag returns a flag that takes one of the values in "a|b|c". The first is its default.
+func choiceFlag(name, usage, choices string) cli.Flag {
+	values := strings.Split(choices, "|")
+	return &cli.StringFlag{
+		Name: name, Usage: usage + ": `" + choices + "`", Value: values[0],
+		Validator: func(value string) error {
+			if !slices.Contains(values, value) {
+				return fmt.Errorf("it takes %s", choices)
+			}
+			return nil
+		},
+	}
+}
+
+// choice returns the place of a flag's value among its choices.
+func choice(cmd *cli.Command, name, choices string) int {
+	return slices.Index(strings.Split(choices, "|"), cmd.String(name))
+}
+
+func build(ctx context.Context, cmd *cli.Command) error {
+	in, err := soleInput(cmd)
+	if err != nil {
+		return err
+	}
+	options, extension := compileOptions(cmd), ".o"
+	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
+	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")
+	compile := func(w io.Writer) error { return lathe.CompileSource(ctx, w, in.name, in.data, options) }
+	switch cmd.String("filetype") {
+	case "null":
+		return compile(io.Discard)
+	case "asm":
+		options.Format, extension = lathe.Assembly, ".s"
+	}
+	path := cmd.String("o")
+	if path == "" {
+		path = defaultOutput(in.path, extension)
+	}
+	return writeOutput(path, compile, in)
+}
+
+func defaultOutput(input, extension string) string {
+	if input == standardStream {
+		return standardStream
+	}
+	if old := filepath.Ext(input); old == ".ll" || old == ".bc" {
+		input = strings.TrimSuffix(input, old)
+	}
+	return input + extension
+}

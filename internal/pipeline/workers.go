@@ -1,0 +1,265 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lathe-ir/lathe/internal/linkage"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Front is the part of a worker that every target has.
+type Front struct {
+	Function *ir.Function
+	// Number is Function's place among those that the object defines, in source order.
+	Number int
+	// Body is the worker's own copy of the function's code.
+	Body ir.Body
+
+	reader   *ir.BodyReader
+	verifier ir.Verifier
+}
+
+// Worker is what one goroutine reuses from function to function: a pointer to a struct that embeds Front.
+type Worker interface{ front() *Front }
+
+func (f *Front) front() *Front { return f }
+
+// Pass is one step in compiling a function.
+type Pass[W Worker] struct {
+	Name string
+	// Run returns an *ir.Error for a fault in the input. Any other error is a bug.
+	Run func(W) error
+	// Print spells what the pass leaves. It may be nil.
+	Print func(W) string
+}
+
+// Plan says how to compile a module.
+type Plan[W Worker] struct {
+	Module *ir.Module
+	// Passes take each function once it has been read and verified.
+	Passes []Pass[W]
+	// Start is told how many functions the object defines.
+	Start func(functions int)
+	// Data runs beside the functions, once the globals are verified. With an error it gives the index of the global at fault.
+	Data func() (culprit int, err error)
+	// Acquire returns a worker. Release takes it back, unless it has failed and cannot be trusted.
+	Acquire func() W
+	Release func(W)
+}
+
+// PrintBody is the Print of a pass that leaves IR.
+func PrintBody[W Worker](w W) string { return w.front().Body.String() }
+
+func read[W Worker](w W) error {
+	f := w.front()
+	return f.reader.Read(f.Function, &f.Body)
+}
+
+func verify[W Worker](w W) error {
+	f := w.front()
+	return f.verifier.CheckStructure(&f.Body)
+}
+
+// frontPasses is how many passes come before the plan's. A function that the object does not define
+// goes through only those.
+const frontPasses = 2
+
+// workerShare is the least work, in the units of BodySize, that pays for starting another worker.
+const workerShare = 16 << 10
+
+// task is a function to compile. It is small, since tasks are sorted.
+type task struct{ size, global, number int32 }
+
+type run[W Worker] struct {
+	*Session
+	Plan[W]
+	passes  []Pass[W]
+	printed []bool
+	tasks   []task
+	// logs holds what is printed for each global.
+	logs []string
+	// next counts the tasks that have been taken. The data comes before the first.
+	next atomic.Int64
+	// culprit is the first global that is known to be at fault, and err its error. Later ones are skipped.
+	culprit atomic.Int64
+	err     error
+}
+
+// Run carries out the plan. Of several errors it returns the first in source order.
+func Run[W Worker](s *Session, plan Plan[W]) error {
+	r := &run[W]{Session: s, Plan: plan}
+	r.passes = append([]Pass[W]{{"read", read[W], PrintBody[W]}, {"verify", verify[W], nil}}, plan.Passes...)
+	if err := r.choosePrinted(); err != nil {
+		return err
+	}
+	r.culprit.Store(math.MaxInt64)
+	work := r.listTasks()
+	var others sync.WaitGroup
+	for range min(s.Jobs, len(r.tasks)+1, 1+work/workerShare) - 1 {
+		others.Go(r.work)
+	}
+	r.work()
+	others.Wait()
+	return cmp.Or(s.Context.Err(), r.writeLogs(), r.err)
+}
+
+func (r *run[W]) choosePrinted() error {
+	if !r.PrintAfterAll && len(r.PrintAfter) == 0 {
+		return nil
+	}
+	var names []string
+	for _, pass := range r.passes {
+		if pass.Print != nil {
+			names = append(names, pass.Name)
+		}
+		r.printed = append(r.printed, pass.Print != nil && (r.PrintAfterAll || slices.Contains(r.PrintAfter, pass.Name)))
+	}
+	for _, name := range r.PrintAfter {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("cannot print after %q: the passes are %s", name, strings.Join(names, ", "))
+		}
+	}
+	r.logs = make([]string, len(r.Module.Globals()))
+	return nil
+}
+
+// listTasks puts the largest functions first, so that the workers end together. It returns the total size.
+func (r *run[W]) listTasks() (work int) {
+	var defined int32
+	for i, g := range r.Module.Globals() {
+		fn := g.AsFunction()
+		if fn == nil || fn.IsDeclaration() {
+			continue
+		}
+		t := task{int32(min(fn.BodySize(), math.MaxInt32)), int32(i), -1}
+		if linkage.Defines(g) {
+			t.number = defined
+			defined++
+		}
+		r.tasks, work = append(r.tasks, t), work+fn.BodySize()
+	}
+	slices.SortFunc(r.tasks, func(a, b task) int { return cmp.Compare(b.size, a.size) })
+	r.Start(int(defined))
+	return work
+}
+
+// fail notes an error. One in a global's header comes before any in its body.
+func (r *run[W]) fail(culprit int, err error, inHeader bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if first := r.culprit.Load(); int64(culprit) < first || int64(culprit) == first && inHeader {
+		r.culprit.Store(int64(culprit))
+		r.err = err
+	}
+}
+
+func (r *run[W]) work() {
+	var w W
+	var acquired bool
+	times := make([]time.Duration, len(r.passes))
+	for {
+		n := int(r.next.Add(1)) - 2
+		if n >= len(r.tasks) || r.Context.Err() != nil {
+			break
+		}
+		if n < 0 {
+			r.runData()
+			continue
+		}
+		t := r.tasks[n]
+		if int64(t.global) > r.culprit.Load() {
+			continue
+		}
+		if !acquired {
+			w, acquired = r.Acquire(), true
+			w.front().reader = r.Module.NewBodyReader()
+		}
+		if err := r.compile(w, t, times); err != nil {
+			r.fail(int(t.global), err, false)
+			acquired = false
+		}
+	}
+	if acquired {
+		w.front().Function, w.front().reader = nil, nil
+		r.Release(w)
+	}
+	for i, spent := range times {
+		r.addTime(r.passes[i].Name, spent)
+	}
+}
+
+func (r *run[W]) runData() {
+	culprit := -1 // an invalid declaration may be what makes any body fail
+	err := r.Stage("data", func() (err error) {
+		if err := r.Module.VerifyGlobals(); err != nil {
+			return err
+		}
+		culprit, err = r.Data()
+		return err
+	})
+	if err != nil {
+		r.fail(culprit, err, true)
+	}
+}
+
+func (r *run[W]) compile(w W, t task, times []time.Duration) (err error) {
+	f, passes := w.front(), r.passes
+	f.Function, f.Number = r.Module.Globals()[t.global].AsFunction(), int(t.number)
+	if t.number < 0 {
+		passes = passes[:frontPasses]
+	}
+	var pass *Pass[W]
+	defer func() {
+		var bug *Bug
+		if value := recover(); value != nil {
+			bug = panicBug(pass.Name, value)
+		} else if _, isInput := errors.AsType[*ir.Error](err); err != nil && !isInput {
+			bug = &Bug{Pass: pass.Name, Cause: err}
+		}
+		if bug != nil {
+			bug.Function, err = ir.QuoteName(f.Function.Name()), bug
+		}
+	}()
+	for i := range passes {
+		if r.Context.Err() != nil {
+			return nil // Run reports it
+		}
+		pass = &passes[i]
+		start := r.now()
+		if err := pass.Run(w); err != nil {
+			return err
+		}
+		if r.TimePasses {
+			times[i] += time.Since(start)
+		}
+		if r.logs != nil && r.printed[i] {
+			r.logs[t.global] += fmt.Sprintf("; *** @%s after %s ***\n%s\n", ir.QuoteName(f.Function.Name()), pass.Name, pass.Print(w))
+		}
+	}
+	return nil
+}
+
+// writeLogs stops at the culprit, since what was compiled after it depends on timing.
+func (r *run[W]) writeLogs() error {
+	for i, text := range r.logs {
+		if int64(i) > r.culprit.Load() {
+			break
+		}
+		if text == "" {
+			continue
+		}
+		if _, err := io.WriteString(r.Log, text); err != nil {
+			return err
+		}
+	}
+	return nil
+}

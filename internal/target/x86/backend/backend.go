@@ -1,0 +1,100 @@
+// Package backend compiles a module for x86-64. It holds the table of passes, and decides what each
+// function's attributes ask of them.
+package backend
+
+import (
+	"cmp"
+	"io"
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/elf"
+	"github.com/lathe-ir/lathe/internal/gas"
+	"github.com/lathe-ir/lathe/internal/linkage"
+	"github.com/lathe-ir/lathe/internal/merge"
+	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Options says how to compile a module. Package lathe describes the fields.
+type Options struct {
+	CPU, Features string
+	// FramePointer is the value of the "frame-pointer" attribute in functions that have none.
+	FramePointer                   string
+	Text, Static                   bool
+	FunctionSections, DataSections bool
+	VerifyAllocation               bool
+}
+
+// compilation is what the workers of one compile share. They write only to their own entries of functions.
+type compilation struct {
+	Options
+	policy           linkage.Policy
+	names            object.Names
+	branchProtection bool
+	functions        []object.Function
+}
+
+// idleWorkers keeps workers' memory from one compile to the next.
+var idleWorkers sync.Pool
+
+// Compile writes the code for m to w.
+func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) error {
+	c := &compilation{Options: options}
+	if err := s.Stage("prepare", func() error { return c.prepare(m) }); err != nil {
+		return err
+	}
+	merger := merge.New(m, merge.Options{
+		Layout: Layout(), Policy: c.policy, Text: c.Text, FunctionSections: c.FunctionSections, DataSections: c.DataSections,
+		Frames: merge.FrameConvention{Factors: frameFactors, Initial: initialFrame}, Notes: notes(m),
+	})
+	err := pipeline.Run(s, pipeline.Plan[*worker]{
+		Module: m, Passes: passes(), Data: merger.AddData, Acquire: c.acquire, Release: release,
+		Start: func(functions int) { c.functions = make([]object.Function, functions) },
+	})
+	if err != nil {
+		return err
+	}
+	var file *object.File
+	err = s.Stage("merge", func() (err error) {
+		file, err = merger.Finish(c.functions)
+		return cmp.Or(m.MetadataError(), err)
+	})
+	if err != nil {
+		return err
+	}
+	write := elf.Write
+	if c.Text {
+		write = gas.Write
+	}
+	return s.Stage("write", func() error { return write(w, file) })
+}
+
+const (
+	// frameFactors says that code counts in bytes, data in units of -8, and register 16 is the return address.
+	frameFactors = "\x01\x78\x10"
+	// initialFrame says that the frame starts 8 bytes above rsp, with the return address just below it.
+	initialFrame = "\x0c\x07\x08\x90\x01"
+)
+
+func (c *compilation) prepare(m *ir.Module) error {
+	c.policy, c.branchProtection = linkage.NewPolicy(m, c.Static), linkage.FlagSet(m, branchProtectionFlag)
+	if c.Text {
+		c.names = merge.Names(m, c.policy)
+	}
+	return checkModule(m)
+}
+
+func (c *compilation) acquire() *worker {
+	w, ok := idleWorkers.Get().(*worker)
+	if !ok {
+		w = new(worker)
+	}
+	w.compilation = c
+	return w
+}
+
+func release(w *worker) {
+	w.compilation, w.store = nil, object.Store{}
+	idleWorkers.Put(w)
+}

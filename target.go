@@ -1,0 +1,58 @@
+package lathe
+
+import (
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/internal/target/x86/backend"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+const defaultTriple = "x86_64-unknown-linux-gnu"
+
+// Target says what to compile for, in the words of llc's flags. Its zero value is the module's own
+// target, or else x86-64 Linux.
+type Target struct {
+	// Triple replaces the module's target triple.
+	Triple string
+	// Arch, such as "x86-64", replaces the triple's architecture.
+	Arch string
+	// CPU, such as "x86-64-v3", is for the functions that have no "target-cpu" attribute. The name
+	// "native" gives every function the features of the processor that the compiler runs on.
+	CPU string
+	// Features, such as "+avx2,-bmi", are applied after each function's own "target-features".
+	Features string
+}
+
+func (t *Target) triple(m *ir.Module) string {
+	triple := cmp.Or(t.Triple, m.Triple, defaultTriple)
+	if t.Arch == "" {
+		return triple
+	}
+	_, system, _ := strings.Cut(triple, "-")
+	return strings.ReplaceAll(t.Arch, "-", "_") + "-" + system
+}
+
+// generator is one target's back end, set up with the options.
+type generator struct {
+	layout  *ir.DataLayout
+	compile func(*pipeline.Session, io.Writer, *ir.Module) error
+}
+
+func (o *Options) generatorFor(m *ir.Module) (generator, error) {
+	triple := o.Target.triple(m)
+	if backend.Supports(triple) {
+		x86 := backend.Options{
+			CPU: o.Target.CPU, Features: o.Target.Features,
+			Text: o.Format == Assembly, Static: o.RelocationModel == Static,
+			FramePointer:     [...]string{"none", "non-leaf", "all"}[o.FramePointer],
+			FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
+		}
+		return generator{backend.Layout(), x86.Compile}, nil
+	}
+	err := m.Errorf(ir.NoPos, "the target %q is not supported", triple)
+	err.Note = "Lathe compiles for " + defaultTriple
+	return generator{}, err
+}
