@@ -144,7 +144,7 @@ var attrKindNames = [...]string{
 	AttrAllocKind: "allockind", AttrAllocSize: "allocsize", AttrCaptures: "captures",
 	AttrDereferenceable: "dereferenceable", AttrDereferenceableOrNull: "dereferenceable_or_null",
 	AttrMemory: "memory", AttrNoFPClass: "nofpclass", AttrAlignStack: "alignstack", AttrUWTable: "uwtable",
-	AttrVScaleRange: "vscale_range", AttrRange: "range", AttrInitializes: "initializes",
+	AttrVScaleRange: "vscale_range", AttrRange: "range", AttrInitializes: "initializes", AttrString: "",
 }
 
 // String returns the keyword.

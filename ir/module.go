@@ -27,7 +27,7 @@ type Module struct {
 // NewModule makes an empty module with LLVM's default data layout.
 func NewModule(name string) *Module {
 	layout, _ := ParseDataLayout("")
-	return &Module{Name: name, SourceFilename: name, Layout: layout}
+	return &Module{Name: name, Layout: layout}
 }
 
 // Globals returns the functions, variables, aliases and ifuncs in the order in which they were added.

@@ -141,11 +141,14 @@ func (p *printer) header() {
 	if m.Name != "" && !strings.ContainsAny(m.Name, "\r\n") {
 		p.text("; ModuleID = '" + m.Name + "'\n")
 	}
-	p.text("source_filename = ")
-	p.quoted(m.SourceFilename)
-	p.property("\ntarget datalayout = ", m.Layout.String())
-	p.property("\ntarget triple = ", m.Triple)
-	p.endLine()
+	for _, line := range [...][2]string{
+		{"source_filename = ", m.SourceFilename}, {"target datalayout = ", m.Layout.String()}, {"target triple = ", m.Triple},
+	} {
+		if line[1] != "" {
+			p.property(line[0], line[1])
+			p.endLine()
+		}
+	}
 	p.blankLineIf(m.Asm != "")
 	for line := range strings.Lines(m.Asm) {
 		p.text("module asm ")
