@@ -1,3 +1,13 @@
 // The whole built-in description, from which the isa package is generated.
 include "X86.td"
 include "Processors.td"
+
+include "Widths.td"
+include "Arithmetic.td"
+include "Bits.td"
+include "Moves.td"
+include "Control.td"
+include "System.td"
+include "X87.td"
+include "ScalarFloat.td"
+include "MMX.td"
