@@ -158,10 +158,11 @@ class Instruction {
   int ImplicitLoad = 0;
   int ImplicitStore = 0;
 
-  // What it does to its memory operand. If neither is set, the pattern or the
-  // target's form decides.
+  // What it does to its memory operand. If neither is set, the pattern decides,
+  // and with no pattern the memory is written if isStoreForm and otherwise read.
   bit mayLoad = ?;
   bit mayStore = ?;
+  bit isStoreForm = false;
 
   // Its work, and the type that it computes on: `untyped` if it only moves bits.
   // If Op is not set, the pattern gives both.
@@ -192,6 +193,9 @@ class Instruction {
   bit isZeroMasked = false;       // lanes that the predicate turns off become zero
   bit isMemoryFoldable = true;    // the form with memory in place of a register means the same
 }
+
+// In an extension, `def ADD32rr : BuiltinInstruction;` lets patterns name a built-in instruction.
+class BuiltinInstruction;
 
 // Does arithmetic on `type`.
 class Computes<Operation op, ValueType type> {

@@ -140,9 +140,11 @@ class ExchangeRM<Width w, int opcode, string mnemonic>
 foreach w = AllWidths in {
   def XCHG#w.Size#"rr" : ExchangeRR<w, 0x86, MRMSrcReg, "xchg">, Moves;
   def XCHG#w.Size#"rm" : ExchangeRM<w, 0x86, "xchg">, Moves;
+  // 90 is nop, which does not clear the upper half of rax as xchg %eax, %eax must.
+  defvar other = !if(!eq(w.Size, 32), GR32_NOAX, w.RC);
   if w.Odd then
     let Uses = [w.Accumulator], Defs = [w.Accumulator] in
-    def XCHG#w.Size#"ar" : WidthI<w, 0x90, AddRegFrm, (outs w.RC:$dst), (ins w.RC:$src1), "xchg",
+    def XCHG#w.Size#"ar" : WidthI<w, 0x90, AddRegFrm, (outs other:$dst), (ins other:$src1), "xchg",
                                   [w.AccumulatorName, "$dst"]>, TwoAddress, Moves, Fallback, NotMemoryFoldable;
   let Defs = [EFLAGS] in {
     def XADD#w.Size#"rr" : ExchangeRR<w, 0xC0, MRMDestReg, "xadd">, TB, Computes<OpAdd, w.VT>;

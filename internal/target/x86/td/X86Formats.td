@@ -71,6 +71,8 @@ class X86Inst<bits<8> opcode, Format form, ImmType immediate, dag results, dag i
   let InOperandList = inputs;
   let AsmString = asm;
   let Pattern = pattern;
+  let isStoreForm = form.WritesMemory;
+  let isPseudo = !eq(form, Pseudo);
 
   bits<8> Opcode = opcode;
   Format Form = form;

@@ -72,6 +72,7 @@ def GR32 : RegisterClass<"X86", [i32], 32,
     (add EAX, ECX, EDX, ESI, EDI, (sequence "R%uD", 8, 11), EBX, R14D, R15D, R12D, R13D, EBP, ESP)>;
 def GR64 : RegisterClass<"X86", [i64], 64,
     (add RAX, RCX, RDX, RSI, RDI, (sequence "R%u", 8, 11), RBX, R14, R15, R12, R13, RBP, RSP)>;
+def GR32_NOAX : RegisterClass<"X86", [i32], 32, (sub GR32, EAX)>;
 
 defvar Types128 = [v16i8, v8i16, v4i32, v2i64, v8f16, v8bf16, v4f32, v2f64, f128];
 defvar Types256 = [v32i8, v16i16, v8i32, v4i64, v16f16, v16bf16, v8f32, v4f64];

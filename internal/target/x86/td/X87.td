@@ -63,14 +63,15 @@ let Defs = [EFLAGS, FPSW] in {
 
 defvar X87Conditions = ["b", "e", "be", "u"];
 foreach n = 0...3 in let Uses = [ST0, EFLAGS] in {
-  defvar name = !subst("U", "P", !toupper(X87Conditions[n]));
-  def CMOV#name#"_F"  : X87Reg<0xDA, n, "fcmov"#X87Conditions[n], OpSelect, ["%st", "$op"]>;
-  def CMOVN#name#"_F" : X87Reg<0xDB, n, "fcmovn"#X87Conditions[n], OpSelect, ["%st", "$op"]>;
+  defvar condition = X87Conditions[n];
+  defvar name = !subst("U", "P", !toupper(condition));
+  def CMOV#name#"_F"  : X87Reg<0xDA, n, "fcmov"#condition, OpSelect, ["%st", "$op"]>;
+  def CMOVN#name#"_F" : X87Reg<0xDB, n, "fcmovn"#condition, OpSelect, ["%st", "$op"]>;
 }
 
 //===--- Loads and stores ---===//
 
-let Uses = [] in {
+let Uses = []<Register> in {
   def LD_F32m : X87Mem<0xD9, 0, "fld{s}", OpMove, f32>;
   def LD_F64m : X87Mem<0xDD, 0, "fld{l}", OpMove, f64>;
   def LD_F80m : X87Mem<0xDB, 5, "fld{t}", OpMove, f80>;
@@ -133,7 +134,7 @@ def FCOS    : X87Bare<0xD9, MRM_FF, "fcos">;
 
 //===--- Control ---===//
 
-let Uses = [], Defs = [FPSW] in {
+let Uses = []<Register>, Defs = [FPSW] in {
   def FNOP    : X87Bare<0xD9, MRM_D0, "fnop", OpOther>;
   def FDECSTP : X87Bare<0xD9, MRM_F6, "fdecstp", OpOther>;
   def FINCSTP : X87Bare<0xD9, MRM_F7, "fincstp", OpOther>;
@@ -143,12 +144,12 @@ let Uses = [], Defs = [FPSW] in {
   def FFREE   : X87Reg<0xDD, 0, "ffree", OpOther>;
   def FFREEP  : X87Reg<0xDF, 0, "ffreep", OpOther>;
 }
-let Uses = [], Defs = [FPCW, FPSW] in {
+let Uses = []<Register>, Defs = [FPCW, FPSW] in {
   def FLDCW16m : X87Mem<0xD9, 5, "fldcw", OpOther, i16>;
   def FLDENVm  : X87<0xD9, MRM4m, (ins UnsizedMem<224>:$ptr), "fldenv\t$ptr", OpOther>;
   def FRSTORm  : X87<0xDD, MRM4m, (ins UnsizedMem<864>:$ptr), "frstor\t$ptr", OpOther>;
 }
-let Uses = [FPCW, FPSW], Defs = [] in {
+let Uses = [FPCW, FPSW], Defs = []<Register> in {
   def FNSTCW16m : X87Mem<0xD9, 7, "fnstcw", OpOther, i16>, Stores;
   def FNSTSWm   : X87Mem<0xDD, 7, "fnstsw", OpOther, i16>, Stores;
   def FSTENVm   : X87<0xD9, MRM6m, (ins UnsizedMem<224>:$ptr), "fnstenv\t$ptr", OpOther>, Stores;

@@ -1,0 +1,37 @@
+package format
+
+// The values of mc.OperandDesc.Field: where an operand is encoded.
+const (
+	FieldNone      = iota // nowhere: a tied input, or the operand of a string instruction
+	FieldReg              // ModRM.reg
+	FieldRM               // ModRM.rm, as a register
+	FieldMemory           // ModRM.rm, with any SIB byte and displacement
+	FieldVVVV             // the prefix's vvvv
+	FieldOpcode           // the opcode's low three bits
+	FieldCondition        // the opcode's low four bits
+	FieldMask             // EVEX.aaa
+	FieldRounding         // EVEX.L'L
+	FieldIs4              // the high half of the immediate byte
+	FieldImm4             // the low half of that byte
+	FieldImmediate        // the next Bytes bytes
+	FieldRelative         // the next Bytes bytes, as a distance from the instruction's end
+	FieldOffset           // the next eight bytes, as an address
+)
+
+// The values of mc.OperandDesc.Style: how an operand is spelled. X86Operands.td
+// uses the same numbers.
+const (
+	StylePlain       = iota
+	StyleUnsigned    // an immediate that is decoded without its sign
+	StyleByte        // one that is also printed without its sign
+	StyleCondition   // o, no, b, ae...
+	StyleSSECompare  // eq, lt, le, unord...
+	StyleAVXCompare  // those and eq_uq, nge...
+	StyleIntCompare  // eq, lt, le, neq...
+	StyleXOPCompare  // lt, le, gt, ge...
+	StyleRounding    // {rn-sae}...
+	StyleUnsized     // memory that Intel syntax gives no size
+	StyleSource      // (%rsi)
+	StyleDestination // %es:(%rdi)
+	StyleOffset      // an absolute 64-bit address
+)
