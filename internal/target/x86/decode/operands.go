@@ -1,0 +1,191 @@
+package decode
+
+import (
+	"encoding/binary"
+
+	"github.com/lathe-ir/lathe/internal/target/x86/format"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// readOperands reads the rest of an instruction whose form is known.
+func (s *state) readOperands(op mc.Opcode, opcode byte) bool {
+	desc := s.set.Desc(op)
+	form := format.Encoding(desc.Encoding)
+	in := s.in
+	in.Reset(s.set, op)
+	if s.locked || s.segment != 0 || s.attrs&(repeats|format.AttrAddress32) != 0 {
+		s.noteSparePrefixes(desc)
+	}
+	valid := s.space != format.EVEX || s.isSoundEVEX(form)
+	var memory mc.Mem
+	var scale uint8
+	if form.ModRM() != format.NoModRM {
+		modRM := s.next()
+		s.reg |= modRM >> 3 & 7
+		s.rm |= modRM & 7
+		if modRM < 0xc0 {
+			memory, scale = s.readAddress(modRM, form)
+		} else if s.space == format.EVEX {
+			s.rm |= s.index << 1
+		}
+	}
+	descs := s.set.Operands(op)
+	for i := range descs {
+		d := &descs[i]
+		var number uint8
+		switch d.Field {
+		case format.FieldReg:
+			number = s.reg
+		case format.FieldRM:
+			number = s.rm
+		case format.FieldOpcode:
+			number = s.rm | opcode&7
+		case format.FieldVVVV:
+			number = s.vvvv
+		case format.FieldMask:
+			number = s.mask
+		case format.FieldIs4:
+			number = s.next() >> 4
+		case format.FieldMemory:
+			if d.Class != 0 {
+				memory.Index, memory.Scale = s.registers[d.Class][s.index%32], scale
+				valid = valid && scale != 0 && memory.Index != 0
+			}
+			in.Add(mc.MemOp(memory, d.Type))
+			continue
+		default:
+			in.Add(s.readOther(d, opcode))
+			continue
+		}
+		reg := s.registers[d.Class][number%32]
+		if !s.hasREX && isa.SPL <= reg && reg <= isa.DIL {
+			reg += isa.AH - isa.SPL
+		}
+		valid = valid && reg != 0
+		in.Add(mc.RegOp(reg, d.Type))
+	}
+	return valid
+}
+
+func (s *state) isSoundEVEX(form format.Encoding) bool {
+	isRounding := form.Has(format.EVEXB) && form.ModRM() != format.MemoryModRM
+	return (s.length < 3 || isRounding) && (s.vvvv == 0 || form.Has(format.UsesVVVV|format.VSIB))
+}
+
+// noteSparePrefixes records the prefixes that neither the opcode nor an operand accounts for.
+func (s *state) noteSparePrefixes(desc *mc.Desc) {
+	in, form := s.in, format.Encoding(desc.Encoding)
+	if s.locked {
+		in.Prefixes |= isa.Lock
+	}
+	switch s.attrs & repeats &^ form.Prefix().Attribute() {
+	case format.AttrF3:
+		in.Prefixes |= isa.Rep
+	case format.AttrF2:
+		in.Prefixes |= isa.RepNE
+	}
+	if s.segment == isa.DS && desc.Is(mc.IndirectBranch|mc.Call) && form.ModRM() != format.NoModRM {
+		in.Prefixes |= isa.NoTrack
+		s.segment = 0
+	}
+	if s.attrs&format.AttrAddress32 != 0 && !form.Has(format.Address32) {
+		in.Prefixes |= isa.Address32 // until an address shows it
+	}
+}
+
+// addressReg returns a general register of the address's width.
+func (s *state) addressReg(number uint8) mc.Reg {
+	return s.byWidth(isa.RAX, isa.EAX) + mc.Reg(number&15)
+}
+
+func (s *state) byWidth(wide, narrow mc.Reg) mc.Reg {
+	if s.attrs&format.AttrAddress32 == 0 {
+		return wide
+	}
+	s.in.Prefixes &^= isa.Address32
+	return narrow
+}
+
+// readAddress reads any SIB byte and displacement. The scale is 0 if there is no SIB byte.
+func (s *state) readAddress(modRM byte, form format.Encoding) (m mc.Mem, scale uint8) {
+	const viaSIB, noIndex, noBase = 4, 4, 5
+	m.Segment, m.Scale = s.segment, 1
+	mod, base := modRM>>6, s.rm
+	if base&7 == viaSIB {
+		sib := s.next()
+		base, scale = base&8|sib&7, 1<<(sib>>6)
+		s.index |= sib >> 3 & 7
+		switch hasBase := mod != 0 || base&7 != noBase; {
+		case form.Has(format.VSIB):
+			if s.space == format.EVEX {
+				s.index |= s.vvvv & 16
+			}
+		case s.index != noIndex:
+			m.Index, m.Scale = s.addressReg(s.index), scale
+		case scale > 1 || hasBase && base&7 != viaSIB:
+			// The SIB byte was not needed, and this keeps it.
+			m.Index, m.Scale = s.byWidth(isa.RIZ, isa.EIZ), scale
+		}
+	}
+	var size uint8
+	switch {
+	case mod == 0 && base&7 == noBase:
+		if size = 4; scale == 0 {
+			m.Base = s.byWidth(isa.RIP, isa.EIP)
+		}
+	case mod == 0:
+		m.Base = s.addressReg(base)
+		return m, scale
+	default:
+		m.Base, size = s.addressReg(base), mod*mod
+	}
+	s.layout.DispOffset, s.layout.DispSize = s.at, size
+	if m.Disp = s.readSigned(size); size == 1 {
+		m.Disp <<= form.Disp8Shift()
+	}
+	return m, scale
+}
+
+func (s *state) readSigned(size uint8) int64 {
+	v := int64(binary.LittleEndian.Uint64(s.bytes[min(s.at, window-8):]))
+	s.at += size
+	shift := (64 - 8*size) % 64
+	return v << shift >> shift
+}
+
+// readOther reads an operand that is neither a register field nor in ModRM.
+func (s *state) readOther(d *mc.OperandDesc, opcode byte) mc.Operand {
+	switch d.Field {
+	case format.FieldImmediate, format.FieldRelative:
+		size := uint8(d.Bytes)
+		if s.layout.ImmSize == 0 {
+			s.layout.ImmOffset, s.layout.ImmSize = s.at, size
+		}
+		v := s.readSigned(size)
+		if d.Style != format.StylePlain {
+			v &= 1<<(8*size) - 1
+		}
+		return mc.ImmOp(v, d.Type)
+	case format.FieldCondition:
+		return mc.ImmOp(int64(opcode&15), d.Type)
+	case format.FieldRounding:
+		return mc.ImmOp(int64(s.length), d.Type)
+	case format.FieldImm4:
+		return mc.ImmOp(int64(s.bytes[(s.at-1)%window]&15), d.Type)
+	case format.FieldOffset:
+		size := uint8(8)
+		if s.attrs&format.AttrAddress32 != 0 {
+			size = 4
+		}
+		s.layout.DispOffset, s.layout.DispSize = s.at, size
+		return mc.MemOp(mc.Mem{Disp: s.readSigned(size) & (1<<(8*size) - 1), Segment: s.segment, Scale: 1}, d.Type)
+	}
+	switch d.Style {
+	case format.StyleSource:
+		return mc.MemOp(mc.Mem{Base: s.byWidth(isa.RSI, isa.ESI), Segment: s.segment, Scale: 1}, d.Type)
+	case format.StyleDestination:
+		return mc.MemOp(mc.Mem{Base: s.byWidth(isa.RDI, isa.EDI), Scale: 1}, d.Type)
+	}
+	return s.in.Operand(int(d.Tie)).WithType(d.Type)
+}
