@@ -102,6 +102,12 @@ func (e *evaluator) newValue(kind Kind, typ *Type) *Value {
 
 // newTree returns a value that owns elems.
 func (e *evaluator) newTree(kind Kind, typ *Type, elems []*Value) *Value {
+	if kind == KindList && len(elems) == 0 {
+		if typ.empty == nil {
+			typ.empty = e.newValue(kind, typ)
+		}
+		return typ.empty
+	}
 	v := e.newValue(kind, typ)
 	v.elems = elems
 	size := uint64(len(elems))

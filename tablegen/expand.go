@@ -37,14 +37,17 @@ type expansion struct {
 	// into receives the copies. If it is nil, they are defined and checked at once.
 	into *[]entry
 	// sites are the statements being expanded, outermost first.
-	sites []trail
+	sites []Site
+	// unlisted says that llvm-tblgen leaves the sites out of "!locs".
+	unlisted bool
 }
 
 // extendTrail puts the statements being expanded in front of t.
 func (x *expansion) extendTrail(t *trail) *trail {
-	sites := slices.Clone(x.sites)
-	for i := len(sites) - 1; i >= 0; i-- {
-		sites[i].inner, t = t, &sites[i]
+	links := make([]trail, len(x.sites))
+	for i, site := range slices.Backward(x.sites) {
+		links[i] = trail{Site: site, inner: t, unlisted: x.unlisted}
+		t = &links[i]
 	}
 	return t
 }
@@ -120,13 +123,11 @@ func (e *evaluator) expandLoop(en entry, x expansion) {
 		e.expand(l.body, x)
 		return
 	}
-	x.sites = append(make([]trail, 0, len(x.sites)+1), x.sites...)
-	for i := range x.sites {
-		x.sites[i].unlisted = true
-	}
+	x.unlisted = true
 	if l.variable != nil {
-		x.sites = append(x.sites, trail{Site: Site{SiteForeach, l.pos}, unlisted: true})
-		x.bindings = append(slices.Clip(x.bindings), binding{name: l.variable})
+		// Loops that share an array never run at the same time.
+		x.sites = append(x.sites, Site{SiteForeach, l.pos})
+		x.bindings = append(x.bindings, binding{name: l.variable})
 	}
 	for _, item := range list.elems {
 		if l.variable != nil {

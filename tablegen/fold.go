@@ -235,6 +235,8 @@ func (e *evaluator) foldString(op operator, args []*Value) *Value {
 		return e.newString(shiftLetters(x.s, 'A', 'a'))
 	case op == opToUpper:
 		return e.newString(shiftLetters(x.s, 'a', 'A'))
+	case op == opStrConcat && last.kind == KindString && last.s == "" && last.n != isCode:
+		return x
 	case op == opStrConcat && last.kind == KindString:
 		return e.newText(x.s+last.s, x.n|last.n)
 	case op == opMatch && last.kind == KindString:

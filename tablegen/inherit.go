@@ -190,7 +190,6 @@ func (e *evaluator) merge(r *Record, ref reference, name *Value) {
 		e.spend(2 * len(class.fields))
 		r.fields = slices.Clone(class.fields)
 	} else {
-		r.fields = slices.Grow(r.fields, len(class.fields))
 		for _, f := range class.fields {
 			e.declare(r, f)
 		}

@@ -41,6 +41,8 @@ func (e *evaluator) foldList(op operator, args []*Value) *Value {
 	case op == opListConcat:
 		if len(last.elems) == 0 {
 			return x
+		} else if len(x.elems) == 0 && last.typ == x.typ {
+			return last
 		}
 		return e.newTree(KindList, x.typ, slices.Concat(x.elems, last.elems))
 	case op == opListRemove && x.isConcrete() && last.isConcrete():
@@ -139,7 +141,9 @@ func (e *evaluator) foldLoop(proto *Value, args []*Value, within *Record) *Value
 		}
 		return bindings[0].value
 	}
-	elems := make([]*Value, 0, len(sequence.elems))
+	scratch := e.operands.borrow(len(sequence.elems))
+	defer e.operands.giveBack(scratch)
+	elems := scratch[:0]
 	for _, item := range sequence.elems {
 		result := evaluate(item)
 		if proto.op == opForeach {
@@ -150,5 +154,8 @@ func (e *evaluator) foldLoop(proto *Value, args []*Value, within *Record) *Value
 			elems = append(elems, item)
 		}
 	}
-	return e.newTree(KindList, proto.typ, elems)
+	if sequence.typ == proto.typ && slices.Equal(elems, sequence.elems) {
+		return sequence
+	}
+	return e.newTree(KindList, proto.typ, slices.Clone(elems))
 }

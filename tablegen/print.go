@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // String returns v as llvm-tblgen prints it.
@@ -177,9 +178,21 @@ func (r *Record) appendTo(b []byte) []byte {
 const outputBufferSize = 64 << 10
 
 func sortedByName(records []*Record) []*Record {
-	records = slices.Clone(records)
-	slices.SortFunc(records, compareNames)
-	return records
+	// Sorting names that sit beside their records saves two cache misses for each comparison.
+	type named struct {
+		name string
+		rec  *Record
+	}
+	pairs := make([]named, len(records))
+	for i, r := range records {
+		pairs[i] = named{r.Name(), r}
+	}
+	slices.SortFunc(pairs, func(a, b named) int { return strings.Compare(a.name, b.name) })
+	sorted := make([]*Record, len(pairs))
+	for i, pair := range pairs {
+		sorted[i] = pair.rec
+	}
+	return sorted
 }
 
 // WriteText writes the classes and records as `llvm-tblgen --print-records` does.

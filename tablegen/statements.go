@@ -464,7 +464,7 @@ func (p *parser) parseMulticlass() {
 	p.parseParams(mc.rec.template)
 	inherits := p.accept(':')
 	for more := inherits; more; more = p.accept(',') {
-		p.parseMulticlassReference(mc.rec.template.self, expansion{into: &mc.body}, true)
+		p.parseMulticlassReference(mc.rec.template.self, expansion{into: &mc.body, unlisted: true})
 	}
 	if p.tok.kind == '{' {
 		p.parseBlock()
@@ -476,7 +476,7 @@ func (p *parser) parseMulticlass() {
 }
 
 // parseMulticlassReference reads a multiclass with its arguments, and expands it under a name.
-func (p *parser) parseMulticlassReference(name *Value, x expansion, inherited bool) {
+func (p *parser) parseMulticlassReference(name *Value, x expansion) {
 	sym, pos := p.parseIdent("a multiclass name")
 	mc := sym.multiclass
 	if mc == nil && sym.class != nil {
@@ -486,7 +486,7 @@ func (p *parser) parseMulticlassReference(name *Value, x expansion, inherited bo
 	}
 	ref := p.parseArguments(mc.rec, pos)
 	x.bindings = p.borrowArguments(ref, name)
-	x.sites = []trail{{Site: Site{SiteDefm, pos}, unlisted: inherited}}
+	x.sites = []Site{{SiteDefm, pos}}
 	p.expand(mc.body, x)
 	p.bindings.giveBack(x.bindings)
 }
@@ -499,13 +499,13 @@ func (p *parser) parseDefm() {
 	p.expect(':')
 	var entries []entry
 	x := expansion{final: p.multiclass == nil && len(p.loops) == 0, into: &entries}
-	p.parseMulticlassReference(name, x, false)
+	p.parseMulticlassReference(name, x)
 	for classes := false; p.accept(','); {
 		if classes = classes || p.tok.kind == tokIdent && p.tok.sym.class != nil; classes {
 			ref := p.parseClassReference()
 			eachRecord(entries, func(r *Record) { p.inherit(r, ref) })
 		} else {
-			p.parseMulticlassReference(name, x, false)
+			p.parseMulticlassReference(name, x)
 		}
 	}
 	for i, en := range entries {

@@ -11,10 +11,12 @@ import (
 type Type struct {
 	kind    Kind
 	id      int
+	name    string    // as it is written
 	width   int       // of bits<n>
 	elem    *Type     // of list<elem>
 	classes []*Record // of a record type, sorted by name
 	list    *Type     // list<this>, once it is needed
+	empty   *Value    // the empty list of this type, once it is needed
 }
 
 // Kind returns the kind of the type's values.
@@ -27,7 +29,9 @@ func (t *Type) Width() int { return t.width }
 func (t *Type) Elem() *Type { return t.elem }
 
 // String returns the type as it is written.
-func (t *Type) String() string {
+func (t *Type) String() string { return t.name }
+
+func (t *Type) spell() string {
 	switch t.kind {
 	case KindBits:
 		return "bits<" + strconv.Itoa(t.width) + ">"
@@ -107,7 +111,7 @@ func newTypeTable() typeTable {
 
 func (tt *typeTable) newType(t Type) *Type {
 	tt.count++
-	t.id = tt.count
+	t.id, t.name = tt.count, t.spell()
 	return &t
 }
 
