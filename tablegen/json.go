@@ -1,7 +1,6 @@
 package tablegen
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -18,19 +17,15 @@ func (rs *Records) WriteJSON(w io.Writer) error {
 	header, _ := slices.BinarySearchFunc(defs, "!instanceof", func(r *Record, key string) int {
 		return strings.Compare(r.Name(), key)
 	})
-	out := bufio.NewWriterSize(w, outputBufferSize)
 	j := jsonWriter{lineEnds: map[*Source][]int{}}
 	text := []byte{'{'}
 	for _, r := range defs[:header] {
 		text = append(j.appendRecord(text, r), ',')
 	}
 	text = append(appendInstanceLists(text, sortedByName(rs.classes), defs), `,"!tablegen_json_version":1`...)
-	for _, r := range defs[header:] {
-		out.Write(text)
-		text = j.appendRecord(append(text[:0], ','), r)
-	}
-	out.Write(append(text, "}\n"...))
-	return out.Flush()
+	return writeRecords(w, text, defs[header:], "}\n", func(b []byte, r *Record) []byte {
+		return j.appendRecord(append(b, ','), r)
+	})
 }
 
 // A jsonWriter holds what is reused from one record to the next.

@@ -107,7 +107,7 @@ type Options struct {
 }
 
 // DefaultMaxSteps is the default for [Options.MaxSteps].
-const DefaultMaxSteps = 1 << 28
+const DefaultMaxSteps = 1 << 27
 
 const (
 	maxIncludeDepth = 100

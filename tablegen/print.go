@@ -1,7 +1,6 @@
 package tablegen
 
 import (
-	"bufio"
 	"io"
 	"slices"
 	"strconv"
@@ -175,8 +174,6 @@ func (r *Record) appendTo(b []byte) []byte {
 	return append(b, "}\n"...)
 }
 
-const outputBufferSize = 64 << 10
-
 func sortedByName(records []*Record) []*Record {
 	// Sorting names that sit beside their records saves two cache misses for each comparison.
 	type named struct {
@@ -195,18 +192,29 @@ func sortedByName(records []*Record) []*Record {
 	return sorted
 }
 
-// WriteText writes the classes and records as `llvm-tblgen --print-records` does.
-func (rs *Records) WriteText(w io.Writer) error {
-	out := bufio.NewWriterSize(w, outputBufferSize)
-	var text []byte
-	section := func(title, keyword string, records []*Record) {
-		out.WriteString("------------- " + title + " -----------------\n")
-		for _, r := range sortedByName(records) {
-			text = r.appendTo(append(text[:0], keyword...))
-			out.Write(text)
+// writeRecords writes text, then what appendRecord makes of each record, then end, in large pieces.
+func writeRecords(w io.Writer, text []byte, records []*Record, end string, appendRecord func([]byte, *Record) []byte) error {
+	const piece = 64 << 10
+	for _, r := range records {
+		if text = appendRecord(text, r); len(text) >= piece {
+			if _, err := w.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
 		}
 	}
-	section("Classes", "class ", rs.classes)
-	section("Defs", "def ", rs.defs)
-	return out.Flush()
+	_, err := w.Write(append(text, end...))
+	return err
+}
+
+// WriteText writes the classes and records as `llvm-tblgen --print-records` does.
+func (rs *Records) WriteText(w io.Writer) error {
+	text := []byte("------------- Classes -----------------\n")
+	for _, class := range sortedByName(rs.classes) {
+		text = class.appendTo(append(text, "class "...))
+	}
+	text = append(text, "------------- Defs -----------------\n"...)
+	return writeRecords(w, text, sortedByName(rs.defs), "", func(b []byte, r *Record) []byte {
+		return r.appendTo(append(b, "def "...))
+	})
 }

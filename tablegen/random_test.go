@@ -17,7 +17,7 @@ var forms = map[byte][]string{
 		"!xor(%i, %i)", "!sra(%i, 2)", "!not(%i)", "!size(%l)", "!size(%s)", "!size(%d)", "!find(%s, %s)",
 		"!if(%i, %i, %i)", "!if(!lt(%s, %s), %i, %i)", "!cond(!gt(%i, %i) : %i, true : %i)", "!cast<int>(%b)",
 		"!foldl(%i, %l, a%v, %v, !add(a%v, %v, %i))", "Twice<%j>.n", "!head(!listconcat(%l, [%i]))"},
-	// LLVM never finishes a call whose argument loses a variable to a short circuit, so these are simple.
+	// LLVM never finishes a call whose argument loses an unknown variable by folding, so these are simple.
 	'j': {"1", "i", "I", "!add(%j, %j)"},
 	's': {`"ab"`, "s", "S", "[{b}]", "NAME", "!strconcat(%s, %s)", `!strconcat("<" # %i, %s)`, "!toupper(%s)",
 		"!cast<string>(%i)", `!subst("b", %s, %s)`, "!interleave(%l, %s)", "!if(%i, %s, %s)", "!substr(%s, 0, 2)", "!repr(%d)"},

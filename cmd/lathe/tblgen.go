@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v3"
 
@@ -35,6 +36,10 @@ func runTblgen(_ context.Context, cmd *cli.Command) error {
 			return errors.New("choose one of --print-records and --dump-json")
 		}
 		write = (*tablegen.Records).WriteJSON
+	}
+	if os.Getenv("GOGC") == "" {
+		// Records live until the end, so the first collection waits for 256 MB. Main restores the usual pace after it.
+		debug.SetGCPercent(6400)
 	}
 	in, err := soleInput(cmd)
 	if err != nil {
