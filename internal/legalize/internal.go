@@ -20,6 +20,36 @@ const (
 	UMulWide               // (a, b): {lo, hi} of the unsigned product of two i64
 	SMulWide               // (a, b): {lo, hi} of the signed product
 	CmpXchgPair            // (ptr, expected lo, hi, new lo, hi): {old lo, old hi, i1 success}, seq_cst
+
+	// These work on vector registers, where [Vectors.Selects] allows. A mask's lanes are all ones or zero.
+
+	CompareEqual   // (x, y): a mask of the lanes where x == y
+	CompareGreater // (x, y): ... where x > y, signed
+	CompareFloat   // (x, y, i8 predicate): ... where the floats meet an [ir.Predicate]
+	Blend          // (mask, x, y): x where the mask is all ones, and y where it is zero
+	SignBits       // (x): an i32 with the top bit of each lane
+	FloatAnd       // (x, y): logic on the bits of floats
+	FloatAndNot    // (x, y): ^x & y
+	FloatOr        // (x, y)
+	FloatXor       // (x, y)
+	Lesser         // (x, y): x < y ? x : y, on floats
+	Greater        // (x, y): x > y ? x : y
+	ShlAll         // (x, i32 count): every lane by the same count
+	LShrAll        // (x, i32 count)
+	AShrAll        // (x, i32 count)
+	UMulHigh       // (x, y): the high half of each unsigned product
+	SMulHigh       // (x, y): ... of each signed product
+	UMulHalves     // (x, y): the whole unsigned products of the even lanes
+	SMulHalves     // (x, y): ... the signed products
+	DotPairs       // (x, y): the sum of the whole signed products of each two lanes
+	SumDifferences // (x, y): the sum of |x - y| over each eight unsigned bytes
+	Average        // (x, y): (x + y + 1) / 2, unsigned, with no overflow
+	PackSigned     // (x, y): in each [Vectors.MinBits], x's lanes and then y's at half their width, saturated
+	PackUnsigned   // (x, y): ... saturated from signed to unsigned
+	LookUpBytes    // (table, indices): in each 16 bytes, the bytes of the table at indices below 16
+	MaskedLoad     // (ptr, mask): zero in the lanes that are off, which are not read
+	MaskedStore    // (x, ptr, mask)
+	Gather         // (i64 addresses, mask, x): a load for each address whose lane is on, and else x
 )
 
 const internalPrefix = "llvm.lathe."
@@ -33,6 +63,34 @@ var internalNames = [...]string{
 	UMulWide:      internalPrefix + "umul.wide",
 	SMulWide:      internalPrefix + "smul.wide",
 	CmpXchgPair:   internalPrefix + "cmpxchg.pair",
+
+	CompareEqual:   internalPrefix + "cmpeq",
+	CompareGreater: internalPrefix + "cmpgt",
+	CompareFloat:   internalPrefix + "fcmp",
+	Blend:          internalPrefix + "blend",
+	SignBits:       internalPrefix + "signbits",
+	FloatAnd:       internalPrefix + "and",
+	FloatAndNot:    internalPrefix + "andnot",
+	FloatOr:        internalPrefix + "or",
+	FloatXor:       internalPrefix + "xor",
+	Lesser:         internalPrefix + "lesser",
+	Greater:        internalPrefix + "greater",
+	ShlAll:         internalPrefix + "shl",
+	LShrAll:        internalPrefix + "lshr",
+	AShrAll:        internalPrefix + "ashr",
+	UMulHigh:       internalPrefix + "umul.high",
+	SMulHigh:       internalPrefix + "smul.high",
+	UMulHalves:     internalPrefix + "umul.halves",
+	SMulHalves:     internalPrefix + "smul.halves",
+	DotPairs:       internalPrefix + "dot.pairs",
+	SumDifferences: internalPrefix + "sum.differences",
+	Average:        internalPrefix + "average",
+	PackSigned:     internalPrefix + "spack",
+	PackUnsigned:   internalPrefix + "upack",
+	LookUpBytes:    internalPrefix + "look.up",
+	MaskedLoad:     internalPrefix + "masked.load",
+	MaskedStore:    internalPrefix + "masked.store",
+	Gather:         internalPrefix + "gather",
 }
 
 // InternalOf returns the internal intrinsic that callee is. It takes nil too.

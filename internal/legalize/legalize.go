@@ -55,6 +55,7 @@ type Legalizer struct {
 	entryOf       []int32           // by block ID: the latest phi entry seen for that predecessor
 	maybeDead     []*ir.Instruction
 	resultAddress *ir.Value
+	vectors       vectorState
 	quotient      quotient
 }
 
@@ -63,6 +64,7 @@ type targetCache struct {
 	selected map[*ir.Function]bool
 	pieces   map[*ir.Type][]*ir.Type
 	parts    map[*ir.Type][]Part
+	vectors  map[vectorQuestion]bool
 	layout   *ir.DataLayout // the one that parts was made for
 }
 
@@ -103,6 +105,7 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	l.current, l.resultAddress, l.quotient = nil, nil, quotient{}
 	l.states, l.pool, l.reached = l.states[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
+	l.vectors.reset()
 	if l.caches == nil {
 		l.caches, l.declared = map[*Target]*targetCache{}, map[declaration]*ir.Function{}
 	}
@@ -110,7 +113,7 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 		l.target, l.cache = target, l.caches[target]
 	}
 	if l.cache == nil || l.cache.layout != l.layout {
-		l.cache = &targetCache{map[*ir.Function]bool{}, map[*ir.Type][]*ir.Type{}, map[*ir.Type][]Part{}, l.layout}
+		l.cache = &targetCache{map[*ir.Function]bool{}, map[*ir.Type][]*ir.Type{}, map[*ir.Type][]Part{}, map[vectorQuestion]bool{}, l.layout}
 		l.caches[target] = l.cache
 	}
 }
@@ -167,6 +170,9 @@ func (l *Legalizer) walk(inst, stop *ir.Instruction) {
 func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
 	if id := inst.ID(); id < len(l.states) && l.states[id].settled {
 		return false
+	}
+	if traits&traitVector != 0 && !l.vectors.scanned {
+		l.findIdioms()
 	}
 	l.current = inst
 	op := inst.Opcode()
@@ -226,7 +232,7 @@ func isPure(inst *ir.Instruction) bool {
 			return id >= ir.IntrinsicAbs && id <= ir.IntrinsicConvertFromFP16
 		}
 		id := InternalCall(&inst.Value)
-		return id != NotInternal && id != CmpXchgPair && id != ResultAddress
+		return id != NotInternal && id != CmpXchgPair && id != ResultAddress && id != MaskedStore
 	case ir.OpFNeg, ir.OpGetElementPtr, ir.OpICmp, ir.OpFCmp, ir.OpPhi, ir.OpSelect, ir.OpFreeze,
 		ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffleVector:
 		return true

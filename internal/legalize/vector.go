@@ -1,51 +1,404 @@
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"math/bits"
+	"slices"
 
-// Vectors describes a target's vector registers.
-type Vectors struct{}
+	"github.com/lathe-ir/lathe/ir"
+)
 
-// legalVector reports whether the selector holds the vector type t as it is.
-func (l *Legalizer) legalVector(t *ir.Type) bool { return t.Bits() == 128 && t.Elem().Bits() >= 8 }
+// A vector that the selector cannot hold takes one of three forms.
+//
+// A packed vector has elements that registers hold. Its pieces are registers of one type, the last
+// of which may end in padding lanes. Those hold anything, so nothing that can trap or touch memory
+// is done to them.
+//
+// A wrapped vector has other integers, or pointers. Its one piece is a packed vector with as many
+// lanes: addresses as i64, an odd integer with anything above it, an i1 as all ones or all zeros.
+// Each <N x i1> has the lane width of what made it, so a comparison feeds a select for nothing.
+//
+// A scattered vector is its lanes.
+//
+// An operation is split into registers if the target selects it there. Otherwise it is spelled in
+// simpler ones on the same shape, and only then done lane by lane.
 
-// vector rewrites an instruction, or a call to an intrinsic, that has a vector operand or result.
-// It reports whether it changed anything.
-func (l *Legalizer) vector(inst *ir.Instruction) bool {
-	for i := range inst.NumOperands() {
-		l.requireLegal(inst.Operand(i).Type())
-	}
-	l.requireLegal(inst.Type())
-	return false
+// Vectors describes a target's vector registers. The zero value has none.
+//
+// On a legal type the selector must take load, store, phi, freeze, bitcast to another vector, select
+// on one condition, shufflevector, and insertelement and extractelement at a constant index. The
+// low 2 to 8 bytes of a register appear as a shorter vector, which a shufflevector makes or widens,
+// as the operand or result of a conversion. Those of 4 or 8 bytes are loaded and stored too.
+type Vectors struct {
+	// MinBits and MaxBits are the sizes of the registers, which hold every integer and float of 8 to
+	// 64 bits. MaxBits is MinBits or twice that. The selector must take add, sub, and, or, xor and
+	// [CompareEqual] on some of them.
+	MinBits, MaxBits int
+	// PassedBits, if more than MaxBits, is the size of registers in which other compilers would pass
+	// vectors. Such arguments are refused.
+	PassedBits int
+	// ShufflesBytes says that any shuffle of one small register is cheap.
+	ShufflesBytes bool
+	// Extra lists further legal types. They need only load, store and phi.
+	Extra []*ir.Type
+	// Selects reports whether the selector takes an operation, named by its opcode or by its
+	// intrinsic's base name, with a result and a first operand of those types.
+	Selects func(operation string, result, first *ir.Type) bool
 }
 
-func (l *Legalizer) requireLegal(t *ir.Type) {
-	if !l.isLegal(t) {
-		l.fail("the type %s is not supported on this target", t)
+type vectorForm uint8
+
+const (
+	scattered vectorForm = iota
+	packed
+	wrapped
+)
+
+// maxLanes bounds the lanes of a register.
+const maxLanes = 32
+
+// vectorState is what the rewriting of vectors keeps for one function.
+type vectorState struct {
+	facts    []laneFacts // by value ID
+	scanned  bool
+	shuffles [16]recentShuffle
+	shuffled int
+	web      []*ir.Instruction
+}
+
+func (s *vectorState) reset() { *s = vectorState{facts: s.facts[:0], web: s.web[:0]} }
+
+func (l *Legalizer) formOf(t *ir.Type) vectorForm {
+	switch elem := t.Elem(); {
+	case t.Len() == 1 || l.target.Vectors.MaxBits == 0:
+		return scattered
+	case ir.IsDataElement(elem):
+		return packed
+	case elem.IsPointer() || elem.IsInt() && elem.Bits() < wordBits:
+		return wrapped
+	}
+	return scattered
+}
+
+// legalVector reports whether the selector holds the vector type t as it is.
+func (l *Legalizer) legalVector(t *ir.Type) bool { return l.isRegister(t) || l.isExtra(t) }
+
+func (l *Legalizer) isRegister(t *ir.Type) bool {
+	v := &l.target.Vectors
+	return (t.Bits() == v.MinBits || t.Bits() == v.MaxBits) && ir.IsDataElement(t.Elem())
+}
+
+func (l *Legalizer) isExtra(t *ir.Type) bool { return slices.Contains(l.target.Vectors.Extra, t) }
+
+func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
+
+func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
+
+// registerOf returns the type of the registers that hold n elements.
+func (l *Legalizer) registerOf(n int, elem *ir.Type) *ir.Type {
+	size := l.target.Vectors.MaxBits
+	if n*elem.Bits() <= l.target.Vectors.MinBits {
+		size = l.target.Vectors.MinBits
+	}
+	return ir.VectorType(size/elem.Bits(), elem)
+}
+
+func (l *Legalizer) registerFor(t *ir.Type) *ir.Type { return l.registerOf(t.Len(), t.Elem()) }
+
+// lanesOf returns the vector of integers that has the size of t.
+func lanesOf(t *ir.Type, width int) *ir.Type { return ir.VectorType(t.Bits()/width, ir.IntType(width)) }
+
+// withWidth returns the vector of integers that has as many lanes as t.
+func withWidth(t *ir.Type, width int) *ir.Type { return t.WithScalar(ir.IntType(width)) }
+
+// innerType returns the usual type of a wrapped vector's piece.
+func (l *Legalizer) innerType(t *ir.Type) *ir.Type {
+	switch elem := t.Elem(); {
+	case elem.IsPointer():
+		l.checkExotic(elem)
+		return withWidth(t, wordBits)
+	case elem == ir.I1:
+		return withWidth(t, max(8, l.target.Vectors.MinBits/ceilPowerOfTwo(t.Len())))
+	default:
+		return t.WithScalar(wordType(elem))
 	}
 }
 
 // vectorPieceTypes returns the types of the pieces that a phi of an illegal vector type gets.
 func (l *Legalizer) vectorPieceTypes(t *ir.Type) []*ir.Type {
-	l.requireLegal(t)
-	return nil
+	piece, count := t.Elem(), t.Len()
+	switch l.formOf(t) {
+	case wrapped:
+		piece, count = l.innerType(t), 1
+	case packed:
+		piece = l.registerFor(t)
+		count = (count + piece.Len() - 1) / piece.Len()
+	}
+	return slices.Repeat([]*ir.Type{piece}, count)
 }
 
 // canonicalVectorPieces returns pieces of v that have those types. It may emit code.
-func (l *Legalizer) canonicalVectorPieces(v *ir.Value) []*ir.Value { return l.pieces(v) }
-
-// vectorConstantPieces takes apart a constant of illegal vector type whose lanes are numbers.
-func (l *Legalizer) vectorConstantPieces(c *ir.Constant) []*ir.Value {
-	l.requireLegal(c.Type())
-	return nil
+func (l *Legalizer) canonicalVectorPieces(v *ir.Value) []*ir.Value {
+	if t := v.Type(); l.isMask(t) {
+		return l.copyOf([]*ir.Value{l.maskAt(v, l.innerType(t).Elem().Bits())})
+	}
+	return l.pieces(v)
 }
 
-// vectorPartTypes returns the legal types in which LLVM passes an illegal vector type.
-func (l *Legalizer) vectorPartTypes(t *ir.Type) []*ir.Type { return l.pieceTypes(t) }
+// checkVectorLength refuses a vector so long that its code would be absurd.
+func (l *Legalizer) checkVectorLength(t *ir.Type) {
+	if t.IsVector() && t.Len() > MaxAggregateParts {
+		l.fail("%s is too long: the limit is %d lanes", t, MaxAggregateParts)
+	}
+}
 
-// vectorToParts returns values of those types. It may emit code.
-func (l *Legalizer) vectorToParts(v *ir.Value) []*ir.Value { return l.canonicalPieces(v) }
+// An operation is an opcode, an intrinsic or an internal intrinsic.
+type operation uint16
 
-// vectorFromParts is the inverse of vectorToParts.
-func (l *Legalizer) vectorFromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
-	return l.compose(t, parts...)
+const (
+	firstIntrinsic = operation(ir.NumOpcodes)
+	firstInternal  = firstIntrinsic + operation(ir.NumIntrinsics)
+)
+
+func byOpcode(op ir.Opcode) operation       { return operation(op) }
+func byIntrinsic(id ir.Intrinsic) operation { return firstIntrinsic + operation(id) }
+func byInternal(id Internal) operation      { return firstInternal + operation(id) }
+
+func operationOf(inst *ir.Instruction) operation {
+	if inst.Opcode() == ir.OpCall {
+		return byIntrinsic(inst.Intrinsic())
+	}
+	return byOpcode(inst.Opcode())
+}
+
+func (op operation) String() string {
+	switch {
+	case op >= firstInternal:
+		return internalNames[op-firstInternal]
+	case op >= firstIntrinsic:
+		return ir.Intrinsic(op - firstIntrinsic).BaseName()
+	}
+	return ir.Opcode(op).String()
+}
+
+type vectorQuestion struct {
+	op            operation
+	result, first *ir.Type
+}
+
+// selectsVector reports whether the target takes an operation on exactly these types.
+func (l *Legalizer) selectsVector(op operation, result, first *ir.Type) bool {
+	question := vectorQuestion{op, result, first}
+	answer, known := l.cache.vectors[question]
+	if !known {
+		answer = l.target.Vectors.Selects != nil && l.target.Vectors.Selects(op.String(), result, first)
+		l.cache.vectors[question] = answer
+	}
+	return answer
+}
+
+// converts reports whether the target takes an operation from one small register to another.
+func (l *Legalizer) converts(op operation, from, to *ir.Type) bool {
+	return l.selectsVector(op, l.registerOf(1, to), l.registerOf(1, from))
+}
+
+// has reports whether the target takes an operation on registers of that element, at some size.
+func (l *Legalizer) has(op operation, elem *ir.Type) bool { return l.converts(op, elem, elem) }
+
+func (l *Legalizer) hasInternal(id Internal, elem *ir.Type) bool { return l.has(byInternal(id), elem) }
+
+// vector rewrites an instruction, or a call to an intrinsic, that has a vector operand or result.
+// It reports whether it changed anything.
+func (l *Legalizer) vector(inst *ir.Instruction) bool {
+	if inst.Intrinsic() == ir.IntrinsicOther {
+		if !l.selects(inst.Callee().AsFunction()) {
+			l.fail("%s is not supported on this target, with this function's features", inst.Callee().Name())
+		}
+		return l.pass(inst)
+	}
+	l.checkVectorLength(inst.Type())
+	for i := range inst.NumOperands() {
+		l.checkVectorLength(inst.Operand(i).Type())
+	}
+	l.learn(inst)
+	switch v := l.rewriteVector(inst); {
+	case v == &inst.Value:
+		return false
+	case inst.Block() == nil: // by a rewrite that scalars share
+		l.assume(l.resolve(&inst.Value), l.factsOf(&inst.Value))
+	case inst.Type().IsVoid():
+		l.erase(inst)
+	default:
+		l.assume(v, l.factsOf(&inst.Value))
+		l.replace(inst, v)
+	}
+	return true
+}
+
+// rewriteVector returns what replaces inst: itself if it stays, and nil if it has no result.
+func (l *Legalizer) rewriteVector(inst *ir.Instruction) *ir.Value {
+	if l.selectsExtra(inst) {
+		return &inst.Value
+	}
+	if v := l.applyIdiom(inst); v != nil {
+		return v
+	}
+	switch op := inst.Opcode(); op {
+	case ir.OpLoad:
+		return l.loadVector(inst)
+	case ir.OpStore:
+		return l.storeVector(inst)
+	case ir.OpShuffleVector:
+		return l.shuffleVector(inst)
+	case ir.OpExtractElement:
+		return l.extractElement(inst)
+	case ir.OpInsertElement:
+		return l.insertElement(inst)
+	case ir.OpBitCast:
+		return l.bitcastVector(inst)
+	case ir.OpSelect:
+		return l.selectVector(inst)
+	case ir.OpFreeze:
+		return l.freezeVector(inst)
+	case ir.OpGetElementPtr:
+		return l.vectorAddresses(inst)
+	case ir.OpCall:
+		if v, ok := l.wholeVectorIntrinsic(inst); ok {
+			return v
+		}
+	}
+	if v := l.lanewise(inst); v != nil || inst.Block() == nil {
+		return v
+	}
+	return l.scalarize(inst)
+}
+
+// selectsExtra reports whether inst has one of the target's extra types, and can stay.
+func (l *Legalizer) selectsExtra(inst *ir.Instruction) bool {
+	if len(l.target.Vectors.Extra) == 0 || inst.NumOperands() == 0 {
+		return false
+	}
+	t, first := inst.Type(), inst.Operand(0).Type()
+	if !l.isExtra(t) && !l.isExtra(first) || !l.isLegal(t) {
+		return false
+	}
+	for i := range inst.NumOperands() {
+		if !l.isLegal(inst.Operand(i).Type()) {
+			return false
+		}
+	}
+	op := inst.Opcode()
+	return op == ir.OpLoad || op == ir.OpStore || op == ir.OpFreeze || l.selectsVector(operationOf(inst), t, first)
+}
+
+// lanewise rewrites an operation that treats every lane alike, or returns nil if it must be done one
+// lane at a time.
+func (l *Legalizer) lanewise(inst *ir.Instruction) *ir.Value {
+	t, first, op := inst.Type(), inst.Operand(0).Type(), inst.Opcode()
+	switch {
+	case !first.IsVector() || l.formOf(first) == scattered || t.IsVector() && l.formOf(t) == scattered:
+		return nil
+	case op.IsCast():
+		return l.castVector(inst)
+	case l.formOf(first) == wrapped:
+		return l.promote(inst)
+	case first.Elem() == ir.Half || first.Elem() == ir.BFloat:
+		return l.shortFloatVector(inst)
+	case op == ir.OpICmp:
+		return l.compareIntVectors(inst)
+	case op == ir.OpFCmp:
+		return l.compareFloatVectors(inst)
+	case op == ir.OpCall:
+		return l.lanewiseIntrinsic(inst)
+	case first.Elem().IsInt():
+		return l.intVector(inst)
+	case op == ir.OpFNeg:
+		return l.changeSigns(inst)
+	}
+	return l.inRegisters(inst)
+}
+
+// operandsOf returns a copy of the operands of inst, without a callee.
+func (l *Legalizer) operandsOf(inst *ir.Instruction) []*ir.Value {
+	n := inst.NumOperands()
+	if inst.Opcode() == ir.OpCall {
+		n = inst.NumArgs()
+	}
+	operands := l.values(n)
+	for i := range operands {
+		operands[i] = inst.Operand(i)
+	}
+	return operands
+}
+
+// like emits the operation of inst on other operands.
+func (l *Legalizer) like(inst *ir.Instruction, t *ir.Type, operands ...*ir.Value) *ir.Value {
+	var clone *ir.Instruction
+	switch op := inst.Opcode(); op {
+	case ir.OpCall:
+		clone = l.intrinsic(inst.Intrinsic(), t, operands...).AsInstruction()
+	default:
+		clone = l.b.Insert(l.body.NewInstruction(op, t, len(operands)))
+		for i, operand := range operands {
+			clone.SetOperand(i, operand)
+		}
+		if op == ir.OpGetElementPtr {
+			clone.SetSourceType(inst.SourceType())
+		} else {
+			clone.SetPredicate(inst.Predicate())
+		}
+	}
+	clone.SetFlags(inst.Flags())
+	return &clone.Value
+}
+
+// inRegisters splits an operation whose operands are like its result, or returns nil if the target
+// does not select it.
+func (l *Legalizer) inRegisters(inst *ir.Instruction) *ir.Value {
+	t, op := inst.Type(), operationOf(inst)
+	switch {
+	case t != inst.Operand(0).Type():
+		return nil
+	case l.isRegister(t) && l.selectsVector(op, t, t):
+		return &inst.Value
+	case !l.has(op, t.Elem()):
+		return nil
+	}
+	return l.eachRegister(t, l.operandsOf(inst), func(operands []*ir.Value) *ir.Value {
+		return l.halvedUnless(op, operands[0].Type(), operands, func(t *ir.Type, operands []*ir.Value) *ir.Value {
+			return l.like(inst, t, operands...)
+		})
+	})
+}
+
+// scalarize does an operation one lane at a time.
+func (l *Legalizer) scalarize(inst *ir.Instruction) *ir.Value {
+	t := inst.Type()
+	vectors, laneType := []*ir.Type{t}, t.Scalar()
+	if t.IsStruct() {
+		vectors = t.Fields()
+		laneType = ir.StructType(vectors[0].Scalar(), vectors[1].Scalar())
+	}
+	if !vectors[0].IsVector() {
+		l.fail("%s is not supported on vectors", operationOf(inst))
+	}
+	results, scalars := l.values(vectors[0].Len()), l.operandsOf(inst)
+	for i := range results {
+		for j := range scalars {
+			if operand := inst.Operand(j); operand.Type().IsVector() {
+				scalars[j] = l.lane(operand, i)
+			}
+		}
+		results[i] = l.like(inst, laneType, scalars...)
+	}
+	if !t.IsStruct() {
+		return l.build(t, results)
+	}
+	fields, lanes := l.values(len(vectors)), l.values(len(results))
+	for field, vector := range vectors {
+		for i, result := range results {
+			lanes[i] = l.b.ExtractValue(result, int32(field))
+		}
+		fields[field] = l.build(vector, lanes)
+	}
+	return l.compose(t, fields...)
 }

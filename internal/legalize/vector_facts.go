@@ -1,0 +1,154 @@
+package legalize
+
+import (
+	"math/bits"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// laneFacts is what is known of a vector. It is worked out when the walk meets an instruction, from
+// that of its operands, since rewriting then hides where the value came from.
+type laneFacts struct {
+	// In every lane that is not poison, at least this many leading bits are zero, or equal the first.
+	zeros, signs uint8
+	// uniform says that all lanes are the same.
+	uniform bool
+
+	idiom            idiom
+	x, y             *ir.Value // the idiom's operands
+	xSigned, ySigned bool
+
+	signBits *ir.Value // a call of SignBits on this register, which precedes all its uses
+}
+
+// meet returns what holds for the lanes of both.
+func (f laneFacts) meet(g laneFacts) laneFacts {
+	return laneFacts{zeros: min(f.zeros, g.zeros), signs: min(f.signs, g.signs)}
+}
+
+// facts returns a pointer that is good until the next call.
+func (l *Legalizer) facts(v *ir.Value) *laneFacts {
+	l.vectors.facts = extended(l.vectors.facts, v.ID()+1)
+	return &l.vectors.facts[v.ID()]
+}
+
+func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
+	t := v.Type()
+	switch {
+	case !t.IsVector() || !t.Elem().IsInt() || widthOf(v) > wordBits || v.IsUndefOrPoison():
+		return laneFacts{}
+	case !v.IsConstant():
+		return *l.facts(v)
+	}
+	var ones, changes uint64
+	width, n := widthOf(v), t.Len()
+	if v.Kind() != ir.KindData && v.Kind() != ir.KindAggregate {
+		n = 1
+	}
+	for i := range n {
+		x := signedBits(laneBits(v, i), width)
+		ones, changes = ones|laneBits(v, i), changes|uint64(x^x>>63)
+	}
+	_, uniform := splatBits(v)
+	return laneFacts{zeros: uint8(width - bits.Len64(ones)), signs: uint8(width - bits.Len64(changes)), uniform: uniform}
+}
+
+// assume adds to what is known of the lanes of v.
+func (l *Legalizer) assume(v *ir.Value, more laneFacts) {
+	if v.IsConstant() || !v.Type().IsVector() {
+		return
+	}
+	f := l.facts(v)
+	f.zeros, f.uniform = max(f.zeros, more.zeros), f.uniform || more.uniform
+	f.signs = max(f.signs, more.signs, f.zeros)
+}
+
+// learn works out the facts of an instruction's result.
+func (l *Legalizer) learn(inst *ir.Instruction) {
+	t := inst.Type()
+	if !t.IsVector() || !t.Elem().IsInt() || t.Elem().Bits() > wordBits || inst.Opcode() == ir.OpLoad || inst.NumOperands() < 1 {
+		return
+	}
+	width := t.Elem().Bits()
+	x, y := l.factsOf(inst.Operand(0)), laneFacts{uniform: true}
+	if inst.NumOperands() > 1 {
+		y = l.factsOf(inst.Operand(1))
+	}
+	op := inst.Opcode()
+	zeros, signs := l.leadingBits(inst, x, y)
+	uniform := x.uniform && y.uniform && (op.IsBinary() || op.IsCast() && op != ir.OpBitCast)
+	if op == ir.OpShuffleVector {
+		uniform = isSplatMask(inst.Mask())
+	}
+	l.assume(&inst.Value, laneFacts{zeros: uint8(max(0, min(zeros, width))), signs: uint8(max(0, min(signs, width))), uniform: uniform})
+}
+
+func isSplatMask(mask []int32) bool {
+	for _, from := range mask {
+		if from < 0 || from != mask[0] {
+			return false
+		}
+	}
+	return true
+}
+
+// leadingBits returns the zeros and signs of a result, which may be out of range.
+func (l *Legalizer) leadingBits(inst *ir.Instruction, x, y laneFacts) (zeros, signs int) {
+	width, both := widthOf(&inst.Value), x.meet(y)
+	xZeros, xSigns, yZeros := int(x.zeros), max(1, int(x.signs)), int(y.zeros)
+	grown := width - widthOf(inst.Operand(0))
+	switch op := inst.Opcode(); op {
+	case ir.OpZExt:
+		return xZeros + grown, 0
+	case ir.OpSExt, ir.OpTrunc:
+		if xZeros == 0 {
+			return 0, xSigns + grown
+		}
+		return xZeros + grown, xSigns + grown
+	case ir.OpAnd:
+		return max(xZeros, yZeros), int(both.signs)
+	case ir.OpAdd:
+		return int(both.zeros) - 1, int(both.signs) - 1
+	case ir.OpSub:
+		return 0, int(both.signs) - 1
+	case ir.OpMul:
+		return xZeros + yZeros - width, xSigns + int(y.signs) - width - 1
+	case ir.OpUDiv:
+		return xZeros, 0
+	case ir.OpURem:
+		return yZeros, 0
+	case ir.OpShl, ir.OpLShr, ir.OpAShr:
+		count, known := splatBits(inst.Operand(1))
+		n := int(min(count, wordBits))
+		switch {
+		case op == ir.OpLShr:
+			return xZeros + n, 0
+		case op == ir.OpAShr:
+			return xZeros, xSigns + n
+		case known:
+			return xZeros - n, xSigns - n
+		}
+	case ir.OpSelect:
+		both = y.meet(l.factsOf(inst.Operand(2)))
+		return int(both.zeros), int(both.signs)
+	case ir.OpShuffleVector:
+		if inst.Operand(1).Kind() == ir.KindPoison {
+			return xZeros, xSigns
+		}
+		return int(both.zeros), int(both.signs)
+	case ir.OpOr, ir.OpXor:
+		return int(both.zeros), int(both.signs)
+	case ir.OpCall:
+		switch inst.Intrinsic() {
+		case ir.IntrinsicUMin:
+			return max(xZeros, yZeros), 0
+		case ir.IntrinsicUSubSat:
+			return xZeros, 0
+		case ir.IntrinsicAbs:
+			return xSigns - 1, 0
+		case ir.IntrinsicUMax, ir.IntrinsicSMin, ir.IntrinsicSMax:
+			return int(both.zeros), int(both.signs)
+		}
+	}
+	return 0, 0
+}

@@ -1,0 +1,96 @@
+package legalize
+
+import (
+	"math"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// This file rewrites the operations on packed floats that no instruction does as they are.
+
+// changeSigns rewrites fneg, fabs or copysign as logic.
+func (l *Legalizer) changeSigns(inst *ir.Instruction) *ir.Value {
+	t, id := inst.Type(), inst.Intrinsic()
+	if v := l.inRegisters(inst); v != nil {
+		return v
+	}
+	signBit := uint64(1) << (t.Elem().Bits() - 1)
+	sign := constantVector(l.registerFor(t), func(int) uint64 { return signBit })
+	rest := constantVector(sign.Type(), func(int) uint64 { return signBit - 1 })
+	return l.eachRegister(t, l.operandsOf(inst), func(operands []*ir.Value) *ir.Value {
+		if id == ir.NotIntrinsic {
+			return l.logic(FloatXor, operands[0], sign)
+		}
+		magnitude := l.logic(FloatAnd, operands[0], rest)
+		if id == ir.IntrinsicFabs {
+			return magnitude
+		}
+		return l.logic(FloatOr, magnitude, l.logic(FloatAnd, operands[1], sign))
+	})
+}
+
+// shortFloatVector rewrites an operation on vectors of half or bfloat.
+func (l *Legalizer) shortFloatVector(inst *ir.Instruction) *ir.Value {
+	op, id, t := inst.Opcode(), inst.Intrinsic(), inst.Operand(0).Type()
+	if op == ir.OpFNeg || id == ir.IntrinsicFabs || id == ir.IntrinsicCopySign {
+		return l.changeSigns(inst)
+	}
+	if op == ir.OpCall || op == ir.OpFRem || l.convertedAtOnce(byOpcode(ir.OpFPExt), t.Len(), t.Elem(), ir.Float) == 0 {
+		return nil
+	}
+	wide := t.WithScalar(ir.Float)
+	x, y := l.b.FPExt(inst.Operand(0), wide), l.b.FPExt(inst.Operand(1), wide)
+	if op == ir.OpFCmp {
+		return l.like(inst, inst.Type(), x, y)
+	}
+	return l.b.FPTrunc(l.like(inst, wide, x, y), t)
+}
+
+// floatIntrinsicByOthers spells an intrinsic with what the target has, where that beats the expansion
+// that scalars share.
+func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
+	t, x := call.Type(), call.Arg(0)
+	switch id := call.Intrinsic(); id {
+	case ir.IntrinsicFabs, ir.IntrinsicCopySign:
+		return l.changeSigns(call)
+	case ir.IntrinsicRound:
+		if !l.isRegister(t) && l.has(byIntrinsic(ir.IntrinsicTrunc), t.Elem()) {
+			return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.like(call, reg.Type(), reg) }))
+		}
+	case ir.IntrinsicMinNum, ir.IntrinsicMaxNum:
+		extreme, y := Lesser, call.Arg(1)
+		if id == ir.IntrinsicMaxNum {
+			extreme = Greater
+		}
+		if !l.hasInternal(extreme, t.Elem()) {
+			break
+		}
+		if isNumberInEveryLane(y) {
+			return l.packedPairs(extreme, t, x, y)
+		}
+		v := l.packedPairs(extreme, t, y, x)
+		if call.Flags().Has(ir.FlagNNaN) {
+			return v
+		}
+		return l.b.Select(l.b.FCmp(ir.FloatUNO, x, x), y, v)
+	}
+	return nil
+}
+
+// packedPairs calls an internal intrinsic on each pair of registers.
+func (l *Legalizer) packedPairs(id Internal, t *ir.Type, x, y *ir.Value) *ir.Value {
+	return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.packedCall(id, x.Type(), x, y) })
+}
+
+// splatFloat returns the number in every lane of a constant.
+func splatFloat(v *ir.Value) (float64, bool) {
+	if element := v.SplatValue(); element != nil {
+		return element.FloatValue()
+	}
+	return 0, false
+}
+
+func isNumberInEveryLane(v *ir.Value) bool {
+	x, ok := splatFloat(v)
+	return ok && !math.IsNaN(x)
+}

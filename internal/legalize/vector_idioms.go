@@ -1,0 +1,404 @@
+package legalize
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// An idiom is a tree of vector operations that an instruction or two can do. Idioms are found before
+// any vector is rewritten, while the trees are whole, and applied when the walk reaches their roots.
+type idiom uint8
+
+const (
+	noIdiom          idiom = iota
+	lesserIdiom            // x < y ? x : y
+	greaterIdiom           // x > y ? x : y
+	averageIdiom           // (x + y + 1) >> 1, computed wider
+	umulHighIdiom          // x * y >> 16, computed wider
+	smulHighIdiom          // the same, signed
+	saturateSigned         // x, clamped to the result's signed range
+	saturateUnsigned       // x, clamped to its unsigned range
+	differenceIdiom        // |x - y| of unsigned lanes, extended
+	dotPairsIdiom          // the products of the even lanes of x and y, plus those of the odd
+	summedBytes            // |x - y| of bytes, of which only the sum matters
+	summedProducts         // the product of two extensions, of which only the sum matters
+)
+
+func (l *Legalizer) findIdioms() {
+	l.vectors.scanned = true
+	if l.target.Vectors.MaxBits == 0 {
+		return
+	}
+	for inst := range l.body.Instructions() {
+		if inst.Opcode() == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd {
+			l.findSummands(inst)
+		} else if t := inst.Type(); l.isPacked(t) && l.facts(&inst.Value).idiom == noIdiom {
+			if kind, x, y := l.matchIdiom(inst); kind != noIdiom {
+				l.markIdiom(&inst.Value, kind, x, y)
+			}
+		}
+	}
+}
+
+func (l *Legalizer) markIdiom(root *ir.Value, kind idiom, x, y *ir.Value) {
+	f := l.facts(root)
+	f.idiom, f.x, f.y = kind, x, y
+}
+
+// made returns the operands of v, if op made it.
+func made(v *ir.Value, op operation) (x, y *ir.Value) {
+	if v == nil || v.AsInstruction() == nil || operationOf(v.AsInstruction()) != op {
+		return nil, nil
+	}
+	inst := v.AsInstruction()
+	return inst.Operand(0), inst.Operand(min(1, inst.NumOperands()-1))
+}
+
+// madeWith returns the first operand of v, if op made it with that number as the second.
+func (l *Legalizer) madeWith(v *ir.Value, op operation, number int64) *ir.Value {
+	if x, y := made(v, op); x != nil && l.isUsable(x) && l.isUsable(y) {
+		if c, ok := splatBits(y); ok && signedBits(c, widthOf(y)) == number {
+			return x
+		}
+	}
+	return nil
+}
+
+// isUsable reports whether v can be an operand of an idiom.
+func (l *Legalizer) isUsable(v *ir.Value) bool {
+	return v != nil && l.isPacked(v.Type()) && !l.needsExpansion(v)
+}
+
+// extendedFrom returns the vector of at most that width of which v is an extension, or nil.
+func (l *Legalizer) extendedFrom(v *ir.Value, width int, signed bool) *ir.Value {
+	op := ir.OpZExt
+	if signed {
+		op = ir.OpSExt
+	}
+	if x, _ := made(v, byOpcode(op)); l.isUsable(x) && widthOf(x) <= width {
+		return x
+	}
+	if !l.isUsable(v) || !v.IsConstant() || widthOf(v) <= width {
+		return nil
+	}
+	if f, spare := l.factsOf(v), widthOf(v)-width; signed && int(f.signs) > spare || !signed && int(f.zeros) >= spare {
+		return constantVector(withWidth(v.Type(), width), func(i int) uint64 { return laneBits(v, i) })
+	}
+	return nil
+}
+
+// bothExtended returns the vectors of exactly that width of which a and b are extensions, or nils.
+func (l *Legalizer) bothExtended(a, b *ir.Value, width int, signed bool) (x, y *ir.Value) {
+	x, y = l.extendedFrom(a, width, signed), l.extendedFrom(b, width, signed)
+	if x == nil || y == nil || widthOf(x) != width || widthOf(y) != width {
+		return nil, nil
+	}
+	return x, y
+}
+
+func (l *Legalizer) matchIdiom(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
+	switch op := inst.Opcode(); {
+	case op == ir.OpTrunc:
+		return l.matchNarrowing(inst.Operand(0), inst.Type().Elem())
+	case op == ir.OpAdd:
+		return l.matchDotPairs(inst)
+	case op == ir.OpSelect && inst.Type().Elem().IsFloat():
+		return l.matchExtreme(inst)
+	case op == ir.OpSelect || inst.Intrinsic() == ir.IntrinsicAbs:
+		if x, y = l.matchDifference(&inst.Value); x != nil {
+			return differenceIdiom, x, y
+		}
+	}
+	return noIdiom, nil, nil
+}
+
+func (l *Legalizer) matchExtreme(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
+	a, b := made(inst.Condition(), byOpcode(ir.OpFCmp))
+	if !l.isUsable(a) || !l.isUsable(b) || !l.hasInternal(Lesser, inst.Type().Elem()) {
+		return noIdiom, nil, nil
+	}
+	p := inst.Condition().AsInstruction().Predicate()
+	x, y = inst.Operand(1), inst.Operand(2)
+	if p > ir.FloatUNO {
+		p, x, y = p.Inverse(), y, x
+	}
+	if ir.SameValue(a, y) && ir.SameValue(b, x) {
+		p = p.Swapped()
+	} else if !ir.SameValue(a, x) || !ir.SameValue(b, y) {
+		return noIdiom, nil, nil
+	}
+	// Equal numbers differ only if they are zeros.
+	c, isConstant := splatFloat(b)
+	tieIsFree := inst.Flags().Has(ir.FlagNSZ) || isConstant && c != 0
+	switch {
+	case p == ir.FloatOLT || p == ir.FloatOLE && tieIsFree:
+		return lesserIdiom, x, y
+	case p == ir.FloatOGT || p == ir.FloatOGE && tieIsFree:
+		return greaterIdiom, x, y
+	}
+	return noIdiom, nil, nil
+}
+
+// matchNarrowing matches the operand of a truncation to elem.
+func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y *ir.Value) {
+	width := elem.Bits()
+	if !l.isUsable(v) || width > 16 {
+		return noIdiom, nil, nil
+	}
+	if a, b := made(l.madeWith(v, byOpcode(ir.OpLShr), 16), byOpcode(ir.OpMul)); a != nil && width == 16 && l.hasHighProducts(16) {
+		if x, y = l.bothExtended(a, b, width, false); x != nil {
+			return umulHighIdiom, x, y
+		}
+		if x, y = l.bothExtended(a, b, width, true); x != nil {
+			return smulHighIdiom, x, y
+		}
+	}
+	if sum := l.madeWith(v, byOpcode(ir.OpLShr), 1); sum != nil && l.hasInternal(Average, elem) {
+		add := byOpcode(ir.OpAdd)
+		a, b := made(sum, add)
+		if inner := l.madeWith(sum, add, 1); inner != nil {
+			a, b = made(inner, add)
+		} else if inner := l.madeWith(a, add, 1); inner != nil {
+			a = inner
+		} else {
+			b = l.madeWith(b, add, 1)
+		}
+		if x, y = l.bothExtended(a, b, width, false); x != nil {
+			return averageIdiom, x, y
+		}
+	}
+	if widthOf(v) > 32 {
+		return noIdiom, nil, nil
+	}
+	packs := func(id Internal) bool { return l.converts(byInternal(id), ir.IntType(2*width), elem) }
+	if x = l.clamped(v, -1<<(width-1), 1<<(width-1)-1); x != nil && packs(PackSigned) {
+		return saturateSigned, x, nil
+	}
+	if x = l.clamped(v, 0, 1<<width-1); x != nil && packs(PackUnsigned) {
+		return saturateUnsigned, x, nil
+	}
+	return noIdiom, nil, nil
+}
+
+// clamped returns the vector that v is, kept within signed bounds, or nil.
+func (l *Legalizer) clamped(v *ir.Value, low, high int64) *ir.Value {
+	smin, smax := byIntrinsic(ir.IntrinsicSMin), byIntrinsic(ir.IntrinsicSMax)
+	if x := l.madeWith(l.madeWith(v, smax, low), smin, high); x != nil {
+		return x
+	}
+	below := l.madeWith(v, smin, high)
+	if below == nil && low == 0 {
+		below = l.madeWith(v, byIntrinsic(ir.IntrinsicUMin), high)
+	}
+	return l.madeWith(below, smax, low)
+}
+
+// matchDifference returns the unsigned vectors of which v is the extended distance, or nils.
+func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
+	sub := byOpcode(ir.OpSub)
+	difference, _ := made(v, byIntrinsic(ir.IntrinsicAbs))
+	condition, chosen := made(v, byOpcode(ir.OpSelect))
+	if condition != nil {
+		difference = chosen
+	}
+	a, b := made(difference, sub)
+	if x, y = l.bothExtended(a, b, 8, false); x == nil {
+		x, y = l.bothExtended(a, b, 16, false)
+	}
+	if x == nil || !l.has(byIntrinsic(ir.IntrinsicUSubSat), x.Type().Elem()) {
+		return nil, nil
+	}
+	if condition == nil {
+		return x, y
+	}
+	first, second := made(condition, byOpcode(ir.OpICmp))
+	if c, d := made(v.AsInstruction().Operand(2), sub); first == nil || c != b || d != a {
+		return nil, nil
+	}
+	p := condition.AsInstruction().Predicate()
+	if first == y && second == x {
+		p = p.Swapped()
+	} else if first != x || second != y {
+		return nil, nil
+	}
+	if p != ir.IntUGT && p != ir.IntUGE {
+		return nil, nil
+	}
+	return x, y
+}
+
+// everyOther returns the vector of which v is the extended even (0) or odd (1) lanes, or nil.
+func (l *Legalizer) everyOther(v *ir.Value, parity int) *ir.Value {
+	lanes, _ := made(v, byOpcode(ir.OpSExt))
+	x, _ := made(lanes, byOpcode(ir.OpShuffleVector))
+	if !l.isUsable(x) || widthOf(x) != 16 || x.Type().Len() != 2*v.Type().Len() {
+		return nil
+	}
+	for i, from := range lanes.AsInstruction().Mask() {
+		if int(from) != 2*i+parity {
+			return nil
+		}
+	}
+	return x
+}
+
+func (l *Legalizer) matchDotPairs(add *ir.Instruction) (kind idiom, x, y *ir.Value) {
+	a, b := made(add.Operand(0), byOpcode(ir.OpMul))
+	c, d := made(add.Operand(1), byOpcode(ir.OpMul))
+	if a == nil || c == nil || widthOf(a) != 32 || !l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+		return noIdiom, nil, nil
+	}
+	for parity := range 2 {
+		x, y = l.everyOther(a, parity), l.everyOther(b, parity)
+		p, q := l.everyOther(c, 1-parity), l.everyOther(d, 1-parity)
+		if x != nil && y != nil && (x == p && y == q || x == q && y == p) {
+			return dotPairsIdiom, x, y
+		}
+	}
+	return noIdiom, nil, nil
+}
+
+// maxWeb bounds the additions and phis that are searched for one reduction.
+const maxWeb = 64
+
+// findSummands marks the terms that reach nothing but sums of all lanes. An instruction that adds
+// neighbouring lanes may then make them.
+func (l *Legalizer) findSummands(reduction *ir.Instruction) {
+	if t := reduction.Arg(0).Type(); !l.isPacked(t) || t.Elem().Bits() < 16 {
+		return
+	}
+	web := append(l.vectors.web[:0], reduction)
+	for i := 0; i < len(web) && len(web) <= maxWeb; i++ {
+		for j := range min(web[i].NumOperands(), maxWeb) {
+			inst := web[i].Operand(j).AsInstruction()
+			if inst != nil && (inst.Opcode() == ir.OpAdd || inst.Opcode() == ir.OpPhi) && !slices.Contains(web, inst) {
+				web = append(web, inst)
+			}
+		}
+	}
+	if l.vectors.web = web; len(web) > maxWeb {
+		return
+	}
+	for _, inst := range web[1:] {
+		for use := range inst.Uses() {
+			if user := use.User().AsInstruction(); user.Intrinsic() != ir.IntrinsicVectorReduceAdd && !slices.Contains(web, user) {
+				return
+			}
+		}
+	}
+	for _, inst := range web {
+		for j := range min(inst.NumOperands(), maxWeb) {
+			if term := inst.Operand(j); term.AsInstruction() != nil && term.HasOneUse() {
+				l.markSummand(term)
+			}
+		}
+	}
+}
+
+func (l *Legalizer) sumsBytes() bool { return l.converts(byInternal(SumDifferences), ir.I8, ir.I64) }
+
+func (l *Legalizer) markSummand(term *ir.Value) {
+	x, y := l.matchDifference(term)
+	if x == nil {
+		if x = l.extendedFrom(term, 8, false); x != nil {
+			y = ir.Zero(x.Type())
+		}
+	}
+	if x != nil && widthOf(x) == 8 && l.sumsBytes() {
+		l.markIdiom(term, summedBytes, x, y)
+	}
+	fitsShort := func(v *ir.Value) bool {
+		return l.extendedFrom(v, 16, true) != nil || l.extendedFrom(v, 8, false) != nil
+	}
+	if x, y = made(term, byOpcode(ir.OpMul)); x != nil && widthOf(x) == 32 && fitsShort(x) && fitsShort(y) &&
+		l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+		l.markIdiom(term, summedProducts, nil, nil)
+		for _, factor := range [...]*ir.Value{x, y} {
+			if short := l.extendedFrom(factor, 16, true); short != nil {
+				l.facts(term).addFactor(short, true)
+			} else {
+				l.facts(term).addFactor(l.extendedFrom(factor, 8, false), false)
+			}
+		}
+	}
+}
+
+func (f *laneFacts) addFactor(v *ir.Value, signed bool) {
+	f.x, f.y, f.xSigned, f.ySigned = f.y, v, f.ySigned, signed
+}
+
+// applyIdiom returns what replaces the root of an idiom, or nil if inst is none.
+func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
+	if inst.ID() >= len(l.vectors.facts) || l.vectors.facts[inst.ID()].idiom == noIdiom {
+		return nil
+	}
+	f, t := *l.facts(&inst.Value), inst.Type()
+	x, y := l.resolve(f.x), f.y
+	if y != nil {
+		y = l.resolve(y)
+	}
+	switch f.idiom {
+	case saturateSigned:
+		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), PackSigned))
+	case saturateUnsigned:
+		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), PackUnsigned))
+	case differenceIdiom:
+		return l.b.ZExt(l.or(l.intrinsic(ir.IntrinsicUSubSat, x.Type(), x, y), l.intrinsic(ir.IntrinsicUSubSat, x.Type(), y, x)), t)
+	case dotPairsIdiom:
+		return l.eachPair(t, x, y, l.dotPairs)
+	case summedBytes:
+		return l.withSum(inst, l.byteSums(l.lanesIn(x), l.lanesIn(y)))
+	case summedProducts:
+		a, b := l.zeroPadded(l.resizeLanes(x, 16, f.xSigned)), l.resizeLanes(y, 16, f.ySigned)
+		b = l.regroup(b, a.regs[0].Type())
+		products := l.values(len(a.regs))
+		for r := range products {
+			products[r] = l.dotPairs(a.regs[r], b.regs[r])
+		}
+		return l.withSum(inst, wholeRegisters(products, (a.n+1)/2))
+	}
+	direct := [...]Internal{lesserIdiom: Lesser, greaterIdiom: Greater, averageIdiom: Average, umulHighIdiom: UMulHigh, smulHighIdiom: SMulHigh}
+	return l.packedPairs(direct[f.idiom], t, x, y)
+}
+
+func (l *Legalizer) dotPairs(x, y *ir.Value) *ir.Value {
+	return l.packedCall(DotPairs, lanesOf(x.Type(), 32), x, y)
+}
+
+// zeroPadded returns the lanes in whole registers, with zeros after them.
+func (l *Legalizer) zeroPadded(s laneSet) laneSet {
+	t := l.registerOf(s.n, s.elem())
+	zero := ir.Zero(t)
+	padded := l.pick(t, (s.n+t.Len()-1)/t.Len()*t.Len(), func(i int) laneRef {
+		if i < s.n {
+			return s.ref(i)
+		}
+		return laneRef{zero, 0}
+	})
+	return wholeRegisters(padded.regs, s.n)
+}
+
+// byteSums returns, for each eight bytes of x and y, the sum of their distances. Its padding is zero.
+func (l *Legalizer) byteSums(x, y laneSet) laneSet {
+	x, y = l.zeroPadded(x), l.zeroPadded(y)
+	sums := l.values(len(x.regs))
+	for r, reg := range x.regs {
+		sums[r] = l.packedCall(SumDifferences, lanesOf(reg.Type(), 64), reg, y.regs[r])
+	}
+	return wholeRegisters(sums, (x.n+7)/8)
+}
+
+// withSum returns a vector to stand for term whose lanes add up as those of parts, which have zeros for padding, do.
+func (l *Legalizer) withSum(term *ir.Instruction, parts laneSet) *ir.Value {
+	*l.facts(&term.Value) = laneFacts{}
+	t := term.Type()
+	regs := l.mapLanes(parts, func(reg *ir.Value) *ir.Value { return l.as(reg, t.Elem().Bits()) }).regs
+	all, zero := wholeRegisters(regs, len(regs)*regs[0].Type().Len()), ir.Zero(regs[0].Type())
+	return l.vectorOf(l.pick(l.registerFor(t), t.Len(), func(i int) laneRef {
+		if i < all.n {
+			return all.ref(i)
+		}
+		return laneRef{zero, 0}
+	}))
+}

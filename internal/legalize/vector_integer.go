@@ -1,0 +1,386 @@
+package legalize
+
+import (
+	"math/bits"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// This file rewrites arithmetic on packed integers.
+
+func (l *Legalizer) intVector(inst *ir.Instruction) *ir.Value {
+	op, x, y := inst.Opcode(), inst.Operand(0), inst.Operand(1)
+	if op == ir.OpUDiv || op == ir.OpSDiv || op == ir.OpURem || op == ir.OpSRem {
+		return l.divideVector(inst)
+	}
+	if x.IsConstant() && op.IsCommutative() {
+		x, y = y, x
+	}
+	switch width := widthOf(x); {
+	case x.IsConstant() && y.IsConstant():
+		return constantVector(x.Type(), func(i int) uint64 {
+			return uint64(fold(op, signedBits(laneBits(x, i), width), laneBits(x, i), signedBits(laneBits(y, i), width)))
+		})
+	case y.IsZero():
+		return l.binary(op, x, y)
+	case op == ir.OpMul:
+		return l.multiplyVectors(inst, x, y)
+	case op == ir.OpShl || op == ir.OpLShr || op == ir.OpAShr:
+		return l.shiftVector(inst)
+	}
+	return l.inRegisters(inst)
+}
+
+func (l *Legalizer) multiplyVectors(inst *ir.Instruction, x, y *ir.Value) *ir.Value {
+	t, width := x.Type(), widthOf(x)
+	if c, ok := splatBits(y); ok {
+		switch isSlow := width != 16; {
+		case isAllOnes(y):
+			return l.neg(x)
+		case bits.OnesCount64(c) == 1:
+			return l.shl(x, bits.TrailingZeros64(c))
+		case isSlow && bits.OnesCount64(c-1) == 1:
+			return l.add(l.shl(x, bits.TrailingZeros64(c-1)), x)
+		case isSlow && bits.OnesCount64(c+1) == 1:
+			return l.sub(l.shl(x, bits.TrailingZeros64(c+1)), x)
+		}
+	}
+	xFacts, yFacts := l.factsOf(x), l.factsOf(y)
+	both := xFacts.meet(yFacts)
+	if width == 32 && both.signs > 16 && l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+		// One factor with a clear high half leaves only the product of the low halves.
+		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
+			if max(xFacts.zeros, yFacts.zeros) == 0 {
+				y = l.and(y, l.lowBits(y.Type(), 16))
+			}
+			return l.packedCall(DotPairs, x.Type(), l.as(x, 16), l.as(y, 16))
+		})
+	}
+	switch v := l.inRegisters(inst); {
+	case v != nil:
+		return v
+	case width == 8 && l.has(byOpcode(ir.OpMul), ir.I16):
+		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
+			a, b := l.as(x, 16), l.as(y, 16)
+			return l.recast(l.or(l.and(l.mul(a, b), l.constant(a, 0xff)), l.mul(l.lshr(a, 8), l.and(b, l.constant(b, 0xff00)))), x.Type())
+		})
+	case width < 32 || !l.converts(byInternal(UMulHalves), ir.I32, ir.I64):
+		return nil
+	case width == 32:
+		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.productWords(UMulHalves, x, y, 0) })
+	case both.signs > 32 && both.zeros < 32 && l.converts(byInternal(SMulHalves), ir.I32, ir.I64):
+		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.multiplyHalves(SMulHalves, x, y) })
+	}
+	return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
+		across := ir.Zero(x.Type())
+		if xFacts.zeros < 32 {
+			across = l.multiplyHalves(UMulHalves, l.lshr(x, 32), y)
+		}
+		if yFacts.zeros < 32 {
+			across = l.add(l.multiplyHalves(UMulHalves, x, l.lshr(y, 32)), across)
+		}
+		return l.add(l.multiplyHalves(UMulHalves, x, y), l.shl(across, 32))
+	})
+}
+
+func (l *Legalizer) multiplyHalves(id Internal, x, y *ir.Value) *ir.Value {
+	return l.packedCall(id, lanesOf(x.Type(), 64), l.as(x, 32), l.as(y, 32))
+}
+
+// productWords returns the low (0) or high (1) word of each product of two registers of 32-bit lanes.
+func (l *Legalizer) productWords(id Internal, x, y *ir.Value, word int) *ir.Value {
+	t := x.Type()
+	odd := func(v *ir.Value) *ir.Value { return l.permute(t, func(i int) laneRef { return laneRef{v, i | 1} }) }
+	products := [2]*ir.Value{l.as(l.multiplyHalves(id, x, y), 32), l.as(l.multiplyHalves(id, odd(x), odd(y)), 32)}
+	return l.permute(t, func(i int) laneRef { return laneRef{products[i&1], i&^1 | word} })
+}
+
+func (l *Legalizer) hasHighProducts(width int) bool {
+	if width == 32 {
+		return l.converts(byInternal(UMulHalves), ir.I32, ir.I64)
+	}
+	return width < 32 && l.hasInternal(UMulHigh, ir.I16) && l.hasInternal(SMulHigh, ir.I16)
+}
+
+// highProducts returns the high half of the product of each lane of a register and a constant.
+func (l *Legalizer) highProducts(x *ir.Value, multiplier uint64, signed bool) *ir.Value {
+	t, width := x.Type(), widthOf(x)
+	factor := int64(multiplier)
+	if signed {
+		factor = signedBits(multiplier, width)
+	}
+	y := l.constant(x, factor)
+	switch {
+	case width == 8:
+		pairs := l.as(x, 16)
+		even := l.mul(l.shiftRight(l.shl(pairs, 8), 8, signed), l.constant(pairs, factor))
+		odd := l.mul(l.shiftRight(pairs, 8, signed), l.constant(pairs, factor))
+		return l.recast(l.or(l.lshr(even, 8), l.and(odd, l.constant(odd, 0xff00))), t)
+	case width == 16 && signed:
+		return l.packedCall(SMulHigh, t, x, y)
+	case width == 16:
+		return l.packedCall(UMulHigh, t, x, y)
+	case signed && l.converts(byInternal(SMulHalves), ir.I32, ir.I64):
+		return l.productWords(SMulHalves, x, y, 1)
+	}
+	high := l.productWords(UMulHalves, x, y, 1)
+	if signed {
+		if high = l.sub(high, l.and(l.signOf(x), y)); factor < 0 {
+			high = l.sub(high, x)
+		}
+	}
+	return high
+}
+
+// divideVector divides by a constant that is in every lane. Any other division is done on the real
+// lanes alone, so padding cannot trap.
+func (l *Legalizer) divideVector(inst *ir.Instruction) *ir.Value {
+	d, t := divisionOf(inst), inst.Type()
+	size, ok := splatBits(d.y)
+	if !ok || size == 0 {
+		return nil
+	}
+	width := widthOf(d.x)
+	divisor := signedBits(size, width)
+	if d.signed {
+		size = magnitude(divisor)
+	}
+	negative, zeros := d.signed && divisor < 0, int(l.factsOf(d.x).zeros)
+	var quotient *ir.Value
+	switch {
+	case bits.OnesCount64(size) == 1:
+		return l.divideByPowerOfTwo(inst, d, bits.TrailingZeros64(size), negative)
+	case !d.signed && divisor < 0:
+		quotient = l.b.ZExt(l.b.ICmp(ir.IntUGE, d.x, d.y), t)
+	case !l.hasHighProducts(width):
+		return nil
+	case d.signed:
+		m := signedMagic(divisor, width)
+		quotient = l.vectorOf(l.mapLanes(l.lanesIn(d.x), func(x *ir.Value) *ir.Value {
+			q := l.highProducts(x, m.multiplier, true)
+			if m.add {
+				q = l.add(q, x)
+			}
+			if negative {
+				return l.sub(l.signOf(x), l.ashr(q, m.post))
+			}
+			return l.sub(l.ashr(q, m.post), l.signOf(x))
+		}))
+	default:
+		m := unsignedMagic(size, width, zeros)
+		quotient = l.vectorOf(l.mapLanes(l.lanesIn(d.x), func(x *ir.Value) *ir.Value {
+			q := l.highProducts(l.lshr(x, m.pre), m.multiplier, false)
+			if m.add {
+				q = l.add(l.lshr(l.sub(x, q), 1), q)
+			}
+			return l.lshr(q, m.post)
+		}))
+	}
+	if d.remainder {
+		return l.sub(d.x, l.mul(quotient, d.y))
+	}
+	return quotient
+}
+
+func shiftOfAll(op ir.Opcode) Internal {
+	switch op {
+	case ir.OpShl:
+		return ShlAll
+	case ir.OpLShr:
+		return LShrAll
+	}
+	return AShrAll
+}
+
+func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
+	op, x, counts := inst.Opcode(), inst.Operand(0), inst.Operand(1)
+	t, width := x.Type(), widthOf(x)
+	n, isConstant := splatBits(counts)
+	switch {
+	case op == ir.OpAShr && l.factsOf(x).zeros > 0:
+		return l.b.LShr(x, counts)
+	case !l.hasInternal(LShrAll, ir.I16):
+		return l.inRegisters(inst)
+	case isConstant && n >= uint64(width):
+		return ir.Poison(t)
+	case isConstant && n == 1 && op == ir.OpShl:
+		return l.add(x, x)
+	case isConstant:
+		return l.shiftAll(op, x, l.b.Int(ir.I32, int64(n)))
+	}
+	if v := l.inRegisters(inst); v != nil {
+		return v
+	}
+	switch {
+	case l.factsOf(counts).uniform:
+		return l.shiftAll(op, x, l.zext(l.lane(counts, 0), ir.I32))
+	case op == ir.OpAShr && width == wordBits:
+		sign := l.b.LShr(l.bit(t, width-1), counts)
+		return l.sub(l.xor(l.b.LShr(x, counts), sign), sign)
+	case op == ir.OpShl && counts.IsConstant() && width < wordBits:
+		return l.mul(x, constantVector(t, func(i int) uint64 { return 1 << laneBits(counts, i) }))
+	case width == 16 && l.has(byOpcode(op), ir.I32):
+		wide := withWidth(t, 32)
+		return l.b.Trunc(l.b.Binary(op, l.resize(x, wide, op == ir.OpAShr), l.b.ZExt(counts, wide)), t)
+	case width >= 32:
+		return l.eachPair(t, x, counts, func(x, counts *ir.Value) *ir.Value { return l.shiftByEachCount(op, x, counts) })
+	}
+	// A stage for each bit of the count.
+	for step := width / 2; step > 0; step /= 2 {
+		var moves *ir.Value
+		if counts.IsConstant() {
+			moves = ir.ConstAggregate(withWidth(t, 1), l.lanesWithBit(counts, step)...)
+		} else {
+			moves = l.compareWith(ir.IntSLT, l.shl(counts, width-bits.Len(uint(step))), 0)
+		}
+		x = l.b.Select(moves, l.shiftBy(op, x, step), x)
+	}
+	return x
+}
+
+func (l *Legalizer) lanesWithBit(constant *ir.Value, bit int) []*ir.Value {
+	lanes := make([]*ir.Value, constant.Type().Len())
+	for i := range lanes {
+		lanes[i] = l.boolean(laneBits(constant, i)&uint64(bit) != 0)
+	}
+	return lanes
+}
+
+// shiftByEachCount shifts a whole register once for each different count, and keeps the right lanes.
+func (l *Legalizer) shiftByEachCount(op ir.Opcode, x, counts *ir.Value) *ir.Value {
+	var shifted [maxLanes]*ir.Value
+	for i := range x.Type().Len() {
+		for earlier := range i {
+			if counts.IsConstant() && laneBits(counts, earlier) == laneBits(counts, i) {
+				shifted[i] = shifted[earlier]
+			}
+		}
+		if shifted[i] == nil {
+			shifted[i] = l.shiftRegister(op, x, l.zext(l.registerLane(counts, i), ir.I32))
+		}
+	}
+	return l.permute(x.Type(), func(i int) laneRef { return laneRef{shifted[i], i} })
+}
+
+func (l *Legalizer) shiftAll(op ir.Opcode, x, count *ir.Value) *ir.Value {
+	return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.shiftRegister(op, reg, count) }))
+}
+
+// shiftRegister shifts every lane by one i32.
+func (l *Legalizer) shiftRegister(op ir.Opcode, x, count *ir.Value) *ir.Value {
+	t, width := x.Type(), widthOf(x)
+	n, known := smallConstant(count)
+	shiftedSplat := func(op ir.Opcode, element int64) *ir.Value {
+		scalar := l.binary(op, l.b.Int(t.Elem(), element), l.zext(count, t.Elem()))
+		if scalar.IsConstant() {
+			return ir.ConstSplat(t, scalar)
+		}
+		return l.b.Splat(t.Len(), scalar)
+	}
+	switch {
+	case count.IsZero():
+		return x
+	case l.hasInternal(shiftOfAll(op), t.Elem()):
+		return l.packedCall(shiftOfAll(op), t, x, count)
+	case op != ir.OpAShr: // bytes move in pairs, and lose what crossed over
+		return l.and(l.recast(l.shiftRegister(op, l.as(x, 16), count), t), shiftedSplat(op, -1))
+	case known && int(n) == width-1:
+		return l.compareRegisters(ir.IntSLT, x, ir.Zero(t))
+	}
+	sign := shiftedSplat(ir.OpLShr, -1<<(width-1))
+	return l.sub(l.xor(l.shiftRegister(ir.OpLShr, x, count), sign), sign)
+}
+
+// lanewiseIntrinsic returns nil for an intrinsic that must be done one lane at a time, or that has been replaced.
+func (l *Legalizer) lanewiseIntrinsic(call *ir.Instruction) *ir.Value {
+	if call.Intrinsic() == ir.IntrinsicLRint {
+		return l.convertIfSelected(call)
+	}
+	v := l.inRegisters(call)
+	if v != nil {
+		return v
+	}
+	if call.Arg(0).Type().Elem().IsInt() {
+		v = l.intIntrinsicByOthers(call)
+	} else {
+		v = l.floatIntrinsicByOthers(call)
+	}
+	if v == nil {
+		l.expandArithmetic(call)
+	}
+	return v
+}
+
+// intIntrinsicByOthers spells an intrinsic with others that the target has, where that beats the
+// expansion that scalars share.
+func (l *Legalizer) intIntrinsicByOthers(call *ir.Instruction) *ir.Value {
+	t, x, y := call.Type(), call.Arg(0), call.Operand(1)
+	has := func(id ir.Intrinsic) bool { return l.has(byIntrinsic(id), x.Type().Elem()) }
+	size, shufflesBytes := widthOf(x)/8, l.target.Vectors.ShufflesBytes
+	switch id := call.Intrinsic(); {
+	case id == ir.IntrinsicUMin && has(ir.IntrinsicUSubSat):
+		return l.sub(x, l.intrinsic(ir.IntrinsicUSubSat, t, x, y))
+	case id == ir.IntrinsicUMax && has(ir.IntrinsicUSubSat):
+		return l.add(l.intrinsic(ir.IntrinsicUSubSat, t, x, y), y)
+	case id == ir.IntrinsicUSubSat && has(ir.IntrinsicUMax):
+		return l.sub(l.intrinsic(ir.IntrinsicUMax, t, x, y), y)
+	case id == ir.IntrinsicUAddSat && has(ir.IntrinsicUMin):
+		return l.add(l.intrinsic(ir.IntrinsicUMin, t, x, l.not(y)), y)
+	case id == ir.IntrinsicAbs && has(ir.IntrinsicSMax):
+		return l.intrinsic(ir.IntrinsicSMax, t, l.neg(x), x)
+	case id == ir.IntrinsicAbs && has(ir.IntrinsicUMin):
+		return l.intrinsic(ir.IntrinsicUMin, t, l.neg(x), x)
+	case id == ir.IntrinsicBswap && shufflesBytes:
+		return l.moveBytes(x, func(i int) int { return size - 1 - i })
+	case (id == ir.IntrinsicFshl || id == ir.IntrinsicFshr) && x == y && shufflesBytes:
+		if n, ok := splatBits(call.Arg(2)); ok && n%8 == 0 {
+			step := int(n / 8 % uint64(size))
+			if id == ir.IntrinsicFshl {
+				step = size - step
+			}
+			return l.moveBytes(x, func(i int) int { return (i + step) % size })
+		}
+	case !l.hasInternal(LookUpBytes, ir.I8):
+	case id == ir.IntrinsicCtpop:
+		return l.vectorOf(l.mapLanes(l.lanesIn(x), l.countBits))
+	case id == ir.IntrinsicBitReverse && size == 1:
+		return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value {
+			return l.byNibbles(reg, bits.Reverse8)
+		}))
+	case id == ir.IntrinsicBitReverse:
+		bytes := l.b.BitCast(l.intrinsic(ir.IntrinsicBswap, t, x), lanesOf(t, 8))
+		return l.b.BitCast(l.intrinsic(id, bytes.Type(), bytes), t)
+	}
+	return nil
+}
+
+// moveBytes rearranges the bytes of each lane alike.
+func (l *Legalizer) moveBytes(x *ir.Value, source func(int) int) *ir.Value {
+	size := widthOf(x) / 8
+	return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value {
+		bytes := l.as(reg, 8)
+		return l.recast(l.permute(bytes.Type(), func(i int) laneRef { return laneRef{bytes, i - i%size + source(i%size)} }), reg.Type())
+	}))
+}
+
+// byNibbles applies to each byte a function that is the sum of its values on the two nibbles.
+func (l *Legalizer) byNibbles(bytes *ir.Value, f func(uint8) uint8) *ir.Value {
+	t := bytes.Type()
+	lookUp := func(nibbles *ir.Value, shift int) *ir.Value {
+		return l.packedCall(LookUpBytes, t, constantVector(t, func(i int) uint64 { return uint64(f(uint8(i % 16 << shift))) }), nibbles)
+	}
+	return l.add(lookUp(l.and(bytes, l.lowBits(t, 4)), 0), lookUp(l.lshr(bytes, 4), 4))
+}
+
+func (l *Legalizer) countBits(reg *ir.Value) *ir.Value {
+	t, width := reg.Type(), widthOf(reg)
+	counts := l.byNibbles(l.as(reg, 8), func(b uint8) uint8 { return uint8(bits.OnesCount8(b)) })
+	if width == wordBits && l.converts(byInternal(SumDifferences), ir.I8, ir.I64) {
+		return l.packedCall(SumDifferences, t, counts, ir.Zero(counts.Type()))
+	}
+	counts = l.recast(counts, t)
+	for n := 8; n < width; n *= 2 {
+		counts = l.add(counts, l.shl(counts, n))
+	}
+	return l.lshr(counts, width-8)
+}

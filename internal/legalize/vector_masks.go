@@ -1,0 +1,367 @@
+package legalize
+
+import "github.com/lathe-ir/lathe/ir"
+
+// This file rewrites comparisons, selects, and the other operations on wrapped vectors.
+
+func (l *Legalizer) isMask(t *ir.Type) bool {
+	return t.IsVector() && t.Elem() == ir.I1 && l.formOf(t) == wrapped
+}
+
+// inner returns the piece of a wrapped vector.
+func (l *Legalizer) inner(v *ir.Value) *ir.Value {
+	inner := l.pieces(v)[0]
+	if v.Type().Elem() == ir.I1 {
+		l.assume(inner, laneFacts{signs: uint8(widthOf(inner))})
+	}
+	return inner
+}
+
+// maskAt returns the lanes of an <N x i1> at a width. It may emit code that the walk must pass.
+func (l *Legalizer) maskAt(mask *ir.Value, width int) *ir.Value {
+	t := withWidth(mask.Type(), width)
+	if mask.IsConstant() {
+		return constantVector(t, func(i int) uint64 { return -laneBits(mask, i) })
+	}
+	return l.b.SExtOrTrunc(l.inner(mask), t)
+}
+
+// maskRegisters is maskAt with its work done at once, in whole registers of type t.
+func (l *Legalizer) maskRegisters(mask *ir.Value, t *ir.Type) []*ir.Value {
+	width := t.Elem().Bits()
+	if mask.IsConstant() {
+		return l.regroup(l.lanesIn(l.maskAt(mask, width)), lanesOf(t, width)).regs
+	}
+	inner := l.inner(mask)
+	return l.regroup(l.resizeLanes(inner, width, true), lanesOf(t, width)).regs
+}
+
+// innerPair returns the pieces of two wrapped vectors, with one type.
+func (l *Legalizer) innerPair(x, y *ir.Value) (a, b *ir.Value) {
+	if x.Type().Elem() != ir.I1 {
+		return l.inner(x), l.inner(y)
+	}
+	width := widthOf(l.inner(x))
+	if x.IsConstant() {
+		width = widthOf(l.inner(y))
+	}
+	return l.maskAt(x, width), l.maskAt(y, width)
+}
+
+// promote does an operation on wrapped vectors with wider lanes.
+func (l *Legalizer) promote(inst *ir.Instruction) *ir.Value {
+	op, t := inst.Opcode(), inst.Type()
+	if op == ir.OpCall {
+		return nil
+	}
+	x, y := inst.Operand(0), inst.Operand(1)
+	if logic := maskLogic(op); logic != ir.OpInvalid && t.Elem() == ir.I1 {
+		a, b := l.innerPair(x, y)
+		return l.compose(t, l.binary(logic, a, b))
+	}
+	if x.Type().Elem().IsPointer() {
+		return l.b.ICmp(inst.Predicate(), l.inner(x), l.inner(y))
+	}
+	signed := op == ir.OpSDiv || op == ir.OpSRem || op == ir.OpAShr || op == ir.OpICmp && inst.Predicate().IsSigned()
+	wide := l.innerType(x.Type())
+	x, y = l.resize(x, wide, signed), l.resize(y, wide, signed)
+	if op == ir.OpICmp {
+		return l.b.ICmp(inst.Predicate(), x, y)
+	}
+	return l.b.Trunc(l.b.Binary(op, x, y), t)
+}
+
+// maskLogic returns the bitwise operation that op is on one bit, if there is one.
+func maskLogic(op ir.Opcode) ir.Opcode {
+	switch op {
+	case ir.OpAnd, ir.OpMul:
+		return ir.OpAnd
+	case ir.OpXor, ir.OpAdd, ir.OpSub:
+		return ir.OpXor
+	case ir.OpOr:
+		return ir.OpOr
+	}
+	return ir.OpInvalid
+}
+
+// unwrap extends or truncates a wrapped vector of integers to the packed type t.
+func (l *Legalizer) unwrap(v *ir.Value, t *ir.Type, signed bool) *ir.Value {
+	width := t.Elem().Bits()
+	if v.Type().Elem() == ir.I1 {
+		if signed {
+			return l.maskAt(v, width)
+		}
+		return l.and(l.maskAt(v, width), l.b.Int(t, 1))
+	}
+	inner := l.inner(v)
+	switch spare := widthOf(inner) - widthOf(v); {
+	case width < widthOf(v):
+	case signed:
+		inner = l.ashr(l.shl(inner, spare), spare)
+	default:
+		inner = l.and(inner, l.lowBits(inner.Type(), widthOf(v)))
+	}
+	return l.resize(inner, t, signed)
+}
+
+// wrap extends or truncates a packed vector of integers to the wrapped type t.
+func (l *Legalizer) wrap(v *ir.Value, t *ir.Type, signed bool) *ir.Value {
+	if t.Elem() != ir.I1 {
+		return l.compose(t, l.resize(v, l.innerType(t), signed))
+	}
+	if int(l.factsOf(v).signs) == widthOf(v) {
+		return l.compose(t, v)
+	}
+	one := l.constant(v, 1)
+	return l.b.ICmp(ir.IntEQ, l.and(v, one), one)
+}
+
+func (l *Legalizer) hasSignBits() bool {
+	return l.selectsVector(byInternal(SignBits), ir.I32, l.registerOf(1, ir.I8))
+}
+
+// maskToInt returns the integer that has a bit for each lane of a mask's piece.
+func (l *Legalizer) maskToInt(inner *ir.Value, t *ir.Type) *ir.Value {
+	lanes, width := l.lanesIn(inner), widthOf(inner)
+	for width > 8 && (len(lanes.regs) > 1 || !l.selectsVector(byInternal(SignBits), ir.I32, l.registerOf(1, lanes.elem()))) {
+		width /= 2
+		lanes = l.truncateLanes(lanes, width, laneFacts{signs: uint8(2 * width)})
+		lanes = l.regroup(lanes, l.registerOf(lanes.n, lanes.elem()))
+	}
+	if !l.selectsVector(byInternal(SignBits), ir.I32, lanes.regs[0].Type()) {
+		lanes = l.regroup(lanes, l.registerOf(1, lanes.elem()))
+	}
+	whole := ir.Zero(t)
+	for i, reg := range lanes.regs {
+		whole = l.or(l.shl(l.zext(l.internal(SignBits, ir.I32, reg), t), i*lanes.per), whole)
+	}
+	return whole
+}
+
+// maskLane returns one lane of a mask's piece as an i1. The lanes of one mask share their sign bits.
+func (l *Legalizer) maskLane(inner *ir.Value, i int) *ir.Value {
+	ref := l.lanesIn(inner).ref(i)
+	reg, size := ref.reg, 1
+	if reg.IsConstant() {
+		return l.boolean(laneBits(reg, ref.lane) != 0)
+	}
+	if !l.selectsVector(byInternal(SignBits), ir.I32, reg.Type()) {
+		size = widthOf(reg) / 8
+	}
+	bytes := lanesOf(reg.Type(), widthOf(reg)/size)
+	if !l.selectsVector(byInternal(SignBits), ir.I32, bytes) {
+		return l.b.Trunc(l.registerLane(reg, ref.lane), ir.I1)
+	}
+	signs := l.facts(reg).signBits
+	if signs == nil {
+		signs = l.signBitsAtDefinition(reg, bytes)
+	}
+	return l.compareWith(ir.IntNE, l.and(signs, l.bit(ir.I32, ref.lane*size)), 0)
+}
+
+// signBitsAtDefinition reads the sign bits of a register once, if there is a place that precedes all its uses.
+func (l *Legalizer) signBitsAtDefinition(reg *ir.Value, t *ir.Type) *ir.Value {
+	def := reg.AsInstruction()
+	if def == nil || def.Opcode() == ir.OpPhi || def.Opcode().IsTerminator() || InternalCall(reg) == ReadPart {
+		return l.internal(SignBits, ir.I32, l.recast(reg, t))
+	}
+	elsewhere := l.b
+	l.b.SetInsertAfter(def)
+	signs := l.internal(SignBits, ir.I32, l.recast(reg, t))
+	l.b, l.facts(reg).signBits = elsewhere, signs
+	return signs
+}
+
+// intToMask spreads the bits of x over the lanes of a mask.
+func (l *Legalizer) intToMask(x *ir.Value, t *ir.Type) *ir.Value {
+	inner := l.innerType(t)
+	var spread *ir.Value
+	width := inner.Elem().Bits()
+	if width >= t.Len() {
+		spread = l.b.Splat(t.Len(), l.zext(x, inner.Elem()))
+	} else {
+		size := max(2, (t.Len()+7)/8)
+		bytes := l.b.BitCast(l.zext(x, ir.IntType(8*size)), ir.VectorType(size, ir.I8))
+		spread = l.rearrange(bytes, nil, t.Len(), func(i int) int { return i / 8 })
+	}
+	bit := constantVector(inner, func(i int) uint64 { return 1 << (i % width) })
+	return l.b.ICmp(ir.IntEQ, l.and(spread, bit), bit)
+}
+
+func (l *Legalizer) compareIntVectors(inst *ir.Instruction) *ir.Value {
+	x, y, p := inst.Operand(0), inst.Operand(1), inst.Predicate()
+	if !l.hasInternal(CompareGreater, ir.I32) {
+		return nil
+	}
+	if x.IsConstant() {
+		x, y, p = y, x, p.Swapped()
+	}
+	facts := l.factsOf(x).meet(l.factsOf(y))
+	if !p.IsEquality() && !p.IsSigned() && (facts.zeros > 0 || inst.Flags().Has(ir.FlagSameSign)) {
+		p += ir.IntSGT - ir.IntUGT
+	}
+	// A bound that moves by one saves inverting the result.
+	if c, ok := splatBits(y); ok && (p == ir.IntUGT || p == ir.IntULT) && l.has(byIntrinsic(ir.IntrinsicUMax), x.Type().Elem()) {
+		if p == ir.IntUGT && !isAllOnes(y) {
+			p, y = ir.IntUGE, l.constant(x, int64(c+1))
+		} else if p == ir.IntULT && c != 0 {
+			p, y = ir.IntULE, l.constant(x, int64(c-1))
+		}
+	}
+	return l.compose(inst.Type(), l.eachPair(x.Type(), x, y, func(x, y *ir.Value) *ir.Value {
+		return l.compareRegisters(p, x, y)
+	}))
+}
+
+// compareRegisters returns all ones in each lane where the integers x and y meet p.
+func (l *Legalizer) compareRegisters(p ir.Predicate, x, y *ir.Value) *ir.Value {
+	t := x.Type()
+	switch p {
+	case ir.IntEQ:
+		if l.hasInternal(CompareEqual, t.Elem()) {
+			return l.packedCall(CompareEqual, t, x, y)
+		}
+		halves := l.compareRegisters(p, l.as(x, 32), l.as(y, 32))
+		return l.recast(l.and(halves, l.permute(halves.Type(), func(i int) laneRef { return laneRef{halves, i ^ 1} })), t)
+	case ir.IntSGT:
+		if l.hasInternal(CompareGreater, t.Elem()) {
+			return l.packedCall(CompareGreater, t, x, y)
+		}
+		return l.greaterByHalves(x, y, 1<<31)
+	case ir.IntSLT, ir.IntULT:
+		return l.compareRegisters(p.Swapped(), y, x)
+	case ir.IntULE, ir.IntUGE:
+		if l.has(byIntrinsic(ir.IntrinsicUMin), t.Elem()) {
+			bound := ir.IntrinsicUMin
+			if p == ir.IntUGE {
+				bound = ir.IntrinsicUMax
+			}
+			return l.compareRegisters(ir.IntEQ, l.intrinsic(bound, t, x, y), x)
+		}
+	case ir.IntUGT:
+		if !l.hasInternal(CompareGreater, t.Elem()) {
+			return l.greaterByHalves(x, y, -1<<63|1<<31)
+		}
+		if !l.has(byIntrinsic(ir.IntrinsicUMin), t.Elem()) {
+			sign := l.bit(t, widthOf(x)-1)
+			return l.compareRegisters(ir.IntSGT, l.xor(x, sign), l.xor(y, sign))
+		}
+	}
+	return l.not(l.compareRegisters(p.Inverse(), x, y))
+}
+
+// greaterByHalves compares 64-bit lanes as two signed halves, after flipping those sign bits.
+func (l *Legalizer) greaterByHalves(x, y *ir.Value, flipped int64) *ir.Value {
+	t := x.Type()
+	spread := func(v *ir.Value, half int) *ir.Value {
+		return l.permute(v.Type(), func(i int) laneRef { return laneRef{v, i&^1 | half} })
+	}
+	if flipped > 0 && (x.IsZero() || isAllOnes(y)) {
+		return l.recast(spread(l.compareRegisters(ir.IntSGT, l.as(x, 32), l.as(y, 32)), 1), t)
+	}
+	signs := l.constant(x, flipped)
+	x, y = l.as(l.xor(x, signs), 32), l.as(l.xor(y, signs), 32)
+	greater, equal := l.compareRegisters(ir.IntSGT, x, y), l.compareRegisters(ir.IntEQ, x, y)
+	return l.recast(l.or(l.and(spread(equal, 1), spread(greater, 0)), spread(greater, 1)), t)
+}
+
+func (l *Legalizer) compareFloatVectors(inst *ir.Instruction) *ir.Value {
+	x, y, p := inst.Operand(0), inst.Operand(1), inst.Predicate()
+	elem := ir.IntType(widthOf(x))
+	switch {
+	case p == ir.FloatFalse:
+		return ir.Zero(inst.Type())
+	case p == ir.FloatTrue:
+		return l.b.Int(inst.Type(), -1)
+	case !l.converts(byInternal(CompareFloat), x.Type().Elem(), elem):
+		return nil
+	}
+	return l.compose(inst.Type(), l.eachPair(x.Type().WithScalar(elem), x, y, func(x, y *ir.Value) *ir.Value {
+		return l.packedCall(CompareFloat, x.Type().WithScalar(elem), x, y, l.b.Int(ir.I8, int64(p)))
+	}))
+}
+
+func (l *Legalizer) selectVector(inst *ir.Instruction) *ir.Value {
+	t, mask, x, y := inst.Type(), inst.Operand(0), inst.Operand(1), inst.Operand(2)
+	form := l.formOf(t)
+	switch {
+	case form == wrapped:
+		if mask.Type() == t && y.IsZero() {
+			return l.b.And(mask, x)
+		} else if mask.Type() == t && isAllOnes(x) {
+			return l.b.Or(mask, y)
+		}
+		a, b := l.innerPair(x, y)
+		return l.compose(t, l.b.Select(mask, a, b))
+	case !mask.Type().IsVector():
+		if l.isRegister(t) {
+			return &inst.Value
+		}
+		pieces := l.copyOf(l.split(y))
+		for i, piece := range l.split(x) {
+			pieces[i] = l.choose(mask, piece, pieces[i])
+		}
+		return l.assemble(t, pieces)
+	case form == scattered:
+		return l.scalarize(inst)
+	case mask.IsConstant():
+		return l.rearrange(y, x, t.Len(), func(i int) int { return i + int(laneBits(mask, i))*t.Len() })
+	}
+	masks := l.maskRegisters(mask, l.registerFor(t))
+	return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
+		m := masks[0]
+		masks = masks[1:]
+		return l.blend(m, x, y)
+	})
+}
+
+// complemented returns the operand of a bitwise not, or nil.
+func complemented(v *ir.Value) *ir.Value {
+	if inst := v.AsInstruction(); inst != nil && inst.Opcode() == ir.OpXor && isAllOnes(inst.Operand(1)) {
+		return inst.Operand(0)
+	}
+	return nil
+}
+
+// blend returns the lanes of the register x where mask is all ones, and those of y where it is zero.
+func (l *Legalizer) blend(mask, x, y *ir.Value) *ir.Value {
+	if inverse := complemented(mask); inverse != nil {
+		mask, x, y = inverse, y, x
+	}
+	t := x.Type()
+	if t.Elem().IsFloat() && !l.hasInternal(FloatAnd, t.Elem()) {
+		return l.recast(l.blend(mask, l.recast(x, mask.Type()), l.recast(y, mask.Type())), t)
+	}
+	switch {
+	case y.IsZero():
+		return l.logic(FloatAnd, l.recast(mask, t), x)
+	case x.IsZero():
+		return l.logic(FloatAndNot, l.recast(mask, t), y)
+	case isAllOnes(x):
+		return l.logic(FloatOr, l.recast(mask, t), y)
+	case l.converts(byInternal(Blend), mask.Type().Elem(), t.Elem()):
+		return l.packedCall(Blend, t, mask, x, y)
+	}
+	mask = l.recast(mask, t)
+	return l.logic(FloatOr, l.logic(FloatAnd, x, mask), l.logic(FloatAndNot, mask, y))
+}
+
+// logic does the work of FloatAnd or one of its kin, on registers of any element.
+func (l *Legalizer) logic(id Internal, x, y *ir.Value) *ir.Value {
+	t := x.Type()
+	if t.Elem().IsFloat() {
+		if l.hasInternal(id, t.Elem()) {
+			return l.packedCall(id, t, x, y)
+		}
+		return l.recast(l.logic(id, l.as(x, widthOf(x)), l.as(y, widthOf(x))), t)
+	}
+	switch id {
+	case FloatAnd:
+		return l.and(x, y)
+	case FloatAndNot:
+		return l.and(l.not(x), y)
+	case FloatOr:
+		return l.or(x, y)
+	}
+	return l.xor(x, y)
+}

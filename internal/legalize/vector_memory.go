@@ -1,0 +1,351 @@
+package legalize
+
+import (
+	"math/bits"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// This file rewrites the operations on vectors in memory. None touches a byte that the original does not.
+
+// inMemoryAs returns the type whose bits are in memory for t, if t is neither packed nor simply its elements.
+func (l *Legalizer) inMemoryAs(t *ir.Type) *ir.Type {
+	switch elem := t.Elem(); {
+	case elem.IsPointer() && l.formOf(t) == wrapped:
+		return l.innerType(t)
+	case elem.Bits()%8 != 0:
+		return ir.IntType(t.Bits())
+	}
+	return nil
+}
+
+func (l *Legalizer) elementSize(t *ir.Type) int64 { return l.layout.StoreSize(t.Elem()) }
+
+func (l *Legalizer) loadVector(load *ir.Instruction) *ir.Value {
+	t := load.Type()
+	switch as := l.inMemoryAs(t); {
+	case l.isRegister(t):
+		return &load.Value
+	case as != nil && as.IsVector():
+		return l.compose(t, l.loadAt(load, as, 0))
+	case as != nil:
+		return l.b.BitCast(l.loadAt(load, as, 0), t)
+	case l.formOf(t) != packed:
+		elements := l.values(t.Len())
+		for i := range elements {
+			elements[i] = l.loadAt(load, t.Elem(), int64(i)*l.elementSize(t))
+		}
+		return l.build(t, elements)
+	}
+	register := l.registerFor(t)
+	regs, size := l.values(len(l.pieceTypes(t))), register.Bits()/8
+	for r := range regs {
+		regs[r] = l.loadRegister(load, register, r*size, min(size, t.Bits()/8-r*size))
+	}
+	return l.compose(t, regs...)
+}
+
+// largestAccess returns the most of size bytes that one access can cover.
+func largestAccess(size int) int { return 1 << (bits.Len(uint(size)) - 1) }
+
+// accessType returns the type with which to move size bytes that hold elements of a register.
+func accessType(register *ir.Type, size int, leading bool) *ir.Type {
+	switch elem := register.Elem(); {
+	case size*8 == elem.Bits():
+		return elem
+	case leading && size >= 4:
+		return ir.VectorType(size*8/elem.Bits(), elem)
+	}
+	return ir.IntType(size * 8)
+}
+
+// loadRegister reads the first size bytes of a register.
+func (l *Legalizer) loadRegister(load *ir.Instruction, t *ir.Type, offset, size int) *ir.Value {
+	if small := l.target.Vectors.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
+		halves := l.values(2)
+		halves[0], halves[1] = l.loadRegister(load, halfOf(t), offset, min(size, small)), ir.Poison(halfOf(t))
+		if size > small {
+			halves[1] = l.loadRegister(load, halfOf(t), offset+small, size-small)
+		}
+		return l.permute(t, wholeRegisters(halves, t.Len()).ref)
+	}
+	reg := ir.Poison(t)
+	for done := 0; done < size; {
+		n := largestAccess(size - done)
+		part := l.loadAt(load, accessType(t, n, done == 0), int64(offset+done))
+		if part.Type().IsVector() {
+			reg = l.lowPart(l.settle(part), t.Len())
+		} else {
+			reg = l.b.InsertElement(l.recast(reg, l.registerOf(1, part.Type())), part, l.index(done/n))
+		}
+		done += n
+	}
+	return l.recast(reg, t)
+}
+
+func (l *Legalizer) storeVector(store *ir.Instruction) *ir.Value {
+	v := store.Operand(0)
+	t := v.Type()
+	switch as := l.inMemoryAs(t); {
+	case l.isRegister(t):
+		return &store.Value
+	case as != nil && as.IsVector():
+		l.storeAt(store, l.inner(v), 0)
+	case as != nil:
+		l.storeAt(store, l.b.BitCast(v, as), 0)
+	case l.formOf(t) != packed:
+		for i := range t.Len() {
+			l.storeAt(store, l.lane(v, i), int64(i)*l.elementSize(t))
+		}
+	default:
+		for r, reg := range l.split(v) {
+			size := reg.Type().Bits() / 8
+			l.storeRegister(store, reg, r*size, min(size, t.Bits()/8-r*size))
+		}
+	}
+	return nil
+}
+
+// storeRegister writes the first size bytes of a register.
+func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, size int) {
+	t := reg.Type()
+	if small := l.target.Vectors.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
+		l.storeRegister(store, l.half(reg, 0), offset, min(size, small))
+		if size > small {
+			l.storeRegister(store, l.half(reg, 1), offset+small, size-small)
+		}
+		return
+	}
+	for done := 0; done < size; {
+		n := largestAccess(size - done)
+		var part *ir.Value
+		switch as := accessType(t, n, done == 0); {
+		case reg.IsConstant() && n <= 8:
+			part = l.registerLane(l.as(reg, n*8), done/n)
+		case as.IsVector():
+			part = l.lowPart(reg, as.Len())
+		default:
+			part = l.registerLane(l.recast(reg, l.registerOf(1, as)), done/n)
+		}
+		at := int64(offset + done)
+		piece := l.b.AlignedStore(part, l.b.PtrAdd(store.Pointer(), at), alignAt(store.Align(), at))
+		piece.SetFlags(store.Flags())
+		l.state(&piece.Value).settled = part.Type().IsVector() && !l.isRegister(part.Type())
+		done += n
+	}
+}
+
+// vectorAddresses does the arithmetic of a getelementptr on vectors.
+func (l *Legalizer) vectorAddresses(gep *ir.Instruction) *ir.Value {
+	t, base := gep.Type(), gep.Pointer()
+	if l.formOf(t) == scattered {
+		return l.scalarize(gep)
+	}
+	words := l.innerType(t)
+	offsets, common := ir.Zero(words), ir.Zero(ir.I64)
+	if base.Type().IsVector() {
+		offsets = l.inner(base)
+	} else {
+		common = l.b.PtrToInt(base, ir.I64)
+	}
+	indexed := gep.SourceType()
+	for i := 1; i < gep.NumOperands(); i++ {
+		index := gep.Operand(i)
+		if index.IsConstant() && index.SplatValue() != nil {
+			index = index.SplatValue()
+		}
+		if i > 1 && indexed.IsStruct() {
+			field, _ := index.IntValue()
+			common = l.add(common, l.index(int(l.layout.FieldOffset(indexed, int(field)))))
+			indexed = indexed.Member(int(field))
+			continue
+		}
+		if i > 1 {
+			indexed = indexed.Elem()
+		}
+		if size := l.layout.AllocSize(indexed); index.Type().IsVector() {
+			offsets = l.add(l.mul(l.b.SExtOrTrunc(index, words), l.b.Int(words, size)), offsets)
+		} else {
+			common = l.add(l.mul(l.sext(index, ir.I64), l.b.Int(ir.I64, size)), common)
+		}
+	}
+	if n, known := smallConstant(common); known {
+		return l.compose(t, l.add(offsets, l.b.Int(words, n)))
+	}
+	return l.compose(t, l.add(l.b.Splat(t.Len(), common), offsets))
+}
+
+// A maskedAccess is a call of one of the llvm.masked intrinsics.
+type maskedAccess struct {
+	t                   *ir.Type
+	data, pointer, mask *ir.Value // a load's data fills the lanes that are off
+	align               int
+	stores              bool
+	compact             bool // only the lanes that are on have a place in memory
+}
+
+func (l *Legalizer) maskedMemory(call *ir.Instruction) *ir.Value {
+	id := call.Intrinsic()
+	a, pointer := maskedAccess{data: call.Arg(2), mask: call.Arg(1), align: 1}, 0
+	if call.Type().IsVoid() {
+		a.data, a.mask, a.stores, pointer = call.Arg(0), call.Arg(2), true, 1
+	}
+	a.t, a.pointer = a.data.Type(), call.Arg(pointer)
+	a.compact = id == ir.IntrinsicMaskedExpandLoad || id == ir.IntrinsicMaskedCompressStore
+	if align, ok := call.ParamAttr(pointer, ir.AttrAlign); ok {
+		a.align = int(align.Int)
+	}
+	contiguous := !a.pointer.Type().IsVector()
+	switch {
+	case contiguous && isAllOnes(a.mask) && a.stores:
+		l.b.AlignedStore(a.data, a.pointer, a.align)
+		return nil
+	case contiguous && isAllOnes(a.mask):
+		return l.b.AlignedLoad(a.t, a.pointer, a.align)
+	case a.compact || l.formOf(a.t) == scattered || a.mask.IsZero():
+	case contiguous && l.selectsVector(byInternal(MaskedLoad), l.registerFor(l.packedType(a.t)), ir.Ptr) && l.fillsLanes(a.t):
+		return l.maskedRegisters(a)
+	case !contiguous && !a.stores && !a.mask.IsConstant() && l.fillsLanes(a.t) &&
+		l.selectsVector(byInternal(Gather), l.registerOf(1, l.packedType(a.t).Elem()), l.registerOf(1, ir.I64)):
+		return l.gatherRegisters(a)
+	}
+	return l.maskedLaneByLane(a)
+}
+
+// packedType returns t, or its piece's type if it is wrapped.
+func (l *Legalizer) packedType(t *ir.Type) *ir.Type {
+	if l.formOf(t) == wrapped {
+		return l.innerType(t)
+	}
+	return t
+}
+
+func (l *Legalizer) fillsLanes(t *ir.Type) bool { return l.isPacked(t) || t.Elem().IsPointer() }
+
+// maskedOperands returns the data of an access, and its mask with the padding turned off, in registers of that type.
+func (l *Legalizer) maskedOperands(a maskedAccess, register *ir.Type, per int) (data, masks laneSet) {
+	v := a.data
+	if !l.isPacked(a.t) {
+		v = l.inner(v)
+	}
+	all, lanes := l.lanesIn(v), wholeRegisters(l.maskRegisters(a.mask, register), a.t.Len())
+	count, off := (a.t.Len()+per-1)/per, ir.Zero(lanes.regs[0].Type())
+	data, masks = laneSet{l.values(count), per, all.n}, laneSet{l.values(count), per, all.n}
+	for r := range count {
+		data.regs[r] = l.pick(register, per, func(i int) laneRef { return all.ref(r*per + i) }).regs[0]
+		masks.regs[r] = l.permute(off.Type(), func(i int) laneRef {
+			if i < per && r*per+i < lanes.n {
+				return lanes.ref(r*per + i)
+			}
+			return laneRef{off, 0}
+		})
+	}
+	return data, masks
+}
+
+func (l *Legalizer) maskedResult(t *ir.Type, lanes laneSet) *ir.Value {
+	if l.isPacked(t) {
+		return l.vectorOf(lanes)
+	}
+	return l.compose(t, l.vectorOf(lanes))
+}
+
+func (l *Legalizer) maskedRegisters(a maskedAccess) *ir.Value {
+	register := l.registerFor(l.packedType(a.t))
+	data, masks := l.maskedOperands(a, register, register.Len())
+	for r, mask := range masks.regs {
+		at := l.b.PtrAdd(a.pointer, int64(r*register.Bits()/8))
+		switch old := data.regs[r]; {
+		case a.stores:
+			l.internal(MaskedStore, ir.Void, old, at, mask)
+		case old.IsZero() || old.IsUndefOrPoison():
+			data.regs[r] = l.internal(MaskedLoad, register, at, mask)
+		default:
+			data.regs[r] = l.blend(mask, l.internal(MaskedLoad, register, at, mask), old)
+		}
+	}
+	if a.stores {
+		return nil
+	}
+	return l.maskedResult(a.t, data)
+}
+
+func (l *Legalizer) gatherRegisters(a maskedAccess) *ir.Value {
+	addresses := l.lanesIn(l.inner(a.pointer))
+	register := l.registerOf(addresses.per, l.packedType(a.t).Elem())
+	data, masks := l.maskedOperands(a, register, addresses.per)
+	for r, mask := range masks.regs {
+		data.regs[r] = l.internal(Gather, register, addresses.regs[r], mask, data.regs[r])
+	}
+	return l.maskedResult(a.t, data)
+}
+
+// maskedLaneByLane branches round the access of each lane that may be off.
+func (l *Legalizer) maskedLaneByLane(a maskedAccess) *ir.Value {
+	elem, size := a.t.Elem(), l.layout.AllocSize(a.t.Elem())
+	if !a.pointer.Type().IsVector() {
+		if int64(elem.Bits()) != size*8 && !elem.IsPointer() {
+			l.fail("a masked access to %s is not supported: its elements do not fill their bytes", a.t)
+		}
+		a.align = alignAt(a.align, size)
+	}
+	rest := l.current.Block()
+	if !a.mask.IsConstant() {
+		first := rest
+		rest = first.SplitBefore(l.current)
+		first.Last().Erase()
+		l.b.SetInsertAtEnd(first)
+	}
+	elements, next := l.values(a.t.Len()), a.pointer
+	for i := range elements {
+		on := l.lane(a.mask, i)
+		if !a.stores {
+			elements[i] = l.lane(a.data, i)
+		}
+		if on.IsConstant() && laneIsOff(on) {
+			continue
+		}
+		skipping, joined := l.b.Block(), (*ir.Block)(nil)
+		if !on.IsConstant() {
+			taken := l.blockAfter(skipping)
+			joined = l.blockAfter(taken)
+			l.b.CondBr(on, taken, joined)
+			l.b.SetInsertAtEnd(taken)
+		}
+		at := next
+		if a.pointer.Type().IsVector() {
+			at = l.lane(a.pointer, i)
+		} else if !a.compact {
+			at = l.b.PtrAdd(a.pointer, int64(i)*size)
+		}
+		old := elements[i]
+		if a.stores {
+			l.b.AlignedStore(l.lane(a.data, i), at, a.align)
+		} else {
+			elements[i] = l.b.AlignedLoad(elem, at, a.align)
+		}
+		if joined != nil {
+			taken := l.b.Block()
+			l.b.Br(joined)
+			if l.b.SetInsertAtEnd(joined); !a.stores {
+				phi := l.b.Phi(elem)
+				phi.AddIncoming(old, skipping)
+				phi.AddIncoming(elements[i], taken)
+				elements[i] = &phi.Value
+			}
+		}
+		if a.compact {
+			next = l.b.GEP(elem, next, l.zext(on, ir.I64))
+		}
+	}
+	if !a.mask.IsConstant() {
+		l.b.Br(rest)
+		l.b.SetInsertBefore(l.current)
+	}
+	if a.stores {
+		return nil
+	}
+	return l.build(a.t, elements)
+}
+
+func laneIsOff(on *ir.Value) bool { return on.IsZero() || on.IsUndefOrPoison() }

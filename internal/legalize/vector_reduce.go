@@ -1,0 +1,201 @@
+package legalize
+
+import "github.com/lathe-ir/lathe/ir"
+
+// This file rewrites the intrinsics that work across lanes.
+
+// wholeVectorIntrinsic rewrites a call, and reports whether it was to one of them.
+func (l *Legalizer) wholeVectorIntrinsic(call *ir.Instruction) (*ir.Value, bool) {
+	switch id := call.Intrinsic(); {
+	case id >= ir.IntrinsicVectorReduceAdd && id <= ir.IntrinsicVectorReduceFMinimum:
+		return l.reduce(call), true
+	case id >= ir.IntrinsicVectorReverse && id <= ir.IntrinsicVectorDeinterleave2:
+		return l.namedShuffle(call), true
+	case id >= ir.IntrinsicStepVector && id <= ir.IntrinsicVectorExtractLastActive:
+		return l.byLaneNumber(call), true
+	case id >= ir.IntrinsicMaskedLoad && id <= ir.IntrinsicMaskedScatter:
+		return l.maskedMemory(call), true
+	}
+	return nil, false
+}
+
+// fuse does one step of a reduction, on scalars or vectors.
+func (l *Legalizer) fuse(call *ir.Instruction, x, y *ir.Value) *ir.Value {
+	opcodes := [...]ir.Opcode{ir.OpAdd, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, 9: ir.OpFAdd, ir.OpFMul, 14: ir.OpInvalid}
+	intrinsics := [...]ir.Intrinsic{
+		5: ir.IntrinsicSMax, ir.IntrinsicSMin, ir.IntrinsicUMax, ir.IntrinsicUMin,
+		11: ir.IntrinsicMaxNum, ir.IntrinsicMinNum, ir.IntrinsicMaximum, ir.IntrinsicMinimum,
+	}
+	kind := call.Intrinsic() - ir.IntrinsicVectorReduceAdd
+	if op := opcodes[kind]; op != ir.OpInvalid {
+		return l.b.Binary(op, x, y)
+	}
+	v := l.intrinsic(intrinsics[kind], x.Type(), x, y)
+	v.AsInstruction().SetFlags(call.Flags())
+	return v
+}
+
+func (l *Legalizer) reduce(call *ir.Instruction) *ir.Value {
+	v := call.Arg(call.NumArgs() - 1)
+	t := v.Type()
+	switch {
+	case l.isMask(t):
+		return l.reduceMask(call.Intrinsic(), v)
+	case call.NumArgs() == 2 && !call.Flags().Has(ir.FlagReassoc):
+		total := call.Arg(0)
+		for i := range t.Len() {
+			total = l.fuse(call, total, l.lane(v, i))
+		}
+		return total
+	case call.NumArgs() == 2 && !isIdentity(call):
+		return l.fuse(call, call.Arg(0), l.reduceAsTree(call, v))
+	case call.Intrinsic() == ir.IntrinsicVectorReduceAdd && t.Elem() == ir.I8 && t.Len() >= 8 && l.isPacked(t) && l.sumsBytes():
+		sums := l.byteSums(l.lanesIn(v), l.lanesIn(ir.Zero(t)))
+		return l.b.Trunc(l.reduceAsTree(call, l.assembleAny(sums)), ir.I8)
+	}
+	return l.reduceAsTree(call, v)
+}
+
+// isIdentity reports whether the start of a reduction of floats changes nothing.
+func isIdentity(call *ir.Instruction) bool {
+	start, ok := call.Arg(0).FloatValue()
+	if call.Intrinsic() == ir.IntrinsicVectorReduceFMul {
+		return ok && start == 1
+	}
+	return ok && start == 0 && (!call.Arg(0).IsZero() || call.Flags().Has(ir.FlagNSZ))
+}
+
+// assembleAny is vectorOf, but gives a lone lane as a vector of one.
+func (l *Legalizer) assembleAny(s laneSet) *ir.Value {
+	if s.n == 1 {
+		return l.compose(ir.VectorType(1, s.elem()), l.registerLane(s.regs[0], 0))
+	}
+	return l.vectorOf(s)
+}
+
+func (l *Legalizer) subvector(v *ir.Value, start, n int) *ir.Value {
+	return l.rearrange(v, nil, n, func(i int) int { return start + i })
+}
+
+func (l *Legalizer) reduceAsTree(call *ir.Instruction, v *ir.Value) *ir.Value {
+	n := v.Type().Len()
+	if !isPowerOfTwo(n) {
+		head := ceilPowerOfTwo(n) / 2
+		return l.fuse(call, l.reduceAsTree(call, l.subvector(v, 0, head)), l.reduceAsTree(call, l.subvector(v, head, n-head)))
+	}
+	for ; n > 2; n /= 2 {
+		v = l.fuse(call, l.subvector(v, 0, n/2), l.subvector(v, n/2, n/2))
+	}
+	first := l.b.ExtractElement(v, l.index(0))
+	switch {
+	case n == 1:
+		return first
+	case l.isPacked(v.Type()) && first.Type().IsInt() && widthOf(v) < wordBits:
+		return l.b.ExtractElement(l.fuse(call, v, l.rearrange(v, nil, 2, func(int) int { return 1 })), l.index(0))
+	}
+	return l.fuse(call, first, l.b.ExtractElement(v, l.index(1)))
+}
+
+func (l *Legalizer) reduceMask(id ir.Intrinsic, mask *ir.Value) *ir.Value {
+	all := l.b.BitCast(mask, ir.IntType(mask.Type().Len()))
+	switch id {
+	case ir.IntrinsicVectorReduceAdd, ir.IntrinsicVectorReduceXor:
+		return l.b.Trunc(l.intrinsic(ir.IntrinsicCtpop, all.Type(), all), ir.I1)
+	case ir.IntrinsicVectorReduceOr, ir.IntrinsicVectorReduceUMax, ir.IntrinsicVectorReduceSMin:
+		return l.compareWith(ir.IntNE, all, 0)
+	}
+	return l.compareWith(ir.IntEQ, all, -1)
+}
+
+// namedShuffle rewrites an intrinsic that a shufflevector can do.
+func (l *Legalizer) namedShuffle(call *ir.Instruction) *ir.Value {
+	id, t, x, y := call.Intrinsic(), call.Type(), call.Arg(0), call.Operand(1)
+	n := x.Type().Len()
+	switch id {
+	case ir.IntrinsicVectorReverse:
+		return l.rearrange(x, nil, n, func(i int) int { return n - 1 - i })
+	case ir.IntrinsicVectorInterleave2:
+		return l.rearrange(x, y, 2*n, func(i int) int { return i/2 + i%2*n })
+	case ir.IntrinsicVectorDeinterleave2:
+		return l.compose(t, l.rearrange(x, nil, n/2, func(i int) int { return 2 * i }),
+			l.rearrange(x, nil, n/2, func(i int) int { return 2*i + 1 }))
+	}
+	offset, known := call.Arg(call.NumArgs() - 1).IntValue()
+	if !known {
+		l.fail("%s is supported only with a constant offset", id)
+	}
+	start, length := int(offset), n
+	switch {
+	case id == ir.IntrinsicVectorExtract:
+		length = t.Len()
+	case id == ir.IntrinsicVectorInsert:
+		length = y.Type().Len()
+	case id == ir.IntrinsicVectorSpliceRight:
+		start, length = n-start, 0
+	case start < 0 && id == ir.IntrinsicVectorSplice:
+		start, length = n+start, 0
+	default:
+		length = 0
+	}
+	switch {
+	case start < 0 || start > n-length:
+		return ir.Poison(t)
+	case id == ir.IntrinsicVectorExtract:
+		return l.subvector(x, start, length)
+	case id != ir.IntrinsicVectorInsert:
+		return l.rearrange(x, y, n, func(i int) int { return start + i })
+	}
+	inserted := func(i int) bool { return i >= start && i < start+length }
+	placed := l.rearrange(y, nil, n, func(i int) int {
+		if inserted(i) {
+			return i - start
+		}
+		return -1
+	})
+	return l.rearrange(x, placed, n, func(i int) int {
+		if inserted(i) {
+			return n + i
+		}
+		return i
+	})
+}
+
+// steps returns the vector of integers 0, 1, 2 and so on.
+func (l *Legalizer) steps(t *ir.Type) *ir.Value {
+	lanes := make([]*ir.Value, t.Len())
+	for i := range lanes {
+		lanes[i] = l.b.Int(t.Elem(), int64(i))
+	}
+	return ir.ConstAggregate(t, lanes...)
+}
+
+// byLaneNumber rewrites the intrinsics that count lanes.
+func (l *Legalizer) byLaneNumber(call *ir.Instruction) *ir.Value {
+	t := call.Type()
+	if call.Intrinsic() == ir.IntrinsicStepVector {
+		return l.steps(t)
+	}
+	x, y := call.Arg(0), call.Arg(1)
+	switch call.Intrinsic() {
+	case ir.IntrinsicGetActiveLaneMask:
+		left := l.zext(l.intrinsic(ir.IntrinsicUSubSat, x.Type(), y, x), ir.IntType(max(32, widthOf(x))))
+		left = l.zext(l.intrinsic(ir.IntrinsicUMin, left.Type(), left, l.constant(left, int64(t.Len()))), ir.I32)
+		return l.b.ICmp(ir.IntSLT, l.steps(withWidth(t, 32)), l.b.Splat(t.Len(), left))
+	case ir.IntrinsicCttzElts:
+		set := l.b.BitCast(l.compareWith(ir.IntNE, x, 0), ir.IntType(x.Type().Len()))
+		return l.zext(l.intrinsic(ir.IntrinsicCttz, set.Type(), set, l.boolean(false)), t)
+	case ir.IntrinsicVectorExtractLastActive:
+		last := call.Arg(2)
+		for i := range x.Type().Len() {
+			last = l.b.Select(l.lane(y, i), l.lane(x, i), last)
+		}
+		return last
+	}
+	compressed, count := call.Arg(2), ir.Zero(ir.I32)
+	for i := range t.Len() {
+		on := l.lane(y, i)
+		compressed = l.b.Select(on, l.b.InsertElement(compressed, l.lane(x, i), count), compressed)
+		count = l.add(count, l.zext(on, ir.I32))
+	}
+	return compressed
+}
