@@ -20,7 +20,8 @@ const (
 	relocSize         = 24
 	// maxFileAlign bounds the padding in the file: linkers copy sections, and need no more.
 	maxFileAlign = 16
-	bufferSize   = 64 << 10
+	bufferSize   = 128 << 10
+	relocsPrefix = ".rela"
 )
 
 // section is a section of the output. Its content is a table, or else the pieces of source.
@@ -54,7 +55,7 @@ func Write(w io.Writer, f *object.File) error {
 	if err := f.Resolve(); err != nil {
 		return err
 	}
-	e := writer{file: f, names: make([]byte, 1, 256+16*len(f.Symbols))}
+	e := writer{file: f, names: make([]byte, 1, namesSize(f))}
 	e.addSections()
 	e.addSymbols()
 	if err := e.addRelocs(); err != nil {
@@ -62,6 +63,19 @@ func Write(w io.Writer, f *object.File) error {
 	}
 	e.sections[namesIndex].table = e.names
 	return e.write(w)
+}
+
+// namesSize bounds the size of the table of names. Pages that stay unused cost nothing.
+func namesSize(f *object.File) int {
+	const fixedNames = 64
+	size := fixedNames + len(f.Source)
+	for i := range f.Sections {
+		size += len(relocsPrefix) + len(f.Sections[i].Name) + 1
+	}
+	for i := range f.Symbols {
+		size += len(f.Symbols[i].Name) + 1
+	}
+	return size
 }
 
 func (e *writer) addName(name string) uint32 {
@@ -100,7 +114,7 @@ func (e *writer) addSections() {
 		e.sectionIndex[id] = index
 		relocsName := uint32(len(e.names))
 		if len(source.Relocs) > 0 {
-			e.names = append(e.names, ".rela"...)
+			e.names = append(e.names, relocsPrefix...)
 		}
 		flags := sectionFlags(source)
 		e.usesGNU = e.usesGNU || source.Flags&object.Retained != 0

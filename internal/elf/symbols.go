@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/mc"
@@ -100,7 +101,7 @@ func (e *writer) addFileSymbols(local bool, signatureOf map[object.SymbolID]uint
 		}[s.Type]
 		visibility := [...]elf.SymVis{object.Hidden: elf.STV_HIDDEN, object.Protected: elf.STV_PROTECTED}[s.Visibility]
 		entry := elf.Sym64{
-			Name: e.addName(s.Name), Info: elf.ST_INFO(binding, typ), Other: byte(visibility),
+			Name: e.symbolName(s), Info: elf.ST_INFO(binding, typ), Other: byte(visibility),
 			Value: uint64(s.Offset), Size: uint64(s.Size),
 		}
 		section := e.sectionIndex[s.Section]
@@ -112,6 +113,14 @@ func (e *writer) addFileSymbols(local bool, signatureOf map[object.SymbolID]uint
 		e.usesGNU = e.usesGNU || s.Type == object.IndirectFunc
 		e.symbolIndex[id] = e.addSymbol(entry, section)
 	}
+}
+
+// symbolName finds s's name at the end of its section's, if it is there, and otherwise adds it.
+func (e *writer) symbolName(s *object.Symbol) uint32 {
+	if section := e.file.Sections[s.Section].Name; strings.HasSuffix(section, s.Name) {
+		return e.sections[e.sectionIndex[s.Section]].Name + uint32(len(section)-len(s.Name))
+	}
+	return e.addName(s.Name)
 }
 
 // addSymbol adds s, in the section unless that is zero, and returns its index.

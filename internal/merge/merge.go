@@ -71,6 +71,7 @@ func New(m *ir.Module, options Options) *Merger {
 // AddData does all that does not need the functions' code. On an error it also returns the index of
 // the first global at fault.
 func (m *Merger) AddData() (culprit int, err error) {
+	m.makeTables()
 	m.addSymbols()
 	m.section(object.SectionHeader{Name: ".text", Flags: object.Loaded | object.Executable})
 	m.markRetained()

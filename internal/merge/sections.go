@@ -54,10 +54,10 @@ func (c contents) header() object.SectionHeader {
 }
 
 type sectionTable struct {
-	sections map[object.SectionHeader]object.SectionID
-	// taken holds the pairs of name and group in use. Another section with such a pair needs a Unique.
-	taken  map[sectionName]bool
-	groups map[object.Group]object.GroupID
+	// sections holds the first section of each name and group. Later ones need a Unique, and are in namesakes.
+	sections  map[sectionName]object.SectionID
+	namesakes map[object.SectionHeader]object.SectionID
+	groups    map[object.Group]object.GroupID
 	// starts gives a symbol at the start of each section that needs one.
 	starts []object.SymbolID
 }
@@ -69,17 +69,40 @@ type sectionName struct {
 
 // section returns the section with that header, making it if need be.
 func (m *Merger) section(header object.SectionHeader) object.SectionID {
-	id := m.sections[header]
+	name := sectionName{header.Name, header.Group}
+	id := m.sections[name]
 	if id == 0 {
 		id = m.file.AddSection(object.Section{SectionHeader: header, Align: 1})
-		name := sectionName{header.Name, header.Group}
-		if m.taken[name] {
-			m.file.Sections[id].Unique = int32(id)
-		}
-		set(&m.sections, header, id)
-		set(&m.taken, name, true)
+		m.sections[name] = id
+	}
+	if m.file.Sections[id].SectionHeader == header {
+		return id
+	}
+	if id = m.namesakes[header]; id == 0 {
+		id = m.file.AddSection(object.Section{SectionHeader: header, Align: 1})
+		m.file.Sections[id].Unique = int32(id)
+		set(&m.namesakes, header, id)
 	}
 	return id
+}
+
+// makeTables makes the file, with room for what the module is likely to need.
+func (m *Merger) makeTables() {
+	const usual = 16
+	symbols, sections, groups := usual, usual, 0
+	for _, g := range m.module.Globals() {
+		isCode := g.Kind() == ir.KindFunction
+		symbols++
+		if g.Comdat != nil {
+			groups++
+		}
+		if !g.IsDeclaration() && (g.Comdat != nil || isCode && m.FunctionSections || !isCode && m.DataSections) {
+			sections++
+		}
+	}
+	// An eighth more leaves room for the functions' constants, tables and labels.
+	m.file = object.NewFile(symbols+sections+symbols/8, sections+sections/8)
+	m.sections, m.groups = make(map[sectionName]object.SectionID, sections), make(map[object.Group]object.GroupID, groups)
 }
 
 // start returns a symbol at the start of a section. No other definition can replace it.
@@ -97,7 +120,7 @@ func (m *Merger) group(group object.Group) object.GroupID {
 	id := m.groups[group]
 	if id == 0 {
 		id = m.file.AddGroup(group)
-		set(&m.groups, group, id)
+		m.groups[group] = id
 	}
 	return id
 }
@@ -106,7 +129,11 @@ func (m *Merger) groupOf(g *ir.Global) object.GroupID {
 	if g.Comdat == nil {
 		return 0
 	}
-	return m.group(object.Group{Signature: m.named(g.Comdat.Name), Comdat: g.Comdat.Kind == ir.ComdatAny})
+	signature := m.of(g).symbol
+	if m.file.Symbols[signature].Name != g.Comdat.Name {
+		signature = m.named(g.Comdat.Name)
+	}
+	return m.group(object.Group{Signature: signature, Comdat: g.Comdat.Kind == ir.ComdatAny})
 }
 
 // sectionFor returns the section of a function or variable.

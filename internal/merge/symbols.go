@@ -73,7 +73,6 @@ func newSymbol(g *ir.Global) object.Symbol {
 
 func (m *Merger) addSymbols() {
 	globals := m.module.Globals()
-	m.file = object.NewFile(len(globals) + len(globals)/4 + 8)
 	m.file.Source = m.module.SourceFilename[strings.LastIndexByte(m.module.SourceFilename, '/')+1:]
 	m.globals = make([]global, len(globals))
 	for i, g := range globals {

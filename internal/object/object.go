@@ -25,9 +25,9 @@ type File struct {
 	Groups   []Group
 }
 
-// NewFile returns an empty file with room for that many symbols.
-func NewFile(symbols int) *File {
-	return &File{Sections: make([]Section, 1, 16), Symbols: make([]Symbol, 1, 1+symbols), Groups: make([]Group, 1)}
+// NewFile returns an empty file with room for that many symbols and sections.
+func NewFile(symbols, sections int) *File {
+	return &File{Sections: make([]Section, 1, 1+sections), Symbols: make([]Symbol, 1, 1+symbols), Groups: make([]Group, 1)}
 }
 
 // AddSection adds a section.
