@@ -104,16 +104,34 @@ func pinned(in instance, dialect mc.Dialect) string {
 	return text(&in.Inst, dialect)
 }
 
-// assemblable leaves out branches, whose text names an address where their bytes hold a distance.
-func assemblable(t *testing.T, n int) []instance {
-	return slices.DeleteFunc(instances(t, n), func(in instance) bool { return in.hasField(format.FieldRelative) })
+// The forms that an assembler cannot be asked for.
+var (
+	// These are useless, so assemblers refuse them or drop their 66 prefix.
+	neverAssembled = []mc.Opcode{
+		isa.BSWAP16r, isa.MOVZX16rr16, isa.MOVZX16rm16, isa.MOVSX16rr16, isa.MOVSX16rm16, isa.MOVSX16rr32,
+		isa.MOVSX16rm32, isa.MOVSX32rr32, isa.MOVSX32rm32, isa.MOV16sr, isa.MOV16rs,
+	}
+	// llvm-mc's Intel syntax gives these the same text as their other widths.
+	ambiguousInIntel = []mc.Opcode{
+		isa.PUSH16i8, isa.PUSH16i, isa.PUSHF16, isa.POPF16, isa.PUSHFS64, isa.PUSHGS64, isa.POPFS64, isa.POPGS64,
+		isa.FARJMP16m, isa.FARJMP32m, isa.FARCALL16m, isa.FARCALL32m, isa.FARCALL64m, isa.LRET16, isa.LRETI16,
+	}
+)
+
+// assemblable also leaves out branches, whose text names an address where their
+// bytes hold a distance, and x87 arithmetic on st(0) alone, which has two forms.
+func assemblable(t *testing.T, n int, dialect mc.Dialect) []instance {
+	return slices.DeleteFunc(instances(t, n), func(in instance) bool {
+		return in.hasField(format.FieldRelative) || in.code[0] == 0xdc && in.Operand(0).Reg() == isa.ST0 ||
+			slices.Contains(neverAssembled, in.Opcode()) || dialect == isa.Intel && slices.Contains(ambiguousInIntel, in.Opcode())
+	})
 }
 
 func TestLLVMAssemblesEveryFormToOurBytes(t *testing.T) {
-	list := assemblable(t, 3)
 	for name, dialect := range dialects {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			list := assemblable(t, 3, dialect)
 			var lines []string
 			for _, in := range list {
 				lines = append(lines, pinned(in, dialect))
@@ -141,18 +159,34 @@ func mutants(t *testing.T) (codes [][]byte) {
 		} else {
 			code[at] ^= 1 << r.IntN(8)
 		}
-		if layout, err := decoder().Decode(code, new(mc.Inst)); err == nil {
+		if layout, err := decoder().Decode(code, new(mc.Inst)); err == nil && !confusesLLVM(code) {
 			codes = append(codes, code[:layout.Length])
 		}
 	}
 	return codes
 }
 
+// confusesLLVM reports whether the prefixes are in one of the mixtures that
+// llvm-mc reads wrongly. A processor takes them in any order, but llvm-mc drops or
+// repeats an F2 or F3 that is not last, and misses a 66 that has company.
+func confusesLLVM(code []byte) bool {
+	rest := code
+	for strings.IndexByte("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", rest[0]) >= 0 || rest[0]>>4 == 4 && rest[1]>>4 == 4 {
+		rest = rest[1:]
+	}
+	prefixes := code[:len(code)-len(rest)]
+	repeat := slices.IndexFunc(prefixes, func(b byte) bool { return b == 0xf2 || b == 0xf3 })
+	return repeat >= 0 && repeat < len(prefixes)-1 || slices.Contains(prefixes, 0x66) && (repeat >= 0 || slices.Contains(prefixes, 0x67))
+}
+
+// repeats are the words for an F2 or F3 that means nothing, which llvm-mc may drop or rename.
+var repeats = strings.NewReplacer("rep ", "", "repne ", "", "xacquire ", "", "xrelease ", "")
+
 func TestNearbyBytesAreNeverMisdecoded(t *testing.T) {
 	codes := mutants(t)
 	failed := newFailures(t)
 	for i, want := range llvmDisassemble(t, codes, isa.ATT) {
-		if got := decodedText(codes[i], isa.ATT); got != want {
+		if got := decodedText(codes[i], isa.ATT); repeats.Replace(got) != repeats.Replace(want) {
 			failed.add(strings.Fields(got)[0], "% x is %q, but llvm-mc says %q", codes[i], got, want)
 		}
 	}

@@ -18,6 +18,10 @@ func (s *state) readOperands(op mc.Opcode, opcode byte) bool {
 		s.noteSparePrefixes(desc)
 	}
 	valid := s.space != format.EVEX || s.isSoundEVEX(form)
+	// Intel and AMD disagree about what 66 does to a near branch, and even to its length.
+	if s.attrs&(format.Attr66|format.AttrW) == format.Attr66 && desc.Is(mc.Branch|mc.Call|mc.Return) && !form.Has(format.Data16) {
+		return false
+	}
 	var memory mc.Mem
 	var scale uint8
 	if form.ModRM() != format.NoModRM {
@@ -85,7 +89,7 @@ func (s *state) noteSparePrefixes(desc *mc.Desc) {
 	case format.AttrF2:
 		in.Prefixes |= isa.RepNE
 	}
-	if s.segment == isa.DS && desc.Is(mc.IndirectBranch|mc.Call) && form.ModRM() != format.NoModRM {
+	if s.segment == isa.DS && isa.IsTracked(in.Opcode()) {
 		in.Prefixes |= isa.NoTrack
 		s.segment = 0
 	}

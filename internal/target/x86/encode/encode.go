@@ -241,7 +241,7 @@ func (e *encoder) putImmediates(descs []mc.OperandDesc) {
 		signed := relative || int(size) < d.Type.Bytes()
 		if d.Field == format.FieldOffset {
 			field, size, signed = &e.fields.Disp, 8, false
-			if e.in.Prefixes&isa.Address32 != 0 {
+			if e.form.Has(format.Address32) {
 				size = 4
 			}
 		}

@@ -88,10 +88,10 @@ func (e Encoding) Match() Match {
 
 func (e Encoding) matchLegacy(m *Match) {
 	switch {
-	case e.Prefix() >= PrefixF3:
-		m.Mask |= AttrF3 | AttrF2
 	case e.Prefix() == Prefix66 || !e.Has(Lenient):
 		m.Mask |= AttrF3 | AttrF2 | Attr66
+	case e.Prefix() != NoPrefix || e.Map() > 1:
+		m.Mask |= AttrF3 | AttrF2
 	}
 	if e.Has(Data16) {
 		m.require(Attr66, true)

@@ -15,7 +15,10 @@ import (
 // decoder would give them. Its immediates are too large for any shorter form,
 // and its registers are all different where their classes allow.
 func Instance(set *mc.Set, op mc.Opcode, r *rand.Rand) mc.Inst {
-	s := sampler{set: set, r: r, form: format.Encoding(set.Desc(op).Encoding), address32: r.IntN(8) == 0}
+	s := sampler{set: set, r: r, form: format.Encoding(set.Desc(op).Encoding)}
+	// With a 32-bit address, these three become other forms.
+	hasTwin := op == isa.MOVDIR64B64 || op == isa.ENQCMD64 || op == isa.ENQCMDS64
+	s.address32 = s.form.Has(format.Address32) || !hasTwin && r.IntN(8) == 0
 	s.withoutREX = s.form.Space() == format.Legacy && !s.form.Has(format.W) && r.IntN(4) == 0
 	in := set.NewInst(op)
 	for i, d := range set.Operands(op) {
@@ -63,7 +66,7 @@ func (s *sampler) address(d mc.OperandDesc) mc.Mem {
 	if s.address32 {
 		class, ip, source, destination = isa.GR32, isa.EIP, isa.ESI, isa.EDI
 	}
-	if d.Style != format.StyleDestination && s.r.IntN(8) == 0 {
+	if d.Style != format.StyleDestination && !s.address32 && s.r.IntN(8) == 0 {
 		m.Segment = isa.FS + mc.Reg(s.r.IntN(2))
 	}
 	switch d.Style {
@@ -74,19 +77,21 @@ func (s *sampler) address(d mc.OperandDesc) mc.Mem {
 		m.Base = destination
 		return m
 	case format.StyleOffset:
-		m.Disp = s.r.Int64() | 1<<40
+		if m.Disp = s.r.Int64() | 1<<40; s.form.Has(format.Address32) {
+			m.Disp >>= 32
+		}
 		return m
 	}
 	small := int64(int8(s.r.Uint32()))
 	m.Disp = [...]int64{0, small, small << s.form.Disp8Shift(), int64(int32(s.r.Uint32()))}[s.r.IntN(4)]
 	shape := s.r.IntN(10)
-	if shape > 1 {
+	if shape > 1 || s.form.Has(format.Address32) {
 		m.Base = s.register(class)
 	}
 	switch {
 	case d.Class != 0:
 		m.Index = s.register(d.Class)
-	case shape == 0 && s.r.IntN(2) == 0:
+	case m.Base == 0 && shape == 0 && s.r.IntN(2) == 0:
 		m.Base = ip
 	case shape%2 == 1:
 		if m.Index = s.register(class); m.Index == isa.RSP || m.Index == isa.ESP {

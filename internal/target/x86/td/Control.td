@@ -8,7 +8,7 @@ let Op = OpControl in {
       let isIndirectBranch = true in {
         def JMP64r : I<0xFF, MRM4r, (outs), (ins GR64:$dst), "jmp{q}\t{*}$dst">;
         def JMP64m : I<0xFF, MRM4m, (outs), (ins i64mem:$dst), "jmp{q}\t{*}$dst">;
-        def FARJMP16m : I<0xFF, MRM5m, (outs), (ins UnsizedMem<32>:$dst), "{l}jmp{w}\t{*}$dst">, OfWidth<Word>;
+        def FARJMP16m : I<0xFF, MRM5m, (outs), (ins UnsizedMem<32>:$dst), "ljmp{w}\t{*}$dst">, OfWidth<Word>;
         def FARJMP32m : I<0xFF, MRM5m, (outs), (ins UnsizedMem<48>:$dst), "{l}jmp{l}\t{*}$dst">, OfWidth<DWord>;
         def FARJMP64m : I<0xFF, MRM5m, (outs), (ins UnsizedMem<80>:$dst), "ljmp{q}\t{*}$dst">, OfWidth<QWord>;
       }

@@ -17,12 +17,16 @@ foreach w = AllWidths in {
 
   // The accumulator to and from an absolute address.
   defvar offset = !cast<X86MemOperand>("offset"#w.Size);
-  let Defs = [w.Accumulator] in
-  def name#"ao64" : WidthI<w, !add(0xA0, w.Odd), RawFrm, (outs), (ins offset:$src), "movabs",
-                           [w.AccumulatorName, "$src"]>, Moves;
-  let Uses = [w.Accumulator] in
-  def name#"o64a" : WidthI<w, !add(0xA2, w.Odd), RawFrm, (outs), (ins offset:$dst), "movabs",
-                           ["$dst", w.AccumulatorName]>, Moves, Stores;
+  foreach size = [64, 32] in {
+    defvar short = !eq(size, 32);
+    defvar mnemonic = !if(short, "mov", "movabs");
+    let Defs = [w.Accumulator], hasAdSize32 = short, isDecodeOnly = short in
+    def name#"ao"#size : WidthI<w, !add(0xA0, w.Odd), RawFrm, (outs), (ins offset:$src), mnemonic,
+                                [w.AccumulatorName, "$src"]>, Moves;
+    let Uses = [w.Accumulator], hasAdSize32 = short, isDecodeOnly = short in
+    def name#"o"#size#"a" : WidthI<w, !add(0xA2, w.Odd), RawFrm, (outs), (ins offset:$dst), mnemonic,
+                                   ["$dst", w.AccumulatorName]>, Moves, Stores;
+  }
 }
 
 let isReMaterializable = true in {

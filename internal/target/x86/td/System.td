@@ -44,14 +44,15 @@ def WBINVD   : Bare<0x09, RawFrm, "wbinvd">, TB;
 def WBNOINVD : Bare<0x09, RawFrm, "wbnoinvd">, TB, XS, Requires<[HasWBNOINVD]>;
 
 // Copies of 64 bytes to the address in a register.
-class CopyLine<string mnemonic, Predicate predicate>
-    : TwoOperands<0xF8, MRMSrcMem, (outs), (ins GR64:$dst, i512mem:$src), mnemonic>, T8, Requires<[predicate]> {
-  let ImplicitStore = 64;
+multiclass CopyLine<string mnemonic, Predicate predicate> {
+  foreach w = LongWidths in let ImplicitStore = 64, hasAdSize32 = !eq(w.Size, 32) in
+    def NAME#w.Size : TwoOperands<0xF8, MRMSrcMem, (outs), (ins w.RC:$dst, i512mem:$src), mnemonic>, T8,
+                      Requires<[predicate]>;
 }
-def MOVDIR64B64 : CopyLine<"movdir64b", HasMOVDIR64B>, PD;
+defm MOVDIR64B : CopyLine<"movdir64b", HasMOVDIR64B>, PD;
 let Defs = [EFLAGS] in {
-  def ENQCMD64  : CopyLine<"enqcmd", HasENQCMD>, XD;
-  def ENQCMDS64 : CopyLine<"enqcmds", HasENQCMD>, XS;
+  defm ENQCMD  : CopyLine<"enqcmd", HasENQCMD>, XD;
+  defm ENQCMDS : CopyLine<"enqcmds", HasENQCMD>, XS;
 }
 
 //===--- Counters, identity and random numbers ---===//
