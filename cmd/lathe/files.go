@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/edsrzf/mmap-go"
 	"github.com/urfave/cli/v3"
@@ -65,9 +66,9 @@ func writeOutput(path string, write func(io.Writer) error, inputs ...*input) err
 	}
 	out := &output{path: path}
 	if old, err := os.Stat(path); err == nil {
-		out.inPlace = !old.Mode().IsRegular()
+		out.inPlace = !old.Mode().IsRegular() || namesDescriptor(path)
 		for _, in := range inputs {
-			if !out.inPlace && os.SameFile(old, in.info) {
+			if old.Mode().IsRegular() && os.SameFile(old, in.info) {
 				return fmt.Errorf("the output %s would overwrite the input", path)
 			}
 		}
@@ -77,6 +78,11 @@ func writeOutput(path string, write func(io.Writer) error, inputs ...*input) err
 		_, err = out.Write(nil)
 	}
 	return out.finish(err)
+}
+
+// namesDescriptor reports whether path stands for a file that someone holds open, and so wants written, not replaced.
+func namesDescriptor(path string) bool {
+	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
 }
 
 // output opens its file at the first write, so that an interrupted compile leaves nothing behind.
@@ -100,7 +106,7 @@ func (o *output) Write(data []byte) (n int, err error) {
 
 func (o *output) open() (err error) {
 	if o.inPlace {
-		o.file, err = os.OpenFile(o.path, os.O_WRONLY, 0)
+		o.file, err = os.OpenFile(o.path, os.O_WRONLY|os.O_TRUNC, 0)
 		return err
 	}
 	if o.target, err = followLinks(o.path); err != nil {
