@@ -2,28 +2,27 @@ package ir
 
 // A slab hands out zeroed elements from chunks that it can use again.
 type slab[T any] struct {
-	free   []T
-	chunks [][]T
-	used   int // how many chunks have been started
-	size   int // of the newest chunk
+	current []T
+	taken   int // of current; an index costs no write barrier, as reslicing would
+	chunks  [][]T
+	used    int // how many chunks have been started
+	size    int // of the newest chunk
 }
 
 func (s *slab[T]) one() *T {
-	if len(s.free) == 0 {
+	if s.taken == len(s.current) {
 		s.refill(1)
 	}
-	p := &s.free[0]
-	s.free = s.free[1:]
-	return p
+	s.taken++
+	return &s.current[s.taken-1]
 }
 
 func (s *slab[T]) many(n int) []T {
-	if len(s.free) < n {
+	if s.taken+n > len(s.current) {
 		s.refill(n)
 	}
-	p := s.free[:n:n]
-	s.free = s.free[n:]
-	return p
+	s.taken += n
+	return s.current[s.taken-n : s.taken : s.taken]
 }
 
 func (s *slab[T]) refill(n int) {
@@ -35,7 +34,7 @@ func (s *slab[T]) refill(n int) {
 		s.size = min(max(2*s.size, smallest), largest)
 		s.chunks[s.used] = make([]T, max(n, s.size))
 	}
-	s.free = s.chunks[s.used]
+	s.current, s.taken = s.chunks[s.used], 0
 	s.used++
 }
 
@@ -43,16 +42,16 @@ func (s *slab[T]) refill(n int) {
 func (s *slab[T]) reset() {
 	for i, chunk := range s.chunks[:s.used] {
 		if i == s.used-1 {
-			chunk = chunk[:len(chunk)-len(s.free)]
+			chunk = chunk[:s.taken]
 		}
 		clear(chunk)
 	}
-	s.free, s.used = nil, 0
+	s.current, s.taken, s.used = nil, 0, 0
 }
 
 // remainder gives up the unused end of the current chunk. Neither slab will reuse that chunk.
 func (s *slab[T]) remainder() slab[T] {
-	rest := slab[T]{free: s.free, size: s.size}
+	rest := slab[T]{current: s.current[s.taken:], size: s.size}
 	*s = slab[T]{}
 	return rest
 }

@@ -148,6 +148,20 @@ func (b *Body) NewInstruction(op Opcode, t *Type, n int) *Instruction {
 	return inst
 }
 
+// NewInstructionOf is [Body.NewInstruction] with the operands given.
+func (b *Body) NewInstructionOf(op Opcode, t *Type, operands []*Value) *Instruction {
+	inst := b.NewInstruction(op, t, len(operands))
+	for i, v := range operands {
+		if use := &inst.ops[i]; v != nil && v.IsLocal() {
+			use.value = v
+			use.push()
+		} else if use.value = v; b.resident {
+			use.linkShared()
+		}
+	}
+	return inst
+}
+
 // NewPlaceholder makes a stand-in for a value that is used before it is defined.
 // Replace all its uses once the value exists.
 func (b *Body) NewPlaceholder(t *Type) *Value {

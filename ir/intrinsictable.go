@@ -324,7 +324,7 @@ var intrinsics = [...]struct{ name, signature string }{
 	IntrinsicAnnotation:              {"annotation", "T:T."},
 	IntrinsicPtrAnnotation:           {"ptr.annotation", "T:T."},
 	IntrinsicSSACopy:                 {"ssa.copy", "T:T"},
-	IntrinsicArithmeticFence:         {"arithmetic.fence", "T:T"},
+	IntrinsicArithmeticFence:         {"arithmetic.fence", "F:F"},
 	IntrinsicAllowUBSanCheck:         {"allow.ubsan.check", "b:#c"},
 	IntrinsicAllowRuntimeCheck:       {"allow.runtime.check", "b:m"},
 	IntrinsicTypeTest:                {"type.test", "b:pm"},

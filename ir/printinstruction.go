@@ -12,8 +12,8 @@ func (p *printer) instruction(inst *Instruction) {
 	p.text(inst.op.String())
 	p.keywordIf((inst.op == OpLoad || inst.op == OpStore) && inst.ordering != NotAtomic, "atomic")
 	p.out = (inst.flags &^ (FlagCleanup | FlagUnwindDest)).appendTo(p.out)
-	if least, _ := operandRange(inst.op); len(inst.ops) < least {
-		p.text(" <missing operands>")
+	if !inst.hasOperandsFor() {
+		p.text(" <wrong number of operands>")
 		return
 	}
 	switch inst.op {

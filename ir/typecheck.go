@@ -54,38 +54,25 @@ func sameShape(a, b *Type) bool {
 	return true
 }
 
-// operandRange returns the least and greatest number of operands of an operation; -1 is no bound.
-func operandRange(op Opcode) (least, most int) {
-	switch op {
-	case OpUnreachable, OpFence:
-		return 0, 0
-	case OpRet:
-		return 0, 1
-	case OpPhi, OpLandingPad:
-		return 0, -1
-	case OpBr:
-		return 1, 3
-	case OpCleanupRet:
-		return 1, 2
-	case OpCall, OpGetElementPtr, OpIndirectBr, OpCatchPad, OpCleanupPad:
-		return 1, -1
-	case OpSwitch, OpCallBr, OpCatchSwitch:
-		return 2, -1
-	case OpInvoke:
-		return 3, -1
-	case OpSelect, OpCmpXchg, OpInsertElement:
-		return 3, 3
-	case OpStore, OpAtomicRMW, OpICmp, OpFCmp, OpExtractElement, OpShuffleVector, OpInsertValue, OpCatchRet:
-		return 2, 2
-	}
-	if op.IsBinary() {
-		return 2, 2
-	}
-	return 1, 1
+// operandCounts has bit n set if an operation may have n operands. The top bit stands for 7 or more.
+// Binary operations and casts are left out.
+var operandCounts = [256]uint8{
+	OpUnreachable: 1 << 0, OpFence: 1 << 0, OpRet: 1<<0 | 1<<1, OpBr: 1<<1 | 1<<3, OpCleanupRet: 1<<1 | 1<<2,
+	OpResume: 1 << 1, OpFNeg: 1 << 1, OpAlloca: 1 << 1, OpLoad: 1 << 1, OpFreeze: 1 << 1, OpVAArg: 1 << 1, OpExtractValue: 1 << 1,
+	OpStore: 1 << 2, OpAtomicRMW: 1 << 2, OpICmp: 1 << 2, OpFCmp: 1 << 2, OpExtractElement: 1 << 2, OpShuffleVector: 1 << 2,
+	OpInsertValue: 1 << 2, OpCatchRet: 1 << 2, OpSelect: 1 << 3, OpCmpXchg: 1 << 3, OpInsertElement: 1 << 3,
+	OpPhi: 0xFF, OpLandingPad: 0xFF, OpCall: 0xFE, OpGetElementPtr: 0xFE, OpIndirectBr: 0xFE, OpCatchPad: 0xFE, OpCleanupPad: 0xFE,
+	OpSwitch: 0xFC, OpCallBr: 0xFC, OpCatchSwitch: 0xFC, OpInvoke: 0xF8,
+}
+
+// hasOperandsFor reports whether the number of operands suits the operation.
+func (u *User) hasOperandsFor() bool {
+	n := len(u.ops)
+	return operandCounts[u.op]>>min(n, 7)&1 != 0 || n == 2 && u.op.IsBinary() || n == 1 && u.op.IsCast()
 }
 
 func (u *User) checkOperands(flags Flags) error {
-	if least, most := operandRange(u.op); len(u.ops) < least || uint(len(u.ops)) > uint(most) {
+	if !u.hasOperandsFor() {
 		return fmt.Errorf("%s cannot have %d operands", u.op, len(u.ops))
 	}
 	for i := range u.ops {
@@ -432,7 +419,7 @@ func (inst *Instruction) checkTerminator() error {
 		}
 		return require(got == want, "the function returns %s, not %s", want, got)
 	case OpBr:
-		if len(inst.ops) > 1 && (len(inst.ops) != 3 || inst.operandType(0) != I1) {
+		if len(inst.ops) > 1 && inst.operandType(0) != I1 {
 			return fmt.Errorf("the condition of a br must be i1, not %s", inst.operandType(0))
 		}
 	case OpSwitch:

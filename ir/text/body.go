@@ -132,6 +132,11 @@ func (p *bodyParser) claim(id ident, pos int) **ir.Value {
 }
 
 func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
+	if l := &p.locals; id.name == "" && id.number == p.nextNumber && id.number < len(l.numbered) && l.numbered[id.number] == nil {
+		l.numbered[id.number] = v
+		p.nextNumber++
+		return
+	}
 	slot := p.claim(id, pos)
 	if early := *slot; early != nil {
 		if early.Type() != v.Type() {
@@ -147,9 +152,9 @@ func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
 // local reads the use of a local value of type t.
 func (p *bodyParser) local(t *ir.Type) *ir.Value {
 	start := p.pos
-	if n, end := p.digits(start + 1); uint(end-start-2) < 9 && n < uint64(len(p.locals.numbered)) {
+	if n, count := leadingDigits(p.window(start + 1)); uint(count-1) < 7 && n < uint64(len(p.locals.numbered)) {
 		if v := p.locals.numbered[n]; v != nil && v.Type() == t {
-			p.seek(end)
+			p.seek(start + 1 + count)
 			return v
 		}
 	}
@@ -180,12 +185,20 @@ func (p *bodyParser) blockName() *ir.Value {
 
 // target reads "label %name".
 func (p *bodyParser) target() *ir.Value {
+	if p.window(p.pos)<<8>>8 == labelSigil {
+		p.pos, p.ch = p.pos+len("label "), '%'
+		return p.local(ir.Label)
+	}
 	p.expectWord("label")
 	return p.blockName()
 }
 
 // label takes "name:" if that is at the cursor.
 func (p *bodyParser) label() (id ident, ok bool) {
+	if n, count := leadingDigits(p.window(p.pos)); count > 0 && p.at(p.pos+count) == ':' {
+		p.seek(p.pos + count + 1)
+		return ident{number: int(n)}, true
+	}
 	start, end := p.pos, p.span(p.pos, nameByte)
 	if p.ch == '"' {
 		end = p.stringEnd(start)
@@ -229,8 +242,7 @@ func (p *bodyParser) statement(block *ir.Block) *ir.Instruction {
 	}
 	start, id, named := p.pos, ident{number: p.nextNumber}, p.ch == '%'
 	if named {
-		id = p.ident()
-		p.expect('=')
+		id = p.resultName()
 	}
 	p.start, p.hasComma = start, false
 	inst := p.instruction()
@@ -243,15 +255,41 @@ func (p *bodyParser) statement(block *ir.Block) *ir.Instruction {
 	if named && inst.Type() == ir.Void {
 		p.failAt(start, "this %s has no result to name", inst.Opcode())
 	}
-	for more := p.hasComma || p.accept(','); more; more = p.accept(',') {
-		kind := p.metadataName()
-		p.expectNode()
-		inst.SetMetadataRef(kind, p.metadataRef())
+	if p.hasComma || p.accept(',') {
+		p.attachments(inst)
 	}
 	if len(p.records) > 0 {
 		p.attachRecords(inst)
 	}
 	return inst
+}
+
+func (p *bodyParser) attachments(inst *ir.Instruction) {
+	for more := true; more; more = p.accept(',') {
+		var kind string
+		switch x := p.window(p.pos); {
+		case x<<16>>16 == dbgAttachment:
+			kind, p.pos = "dbg", p.pos+len("!dbg ")
+		case x<<8>>8 == tbaaAttachment:
+			kind, p.pos = "tbaa", p.pos+len("!tbaa ")
+		default:
+			kind = p.metadataName()
+		}
+		p.expectNode()
+		inst.SetMetadataRef(kind, p.metadataRef())
+	}
+}
+
+// resultName reads "%name =".
+func (p *bodyParser) resultName() ident {
+	n, count := leadingDigits(p.window(p.pos + 1))
+	if end := p.pos + 1 + count; count > 0 && p.window(end)&0xFFFFFF == spaceEquals {
+		p.seek(end + len(" = "))
+		return ident{number: int(n)}
+	}
+	id := p.ident()
+	p.expect('=')
+	return id
 }
 
 // moreOperands takes a comma, and reports whether it leads to an operand rather than an attachment.

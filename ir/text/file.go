@@ -46,7 +46,7 @@ type parser struct {
 
 	keywords     *keywordTable
 	keywordPos   int
-	keywordIndex uint16
+	keywordIndex uint8
 
 	ints        ir.ConstantCache
 	attrs       attributeCache

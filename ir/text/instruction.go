@@ -8,11 +8,7 @@ import (
 
 // build makes an instruction. Its types are checked once it is complete.
 func (p *bodyParser) build(op ir.Opcode, t *ir.Type, operands ...*ir.Value) *ir.Instruction {
-	inst := p.body.NewInstruction(op, t, len(operands))
-	for i, v := range operands {
-		inst.SetOperand(i, v)
-	}
-	return inst
+	return p.body.NewInstructionOf(op, t, operands)
 }
 
 func (p *bodyParser) push(v *ir.Value) { p.values = append(p.values, v) }
@@ -24,11 +20,21 @@ func (p *bodyParser) buildPushed(op ir.Opcode, t *ir.Type) *ir.Instruction {
 
 // nextOperand reads a comma and a typed value.
 func (p *bodyParser) nextOperand() *ir.Value {
+	x := p.window(p.pos)
+	if t := commonType(x>>16, ' '); t != nil && uint16(x) == commaSpace && startsOperand(byte(x>>48)) {
+		if p.pos, p.ch = p.pos+6, byte(x>>48); p.ch == '%' {
+			return p.local(t)
+		}
+		return p.value(t)
+	}
 	p.expect(',')
 	return p.typedValue()
 }
 
 func (p *bodyParser) instruction() *ir.Instruction {
+	if inst := p.commonInstruction(); inst != nil {
+		return inst
+	}
 	kw, tail := p.keyword(), ir.TailNone
 	if kw.tail != ir.TailNone {
 		tail = kw.tail
@@ -44,7 +50,7 @@ func (p *bodyParser) instruction() *ir.Instruction {
 	p.take(kw.text)
 	atomic := (op == ir.OpLoad || op == ir.OpStore) && p.acceptWord("atomic")
 	var flags ir.Flags
-	if (op != ir.OpLoad && op != ir.OpStore) || p.ch == 'v' {
+	if p.ch != 'p' && (p.ch != 'i' || !isDigit(p.at(p.pos+1))) { // most often a type comes next
 		flags = p.flags(op.AllowedFlags())
 	}
 	var inst *ir.Instruction
@@ -149,8 +155,12 @@ func (p *bodyParser) memberIndices(inst *ir.Instruction) *ir.Instruction {
 func (p *bodyParser) getElementPtr() *ir.Instruction {
 	source := p.typ()
 	p.push(p.nextOperand())
-	for p.moreOperands() {
-		p.push(p.typedValue())
+	for p.ch == ',' {
+		if p.at(p.pos+2) == 'i' && p.at(p.pos+1) == ' ' {
+			p.push(p.nextOperand())
+		} else if p.moreOperands() {
+			p.push(p.typedValue())
+		}
 	}
 	inst := p.buildPushed(ir.OpGetElementPtr, ir.GEPType(p.values[0], p.values[1:]))
 	inst.SetSourceType(source)
@@ -199,6 +209,11 @@ func (p *bodyParser) alloca() *ir.Instruction {
 
 // optionalAlign reads ", align N" into inst, and reports whether it was there.
 func (p *bodyParser) optionalAlign(inst *ir.Instruction) bool {
+	if after := p.window(p.pos + 8); p.window(p.pos) == commaAlign && !isDigit(byte(after>>8)) && 0x116>>(byte(after)-'0')&1 != 0 {
+		inst.SetAlign(int(byte(after) - '0')) // 1, 2, 4 or 8
+		p.seek(p.pos + 9)
+		return true
+	}
 	if !p.moreOperands() {
 		return false
 	}
@@ -268,8 +283,8 @@ func (p *bodyParser) atomic(op ir.Opcode) *ir.Instruction {
 func (p *bodyParser) terminator(op ir.Opcode) *ir.Instruction {
 	switch op {
 	case ir.OpBr:
-		if p.acceptWord("label") {
-			return p.build(op, ir.Void, p.blockName())
+		if p.ch == 'l' {
+			return p.build(op, ir.Void, p.target())
 		}
 		return p.build(op, ir.Void, p.typedValue(), p.nextTarget(), p.nextTarget())
 	case ir.OpRet:

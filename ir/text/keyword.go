@@ -9,7 +9,9 @@ import (
 
 // A keyword holds the meanings that a word has inside function bodies. Each is zero if it has none.
 type keyword struct {
+	head     [2]uint64 // the first 16 bytes of text, padded with zeros
 	text     string
+	typ      *ir.Type
 	flags    ir.Flags
 	callConv ir.CallConv
 	op       ir.Opcode
@@ -20,26 +22,29 @@ type keyword struct {
 	oldAttr bool
 }
 
-// A keywordTable is an open-addressing hash table, which is several times faster than a map for short keys.
+// A keywordTable is an open-addressing hash table that looks at a word as two machine words.
+// That takes no loop over its bytes, and so none of the mispredicted branches that dominate a scanner's time.
 type keywordTable struct {
-	slots [2048]uint16
-	words []keyword // the first is the answer for any other word
+	slots [4096]uint8
+	words [256]keyword // the first is the answer for any other word
+	count uint8
 }
 
 // keywords builds the table from package ir's own names, on first use.
 var keywords = sync.OnceValue(func() *keywordTable {
-	t := &keywordTable{words: make([]keyword, 1, 320)}
-	for op := range ir.Opcode(ir.NumOpcodes) {
+	t := &keywordTable{}
+	for _, typ := range [...]*ir.Type{
+		ir.Ptr, ir.I32, ir.I64, ir.I8, ir.I1, ir.I16, ir.I128, ir.Void, ir.Label, ir.Double, ir.Float, ir.Half, ir.BFloat,
+		ir.X86FP80, ir.FP128, ir.PPCFP128, ir.MetadataType, ir.Token, ir.X86AMX,
+	} {
+		t.add(typ.String()).typ = typ
+	}
+	t.add("x86_mmx").typ = ir.VectorType(1, ir.I64) // as LLVM 20 and later read it
+	for op := ir.OpInvalid + 1; int(op) < ir.NumOpcodes; op++ {
 		t.add(op.String()).op = op
 	}
-	for kind := range ir.AttrString {
-		t.add(kind.String()).attr = kind
-	}
-	for _, old := range [...]string{"nocapture", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"} {
-		t.add(old).oldAttr = true
-	}
-	for i := range bits.TrailingZeros(uint(ir.FlagCleanup)) {
-		t.add((ir.Flags(1) << i).String()).flags = 1 << i
+	for flag := ir.Flags(1); flag < ir.FlagCleanup; flag <<= 1 {
+		t.add(flag.String()).flags = flag
 	}
 	t.add("fast").flags = ir.FlagFast
 	t.add("fastcc").callConv = ir.CallConvFast
@@ -49,37 +54,70 @@ var keywords = sync.OnceValue(func() *keywordTable {
 	for kind := ir.Tail; kind <= ir.NoTail; kind++ {
 		t.add(kind.String()).tail = kind
 	}
+	for kind := ir.AttrNone + 1; kind < ir.AttrString; kind++ {
+		t.add(kind.String()).attr = kind
+	}
+	for _, old := range [...]string{"nocapture", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"} {
+		t.add(old).oldAttr = true
+	}
+	for _, plain := range [...]string{"null", "true", "false", "poison", "undef"} {
+		t.add(plain) // so that asking whether these are attributes is quick
+	}
 	return t
 })
 
-// slot returns where a word that is not empty is, or would go.
-func (t *keywordTable) slot(word string) *uint16 {
-	n := len(word)
-	h := (uint32(word[0]) | uint32(word[n/2])<<8 | uint32(word[n-1])<<16 | uint32(n)<<24) * 0x9E3779B1 >> 21
-	for ; t.slots[h] != 0 && t.words[t.slots[h]].text != word; h = (h + 1) % uint32(len(t.slots)) {
+func headOf(word string) [2]uint64 { return [2]uint64{eightBytes(word, 0), eightBytes(word, 8)} }
+
+func hashHead(low, high uint64) uint64 { return (low + high<<3) * 0x9E3779B97F4A7C15 >> 52 }
+
+// slot returns where a word is, or would go.
+func (t *keywordTable) slot(word string) *uint8 {
+	head := headOf(word)
+	h := hashHead(head[0], head[1])
+	for t.slots[h] != 0 && t.words[t.slots[h]].text != word {
+		h = (h + 1) % uint64(len(t.slots))
 	}
 	return &t.slots[h]
 }
 
+func (t *keywordTable) lookup(word string) *keyword { return &t.words[*t.slot(word)] }
+
 func (t *keywordTable) add(word string) *keyword {
-	if word == "" {
-		return &keyword{}
-	}
 	slot := t.slot(word)
 	if *slot == 0 {
-		*slot = uint16(len(t.words))
-		t.words = append(t.words, keyword{text: word})
+		t.count++
+		*slot, t.words[t.count] = t.count, keyword{head: headOf(word), text: word}
 	}
 	return &t.words[*slot]
+}
+
+// beforeBreak returns a mask of the bytes of x that come before the first below '0', such as a space or comma.
+func beforeBreak(x uint64) uint64 {
+	breaks := (x - '0'*eachByte) & ^x & (0x80 * eachByte)
+	return 1<<(bits.TrailingZeros64(breaks)&^7) - 1
 }
 
 // keyword returns the meanings of the word at the cursor, without taking it.
 func (p *parser) keyword() *keyword {
 	if p.pos != p.keywordPos {
-		p.keywordPos, p.keywordIndex = p.pos, 0
-		if word := p.word(); word != "" {
-			p.keywordIndex = *p.keywords.slot(word)
-		}
+		p.findKeyword()
 	}
 	return &p.keywords.words[p.keywordIndex]
+}
+
+func (p *parser) findKeyword() {
+	t, i := p.keywords, p.pos
+	p.keywordPos = i
+	low, high := p.window(i), uint64(0)
+	mask := beforeBreak(low)
+	if low &= mask; int64(mask) < 0 {
+		high = p.window(i + 8)
+		high &= beforeBreak(high)
+	}
+	index := t.slots[hashHead(low, high)]
+	if head := &t.words[index].head; head[0] == low && head[1] == high && high>>56 == 0 && i+16 <= len(p.src) {
+		p.keywordIndex = index
+		return
+	}
+	p.keywordIndex = *t.slot(p.word())
 }

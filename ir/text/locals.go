@@ -2,6 +2,7 @@ package text
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -31,8 +32,9 @@ func (l *locals) reset(bodySize int) {
 // slot returns where the value of a name or number is kept. It is valid until the next call.
 func (l *locals) slot(id ident) **ir.Value {
 	if id.name == "" && id.number < l.limit {
-		for id.number >= len(l.numbered) {
-			l.numbered = append(l.numbered, nil)
+		if id.number >= len(l.numbered) {
+			size := min(2*id.number+64, l.limit)
+			l.numbered = slices.Grow(l.numbered, size-len(l.numbered))[:size]
 		}
 		return &l.numbered[id.number]
 	}

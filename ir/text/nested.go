@@ -24,7 +24,7 @@ func (p *parser) failNested(start int) {
 	if p.src[start] == '(' {
 		end := min(p.skipBrackets(start), lineEnd)
 		inner, rest = strings.TrimSuffix(p.src[start+1:end], ")"), p.src[end:lineEnd]
-	} else if op, _, _ := strings.Cut(inner, " "); p.keywords.words[*p.keywords.slot(op)].op.IsBinary() {
+	} else if op, _, _ := strings.Cut(inner, " "); p.keywords.lookup(op).op.IsBinary() {
 		// With no parentheses, the inner instruction ends at its second comma.
 		if parts := strings.SplitN(inner, ",", 3); len(parts) == 3 {
 			inner, rest = parts[0]+","+parts[1], ","+parts[2]

@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -91,17 +92,30 @@ func (s *scanner) at(i int) byte {
 
 // seek moves to offset i, and on past any white space and comments.
 func (s *scanner) seek(i int) {
-	for src := s.src; uint(i) < uint(len(src)); i++ {
+	x := s.window(i)
+	if byte(x) == ' ' {
+		i, x = i+1, x>>8
+	} else if x&0xFFFFFF == newLine {
+		i, x = i+3, x>>24
+	}
+	if c := byte(x); byteClasses[c] != spaceByte && c != 0 {
+		s.pos, s.ch = i, c
+		return
+	}
+	s.skipSpace(i)
+}
+
+func (s *scanner) skipSpace(i int) {
+	for src := s.src; uint(i) < uint(len(src)); {
 		c := src[i]
-		if c == ' ' {
-			continue
-		}
-		if byteClasses[c] != spaceByte || c == '/' && s.at(i+1) != '*' {
+		switch {
+		case byteClasses[c] != spaceByte || c == '/' && s.at(i+1) != '*':
 			s.pos, s.ch = i, c
 			return
-		}
-		if c >= '/' {
-			i = s.commentEnd(i) - 1
+		case c >= '/':
+			i = s.commentEnd(i)
+		default: // take an indent, or the padding before a comment, eight spaces at a time
+			i += 1 + bits.TrailingZeros64(s.window(i+1)^' '*eachByte)/8
 		}
 	}
 	s.pos, s.ch = len(s.src), 0
@@ -214,6 +228,9 @@ func expectKeyword[T any](s *scanner, lookup func(string) (T, bool), what string
 
 // digits reads the decimal number at offset i. The value is right only if it has at most 19 digits.
 func (s *scanner) digits(i int) (value uint64, end int) {
+	if value, count := leadingDigits(s.window(i)); uint(count-1) < 7 {
+		return value, i + count
+	}
 	for src := s.src; uint(i) < uint(len(src)) && isDigit(src[i]); i++ {
 		value = value*10 + uint64(src[i]-'0')
 	}

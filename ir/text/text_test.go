@@ -153,6 +153,13 @@ func TestStreamedCopiedAndResidentBodiesAgree(t *testing.T) {
 	}
 }
 
+func spaceToTab(s string) string {
+	if s == " " {
+		return "\t"
+	}
+	return s
+}
+
 func TestLayoutDoesNotMatter(t *testing.T) {
 	lineComment := regexp.MustCompile(`(?m)^;.*$| ; the number.*$`)
 	for _, name := range samples {
@@ -165,6 +172,7 @@ func TestLayoutDoesNotMatter(t *testing.T) {
 			"one line":     strings.TrimSpace(strings.ReplaceAll(bare, "\n", "\t")),
 			"comments":     strings.ReplaceAll(bare, "\n", " ; } \" { blockaddress(@no, %no) /* =\n"),
 			"C comments":   strings.ReplaceAll(bare, "\n", "/* ; } \"\n!7 = ) */"),
+			"tabs":         regexp.MustCompile(`"[^"]*"| `).ReplaceAllStringFunc(bare, spaceToTab),
 			"broken lines": regexp.MustCompile(`([0-9a-z}]), ([^"])`).ReplaceAllString(bare, "$1\n,\n$2"),
 		} {
 			t.Run(name+"/"+layout, func(t *testing.T) { sameText(t, mustParse(t, variant).String(), want) })

@@ -11,27 +11,37 @@ const maxAddrSpace = 1<<24 - 1
 
 // typ reads a type.
 func (p *parser) typ() *ir.Type {
-	// Nine types in ten are one of these, followed by one space and an operand, or by a comma.
-	if i := p.pos; i+5 <= len(p.src) {
-		var t *ir.Type
-		switch p.src[i : i+3] {
-		case "ptr":
-			t = ir.Ptr
-		case "i32":
-			t = ir.I32
-		case "i64":
-			t = ir.I64
-		}
-		if after, next := p.src[i+3], p.src[i+4]; t != nil && after == ',' {
-			p.pos, p.ch = i+3, after
-			return t
-		} else if t != nil && after == ' ' && (next == '%' || next == '@' || isDigit(next)) {
-			p.pos, p.ch = i+4, next
-			return t
+	x := p.window(p.pos)
+	if t := commonType(x, ' '); t != nil && startsOperand(byte(x>>32)) {
+		p.pos, p.ch = p.pos+4, byte(x>>32)
+		return t
+	}
+	if t := commonType(x, ','); t != nil {
+		p.pos, p.ch = p.pos+3, ','
+		return t
+	}
+	if uint16(x) == 'i'|'8'<<8 || uint16(x) == 'i'|'1'<<8 {
+		if after := byte(x >> 16); after == ',' || after == ' ' && startsOperand(byte(x>>24)) {
+			if p.seek(p.pos + 2); byte(x>>8) == '8' {
+				return ir.I8
+			}
+			return ir.I1
 		}
 	}
-	start := p.pos
-	t := p.baseType()
+	return p.anyType()
+}
+
+// startsOperand reports whether c, after a type, is surely no part of it.
+func startsOperand(c byte) bool { return c == '%' || c == '@' || c == 'n' || c == '[' || isDigit(c) }
+
+func (p *parser) anyType() *ir.Type {
+	start, kw := p.pos, p.keyword()
+	t := kw.typ
+	if t == nil {
+		t = p.composedType()
+	} else if p.take(kw.text); p.ch == 'a' && t == ir.Ptr {
+		t = ir.PointerType(p.addrSpace(0))
+	}
 	if p.ch == '(' && !p.atNestedInstruction() {
 		t = p.functionType(t)
 		p.check(start, t.Check())
@@ -60,7 +70,8 @@ func (p *parser) atNestedInstruction() bool {
 	return nested
 }
 
-func (p *parser) baseType() *ir.Type {
+// composedType reads a type that is more than a keyword.
+func (p *parser) composedType() *ir.Type {
 	start := p.pos
 	switch p.ch {
 	case '%':
@@ -80,45 +91,10 @@ func (p *parser) baseType() *ir.Type {
 			return ir.IntType(int(width))
 		}
 	}
-	if p.acceptWord("ptr") {
-		return ir.PointerType(p.addrSpace(0))
+	if !p.acceptWord("target") {
+		p.expected("a type")
 	}
-	if p.acceptWord("target") {
-		return p.targetType()
-	}
-	return expectKeyword(&p.scanner, primitiveType, "a type")
-}
-
-func primitiveType(word string) (*ir.Type, bool) {
-	switch word {
-	case "void":
-		return ir.Void, true
-	case "label":
-		return ir.Label, true
-	case "double":
-		return ir.Double, true
-	case "float":
-		return ir.Float, true
-	case "half":
-		return ir.Half, true
-	case "bfloat":
-		return ir.BFloat, true
-	case "x86_fp80":
-		return ir.X86FP80, true
-	case "fp128":
-		return ir.FP128, true
-	case "ppc_fp128":
-		return ir.PPCFP128, true
-	case "metadata":
-		return ir.MetadataType, true
-	case "token":
-		return ir.Token, true
-	case "x86_amx":
-		return ir.X86AMX, true
-	case "x86_mmx": // LLVM 20 replaced it
-		return ir.VectorType(1, ir.I64), true
-	}
-	return nil, false
+	return p.targetType()
 }
 
 // addrSpace reads an optional addrspace(N).
