@@ -34,6 +34,9 @@ func (r Record) Name() string {
 	if r.def == nil {
 		return "?"
 	}
+	if r.def.IsAnonymous() && r.IsA("SDNode") {
+		return r.Text("Opcode")
+	}
 	return r.def.Name()
 }
 

@@ -164,7 +164,7 @@ func (r treeReader) leaf(v *tablegen.Value, leaf Record) *tree {
 	case v.Kind() == tablegen.KindUnset || leaf.Name() == "node":
 		return &tree{kind: pattern.Register}
 	case leaf.Name() == "addr" || leaf.IsA("MemoryOperand"):
-		return &tree{kind: pattern.Address}
+		return &tree{kind: pattern.Address, types: only(mc.I64)}
 	case leaf.IsA("RegisterClass"):
 		return &tree{kind: pattern.Register, class: leaf, types: b.set.ClassTypes(b.classes[leaf.def])}
 	case leaf.IsA("ValueType"):

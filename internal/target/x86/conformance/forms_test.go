@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -31,13 +32,18 @@ func (in *instance) hasField(field uint8) bool {
 	return slices.ContainsFunc(in.Set().Operands(in.Opcode()), func(d mc.OperandDesc) bool { return d.Field == field })
 }
 
+// seeded gives each case its own numbers, so that a new instruction does not change the other cases.
+func seeded(key []byte) *rand.Rand {
+	return rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE(key)), 1))
+}
+
 // instances returns n encoded instances of every form, but for the lone prefixes.
 func instances(t testing.TB, n int) (list []instance) {
-	r := rand.New(rand.NewPCG(1, 2))
 	for op := mc.FirstTargetOpcode; int(op) < len(isa.Set.Descs); op++ {
 		if isa.Set.Desc(op).Is(mc.Pseudo) || strings.HasSuffix(isa.Set.Name(op), "_PREFIX") {
 			continue
 		}
+		r := seeded([]byte(isa.Set.Name(op)))
 		for range n {
 			in := sample.Instance(&isa.Set, op, r)
 			code, _, err := encode.Append(nil, &in)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
-	"math/rand/v2"
 	"os/exec"
 	"slices"
 	"strings"
@@ -151,15 +150,15 @@ func TestLLVMAssemblesEveryFormToOurBytes(t *testing.T) {
 // mutants returns instances with a bit flipped or a prefix added, cut to the length that we decode.
 func mutants(t *testing.T) (codes [][]byte) {
 	const prefixes = "\x66\x67\xf2\xf3\xf0\x2e\x3e\x64\x40\x41\x44\x48"
-	r := rand.New(rand.NewPCG(3, 4))
 	for _, in := range instances(t, 6) {
+		r := seeded(in.code)
 		code := slices.Concat(in.code, []byte{1, 2, 3, 4, 5, 6, 7, 8, 9})
 		if at := r.IntN(min(len(in.code), 6)); r.IntN(4) == 0 {
 			code = slices.Insert(code, 0, prefixes[r.IntN(len(prefixes))])
 		} else {
 			code[at] ^= 1 << r.IntN(8)
 		}
-		if layout, err := decoder().Decode(code, new(mc.Inst)); err == nil && !confusesLLVM(code) {
+		if layout, err := decoder().Decode(code, &in.Inst); err == nil && !confusesLLVM(code, in.form()) {
 			codes = append(codes, code[:layout.Length])
 		}
 	}
@@ -168,14 +167,18 @@ func mutants(t *testing.T) (codes [][]byte) {
 
 // confusesLLVM reports whether the prefixes are in one of the mixtures that
 // llvm-mc reads wrongly. A processor takes them in any order, but llvm-mc drops or
-// repeats an F2 or F3 that is not last, and misses a 66 that has company.
-func confusesLLVM(code []byte) bool {
+// repeats an F2 or F3 that is not last, misses a 66 that has company, and lets a
+// spare REX.W outweigh a prefix that is part of the opcode.
+func confusesLLVM(code []byte, form format.Encoding) bool {
 	rest := code
 	for strings.IndexByte("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", rest[0]) >= 0 || rest[0]>>4 == 4 && rest[1]>>4 == 4 {
 		rest = rest[1:]
 	}
 	prefixes := code[:len(code)-len(rest)]
 	repeat := slices.IndexFunc(prefixes, func(b byte) bool { return b == 0xf2 || b == 0xf3 })
+	if rest[0]&0xf8 == 0x48 && !form.Has(format.W) && form.Prefix() != format.NoPrefix {
+		return true
+	}
 	return repeat >= 0 && repeat < len(prefixes)-1 || slices.Contains(prefixes, 0x66) && (repeat >= 0 || slices.Contains(prefixes, 0x67))
 }
 
