@@ -139,7 +139,9 @@ func TestLLVMAssemblesEveryFormToOurBytes(t *testing.T) {
 			for i, want := range llvmAssemble(t, lines, dialect) {
 				in := &list[i]
 				sharesText := in.Desc().Is(mc.DecodeOnly) && decodedText(want, dialect) == text(&in.Inst, dialect)
-				if !bytes.Equal(in.code, want) && !sharesText {
+				// xchg with the accumulator has a form of one byte, which is the parser's to choose.
+				isShorter := strings.HasPrefix(in.Name(), "XCHG") && len(want) > 0 && len(want) < len(in.code) && want[len(want)-1]&0xf8 == 0x90
+				if !bytes.Equal(in.code, want) && !sharesText && !isShorter {
 					failed.add(in.Name(), "%s is % x, but llvm-mc gives % x", lines[i], in.code, want)
 				}
 			}
@@ -168,7 +170,7 @@ func mutants(t *testing.T) (codes [][]byte) {
 // confusesLLVM reports whether the prefixes are in one of the mixtures that
 // llvm-mc reads wrongly. A processor takes them in any order, but llvm-mc drops or
 // repeats an F2 or F3 that is not last, misses a 66 that has company, and lets a
-// spare REX.W outweigh a prefix that is part of the opcode.
+// REX.W outweigh a prefix that is part of the opcode.
 func confusesLLVM(code []byte, form format.Encoding) bool {
 	rest := code
 	for strings.IndexByte("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", rest[0]) >= 0 || rest[0]>>4 == 4 && rest[1]>>4 == 4 {
@@ -176,7 +178,8 @@ func confusesLLVM(code []byte, form format.Encoding) bool {
 	}
 	prefixes := code[:len(code)-len(rest)]
 	repeat := slices.IndexFunc(prefixes, func(b byte) bool { return b == 0xf2 || b == 0xf3 })
-	if rest[0]&0xf8 == 0x48 && !form.Has(format.W) && form.Prefix() != format.NoPrefix {
+	hasW := slices.ContainsFunc(code[:len(prefixes)+1], func(b byte) bool { return b&0xf8 == 0x48 })
+	if hasW && len(prefixes) > 0 && (!form.Has(format.W) || len(prefixes) > 1 || prefixes[0] == 0x67) {
 		return true
 	}
 	return repeat >= 0 && repeat < len(prefixes)-1 || slices.Contains(prefixes, 0x66) && (repeat >= 0 || slices.Contains(prefixes, 0x67))

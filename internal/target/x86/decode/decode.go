@@ -94,6 +94,9 @@ type Layout struct {
 // Each operand has the type that the descriptor gives it. A branch target is an
 // immediate: the distance from the instruction's end. An immediate as wide as a
 // 16-bit or 32-bit operation is given without its sign, as llvm-mc prints it.
+//
+// With an error, Length is what to skip. The opcode maps are regular enough that
+// this is the whole of nearly any instruction that the set lacks.
 func (d *Decoder) Decode(code []byte, in *mc.Inst) (Layout, error) {
 	s := state{Decoder: d, in: in}
 	if len(code) >= window {
@@ -106,11 +109,11 @@ func (d *Decoder) Decode(code []byte, in *mc.Inst) (Layout, error) {
 	valid := s.decode()
 	switch s.layout.Length = int(s.at); {
 	case s.layout.Length > MaxLength:
-		return Layout{}, ErrInvalid
+		return Layout{Length: 1}, ErrInvalid
 	case s.layout.Length > len(code):
-		return Layout{}, ErrTruncated
+		return Layout{Length: len(code)}, ErrTruncated
 	case !valid:
-		return Layout{}, ErrInvalid
+		return Layout{Length: s.layout.Length}, ErrInvalid
 	}
 	return s.layout, nil
 }
@@ -147,9 +150,7 @@ func (s *state) next() byte {
 }
 
 func (s *state) decode() bool {
-	if !s.readPrefixes() {
-		return false
-	}
+	sound := s.readPrefixes()
 	s.layout.OpcodeOffset = s.at
 	opcode := s.next()
 	attrs := s.attrs | format.Attributes(s.peek())
@@ -160,11 +161,39 @@ func (s *state) decode() bool {
 	candidates := s.candidates[s.starts[slot]:s.starts[slot+1]]
 	for i := range candidates {
 		if candidates[i].Accepts(attrs) {
-			return s.readOperands(candidates[i].opcode, opcode)
+			return s.readOperands(candidates[i].opcode, opcode) && sound
 		}
 	}
-	if len(candidates) > 0 {
-		s.at++ // if the bytes end here, another ModRM byte might have matched
-	}
+	s.skipUnknown(candidates, opcode)
 	return false
+}
+
+// skipUnknown passes over the rest of an instruction that the set lacks, by the
+// shape of its neighbours in the same slot or else by the custom of its map.
+func (s *state) skipUnknown(neighbours []candidate, opcode byte) {
+	const amd3DNow = 0x0f
+	inTwoByteMap := s.space == format.Legacy && s.opcodeMap == 1
+	hasModRM := s.space != format.Legacy || s.opcodeMap > 1 || inTwoByteMap && (opcode == amd3DNow || opcode&0xf8 == 0x18)
+	var immediate uint8
+	switch {
+	case len(neighbours) > 0:
+		op := neighbours[0].opcode
+		hasModRM = format.Encoding(s.set.Desc(op).Encoding).ModRM() != format.NoModRM
+		for _, d := range s.set.Operands(op) {
+			if d.Field == format.FieldImmediate {
+				immediate += uint8(d.Bytes)
+			} else if d.Field == format.FieldIs4 {
+				immediate++
+			}
+		}
+	case s.opcodeMap == 3 || s.opcodeMap == 8 || inTwoByteMap && opcode == amd3DNow:
+		immediate = 1
+	}
+	if hasModRM {
+		modRM := s.next()
+		if s.rm |= modRM & 7; modRM < 0xc0 {
+			s.readAddress(modRM, 0)
+		}
+	}
+	s.at += immediate
 }

@@ -14,8 +14,8 @@ func (s *state) readOperands(op mc.Opcode, opcode byte) bool {
 	form := format.Encoding(desc.Encoding)
 	in := s.in
 	in.Reset(s.set, op)
-	if s.locked || s.segment != 0 || s.attrs&(repeats|format.AttrAddress32) != 0 {
-		s.noteSparePrefixes(desc)
+	if s.locked || s.attrs&(repeats|format.AttrAddress32) != 0 {
+		s.noteSparePrefixes(form)
 	}
 	valid := s.space != format.EVEX || s.isSoundEVEX(form)
 	// Intel and AMD disagree about what 66 does to a near branch, and even to its length.
@@ -78,8 +78,8 @@ func (s *state) isSoundEVEX(form format.Encoding) bool {
 }
 
 // noteSparePrefixes records the prefixes that neither the opcode nor an operand accounts for.
-func (s *state) noteSparePrefixes(desc *mc.Desc) {
-	in, form := s.in, format.Encoding(desc.Encoding)
+func (s *state) noteSparePrefixes(form format.Encoding) {
+	in := s.in
 	if s.locked {
 		in.Prefixes |= isa.Lock
 	}
@@ -88,10 +88,6 @@ func (s *state) noteSparePrefixes(desc *mc.Desc) {
 		in.Prefixes |= isa.Rep
 	case format.AttrF2:
 		in.Prefixes |= isa.RepNE
-	}
-	if s.segment == isa.DS && isa.IsTracked(in.Opcode()) {
-		in.Prefixes |= isa.NoTrack
-		s.segment = 0
 	}
 	if s.attrs&format.AttrAddress32 != 0 && !form.Has(format.Address32) {
 		in.Prefixes |= isa.Address32 // until an address shows it

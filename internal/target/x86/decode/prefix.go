@@ -7,7 +7,7 @@ import (
 
 const repeats = format.AttrF2 | format.AttrF3
 
-// readPrefixes reads all that comes before the opcode byte.
+// readPrefixes reads all that comes before the opcode byte, and reports whether it is valid.
 func (s *state) readPrefixes() bool {
 	var rex byte
 	for s.at <= MaxLength {
@@ -48,13 +48,15 @@ func (s *state) readPrefixes() bool {
 // readEscape reads what chooses the opcode map. b is the first byte that is no legacy prefix.
 func (s *state) readEscape(b, rex byte) bool {
 	if b == 0xc4 || b == 0xc5 || b == 0x62 || b == 0x8f && s.peek()&0x18 != 0 {
-		if rex != 0 || s.locked || s.attrs&(repeats|format.Attr66) != 0 {
-			return false
-		}
+		alone := rex == 0 && !s.locked && s.attrs&(repeats|format.Attr66) == 0
 		if b == 0x62 {
-			return s.readEVEX()
+			return s.readEVEX() && alone
 		}
-		return s.readVEX(b)
+		return s.readVEX(b) && alone
+	}
+	if b == 0xd5 { // APX's REX2 prefix, whose registers the set lacks
+		s.opcodeMap = s.next() >> 7
+		return false
 	}
 	if rex != 0 {
 		s.hasREX = true

@@ -28,8 +28,3 @@ const (
 	ATT mc.Dialect = iota
 	Intel
 )
-
-// IsTracked reports whether an instruction is a near indirect call or jump, which NoTrack can go with.
-func IsTracked(op mc.Opcode) bool {
-	return op == JMP64r || op == JMP64m || op == CALL64r || op == CALL64m
-}

@@ -13,6 +13,8 @@ import (
 	"github.com/lathe-ir/lathe/tablegen"
 )
 
+const builtinName = "<built-in>"
+
 // Includes finds the embedded description's files, X86.td among them.
 func Includes() tablegen.Resolver {
 	return tablegen.FirstOf(tablegen.FS(td.Files), describe.Vocabulary())
@@ -20,7 +22,7 @@ func Includes() tablegen.Resolver {
 
 // Builtin reads the whole embedded description. The isa package holds the result.
 func Builtin() (*describe.Description, error) {
-	return load(nil, Includes(), tablegen.Source{Name: "<built-in>", Text: `include "Builtin.td"`})
+	return load(nil, Includes(), tablegen.Source{Name: builtinName, Text: `include "Builtin.td"`})
 }
 
 // Extend reads extensions, and layers them over the built-in set. Files that they
@@ -29,12 +31,12 @@ func Extend(builtin *mc.Set, user tablegen.Resolver, sources ...tablegen.Source)
 	embedded := Includes()
 	include := func(name, from string) (tablegen.Source, error) {
 		// A user's file must not take the place of one that the vocabulary includes.
-		if _, err := embedded(from, ""); err == nil {
+		if _, err := embedded(from, ""); err == nil || from == builtinName {
 			return embedded(name, from)
 		}
 		return tablegen.FirstOf(user, embedded)(name, from)
 	}
-	vocabulary := tablegen.Source{Name: "<built-in>", Text: `include "X86.td"`}
+	vocabulary := tablegen.Source{Name: builtinName, Text: `include "X86.td"`}
 	return load(builtin, include, append([]tablegen.Source{vocabulary}, sources...)...)
 }
 
