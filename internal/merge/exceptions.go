@@ -113,6 +113,9 @@ func (m *Merger) encodeCallSites(p *placed) byte {
 	}
 	entry := p.CallSites[0].Start
 	for _, site := range p.CallSites {
+		if site.Start == site.End {
+			continue
+		}
 		distance(entry, site.Start)
 		distance(site.Start, site.End)
 		distance(entry, site.Pad)

@@ -1,0 +1,211 @@
+package emit
+
+import (
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/target/x86/encode"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/machine"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// begin starts the stream.
+func (e *Emitter) begin() {
+	e.labels, e.origin, e.silent = mc.LabelID(len(e.layout.Nodes)), 0, true
+	e.unwind = unwindState{base: isa.RSP, depth: wordSize}
+	e.code.reset(len(e.layout.Nodes))
+	e.out.SetPools(&e.f.Pools)
+	if e.Text {
+		e.beginText()
+	}
+	if e.BranchProtection {
+		e.markIndirectTargets()
+	}
+	if len(e.f.Exceptions.Invokes) > 0 {
+		e.beginCallSites()
+	}
+}
+
+func (e *Emitter) newLabel() mc.LabelID {
+	e.code.labels = append(e.code.labels, position{})
+	e.labels++
+	return e.labels - 1
+}
+
+func (e *Emitter) labelHere() mc.LabelID {
+	label := e.newLabel()
+	e.label(label)
+	return label
+}
+
+func (e *Emitter) label(label mc.LabelID) {
+	if e.Listener != nil {
+		e.Listener.Label(label)
+	}
+	if e.Text {
+		e.out.Code = append(e.appendLabel(e.out.Code, label), ":\n"...)
+	} else {
+		e.code.labels[label] = e.code.here()
+	}
+}
+
+// align pads to the start of a loop.
+func (e *Emitter) align() {
+	e.out.Align = loopAlign
+	if e.Text {
+		e.out.Code = append(e.out.Code, "\t.p2align\t4\n"...)
+	} else {
+		e.code.addGap(padding, 0)
+	}
+}
+
+func (e *Emitter) putRule(r rule) {
+	switch {
+	case !e.out.Unwind:
+	case e.Text:
+		e.out.Code = r.appendText(e.out.Code)
+	default:
+		e.code.rules = append(e.code.rules, placedRule{r, e.code.here()})
+	}
+}
+
+// branch emits a jump within the function. The condition may be always.
+func (e *Emitter) branch(cond machine.Cond, target mc.LabelID) {
+	e.silent = false
+	if !e.Text {
+		e.code.addGap(cond, target)
+		if e.Listener == nil {
+			return
+		}
+	}
+	if cond == always {
+		e.inst = e.Set.NewInst(isa.JMP_1, mc.LabelOp(target))
+	} else {
+		e.inst = e.Set.NewInst(isa.JCC_1, mc.LabelOp(target), mc.ImmOp(int64(cond), mc.I8))
+	}
+	e.show()
+}
+
+// show gives the instruction just built to the listener and the printer.
+func (e *Emitter) show() {
+	if e.Listener != nil {
+		e.Listener.Inst(&e.inst, e.origin)
+	}
+	if e.Text {
+		e.out.Code = append(e.printer.Append(append(e.out.Code, '\t'), &e.inst), '\n')
+	}
+}
+
+// flush emits the instruction just built.
+func (e *Emitter) flush() {
+	e.silent = false
+	if e.Text || e.Listener != nil {
+		if e.show(); e.Text {
+			return
+		}
+	}
+	start := len(e.code.fixed)
+	code, fields, err := encode.Append(e.code.fixed, &e.inst)
+	if e.code.fixed = code; err != nil {
+		e.fail("%w", err)
+	}
+	if fields.Disp.Size != 0 {
+		e.addFixup(start, fields.Disp)
+	}
+	if fields.Imm.Size != 0 {
+		e.addFixup(start, fields.Imm)
+	}
+}
+
+// addFixup notes a symbolic field of the instruction at start.
+func (e *Emitter) addFixup(start int, field encode.Field) {
+	operand := e.inst.Operand(int(field.Operand))
+	fixup := object.Fixup{Ref: e.f.Refs[operand.Symbol()-1], Offset: uint32(start) + uint32(field.Offset)}
+	fixup.Ref.Addend = operand.Imm() + int64(field.Adjust)
+	switch op := e.inst.Opcode(); {
+	case field.Size == 8:
+		fixup.Kind = object.Abs64
+	case field.Size != 4:
+		e.fail("%s has no room for an address", e.inst.Name())
+	case !field.PCRelative && field.Signed:
+		fixup.Kind = object.Abs32Signed
+	case !field.PCRelative:
+		fixup.Kind = object.Abs32
+	case fixup.Ref.Variant != mc.GOTPCREL || operand.Imm() != 0 || op != isa.MOV64rm && op != isa.CALL64m && op != isa.JMP64m:
+		fixup.Kind = object.Rel32
+	case field.HasREX:
+		fixup.Kind = object.Rel32RelaxableREX
+	default:
+		fixup.Kind = object.Rel32Relaxable
+	}
+	e.out.Fixups, e.code.fixupGaps = append(e.out.Fixups, fixup), append(e.code.fixupGaps, int32(len(e.code.gaps)))
+}
+
+// finish ends the stream and fills in all that depends on where the labels are.
+func (e *Emitter) finish() {
+	if e.silent {
+		// Two functions must not have the same address.
+		e.put(isa.TRAP)
+	}
+	out := e.out
+	if !e.Text {
+		e.finishCode()
+	}
+	for _, edge := range e.f.TableEdges {
+		out.TableTargets = append(out.TableTargets, e.placeOf(uint32(e.tableTarget(edge))))
+	}
+	for i := range out.CallSites {
+		site := &out.CallSites[i]
+		site.Start, site.End, site.Pad = e.placeOf(site.Start), e.placeOf(site.End), e.placeOf(site.Pad)
+	}
+}
+
+// placeOf returns a label's offset, or in text its number.
+func (e *Emitter) placeOf(label uint32) uint32 {
+	if e.Text {
+		return label
+	}
+	return e.code.labelOffset(mc.LabelID(label))
+}
+
+func (e *Emitter) labelOf(b mir.BlockID) mc.LabelID { return mc.LabelID(e.layout.Start(b)) }
+
+func (e *Emitter) finishCode() {
+	code, out := &e.code, e.out
+	code.relax()
+	out.Code, out.CallFrame = code.appendCode(out.Code), code.appendRules(out.CallFrame)
+	for i := range out.Fixups {
+		fixup := &out.Fixups[i]
+		fixup.Offset = code.offset(position{fixup.Offset, code.fixupGaps[i]})
+		if ref := &fixup.Ref; ref.Kind == mir.RefBlock {
+			ref.Addend += int64(code.labelOffset(e.labelOf(mir.BlockID(ref.Index))))
+			ref.Kind, ref.Index, fixup.Local = mir.RefGlobal, out.Index, true
+		}
+	}
+	for _, label := range e.f.Labels {
+		out.Labels = append(out.Labels, object.Label{Number: label.Number, Offset: code.labelOffset(e.labelOf(label.Block))})
+	}
+}
+
+func (e *Emitter) beginText() {
+	if e.printer.Symbol == nil {
+		e.printer.Symbol, e.printer.Label = e.appendSymbol, e.appendLabel
+	}
+	e.printer.Dialect = e.Dialect
+	for _, label := range e.f.Labels {
+		text := object.AppendAddressLabel(append(e.out.Code, "\t.set\t"...), e.out.Index, label.Number)
+		e.out.Code = append(e.appendLabel(append(text, ", "...), e.labelOf(label.Block)), '\n')
+	}
+}
+
+func (e *Emitter) appendLabel(dst []byte, label mc.LabelID) []byte {
+	return object.AppendBlockLabel(dst, e.out.Index, int32(label))
+}
+
+func (e *Emitter) appendSymbol(dst []byte, symbol mc.Symbol) []byte {
+	ref := e.f.Refs[symbol-1]
+	if ref.Kind == mir.RefBlock {
+		return e.appendLabel(dst, e.labelOf(mir.BlockID(ref.Index)))
+	}
+	return e.Names.AppendRef(dst, e.out, ref)
+}
