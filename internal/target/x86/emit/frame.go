@@ -193,7 +193,7 @@ func (e *Emitter) needsFrame(span mir.Span) bool {
 	}
 	for i := span.Start; i < span.End; i++ {
 		inst := &e.f.Insts[i]
-		if layout.IsSilent(e.f, inst) && inst.Op != mir.OpReceive {
+		if inst.Op == mir.OpLifetimeStart || inst.Op == mir.OpLifetimeEnd {
 			continue
 		}
 		operands := e.f.OperandsOf(inst)

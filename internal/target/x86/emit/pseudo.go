@@ -50,6 +50,10 @@ func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {
 		}
 	case machine.TLSCall:
 		e.callTLS(&operands[0])
+	case machine.Setjmp:
+		e.setjmp()
+	case machine.Longjmp:
+		e.longjmp()
 	default:
 		e.fail("cannot emit x86 pseudo-instruction %d", pseudo)
 	}
@@ -222,4 +226,37 @@ func (e *Emitter) callTLS(variable *mir.Operand) {
 	callee := e.f.NewRef(e.f.NewExternal("__tls_get_addr", mc.PLT))
 	e.out.Externals = e.f.Externals
 	e.put(isa.CALL64pcrel32, e.withSymbol(mc.ImmOp(0, 0), &callee))
+}
+
+// The words of the buffer that Setjmp fills, as GCC's builtins have them.
+const (
+	bufferFrame = iota * wordSize
+	bufferResume
+	bufferStack
+)
+
+func bufferWord(offset int64) mc.Operand { return address(isa.RDI, offset).WithType(mc.I64) }
+
+func (e *Emitter) setjmp() {
+	resume, done := e.newLabel(), e.newLabel()
+	ref := e.f.NewRef(mir.Ref{Kind: mir.RefBlock, Index: int32(resume)})
+	e.put(isa.LEA64r, pointer(isa.RAX), e.withSymbol(address(isa.RIP, 0), &ref))
+	e.put(isa.MOV64mr, bufferWord(bufferFrame), pointer(isa.RBP))
+	e.put(isa.MOV64mr, bufferWord(bufferResume), pointer(isa.RAX))
+	e.put(isa.MOV64mr, bufferWord(bufferStack), pointer(isa.RSP))
+	e.putUnits(isa.XOR32rr, mc.I32, machine.RAX, machine.RAX, machine.RAX)
+	e.branch(always, done)
+	e.label(resume)
+	if e.BranchProtection {
+		e.put(isa.ENDBR64)
+	}
+	e.put(isa.MOV32ri, mc.RegOp(isa.EAX, mc.I32), mc.ImmOp(1, mc.I32))
+	e.label(done)
+}
+
+func (e *Emitter) longjmp() {
+	e.put(isa.MOV64rm, pointer(isa.RAX), bufferWord(bufferResume))
+	e.put(isa.MOV64rm, pointer(isa.RBP), bufferWord(bufferFrame))
+	e.put(isa.MOV64rm, pointer(isa.RSP), bufferWord(bufferStack))
+	e.put(isa.JMP64r, pointer(isa.RAX))
 }

@@ -168,7 +168,13 @@ func (e *Emitter) placeOf(label uint32) uint32 {
 	return e.code.labelOffset(mc.LabelID(label))
 }
 
-func (e *Emitter) labelOf(b mir.BlockID) mc.LabelID { return mc.LabelID(e.layout.Start(b)) }
+// labelOf returns the label at which a block's address stands. A number past the blocks is a label already.
+func (e *Emitter) labelOf(b mir.BlockID) mc.LabelID {
+	if int(b) >= len(e.f.Blocks) {
+		return mc.LabelID(b)
+	}
+	return mc.LabelID(e.layout.Start(b))
+}
 
 func (e *Emitter) finishCode() {
 	code, out := &e.code, e.out
