@@ -1,0 +1,156 @@
+// Package regalloc gives each virtual register a machine register or a stack slot.
+//
+// It needs SSA form and edge probabilities. It leaves a unit in every register operand, and the moves
+// that stand for block parameters on the edges. It never changes the graph.
+//
+// The work is a plan, which sees the whole function but promises nothing, and then a scan, which
+// sees one instruction at a time and is correct whatever the plan says.
+//
+// The blocks are laid in a line, with each loop's blocks together, and a value's lifetime is a list of
+// ranges of that line (survey.go, live.go). Values that a block parameter or a tied operand connects
+// join in a web, if their lifetimes do not overlap (webs.go). A web has one spill slot, so its values
+// pass to each other for nothing, in a register or in memory.
+//
+// The plan (plan.go) takes the webs that cross blocks or calls, most valuable first, and gives each a
+// home: a unit that no earlier web has claimed in its ranges. There is no interference graph and no
+// backtracking. A web does not claim the loops that it only passes through. A call or a crowded
+// stretch does not deny it a home, but counts against it by frequency. A web that finds no home for
+// its whole life may still find one in each loop that uses it.
+//
+// The scan (scan.go, constraints.go, fold.go) follows what each unit holds. It puts values in their
+// homes, fits short-lived ones in between, and keeps homeless ones in whatever is free. When nothing
+// is, it evicts by next use (choose.go). A block with one predecessor goes on from that block's
+// state, a join takes the state that its hot edges bring, and a loop starts with the plan's
+// (joins.go). The edges then get the moves that make up the difference (moves.go). So a cold path
+// pays for its own calls and pressure. Last, each evicted value's stores stay where it was evicted,
+// or give way to one store that runs less often (spills.go).
+//
+// The checker (check.go) shares none of this. It compares the result with the input.
+package regalloc
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// ErrConstraints says that an instruction asks for registers that it cannot have all at once, as
+// inline assembly may. Any other error from Run is a bug in the compiler.
+var ErrConstraints = errors.New("the operands need more registers than their constraints allow")
+
+// Options are the settings of one run.
+type Options struct {
+	// Set describes the function's opcodes.
+	Set *mc.Set
+	// Check proves the result correct before returning it.
+	Check bool
+}
+
+// Allocator holds the memory that allocation needs, to use it again for the next function. The zero
+// Allocator is ready.
+type Allocator struct {
+	f     *mir.Func
+	graph *mir.Graph
+	set   *mc.Set
+	err   error
+	// budget is the steps left for work that only improves the code, which keeps that work linear.
+	budget int
+
+	line
+	lifetimes
+	webs    []web // by the register that leads each
+	copies  []copyEdge
+	classes []class
+	planner
+
+	machine
+	joins
+	mover
+	spiller
+	// code is the blocks' new instructions, and edgeCode the edges'.
+	code, edgeCode []mir.Inst
+	// added holds the operands of inserted instructions, whose First is the complement of an index
+	// here. They wait for the end so that the function's own do not move while they are being changed.
+	added []mir.Operand
+}
+
+// The budget for a function is a base and a share for each point.
+const baseBudget, budgetPerPoint = 1 << 20, 400
+
+// Run allocates f, whose control flow is g. After an error f is of no use.
+func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
+	var proof *checker
+	if options.Check {
+		proof = newChecker(f, g, options.Set)
+	}
+	a.f, a.graph, a.set, a.err = f, g, options.Set, nil
+	for _, pass := range [...]func(*Allocator){
+		(*Allocator).layOut,
+		(*Allocator).survey,
+		(*Allocator).findLifetimes,
+		(*Allocator).buildWebs,
+		(*Allocator).plan,
+		(*Allocator).scan,
+		(*Allocator).placeStores,
+		(*Allocator).assemble,
+	} {
+		if pass(a); a.err != nil {
+			return a.err
+		}
+	}
+	if proof != nil {
+		return proof.run()
+	}
+	return nil
+}
+
+func (a *Allocator) undefined(reg mir.VReg) {
+	a.err = fmt.Errorf("%%%d is used where its definition does not reach", reg)
+}
+
+// assemble gives the function its new instructions.
+func (a *Allocator) assemble() {
+	f, stores := a.f, a.lateStores
+	f.Insts = graph.Sized(f.Insts, 0)
+	for i := range a.blocks {
+		b := &a.blocks[i]
+		block, start := &f.Blocks[b.id], int32(len(f.Insts))
+		for at := b.code.Start; at < b.code.End; at++ {
+			for ; len(stores) > 0 && stores[0].before == at; stores = stores[1:] {
+				f.Insts = append(f.Insts, stores[0].inst)
+			}
+			inst := a.code[at]
+			if inst.Op == mir.OpJump && block.Succs.Len() == 1 && at == b.terminator {
+				edge := &f.Edges[block.Succs.Start]
+				a.appendMoves(edge.Moves)
+				edge.Moves = mir.Span{}
+			}
+			if inst.Op != mir.OpNop {
+				f.Insts = append(f.Insts, inst)
+			}
+		}
+		block.Insts = mir.Span{Start: start, End: int32(len(f.Insts))}
+		for e := block.Succs.Start; e < block.Succs.End; e++ {
+			f.Edges[e].Moves = a.appendMoves(f.Edges[e].Moves)
+		}
+	}
+	for i := range f.Insts {
+		if inst := &f.Insts[i]; inst.First < 0 {
+			inst.First = int32(len(f.Operands)) + ^inst.First
+		}
+	}
+	f.Operands = append(f.Operands, a.added...)
+}
+
+func (a *Allocator) appendMoves(moves mir.Span) mir.Span {
+	start := int32(len(a.f.Insts))
+	for _, inst := range a.edgeCode[moves.Start:moves.End] {
+		if inst.Op != mir.OpNop {
+			a.f.Insts = append(a.f.Insts, inst)
+		}
+	}
+	return mir.Span{Start: start, End: int32(len(a.f.Insts))}
+}

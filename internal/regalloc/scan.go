@@ -1,0 +1,240 @@
+package regalloc
+
+import "github.com/lathe-ir/lathe/internal/mir"
+
+// scan gives a unit to every register operand, and adds the code that makes that true.
+func (a *Allocator) scan() {
+	f := a.f
+	f.Written, a.filled, a.held = 0, 0, 0
+	a.code, a.edgeCode, a.added, a.saved = a.code[:0], a.edgeCode[:0], a.added[:0], a.saved[:0]
+	a.spiller.reset()
+	for i := range a.blocks {
+		b := &a.blocks[i]
+		a.block, a.at = b, b.entry
+		b.code.Start, b.body, b.terminator = int32(len(a.code)), int32(len(a.code)), -1
+		a.enter(int32(i))
+		insts := f.InstsIn(f.Blocks[b.id].Insts)
+		for n := range insts {
+			a.at++
+			inst := &insts[n]
+			if inst.Op == mir.OpNop {
+				continue
+			}
+			a.source = inst.Origin
+			if !a.points[a.at].constrained {
+				a.allocate(inst)
+			} else if a.allocateConstrained(inst); a.err != nil {
+				return
+			}
+			if inst.Flags&mir.Terminator != 0 && b.terminator < 0 {
+				b.terminator = int32(len(a.code)) - 1
+			}
+		}
+		b.code.End = int32(len(a.code))
+		a.leave(int32(i))
+	}
+}
+
+// reads reports whether an operand needs a value in a register.
+func reads(o *mir.Operand) bool { return o.Kind == mir.KindUse && o.Flags&mir.Undefined == 0 }
+
+func (a *Allocator) unitsOf(o *mir.Operand) mir.UnitSet {
+	return a.classes[a.values[o.Value].class].units
+}
+
+// allocate handles the usual instruction: any units will do, and at most its first operand is a result.
+func (a *Allocator) allocate(inst *mir.Inst) {
+	if inst.Flags&mir.Commutable != 0 {
+		a.commute(inst)
+	}
+	operands := a.f.OperandsOf(inst)
+	busy, complete := a.findUses(operands)
+	if !complete {
+		if a.fold(inst) {
+			operands = a.f.OperandsOf(inst)
+			busy, _ = a.findUses(operands)
+		}
+		busy = a.loadUses(operands, busy)
+	}
+	if len(operands) == 0 || operands[0].Kind != mir.KindDef {
+		a.releaseUses(operands)
+		a.code = append(a.code, *inst)
+		return
+	}
+
+	def := &operands[0]
+	class := a.unitsOf(def)
+	if def.Flags&mir.Tied != 0 {
+		class &= a.unitsOf(&operands[def.Aux])
+	}
+	if def.Flags&mir.Tied != 0 && reads(&operands[def.Aux]) {
+		def.Unit = a.placeTied(operands, class, busy)
+		a.releaseUses(operands)
+	} else {
+		a.releaseUses(operands)
+		def.Unit = a.choose(def.VReg(), class, ^a.held, busy)
+		if a.held.Has(def.Unit) {
+			a.vacate(def.Unit, busy)
+		}
+	}
+	if !complete {
+		for i := range operands {
+			if o := &operands[i]; o.Kind == mir.KindUse && !reads(o) && a.unitsOf(o).Has(def.Unit) {
+				o.Unit = def.Unit
+			}
+		}
+	}
+	if inst.Op != mir.OpCopy || def.Flags&mir.Tied == 0 {
+		a.code = append(a.code, *inst)
+	}
+	a.define(def.VReg(), def.Unit)
+}
+
+// findUses gives their units to the uses that are in registers. It returns those units, and whether
+// that was every use.
+func (a *Allocator) findUses(operands []mir.Operand) (busy mir.UnitSet, complete bool) {
+	complete = true
+	for i := range operands {
+		o := &operands[i]
+		if o.Kind != mir.KindUse {
+			continue
+		}
+		v := &a.values[a.original(o)]
+		if v.where == 0 || o.Flags&mir.Undefined != 0 {
+			complete = false
+			continue
+		}
+		if o.Unit = v.unit; v.origin >= floating {
+			o.Unit = lowest(v.where)
+		}
+		busy |= only(o.Unit)
+	}
+	return busy, complete
+}
+
+// loadUses brings the other uses into registers, except a tied one, which goes straight to the result's.
+func (a *Allocator) loadUses(operands []mir.Operand, busy mir.UnitSet) mir.UnitSet {
+	for i := range operands {
+		o := &operands[i]
+		if o.Kind != mir.KindUse {
+			continue
+		}
+		reg := a.original(o)
+		v := &a.values[reg]
+		class := &a.classes[v.class]
+		switch {
+		case !reads(o):
+			o.Unit = class.order[0]
+		case v.where != 0:
+			o.Unit = lowest(prefer(v.where, busy))
+		case operands[0].Flags&mir.Tied == 0 || int(operands[0].Aux) != i:
+			o.Unit = a.choose(reg, class.units&^busy, ^a.held, 0)
+			a.vacate(o.Unit, busy)
+			a.fetch(reg, o.Unit)
+			a.attach(o.Unit, reg)
+			busy |= only(o.Unit)
+		}
+	}
+	return busy
+}
+
+func (a *Allocator) releaseUses(operands []mir.Operand) {
+	for i := range operands {
+		if o := &operands[i]; reads(o) {
+			if v := &a.values[a.original(o)]; v.origin < floating && !a.survives(v) {
+				a.release(v)
+			}
+		}
+	}
+}
+
+// expendable returns the units that hold a value and that this instruction may overwrite at no cost.
+func (a *Allocator) expendable(v *value) mir.UnitSet {
+	if v.origin < floating && a.survives(v) {
+		return v.where &^ only(v.unit)
+	}
+	return v.where
+}
+
+// chooseTied returns the unit for a result and for the value that it overwrites.
+func (a *Allocator) chooseTied(result mir.VReg, v *value, allowed mir.UnitSet) mir.Unit {
+	inPlace := a.expendable(v) & allowed
+	if inPlace == 0 {
+		return a.choose(result, allowed, ^a.held, 0)
+	}
+	if r := &a.values[result]; a.webs[r.web].planned {
+		if home := a.openHome(r, allowed, ^a.held|inPlace); home != noUnit {
+			return home
+		}
+	}
+	return lowest(inPlace)
+}
+
+// placeTied puts the use that the first operand is tied to in a unit that may be overwritten.
+func (a *Allocator) placeTied(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
+	use := &operands[operands[0].Aux]
+	reg := a.original(use)
+	v := &a.values[reg]
+	unit := a.chooseTied(operands[0].VReg(), v, class&^(busy&^v.where))
+	switch {
+	case a.expendable(v).Has(unit):
+		a.forget(only(unit))
+	case v.where.Has(unit):
+		a.vacate(unit, busy)
+	default:
+		a.vacate(unit, busy)
+		a.fetch(reg, unit)
+	}
+	use.Unit = unit
+	return unit
+}
+
+// commute swaps an instruction's inputs if that saves a copy or a load.
+func (a *Allocator) commute(inst *mir.Inst) {
+	operands := a.f.OperandsOf(inst)
+	if !reads(&operands[1]) || !reads(&operands[2]) || (operands[1].Flags|operands[2].Flags)&(mir.Fixed|mir.Narrowed) != 0 {
+		return
+	}
+	x, y := a.original(&operands[1]), a.original(&operands[2])
+	if a.orderCost(inst, y, x) < a.orderCost(inst, x, y) {
+		operands[1], operands[2] = operands[2], operands[1]
+		inst.Flags ^= mir.Commuted
+	}
+}
+
+// orderCost is the cost of the code that an instruction needs before it, with its inputs in this order.
+func (a *Allocator) orderCost(inst *mir.Inst, first, second mir.VReg) (cost int) {
+	const instruction, likelyCopy = 4, 2
+	if a.values[second].where == 0 {
+		if _, ok := a.foldable(inst, 2, second); !ok {
+			cost = instruction
+		}
+	}
+	v, def := &a.values[first], &a.f.Operands[inst.First]
+	if def.Flags&mir.Tied == 0 || def.Aux != 1 {
+		if v.where == 0 {
+			cost += instruction
+		}
+		return cost
+	}
+	if v.where == 0 {
+		if _, ok := a.updatable(inst, first); ok {
+			return cost - 1
+		}
+		return cost + instruction
+	}
+	inPlace, result := a.expendable(v), &a.values[def.Value]
+	goal := a.home(result)
+	if goal == noUnit {
+		goal = a.webs[result.web].hint
+	}
+	switch {
+	case inPlace == 0:
+		cost += instruction
+	case goal != noUnit && !inPlace.Has(goal):
+		cost += likelyCopy
+	case goal == noUnit && v.web != result.web:
+		cost++
+	}
+	return cost
+}

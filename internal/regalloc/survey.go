@@ -1,0 +1,327 @@
+package regalloc
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/mir"
+)
+
+// A position is a place in the line of blocks. Each block has one for its entry and one for each
+// instruction. A value is live at a position if it is needed just after it.
+type position = int32
+
+const never position = math.MaxInt32
+
+// line is the function with its blocks in loop order.
+type line struct {
+	blocks []block
+	preds  []pred
+	loops  []loop // by graph.LoopID
+	points []point
+	values []value // by virtual register
+	refs   []ref
+}
+
+type block struct {
+	id         mir.BlockID
+	loop       graph.LoopID
+	entry, end position
+	preds      mir.Span
+	weight     float32
+	header     bool
+
+	// The scan fills in the rest. Of the block's code, body is the first place that can take a store.
+	code             mir.Span
+	body, terminator int32
+	in, out          mir.Span // of Allocator.saved
+}
+
+type pred struct {
+	from   int32 // in line.blocks
+	edge   mir.EdgeID
+	weight float32
+}
+
+// point is what is known of a position.
+type point struct {
+	// claimed is the homes of the webs that are live here. A value that lives across this position
+	// would be pushed out of the damaged units, and be in the way in the wanted ones.
+	claimed, damaged, wanted mir.UnitSet
+	// load counts the values that need a unit of each file.
+	load  [maxFiles]int16
+	block int32
+	// calls counts the calls up to and including this position.
+	calls int32
+	// clobbers is one more than an index in Func.Clobbers, or zero.
+	clobbers int32
+	// constrained says that the instruction needs more than one free choice of a result's unit.
+	constrained bool
+}
+
+// origin says how a value that is in no register can be had.
+type origin uint8
+
+const (
+	stored    origin = iota // from its slot
+	remade                  // by its recipe
+	floating                // by its recipe, and it has no lifetime
+	arbitrary               // any bits will do
+)
+
+// value describes a virtual register.
+type value struct {
+	// where is the units that now hold the value. Of them, only unit is kept from other uses.
+	where mir.UnitSet
+	// same is the register that this one is a plain copy of, or else itself. Only such originals
+	// use the other fields.
+	same mir.VReg
+	web  mir.VReg
+	def  position
+	// The value's uses are a list in line.refs. The scan moves next along it.
+	next, last int32
+	ranges     mir.Span
+	// born is the index in the code just after the definition, which writes to bornIn.
+	born   int32
+	spill  int32 // one more than an index in spiller.spills, or zero
+	vote   int32 // one more than an index in joins.votes, or zero
+	unit   mir.Unit
+	bornIn mir.Unit
+	class  mir.Class
+	origin origin
+	// global says that it is live at the end of its block.
+	global bool
+	// dirty says that it is in a register and not yet in its slot.
+	dirty bool
+}
+
+// ref is a use. An edge's arguments are used at their block's last position.
+type ref struct {
+	at       position
+	next     int32
+	argument bool
+}
+
+// maxFiles bounds the groups of overlapping classes whose pressure is counted apart.
+const maxFiles = 4
+
+type class struct {
+	units mir.UnitSet
+	order []mir.Unit
+	size  int16
+	file  uint8
+}
+
+// sizeWeight is added to every frequency, so that an instruction costs something even if it never runs.
+const sizeWeight = 1.0 / 64
+
+// layOut numbers the blocks, their predecessors and their positions.
+func (a *Allocator) layOut() {
+	f, g := a.f, a.graph
+	forest, frequencies := g.Loops(), g.Frequencies()
+	a.blocks, a.preds = graph.Sized(a.blocks, len(forest.Order)), a.preds[:0]
+	at := position(1)
+	for i, id := range forest.Order {
+		first := int32(len(a.preds))
+		for _, e := range g.PredEdges(id) {
+			if from, _ := g.Ends(e); forest.Index(from) != graph.None {
+				a.preds = append(a.preds, pred{forest.Index(from), f.EdgeOf(g, e), g.EdgeFrequency(e) + sizeWeight})
+			}
+		}
+		end := at + 1 + position(f.Blocks[id].Insts.Len())
+		a.blocks[i] = block{
+			id: id, loop: forest.Of(id), entry: at, end: end, header: forest.IsHeader(id),
+			preds: mir.Span{Start: first, End: int32(len(a.preds))}, weight: frequencies[id] + sizeWeight,
+		}
+		at = end
+	}
+	a.points = graph.Sized(a.points, int(at)+1)
+	clear(a.points)
+	a.budget = baseBudget + budgetPerPoint*int(at)
+
+	a.loops = graph.Sized(a.loops, len(forest.All))
+	for id, l := range forest.All {
+		a.loops[id] = loop{parent: l.Parent, start: a.blocks[l.Start].entry, end: a.blocks[l.End-1].end}
+	}
+
+	a.classes = a.classes[:0]
+	for i, info := range f.Classes {
+		file := 0
+		for file < i && f.Classes[file].Units&info.Units == 0 {
+			file++
+		}
+		size := int16(bits.OnesCount64(uint64(info.Units)))
+		a.classes = append(a.classes, class{info.Units, info.Order, size, uint8(min(file, maxFiles-1))})
+	}
+}
+
+func (a *Allocator) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.preds.End] }
+
+func (a *Allocator) blockAt(at position) *block { return &a.blocks[a.points[at].block] }
+
+// original returns the value that a register operand stands for.
+func (a *Allocator) original(o *mir.Operand) mir.VReg { return a.values[o.Value].same }
+
+// survey finds each value's definition and uses, and what each instruction asks of the units.
+func (a *Allocator) survey() {
+	f := a.f
+	a.values, a.webs = graph.Sized(a.values, len(f.VRegs)), graph.Sized(a.webs, len(f.VRegs))
+	clear(a.values)
+	clear(a.webs)
+	for i, info := range f.VRegs {
+		v, w := &a.values[i], &a.webs[i]
+		v.same, v.web, v.class = mir.VReg(i), mir.VReg(i), info.Class
+		w.home, w.hint, w.latest = noUnit, noUnit, noUnit
+		if info.Floating {
+			v.origin = floating
+		} else if info.Recipe != 0 {
+			v.origin = remade
+		}
+	}
+	a.values[0].origin = arbitrary
+	a.refs, a.copies, a.ties = append(a.refs[:0], ref{at: never}), a.copies[:0], a.ties[:0]
+
+	calls := int32(0)
+	for i := range a.blocks {
+		b := &a.blocks[i]
+		block, at := &f.Blocks[b.id], b.entry
+		a.points[at].block, a.points[at].calls = int32(i), calls
+		for _, param := range f.List(block.Params) {
+			a.values[param].def, a.webs[param].planned = at, true
+		}
+		for n := block.Insts.Start; n < block.Insts.End; n++ {
+			at++
+			p := &a.points[at]
+			p.block, p.calls = int32(i), calls
+			if inst := &f.Insts[n]; inst.Op >= mir.OpReceive || !a.dissolve(inst, at) {
+				a.surveyInst(inst, b, at)
+			}
+			if p.clobbers != 0 {
+				calls++
+				p.calls = calls
+			}
+		}
+		for e := block.Succs.Start; e < block.Succs.End; e++ {
+			f.Edges[e].Moves = mir.Span{}
+			for _, arg := range f.List(f.Edges[e].Args) {
+				if reg := a.values[arg].same; a.values[reg].origin < floating {
+					a.addRef(reg, ref{at: at, argument: true})
+					a.values[reg].global = true
+				}
+			}
+		}
+	}
+}
+
+// dissolve removes a pseudo-instruction that needs no code, if it is one.
+func (a *Allocator) dissolve(inst *mir.Inst, at position) bool {
+	operands := a.f.OperandsOf(inst)
+	switch {
+	case inst.Op == mir.OpUndefined:
+		a.values[operands[0].Value].origin = arbitrary
+	case isPlainCopy(inst, operands):
+		to, from := &a.f.VRegs[operands[0].Value], &a.f.VRegs[operands[1].Value]
+		if to.Class != from.Class {
+			return false
+		}
+		if to.Type.Bytes() > from.Type.Bytes() {
+			// The result needs a wider slot, so it is a value of its own that takes over the unit.
+			operands[0] = operands[0].TiedTo(1)
+			return false
+		}
+		a.values[operands[0].Value].same = a.original(&operands[1])
+	case inst.Op != mir.OpNop:
+		return false
+	}
+	inst.Op = mir.OpNop
+	return true
+}
+
+// isPlainCopy reports whether an instruction copies one virtual register to another, with no constraints.
+func isPlainCopy(inst *mir.Inst, operands []mir.Operand) bool {
+	return inst.Op == mir.OpCopy && operands[0].Kind == mir.KindDef && operands[1].Kind == mir.KindUse &&
+		operands[0].Flags|operands[1].Flags == 0
+}
+
+func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
+	p, operands := &a.points[at], a.f.OperandsOf(inst)
+	flags := mir.OperandFlags(0)
+	for i := range operands {
+		o := &operands[i]
+		switch o.Kind {
+		case mir.KindUse:
+			a.surveyUse(o, b, at)
+		case mir.KindDef:
+			v := &a.values[o.Value]
+			v.def = at
+			if v.origin == remade && i == 0 && inst.Op == a.recipe(o.VReg()).Op {
+				// The scan runs the recipe when the value is first wanted.
+				inst.Op = mir.OpNop
+				return
+			}
+			if o.Flags&mir.Fixed != 0 {
+				p.damaged |= 1 << o.Unit
+				a.webs[o.Value].suggest(o.Unit, b.weight)
+			}
+			if o.Flags&mir.Tied != 0 {
+				a.ties = append(a.ties, tie{inst.First + int32(i), inst.First + int32(o.Aux), inst.Flags&mir.Commutable != 0 && o.Aux == 1})
+			}
+			p.constrained = p.constrained || i > 0
+		case mir.KindClobbers:
+			p.damaged |= a.f.Clobbers[o.Value]
+			p.clobbers, p.constrained = o.Value+1, true
+		default:
+			continue
+		}
+		flags |= o.Flags
+	}
+	if flags&(mir.Fixed|mir.Early|mir.Narrowed) != 0 || inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm {
+		p.constrained = true
+	}
+}
+
+func (a *Allocator) surveyUse(o *mir.Operand, b *block, at position) {
+	reg := a.original(o)
+	v, p := &a.values[reg], &a.points[at]
+	if o.Flags&mir.Fixed != 0 {
+		p.wanted |= 1 << o.Unit
+		a.webs[reg].suggest(o.Unit, b.weight)
+	}
+	if o.Flags&mir.Undefined != 0 {
+		return
+	}
+	if v.origin >= floating {
+		a.addLoad(v.class, at-1, at)
+		return
+	}
+	a.addRef(reg, ref{at: at})
+	if v.def < b.entry {
+		v.global = true
+	} else if a.points[v.def].calls != p.calls {
+		a.webs[reg].planned = true
+	}
+}
+
+func (a *Allocator) addRef(reg mir.VReg, r ref) {
+	v, index := &a.values[reg], int32(len(a.refs))
+	if v.def == 0 {
+		a.undefined(reg)
+	}
+	a.refs = append(a.refs, r)
+	if v.last == 0 {
+		v.next = index
+	} else {
+		a.refs[v.last].next = index
+	}
+	v.last = index
+}
+
+// addLoad counts one more value from start up to end. The loads are differences until the plan sums them.
+func (a *Allocator) addLoad(class mir.Class, start, end position) {
+	file := a.classes[class].file % maxFiles
+	a.points[start].load[file]++
+	a.points[end].load[file]--
+}
+
+func (a *Allocator) recipe(reg mir.VReg) *mir.Inst { return &a.f.Recipes[a.f.VRegs[reg].Recipe-1] }

@@ -1,0 +1,172 @@
+package regalloc
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/mir"
+)
+
+// web is a set of values of one class whose lifetimes do not overlap.
+type web struct {
+	// first and last are the ends of the list of its ranges, which is in order.
+	first, last int32
+	// hint is the unit that its fixed operands ask for most, by a lead of hintWeight.
+	hintWeight float32
+	// slot is one more than its spill slot, or zero, and bytes is the size that it needs.
+	slot  mir.SlotID
+	bytes int32
+	// homes lists the homes that it has in single loops, if it has no home for its whole life.
+	homes mir.Span
+	// latest is the unit that the scan last gave to one of its values.
+	home, hint, latest mir.Unit
+	// planned says that it crosses a block's end or a call.
+	planned bool
+}
+
+const noUnit mir.Unit = 0xff
+
+// suggest casts a vote for the web's hint.
+func (w *web) suggest(unit mir.Unit, weight float32) {
+	switch {
+	case unit == w.hint:
+		w.hintWeight += weight
+	case weight > w.hintWeight:
+		w.hint, w.hintWeight = unit, weight
+	}
+}
+
+// tie is a definition and the use that shares its unit, as indexes in Func.Operands.
+type tie struct {
+	def, use   int32
+	commutable bool
+}
+
+// copyEdge is an edge that has arguments.
+type copyEdge struct {
+	pred
+	to int32
+}
+
+func (a *Allocator) webOf(reg mir.VReg) *web { return &a.webs[a.values[reg].web] }
+
+// buildWebs joins parameters with their arguments, hottest first, and then tied operands.
+func (a *Allocator) buildWebs() {
+	f := a.f
+	for i := range a.blocks {
+		if b := &a.blocks[i]; f.Blocks[b.id].Params.Len() > 0 {
+			for _, p := range a.predsOf(b) {
+				a.copies = append(a.copies, copyEdge{p, int32(i)})
+			}
+		}
+	}
+	slices.SortFunc(a.copies, func(x, y copyEdge) int {
+		if x.weight != y.weight {
+			return cmp.Compare(y.weight, x.weight)
+		}
+		return int(x.edge - y.edge)
+	})
+	for _, c := range a.copies {
+		to, args := &a.blocks[c.to], f.List(f.Edges[c.edge].Args)
+		for i, param := range f.List(f.Blocks[to.id].Params) {
+			arg := a.values[args[i]].same
+			if p := &a.values[param]; p.last != 0 && a.values[arg].origin != arbitrary && !a.join(param, arg) {
+				a.ranges[p.ranges.Start].benefit += c.weight
+				if v := &a.values[arg]; v.origin < floating {
+					a.rangeAt(v, a.blocks[c.from].end-1).benefit += c.weight
+				}
+			}
+		}
+	}
+	for _, t := range a.ties {
+		a.joinTie(t)
+	}
+	for i := range a.values {
+		a.values[i].web = a.leader(mir.VReg(i))
+	}
+}
+
+func (a *Allocator) joinTie(t tie) {
+	def, use := a.f.Operands[t.def].VReg(), &a.f.Operands[t.use]
+	if use.Flags&mir.Undefined != 0 {
+		return
+	}
+	first := a.original(use)
+	if !t.commutable || !reads(&a.f.Operands[t.use+1]) {
+		a.join(def, first)
+		return
+	}
+	// Follow the operand that comes from afar, so that an accumulator stays in one unit.
+	second := a.original(&a.f.Operands[t.use+1])
+	x, y, result := a.leader(first), a.leader(second), a.leader(def)
+	if y == result || x != result && a.webs[y].planned && !a.webs[x].planned {
+		first, second = second, first
+	}
+	if !a.join(def, first) {
+		a.join(def, second)
+	}
+}
+
+func (a *Allocator) leader(reg mir.VReg) mir.VReg {
+	for values := a.values; values[reg].web != reg; reg = values[reg].web {
+		values[reg].web = values[values[reg].web].web
+	}
+	return reg
+}
+
+// join puts two values in one web if it can, and reports whether they are in one.
+func (a *Allocator) join(x, y mir.VReg) bool {
+	vx, vy := &a.values[x], &a.values[y]
+	// A second return from a call may need a value whose lifetime seems to be over.
+	if vx.origin != stored || vy.origin != stored || vx.class != vy.class || a.f.Frame.ReturnsTwice {
+		return false
+	}
+	x, y = a.leader(x), a.leader(y)
+	if x == y {
+		return true
+	}
+	if a.ranges[a.webs[y].first].start < a.ranges[a.webs[x].first].start {
+		x, y = y, x
+	}
+	early, late := &a.webs[x], &a.webs[y]
+	switch {
+	case a.ranges[early.last].end <= a.ranges[late.first].start:
+		a.ranges[early.last].next, early.last = late.first, late.last
+	case a.budget > 0 && a.disjoint(early.first, late.first):
+		a.interleave(early, late)
+	default:
+		return false
+	}
+	a.values[y].web, late.first = x, 0
+	early.planned, early.bytes = early.planned || late.planned, max(early.bytes, late.bytes)
+	early.suggest(late.hint, late.hintWeight)
+	return true
+}
+
+func (a *Allocator) disjoint(i, j int32) bool {
+	for ; i != 0 && j != 0; a.budget-- {
+		switch x, y := &a.ranges[i], &a.ranges[j]; {
+		case x.end <= y.start:
+			i = x.next
+		case y.end <= x.start:
+			j = y.next
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// interleave merges the ranges of late into those of early, which starts first.
+func (a *Allocator) interleave(early, late *web) {
+	for i, j := early.first, late.first; j != 0; {
+		r := &a.ranges[i]
+		if r.next == 0 || a.ranges[j].start < a.ranges[r.next].start {
+			r.next, j = j, r.next
+		}
+		i = r.next
+	}
+	if a.ranges[late.last].start > a.ranges[early.last].start {
+		early.last = late.last
+	}
+}
