@@ -13,8 +13,6 @@ import (
 	"github.com/lathe-ir/lathe/tablegen"
 )
 
-const builtinName = "<built-in>"
-
 // Includes finds the embedded description's files, X86.td among them.
 func Includes() tablegen.Resolver {
 	return tablegen.FirstOf(tablegen.FS(td.Files), describe.Vocabulary())
@@ -22,22 +20,17 @@ func Includes() tablegen.Resolver {
 
 // Builtin reads the whole embedded description. The isa package holds the result.
 func Builtin() (*describe.Description, error) {
-	return load(nil, Includes(), tablegen.Source{Name: builtinName, Text: `include "Builtin.td"`})
+	return load(nil, Includes(), tablegen.Source{Name: "<built-in>", Text: `include "Builtin.td"`})
 }
 
 // Extend reads extensions, and layers them over the built-in set. Files that they
 // include are sought among the embedded ones only if user does not find them.
 func Extend(builtin *mc.Set, user tablegen.Resolver, sources ...tablegen.Source) (*describe.Description, error) {
-	embedded := Includes()
-	include := func(name, from string) (tablegen.Source, error) {
-		// A user's file must not take the place of one that the vocabulary includes.
-		if _, err := embedded(from, ""); err == nil || from == builtinName {
-			return embedded(name, from)
-		}
-		return tablegen.FirstOf(user, embedded)(name, from)
+	vocabulary, err := Includes()("X86.td", "")
+	if err != nil {
+		return nil, err
 	}
-	vocabulary := tablegen.Source{Name: builtinName, Text: `include "X86.td"`}
-	return load(builtin, include, append([]tablegen.Source{vocabulary}, sources...)...)
+	return load(builtin, tablegen.FirstOf(user, Includes()), append([]tablegen.Source{vocabulary}, sources...)...)
 }
 
 func load(base *mc.Set, include tablegen.Resolver, sources ...tablegen.Source) (*describe.Description, error) {

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/target/x86/listing"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+func mcCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "mc",
+		Usage:     "disassemble machine code, and show its encodings and operand types",
+		ArgsUsage: "[FILE]",
+		Description: "Examples:\n   echo 0x0f 0x58 0x07 | lathe mc --disassemble --show-types\n" +
+			"   lathe mc --output-asm-variant=1 prog.o",
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "disassemble", Usage: "read bytes written as text, such as 0x90 (an ELF file needs no flag)"},
+			&cli.BoolFlag{Name: "show-encoding", Usage: "show each instruction's bytes"},
+			&cli.BoolFlag{Name: "show-types", Usage: "show each operand's data type and role"},
+			&cli.Uint8Flag{Name: "output-asm-variant", Usage: "print syntax `N`: 0 for AT&T, 1 for Intel", Validator: validDialect},
+			&cli.BoolFlag{Name: "print-imm-hex", Usage: "print numbers in hexadecimal"},
+			&cli.StringFlag{Name: "triple", Usage: "the target `TRIPLE`"},
+			&cli.StringFlag{Name: "o", Value: standardStream, Usage: "write to `FILE`", TakesFile: true},
+		},
+		Action: runMC,
+	}
+}
+
+func validDialect(n uint8) error {
+	if n > 1 {
+		return errors.New("it is 0 for AT&T or 1 for Intel")
+	}
+	return nil
+}
+
+func runMC(ctx context.Context, cmd *cli.Command) error {
+	target, err := lathe.Target{Triple: cmd.String("triple")}.MachineCode()
+	if err != nil {
+		return err
+	}
+	in, err := soleInput(cmd)
+	if err != nil {
+		return err
+	}
+	options := listing.Options{
+		Set: target.Set(), Dialect: mc.Dialect(cmd.Uint8("output-asm-variant")), Hex: cmd.Bool("print-imm-hex"),
+		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"),
+	}
+	var undecoded error
+	err = writeOutput(cmd.String("o"), func(w io.Writer) (err error) {
+		switch {
+		case listing.IsELF(in.data):
+			return options.ELF(ctx, w, in.name, in.data)
+		case cmd.Bool("disassemble"):
+			undecoded, err = options.Bytes(w, in.name, in.data)
+			return err
+		}
+		return errors.New(in.name + " is not an ELF file: add --disassemble to read bytes written as text")
+	}, in)
+	return cmp.Or(err, undecoded)
+}

@@ -1,0 +1,205 @@
+package listing
+
+import (
+	"bytes"
+	"context"
+	"debug/elf"
+	"fmt"
+	"io"
+	"runtime"
+	"sort"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lathe-ir/lathe/internal/target/x86/decode"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// IsELF reports whether data starts as an ELF file does.
+func IsELF(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+
+// batchBytes is about how much code a worker lists before it waits for its turn to write.
+const batchBytes = 32 << 10
+
+// batch is the code of some consecutive symbols of a section.
+type batch struct {
+	section    *section
+	first, end int
+	turn, done chan struct{} // closed when it may write, and when it has
+}
+
+// ELF disassembles the code of an object, executable or shared library. Decoding
+// starts afresh at each symbol, and bytes that do not decode are listed as <unknown>.
+func (o *Options) ELF(ctx context.Context, w io.Writer, name string, data []byte) error {
+	decoder := decode.New(o.Set)
+	file, err := readObject(data, decoder)
+	if err != nil {
+		return fmt.Errorf("%s: error: %w", name, err)
+	}
+	if _, err := fmt.Fprintf(w, "\n%s:\tfile format elf64-x86-64\n", name); err != nil {
+		return err
+	}
+	batches := file.batches()
+	group, ctx := errgroup.WithContext(ctx)
+	for range runtime.GOMAXPROCS(0) {
+		group.Go(func() error {
+			l := newLister(ctx, o, file, decoder, w)
+			for b := range batches {
+				if err := l.list(b); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (o *object) batches() <-chan batch {
+	var list []batch
+	turn := make(chan struct{})
+	close(turn)
+	for _, s := range o.sections {
+		for first := 0; s != nil && s.code != nil && first < len(s.symbols); {
+			end := first + 1
+			for end < len(s.symbols) && s.symbols[end].address-s.symbols[first].address < batchBytes {
+				end++
+			}
+			done := make(chan struct{})
+			list = append(list, batch{s, first, end, turn, done})
+			first, turn = end, done
+		}
+	}
+	queue := make(chan batch, len(list))
+	for _, b := range list {
+		queue <- b
+	}
+	close(queue)
+	return queue
+}
+
+// lister is one worker.
+type lister struct {
+	*Options
+	ctx     context.Context
+	file    *object
+	decoder *decode.Decoder
+	w       io.Writer
+	printer syntax.Printer
+	batch   batch
+	end     uint64 // the address after the current instruction
+	in      mc.Inst
+	text    []byte
+}
+
+func newLister(ctx context.Context, o *Options, file *object, decoder *decode.Decoder, w io.Writer) *lister {
+	l := &lister{Options: o, ctx: ctx, file: file, decoder: decoder, w: w}
+	l.printer = syntax.Printer{Dialect: o.Dialect, Hex: true, Target: l.appendTarget}
+	return l
+}
+
+func (l *lister) list(b batch) error {
+	l.batch = b
+	s := b.section
+	if b.first == 0 {
+		l.text = fmt.Appendf(l.text, "\nDisassembly of section %s:\n", s.name)
+	}
+	for i := b.first; i < b.end; i++ {
+		start, end := s.symbols[i].address, s.address+s.size
+		if i+1 < len(s.symbols) {
+			end = s.symbols[i+1].address
+		}
+		l.text = fmt.Appendf(l.text, "\n%016x <%s>:\n", start, s.symbols[i].name)
+		if err := l.listRange(start, end); err != nil {
+			return err
+		}
+	}
+	if err := l.flush(); err != nil {
+		return err
+	}
+	close(b.done)
+	return nil
+}
+
+// flush waits until the earlier batches have been written, and writes the text.
+func (l *lister) flush() error {
+	select {
+	case <-l.batch.turn:
+	case <-l.ctx.Done():
+	}
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
+	_, err := l.w.Write(l.text)
+	l.text = l.text[:0]
+	return err
+}
+
+func (l *lister) listRange(address, end uint64) error {
+	const maxText = 8 << 20 // a stripped file's code may all be one range
+	s := l.batch.section
+	relocations := s.relocations[sort.Search(len(s.relocations), func(i int) bool { return s.relocations[i].address >= address }):]
+	for ; address < end; address = l.end {
+		l.appendInstruction(address, s.code[address-s.address:end-s.address])
+		for ; len(relocations) > 0 && relocations[0].address < l.end; relocations = relocations[1:] {
+			r := relocations[0]
+			l.text = fmt.Appendf(l.text, "\t\t%016x:  %v\t%s", r.address, r.kind, r.target)
+			if r.addend != 0 {
+				l.text = fmt.Appendf(l.text, "%+#x", r.addend)
+			}
+			l.text = append(l.text, '\n')
+		}
+		if len(l.text) > maxText {
+			if err := l.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *lister) appendInstruction(address uint64, code []byte) {
+	const addressWidth, textColumn, padding = 8, 39, "                                        "
+	in := &l.in
+	length, err := next(l.decoder, code, in)
+	l.end = address + uint64(length)
+
+	var digits [16]byte
+	hex := strconv.AppendUint(digits[:0], address, 16)
+	start := len(l.text)
+	text := append(append(append(l.text, padding[:max(0, addressWidth-len(hex))]...), hex...), ':')
+	for _, b := range code[:length] {
+		text = append(text, ' ', hexDigits[b>>4], hexDigits[b&15])
+	}
+	text = append(text, padding[:max(0, textColumn-(len(text)-start))]...)
+	if err != nil {
+		l.text = append(text, "\t<unknown>\n"...)
+		return
+	}
+	start = len(text)
+	text = l.printer.Append(append(text, '\t'), in)
+	for i := range in.NumOperands() {
+		if o := in.Operand(i); o.Reg() == isa.RIP {
+			text = l.appendTarget(startComment(text, start), o.Imm())
+		}
+	}
+	l.text = append(l.appendTypes(text, start, &l.printer, in), '\n')
+}
+
+// appendTarget appends the address that is a distance from the current instruction's end, and its name.
+func (l *lister) appendTarget(dst []byte, distance int64) []byte {
+	address := l.end + uint64(distance)
+	dst = strconv.AppendUint(append(dst, "0x"...), address, 16)
+	sym, ok := l.file.symbolAt(address, l.batch.section)
+	if !ok {
+		return dst
+	}
+	dst = append(append(dst, " <"...), sym.name...)
+	if address != sym.address {
+		dst = strconv.AppendUint(append(dst, "+0x"...), address-sym.address, 16)
+	}
+	return append(dst, '>')
+}

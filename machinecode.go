@@ -1,0 +1,74 @@
+package lathe
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/target/x86/backend"
+	"github.com/lathe-ir/lathe/internal/target/x86/decode"
+	"github.com/lathe-ir/lathe/internal/target/x86/encode"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// MachineCode decodes, encodes and prints the instructions of one target. Many
+// goroutines may share it.
+type MachineCode struct {
+	set     *mc.Set
+	decoder func() *decode.Decoder
+}
+
+// MachineCode returns the target's machine-code layer. It knows every described
+// instruction, whatever the target's CPU and features.
+func (t Target) MachineCode() (*MachineCode, error) {
+	if triple := t.triple(new(ir.Module)); !backend.Supports(triple) {
+		return nil, fmt.Errorf("there is machine code only for %s, not for %q", defaultTriple, triple)
+	}
+	set := &isa.Set
+	return &MachineCode{set, sync.OnceValue(func() *decode.Decoder { return decode.New(set) })}, nil
+}
+
+// Set returns the target's instructions, registers and features.
+func (m *MachineCode) Set() *mc.Set { return m.set }
+
+// Decode fills in with the instruction at the start of code, and returns its length.
+// A branch's target is an immediate: the distance from the instruction's end.
+//
+// If the bytes are not a known instruction, it returns an error and how many of them to skip.
+func (m *MachineCode) Decode(code []byte, in *mc.Inst) (length int, err error) {
+	layout, err := m.decoder().Decode(code, in)
+	return layout.Length, err
+}
+
+// Encode appends the instruction's bytes to code. Its operands may name no symbol or label.
+func (m *MachineCode) Encode(code []byte, in *mc.Inst) ([]byte, error) {
+	if err := m.check(in); err != nil {
+		return code, err
+	}
+	longer, fields, err := encode.Append(code, in)
+	if err == nil && fields != (encode.Fields{}) {
+		return code, fmt.Errorf("cannot encode %s: it names a symbol or label", in.Name())
+	}
+	return longer, err
+}
+
+// Text returns the instruction in assembly syntax. For x86, dialect 0 is AT&T's and 1 is Intel's.
+func (m *MachineCode) Text(in *mc.Inst, dialect mc.Dialect) (string, error) {
+	if dialect > isa.Intel {
+		return "", fmt.Errorf("there is no dialect %d", dialect)
+	}
+	if err := m.check(in); err != nil {
+		return "", err
+	}
+	return string((&syntax.Printer{Dialect: dialect}).Append(nil, in)), nil
+}
+
+func (m *MachineCode) check(in *mc.Inst) error {
+	if in.Set() != m.set {
+		return errors.New("the instruction is not one of this target's")
+	}
+	return in.Check()
+}
