@@ -14,6 +14,9 @@ type machine struct {
 	// have spare copies and constants, which may be overwritten without a thought.
 	filled, held mir.UnitSet
 
+	// shunned is the callee-saved units in a frameless block, and otherwise none.
+	shunned mir.UnitSet
+
 	block *block
 	at    position
 	// source is the current instruction's Origin, for what is inserted before it.
@@ -106,8 +109,14 @@ func (a *Allocator) home(v *value) mir.Unit {
 			return h.unit
 		}
 	}
+	if a.shunned.Has(w.home) {
+		return noUnit
+	}
 	return w.home
 }
+
+// paid returns the units that cost nothing more to write here.
+func (a *Allocator) paid() mir.UnitSet { return (^a.unpaid | a.f.Written) &^ a.shunned }
 
 // openHome returns a value's home if it is among allowed, and free or easily freed. Otherwise it
 // returns noUnit.
@@ -152,7 +161,7 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 			taken, wanted = taken|p.claimed|p.damaged, wanted|p.wanted
 		}
 	}
-	free = prefer(free, ^a.unpaid|a.f.Written)
+	free = prefer(free, a.paid())
 	free = prefer(free, ^taken)
 	if w.planned {
 		free = prefer(free, only(w.latest))
@@ -220,7 +229,7 @@ func (a *Allocator) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 	if home := a.home(v); free.Has(home) {
 		return home
 	}
-	if a.nextUse(v) >= a.block.end {
+	if a.nextUse(v) >= a.block.end && !a.block.frameless {
 		// It would be in another's way before it is of use.
 		if free &^= a.points[a.block.end-1].claimed; free == 0 || !v.dirty && a.home(v) == noUnit {
 			return noUnit

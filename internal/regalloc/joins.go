@@ -67,6 +67,9 @@ func (a *Allocator) enter(index int32) {
 				a.release(v)
 			}
 		}
+		if a.blocks[preds[0].from].frameless && !b.frameless {
+			a.goHome(a.held)
+		}
 		return
 	}
 
@@ -175,6 +178,7 @@ const (
 
 // enterJoin keeps in registers what mostly arrives in them, or is about to be used.
 func (a *Allocator) enterJoin(total float32) {
+	firstFramed := a.blocks[a.predsOf(a.block)[0].from].frameless && !a.block.frameless
 	waiting := false
 	for i := range a.votes {
 		vote := &a.votes[i]
@@ -187,9 +191,9 @@ func (a *Allocator) enterJoin(total float32) {
 			share = housedShare / 2
 		}
 		switch {
-		case vote.weight < share*total:
+		case vote.weight < share*total && !a.block.frameless:
 			vote.weight = 0
-		case vote.atHome && (^a.held).Has(home):
+		case (vote.atHome || firstFramed) && (^a.held).Has(home):
 			a.attach(home, vote.value)
 		default:
 			waiting = true
@@ -199,7 +203,7 @@ func (a *Allocator) enterJoin(total float32) {
 		return
 	}
 	for _, vote := range a.votes {
-		if v := &a.values[vote.value]; vote.weight != 0 && v.where == 0 && (^a.held).Has(vote.unit) {
+		if v := &a.values[vote.value]; vote.weight != 0 && v.where == 0 && (^(a.held | a.shunned)).Has(vote.unit) {
 			a.attach(vote.unit, vote.value)
 		}
 	}
@@ -223,7 +227,7 @@ func (a *Allocator) enterLoop(l *loop) {
 		for _, vote := range a.votes {
 			v := &a.values[vote.value]
 			class := &a.classes[v.class]
-			spare := class.units &^ (a.held | l.claimed | l.damaged)
+			spare := class.units &^ (a.held | l.claimed | l.damaged | a.shunned)
 			if v.where != 0 || vote.unit == noUnit || spare == 0 || load[class.file] >= class.size {
 				continue
 			}
@@ -232,7 +236,7 @@ func (a *Allocator) enterLoop(l *loop) {
 				if !mayMove || !vote.dirty {
 					continue
 				}
-				unit = class.first(prefer(prefer(spare, only(a.home(v))), ^a.unpaid|a.f.Written))
+				unit = class.first(prefer(prefer(spare, only(a.home(v))), a.paid()))
 			}
 			a.attach(unit, vote.value)
 			load[class.file]++

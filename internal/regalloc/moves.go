@@ -167,7 +167,7 @@ func (a *Allocator) scratch(reg mir.VReg) mir.Unit {
 			free &^= only(unit)
 		}
 	}
-	return class.first(prefer(free, ^a.unpaid|a.f.Written))
+	return class.first(prefer(free, a.paid()))
 }
 
 // borrow frees a unit by saving its contents in a temporary slot.

@@ -23,7 +23,8 @@
 // state, a join takes the state that its hot edges bring, and a loop starts with the plan's
 // (joins.go). The edges then get the moves that make up the difference (moves.go). So a cold path
 // pays for its own calls and pressure. Last, each evicted value's stores stay where it was evicted,
-// or give way to one store that runs less often (spills.go).
+// or give way to one store that runs less often (spills.go). Early exits are kept clear of
+// callee-saved units and slots (wrap.go).
 //
 // The checker (check.go) shares none of this. It compares the result with the input.
 package regalloc
@@ -77,8 +78,8 @@ type Allocator struct {
 	added []mir.Operand
 }
 
-// The budget for a function is a base and a share for each point.
-const baseBudget, budgetPerPoint = 1 << 20, 400
+// The budget for a pass is a base and a share for each instruction.
+const baseBudget, budgetPerInst = 1 << 20, 400
 
 // Run allocates f, whose control flow is g. After an error f is of no use.
 func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
@@ -93,10 +94,12 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 		(*Allocator).findLifetimes,
 		(*Allocator).buildWebs,
 		(*Allocator).plan,
+		(*Allocator).findFrameless,
 		(*Allocator).scan,
 		(*Allocator).placeStores,
 		(*Allocator).assemble,
 	} {
+		a.budget = baseBudget + budgetPerInst*len(f.Insts)
 		if pass(a); a.err != nil {
 			return a.err
 		}

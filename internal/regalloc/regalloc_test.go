@@ -305,3 +305,29 @@ func BenchmarkHugeFunctions(bench *testing.B) {
 		})
 	}
 }
+
+func TestEarlyExitNeedsNoFrame(t *testing.T) {
+	b := newBuilder()
+	result := b.integer()
+	slow, done := b.newBlock(), b.newBlock(result)
+	b.start(0)
+	regs := b.produce(3)
+	b.branch(b.edge(slow, 0.1), b.edge(done, 0.9, regs[0]))
+	b.start(slow)
+	b.call()
+	b.consume(regs...)
+	b.jump(b.edge(done, 1, regs[0]))
+	b.start(done)
+	b.consume(result, regs[1], regs[2])
+	b.exit()
+	b.allocate(t, new(Allocator))
+	b.expect(t, 0)
+	b.expect(t, done)
+	for _, id := range []mir.BlockID{0, done} {
+		for _, inst := range b.InstsIn(b.Blocks[id].Insts) {
+			if slices.ContainsFunc(b.OperandsOf(&inst), func(o mir.Operand) bool { return o.IsReg() && calleeSaved.Has(o.Unit) }) {
+				t.Fatalf("b%d uses a callee-saved unit\n%s", id, b)
+			}
+		}
+	}
+}

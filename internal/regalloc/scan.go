@@ -7,10 +7,13 @@ func (a *Allocator) scan() {
 	f := a.f
 	f.Written, a.filled, a.held = 0, 0, 0
 	a.code, a.edgeCode, a.added, a.saved = a.code[:0], a.edgeCode[:0], a.added[:0], a.saved[:0]
-	a.spiller.reset()
+	a.resetSpills()
 	for i := range a.blocks {
 		b := &a.blocks[i]
 		a.block, a.at = b, b.entry
+		if a.shunned = 0; b.frameless {
+			a.shunned = f.CalleeSaved
+		}
 		b.code.Start, b.body, b.terminator = int32(len(a.code)), int32(len(a.code)), -1
 		a.enter(int32(i))
 		insts := f.InstsIn(f.Blocks[b.id].Insts)

@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -44,7 +45,7 @@ type sharedSlot struct {
 	until position
 }
 
-func (s *spiller) reset() {
+func (s *spiller) resetSpills() {
 	s.spills, s.evictions, s.lateStores = s.spills[:0], s.evictions[:0], s.lateStores[:0]
 	s.shared, s.temps = s.shared[:0], s.temps[:0]
 }
@@ -139,6 +140,9 @@ func (a *Allocator) placeStores() {
 		s := &a.spills[i]
 		v := &a.values[s.value]
 		before, unit, weight := v.born, v.bornIn, a.blockAt(v.def).weight
+		if a.blockAt(v.def).frameless {
+			weight = math.MaxFloat32
+		}
 		if weight > s.coldest {
 			if b, in := a.coldestDominator(s); b != nil && b.weight < weight {
 				before, unit, weight = b.body, in, b.weight
@@ -166,11 +170,11 @@ func (a *Allocator) coldestDominator(s *spill) (best *block, unit mir.Unit) {
 	top := a.blockAt(a.values[s.value].def).id
 	id, e := a.blocks[a.evictions[s.latest-1].block].id, s.latest
 	for ; id != top && a.budget > 0; id = tree.Parent(id) {
-		a.budget -= 4
+		a.budget -= linkCost
 		for e != 0 && tree.Dominates(id, a.blocks[a.evictions[e-1].block].id) {
 			e = a.evictions[e-1].previous
 		}
-		if b := &a.blocks[forest.Index(id)]; e == 0 && (best == nil || b.weight < best.weight) {
+		if b := &a.blocks[forest.Index(id)]; e == 0 && !b.frameless && (best == nil || b.weight < best.weight) {
 			for _, h := range a.holdings(b.in) {
 				if h.value == s.value {
 					best, unit = b, h.unit

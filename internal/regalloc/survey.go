@@ -31,6 +31,9 @@ type block struct {
 	preds      mir.Span
 	weight     float32
 	header     bool
+	// usesFrame says that it makes a call or names a slot, and frameless that it should do without
+	// the frame: see findFrameless.
+	usesFrame, frameless bool
 
 	// The scan fills in the rest. Of the block's code, body is the first place that can take a store.
 	code             mir.Span
@@ -138,7 +141,6 @@ func (a *Allocator) layOut() {
 	}
 	a.points = graph.Sized(a.points, int(at)+1)
 	clear(a.points)
-	a.budget = baseBudget + budgetPerPoint*int(at)
 
 	a.loops = graph.Sized(a.loops, len(forest.All))
 	for id, l := range forest.All {
@@ -271,6 +273,10 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
 		case mir.KindClobbers:
 			p.damaged |= a.f.Clobbers[o.Value]
 			p.clobbers, p.constrained = o.Value+1, true
+			b.usesFrame = b.usesFrame || inst.Flags&(mir.Call|mir.Exit) == mir.Call
+		case mir.KindSlot:
+			b.usesFrame = b.usesFrame || o.Flags&mir.InAddress != 0
+			continue
 		default:
 			continue
 		}

@@ -143,8 +143,11 @@ func (a *Allocator) join(x, y mir.VReg) bool {
 	return true
 }
 
+// linkCost is what following a link costs of the budget, where looking at a point costs one.
+const linkCost = 8
+
 func (a *Allocator) disjoint(i, j int32) bool {
-	for ; i != 0 && j != 0; a.budget-- {
+	for ; i != 0 && j != 0; a.budget -= linkCost {
 		switch x, y := &a.ranges[i], &a.ranges[j]; {
 		case x.end <= y.start:
 			i = x.next
