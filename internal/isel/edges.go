@@ -67,7 +67,6 @@ func (s *Selector) Jump(edge mir.EdgeID) { s.EmitRaw(mir.OpJump, mir.Terminator,
 // Connect gives every edge its arguments, once all blocks are selected.
 func (s *Selector) Connect() {
 	f := s.Func
-	s.block = graph.None
 	s.incoming = graph.Sized(s.incoming, len(s.blocks))
 	for i, block := range s.Body.Blocks() {
 		state := s.blocks[i]
@@ -135,7 +134,7 @@ func (s *Selector) dropBypassedBlocks() {
 		edge.From, edge.To = renumbered[edge.From], renumbered[edge.To]
 	}
 	for i := range f.Labels {
-		f.Labels[i].Block = renumbered[f.Labels[i].Block]
+		f.Labels[i].Block = max(renumbered[f.Labels[i].Block], 0)
 	}
 	for i := range f.Refs {
 		if ref := &f.Refs[i]; ref.Kind == mir.RefBlock {

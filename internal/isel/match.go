@@ -307,3 +307,29 @@ func (s *Selector) operandFor(arg *Arg) mir.Operand {
 	}
 	return s.Use(arg.value)
 }
+
+// HasPattern reports whether a pattern covers every call of an intrinsic, on a processor with those features.
+func (s *Selector) HasPattern(callee *ir.Function, features mc.Features) bool {
+	signature := callee.FunctionType()
+	typ := TypeOf(signature.Result())
+	if typ == 0 && len(signature.Params()) > 0 {
+		typ = TypeOf(signature.Params()[0])
+	}
+	for _, p := range s.Patterns.Candidates(s.Patterns.Lookup(callee.BaseName()), typ) {
+		if features.HasAll(p.Needs) && !features.HasAny(p.Shuns) && takesAny(s.Patterns.Nodes[p.Nodes.Start+1:p.Nodes.End], signature.Params()) {
+			return true
+		}
+	}
+	return false
+}
+
+// takesAny reports whether the operands of a pattern's root are leaves of the parameters' types.
+func takesAny(operands []pattern.Node, params []*ir.Type) bool {
+	for i, node := range operands {
+		if node.Kind == pattern.Operation || i >= len(params) ||
+			node.Kind != pattern.Address && node.Type != 0 && node.Type != TypeOf(params[i]) {
+			return false
+		}
+	}
+	return true
+}

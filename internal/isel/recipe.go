@@ -78,9 +78,6 @@ const mostHoisted = 24
 
 // preheader returns the block, not yet selected, that ends before the current loop starts.
 func (s *Selector) preheader() int32 {
-	if s.block == graph.None {
-		return graph.None
-	}
 	id := s.Loops.Of(s.block)
 	loop := &s.Loops.All[id]
 	if id == graph.NoLoop || loop.Irreducible || loop.End-loop.Start > maxHoistingLoop {

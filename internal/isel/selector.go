@@ -204,3 +204,6 @@ func (s *Selector) startEdges() {
 // BlockIndex returns the index of the IR block being selected.
 func (s *Selector) BlockIndex() int32 { return s.block }
 
+
+// BlockOf returns the machine block that an IR block starts with: the entry, if it is unreachable.
+func (s *Selector) BlockOf(block *ir.Block) mir.BlockID { return s.blocks[block.Index()].id }

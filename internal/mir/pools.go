@@ -22,6 +22,8 @@ type Pools struct {
 	TableEdges []EdgeID
 	// Labels gives the block at which each of the function's address-taken labels stands.
 	Labels []Label
+	// Asms are the inline assembly statements.
+	Asms []Asm
 	// Exceptions is empty unless the function has an invoke.
 	Exceptions Exceptions
 }
@@ -70,7 +72,7 @@ func (p *Pools) emptied() Pools {
 	return Pools{
 		WideImms: p.WideImms[:0], Refs: p.Refs[:0], Clobbers: p.Clobbers[:0], Externals: p.Externals[:0],
 		Constants: p.Constants[:0], ConstantBytes: p.ConstantBytes[:0],
-		JumpTables: p.JumpTables[:0], TableEdges: p.TableEdges[:0], Labels: p.Labels[:0],
+		JumpTables: p.JumpTables[:0], TableEdges: p.TableEdges[:0], Labels: p.Labels[:0], Asms: p.Asms[:0],
 		Exceptions: p.Exceptions.emptied(),
 	}
 }

@@ -13,3 +13,6 @@ include "ScalarFloat.td"
 include "MMX.td"
 include "Packed.td"
 include "Pseudos.td"
+
+include "SelectInteger.td"
+include "SelectFloat.td"

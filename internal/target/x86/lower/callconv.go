@@ -1,0 +1,237 @@
+package lower
+
+import (
+	"github.com/lathe-ir/lathe/internal/isel"
+	"github.com/lathe-ir/lathe/internal/legalize"
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/target/x86/machine"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// convention is a calling convention. All pass floats and vectors in the first eight vector registers.
+type convention struct {
+	integers []mir.Unit
+	// saved is the units that the callee preserves, unless it returns a result in them.
+	saved mir.UnitSet
+}
+
+const (
+	vectorArguments = 8
+	wordSize        = 8
+
+	systemVSaved mir.UnitSet = 1<<machine.RBX | 1<<machine.RBP | 0xf<<machine.R12
+	mostSaved                = machine.GeneralUnits &^ (1<<machine.R11 | 1<<machine.RSP)
+)
+
+var (
+	systemVIntegers = []mir.Unit{machine.RDI, machine.RSI, machine.RDX, machine.RCX, machine.R8, machine.R9}
+	integerResults  = [...]mir.Unit{machine.RAX, machine.RDX, machine.RCX}
+
+	systemV      = convention{systemVIntegers, systemVSaved}
+	preserveMost = convention{systemVIntegers, mostSaved}
+	cold         = convention{systemVIntegers, (mostSaved|1<<machine.R11)&^(1<<machine.RAX) | machine.VectorUnits}
+	preserveNone = convention{[]mir.Unit{
+		machine.R12, machine.R13, machine.R14, machine.R15, machine.RDI, machine.RSI,
+		machine.RDX, machine.RCX, machine.R8, machine.R9, machine.R11, machine.RAX,
+	}, 1 << machine.RBP}
+)
+
+// conventionOf returns nil for a convention that is not supported.
+func conventionOf(cc ir.CallConv, variadic bool) *convention {
+	switch cc {
+	case ir.CallConvC, ir.CallConvFast, ir.CallConvSysV64:
+		return &systemV
+	case ir.CallConvPreserveMost:
+		return &preserveMost
+	case ir.CallConvCold:
+		return &cold
+	case ir.CallConvPreserveNone:
+		if variadic {
+			return &convention{systemVIntegers, preserveNone.saved}
+		}
+		return &preserveNone
+	}
+	return nil
+}
+
+// clobbersOf returns the operand for what a call destroys. No convention saves a vector register whole,
+// and a PLT entry may use R11.
+func (l *Lowerer) clobbersOf(c *convention) mir.Operand {
+	return l.Func.NewClobbers(l.Allocatable &^ (c.saved & machine.GeneralUnits &^ (1 << machine.R11)))
+}
+
+// piece is one legal part of an argument or result, and its place.
+type piece struct {
+	// owner is the argument's index, and part the index among its parts.
+	owner, part int32
+	typ         mc.Type
+	place       place
+	unit        mir.Unit
+	attributes  *ir.AttributeSet
+	// offset and size give its bytes among the stack arguments.
+	offset, size int64
+}
+
+type place uint8
+
+const (
+	inRegister place = iota
+	onStack
+	// byValue is a pointer whose target is copied to the stack.
+	byValue
+	onX87Stack
+)
+
+// assigner gives arguments their places in order.
+type assigner struct {
+	*convention
+	variadic          bool
+	integers, vectors int
+	stackSize         int64
+	stackAlign        int64
+}
+
+func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align - 1) }
+
+func (a *assigner) reserve(p *piece, size, align int64) {
+	align = max(align, wordSize)
+	p.place, p.offset, p.size = onStack, alignUp(a.stackSize, align), size
+	a.stackSize, a.stackAlign = p.offset+alignUp(size, wordSize), max(a.stackAlign, align)
+}
+
+// unsupportedParameter returns an attribute that changes how an argument is passed in a way that we lack.
+func unsupportedParameter(attributes *ir.AttributeSet) (ir.AttrKind, bool) {
+	for _, kind := range [...]ir.AttrKind{ir.AttrInAlloca, ir.AttrPreallocated, ir.AttrSwiftAsync, ir.AttrSwiftError, ir.AttrSwiftSelf} {
+		if attributes.Has(kind) {
+			return kind, true
+		}
+	}
+	return 0, false
+}
+
+// assign appends the pieces of argument number owner.
+func (l *Lowerer) assign(a *assigner, pieces []piece, owner int, typ *ir.Type, attributes *ir.AttributeSet) []piece {
+	p := piece{owner: int32(owner), typ: isel.TypeOf(typ), attributes: attributes}
+	if kind, found := unsupportedParameter(attributes); found {
+		l.refuse("the attribute %s is not supported", kind)
+	}
+	switch layout := l.options.Layout; {
+	case attributes.Has(ir.AttrByVal):
+		pointee, align := attributes.Type(ir.AttrByVal), int64(attributes.Int(ir.AttrAlign))
+		if align == 0 {
+			align = int64(layout.Align(pointee))
+		}
+		size := layout.AllocSize(pointee)
+		a.reserve(&p, max(size, 1), align)
+		p.place, p.size = byValue, size
+		return append(pieces, p)
+	case attributes.Has(ir.AttrNest):
+		p.unit = machine.R10
+		return append(pieces, p)
+	case p.typ != 0 && !typ.IsVector():
+		return append(pieces, a.placed(p))
+	case typ == ir.I128 && a.integers+2 > len(a.convention.integers):
+		// Its halves stay together, and leave a last free register to the next argument.
+		p.typ = mc.I64
+		high := p
+		high.part = 1
+		a.reserve(&p, wordSize, 2*wordSize)
+		a.reserve(&high, wordSize, wordSize)
+		return append(pieces, p, high)
+	}
+	for i, part := range l.options.Legalizer.Parts(typ) {
+		p.part, p.typ = int32(i), isel.TypeOf(part.Type)
+		pieces = append(pieces, a.placed(p))
+	}
+	return pieces
+}
+
+func isInteger(typ mc.Type) bool { return typ.Kind() == mc.KindInt && !typ.IsVector() }
+
+func (a *assigner) placed(p piece) piece {
+	size := int64(registerType(p.typ).Bytes())
+	switch {
+	case isInteger(p.typ) && a.integers < len(a.convention.integers):
+		p.unit = a.convention.integers[a.integers]
+		a.integers++
+	case !isInteger(p.typ) && p.typ != mc.F80 && a.vectors < vectorArguments && (size <= 16 || !a.variadic):
+		p.unit = machine.XMM0 + mir.Unit(a.vectors)
+		a.vectors++
+	default:
+		a.reserve(&p, size, size)
+	}
+	return p
+}
+
+// resultAssigner gives the parts of a result their registers in order.
+type resultAssigner struct{ integers, vectors, x87 int }
+
+// place reports whether there is a register left for p.
+func (a *resultAssigner) place(p *piece) bool {
+	switch {
+	case isInteger(p.typ):
+		p.unit = integerResults[a.integers%len(integerResults)]
+		a.integers++
+		return a.integers <= len(integerResults)
+	case p.typ == mc.F80:
+		p.place = onX87Stack
+		a.x87++
+		return a.x87 <= 2
+	}
+	p.unit = machine.XMM0 + mir.Unit(a.vectors)
+	a.vectors++
+	return a.vectors <= 2 || a.vectors <= 4 && p.typ.IsVector()
+}
+
+func fitsReturn(_ ir.CallConv, parts []legalize.Part) bool {
+	var a resultAssigner
+	for _, part := range parts {
+		if !a.place(&piece{typ: isel.TypeOf(part.Type)}) {
+			return false
+		}
+	}
+	return true
+}
+
+// assignResults returns the pieces of a result that fits the registers. They last until the next call.
+func (l *Lowerer) assignResults(typ *ir.Type) []piece {
+	var a resultAssigner
+	l.results = l.results[:0]
+	add := func(part *ir.Type) {
+		p := piece{part: int32(len(l.results)), typ: isel.TypeOf(part)}
+		a.place(&p)
+		l.results = append(l.results, p)
+	}
+	if isel.TypeOf(typ) != 0 && !typ.IsVector() {
+		add(typ)
+	} else if !typ.IsVoid() {
+		for _, part := range l.options.Legalizer.Parts(typ) {
+			add(part.Type)
+		}
+	}
+	return l.results
+}
+
+// pieceOf returns the value that holds one part of an argument or a returned value.
+func pieceOf(v *ir.Value, part int32) *ir.Value {
+	if legalize.InternalCall(v) == legalize.JoinParts {
+		return v.AsInstruction().Arg(int(part))
+	}
+	return v
+}
+
+// holders yields the values that stand for one part of an argument or a call's result.
+func (l *Lowerer) holders(whole *ir.Value, p *piece) func(yield func(*ir.Value) bool) {
+	return func(yield func(*ir.Value) bool) {
+		if isel.TypeOf(whole.Type()) == p.typ && (!p.typ.IsVector() || l.options.Legalizer.Parts(whole.Type())[0].Type == whole.Type()) {
+			yield(whole)
+			return
+		}
+		for reader, index := range readers(whole) {
+			if index == int(p.part) && !yield(reader) {
+				return
+			}
+		}
+	}
+}

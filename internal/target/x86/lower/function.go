@@ -1,0 +1,240 @@
+package lower
+
+import (
+	"math/bits"
+	"strconv"
+
+	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/isel"
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/machine"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// functionState is what lowering knows about the function as a whole.
+type functionState struct {
+	convention *convention
+	// arguments has placed the named arguments.
+	arguments assigner
+	// structResult is the sret argument, and hiddenResult the pointer to a result too large for registers.
+	structResult *ir.Value
+	hiddenResult mir.VReg
+	// guard and savedRegisters are one more than the slots of the stack protector and of va_start.
+	guard, savedRegisters mir.SlotID
+	// forwarded holds the argument registers that a variadic musttail call passes on unseen.
+	forwarded      []mir.Operand
+	entryAddresses []entryAddress
+	// tailCall is the latest call that a terminator has made.
+	tailCall *ir.Instruction
+	// argumentsChange says that a musttail call writes over the stack arguments.
+	argumentsChange bool
+	// connecting says that constants are now wanted as the arguments of edges.
+	connecting bool
+}
+
+func (l *Lowerer) beginFunction() {
+	fn := l.Body.Function()
+	signature := fn.FunctionType()
+	l.function = functionState{
+		convention: conventionOf(fn.CallConv, signature.IsVariadic()), entryAddresses: l.function.entryAddresses[:0],
+	}
+	l.constants.generation++
+	l.slots = graph.Filled(l.slots, l.Body.NumValues(), 0)
+	l.Func.Classes = l.files.free
+	l.Root = l.Body.Entry().First()
+	switch {
+	case l.function.convention == nil:
+		panic(refusal{fn.Errorf("the calling convention %s is not supported", fn.CallConv)})
+	case !l.has(isa.FeatureSSE2):
+		panic(refusal{fn.Errorf("code without SSE2 is not supported")})
+	case fn.Attributes.Has(ir.AttrNaked):
+		panic(refusal{fn.Errorf("naked functions are not supported")})
+	}
+	l.assignParameters(fn)
+	l.assignAllocas()
+	l.reserveStackGuard()
+}
+
+func (l *Lowerer) assignParameters(fn *ir.Function) {
+	a := assigner{convention: l.function.convention, variadic: fn.FunctionType().IsVariadic()}
+	if l.options.Legalizer.ReturnsInMemory(fn.FunctionType(), fn.CallConv) {
+		a.integers, l.function.hiddenResult = 1, l.NewVReg(mc.I64)
+	}
+	l.params = l.params[:0]
+	for i, arg := range l.Body.Args() {
+		attributes := fn.Attributes.Param(i)
+		l.params = l.assign(&a, l.params, i, arg.Type(), attributes)
+		if attributes.Has(ir.AttrSRet) {
+			l.function.structResult = arg.AsValue()
+		}
+		if attributes.Has(ir.AttrByVal) {
+			l.slots[arg.ID()] = l.incomingSlot(&l.params[len(l.params)-1]) + 1
+		}
+	}
+	l.function.arguments = a
+}
+
+func (l *Lowerer) incomingSlot(p *piece) mir.SlotID {
+	return l.Func.Frame.NewSlot(mir.Slot{Kind: mir.IncomingSlot, Offset: p.offset, Size: p.size, Align: wordSize})
+}
+
+// enterFunction emits the start of the entry block. It runs last, so it knows which arguments are used.
+func (l *Lowerer) enterFunction() {
+	received := append(l.operands[:0], l.function.forwarded...)
+	if l.function.hiddenResult != 0 {
+		received = append(received, mir.Def(l.function.hiddenResult).In(l.function.convention.integers[0]))
+	}
+	first := len(received)
+	for _, p := range l.params {
+		if p.place == inRegister && l.Wanted(l.Body.Arg(int(p.owner))) {
+			received = append(received, mir.Def(l.NewVReg(p.typ)).In(p.unit))
+		}
+	}
+	named := len(received)
+	if l.function.savedRegisters != 0 && l.function.forwarded == nil {
+		received = append(received, l.unnamedRegisters()...)
+	}
+	l.EmitRaw(mir.OpReceive, 0, received...)
+	if l.function.savedRegisters != 0 {
+		l.saveRegisters(append(l.function.forwarded, received[named:]...))
+	}
+	defs := received[first:]
+	for i := range l.params {
+		p := &l.params[i]
+		arg := l.Body.Arg(int(p.owner))
+		if !l.Wanted(arg) {
+			continue
+		}
+		switch extended := p.attributes.Has(ir.AttrZExt); {
+		case p.place == inRegister:
+			l.receive(arg, p, defs[0].VReg(), extended)
+			defs = defs[1:]
+		case p.place == byValue:
+			l.Define(arg, l.slotAddress(l.slotOf(arg)))
+		case p.typ == mc.F80:
+			l.x87At(isa.LD_F80m, mir.At(mir.InSlot(l.incomingSlot(p)), 0), mc.F80)
+			l.receiveX87(arg, p)
+		default:
+			l.receive(arg, p, l.loadParameter(p), extended)
+		}
+	}
+	l.operands = received
+	l.setStackGuard()
+	l.makeEntryAddresses()
+}
+
+func (l *Lowerer) loadParameter(p *piece) mir.VReg {
+	reg := l.loadFrom(mir.At(mir.InSlot(l.incomingSlot(p)), 0), p.typ)
+	if !l.function.argumentsChange && p.typ.Bits() >= 32 {
+		l.Remakable()
+	}
+	return reg
+}
+
+// finishFunction settles what the frame needs, now that all the code is known.
+func (l *Lowerer) finishFunction() {
+	f, fn := l.Func, l.Body.Function()
+	frame, attributes := &f.Frame, fn.Attributes.Fn()
+	l.placeOtherLabels()
+	policy := l.options.FramePointer
+	switch stated, _ := attributes.Lookup("frame-pointer"); stated {
+	case "all", "reserved":
+		policy = FramePointerAll
+	case "non-leaf", "non-leaf-no-reserve":
+		policy = FramePointerNonLeaf
+	case "none":
+		policy = FramePointerNone
+	}
+	_, frame.Realign = attributes.Lookup("stackrealign")
+	if align := attributes.Int(ir.AttrAlignStack); align != 0 {
+		frame.Realign, frame.OutgoingAlign = true, max(frame.OutgoingAlign, uint32(align))
+	}
+	frame.NoRedZone = attributes.Has(ir.AttrNoRedZone)
+	frame.ProbeInterval = l.probeInterval(attributes)
+	frame.FramePointer = frame.FramePointer || frame.Dynamic || frame.Realign || frame.OutgoingAlign > machine.StackAlign ||
+		policy == FramePointerAll || policy == FramePointerNonLeaf && frame.HasCalls
+	if frame.FramePointer || policy == FramePointerNonLeaf {
+		f.Classes = l.files.framed
+	}
+	f.CalleeSaved = l.function.convention.saved
+	if l.function.convention != &systemV {
+		if l.function.structResult != nil || l.function.hiddenResult != 0 {
+			f.CalleeSaved &^= 1 << machine.RAX
+		}
+		for _, p := range l.assignResults(fn.FunctionType().Result()) {
+			f.CalleeSaved &^= 1 << p.unit
+		}
+	}
+}
+
+func (l *Lowerer) probeInterval(attributes *ir.AttributeSet) int32 {
+	const page = 4096
+	method, asked := attributes.Lookup("probe-stack")
+	if !asked {
+		return 0
+	}
+	if method != "inline-asm" {
+		l.refuse("stack probes by a call to %q are not supported", method)
+	}
+	stated, _ := attributes.Lookup("stack-probe-size")
+	if size, err := strconv.ParseUint(stated, 0, 31); err == nil && size >= machine.StackAlign {
+		return min(page, 1<<(bits.Len64(size)-1))
+	}
+	return page
+}
+
+// stackGuardOffset is where glibc and musl keep the stack protector's value in the thread's block.
+const stackGuardOffset = 0x28
+
+// reserveStackGuard protects at least the functions that LLVM would.
+func (l *Lowerer) reserveStackGuard() {
+	attributes := l.Body.Function().Attributes
+	strong := attributes.Has(ir.AttrStackProtectStrong)
+	needed := attributes.Has(ir.AttrStackProtectReq)
+	if !needed && (strong || attributes.Has(ir.AttrStackProtect)) {
+		for inst := range l.Body.Instructions() {
+			if inst.Opcode() == ir.OpAlloca && inst.HasUses() {
+				count, _ := inst.Operand(0).IntValue()
+				needed = needed || count != 1 || inst.SourceType().IsAggregate() || strong && addressEscapes(inst)
+			}
+		}
+	}
+	if needed {
+		l.function.guard = l.Func.Frame.NewSlot(mir.Slot{Kind: mir.GuardSlot, Size: wordSize, Align: wordSize}) + 1
+	}
+}
+
+func addressEscapes(alloca *ir.Instruction) bool {
+	for use := range alloca.Uses() {
+		user := use.User().AsInstruction()
+		accesses := user.Opcode() == ir.OpLoad || user.Opcode() == ir.OpStore && use.Index() == 1
+		if id := user.Intrinsic(); !accesses && id != ir.IntrinsicLifetimeStart && id != ir.IntrinsicLifetimeEnd {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Lowerer) setStackGuard() {
+	if l.function.guard != 0 {
+		value := l.loadFrom(threadWord(stackGuardOffset), mc.I64)
+		l.storeTo(mir.At(mir.InSlot(l.function.guard-1), 0), mc.I64, isel.Register(value, mc.I64))
+	}
+}
+
+// checkStackGuard goes on in a new block if the guard is whole.
+func (l *Lowerer) checkStackGuard() {
+	if l.function.guard == 0 {
+		return
+	}
+	kept := isel.Memory{Address: mir.At(mir.InSlot(l.function.guard-1), 0), Type: mc.I64}
+	l.EmitAt(isa.CMP64rm, 0, &kept, mir.Use(l.loadFrom(threadWord(stackGuardOffset), mc.I64)))
+	smashed, whole := isel.Exit{Inner: l.NewBlock()}, isel.Exit{Inner: l.NewBlock()}
+	l.jumpIf(machine.NotEqual, smashed, whole, 1.0/(1<<20))
+	l.StartBlock(smashed.Inner)
+	l.callLibrary("__stack_chk_fail")
+	l.EmitRaw(mir.OpUnreachable, mir.Terminator)
+	l.StartBlock(whole.Inner)
+}
