@@ -7,6 +7,8 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/pipeline"
 	"github.com/lathe-ir/lathe/internal/target/x86/backend"
+	"github.com/lathe-ir/lathe/internal/target/x86/lower"
+	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -45,9 +47,9 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 	triple := o.Target.triple(m)
 	if backend.Supports(triple) {
 		x86 := backend.Options{
-			CPU: o.Target.CPU, Features: o.Target.Features,
-			Text: o.Format == Assembly, Static: o.RelocationModel == Static,
-			FramePointer:     [...]string{"none", "non-leaf", "all"}[o.FramePointer],
+			Processor: subtarget.Request{CPU: o.Target.CPU, Features: o.Target.Features},
+			Text:      o.Format == Assembly, Static: o.RelocationModel == Static,
+			FramePointer:     lower.FramePointer(o.FramePointer),
 			FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
 		}
 		return generator{backend.Layout(), x86.Compile}, nil

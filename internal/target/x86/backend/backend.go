@@ -13,14 +13,16 @@ import (
 	"github.com/lathe-ir/lathe/internal/merge"
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/lower"
+	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // Options says how to compile a module. Package lathe describes the fields.
 type Options struct {
-	CPU, Features string
-	// FramePointer is the value of the "frame-pointer" attribute in functions that have none.
-	FramePointer                   string
+	Processor                      subtarget.Request
+	FramePointer                   lower.FramePointer
 	Text, Static                   bool
 	FunctionSections, DataSections bool
 	VerifyAllocation               bool
@@ -32,7 +34,9 @@ type compilation struct {
 	policy           linkage.Policy
 	names            object.Names
 	branchProtection bool
-	functions        []object.Function
+	// hasDebugInfo asks for call-frame information everywhere, so that a debugger can walk the stack.
+	hasDebugInfo bool
+	functions    []object.Function
 }
 
 // idleWorkers keeps workers' memory from one compile to the next.
@@ -82,13 +86,14 @@ func (c *compilation) prepare(m *ir.Module) error {
 	if c.Text {
 		c.names = merge.Names(m, c.policy)
 	}
-	return checkModule(m)
+	c.hasDebugInfo = len(m.NamedNodes("llvm.dbg.cu")) > 0
+	return cmp.Or(c.Processor.Check(&isa.Set), checkModule(m))
 }
 
 func (c *compilation) acquire() *worker {
 	w, ok := idleWorkers.Get().(*worker)
 	if !ok {
-		w = new(worker)
+		w = newWorker()
 	}
 	w.compilation = c
 	return w

@@ -1,15 +1,31 @@
 package backend
 
 import (
+	"errors"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/isel"
+	"github.com/lathe-ir/lathe/internal/legalize"
+	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/internal/regalloc"
+	"github.com/lathe-ir/lathe/internal/target/x86/emit"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/lower"
+	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
 )
 
 // passes is the pipeline. The function has been read and verified.
 func passes() []pipeline.Pass[*worker] {
 	return []pipeline.Pass[*worker]{
 		{Name: "configure", Run: (*worker).configure},
-		{Name: "isel", Run: (*worker).selectInstructions},
+		{Name: "legalize", Run: (*worker).legalize, Print: pipeline.PrintBody[*worker]},
+		{Name: "isel", Run: (*worker).selectInstructions, Print: (*worker).printSelected},
+		{Name: "regalloc", Run: (*worker).allocate, Print: (*worker).printAllocated},
+		{Name: "emit", Run: (*worker).emit},
 	}
 }
 
@@ -17,16 +33,103 @@ func passes() []pipeline.Pass[*worker] {
 type worker struct {
 	pipeline.Front
 	*compilation
-	store object.Store
+	processors map[requests]*processor
+	processor  *processor
+
+	legalizer legalize.Legalizer
+	lowerer   *lower.Lowerer
+	allocator regalloc.Allocator
+	emitter   emit.Emitter
+
+	bodyGraph    isel.Graph
+	machine      mir.Func
+	machineGraph mir.Graph
+	result       object.Function
+	store        object.Store
+}
+
+func newWorker() *worker {
+	return &worker{processors: map[requests]*processor{}, lowerer: lower.New(&isa.Set, &isa.Patterns)}
+}
+
+// requests is what a function and the user ask of the processor.
+type requests struct{ own, user subtarget.Request }
+
+// processor is what follows from them.
+type processor struct {
+	features mc.Features
+	legal    *legalize.Target
 }
 
 func (w *worker) configure() error {
-	if name := unsupportedAttribute(w.Function.Attributes.Fn()); name != "" {
+	attributes := w.Function.Attributes.Fn()
+	if name := unsupportedAttribute(attributes); name != "" {
 		return w.Function.Errorf("the attribute %s is not supported", name)
+	}
+	key := requests{user: w.Processor}
+	key.own.CPU, _ = attributes.Lookup("target-cpu")
+	key.own.Features, _ = attributes.Lookup("target-features")
+	if w.processor = w.processors[key]; w.processor == nil {
+		features, err := subtarget.Resolve(&isa.Set, key.own, key.user)
+		if err != nil {
+			return w.Function.Errorf("%v", err)
+		}
+		const maxProcessors = 64
+		if len(w.processors) == maxProcessors {
+			clear(w.processors)
+		}
+		// The worker outlives the source that the names are cut from.
+		key.own = subtarget.Request{CPU: strings.Clone(key.own.CPU), Features: strings.Clone(key.own.Features)}
+		w.processor = &processor{features, w.lowerer.LegalTarget(features, Layout())}
+		w.processors[key] = w.processor
 	}
 	return checkFunction(w.Function)
 }
 
+func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.legal) }
+
 func (w *worker) selectInstructions() error {
-	return w.Function.Errorf("there is no instruction selector for x86-64")
+	isel.FillGraph(&w.bodyGraph, &w.Body)
+	return w.lowerer.Run(&w.Body, &w.bodyGraph, &lower.Options{
+		Layout: Layout(), Linkage: &w.policy, Features: w.processor.features,
+		FramePointer: w.FramePointer, Legalizer: &w.legalizer,
+	}, &w.machine)
+}
+
+func (w *worker) allocate() error {
+	w.machine.FillGraph(&w.machineGraph)
+	err := w.allocator.Run(&w.machine, &w.machineGraph, regalloc.Options{Set: &isa.Set, Check: w.VerifyAllocation})
+	return w.blameInput(err, regalloc.ErrConstraints)
+}
+
+func (w *worker) emit() error {
+	fn, features := w.Function, w.processor.features
+	unwinds := fn.Attributes.Has(ir.AttrUWTable) || !fn.Attributes.Has(ir.AttrNoUnwind) || fn.Personality() != nil
+	w.result.Reset(int32(fn.Index()), unwinds || w.hasDebugInfo)
+	err := w.emitter.Run(&w.machine, &w.machineGraph, &emit.Options{
+		Set: &isa.Set, AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
+		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names,
+		OptimizeSize: fn.Attributes.Has(ir.AttrOptSize) || fn.Attributes.Has(ir.AttrMinSize),
+	}, &w.result)
+	if err != nil {
+		return w.blameInput(err, emit.ErrUnsupported)
+	}
+	w.functions[w.Number] = w.store.Keep(&w.result)
+	return nil
+}
+
+// blameInput gives err the function's place if it is of the kind that is the input's fault.
+func (w *worker) blameInput(err, kind error) error {
+	if errors.Is(err, kind) {
+		return w.Function.Errorf("%v", err)
+	}
+	return err
+}
+
+func (w *worker) printSelected() string  { return w.printMachine(false) }
+func (w *worker) printAllocated() string { return w.printMachine(true) }
+
+func (w *worker) printMachine(allocated bool) string {
+	globalName := func(index int32) string { return w.Function.Module().Globals()[index].Name() }
+	return mir.Printer{Set: &isa.Set, Allocated: allocated, GlobalName: globalName}.Sprint(&w.machine)
 }
