@@ -23,6 +23,18 @@ import (
 // Graph is the control flow of a body, by block index.
 type Graph = graph.Graph[int32]
 
+// FillGraph makes g the control flow of body.
+func FillGraph(g *Graph, body *ir.Body) {
+	g.Reset()
+	for _, block := range body.Blocks() {
+		g.AddBlock()
+		terminator := block.Terminator()
+		for i := range terminator.NumSuccessors() {
+			g.AddEdge(int32(terminator.Successor(i).Index()))
+		}
+	}
+}
+
 // Target is what the selector needs to know of a machine.
 type Target struct {
 	Set      *mc.Set
@@ -203,7 +215,6 @@ func (s *Selector) startEdges() {
 
 // BlockIndex returns the index of the IR block being selected.
 func (s *Selector) BlockIndex() int32 { return s.block }
-
 
 // BlockOf returns the machine block that an IR block starts with: the entry, if it is unreachable.
 func (s *Selector) BlockOf(block *ir.Block) mir.BlockID { return s.blocks[block.Index()].id }

@@ -109,4 +109,3 @@ func (s *Selector) Finish() {
 	s.dropBypassedBlocks()
 	s.Body, s.Root = nil, nil
 }
-

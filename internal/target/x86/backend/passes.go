@@ -91,7 +91,7 @@ func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.
 func (w *worker) selectInstructions() error {
 	isel.FillGraph(&w.bodyGraph, &w.Body)
 	return w.lowerer.Run(&w.Body, &w.bodyGraph, &lower.Options{
-		Layout: Layout(), Linkage: &w.policy, Features: w.processor.features,
+		Layout: Layout(), Linkage: w.policy, Features: w.processor.features,
 		FramePointer: w.FramePointer, Legalizer: &w.legalizer,
 	}, &w.machine)
 }

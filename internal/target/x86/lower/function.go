@@ -180,7 +180,7 @@ func (l *Lowerer) probeInterval(attributes *ir.AttributeSet) int32 {
 	}
 	stated, _ := attributes.Lookup("stack-probe-size")
 	if size, err := strconv.ParseUint(stated, 0, 31); err == nil && size >= machine.StackAlign {
-		return min(page, 1<<(bits.Len64(size)-1))
+		return min(page, int32(1)<<(bits.Len64(size)-1))
 	}
 	return page
 }

@@ -18,7 +18,7 @@ func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 		FitsReturn:       fitsReturn,
 		VAArg:            fetchArgument,
 		PairCmpXchg:      features.Has(isa.FeatureCX16),
-		Layout: layout,
+		Layout:           layout,
 		Library:          true,
 	}
 }

@@ -55,14 +55,14 @@ type Lowerer struct {
 	constants constantCache
 	widths    widthProver
 	dispatch  switchTests
-	images *data.Lowerer
+	images    *data.Lowerer
 	scratch   []byte
 }
 
 // nodes are the operations that lowering asks the patterns for by name.
 type nodes struct {
 	compare, isZero, floatCompare, bitTest, floatAnd, floatAndNot, floatOr, floatXor, floatMask pattern.Op
-	floatMin, floatMax, rotateLeft, rotateRight                                          pattern.Op
+	floatMin, floatMax, rotateLeft, rotateRight                                                 pattern.Op
 	addFlags, subFlags, mulFlags, lockAdd, lockSub, lockAnd, lockOr, lockXor                    pattern.Op
 	exchange, exchangeAdd, compareExchange                                                      pattern.Op
 }

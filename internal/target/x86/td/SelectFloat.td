@@ -1,9 +1,5 @@
 // Selection patterns for scalar floats in the vector registers.
 
-// Registers of zeros and of ones. They read nothing, so they can stand in for a reload.
-def V_SET0       : I<0, Pseudo, (outs VR128:$dst), (ins), "">, Moves;
-def V_SETALLONES : I<0, Pseudo, (outs VR128:$dst), (ins), "">, Moves;
-
 def X86ucomi : SDNode<"x86.ucomi", SDTCompare>;
 def X86smin  : SDNode<"x86.smin", SDTFPBinOp>; // the second operand, unless the first is less
 def X86smax  : SDNode<"x86.smax", SDTFPBinOp>;
