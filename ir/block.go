@@ -10,6 +10,7 @@ type Block struct {
 	prev, next  *Block
 	address     *Constant
 	index       int32 // -1 while it has no place
+	marked      bool  // scratch for replaceInSuccessorPhis
 }
 
 // Body returns the body that the block belongs to.
@@ -17,8 +18,8 @@ func (b *Block) Body() *Body { return b.body }
 
 // Index returns the block's position in [Body.Blocks], or -1 if it has none.
 func (b *Block) Index() int {
-	if b.body.stale {
-		b.body.renumber()
+	if b.body.stale.Load() {
+		b.body.stale.refresh(b.body.renumber)
 	}
 	return int(b.index)
 }
@@ -151,7 +152,8 @@ func (b *Block) MoveAfter(prev *Block) {
 		body.last = b
 		body.order = append(body.order, b)
 	} else {
-		b.next.prev, body.stale = b, true
+		b.next.prev = b
+		body.stale.Store(true)
 	}
 	body.keepNameUnique(&b.Value)
 }
@@ -177,7 +179,8 @@ func (b *Block) unplace() {
 	} else {
 		b.next.prev = b.prev
 	}
-	b.prev, b.next, b.index, b.body.stale = nil, nil, -1, true
+	b.prev, b.next, b.index = nil, nil, -1
+	b.body.stale.Store(true)
 }
 
 // Erase removes the block and its instructions from the body. It leaves the edges that lead
@@ -219,8 +222,15 @@ func (b *Block) SplitBefore(inst *Instruction) *Block {
 }
 
 func (b *Block) replaceInSuccessorPhis(from, to *Block) {
+	// A switch may have many edges to one block.
 	for successor := range b.Successors() {
-		successor.ReplacePhiPredecessor(from, to)
+		if !successor.marked {
+			successor.marked = true
+			successor.ReplacePhiPredecessor(from, to)
+		}
+	}
+	for successor := range b.Successors() {
+		successor.marked = false
 	}
 }
 

@@ -14,7 +14,7 @@ type Body struct {
 	args         []*Argument
 	first, last  *Block
 	order        []*Block // the blocks by position, unless stale
-	stale        bool
+	stale        staleFlag
 	resident     bool
 	typesChecked bool // it is as a BodyDecoder left it
 	numValues    int32
@@ -47,7 +47,8 @@ func (b *Body) Reset(fn *Function) {
 }
 
 func (b *Body) begin(fn *Function) {
-	b.function, b.first, b.last, b.stale, b.names = fn, nil, nil, false, symbolTable{}
+	b.function, b.first, b.last, b.names = fn, nil, nil, symbolTable{}
+	b.stale.Store(false)
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
 	for i, t := range fn.ValueType.fields {
 		arg := b.arguments.one()
@@ -84,15 +85,15 @@ func (b *Body) Entry() *Block { return b.first }
 // Blocks returns the blocks in order, which the caller must not change. The slice is a
 // snapshot: a loop over it may add, move and erase blocks.
 func (b *Body) Blocks() []*Block {
-	if b.stale {
-		b.renumber()
+	if b.stale.Load() {
+		b.stale.refresh(b.renumber)
 	}
 	return b.order
 }
 
 // renumber runs once after any number of edits to the block list, which are each O(1).
 func (b *Body) renumber() {
-	b.order, b.stale = make([]*Block, 0, b.numBlockIDs), false
+	b.order = make([]*Block, 0, b.numBlockIDs)
 	for block := b.first; block != nil; block = block.next {
 		block.index = int32(len(b.order))
 		b.order = append(b.order, block)

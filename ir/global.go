@@ -50,8 +50,8 @@ func (g *Global) Module() *Module { return g.module }
 
 // Index returns the global's position in [Module.Globals], or -1 if it is detached.
 func (g *Global) Index() int {
-	if g.module != nil && g.module.stale {
-		g.module.compact()
+	if g.module != nil && g.module.stale.Load() {
+		g.module.stale.refresh(g.module.compact)
 	}
 	return int(g.id)
 }
@@ -114,7 +114,8 @@ func (g *Global) Erase() {
 	g.DropAllReferences()
 	if m := g.module; m != nil {
 		m.names.remove(&g.Value)
-		g.module, g.id, m.stale = nil, -1, true
+		g.module, g.id = nil, -1
+		m.stale.Store(true)
 	}
 }
 

@@ -3,6 +3,7 @@ package ir
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Module is one translation unit.
@@ -15,13 +16,29 @@ type Module struct {
 	NamedMetadata  []*NamedMetadata
 
 	globals []*Global
-	stale   bool // globals still holds erased ones
+	stale   staleFlag // globals still holds erased ones
 	names   symbolTable
 	comdats map[string]*Comdat
 	source  []byte
 	lazy    Source
 	shared  sync.Mutex // guards what lazily read metadata writes
 	lazyErr error
+}
+
+// A staleFlag marks dense positions that edits have outdated. The first reader to need them
+// brings them up to date, which must be safe while others read too.
+type staleFlag struct {
+	atomic.Bool
+	refreshing sync.Mutex
+}
+
+func (s *staleFlag) refresh(renumber func()) {
+	s.refreshing.Lock()
+	defer s.refreshing.Unlock()
+	if s.Load() {
+		renumber()
+		s.Store(false)
+	}
 }
 
 // NewModule makes an empty module with LLVM's default data layout.
@@ -33,8 +50,8 @@ func NewModule(name string) *Module {
 // Globals returns the functions, variables, aliases and ifuncs in the order in which they were added.
 // The caller must not change the slice. It is a snapshot: a loop over it may add and erase globals.
 func (m *Module) Globals() []*Global {
-	if m.stale {
-		m.compact()
+	if m.stale.Load() {
+		m.stale.refresh(m.compact)
 	}
 	return m.globals
 }
@@ -47,7 +64,7 @@ func (m *Module) compact() {
 			live = append(live, g)
 		}
 	}
-	m.globals, m.stale = live, false
+	m.globals = live
 }
 
 func globalsOfKind[T any](m *Module, kind ValueKind) []*T {

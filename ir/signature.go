@@ -102,3 +102,35 @@ func (inst *Instruction) checkImmediates(id Intrinsic) error {
 	}
 	return nil
 }
+
+// checkCall checks that the constraints give one operand for each result, argument and indirect target of a call.
+func (asm *InlineAsm) checkCall(call *Instruction) error {
+	t := asm.Signature
+	if t != call.aux || t.variadic {
+		return fmt.Errorf("inline assembly of type %s cannot be called as %s", t, call.aux)
+	}
+	var outputs, inputs, labels int
+	for constraint := range strings.SplitSeq(asm.Constraints, ",") {
+		switch {
+		case asm.Constraints == "" || strings.HasPrefix(constraint, "~"):
+		case strings.HasPrefix(constraint, "!"):
+			labels++
+		case strings.HasPrefix(constraint, "=") && !strings.HasPrefix(constraint, "=*"):
+			outputs++
+		default:
+			inputs++
+		}
+	}
+	results, targets := 1, 0
+	if t.elem == Void || t.elem.IsStruct() {
+		results = t.elem.Len()
+	}
+	if call.op == OpCallBr {
+		targets = call.NumSuccessors() - 1
+	}
+	if outputs != results || outputs < 2 && t.elem.IsStruct() || inputs != len(t.fields) || labels != targets {
+		return fmt.Errorf("the constraints %q give %d outputs, %d inputs and %d labels, which do not fit %s with %d indirect targets",
+			asm.Constraints, outputs, inputs, labels, t, targets)
+	}
+	return nil
+}

@@ -2,7 +2,9 @@ package ir
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -109,8 +111,14 @@ func forEachFunction(functions []*Function, newWorker func() func(i int) error) 
 	errs := make([]error, len(functions))
 	var next atomic.Int64
 	var workers sync.WaitGroup
+	var crash atomic.Value
 	for range min(runtime.GOMAXPROCS(0), len(functions)) {
 		workers.Go(func() {
+			defer func() {
+				if r := recover(); r != nil {
+					crash.CompareAndSwap(nil, fmt.Sprintf("%v\n%s", r, debug.Stack()))
+				}
+			}()
 			work := newWorker()
 			for n := next.Add(1) - 1; n < int64(len(order)); n = next.Add(1) - 1 {
 				errs[order[n]] = work(order[n])
@@ -118,6 +126,9 @@ func forEachFunction(functions []*Function, newWorker func() func(i int) error) 
 		})
 	}
 	workers.Wait()
+	if r := crash.Load(); r != nil {
+		panic(r) // a bug, passed on to where the caller can recover from it
+	}
 	return cmp.Or(errs...)
 }
 

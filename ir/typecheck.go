@@ -366,8 +366,10 @@ func (inst *Instruction) checkCall() error {
 	if !callee.typ.IsPointer() {
 		return fmt.Errorf("cannot call a value of type %s", callee.typ)
 	}
-	if asm := callee.AsInlineAsm(); asm != nil && asm.Signature != signature {
-		return fmt.Errorf("inline assembly of type %s is called as %s", asm.Signature, signature)
+	if asm := callee.AsInlineAsm(); asm != nil {
+		if err := asm.checkCall(inst); err != nil {
+			return err
+		}
 	}
 	n, params := inst.NumArgs(), signature.fields
 	if n < len(params) || n > len(params) && !signature.variadic {

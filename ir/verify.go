@@ -87,7 +87,7 @@ func (v *Verifier) checkGlobal(g *Global) error {
 	case KindFunction:
 		return v.checkFunction(g.AsFunction())
 	case KindAlias:
-		return checkAliasee(g.Operand(0), 0)
+		return cmp.Or(require(g.ValueType != Void, "an alias cannot have type void"), checkAliasee(g.Operand(0), 0))
 	}
 	return require(g.ValueType.kind == TypeFunction && g.Operand(0).typ.IsPointer(), "an ifunc needs a function type and a resolver")
 }

@@ -94,6 +94,7 @@ var faults = []struct{ source, message string }{
 	{in("%a = call i32 @llvm.ctpop.i32(float %x)"), "cannot have the type"},
 	{in("%a = call i32 @llvm.ctlz.i32(i32 %i, i1 %c)"), "must be a constant"},
 	{"declare void @llvm.trap()\n" + in("store ptr @llvm.trap, ptr %p"), "has no address"},
+	{in(`%a = call i32 asm "", "=r,r"()`), "1 outputs, 1 inputs and 0 labels"},
 	{in("musttail call void %p()"), "caller's signature"},
 	{in("%a = add i32 1, 1\nnext:"), "must end in a terminator"},
 	{in("br i32 %i, label %a, label %a a:"), "must be i1"},

@@ -130,7 +130,13 @@ func (s *scanner) commentEnd(i int) int {
 		}
 		return i + n + 4
 	}
-	return s.find('\r', i, s.find('\n', i, len(s.src)))
+	// A lone carriage return ends a line too, so the search for a newline must not run far ahead.
+	for {
+		limit := min(i+256, len(s.src))
+		if i = s.find('\r', i, s.find('\n', i, limit)); i < limit || i == len(s.src) {
+			return i
+		}
+	}
 }
 
 // find returns the offset of the first c from start up to end, or else end.

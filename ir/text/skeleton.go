@@ -25,7 +25,10 @@ type skeleton struct {
 	holders        *ir.Module // see keepUpdated
 	sets           []*ir.AttributeSet
 	nextNumber     int // of an unnamed global
-	nextGlobal     int // the offset of an "@", as skipNode last found it
+	asm            []byte
+
+	// Where skipNode last found an "@" and a newline, so that it searches no byte twice.
+	nextGlobal, lineEnd int
 }
 
 // A forward stands in for a value until its definition.
@@ -98,7 +101,7 @@ func (s *skeleton) entity() {
 		s.module.SourceFilename = s.string()
 	case "module":
 		s.expectWord("asm")
-		s.module.Asm += strings.TrimSuffix(s.string(), "\n") + "\n"
+		s.asm = append(append(s.asm, strings.TrimSuffix(s.string(), "\n")...), '\n')
 	case "uselistorder", "uselistorder_bb":
 		s.skipUseListOrder()
 	default:
@@ -310,6 +313,7 @@ func (s *skeleton) keepUpdated(v *ir.Value) {
 // finish resolves what had to wait for the end of the file.
 func (s *skeleton) finish() {
 	f := s.file
+	s.module.Asm = string(s.asm)
 	f.nodes = make([]atomic.Pointer[ir.Metadata], len(f.nodeOffsets))
 	undefined := slices.Concat(slices.Collect(maps.Values(s.forwardTypes)), slices.Collect(maps.Values(s.forwardComdats)))
 	for _, g := range s.forwardGlobals {

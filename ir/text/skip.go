@@ -30,7 +30,10 @@ func (s *scanner) skipBrackets(start int) int {
 // Nearly always the node is the rest of its line, and the next line defines another. That is sure when
 // the next "=" is that line's, and this line closes its strings and names no global, as a function would.
 func (s *skeleton) skipNode() {
-	lineEnd := s.find('\n', s.pos, len(s.src))
+	if s.lineEnd < s.pos {
+		s.lineEnd = s.find('\n', s.pos, len(s.src))
+	}
+	lineEnd := s.lineEnd
 	if equals := s.span(lineEnd+2, digitByte) + 1; s.at(lineEnd+1) == '!' && equals > lineEnd+3 && s.at(equals) == '=' {
 		if s.nextGlobal < s.pos {
 			s.nextGlobal = s.find('@', s.pos, len(s.src))
