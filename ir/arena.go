@@ -33,6 +33,8 @@ func (s *slab[T]) refill(n int) {
 	if len(s.chunks[s.used]) < n {
 		s.size = min(max(2*s.size, smallest), largest)
 		s.chunks[s.used] = make([]T, max(n, s.size))
+		// A fresh page that is read before it is written faults twice.
+		clear(s.chunks[s.used])
 	}
 	s.current, s.taken = s.chunks[s.used], 0
 	s.used++

@@ -108,3 +108,29 @@ func (inst *Instruction) DeleteDebugRecords(del func(*DebugRecord) bool) {
 		}
 	}
 }
+
+// A Location is what a DILocation holds.
+type Location struct {
+	Line, Column     int
+	Scope, InlinedAt *Metadata
+}
+
+// A LocationSource is a [Source] that can read a DILocation without making a node for it.
+type LocationSource interface {
+	// Location returns false to have the node read in the usual way.
+	Location(number int) (Location, bool)
+}
+
+// Location reads the DILocation that a reference names. It is much cheaper than resolving the
+// reference, which matters because most instructions have their own. A zero reference gives a zero location.
+func (m *Module) Location(ref MetadataRef) Location {
+	if ref.number != 0 {
+		if source, ok := m.lazy.(LocationSource); ok {
+			if location, ok := source.Location(ref.number - 1); ok {
+				return location
+			}
+		}
+	}
+	md := m.Resolve(ref)
+	return Location{int(md.Field("line").Int), int(md.Field("column").Int), md.Field("scope").Node, md.Field("inlinedAt").Node}
+}

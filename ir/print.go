@@ -37,7 +37,19 @@ func newPrinter(m *Module) *printer {
 func (p *printer) text(s string)   { p.out = append(p.out, s...) }
 func (p *printer) number(n int64)  { p.out = strconv.AppendInt(p.out, n, 10) }
 func (p *printer) quoted(s string) { p.out = appendQuoted(p.out, s) }
-func (p *printer) typ(t *Type)     { p.out = appendType(p.out, t, p.typeName) }
+
+func (p *printer) typ(t *Type) {
+	switch t {
+	case Ptr:
+		p.text("ptr")
+	case I32:
+		p.text("i32")
+	case I64:
+		p.text("i64")
+	default:
+		p.out = appendType(p.out, t, p.typeName)
+	}
+}
 
 // keyword writes a space and the word, unless it is empty.
 func (p *printer) keyword(word string) {

@@ -24,7 +24,8 @@ func TestTypesAreInternedAcrossGoroutinesAndCollections(t *testing.T) {
 			t.Fatalf("%s was made twice", made[0][i])
 		}
 	}
-	if StructType(I8) == PackedStructType(I8) || FunctionType(Void) == VariadicFunctionType(Void) || NewNamedStruct("s") == NewNamedStruct("s") {
+	named := NewNamedStruct("s")
+	if StructType(I8) == PackedStructType(I8) || FunctionType(Void) == VariadicFunctionType(Void) || named == NewNamedStruct("s") {
 		t.Error("different types are equal")
 	}
 }

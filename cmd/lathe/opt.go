@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -35,6 +36,8 @@ func runOpt(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	// Nearly all that reading and printing allocate stays in use, so a collection would free nothing.
+	debug.SetGCPercent(-1)
 	m, err := text.Parse(in.name, in.data)
 	if err != nil {
 		return err

@@ -70,7 +70,7 @@ func commonType(window uint64, after byte) *ir.Type {
 	return nil
 }
 
-// acceptText moves past text, which ends in a space, if it is at the cursor. Inlined, it is a compare or two.
+// acceptText moves past text if it is at the cursor, and leaves the caller to seek. Inlined, it is a compare or two.
 func (s *scanner) acceptText(text string) bool {
 	if rest := s.src[s.pos:]; len(rest) < len(text) || rest[:len(text)] != text {
 		return false
@@ -114,4 +114,32 @@ func (p *bodyParser) commonInstruction() *ir.Instruction {
 		}
 	}
 	return nil
+}
+
+// Location implements [ir.LocationSource].
+func (f *file) Location(number int) (location ir.Location, ok bool) {
+	s := scanner{src: f.src, pos: int(f.nodeOffsets[number])}
+	// field takes the given text and a number, or returns -1.
+	field := func(text string) int {
+		start := s.pos
+		if s.acceptText(text) {
+			if value, count := leadingDigits(s.window(s.pos)); count > 0 {
+				s.pos += count
+				return int(value)
+			}
+		}
+		s.pos = start
+		return -1
+	}
+	s.acceptText("distinct ")
+	line, column, scope, inlinedAt := field("!DILocation(line: "), field(", column: "), field(", scope: !"), field(", inlinedAt: !")
+	// A node that has been made may have been changed since.
+	if line < 0 || s.at(s.pos) != ')' || !f.hasNode(scope) || inlinedAt >= 0 && !f.hasNode(inlinedAt) || f.nodes[number].Load() != nil {
+		return location, false
+	}
+	location = ir.Location{Line: line, Column: max(column, 0), Scope: f.Node(scope)}
+	if inlinedAt >= 0 {
+		location.InlinedAt = f.Node(inlinedAt)
+	}
+	return location, true
 }

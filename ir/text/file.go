@@ -88,6 +88,10 @@ func (f *file) NewBodyDecoder() ir.BodyDecoder {
 	return b
 }
 
+func (f *file) hasNode(number int) bool {
+	return uint(number) < uint(len(f.nodeOffsets)) && f.nodeOffsets[number] != 0
+}
+
 // Node implements [ir.Source].
 func (f *file) Node(number int) *ir.Metadata {
 	slot := &f.nodes[number]

@@ -15,7 +15,7 @@ func (p *parser) atNodeNumber() bool { return p.ch == '!' && isDigit(p.at(p.pos+
 func (p *parser) nodeNumber() int {
 	start := p.pos
 	n := int(p.numberAt(start+1, math.MaxInt32))
-	if offsets := p.file.nodeOffsets; p.skeleton == nil && (n >= len(offsets) || offsets[n] == 0) {
+	if p.skeleton == nil && !p.file.hasNode(n) {
 		p.failAt(start, "!%d is not defined", n)
 	}
 	return n

@@ -269,14 +269,6 @@ func (s *scanner) signedNumber() int64 {
 	return int64(s.number(math.MaxInt64))
 }
 
-// parenthesized takes "(number)".
-func (s *scanner) parenthesized(limit uint64) uint64 {
-	s.expect('(')
-	n := s.number(limit)
-	s.expect(')')
-	return n
-}
-
 func (s *scanner) alignment() int {
 	start := s.pos
 	n := s.number(min(1<<32, math.MaxInt))

@@ -320,7 +320,7 @@ func (s *skeleton) finish() {
 		undefined = append(undefined, g.pos)
 	}
 	for n, early := range s.earlyNodes {
-		if n < len(f.nodeOffsets) && f.nodeOffsets[n] != 0 {
+		if f.hasNode(n) {
 			f.nodes[n].Store(early.node)
 		} else {
 			undefined = append(undefined, early.pos)

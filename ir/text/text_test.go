@@ -249,6 +249,24 @@ func TestMetadataIsReadOnDemand(t *testing.T) {
 	}
 }
 
+func TestLocationsAreReadWithoutMakingNodes(t *testing.T) {
+	m := mustParseLazy(t, `!0 = distinct !DISubprogram()
+		!1 = !DILocation(line: 12, column: 345, scope: !0)
+		!2 = distinct !DILocation(line: 0, scope: !0, inlinedAt: !1)
+		!3 = !DILocation(scope: !0, column: 2, line: 1234567890)
+		!4 = !DILocation(line: 1234567890, scope: !0, isImplicitCode: true)
+	`)
+	if n := testing.AllocsPerRun(3, func() { m.Location(ir.LazyRef(1)) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+	for number, line := range []int{1: 12, 2: 0, 3: 1234567890, 4: 1234567890} {
+		got := m.Location(ir.LazyRef(number))
+		if want := m.Location(m.Resolve(ir.LazyRef(number)).Ref()); got != want || got.Line != line {
+			t.Errorf("!%d: got %v, want %v on line %d", number, got, want, line)
+		}
+	}
+}
+
 func TestUndeclaredIntrinsicsJoinAResidentModule(t *testing.T) {
 	m := mustParse(t, `define i8 @f(i8 %a, i16 %b) {
 		%x = call i8 @llvm.ctpop(i8 %a)
