@@ -34,7 +34,8 @@ func newChecker(f *mir.Func, g *mir.Graph, set *mc.Set) *checker {
 	c := &checker{f: f, input: *f, graph: g, set: set, symbols: make([]symbol, len(f.VRegs))}
 	c.input.Blocks, c.input.Insts, c.input.Operands = slices.Clone(f.Blocks), slices.Clone(f.Insts), slices.Clone(f.Operands)
 	for i, info := range f.VRegs {
-		c.symbols[i] = symbol{mir.VReg(i), int32(info.Type.Bytes()), i == 0}
+		undefined := i == 0 || info.Recipe != 0 && f.Recipes[info.Recipe-1].Op == mir.OpUndefined
+		c.symbols[i] = symbol{mir.VReg(i), int32(info.Type.Bytes()), undefined}
 	}
 	for _, b := range g.ReversePostorder() {
 		for _, inst := range f.InstsIn(f.Blocks[b].Insts) {

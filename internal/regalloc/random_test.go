@@ -143,6 +143,8 @@ func (g *generator) instruction() {
 	case 15:
 		if g.IntN(4) == 0 {
 			g.emit(mir.OpUndefined, 0, g.def(class))
+		} else if g.IntN(4) == 0 {
+			g.visible = append(g.visible, g.withRecipe(class, true, mir.OpUndefined))
 		}
 	}
 }

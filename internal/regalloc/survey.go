@@ -175,9 +175,13 @@ func (a *Allocator) survey() {
 		v, w := &a.values[i], &a.webs[i]
 		v.same, v.web, v.class = mir.VReg(i), mir.VReg(i), info.Class
 		w.home, w.hint, w.latest = noUnit, noUnit, noUnit
-		if info.Floating {
+		switch {
+		case info.Recipe == 0:
+		case f.Recipes[info.Recipe-1].Op == mir.OpUndefined:
+			v.origin = arbitrary
+		case info.Floating:
 			v.origin = floating
-		} else if info.Recipe != 0 {
+		default:
 			v.origin = remade
 		}
 	}
