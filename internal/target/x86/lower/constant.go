@@ -68,8 +68,7 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 	case typ == 0 || typ.Bits() == 1:
 		l.refuse("a constant of type %s is not supported here", v.Type())
 	case v.IsUndefOrPoison() && l.function.connecting && v.Type() != ir.I1:
-		l.EmitRaw(mir.OpUndefined, 0, mir.Def(l.NewVReg(registerType(typ))))
-		return l.Float()
+		return l.undefined(registerType(typ))
 	case l.ClassFor(typ) != machine.General:
 		return l.vectorConstant(l.bytesOf(v), registerType(typ))
 	case v.Kind() == ir.KindInt:
@@ -87,6 +86,16 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 		return l.gotEntry(address.Plus.Global)
 	}
 	return l.atEntry(address)
+}
+
+// undefined returns a register with no particular value, which the entry block defines.
+func (l *Lowerer) undefined(typ mc.Type) mir.VReg {
+	reg := l.constants.lookup(constantKey{typ: typ, made: mir.OpUndefined})
+	if *reg == 0 {
+		*reg = l.NewVReg(typ)
+		l.function.undefined = append(l.function.undefined, *reg)
+	}
+	return *reg
 }
 
 // registerType returns the type of the register that carries a value: an x87 one travels as 16 bytes.
@@ -217,7 +226,10 @@ func (l *Lowerer) atEntry(address data.Address) mir.VReg {
 	return *reg
 }
 
-func (l *Lowerer) makeEntryAddresses() {
+func (l *Lowerer) makeEntryConstants() {
+	for _, reg := range l.function.undefined {
+		l.EmitRaw(mir.OpUndefined, 0, mir.Def(reg))
+	}
 	for _, entry := range l.function.entryAddresses {
 		l.Rename(entry.reg, l.computeAddress(entry.Address))
 	}

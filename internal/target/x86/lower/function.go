@@ -26,6 +26,7 @@ type functionState struct {
 	// forwarded holds the argument registers that a variadic musttail call passes on unseen.
 	forwarded      []mir.Operand
 	entryAddresses []entryAddress
+	undefined      []mir.VReg
 	// tailCall is the latest call that a terminator has made.
 	tailCall *ir.Instruction
 	// argumentsChange says that a musttail call writes over the stack arguments.
@@ -38,7 +39,8 @@ func (l *Lowerer) beginFunction() {
 	fn := l.Body.Function()
 	signature := fn.FunctionType()
 	l.function = functionState{
-		convention: conventionOf(fn.CallConv, signature.IsVariadic()), entryAddresses: l.function.entryAddresses[:0],
+		convention: conventionOf(fn.CallConv, signature.IsVariadic()),
+		entryAddresses: l.function.entryAddresses[:0], undefined: l.function.undefined[:0],
 	}
 	l.constants.generation++
 	l.slots = graph.Filled(l.slots, l.Body.NumValues(), 0)
@@ -122,7 +124,7 @@ func (l *Lowerer) enterFunction() {
 	}
 	l.operands = received
 	l.setStackGuard()
-	l.makeEntryAddresses()
+	l.makeEntryConstants()
 }
 
 func (l *Lowerer) loadParameter(p *piece) mir.VReg {
