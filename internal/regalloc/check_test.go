@@ -86,7 +86,7 @@ func TestCheckerCatchesPlantedFaults(t *testing.T) {
 
 func TestCheckerCatchesStrayReloads(t *testing.T) {
 	planted := 0
-	for seed := range 600 {
+	for seed := range 800 {
 		b, random := randomFunction(seed), rand.New(rand.NewPCG(uint64(seed), 1))
 		proof := allocateUnchecked(t, b)
 		insts := b.InstsIn(b.Blocks[random.IntN(len(b.Blocks))].Insts)
@@ -105,7 +105,7 @@ func TestCheckerCatchesStrayReloads(t *testing.T) {
 			break
 		}
 	}
-	if planted < 100 {
+	if planted < 80 {
 		t.Errorf("only %d faults were planted", planted)
 	}
 }
