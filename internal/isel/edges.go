@@ -6,6 +6,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
 )
 
 // edgeState links the edges that enter one block with phis.
@@ -14,6 +15,24 @@ type edgeState struct {
 	from int32
 	// previous is one more than the edge before.
 	previous mir.EdgeID
+	// caught is what an edge to a landing pad brings.
+	caught Caught
+}
+
+// Caught is an exception and its selector. A landing pad's block has them as its last parameters.
+type Caught [2]mir.VReg
+
+// CaughtBy returns the registers that hold them in a landing pad's block.
+func (s *Selector) CaughtBy(pad *ir.Block) Caught {
+	end := s.Func.Blocks[s.blocks[pad.Index()].id].Params.End
+	return Caught(s.Func.Lists[end-int32(len(Caught{})):])
+}
+
+// UnwindEdge adds the only way from the machine block being filled, which leads to a landing pad.
+func (s *Selector) UnwindEdge(pad *ir.Block, caught Caught) mir.EdgeID {
+	edge := s.Edge(pad, 1)
+	s.edgeStates[edge].caught = caught
+	return edge
 }
 
 // Phis yields the phis of block that have uses. They are its machine block's parameters.
@@ -41,6 +60,9 @@ func (s *Selector) declareParams(block *ir.Block, id mir.BlockID) {
 			}
 		}
 	}
+	if block.IsLandingPad() {
+		f.Lists = append(f.Lists, s.NewVReg(mc.I64), s.NewVReg(mc.I32))
+	}
 	f.Blocks[id].Params = mir.Span{Start: start, End: int32(len(f.Lists))}
 }
 
@@ -48,7 +70,7 @@ func (s *Selector) declareParams(block *ir.Block, id mir.BlockID) {
 func (s *Selector) Edge(to *ir.Block, probability float32) mir.EdgeID {
 	target := &s.blocks[to.Index()]
 	edge := s.InnerEdge(target.id, probability)
-	s.edgeStates[edge] = edgeState{s.block, target.lastEdge}
+	s.edgeStates[edge] = edgeState{from: s.block, previous: target.lastEdge}
 	target.lastEdge = edge + 1
 	return edge
 }
@@ -78,6 +100,9 @@ func (s *Selector) Connect() {
 			start := len(f.Lists)
 			f.Lists = append(f.Lists, make([]mir.VReg, params)...)
 			f.Edges[e-1].Args = mir.Span{Start: int32(start), End: int32(len(f.Lists))}
+			if caught := s.edgeStates[e-1].caught; caught[0] != 0 {
+				copy(f.Lists[len(f.Lists)-len(caught):], caught[:])
+			}
 		}
 		param := int32(0)
 		for phi := range Phis(block) {

@@ -151,6 +151,8 @@ func stackLowering(id ir.Intrinsic) lowering {
 		return func(l *Lowerer, _ *ir.Instruction) {
 			l.EmitRaw(mir.OpNop, mir.Call, l.Func.NewClobbers(systemVSaved))
 		}
+	case ir.IntrinsicEHTypeIDFor:
+		return (*Lowerer).typeID
 	case ir.IntrinsicEHSjLjSetjmp:
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.setjmp(call.Arg(0))) }
 	case ir.IntrinsicEHSjLjLongjmp:

@@ -147,6 +147,10 @@ func (l *Lowerer) terminator(inst *ir.Instruction) {
 		l.indirectBranch(inst)
 	case ir.OpCallBr:
 		l.inlineAsm(inst)
+	case ir.OpInvoke:
+		l.invoke(inst)
+	case ir.OpResume:
+		l.resume(inst)
 	case ir.OpUnreachable:
 		l.EmitRaw(mir.OpUnreachable, mir.Terminator)
 	default:
@@ -167,6 +171,8 @@ func (l *Lowerer) instruction(inst *ir.Instruction) {
 		l.store(inst)
 	case opcode.IsCast():
 		l.cast(inst)
+	case opcode == ir.OpLandingPad:
+		l.landingPad(inst)
 	case opcode == ir.OpFreeze:
 		l.resultOfType(typ, l.Reg(inst.Operand(0)))
 	case opcode == ir.OpSelect && !inst.Condition().Type().IsVector():
