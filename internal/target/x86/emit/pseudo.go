@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"strings"
+
 	"github.com/lathe-ir/lathe/internal/layout"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
@@ -21,6 +23,10 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 		e.load(operands[0].Unit, e.slotAddress(mir.SlotID(operands[1].Value)), e.typeOf(&operands[0]))
 	case mir.OpTarget:
 		e.expandTarget(machine.Pseudo(operands[0].Value), operands[1:])
+	case mir.OpInlineAsm:
+		if strings.TrimSpace(e.f.Asms[operands[0].Value].Text) != "" {
+			e.fail("cannot emit inline assembly")
+		}
 	case isa.V_SET0:
 		e.zeroVector(operands[0].Unit, e.typeOf(&operands[0]))
 	case isa.V_SETALLONES:

@@ -47,13 +47,13 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *found) {
   return _URC_END_OF_STACK;
 }
 
-static long current, steps;
+static long current, steps, reference;
 
 static void on_step(int signal, siginfo_t *info, void *context) {
   char *pc = (char *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
   if (pc > step_return && pc < step_end) return;
-  int found = 0;
-  _Unwind_Backtrace(visit, &found);
+  int found = reference;
+  if (!reference) _Unwind_Backtrace(visit, &found);
   if (!found) {
     printf("case %ld cannot be unwound at offset %ld\n", current, pc - (char *)cases[current]);
     exit(1);
@@ -61,7 +61,8 @@ static void on_step(int signal, siginfo_t *info, void *context) {
   steps++;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  reference = argc > 1; // llc's code gives only the results: its tables are not right at every step
   sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO}, 0);
   for (current = 0; current < case_count; current++) {
     for (long argument = 0; argument < 4; argument++) {
