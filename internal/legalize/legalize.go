@@ -42,6 +42,7 @@ type Legalizer struct {
 	cache   *targetCache
 	current *ir.Instruction // where an error is reported
 
+	module   *ir.Module // the one that the caches are for
 	caches   map[*Target]*targetCache
 	declared map[declaration]*ir.Function
 
@@ -106,7 +107,9 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	l.states, l.pool, l.reached = l.states[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
 	l.vectors.reset()
-	if l.caches == nil {
+	// The caches would otherwise keep alive every module that this Legalizer has seen.
+	if module := body.Module(); module != l.module {
+		l.module, l.target = module, nil
 		l.caches, l.declared = map[*Target]*targetCache{}, map[declaration]*ir.Function{}
 	}
 	if target != l.target {
