@@ -91,7 +91,9 @@ func (e *Emitter) show() {
 	if e.Listener != nil {
 		e.Listener.Inst(&e.inst, e.origin)
 	}
-	if e.Text {
+	if e.Text && e.inst.Opcode() == isa.DATA16_PREFIX {
+		e.out.Code = append(e.out.Code, "\t.byte\t0x66\n"...) // GNU as warns of the prefix on a line of its own
+	} else if e.Text {
 		e.out.Code = append(e.printer.Append(append(e.out.Code, '\t'), &e.inst), '\n')
 	}
 }
