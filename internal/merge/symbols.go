@@ -71,9 +71,19 @@ func newSymbol(g *ir.Global) object.Symbol {
 	return s
 }
 
+// sourceName names the file that the IR was made from. The name of the IR's own file is left out, since
+// the object must not depend on where that lies.
+func sourceName(m *ir.Module) string {
+	name := m.SourceFilename
+	if name == m.Name || strings.HasSuffix(name, ".ll") || strings.HasSuffix(name, ".bc") {
+		return ""
+	}
+	return name[strings.LastIndexByte(name, '/')+1:]
+}
+
 func (m *Merger) addSymbols() {
 	globals := m.module.Globals()
-	m.file.Source = m.module.SourceFilename[strings.LastIndexByte(m.module.SourceFilename, '/')+1:]
+	m.file.Source = sourceName(m.module)
 	m.globals = make([]global, len(globals))
 	for i, g := range globals {
 		entry := &m.globals[i]
