@@ -5,7 +5,13 @@ import "github.com/lathe-ir/lathe/ir"
 // callIsPlain reports whether a call on legal scalars can stay as it is.
 func (l *Legalizer) callIsPlain(call *ir.Instruction) bool {
 	callee := call.Callee().AsFunction()
-	return callee == nil || callee.Intrinsic() == ir.NotIntrinsic && builtinOf(callee) == ir.NotIntrinsic
+	if callee == nil {
+		return true
+	}
+	if id := callee.Intrinsic(); id != ir.NotIntrinsic { // the commonest need not wait for the hints to be ruled out
+		return id >= ir.IntrinsicMemcpy && id <= ir.IntrinsicLifetimeEnd && l.selects(callee)
+	}
+	return builtinOf(callee) == ir.NotIntrinsic
 }
 
 // call rewrites a call, invoke or callbr.

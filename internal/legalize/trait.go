@@ -38,25 +38,26 @@ var concerns = [ir.NumOpcodes]trait{
 	ir.OpCatchSwitch: traitAlways, ir.OpCatchPad: traitAlways, ir.OpCleanupPad: traitAlways,
 }
 
-var kindTraits = [...]trait{
-	ir.TypeHalf: traitStorageFloat, ir.TypeBFloat: traitStorageFloat, ir.TypeFP128: traitStorageFloat,
+var kindTraits = [256]trait{
+	ir.TypeInt: traitOddInt, ir.TypeHalf: traitStorageFloat, ir.TypeBFloat: traitStorageFloat, ir.TypeFP128: traitStorageFloat,
 	ir.TypeX86FP80: traitX87, ir.TypeVector: traitVector, ir.TypeArray: traitAggregate, ir.TypeStruct: traitAggregate,
 	ir.TypePointer: traitExotic, ir.TypePPCFP128: traitExotic, ir.TypeScalableVector: traitExotic,
 	ir.TypeX86AMX: traitExotic, ir.TypeTarget: traitExotic,
 }
 
+// notOfWidth takes traitOddInt away from the legal widths. The last entry is for all beyond a word.
+var notOfWidth = [wordBits + 2]trait{8: traitOddInt, 16: traitOddInt, 32: traitOddInt, 64: traitOddInt}
+
+// typeTraits runs for every operand, so it has no branch to mispredict.
 func typeTraits(t *ir.Type) trait {
-	switch {
-	case t == ir.Ptr || t == ir.I64 || t == ir.I32:
-		return 0
-	case t.Kind() != ir.TypeInt:
-		return kindTraits[t.Kind()]
-	case t == ir.I1:
-		return traitBool
-	case t == ir.I8 || t == ir.I16:
-		return 0
+	traits := kindTraits[t.Kind()] &^ notOfWidth[min(uint(t.Bits()), wordBits+1)]
+	if t == ir.I1 {
+		traits = traitBool
 	}
-	return traitOddInt
+	if t == ir.Ptr {
+		traits = 0
+	}
+	return traits
 }
 
 func traitsOf(inst *ir.Instruction) trait {
