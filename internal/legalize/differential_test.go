@@ -1,6 +1,7 @@
 package legalize_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/testenv"
 	"github.com/lathe-ir/lathe/ir"
@@ -25,14 +27,12 @@ func bareTarget() *legalize.Target {
 	}
 }
 
-// TestAgainstLLC runs each probe as llc compiles it, and after the legaliser.
+// TestAgainstLLC runs each probe as llc compiles it, as llc compiles it after the legaliser, and as Lathe compiles it.
 func TestAgainstLLC(t *testing.T) {
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		t.Skip("the probes run only on x86-64 Linux")
-	}
+	requireX86Linux(t)
 	suites := map[string]func(*suite){
 		"integers": integerProbes, "division": divisionProbes, "intrinsics": integerIntrinsicProbes,
-		"floats": floatProbes, "strict": strictProbes, "memory": memoryProbes,
+		"floats": floatProbes, "strict": strictProbes, "memory": memoryProbes, "calls": callProbes,
 	}
 	driver := filepath.Join(t.TempDir(), "compare.o")
 	testenv.Run(t, "gcc", "-O2", "-c", "testdata/compare.c", "-o", driver)
@@ -41,14 +41,59 @@ func TestAgainstLLC(t *testing.T) {
 			t.Parallel()
 			s := newSuite()
 			fill(s)
-			want := compileWithLLC(t, s.module("want"))
-			if name != "strict" { // llc is free to move and drop what is no longer constrained
-				t.Run("bare", func(t *testing.T) {
-					s.compare(t, driver, want, compileWithLLC(t, legalizeToText(t, s.module("got"))))
+			want := compileWithLLC(t, s.module("want", "got"))
+			source := s.module("got", "want")
+			if name != "strict" && name != "calls" { // llc would optimise the one, and cannot spell the other's parts
+				t.Run("bare", func(t *testing.T) { s.compare(t, driver, want, compileWithLLC(t, legalizeToText(t, source))) })
+			}
+			for cpu, flag := range map[string]string{"x86-64": "sse2", "x86-64-v3": "avx2"} {
+				t.Run(cpu, func(t *testing.T) {
+					if info, _ := os.ReadFile("/proc/cpuinfo"); !bytes.Contains(info, []byte(flag)) {
+						t.Skip("this processor has no", flag)
+					}
+					s.compare(t, driver, want, compileWithLathe(t, source, cpu))
 				})
 			}
 		})
 	}
+}
+
+// TestPrograms runs the programs in testdata/run, which check themselves.
+func TestPrograms(t *testing.T) {
+	requireX86Linux(t)
+	paths, _ := filepath.Glob("testdata/run/*.ll")
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			source, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if out, err := linkAndRun(t, compileWithLathe(t, string(source), "x86-64")); err != nil {
+				t.Errorf("%v\n%s", err, out)
+			}
+		})
+	}
+}
+
+func requireX86Linux(t *testing.T) {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("the code runs only on x86-64 Linux")
+	}
+}
+
+func compileWithLathe(t *testing.T, source, cpu string) string {
+	var object bytes.Buffer
+	options := lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true}
+	if err := lathe.CompileSource(t.Context(), &object, "probes.ll", []byte(source), options); err != nil {
+		t.Fatal(err)
+	}
+	return writeFile(t, "probes.o", object.Bytes())
+}
+
+func linkAndRun(t *testing.T, objects ...string) ([]byte, error) {
+	program := filepath.Join(t.TempDir(), "program")
+	testenv.Run(t, "gcc", append(objects, "-o", program, "-lm", "-latomic")...)
+	return exec.CommandContext(t.Context(), program).CombinedOutput()
 }
 
 func writeFile(t *testing.T, name string, data []byte) string {
@@ -66,9 +111,7 @@ func compileWithLLC(t *testing.T, source string) string {
 }
 
 func (s *suite) compare(t *testing.T, objects ...string) {
-	program := filepath.Join(t.TempDir(), "compare")
-	testenv.Run(t, "gcc", append(objects, "-o", program, "-lm", "-latomic")...)
-	out, err := exec.CommandContext(t.Context(), program).CombinedOutput()
+	out, err := linkAndRun(t, objects...)
 	if err != nil || string(out) != fmt.Sprintf("ran %d\n", len(s.probes)) {
 		t.Errorf("the results differ from llc's (%v):\n%s", err, out)
 	}

@@ -19,6 +19,7 @@ type probe struct {
 // A suite collects probes. In their text, T stands for the type in hand.
 type suite struct {
 	probes []probe
+	shared string // functions that each side defines for the other to call, named @me.* and @you.*
 	random *rand.Rand
 	t      string
 }
@@ -61,7 +62,7 @@ func (s *suite) constant(bits int) *big.Int {
 }
 
 // module returns the probes' functions, and the table of them under the given prefix.
-func (s *suite) module(prefix string) string {
+func (s *suite) module(prefix, other string) string {
 	var text, table strings.Builder
 	text.WriteString(moduleHeader + "%shape = type {i32, i32}\n%probe = type {ptr, ptr, [3 x %shape], %shape, i32}\n")
 	for i, p := range s.probes {
@@ -82,14 +83,14 @@ func (s *suite) module(prefix string) string {
 			}
 		}
 		fmt.Fprintf(&text, "%s\nstore %s %%r, ptr %%out\nret void\n}\n", p.code, p.result)
-		name := fmt.Sprintf("f%d %s", i, strings.NewReplacer("\n", ";", `"`, "'").Replace(p.code))
+		name := fmt.Sprintf("f%d %s", i, strings.NewReplacer("\n", ";", "@", "", `"`, "'").Replace(p.code))
 		fmt.Fprintf(&text, "@name%d = private constant [%d x i8] c\"%s\\00\"\n", i, len(name)+1, name)
 		bits, exponent := shapeOf(p.result)
 		fmt.Fprintf(&table, ",\n%%probe {ptr @name%d, ptr @f%[1]d, [3 x %%shape] [%s], %%shape {i32 %d, i32 %d}, i32 %d}",
 			i, strings.Join(shapes, ", "), bits, exponent, strict)
 	}
 	fmt.Fprintf(&text, "@%s_count = constant i32 %d\n@%[1]s_probes = constant [%[2]d x %%probe] [%s]\n", prefix, len(s.probes), table.String()[1:])
-	return text.String() + moduleFooter
+	return strings.NewReplacer("@me.", "@"+prefix+".", "@you.", "@"+other+".").Replace(text.String() + s.shared + moduleFooter)
 }
 
 const moduleHeader = `target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
@@ -382,4 +383,30 @@ func memoryProbes(s *suite) {
 	s.t = "{i8, [2 x {i72, double}]}"
 	s.add("i72: i400 i72", "$x = load T, ptr $pa; $y = insertvalue T $x, i72 $b, 1, 1, 0; store T $y, ptr $pc;"+
 		"$m = extractvalue T $x, 1; $r = extractvalue [2 x {i72, double}] $m, 1, 0")
+}
+
+// callProbes passes each type both ways between the two compilers' code, in registers and on the stack.
+func callProbes(s *suite) {
+	types := []string{
+		"i3", "i24", "i40", "i65", "i128", "i192", "i256", "half", "fp128", "{}", "{i8, i128}", "{i64, i64, i64}", "[4 x i32]",
+		"{double, float, i1}", "[3 x double]", "[5 x float]", "{x86_fp80, x86_fp80}", "{i24, [2 x {half, ptr}]}",
+	}
+	for i, t := range types {
+		s.t = t
+		for _, before := range []int{0, 5} {
+			name, filler := fmt.Sprintf("pick%d.%d", i, before), strings.Repeat("i64 0, ", before)
+			params := strings.Repeat("i64, ", before) + t + " %x, i1 %c, " + t + " %y"
+			s.shared += fmt.Sprintf("declare %s @you.%s(%s)\ndefine %[1]s @me.%[2]s(%[3]s) {\n%%r = select i1 %%c, %[1]s %%x, %[1]s %%y\nret %[1]s %%r\n}\n", t, name, params)
+			s.add("i1: i400 i400 i1", "$x = load T, ptr $pa; $y = load T, ptr $pb; $v = call T @you.%s(%sT $x, i1 $c, T $y);"+
+				"store T $v, ptr $pc; $r = freeze i1 $c", name, filler)
+		}
+	}
+	for _, ext := range []string{"zeroext", "signext"} {
+		for _, s.t = range []string{"i3", "i17"} {
+			// Each side calls with the narrow type, and sees the other's argument as an i32.
+			name := ext + "." + s.t
+			s.shared += fmt.Sprintf("declare i32 @you.%s(%s %s)\ndefine i32 @me.%[1]s(i32 %%x) {\nret i32 %%x\n}\n", name, s.t, ext)
+			s.add("i32: T", "$r = call i32 @you.%s(T %s $a)", name, ext)
+		}
+	}
 }
