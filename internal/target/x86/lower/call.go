@@ -214,8 +214,10 @@ func (l *Lowerer) ret(ret *ir.Instruction) {
 		results := l.assignResults(value.Type())
 		for i := len(results) - 1; i >= 0; i-- {
 			switch part := pieceOf(value, results[i].part); {
-			case results[i].place == onX87Stack:
+			case results[i].typ == mc.F80:
 				l.pushX87(part, maxX87Depth)
+			case results[i].place == onX87Stack:
+				l.pushConverted(part)
 			case part.Type() == ir.I1 && l.Body.Function().Attributes.Return().Has(ir.AttrSExt):
 				operands = append(operands, passIn(results[i].unit, l.extendTo32(part, true)))
 			case !part.IsUndefOrPoison():

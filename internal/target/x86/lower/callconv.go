@@ -174,7 +174,7 @@ func (a *resultAssigner) place(p *piece) bool {
 		p.unit = integerResults[a.integers%len(integerResults)]
 		a.integers++
 		return a.integers <= len(integerResults)
-	case p.typ == mc.F80:
+	case p.typ == mc.F80 || a.vectors >= 2 && (p.typ == mc.F32 || p.typ == mc.F64):
 		p.place = onX87Stack
 		a.x87++
 		return a.x87 <= 2

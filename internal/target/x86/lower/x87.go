@@ -115,6 +115,13 @@ func (l *Lowerer) popX87(v *ir.Value) {
 
 // receiveX87 takes the top of the stack as one piece of an argument or result.
 func (l *Lowerer) receiveX87(whole *ir.Value, p *piece) {
+	if p.typ != mc.F80 { // LLVM returns a third and fourth float or double here
+		_, store := x87Transfer(p.typ)
+		temporary := mir.At(mir.InSlot(l.temporary(wordSize)), 0)
+		l.x87At(store, temporary, p.typ)
+		l.receive(whole, p, l.loadFrom(temporary, p.typ), false)
+		return
+	}
 	var last *ir.Value
 	for holder := range l.holders(whole, p) {
 		if last != nil {
