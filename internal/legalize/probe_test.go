@@ -389,7 +389,7 @@ func memoryProbes(s *suite) {
 func callProbes(s *suite) {
 	types := []string{
 		"i3", "i24", "i40", "i65", "i128", "i192", "i256", "half", "fp128", "{}", "{i8, i128}", "{i64, i64, i64}", "[4 x i32]",
-		"{double, float, i1}", "[3 x double]", "[5 x float]", "{x86_fp80, x86_fp80}", "{i24, [2 x {half, ptr}]}",
+		"{double, float, i1}", "[3 x double]", "{float, double, float, double}", "[5 x float]", "{x86_fp80, x86_fp80}", "{i24, [2 x {half, ptr}]}",
 	}
 	for i, t := range types {
 		s.t = t

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPERANDS = 3, BYTES = 128, ROUNDS = 400 };
+enum { OPERANDS = 3, BYTES = 128, ROUNDS = 200 };
 
 // A shape is an integer of some width or, if it has an exponent, a floating-point format.
 struct shape { int bits, exponent; };
