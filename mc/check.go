@@ -27,16 +27,16 @@ func (in *Inst) checkOperand(i int) (problem string) {
 	o, d := in.Operand(i), in.OperandDesc(i)
 	isValue := func(k OperandKind) bool { return k == Immediate || k == Label }
 	switch {
-	case o.kind == NoOperand && i == int(in.Desc().Predicate):
-	case o.kind != d.Kind && (!isValue(o.kind) || !isValue(d.Kind)):
+	case o.Kind() == NoOperand && i == int(in.Desc().Predicate):
+	case o.Kind() != d.Kind && (!isValue(o.Kind()) || !isValue(d.Kind)):
 		return "must be " + [...]string{"absent", "a register", "an immediate", "memory", "a label"}[d.Kind]
-	case int(max(o.reg, o.index, o.segment)) >= len(in.set.Regs):
+	case int(max(o.Reg(), o.Index(), o.Segment())) >= len(in.set.Regs):
 		return "names a register that does not exist"
-	case d.Kind == Register && !slices.Contains(in.set.Members(d.Class), o.reg):
+	case d.Kind == Register && !slices.Contains(in.set.Members(d.Class), o.Reg()):
 		return "must be a register of " + in.set.ClassName(d.Class)
-	case d.Kind == Memory && d.Class != 0 && !slices.Contains(in.set.Members(d.Class), o.index):
+	case d.Kind == Memory && d.Class != 0 && !slices.Contains(in.set.Members(d.Class), o.Index()):
 		return "must have an index in " + in.set.ClassName(d.Class)
-	case d.Tie >= 0 && int(d.Tie) < i && in.set.Reg(o.reg).Unit != in.set.Reg(in.operands[d.Tie].reg).Unit:
+	case d.Tie >= 0 && int(d.Tie) < i && in.set.Reg(o.Reg()).Unit != in.set.Reg(in.operands[d.Tie].Reg()).Unit:
 		return fmt.Sprintf("must be the same register as operand %d", d.Tie)
 	}
 	return ""

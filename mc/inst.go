@@ -79,7 +79,7 @@ type Guard struct {
 // instruction that could have one and does not has NoOperand in its place.
 func (in *Inst) Predicate() (Guard, bool) {
 	d := in.Desc()
-	if d.Predicate < 0 || int(d.Predicate) >= in.NumOperands() || in.operands[d.Predicate].kind == NoOperand {
+	if d.Predicate < 0 || int(d.Predicate) >= in.NumOperands() || in.operands[d.Predicate].Kind() == NoOperand {
 		return Guard{}, false
 	}
 	return Guard{Operand: in.operands[d.Predicate], Zeroing: d.Is(ZeroMasked)}, true

@@ -64,67 +64,83 @@ type Mem struct {
 
 // Operand is an operand of an Inst, with its data type.
 type Operand struct {
-	value   int64 // immediate or displacement
-	id      uint32
-	typ     Type
-	reg     Reg // also the base
-	index   Reg
-	segment Reg
-	kind    OperandKind
-	scale   uint8
-	variant Variant
-	negated bool
+	// The parts are packed into four fields, so that the compiler can build an operand in registers.
+	value int64  // immediate or displacement
+	regs  uint64 // 16 bits each: the register or base, index, segment and type
+	id    uint32 // symbol or label
+	tags  uint32 // 8 bits each: kind, scale, variant and whether it is negated
 }
 
+const (
+	indexShift, segmentShift, typeShift    = 16, 32, 48
+	scaleShift, variantShift, negatedShift = 8, 16, 24
+)
+
 // RegOp returns a register operand.
-func RegOp(r Reg, t Type) Operand { return Operand{kind: Register, reg: r, typ: t} }
+func RegOp(r Reg, t Type) Operand {
+	return Operand{tags: uint32(Register), regs: uint64(r) | uint64(t)<<typeShift}
+}
 
 // ImmOp returns an immediate operand. As a branch target with no symbol, it is
 // the distance from the end of the instruction.
-func ImmOp(v int64, t Type) Operand { return Operand{kind: Immediate, value: v, typ: t} }
+func ImmOp(v int64, t Type) Operand {
+	return Operand{tags: uint32(Immediate), value: v, regs: uint64(t) << typeShift}
+}
 
 // MemOp returns a memory operand. The type is that of the data, not of the address.
 func MemOp(m Mem, t Type) Operand {
-	return Operand{kind: Memory, value: m.Disp, reg: m.Base, index: m.Index, segment: m.Segment, scale: m.Scale, typ: t}
+	return Operand{
+		tags: uint32(Memory) | uint32(m.Scale)<<scaleShift, value: m.Disp,
+		regs: uint64(m.Base) | uint64(m.Index)<<indexShift | uint64(m.Segment)<<segmentShift | uint64(t)<<typeShift,
+	}
 }
 
 // LabelOp returns an operand that names a place in the code.
-func LabelOp(l LabelID) Operand { return Operand{kind: Label, id: uint32(l)} }
+func LabelOp(l LabelID) Operand { return Operand{tags: uint32(Label), id: uint32(l)} }
 
 // WithSymbol returns an immediate or memory operand with a symbol added to its
 // value or displacement.
 func (o Operand) WithSymbol(s Symbol, v Variant) Operand {
-	o.id, o.variant = uint32(s), v
+	o.id, o.tags = uint32(s), o.tags&^(0xff<<variantShift)|uint32(v)<<variantShift
 	return o
 }
 
 // WithType returns the operand with another data type.
 func (o Operand) WithType(t Type) Operand {
-	o.typ = t
+	o.regs = o.regs&(1<<typeShift-1) | uint64(t)<<typeShift
 	return o
 }
 
 // Negate returns a predicate operand with the opposite sense.
 func (o Operand) Negate() Operand {
-	o.negated = !o.negated
+	o.tags ^= 1 << negatedShift
 	return o
 }
 
 // Kind returns what sort of operand o is.
-func (o *Operand) Kind() OperandKind { return o.kind }
+func (o *Operand) Kind() OperandKind { return OperandKind(o.tags) }
 
 // Type returns the type of the operand's data, or zero if that is not known.
-func (o *Operand) Type() Type { return o.typ }
+func (o *Operand) Type() Type { return Type(o.regs >> typeShift) }
 
 // Reg returns the register of a register operand, or the base of a memory operand.
-func (o *Operand) Reg() Reg { return o.reg }
+func (o *Operand) Reg() Reg { return Reg(o.regs) }
 
 // Imm returns the value of an immediate, or the displacement of a memory operand.
 func (o *Operand) Imm() int64 { return o.value }
 
-// Mem returns the address of a memory operand.
+// Index returns the index register of a memory operand, or zero.
+func (o *Operand) Index() Reg { return Reg(o.regs >> indexShift) }
+
+// Scale returns what a memory operand's index is multiplied by. Zero means one.
+func (o *Operand) Scale() uint8 { return uint8(o.tags >> scaleShift) }
+
+// Segment returns the segment register of a memory operand, or zero.
+func (o *Operand) Segment() Reg { return Reg(o.regs >> segmentShift) }
+
+// Mem returns the whole address of a memory operand.
 func (o *Operand) Mem() Mem {
-	return Mem{Disp: o.value, Base: o.reg, Index: o.index, Segment: o.segment, Scale: o.scale}
+	return Mem{Disp: o.value, Base: o.Reg(), Index: o.Index(), Segment: o.Segment(), Scale: o.Scale()}
 }
 
 // Label returns the place that a label operand names.
@@ -132,14 +148,14 @@ func (o *Operand) Label() LabelID { return LabelID(o.id) }
 
 // Symbol returns the symbol of an immediate or memory operand, or zero.
 func (o *Operand) Symbol() Symbol {
-	if o.kind == Label {
+	if o.Kind() == Label {
 		return 0
 	}
 	return Symbol(o.id)
 }
 
 // Variant returns how the operand's symbol is referred to.
-func (o *Operand) Variant() Variant { return o.variant }
+func (o *Operand) Variant() Variant { return Variant(o.tags >> variantShift) }
 
 // Negated reports whether a predicate operand holds when its register is false.
-func (o *Operand) Negated() bool { return o.negated }
+func (o *Operand) Negated() bool { return o.tags>>negatedShift != 0 }

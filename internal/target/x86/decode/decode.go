@@ -80,14 +80,16 @@ func (d *Decoder) eachSlot(visit func(format.Slot, mc.Opcode, format.Encoding)) 
 	}
 }
 
-// Layout says where the parts of a decoded instruction lie. Each offset is from
-// its first byte, and a part that it lacks has the size 0.
+// Layout says where the parts of a decoded instruction lie.
 type Layout struct {
-	Length               int
-	OpcodeOffset         uint8 // of the last opcode byte; ModRM, if any, comes next
-	DispOffset, DispSize uint8
-	ImmOffset, ImmSize   uint8 // of the first immediate, or of a branch's distance
+	Length       int
+	OpcodeOffset uint8 // of the last opcode byte; ModRM, if any, comes next
+	Disp         Part
+	Imm          Part // the first immediate, or a branch's distance
 }
+
+// Part is some bytes of an instruction, counted from its first. One that it lacks has the Size 0.
+type Part struct{ Offset, Size uint8 }
 
 // Decode fills in with the instruction at the start of code.
 //
@@ -98,7 +100,8 @@ type Layout struct {
 // With an error, Length is what to skip. The opcode maps are regular enough that
 // this is the whole of nearly any instruction that the set lacks.
 func (d *Decoder) Decode(code []byte, in *mc.Inst) (Layout, error) {
-	s := state{Decoder: d, in: in}
+	var s state
+	s.Decoder, s.in = d, in
 	if len(code) >= window {
 		s.bytes = (*[window]byte)(code)
 	} else {
@@ -136,6 +139,8 @@ type state struct {
 	segment   mc.Reg
 	locked    bool
 	hasREX    bool
+	hasSIB    bool
+	memory    mc.Mem
 	// The high bits of the register numbers, and then the whole numbers.
 	reg, rm, index, vvvv uint8
 	mask, length         uint8

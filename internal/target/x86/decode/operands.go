@@ -22,14 +22,12 @@ func (s *state) readOperands(op mc.Opcode, opcode byte) bool {
 	if s.attrs&(format.Attr66|format.AttrW) == format.Attr66 && desc.Is(mc.Branch|mc.Call|mc.Return) && !form.Has(format.Data16) {
 		return false
 	}
-	var memory mc.Mem
-	var scale uint8
 	if form.ModRM() != format.NoModRM {
 		modRM := s.next()
 		s.reg |= modRM >> 3 & 7
 		s.rm |= modRM & 7
 		if modRM < 0xc0 {
-			memory, scale = s.readAddress(modRM, form)
+			s.readAddress(modRM, form)
 		} else if s.space == format.EVEX {
 			s.rm |= s.index << 1
 		}
@@ -52,11 +50,12 @@ func (s *state) readOperands(op mc.Opcode, opcode byte) bool {
 		case format.FieldIs4:
 			number = s.next() >> 4
 		case format.FieldMemory:
+			m := &s.memory
 			if d.Class != 0 {
-				memory.Index, memory.Scale = s.registers[d.Class][s.index%32], scale
-				valid = valid && scale != 0 && memory.Index != 0
+				m.Index = s.registers[d.Class][s.index%32]
+				valid = valid && s.hasSIB && m.Index != 0
 			}
-			in.Add(mc.MemOp(memory, d.Type))
+			in.Add(mc.MemOp(mc.Mem{Disp: m.Disp, Base: m.Base, Index: m.Index, Segment: s.segment, Scale: m.Scale}, d.Type))
 			continue
 		default:
 			in.Add(s.readOther(d, opcode))
@@ -107,44 +106,38 @@ func (s *state) byWidth(wide, narrow mc.Reg) mc.Reg {
 	return narrow
 }
 
-// readAddress reads any SIB byte and displacement. The scale is 0 if there is no SIB byte.
-func (s *state) readAddress(modRM byte, form format.Encoding) (m mc.Mem, scale uint8) {
+// readAddress reads any SIB byte and displacement. It leaves a vector index as a number.
+func (s *state) readAddress(modRM byte, form format.Encoding) {
 	const viaSIB, noIndex, noBase = 4, 4, 5
-	m.Segment, m.Scale = s.segment, 1
+	m := &s.memory
+	m.Scale = 1
 	mod, base := modRM>>6, s.rm
-	if base&7 == viaSIB {
+	if s.hasSIB = base&7 == viaSIB; s.hasSIB {
 		sib := s.next()
-		base, scale = base&8|sib&7, 1<<(sib>>6)
+		base, m.Scale = base&8|sib&7, 1<<(sib>>6)
 		s.index |= sib >> 3 & 7
 		switch hasBase := mod != 0 || base&7 != noBase; {
 		case form.Has(format.VSIB):
-			if s.space == format.EVEX {
-				s.index |= s.vvvv & 16
-			}
+			s.index |= s.vvvv & 16
 		case s.index != noIndex:
-			m.Index, m.Scale = s.addressReg(s.index), scale
-		case scale > 1 || hasBase && base&7 != viaSIB:
+			m.Index = s.addressReg(s.index)
+		case m.Scale > 1 || hasBase && base&7 != viaSIB:
 			// The SIB byte was not needed, and this keeps it.
-			m.Index, m.Scale = s.byWidth(isa.RIZ, isa.EIZ), scale
+			m.Index = s.byWidth(isa.RIZ, isa.EIZ)
 		}
 	}
-	var size uint8
-	switch {
-	case mod == 0 && base&7 == noBase:
-		if size = 4; scale == 0 {
-			m.Base = s.byWidth(isa.RIP, isa.EIP)
-		}
-	case mod == 0:
+	size := mod * mod
+	if mod != 0 || base&7 != noBase {
 		m.Base = s.addressReg(base)
-		return m, scale
-	default:
-		m.Base, size = s.addressReg(base), mod*mod
+	} else if size = 4; !s.hasSIB {
+		m.Base = s.byWidth(isa.RIP, isa.EIP)
 	}
-	s.layout.DispOffset, s.layout.DispSize = s.at, size
-	if m.Disp = s.readSigned(size); size == 1 {
-		m.Disp <<= form.Disp8Shift()
+	if size != 0 {
+		s.layout.Disp = Part{s.at, size}
+		if m.Disp = s.readSigned(size); size == 1 {
+			m.Disp <<= form.Disp8Shift()
+		}
 	}
-	return m, scale
 }
 
 func (s *state) readSigned(size uint8) int64 {
@@ -159,8 +152,8 @@ func (s *state) readOther(d *mc.OperandDesc, opcode byte) mc.Operand {
 	switch d.Field {
 	case format.FieldImmediate, format.FieldRelative:
 		size := uint8(d.Bytes)
-		if s.layout.ImmSize == 0 {
-			s.layout.ImmOffset, s.layout.ImmSize = s.at, size
+		if s.layout.Imm.Size == 0 {
+			s.layout.Imm = Part{s.at, size}
 		}
 		v := s.readSigned(size)
 		if d.Style != format.StylePlain {
@@ -178,7 +171,7 @@ func (s *state) readOther(d *mc.OperandDesc, opcode byte) mc.Operand {
 		if s.attrs&format.AttrAddress32 != 0 {
 			size = 4
 		}
-		s.layout.DispOffset, s.layout.DispSize = s.at, size
+		s.layout.Disp = Part{s.at, size}
 		return mc.MemOp(mc.Mem{Disp: s.readSigned(size) & (1<<(8*size) - 1), Segment: s.segment, Scale: 1}, d.Type)
 	}
 	switch d.Style {

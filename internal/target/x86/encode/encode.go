@@ -8,6 +8,7 @@ package encode
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/target/x86/format"
@@ -34,234 +35,198 @@ type Fields struct {
 	Imm  Field // the immediate, or the target of a branch
 }
 
-// room exceeds the longest instruction by enough to write eight bytes at its end.
-const room = 32
+// buffer exceeds the longest instruction by enough to write eight bytes at its end.
+// Its methods write at an offset and return the next, which keeps that in a register.
+type buffer [40]byte
+
+func (b *buffer) put(at uint, c byte) uint {
+	b[at%32] = c
+	return at + 1
+}
+
+func (b *buffer) putInt(at uint, v int64, size uint8) uint {
+	binary.LittleEndian.PutUint64(b[at%32:], uint64(v))
+	return at + uint(size)
+}
 
 // encoder holds one instruction while it is encoded.
 type encoder struct {
-	set  *mc.Set
 	in   *mc.Inst
+	regs []mc.RegDesc
 	form format.Encoding
-	out  *[room]byte
-	n    uint8
+	// numbers holds what goes in each field. With memory, FieldRM has the base and FieldMemory the index.
+	numbers [format.NumFields]uint8
 
-	opcode         byte
-	reg, rm, vvvv  uint8 // register numbers; with memory, rm is the base
-	index          uint8
-	mask, length   uint8
-	is4            byte
-	hasIs4         bool
-	needsREX       bool // for SPL to DIL
-	hasHighByte    bool // AH to BH, which no REX prefix allows
-	address32      bool
-	segment        mc.Reg
-	memory         int8 // the operand in ModRM, or -1
-	firstImmediate int8 // or -1
-	fields         Fields
-	problem        string
+	segment     mc.Reg
+	address32   bool
+	needsREX    bool // for SPL to DIL
+	hasHighByte bool // AH to BH, which no REX prefix allows
+	hasREX      bool
+	memory      uint8 // the operand in ModRM
+	immediates  uint8 // a bit for each operand that follows ModRM
+	fields      Fields
+	problem     string
 }
 
 // Append appends the instruction's bytes to code.
 func Append(code []byte, in *mc.Inst) ([]byte, Fields, error) {
-	desc := in.Desc()
-	descs := in.Set().Operands(in.Opcode())
-	start := len(code)
-	code = slices.Grow(code, room)
-	e := encoder{set: in.Set(), in: in, form: format.Encoding(desc.Encoding), out: (*[room]byte)(code[start : start+room])}
+	set := in.Set()
+	desc, descs := set.Desc(in.Opcode()), set.Operands(in.Opcode())
+	var e encoder
+	e.in, e.regs, e.form = in, set.Regs, format.Encoding(desc.Encoding)
 	switch {
 	case desc.Is(mc.Pseudo) || in.Opcode() < mc.FirstTargetOpcode:
 		e.problem = "it is a pseudo-instruction"
 	case len(descs) != in.NumOperands():
 		e.problem = "it has the wrong number of operands"
 	default:
-		e.encode(descs)
+		e.gather(descs)
 	}
-	if e.problem != "" {
-		return code, Fields{}, fmt.Errorf("cannot encode %s: %s", in.Name(), e.problem)
+	if e.problem == "" {
+		start := len(code)
+		code = slices.Grow(code, len(buffer{}))
+		if length := e.encode((*buffer)(code[start:start+len(buffer{})]), descs); e.problem == "" {
+			return code[:start+int(length)], e.fields, nil
+		}
 	}
-	return code[:start+int(e.n)], e.fields, nil
-}
-
-func (e *encoder) put(b byte) {
-	e.out[e.n%room] = b
-	e.n++
-}
-
-func (e *encoder) putInt(v int64, size uint8) {
-	binary.LittleEndian.PutUint64(e.out[min(e.n, room-8):], uint64(v))
-	e.n += size
-}
-
-func (e *encoder) encode(descs []mc.OperandDesc) {
-	e.opcode, e.length = e.form.Opcode(), e.form.Length()
-	e.memory, e.firstImmediate = -1, -1
-	e.gather(descs)
-	if e.problem != "" {
-		return
-	}
-	modRM := e.form.ModRM()
-	if short := e.form.Accumulator(); short != 0 && e.rm == 0 {
-		e.opcode, modRM = short, format.NoModRM
-	}
-
-	e.putSparePrefixes()
-	hasREX := false
-	switch e.form.Space() {
-	case format.Legacy:
-		hasREX = e.putLegacyPrefixes()
-	case format.EVEX:
-		e.putEVEX()
-	default:
-		e.putVEX()
-	}
-	e.put(e.opcode)
-	switch modRM {
-	case format.RegisterModRM:
-		e.put(0xc0 | e.form.ModRMBits() | e.reg&7<<3 | e.rm&7)
-	case format.MemoryModRM:
-		e.putAddress(e.in.Operand(int(e.memory)))
-	case format.FixedModRM:
-		e.put(e.form.ModRMBits())
-	}
-	if e.hasIs4 {
-		e.put(e.is4)
-	}
-	if e.firstImmediate >= 0 {
-		e.putImmediates(descs)
-	}
-	if e.n > 15 {
-		e.problem = "it is longer than 15 bytes"
-	}
-	e.finish(&e.fields.Disp, hasREX)
-	e.finish(&e.fields.Imm, hasREX)
-}
-
-func (e *encoder) finish(f *Field, hasREX bool) {
-	if f.Size == 0 {
-		return
-	}
-	f.HasREX = hasREX
-	if f.PCRelative {
-		f.Adjust = int8(f.Offset) - int8(e.n)
-	}
+	return code, Fields{}, fmt.Errorf("cannot encode %s: %s", in.Name(), e.problem)
 }
 
 // gather sorts the operands into their fields.
 func (e *encoder) gather(descs []mc.OperandDesc) {
 	operands := e.in.Operands()[:len(descs)]
 	for i := range descs {
-		d, o := &descs[i], &operands[i]
-		// Any immediate or branch target may be a label or a number.
-		if o.Kind() != d.Kind && (d.Field != format.FieldImmediate && d.Field != format.FieldRelative ||
-			o.Kind() != mc.Immediate && o.Kind() != mc.Label) {
-			e.problem = "an operand is of the wrong kind"
-			return
-		}
-		switch d.Field {
-		case format.FieldNone:
-			e.gatherUnencoded(d, o)
-		case format.FieldReg:
-			e.reg = e.number(o.Reg())
-		case format.FieldRM:
-			e.rm = e.number(o.Reg())
-		case format.FieldVVVV:
-			e.vvvv = e.number(o.Reg())
-		case format.FieldOpcode:
-			e.rm = e.number(o.Reg())
-			e.opcode |= e.rm & 7
-		case format.FieldMemory:
-			e.memory = int8(i)
-			e.gatherAddress(o.Mem())
-		case format.FieldCondition:
-			e.opcode |= e.small(o, 16)
-		case format.FieldMask:
-			if e.mask = e.number(o.Reg()) & 7; e.mask == 0 {
-				e.problem = "k0 cannot be a write mask"
+		switch d, o := &descs[i], &operands[i]; {
+		case d.Kind == mc.Register && o.Kind() == mc.Register:
+			e.numbers[d.Field%format.NumFields] = e.regs[o.Reg()].Encoding
+			// One compare passes the wide general registers, which come first.
+			if o.Reg()-1 >= isa.SPL-1 {
+				e.noteRegister(o.Reg())
 			}
-		case format.FieldRounding:
-			e.length = e.small(o, 4)
-		case format.FieldIs4:
-			e.is4, e.hasIs4 = e.is4|e.number(o.Reg())<<4, true
-		case format.FieldImm4:
-			e.is4 |= e.small(o, 16)
+			if uint8(d.Tie) < uint8(i) && e.regs[o.Reg()].Unit != e.regs[operands[d.Tie].Reg()].Unit {
+				e.problem = "its tied operands are different registers"
+			}
+		case d.Field == format.FieldMemory && o.Kind() == mc.Memory:
+			e.memory = uint8(i)
+			e.gatherAddress(o)
+		case d.Field == format.FieldImmediate || d.Field == format.FieldRelative:
+			e.immediates |= 1 << (i % mc.MaxOperands)
 		default:
-			if d.Field == format.FieldOffset {
-				e.segment = o.Mem().Segment
-			}
-			if e.firstImmediate < 0 {
-				e.firstImmediate = int8(i)
-			}
+			e.gatherRare(i, d, o)
 		}
 	}
 }
 
-func (e *encoder) gatherUnencoded(d *mc.OperandDesc, o *mc.Operand) {
-	switch {
-	case d.Kind == mc.Memory:
-		e.address32 = e.set.Reg(o.Reg()).Bits == 32
-		if segment := o.Mem().Segment; d.Style == format.StyleSource && segment != isa.DS {
-			e.segment = segment
-		}
-	case d.Tie >= 0 && e.set.Reg(o.Reg()).Unit != e.set.Reg(e.in.Operand(int(d.Tie)).Reg()).Unit:
-		e.problem = "its tied operands are different registers"
-	}
-}
-
-// number returns a register's encoding, and notes what it asks of the prefix.
-func (e *encoder) number(r mc.Reg) uint8 {
-	n := e.set.Reg(r).Encoding
+// noteRegister records what a register asks of the prefix.
+func (e *encoder) noteRegister(r mc.Reg) {
 	switch {
 	case r == 0:
 		e.problem = "a register is missing"
-	case isa.SPL <= r && r <= isa.DIL:
+	case r <= isa.DIL:
 		e.needsREX = true
 	case isa.AH <= r && r <= isa.BH:
 		e.hasHighByte = true
-	case n >= 16 && e.form.Space() != format.EVEX:
+	case e.regs[r].Encoding >= 16 && e.form.Space() != format.EVEX:
 		e.problem = "only EVEX can name the registers above 15"
 	}
+}
+
+const wrongKind, outOfRange = "an operand is of the wrong kind", "an immediate is out of range"
+
+func (e *encoder) gatherRare(i int, d *mc.OperandDesc, o *mc.Operand) {
+	switch {
+	case d.Kind != o.Kind():
+		e.problem = wrongKind
+	case d.Field == format.FieldOffset:
+		e.segment = o.Segment()
+		e.immediates |= 1 << i
+	case d.Kind == mc.Memory:
+		e.address32 = e.regs[o.Reg()].Bits == 32
+		if d.Style == format.StyleSource && o.Segment() != isa.DS {
+			e.segment = o.Segment()
+		}
+	default: // a condition, a rounding mode or half a byte
+		if e.numbers[d.Field] = uint8(o.Imm()); uint64(o.Imm()) >= 16 || e.numbers[format.FieldRounding] >= 4 {
+			e.problem = outOfRange
+		}
+	}
+}
+
+func (e *encoder) encode(out *buffer, descs []mc.OperandDesc) (n uint) {
+	form, modRM := e.form, e.form.ModRM()
+	opcode := form.Opcode() | e.numbers[format.FieldCondition] | e.numbers[format.FieldOpcode]&7
+	e.numbers[format.FieldRM] |= e.numbers[format.FieldOpcode]
+	if form.Accumulator() != 0 && e.numbers[format.FieldRM] == 0 {
+		opcode, modRM = form.Accumulator(), format.NoModRM
+	}
+
+	if e.segment != 0 || e.in.Prefixes != 0 || e.address32 || form.Has(format.Address32) {
+		n = e.putSparePrefixes(out)
+	}
+	switch form.Space() {
+	case format.Legacy:
+		n = e.putLegacyPrefixes(out, n)
+	case format.EVEX:
+		n = e.putEVEX(out, n)
+	default:
+		n = e.putVEX(out, n)
+	}
+	n = out.put(n, opcode)
+	if modRM != format.NoModRM {
+		known := form.ModRMBits() | e.numbers[format.FieldReg]&7<<3
+		if modRM == format.MemoryModRM {
+			n = e.putAddress(out, n, known)
+		} else {
+			n = out.put(n, 0xc0|known|e.numbers[format.FieldRM]&7)
+		}
+	}
+	if form.Has(format.UsesIs4) {
+		n = out.put(n, e.numbers[format.FieldIs4]<<4|e.numbers[format.FieldImm4])
+	}
+	for rest := e.immediates; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest)
+		n = e.putImmediate(out, n, i, &descs[i])
+	}
+	if n > 15 {
+		e.problem = "it is longer than 15 bytes"
+	}
+	e.fields.Disp.setEnd(n)
+	e.fields.Imm.setEnd(n)
 	return n
 }
 
-func (e *encoder) small(o *mc.Operand, limit uint64) uint8 {
-	if uint64(o.Imm()) >= limit {
-		e.problem = "an immediate is out of range"
-	}
-	return uint8(o.Imm())
-}
-
-func (e *encoder) putImmediates(descs []mc.OperandDesc) {
-	for i := int(e.firstImmediate); i < len(descs); i++ {
-		d, o := &descs[i], e.in.Operand(i)
-		if d.Field < format.FieldImmediate {
-			continue
-		}
-		value, size := o.Imm(), uint8(d.Bytes)
-		field, relative := &e.fields.Imm, d.Field == format.FieldRelative
-		signed := relative || int(size) < d.Type.Bytes()
-		if d.Field == format.FieldOffset {
-			field, size, signed = &e.fields.Disp, 8, false
-			if e.form.Has(format.Address32) {
-				size = 4
-			}
-		}
-		if o.Kind() == mc.Label || o.Symbol() != 0 {
-			*field = Field{Operand: uint8(i), Offset: e.n, Size: size, PCRelative: relative, Signed: signed}
-			value = 0
-		} else if !fits(value, size, signed, d.Type) {
-			e.problem = "an immediate is out of range"
-		}
-		e.putInt(value, size)
+func (f *Field) setEnd(end uint) {
+	if f.PCRelative {
+		f.Adjust = int8(f.Offset) - int8(end)
 	}
 }
 
-// fits reports whether size bytes can stand for v. A value of type t may be
-// written with or without its sign.
-func fits(v int64, size uint8, signed bool, t mc.Type) bool {
-	if signExtend(v, int(size)) == v {
-		return true
+func (e *encoder) putImmediate(out *buffer, n uint, i int, d *mc.OperandDesc) uint {
+	o, size := e.in.Operand(i), uint8(d.Bytes)
+	field, relative := &e.fields.Imm, d.Field == format.FieldRelative
+	signed := relative || 8*int(size) < d.Type.Bits()
+	if d.Field == format.FieldOffset {
+		field, size, signed = &e.fields.Disp, 8, false
+		if e.form.Has(format.Address32) {
+			size = 4
+		}
+	} else if o.Kind() != mc.Immediate && o.Kind() != mc.Label {
+		e.problem = wrongKind
 	}
-	if !signed {
+	if o.Kind() == mc.Label || o.Symbol() != 0 {
+		*field = Field{Operand: uint8(i), Offset: uint8(n), Size: size, PCRelative: relative, Signed: signed, HasREX: e.hasREX}
+		return out.putInt(n, 0, size)
+	}
+	if signExtend(o.Imm(), int(size)) != o.Imm() && !fitsUnsigned(o.Imm(), size, signed, d.Type) {
+		e.problem = outOfRange
+	}
+	return out.putInt(n, o.Imm(), size)
+}
+
+// fitsUnsigned reports whether size bytes can stand for v, taken as a value of
+// type t that was written without its sign.
+func fitsUnsigned(v int64, size uint8, extended bool, t mc.Type) bool {
+	if !extended {
 		return uint64(v)>>(8*size) == 0
 	}
 	width := t.Bytes()

@@ -9,116 +9,104 @@ import (
 const segmentPrefixes = "\x26\x2e\x36\x3e\x64\x65"
 
 // putSparePrefixes writes the prefixes that may come before any kind of opcode.
-func (e *encoder) putSparePrefixes() {
-	if e.segment != 0 {
-		if e.segment < isa.ES || e.segment > isa.GS {
-			e.problem = "its segment is not a segment register"
-			return
-		}
-		e.put(segmentPrefixes[e.segment-isa.ES])
+func (e *encoder) putSparePrefixes(out *buffer) (n uint) {
+	if isa.ES <= e.segment && e.segment <= isa.GS {
+		n = out.put(n, segmentPrefixes[e.segment-isa.ES])
+	} else if e.segment != 0 {
+		e.problem = "its segment is not a segment register"
 	}
 	prefixes := e.in.Prefixes
 	if prefixes&(isa.Rep|isa.RepNE|isa.Lock|isa.NoTrack) != 0 && e.form.Space() != format.Legacy {
 		e.problem = "lock, rep and notrack cannot come before a VEX, XOP or EVEX prefix"
 	}
 	if prefixes&isa.Rep != 0 {
-		e.put(0xf3)
+		n = out.put(n, 0xf3)
 	}
 	if prefixes&isa.RepNE != 0 {
-		e.put(0xf2)
+		n = out.put(n, 0xf2)
 	}
 	if e.address32 || prefixes&isa.Address32 != 0 || e.form.Has(format.Address32) {
-		e.put(0x67)
+		n = out.put(n, 0x67)
 	}
+	return n
 }
 
 // rex returns the bits W, R, X and B as a REX prefix holds them.
 func (e *encoder) rex() byte {
-	bits := e.reg&8>>1 | e.index&8>>2 | e.rm&8>>3
-	if e.form.Has(format.W) {
-		bits |= 8
-	}
-	return bits
+	return byte(e.form/format.W&1)<<3 | e.numbers[format.FieldReg]&8>>1 | e.numbers[format.FieldMemory]&8>>2 | e.numbers[format.FieldRM]&8>>3
 }
 
-func (e *encoder) putLegacyPrefixes() (hasREX bool) {
-	if e.form.Has(format.Data16) {
-		e.put(0x66)
+func (e *encoder) putLegacyPrefixes(out *buffer, n uint) uint {
+	form := e.form
+	if form.Has(format.Data16) {
+		n = out.put(n, 0x66)
 	}
 	if e.in.Prefixes&isa.Lock != 0 {
-		e.put(0xf0)
+		n = out.put(n, 0xf0)
 	}
 	if e.in.Prefixes&isa.NoTrack != 0 {
-		e.put(0x3e)
+		n = out.put(n, 0x3e)
 	}
-	if prefix := e.form.Prefix(); prefix != format.NoPrefix {
-		e.put(prefix.Byte())
+	if form.Prefix() != format.NoPrefix {
+		n = out.put(n, form.Prefix().Byte())
 	}
 	if rex := e.rex(); rex != 0 || e.needsREX {
 		if e.hasHighByte {
 			e.problem = "ah, bh, ch and dh cannot go with a REX prefix"
 		}
-		e.put(0x40 | rex)
-		hasREX = true
+		n, e.hasREX = out.put(n, 0x40|rex), true
 	}
-	switch e.form.Map() {
+	switch form.Map() {
+	case 0:
+		return n
 	case 1:
-		e.put(0x0f)
+		return out.put(n, 0x0f)
 	case 2:
-		e.putInt(0x380f, 2)
-	case 3:
-		e.putInt(0x3a0f, 2)
+		return out.putInt(n, 0x380f, 2)
 	}
-	return hasREX
+	return out.putInt(n, 0x3a0f, 2)
 }
 
 // putVEX writes a VEX or XOP prefix. Both hold R, X, B and vvvv inverted.
-func (e *encoder) putVEX() {
+func (e *encoder) putVEX(out *buffer, n uint) uint {
 	rex := e.rex()
-	last := ^e.vvvv&15<<3 | e.length<<2 | byte(e.form.Prefix())
+	last := ^e.numbers[format.FieldVVVV]&15<<3 | e.form.Length()<<2 | byte(e.form.Prefix())
 	switch {
 	case e.form.Space() == format.XOP:
-		e.put(0x8f)
+		n = out.put(n, 0x8f)
 	case rex&^4 == 0 && e.form.Map() == 1 && e.in.Prefixes&isa.ForceVEX3 == 0:
-		e.put(0xc5)
-		e.put(^rex&4<<5 | last)
-		return
+		return out.put(out.put(n, 0xc5), ^rex&4<<5|last)
 	default:
-		e.put(0xc4)
+		n = out.put(n, 0xc4)
 	}
-	e.put(^rex&7<<5 | e.form.Map())
-	e.put(rex&8<<4 | last)
+	n = out.put(n, ^rex&7<<5|e.form.Map())
+	return out.put(n, rex&8<<4|last)
 }
 
-func (e *encoder) putEVEX() {
-	rex, highV := e.rex(), e.vvvv&16
-	if e.memory < 0 {
-		rex |= e.rm & 16 >> 3 // X is the fifth bit of a register in ModRM.rm
-	} else if e.form.Has(format.VSIB) {
-		highV = e.index & 16
+func (e *encoder) putEVEX(out *buffer, n uint) uint {
+	form, vvvv, mask := e.form, e.numbers[format.FieldVVVV], e.numbers[format.FieldMask]&7
+	rex, length, highV := e.rex(), form.Length(), vvvv&16
+	switch {
+	case form.Has(format.VSIB):
+		highV = e.numbers[format.FieldMemory] & 16
+	case form.ModRM() != format.MemoryModRM:
+		rex |= e.numbers[format.FieldRM] & 16 >> 3 // X is the fifth bit of a register in ModRM.rm
+		if form.Has(format.EVEXB) {
+			length = e.numbers[format.FieldRounding]
+		}
 	}
-	last := e.length<<5 | (highV^16)>>1 | e.mask
-	if e.form.Has(format.Zeroing) {
+	last := length<<5 | (highV^16)>>1 | mask
+	if form.Has(format.Zeroing) {
 		last |= 0x80
 	}
-	if e.form.Has(format.EVEXB) {
+	if form.Has(format.EVEXB) {
 		last |= 0x10
-		// {sae} alone leaves the length bits clear.
-		if e.memory < 0 && !e.hasRounding() {
-			last &^= 0x60
-		}
 	}
-	e.put(0x62)
-	e.put(^rex&7<<5 | ^e.reg&16 | e.form.Map())
-	e.put(rex&8<<4 | ^e.vvvv&15<<3 | 4 | byte(e.form.Prefix()))
-	e.put(last)
-}
-
-func (e *encoder) hasRounding() bool {
-	for _, d := range e.set.Operands(e.in.Opcode()) {
-		if d.Field == format.FieldRounding {
-			return true
-		}
+	if form.Has(format.Masked) && mask == 0 {
+		e.problem = "k0 cannot be a write mask"
 	}
-	return false
+	n = out.put(n, 0x62)
+	n = out.put(n, ^rex&7<<5|^e.numbers[format.FieldReg]&16|form.Map())
+	n = out.put(n, rex&8<<4|^vvvv&15<<3|4|byte(form.Prefix()))
+	return out.put(n, last)
 }

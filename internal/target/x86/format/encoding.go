@@ -57,6 +57,7 @@ const (
 	AddsRegister                                     // the opcode's low three bits name a register
 	AddsCondition                                    // the opcode's low four bits are a condition
 	UsesVVVV                                         // an operand is in vvvv
+	UsesIs4                                          // an operand is in the immediate byte
 	VSIB                                             // the memory operand has a vector index
 	Masked                                           // EVEX.aaa names a write mask
 	Zeroing                                          // EVEX.z is set

@@ -18,6 +18,9 @@ const (
 	FieldOffset           // the next eight bytes, as an address
 )
 
+// NumFields exceeds every field's number.
+const NumFields = 16
+
 // The values of mc.OperandDesc.Style: how an operand is spelled. X86Operands.td
 // uses the same numbers.
 const (

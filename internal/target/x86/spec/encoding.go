@@ -70,6 +70,7 @@ func (l *layout) readFlags() {
 		{format.AddsRegister, slices.Contains(l.form.Texts("Fields"), "opcode")},
 		{format.AddsCondition, l.form.Bool("AddsCondition")},
 		{format.UsesVVVV, l.Bool("hasVVVV")},
+		{format.UsesIs4, l.hasIs4()},
 		{format.Masked, l.Desc.Predicate >= 0},
 		{format.Zeroing, l.Desc.Is(mc.ZeroMasked)},
 		{format.EVEXB, l.Bool("hasEVEX_B")},
