@@ -1,0 +1,302 @@
+package lower
+
+import (
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/isel"
+	"github.com/lathe-ir/lathe/internal/legalize"
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/pattern"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/machine"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// VectorsFor describes the vector registers of a CPU with those features to the legaliser.
+func VectorsFor(patterns *pattern.Table, features mc.Features) legalize.Vectors {
+	if !features.Has(isa.FeatureSSE2) {
+		return legalize.Vectors{}
+	}
+	v := legalize.Vectors{MinBits: 8 * halfBytes, MaxBits: 8 * halfBytes, ShufflesBytes: features.Has(isa.FeatureSSSE3)}
+	if features.Has(isa.FeatureAVX) {
+		v.MaxBits = 8 * wideBytes
+	}
+	if features.Has(isa.FeatureAVX512) {
+		v.PassedBits = 16 * wideBytes
+	}
+	v.Selects = func(operation string, result, first *ir.Type) bool {
+		ordinary := result.Bits() <= v.MaxBits
+		switch {
+		case !ordinary:
+		case operation == "fneg" || operation == "llvm.fma" || operation == "llvm.fmuladd":
+			return fuses(result, features.Has(isa.FeatureFMA))
+		case operation == "llvm.lathe.fcmp":
+			return first.Elem() == ir.Float || first.Elem() == ir.Double
+		case operation == "llvm.lathe.gather":
+			return features.Has(isa.FeatureAVX2) && result.Elem().Bits() >= 32
+		case operation == "extractelement":
+			return false
+		}
+		return covers(patterns, features, operation, result, first)
+	}
+	return v
+}
+
+// covers reports whether a pattern takes an operation whatever its operands are.
+func covers(patterns *pattern.Table, features mc.Features, operation string, result, first *ir.Type) bool {
+	for _, p := range patterns.Candidates(patterns.Lookup(operation), isel.TypeOf(result)) {
+		nodes := patterns.Nodes[p.Nodes.Start:p.Nodes.End]
+		general := features.HasAll(p.Needs) && !features.HasAny(p.Shuns) &&
+			(len(nodes) == 1 || nodes[1].Type == 0 || nodes[1].Type == isel.TypeOf(first))
+		for _, node := range nodes[1:] {
+			general = general && (node.Kind == pattern.Register || node.Kind == pattern.Address)
+		}
+		if general {
+			return true
+		}
+	}
+	return false
+}
+
+// A vectorFamily is a group of llvm.x86 intrinsics that patterns cannot say.
+type vectorFamily struct {
+	prefix  string
+	feature mc.Feature
+	// lower takes the rest of the name, and reports whether it knows the intrinsic.
+	lower func(l *Lowerer, call *ir.Instruction, rest string) bool
+}
+
+func vectorFamilyOf(name string) (family vectorFamily, rest string, ok bool) {
+	if name, ok = strings.CutPrefix(name, "llvm.x86."); !ok {
+		return family, "", false
+	}
+	for _, family := range [...]vectorFamily{
+		{"sse.comi", isa.FeatureSSE1, (*Lowerer).compareFirstLanes},
+		{"sse.ucomi", isa.FeatureSSE1, (*Lowerer).compareFirstLanes},
+		{"sse2.comi", isa.FeatureSSE2, (*Lowerer).compareFirstLanes},
+		{"sse2.ucomi", isa.FeatureSSE2, (*Lowerer).compareFirstLanes},
+		{"sse41.ptest", isa.FeatureSSE41, (*Lowerer).testLanes},
+		{"avx.ptest", isa.FeatureAVX, (*Lowerer).testLanes},
+		{"avx.vtest", isa.FeatureAVX, (*Lowerer).testLanes},
+		{"sse42.pcmp", isa.FeatureSSE42, (*Lowerer).compareStrings},
+		{"avx.vzero", isa.FeatureAVX, (*Lowerer).zeroVectors},
+		{"avx2.gather.", isa.FeatureAVX2, (*Lowerer).gatherIntrinsic},
+		{"fma.vfmaddsub.", isa.FeatureFMA, (*Lowerer).alternate},
+	} {
+		if rest, ok := strings.CutPrefix(name, family.prefix); ok {
+			return family, rest, true
+		}
+	}
+	return family, "", false
+}
+
+// selectsVectorIntrinsic reports whether vectorIntrinsic takes calls to callee.
+func selectsVectorIntrinsic(callee *ir.Function, features mc.Features) bool {
+	if id := callee.Intrinsic(); id == ir.IntrinsicFMA || id == ir.IntrinsicFMulAdd {
+		return fuses(callee.FunctionType().Result(), features.Has(isa.FeatureFMA))
+	}
+	family, _, ok := vectorFamilyOf(callee.Name())
+	return ok && features.Has(family.feature)
+}
+
+// vectorIntrinsic selects a call to a vector intrinsic that has no pattern, and reports whether call is one.
+func (l *Lowerer) vectorIntrinsic(call *ir.Instruction) bool {
+	switch id := call.Intrinsic(); {
+	case (id == ir.IntrinsicFMA || id == ir.IntrinsicFMulAdd) && fuses(call.Type(), l.has(isa.FeatureFMA)):
+		l.multiplyAdd(l.termOf(call.Arg(0)), l.termOf(call.Arg(1)), l.termOf(call.Arg(2)))
+		return true
+	case id != ir.IntrinsicOther:
+		return false
+	}
+	switch legalize.InternalCall(&call.Value) {
+	case legalize.CompareFloat:
+		l.Result(l.compareLanes(ir.Predicate(laneIndex(call.Arg(2))), call.Arg(0), call.Arg(1)))
+		return true
+	case legalize.Gather:
+		l.gather(call.Arg(2), mir.At(mir.Operand{}, 0), call.Arg(0), call.Arg(1), 1)
+		return true
+	}
+	family, rest, ok := vectorFamilyOf(call.Callee().Name())
+	if ok && !family.lower(l, call, rest) {
+		l.refuse("%s is not an intrinsic, or has the wrong type", call.Callee().Name())
+	}
+	return ok
+}
+
+// takes reports whether a call has that result and those arguments.
+func takes(call *ir.Instruction, result *ir.Type, params ...*ir.Type) bool {
+	return call.FunctionType() == ir.FunctionType(result, params...)
+}
+
+// laneTests gives the immediate of cmpps for each predicate. Without AVX there are only the first eight.
+var laneTests = [...]int64{
+	ir.FloatOEQ: 0, ir.FloatOLT: 1, ir.FloatOLE: 2, ir.FloatUNO: 3, ir.FloatUNE: 4, ir.FloatUGE: 5, ir.FloatUGT: 6,
+	ir.FloatORD: 7, ir.FloatUEQ: 8, ir.FloatULT: 9, ir.FloatULE: 10, ir.FloatONE: 12, ir.FloatOGE: 13, ir.FloatOGT: 14,
+}
+
+func (l *Lowerer) compareLanes(p ir.Predicate, x, y *ir.Value) mir.VReg {
+	typ := isel.TypeOf(x.Type())
+	if reg, ok := l.Match(l.packed.compare, typ, isel.Value(x), isel.Value(y), isel.Immediate(laneTests[p])); ok {
+		return reg
+	}
+	s := shuffler{l, typ.Elem()}
+	switch p {
+	case ir.FloatUEQ:
+		return s.logic(l.packed.or, halfBytes, vector{reg: l.compareLanes(ir.FloatOEQ, x, y)}, vector{reg: l.compareLanes(ir.FloatUNO, x, y)}).reg
+	case ir.FloatONE:
+		return s.logic(l.packed.and, halfBytes, vector{reg: l.compareLanes(ir.FloatUNE, x, y)}, vector{reg: l.compareLanes(ir.FloatORD, x, y)}).reg
+	}
+	return l.compareLanes(p.Swapped(), y, x)
+}
+
+// resultIf makes the Root's value the i32 that is 1 if the flags meet cond.
+func (l *Lowerer) resultIf(cond machine.Cond) {
+	l.Result(l.Emit(isa.MOVZX32rr8, mc.I32, mir.Use(l.setIf(cond))))
+}
+
+// byEncoding picks the SSE or the VEX form of an instruction.
+func (l *Lowerer) byEncoding(sse, vex mc.Opcode) mc.Opcode {
+	if l.has(isa.FeatureAVX) {
+		return vex
+	}
+	return sse
+}
+
+func (l *Lowerer) compareFirstLanes(call *ir.Instruction, rest string) bool {
+	test, precision, _ := strings.Cut(rest, ".")
+	t, quiet, signalling := ir.VectorType(4, ir.Float), l.byEncoding(isa.UCOMISSrr, isa.VUCOMISSrr), l.byEncoding(isa.COMISSrr, isa.VCOMISSrr)
+	if precision == "sd" {
+		t, quiet, signalling = ir.VectorType(2, ir.Double), l.byEncoding(isa.UCOMISDrr, isa.VUCOMISDrr), l.byEncoding(isa.COMISDrr, isa.VCOMISDrr)
+	}
+	p, ok := ir.FloatUNE, true
+	if test != "neq" {
+		p, ok = ir.LookupPredicate(ir.OpFCmp, "o"+test)
+	}
+	if !ok || !takes(call, ir.I32, t, t) {
+		return false
+	}
+	op, flags, x, y := signalling, floatTests[p], call.Arg(0), call.Arg(1)
+	if strings.Contains(call.Callee().Name(), ".ucomi") {
+		op = quiet
+	}
+	if flags.swap {
+		x, y = y, x
+	}
+	if l.Emit(op, 0, l.Use(x), l.Use(y)); flags.parity {
+		l.Emit(isa.OR8rr, mc.I8, mir.Use(l.setIf(machine.NotEqual)), mir.Use(l.setIf(machine.Parity)))
+	}
+	l.resultIf(flags.cond)
+	return true
+}
+
+func (l *Lowerer) testLanes(call *ir.Instruction, rest string) bool {
+	var cond machine.Cond
+	switch flags, _, _ := strings.Cut(rest, "."); flags {
+	case "z":
+		cond = machine.Equal
+	case "c":
+		cond = machine.Below
+	case "nzc":
+		cond = machine.Above
+	default:
+		return false
+	}
+	if call.NumArgs() != 2 || call.Type() != ir.I32 {
+		return false
+	}
+	_, ok := l.Match(l.packed.test, isel.TypeOf(call.Arg(0).Type()), isel.Value(call.Arg(0)), isel.Value(call.Arg(1)))
+	l.resultIf(cond)
+	return ok
+}
+
+// compareStrings takes the rest of names such as pcmpestria128: explicit or implicit lengths, an index
+// or a mask, and perhaps a flag in place of that.
+func (l *Lowerer) compareStrings(call *ir.Instruction, rest string) bool {
+	bytes, last := ir.VectorType(halfBytes, ir.I8), call.NumArgs()-1
+	kind := strings.TrimSuffix(rest, "128")
+	if len(kind) < len("estri") || last < 0 || call.Arg(last).Kind() != ir.KindInt {
+		return false
+	}
+	explicit, isMask, flag := kind[0] == 'e', kind[4] == 'm', kind[5:]
+	result, control := ir.I32, mir.Imm(int32(uint8(laneIndex(call.Arg(last)))))
+	ops := [...]mc.Opcode{l.byEncoding(isa.PCMPISTRIrri, isa.VPCMPISTRIrri), l.byEncoding(isa.PCMPESTRIrri, isa.VPCMPESTRIrri)}
+	if isMask {
+		result = bytes
+		ops = [...]mc.Opcode{l.byEncoding(isa.PCMPISTRMrri, isa.VPCMPISTRMrri), l.byEncoding(isa.PCMPESTRMrri, isa.VPCMPESTRMrri)}
+	}
+	switch typ := isel.TypeOf(result); {
+	case explicit && takes(call, result, bytes, ir.I32, bytes, ir.I32, ir.I8):
+		l.Result(l.Emit(ops[1], typ, l.Use(call.Arg(0)), l.Use(call.Arg(2)), control, l.Use(call.Arg(1)), l.Use(call.Arg(3))))
+	case !explicit && takes(call, result, bytes, bytes, ir.I8):
+		l.Result(l.Emit(ops[0], typ, l.Use(call.Arg(0)), l.Use(call.Arg(1)), control))
+	default:
+		return false
+	}
+	if flag == "" {
+		return true
+	}
+	i := strings.Index("acosz", flag)
+	l.resultIf([...]machine.Cond{machine.Above, machine.Below, machine.Overflow, machine.Sign, machine.Equal}[max(i, 0)])
+	return i >= 0 && !isMask
+}
+
+// zeroVectors selects vzeroupper and vzeroall. As far as the IR knows they change no value, so none may be left in a register.
+func (l *Lowerer) zeroVectors(call *ir.Instruction, rest string) bool {
+	op := isa.VZEROUPPER
+	if rest == "all" {
+		op = isa.VZEROALL
+	}
+	l.EmitRaw(op, 0, l.Func.NewClobbers(machine.VectorUnits))
+	return (rest == "upper" || rest == "all") && takes(call, ir.Void)
+}
+
+func (l *Lowerer) gatherIntrinsic(call *ir.Instruction, _ string) bool {
+	t := call.Type()
+	if call.NumArgs() != 5 || !takes(call, t, t, ir.Ptr, call.Arg(2).Type(), t, ir.I8) {
+		return false
+	}
+	scale, known := call.Arg(4).IntValue()
+	for _, t := range [...]*ir.Type{t, call.Arg(2).Type()} {
+		known = known && t.IsVector() && t.Elem().Bits() >= 32
+	}
+	if known = known && isScale(scale); known {
+		l.gather(call.Arg(0), mir.At(l.Use(call.Arg(1)), 0), call.Arg(2), call.Arg(3), uint8(scale))
+	}
+	return known
+}
+
+// gathers is by the size of the indices, the size of the elements, whether they are floats, and the size of the registers.
+var gathers = [2][2][2][2]mc.Opcode{
+	{
+		{{isa.VPGATHERDDrm, isa.VPGATHERDDYrm}, {isa.VGATHERDPSrm, isa.VGATHERDPSYrm}},
+		{{isa.VPGATHERDQrm, isa.VPGATHERDQYrm}, {isa.VGATHERDPDrm, isa.VGATHERDPDYrm}},
+	}, {
+		{{isa.VPGATHERQDrm, isa.VPGATHERQDYrm}, {isa.VGATHERQPSrm, isa.VGATHERQPSYrm}},
+		{{isa.VPGATHERQQrm, isa.VPGATHERQQYrm}, {isa.VGATHERQPDrm, isa.VGATHERQPDYrm}},
+	},
+}
+
+func (l *Lowerer) gather(old *ir.Value, address mir.Address, indices, mask *ir.Value, scale uint8) {
+	typ, index := isel.TypeOf(old.Type()), isel.TypeOf(indices.Type())
+	forms := gathers[index.Bits()/64][typ.Bits()/64][0]
+	if typ.IsFloat() {
+		forms = gathers[index.Bits()/64][typ.Bits()/64][1]
+	}
+	address.Index = l.Use(indices)
+	address.Index.Aux = scale
+	memory := isel.Memory{Address: address, Type: typ.WithLanes(min(typ.Lanes(), index.Lanes()))}
+	l.Result(l.EmitAt(forms[max(typ.Bytes(), index.Bytes())/wideBytes], typ, &memory, l.Use(old), l.Use(mask)))
+}
+
+// alternate selects fmaddsub, which subtracts in the even lanes and adds in the odd.
+func (l *Lowerer) alternate(call *ir.Instruction, _ string) bool {
+	t := call.Type()
+	if !t.IsVector() || !fuses(t, true) || !takes(call, t, t, t, t) {
+		return false
+	}
+	factor := func(v *ir.Value) term { return term{value: v, exclusive: l.endsAtRoot(v)} }
+	z := l.termOf(call.Arg(2))
+	l.fuse(l.packed.alternating[z.negated], factor(call.Arg(0)), factor(call.Arg(1)), z)
+	return true
+}
