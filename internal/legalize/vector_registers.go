@@ -319,6 +319,8 @@ func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
 	switch {
 	case len(sources) == 0:
 		return ir.Poison(t)
+	case len(sources) == 2 && l.shuffleHalvesInPlace(t, refs):
+		return l.shuffleSources(t, sourcesOf(storage[:0], refs), refs)
 	case len(sources) <= 2:
 		return l.shuffleSources(t, sources, refs)
 	case t.Bits() > l.target.Vectors.MinBits:
@@ -357,6 +359,41 @@ func mergeConstants(t *ir.Type, refs []laneRef) {
 			refs[i] = laneRef{merged, i}
 		}
 	}
+}
+
+// shuffleHalvesInPlace reports whether each half of a result mixes two large registers, and reads the same
+// half of both. If so it makes the halves where their lanes are, with shuffles that treat both halves alike, and
+// leaves refs to move them. The two results of an interleaving then share that work.
+func (l *Legalizer) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
+	n := t.Len() / 2
+	if t.Bits() <= l.target.Vectors.MinBits {
+		return false
+	}
+	var from [2]int
+	for half := range from {
+		var storage [maxLanes]*ir.Value
+		part := refs[half*n:][:n]
+		if len(sourcesOf(storage[:0], part)) != 2 {
+			return false
+		}
+		from[half] = part[slices.IndexFunc(part, func(ref laneRef) bool { return ref.reg != nil })].lane / n
+		if slices.ContainsFunc(part, func(ref laneRef) bool {
+			return ref.reg != nil && (ref.reg.Type() != t || ref.reg.IsConstant() || ref.lane/n != from[half])
+		}) {
+			return false
+		}
+	}
+	if from == [2]int{0, 1} {
+		return false
+	}
+	for half := range from {
+		part := refs[half*n:][:n]
+		mixed := l.permute(t, func(i int) laneRef { return laneRef{part[i%n].reg, i/n*n + part[i%n].lane%n} })
+		for i := range part {
+			part[i] = laneRef{mixed, from[half]*n + i}
+		}
+	}
+	return true
 }
 
 // alignHalves puts the halves of registers that the two halves of a result need side by side, so

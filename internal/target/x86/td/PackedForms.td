@@ -43,17 +43,11 @@ def AVX2Both    : Family<[], [HasAVX2], [HasAVX2]>;
 def AVXOnly256  : Family<[], [], [HasAVX]>;
 def AVX2Only256 : Family<[], [], [HasAVX2]>;
 
-// `operands` is in Intel's order.
-class PackedSyntax<string mnemonic, list<string> operands, string attSuffix = ""> {
-  string Text = !tolower(mnemonic)#!if(!empty(attSuffix), "", "{"#attSuffix#"|}")#"\t{"
-      #!interleave(!foldl([]<string>, operands, rest, one, !listconcat([one], rest)), ", ")
-      #"|"#!interleave(operands, ", ")#"}";
-}
-
+// `operands` are in Intel's order.
 class PackedInst<bits<8> opcode, Format format, FormOn form, string name, dag results, dag inputs,
                  list<string> operands, ImmType immediate = NoImm, string attSuffix = "">
     : X86Inst<opcode, format, immediate, results, inputs,
-              PackedSyntax<form.Prefix#name, operands, attSuffix>.Text> {
+              Asm<!tolower(form.Prefix#name)#attSuffix, operands>.Text> {
   let Predicates = form.Needs;
   let OpEnc = !if(form.IsVEX, "VEX", "legacy");
   let VectorLength = !srl(form.Size, 8);
@@ -186,7 +180,7 @@ multiclass LaneConversion<bits<8> opcode, Family family, Operation op, ValueType
     defvar lanes = !div(form.Size, !if(narrows, from.Size, to.Size));
     defm form.Prefix#NAME#form.Suffix : PackedPair<opcode, NAME, form, 1, false,
         Lanes<from, lanes>.VT, Lanes<to, lanes>.VT, op, nodes, false,
-        !if(!and(narrows, form.IsVEX), !if(!eq(form.Size, 128), "x", "y"), "")>;
+        !if(!and(narrows, form.IsVEX), !if(!eq(form.Size, 128), "{x}", "{y}"), "")>;
   }
 }
 

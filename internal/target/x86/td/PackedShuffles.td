@@ -23,7 +23,9 @@ defm UNPCKHPD   : Shuffle<0x15, SSE2Float, 2, false, f64>, TB, PD;
 defm PSHUFD   : Shuffle<0x70, SSE2Int, 1, true, i32>, TB, PD;
 defm PSHUFLW  : Shuffle<0x70, SSE2Int, 1, true, i16>, TB, XD;
 defm PSHUFHW  : Shuffle<0x70, SSE2Int, 1, true, i16>, TB, XS;
-defm PSHUFB   : Shuffle<0x00, SSSE3Int, 2, false, i8, ["ssse3.pshuf.b.128", "avx2.pshuf.b"]>, T8, PD;
+defm PSHUFB   : Binary<0x00, SSSE3Int, OpShuffle, i8,
+                       [ByMnemonic<"pshufb", 2>, PackedNode<"llvm.lathe.look.up", 2>],
+                       ["ssse3.pshuf.b.128", "avx2.pshuf.b"]>, T8, PD;
 defm PALIGNR  : Shuffle<0x0F, SSSE3Int, 2, true, i8>, TA, PD;
 defm SHUFPS   : Shuffle<0xC6, SSE1Float, 2, true, f32>, TB;
 defm SHUFPD   : Shuffle<0xC6, SSE2Float, 2, true, f64>, TB, PD;
@@ -78,9 +80,8 @@ defm PBLENDD : Shuffle<0x02, AVX2Both, 2, true, i32, [], OpSelect>, TA, PD, W0;
 def blend : PackedNode<"llvm.lathe.blend", 3>;
 
 class ReadsXMM0<bits<8> opcode, Format format, FormOn form, string name, DAGOperand source>
-    : PackedInst<opcode, format, form, name, (outs VR128:$dst), (ins VR128:$src1, source:$src2), []>,
-      TwoSources<form>, T8 {
-  let AsmString = !tolower(name)#"\t{%xmm0, $src2, $dst|$dst, $src2, xmm0}";
+    : PackedInst<opcode, format, form, name, (outs VR128:$dst), (ins VR128:$src1, source:$src2),
+                 ["$dst", "$src2", "%xmm0"]>, TwoSources<form>, T8 {
   let Uses = [XMM0];
 }
 class BlendInOperand<bits<8> opcode, Format format, FormOn form, string name, DAGOperand source>

@@ -1,0 +1,51 @@
+// Calls each function of the intrinsic headers as Lathe and as llc compiled it, and prints the name of
+// each that differs. A function reads its arguments from in, and writes its result to out. Pointers
+// lead into memory, whose content is compared too.
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+struct call { const char *name; void (*run)(const char *in, char *out, char *memory); };
+extern const struct call tested_calls[], reference_calls[];
+
+enum { SIZE = 2048, ROUNDS = 60 };
+
+static uint64_t state = 0x9e3779b97f4a7c15;
+static uint64_t next(void) {
+  state ^= state << 13, state ^= state >> 7, state ^= state << 17;
+  return state;
+}
+
+// Each round has one kind of data. At most the first argument has NaNs, since either of two may come out.
+static void fill(char *to, int round, const char *name) {
+  static const double edges[] = {0.0, -0.0, 0.5, -1.5, 2.5, 3e9, -3e9, 1e19, 1e-40, __builtin_inf(), __builtin_nan("")};
+  int is_double = strstr(name, "pd") || strstr(name, "sd"), is_float = strstr(name, "ps") || strstr(name, "ss");
+  int has_indices = strstr(name, "gather") != 0;
+  for (int at = 0; at < SIZE; at += 8) {
+    double numbers[2];
+    for (int i = 0; i < 2; i++) numbers[i] = next() % 3 ? ((int)(next() % 4001) - 2000) / 16.0 : edges[next() % (at < 32 ? 11 : 9)];
+    float floats[2] = {numbers[0], numbers[1]};
+    uint64_t bits = next();
+    if (has_indices) bits = next() % 16;
+    else if (is_double && (!is_float || round % 2)) memcpy(&bits, numbers, 8);
+    else if (is_float) memcpy(&bits, floats, 8);
+    else if (round % 4 == 1) bits &= 0x8381838183818381;
+    else if (round % 4 == 2) bits %= 40;
+    else if (round % 4 == 3 && at >= 32 && next() % 4) memcpy(&bits, to + at - 32, 8);
+    memcpy(to + at, &bits, 8);
+  }
+}
+
+int main(void) {
+  for (int i = 0; tested_calls[i].name; i++)
+    for (int round = 0; round < ROUNDS; round++) {
+      static _Alignas(32) char in[SIZE], out[2][32], memory[2][SIZE];
+      fill(in, round, tested_calls[i].name), fill(memory[0], round, "");
+      memcpy(memory[1], memory[0], SIZE), memset(out, 0, sizeof out);
+      tested_calls[i].run(in, out[0], memory[0]), reference_calls[i].run(in, out[1], memory[1]);
+      if (memcmp(out[0], out[1], sizeof out[0]) || memcmp(memory[0], memory[1], SIZE)) {
+        puts(tested_calls[i].name);
+        break;
+      }
+    }
+}
