@@ -18,21 +18,9 @@ func (l *Lowerer) intrinsic(call *ir.Instruction) {
 	switch lower := loweringOf(callee); {
 	case lower != nil:
 		lower(l, call)
-	case involvesVectors(callee):
-		l.vector(call)
-	default:
+	case !l.ownIntrinsic(call):
 		l.byPattern()
 	}
-}
-
-func involvesVectors(callee *ir.Function) bool {
-	signature := callee.FunctionType()
-	for _, param := range signature.Params() {
-		if param.IsVector() {
-			return true
-		}
-	}
-	return signature.Result().IsVector()
 }
 
 // loweringOf returns nil for an intrinsic that is left to the patterns, to the vector code or to the legaliser.
@@ -203,6 +191,11 @@ func systemLowering(id ir.Intrinsic) lowering {
 
 func (l *Lowerer) readTimeStamp() mir.VReg {
 	l.Emit(isa.RDTSC, mc.I64)
+	return l.joinedResult()
+}
+
+// joinedResult returns the number that the instruction just emitted leaves in edx and eax.
+func (l *Lowerer) joinedResult() mir.VReg {
 	low, high := l.ResultIn(machine.RAX), l.ResultIn(machine.RDX)
 	return l.Emit(isa.OR64rr, mc.I64, mir.Use(low), mir.Use(l.Emit(isa.SHL64ri, mc.I64, mir.Use(high), mir.Imm(32))))
 }

@@ -42,6 +42,7 @@ type Lowerer struct {
 	isel.Selector
 	options *Options
 	nodes   nodes
+	packed  packedNodes
 	files   registerFiles
 
 	function functionState
@@ -77,6 +78,7 @@ func New(set *mc.Set, patterns *pattern.Table) *Lowerer {
 		ClassOf: l.files.classOf, ClassFor: l.files.classFor,
 		Address: l.address, Constant: l.constant,
 	})
+	l.packed.init(patterns)
 	op := patterns.Lookup
 	l.nodes = nodes{
 		compare: op("x86.cmp"), isZero: op("x86.iszero"), floatCompare: op("x86.ucomi"), bitTest: op("x86.bt"),
@@ -202,6 +204,10 @@ func (l *Lowerer) scalar(inst *ir.Instruction) {
 		l.divide(inst)
 	case ir.OpICmp, ir.OpFCmp:
 		l.Result(l.setIf(l.compare(inst, true)))
+	case ir.OpFAdd, ir.OpFSub:
+		if !l.contract(inst) {
+			l.byPattern()
+		}
 	case ir.OpFNeg:
 		l.negate(inst)
 	case ir.OpAlloca:

@@ -15,8 +15,8 @@ import (
 func (l *Lowerer) load(inst *ir.Instruction) {
 	if inst.Type() == ir.X86FP80 {
 		l.x87Result(inst)
-	} else if !l.Select() {
-		l.vector(inst)
+	} else {
+		l.byPattern()
 	}
 }
 
@@ -33,9 +33,18 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 	case value.Kind() == ir.KindFloat && typ.Bits() <= 64:
 		number, _ := isel.ConstantBits(value)
 		l.storeNumber(l.address(inst.Pointer()), integerOfSize(int64(typ.Bytes())), number)
-	case !l.Select():
-		l.vector(inst)
+	case !l.stream(inst, typ):
+		l.byPattern()
 	}
+}
+
+// stream selects a store that asks to pass the caches by, and reports whether it is one that can.
+func (l *Lowerer) stream(store *ir.Instruction, typ mc.Type) bool {
+	if !store.HasMetadata("nontemporal") || store.Align() < typ.Bytes() || !isel.IsSimple(store) {
+		return false
+	}
+	_, ok := l.Match(l.packed.stream, typ, isel.Shared(store.Operand(0)), isel.Value(store.Pointer()))
+	return ok
 }
 
 func integerOfSize(size int64) mc.Type { return mc.I8 + mc.Type(bits.TrailingZeros64(uint64(size))) }

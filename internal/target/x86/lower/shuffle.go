@@ -438,4 +438,3 @@ func (s shuffler) bytesAsWords(m byteMask, x vector) vector {
 	low, high := words(func(word int) source { return m.from[word] }), words(func(word int) source { return m.from[8+word] })
 	return s.combine(s.packed.packuswb, halfBytes, mc.I16, low, high)
 }
-

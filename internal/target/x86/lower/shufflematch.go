@@ -26,15 +26,15 @@ type packedNodes struct {
 	broadcast             [4]twin
 	shiftLeft, shiftRight [5]packedNode
 
-	shuffleDwords, blendDwords                      twin
+	shuffleDwords, blendDwords                                   twin
 	permuteDwords, permuteQwords, permuteHalves, extract, insert twin
 	and, or                                                      twin
 	shuffleWords, duplicate                                      [2]packedNode
 	pshufb, palignr, shufps, shufpd, permilpd, permilps, movddup packedNode
-	pblendw, insertps, movss, movsd, movq               packedNode
+	pblendw, insertps, movss, movsd, movq                        packedNode
 	packuswb, packssdw, psrad                                    packedNode
 
-	movd, compare, test, flipSigns pattern.Op
+	movd, compare, test, flipSigns, stream pattern.Op
 	// fused is by the product's sign, the addend's sign, and whether the addend is overwritten.
 	fused       [2][2][2]pattern.Op
 	alternating [2][2]pattern.Op
@@ -42,7 +42,9 @@ type packedNodes struct {
 
 func (n *packedNodes) init(patterns *pattern.Table) {
 	x86 := func(name string, elem mc.Type) packedNode { return packedNode{patterns.Lookup("x86." + name), elem} }
-	lathe := func(name string, elem mc.Type) packedNode { return packedNode{patterns.Lookup("llvm.lathe." + name), elem} }
+	lathe := func(name string, elem mc.Type) packedNode {
+		return packedNode{patterns.Lookup("llvm.lathe." + name), elem}
+	}
 	both := func(name string) twin { return twin{x86(name, mc.I64), x86(name, mc.F64)} }
 	ints := [...]mc.Type{mc.I8, mc.I16, mc.I32, mc.I64}
 	for log, elem := range ints {
@@ -69,7 +71,7 @@ func (n *packedNodes) init(patterns *pattern.Table) {
 	n.movss, n.movsd, n.movq = x86("movss", mc.F32), x86("movsd", mc.F64), x86("movq", mc.I64)
 	n.packuswb, n.packssdw, n.psrad = lathe("upack", mc.I8), lathe("spack", mc.I16), lathe("ashr", mc.I32)
 	n.movd, n.compare, n.test = patterns.Lookup("x86.movd"), patterns.Lookup("x86.cmpp"), patterns.Lookup("x86.vtest")
-	n.flipSigns = patterns.Lookup("llvm.lathe.xor")
+	n.flipSigns, n.stream = patterns.Lookup("llvm.lathe.xor"), patterns.Lookup("x86.stream")
 	for into, suffix := range [...]string{"", ".into"} {
 		for i, name := range [...]string{"x86.fmadd", "x86.fmsub", "x86.fnmadd", "x86.fnmsub"} {
 			n.fused[i/2][i%2][into] = patterns.Lookup(name + suffix)

@@ -4,130 +4,12 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/isel"
-	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/mir"
-	"github.com/lathe-ir/lathe/internal/pattern"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
-
-// VectorsFor describes the vector registers of a CPU with those features to the legaliser.
-func VectorsFor(patterns *pattern.Table, features mc.Features) legalize.Vectors {
-	if !features.Has(isa.FeatureSSE2) {
-		return legalize.Vectors{}
-	}
-	v := legalize.Vectors{MinBits: 8 * halfBytes, MaxBits: 8 * halfBytes, ShufflesBytes: features.Has(isa.FeatureSSSE3)}
-	if features.Has(isa.FeatureAVX) {
-		v.MaxBits = 8 * wideBytes
-	}
-	if features.Has(isa.FeatureAVX512) {
-		v.PassedBits = 16 * wideBytes
-	}
-	v.Selects = func(operation string, result, first *ir.Type) bool {
-		ordinary := result.Bits() <= v.MaxBits
-		switch {
-		case !ordinary:
-		case operation == "fneg" || operation == "llvm.fma" || operation == "llvm.fmuladd":
-			return fuses(result, features.Has(isa.FeatureFMA))
-		case operation == "llvm.lathe.fcmp":
-			return first.Elem() == ir.Float || first.Elem() == ir.Double
-		case operation == "llvm.lathe.gather":
-			return features.Has(isa.FeatureAVX2) && result.Elem().Bits() >= 32
-		case operation == "extractelement":
-			return false
-		}
-		return covers(patterns, features, operation, result, first)
-	}
-	return v
-}
-
-// covers reports whether a pattern takes an operation whatever its operands are.
-func covers(patterns *pattern.Table, features mc.Features, operation string, result, first *ir.Type) bool {
-	for _, p := range patterns.Candidates(patterns.Lookup(operation), isel.TypeOf(result)) {
-		nodes := patterns.Nodes[p.Nodes.Start:p.Nodes.End]
-		general := features.HasAll(p.Needs) && !features.HasAny(p.Shuns) &&
-			(len(nodes) == 1 || nodes[1].Type == 0 || nodes[1].Type == isel.TypeOf(first))
-		for _, node := range nodes[1:] {
-			general = general && (node.Kind == pattern.Register || node.Kind == pattern.Address)
-		}
-		if general {
-			return true
-		}
-	}
-	return false
-}
-
-// A vectorFamily is a group of llvm.x86 intrinsics that patterns cannot say.
-type vectorFamily struct {
-	prefix  string
-	feature mc.Feature
-	// lower takes the rest of the name, and reports whether it knows the intrinsic.
-	lower func(l *Lowerer, call *ir.Instruction, rest string) bool
-}
-
-func vectorFamilyOf(name string) (family vectorFamily, rest string, ok bool) {
-	if name, ok = strings.CutPrefix(name, "llvm.x86."); !ok {
-		return family, "", false
-	}
-	for _, family := range [...]vectorFamily{
-		{"sse.comi", isa.FeatureSSE1, (*Lowerer).compareFirstLanes},
-		{"sse.ucomi", isa.FeatureSSE1, (*Lowerer).compareFirstLanes},
-		{"sse2.comi", isa.FeatureSSE2, (*Lowerer).compareFirstLanes},
-		{"sse2.ucomi", isa.FeatureSSE2, (*Lowerer).compareFirstLanes},
-		{"sse41.ptest", isa.FeatureSSE41, (*Lowerer).testLanes},
-		{"avx.ptest", isa.FeatureAVX, (*Lowerer).testLanes},
-		{"avx.vtest", isa.FeatureAVX, (*Lowerer).testLanes},
-		{"sse42.pcmp", isa.FeatureSSE42, (*Lowerer).compareStrings},
-		{"avx.vzero", isa.FeatureAVX, (*Lowerer).zeroVectors},
-		{"avx2.gather.", isa.FeatureAVX2, (*Lowerer).gatherIntrinsic},
-		{"fma.vfmaddsub.", isa.FeatureFMA, (*Lowerer).alternate},
-	} {
-		if rest, ok := strings.CutPrefix(name, family.prefix); ok {
-			return family, rest, true
-		}
-	}
-	return family, "", false
-}
-
-// selectsVectorIntrinsic reports whether vectorIntrinsic takes calls to callee.
-func selectsVectorIntrinsic(callee *ir.Function, features mc.Features) bool {
-	if id := callee.Intrinsic(); id == ir.IntrinsicFMA || id == ir.IntrinsicFMulAdd {
-		return fuses(callee.FunctionType().Result(), features.Has(isa.FeatureFMA))
-	}
-	family, _, ok := vectorFamilyOf(callee.Name())
-	return ok && features.Has(family.feature)
-}
-
-// vectorIntrinsic selects a call to a vector intrinsic that has no pattern, and reports whether call is one.
-func (l *Lowerer) vectorIntrinsic(call *ir.Instruction) bool {
-	switch id := call.Intrinsic(); {
-	case (id == ir.IntrinsicFMA || id == ir.IntrinsicFMulAdd) && fuses(call.Type(), l.has(isa.FeatureFMA)):
-		l.multiplyAdd(l.termOf(call.Arg(0)), l.termOf(call.Arg(1)), l.termOf(call.Arg(2)))
-		return true
-	case id != ir.IntrinsicOther:
-		return false
-	}
-	switch legalize.InternalCall(&call.Value) {
-	case legalize.CompareFloat:
-		l.Result(l.compareLanes(ir.Predicate(laneIndex(call.Arg(2))), call.Arg(0), call.Arg(1)))
-		return true
-	case legalize.Gather:
-		l.gather(call.Arg(2), mir.At(mir.Operand{}, 0), call.Arg(0), call.Arg(1), 1)
-		return true
-	}
-	family, rest, ok := vectorFamilyOf(call.Callee().Name())
-	if ok && !family.lower(l, call, rest) {
-		l.refuse("%s is not an intrinsic, or has the wrong type", call.Callee().Name())
-	}
-	return ok
-}
-
-// takes reports whether a call has that result and those arguments.
-func takes(call *ir.Instruction, result *ir.Type, params ...*ir.Type) bool {
-	return call.FunctionType() == ir.FunctionType(result, params...)
-}
 
 // laneTests gives the immediate of cmpps for each predicate. Without AVX there are only the first eight.
 var laneTests = [...]int64{
@@ -150,9 +32,9 @@ func (l *Lowerer) compareLanes(p ir.Predicate, x, y *ir.Value) mir.VReg {
 	return l.compareLanes(p.Swapped(), y, x)
 }
 
-// resultIf makes the Root's value the i32 that is 1 if the flags meet cond.
-func (l *Lowerer) resultIf(cond machine.Cond) {
-	l.Result(l.Emit(isa.MOVZX32rr8, mc.I32, mir.Use(l.setIf(cond))))
+// wordIf returns the i32 that is 1 if the flags meet cond, and otherwise 0.
+func (l *Lowerer) wordIf(cond machine.Cond) mir.VReg {
+	return l.Emit(isa.MOVZX32rr8, mc.I32, mir.Use(l.setIf(cond)))
 }
 
 // byEncoding picks the SSE or the VEX form of an instruction.
@@ -186,7 +68,7 @@ func (l *Lowerer) compareFirstLanes(call *ir.Instruction, rest string) bool {
 	if l.Emit(op, 0, l.Use(x), l.Use(y)); flags.parity {
 		l.Emit(isa.OR8rr, mc.I8, mir.Use(l.setIf(machine.NotEqual)), mir.Use(l.setIf(machine.Parity)))
 	}
-	l.resultIf(flags.cond)
+	l.Result(l.wordIf(flags.cond))
 	return true
 }
 
@@ -206,7 +88,7 @@ func (l *Lowerer) testLanes(call *ir.Instruction, rest string) bool {
 		return false
 	}
 	_, ok := l.Match(l.packed.test, isel.TypeOf(call.Arg(0).Type()), isel.Value(call.Arg(0)), isel.Value(call.Arg(1)))
-	l.resultIf(cond)
+	l.Result(l.wordIf(cond))
 	return ok
 }
 
@@ -237,7 +119,7 @@ func (l *Lowerer) compareStrings(call *ir.Instruction, rest string) bool {
 		return true
 	}
 	i := strings.Index("acosz", flag)
-	l.resultIf([...]machine.Cond{machine.Above, machine.Below, machine.Overflow, machine.Sign, machine.Equal}[max(i, 0)])
+	l.Result(l.wordIf([...]machine.Cond{machine.Above, machine.Below, machine.Overflow, machine.Sign, machine.Equal}[max(i, 0)]))
 	return i >= 0 && !isMask
 }
 

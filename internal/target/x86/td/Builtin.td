@@ -16,3 +16,4 @@ include "Pseudos.td"
 
 include "SelectInteger.td"
 include "SelectFloat.td"
+include "SelectIntrinsics.td"

@@ -310,7 +310,7 @@ multiclass MaskedMove<bits<8> opcode, Family family, ValueType element, string s
     foreach root = [maskedload, X86Intrinsic<set#".maskload."#suffix, 2>] in
       def : Pat<(type (root addr:$p, mask:$m)), (Load mask:$m, addr:$p)>;
     def : Pat<(maskedstore type:$x, addr:$p, mask:$m), (Store addr:$p, mask:$m, type:$x)>;
-    def : Pat<(X86Intrinsic<set#".maskstore."#suffix, 3, 0> addr:$p, mask:$m, type:$x),
+    def : Pat<(X86Intrinsic<set#".maskstore."#suffix, 3, 0> (i64 addr:$p), mask:$m, type:$x),
               (Store addr:$p, mask:$m, type:$x)>;
   }
 }

@@ -307,7 +307,7 @@ func TestLanesAndMasks(t *testing.T) {
 			for _, lane := range random.Perm(s.lanes) {
 				if base == "poison" || random.IntN(2) == 0 {
 					code += fmt.Sprintf("%%x%d = extractelement $T %%b, i32 %d; %%v%[1]d = insertelement $T %[3]s, $E %%x%[1]d, i32 %[1]d; ", lane, random.IntN(s.lanes), v)
-					v = fmt.Sprint("%v", lane)
+					v = fmt.Sprintf("%%v%d", lane)
 				}
 			}
 			ps.add(s, s, "%s%%r = freeze $T %s", code, v)
