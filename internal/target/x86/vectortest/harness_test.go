@@ -76,7 +76,7 @@ func (s shape) isFloat() bool          { return elementSizes[s.elem].fraction > 
 
 // data spells a struct data of compare.c.
 func (s shape) data() string {
-	return fmt.Sprintf("i32 %d, i32 %d, i32 %d", (s.totalBits()+7)/8, min(8, (s.bits()+7)/8), elementSizes[s.elem].fraction)
+	return fmt.Sprintf("i32 %d, i32 %d, i32 %d, i32 %d", (s.totalBits()+7)/8, -s.totalBits()&7, min(8, (s.bits()+7)/8), elementSizes[s.elem].fraction)
 }
 
 // A probe is code that makes %r from %a, %b and %c, which were loaded from %pa, %pb and %pc. With no
@@ -124,7 +124,7 @@ func moduleOf(probes []probe, own, other string) []byte {
 		b.WriteString(p.text(i, own, other))
 		entries[i] = fmt.Sprintf("%%probe {ptr @probe%d, %s, %s}", i, p.in.data(), p.stored().data())
 	}
-	return slices.Concat([]byte("target triple = \"x86_64-pc-linux-gnu\"\n%probe = type {ptr, i32, i32, i32, i32, i32, i32}\n"),
+	return slices.Concat([]byte("target triple = \"x86_64-pc-linux-gnu\"\n%probe = type {ptr, i32, i32, i32, i32, i32, i32, i32, i32}\n"),
 		declared(b.Bytes()), fmt.Appendf(nil, "@%s_probes = constant [%d x %%probe] [%s]\n@%[1]s_count = constant i32 %[2]d\n",
 			own, len(probes), strings.Join(entries, ",\n")))
 }

@@ -333,11 +333,16 @@ func TestLanesAndMasks(t *testing.T) {
 					mask(s), bytes, splat(bytes, 99), op)
 			}
 		}
+		if s.lanes == 1 {
+			continue // llc crashes on some of the rest
+		}
 		ps.add(s, s, "%%r = call $T @llvm.vector.reverse($T %%a)")
 		ps.add(s, shape{2 * s.lanes, s.elem}, "%%r = call $R @llvm.vector.interleave2($T %%a, $T %%b)")
 		ps.add(s, s, "%%r = call $T @llvm.vector.splice.left($T %%a, $T %%b, i32 %d)", s.lanes/2)
 		ps.add(s, s, "%%r = call $T @llvm.vector.splice.right($T %%a, $T %%b, i32 1)")
-		ps.add(s, s, "%s; %%r = call $T @llvm.experimental.vector.compress($T %%a, $M %%m, $T %%b)", mask(s))
+		if s.bits() >= 8 { // llc takes smaller lanes for bytes
+			ps.add(s, s, "%s; %%r = call $T @llvm.experimental.vector.compress($T %%a, $M %%m, $T %%b)", mask(s))
+		}
 		ps.add(s, shape{0, "i32"}, "%s; %%r = call i32 @llvm.experimental.cttz.elts($M %%m, i1 false)", mask(s))
 		ps.add(s, s.ofWidth(1), "%s; %%r = call $M @llvm.get.active.lane.mask(i32 %%i, i32 %d)", index(s), s.lanes/2+1)
 		if part := (shape{s.lanes / 2, s.elem}); s.lanes%2 == 0 {

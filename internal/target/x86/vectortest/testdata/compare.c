@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 // Lanes are integers if fraction is 0, and otherwise floats with that many bits of fraction.
-struct data { int bytes, lane_bytes, fraction; };
+struct data { int bytes, spare_bits, lane_bytes, fraction; };
 struct probe { void (*run)(void *, void *, void *, void *); struct data in, out; };
 extern const struct probe tested_probes[], reference_probes[];
 extern const int tested_count;
@@ -46,6 +46,7 @@ static void fill(char *to, struct data d, const char *earlier) {
     int size = d.bytes - at < d.lane_bytes ? d.bytes - at : d.lane_bytes;
     memcpy(to + at, earlier && next() % 6 == 0 ? (void *)(earlier + at) : &x, size);
   }
+  to[d.bytes - 1] &= 0xff >> d.spare_bits;
 }
 
 static int same(const char *a, const char *b, struct data d) {
@@ -63,6 +64,13 @@ static void show(const char *name, const unsigned char *p, struct data d) {
     int mirrored = i / d.lane_bytes * d.lane_bytes + d.lane_bytes - 1 - i % d.lane_bytes;
     printf("%s%02x", i % d.lane_bytes ? "" : " ", mirrored < d.bytes ? p[mirrored] : 0);
   }
+}
+
+// llc moves a bfloat by way of a float, and older versions of libgcc cannot bring it back.
+__attribute__((weak)) float __truncsfbf2(float x) {
+  uint32_t bits;
+  memcpy(&bits, &x, 4), bits >>= 16, memcpy(&x, &bits, 4);
+  return x;
 }
 
 static sigjmp_buf escape;
