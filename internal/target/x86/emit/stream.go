@@ -133,6 +133,9 @@ func (e *Emitter) addFixup(start int, field encode.Field) {
 		fixup.Kind = object.Abs32Signed
 	case !field.PCRelative:
 		fixup.Kind = object.Abs32
+	case fixup.Ref.Variant == mc.NoVariant && operand.Kind() == mc.Immediate && fixup.Ref.Kind == mir.RefGlobal && operand.Imm() == 0:
+		// As assemblers do, let the linker send any call or jump through the PLT if it must.
+		fixup.Kind, fixup.Ref.Variant = object.Rel32, mc.PLT
 	case fixup.Ref.Variant != mc.GOTPCREL || operand.Imm() != 0 || op != isa.MOV64rm && op != isa.CALL64m && op != isa.JMP64m:
 		fixup.Kind = object.Rel32
 	case field.HasREX:
