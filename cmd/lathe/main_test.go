@@ -2,12 +2,14 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/testenv"
 )
 
@@ -39,5 +41,12 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+func TestBugsHaveTheirOwnStatus(t *testing.T) {
+	bug := &lathe.InternalError{Pass: "isel", Function: "f", Cause: errors.New("on purpose, in a test")}
+	if status := report(fmt.Errorf("wrapped: %w", bug)); status != exitBug {
+		t.Errorf("the status is %d, want %d", status, exitBug)
 	}
 }

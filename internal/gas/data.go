@@ -27,9 +27,10 @@ func (a *writer) data(piece *object.Piece, relocs []object.Reloc) []object.Reloc
 
 func (a *writer) field(r *object.Reloc) {
 	a.put([...]string{1: "\t.byte\t", 2: "\t.short\t", 4: "\t.long\t", 8: "\t.quad\t"}[r.Kind.Size()])
-	a.name(a.file.Symbols[r.Symbol].Name)
-	if r.Variant != mc.NoVariant {
-		a.put("@").put(r.Variant.String())
+	if name := a.file.Symbols[r.Symbol].Name; r.Variant == mc.NoVariant {
+		a.name(name)
+	} else {
+		a.operand(name).put("@").put(r.Variant.String())
 	}
 	addend := r.Addend
 	switch minus := &a.file.Symbols[r.Minus]; {

@@ -37,6 +37,7 @@ func Write(w io.Writer, f *object.File) error {
 	}
 	for id := 1; id < len(f.Symbols); id++ {
 		a.unplacedSymbol(&f.Symbols[id])
+		a.standIn(&f.Symbols[id])
 	}
 	a.flush()
 	return a.err
@@ -49,6 +50,11 @@ func (a *writer) put(text string) *writer {
 
 func (a *writer) name(name string) *writer {
 	a.text = object.AppendName(a.text, name)
+	return a
+}
+
+func (a *writer) operand(name string) *writer {
+	a.text = object.AppendOperand(a.text, name)
 	return a
 }
 
@@ -171,6 +177,17 @@ func (a *writer) size(s *object.Symbol, isText bool) {
 		a.put(".-").name(s.Name).end()
 	} else {
 		a.number(s.Size).end()
+	}
+}
+
+// standIn declares the other name by which operands refer to s, if they need one.
+func (a *writer) standIn(s *object.Symbol) {
+	if !object.NeedsStandIn(s.Name) {
+		return
+	}
+	a.put("\t.weakref\t").operand(s.Name).put(", ").name(s.Name).end()
+	if !s.Defined() && s.Binding == object.Global {
+		a.put("\t.globl\t").name(s.Name).end() // or .weakref would make it weak
 	}
 }
 

@@ -1,7 +1,9 @@
 package object
 
 import (
+	"encoding/hex"
 	"strconv"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/mir"
 )
@@ -13,9 +15,9 @@ type Names []string
 func (n Names) AppendRef(dst []byte, f *Function, ref mir.Ref) []byte {
 	switch ref.Kind {
 	case mir.RefGlobal:
-		return AppendName(dst, n[ref.Index])
+		return AppendOperand(dst, n[ref.Index])
 	case mir.RefExternal:
-		return AppendName(dst, f.Externals[ref.Index])
+		return AppendOperand(dst, f.Externals[ref.Index])
 	case mir.RefConstant:
 		return AppendConstantLabel(dst, f.Index, ref.Index)
 	case mir.RefJumpTable:
@@ -39,6 +41,20 @@ func AppendName(dst []byte, name string) []byte {
 		dst = append(dst, name[i])
 	}
 	return append(dst, '"')
+}
+
+// NeedsStandIn reports whether GNU as would misread a name in an instruction, even in quotes.
+func NeedsStandIn(name string) bool {
+	return !isPlain(name) && (strings.ContainsAny(name, `@,;"\`) || strings.HasPrefix(name, "%"))
+}
+
+// AppendOperand appends a name as an operand must spell it: by a stand-in, if it needs one. The writer
+// of the text declares those.
+func AppendOperand(dst []byte, name string) []byte {
+	if NeedsStandIn(name) {
+		return hex.AppendEncode(append(dst, ".LN"...), []byte(name))
+	}
+	return AppendName(dst, name)
 }
 
 func isPlain(name string) bool {

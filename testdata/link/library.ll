@@ -2,19 +2,19 @@
 $shared_inline = comdat any
 
 @library_data = global i32 11
-@promised_data = dso_local global i32 12
-@replaced = weak global i32 1
+@"promised,data" = dso_local global i32 12
+@"replaced;" = weak global i32 1
 @tentative = common global i32 0
 @program_data = external global i32
 @absent = extern_weak global i32
 @"odd name" = internal global i32 13
 @"$money" = hidden global i32 14
-@"at@sign" = internal global i32 15
+@"%a,b;\22c" = global i32 15
 @rip = internal global i32 16
 @data_alias = alias i32, ptr @library_data
 
 @general = thread_local global i32 21
-@local_dynamic = internal thread_local global [2 x i32] [i32 0, i32 22]
+@"local,dynamic" = internal thread_local global [2 x i32] [i32 0, i32 22]
 @private_thread = private thread_local global i32 0
 @initial = thread_local(initialexec) global i32 23
 @program_thread = external thread_local global i32
@@ -30,15 +30,15 @@ $shared_inline = comdat any
 @relative = private unnamed_addr constant [2 x i32] [
   i32 trunc (i64 sub (i64 ptrtoint (ptr @one to i64), i64 ptrtoint (ptr @relative to i64)) to i32),
   i32 trunc (i64 sub (i64 ptrtoint (ptr @CPI0_0 to i64), i64 ptrtoint (ptr @relative to i64)) to i32)]
-@relative_call = private constant i32 trunc (i64 sub (i64 ptrtoint (ptr dso_local_equivalent @program_function to i64), i64 ptrtoint (ptr @relative_call to i64)) to i32)
+@relative_call = private constant i32 trunc (i64 sub (i64 ptrtoint (ptr dso_local_equivalent @"program, function" to i64), i64 ptrtoint (ptr @relative_call to i64)) to i32)
 @distances = private constant [2 x i32] [i32 0,
   i32 trunc (i64 sub (i64 ptrtoint (ptr blockaddress(@check_labels, %right) to i64), i64 ptrtoint (ptr blockaddress(@check_labels, %wrong) to i64)) to i32)]
 @labels = private constant [2 x ptr] [ptr blockaddress(@check_labels, %wrong), ptr blockaddress(@check_labels, %middle)]
 
-@chosen = ifunc i32 (), ptr @resolve
+@chosen = dso_local ifunc i32 (), ptr @resolve
 @function_alias = alias i32 (), ptr @promised_function
 
-declare i32 @program_function()
+declare i32 @"program, function"()
 declare i64 @strlen(ptr) nonlazybind
 declare ptr @llvm.threadlocal.address.p0(ptr)
 
@@ -107,13 +107,13 @@ define internal i1 @holds(ptr %p, i32 %want) {
 }
 
 define i1 @check_data() {
-  %a = call i1 @holds(ptr @promised_data, i32 12)
-  %b = call i1 @holds(ptr @replaced, i32 2)
+  %a = call i1 @holds(ptr @"promised,data", i32 12)
+  %b = call i1 @holds(ptr @"replaced;", i32 2)
   %c = call i1 @holds(ptr @program_data, i32 41)
   %d = call i1 @holds(ptr @tentative, i32 42)
   %e = call i1 @holds(ptr @"odd name", i32 13)
   %f = call i1 @holds(ptr @"$money", i32 14)
-  %g = call i1 @holds(ptr @"at@sign", i32 15)
+  %g = call i1 @holds(ptr @"%a,b;\22c", i32 15)
   %h = call i1 @holds(ptr @rip, i32 16)
   %i = icmp eq ptr @absent, null
   %ab = and i1 %a, %b
@@ -130,7 +130,7 @@ define i1 @check_data() {
 define i1 @check_threads() {
   %general = call ptr @llvm.threadlocal.address.p0(ptr @general)
   %a = call i1 @holds(ptr %general, i32 21)
-  %b = call i1 @holds(ptr getelementptr (i32, ptr @local_dynamic, i64 1), i32 22)
+  %b = call i1 @holds(ptr getelementptr (i32, ptr @"local,dynamic", i64 1), i32 22)
   %c = call i1 @holds(ptr @initial, i32 23)
   %d = call i1 @holds(ptr @program_thread, i32 43)
   store i32 24, ptr @private_thread

@@ -3,7 +3,7 @@ $shared_inline = comdat any
 
 @program_data = global i32 41
 @tentative = global i32 42
-@replaced = global i32 2
+@"replaced;" = global i32 2
 @program_thread = thread_local global i32 43
 @own_thread = dso_local thread_local global i32 46
 @library_data = external global i32
@@ -29,7 +29,7 @@ declare i32 @printf(ptr, ...)
 declare i32 @puts(ptr)
 declare i32 @backtrace(ptr, i32)
 
-define i32 @program_function() {
+define i32 @"program, function"() {
   ret i32 44
 }
 
