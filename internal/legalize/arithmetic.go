@@ -4,6 +4,9 @@ import "github.com/lathe-ir/lathe/ir"
 
 // This file expands the integer intrinsics, for any width and for vectors.
 
+// maxCarrylessBits bounds llvm.clmul, which takes a step for each bit.
+const maxCarrylessBits = 1024
+
 func (l *Legalizer) integerIntrinsic(id ir.Intrinsic, t *ir.Type, args []*ir.Value) *ir.Value {
 	x, y := args[0], args[1]
 	switch id {
@@ -24,6 +27,9 @@ func (l *Legalizer) integerIntrinsic(id ir.Intrinsic, t *ir.Type, args []*ir.Val
 	case ir.IntrinsicFshl, ir.IntrinsicFshr:
 		return l.funnelShift(id == ir.IntrinsicFshl, x, y, args[2])
 	case ir.IntrinsicClmul:
+		if widthOf(x) > maxCarrylessBits {
+			l.fail("%s is limited to %d bits", id, maxCarrylessBits)
+		}
 		product := ir.Zero(t)
 		for i := range widthOf(x) {
 			product = l.xor(product, l.and(l.shl(x, i), l.signOf(l.shl(y, widthOf(x)-1-i))))

@@ -1,6 +1,10 @@
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"encoding/binary"
+
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // This file replaces calls to the C library with instructions, where llc does.
 
@@ -95,7 +99,7 @@ func accessesNoMemory(call *ir.Instruction) bool {
 func (l *Legalizer) callIfNegative(call *ir.Instruction, root *ir.Value) {
 	fast, x := call.Block(), call.Arg(0)
 	negative := l.b.FCmp(ir.FloatOLT, x, ir.Zero(x.Type()))
-	rest := fast.SplitBefore(call.Next())
+	rest := l.splitBefore(call.Next())
 	slow := fast.SplitBefore(call)
 	fast.Last().Erase()
 	l.b.SetInsertAtEnd(fast)
@@ -126,9 +130,7 @@ func (l *Legalizer) inlineComparison(call *ir.Instruction) bool {
 		}
 	}
 	chunk := chunkOf(size)
-	load := func(arg int, offset int64) *ir.Value {
-		return l.b.AlignedLoad(chunk, l.b.PtrAdd(call.Arg(arg), offset), 1)
-	}
+	load := func(arg int, offset int64) *ir.Value { return l.readChunk(chunk, call.Arg(arg), offset) }
 	switch step := bytesOf(chunk); {
 	case !ordered:
 		difference := ir.Zero(chunk)
@@ -146,6 +148,18 @@ func (l *Legalizer) inlineComparison(call *ir.Instruction) bool {
 		l.replace(call, l.intrinsic(ir.IntrinsicUCmp, ir.I32, x, y))
 	}
 	return true
+}
+
+// readChunk loads an unaligned integer, or takes it from a string literal.
+func (l *Legalizer) readChunk(t *ir.Type, base *ir.Value, offset int64) *ir.Value {
+	if v := base.AsVariable(); v != nil && v.Immutable && v.Linkage.IsLocal() && !v.ExternallyInitialized {
+		if text := v.Initializer(); text != nil && text.Kind() == ir.KindData && offset+bytesOf(t) <= int64(len(text.AsConstant().Data())) {
+			var word [8]byte
+			copy(word[:], text.AsConstant().Data()[offset:])
+			return l.b.Int(t, int64(binary.LittleEndian.Uint64(word[:])))
+		}
+	}
+	return l.b.AlignedLoad(t, l.b.PtrAdd(base, offset), 1)
 }
 
 // replaceByTruth replaces a result of which it only matters whether it is zero. Tests for that read v itself.

@@ -67,10 +67,29 @@ func (l *Legalizer) blockAfter(prev *ir.Block) *ir.Block {
 	return block
 }
 
+// splitBefore starts a new block at inst. Splitting costs the length of what moves, so a long
+// remainder is cut into short blocks at once, and many splits of one block stay linear.
+func (l *Legalizer) splitBefore(inst *ir.Instruction) *ir.Block {
+	const longest = 512
+	block, length := inst.Block(), 0
+	for at := block.Last(); at != inst; length++ {
+		prev := at.Prev()
+		switch {
+		case at.Opcode() == ir.OpAlloca && at.Operand(0).Kind() == ir.KindInt && block == l.body.Entry():
+			at.InsertBefore(block.First()) // elsewhere it would be dynamic
+		case length >= longest && at.ID() < l.firstNew && prev.ID() < l.firstNew: // parts stay with their calls
+			block.SplitBefore(at)
+			length = 0
+		}
+		at = prev
+	}
+	return block.SplitBefore(inst)
+}
+
 // openLoop splits the block before the current instruction, and starts a loop of one block between the halves.
 func (l *Legalizer) openLoop() (before, loop *ir.Block) {
 	before = l.current.Block()
-	before.SplitBefore(l.current)
+	l.splitBefore(l.current)
 	loop = l.blockAfter(before)
 	before.Last().SetSuccessor(0, loop)
 	l.b.SetInsertAtEnd(loop)

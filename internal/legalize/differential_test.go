@@ -32,7 +32,7 @@ func TestAgainstLLC(t *testing.T) {
 	requireX86Linux(t)
 	suites := map[string]func(*suite){
 		"integers": integerProbes, "division": divisionProbes, "intrinsics": integerIntrinsicProbes,
-		"floats": floatProbes, "strict": strictProbes, "memory": memoryProbes, "calls": callProbes,
+		"floats": floatProbes, "strict": strictProbes, "memory": memoryProbes, "calls": callProbes, "builtins": builtinProbes,
 	}
 	driver := filepath.Join(t.TempDir(), "compare.o")
 	testenv.Run(t, "gcc", "-O2", "-c", "testdata/compare.c", "-o", driver)

@@ -50,6 +50,8 @@ func (l *Legalizer) binary(op ir.Opcode, x, y *ir.Value) *ir.Value {
 		return y
 	case y.IsZero() || x.IsZero() && isShift || yKnown && (op == ir.OpAnd && b == -1 || op == ir.OpMul && b == 1):
 		return x
+	case x == y && (op == ir.OpXor || op == ir.OpSub):
+		return ir.Zero(x.Type())
 	case yKnown && op == ir.OpOr && b == -1:
 		return y
 	case xKnown && yKnown:

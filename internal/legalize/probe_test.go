@@ -97,7 +97,12 @@ const moduleHeader = `target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:6
 target triple = "x86_64-pc-linux-gnu"
 `
 
-const moduleFooter = `declare i32 @memcmp(ptr, ptr, i64)
+const moduleFooter = `@literal = private constant [7 x i8] c"gfedcba"
+declare double @sqrt(double)
+declare float @fminf(float, float)
+declare double @round(double)
+declare ptr @__errno_location()
+declare i32 @memcmp(ptr, ptr, i64)
 declare i32 @bcmp(ptr, ptr, i64)
 `
 
@@ -301,6 +306,19 @@ func floatProbes(s *suite) {
 	}
 }
 
+func builtinProbes(s *suite) {
+	s.t = "double"
+	s.add("T: T", "$e = call ptr @__errno_location(); store i32 0, ptr $e; $r = call T @sqrt(T $a); $n = load i32, ptr $e; store i32 $n, ptr $pc")
+	s.add("T: T", "$r = call T @round(T $a)")
+	s.add("float: float float", "$m = call float @fminf(float $a, float $b); $r = fadd float $m, 0.0")
+	// One long block, which is split many times and holds a late alloca.
+	code := "$v0 = freeze T $a;"
+	for i := range 400 {
+		code += fmt.Sprintf("$s%d = call T @sqrt(T $v%[1]d); $v%d = fadd T $s%[1]d, $b;", i, i+1)
+	}
+	s.add("T: T T", "%s", strings.ReplaceAll(code+"$slot = alloca T; store T $v400, ptr $slot; $r = load T, ptr $slot", "$", "%"))
+}
+
 func (s *suite) conversions() {
 	for _, bits := range []int{1, 8, 24, 32, 33, 64, 100, 128, 200} {
 		integer := "i" + strconv.Itoa(bits)
@@ -372,6 +390,8 @@ func memoryProbes(s *suite) {
 		s.add("i8: T T i8", "call void @llvm.memset(ptr align 8 $pa, i8 $c, i64 %d, i1 false);"+
 			"call void @llvm.memcpy.inline(ptr align 4 $pc, ptr align 8 $pb, i64 %[1]d, i1 false); $r = freeze i8 $c", size)
 	}
+	s.add("i1: i8", "store i56 u0x61626364656667, ptr $pb; $p = getelementptr i8, ptr $pb, i64 5; $x = or i8 $a, 98; store i8 $x, ptr $p;"+
+		"$v = call i32 @memcmp(ptr $pb, ptr @literal, i64 7); $r = icmp ne i32 $v, 0")
 	s.add("i4: i400 i4 i4", "$n = zext i4 $c to i64; $from = getelementptr i8, ptr $pa, i64 8; $to = getelementptr i8, ptr $from, i4 $b;"+
 		"call void @llvm.memmove(ptr $to, ptr $from, i64 $n, i1 false); $r = freeze i4 $c")
 	for _, s.t = range []string{"{i8, i128}", "<{i8, i64, {}, [2 x i24]}>", "[3 x {float, i40, ptr}]", "[40 x i16]"} {

@@ -29,7 +29,7 @@ second:
   %v = invoke %big @forward(i64 41) to label %join unwind label %pad
 pad:
   %exception = landingpad {ptr, i32} cleanup
-  ret i32 2
+  resume {ptr, i32} %exception
 join:
   %p = phi %big [zeroinitializer, %entry], [%v, %second]
   %q = phi i128 [0, %entry], [%w2, %second]
