@@ -1,8 +1,8 @@
 // Package layout decides where a function's code and stack slots go. It knows no target.
 //
 // It needs an allocated function and its analysed graph. It leaves a list of places, each the code of
-// one node. A node is a block, the moves of an edge, or a spot where the frame is set up or taken
-// down. Branches are not rewritten: whoever emits a place asks where each edge leads, and which node
+// one node. A node is a block, the moves of an edge, a tail that several share, or a spot where the
+// frame is set up or taken down. Branches are not rewritten: whoever emits a place asks where each edge leads, and which node
 // comes next.
 package layout
 
@@ -20,12 +20,11 @@ const None NodeID = -1
 // Kind says what a node stands for.
 type Kind uint8
 
-// The kinds of node. All but a block have one successor and no terminator.
+// The kinds of node.
 const (
 	// Absent is a block that is never reached, or that control skips because it is empty.
 	Absent Kind = iota
-	Block
-	Moves
+	Code
 	Prologue
 	Epilogue
 )
@@ -35,6 +34,8 @@ type Node struct {
 	Insts     mir.Span
 	Frequency float32
 	Kind      Kind
+	// Straight says that the node has no terminator, and that control goes on to its Successor.
+	Straight bool
 	// Framed says that the frame is set up on entry to the node.
 	Framed bool
 	// Cold says that the node hardly ever runs.
@@ -54,8 +55,8 @@ type arc struct {
 	falls bool
 }
 
-// Layout arranges one function after another, and keeps its memory between them. Call Build, then Wrap
-// if the function has a frame, then Place.
+// Layout arranges one function after another, and keeps its memory between them. Call Build, then
+// ShareTails if it is wanted, Wrap if the function has a frame, and Place.
 type Layout struct {
 	Nodes []Node
 
@@ -66,6 +67,7 @@ type Layout struct {
 	// skip gives, for each block, the one at which its code really starts.
 	skip []NodeID
 
+	tails   []tail
 	wrapper wrapper
 	tracer  tracer
 	places  []Place
@@ -88,12 +90,16 @@ func (l *Layout) Build(f *mir.Func, g *mir.Graph) {
 			continue
 		}
 		node, loop := &l.Nodes[b], l.loops.Of(b)
-		node.Kind, node.Insts, node.arcs = Block, f.Blocks[b].Insts, f.Blocks[b].Succs
+		node.Kind, node.Insts, node.arcs = Code, f.Blocks[b].Insts, f.Blocks[b].Succs
 		node.Frequency, node.loop = frequencies[b], loop
 		if loop != graph.NoLoop && l.Nodes[l.loops.All[loop].Header].Cold {
 			node.Cold = true
 		}
 		l.addArcs(b)
+		if node = &l.Nodes[b]; node.arcs.Len() == 1 && f.Insts[node.Insts.End-1].Op == mir.OpJump {
+			node.Straight = true
+			node.Insts.End--
+		}
 	}
 }
 
@@ -165,7 +171,7 @@ func (l *Layout) addArcs(b mir.BlockID) {
 			for !l.loops.Contains(loop, mir.BlockID(to)) {
 				loop = l.loops.All[loop].Parent
 			}
-			out = arc{to: l.addNode(Node{Kind: Moves, Insts: edge.Moves, Cold: cold, loop: loop}, out), frequency: out.frequency}
+			out = arc{to: l.addNode(Node{Kind: Code, Insts: edge.Moves, Cold: cold, loop: loop}, out), frequency: out.frequency}
 		}
 		out.falls = mir.EdgeID(e) == jump || mir.EdgeID(e) == branch
 		l.arcs[e] = out
@@ -189,9 +195,19 @@ func (l *Layout) fallingEdges(insts mir.Span) (jump, branch mir.EdgeID) {
 
 // addNode adds a node with one way out.
 func (l *Layout) addNode(node Node, out arc) NodeID {
-	node.Frequency, node.arcs = out.frequency, mir.Span{Start: int32(len(l.arcs)), End: int32(len(l.arcs)) + 1}
-	l.arcs, l.Nodes = append(l.arcs, out), append(l.Nodes, node)
+	node.Straight, node.Frequency, node.arcs = true, out.frequency, l.addArc(out)
+	l.Nodes = append(l.Nodes, node)
 	return NodeID(len(l.Nodes) - 1)
+}
+
+func (l *Layout) addArc(a arc) mir.Span {
+	l.arcs = append(l.arcs, a)
+	return mir.Span{Start: int32(len(l.arcs)) - 1, End: int32(len(l.arcs))}
+}
+
+// BlockOf returns the block with whose code a node starts, if there is one.
+func (l *Layout) BlockOf(n NodeID) (mir.BlockID, bool) {
+	return mir.BlockID(n), int(n) < len(l.f.Blocks)
 }
 
 func (l *Layout) arcsOf(n NodeID) []arc { return l.arcs[l.Nodes[n].arcs.Start:l.Nodes[n].arcs.End] }
@@ -199,7 +215,7 @@ func (l *Layout) arcsOf(n NodeID) []arc { return l.arcs[l.Nodes[n].arcs.Start:l.
 // Target returns the node that an edge leads to.
 func (l *Layout) Target(e mir.EdgeID) NodeID { return l.arcs[e].to }
 
-// Successor returns the node that follows one which is not a block.
+// Successor returns the node that follows a straight one.
 func (l *Layout) Successor(n NodeID) NodeID { return l.arcs[l.Nodes[n].arcs.Start].to }
 
 // Start returns the node at which a block's address stands. That is the entry if it is never reached.

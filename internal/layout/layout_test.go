@@ -49,8 +49,8 @@ func build(f *mir.Func, blocks []block) *mir.Graph {
 		}
 		start := len(f.Insts)
 		f.Insts = append(f.Insts, spec.extra...)
-		for range spec.work {
-			f.Insts = append(f.Insts, f.NewInst(opWork))
+		for i := range spec.work {
+			f.Insts = append(f.Insts, f.NewInst(opWork, mir.Imm(int32(b>>i%2))))
 		}
 		if spec.calls {
 			f.Insts = append(f.Insts, mir.Inst{Op: opWork, Flags: mir.Call})
@@ -157,7 +157,7 @@ func TestEarlyExitHasNoFrame(t *testing.T) {
 	for _, place := range l.Place(Costs{}) {
 		kinds = append(kinds, l.Nodes[place.Node].Kind)
 	}
-	if want := []Kind{Block, Prologue, Block, Epilogue, Block}; !slices.Equal(kinds, want) {
+	if want := []Kind{Code, Prologue, Code, Epilogue, Code}; !slices.Equal(kinds, want) {
 		t.Errorf("placed %v, want %v", kinds, want)
 	}
 }
@@ -165,7 +165,7 @@ func TestEarlyExitHasNoFrame(t *testing.T) {
 func randomBlocks(r *rand.Rand) []block {
 	blocks := make([]block, 2+r.IntN(14))
 	for b := range blocks {
-		blocks[b] = block{work: r.IntN(3), calls: r.IntN(6) == 0}
+		blocks[b] = block{work: r.IntN(4), calls: r.IntN(6) == 0}
 		left := float32(1)
 		for n := [...]int{0, 1, 1, 2, 2, 2, 2, 4}[r.IntN(8)]; n > 0; n-- {
 			w := way{to: mir.BlockID(1 + r.IntN(len(blocks)-1)), probability: left, moves: r.IntN(4) == 0}
@@ -181,6 +181,38 @@ func randomBlocks(r *rand.Rand) []block {
 	return blocks
 }
 
+// walk follows a random path and returns its first instructions' opcodes and immediates.
+func walk(l *Layout, seed int) (run []int32) {
+	const length = 60
+	r := rand.New(rand.NewPCG(uint64(seed), 0))
+	for n, steps := l.entry, 0; steps < 100*length && len(run) < length; steps++ {
+		for _, inst := range l.f.InstsIn(l.Nodes[n].Insts) {
+			if run = append(run, int32(inst.Op)); inst.NumOperands > 0 {
+				run = append(run, l.f.Operands[inst.First].Value)
+			}
+		}
+		switch arcs := l.arcsOf(n); len(arcs) {
+		case 0:
+			return run[:min(len(run), length)]
+		case 1:
+			n = arcs[0].to
+		default:
+			n = arcs[r.IntN(len(arcs))].to
+		}
+	}
+	return run[:min(len(run), length)]
+}
+
+func TestEqualTailsAreShared(t *testing.T) {
+	var f mir.Func
+	var l Layout
+	l.Build(&f, build(&f, []block{{ways: branch(1, 0.5, 3)}, {work: 1, calls: true, ways: jump(2)}, {}, {work: 1, calls: true, ways: jump(2)}}))
+	l.ShareTails()
+	if taken, other := l.Target(0), l.Target(1); taken != other || l.Nodes[taken].Insts.Len() != 2 || len(l.Place(Costs{})) != 3 {
+		t.Errorf("the branch leads to %d and %d of %+v", taken, other, l.Nodes)
+	}
+}
+
 // Any graph, irreducible or not, must keep all its code and have the frame wherever it is needed.
 func TestRandomGraphs(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
@@ -191,10 +223,15 @@ func TestRandomGraphs(t *testing.T) {
 		f.Reset()
 		g := build(&f, randomBlocks(r))
 		l.Build(&f, g)
+		before := walk(&l, round)
+		l.ShareTails()
 		l.Wrap(callsIn(&f))
 		places, placed := l.Place(Costs{}), make([]int, len(l.Nodes))
 		if l.Nodes[places[0].Node].Framed {
 			t.Fatalf("round %d: the entry has a frame", round)
+		}
+		if after := walk(&l, round); !slices.Equal(after, before) {
+			t.Fatalf("round %d: a path ran %v and now runs %v", round, before, after)
 		}
 		if places[0].Node == 0 {
 			wrapped++

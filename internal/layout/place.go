@@ -24,8 +24,8 @@ type Costs struct {
 
 // The most instructions that are copied to save a jump.
 const (
-	maxTinyCopy     = 2
-	maxExitCopy     = 4
+	maxBranchCopy   = 3
+	maxExitCopy     = 3
 	maxDispatchCopy = 24
 )
 
@@ -39,45 +39,62 @@ func (l *Layout) Place(costs Costs) []Place {
 		if i+1 < len(order) {
 			next = order[i+1]
 		}
-		if arcs := l.arcsOf(n); len(arcs) == 1 && arcs[0].falls && arcs[0].to != next && l.worthCopying(n, arcs[0].to, next, costs) {
-			places = append(places, Place{Node: arcs[0].to, Copy: true})
+		if !l.Nodes[n].Straight || l.Successor(n) == next {
+			continue
+		}
+		for range l.countCopies(n, next, costs) {
+			n = l.Successor(n)
+			places = append(places, Place{Node: n, Copy: true})
 		}
 	}
 	l.places = places
 	return places
 }
 
-// worthCopying reports whether from, which next follows, should end in a copy of tail and not in a jump to it.
-func (l *Layout) worthCopying(from, tail, next NodeID, costs Costs) bool {
-	node, arcs := &l.Nodes[tail], l.arcsOf(tail)
-	if node.Kind != Block || tail == from {
-		return false
+// countCopies returns how many nodes should be copied after from, in place of its jump to the first of
+// them. Only the last may branch.
+func (l *Layout) countCopies(from, next NodeID, costs Costs) int {
+	const maxNodes = 3
+	hot, most, size := !costs.Small && !l.Nodes[from].Cold, maxExitCopy, 0
+	if len(l.f.Labels) > 0 {
+		most = maxDispatchCopy
 	}
-	last := &l.f.Insts[node.Insts.End-1]
-	hot := !costs.Small && !l.Nodes[from].Cold
-	limit := 0
-	switch {
+	for count, n := 1, l.Successor(from); count <= maxNodes && n != next; count, n = count+1, l.Successor(n) {
+		node := &l.Nodes[n]
+		if size += l.size(node.Insts, most); node.Kind != Code || size > most || !l.canCopy(node.Insts) {
+			break
+		}
+		if !node.Straight {
+			if size > l.copyLimit(n, next, hot, costs) {
+				break
+			}
+			return count
+		}
+	}
+	return 0
+}
+
+// copyLimit returns the most instructions that are worth copying to save a jump, if they end as tail does.
+func (l *Layout) copyLimit(tail, next NodeID, hot bool, costs Costs) int {
+	node, arcs := &l.Nodes[tail], l.arcsOf(tail)
+	switch last := &l.f.Insts[node.Insts.End-1]; {
 	case last.Flags&mir.Exit != 0:
-		limit = 1
+		limit := 1
 		if hot {
 			limit = maxExitCopy
 		}
 		if node.Framed {
 			limit -= costs.Epilogue
 		}
+		return limit
 	case !hot || len(arcs) == 0:
-	case last.Op != mir.OpJump:
+	case last.Op != mir.OpJump && len(l.f.Labels) > 0:
 		// Each handler of an interpreter gets its own indirect jump, and so its own prediction.
-		if len(l.f.Labels) > 0 {
-			limit = maxDispatchCopy
-		}
-	case len(arcs) == 2 && (arcs[0].to == next || arcs[1].to == next):
-		limit = maxTinyCopy
-		if node.loop != graph.NoLoop {
-			limit++
-		}
+		return maxDispatchCopy
+	case len(arcs) == 2 && (arcs[0].to == next || arcs[1].to == next) && node.loop != graph.NoLoop:
+		return maxBranchCopy
 	}
-	return limit > 0 && l.size(node.Insts, limit) <= limit && l.canCopy(node.Insts)
+	return -1
 }
 
 // canCopy is false for code that defines labels or has entries in the exception table.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/graph"
-	"github.com/lathe-ir/lathe/internal/mir"
 )
 
 // Nodes are ordered by following traces. After each node comes its likeliest successor, unless other
@@ -92,7 +91,8 @@ func (l *Layout) follow(n NodeID) {
 }
 
 func (l *Layout) isHeader(n NodeID) bool {
-	return l.Nodes[n].Kind == Block && l.loops.IsHeader(mir.BlockID(n))
+	b, ok := l.BlockOf(n)
+	return ok && l.loops.IsHeader(b)
 }
 
 // regionOf returns the loop whose traces take in n. A header is entered from the loop around its own.

@@ -109,6 +109,7 @@ func (w *worker) emit() error {
 	err := w.emitter.Run(&w.machine, &w.machineGraph, &emit.Options{
 		Set: &isa.Set, AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
 		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names,
+		Debuggable:   fn.Attributes.Has(ir.AttrOptNone),
 		OptimizeSize: fn.Attributes.Has(ir.AttrOptSize) || fn.Attributes.Has(ir.AttrMinSize),
 	}, &w.result)
 	if err != nil {

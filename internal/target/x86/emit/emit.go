@@ -29,6 +29,8 @@ type Options struct {
 	BranchProtection bool
 	// OptimizeSize leaves out padding and copies of blocks.
 	OptimizeSize bool
+	// Debuggable keeps apart the code of different source lines, even where it is the same.
+	Debuggable bool
 	// Text asks for assembly in Dialect, with the module's symbols spelled by Names.
 	Text    bool
 	Dialect mc.Dialect
@@ -60,6 +62,8 @@ type Emitter struct {
 	slots  layout.Slots
 	frame  frame
 	blocks []blockFacts
+	// usesUpper says that some value is in a whole 256-bit register.
+	usesUpper bool
 
 	// The state at the current point of the stream.
 	block      mir.BlockID
@@ -102,6 +106,9 @@ func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.F
 		return err
 	}
 	e.layout.Build(f, g)
+	if !e.Debuggable && !f.Frame.ReturnsTwice {
+		e.layout.ShareTails()
+	}
 	e.placePrologue()
 	places := e.layout.Place(layout.Costs{Epilogue: e.frame.epilogueLength(), Small: e.OptimizeSize})
 
@@ -138,22 +145,38 @@ func (e *Emitter) place(place layout.Place, next layout.NodeID, first bool) {
 		e.put(isa.ENDBR64)
 	}
 	switch node.Kind {
-	case layout.Block:
-		e.block, e.upperDirty = mir.BlockID(place.Node), e.blocks[place.Node].upperIn
-		e.insts(node.Insts, next)
-		return
-	case layout.Moves:
+	case layout.Code:
+		e.upperDirty = e.usesUpper
+		if b, ok := e.layout.BlockOf(place.Node); ok {
+			e.block, e.upperDirty = b, e.blocks[b].upperIn
+		}
 		e.insts(node.Insts, next)
 	case layout.Prologue:
-		first := e.layout.Successor(place.Node)
-		e.prologue(e.layout.Nodes[first].Kind == layout.Block && e.blocks[first].flagsIn)
+		e.prologue(e.keepsFlags(place.Node))
 	case layout.Epilogue:
-		e.epilogue(0)
+		e.epilogue(0, e.keepsFlags(place.Node))
 	}
-	e.jumpUnlessNext(e.layout.Successor(place.Node), next)
+	if node.Straight {
+		e.jumpUnlessNext(e.layout.Successor(place.Node), next)
+	}
 }
 
-// insts emits a block's instructions or an edge's moves.
+// keepsFlags reports whether the code after a straight node may read the flags from before it.
+func (e *Emitter) keepsFlags(n layout.NodeID) bool {
+	after := e.layout.Successor(n)
+	if b, ok := e.layout.BlockOf(after); ok {
+		return e.blocks[b].flagsIn
+	}
+	// This is a shared tail, which may have started anywhere in its blocks.
+	for _, inst := range e.f.InstsIn(e.layout.Nodes[after].Insts) {
+		if e.readsFlags(&inst) || e.writesFlags(&inst) {
+			return e.readsFlags(&inst)
+		}
+	}
+	return e.layout.Nodes[after].Straight && e.keepsFlags(after)
+}
+
+// insts emits a node's instructions.
 func (e *Emitter) insts(span mir.Span, next layout.NodeID) {
 	insts := e.f.InstsIn(span)
 	for i := range insts {
@@ -164,7 +187,7 @@ func (e *Emitter) insts(span mir.Span, next layout.NodeID) {
 			e.transfer(inst, operands)
 			continue
 		}
-		if e.AVX && !e.upperDirty {
+		if e.usesUpper && !e.upperDirty {
 			e.upperDirty = e.hasWideOperand(operands, mir.KindDef) || e.hasWideOperand(operands, mir.KindUse)
 		}
 		switch {
@@ -186,7 +209,7 @@ func edgeOf(branch []mir.Operand) mir.EdgeID { return mir.EdgeID(branch[0].Value
 // transfer emits a call, a return or a tail call.
 func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
 	if inst.Flags&mir.Exit != 0 && e.framed {
-		e.epilogue(mir.Units(machine.RCX) &^ e.f.CalleeSaved &^ e.touched(operands))
+		e.epilogue(mir.Units(machine.RCX)&^e.f.CalleeSaved&^e.touched(operands), false)
 	}
 	if e.upperDirty && e.clearsUpper(inst, operands) {
 		e.put(isa.VZEROUPPER)
@@ -197,7 +220,7 @@ func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
 	} else {
 		e.expand(inst, operands)
 	}
-	e.upperDirty = e.upperDirty || e.AVX && e.hasWideOperand(operands, mir.KindDef)
+	e.upperDirty = e.upperDirty || e.usesUpper && e.hasWideOperand(operands, mir.KindDef)
 	if e.BranchProtection && e.f.Frame.ReturnsTwice && inst.Flags&mir.Exit == 0 {
 		e.put(isa.ENDBR64)
 	}

@@ -165,7 +165,7 @@ func TestRewrites(t *testing.T) {
 			},
 		},
 		"flags pass through a prologue": {
-			want: "cmpl $5, %edi; jg .LBB0_2; leaq -24(%rsp), %rsp; sete %al; movl %eax, (%rsp); callq f; addq $24, %rsp; retq",
+			want: "cmpl $5, %edi; jg .LBB0_3; leaq -24(%rsp), %rsp; sete %al; movl %eax, (%rsp); callq f; addq $24, %rsp",
 			build: func(b *builder) {
 				b.op(isa.CMP32ri8, b.use(di), mir.Imm(5))
 				b.branch(machine.Greater, 2)

@@ -54,8 +54,8 @@ func (e *Emitter) alignDown(reg mc.Reg, align uint32) {
 	}
 }
 
-// epilogue takes the frame down. It may overwrite the flags and the units in free.
-func (e *Emitter) epilogue(free mir.UnitSet) {
+// epilogue takes the frame down. It may overwrite the units in free.
+func (e *Emitter) epilogue(free mir.UnitSet, keepFlags bool) {
 	fr := &e.frame
 	for unit, depth := range fr.savedVectors {
 		e.load(unit, fr.at(depth), fr.vectorType)
@@ -68,6 +68,8 @@ func (e *Emitter) epilogue(free mir.UnitSet) {
 		e.put(isa.LEA64r, pointer(isa.RSP), mc.MemOp(fr.at(fr.pushDepth), 0))
 	case fr.size == wordSize && free.Has(machine.RCX):
 		e.put(isa.POP64r, pointer(isa.RCX))
+	case fr.size > 0 && keepFlags:
+		e.put(isa.LEA64r, pointer(isa.RSP), address(isa.RSP, fr.size))
 	case fr.size > 0:
 		e.putImm(isa.ADD64ri8, isa.ADD64ri32, isa.RSP, fr.size)
 	}

@@ -44,6 +44,15 @@ func (e *Emitter) shortenInsts(insts []mir.Inst, alive bool) bool {
 				i++
 				continue
 			}
+		case isa.MOVDQUrm, isa.MOVUPDrm:
+			// The single-precision moves have no prefix, and memory belongs to no execution domain.
+			inst.Op = isa.MOVUPSrm
+		case isa.MOVDQUmr, isa.MOVUPDmr:
+			inst.Op = isa.MOVUPSmr
+		case isa.MOVDQArm, isa.MOVAPDrm:
+			inst.Op = isa.MOVAPSrm
+		case isa.MOVDQAmr, isa.MOVAPDmr:
+			inst.Op = isa.MOVAPSmr
 		case isa.LEA64r, isa.LEA64_32r:
 			e.shortenLea(inst, alive)
 		case isa.ADD32rr, isa.ADD64rr, isa.ADD32ri, isa.ADD32ri8, isa.ADD64ri32, isa.ADD64ri8, isa.SUB32ri, isa.SUB32ri8,

@@ -15,6 +15,9 @@ func (e *Emitter) begin() {
 	e.unwind = unwindState{base: isa.RSP, depth: wordSize}
 	e.code.reset(len(e.layout.Nodes))
 	e.out.SetPools(&e.f.Pools)
+	if !e.OptimizeSize {
+		e.out.Align = loopAlign
+	}
 	if e.Text {
 		e.beginText()
 	}
@@ -51,7 +54,6 @@ func (e *Emitter) label(label mc.LabelID) {
 
 // align pads to the start of a loop.
 func (e *Emitter) align() {
-	e.out.Align = loopAlign
 	if e.Text {
 		e.out.Code = append(e.out.Code, "\t.p2align\t4\n"...)
 	} else {

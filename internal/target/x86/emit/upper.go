@@ -19,7 +19,7 @@ const (
 
 // findUpperStates sets upperIn for each block.
 func (e *Emitter) findUpperStates() {
-	if !e.AVX || !e.hasWideRegisters() {
+	if e.usesUpper = e.AVX && e.hasWideRegisters(); !e.usesUpper {
 		return
 	}
 	dirty := e.stack[:0]
