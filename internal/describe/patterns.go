@@ -264,6 +264,9 @@ func (r *resultReader) fit(in *Instruction, i int, input mc.OperandDesc, arg pat
 	case given == mc.Immediate && leaf != nil && input.Bytes > 0 && int(input.Bytes) < input.Type.Bytes():
 		limit := int64(1) << (8*input.Bytes - 1)
 		leaf.Min, leaf.Max = max(leaf.Min, -limit), min(leaf.Max, limit-1)
+	case given == mc.Immediate && leaf != nil && input.Bytes > 0 && int(input.Bytes) < leaf.Type.Bytes():
+		limit := int64(1) << (8 * input.Bytes) // a wide constant in a narrow field that is not extended, such as a shift's count
+		leaf.Min, leaf.Max = max(leaf.Min, -limit/2), min(leaf.Max, limit-1)
 	case given == mc.Memory && input.Bytes > 0:
 		for _, at := range r.variables[arg.Value].accesses {
 			r.fitAccess(in, input, at)

@@ -135,6 +135,9 @@ func integerProbes(s *suite) {
 			s.add("T: T", "$r = %s T $a, %d", op, s.random.IntN(bits))
 			s.add("T: T", "$r = %s T $a, %d", op, (bits-1)&^63)
 		}
+		if bits > 16 { // poison must still compile
+			s.add("T: T", "$p = ashr T $a, 1000; $f = freeze T $p; $r = sub T $f, $f")
+		}
 		for op := range strings.FieldsSeq("udiv urem sdiv srem") {
 			if bits > 1 || op[0] == 'u' {
 				s.add("T: T T", safeDivisor+"$r = %s T $a, $d", op)
