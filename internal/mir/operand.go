@@ -83,14 +83,18 @@ const (
 // Segment selects a target's address space for a memory reference. Zero is the usual one.
 type Segment uint8
 
-// Operand is an operand of an Inst.
+// Operand is an operand of an Inst. It has four fields, the most that Go keeps in registers.
 type Operand struct {
 	Kind  OperandKind
 	Flags OperandFlags
-	// Unit is where a register is: always after allocation, and before it if Fixed.
-	Unit  Unit
-	Aux   uint8
+	placement
 	Value int32
+}
+
+type placement struct {
+	// Unit is where a register is: always after allocation, and before it if Fixed.
+	Unit Unit
+	Aux  uint8
 }
 
 // Use reads reg.
@@ -114,6 +118,12 @@ func InSlot(slot SlotID) Operand { return Operand{Kind: KindSlot, Value: int32(s
 // In returns the register operand fixed to unit.
 func (o Operand) In(unit Unit) Operand {
 	o.Flags |= Fixed
+	o.Unit = unit
+	return o
+}
+
+// Given returns the register operand as it is once the allocator has given it unit.
+func (o Operand) Given(unit Unit) Operand {
 	o.Unit = unit
 	return o
 }

@@ -130,7 +130,7 @@ func (e *Emitter) trackMove(inst *mir.Inst, operands []mir.Operand, known *mirro
 		}
 		for from := range mir.Each(holders) {
 			if isGeneral(from) && isGeneral(unit) || isVector(from) && isVector(unit) {
-				inst.Op, operands[1] = mir.OpCopy, mir.Operand{Kind: mir.KindUse, Unit: from, Value: operands[0].Value}
+				inst.Op, operands[1] = mir.OpCopy, mir.Use(operands[0].VReg()).Given(from)
 			}
 		}
 		e.trackWrites(operands, known, flags)

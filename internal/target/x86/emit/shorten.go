@@ -75,7 +75,7 @@ func (e *Emitter) rewrite(inst *mir.Inst, op mc.Opcode, operands ...mir.Operand)
 
 // asUse returns the use of a register that an operand defines or has in an address.
 func asUse(reg mir.Operand) mir.Operand {
-	return mir.Operand{Kind: mir.KindUse, Unit: reg.Unit, Value: reg.Value}
+	return mir.Use(reg.VReg()).Given(reg.Unit)
 }
 
 func (e *Emitter) makeXor(inst *mir.Inst, def mir.Operand) {
