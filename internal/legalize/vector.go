@@ -25,7 +25,7 @@ import (
 // Vectors describes a target's vector registers. The zero value has none.
 //
 // On a legal type the selector must take load, store, phi, freeze, bitcast to another vector, select
-// on one condition, shufflevector, and insertelement and extractelement at a constant index. The
+// on one condition, shufflevector, and at a constant index extractelement and, in MinBits, insertelement. The
 // low 2 to 8 bytes of a register appear as a shorter vector, which a shufflevector makes or widens,
 // as the operand or result of a conversion. Those of 4 or 8 bytes are loaded and stored too.
 type Vectors struct {
@@ -63,9 +63,12 @@ type vectorState struct {
 	shuffles [16]recentShuffle
 	shuffled int
 	web      []*ir.Instruction
+	chains   []chain
 }
 
-func (s *vectorState) reset() { *s = vectorState{facts: s.facts[:0], web: s.web[:0]} }
+func (s *vectorState) reset() {
+	*s = vectorState{facts: s.facts[:0], web: s.web[:0], chains: s.chains[:0]}
+}
 
 func (l *Legalizer) formOf(t *ir.Type) vectorForm {
 	switch elem := t.Elem(); {
@@ -223,7 +226,7 @@ func (l *Legalizer) vector(inst *ir.Instruction) bool {
 	switch v := l.rewriteVector(inst); {
 	case v == &inst.Value:
 		return false
-	case inst.Block() == nil: // by a rewrite that scalars share
+	case inst.Block() == nil: // by a rewrite that scalars share, or as a link of a chain
 		l.assume(l.resolve(&inst.Value), l.factsOf(&inst.Value))
 	case inst.Type().IsVoid():
 		l.erase(inst)

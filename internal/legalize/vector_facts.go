@@ -18,7 +18,10 @@ type laneFacts struct {
 	x, y             *ir.Value // the idiom's operands
 	xSigned, ySigned bool
 
-	signBits *ir.Value // a call of SignBits on this register, which precedes all its uses
+	signBits *ir.Value       // a call of SignBits on this register, which precedes all its uses
+	negates  *ir.Value       // the floats of which these are the negation
+	chain    int32           // one more than an index in vectorState.chains, for an insertion that has been put off
+	movesTo  *ir.Instruction // a scalar's work can be done just before this instruction
 }
 
 // meet returns what holds for the lanes of both.

@@ -17,7 +17,7 @@ func (l *Legalizer) changeSigns(inst *ir.Instruction) *ir.Value {
 	signBit := uint64(1) << (t.Elem().Bits() - 1)
 	sign := constantVector(l.registerFor(t), func(int) uint64 { return signBit })
 	rest := constantVector(sign.Type(), func(int) uint64 { return signBit - 1 })
-	return l.eachRegister(t, l.operandsOf(inst), func(operands []*ir.Value) *ir.Value {
+	changed := l.eachRegister(t, l.operandsOf(inst), func(operands []*ir.Value) *ir.Value {
 		if id == ir.NotIntrinsic {
 			return l.logic(FloatXor, operands[0], sign)
 		}
@@ -27,6 +27,10 @@ func (l *Legalizer) changeSigns(inst *ir.Instruction) *ir.Value {
 		}
 		return l.logic(FloatOr, magnitude, l.logic(FloatAnd, operands[1], sign))
 	})
+	if id == ir.NotIntrinsic && !changed.IsConstant() {
+		l.facts(changed).negates = inst.Operand(0)
+	}
+	return changed
 }
 
 // shortFloatVector rewrites an operation on vectors of half or bfloat.
@@ -53,6 +57,13 @@ func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 	switch id := call.Intrinsic(); id {
 	case ir.IntrinsicFabs, ir.IntrinsicCopySign:
 		return l.changeSigns(call)
+	case ir.IntrinsicFMulAdd:
+		y, z := call.Arg(1), call.Arg(2)
+		if negated := l.negationOf(z); negated != nil {
+			return l.b.FSub(l.b.FMul(x, y), negated)
+		} else if negated := l.negationOf(x); negated != nil {
+			return l.b.FSub(z, l.b.FMul(negated, y))
+		}
 	case ir.IntrinsicRound:
 		if !l.isRegister(t) && l.has(byIntrinsic(ir.IntrinsicTrunc), t.Elem()) {
 			return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.like(call, reg.Type(), reg) }))
@@ -75,6 +86,14 @@ func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 		return l.b.Select(l.b.FCmp(ir.FloatUNO, x, x), y, v)
 	}
 	return nil
+}
+
+// negationOf returns the vector that an fneg made v from, or nil.
+func (l *Legalizer) negationOf(v *ir.Value) *ir.Value {
+	if v.IsConstant() || l.facts(v).negates == nil {
+		return nil
+	}
+	return l.resolve(l.facts(v).negates)
 }
 
 // packedPairs calls an internal intrinsic on each pair of registers.

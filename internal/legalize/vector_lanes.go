@@ -131,8 +131,8 @@ func (l *Legalizer) insertElement(inst *ir.Instruction) *ir.Value {
 	t := v.Type()
 	i, known := constantIndex(index, t)
 	switch form := l.formOf(t); {
-	case known && l.isRegister(t) && index.Type().Bits() >= 32 && l.isLegal(index.Type()):
-		return &inst.Value
+	case known && form == packed:
+		return l.insertAt(inst, i)
 	case !known && index.IsConstant() && isNumber(index):
 		return ir.Poison(t)
 	case form == wrapped:
@@ -148,12 +148,7 @@ func (l *Legalizer) insertElement(inst *ir.Instruction) *ir.Value {
 		return l.b.Select(l.b.ICmp(ir.IntEQ, at, steps), l.b.Splat(t.Len(), x), v)
 	}
 	pieces := l.copyOf(l.split(v))
-	if l.formOf(t) == scattered {
-		pieces[i] = x
-	} else {
-		per := pieces[0].Type().Len()
-		pieces[i/per] = l.b.InsertElement(pieces[i/per], x, l.index(i%per))
-	}
+	pieces[i] = x
 	return l.assemble(t, pieces)
 }
 

@@ -39,7 +39,7 @@ func (l *Lowerer) beginFunction() {
 	fn := l.Body.Function()
 	signature := fn.FunctionType()
 	l.function = functionState{
-		convention: conventionOf(fn.CallConv, signature.IsVariadic()),
+		convention:     conventionOf(fn.CallConv, signature.IsVariadic()),
 		entryAddresses: l.function.entryAddresses[:0], undefined: l.function.undefined[:0],
 	}
 	l.constants.generation++

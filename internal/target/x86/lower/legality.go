@@ -51,8 +51,8 @@ func vectorsFor(patterns *pattern.Table, features mc.Features) legalize.Vectors 
 			return first.Elem() == ir.Float || first.Elem() == ir.Double
 		case operation == "llvm.lathe.gather":
 			return features.Has(isa.FeatureAVX2) && result.Elem().Bits() >= 32
-		case operation == "extractelement":
-			return false
+		case operation == "insertelement":
+			return result.Elem() == ir.I16 || result.Elem().Bits() == 64 || features.Has(isa.FeatureSSE41) && result.Elem().Bits() != 16
 		}
 		return covers(patterns, features, operation, result, first)
 	}

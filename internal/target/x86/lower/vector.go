@@ -3,7 +3,6 @@ package lower
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -60,13 +59,7 @@ func (s shuffler) shuffleVector(inst *ir.Instruction) vector {
 		if i >= len(mask) || mask[i] < 0 {
 			return anything
 		}
-		switch input := inst.Operand(int(mask[i]) / n); {
-		case input.IsUndefOrPoison():
-			return anything
-		case input.IsZero():
-			return zeroed
-		}
-		return sourceAt(int(mask[i])/n, int(mask[i])%n)
+		return laneOf(inst.Operand(int(mask[i])/n), int(mask[i])/n, int(mask[i])%n)
 	})
 	if v, ok := s.splatOfScalar(&m, x, registerBytes(inst.Type())); ok {
 		return v
@@ -115,124 +108,38 @@ func laneIndex(index *ir.Value) int {
 	return int(i)
 }
 
-// insertElement selects a whole chain of insertions at once.
+// insertElement selects an insertion into 16 bytes.
 func (s shuffler) insertElement(inst *ir.Instruction) vector {
-	var storage [wideBytes]*ir.Value
-	scalars, base := storage[:inst.Type().Len()], &inst.Value
-	for link := inst; link != nil && link.Opcode() == ir.OpInsertElement && (link == inst || s.CanCover(link)); link = base.AsInstruction() {
-		if i := laneIndex(link.Operand(2)); scalars[i] == nil {
-			scalars[i] = link.Operand(1)
-		}
-		base = link.Operand(0)
+	old, x, lane := inst.Operand(0), inst.Operand(1), laneIndex(inst.Operand(2))
+	node, imm := packedNode{s.OpFor(ir.OpInsertElement), s.elem}, lane
+	if s.elem == mc.F32 {
+		node, imm = s.packed.insertps, lane<<4
 	}
-	per := halfBytes / s.elem.Bytes()
-	var halves [2]vector
-	replaced := 0
-	for which := range len(scalars) / per {
-		lanes, old := scalars[which*per:][:per], vector{}
-		if !slices.ContainsFunc(lanes, func(x *ir.Value) bool { return x != nil }) {
-			continue
-		}
-		if slices.Contains(lanes, nil) && !base.IsUndefOrPoison() {
-			if old = s.zero(halfBytes); !base.IsZero() {
-				old = s.granule(which, vector{value: base}, vector{})
-			}
-		}
-		halves[which] = s.withLanes(old, lanes)
-		replaced |= 1 << which
+	// The move of a scalar to the first lane is cheaper than an insertion, and one from a general register clears the rest.
+	clears := old.IsZero() && (s.elem == mc.I32 || s.elem == mc.I64)
+	if lane == 0 && (clears || old.IsUndefOrPoison()) {
+		return s.inFirstLane(x)
 	}
-	switch {
-	case len(scalars) == per || replaced == 1 && base.IsUndefOrPoison():
-		return halves[0]
-	case replaced == 1:
-		return s.shuffle(maskOf(wideBytes, func(i int) source { return sourceAt(i/halfBytes, i) }), halves[0], vector{value: base})
-	case replaced == 2:
-		halves[0] = vector{value: base}
+	if reg, ok := s.Match(node.op, node.on(halfBytes), isel.Shared(old), isel.Value(x), isel.Immediate(int64(imm))); ok {
+		return vector{reg: reg}
 	}
-	return s.withHalf(halves[0], 1, halves[1])
-}
-
-// withLanes returns 16 bytes with the scalars that are not nil, and elsewhere the lanes of old, if there is one.
-func (s shuffler) withLanes(old vector, scalars []*ir.Value) vector {
-	width := s.elem.Bytes()
-	inserts := s.elem == mc.I16 || s.has(isa.FeatureSSE41) && (s.elem == mc.F32 || !s.elem.IsFloat())
-	if !inserts && width < 8 {
-		built := s.byUnpacking(scalars)
-		if old == (vector{}) {
-			return built
-		}
-		return s.merged(old, built, func(i int) source {
-			if scalars[i] != nil {
-				return sourceAt(1, i)
-			}
-			return source(i)
-		})
-	}
-	for i, x := range scalars {
-		switch {
-		case x == nil:
-		case old == (vector{}) && i == 0:
-			old = s.inFirstLane(x)
-		default:
-			old = s.withLane(old, i, x)
-		}
-	}
-	return old
-}
-
-// merged is shuffle for lanes of the shuffler's type, where x may be known to be zero, or be absent.
-func (s shuffler) merged(x, y vector, lane func(i int) source) vector {
 	return s.shuffle(maskOfLanes(halfBytes, s.elem.Bytes(), func(i int) source {
-		switch from := lane(i); {
-		case from >= secondInput || from == anything:
-			return from
-		case x == (vector{}):
-			return anything
-		case x.value != nil && x.value.IsZero():
-			return zeroed
-		default:
-			return from
-		}
-	}), x, y)
-}
-
-func (s shuffler) withLane(old vector, lane int, x *ir.Value) vector {
-	if typ := (packedNode{elem: s.elem}).on(halfBytes); old != (vector{}) {
-		node, imm := packedNode{s.OpFor(ir.OpInsertElement), s.elem}, lane
-		if s.elem == mc.F32 {
-			node, imm = s.packed.insertps, lane<<4
-		}
-		if reg, ok := s.Match(node.op, typ, isel.Register(s.register(old), typ), isel.Value(x), isel.Immediate(int64(imm))); ok {
-			return vector{reg: reg}
-		}
-	}
-	return s.merged(old, s.inFirstLane(x), func(i int) source {
 		if i == lane {
 			return secondInput
 		}
-		return source(i)
-	})
+		return laneOf(old, 0, i)
+	}), vector{value: old}, s.inFirstLane(x))
 }
 
-// byUnpacking joins scalars in pairs, then the pairs, and so on. It returns nothing if all are nil.
-func (s shuffler) byUnpacking(scalars []*ir.Value) vector {
-	if len(scalars) == 1 {
-		if scalars[0] == nil {
-			return vector{}
-		}
-		return s.inFirstLane(scalars[0])
+// laneOf returns the source for a lane of v, which is that input of a shuffle.
+func laneOf(v *ir.Value, input, lane int) source {
+	switch {
+	case v.IsUndefOrPoison():
+		return anything
+	case v.IsZero():
+		return zeroed
 	}
-	n := len(scalars) / 2
-	low, high := s.byUnpacking(scalars[:n]), s.byUnpacking(scalars[n:])
-	if high == (vector{}) {
-		return low
-	}
-	return s.merged(low, high, func(i int) source {
-		if i >= len(scalars) {
-			return anything
-		}
-		return sourceAt(i/n, i%n)
-	})
+	return sourceAt(input, lane)
 }
 
 func (s shuffler) extractElement(inst *ir.Instruction) {

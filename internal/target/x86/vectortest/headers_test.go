@@ -63,10 +63,14 @@ func intrinsicsIn(text string) (found []intrinsic) {
 func macroParameterType(name, body, param string, place, last int) string {
 	cast := regexp.MustCompile(`\(([\w *]+)\)\s*\(` + param + `\)`).FindStringSubmatch(body)
 	switch {
+	case strings.HasPrefix(name, "_mm_load") || name == "_mm_prefetch" && place == 0:
+		return "void *"
 	case place == last && (cast == nil || !strings.HasPrefix(cast[1], "__")) && !impliesConstant.MatchString(name):
 		return ""
 	case cast != nil:
 		return cast[1]
+	case strings.Contains(name, "_pi16"):
+		return map[bool]string{false: "int", true: "__m64"}[place == 0]
 	case strings.Contains(name, "_ps") || strings.Contains(name, "_ss"):
 		return map[bool]string{false: "__m128", true: "__m256"}[strings.HasPrefix(name, "_mm256")]
 	case strings.Contains(name, "_pd") || strings.Contains(name, "_sd"):
@@ -170,7 +174,7 @@ func TestHeaders(t *testing.T) {
 			}
 			module := string(testenv.Run(t, "clang-22", append(args, write(t, dir, "calls.c", []byte(source)))...))
 			named := func(name string) []byte { return []byte(strings.Replace(module, "@calls = ", "@"+name+"_calls = ", 1)) }
-			march := "generic64" + strings.NewReplacer(",", "", "+crc32", "").Replace(features) + "+monitor"
+			march := "generic64" + strings.NewReplacer(",", "", "+crc32", "").Replace(features)
 			tested, err := compile(t, dir, named("tested"), level{march: march})
 			if err != nil {
 				t.Fatal(err)

@@ -1,0 +1,156 @@
+package legalize
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// This file rewrites chains of insertelement on packed vectors. A chain is put off until its last
+// link, and then each small register is filled by itself.
+//
+// The vectoriser computes every scalar of an unrolled loop before it inserts the first, which would
+// keep dozens of them in registers. So the work that only one lane needs moves down to that lane.
+
+// A chain is the insertions that have been put off.
+type chain struct {
+	base    *ir.Value
+	scalars []*ir.Value // nil where the lane is still that of base
+	count   int
+}
+
+// insertAt rewrites an insertion at a lane that is in range.
+func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
+	t, base := inst.Type(), inst.Operand(0)
+	var c chain
+	if !base.IsConstant() && l.facts(base).chain != 0 {
+		c = l.vectors.chains[l.facts(base).chain-1]
+	} else {
+		c = chain{base: base, scalars: l.values(t.Len())}
+	}
+	c.scalars[lane] = inst.Operand(1)
+	c.count++
+	if l.continuesChain(inst) {
+		l.vectors.chains = append(l.vectors.chains, c)
+		l.facts(&inst.Value).chain = int32(len(l.vectors.chains))
+		l.erase(inst)
+		return nil
+	}
+	inst.SetOperand(1, ir.Poison(t.Elem()))
+	return l.finishChain(c)
+}
+
+func (l *Legalizer) continuesChain(inst *ir.Instruction) bool {
+	if !inst.HasOneUse() || l.isExtra(inst.Type()) {
+		return false
+	}
+	next := inst.FirstUse().User().AsInstruction()
+	if next.Opcode() != ir.OpInsertElement || next.Block() != inst.Block() {
+		return false
+	}
+	_, known := constantIndex(next.Operand(2), inst.Type())
+	return known
+}
+
+func (l *Legalizer) finishChain(c chain) *ir.Value {
+	t := c.base.Type()
+	small, old := l.registerOf(1, t.Elem()), l.lanesIn(c.base)
+	per, isSet := small.Len(), func(x *ir.Value) bool { return x != nil }
+	if c.count > 2 {
+		l.markMovable()
+	}
+	filled := l.values((t.Len() + per - 1) / per)
+	for r := range filled {
+		scalars := c.scalars[r*per : min(t.Len(), (r+1)*per)]
+		if !slices.ContainsFunc(scalars, isSet) {
+			continue
+		}
+		reg := ir.Poison(small)
+		if slices.Contains(scalars, nil) {
+			reg = l.permute(small, func(i int) laneRef { return old.ref(r*per + i) })
+		}
+		filled[r] = l.fill(reg, scalars, c.count > 2)
+	}
+	return l.vectorOf(l.pick(l.registerFor(t), t.Len(), func(i int) laneRef {
+		if filled[i/per] != nil {
+			return laneRef{filled[i/per], i % per}
+		}
+		return old.ref(i)
+	}))
+}
+
+// fill puts the scalars that are not nil in a small register.
+func (l *Legalizer) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Value {
+	t := reg.Type()
+	if isLong && !l.has(byOpcode(ir.OpInsertElement), t.Elem()) {
+		joined := l.joinScalars(t, scalars)
+		return l.permute(t, func(i int) laneRef {
+			if i < len(scalars) && scalars[i] != nil {
+				return laneRef{joined, i}
+			}
+			return laneRef{reg, i}
+		})
+	}
+	for i, x := range scalars {
+		if x != nil {
+			reg = l.insertScalar(reg, x, i, isLong)
+		}
+	}
+	return reg
+}
+
+func (l *Legalizer) insertScalar(reg, x *ir.Value, lane int, sinks bool) *ir.Value {
+	if x = l.resolve(x); sinks && !x.HasUses() {
+		l.sink(x, maxSinkDepth)
+	}
+	inserted := l.settle(l.b.InsertElement(reg, x, l.index(lane)))
+	l.maybeDead = append(l.maybeDead, inserted.AsInstruction())
+	return inserted
+}
+
+// joinScalars interleaves scalars in pairs, then the pairs, and so on.
+func (l *Legalizer) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
+	if len(scalars) == 1 {
+		if scalars[0] == nil {
+			return ir.Poison(t)
+		}
+		return l.insertScalar(ir.Poison(t), scalars[0], 0, true)
+	}
+	n := ceilPowerOfTwo(len(scalars)) / 2
+	halves := [2]*ir.Value{l.joinScalars(t, scalars[:n]), l.joinScalars(t, scalars[n:])}
+	return l.permute(t, func(i int) laneRef {
+		if i >= len(scalars) {
+			return laneRef{}
+		}
+		return laneRef{halves[i/n], i % n}
+	})
+}
+
+const (
+	maxSinkDepth    = 6
+	maxSinkDistance = 512
+)
+
+// markMovable marks the simple instructions that nothing with an effect parts from the current one.
+func (l *Legalizer) markMovable() {
+	inst := l.current.Prev()
+	for n := 0; n < maxSinkDistance && inst != nil && isPure(inst); n, inst = n+1, inst.Prev() {
+		if op := inst.Opcode(); op.IsCast() || op.IsBinary() || op == ir.OpLoad || op == ir.OpGetElementPtr || op == ir.OpExtractElement {
+			l.facts(&inst.Value).movesTo = l.current
+		}
+	}
+}
+
+// sink moves a scalar to the builder's place, after the operands that only it needs.
+func (l *Legalizer) sink(v *ir.Value, depth int) {
+	inst := v.AsInstruction()
+	if inst == nil || depth == 0 || v.Type().IsVector() || l.facts(v).movesTo != l.current {
+		return
+	}
+	for i := range inst.NumOperands() {
+		if operand := inst.Operand(i); operand.HasOneUse() {
+			l.sink(operand, depth-1)
+		}
+	}
+	inst.InsertBefore(l.current)
+}
