@@ -64,6 +64,7 @@ type vectorState struct {
 	shuffled int
 	web      []*ir.Instruction
 	chains   []chain
+	shared   *ir.Block // the latest that shareRepeats went through
 }
 
 func (s *vectorState) reset() {

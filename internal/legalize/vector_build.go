@@ -57,6 +57,7 @@ func (l *Legalizer) finishChain(c chain) *ir.Value {
 	small, old := l.registerOf(1, t.Elem()), l.lanesIn(c.base)
 	per, isSet := small.Len(), func(x *ir.Value) bool { return x != nil }
 	if c.count > 2 {
+		l.shareRepeats()
 		l.markMovable()
 	}
 	filled := l.values((t.Len() + per - 1) / per)
@@ -124,6 +125,27 @@ func (l *Legalizer) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
 		}
 		return laneRef{halves[i/n], i % n}
 	})
+}
+
+// shareRepeats merges neighbouring copies of integer arithmetic, which the vectoriser makes for each
+// lane. It goes through a block once.
+func (l *Legalizer) shareRepeats() {
+	if l.vectors.shared == l.current.Block() {
+		return
+	}
+	l.vectors.shared = l.current.Block()
+	var first *ir.Instruction
+	for inst := l.current.Block().First(); inst != l.current; inst = inst.Next() {
+		switch op := inst.Opcode(); {
+		case !op.IsBinary() || !inst.Type().IsInt():
+		case first != nil && first.Opcode() == op && first.Operand(0) == inst.Operand(0) && ir.SameValue(first.Operand(1), inst.Operand(1)):
+			first.SetFlags(first.Flags() & inst.Flags())
+			inst.ReplaceAllUsesWith(&first.Value)
+			l.maybeDead = append(l.maybeDead, inst)
+		default:
+			first = inst
+		}
+	}
 }
 
 const (

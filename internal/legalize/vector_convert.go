@@ -110,10 +110,11 @@ func (l *Legalizer) loadPart(first laneRef, n int) *ir.Value {
 		t == load.Type() || t.Bits() < 32 || first.lane+n > load.Type().Len() {
 		return nil
 	}
-	elsewhere := l.b
-	l.b.SetInsertBefore(load)
 	part := l.settle(l.loadAt(load, t, int64(first.lane*t.Elem().Bits()/8)))
-	l.b = elsewhere
+	if first.lane != 0 {
+		part.AsInstruction().Prev().InsertBefore(load)
+	}
+	part.AsInstruction().InsertBefore(load)
 	l.maybeDead = append(l.maybeDead, part.AsInstruction())
 	return part
 }

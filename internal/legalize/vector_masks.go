@@ -161,14 +161,17 @@ func (l *Legalizer) maskLane(inner *ir.Value, i int) *ir.Value {
 
 // signBitsAtDefinition reads the sign bits of a register once, if there is a place that precedes all its uses.
 func (l *Legalizer) signBitsAtDefinition(reg *ir.Value, t *ir.Type) *ir.Value {
-	def := reg.AsInstruction()
-	if def == nil || def.Opcode() == ir.OpPhi || def.Opcode().IsTerminator() || InternalCall(reg) == ReadPart {
-		return l.internal(SignBits, ir.I32, l.recast(reg, t))
+	def, bytes := reg.AsInstruction(), reg
+	if t != reg.Type() {
+		bytes = l.settle(l.b.BitCast(reg, t))
 	}
-	elsewhere := l.b
-	l.b.SetInsertAfter(def)
-	signs := l.internal(SignBits, ir.I32, l.recast(reg, t))
-	l.b, l.facts(reg).signBits = elsewhere, signs
+	signs := l.internal(SignBits, ir.I32, bytes)
+	if def != nil && def.Opcode() != ir.OpPhi && !def.Opcode().IsTerminator() && InternalCall(reg) != ReadPart {
+		if signs.AsInstruction().InsertAfter(def); bytes != reg {
+			bytes.AsInstruction().InsertAfter(def)
+		}
+		l.facts(reg).signBits = signs
+	}
 	return signs
 }
 

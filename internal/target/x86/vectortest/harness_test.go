@@ -2,6 +2,7 @@ package vectortest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -15,8 +16,6 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/target/x86/isa"
-	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/testenv"
 )
 
@@ -36,9 +35,16 @@ func requireHost(t *testing.T, features string) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the code runs only on x86-64 Linux")
 	}
-	host := subtarget.Host(&isa.Set)
+	info, err := os.ReadFile("/proc/cpuinfo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	flags := strings.Fields(string(info))
+	inLinux := map[string]string{
+		"sse3": "pni", "sse4.2": "sse4_2", "crc32": "sse4_2", "sha": "sha_ni", "pclmul": "pclmulqdq", "bmi": "bmi1", "lzcnt": "abm",
+	}
 	for name := range strings.SplitSeq(features, ",") {
-		if feature, _ := isa.Set.LookupFeature(name[1:]); !host.Has(feature) {
+		if !slices.Contains(flags, cmp.Or(inLinux[name[1:]], name[1:])) {
 			t.Skipf("this processor lacks %s", name[1:])
 		}
 	}

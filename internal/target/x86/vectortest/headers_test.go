@@ -63,6 +63,8 @@ func intrinsicsIn(text string) (found []intrinsic) {
 func macroParameterType(name, body, param string, place, last int) string {
 	cast := regexp.MustCompile(`\(([\w *]+)\)\s*\(` + param + `\)`).FindStringSubmatch(body)
 	switch {
+	case name == "_mm_broadcastsi128_si256":
+		return "__m128i"
 	case strings.HasPrefix(name, "_mm_load") || name == "_mm_prefetch" && place == 0:
 		return "void *"
 	case place == last && (cast == nil || !strings.HasPrefix(cast[1], "__")) && !impliesConstant.MatchString(name):

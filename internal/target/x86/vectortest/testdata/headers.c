@@ -36,6 +36,15 @@ static void fill(char *to, int round, const char *name) {
   }
 }
 
+static void clear_signs_of_nans(char *vector, const char *name) {
+  int size = strchr(strrchr(name, '_'), 'd') ? 8 : 4;
+  for (char *lane = vector; lane < vector + 32; lane += size) {
+    union { double wide; float narrow; } x;
+    memcpy(&x, lane, size);
+    if (size == 8 ? x.wide != x.wide : x.narrow != x.narrow) lane[size - 1] &= 0x7f;
+  }
+}
+
 int main(void) {
   for (int i = 0; tested_calls[i].name; i++)
     for (int round = 0; round < ROUNDS; round++) {
@@ -43,6 +52,8 @@ int main(void) {
       fill(in, round, tested_calls[i].name), fill(memory[0], round, "");
       memcpy(memory[1], memory[0], SIZE), memset(out, 0, sizeof out);
       tested_calls[i].run(in, out[0], memory[0]), reference_calls[i].run(in, out[1], memory[1]);
+      // A negation that is folded into a fused multiply-add leaves the sign of a NaN alone.
+      if (strstr(tested_calls[i].name, "_fn")) clear_signs_of_nans(out[0], tested_calls[i].name), clear_signs_of_nans(out[1], tested_calls[i].name);
       if (memcmp(out[0], out[1], sizeof out[0]) || memcmp(memory[0], memory[1], SIZE)) {
         puts(tested_calls[i].name);
         break;
