@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
@@ -18,8 +20,12 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 	if !unwind.IsLandingPad() {
 		l.refuse("only a landingpad can handle an exception on x86-64 Linux")
 	}
-	returned, thrown := l.NewBlock(), l.NewBlock()
-	onward, away := l.InnerEdge(returned, 1-unwindProbability), l.InnerEdge(thrown, unwindProbability)
+	// Results arrive in a block of their own too. Any on the x87 stack must be popped even if not wanted.
+	returned, thrown := isel.Exit{Block: normal}, l.NewBlock()
+	if call.HasUses() || slices.ContainsFunc(l.assignResults(call.Type()), func(p piece) bool { return p.place == onX87Stack }) {
+		returned = isel.Exit{Inner: l.NewBlock()}
+	}
+	onward, away := l.EdgeTo(returned, 1-unwindProbability), l.InnerEdge(thrown, unwindProbability)
 	switch {
 	case call.Intrinsic() == ir.IntrinsicDoNothing:
 	case call.Intrinsic() != ir.NotIntrinsic || call.Callee().Kind() == ir.KindInlineAsm:
@@ -33,9 +39,11 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 	}
 	l.Jump(onward)
 
-	l.StartBlock(returned)
-	l.receiveResults(call, mir.OpReceive, 0, l.operands[:0])
-	l.Jump(l.Edge(normal, 1))
+	if returned.Block == nil {
+		l.StartBlock(returned.Inner)
+		l.receiveResults(call, mir.OpReceive, 0, l.operands[:0])
+		l.Jump(l.Edge(normal, 1))
+	}
 
 	l.StartBlock(thrown)
 	caught := isel.Caught{l.NewVReg(mc.I64), l.NewVReg(mc.I32)}
