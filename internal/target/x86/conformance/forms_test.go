@@ -92,7 +92,7 @@ func newFailures(t *testing.T) failures { return failures{t, map[string]bool{}} 
 
 func (f failures) add(name, message string, args ...any) {
 	f.Helper()
-	if !f.seen[name] && len(f.seen) < 100 {
+	if !f.seen[name] && len(f.seen) < 1000 {
 		f.seen[name] = true
 		f.Errorf(name+": "+message, args...)
 	}

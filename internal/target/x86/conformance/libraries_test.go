@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"bufio"
-	"debug/elf"
 	"flag"
 	"io"
 	"os"
@@ -114,18 +113,7 @@ func TestLibrariesDisassembleAsWithLLVMObjdump(t *testing.T) {
 	}
 }
 
-func libcCode(b *testing.B) []byte {
-	file, err := elf.Open(library(b, "libc.so.6", "libc6"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
-	code, err := file.Section(".text").Data()
-	if err != nil {
-		b.Fatal(err)
-	}
-	return code
-}
+func libcCode(b *testing.B) []byte { return textSection(b, library(b, "libc.so.6", "libc6")) }
 
 func BenchmarkDecode(b *testing.B) {
 	code, d := libcCode(b), decoder()
