@@ -115,9 +115,9 @@ func (in *Instruction) constrain(constraint string) {
 		}
 		return i
 	}
-	if name, ok := strings.CutPrefix(constraint, "@earlyclobber"); ok {
-		if i := register(name); i >= 0 {
-			in.Operands[i].EarlyClobber = true
+	if mark, name, _ := strings.Cut(constraint, "$"); strings.HasPrefix(mark, "@") {
+		if i := register("$" + name); i >= 0 {
+			in.mark(&in.Operands[i], strings.TrimSpace(mark))
 		}
 		return
 	}
@@ -141,6 +141,20 @@ func (in *Instruction) constrain(constraint string) {
 			Notef("give both the same class")
 	default:
 		first.Tie, second.Tie = int8(j), int8(i)
+	}
+}
+
+func (in *Instruction) mark(o *Operand, mark string) {
+	switch allocated := in.b.set.Class(o.Class).Units != 0; {
+	case mark == "@earlyclobber" && o.Role == mc.Write:
+		o.EarlyClobber = true
+	case mark == "@writes" && !allocated:
+		o.Role = mc.Write
+	case mark == "@updates" && !allocated:
+		o.Role = mc.ReadWrite
+	default:
+		in.Errorf("cannot mark $%s with %s", o.Name, mark).
+			Notef("@earlyclobber marks a result, and @writes or @updates a register that is never allocated")
 	}
 }
 

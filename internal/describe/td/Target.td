@@ -147,7 +147,8 @@ class Instruction {
   int AddedComplexity = 0;
   list<Predicate> Predicates = [];
 
-  // A list such as "$src = $dst, @earlyclobber $tmp".
+  // A list such as "$src = $dst, @earlyclobber $tmp". "@writes $in" and
+  // "@updates $in" mark an input that changes a register which is never allocated.
   string Constraints = "";
   // The name of the operand that guards or masks the instruction.
   string PredicateOperand = "";

@@ -92,7 +92,7 @@ func newFailures(t *testing.T) failures { return failures{t, map[string]bool{}} 
 
 func (f failures) add(name, message string, args ...any) {
 	f.Helper()
-	if !f.seen[name] && len(f.seen) < 1000 {
+	if !f.seen[name] && len(f.seen) < 200 {
 		f.seen[name] = true
 		f.Errorf(name+": "+message, args...)
 	}

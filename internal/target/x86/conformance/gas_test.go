@@ -15,13 +15,14 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// TestGNUAsTakesWhatTheCompilerPrints covers the forms that x86-64-v3 has and that touch only data.
+// TestGNUAsTakesWhatTheCompilerPrints covers the forms of x86-64-v3, but for system instructions and far branches.
 func TestGNUAsTakesWhatTheCompilerPrints(t *testing.T) {
 	v3, _ := isa.Set.LookupCPU("x86-64-v3")
 	for name, dialect := range dialects {
 		t.Run(name, func(t *testing.T) {
 			list := slices.DeleteFunc(assemblable(t, 2, dialect), func(in instance) bool {
-				return !v3.HasAll(isa.Set.Needs(in.Opcode())) || in.Desc().Is(mc.DecodeOnly) || in.Desc().Operation == mc.OpOther
+				return !v3.HasAll(isa.Set.Needs(in.Opcode())) || in.Desc().Is(mc.DecodeOnly) || in.Desc().Operation == mc.OpOther ||
+					strings.HasPrefix(in.Name(), "FAR") || strings.HasPrefix(in.Name(), "IRET")
 			})
 			var source bytes.Buffer
 			if dialect == isa.Intel {

@@ -74,7 +74,8 @@ func differences(in *instance, theirs []string, yield func(aspect, detail string
 		}
 		// Zydis gives no useful type to general and mask registers, and we give none to bits that only move.
 		if d.Type != 0 && d.Type.Kind() != mc.KindPredicate && (d.Kind == mc.Memory || strings.Contains(name, "mm")) {
-			check("type", d.Type.Elem(), parts[2])
+			check("kind", d.Type.Elem().String()[:1], parts[2][:1])
+			check("width", d.Type.Bits(), parts[2][1:])
 		}
 	}
 }

@@ -32,8 +32,10 @@ multiclass X87FromMemory<int n, string mnemonic, Operation op> {
 multiclass X87Arithmetic<int n, string mnemonic, Operation op, int toOther = n, string otherMnemonic = mnemonic>
     : X87FromMemory<n, mnemonic, op> {
   def _FST0r  : X87Reg<0xD8, n, "f"#mnemonic, op, ["%st", "$op"]>;
-  def _FrST0  : X87Reg<0xDC, toOther, "f"#otherMnemonic, op, ["$op", "%st"]>;
-  def _FPrST0 : X87Reg<0xDE, toOther, "f"#otherMnemonic#"p", op, ["$op", "%st"]>;
+  let Constraints = "@updates $op", Defs = [FPSW] in {
+    def _FrST0  : X87Reg<0xDC, toOther, "f"#otherMnemonic, op, ["$op", "%st"]>;
+    def _FPrST0 : X87Reg<0xDE, toOther, "f"#otherMnemonic#"p", op, ["$op", "%st"]>;
+  }
 }
 defm ADD  : X87Arithmetic<0, "add", OpAdd>;
 defm MUL  : X87Arithmetic<1, "mul", OpMul>;
@@ -108,9 +110,12 @@ let Defs = [FPSW] in {
     }
     def FBSTPm : X87Mem<0xDF, 6, "fbstp", OpConvert, f80>;
   }
-  def ST_Frr  : X87Reg<0xDD, 2, "fst", OpMove>;
-  def ST_FPrr : X87Reg<0xDD, 3, "fstp", OpMove>;
+  let Constraints = "@writes $op" in {
+    def ST_Frr  : X87Reg<0xDD, 2, "fst", OpMove>;
+    def ST_FPrr : X87Reg<0xDD, 3, "fstp", OpMove>;
+  }
 }
+let Constraints = "@updates $op" in
 def XCH_F : X87Reg<0xD9, 1, "fxch", OpMove>;
 
 //===--- Functions ---===//
