@@ -174,7 +174,9 @@ func (l *lister) appendInstruction(address uint64, code []byte) {
 	for _, b := range code[:length] {
 		text = append(text, ' ', hexDigits[b>>4], hexDigits[b&15])
 	}
-	text = append(text, padding[:max(0, textColumn-(len(text)-start))]...)
+	// The tab that follows then moves by one column, to a tab stop.
+	width := len(text) - start
+	text = append(text, padding[:max(textColumn, width|7)-width]...)
 	if err != nil {
 		l.text = append(text, "\t<unknown>\n"...)
 		return

@@ -32,7 +32,6 @@ var prefixWords = [...]struct {
 }{
 	{isa.Lock, "lock\t\t"}, {isa.NoTrack, "notrack\t\t"}, {isa.RepNE, "repne\t\t"}, {isa.Rep, "rep\t\t"},
 	{isa.ForceVEX3, "{vex3}\t"}, {isa.ForceDisp8, "{disp8}\t"}, {isa.ForceDisp32, "{disp32}\t"},
-	{isa.Address32, "addr32\t\t"},
 }
 
 // Append appends the instruction, with no indentation and no newline.
@@ -46,6 +45,9 @@ func (p *Printer) Append(dst []byte, in *mc.Inst) []byte {
 	}
 	if format.Encoding(in.Desc().Encoding).Has(format.ExplicitVEX) && in.Prefixes&isa.ForceVEX3 == 0 {
 		dst = append(dst, "{vex}\t"...)
+	}
+	if in.Prefixes&isa.Address32 != 0 {
+		dst = append(dst, "addr32\t\t"...)
 	}
 	template := in.Set().Syntax(in.Opcode(), p.Dialect)
 	descs := in.Set().Operands(in.Opcode())
