@@ -111,7 +111,7 @@ func newBuilder(records *tablegen.Records, target Target, base *mc.Set) *builder
 		classes:      map[*tablegen.Record]mc.ClassID{},
 		instructions: map[*tablegen.Record]*Instruction{},
 	}
-	b.pools.init(set)
+	b.initPools(set)
 	return b
 }
 

@@ -23,7 +23,7 @@ type pools struct {
 
 type operandList [mc.MaxOperands]mc.OperandDesc
 
-func (p *pools) init(set *mc.Set) {
+func (p *pools) initPools(set *mc.Set) {
 	p.text.WriteString(set.Text)
 	p.textSpans = map[string]mc.Span{}
 	p.operandSpans = map[operandList]mc.Span{}

@@ -69,16 +69,21 @@ func (r Record) defs(name string) []*tablegen.Record { return field(r, (*tablege
 func (r Record) dag(name string) tablegen.Dag        { return field(r, (*tablegen.Record).Dag, name) }
 func (r Record) dags(name string) []tablegen.Dag     { return field(r, (*tablegen.Record).Dags, name) }
 
+// Mistake is one that has been reported.
+type Mistake struct{ err *tablegen.Error }
+
+// Notef adds the fix.
+func (m Mistake) Notef(format string, args ...any) { _ = m.err.Notef(format, args...) }
+
 // Errorf reports a mistake in the record. The message follows the record's name.
-// The caller may add the fix as a note.
-func (r Record) Errorf(format string, args ...any) *tablegen.Error {
+func (r Record) Errorf(format string, args ...any) Mistake {
 	subject := r.Name()
 	if r.def.IsAnonymous() && r.IsA("Pat") {
 		subject = "this Pat"
 	}
 	err := r.def.Errorf("%s %s", subject, fmt.Sprintf(format, args...))
 	r.b.mistakes = append(r.b.mistakes, err)
-	return err
+	return Mistake{err}
 }
 
 // recordOf returns the record that a value names. If it names none, the result is of no class.

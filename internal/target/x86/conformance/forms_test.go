@@ -120,3 +120,19 @@ func TestEveryFormSurvivesEncodingAndDecoding(t *testing.T) {
 		}
 	}
 }
+
+func TestPaddingIsTheFewestNops(t *testing.T) {
+	for size := range 32 {
+		code, count := encode.AppendNops(nil, size), 0
+		for rest := code; len(rest) > 0; count++ {
+			var in mc.Inst
+			layout, err := decoder().Decode(rest, &in)
+			if rest = rest[layout.Length:]; err != nil || in.Desc().Operation != mc.OpNop {
+				t.Fatalf("% x is not all no-ops", code)
+			}
+		}
+		if len(code) != size || count != (size+9)/10 {
+			t.Errorf("%d bytes of padding are % x", size, code)
+		}
+	}
+}

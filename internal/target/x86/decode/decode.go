@@ -185,9 +185,10 @@ func (s *state) skipUnknown(neighbours []candidate, opcode byte) {
 		op := neighbours[0].opcode
 		hasModRM = format.Encoding(s.set.Desc(op).Encoding).ModRM() != format.NoModRM
 		for _, d := range s.set.Operands(op) {
-			if d.Field == format.FieldImmediate {
+			switch d.Field {
+			case format.FieldImmediate:
 				immediate += uint8(d.Bytes)
-			} else if d.Field == format.FieldIs4 {
+			case format.FieldIs4:
 				immediate++
 			}
 		}

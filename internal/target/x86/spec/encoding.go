@@ -32,7 +32,7 @@ func (target) Encode(set *mc.Set, in *describe.Instruction) {
 	if l.placeMemory() {
 		l.placeRegisters()
 	}
-	in.Desc.Encoding = uint64(l.Parts.Encoding())
+	in.Desc.Encoding = uint64(l.Encoding())
 }
 
 func (l *layout) readOpcode() {
@@ -109,7 +109,7 @@ func (l *layout) checkPrefixes() {
 	if l.Space != format.EVEX && (l.Flags.Has(format.Masked|format.Zeroing|format.EVEXB) || l.Length > 1) {
 		l.Errorf("has a write mask, EVEX_B or a length of 512 bits, which only EVEX can encode").Notef("add EVEX")
 	}
-	if _, count := l.Parts.Encoding().Slots(); int(l.Parts.Opcode)%count != 0 {
+	if _, count := l.Encoding().Slots(); int(l.Parts.Opcode)%count != 0 {
 		l.Errorf("has the opcode 0x%02X, but %s adds an operand to its low bits", l.Parts.Opcode, l.form.Name()).
 			Notef("use a multiple of %d", count)
 	}
