@@ -287,7 +287,8 @@ func floatProbes(s *suite) {
 		}
 		if t != "bfloat" { // llc rounds its sum twice
 			s.add("T: T T T", "$r = call T @llvm.fma(T $a, T $b, T $c)")
-			s.add("T: T T T", "$r = call T @llvm.fmuladd(T $a, T $b, T $c)")
+			// The product is exact, so it makes no difference whether the operation is fused.
+			s.add("T: i5 i5 T", "$x = sitofp i5 $a to T; $y = sitofp i5 $b to T; $r = call T @llvm.fmuladd(T $x, T $y, T $c)")
 		}
 		s.add("T: T i8", "$n = sext i8 $b to i32; $r = call T @llvm.powi(T $a, i32 $n)")
 		if bits > 16 { // llc rounds each product to the short format
@@ -366,6 +367,9 @@ func strictProbes(s *suite) {
 		s.add("i32: T", "$r = call i32 "+call+"fptosi(T $a, "+strict)
 		s.add("T: T T", "$r = freeze T $a; $unused = call T "+call+"fdiv(T $a, T $b, "+dynamic)
 	}
+	s.add("float: float float", "$x = insertelement <2 x float> splat (float 1.0), float $a, i32 1;"+
+		"$y = insertelement <2 x float> splat (float 2.0), float $b, i32 1;"+
+		"$q = call <2 x float> "+call+"fdiv(<2 x float> $x, <2 x float> $y, "+dynamic+"; $r = extractelement <2 x float> $q, i32 1")
 }
 
 func memoryProbes(s *suite) {
