@@ -101,8 +101,8 @@ func (l *Legalizer) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Va
 }
 
 func (l *Legalizer) insertScalar(reg, x *ir.Value, lane int, sinks bool) *ir.Value {
-	if x = l.resolve(x); sinks && !x.HasUses() {
-		l.sink(x, maxSinkDepth)
+	if x = l.resolve(x); sinks {
+		l.sinkUnused(x)
 	}
 	inserted := l.settle(l.b.InsertElement(reg, x, l.index(lane)))
 	l.maybeDead = append(l.maybeDead, inserted.AsInstruction())
@@ -111,6 +111,16 @@ func (l *Legalizer) insertScalar(reg, x *ir.Value, lane int, sinks bool) *ir.Val
 
 // joinScalars interleaves scalars in pairs, then the pairs, and so on.
 func (l *Legalizer) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
+	if t.Elem() == ir.I8 && len(scalars) > 1 && len(scalars) <= 4 {
+		// Bytes are cheaper to join before they cross to the vector registers.
+		word := ir.Zero(ir.I32)
+		for i, x := range scalars {
+			if x != nil {
+				word = l.or(l.shl(l.zext(l.sinkUnused(l.resolve(x)), ir.I32), 8*i), word)
+			}
+		}
+		return l.recast(l.insertScalar(ir.Poison(lanesOf(t, 32)), word, 0, false), t)
+	}
 	if len(scalars) == 1 {
 		if scalars[0] == nil {
 			return ir.Poison(t)
@@ -161,6 +171,14 @@ func (l *Legalizer) markMovable() {
 			l.facts(&inst.Value).movesTo = l.current
 		}
 	}
+}
+
+// sinkUnused sinks a scalar that nothing has used so far, and returns it.
+func (l *Legalizer) sinkUnused(x *ir.Value) *ir.Value {
+	if !x.HasUses() {
+		l.sink(x, maxSinkDepth)
+	}
+	return x
 }
 
 // sink moves a scalar to the builder's place, after the operands that only it needs.

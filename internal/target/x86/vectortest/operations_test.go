@@ -70,7 +70,7 @@ func (ps *probes) integerArithmetic(s shape, random *rand.Rand) {
 	ps.add(s, s, "%%r = mul $T %%a, %s", constant(s, func(int) int64 { return random.Int64() }))
 	for _, p := range []string{"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"} {
 		ps.add(s, s.ofWidth(1), "%%r = icmp %s $T %%a, %%b", p)
-		ps.add(s, s, "%%m = icmp %s $T %%a, %s; %%r = select $M %%m, $T %%b, $T %%c", p, splat(s, []int64{0, -1, 1, 100, math.MinInt64}[random.IntN(5)]))
+		ps.add(s, s, "%%m = icmp %s $T %%a, %s; %%r = select $M %%m, $T %%b, $T %%c", p, splat(s, []int64{0, -1, 1, 100, -1 << ((width - 1) % 96)}[random.IntN(5)]))
 	}
 	if width == 1 {
 		return
