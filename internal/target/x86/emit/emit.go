@@ -83,9 +83,8 @@ type Emitter struct {
 
 // blockFacts is what the passes before emission find out about a block.
 type blockFacts struct {
-	// flagsOut is what the flags hold at its end, and flagsIn says that it reads its predecessor's.
-	flagsOut flagsState
-	flagsIn  bool
+	// flagsIn says that it reads its predecessor's flags.
+	flagsIn bool
 	// upperIn says that the upper halves of the vector registers may be in use at its start.
 	upperIn bool
 	// upperOut is the same for its end.
@@ -99,8 +98,7 @@ type blockFacts struct {
 func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.Function) error {
 	e.Options, e.f, e.g, e.out, e.err = *options, f, g, out, nil
 	e.blocks = graph.Filled(e.blocks, len(f.Blocks), blockFacts{unwind: -1})
-	e.dropRedundant()
-	e.shorten()
+	e.improve()
 	e.findUpperStates()
 	if err := e.planFrame(); err != nil {
 		return err

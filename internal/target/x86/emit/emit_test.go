@@ -176,15 +176,25 @@ func TestRewrites(t *testing.T) {
 				b.ret()
 			},
 		},
-		"a reload follows its spill": {
-			want: "movl %edi, -8(%rsp); movl %edi, %eax; notl %edi; notl %eax; movl -8(%rsp), %edi",
+		"a later block needs all the flags": {
+			want: "addl %esi, %eax; testl %eax, %eax; je .LBB0_2; setg %cl",
 			build: func(b *builder) {
-				slot := b.slot(mir.SpillSlot, 4)
-				b.op(mir.OpSpill, slot, b.use(di))
-				b.op(mir.OpReload, b.def(ax), slot)
-				b.op(isa.NOT32r, b.def(di), b.use(di))
-				b.op(isa.NOT32r, b.def(ax), b.use(ax))
-				b.op(mir.OpReload, b.def(di), slot)
+				b.op(isa.ADD32rr, b.def(ax), b.use(ax), b.use(si))
+				b.op(isa.TEST32rr, b.use(ax), b.use(ax))
+				b.branch(machine.Equal, 2)
+				b.op(isa.TEST32rr, b.use(ax), b.use(ax))
+				b.op(isa.SETCCr, b.def(cx), machine.Greater.Operand())
+				b.op(mir.OpJump, b.edge(2, 1))
+				b.nextBlock()
+			},
+		},
+		"a wide spill is aligned": {
+			options: Options{AVX: true},
+			want: "pushq %rbp; movq %rsp, %rbp; subq $32, %rsp; andq $-32, %rsp; vmovups %ymm0, (%rsp); " +
+				"movq %rbp, %rsp; popq %rbp; vzeroupper",
+			build: func(b *builder) {
+				b.typ = wide
+				b.op(mir.OpSpill, b.slot(mir.SpillSlot, 32), b.use(x0))
 			},
 		},
 		"a conversion does not wait": {

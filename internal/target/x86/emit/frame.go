@@ -87,16 +87,14 @@ func (e *Emitter) planFrame() error {
 	return nil
 }
 
-// alignSpillSlots decides whether to realign the stack for the sake of wide spills, which is faster but
-// not needed. It does so if that costs no register.
+// alignSpillSlots realigns the stack for the sake of wide spills, if that costs no register. They would
+// otherwise straddle cache lines half the time.
 func (e *Emitter) alignSpillSlots() (realign bool) {
 	needs := &e.f.Frame
 	can := !needs.Dynamic && (needs.FramePointer || (e.f.CalleeSaved &^ e.f.Written).Has(machine.RBP))
 	for i := range needs.Slots {
-		if slot := &needs.Slots[i]; slot.Kind == mir.SpillSlot && slot.Align > machine.StackAlign {
-			if realign = can; !can {
-				slot.Align = machine.StackAlign
-			}
+		if slot := &needs.Slots[i]; can && slot.Kind == mir.SpillSlot && slot.Size == ymmBytes {
+			slot.Align, realign = ymmBytes, true
 		}
 	}
 	return realign

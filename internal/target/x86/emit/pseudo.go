@@ -27,6 +27,8 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 		if strings.TrimSpace(e.f.Asms[operands[0].Value].Text) != "" {
 			e.fail("cannot emit inline assembly")
 		}
+	case isa.LEA64r:
+		e.loadAddress(inst, operands)
 	case isa.V_SET0:
 		e.zeroVector(operands[0].Unit, e.typeOf(&operands[0]))
 	case isa.V_SETALLONES:
@@ -41,6 +43,17 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 			e.fail("cannot emit pseudo-instruction %d", inst.Op)
 		}
 	}
+}
+
+// loadAddress emits an lea, or a move if the slot that it names turned out to be at the stack pointer.
+func (e *Emitter) loadAddress(inst *mir.Inst, operands []mir.Operand) {
+	if def := &operands[0]; def.IsReg() && operands[1].Kind == mir.KindSlot {
+		if at := e.memory(operands[1:], 0, 0); at.Mem() == (mc.Mem{Base: isa.RSP}) && at.Symbol() == 0 {
+			e.put(isa.MOV64rr, pointer(e.reg64(def.Unit)), pointer(isa.RSP))
+			return
+		}
+	}
+	e.translate(inst, operands)
 }
 
 func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {

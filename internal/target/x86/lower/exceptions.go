@@ -22,7 +22,10 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 	}
 	// Results arrive in a block of their own too. Any on the x87 stack must be popped even if not wanted.
 	returned, thrown := isel.Exit{Block: normal}, l.NewBlock()
-	if call.HasUses() || slices.ContainsFunc(l.assignResults(call.Type()), func(p piece) bool { return p.place == onX87Stack }) {
+	returnsIn := func(where place) bool {
+		return slices.ContainsFunc(l.assignResults(call.Type()), func(p piece) bool { return p.place == where })
+	}
+	if call.HasUses() || returnsIn(onX87Stack) {
 		returned = isel.Exit{Inner: l.NewBlock()}
 	}
 	onward, away := l.EdgeTo(returned, 1-unwindProbability), l.InnerEdge(thrown, unwindProbability)
@@ -41,7 +44,11 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 
 	if returned.Block == nil {
 		l.StartBlock(returned.Inner)
-		l.receiveResults(call, mir.OpReceive, 0, l.operands[:0])
+		receive := mir.OpNop
+		if returnsIn(inRegister) {
+			receive = mir.OpReceive
+		}
+		l.receiveResults(call, receive, 0, l.operands[:0])
 		l.Jump(l.Edge(normal, 1))
 	}
 

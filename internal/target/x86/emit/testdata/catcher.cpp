@@ -70,7 +70,18 @@ __attribute__((noinline)) void large_frame(int kind) {
   }
 }
 
+__attribute__((noinline)) long double extended(int kind) {
+  throw_kind(kind);
+  return kind + 0.25L;
+}
+
 int main() {
+  // A result that is not used must still leave the x87 stack.
+  for (int i = 0; i < 10; i++) {
+    Noisy d{4};
+    extended(0);
+    std::printf("%Lg\n", extended(5));
+  }
   for (int kind = 0; kind <= 5; kind++) catches(kind, kind + 0.5);
   std::set_unexpected([] { throw 99; });
   for (int kind = 1; kind <= 3; kind++) {

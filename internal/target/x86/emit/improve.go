@@ -2,6 +2,7 @@ package emit
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
@@ -9,33 +10,47 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// shorten walks backwards, which tells where the flags are dead, and swaps instructions for shorter ones
-// that treat the flags differently. A block reads its predecessor's flags only if it has no other.
-func (e *Emitter) shorten() {
-	order := e.g.ReversePostorder()
-	for i := len(order) - 1; i >= 0; i-- {
-		b, alive := order[i], false
-		for _, edge := range e.f.Succs(b) {
-			alive = alive || e.blocks[edge.To].flagsIn
-			if edge.Moves.Len() > 0 {
-				e.shortenInsts(e.f.InstsIn(edge.Moves), e.blocks[edge.To].flagsIn)
+// improve walks backwards, which tells where the flags are alive. It drops the compares that are not needed,
+// and swaps instructions for shorter ones that treat the flags differently. A block reads its predecessor's
+// flags only if it has no other, and so comes first in the walk.
+func (e *Emitter) improve() {
+	for _, b := range slices.Backward(e.g.ReversePostorder()) {
+		alive := false
+		edges := e.f.Succs(b)
+		for i := range edges {
+			passed := e.blocks[edges[i].To].flagsIn
+			if alive = alive || passed; edges[i].Moves.Len() > 0 {
+				e.improveInsts(b, edges[i].Moves, passed)
 			}
 		}
-		e.blocks[b].flagsIn = e.shortenInsts(e.f.InstsIn(e.f.Blocks[b].Insts), alive)
+		e.blocks[b].flagsIn = e.improveInsts(b, e.f.Blocks[b].Insts, alive)
 	}
 }
 
-// shortenInsts is told whether the flags are alive after insts, and returns whether they are before.
-func (e *Emitter) shortenInsts(insts []mir.Inst, alive bool) bool {
+// improveInsts takes a block's instructions or the moves of one of its edges. It is told whether the flags
+// are alive after them, and returns whether they are before.
+func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bool {
+	insts, alive := e.f.InstsIn(span), aliveAtEnd
 	for i := len(insts) - 1; i >= 0; i-- {
 		inst := &insts[i]
 		switch inst.Op {
+		case isa.CMP8rr, isa.CMP8ri, isa.CMP16rr, isa.CMP16ri, isa.CMP16ri8, isa.CMP32rr, isa.CMP32ri, isa.CMP32ri8,
+			isa.CMP64rr, isa.CMP64ri32, isa.CMP64ri8, isa.TEST8rr, isa.TEST8ri, isa.TEST16rr, isa.TEST32rr, isa.TEST32ri,
+			isa.TEST64rr, isa.TEST64ri32, isa.UCOMISSrr, isa.UCOMISDrr, isa.VUCOMISSrr, isa.VUCOMISDrr:
+			if e.isRedundant(b, span.Start+int32(i)) {
+				*inst = mir.Inst{}
+			}
+		case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
+			if inst.Flags&mir.Commuted != 0 {
+				inst.Flags &^= mir.Commuted
+				e.conditionOf(inst).Value ^= 1
+			}
 		case isa.MOV32ri, isa.MOV64ri32, isa.MOV64ri:
 			if operands := e.f.OperandsOf(inst); operands[0].IsReg() && operands[1] == mir.Imm(0) {
 				if !alive {
 					e.makeXor(inst, operands[0])
 				} else if e.clearBeforeCompare(insts[:i+1], operands[0]) {
-					i++
+					i++ // another instruction has moved here
 					continue
 				}
 			}
@@ -58,7 +73,7 @@ func (e *Emitter) shortenInsts(insts []mir.Inst, alive bool) bool {
 		case isa.ADD32rr, isa.ADD64rr, isa.ADD32ri, isa.ADD32ri8, isa.ADD64ri32, isa.ADD64ri8, isa.SUB32ri, isa.SUB32ri8,
 			isa.SUB64ri32, isa.SUB64ri8, isa.INC32r, isa.INC64r, isa.DEC32r, isa.DEC64r, isa.SHL32ri, isa.SHL64ri:
 			if alive || i == 0 || !e.makeLea(&insts[i-1], inst) {
-				e.shortenAdd(inst, !alive || e.ignoreCarry(insts[i+1:]))
+				e.shortenAdd(inst, !alive || e.readOnlyZeroAndSign(insts[i+1:], aliveAtEnd, false))
 			}
 		}
 		alive = alive && !e.writesFlags(inst) || e.readsFlags(inst)
@@ -137,36 +152,6 @@ func (e *Emitter) findSetter(insts []mir.Inst, unit mir.Unit) int {
 func (e *Emitter) hoistXor(insts []mir.Inst, def mir.Operand) {
 	copy(insts[1:], insts)
 	e.makeXor(&insts[0], def)
-}
-
-// ignoreCarry reports whether the flags' readers, which come first in insts, test only for zero and sign
-// and leave no flags for other blocks to read.
-func (e *Emitter) ignoreCarry(insts []mir.Inst) bool {
-	for i := range insts[:min(len(insts), maxHoist)] {
-		inst := &insts[i]
-		if inst.Op == mir.OpJump {
-			return !e.passesFlags(e.f.Edges[edgeOf(e.f.OperandsOf(inst))].From)
-		}
-		if e.readsFlags(inst) {
-			cond := e.conditionOf(inst)
-			if cond == nil || machine.Cond(cond.Value)&^1 != machine.Equal && machine.Cond(cond.Value)&^1 != machine.Sign {
-				return false
-			}
-		}
-		if e.writesFlags(inst) {
-			return true
-		}
-	}
-	return false
-}
-
-func (e *Emitter) passesFlags(b mir.BlockID) bool {
-	for _, edge := range e.f.Succs(b) {
-		if e.blocks[edge.To].flagsIn {
-			return true
-		}
-	}
-	return false
 }
 
 // isWide reports whether an instruction's first operand is a 64-bit register.
