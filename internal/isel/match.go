@@ -243,7 +243,7 @@ func (s *Selector) CanCover(inst *ir.Instruction) bool {
 }
 
 // maxLoadDistance bounds how many instructions a load may move down to join its user.
-const maxLoadDistance = 24
+const maxLoadDistance = 48
 
 // seesSameMemory reports whether load would read the same bytes in the Root's place.
 func (s *Selector) seesSameMemory(load *ir.Instruction) bool {

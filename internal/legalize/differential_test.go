@@ -33,6 +33,7 @@ func TestAgainstLLC(t *testing.T) {
 	suites := map[string]func(*suite){
 		"integers": integerProbes, "division": divisionProbes, "intrinsics": integerIntrinsicProbes,
 		"floats": floatProbes, "strict": strictProbes, "memory": memoryProbes, "calls": callProbes, "builtins": builtinProbes,
+		"selection": selectionProbes,
 	}
 	driver := filepath.Join(t.TempDir(), "compare.o")
 	testenv.Run(t, "gcc", "-O2", "-c", "testdata/compare.c", "-o", driver)
@@ -43,7 +44,7 @@ func TestAgainstLLC(t *testing.T) {
 			fill(s)
 			want := compileWithLLC(t, s.module("want", "got"))
 			source := s.module("got", "want")
-			if name != "strict" && name != "calls" { // llc would optimise the one, and cannot spell the other's parts
+			if name != "strict" && name != "calls" && name != "selection" { // llc would optimise the first, and cannot spell the parts of the second
 				t.Run("bare", func(t *testing.T) { s.compare(t, driver, want, compileWithLLC(t, legalizeToText(t, source))) })
 			}
 			for cpu, flag := range map[string]string{"x86-64": "sse2", "x86-64-v3": "avx2"} {

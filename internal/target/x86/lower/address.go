@@ -172,7 +172,25 @@ func (l *Lowerer) mayRepeatIndexing(gep *ir.Instruction) bool {
 	if l.Wanted(gep.AsValue()) || l.Loops.Of(int32(gep.Block().Index())) != l.Loops.Of(l.BlockIndex()) {
 		return false
 	}
-	return gep.HasOneUse() || l.isFrameAddress(gep.Operand(0))
+	return l.isFrameAddress(gep.Operand(0)) || onlyAddresses(gep, maxRepeatedUses)
+}
+
+// maxRepeatedUses is the most uses that an address may have and still be added up by each.
+const maxRepeatedUses = 3
+
+// onlyAddresses reports whether gep has few uses, and all only read or write near it.
+func onlyAddresses(gep *ir.Instruction, limit int) bool {
+	for use := range gep.Uses() {
+		user := use.User().AsInstruction()
+		switch limit--; {
+		case limit < 0:
+			return false
+		case user.Opcode() == ir.OpLoad, user.Opcode() == ir.OpStore && use.Index() == 1:
+		case user.Opcode() != ir.OpGetElementPtr || user.NumOperands() != 2 || user.Operand(1).IsLocal() || !onlyAddresses(user, limit):
+			return gep.HasOneUse()
+		}
+	}
+	return true
 }
 
 // materialize emits what a finished mode needs, and returns its operands.
@@ -202,6 +220,11 @@ func (l *Lowerer) materialize(m *addressMode) mir.Address {
 
 // scaledIndex returns an index operand for v*factor.
 func (l *Lowerer) scaledIndex(v *ir.Value, factor int64) mir.Operand {
+	if factor > 8 && factor&(factor-1) == 0 && v.Type() == ir.I64 {
+		if field, ok := l.shiftedField(v, int64(bits.TrailingZeros64(uint64(factor)))); ok {
+			return scaled(field, 1)
+		}
+	}
 	reg := l.Reg(v)
 	if v.Type().IsInt() && v.Type() != ir.I64 {
 		reg = l.signExtend(reg, v.Type(), mc.I64)

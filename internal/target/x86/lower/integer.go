@@ -35,6 +35,61 @@ func (l *Lowerer) add(inst *ir.Instruction) {
 	l.Result(l.Must(l.OpFor(ir.OpAdd), typ, isel.Value(left), isel.Value(right)))
 }
 
+func (l *Lowerer) or(inst *ir.Instruction) {
+	switch {
+	case l.joinLoads(inst):
+	case inst.Flags().Has(ir.FlagDisjoint) && inst.Type() != ir.I1:
+		l.add(inst)
+	default:
+		l.byPattern()
+	}
+}
+
+func (l *Lowerer) shiftLeft(inst *ir.Instruction) {
+	if count, ok := inst.Operand(1).IntValue(); ok {
+		if field, ok := l.shiftedField(inst.Operand(0), count); ok {
+			l.Result(field)
+			return
+		}
+		if count == 2 || count == 3 {
+			// A lea needs no copy, but is longer than a shift.
+			if value := inst.Operand(0); value.IsLocal() && !value.HasOneUse() && l.Wanted(value) {
+				l.Result(l.lea(mir.Address{Index: scaled(l.Reg(value), 1<<count), Disp: mir.Imm(0)}, isel.TypeOf(inst.Type())))
+				return
+			}
+		}
+	}
+	l.byPattern()
+}
+
+// shiftedField emits v<<count with one shift, if v is a bit field that was shifted down from at least as high.
+func (l *Lowerer) shiftedField(v *ir.Value, count int64) (mir.VReg, bool) {
+	typ := isel.TypeOf(v.Type())
+	if extension := l.covered(v, ir.OpZExt); extension != nil {
+		v = extension.Operand(0)
+	}
+	mask := uint64(1)<<32 - 1
+	if and := l.covered(v, ir.OpAnd); and != nil && and.Operand(1).Kind() == ir.KindInt {
+		mask, _ = and.Operand(1).UintValue()
+		v = and.Operand(0)
+	}
+	shift := l.covered(v, ir.OpLShr)
+	if shift == nil || v.Type() != ir.I32 {
+		return 0, false
+	}
+	word, down := l.unshifted(v, ir.OpLShr)
+	if count <= 0 || down < count {
+		return 0, false
+	}
+	field := isel.Shared(word)
+	if down > count {
+		field = isel.Register(l.Must(l.OpFor(ir.OpLShr), mc.I32, field, isel.Immediate(down-count)), mc.I32)
+	}
+	reg := l.Must(l.OpFor(ir.OpAnd), mc.I32, field, isel.Immediate(int64(int32(mask&(1<<(32-down)-1)<<count))))
+	l.Func.VRegs[reg].Type = typ
+	return reg, true
+}
+
 func (l *Lowerer) suitsLea(v *ir.Value) bool {
 	inst := v.AsInstruction()
 	return inst != nil && (inst.Opcode() == ir.OpShl || inst.Opcode() == ir.OpAdd) && inst.HasOneUse()

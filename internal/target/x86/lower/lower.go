@@ -63,7 +63,7 @@ type Lowerer struct {
 // nodes are the operations that lowering asks the patterns for by name.
 type nodes struct {
 	compare, isZero, floatCompare, bitTest, floatAnd, floatAndNot, floatOr, floatXor, floatMask pattern.Op
-	floatMin, floatMax, rotateLeft, rotateRight                                                 pattern.Op
+	floatMin, floatMax, rotateLeft, rotateRight, byteSwap                                       pattern.Op
 	addFlags, subFlags, mulFlags, lockAdd, lockSub, lockAnd, lockOr, lockXor                    pattern.Op
 	exchange, exchangeAdd, compareExchange                                                      pattern.Op
 }
@@ -84,7 +84,7 @@ func New(set *mc.Set, patterns *pattern.Table) *Lowerer {
 		compare: op("x86.cmp"), isZero: op("x86.iszero"), floatCompare: op("x86.ucomi"), bitTest: op("x86.bt"),
 		floatAnd: op("x86.fand"), floatAndNot: op("x86.fandn"), floatOr: op("x86.for"), floatXor: op("x86.fxor"),
 		floatMask: op("x86.fmask"), floatMin: op("x86.smin"), floatMax: op("x86.smax"),
-		rotateLeft: op("x86.rol"), rotateRight: op("x86.ror"),
+		rotateLeft: op("x86.rol"), rotateRight: op("x86.ror"), byteSwap: op("llvm.bswap"),
 		addFlags: op("x86.add"), subFlags: op("x86.sub"), mulFlags: op("x86.imul"),
 		lockAdd: op("x86.lock.add"), lockSub: op("x86.lock.sub"), lockAnd: op("x86.lock.and"),
 		lockOr: op("x86.lock.or"), lockXor: op("x86.lock.xor"),
@@ -193,11 +193,9 @@ func (l *Lowerer) scalar(inst *ir.Instruction) {
 	case ir.OpAdd:
 		l.add(inst)
 	case ir.OpOr:
-		if inst.Flags().Has(ir.FlagDisjoint) && inst.Type() != ir.I1 {
-			l.add(inst)
-		} else {
-			l.byPattern()
-		}
+		l.or(inst)
+	case ir.OpShl:
+		l.shiftLeft(inst)
 	case ir.OpMul:
 		l.multiply(inst)
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:

@@ -24,6 +24,7 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 	value := inst.Operand(0)
 	typ := isel.TypeOf(value.Type())
 	switch {
+	case l.wasJoined(inst) || l.joinStores(inst):
 	case typ == mc.F80:
 		l.pushX87(value, maxX87Depth)
 		l.x87At(isa.ST_FP80m, l.address(inst.Pointer()), typ)
