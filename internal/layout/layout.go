@@ -68,6 +68,7 @@ type Layout struct {
 	skip []NodeID
 
 	tails   []tail
+	entries []int32 // by node: how many straight ones lead to it
 	wrapper wrapper
 	tracer  tracer
 	places  []Place
@@ -149,7 +150,8 @@ func IsSilent(f *mir.Func, inst *mir.Inst) bool {
 
 // addArcs links a block to its successors, through a node for each edge that has moves.
 func (l *Layout) addArcs(b mir.BlockID) {
-	from := l.Nodes[b]
+	// Adding a node may move the others, but this one's old copy stays readable.
+	from := &l.Nodes[b]
 	jump, branch := l.fallingEdges(from.Insts)
 	for e := from.arcs.Start; e < from.arcs.End; e++ {
 		edge := &l.f.Edges[e]
@@ -160,13 +162,12 @@ func (l *Layout) addArcs(b mir.BlockID) {
 		}
 		out.back = l.loops.Index(mir.BlockID(to)) <= l.loops.Index(b)
 		// Leaving a long loop is rare for each trip, but certain in the end.
-		leaves := !l.loops.Contains(from.loop, mir.BlockID(to))
 		rare := out.frequency*float32(from.arcs.Len()-1) < from.Frequency*coldShare && from.arcs.Len() > 1
-		cold := from.Cold || rare && (!leaves || out.frequency < coldShare)
+		cold := from.Cold || rare && (out.frequency < coldShare || l.loops.Contains(from.loop, mir.BlockID(to)))
 		if !cold && !out.back {
 			l.Nodes[to].Cold = false
 		}
-		if l.size(edge.Moves, 0) > 0 {
+		if edge.Moves.Len() > 0 && l.size(edge.Moves, 0) > 0 {
 			loop := from.loop
 			for !l.loops.Contains(loop, mir.BlockID(to)) {
 				loop = l.loops.All[loop].Parent

@@ -23,7 +23,9 @@ type slotInfo struct {
 	// size, align and uses take in the slots that share this one's memory.
 	size  int64
 	align uint32
-	uses  float32
+	uses  int32
+	// rank is the higher, the nearer it should be to the base.
+	rank float32
 	// host is the slot whose memory this one has, often itself.
 	host mir.SlotID
 	// bit is its number within the batch whose lifetimes are being compared, plus one.
@@ -43,8 +45,8 @@ type Area struct {
 	Align uint32
 }
 
-// MaxSlotSize keeps the sum of a function's slots from overflowing. A larger slot counts as this large.
-const MaxSlotSize = 1 << 32
+// maxSlotSize keeps the sum of a function's slots from overflowing. A larger slot counts as this large.
+const maxSlotSize = 1 << 32
 
 // Assign sets the Offset of each slot that is used and not incoming, counting up from base. The busiest
 // slots go at the end of the area that short displacements reach: its top if fromTop, else its bottom.
@@ -53,8 +55,8 @@ func (s *Slots) Assign(f *mir.Func, g *mir.Graph, base int64, fromTop bool) Area
 	if len(f.Frame.Slots) == 0 {
 		return area
 	}
-	s.survey(f, g)
-	if !f.Frame.ReturnsTwice {
+	if s.countUses(f) > 1 && !f.Frame.ReturnsTwice {
+		s.findMarkers(f, g)
 		s.share(f, g)
 	}
 	s.order = s.order[:0]
@@ -93,52 +95,49 @@ func (s *Slots) sort(f *mir.Func, guarded bool) {
 	for _, id := range s.order {
 		switch info := &s.infos[id]; {
 		case !guarded || f.Frame.Slots[id].Kind == mir.SpillSlot:
-			info.uses /= float32(info.size)
+			info.rank = float32(info.uses) / float32(info.size)
 		default:
-			info.uses = -float32(info.size)
+			info.rank = -float32(info.size)
 		}
 	}
 	slices.SortFunc(s.order, func(a, b mir.SlotID) int {
-		if x, y := s.infos[a].uses, s.infos[b].uses; x != y {
+		if x, y := s.infos[a].rank, s.infos[b].rank; x != y {
 			return cmp.Compare(y, x)
 		}
 		return int(a - b)
 	})
 }
 
-// survey counts each slot's uses and gathers the lifetime markers.
-func (s *Slots) survey(f *mir.Func, g *mir.Graph) {
+// countUses counts the operands that name each slot. Those of deleted instructions do no harm.
+func (s *Slots) countUses(f *mir.Func) (locals int) {
 	s.infos = graph.Sized(s.infos, len(f.Frame.Slots))
 	for id, slot := range f.Frame.Slots {
-		s.infos[id] = slotInfo{size: min(max(slot.Size, 1), MaxSlotSize), align: max(slot.Align, 1), host: mir.SlotID(id)}
-	}
-	s.markers, s.markerEnd = s.markers[:0], s.markerEnd[:0]
-	for _, b := range g.Loops().Order {
-		// Every use costs bytes, and a hot one costs time as well.
-		weight := 1 + min(g.Frequencies()[b]/8, 3)
-		s.surveyInsts(f, f.Blocks[b].Insts, weight)
-		for _, edge := range f.Succs(b) {
-			s.surveyInsts(f, edge.Moves, weight)
+		s.infos[id] = slotInfo{size: min(max(slot.Size, 1), maxSlotSize), align: max(slot.Align, 1), host: mir.SlotID(id)}
+		if slot.Kind == mir.LocalSlot {
+			locals++
 		}
-		s.markerEnd = append(s.markerEnd, int32(len(s.markers)))
 	}
+	for i := range f.Operands {
+		if operand := &f.Operands[i]; operand.Kind == mir.KindSlot {
+			s.infos[operand.Value].uses++
+		}
+	}
+	return locals
 }
 
-func (s *Slots) surveyInsts(f *mir.Func, insts mir.Span, weight float32) {
-	for i := insts.Start; i < insts.End; i++ {
-		inst := &f.Insts[i]
-		for _, operand := range f.OperandsOf(inst) {
-			if operand.Kind != mir.KindSlot {
-				continue
-			}
-			info := &s.infos[operand.Value]
-			if start := inst.Op == mir.OpLifetimeStart; start || inst.Op == mir.OpLifetimeEnd {
-				s.markers = append(s.markers, marker{mir.SlotID(operand.Value), start})
-				info.started = info.started || start
-			} else {
-				info.uses += weight
+func (s *Slots) findMarkers(f *mir.Func, g *mir.Graph) {
+	s.markers, s.markerEnd = s.markers[:0], s.markerEnd[:0]
+	for _, b := range g.Loops().Order {
+		insts := f.InstsIn(f.Blocks[b].Insts)
+		for i := range insts {
+			if op := insts[i].Op; op == mir.OpLifetimeStart || op == mir.OpLifetimeEnd {
+				m := marker{mir.SlotID(f.Operands[insts[i].First].Value), op == mir.OpLifetimeStart}
+				s.markers = append(s.markers, m)
+				info := &s.infos[m.slot]
+				info.uses, info.started = info.uses-1, info.started || m.start
 			}
 		}
+		s.markerEnd = append(s.markerEnd, int32(len(s.markers)))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
 
@@ -31,6 +32,12 @@ const (
 
 // ShareTails merges the code with which nodes end alike. The slots must have their offsets.
 func (l *Layout) ShareTails() {
+	l.entries = graph.Filled(l.entries, len(l.Nodes), 0)
+	for n := range l.Nodes {
+		if l.Nodes[n].Straight {
+			l.entries[l.Successor(NodeID(n))]++
+		}
+	}
 	tails := l.tails[:0]
 	for n := range l.Nodes {
 		node := &l.Nodes[n]
@@ -39,7 +46,10 @@ func (l *Layout) ShareTails() {
 		}
 		key := uint64(0)
 		if node.Straight {
-			out := l.arcs[node.arcs.Start]
+			out := &l.arcs[node.arcs.Start]
+			if l.entries[out.to] < 2 {
+				continue
+			}
 			if key = uint64(out.to)<<33 | uint64(node.loop)<<1; out.back {
 				key |= 1
 			}
@@ -59,7 +69,12 @@ func (l *Layout) ShareTails() {
 // groups sorts tails, and yields each run of two or more that have one key.
 func groups(tails []tail) func(yield func([]tail) bool) {
 	return func(yield func([]tail) bool) {
-		slices.SortFunc(tails, func(a, b tail) int { return cmp.Or(cmp.Compare(a.key, b.key), int(a.node-b.node)) })
+		slices.SortFunc(tails, func(a, b tail) int {
+			if a.key != b.key {
+				return cmp.Compare(a.key, b.key)
+			}
+			return int(a.node - b.node)
+		})
 		for rest := tails; len(rest) > 1; {
 			n := 1
 			for n < len(rest) && rest[n].key == rest[0].key {
@@ -165,10 +180,14 @@ func (l *Layout) moveTails(group []tail) {
 
 // bypassEmptied drops the nodes that gave all their code to a shared one.
 func (l *Layout) bypassEmptied() {
+	emptied := false
 	for _, t := range l.tails {
 		if node := &l.Nodes[t.node]; t.node != 0 && node.Straight && !l.isHeader(t.node) && l.size(node.Insts, 0) == 0 {
-			node.Kind = Absent
+			node.Kind, emptied = Absent, true
 		}
+	}
+	if !emptied {
+		return
 	}
 	for n := range l.Nodes {
 		arcs := l.arcsOf(NodeID(n))
@@ -190,45 +209,37 @@ func (l *Layout) bypassEmptied() {
 	}
 }
 
-// operandKey is what decides an operand's code. For a reference it is only a hint.
-type operandKey struct {
-	kind  mir.OperandKind
-	flags mir.OperandFlags
-	unit  mir.Unit
-	aux   uint8
-	value int64
-}
-
-func (l *Layout) keyOf(operand mir.Operand) operandKey {
+// keyOf returns what decides an operand's code. For a reference it is only a hint.
+func (l *Layout) keyOf(operand *mir.Operand) (form uint32, value int64) {
 	f := l.f
-	key := operandKey{kind: operand.Kind, flags: operand.Flags & (mir.InAddress | mir.Undefined), value: int64(operand.Value)}
+	form, value = uint32(operand.Kind)<<8|uint32(operand.Flags&(mir.InAddress|mir.Undefined)), int64(operand.Value)
 	if operand.Flags&mir.InAddress != 0 {
-		key.aux = operand.Aux
+		form |= uint32(operand.Aux) << 16
 	}
 	switch operand.Kind {
 	case mir.KindUse, mir.KindDef:
-		key.unit, key.value = operand.Unit, int64(f.VRegs[operand.Value].Type)
+		return form | uint32(operand.Unit)<<24, int64(f.VRegs[value].Type)
 	case mir.KindWideImm:
-		key.value = f.WideImms[operand.Value]
+		return form, f.WideImms[value]
 	case mir.KindClobbers:
-		key.value = int64(f.Clobbers[operand.Value])
+		return form, int64(f.Clobbers[value])
 	case mir.KindSlot:
-		slot := &f.Frame.Slots[operand.Value]
-		key.aux, key.value = uint8(slot.Kind), slot.Offset
+		return form | uint32(f.Frame.Slots[value].Kind)<<24, f.Frame.Slots[value].Offset
 	case mir.KindRef:
-		if key.value = 0; f.Refs[operand.Value].Kind != mir.RefExternal {
-			key.value = int64(f.Refs[operand.Value].Index)
+		if f.Refs[value].Kind == mir.RefExternal {
+			return form, 0
 		}
+		return form, int64(f.Refs[value].Index)
 	}
-	return key
+	return form, value
 }
 
 func (l *Layout) hash(inst *mir.Inst) uint64 {
 	const multiplier = 0x9e3779b97f4a7c15
 	hash := uint64(inst.Op)
-	for _, operand := range l.f.OperandsOf(inst) {
-		key := l.keyOf(operand)
-		hash = (hash*multiplier+uint64(key.unit))*multiplier + uint64(key.value)
+	for i := range l.f.OperandsOf(inst) {
+		form, value := l.keyOf(&l.f.Operands[int(inst.First)+i])
+		hash = (hash*multiplier+uint64(form))*multiplier + uint64(value)
 	}
 	return hash
 }
@@ -238,9 +249,11 @@ func (l *Layout) equal(a, b *mir.Inst) bool {
 	if a.Op != b.Op || a.NumOperands != b.NumOperands || a.Type != b.Type || (a.Flags^b.Flags)&^hints != 0 {
 		return false
 	}
-	others := l.f.OperandsOf(b)
-	for i, operand := range l.f.OperandsOf(a) {
-		if l.keyOf(operand) != l.keyOf(others[i]) || operand.Kind == mir.KindRef && !l.sameRef(operand, others[i]) {
+	these, those := l.f.OperandsOf(a), l.f.OperandsOf(b)
+	for i := range these {
+		form, value := l.keyOf(&these[i])
+		otherForm, otherValue := l.keyOf(&those[i])
+		if form != otherForm || value != otherValue || these[i].Kind == mir.KindRef && !l.sameRef(these[i], those[i]) {
 			return false
 		}
 	}

@@ -35,7 +35,7 @@ type frame struct {
 	// outgoing is the room that a dynamic allocation leaves below itself.
 	outgoing int64
 	// slots is the address from which the offsets of the function's own slots count.
-	slots mc.Mem
+	slots location
 }
 
 const (
@@ -71,7 +71,7 @@ func (e *Emitter) planFrame() error {
 	if !calls && !needs.NoRedZone && fr.realign == 0 {
 		fr.size = max(0, fr.size-redZone)
 	}
-	fr.slots = mc.Mem{Base: isa.RSP}
+	fr.slots = location{base: isa.RSP}
 	if fr.realign == 0 || needs.Dynamic {
 		fr.slots = fr.at(depth)
 	}
@@ -120,11 +120,11 @@ func (e *Emitter) planSaves(pointer bool) {
 }
 
 // at returns the address of a depth while the frame stands.
-func (fr *frame) at(depth int64) mc.Mem {
+func (fr *frame) at(depth int64) location {
 	if fr.pointer {
-		return mc.Mem{Base: isa.RBP, Disp: pointerDepth - depth}
+		return location{isa.RBP, pointerDepth - depth}
 	}
-	return mc.Mem{Base: isa.RSP, Disp: fr.pushDepth + fr.size - depth}
+	return location{isa.RSP, fr.pushDepth + fr.size - depth}
 }
 
 // savedVectors yields each saved vector register and its depth.
@@ -157,17 +157,17 @@ func (fr *frame) epilogueLength() int {
 	return int(fr.pushDepth/wordSize-1+min(fr.size, 1)) + count(fr.vectors)
 }
 
-func (e *Emitter) slotAddress(id mir.SlotID) mc.Mem {
+func (e *Emitter) slotAddress(id mir.SlotID) location {
 	slot, mem := &e.f.Frame.Slots[id], e.frame.slots
 	switch {
 	case slot.Kind == mir.IncomingSlot && e.framed:
 		mem = e.frame.at(0)
 	case slot.Kind == mir.IncomingSlot:
-		mem = mc.Mem{Base: isa.RSP, Disp: wordSize}
+		mem = location{isa.RSP, wordSize}
 	case !e.framed && !e.frame.isEmpty():
 		e.fail("slot %d is used outside the frame", id)
 	}
-	mem.Disp += slot.Offset
+	mem.disp += slot.Offset
 	return mem
 }
 

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"cmp"
+
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
@@ -60,40 +62,50 @@ func (e *Emitter) withSymbol(to mc.Operand, ref *mir.Operand) mc.Operand {
 // memory translates an address's three operands. A vector index is of class indexClass.
 func (e *Emitter) memory(address []mir.Operand, indexClass mc.ClassID, typ mc.Type) mc.Operand {
 	base, index, disp := &address[0], &address[1], &address[2]
-	var mem mc.Mem
+	var at location
 	switch base.Kind {
 	case mir.KindUse:
-		mem.Base = e.reg64(base.Unit)
+		at.base = e.reg64(base.Unit)
 	case mir.KindSlot:
-		mem = e.slotAddress(mir.SlotID(base.Value))
+		at = e.slotAddress(mir.SlotID(base.Value))
 	case mir.KindPC:
-		mem.Base = isa.RIP
+		at.base = isa.RIP
 	case mir.KindReserved:
-		mem.Base = mc.Reg(base.Value)
+		at.base = mc.Reg(base.Value)
 	}
-	switch {
-	case index.Kind == mir.KindReserved:
-		mem.Index, mem.Scale = mc.Reg(index.Value), index.Aux
-	case index.Kind == mir.KindUse && indexClass != 0:
-		mem.Index, mem.Scale = e.Set.Class(indexClass).Reg(index.Unit), index.Aux
-	case index.Kind == mir.KindUse:
-		mem.Index, mem.Scale = e.reg64(index.Unit), index.Aux
+	var indexReg, segment mc.Reg
+	var scale uint8
+	switch index.Kind {
+	case mir.KindReserved:
+		indexReg, scale = mc.Reg(index.Value), index.Aux
+	case mir.KindUse:
+		indexReg, scale = e.Set.Class(cmp.Or(indexClass, isa.GR64)).Reg(index.Unit), index.Aux
 	}
 	switch mir.Segment(disp.Aux) {
 	case machine.FS:
-		mem.Segment = isa.FS
+		segment = isa.FS
 	case machine.GS:
-		mem.Segment = isa.GS
+		segment = isa.GS
 	}
 	if disp.Kind == mir.KindRef {
-		mem.Disp += e.f.Refs[disp.Value].Addend
-		return e.withSymbol(mc.MemOp(mem, typ), disp)
-	}
-	if mem.Disp += int64(disp.Value); mem.Disp != int64(int32(mem.Disp)) {
+		at.disp += e.f.Refs[disp.Value].Addend
+	} else if at.disp += int64(disp.Value); at.disp != int64(int32(at.disp)) {
 		e.fail("%w: an offset from a stack slot is over 2 GB", ErrUnsupported)
 	}
-	return mc.MemOp(mem, typ)
+	memory := mc.MemOp(mc.Mem{Disp: at.disp, Base: at.base, Index: indexReg, Segment: segment, Scale: scale}, typ)
+	if disp.Kind == mir.KindRef {
+		return e.withSymbol(memory, disp)
+	}
+	return memory
 }
+
+// location is the address base + disp.
+type location struct {
+	base mc.Reg
+	disp int64
+}
+
+func (at location) holding(typ mc.Type) mc.Operand { return address(at.base, at.disp).WithType(typ) }
 
 func (e *Emitter) typeOf(operand *mir.Operand) mc.Type {
 	if operand.Kind == mir.KindReserved {

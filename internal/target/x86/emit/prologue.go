@@ -65,7 +65,7 @@ func (e *Emitter) epilogue(free mir.UnitSet, keepFlags bool) {
 	case fr.pointer && fr.pushed == 0 && (moved || fr.size > 0):
 		e.put(isa.MOV64rr, pointer(isa.RSP), pointer(isa.RBP))
 	case moved:
-		e.put(isa.LEA64r, pointer(isa.RSP), mc.MemOp(fr.at(fr.pushDepth), 0))
+		e.put(isa.LEA64r, pointer(isa.RSP), fr.at(fr.pushDepth).holding(0))
 	case fr.size == wordSize && free.Has(machine.RCX):
 		e.put(isa.POP64r, pointer(isa.RCX))
 	case fr.size > 0 && keepFlags:

@@ -48,7 +48,7 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 // loadAddress emits an lea, or a move if the slot that it names turned out to be at the stack pointer.
 func (e *Emitter) loadAddress(inst *mir.Inst, operands []mir.Operand) {
 	if def := &operands[0]; def.IsReg() && operands[1].Kind == mir.KindSlot {
-		if at := e.memory(operands[1:], 0, 0); at.Mem() == (mc.Mem{Base: isa.RSP}) && at.Symbol() == 0 {
+		if at := e.memory(operands[1:], 0, 0); at == address(isa.RSP, 0) {
 			e.put(isa.MOV64rr, pointer(e.reg64(def.Unit)), pointer(isa.RSP))
 			return
 		}
@@ -172,19 +172,19 @@ func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode
 	return isa.VMOVUPSYmr, isa.VMOVUPSYrm
 }
 
-func (e *Emitter) store(to mc.Mem, unit mir.Unit, typ mc.Type) {
+func (e *Emitter) store(to location, unit mir.Unit, typ mc.Type) {
 	op, _ := e.slotOpcodes(unit, typ)
 	e.inst.Reset(e.Set, op)
-	e.inst.Add(mc.MemOp(to, typ))
+	e.inst.Add(to.holding(typ))
 	e.add(unit, typ)
 	e.flush()
 }
 
-func (e *Emitter) load(unit mir.Unit, from mc.Mem, typ mc.Type) {
+func (e *Emitter) load(unit mir.Unit, from location, typ mc.Type) {
 	_, op := e.slotOpcodes(unit, typ)
 	e.inst.Reset(e.Set, op)
 	e.add(unit, typ)
-	e.inst.Add(mc.MemOp(from, typ))
+	e.inst.Add(from.holding(typ))
 	e.flush()
 }
 

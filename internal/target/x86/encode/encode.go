@@ -25,8 +25,9 @@ type Field struct {
 	Size       uint8 // in bytes; 0 if there is no such field
 	Adjust     int8  // minus the distance to the end of the instruction, if PCRelative
 	PCRelative bool
-	Signed     bool // the processor extends its sign
-	HasREX     bool // the instruction has a REX prefix, which decides how a linker may relax it
+	Signed     bool  // the processor extends its sign
+	HasREX     bool  // the instruction has a REX prefix, which decides how a linker may relax it
+	_          uint8 // a whole word is copied with no overlapping moves, which stall
 }
 
 // Fields are the symbolic parts of an instruction.
