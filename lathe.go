@@ -14,7 +14,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/pipeline"
 	"github.com/lathe-ir/lathe/ir"
-	"github.com/lathe-ir/lathe/ir/text"
+	"github.com/lathe-ir/lathe/ir/reader"
 )
 
 // Format is a kind of output.
@@ -88,12 +88,13 @@ func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) er
 	})
 }
 
-// CompileSource is like [Compile] for the content of a file of IR. Errors call the file name.
+// CompileSource is like [Compile] for the content of a file of IR, which may be text or bitcode.
+// Errors call the file name.
 func CompileSource(ctx context.Context, w io.Writer, name string, source []byte, options Options) error {
 	return options.run(ctx, func(s *pipeline.Session) error {
 		var m *ir.Module
 		err := s.Stage("skeleton", func() (err error) {
-			m, err = text.ParseLazy(name, source)
+			m, err = reader.ParseLazy(name, source)
 			return err
 		})
 		if err != nil {

@@ -135,17 +135,33 @@ func (inst *Instruction) makeMetadataResident() {
 	}
 }
 
+// attached returns the global's attachments, after reading any that are still in the module's source.
+func (g *Global) attached() *attachment {
+	if f := g.AsFunction(); f != nil && f.IsMaterializable() && f.module != nil {
+		f.attaching.Do(f.readAttachments)
+	}
+	return g.attachments
+}
+
+func (f *Function) readAttachments() {
+	if source, ok := f.module.lazy.(AttachmentSource); ok {
+		f.module.noteLazyError(source.Attachments(f.bodyKey, func(kind string, node *Metadata) {
+			f.attachments = &attachment{kind, node.Ref(), f.attachments}
+		}))
+	}
+}
+
 // Metadata returns the last node attached under a kind such as "dbg", or nil.
-func (g *Global) Metadata(kind string) *Metadata { return g.attachments.find(kind).node }
+func (g *Global) Metadata(kind string) *Metadata { return g.attached().find(kind).node }
 
 // AddMetadata attaches a node. A global may have several of one kind.
 func (g *Global) AddMetadata(kind string, node *Metadata) {
-	g.attachments = &attachment{kind, node.Ref(), g.attachments}
+	g.attachments = &attachment{kind, node.Ref(), g.attached()}
 }
 
 // SetMetadata attaches a node under a kind, in place of any others. Nil erases them.
 func (g *Global) SetMetadata(kind string, node *Metadata) {
-	g.attachments = g.attachments.without(kind)
+	g.attachments = g.attached().without(kind)
 	if node != nil {
 		g.AddMetadata(kind, node)
 	}
@@ -153,5 +169,5 @@ func (g *Global) SetMetadata(kind string, node *Metadata) {
 
 // AllMetadata iterates over the attachments, as kind and node.
 func (g *Global) AllMetadata() iter.Seq2[string, *Metadata] {
-	return func(yield func(string, *Metadata) bool) { g.attachments.each(g.module, yield) }
+	return func(yield func(string, *Metadata) bool) { g.attached().each(g.module, yield) }
 }

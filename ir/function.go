@@ -1,5 +1,7 @@
 package ir
 
+import "sync"
+
 // A Function is a function's declaration and, if it is resident, its [Body].
 //
 // It has either no operands or three, any of which may be nil: the personality, prefix and prologue.
@@ -13,6 +15,7 @@ type Function struct {
 	body           *Body
 	bodySize       int // nonzero while the body is still in the module's source
 	bodyKey        int
+	attaching      sync.Once // reads the attachments that the source keeps with the body
 	blockAddresses []*Constant
 }
 
@@ -101,6 +104,7 @@ func (f *Function) SetBody(body *Body) {
 
 // DeleteBody makes the function a declaration. It leaves the linkage as it is.
 func (f *Function) DeleteBody() {
+	f.attached() // they cannot be read once the body's place is forgotten
 	if f.body != nil {
 		for f.body.last != nil {
 			f.body.last.Erase()

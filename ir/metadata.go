@@ -162,11 +162,7 @@ func (md *Metadata) load() {
 	content, err := m.lazy.LoadNode(md.lazy.number)
 	if err != nil {
 		content = NewTuple()
-		m.shared.Lock()
-		defer m.shared.Unlock()
-		if m.lazyErr == nil {
-			m.lazyErr = err
-		}
+		m.noteLazyError(err)
 	}
 	md.kind, md.distinct, md.text = content.kind, content.distinct, content.text
 	md.operands, md.fields = content.operands, content.fields

@@ -269,7 +269,7 @@ func (p *printer) definition(g *Global) {
 		p.typedOperand(target)
 	}
 	p.property(", partition ", g.Partition)
-	p.attachments(g.attachments, ", ")
+	p.attachments(g.attached(), ", ")
 }
 
 func (p *printer) linkage(g *Global) {
@@ -296,7 +296,7 @@ func (p *printer) variable(v *Variable) {
 		p.text(", " + word)
 	}
 	p.comdatAndAlign(&v.Global, ", ")
-	p.attachments(v.attachments, ", ")
+	p.attachments(v.attached(), ", ")
 	p.group(v.Attributes)
 }
 
@@ -317,7 +317,7 @@ func (p *printer) comdatAndAlign(g *Global, separator string) {
 func (p *printer) function(f *Function, body *Body) {
 	if body == nil {
 		p.text("declare")
-		p.attachments(f.attachments, " ")
+		p.attachments(f.attached(), " ")
 	} else {
 		p.text("define")
 		p.locals.reset(body)
@@ -344,7 +344,7 @@ func (p *printer) function(f *Function, body *Body) {
 	if body == nil {
 		return
 	}
-	p.attachments(f.attachments, " ")
+	p.attachments(f.attached(), " ")
 	p.text(" {")
 	for block := body.first; block != nil; block = block.next {
 		if block != body.first || block.name != "" {

@@ -23,6 +23,12 @@ type Source interface {
 	LoadNode(number int) (*Metadata, error)
 }
 
+// An AttachmentSource is a [Source] that keeps a function's own attachments, such as its !dbg, with its body.
+type AttachmentSource interface {
+	// Attachments calls attach for each of those of what [Function.SetLazyBody] called key.
+	Attachments(key int, attach func(kind string, node *Metadata)) error
+}
+
 // A BodyDecoder reads function bodies from a [Source].
 type BodyDecoder interface {
 	// DecodeBody fills an empty detached body from what [Function.SetLazyBody] called key.
@@ -130,6 +136,14 @@ func forEachFunction(functions []*Function, newWorker func() func(i int) error) 
 		panic(r) // a bug, passed on to where the caller can recover from it
 	}
 	return cmp.Or(errs...)
+}
+
+func (m *Module) noteLazyError(err error) {
+	if err != nil {
+		m.shared.Lock()
+		defer m.shared.Unlock()
+		m.lazyErr = cmp.Or(m.lazyErr, err)
+	}
 }
 
 // MetadataError returns an error met while reading metadata on demand, or nil.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/lathe-ir/lathe/ir/text"
+	"github.com/lathe-ir/lathe/ir/reader"
 )
 
 func optCommand() *cli.Command {
@@ -38,7 +38,7 @@ func runOpt(_ context.Context, cmd *cli.Command) error {
 	}
 	// Nearly all that reading and printing allocate stays in use, so a collection would free nothing.
 	debug.SetGCPercent(-1)
-	m, err := text.Parse(in.name, in.data)
+	m, err := reader.Parse(in.name, in.data)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/spelling"
+	"github.com/lathe-ir/lathe/ir/internal/upgrade"
 )
 
 // An attributeCache shares the sets and lists that a parser has already made.
@@ -116,7 +117,7 @@ func (p *parser) attribute(place attrPlace) {
 	case kw.text == "nocapture":
 		a.Kind = ir.AttrCaptures
 	case kw.oldAttr, place != onValue && (a.Kind == ir.AttrReadNone || a.Kind == ir.AttrReadOnly || a.Kind == ir.AttrWriteOnly):
-		p.restrictMemory(oldMemoryEffects(kw.text))
+		p.restrictMemory(upgrade.MemoryEffects(kw.text))
 		return
 	case a.Kind.TakesType():
 		p.expect('(')
@@ -128,24 +129,6 @@ func (p *parser) attribute(place attrPlace) {
 		a.Bounds = p.attributeBounds(a.Kind)
 	}
 	p.attrs.pending = append(p.attrs.pending, a)
-}
-
-// oldMemoryEffects returns what one of the function attributes that memory replaced allows.
-func oldMemoryEffects(word string) ir.MemoryEffects {
-	var effects ir.MemoryEffects
-	switch word {
-	case "readonly":
-		return ir.AccessRead.Everywhere()
-	case "writeonly":
-		return ir.AccessWrite.Everywhere()
-	}
-	if strings.Contains(word, "argmem") {
-		effects = effects.With(ir.MemoryArg, ir.AccessReadWrite)
-	}
-	if strings.Contains(word, "inaccessiblemem") {
-		effects = effects.With(ir.MemoryInaccessible, ir.AccessReadWrite)
-	}
-	return effects
 }
 
 func (p *parser) restrictMemory(effects ir.MemoryEffects) {

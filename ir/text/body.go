@@ -1,10 +1,10 @@
 package text
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 	"github.com/lathe-ir/lathe/ir/internal/upgrade"
 )
 
@@ -37,15 +37,11 @@ type pendingRecord struct {
 
 // DecodeBody implements [ir.BodyDecoder].
 func (p *bodyParser) DecodeBody(key int, body *ir.Body) error {
-	err := p.decode(p.file.definitions[key], body)
-	if located, ok := err.(*ir.Error); ok && body.Function().Name() != "" { //nolint:errorlint // catch never wraps
-		located.Message = fmt.Sprintf("in @%s: %s", ir.QuoteName(body.Function().Name()), located.Message)
-	}
-	return err
+	return reading.InFunction(body.Function(), p.decode(p.file.definitions[key], body))
 }
 
 func (p *bodyParser) decode(def definition, body *ir.Body) (err error) {
-	defer catch(&err)
+	defer reading.Catch(&err)
 	p.body, p.nextNumber, p.unresolved, p.outdated = body, 0, 0, false
 	p.forwards, p.records = p.forwards[:0], p.records[:0]
 	p.locals.reset(def.end - def.open)

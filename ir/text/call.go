@@ -2,6 +2,7 @@ package text
 
 import (
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 	"github.com/lathe-ir/lathe/ir/internal/upgrade"
 )
 
@@ -103,7 +104,7 @@ func (p *bodyParser) impliedSignature(result *ir.Type, callee *ir.Value) *ir.Typ
 	for _, arg := range p.values {
 		p.types = append(p.types, arg.Type())
 	}
-	signature := ir.FunctionType(result, pop(&p.types, 0)...)
+	signature := ir.FunctionType(result, reading.Pop(&p.types, 0)...)
 	p.check(p.start, signature.Check())
 	return signature
 }

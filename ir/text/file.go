@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
 // A file is what the skeleton scan learns about the source. It is the module's [ir.Source],
@@ -105,7 +106,7 @@ func (f *file) Node(number int) *ir.Metadata {
 func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
 	p := f.parsers.Get().(*parser)
 	defer f.parsers.Put(p)
-	defer catch(&err)
+	defer reading.Catch(&err)
 	p.restart(int(f.nodeOffsets[number]))
 	return p.nodeDefinition(), nil
 }

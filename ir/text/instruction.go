@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
 // build makes an instruction. Its types are checked once it is complete.
@@ -15,7 +16,7 @@ func (p *bodyParser) push(v *ir.Value) { p.values = append(p.values, v) }
 
 // buildPushed makes an instruction whose operands are those pushed.
 func (p *bodyParser) buildPushed(op ir.Opcode, t *ir.Type) *ir.Instruction {
-	return p.build(op, t, pop(&p.values, 0)...)
+	return p.build(op, t, reading.Pop(&p.values, 0)...)
 }
 
 // nextOperand reads a comma and a typed value.
@@ -358,7 +359,7 @@ func (p *bodyParser) funclet(op ir.Opcode) *ir.Instruction {
 	case ir.OpCatchSwitch:
 		p.pushTargets()
 		head := p.withUnwindTarget(parent)
-		inst := p.build(op, ir.Token, append(head, pop(&p.values, 0)...)...)
+		inst := p.build(op, ir.Token, append(head, reading.Pop(&p.values, 0)...)...)
 		if len(head) > 1 {
 			inst.SetFlags(ir.FlagUnwindDest)
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
+	"github.com/lathe-ir/lathe/ir/internal/spelling"
 )
 
 func (p *parser) atNodeNumber() bool { return p.ch == '!' && isDigit(p.at(p.pos+1)) }
@@ -164,7 +166,7 @@ func (p *parser) specialized(class string) *ir.Metadata {
 		}
 		p.fields = append(p.fields, field)
 	}
-	return ir.NewSpecialized(class, slices.Clone(pop(&p.fields, base))...)
+	return ir.NewSpecialized(class, slices.Clone(reading.Pop(&p.fields, base))...)
 }
 
 func (p *parser) field(name string) ir.Field {
@@ -219,11 +221,24 @@ func (p *parser) symbolField(f *ir.Field) {
 		if isDigit(p.ch) {
 			f.Int |= p.number(math.MaxUint32)
 		} else {
-			f.Int |= expectKeyword(&p.scanner, lookupDebugSymbol, "a DWARF or debug-info constant")
+			f.Int |= expectKeyword(&p.scanner, spelling.LookupDebugSymbol, "a DWARF or debug-info constant")
 		}
 		if f.Text != "" {
 			f.Text += " | "
 		}
 		f.Text += word
 	}
+}
+
+func isNodeClass(name string) bool {
+	switch name {
+	case "DILocation", "DIExpression", "DIGlobalVariableExpression", "GenericDINode", "DISubrange", "DIEnumerator",
+		"DIBasicType", "DIDerivedType", "DICompositeType", "DISubroutineType", "DIFile", "DICompileUnit",
+		"DISubprogram", "DILexicalBlock", "DILexicalBlockFile", "DINamespace", "DIModule", "DITemplateTypeParameter",
+		"DITemplateValueParameter", "DIGlobalVariable", "DILocalVariable", "DILabel", "DIObjCProperty",
+		"DIImportedEntity", "DIAssignID", "DIMacro", "DIMacroFile", "DICommonBlock", "DIStringType",
+		"DIGenericSubrange", "DISubrangeType", "DIFixedPointType":
+		return true
+	}
+	return false
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
 // A scanner is a cursor over the source. There are no tokens: the parser looks at the next byte and
@@ -36,20 +37,6 @@ const byteClasses = "" +
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
-// bailout carries an error up to the entry point that started the parse.
-type bailout struct{ err *ir.Error }
-
-// catch, when deferred, turns a bailout into an error.
-func catch(err *error) {
-	if r := recover(); r != nil {
-		b, ok := r.(bailout)
-		if !ok {
-			panic(r)
-		}
-		*err = b.err
-	}
-}
-
 func position(offset int) ir.Pos { return ir.Pos(offset + 1) }
 
 func (s *scanner) failAt(offset int, format string, args ...any) {
@@ -59,7 +46,7 @@ func (s *scanner) failAt(offset int, format string, args ...any) {
 func (s *scanner) failWithNote(offset int, note, format string, args ...any) {
 	err := s.module.Errorf(position(offset), format, args...)
 	err.Note = note
-	panic(bailout{err})
+	reading.Fail(err)
 }
 
 func (s *scanner) check(offset int, err error) {

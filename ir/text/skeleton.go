@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 	"github.com/lathe-ir/lathe/ir/internal/upgrade"
 )
 
@@ -55,7 +56,7 @@ type attributeUse struct {
 }
 
 func (f *file) readSkeleton() (err error) {
-	defer catch(&err)
+	defer reading.Catch(&err)
 	s := &skeleton{
 		parser: *f.newParser(), forwardTypes: map[*ir.Type]int{}, forwardGlobals: map[ident]forward{},
 		forwardComdats: map[*ir.Comdat]int{}, definedComdats: map[*ir.Comdat]bool{}, earlyNodes: map[int]earlyNode{},

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
 const maxAddrSpace = 1<<24 - 1
@@ -185,14 +186,7 @@ func (p *parser) structFields() (fields []*ir.Type, packed bool) {
 	if packed {
 		p.expect('>')
 	}
-	return pop(&p.types, base), packed
-}
-
-// pop cuts a stack down to base, and returns what was above it. That is valid until the next push.
-func pop[T any](stack *[]T, base int) []T {
-	top := (*stack)[base:]
-	*stack = (*stack)[:base]
-	return top
+	return reading.Pop(&p.types, base), packed
 }
 
 func (p *parser) functionType(result *ir.Type) *ir.Type {
@@ -209,13 +203,13 @@ func (p *parser) signature(result *ir.Type, afterParam func()) *ir.Type {
 	for p.more(')', len(p.types) == base) {
 		if p.acceptEllipsis() {
 			p.expect(')')
-			return ir.VariadicFunctionType(result, pop(&p.types, base)...)
+			return ir.VariadicFunctionType(result, reading.Pop(&p.types, base)...)
 		}
 		param := p.typ()
 		p.types = append(p.types, param)
 		afterParam()
 	}
-	return ir.FunctionType(result, pop(&p.types, base)...)
+	return ir.FunctionType(result, reading.Pop(&p.types, base)...)
 }
 
 func (p *parser) targetType() *ir.Type {

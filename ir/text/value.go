@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
 // typedValue reads a type and a value of it.
@@ -155,7 +156,7 @@ func (p *parser) valuesUntil(closer byte) []*ir.Value {
 		v := p.typedValue()
 		p.values = append(p.values, v)
 	}
-	return pop(&p.values, base)
+	return reading.Pop(&p.values, base)
 }
 
 // flags reads those of an operation's flags that are at the cursor.
@@ -228,21 +229,8 @@ func (p *parser) expression(op ir.Opcode, start int) *ir.Value {
 
 // maskOf appends the lanes that a shufflevector's mask operand picks.
 func (p *parser) maskOf(mask []int32, v *ir.Value, start int) []int32 {
-	const complaint = "the mask of a shufflevector must be a constant vector of i32"
-	c := v.AsConstant()
-	if c == nil || c.Kind() == ir.KindExpr || !v.Type().IsVector() || v.Type().Elem() != ir.I32 {
-		p.failAt(start, complaint)
-	}
-	for i := range v.Type().Len() {
-		element := c.Element(i)
-		lane, ok := element.IntValue()
-		if element.IsUndefOrPoison() {
-			lane = -1
-		} else if !ok || lane < 0 {
-			p.failAt(start, complaint+" that are not negative")
-		}
-		mask = append(mask, int32(lane))
-	}
+	mask, err := reading.AppendMask(mask, v)
+	p.check(start, err)
 	return mask
 }
 
@@ -263,7 +251,7 @@ func (p *parser) constantGEP(flags ir.Flags) *ir.Value {
 		v := p.typedValue()
 		p.values = append(p.values, v)
 	}
-	operands := pop(&p.values, base)
+	operands := reading.Pop(&p.values, base)
 	if len(operands) == 0 {
 		p.failAt(p.pos, "getelementptr needs a base pointer")
 	}

@@ -1,4 +1,5 @@
-// Package spelling holds the words for the bit sets in attributes, which the parser and the printer share.
+// Package spelling holds the words for the bit sets in attributes and for the constants of debug info,
+// which the readers and the printer share.
 package spelling
 
 // A Word stands for some bits. In each list, a word comes before those that it includes.

@@ -20,6 +20,24 @@ func Layout(layout, triple string) string {
 	return strings.Replace(layout, "-i64:64", "-i64:64-i128:128", 1)
 }
 
+// MemoryEffects returns what one of the function attributes that memory replaced allows.
+func MemoryEffects(word string) ir.MemoryEffects {
+	var effects ir.MemoryEffects
+	switch word {
+	case "readonly":
+		return ir.AccessRead.Everywhere()
+	case "writeonly":
+		return ir.AccessWrite.Everywhere()
+	}
+	if strings.Contains(word, "argmem") {
+		effects = effects.With(ir.MemoryArg, ir.AccessReadWrite)
+	}
+	if strings.Contains(word, "inaccessiblemem") {
+		effects = effects.With(ir.MemoryInaccessible, ir.AccessReadWrite)
+	}
+	return effects
+}
+
 // droppedParam returns which parameter an older form of the intrinsic has that the present one lacks,
 // and for an alignment, the parameter whose attribute it becomes. Each is -1 if there is none.
 func droppedParam(id ir.Intrinsic, signature *ir.Type) (dropped, aligned int) {
@@ -85,8 +103,12 @@ func recordKind(id ir.Intrinsic) (ir.RecordKind, bool) {
 // Needed reports whether inst is a call that [Body] would change.
 func Needed(inst *ir.Instruction) bool {
 	id := inst.Intrinsic()
-	if id <= ir.IntrinsicOther || inst.Opcode() != ir.OpCall {
+	if id == ir.NotIntrinsic || inst.Opcode() != ir.OpCall {
 		return false
+	}
+	if id == ir.IntrinsicOther {
+		_, ok := successorOf(inst)
+		return ok
 	}
 	dropped, _ := droppedParam(id, inst.FunctionType())
 	_, debug := recordKind(id)
@@ -100,19 +122,55 @@ func Body(body *ir.Body) {
 		if !Needed(inst) {
 			continue
 		}
-		if dropped, aligned := droppedParam(inst.Intrinsic(), inst.FunctionType()); dropped >= 0 {
+		id := inst.Intrinsic()
+		if id == ir.IntrinsicOther {
+			callSuccessor(inst)
+			continue
+		}
+		if dropped, aligned := droppedParam(id, inst.FunctionType()); dropped >= 0 {
 			inst = dropArgument(inst, dropped, &attrs, aligned)
 		}
-		if kind, ok := recordKind(inst.Intrinsic()); ok {
+		if kind, ok := recordKind(id); ok {
 			toRecord(inst, kind)
+		} else if id == ir.IntrinsicLifetimeStart || id == ir.IntrinsicLifetimeEnd {
+			markAlloca(inst)
 		}
 	}
+}
+
+// markAlloca makes a lifetime marker name the alloca itself, as it now must, or else erases it.
+func markAlloca(marker *ir.Instruction) {
+	if marker.NumArgs() != 1 || marker.Type() != ir.Void {
+		return // for the verifier to refuse
+	}
+	source := marker.Arg(0).AsInstruction()
+	for steps := 0; source != nil && keepsAddress(source) && steps < ir.MaxNesting; steps++ {
+		source = source.Operand(0).AsInstruction()
+	}
+	if source != nil && source.Opcode() == ir.OpAlloca && source.Type() == marker.Arg(0).Type() {
+		marker.SetOperand(0, source.AsValue())
+	} else {
+		marker.Erase()
+	}
+}
+
+func keepsAddress(inst *ir.Instruction) bool {
+	for i := 1; i < inst.NumOperands(); i++ {
+		if !inst.Operand(i).IsZero() {
+			return false
+		}
+	}
+	return inst.Opcode() == ir.OpBitCast || inst.Opcode() == ir.OpGetElementPtr
 }
 
 // attributeCache saves working out the same new signature and attributes for call after call.
 type attributeCache struct {
 	oldType, newType   *ir.Type
 	oldAttrs, newAttrs *ir.AttributeList
+}
+
+func withAlign(attrs *ir.AttributeList, param int, align uint64) *ir.AttributeList {
+	return attrs.WithParam(param, attrs.Param(param).With(ir.Attribute{Kind: ir.AttrAlign, Int: align}))
 }
 
 func dropArgument(old *ir.Instruction, dropped int, cache *attributeCache, aligned int) *ir.Instruction {
@@ -122,7 +180,10 @@ func dropArgument(old *ir.Instruction, dropped int, cache *attributeCache, align
 	}
 	attrs := cache.newAttrs
 	if align, ok := old.Arg(dropped).UintValue(); ok && aligned >= 0 && align != 0 && align&(align-1) == 0 {
-		attrs = attrs.WithParam(aligned, attrs.Param(aligned).With(ir.Attribute{Kind: ir.AttrAlign, Int: align}))
+		attrs = withAlign(attrs, aligned, align)
+		if id := old.Intrinsic(); id == ir.IntrinsicMemcpy || id == ir.IntrinsicMemmove {
+			attrs = withAlign(attrs, aligned+1, align) // it was that of both pointers
+		}
 	}
 	n := len(cache.newType.Params())
 	call := old.Body().NewInstruction(ir.OpCall, old.Type(), n+1)

@@ -1,4 +1,4 @@
-package text
+package spelling
 
 import (
 	"strconv"
@@ -6,22 +6,31 @@ import (
 	"sync"
 )
 
-func isNodeClass(name string) bool {
-	switch name {
-	case "DILocation", "DIExpression", "DIGlobalVariableExpression", "GenericDINode", "DISubrange", "DIEnumerator",
-		"DIBasicType", "DIDerivedType", "DICompositeType", "DISubroutineType", "DIFile", "DICompileUnit",
-		"DISubprogram", "DILexicalBlock", "DILexicalBlockFile", "DINamespace", "DIModule", "DITemplateTypeParameter",
-		"DITemplateValueParameter", "DIGlobalVariable", "DILocalVariable", "DILabel", "DIObjCProperty",
-		"DIImportedEntity", "DIAssignID", "DIMacro", "DIMacroFile", "DICommonBlock", "DIStringType",
-		"DIGenericSubrange", "DISubrangeType", "DIFixedPointType":
-		return true
-	}
-	return false
-}
+// A Family is one kind of the named constants of debug metadata.
+type Family uint8
+
+// The families.
+const (
+	Tags Family = iota
+	Encodings
+	Operations
+	Languages
+	LanguageNames
+	CallConvs
+	Virtualities
+	EnumKinds
+	MacroKinds
+	Flags
+	SubprogramFlags
+	ChecksumKinds
+	EmissionKinds
+	NameTableKinds
+	FixedPointKinds
+)
 
 // debugSymbolFamilies lists the named constants of debug metadata. A name with no "=hex" follows on from the one before.
 var debugSymbolFamilies = [...]struct{ prefix, names string }{
-	{"DW_TAG_", `null array_type class_type entry_point enumeration_type formal_parameter imported_declaration=8 label=a
+	Tags: {"DW_TAG_", `null array_type class_type entry_point enumeration_type formal_parameter imported_declaration=8 label=a
 		lexical_block member=d pointer_type=f reference_type compile_unit string_type structure_type
 		subroutine_type=15 typedef union_type unspecified_parameters variant common_block common_inclusion
 		inheritance inlined_subroutine module ptr_to_member_type set_type subrange_type with_stmt
@@ -40,11 +49,11 @@ var debugSymbolFamilies = [...]struct{ prefix, names string }{
 		GHS_using_declaration GHS_template_templ_param UPC_shared_type=8765 UPC_strict_type UPC_relaxed
 		PGI_kanji_type=a000 PGI_interface_block=a020 BORLAND_property=b000 BORLAND_Delphi_string
 		BORLAND_Delphi_dynamic_array BORLAND_Delphi_set BORLAND_Delphi_variant`},
-	{"DW_ATE_", `address=1 boolean complex_float float signed signed_char unsigned unsigned_char imaginary_float
+	Encodings: {"DW_ATE_", `address=1 boolean complex_float float signed signed_char unsigned unsigned_char imaginary_float
 		packed_decimal numeric_string edited signed_fixed unsigned_fixed decimal_float UTF UCS ASCII
 		HP_complex_float=81 HP_float128 HP_complex_float128 HP_floathpintel HP_imaginary_float90
 		HP_imaginary_float128`},
-	{"DW_OP_", `addr=3 deref=6 const1u=8 const1s const2u const2s const4u const4s const8u const8s constu consts dup drop
+	Operations: {"DW_OP_", `addr=3 deref=6 const1u=8 const1s const2u const2s const4u const4s const8u const8s constu consts dup drop
 		over pick swap rot xderef abs and div minus mod mul neg not or plus plus_uconst shl shr shra xor bra eq
 		ge gt le lt ne skip lit0 lit1 lit2 lit3 lit4 lit5 lit6 lit7 lit8 lit9 lit10 lit11 lit12 lit13 lit14 lit15
 		lit16 lit17 lit18 lit19 lit20 lit21 lit22 lit23 lit24 lit25 lit26 lit27 lit28 lit29 lit30 lit31 reg0 reg1
@@ -59,53 +68,93 @@ var debugSymbolFamilies = [...]struct{ prefix, names string }{
 		GNU_implicit_pointer=f2 GNU_entry_value PGI_omp_thread_num=f8 GNU_addr_index=fb GNU_const_index
 		LLVM_user=e9 LLVM_fragment=1000 LLVM_convert LLVM_tag_offset LLVM_entry_value LLVM_implicit_pointer
 		LLVM_arg LLVM_extract_bits_sext LLVM_extract_bits_zext`},
-	{"DW_LANG_", `C89=1 C Ada83 C_plus_plus Cobol74 Cobol85 Fortran77 Fortran90 Pascal83 Modula2 Java C99 Ada95 Fortran95
+	Languages: {"DW_LANG_", `C89=1 C Ada83 C_plus_plus Cobol74 Cobol85 Fortran77 Fortran90 Pascal83 Modula2 Java C99 Ada95 Fortran95
 		PLI ObjC ObjC_plus_plus UPC D Python OpenCL Go Modula3 Haskell C_plus_plus_03 C_plus_plus_11 OCaml Rust
 		C11 Swift Julia Dylan C_plus_plus_14 Fortran03 Fortran08 RenderScript BLISS Kotlin Zig Crystal
 		C_plus_plus_17=2a C_plus_plus_20 C17 Fortran18 Ada2005 Ada2012 HIP Assembly C_sharp Mojo GLSL GLSL_ES
 		HLSL OpenCL_CPP CPP_for_OpenCL SYCL Metal=3d Ruby=40 Move Hylo Mips_Assembler=8001
 		GOOGLE_RenderScript=8e57 BORLAND_Delphi=b000`},
-	{"DW_LNAME_", `Ada=1 BLISS C C_plus_plus Cobol Crystal D Dylan Fortran Go Haskell Java Julia Kotlin Modula2 Modula3 ObjC
+	LanguageNames: {"DW_LNAME_", `Ada=1 BLISS C C_plus_plus Cobol Crystal D Dylan Fortran Go Haskell Java Julia Kotlin Modula2 Modula3 ObjC
 		ObjC_plus_plus OCaml OpenCL_C Pascal PLI Python RenderScript Rust Swift UPC Zig Assembly C_sharp Mojo
 		GLSL GLSL_ES HLSL OpenCL_CPP CPP_for_OpenCL SYCL Ruby Move Hylo Metal=2c`},
-	{"DW_CC_", `normal=1 program nocall pass_by_reference pass_by_value GNU_renesas_sh=40 GNU_borland_fastcall_i386
+	CallConvs: {"DW_CC_", `normal=1 program nocall pass_by_reference pass_by_value GNU_renesas_sh=40 GNU_borland_fastcall_i386
 		BORLAND_safecall=b0 BORLAND_stdcall BORLAND_pascal BORLAND_msfastcall BORLAND_msreturn BORLAND_thiscall
 		BORLAND_fastcall LLVM_vectorcall=c0 LLVM_Win64 LLVM_X86_64SysV LLVM_AAPCS LLVM_AAPCS_VFP
 		LLVM_IntelOclBicc LLVM_SpirFunction LLVM_DeviceKernel LLVM_Swift LLVM_PreserveMost LLVM_PreserveAll
 		LLVM_X86RegCall LLVM_M68kRTD LLVM_PreserveNone LLVM_RISCVVectorCall LLVM_SwiftTail LLVM_RISCVVLSCall
 		GDB_IBM_OpenCL=ff`},
-	{"DW_VIRTUALITY_", `none virtual pure_virtual`},
-	{"DW_APPLE_ENUM_KIND_", `Closed Open`},
-	{"DW_MACINFO_", `define=1 undef start_file end_file vendor_ext=ff`},
-	{"DIFlag", `Zero Private Protected Public FwdDecl AppleBlock=8 ReservedBit4=10 Virtual=20 Artificial=40 Explicit=80
+	Virtualities: {"DW_VIRTUALITY_", `none virtual pure_virtual`},
+	EnumKinds:    {"DW_APPLE_ENUM_KIND_", `Closed Open`},
+	MacroKinds:   {"DW_MACINFO_", `define=1 undef start_file end_file vendor_ext=ff`},
+	Flags: {"DIFlag", `Zero Private Protected Public FwdDecl AppleBlock=8 ReservedBit4=10 Virtual=20 Artificial=40 Explicit=80
 		Prototyped=100 ObjcClassComplete=200 ObjectPointer=400 Vector=800 StaticMember=1000 LValueReference=2000
 		RValueReference=4000 ExportSymbols=8000 SingleInheritance=10000 MultipleInheritance=20000
 		VirtualInheritance=30000 IntroducedVirtual=40000 BitField=80000 NoReturn=100000 TypePassByValue=400000
 		TypePassByReference=800000 EnumClass=1000000 Thunk=2000000 NonTrivial=4000000 BigEndian=8000000
 		LittleEndian=10000000 AllCallsDescribed=20000000 NameIsSimplified=40000000 IndirectVirtualBase=24`},
-	{"DISPFlag", `Zero Virtual PureVirtual LocalToUnit=4 Definition=8 Optimized=10 Pure=20 Elemental=40 Recursive=80
+	SubprogramFlags: {"DISPFlag", `Zero Virtual PureVirtual LocalToUnit=4 Definition=8 Optimized=10 Pure=20 Elemental=40 Recursive=80
 		MainSubprogram=100 Deleted=200 ObjCDirect=800`},
-	{"CSK_", `MD5=1 SHA1 SHA256`},
-	{"", `NoDebug FullDebug LineTablesOnly DebugDirectivesOnly Default=0 GNU None Apple Binary=0 Decimal Rational`},
+	ChecksumKinds:   {"CSK_", `MD5=1 SHA1 SHA256`},
+	EmissionKinds:   {"", `NoDebug FullDebug LineTablesOnly DebugDirectivesOnly`},
+	NameTableKinds:  {"", `Default GNU None Apple`},
+	FixedPointKinds: {"", `Binary Decimal Rational`},
 }
 
-var debugSymbols = sync.OnceValue(func() map[string]uint64 {
-	symbols := map[string]uint64{}
-	for _, family := range debugSymbolFamilies {
+// eachDebugSymbol visits every named constant.
+func eachDebugSymbol(visit func(family Family, name string, number uint64)) {
+	for i, family := range debugSymbolFamilies {
 		var next uint64
 		for entry := range strings.FieldsSeq(family.names) {
-			name, digits, _ := strings.Cut(entry, "=")
-			if number, err := strconv.ParseUint(digits, 16, 64); err == nil {
-				next = number
+			name, digits, explicit := strings.Cut(entry, "=")
+			if explicit {
+				next, _ = strconv.ParseUint(digits, 16, 64)
 			}
-			symbols[family.prefix+name] = next
+			visit(Family(i), family.prefix+name, next)
 			next++
 		}
 	}
-	return symbols
+}
+
+var debugNumbers = sync.OnceValue(func() map[string]uint64 {
+	numbers := map[string]uint64{}
+	eachDebugSymbol(func(_ Family, name string, number uint64) { numbers[name] = number })
+	return numbers
 })
 
-func lookupDebugSymbol(name string) (uint64, bool) {
-	number, ok := debugSymbols()[name]
+// LookupDebugSymbol returns the number of a named constant such as DW_TAG_member.
+func LookupDebugSymbol(name string) (uint64, bool) {
+	number, ok := debugNumbers()[name]
 	return number, ok
+}
+
+type debugSymbol struct {
+	family Family
+	number uint64
+}
+
+var debugNames = sync.OnceValue(func() map[debugSymbol]string {
+	names := map[debugSymbol]string{}
+	eachDebugSymbol(func(family Family, name string, number uint64) { names[debugSymbol{family, number}] = name })
+	return names
+})
+
+// Spell returns the name of a number, or for flags their names joined by "|". It returns "" if there is none.
+func (f Family) Spell(number uint64) string {
+	if f != Flags && f != SubprogramFlags {
+		return debugNames()[debugSymbol{f, number}]
+	}
+	const access, inheritance = 3, 3 << 16 // two-bit fields among the flags
+	var names []string
+	for number != 0 {
+		flag := number & -number
+		if f == Flags && flag&(access|inheritance) != 0 {
+			flag = number & (access | inheritance) & (flag | flag<<1)
+		}
+		name := debugNames()[debugSymbol{f, flag}]
+		if name == "" {
+			return ""
+		}
+		names, number = append(names, name), number&^flag
+	}
+	return strings.Join(names, " | ")
 }

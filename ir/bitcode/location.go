@@ -1,0 +1,80 @@
+package bitcode
+
+import "github.com/lathe-ir/lathe/ir"
+
+// A location is the operands of the record that gives an instruction its DILocation.
+// Most instructions have their own, so no node is made for one until somebody asks.
+type location [7]uint64
+
+const (
+	locationLine = iota
+	locationColumn
+	locationScope // this and the next count from 1
+	locationInlinedAt
+)
+
+func isLocation(number int) bool { return number&1 != 0 }
+
+// locationRef checks the current record, so that it can be read again with no fault.
+func (d *bodyDecoder) locationRef() ir.MetadataRef {
+	at := d.take(locationInlinedAt + 1)
+	if d.nodes.holder(&d.stream, at[locationScope]-1); at[locationInlinedAt] != 0 {
+		d.nodes.holder(&d.stream, at[locationInlinedAt]-1)
+	}
+	if len(d.abbreviations) > len(d.def.head) { // the record may need one that will not be known later
+		var whole location
+		copy(whole[:], d.ops)
+		return d.file.nodeFor(d.def, whole).Ref()
+	}
+	return ir.LazyRef(int(d.start)<<1 | 1)
+}
+
+func (l *nodeLoader) readLocation(number int) (def *definition, at location) {
+	pos := uint64(number >> 1)
+	def = l.file.definitionAt(pos)
+	block := def.body
+	block.abbreviations = def.head
+	l.seek(&block, pos)
+	copy(at[:], l.ops)
+	return def, at
+}
+
+// Location implements [ir.LocationSource].
+func (f *file) Location(number int) (ir.Location, bool) {
+	if !isLocation(number) {
+		return ir.Location{}, false
+	}
+	l := f.loaders.Get().(*nodeLoader)
+	defer f.loaders.Put(l)
+	def, at := l.readLocation(number)
+	l.table = f.nodesOf(def)
+	return ir.Location{
+		Line: int(uint32(at[locationLine])), Column: int(uint32(at[locationColumn])),
+		Scope: l.optionalMetadata(at[locationScope]), InlinedAt: l.optionalMetadata(at[locationInlinedAt]),
+	}, true
+}
+
+func (f *file) locationNode(number int) *ir.Metadata {
+	l := f.loaders.Get().(*nodeLoader)
+	defer f.loaders.Put(l)
+	return f.nodeFor(l.readLocation(number))
+}
+
+// nodeFor returns the one node for all of a function's locations that are alike.
+func (f *file) nodeFor(def *definition, at location) *ir.Metadata {
+	def.locating.Lock()
+	defer def.locating.Unlock()
+	node := def.locations[at]
+	if node == nil {
+		l := f.loaders.Get().(*nodeLoader)
+		defer f.loaders.Put(l)
+		// A DILocation's own record starts with flags, and counts its scope from 0.
+		l.table, l.code, l.ops = f.nodesOf(def), debugLocation, append(append(l.ops[:0], 0), at[:]...)
+		l.ops[1+locationScope]--
+		if node = l.specialized(); def.locations == nil {
+			def.locations = map[location]*ir.Metadata{}
+		}
+		def.locations[at] = node
+	}
+	return node
+}

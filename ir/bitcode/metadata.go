@@ -1,0 +1,246 @@
+package bitcode
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
+)
+
+// A nodeLoader reads metadata on demand, for one goroutine at a time.
+type nodeLoader struct {
+	stream
+	table  *nodeTable // that the current record's IDs refer to
+	fields []ir.Field
+}
+
+// Node implements [ir.Source].
+func (f *file) Node(number int) *ir.Metadata {
+	if isLocation(number) {
+		return f.locationNode(number)
+	}
+	t, id := f.locate(number)
+	return f.node(t, id)
+}
+
+// node returns the metadata of one of a table's own IDs. Strings and values are read at once, and nodes later.
+func (f *file) node(t *nodeTable, id uint64) *ir.Metadata {
+	slot := &t.made[id-t.first]
+	if slot.Load() == nil {
+		md, _ := f.leaf(t, id) // a fault is met again, and reported, when the node is loaded
+		if md == nil {
+			md = f.module.NewLazyNode(t.number(id))
+		}
+		slot.CompareAndSwap(nil, md)
+	}
+	return slot.Load()
+}
+
+// leaf returns nil for what is neither a string nor a constant.
+func (f *file) leaf(t *nodeTable, id uint64) (md *ir.Metadata, err error) {
+	l := f.loaders.Get().(*nodeLoader)
+	defer f.loaders.Put(l)
+	defer reading.Catch(&err)
+	if s, isString := t.seek(&l.stream, id); isString {
+		return ir.NewString(s), nil
+	}
+	switch l.code {
+	case metadataOldString:
+		return ir.NewString(text(l.ops)), nil
+	case metadataValue:
+		return ir.NewValueMetadata(l.constant()), nil
+	}
+	return nil, nil
+}
+
+func (l *nodeLoader) constant() *ir.Value {
+	t, v := l.typ(), pick(&l.stream, l.file.values, l.uint(), "constant")
+	if v.Type() != t || !v.IsConstant() {
+		l.fail("metadata holds the wrong kind of value")
+	}
+	if g := v.AsGlobal(); g != nil && g.Module() == nil {
+		return ir.Poison(t) // it has been erased since the skeleton was read
+	}
+	return v
+}
+
+// LoadNode implements [ir.Source].
+func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
+	l := f.loaders.Get().(*nodeLoader)
+	defer f.loaders.Put(l)
+	defer reading.Catch(&err)
+	var id uint64
+	l.table, id = f.locate(number)
+	switch l.table.seek(&l.stream, id); l.code {
+	case metadataTuple, metadataDistinctTuple:
+		node = l.tuple(l.ops)
+		node.SetDistinct(l.code == metadataDistinctTuple)
+		return node, nil
+	case metadataValue, metadataArgList:
+		l.fail("a metadata node can hold only constants, not a function's own values")
+	}
+	return l.specialized(), nil
+}
+
+// metadata returns the metadata of an ID.
+func (l *nodeLoader) metadata(id uint64) *ir.Metadata {
+	return l.file.node(l.table.holder(&l.stream, id), id)
+}
+
+// optionalMetadata is for an ID that counts from 1, with 0 for null.
+func (l *nodeLoader) optionalMetadata(id uint64) *ir.Metadata {
+	if id == 0 {
+		return nil
+	}
+	return l.metadata(id - 1)
+}
+
+func (l *nodeLoader) tuple(ids []uint64) *ir.Metadata {
+	operands := make([]*ir.Metadata, len(ids))
+	for i, id := range ids {
+		operands[i] = l.optionalMetadata(id)
+	}
+	return ir.NewTuple(operands...)
+}
+
+type namedNodes struct {
+	name string
+	ids  []uint64
+}
+
+// moduleMetadata reads one of the records of metadata that have no ID.
+func (s *skeleton) moduleMetadata() {
+	const maxKinds = 1 << 20
+	switch f := s.file; s.code {
+	case metadataName:
+		s.named = append(s.named, namedNodes{name: text(s.ops)})
+	case metadataNamedNodes:
+		if len(s.named) == 0 {
+			s.fail("named metadata has no name")
+		}
+		s.named[len(s.named)-1].ids = slices.Clone(s.ops)
+	case metadataGlobalAttachment:
+		s.attachments = append(s.attachments, slices.Clone(s.ops))
+	case metadataKind:
+		id := int(s.atMost(maxKinds, "a number of metadata kinds"))
+		if id >= len(f.kinds) {
+			f.kinds = append(f.kinds, make([]string, id+1-len(f.kinds))...)
+		}
+		f.kinds[id] = text(s.rest())
+	}
+}
+
+func (s *stream) attachmentKind() string {
+	id := s.uint()
+	kind := pick(s, s.file.kinds, id, "metadata kind")
+	if kind == "" {
+		s.fail("there is no metadata kind number %d", id)
+	}
+	return kind
+}
+
+// attachModuleMetadata runs once the constants are known, as metadata may hold them.
+func (s *skeleton) attachModuleMetadata() {
+	f := s.file
+	f.nodes.made = make([]atomic.Pointer[ir.Metadata], len(f.nodes.entries))
+	l := &nodeLoader{stream: stream{file: f, start: s.start}, table: &f.nodes}
+	for _, named := range s.named {
+		nodes := make([]*ir.Metadata, len(named.ids))
+		for i, id := range named.ids {
+			nodes[i] = l.metadata(id)
+		}
+		f.module.NamedMetadata = append(f.module.NamedMetadata, &ir.NamedMetadata{Name: named.name, Nodes: nodes})
+	}
+	for _, record := range s.attachments {
+		l.ops, l.taken = record, 0
+		for g := pick(&l.stream, s.globals, l.uint(), "global"); l.more(); {
+			g.AddMetadata(l.attachmentKind(), l.metadata(l.uint()))
+		}
+	}
+}
+
+// Attachments implements [ir.AttachmentSource]. A definition's attachments come after its instructions.
+func (f *file) Attachments(key int, attach func(kind string, node *ir.Metadata)) (err error) {
+	def := &f.definitions[key]
+	pos := def.attachments.Load()
+	if pos == def.body.end {
+		return nil
+	}
+	l := f.loaders.Get().(*nodeLoader)
+	defer f.loaders.Put(l)
+	defer reading.Catch(&err)
+	l.table, l.scope = f.nodesOf(def), def.body
+	l.pos = max(l.pos, pos)
+	for l.next() {
+		if l.code != blockAttachments {
+			continue
+		}
+		// The function's own record comes first. It is the one with no instruction number, and so is all pairs.
+		if l.scope = l.inner; l.next() && l.code == metadataAttachment && len(l.ops)%2 == 0 {
+			for l.more() {
+				attach(l.attachmentKind(), l.metadata(l.uint()))
+			}
+		}
+		break
+	}
+	return nil
+}
+
+func (d *bodyDecoder) instructionAttachments() {
+	if d.code != metadataAttachment || len(d.ops)%2 == 0 {
+		return
+	}
+	for inst := pick(&d.stream, d.insts, d.uint(), "instruction"); d.more(); {
+		inst.SetMetadataRef(d.attachmentKind(), d.nodeRef())
+	}
+}
+
+// nodeRef takes the ID of a node.
+func (d *bodyDecoder) nodeRef() ir.MetadataRef { return d.nodes.ref(&d.stream, d.uint()) }
+
+// describedValue returns metadata that may be, or list, values of this body.
+func (d *bodyDecoder) describedValue(id uint64) ir.MetadataRef {
+	if md := d.valueMetadata(id); md != nil {
+		return md.Ref()
+	}
+	if d.side.code != metadataArgList {
+		return d.nodes.ref(&d.stream, id)
+	}
+	ids := slices.Clone(d.side.ops)
+	values := make([]*ir.Metadata, len(ids))
+	for i, id := range ids {
+		if values[i] = d.valueMetadata(id); values[i] == nil {
+			d.fail("an argument list holds something that is not a value")
+		}
+	}
+	return ir.NewArgList(values...).Ref()
+}
+
+// valueMetadata returns nil for an ID that is not that of a value, and leaves its record in the side stream.
+func (d *bodyDecoder) valueMetadata(id uint64) *ir.Metadata {
+	d.side.code = 0
+	if d.nodes.holder(&d.stream, id).seek(&d.side, id); d.side.code != metadataValue {
+		return nil
+	}
+	t := d.side.typ()
+	return d.body.NewValueMetadata(d.valueOf(uint32(d.side.uint()), t))
+}
+
+func (d *bodyDecoder) debugRecord() {
+	kinds := [...]ir.RecordKind{ir.DebugValue, ir.DebugDeclare, ir.DebugAssign, ir.DebugValue, ir.DebugLabel, ir.DebugDeclareValue}
+	r := d.last().AddDebugRecord(kinds[d.code-funcDebugValue])
+	r.SetOperand(ir.RecordLocation, d.nodeRef())
+	if r.SetOperand(ir.RecordVariable, d.nodeRef()); d.code == funcDebugLabel {
+		return
+	}
+	if r.SetOperand(ir.RecordExpression, d.nodeRef()); d.code == funcDebugSimpleValue {
+		r.SetOperand(ir.RecordValue, d.body.NewValueMetadata(d.typedValue()).Ref())
+		return
+	}
+	if r.SetOperand(ir.RecordValue, d.describedValue(d.uint())); d.code == funcDebugAssign {
+		r.SetOperand(ir.RecordAssignID, d.nodeRef())
+		r.SetOperand(ir.RecordAddressExpression, d.nodeRef())
+		r.SetOperand(ir.RecordAddress, d.describedValue(d.uint()))
+	}
+}

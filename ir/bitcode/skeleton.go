@@ -1,0 +1,213 @@
+package bitcode
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
+	"github.com/lathe-ir/lathe/ir/internal/upgrade"
+)
+
+// A skeleton is the reader for the one serial scan of the file, which steps over the functions.
+type skeleton struct {
+	valueReader
+	version       uint64
+	strings       string // the string table, which version 1 lacks
+	layout        string
+	groups        map[uint64]group
+	parameters    uint64 // how many the attribute lists have, all told
+	sections, gcs []string
+	comdats       []*ir.Comdat
+	globals       []*ir.Global
+	defined       []*ir.Function
+	bodies        []scope
+	operands      []globalOperand
+	named         []namedNodes
+	attachments   [][]uint64 // each a global's number, and then pairs of kind and node
+}
+
+func (f *file) readSkeleton() (err error) {
+	defer reading.Catch(&err)
+	s := &skeleton{valueReader: valueReader{stream: stream{file: f}}, groups: map[uint64]group{}}
+	s.each(s.findModule(), s.moduleEntry)
+	s.finish()
+	return nil
+}
+
+// findModule reads the outermost blocks, since the string table comes after the module that needs it.
+func (s *skeleton) findModule() (module scope) {
+	const leastBlock = 3 * 32
+	s.scope = scope{pos: 8 * uint64(len(magic)), end: 8 * uint64(len(s.file.data)), width: 2}
+	for s.pos+leastBlock <= s.end && window(s.file.data, s.pos) != 0 { // archives and the wrapper add padding
+		if s.start = s.pos; s.fixed(s.width) != enterBlock {
+			s.fail("expected a block")
+		}
+		switch s.skipBlock(); s.code {
+		case blockIdentification:
+			s.each(s.inner, s.identity)
+		case blockModule:
+			if module.end != 0 {
+				s.refuse("the file holds more than one module; take one out with: llvm-modextract -n 0")
+			}
+			module = s.inner
+		case blockStringTable:
+			s.each(s.inner, func() { s.strings = view(s.blob) })
+		}
+	}
+	if module.end == 0 {
+		s.refuse("the bitcode is cut short, or holds no module")
+	}
+	return module
+}
+
+// view returns bytes that never change as a string.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func (s *skeleton) identity() {
+	switch s.code {
+	case identityProducer:
+		s.file.producer = text(s.ops)
+	case identityEpoch:
+		if epoch := s.uint(); epoch != 0 {
+			s.failUnknown("epoch", epoch)
+		}
+	}
+}
+
+// moduleEntry passes over what it does not know, which the format keeps for such things as hashes and summaries.
+func (s *skeleton) moduleEntry() {
+	if s.code >= subBlock {
+		s.moduleBlock()
+		return
+	}
+	switch m := s.file.module; s.code {
+	case moduleVersion:
+		if s.version = s.uint(); s.version != 1 && s.version != 2 {
+			s.failUnknown("version", s.version)
+		}
+	case moduleTriple:
+		m.Triple = text(s.ops)
+	case moduleLayout:
+		s.layout = text(s.ops)
+	case moduleSourceFilename:
+		m.SourceFilename = text(s.ops)
+	case moduleAsm:
+		m.Asm = strings.TrimSuffix(text(s.ops), "\n") + "\n"
+	case moduleSection:
+		s.sections = append(s.sections, text(s.ops))
+	case moduleGC:
+		s.gcs = append(s.gcs, text(s.ops))
+	case moduleComdat:
+		s.comdat()
+	case moduleVariable:
+		s.variableRecord()
+	case moduleFunction:
+		s.functionRecord()
+	case moduleAlias, moduleIFunc:
+		s.aliasRecord()
+	case moduleOldAlias:
+		s.failUnknown("kind of global", uint64(s.code))
+	}
+}
+
+func (s *skeleton) moduleBlock() {
+	switch f := s.file; s.code {
+	case blockInfo:
+		s.readBlockInfo()
+	case blockTypes:
+		s.readTypes()
+	case blockAttributeGroups:
+		s.each(s.inner, s.attributeGroup)
+	case blockAttributeLists:
+		s.each(s.inner, s.attributeList)
+	case blockConstants:
+		s.readConstants(s.blockAddress)
+	case blockMetadata:
+		f.nodes.index(&s.stream, s.moduleMetadata)
+	case blockMetadataKinds:
+		s.each(s.inner, s.moduleMetadata)
+	case blockBundleTags:
+		s.each(s.inner, func() { f.bundleTags = append(f.bundleTags, text(s.ops)) })
+	case blockSyncScopes:
+		f.scopeNames = nil
+		s.each(s.inner, func() { f.scopeNames = append(f.scopeNames, text(s.ops)) })
+	case blockFunction:
+		s.bodies = append(s.bodies, s.inner)
+	case blockSymbols:
+		if s.version == 1 {
+			s.each(s.inner, s.globalName)
+		}
+	}
+}
+
+// finish resolves what had to wait for the end of the module.
+func (s *skeleton) finish() {
+	f := s.file
+	if s.version == 0 {
+		s.failUnknown("version", 0)
+	}
+	layout, err := ir.ParseDataLayout(upgrade.Layout(s.layout, f.module.Triple))
+	s.check(err)
+	f.module.Layout, f.values, f.extents = layout, s.own, s.extents
+	s.addGlobals()
+	if len(s.bodies) != len(s.defined) {
+		s.fail("the module defines %d functions, but has %d bodies", len(s.defined), len(s.bodies))
+	}
+	f.definitions = make([]definition, len(s.bodies))
+	for i, body := range s.bodies {
+		def := &f.definitions[i]
+		def.function, def.body = s.defined[i], body
+		def.function.SetLazyBody(i, int(body.end-body.pos)+1) // a bit here is about a byte of text
+		s.scanHead(def)
+	}
+	for fn := range f.addresses {
+		if fn.IsDeclaration() {
+			s.fail("a blockaddress names a function that has no body")
+		}
+	}
+	s.attachModuleMetadata()
+}
+
+// scanHead reads what comes before a function's instructions, for the blockaddress constants among it.
+func (s *skeleton) scanHead(def *definition) {
+	for s.scope = def.body; s.next() && (s.code == funcDeclareBlocks || s.code >= subBlock); {
+		switch s.code {
+		case blockMetadata:
+			def.metadata = s.inner
+		case blockConstants:
+			s.each(s.inner, func() {
+				if s.code == constBlockAddress {
+					s.blockAddress()
+				}
+			})
+		}
+	}
+	def.head = slices.Clip(s.abbreviations)
+}
+
+// blockAddress returns the constant that the record names, which it makes when it is first met.
+func (s *skeleton) blockAddress() *ir.Constant {
+	f := s.file
+	fn, block := s.blockAddressOperands(s.own)
+	if f.addresses == nil {
+		f.addresses = map[*ir.Function]map[uint64]*ir.Constant{}
+	}
+	if f.addresses[fn] == nil {
+		f.addresses[fn] = map[uint64]*ir.Constant{}
+	}
+	if f.addresses[fn][block] == nil {
+		f.addresses[fn][block] = fn.NewBlockAddress()
+	}
+	return f.addresses[fn][block]
+}
+
+func (s *stream) blockAddressOperands(globals []*ir.Value) (fn *ir.Function, block uint64) {
+	s.typ()
+	v := pick(s, globals, s.uint(), "function")
+	if v == nil || v.AsFunction() == nil {
+		s.fail("a blockaddress names something that is not a function")
+	}
+	return v.AsFunction(), s.uint()
+}
