@@ -25,9 +25,10 @@ import (
 // Vectors describes a target's vector registers. The zero value has none.
 //
 // On a legal type the selector must take load, store, phi, freeze, bitcast to another vector, select
-// on one condition, shufflevector, and at a constant index extractelement and, in MinBits, insertelement. The
-// low 2 to 8 bytes of a register appear as a shorter vector, which a shufflevector makes or widens,
-// as the operand or result of a conversion. Those of 4 or 8 bytes are loaded and stored too.
+// on one condition and shufflevector. It must take extractelement at a constant index in the first
+// MinBits, and insertelement into MinBits; Selects says whether that is one instruction. The low 2 to 8
+// bytes of a register appear as a shorter vector, which a shufflevector makes or widens, as the operand
+// or result of a conversion. Those of 4 or 8 bytes are loaded and stored too.
 type Vectors struct {
 	// MinBits and MaxBits are the sizes of the registers, which hold every integer and float of 8 to
 	// 64 bits. MaxBits is MinBits or twice that. The selector must take add, sub, and, or, xor and

@@ -21,6 +21,8 @@ const (
 	saturateUnsigned       // x, clamped to its unsigned range
 	differenceIdiom        // |x - y| of unsigned lanes, extended
 	dotPairsIdiom          // the products of the even lanes of x and y, plus those of the odd
+	signedProduct          // the product of two extensions from at most 16 bits
+	unsignedProduct        // the same, unsigned
 	summedBytes            // |x - y| of bytes, of which only the sum matters
 	summedProducts         // the product of two extensions, of which only the sum matters
 )
@@ -34,7 +36,9 @@ func (l *Legalizer) findIdioms() {
 		if inst.Opcode() == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd {
 			l.findSummands(inst)
 		} else if t := inst.Type(); l.isPacked(t) && l.facts(&inst.Value).idiom == noIdiom {
-			if kind, x, y := l.matchIdiom(inst); kind != noIdiom {
+			if inst.Opcode() == ir.OpMul {
+				l.markWideProduct(inst)
+			} else if kind, x, y := l.matchIdiom(inst); kind != noIdiom {
 				l.markIdiom(&inst.Value, kind, x, y)
 			}
 		}
@@ -308,24 +312,39 @@ func (l *Legalizer) markSummand(term *ir.Value) {
 	if x != nil && widthOf(x) == 8 && l.sumsBytes() {
 		l.markIdiom(term, summedBytes, x, y)
 	}
-	fitsShort := func(v *ir.Value) bool {
-		return l.extendedFrom(v, 16, true) != nil || l.extendedFrom(v, 8, false) != nil
-	}
-	if x, y = made(term, byOpcode(ir.OpMul)); x != nil && widthOf(x) == 32 && fitsShort(x) && fitsShort(y) &&
-		l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
-		l.markIdiom(term, summedProducts, nil, nil)
-		for _, factor := range [...]*ir.Value{x, y} {
-			if short := l.extendedFrom(factor, 16, true); short != nil {
-				l.facts(term).addFactor(short, true)
-			} else {
-				l.facts(term).addFactor(l.extendedFrom(factor, 8, false), false)
-			}
-		}
+	if x, y = made(term, byOpcode(ir.OpMul)); l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+		l.markShortProduct(term, summedProducts, x, y)
 	}
 }
 
-func (f *laneFacts) addFactor(v *ir.Value, signed bool) {
-	f.x, f.y, f.xSigned, f.ySigned = f.y, v, f.ySigned, signed
+// markShortProduct marks a product of 32-bit lanes whose factors fit signed 16-bit ones, and reports whether they do.
+func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom, a, b *ir.Value) bool {
+	short := func(factor *ir.Value) (v *ir.Value, signed bool) {
+		if v = l.extendedFrom(factor, 16, true); v != nil {
+			return v, true
+		}
+		return l.extendedFrom(factor, 8, false), false
+	}
+	x, xSigned := short(a)
+	y, ySigned := short(b)
+	if x == nil || y == nil || widthOf(product) != 32 {
+		return false
+	}
+	l.markIdiom(product, kind, x, y)
+	f := l.facts(product)
+	f.xSigned, f.ySigned = xSigned, ySigned
+	return true
+}
+
+// markWideProduct marks a product that is best made from the low and high halves of 16-bit ones.
+func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
+	if widthOf(&mul.Value) != 32 || l.has(byOpcode(ir.OpMul), ir.I32) || !l.hasHighProducts(16) ||
+		l.markShortProduct(&mul.Value, signedProduct, mul.Operand(0), mul.Operand(1)) {
+		return
+	}
+	if x, y := l.extendedFrom(mul.Operand(0), 16, false), l.extendedFrom(mul.Operand(1), 16, false); x != nil && y != nil {
+		l.markIdiom(&mul.Value, unsignedProduct, x, y)
+	}
 }
 
 // applyIdiom returns what replaces the root of an idiom, or nil if inst is none.
@@ -347,6 +366,8 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 		return l.b.ZExt(l.or(l.intrinsic(ir.IntrinsicUSubSat, x.Type(), x, y), l.intrinsic(ir.IntrinsicUSubSat, x.Type(), y, x)), t)
 	case dotPairsIdiom:
 		return l.eachPair(t, x, y, l.dotPairs)
+	case signedProduct, unsignedProduct:
+		return l.wideProducts(l.resizeLanes(x, 16, f.xSigned), l.resizeLanes(y, 16, f.ySigned), f.idiom == signedProduct)
 	case summedBytes:
 		return l.withSum(inst, l.byteSums(l.lanesIn(x), l.lanesIn(y)))
 	case summedProducts:
@@ -360,6 +381,18 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 	}
 	direct := [...]Internal{lesserIdiom: Lesser, greaterIdiom: Greater, averageIdiom: Average, umulHighIdiom: UMulHigh, smulHighIdiom: SMulHigh}
 	return l.packedPairs(direct[f.idiom], t, x, y)
+}
+
+// wideProducts interleaves the low and high halves of the products of 16-bit lanes.
+func (l *Legalizer) wideProducts(a, b laneSet, signed bool) *ir.Value {
+	t := l.registerOf(1, ir.I16)
+	a, b = l.regroup(a, t), l.regroup(b, t)
+	halves := [2]laneSet{wholeRegisters(l.copyOf(a.regs), a.n), wholeRegisters(l.copyOf(a.regs), a.n)}
+	for r, x := range a.regs {
+		halves[0].regs[r], halves[1].regs[r] = l.mul(x, b.regs[r]), l.highProducts(x, b.regs[r], signed)
+	}
+	pairs := l.pick(t, 2*a.n, func(i int) laneRef { return halves[i%2].ref(i / 2) })
+	return l.vectorOf(wholeRegisters(l.mapLanes(pairs, func(reg *ir.Value) *ir.Value { return l.as(reg, 32) }).regs, a.n))
 }
 
 func (l *Legalizer) dotPairs(x, y *ir.Value) *ir.Value {

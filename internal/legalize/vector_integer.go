@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/lathe-ir/lathe/ir"
@@ -23,6 +24,8 @@ func (l *Legalizer) intVector(inst *ir.Instruction) *ir.Value {
 		})
 	case y.IsZero():
 		return l.binary(op, x, y)
+	case op == ir.OpAnd && isAllOnes(y):
+		return x
 	case op == ir.OpMul:
 		return l.multiplyVectors(inst, x, y)
 	case op == ir.OpShl || op == ir.OpLShr || op == ir.OpAShr:
@@ -102,84 +105,101 @@ func (l *Legalizer) hasHighProducts(width int) bool {
 	return width < 32 && l.hasInternal(UMulHigh, ir.I16) && l.hasInternal(SMulHigh, ir.I16)
 }
 
-// highProducts returns the high half of the product of each lane of a register and a constant.
-func (l *Legalizer) highProducts(x *ir.Value, multiplier uint64, signed bool) *ir.Value {
-	t, width := x.Type(), widthOf(x)
-	factor := int64(multiplier)
-	if signed {
-		factor = signedBits(multiplier, width)
-	}
-	y := l.constant(x, factor)
-	switch {
+// highProducts returns the high half of the product of each lane of two registers.
+func (l *Legalizer) highProducts(x, y *ir.Value, signed bool) *ir.Value {
+	switch t, width := x.Type(), widthOf(x); {
 	case width == 8:
-		pairs := l.as(x, 16)
-		even := l.mul(l.shiftRight(l.shl(pairs, 8), 8, signed), l.constant(pairs, factor))
-		odd := l.mul(l.shiftRight(pairs, 8, signed), l.constant(pairs, factor))
+		a, b := l.as(x, 16), l.as(y, 16)
+		even := l.mul(l.shiftRight(l.shl(a, 8), 8, signed), l.shiftRight(l.shl(b, 8), 8, signed))
+		odd := l.mul(l.shiftRight(a, 8, signed), l.shiftRight(b, 8, signed))
 		return l.recast(l.or(l.lshr(even, 8), l.and(odd, l.constant(odd, 0xff00))), t)
 	case width == 16 && signed:
 		return l.packedCall(SMulHigh, t, x, y)
 	case width == 16:
 		return l.packedCall(UMulHigh, t, x, y)
-	case signed && l.converts(byInternal(SMulHalves), ir.I32, ir.I64):
+	case !signed:
+		return l.productWords(UMulHalves, x, y, 1)
+	case l.converts(byInternal(SMulHalves), ir.I32, ir.I64):
 		return l.productWords(SMulHalves, x, y, 1)
 	}
-	high := l.productWords(UMulHalves, x, y, 1)
-	if signed {
-		if high = l.sub(high, l.and(l.signOf(x), y)); factor < 0 {
-			high = l.sub(high, x)
-		}
-	}
-	return high
+	return l.sub(l.sub(l.productWords(UMulHalves, x, y, 1), l.and(l.signOf(x), y)), l.and(x, l.signOf(y)))
 }
 
-// divideVector divides by a constant that is in every lane. Any other division is done on the real
-// lanes alone, so padding cannot trap.
+// divideVector divides by constants. Any other division is done on the real lanes alone, so padding
+// cannot trap.
 func (l *Legalizer) divideVector(inst *ir.Instruction) *ir.Value {
 	d, t := divisionOf(inst), inst.Type()
-	size, ok := splatBits(d.y)
-	if !ok || size == 0 {
+	if !d.y.IsConstant() {
 		return nil
 	}
 	width := widthOf(d.x)
-	divisor := signedBits(size, width)
-	if d.signed {
-		size = magnitude(divisor)
+	if c, ok := splatBits(d.y); ok && d.signed && bits.OnesCount64(magnitude(signedBits(c, width))) == 1 {
+		return l.divideByPowerOfTwo(inst, d, bits.TrailingZeros64(c), signedBits(c, width) < 0)
+	} else if ok && !d.signed && bits.OnesCount64(c) == 1 {
+		return l.divideByPowerOfTwo(inst, d, bits.TrailingZeros64(c), false)
 	}
-	negative, zeros := d.signed && divisor < 0, int(l.factsOf(d.x).zeros)
-	var quotient *ir.Value
-	switch {
-	case bits.OnesCount64(size) == 1:
-		return l.divideByPowerOfTwo(inst, d, bits.TrailingZeros64(size), negative)
-	case !d.signed && divisor < 0:
-		quotient = l.b.ZExt(l.b.ICmp(ir.IntUGE, d.x, d.y), t)
-	case !l.hasHighProducts(width):
+	if !l.hasHighProducts(width) {
 		return nil
-	case d.signed:
-		m := signedMagic(divisor, width)
-		quotient = l.vectorOf(l.mapLanes(l.lanesIn(d.x), func(x *ir.Value) *ir.Value {
-			q := l.highProducts(x, m.multiplier, true)
-			if m.add {
-				q = l.add(q, x)
-			}
-			if negative {
-				return l.sub(l.signOf(x), l.ashr(q, m.post))
-			}
-			return l.sub(l.ashr(q, m.post), l.signOf(x))
-		}))
-	default:
-		m := unsignedMagic(size, width, zeros)
-		quotient = l.vectorOf(l.mapLanes(l.lanesIn(d.x), func(x *ir.Value) *ir.Value {
-			q := l.highProducts(l.lshr(x, m.pre), m.multiplier, false)
-			if m.add {
-				q = l.add(l.lshr(l.sub(x, q), 1), q)
-			}
-			return l.lshr(q, m.post)
-		}))
 	}
+	zeros := int(l.factsOf(d.x).zeros)
+	quotient := l.eachPair(t, d.x, d.y, func(x, y *ir.Value) *ir.Value { return l.quotients(x, y, d.signed, zeros) })
 	if d.remainder {
 		return l.sub(d.x, l.mul(quotient, d.y))
 	}
 	return quotient
+}
+
+// laneMagic is the magic for any divisor but 0 and 1, powers of two included.
+func laneMagic(size uint64, width, knownZeros int, signed bool) magic {
+	switch log := bits.TrailingZeros64(size); {
+	case size>>log != 1 && signed:
+		return signedMagic(int64(size), width)
+	case size>>log != 1:
+		return unsignedMagic(size, width, knownZeros)
+	case signed:
+		return magic{multiplier: 1<<(width-1) + 1, post: log - 1, add: true}
+	default:
+		return magic{multiplier: 1 << (width - log)}
+	}
+}
+
+// quotients divides a register by a constant. Where a step of one lane's magic does not apply to
+// another, a mask leaves it out.
+func (l *Legalizer) quotients(x, y *ir.Value, signed bool, knownZeros int) *ir.Value {
+	t, width := x.Type(), widthOf(x)
+	var magics [maxLanes]magic
+	var isOne, isNegative [maxLanes]bool
+	for i := range t.Len() {
+		size := laneBits(y, i)
+		if isNegative[i] = signed && signedBits(size, width) < 0; isNegative[i] {
+			size = magnitude(signedBits(size, width))
+		}
+		if isOne[i] = size <= 1; !isOne[i] {
+			magics[i] = laneMagic(size, width, knownZeros, signed)
+		}
+	}
+	where := func(holds func(i int) bool) *ir.Value {
+		return constantVector(t, func(i int) uint64 {
+			if holds(i) {
+				return math.MaxUint64
+			}
+			return 0
+		})
+	}
+	adds, post := where(func(i int) bool { return magics[i].add }), constantVector(t, func(i int) uint64 { return uint64(magics[i].post) })
+	q := l.binary(ir.OpLShr, x, constantVector(t, func(i int) uint64 { return uint64(magics[i].pre) }))
+	q = l.highProducts(q, constantVector(t, func(i int) uint64 { return magics[i].multiplier }), signed)
+	ones := where(func(i int) bool { return isOne[i] })
+	if signed {
+		q = l.sub(l.binary(ir.OpAShr, l.add(q, l.and(x, adds)), post), l.and(l.signOf(x), l.not(ones)))
+	} else {
+		q = l.binary(ir.OpLShr, l.add(q, l.and(l.lshr(l.sub(x, q), 1), adds)), post)
+	}
+	q = l.or(q, l.and(x, ones))
+	if negative := where(func(i int) bool { return isNegative[i] }); !isAllOnes(negative) {
+		return l.negateIf(q, negative)
+	}
+	return l.neg(q)
 }
 
 func shiftOfAll(op ir.Opcode) Internal {
@@ -219,9 +239,16 @@ func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 		return l.sub(l.xor(l.b.LShr(x, counts), sign), sign)
 	case op == ir.OpShl && counts.IsConstant() && width < wordBits:
 		return l.mul(x, constantVector(t, func(i int) uint64 { return 1 << laneBits(counts, i) }))
-	case width == 16 && l.has(byOpcode(op), ir.I32):
+	case width <= 16 && l.has(byOpcode(op), ir.I32) && (width == 16 || t.Len()*32 <= l.target.Vectors.MaxBits):
 		wide := withWidth(t, 32)
 		return l.b.Trunc(l.b.Binary(op, l.resize(x, wide, op == ir.OpAShr), l.b.ZExt(counts, wide)), t)
+	case width == 8 && counts.IsConstant():
+		wide := withWidth(t, 16)
+		factors := constantVector(wide, func(i int) uint64 { return 1 << 8 >> laneBits(counts, i) })
+		return l.b.Trunc(l.lshr(l.mul(l.resize(x, wide, op == ir.OpAShr), factors), 8), t)
+	case width == 16 && counts.IsConstant() && op == ir.OpLShr && l.hasHighProducts(width):
+		shifted := l.packedPairs(UMulHigh, t, x, constantVector(t, func(i int) uint64 { return 1 << 16 >> laneBits(counts, i) }))
+		return l.b.Select(l.lanesWithBits(counts, width-1), shifted, x)
 	case width >= 32:
 		return l.eachPair(t, x, counts, func(x, counts *ir.Value) *ir.Value { return l.shiftByEachCount(op, x, counts) })
 	}
@@ -229,7 +256,7 @@ func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 	for step := width / 2; step > 0; step /= 2 {
 		var moves *ir.Value
 		if counts.IsConstant() {
-			moves = ir.ConstAggregate(withWidth(t, 1), l.lanesWithBit(counts, step)...)
+			moves = l.lanesWithBits(counts, step)
 		} else {
 			moves = l.compareWith(ir.IntSLT, l.shl(counts, width-bits.Len(uint(step))), 0)
 		}
@@ -238,12 +265,13 @@ func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 	return x
 }
 
-func (l *Legalizer) lanesWithBit(constant *ir.Value, bit int) []*ir.Value {
+// lanesWithBits returns the mask of the lanes of a constant that have any of those bits.
+func (l *Legalizer) lanesWithBits(constant *ir.Value, set int) *ir.Value {
 	lanes := make([]*ir.Value, constant.Type().Len())
 	for i := range lanes {
-		lanes[i] = l.boolean(laneBits(constant, i)&uint64(bit) != 0)
+		lanes[i] = l.boolean(laneBits(constant, i)&uint64(set) != 0)
 	}
-	return lanes
+	return ir.ConstAggregate(withWidth(constant.Type(), 1), lanes...)
 }
 
 // shiftByEachCount shifts a whole register once for each different count, and keeps the right lanes.

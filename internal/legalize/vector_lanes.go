@@ -52,6 +52,9 @@ func (l *Legalizer) registerLane(reg *ir.Value, lane int) *ir.Value {
 			v = inst.Operand(0)
 		}
 	}
+	if per := l.registerOf(1, reg.Type().Elem()).Len(); lane >= per { // the lanes of the upper half share its extraction
+		reg, lane = l.half(reg, 1), lane-per
+	}
 	return l.settle(l.b.ExtractElement(reg, l.index(lane)))
 }
 
@@ -97,7 +100,7 @@ func (l *Legalizer) extractElement(inst *ir.Instruction) *ir.Value {
 	t := v.Type()
 	i, known := constantIndex(index, t)
 	switch {
-	case known && l.isRegister(t) && index.Type().Bits() >= 32 && l.isLegal(index.Type()) && !v.IsConstant():
+	case known && l.isRegister(t) && i*t.Elem().Bits() < l.target.Vectors.MinBits && index.Type() == ir.I64 && !v.IsConstant():
 		return &inst.Value
 	case known:
 		return l.lane(v, i)
@@ -106,8 +109,10 @@ func (l *Legalizer) extractElement(inst *ir.Instruction) *ir.Value {
 	case l.formOf(t) == packed:
 		// An index that is out of range gives poison, but must not fault.
 		slot := l.slot(ir.ArrayType(ceilPowerOfTwo(len(l.pieceTypes(t))), l.registerFor(t)))
+		align := l.target.Vectors.MinBits / 8
+		slot.AsInstruction().SetAlign(align)
 		for r, reg := range l.split(v) {
-			l.b.Store(reg, l.b.PtrAdd(slot, int64(r*reg.Type().Bits()/8)))
+			l.b.AlignedStore(reg, l.b.PtrAdd(slot, int64(r*reg.Type().Bits()/8)), align)
 		}
 		at := l.and(l.zext(index, ir.I64), l.index(ceilPowerOfTwo(t.Len())-1))
 		return l.b.Load(t.Elem(), l.b.GEP(t.Elem(), slot, at))

@@ -254,10 +254,16 @@ func (s shuffler) shift(m byteMask, size int) (move, bool) {
 	return move{}, false
 }
 
-func (s shuffler) rotation(m byteMask, size int) (move, bool) {
+// alignment matches palignr, whether or not the features have it.
+func (s shuffler) alignment(m byteMask) (move, bool) {
 	by := -m.distance() & (halfBytes - 1)
 	inputs, ok := m.fits(func(i int) source { return sourceAt(1-(i+by)/halfBytes, (i+by)%halfBytes) })
-	return move{s.packed.palignr, inputs, by}, ok && s.offers(s.packed.palignr, size) && !(s.floats() && by == 8)
+	return move{s.packed.palignr, inputs, by}, ok
+}
+
+func (s shuffler) rotation(m byteMask, size int) (move, bool) {
+	found, ok := s.alignment(m)
+	return found, ok && s.offers(found.node, size) && (!s.floats() || found.imm != 8)
 }
 
 // floatShuffle matches shufps and insertps.

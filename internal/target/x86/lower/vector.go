@@ -142,11 +142,10 @@ func laneOf(v *ir.Value, input, lane int) source {
 	return sourceAt(input, lane)
 }
 
+// extractElement selects an extraction from the first 16 bytes.
 func (s shuffler) extractElement(inst *ir.Instruction) {
 	per := halfBytes / s.elem.Bytes()
-	lane := laneIndex(inst.Operand(1))
-	v := s.granule(lane/per, vector{value: inst.Operand(0)}, vector{})
-	lane %= per
+	v, lane := vector{value: inst.Operand(0)}, laneIndex(inst.Operand(1))
 	read := func(v vector, lane int) (mir.VReg, bool) {
 		return s.Match(s.OpFor(ir.OpExtractElement), s.elem, isel.Register(s.register(v), s.elem.WithLanes(per)), isel.Immediate(int64(lane)))
 	}

@@ -70,7 +70,7 @@ func (ps *probes) integerArithmetic(s shape, random *rand.Rand) {
 	ps.add(s, s, "%%r = mul $T %%a, %s", constant(s, func(int) int64 { return random.Int64() }))
 	for _, p := range []string{"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"} {
 		ps.add(s, s.ofWidth(1), "%%r = icmp %s $T %%a, %%b", p)
-		ps.add(s, s, "%%m = icmp %s $T %%a, %s; %%r = select $M %%m, $T %%b, $T %%c", p, splat(s, []int64{0, -1, 1, 100, -1 << ((width - 1) % 96)}[random.IntN(5)]))
+		ps.add(s, s, "%%m = icmp %s $T %%a, %s; %%r = select $M %%m, $T %%b, $T %%c", p, splat(s, []int64{0, -1, 1, 100, 1 << (width - 1)}[random.IntN(5)]))
 	}
 	if width == 1 {
 		return
@@ -98,6 +98,9 @@ func (ps *probes) integerArithmetic(s shape, random *rand.Rand) {
 	for _, op := range []string{"udiv", "sdiv", "urem", "srem"} {
 		ps.add(s, s, "%%e = and $T %%b, %s; %%d = or $T %%e, %s; %%r = %s $T %%a, %%d", splat(s, -2), splat(s, 2), op)
 		ps.add(s, s, "%%r = %s $T %%a, %s", op, constant(s, func(i int) int64 { return int64(2 + i%50) }))
+		ps.add(s, s, "%%r = %s $T %%a, %s", op, constant(s, func(int) int64 {
+			return []int64{1, 2, 7, -2, -7, 14, 32, -1 << (min(width, 64) - 1)}[random.IntN(8)]
+		}))
 		for _, divisor := range []int64{1, 2, 3, 7, 14, 16, 60, -4, -7} {
 			ps.add(s, s, "%%r = %s $T %%a, %s", op, splat(s, divisor))
 		}
@@ -340,7 +343,7 @@ func TestLanesAndMasks(t *testing.T) {
 		ps.add(s, shape{2 * s.lanes, s.elem}, "%%r = call $R @llvm.vector.interleave2($T %%a, $T %%b)")
 		ps.add(s, s, "%%r = call $T @llvm.vector.splice.left($T %%a, $T %%b, i32 %d)", s.lanes/2)
 		ps.add(s, s, "%%r = call $T @llvm.vector.splice.right($T %%a, $T %%b, i32 1)")
-		if s.bits() >= 8 { // llc takes smaller lanes for bytes
+		if s.bits() >= 8 && s.elem != "bfloat" { // llc gets the others wrong
 			ps.add(s, s, "%s; %%r = call $T @llvm.experimental.vector.compress($T %%a, $M %%m, $T %%b)", mask(s))
 		}
 		ps.add(s, shape{0, "i32"}, "%s; %%r = call i32 @llvm.experimental.cttz.elts($M %%m, i1 false)", mask(s))
