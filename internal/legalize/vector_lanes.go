@@ -161,7 +161,8 @@ func (l *Legalizer) shuffleVector(inst *ir.Instruction) *ir.Value {
 	x, y, mask := inst.Operand(0), inst.Operand(1), inst.Mask()
 	t, n := inst.Type(), x.Type().Len()
 	switch form := l.formOf(t); {
-	case l.isRegister(t) && l.isRegister(x.Type()) && (t.Bits() == l.target.Vectors.MinBits || y.IsConstant()):
+	case l.isRegister(t) && l.isRegister(x.Type()) && (t.Bits() == l.target.Vectors.MinBits || y.IsConstant()) &&
+		l.widenedFrom(x) == nil:
 		return &inst.Value
 	case form == scattered || l.formOf(x.Type()) == scattered:
 		return l.shuffleLaneByLane(inst)

@@ -313,6 +313,11 @@ func sourcesOf(sources []*ir.Value, refs []laneRef) []*ir.Value {
 
 // gather returns a register of type t with those lanes. It changes refs.
 func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
+	for i, ref := range refs {
+		if small := l.widenedFrom(ref.reg); small != nil && ref.lane < small.Type().Len() {
+			refs[i].reg = small
+		}
+	}
 	mergeConstants(t, refs)
 	var storage [maxLanes]*ir.Value
 	sources := sourcesOf(storage[:0], refs)
@@ -327,6 +332,24 @@ func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
 		l.alignHalves(t, refs)
 	}
 	return l.combine(t, refs)
+}
+
+// widenedFrom returns the small register that is the defined half of reg, or nil.
+func (l *Legalizer) widenedFrom(reg *ir.Value) *ir.Value {
+	if reg == nil || reg.AsInstruction() == nil || reg.AsInstruction().Opcode() != ir.OpShuffleVector {
+		return nil
+	}
+	inst := reg.AsInstruction()
+	small, mask := inst.Operand(0), inst.Mask()
+	if !l.isRegister(small.Type()) || len(mask) != 2*small.Type().Len() {
+		return nil
+	}
+	for i, from := range mask {
+		if from >= 0 && (int(from) != i || i >= len(mask)/2) {
+			return nil
+		}
+	}
+	return small
 }
 
 // mergeConstants makes all the constant lanes come from their own places in one constant.

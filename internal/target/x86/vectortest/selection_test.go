@@ -51,7 +51,7 @@ func TestSelection(t *testing.T) {
 		{sse2, octets, shape{0, "i16"}, "%m = icmp eq $T %a, %b; %r = bitcast $M %m to i16", "pcmpeqb pmovmskb"},
 		{avx2, words, words, "%m = icmp sgt $T %a, %b; %r = call $T @llvm.masked.load(ptr %p, $M %m, $T zeroinitializer)", "vpcmpgtd vpmaskmovd"},
 		{sse4, words, words, "%x = load <4 x i8>, ptr %p; %r = sext <4 x i8> %x to $T", "pmovsxbd"},
-		{sse2, shape{3, "float"}, shape{3, "float"}, "%r = fmul $T %a, %b", "mulps"},
+		{sse2, shape{3, "float"}, shape{3, "float"}, "%r = fmul $T %a, %b", "mulps pshufd movss"},
 		{sse2, shorts, shorts, "%r = udiv $T %a, splat (i16 10)", "pmulhuw psrlw"},
 		{sse2, shorts, shorts, extended(shorts, "sext", "%p2 = mul $W %x, %y; %h = lshr $W %p2, splat (i32 16); %r = trunc $W %h to $T"), "pmulhw"},
 		{sse2, octets, octets, extended(octets, "zext", "%s = add $W %x, %y; %t = add $W %s, splat (i32 1); "+
