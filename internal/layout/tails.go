@@ -162,6 +162,10 @@ func (l *Layout) moveTails(group []tail) {
 		shared.Frequency += l.Nodes[t.node].Frequency
 		shared.Cold = shared.Cold && l.Nodes[t.node].Cold
 	}
+	// The code now stands for several places in the source, and to name one of them would mislead.
+	for i := shared.Insts.Start; i < shared.Insts.End; i++ {
+		l.f.Insts[i].Origin = 0
+	}
 	if first.Straight {
 		out := l.arcs[first.arcs.Start]
 		out.frequency = shared.Frequency

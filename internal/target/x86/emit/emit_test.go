@@ -214,6 +214,25 @@ func TestRewrites(t *testing.T) {
 				b.call()
 			},
 		},
+		"each page is probed": {
+			want: "subq $4096, %rsp; orq $0, (%rsp); subq $4096, %rsp; orq $0, (%rsp); subq $680, %rsp; " +
+				"movl %eax, -128(%rsp); addq $8872, %rsp",
+			build: func(b *builder) {
+				b.Frame.ProbeInterval = 4096
+				b.op(mir.OpSpill, b.slot(mir.LocalSlot, 9000), b.use(ax))
+			},
+		},
+		"a vector register is saved": {
+			want: "movups %xmm1, -24(%rsp); movaps %xmm0, %xmm1; movups -24(%rsp), %xmm1",
+			build: func(b *builder) {
+				b.CalleeSaved |= mir.Units(x1)
+				b.op(mir.OpCopy, b.def(x1), b.use(x0))
+			},
+		},
+		"vectors swap in place": {
+			want:  "xorps %xmm1, %xmm0; xorps %xmm0, %xmm1; xorps %xmm1, %xmm0",
+			build: func(b *builder) { b.op(mir.OpSwap, b.def(x0), b.def(x1)) },
+		},
 		"an entry is marked": {options: Options{BranchProtection: true}, want: "endbr64", build: func(*builder) {}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -230,6 +249,26 @@ func TestRewrites(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, test.want)
 			}
 		})
+	}
+}
+
+// typeList notes the types of the operands that it hears.
+type typeList []string
+
+func (*typeList) Label(mc.LabelID) {}
+
+func (l *typeList) Inst(inst *mc.Inst, _ int32) {
+	for _, operand := range inst.Operands() {
+		*l = append(*l, operand.Type().String())
+	}
+}
+
+func TestSpillsKeepTheirTypes(t *testing.T) {
+	b, heard := newBuilder(), typeList{}
+	b.typ = mc.I16.WithLanes(8)
+	b.op(mir.OpSpill, b.slot(mir.SpillSlot, 16), b.use(x0))
+	if _, err := b.emit(Options{Listener: &heard}); err != nil || strings.Join(heard, ", ") != "8 x i16, 8 x i16" {
+		t.Errorf("heard %q, with the error %v", heard, err)
 	}
 }
 
