@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -20,9 +19,6 @@ import (
 )
 
 var withOpenBLAS = flag.Bool("openblas", false, "also compare all of OpenBLAS with llvm-objdump, which is slow")
-
-// undescribed matches the instructions that the description lacks: AVX-512 and FMA4.
-var undescribed = regexp.MustCompile(`^\w+: 62 | k[a-z]+ | vfn?m(add|sub)+[sp][sd] `)
 
 func library(t testing.TB, name, pkg string) string {
 	path := filepath.Join("/usr/lib/x86_64-linux-gnu", name)
@@ -75,7 +71,7 @@ func compareWithObjdump(t *testing.T, path string, dialect mc.Dialect) {
 			t.Fatalf("the listings part ways at %q and %q", got, want)
 		} else if got == "" {
 			break
-		} else if got != want && (!strings.Contains(got, "<unknown>") || !undescribed.MatchString(want)) {
+		} else if got != want {
 			failed.add(mnemonicOf(want), "got %q, want %q", got, want)
 		}
 	}

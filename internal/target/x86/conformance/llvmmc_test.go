@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -141,6 +142,8 @@ func TestLLVMAssemblesEveryFormToOurBytes(t *testing.T) {
 				sharesText := in.Desc().Is(mc.DecodeOnly) && decodedText(want, dialect) == text(&in.Inst, dialect)
 				// xchg with the accumulator has a form of one byte, which is the parser's to choose.
 				isShorter := strings.HasPrefix(in.Name(), "XCHG") && len(want) > 0 && len(want) < len(in.code) && want[len(want)-1]&0xf8 == 0x90
+				// So has vpcmp, when it tests for equality.
+				isShorter = isShorter || strings.Contains(lines[i], " vpcmpeq") && len(want) == len(in.code)-1 && decodedText(want, dialect) == text(&in.Inst, dialect)
 				if !bytes.Equal(in.code, want) && !sharesText && !isShorter {
 					failed.add(in.Name(), "%s is % x, but llvm-mc gives % x", lines[i], in.code, want)
 				}
@@ -188,11 +191,23 @@ func confusesLLVM(code []byte, form format.Encoding) bool {
 // repeats are the words for an F2 or F3 that means nothing, which llvm-mc may drop or rename.
 var repeats = strings.NewReplacer("rep ", "", "repne ", "", "xacquire ", "", "xrelease ", "")
 
+// fussy matches the instructions that llvm-mc refuses for an EVEX.W or a length that Intel's manual ignores.
+var fussy = regexp.MustCompile(`^v(psllw|psr[al]w|palignr|(scalef|getexp|fc?maddc|fc?mulc|fpclass)sh) `)
+
+func setsIgnoredEVEXBits(code []byte) bool {
+	var in mc.Inst
+	layout, _ := decoder().Decode(code, &in)
+	form, prefix := format.Encoding(in.Desc().Encoding), code[:layout.OpcodeOffset]
+	return form.Space() == format.EVEX &&
+		(form.Has(format.IgnoresW) && prefix[len(prefix)-2]&0x80 != 0 || form.Has(format.IgnoresLength) && prefix[len(prefix)-1]&0x60 != 0)
+}
+
 func TestNearbyBytesAreNeverMisdecoded(t *testing.T) {
 	codes := mutants(t)
 	failed := newFailures(t)
 	for i, want := range llvmDisassemble(t, codes, isa.ATT) {
-		if got := decodedText(codes[i], isa.ATT); repeats.Replace(got) != repeats.Replace(want) {
+		got := decodedText(codes[i], isa.ATT)
+		if excused := want == "" && fussy.MatchString(got) && setsIgnoredEVEXBits(codes[i]); !excused && repeats.Replace(got) != repeats.Replace(want) {
 			failed.add(strings.Fields(got)[0], "% x is %q, but llvm-mc says %q", codes[i], got, want)
 		}
 	}

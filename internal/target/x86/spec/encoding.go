@@ -58,6 +58,8 @@ func (l *layout) readOpcode() {
 
 func (l *layout) readFlags() {
 	legacy := l.Space == format.Legacy
+	// The lanes of a result that is itself a mask are zeroed without EVEX.z.
+	givesMask := l.Desc.NumDefs > 0 && l.Operands[0].Type.Kind() == mc.KindPredicate
 	for _, f := range [...]struct {
 		flag format.Encoding
 		set  bool
@@ -72,7 +74,7 @@ func (l *layout) readFlags() {
 		{format.UsesVVVV, l.Bool("hasVVVV")},
 		{format.UsesIs4, l.hasIs4()},
 		{format.Masked, l.Desc.Predicate >= 0},
-		{format.Zeroing, l.Desc.Is(mc.ZeroMasked)},
+		{format.Zeroing, l.Desc.Is(mc.ZeroMasked) && !givesMask},
 		{format.EVEXB, l.Bool("hasEVEX_B")},
 		{format.ExplicitVEX, l.Bool("hasExplicitVEX")},
 		{format.Fallback, l.Bool("isFallback")},

@@ -17,3 +17,8 @@ include "Pseudos.td"
 include "SelectInteger.td"
 include "SelectFloat.td"
 include "SelectIntrinsics.td"
+
+// What is never selected comes last, so that the compiler's descriptors lie together.
+include "Backported.td"
+include "AMD.td"
+include "AVX512.td"

@@ -21,8 +21,8 @@ defm MIN  : BothPrecisions<0x5D, 2, OpMinMax, lesser, false, "min">;
 defm MAX  : BothPrecisions<0x5F, 2, OpMinMax, greater, false, "max">;
 defm SQRT : BothPrecisions<0x51, 1, OpSqrt, fsqrt>;
 
-defm RSQRTPS : Unary<0x52, SSE1Float, OpSqrt, f32, [], ["sse.rsqrt.ps", "avx.rsqrt.ps.256"]>, TB;
-defm RCPPS   : Unary<0x53, SSE1Float, OpDiv, f32, [], ["sse.rcp.ps", "avx.rcp.ps.256"]>, TB;
+defm RSQRTPS : Unary<0x52, SSE1Float, OpArithmetic, f32, [], ["sse.rsqrt.ps", "avx.rsqrt.ps.256"]>, TB;
+defm RCPPS   : Unary<0x53, SSE1Float, OpArithmetic, f32, [], ["sse.rcp.ps", "avx.rcp.ps.256"]>, TB;
 
 multiclass AcrossLanes<bits<8> opcode, Operation op> {
   defvar stem = !tolower(NAME);
