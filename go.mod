@@ -8,6 +8,8 @@ require (
 	github.com/urfave/cli/v3 v3.14.0
 )
 
+require github.com/ebitengine/purego v0.11.3
+
 require (
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0

@@ -23,6 +23,7 @@ const (
 func subcommands() []*cli.Command {
 	return []*cli.Command{
 		buildCommand(),
+		runCommand(),
 		optCommand(),
 		mcCommand(),
 		tblgenCommand(),

@@ -10,6 +10,9 @@ type Policy struct {
 	Static bool
 	// Executable says that the code is not for a shared library.
 	Executable bool
+	// Whole says that the module is a link unit by itself: its own definitions cannot be replaced, and all
+	// else is in some library, whatever the IR promises.
+	Whole bool
 	// runtimeThroughGOT says that calls of the run-time library avoid the PLT.
 	runtimeThroughGOT bool
 }
@@ -39,7 +42,14 @@ type Access struct {
 // Access returns how code reaches g. Nil stands for a function of the run-time library.
 func (p Policy) Access(g *ir.Global) Access {
 	if g == nil {
-		return Access{CallThroughGOT: p.runtimeThroughGOT}
+		return Access{CallThroughGOT: p.runtimeThroughGOT || p.Whole}
+	}
+	if p.Whole {
+		a := Access{Local: Defines(g), CallThroughGOT: !Defines(g)}
+		if g.IsThreadLocal() {
+			a.TLS = p.tlsModel(a.Local)
+		}
+		return a
 	}
 	a := Access{Local: g.IsDSOLocal()}
 	if a.Local && g.IsDeclaration() && g.Metadata("absolute_symbol") != nil {
@@ -69,7 +79,7 @@ func (p Policy) tlsModel(local bool) ir.TLSModel {
 // NeedsLocalAlias reports whether code must reach g by a local name. A linker that makes a shared
 // library refuses direct references to an exported symbol, whatever the IR promises.
 func (p Policy) NeedsLocalAlias(g *ir.Global) bool {
-	return !p.Executable && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
+	return !p.Executable && !p.Whole && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
 		Defines(g) && g.Kind() != ir.KindIFunc && !g.IsThreadLocal() &&
 		(g.Comdat == nil || g.Comdat.Kind == ir.ComdatNoDeduplicate)
 }

@@ -37,14 +37,17 @@ type compilation struct {
 	// hasDebugInfo asks for call-frame information everywhere, so that a debugger can walk the stack.
 	hasDebugInfo bool
 	functions    []object.Function
+	// local is set if the code is to run on this machine.
+	local *Local
 }
 
 // idleWorkers keeps workers' memory from one compile to the next.
 var idleWorkers sync.Pool
 
-// Compile writes the code for m to w.
+// Compile writes the code for m to w, or leaves it there if w is a *Local.
 func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) error {
 	c := &compilation{Options: options}
+	c.local, _ = w.(*Local)
 	if err := s.Stage("prepare", func() error { return c.prepare(m) }); err != nil {
 		return err
 	}
@@ -67,6 +70,10 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 	if err != nil {
 		return err
 	}
+	if c.local != nil {
+		c.local.Module, c.local.File = m, file
+		return s.Stage("resolve", file.Resolve)
+	}
 	write := elf.Write
 	if c.Text {
 		write = gas.Write
@@ -83,6 +90,9 @@ const (
 
 func (c *compilation) prepare(m *ir.Module) error {
 	c.policy, c.branchProtection = linkage.NewPolicy(m, c.Static), linkage.FlagSet(m, branchProtectionFlag)
+	if c.local != nil {
+		c.policy = linkage.Policy{Whole: true, Executable: c.local.Executable}
+	}
 	if c.Text {
 		c.names = merge.Names(m, c.policy)
 	}

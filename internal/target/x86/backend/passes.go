@@ -69,6 +69,9 @@ func (w *worker) configure() error {
 	key := requests{user: w.Processor}
 	key.own.CPU, _ = attributes.Lookup("target-cpu")
 	key.own.Features, _ = attributes.Lookup("target-features")
+	if w.local != nil && key.own.CPU == "" && key.user.CPU == "" {
+		key.user.CPU = subtarget.Native
+	}
 	if w.processor = w.processors[key]; w.processor == nil {
 		features, err := subtarget.Resolve(&isa.Set, key.own, key.user)
 		if err != nil {
@@ -82,6 +85,11 @@ func (w *worker) configure() error {
 		key.own = subtarget.Request{CPU: strings.Clone(key.own.CPU), Features: strings.Clone(key.own.Features)}
 		w.processor = &processor{features, w.lowerer.LegalTarget(features, Layout())}
 		w.processors[key] = w.processor
+	}
+	if w.local != nil {
+		if err := checkRunnable(w.Function, w.processor.features); err != nil {
+			return err
+		}
 	}
 	return checkFunction(w.Function)
 }
