@@ -91,29 +91,22 @@ func (a *Allocator) nextUse(v *value) position {
 	return a.refs[v.next].at
 }
 
-// survives reports whether a value that is live before this instruction is live after it.
+// survives reports whether a value is live after the scan's position.
 func (a *Allocator) survives(v *value) bool {
-	if !v.global {
-		return v.last != 0 && a.refs[v.last].at > a.at
+	r := a.currentRange(v)
+	return r.start <= a.at && a.at < r.end
+}
+
+// currentRange returns the value's last range that starts at or before the scan's position, or else its first.
+func (a *Allocator) currentRange(v *value) *liveRange {
+	for v.current+1 < v.ranges.End && a.ranges[v.current+1].start <= a.at {
+		v.current++
 	}
-	return a.liveAt(v, a.at)
+	return &a.ranges[v.current]
 }
 
 // home returns the unit that the plan gives to a value here, or noUnit.
-func (a *Allocator) home(v *value) mir.Unit {
-	w := &a.webs[v.web]
-	for ; w.homes.Start < w.homes.End; w.homes.Start++ {
-		if h := &a.loopHomes[w.homes.Start]; a.at < h.start {
-			break
-		} else if a.at < h.end {
-			return h.unit
-		}
-	}
-	if a.shunned.Has(w.home) {
-		return noUnit
-	}
-	return w.home
-}
+func (a *Allocator) home(v *value) mir.Unit { return a.currentRange(v).home }
 
 // paid returns the units that cost nothing more to write here.
 func (a *Allocator) paid() mir.UnitSet { return (^a.unpaid | a.f.Written) &^ a.shunned }
@@ -149,26 +142,27 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 	if free &= allowed; free == 0 {
 		return a.victim(allowed)
 	}
-	var taken, wanted mir.UnitSet
+	taken := a.points[a.at].claimed
+	var needed, wanted mir.UnitSet
 	if v.origin < floating {
 		end := min(a.ranges[w.last].end, a.block.end, a.at+lookAhead)
 		if v.global {
-			end = min(end, a.rangeAt(v, a.at).end)
+			end = min(end, a.currentRange(v).end)
 		}
-		taken = a.points[a.at].claimed
 		for at := a.at + 1; at < end; at++ {
 			p := &a.points[at]
-			taken, wanted = taken|p.claimed|p.damaged, wanted|p.wanted
+			taken, needed, wanted = taken|p.claimed|p.damaged, needed|p.needed, wanted|p.wanted
 		}
 	}
 	free = prefer(free, a.paid())
 	free = prefer(free, ^taken)
+	free = prefer(free, ^needed|only(w.hint))
 	if w.planned {
 		free = prefer(free, only(w.latest))
 	}
 	free = prefer(free, only(w.hint))
 	free = prefer(free, ^wanted)
-	free = prefer(free, near)
+	free = prefer(free, near&^a.filled)
 	return a.classes[v.class].first(prefer(free, ^a.filled))
 }
 
@@ -229,11 +223,9 @@ func (a *Allocator) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 	if home := a.home(v); free.Has(home) {
 		return home
 	}
-	if a.nextUse(v) >= a.block.end && !a.block.frameless {
-		// It would be in another's way before it is of use.
-		if free &^= a.points[a.block.end-1].claimed; free == 0 || !v.dirty && a.home(v) == noUnit {
-			return noUnit
-		}
+	// A value that is also in memory is not worth a move, unless it has a register's work to do.
+	if !v.dirty && !a.block.frameless && (a.points[a.at].clobbers != 0 || a.nextUse(v) >= a.block.end && a.home(v) == noUnit) {
+		return noUnit
 	}
 	return a.choose(reg, free, free, 0)
 }

@@ -63,10 +63,11 @@ func (a *Allocator) enter(index int32) {
 			a.restore(b.in)
 		}
 		for unit := range mir.Each(a.held) {
-			if v := &a.values[a.holder[unit]]; !a.liveAt(v, b.entry) {
+			if v := &a.values[a.holder[unit]]; !a.survives(v) {
 				a.release(v)
 			}
 		}
+		b.entryUnits = a.filled
 		if a.blocks[preds[0].from].frameless && !b.frameless {
 			a.goHome(a.held)
 		}
@@ -93,7 +94,7 @@ func (a *Allocator) enter(index int32) {
 			a.webs[v.web].latest = v.unit
 		}
 	}
-	b.in = a.save()
+	b.in, b.entryUnits = a.save(), a.filled
 	for _, p := range preds {
 		if p.from < index {
 			a.restore(a.blocks[p.from].out)
@@ -110,7 +111,7 @@ func (a *Allocator) leave(index int32) {
 	edge, _ := a.graph.SuccEdges(b.id)
 	for i, succ := range a.f.Succs(b.id) {
 		if to := forest.Index(succ.To); to <= index {
-			weight := a.graph.EdgeFrequency(edge) + sizeWeight
+			weight := a.edgeWeight(edge, &a.blocks[to])
 			a.connect(pred{index, mir.EdgeID(a.f.Blocks[b.id].Succs.Start) + mir.EdgeID(i), weight}, &a.blocks[to])
 		}
 		edge++
@@ -143,7 +144,7 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg) (total float32)
 		}
 		for unit := range mir.Each(a.held) {
 			reg := a.holder[unit]
-			if v := &a.values[reg]; v.vote != 0 || a.liveAt(v, a.at) {
+			if v := &a.values[reg]; v.vote != 0 || a.survives(v) {
 				vote := a.voteOn(reg)
 				vote.dirty = vote.dirty || v.dirty
 				vote.count(v, p.weight, a.home(v))
@@ -172,6 +173,7 @@ func (vote *vote) count(from *value, weight float32, home mir.Unit) {
 
 // The share of the edges' weight that must bring a value in a register for it to stay in one.
 const (
+	imminentShare = 0.25 // if the block uses it before any call
 	housedShare   = 0.5
 	homelessShare = 0.85
 )
@@ -188,7 +190,7 @@ func (a *Allocator) enterJoin(total float32) {
 			share = housedShare
 		}
 		if next := a.nextUse(v); next < a.block.end && !a.refs[v.next].argument && a.points[next-1].calls == a.points[a.at].calls {
-			share = housedShare / 2
+			share = imminentShare
 		}
 		switch {
 		case vote.weight < share*total && !a.block.frameless:

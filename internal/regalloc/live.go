@@ -18,15 +18,19 @@ type lifetimes struct {
 	pending []int32
 }
 
-// liveRange is the positions from start up to end. It crosses no loop's boundary unless it is idle.
+// liveRange is the positions from start up to end. It crosses no loop's boundary unless it is idle,
+// and its blocks are all frameless or none is.
 type liveRange struct {
 	start, end position
 	value      mir.VReg
 	next       int32 // in its web
 	// benefit is the weight of the loads and stores that a register saves here.
 	benefit float32
+	// loop is the innermost one around it, which for an idle range is the parent of the loop that it is.
+	loop graph.LoopID
+	home mir.Unit
 	// idle says that the range is a whole loop that does not mention the value.
-	idle bool
+	idle, frameless bool
 }
 
 // repeatShare is the part of a load that a block's later uses cost: often they find the value at hand.
@@ -34,7 +38,7 @@ const repeatShare = 0.5
 
 // findLifetimes gives each value its ranges.
 func (a *Allocator) findLifetimes() {
-	a.ranges = append(a.ranges[:0], liveRange{})
+	a.ranges = append(a.ranges[:0], liveRange{home: noUnit})
 	a.liveIn = graph.Filled(a.liveIn, len(a.blocks)/64+1, 0)
 	a.liveOut = graph.Filled(a.liveOut, len(a.blocks), 0)
 	for i := range a.values {
@@ -46,15 +50,16 @@ func (a *Allocator) findLifetimes() {
 		if v.global {
 			a.traceRanges(reg, a.markLive(reg))
 		} else {
-			r := liveRange{start: v.def, end: v.def + 1, value: reg}
+			b := a.blockAt(v.def)
+			r := liveRange{start: v.def, end: v.def + 1, value: reg, loop: b.loop, home: noUnit, frameless: b.frameless}
 			if v.last != 0 {
 				r.end = a.refs[v.last].at
-				r.benefit = a.blockAt(v.def).weight * (2 + repeatShare*float32(min(v.last-v.next, 1)))
+				r.benefit = b.weight * (2 + repeatShare*float32(min(v.last-v.next, 1)))
 			}
 			a.ranges = append(a.ranges, r)
 		}
 		last := int32(len(a.ranges)) - 1
-		v.ranges = mir.Span{Start: first, End: last + 1}
+		v.ranges, v.current = mir.Span{Start: first, End: last + 1}, first
 		w := &a.webs[i]
 		w.first, w.last, w.planned = first, last, v.global || w.planned && v.last != 0
 		w.bytes = storedBytes(a.f.VRegs[i].Type)
@@ -112,14 +117,14 @@ func (a *Allocator) traceRanges(reg mir.VReg, lastBlock int32) {
 				continue
 			}
 			start := max(b.entry, v.def)
-			if start != open.end || b.loop != openLoop {
+			if start != open.end || b.loop != openLoop || b.frameless != open.frameless {
 				if open.end != 0 {
 					open.next = int32(len(a.ranges)) + 1
 					a.ranges = append(a.ranges, open)
 				}
-				open, openLoop = liveRange{start: start, value: reg}, b.loop
+				open, openLoop = liveRange{start: start, value: reg, loop: b.loop, home: noUnit, frameless: b.frameless}, b.loop
 				if end := a.loops[b.loop].end; b.header && v.def < b.entry && use.at >= end {
-					open.end, open.idle = end, true
+					open.end, open.idle, open.loop = end, true, a.loops[b.loop].parent
 					continue
 				}
 			}

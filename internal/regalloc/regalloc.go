@@ -11,7 +11,7 @@
 // join in a web, if their lifetimes do not overlap (webs.go). A web has one spill slot, so its values
 // pass to each other for nothing, in a register or in memory.
 //
-// The plan (plan.go) takes the webs that cross blocks or calls, most valuable first, and gives each a
+// The plan (plan.go, claim.go) takes the webs that cross blocks or calls, most valuable first, and gives each a
 // home: a unit that no earlier web has claimed in its ranges. There is no interference graph and no
 // backtracking. A web does not claim the loops that it only passes through. A call or a crowded
 // stretch does not deny it a home, but counts against it by frequency. A web that finds no home for
@@ -33,7 +33,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -91,10 +90,11 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 	for _, pass := range [...]func(*Allocator){
 		(*Allocator).layOut,
 		(*Allocator).survey,
+		(*Allocator).findFrameless,
 		(*Allocator).findLifetimes,
+		(*Allocator).reviewFrameless,
 		(*Allocator).buildWebs,
 		(*Allocator).plan,
-		(*Allocator).findFrameless,
 		(*Allocator).scan,
 		(*Allocator).placeStores,
 		(*Allocator).assemble,
@@ -112,48 +112,4 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 
 func (a *Allocator) undefined(reg mir.VReg) {
 	a.err = fmt.Errorf("%%%d is used where its definition does not reach", reg)
-}
-
-// assemble gives the function its new instructions.
-func (a *Allocator) assemble() {
-	f, stores := a.f, a.lateStores
-	f.Insts = graph.Sized(f.Insts, 0)
-	for i := range a.blocks {
-		b := &a.blocks[i]
-		block, start := &f.Blocks[b.id], int32(len(f.Insts))
-		for at := b.code.Start; at < b.code.End; at++ {
-			for ; len(stores) > 0 && stores[0].before == at; stores = stores[1:] {
-				f.Insts = append(f.Insts, stores[0].inst)
-			}
-			inst := a.code[at]
-			if inst.Op == mir.OpJump && block.Succs.Len() == 1 && at == b.terminator {
-				edge := &f.Edges[block.Succs.Start]
-				a.appendMoves(edge.Moves)
-				edge.Moves = mir.Span{}
-			}
-			if inst.Op != mir.OpNop {
-				f.Insts = append(f.Insts, inst)
-			}
-		}
-		block.Insts = mir.Span{Start: start, End: int32(len(f.Insts))}
-		for e := block.Succs.Start; e < block.Succs.End; e++ {
-			f.Edges[e].Moves = a.appendMoves(f.Edges[e].Moves)
-		}
-	}
-	for i := range f.Insts {
-		if inst := &f.Insts[i]; inst.First < 0 {
-			inst.First = int32(len(f.Operands)) + ^inst.First
-		}
-	}
-	f.Operands = append(f.Operands, a.added...)
-}
-
-func (a *Allocator) appendMoves(moves mir.Span) mir.Span {
-	start := int32(len(a.f.Insts))
-	for _, inst := range a.edgeCode[moves.Start:moves.End] {
-		if inst.Op != mir.OpNop {
-			a.f.Insts = append(a.f.Insts, inst)
-		}
-	}
-	return mir.Span{Start: start, End: int32(len(a.f.Insts))}
 }

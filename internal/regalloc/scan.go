@@ -70,12 +70,16 @@ func (a *Allocator) allocate(inst *mir.Inst) {
 	if def.Flags&mir.Tied != 0 {
 		class &= a.unitsOf(&operands[def.Aux])
 	}
+	inherited := noUnit
+	if a.values[def.Value].heir != 0 {
+		inherited = a.inherit(operands, class, busy)
+	}
 	if def.Flags&mir.Tied != 0 && reads(&operands[def.Aux]) {
-		def.Unit = a.placeTied(operands, class, busy)
+		def.Unit = a.placeTied(operands, prefer(class, only(inherited)), busy)
 		a.releaseUses(operands)
 	} else {
 		a.releaseUses(operands)
-		def.Unit = a.choose(def.VReg(), class, ^a.held, busy)
+		def.Unit = a.choose(def.VReg(), prefer(class, only(inherited)), ^a.held, busy)
 		if a.held.Has(def.Unit) {
 			a.vacate(def.Unit, busy)
 		}
@@ -91,6 +95,36 @@ func (a *Allocator) allocate(inst *mir.Inst) {
 		a.code = append(a.code, *inst)
 	}
 	a.define(def.VReg(), def.Unit)
+}
+
+// inherit returns the home of the parameter that a result is passed to, if the result should go straight
+// there, or else noUnit. The parameter's old value, which is still needed, steps aside: that one copy
+// takes the place of one on the edge.
+func (a *Allocator) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
+	def := &operands[0]
+	result := &a.values[def.Value]
+	heir := &a.values[result.heir]
+	unit := a.ranges[heir.ranges.Start].home
+	if !class.Has(unit) || !a.held.Has(unit) {
+		return noUnit
+	}
+	reg := a.holder[unit%64]
+	old := &a.values[reg]
+	if old.web != heir.web || !a.survives(old) || def.Flags&mir.Tied != 0 && a.original(&operands[def.Aux]) != reg {
+		return noUnit
+	}
+	free := a.classes[old.class].units &^ (a.held | busy)
+	aside := a.home(result)
+	if next := a.ranges[a.values[old.heir].ranges.Start].home; free.Has(next) {
+		aside = next
+	}
+	if !free.Has(aside) {
+		return noUnit
+	}
+	a.fetch(reg, aside)
+	a.attach(aside, reg)
+	a.settle(old, aside)
+	return unit
 }
 
 // findUses gives their units to the uses that are in registers. It returns those units, and whether

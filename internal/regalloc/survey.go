@@ -22,6 +22,9 @@ type line struct {
 	points []point
 	values []value // by virtual register
 	refs   []ref
+	ties   []tie
+	// frameWeight is how often the prologue is expected to run.
+	frameWeight float32
 }
 
 type block struct {
@@ -39,6 +42,7 @@ type block struct {
 	code             mir.Span
 	body, terminator int32
 	in, out          mir.Span // of Allocator.saved
+	entryUnits       mir.UnitSet
 }
 
 type pred struct {
@@ -50,8 +54,9 @@ type pred struct {
 // point is what is known of a position.
 type point struct {
 	// claimed is the homes of the webs that are live here. A value that lives across this position
-	// would be pushed out of the damaged units, and be in the way in the wanted ones.
-	claimed, damaged, wanted mir.UnitSet
+	// would be pushed out of the damaged units. In the needed ones it would be in the way of a fixed
+	// use or an idle web, and in the wanted ones of a hint.
+	claimed, damaged, needed, wanted mir.UnitSet
 	// load counts the values that need a unit of each file.
 	load  [maxFiles]int16
 	block int32
@@ -81,10 +86,14 @@ type value struct {
 	// use the other fields.
 	same mir.VReg
 	web  mir.VReg
+	// heir is a hot parameter that the value is passed to, but that is in another web.
+	heir mir.VReg
 	def  position
 	// The value's uses are a list in line.refs. The scan moves next along it.
 	next, last int32
-	ranges     mir.Span
+	// current is the last of its ranges that the scan has reached, or else the first.
+	ranges  mir.Span
+	current int32
 	// born is the index in the code just after the definition, which writes to bornIn.
 	born   int32
 	spill  int32 // one more than an index in spiller.spills, or zero
@@ -95,6 +104,8 @@ type value struct {
 	origin origin
 	// global says that it is live at the end of its block.
 	global bool
+	// arrives says that it is an argument of the function.
+	arrives bool
 	// dirty says that it is in a register and not yet in its slot.
 	dirty bool
 }
@@ -117,35 +128,37 @@ type class struct {
 }
 
 // sizeWeight is added to every frequency, so that an instruction costs something even if it never runs.
-const sizeWeight = 1.0 / 64
+const sizeWeight = 1.0 / 32
 
 // layOut numbers the blocks, their predecessors and their positions.
 func (a *Allocator) layOut() {
 	f, g := a.f, a.graph
 	forest, frequencies := g.Loops(), g.Frequencies()
 	a.blocks, a.preds = graph.Sized(a.blocks, len(forest.Order)), a.preds[:0]
+	a.loops = graph.Sized(a.loops, len(forest.All))
+	a.loops[graph.NoLoop] = loop{boost: 1}
 	at := position(1)
 	for i, id := range forest.Order {
-		first := int32(len(a.preds))
+		b := &a.blocks[i]
+		*b = block{id: id, loop: forest.Of(id), entry: at, header: forest.IsHeader(id)}
+		at += 1 + position(f.Blocks[id].Insts.Len())
+		if b.header {
+			a.openLoop(b)
+		}
+		b.end, b.weight = at, frequencies[id]*a.loops[b.loop].boost+sizeWeight
+		b.preds.Start = int32(len(a.preds))
 		for _, e := range g.PredEdges(id) {
 			if from, _ := g.Ends(e); forest.Index(from) != graph.None {
-				a.preds = append(a.preds, pred{forest.Index(from), f.EdgeOf(g, e), g.EdgeFrequency(e) + sizeWeight})
+				a.preds = append(a.preds, pred{forest.Index(from), f.EdgeOf(g, e), a.edgeWeight(e, b)})
 			}
 		}
-		end := at + 1 + position(f.Blocks[id].Insts.Len())
-		a.blocks[i] = block{
-			id: id, loop: forest.Of(id), entry: at, end: end, header: forest.IsHeader(id),
-			preds: mir.Span{Start: first, End: int32(len(a.preds))}, weight: frequencies[id] + sizeWeight,
-		}
-		at = end
+		b.preds.End = int32(len(a.preds))
+	}
+	for id, l := range forest.All {
+		a.loops[id].end = a.blocks[l.End-1].end
 	}
 	a.points = graph.Sized(a.points, int(at)+1)
 	clear(a.points)
-
-	a.loops = graph.Sized(a.loops, len(forest.All))
-	for id, l := range forest.All {
-		a.loops[id] = loop{parent: l.Parent, start: a.blocks[l.Start].entry, end: a.blocks[l.End-1].end}
-	}
 
 	a.classes = a.classes[:0]
 	for i, info := range f.Classes {
@@ -156,6 +169,33 @@ func (a *Allocator) layOut() {
 		size := int16(bits.OnesCount64(uint64(info.Units)))
 		a.classes = append(a.classes, class{info.Units, info.Order, size, uint8(min(file, maxFiles-1))})
 	}
+}
+
+// minTrips is the least that a loop is taken to run for each entry. Guesses at the odds of a loop's many
+// exits add up to far too few trips, and the busiest loops, interpreters, have the most exits.
+const minTrips = 8
+
+func (a *Allocator) openLoop(header *block) {
+	g, forest := a.graph, a.graph.Loops()
+	entered := float32(graph.MinFrequency)
+	for _, e := range g.PredEdges(header.id) {
+		if from, _ := g.Ends(e); !forest.Contains(header.loop, from) {
+			entered += g.EdgeFrequency(e)
+		}
+	}
+	parent := forest.All[header.loop].Parent
+	outer := a.loops[parent].boost
+	boost := min(outer*max(1, minTrips*entered/g.Frequencies()[header.id]), 1/graph.MinFrequency)
+	a.loops[header.loop] = loop{parent: parent, start: header.entry, entered: entered*outer + sizeWeight, boost: boost}
+}
+
+// edgeWeight returns the weight of an edge into a block.
+func (a *Allocator) edgeWeight(e graph.Edge, to *block) float32 {
+	l := &a.loops[to.loop]
+	if from, _ := a.graph.Ends(e); to.header && !a.graph.Loops().Contains(to.loop, from) {
+		l = &a.loops[l.parent]
+	}
+	return a.graph.EdgeFrequency(e)*l.boost + sizeWeight
 }
 
 func (a *Allocator) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.preds.End] }
@@ -174,7 +214,7 @@ func (a *Allocator) survey() {
 	for i, info := range f.VRegs {
 		v, w := &a.values[i], &a.webs[i]
 		v.same, v.web, v.class = mir.VReg(i), mir.VReg(i), info.Class
-		w.home, w.hint, w.latest = noUnit, noUnit, noUnit
+		w.hint, w.latest = noUnit, noUnit
 		switch {
 		case info.Recipe == 0:
 		case f.Recipes[info.Recipe-1].Op == mir.OpUndefined:
@@ -268,6 +308,7 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
 			}
 			if o.Flags&mir.Fixed != 0 {
 				p.damaged |= 1 << o.Unit
+				v.arrives, v.bornIn = at == a.blocks[0].entry+1, o.Unit
 				a.webs[o.Value].suggest(o.Unit, b.weight)
 			}
 			if o.Flags&mir.Tied != 0 {
@@ -295,7 +336,7 @@ func (a *Allocator) surveyUse(o *mir.Operand, b *block, at position) {
 	reg := a.original(o)
 	v, p := &a.values[reg], &a.points[at]
 	if o.Flags&mir.Fixed != 0 {
-		p.wanted |= 1 << o.Unit
+		p.needed |= 1 << o.Unit
 		a.webs[reg].suggest(o.Unit, b.weight)
 	}
 	if o.Flags&mir.Undefined != 0 {

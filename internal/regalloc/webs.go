@@ -16,10 +16,8 @@ type web struct {
 	// slot is one more than its spill slot, or zero, and bytes is the size that it needs.
 	slot  mir.SlotID
 	bytes int32
-	// homes lists the homes that it has in single loops, if it has no home for its whole life.
-	homes mir.Span
-	// latest is the unit that the scan last gave to one of its values.
-	home, hint, latest mir.Unit
+	// latest is the unit that one of its pieces or values was last given.
+	hint, latest mir.Unit
 	// planned says that it crosses a block's end or a call.
 	planned bool
 }
@@ -74,6 +72,9 @@ func (a *Allocator) buildWebs() {
 				a.ranges[p.ranges.Start].benefit += c.weight
 				if v := &a.values[arg]; v.origin < floating {
 					a.rangeAt(v, a.blocks[c.from].end-1).benefit += c.weight
+					if v.heir == 0 && v.class == p.class && 2*c.weight >= a.blockAt(v.def).weight {
+						v.heir = param
+					}
 				}
 			}
 		}

@@ -1,8 +1,6 @@
 package regalloc
 
 import (
-	"math/bits"
-
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
@@ -11,20 +9,26 @@ const (
 	// maxFramedShare is the share of a function's runs that may need the frame, if the others are to
 	// be kept clear of it.
 	maxFramedShare = 0.85
-	// framelessGain is what a run without the frame saves, in moves.
-	framelessGain = 6
+	// maxFramelessLoop is the most positions in a loop that is expected to do without the frame.
+	maxFramelessLoop = 40
+	// framelessGain is what a run without the frame saves, and moveSize what a move costs if it never runs.
+	framelessGain, moveSize = 6, 0.25
+	// sameOdds is the ratio below which two blocks run about equally often.
+	sameOdds = 1.2
 )
 
-// findFrameless marks the blocks that could run before the prologue or after the epilogue. The scan
-// keeps them clear of callee-saved units and of slots, so that a later pass can shrink-wrap the frame.
+// findFrameless marks the blocks that could run before the prologue or after the epilogue. Their values
+// get homes that are not callee-saved, so that a later pass can shrink-wrap the frame.
 func (a *Allocator) findFrameless() {
-	if a.needsFrame(&a.blocks[0]) || len(a.f.Labels) > 0 {
+	a.frameWeight = 1
+	if a.blocks[0].usesFrame || len(a.f.Labels) > 0 {
 		return
 	}
 	forest, top := a.graph.Loops(), mir.BlockID(graph.None)
-	for i := range a.blocks {
-		switch b := &a.blocks[i]; {
-		case !a.needsFrame(b):
+	for i := 0; i < len(a.blocks) && top != 0; i++ {
+		b := &a.blocks[i]
+		switch l := &a.loops[b.loop]; {
+		case !b.usesFrame && (!b.header || l.end-l.start <= maxFramelessLoop):
 		case top == graph.None:
 			top = b.id
 		default:
@@ -34,37 +38,65 @@ func (a *Allocator) findFrameless() {
 	if top <= 0 {
 		return
 	}
-	tree := a.graph.Dominators()
-	for forest.Of(top) != graph.NoLoop {
+	// The moves to callee-saved units are best made once, and before the values that need them are made.
+	tree, weight := a.graph.Dominators(), func(id mir.BlockID) float32 { return a.blocks[forest.Index(id)].weight }
+	for top != 0 && (forest.Of(top) != graph.NoLoop || len(a.graph.Preds(top)) > 1 || weight(tree.Parent(top)) < sameOdds*weight(top)) {
 		top = tree.Parent(top)
 	}
-	first := &a.blocks[forest.Index(top)]
-	if first.weight > maxFramedShare || a.lateArrivals(first)*first.weight > framelessGain*(1-first.weight) {
-		return
-	}
-	for i := range a.blocks {
-		a.blocks[i].frameless = !tree.Dominates(top, a.blocks[i].id)
+	if weight(top) <= maxFramedShare {
+		a.frameWeight = weight(top)
+		for i := range a.blocks {
+			a.blocks[i].frameless = !tree.Dominates(top, a.blocks[i].id)
+		}
 	}
 }
 
-func (a *Allocator) needsFrame(b *block) bool {
-	if b.usesFrame || a.loops[b.loop].claimed&a.f.CalleeSaved != 0 && b.loop != graph.NoLoop {
-		return true
+// reviewFrameless gives up on the frameless blocks if too many values would be moved on their account.
+func (a *Allocator) reviewFrameless() {
+	if !a.blocks[0].frameless {
+		return
 	}
-	for _, class := range a.classes {
-		room := int16(bits.OnesCount64(uint64(class.units &^ a.f.CalleeSaved)))
-		for at := b.entry; at < b.end && class.size == a.classes[class.file].size; at++ {
-			if a.points[at].load[class.file] > room {
-				return true
+	moves := float32(0)
+	for i := range a.values {
+		v := &a.values[i]
+		if !v.global || v.origin != stored || !a.blockAt(v.def).frameless {
+			continue
+		}
+		// An argument that lives across a call is moved once in any case.
+		ranges := a.ranges[v.ranges.Start:v.ranges.End]
+		for j, r := range ranges {
+			if !r.frameless && a.points[r.end-1].calls != a.points[r.start].calls {
+				if !v.arrives {
+					moves++
+				}
+				if j < len(ranges)-1 && ranges[len(ranges)-1].frameless && a.usedAfterFrame(v) {
+					moves++
+				}
+				break
+			}
+		}
+	}
+	if share := a.frameWeight; moves*(share+moveSize) > framelessGain*(1-share) {
+		a.frameWeight = 1
+		for i := range a.blocks {
+			a.blocks[i].frameless = false
+		}
+		for i := range a.ranges {
+			a.ranges[i].frameless = false
+		}
+	}
+}
+
+// usedAfterFrame reports whether a value is live on an edge that leaves the framed blocks.
+func (a *Allocator) usedAfterFrame(v *value) bool {
+	for _, r := range a.ranges[v.ranges.Start:v.ranges.End] {
+		for at := r.start; r.frameless && at < r.end && a.budget > 0; at = a.blockAt(at).end {
+			for _, p := range a.predsOf(a.blockAt(at)) {
+				if a.budget -= linkCost; !a.blocks[p.from].frameless && at != v.def {
+					return true
+				}
 			}
 		}
 	}
 	return false
-}
-
-// lateArrivals counts the values that would be made in other units, and moved to their callee-saved
-// homes only at the start of a block. Arguments are moved in any case.
-func (a *Allocator) lateArrivals(b *block) float32 {
-	arguments := a.points[a.blocks[0].entry+1].claimed
-	return float32(bits.OnesCount64(uint64(a.points[b.entry].claimed & a.f.CalleeSaved &^ arguments)))
 }
