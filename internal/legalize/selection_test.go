@@ -16,6 +16,10 @@ func selectionProbes(s *suite) {
 	}
 	for range 40 {
 		switchProbe(s)
+		streamProbe(s)
+	}
+	for _, number := range []string{"3FFF8000000000000000", "C03E8000000000000800", "3FFF8000000000000400", "3C008000000000000000", "43FF8000000000000000"} {
+		s.add("x86_fp80: x86_fp80", "$r = fmul x86_fp80 $a, 0xK%s", number)
 	}
 }
 
@@ -194,4 +198,20 @@ func switchProbe(s *suite) {
 		"join:; $k = phi i64 [0, $loop]%s; $m = mul i64 $sum, 31; $r = add i64 $m, $k;"+
 		"$next = add i64 $i, 1; $more = icmp slt i64 $i, 270; br i1 $more, label $loop, label $done; done:",
 		start, bits, &cases, &blocks, &entries)
+}
+
+// streamProbe sums a loop's loads at addresses that are linear in its counter.
+func streamProbe(s *suite) {
+	var body strings.Builder
+	sum := "%sum"
+	for i := range 1 + s.random.IntN(8) {
+		index := pick(s, "add i64 %i, %k", "mul i64 %i, %k", "shl i64 %i, 1", "sub i64 3, %i", "mul i64 %k, %j", "add i64 %j, 1")
+		fmt.Fprintf(&body, "%%x%d = %s; %%row%[1]d = getelementptr i16, ptr %[3]s, i64 %[4]s;", i, index, pick(s, "%pa", "%pb"), pick(s, "0", "1", "%k"))
+		fmt.Fprintf(&body, "%%p%d = getelementptr [%d x i8], ptr %%row%[1]d, i64 %%x%[1]d; %%l%[1]d = load i64, ptr %%p%[1]d, align 1;", i, pick(s, 1, 3, 4, 6))
+		fmt.Fprintf(&body, "%%m%d = mul i64 %s, 31; %%s%[1]d = add i64 %%m%[1]d, %%l%[1]d;", i, sum)
+		sum = fmt.Sprint("%s", i)
+	}
+	s.add("i64: i64 i64 i64", "$k = and i64 $c, 3; br label $loop; loop:; $i = phi i64 [%s, $entry], [$next, $loop];"+
+		"$sum = phi i64 [0, $entry], [$r, $loop]; $j = add i64 $i, 1; %s $r = xor i64 %s, $i; $next = add i64 $i, %d;"+
+		"$more = icmp ult i64 $next, 4; br i1 $more, label $loop, label $done; done:", pick(s, "0", "3", "%k"), &body, sum, pick(s, 1, 2, -1))
 }

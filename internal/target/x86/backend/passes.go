@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/induction"
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -23,6 +24,7 @@ func passes() []pipeline.Pass[*worker] {
 	return []pipeline.Pass[*worker]{
 		{Name: "configure", Run: (*worker).configure},
 		{Name: "legalize", Run: (*worker).legalize, Print: pipeline.PrintBody[*worker]},
+		{Name: "loop-reduce", Run: (*worker).reduceLoops, Print: pipeline.PrintBody[*worker]},
 		{Name: "isel", Run: (*worker).selectInstructions, Print: (*worker).printSelected},
 		{Name: "regalloc", Run: (*worker).allocate, Print: (*worker).printAllocated},
 		{Name: "emit", Run: (*worker).emit},
@@ -37,6 +39,7 @@ type worker struct {
 	processor  *processor
 
 	legalizer legalize.Legalizer
+	reducer   induction.Reducer
 	lowerer   *lower.Lowerer
 	allocator regalloc.Allocator
 	emitter   emit.Emitter
@@ -96,8 +99,13 @@ func (w *worker) configure() error {
 
 func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.legal) }
 
-func (w *worker) selectInstructions() error {
+func (w *worker) reduceLoops() error {
 	isel.FillGraph(&w.bodyGraph, &w.Body)
+	w.reducer.Run(&w.Body, &w.bodyGraph, Layout())
+	return nil
+}
+
+func (w *worker) selectInstructions() error {
 	return w.lowerer.Run(&w.Body, &w.bodyGraph, &lower.Options{
 		Layout: Layout(), Linkage: w.policy, Features: w.processor.features,
 		FramePointer: w.FramePointer, Legalizer: &w.legalizer,

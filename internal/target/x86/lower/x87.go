@@ -5,6 +5,8 @@ package lower
 // reaches a phi or a select also travels as 16 plain bytes in a vector register.
 
 import (
+	"math"
+
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
@@ -32,11 +34,24 @@ func (l *Lowerer) pushX87(v *ir.Value, depth int) {
 	case v.IsZero() || v.IsUndefOrPoison():
 		l.Emit(isa.LD_F0, 0)
 	case !v.IsLocal():
-		l.x87At(isa.LD_F80m, l.pcRelative(l.pooled(l.bytesOf(v))), mc.F80)
+		l.pushX87Constant(v)
 	case inst == nil || depth == 0 || !l.CanCover(inst) || !l.computeX87(inst, depth-1):
 		l.Want(v)
 		l.x87At(isa.LD_F80m, l.x87Home(v), mc.F80)
 	}
+}
+
+// pushX87Constant loads a constant as a double if that is exact, which is several times quicker.
+func (l *Lowerer) pushX87Constant(v *ir.Value) {
+	const droppedBits, bias, maxExponent = 11, 16383, 1022
+	fraction, high := v.AsConstant().FloatBits()
+	exponent := int(high&0x7fff) - bias
+	if fraction>>63 == 0 || fraction&(1<<droppedBits-1) != 0 || exponent < -maxExponent || exponent > maxExponent {
+		l.x87At(isa.LD_F80m, l.pcRelative(l.pooled(l.bytesOf(v))), mc.F80)
+		return
+	}
+	number := math.Copysign(math.Ldexp(float64(fraction), exponent-63), float64(int16(high)|1))
+	l.x87At(isa.LD_F64m, l.pcRelative(l.pooled(l.bytesOf(ir.ConstFloat(ir.Double, number)))), mc.F64)
 }
 
 // computeX87 puts the result of inst on the x87 stack, if it is an operation of that unit.

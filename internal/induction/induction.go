@@ -1,0 +1,190 @@
+// Package induction makes the addresses in innermost loops cheap.
+//
+// An address that is a linear function of a counter gets its unchanging part added up before the loop.
+// If the counter's factor is then not one that an addressing mode can scale by, the address becomes a
+// pointer that steps by itself. Addresses that differ by a constant share that work.
+//
+// It needs legalised IR and its control flow, and leaves both so.
+package induction
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/isel"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+const (
+	// maxStreams bounds the pointers added to one loop, since each takes a register.
+	maxStreams = 6
+	// maxLoopBlocks bounds the loops that are looked at.
+	maxLoopBlocks = 32
+)
+
+// Reducer rewrites one function after another. Its zero value is ready.
+type Reducer struct {
+	b      ir.Builder
+	layout *ir.DataLayout
+	loops  *graph.Loops[int32]
+
+	loop                  graph.LoopID
+	header, before, latch *ir.Block
+	streams               []stream
+}
+
+// stream is a run of addresses, one for each iteration.
+type stream struct {
+	sum
+	// pointer is the address in this iteration or, if index is set, what index is added to.
+	pointer *ir.Value
+	index   *term
+}
+
+// Run rewrites body, whose control flow is g.
+func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
+	r.layout, r.loops = layout, g.Loops()
+	blocks := body.Blocks()
+	for id := graph.NoLoop + 1; int(id) < len(r.loops.All); id++ {
+		if !r.enter(id, g, blocks) {
+			continue
+		}
+		for _, index := range r.loops.Blocks(id) {
+			if !g.Dominators().Dominates(index, int32(r.latch.Index())) {
+				continue
+			}
+			for inst := range blocks[index].Instructions() {
+				if inst.Opcode() == ir.OpGetElementPtr && inst.Type() == ir.Ptr && inst.HasUses() {
+					r.reduce(inst)
+				}
+			}
+		}
+	}
+	r.header, r.before, r.latch, r.streams = nil, nil, nil, nil
+}
+
+// enter reports whether a loop is innermost, has one way in and one way round, and has a counter.
+func (r *Reducer) enter(id graph.LoopID, g *isel.Graph, blocks []*ir.Block) bool {
+	loop := &r.loops.All[id]
+	preds := g.Preds(loop.Header)
+	if !loop.Innermost || loop.Irreducible || len(preds) != 2 || loop.End-loop.Start > maxLoopBlocks {
+		return false
+	}
+	r.loop, r.header, r.before, r.latch = id, blocks[loop.Header], blocks[preds[0]], blocks[preds[1]]
+	if r.loops.Contains(id, preds[0]) {
+		r.before, r.latch = r.latch, r.before
+	}
+	r.streams = r.streams[:0]
+	// The result of an invoke is not yet there before the invoke.
+	if r.before.Terminator().IsCall() {
+		return false
+	}
+	for phi := range r.header.Phis() {
+		if r.stepOf(phi) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Reducer) isInvariant(v *ir.Value) bool {
+	inst := v.AsInstruction()
+	return inst == nil || !r.loops.Contains(r.loop, int32(inst.Block().Index()))
+}
+
+// stepOf returns what each iteration adds to inst, if it is a counter.
+func (r *Reducer) stepOf(inst *ir.Instruction) *ir.Value {
+	if inst.Opcode() != ir.OpPhi || inst.Block() != r.header || inst.Type() != ir.I64 {
+		return nil
+	}
+	next := inst.IncomingFor(r.latch).AsInstruction()
+	if next == nil || next.Opcode() != ir.OpAdd || next.Operand(0) != inst.AsValue() || next.Operand(1).Kind() != ir.KindInt {
+		return nil
+	}
+	return next.Operand(1)
+}
+
+func (r *Reducer) reduce(gep *ir.Instruction) {
+	var address sum
+	if !r.addPointer(&address, gep.AsValue(), 0) || address.cost == 0 || address.counter() == nil {
+		return
+	}
+	i := slices.IndexFunc(r.streams, func(s stream) bool { return s.differsByConstant(&address) })
+	if i < 0 {
+		if len(r.streams) == maxStreams {
+			return
+		}
+		i, r.streams = len(r.streams), append(r.streams, r.newStream(address))
+	}
+	s := &r.streams[i]
+	r.b.SetInsertBefore(gep)
+	pointer := s.pointer
+	if s.index != nil {
+		pointer = r.b.GEP(ir.ArrayType(int(s.index.times), ir.I8), pointer, s.index.value)
+	}
+	gep.ReplaceAllUsesWith(r.offset(pointer, r.b.Int(ir.I64, address.constant)))
+	eraseDead(gep, maxDepth)
+}
+
+func (r *Reducer) offset(pointer, bytes *ir.Value) *ir.Value {
+	if bytes.IsZero() {
+		return pointer
+	}
+	return r.b.GEP(ir.I8, pointer, bytes)
+}
+
+// product emits a term with another value in place of its own.
+func (r *Reducer) product(t *term, value *ir.Value) *ir.Value {
+	times := t.times
+	if number, ok := value.IntValue(); ok {
+		if times *= number; t.by == nil || times == 0 {
+			return r.b.Int(ir.I64, times)
+		}
+		value = t.by
+	} else if t.by != nil {
+		value = r.b.Mul(value, t.by)
+	}
+	if times == 1 {
+		return value
+	}
+	return r.b.Mul(value, r.b.Int(ir.I64, times))
+}
+
+func (r *Reducer) newStream(address sum) stream {
+	r.b.SetInsertBefore(r.before.Terminator())
+	start, counter := address.base, address.counter()
+	for i := range address.terms[:address.count] {
+		if t := &address.terms[i]; t != counter {
+			start = r.offset(start, r.product(t, t.value))
+		}
+	}
+	if counter.by == nil && isScale(counter.times) {
+		index := *counter
+		return stream{address, start, &index}
+	}
+	phi := counter.value.AsInstruction()
+	start = r.offset(start, r.product(counter, phi.IncomingFor(r.before)))
+	step := r.product(counter, r.stepOf(phi))
+	r.b.SetInsertBefore(r.header.First())
+	pointer := r.b.Phi(ir.Ptr)
+	pointer.AddIncoming(start, r.before)
+	r.b.SetInsertBefore(r.latch.Terminator())
+	pointer.AddIncoming(r.offset(pointer.AsValue(), step), r.latch)
+	return stream{address, pointer.AsValue(), nil}
+}
+
+// eraseDead removes arithmetic that has no use left, so that what remains has true use counts.
+func eraseDead(inst *ir.Instruction, depth int) {
+	if inst == nil || depth == 0 || inst.Block() == nil || inst.HasUses() || !inst.Opcode().IsBinary() && inst.Opcode() != ir.OpGetElementPtr {
+		return
+	}
+	var storage [4]*ir.Instruction
+	operands := storage[:0]
+	for i := range inst.NumOperands() {
+		operands = append(operands, inst.Operand(i).AsInstruction())
+	}
+	inst.Erase()
+	for _, operand := range operands {
+		eraseDead(operand, depth-1)
+	}
+}
