@@ -209,7 +209,7 @@ func streamProbe(s *suite) {
 		fmt.Fprintf(&body, "%%x%d = %s; %%row%[1]d = getelementptr i16, ptr %[3]s, i64 %[4]s;", i, index, pick(s, "%pa", "%pb"), pick(s, "0", "1", "%k"))
 		fmt.Fprintf(&body, "%%p%d = getelementptr [%d x i8], ptr %%row%[1]d, i64 %%x%[1]d; %%l%[1]d = load i64, ptr %%p%[1]d, align 1;", i, pick(s, 1, 3, 4, 6))
 		fmt.Fprintf(&body, "%%m%d = mul i64 %s, 31; %%s%[1]d = add i64 %%m%[1]d, %%l%[1]d;", i, sum)
-		sum = fmt.Sprint("%s", i)
+		sum = fmt.Sprintf("%%s%d", i)
 	}
 	s.add("i64: i64 i64 i64", "$k = and i64 $c, 3; br label $loop; loop:; $i = phi i64 [%s, $entry], [$next, $loop];"+
 		"$sum = phi i64 [0, $entry], [$r, $loop]; $j = add i64 $i, 1; %s $r = xor i64 %s, $i; $next = add i64 $i, %d;"+
