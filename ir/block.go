@@ -95,6 +95,14 @@ func (b *Block) Predecessors() iter.Seq[*Block] {
 	}
 }
 
+// SolePredecessor returns the block that the only edge into b comes from, or nil if there are none or several.
+func (b *Block) SolePredecessor() *Block {
+	if !b.HasOneUse() {
+		return nil
+	}
+	return b.uses.Block()
+}
+
 // Successors iterates over the blocks that this one leads to, once for each edge.
 func (b *Block) Successors() iter.Seq[*Block] {
 	return func(yield func(*Block) bool) {
@@ -133,6 +141,22 @@ func (b *Block) insert(inst, next *Instruction) {
 	if b.body.names.values != nil {
 		b.body.keepNameUnique(&inst.Value)
 	}
+}
+
+// TakeInstructions moves all of from's instructions, with their debug records, to the end of b. It does not update phis.
+func (b *Block) TakeInstructions(from *Block) {
+	if from == b || from.first == nil {
+		return
+	}
+	for inst := from.first; inst != nil; inst = inst.next {
+		inst.block = b
+	}
+	if from.first.prev = b.last; b.last == nil {
+		b.first = from.first
+	} else {
+		b.last.next = from.first
+	}
+	b.last, from.first, from.last = from.last, nil, nil
 }
 
 // MoveAfter places the block after prev, or at the start of the body if prev is nil.
@@ -194,7 +218,7 @@ func (b *Block) Erase() {
 		b.address.ReplaceAllUsesWith(ConstExpr(OpIntToPtr, b.address.typ, 0, ConstInt(I32, 1)))
 		b.address.detail.block = nil
 	}
-	b.notifyWatchers(nil)
+	b.notifyErased()
 	b.body.names.remove(&b.Value)
 	b.unplace()
 }

@@ -20,7 +20,8 @@ type Body struct {
 	numValues    int32
 	numBlockIDs  int32
 	names        symbolTable
-	copies       []*Value // CopyFrom's map from the other body's IDs
+	allocas      []*Instruction // all that were made
+	copies       []*Value       // CopyFrom's map from the other body's IDs
 	arena
 }
 
@@ -50,6 +51,7 @@ func (b *Body) begin(fn *Function) {
 	b.function, b.first, b.last, b.names = fn, nil, nil, symbolTable{}
 	b.stale.Store(false)
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
+	b.allocas = b.allocas[:0]
 	for i, t := range fn.ValueType.fields {
 		arg := b.arguments.one()
 		arg.typ, arg.kind, arg.id, arg.body = t, KindArgument, int32(i), b
@@ -113,6 +115,17 @@ func (b *Body) Instructions() iter.Seq[*Instruction] {
 	}
 }
 
+// Allocas iterates over the allocas that are in a block, oldest first. It looks at no other instruction.
+func (b *Body) Allocas() iter.Seq[*Instruction] {
+	return func(yield func(*Instruction) bool) {
+		for _, inst := range b.allocas {
+			if inst.block != nil && inst.op == OpAlloca && !yield(inst) {
+				return
+			}
+		}
+	}
+}
+
 // NewBlock makes an unnamed block that has no place in the body until [Block.MoveAfter] or
 // [Body.AppendBlock] gives it one.
 func (b *Body) NewBlock() *Block {
@@ -145,6 +158,8 @@ func (b *Body) NewInstruction(op Opcode, t *Type, n int) *Instruction {
 	inst.adoptOperands(b.uses.many(n))
 	if op == OpPhi {
 		inst.edit().blocks = b.blockLists.many(n)
+	} else if op == OpAlloca {
+		b.allocas = append(b.allocas, inst)
 	}
 	return inst
 }

@@ -3,8 +3,15 @@ package ir
 // A Builder makes instructions at an insertion point. The zero value is ready once it has been given one.
 //
 // Methods that compute a value return it as an operand. Those for instructions that have no result,
-// or that are filled in afterwards, return the instruction.
+// or that are filled in afterwards, return the instruction. An operation on constants gives the constant
+// that [Instruction.Fold] makes of it, and no instruction. No method returns an error: ask [Builder.Err] at the end.
 type Builder struct {
+	// NoFold makes an instruction even where the operands are constants.
+	NoFold bool
+	// Unchecked saves checking each instruction, for a caller whose instructions are known to be valid.
+	Unchecked bool
+
+	err      error
 	block    *Block
 	before   *Instruction // nil at the end of the block
 	pos      Pos
@@ -42,14 +49,6 @@ func (b *Builder) Block() *Block {
 
 // Body returns the body that new instructions go in.
 func (b *Builder) Body() *Body { return b.block.body }
-
-func (b *Builder) layout() *DataLayout {
-	if m := b.Body().Module(); m != nil {
-		return m.Layout
-	}
-	layout, _ := ParseDataLayout("")
-	return layout
-}
 
 // Int is [ConstInt] through the builder's cache.
 func (b *Builder) Int(t *Type, x int64) *Value { return b.ints.Int(t, x) }
@@ -96,7 +95,7 @@ func (b *Builder) Binary(op Opcode, x, y *Value) *Value { return b.BinaryFlags(o
 func (b *Builder) BinaryFlags(op Opcode, flags Flags, x, y *Value) *Value {
 	inst := b.emit(op, x.typ, operands(x, y))
 	inst.flags = flags
-	return &inst.Value
+	return b.result(inst)
 }
 
 // Neg makes 0 - x.
@@ -106,17 +105,17 @@ func (b *Builder) Neg(x *Value) *Value { return b.Sub(Zero(x.typ), x) }
 func (b *Builder) Not(x *Value) *Value { return b.Xor(x, b.Int(x.typ, -1)) }
 
 // FNeg makes an fneg.
-func (b *Builder) FNeg(x *Value) *Value { return &b.emit(OpFNeg, x.typ, operands(x)).Value }
+func (b *Builder) FNeg(x *Value) *Value { return b.result(b.emit(OpFNeg, x.typ, operands(x))) }
 
 // Freeze makes a freeze.
-func (b *Builder) Freeze(x *Value) *Value { return &b.emit(OpFreeze, x.typ, operands(x)).Value }
+func (b *Builder) Freeze(x *Value) *Value { return b.result(b.emit(OpFreeze, x.typ, operands(x))) }
 
 // Cast makes any conversion. If x already has type t, it returns x.
 func (b *Builder) Cast(op Opcode, x *Value, t *Type) *Value {
 	if x.typ == t {
 		return x
 	}
-	return &b.emit(op, t, operands(x)).Value
+	return b.result(b.emit(op, t, operands(x)))
 }
 
 // ZExtOrTrunc converts an integer to any width, filling with zeros.
@@ -141,50 +140,50 @@ func (b *Builder) FCmp(p Predicate, x, y *Value) *Value { return b.compare(OpFCm
 func (b *Builder) compare(op Opcode, p Predicate, x, y *Value) *Value {
 	inst := b.emit(op, x.typ.WithScalar(I1), operands(x, y))
 	inst.SetPredicate(p)
-	return &inst.Value
+	return b.result(inst)
 }
 
 // Select makes a select.
 func (b *Builder) Select(condition, ifTrue, ifFalse *Value) *Value {
-	return &b.emit(OpSelect, ifTrue.typ, operands(condition, ifTrue, ifFalse)).Value
+	return b.result(b.emit(OpSelect, ifTrue.typ, operands(condition, ifTrue, ifFalse)))
 }
 
 // Phi makes a phi with no entries; add them with [Instruction.AddIncoming].
-func (b *Builder) Phi(t *Type) *Instruction { return b.emit(OpPhi, t) }
+func (b *Builder) Phi(t *Type) *Instruction { return b.checked(b.emit(OpPhi, t)) }
 
 // Alloca reserves stack space for one t.
 func (b *Builder) Alloca(t *Type) *Value { return b.ArrayAlloca(t, b.Int(I32, 1)) }
 
 // ArrayAlloca reserves stack space for count elements of type t.
 func (b *Builder) ArrayAlloca(t *Type, count *Value) *Value {
-	inst := b.emit(OpAlloca, PointerType(b.layout().allocaSpace), operands(count))
+	inst := b.emit(OpAlloca, PointerType(b.Body().Layout().allocaSpace), operands(count))
 	inst.aux = t
-	inst.SetAlign(b.layout().PreferredAlign(t))
-	return &inst.Value
+	inst.SetAlign(b.Body().Layout().PreferredAlign(t))
+	return b.result(inst)
 }
 
 // Load reads a t that has its ABI alignment.
 func (b *Builder) Load(t *Type, pointer *Value) *Value {
-	return b.AlignedLoad(t, pointer, b.layout().Align(t))
+	return b.AlignedLoad(t, pointer, b.Body().Layout().Align(t))
 }
 
 // AlignedLoad reads a t that has the given alignment.
 func (b *Builder) AlignedLoad(t *Type, pointer *Value, align int) *Value {
 	inst := b.emit(OpLoad, t, operands(pointer))
 	inst.SetAlign(align)
-	return &inst.Value
+	return b.result(inst)
 }
 
 // Store writes x to memory that has its ABI alignment.
 func (b *Builder) Store(x, pointer *Value) *Instruction {
-	return b.AlignedStore(x, pointer, b.layout().Align(x.typ))
+	return b.AlignedStore(x, pointer, b.Body().Layout().Align(x.typ))
 }
 
 // AlignedStore writes x to memory that has the given alignment.
 func (b *Builder) AlignedStore(x, pointer *Value, align int) *Instruction {
 	inst := b.emit(OpStore, Void, operands(x, pointer))
 	inst.SetAlign(align)
-	return inst
+	return b.checked(inst)
 }
 
 // GEP makes a getelementptr.
@@ -196,7 +195,7 @@ func (b *Builder) GEP(source *Type, base *Value, indices ...*Value) *Value {
 func (b *Builder) GEPFlags(source *Type, flags Flags, base *Value, indices ...*Value) *Value {
 	inst := b.emit(OpGetElementPtr, GEPType(base, indices), operands(base), indices)
 	inst.aux, inst.flags = source, flags
-	return &inst.Value
+	return b.result(inst)
 }
 
 // StructGEP makes the address of a field of the struct at base.
@@ -216,40 +215,40 @@ func (b *Builder) PtrAdd(base *Value, offset int64) *Value {
 func (b *Builder) Fence(ordering Ordering) *Instruction {
 	inst := b.emit(OpFence, Void)
 	inst.ordering = ordering
-	return inst
+	return b.checked(inst)
 }
 
 // AtomicRMW makes an atomicrmw on naturally aligned memory, and returns the old value.
 func (b *Builder) AtomicRMW(op AtomicOp, pointer, x *Value, ordering Ordering) *Value {
 	inst := b.emit(OpAtomicRMW, x.typ, operands(pointer, x))
 	inst.sub, inst.ordering = uint8(op), ordering
-	inst.SetAlign(int(b.layout().StoreSize(x.typ)))
-	return &inst.Value
+	inst.SetAlign(int(b.Body().Layout().StoreSize(x.typ)))
+	return b.result(inst)
 }
 
 // CmpXchg makes a cmpxchg on naturally aligned memory, and returns { old value, success }.
 func (b *Builder) CmpXchg(pointer, expected, replacement *Value, success, failure Ordering) *Value {
 	inst := b.emit(OpCmpXchg, StructType(expected.typ, I1), operands(pointer, expected, replacement))
 	inst.ordering, inst.failure = success, failure
-	inst.SetAlign(int(b.layout().StoreSize(expected.typ)))
-	return &inst.Value
+	inst.SetAlign(int(b.Body().Layout().StoreSize(expected.typ)))
+	return b.result(inst)
 }
 
 // ExtractElement reads a lane of a vector.
 func (b *Builder) ExtractElement(vector, index *Value) *Value {
-	return &b.emit(OpExtractElement, vector.typ.Scalar(), operands(vector, index)).Value
+	return b.result(b.emit(OpExtractElement, vector.typ.Scalar(), operands(vector, index)))
 }
 
 // InsertElement returns a vector with one lane replaced.
 func (b *Builder) InsertElement(vector, element, index *Value) *Value {
-	return &b.emit(OpInsertElement, vector.typ, operands(vector, element, index)).Value
+	return b.result(b.emit(OpInsertElement, vector.typ, operands(vector, element, index)))
 }
 
 // ShuffleVector picks lanes from x followed by y. A mask element of -1 gives poison.
 func (b *Builder) ShuffleVector(x, y *Value, mask []int32) *Value {
 	inst := b.emit(OpShuffleVector, shuffleType(x.typ, len(mask)), operands(x, y))
 	inst.SetMask(mask)
-	return &inst.Value
+	return b.result(inst)
 }
 
 func shuffleType(source *Type, lanes int) *Type {
@@ -273,14 +272,14 @@ func (b *Builder) ExtractValue(aggregate *Value, indices ...int32) *Value {
 	}
 	inst := b.emit(OpExtractValue, t, operands(aggregate))
 	inst.SetIndices(indices)
-	return &inst.Value
+	return b.result(inst)
 }
 
 // InsertValue returns a struct or array with one member replaced.
 func (b *Builder) InsertValue(aggregate, member *Value, indices ...int32) *Value {
 	inst := b.emit(OpInsertValue, aggregate.typ, operands(aggregate, member))
 	inst.SetIndices(indices)
-	return &inst.Value
+	return b.result(inst)
 }
 
 // Call calls a function with its own signature and calling convention.
@@ -288,19 +287,29 @@ func (b *Builder) Call(callee *Function, args ...*Value) *Value {
 	return b.CallIndirect(callee.ValueType, &callee.Value, args...)
 }
 
+// CallIntrinsic calls an intrinsic, which it declares if need be. The overloads are the types in its name:
+// for llvm.ctpop.i32, just [I32].
+func (b *Builder) CallIntrinsic(id Intrinsic, overloads []*Type, result *Type, args ...*Value) *Value {
+	params := make([]*Type, len(args))
+	for i, arg := range args {
+		params[i] = arg.typ
+	}
+	return b.Call(NewFunction(id.Name(overloads...), FunctionType(result, params...)), args...)
+}
+
 // CallIndirect calls any pointer, or inline assembly, with the given signature.
 func (b *Builder) CallIndirect(signature *Type, callee *Value, args ...*Value) *Value {
-	return &b.call(OpCall, signature, callee, args, nil).Value
+	return b.result(b.call(OpCall, signature, callee, args, nil))
 }
 
 // Invoke makes a call that continues at normal, or at the landing pad unwind if it throws.
 func (b *Builder) Invoke(signature *Type, callee *Value, normal, unwind *Block, args ...*Value) *Value {
-	return &b.call(OpInvoke, signature, callee, args, operands(&normal.Value, &unwind.Value)).Value
+	return b.result(b.call(OpInvoke, signature, callee, args, operands(&normal.Value, &unwind.Value)))
 }
 
 // CallBr calls inline assembly that continues at the first target, or jumps to one of the others.
 func (b *Builder) CallBr(asm *InlineAsm, targets []*Block, args ...*Value) *Value {
-	return &b.call(OpCallBr, asm.Signature, &asm.Value, args, blockOperands(targets)).Value
+	return b.result(b.call(OpCallBr, asm.Signature, &asm.Value, args, blockOperands(targets)))
 }
 
 func (b *Builder) call(op Opcode, signature *Type, callee *Value, args, targets []*Value) *Instruction {
@@ -317,37 +326,39 @@ func (b *Builder) call(op Opcode, signature *Type, callee *Value, args, targets 
 
 // VAArg takes the next variadic argument from a va_list.
 func (b *Builder) VAArg(list *Value, t *Type) *Value {
-	return &b.emit(OpVAArg, t, operands(list)).Value
+	return b.result(b.emit(OpVAArg, t, operands(list)))
 }
 
 // Ret returns x, or nothing if x is nil.
 func (b *Builder) Ret(x *Value) *Instruction {
 	if x == nil {
-		return b.emit(OpRet, Void)
+		return b.checked(b.emit(OpRet, Void))
 	}
-	return b.emit(OpRet, Void, operands(x))
+	return b.checked(b.emit(OpRet, Void, operands(x)))
 }
 
 // Br jumps to target.
-func (b *Builder) Br(target *Block) *Instruction { return b.emit(OpBr, Void, operands(&target.Value)) }
+func (b *Builder) Br(target *Block) *Instruction {
+	return b.checked(b.emit(OpBr, Void, operands(&target.Value)))
+}
 
 // CondBr branches on an i1.
 func (b *Builder) CondBr(condition *Value, ifTrue, ifFalse *Block) *Instruction {
-	return b.emit(OpBr, Void, operands(condition, &ifTrue.Value, &ifFalse.Value))
+	return b.checked(b.emit(OpBr, Void, operands(condition, &ifTrue.Value, &ifFalse.Value)))
 }
 
 // Switch makes a switch with no cases; add them with [Instruction.AddCase].
 func (b *Builder) Switch(x *Value, otherwise *Block) *Instruction {
-	return b.emit(OpSwitch, Void, operands(x, &otherwise.Value))
+	return b.checked(b.emit(OpSwitch, Void, operands(x, &otherwise.Value)))
 }
 
 // IndirectBr jumps to an address, which must be that of one of the targets.
 func (b *Builder) IndirectBr(address *Value, targets ...*Block) *Instruction {
-	return b.emit(OpIndirectBr, Void, operands(address), blockOperands(targets))
+	return b.checked(b.emit(OpIndirectBr, Void, operands(address), blockOperands(targets)))
 }
 
 // Unreachable makes an unreachable.
-func (b *Builder) Unreachable() *Instruction { return b.emit(OpUnreachable, Void) }
+func (b *Builder) Unreachable() *Instruction { return b.checked(b.emit(OpUnreachable, Void)) }
 
 // LandingPad makes a landingpad. A clause of array type is a filter, and any other a catch.
 func (b *Builder) LandingPad(t *Type, cleanup bool, clauses ...*Value) *Value {
@@ -355,41 +366,43 @@ func (b *Builder) LandingPad(t *Type, cleanup bool, clauses ...*Value) *Value {
 	if cleanup {
 		inst.flags = FlagCleanup
 	}
-	return &inst.Value
+	return b.result(inst)
 }
 
 // Resume continues to unwind with the result of a landingpad.
-func (b *Builder) Resume(x *Value) *Instruction { return b.emit(OpResume, Void, operands(x)) }
+func (b *Builder) Resume(x *Value) *Instruction {
+	return b.checked(b.emit(OpResume, Void, operands(x)))
+}
 
 // CatchSwitch makes a catchswitch. A nil unwind block means the caller.
 func (b *Builder) CatchSwitch(parent *Value, unwind *Block, handlers ...*Block) *Value {
 	if unwind == nil {
-		return &b.emit(OpCatchSwitch, Token, operands(parent), blockOperands(handlers)).Value
+		return b.result(b.emit(OpCatchSwitch, Token, operands(parent), blockOperands(handlers)))
 	}
 	inst := b.emit(OpCatchSwitch, Token, operands(parent, &unwind.Value), blockOperands(handlers))
 	inst.flags = FlagUnwindDest
-	return &inst.Value
+	return b.result(inst)
 }
 
 // CatchPad makes a catchpad within a catchswitch.
 func (b *Builder) CatchPad(parent *Value, args ...*Value) *Value {
-	return &b.emit(OpCatchPad, Token, args, operands(parent)).Value
+	return b.result(b.emit(OpCatchPad, Token, args, operands(parent)))
 }
 
 // CleanupPad makes a cleanuppad within another pad, or within the token none.
 func (b *Builder) CleanupPad(parent *Value, args ...*Value) *Value {
-	return &b.emit(OpCleanupPad, Token, args, operands(parent)).Value
+	return b.result(b.emit(OpCleanupPad, Token, args, operands(parent)))
 }
 
 // CatchRet leaves a catchpad for target.
 func (b *Builder) CatchRet(pad *Value, target *Block) *Instruction {
-	return b.emit(OpCatchRet, Void, operands(pad, &target.Value))
+	return b.checked(b.emit(OpCatchRet, Void, operands(pad, &target.Value)))
 }
 
 // CleanupRet leaves a cleanuppad. A nil unwind block means the caller.
 func (b *Builder) CleanupRet(pad *Value, unwind *Block) *Instruction {
 	if unwind == nil {
-		return b.emit(OpCleanupRet, Void, operands(pad))
+		return b.checked(b.emit(OpCleanupRet, Void, operands(pad)))
 	}
-	return b.emit(OpCleanupRet, Void, operands(pad, &unwind.Value))
+	return b.checked(b.emit(OpCleanupRet, Void, operands(pad, &unwind.Value)))
 }

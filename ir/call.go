@@ -111,3 +111,44 @@ func (inst *Instruction) Bundles() []Bundle {
 // SetBundles says which of a call's operands are in bundles. The runs must be adjacent, and end where
 // the targets or the callee begin.
 func (inst *Instruction) SetBundles(bundles []Bundle) { inst.edit().bundles = slices.Clone(bundles) }
+
+// Bundle returns a call's first operand bundle with the tag.
+func (inst *Instruction) Bundle(tag string) (Bundle, bool) {
+	for _, bundle := range inst.Bundles() {
+		if bundle.Tag == tag {
+			return bundle, true
+		}
+	}
+	return Bundle{}, false
+}
+
+// AddBundle appends an operand bundle to a call.
+func (inst *Instruction) AddBundle(tag string, values ...*Value) {
+	start := len(inst.ops) - 1 - inst.NumSuccessors()
+	values = slices.Clone(values)
+	end := start + len(values)
+	for i := start; i < len(inst.ops); i++ {
+		values = append(values, inst.Operand(i))
+	}
+	inst.removeOperands(start, len(inst.ops)-start)
+	for _, v := range values {
+		inst.AddOperand(v)
+	}
+	inst.edit().bundles = append(slices.Clip(inst.Bundles()), Bundle{tag, start, end})
+}
+
+// RemoveBundle removes a call's operand bundles that have the tag, and their operands.
+func (inst *Instruction) RemoveBundle(tag string) {
+	var kept []Bundle
+	removed := 0
+	for _, bundle := range inst.Bundles() {
+		bundle.Start, bundle.End = bundle.Start-removed, bundle.End-removed
+		if bundle.Tag != tag {
+			kept = append(kept, bundle)
+		} else if n := bundle.End - bundle.Start; n > 0 {
+			inst.removeOperands(bundle.Start, n)
+			removed += n
+		}
+	}
+	inst.SetBundles(kept)
+}

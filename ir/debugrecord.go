@@ -49,6 +49,9 @@ func (r *DebugRecord) Operand(which RecordOperand) *Metadata {
 	return r.body.Module().Resolve(r.operands[which])
 }
 
+// OperandRef is [DebugRecord.Operand], but reads nothing.
+func (r *DebugRecord) OperandRef(which RecordOperand) MetadataRef { return r.operands[which] }
+
 // SetOperand sets one of the record's operands.
 func (r *DebugRecord) SetOperand(which RecordOperand, ref MetadataRef) { r.operands[which] = ref }
 

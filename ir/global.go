@@ -107,10 +107,11 @@ func (g *Global) setOptionalOperand(v *Value) {
 
 // Erase removes the global from its module and drops all that it refers to. Its own uses must be gone, or go next.
 func (g *Global) Erase() {
+	g.findAllUses()
 	if f := g.AsFunction(); f != nil {
 		f.DeleteBody()
 	}
-	g.notifyWatchers(nil)
+	g.notifyErased()
 	g.DropAllReferences()
 	if m := g.module; m != nil {
 		m.names.remove(&g.Value)

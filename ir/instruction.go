@@ -196,7 +196,9 @@ func (inst *Instruction) Remove() {
 		inst.prev.next = inst.next
 	}
 	if inst.next == nil {
-		b.last = inst.prev
+		if b.last = inst.prev; b.last != nil && b.last.op.IsTerminator() {
+			b.last.TakeDebugRecords(inst) // it has taken this terminator's place
+		}
 	} else {
 		inst.next.prev = inst.prev
 		inst.next.TakeDebugRecords(inst)
@@ -206,7 +208,7 @@ func (inst *Instruction) Remove() {
 
 // Erase removes the instruction for good and drops its operands. Its own uses must be gone, or go next.
 func (inst *Instruction) Erase() {
-	inst.notifyWatchers(nil)
+	inst.notifyErased()
 	inst.Remove()
 	inst.DropAllReferences()
 	inst.body.names.remove(&inst.Value)
@@ -223,6 +225,9 @@ func (inst *Instruction) AddOperand(v *Value) {
 	inst.ops[n].user = &inst.User
 	inst.ops[n].Set(v)
 }
+
+// RemoveOperand removes one of the operands that [Instruction.AddOperand] can add, keeping the order of the rest.
+func (inst *Instruction) RemoveOperand(i int) { inst.removeOperands(i, 1) }
 
 // NumIncoming returns the number of a phi's entries.
 func (inst *Instruction) NumIncoming() int { return len(inst.ops) }
@@ -260,6 +265,22 @@ func (inst *Instruction) AddIncoming(v *Value, block *Block) {
 func (inst *Instruction) RemoveIncoming(i int) {
 	inst.removeOperands(i, 1)
 	inst.detail.blocks = append(inst.detail.blocks[:i], inst.detail.blocks[i+1:]...)
+}
+
+// RemoveIncomingIf removes the entries of a phi that pass the test, in one pass, keeping the order of the rest.
+func (inst *Instruction) RemoveIncomingIf(test func(*Value, *Block) bool) {
+	blocks, kept := inst.detail.blocks, 0
+	for i, block := range blocks {
+		if v := inst.ops[i].value; !test(v, block) {
+			if kept < i {
+				inst.ops[kept].Set(v)
+				blocks[kept] = block
+			}
+			kept++
+		}
+	}
+	inst.removeOperands(kept, len(blocks)-kept)
+	inst.detail.blocks = blocks[:kept]
 }
 
 // IsConditional reports whether the instruction is a br with a condition.

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 )
@@ -82,9 +83,13 @@ func NewSpecialized(class string, fields ...Field) *Metadata {
 // NewValueMetadata wraps a value. The metadata follows the value when it is replaced, and holds
 // poison once it is erased.
 func NewValueMetadata(v *Value) *Metadata {
-	if g := v.AsGlobal(); g != nil && g.module != nil {
-		g.module.shared.Lock()
-		defer g.module.shared.Unlock()
+	var m *Module
+	for g := range v.Globals() {
+		m = cmp.Or(m, g.module)
+	}
+	if m != nil {
+		m.shared.Lock()
+		defer m.shared.Unlock()
 	}
 	md := &Metadata{kind: MetadataValue}
 	md.watcher.watch(v)
@@ -129,7 +134,7 @@ func (md *Metadata) watchGlobals() {
 		for _, value := range md.operands {
 			value.watchGlobals()
 		}
-	} else if md.kind == MetadataValue && md.watcher.prev == nil && md.watcher.value.AsGlobal() != nil {
+	} else if md.kind == MetadataValue && md.watcher.prev == nil && md.watcher.value.state&hasUseList != 0 {
 		md.watcher.watch(md.watcher.value)
 	}
 }

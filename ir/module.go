@@ -23,6 +23,7 @@ type Module struct {
 	lazy    Source
 	shared  sync.Mutex // guards what lazily read metadata writes
 	lazyErr error
+	allRead bool // MaterializeAll has run
 }
 
 // A staleFlag marks dense positions that edits have outdated. The first reader to need them
@@ -200,7 +201,7 @@ func (m *Module) namedIndex(name string) int {
 
 // Flag returns the value of an entry in llvm.module.flags, such as "PIC Level", or nil.
 func (m *Module) Flag(name string) *Metadata {
-	for _, flag := range m.NamedNodes("llvm.module.flags") {
+	for _, flag := range m.NamedNodes(moduleFlags) {
 		if flag.Operand(1).Text() == name {
 			return flag.Operand(2)
 		}

@@ -58,6 +58,13 @@ func (v *Value) SetName(name string) {
 	}
 }
 
+// TakeName gives v the name of from, and leaves from with none.
+func (v *Value) TakeName(from *Value) {
+	name := from.name
+	from.SetName("")
+	v.SetName(name)
+}
+
 // InitName names a new local value with no check that the name is free. It is for readers,
 // which have their own tables.
 func (v *Value) InitName(name string) { v.name = name }

@@ -107,6 +107,72 @@ func (m *Module) Materialize() error {
 	return nil
 }
 
+// MaterializeAll makes every body resident and reads all the metadata, so that every reference to a global
+// is known. Replacing or erasing a global calls it, and leaves any error for [Module.MetadataError].
+func (m *Module) MaterializeAll() error {
+	if m.lazy != nil && !m.allRead {
+		m.allRead = true
+		if err := m.Materialize(); err != nil {
+			m.lazyErr = err
+			return err
+		}
+		m.readAllMetadata()
+	}
+	return m.MetadataError()
+}
+
+func (m *Module) readAllMetadata() {
+	var pending []*Metadata
+	seen := map[*Metadata]bool{}
+	meet := func(_ string, md *Metadata) bool {
+		if md.IsNode() && !seen[md] {
+			seen[md], pending = true, append(pending, md)
+		}
+		return true
+	}
+	for _, named := range m.NamedMetadata {
+		pending = append(pending, named.Nodes...)
+	}
+	for _, g := range m.Globals() {
+		g.AllMetadata()(meet)
+		if f := g.AsFunction(); f != nil && f.body != nil {
+			f.body.eachNode(meet)
+		}
+	}
+	for i := 0; i < len(pending); i++ { // the list grows as operands are met
+		for _, operand := range pending[i].Operands() {
+			meet("", operand)
+		}
+		for _, field := range pending[i].Fields() {
+			meet("", field.Node)
+		}
+	}
+}
+
+// eachNode visits the metadata that the instructions name.
+func (b *Body) eachNode(visit func(kind string, md *Metadata) bool) {
+	for inst := range b.Instructions() {
+		inst.AllMetadata()(visit)
+		for r := range inst.DebugRecords() {
+			for _, which := range r.Kind.Operands() {
+				visit("", r.Operand(which))
+			}
+		}
+		for _, operand := range inst.Operands() {
+			if operand != nil {
+				visit("", operand.AsMetadata())
+			}
+		}
+	}
+}
+
+// findAllUses reads what is left of the module if v is one of its globals.
+func (v *Value) findAllUses() {
+	if g := v.AsGlobal(); g != nil && g.module != nil {
+		_ = g.module.MaterializeAll() // the module keeps the error
+	}
+}
+
 // forEachFunction runs workers over the indices of functions, largest first, and returns the error of the lowest index.
 func forEachFunction(functions []*Function, newWorker func() func(i int) error) error {
 	order := make([]int, len(functions))

@@ -176,68 +176,22 @@ func (v *Value) Uses() iter.Seq[*Use] {
 }
 
 // ReplaceAllUsesWith makes every operand and all metadata that name v name other instead.
-// If v is a block, the phis in its successors follow too.
-func (v *Value) ReplaceAllUsesWith(other *Value) {
+// The two must have one type. If v is a block, the phis in its successors follow too.
+// If it is a global, so do the constants that use it, and other must be a constant.
+func (v *Value) ReplaceAllUsesWith(other *Value) { v.replaceUses(other, true) }
+
+func (v *Value) replaceUses(other *Value, metadata bool) {
 	if v == other {
 		return
 	}
+	v.findAllUses()
 	if v.watchers != nil {
-		v.notifyWatchers(other)
+		v.notifyWatchers(change{other, metadata})
 	}
 	for v.uses != nil {
 		v.uses.Set(other)
 	}
 	if from, to := v.AsBlock(), other.AsBlock(); from != nil && to != nil {
 		from.replaceInSuccessorPhis(from, to)
-	}
-}
-
-// A watcher follows a value without being one of its uses.
-type watcher struct {
-	value *Value
-	next  *watcher
-	prev  **watcher
-	// notify, if set, is called in place of following the value. The replacement is nil when the value is erased.
-	notify func(w *watcher, replacement *Value)
-}
-
-// watch points the watcher at v, which may be nil.
-func (w *watcher) watch(v *Value) {
-	if w.prev != nil {
-		*w.prev = w.next
-		if w.next != nil {
-			w.next.prev = w.prev
-		}
-	}
-	w.value, w.next, w.prev = v, nil, nil
-	if v == nil {
-		return
-	}
-	// Only a global among the shared values can be replaced or erased.
-	if v.IsLocal() || v.AsGlobal() != nil {
-		w.next, w.prev = v.watchers, &v.watchers
-		if w.next != nil {
-			w.next.prev = &w.next
-		}
-		v.watchers = w
-	}
-}
-
-// notifyWatchers tells v's watchers that it is being replaced or, if replacement is nil, erased.
-func (v *Value) notifyWatchers(replacement *Value) {
-	for w := v.watchers; w != nil; {
-		next := w.next
-		switch {
-		case w.notify != nil:
-			w.notify(w, replacement)
-		case replacement == nil:
-			w.watch(Poison(v.typ))
-		case !v.IsLocal() || replacement.AsGlobal() == nil || v.body().resident:
-			w.watch(replacement)
-		default: // a detached body must not write to a global
-			w.watch(nil)
-			w.value = replacement
-		}
-		w = next
 	}
 }

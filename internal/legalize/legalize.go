@@ -107,6 +107,7 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	l.states, l.pool, l.reached = l.states[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
 	l.vectors.reset()
+	l.b.NoFold, l.b.Unchecked = true, true // folding would put back the constants that are being taken apart
 	// The caches would otherwise keep alive every module that this Legalizer has seen.
 	if module := body.Module(); module != l.module {
 		l.module, l.target = module, nil
