@@ -50,6 +50,7 @@ func (v *Value) SetName(name string) {
 		return
 	}
 	if g := v.AsGlobal(); g != nil {
+		v.findAllUses() // unread text would have the old name
 		g.rename(name)
 	} else if body := v.body(); body != nil && v.typ != Void {
 		names := body.symbols()
@@ -68,6 +69,9 @@ func (v *Value) TakeName(from *Value) {
 // InitName names a new local value with no check that the name is free. It is for readers,
 // which have their own tables.
 func (v *Value) InitName(name string) { v.name = name }
+
+// InitName is [Value.SetName] for a reader that is still making the skeleton: it reads no bodies.
+func (g *Global) InitName(name string) { g.rename(name) }
 
 // symbols returns the body's symbol table, which is built when it is first needed.
 func (b *Body) symbols() *symbolTable {

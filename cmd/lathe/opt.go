@@ -9,18 +9,23 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
+	"github.com/lathe-ir/lathe/ir/transform"
 )
 
 func optCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "opt",
-		Usage:       "verify IR and print it",
+		Usage:       "verify IR, transform it and print it",
 		ArgsUsage:   "[FILE]",
-		Description: "Examples:\n   lathe opt -S prog.ll -o clean.ll\n   lathe opt -disable-output prog.ll",
+		Description: "Examples:\n   lathe opt -S prog.ll -o clean.ll\n   lathe opt -S -passes=mem2reg,inline,early-cse prog.ll\n   lathe opt -disable-output prog.ll",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "S", Usage: "write text (the only form of output)"},
 			&cli.StringFlag{Name: "o", Value: standardStream, Usage: "write to `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "passes", Usage: "run `PASSES` in order, of " + transform.Pipeline(transform.Passes()).String()},
+			&cli.BoolFlag{Name: "verify-each", Usage: "verify after each pass, and not only the last"},
 			&cli.BoolFlag{Name: "disable-output", Usage: "only verify"},
 		},
 		Action: runOpt,
@@ -32,21 +37,52 @@ func runOpt(_ context.Context, cmd *cli.Command) error {
 	if strings.HasSuffix(path, ".bc") && !cmd.Bool("S") && !silent {
 		return errors.New("bitcode cannot be written: add -S for text, and run llvm-as on that")
 	}
+	passes, err := chosenPasses(cmd)
+	if err != nil {
+		return err
+	}
 	in, err := soleInput(cmd)
 	if err != nil {
 		return err
 	}
 	// Nearly all that reading and printing allocate stays in use, so a collection would free nothing.
-	debug.SetGCPercent(-1)
+	collector := debug.SetGCPercent(-1)
 	m, err := reader.Parse(in.name, in.data)
 	if err != nil {
 		return err
 	}
-	if err := m.Verify(); err != nil || silent {
+	if err := m.Verify(); err != nil {
+		return err
+	}
+	if len(passes) > 0 {
+		debug.SetGCPercent(collector)
+		err = passes.Run(m)
+	}
+	if err != nil || silent {
 		return err
 	}
 	return writeOutput(path, func(w io.Writer) error {
 		_, err := m.WriteTo(w)
 		return err
 	}, in)
+}
+
+// chosenPasses returns the passes of -passes, with checks that blame Lathe if they leave invalid IR.
+func chosenPasses(cmd *cli.Command) (checked transform.Pipeline, err error) {
+	if cmd.String("passes") == "" {
+		return nil, nil
+	}
+	passes, err := transform.ParsePipeline(cmd.String("passes"))
+	for i, pass := range passes {
+		if checked = append(checked, pass); !cmd.Bool("verify-each") && i < len(passes)-1 {
+			continue
+		}
+		checked = append(checked, transform.Pass{Module: func(m *ir.Module) error {
+			if err := m.Verify(); err != nil {
+				return &lathe.InternalError{Pass: passes[:i+1].String(), Cause: err}
+			}
+			return nil
+		}})
+	}
+	return checked, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/target/x86/lower"
 	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/transform"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -23,6 +24,7 @@ import (
 func passes() []pipeline.Pass[*worker] {
 	return []pipeline.Pass[*worker]{
 		{Name: "configure", Run: (*worker).configure},
+		{Name: "mem2reg", Run: (*worker).promoteAllocas, Print: pipeline.PrintBody[*worker]},
 		{Name: "legalize", Run: (*worker).legalize, Print: pipeline.PrintBody[*worker]},
 		{Name: "loop-reduce", Run: (*worker).reduceLoops, Print: pipeline.PrintBody[*worker]},
 		{Name: "isel", Run: (*worker).selectInstructions, Print: (*worker).printSelected},
@@ -38,6 +40,7 @@ type worker struct {
 	processors map[requests]*processor
 	processor  *processor
 
+	promoter  transform.Promoter
 	legalizer legalize.Legalizer
 	reducer   induction.Reducer
 	lowerer   *lower.Lowerer
@@ -95,6 +98,13 @@ func (w *worker) configure() error {
 		}
 	}
 	return checkFunction(w.Function)
+}
+
+func (w *worker) promoteAllocas() error {
+	if !w.Function.Attributes.Has(ir.AttrOptNone) {
+		w.promoter.Run(&w.Body)
+	}
+	return nil
 }
 
 func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.legal) }

@@ -1,0 +1,277 @@
+package transform
+
+import "github.com/lathe-ir/lathe/ir"
+
+// PromoteAllocas turns the allocas that are only loaded and stored, always as one type, into SSA values.
+// It leaves a function that calls setjmp as it is. A variable's #dbg_declare becomes a #dbg_value at each new definition.
+func PromoteAllocas(body *ir.Body) bool { return new(Promoter).Run(body) }
+
+// A Promoter does the work of [PromoteAllocas], and keeps its memory from one body to the next.
+// The zero value is ready to use, by one goroutine.
+//
+// One walk notes the blocks that define each variable, and those that read it before they do. Phis are then placed
+// for one variable at a time, within its live range. A walk of the dominator tree renames all the variables at once.
+type Promoter struct {
+	body       *ir.Body
+	dominators ir.DominatorTree
+	builder    ir.Builder
+	variables  []variable // from 1
+	variableOf []int32    // by the ID of an alloca or a new phi
+	mentions   []mention  // from 1
+	declares   []declare  // from 1
+	marks      []blockMarks
+	stack      []*ir.Block
+	roots      rootHeap
+	phis       []*ir.Instruction
+	undo       []definition
+	scopes     []int // by depth in the dominator tree: the length of undo on entry
+}
+
+type variable struct {
+	alloca  *ir.Instruction
+	typ     *ir.Type // nil if it is never loaded or stored
+	current *ir.Value
+	// These are the heads of lists.
+	stores, exposedLoads, declares int32
+}
+
+// A mention is a link in a list of blocks.
+type mention struct {
+	block *ir.Block
+	next  int32
+}
+
+// A declare is a link in a list of the source variables that live in an alloca.
+type declare struct {
+	variable, expression, location ir.MetadataRef
+	next                           int32
+}
+
+type definition struct {
+	variable int32
+	value    *ir.Value
+}
+
+// maxPromotedBytes keeps large aggregates in memory, where a copy is cheaper than a phi of every member.
+const maxPromotedBytes = 256
+
+// Run is [PromoteAllocas]. With nothing to promote, it looks only at the allocas and some of their uses.
+func (p *Promoter) Run(body *ir.Body) bool {
+	const maxRounds = 4 // promoting a pointer can free the alloca whose address it held
+	rounds := 0
+	for rounds < maxRounds && p.promote(body) {
+		rounds++
+	}
+	return rounds > 0
+}
+
+func (p *Promoter) promote(body *ir.Body) bool {
+	p.body, p.variables = body, emptied(p.variables, 1)
+	for alloca := range body.Allocas() {
+		if t, ok := promotedType(alloca); ok {
+			p.variables = append(p.variables, variable{alloca: alloca, typ: t})
+		}
+	}
+	if len(p.variables) == 1 || !p.findMentions() {
+		return false
+	}
+	p.builder.NoFold, p.builder.Unchecked = true, true
+	p.dominators.Compute(body)
+	p.marks, p.phis = emptied(p.marks, body.NumBlockIDs()), p.phis[:0]
+	for v := int32(1); int(v) < len(p.variables); v++ {
+		p.placePhis(v)
+	}
+	p.rename()
+	p.finish()
+	return true
+}
+
+func promotedType(alloca *ir.Instruction) (t *ir.Type, ok bool) {
+	for use := range alloca.Uses() {
+		inst := use.User().AsInstruction()
+		accessed := inst.Type()
+		switch op := inst.Opcode(); {
+		case inst.Block() == nil:
+			return nil, false
+		case op == ir.OpStore && use.Index() == 1:
+			accessed = inst.Operand(0).Type()
+		case op == ir.OpCall && (inst.IsLifetimeMarker() || inst.Intrinsic() == ir.IntrinsicAssume):
+			continue
+		case op != ir.OpLoad:
+			return nil, false
+		}
+		if inst.IsVolatile() || t != nil && t != accessed {
+			return nil, false
+		}
+		t = accessed
+	}
+	return t, alloca.Flags() == 0 && (t == nil || !t.IsAggregate() || alloca.Body().Layout().AllocSize(t) <= maxPromotedBytes)
+}
+
+// variableAt returns the number of the variable that an alloca or new phi is for, or 0.
+func (p *Promoter) variableAt(v *ir.Value) int32 {
+	if v == nil || v.Kind() != ir.KindInstruction || v.ID() >= len(p.variableOf) {
+		return 0
+	}
+	return p.variableOf[v.ID()]
+}
+
+// accessed returns the number of the variable that inst loads or stores, or 0.
+func (p *Promoter) accessed(inst *ir.Instruction) int32 {
+	if op := inst.Opcode(); op != ir.OpLoad && op != ir.OpStore {
+		return 0
+	}
+	return p.variableIn(inst.Pointer())
+}
+
+// variableIn returns the number of the variable that lives at an address, or 0.
+func (p *Promoter) variableIn(address *ir.Value) int32 {
+	if number := p.variableAt(address); number != 0 && p.variables[number].alloca.AsValue() == address {
+		return number
+	}
+	return 0
+}
+
+// findMentions changes nothing. It returns false for a function that longjmp may come back to, with stale registers.
+func (p *Promoter) findMentions() bool {
+	p.variableOf = emptied(p.variableOf, p.body.NumValues())
+	for i := 1; i < len(p.variables); i++ {
+		p.variableOf[p.variables[i].alloca.ID()] = int32(i)
+	}
+	p.mentions, p.declares = emptied(p.mentions, 1), emptied(p.declares, 1)
+	for inst := range p.body.Instructions() {
+		for record := range inst.DebugRecords() {
+			if p.isPromotedDeclare(record) {
+				p.noteDeclare(record)
+			}
+		}
+		number := p.accessed(inst)
+		if number == 0 {
+			if inst.ReturnsTwice() {
+				return false
+			}
+			continue
+		}
+		v, block := &p.variables[number], inst.Block()
+		list := &v.exposedLoads
+		if inst.Opcode() == ir.OpStore {
+			list = &v.stores
+		}
+		if p.mentions[v.stores].block != block && p.mentions[*list].block != block {
+			p.mentions = append(p.mentions, mention{block, *list})
+			*list = int32(len(p.mentions) - 1)
+		}
+	}
+	return true
+}
+
+func (p *Promoter) isPromotedDeclare(record *ir.DebugRecord) bool {
+	return record.Kind == ir.DebugDeclare && p.variableIn(record.Value()) != 0
+}
+
+// noteDeclare passes over a source variable that the promoted value does not describe in full.
+func (p *Promoter) noteDeclare(record *ir.DebugRecord) {
+	v, layout := &p.variables[p.variableAt(record.Value())], p.body.Layout()
+	if size, ok := v.alloca.AllocationSize(layout); !ok || v.typ == nil || layout.AllocSize(v.typ) < size {
+		return
+	}
+	steps := record.Operand(ir.RecordExpression).Fields()
+	if len(steps) == 0 || steps[0].Text == "DW_OP_LLVM_fragment" || len(steps) == 1 && steps[0].Text == "DW_OP_deref" {
+		p.declares = append(p.declares, declare{
+			record.OperandRef(ir.RecordVariable), record.OperandRef(ir.RecordExpression), record.OperandRef(ir.RecordLocation), v.declares,
+		})
+		v.declares = int32(len(p.declares) - 1)
+	}
+}
+
+func (p *Promoter) rename() {
+	p.undo = p.undo[:0]
+	for i := 1; i < len(p.variables); i++ {
+		if v := &p.variables[i]; v.typ != nil {
+			v.current = ir.Undef(v.typ)
+		}
+	}
+	p.scopes = p.scopes[:0]
+	for block := range p.dominators.Subtree(p.body.Entry()) {
+		if depth := p.dominators.Depth(block); depth < len(p.scopes) {
+			p.unwind(p.scopes[depth])
+			p.scopes = p.scopes[:depth]
+		}
+		p.scopes = append(p.scopes, len(p.undo))
+		p.renameBlock(block, true)
+	}
+	p.unwind(0)
+	for block := p.body.Entry(); block != nil; block = block.Next() {
+		if !p.dominators.IsReachable(block) {
+			p.renameBlock(block, false)
+		}
+	}
+}
+
+func (p *Promoter) unwind(length int) {
+	for len(p.undo) > length {
+		d := pop(&p.undo)
+		p.variables[d.variable].current = d.value
+	}
+}
+
+// define gives a variable a new value just before an instruction.
+func (p *Promoter) define(number int32, value *ir.Value, before *ir.Instruction) {
+	v := &p.variables[number]
+	p.undo = append(p.undo, definition{number, v.current})
+	v.current = value
+	for i := v.declares; i != 0 && before != nil; i = p.declares[i].next {
+		d, record := &p.declares[i], before.AddDebugRecord(ir.DebugValue)
+		record.SetOperand(ir.RecordValue, p.body.NewValueMetadata(value).Ref())
+		record.SetOperand(ir.RecordVariable, d.variable)
+		record.SetOperand(ir.RecordExpression, d.expression)
+		record.SetOperand(ir.RecordLocation, d.location)
+	}
+}
+
+func (p *Promoter) renameBlock(block *ir.Block, reachable bool) {
+	code := block.FirstNonPhi()
+	if code.Opcode().IsPad() {
+		code = code.Next()
+	}
+	for inst := range block.Instructions() {
+		inst.DeleteDebugRecords(p.isPromotedDeclare)
+		switch number := p.accessed(inst); {
+		case inst.Opcode() == ir.OpPhi:
+			if number = p.variableAt(inst.AsValue()); number != 0 {
+				p.define(number, inst.AsValue(), code)
+			}
+		case number == 0:
+		case inst.Opcode() == ir.OpLoad:
+			replace(inst, p.variables[number].current)
+		default:
+			if reachable {
+				p.define(number, inst.Operand(0), inst)
+			}
+			inst.Erase()
+		}
+	}
+	for successor := range block.Successors() {
+		for phi := successor.First(); phi.Opcode() == ir.OpPhi && p.variableAt(phi.AsValue()) != 0; phi = phi.Next() {
+			phi.AddIncoming(p.variables[p.variableOf[phi.ID()]].current, block)
+		}
+	}
+}
+
+func (p *Promoter) finish() {
+	for _, phi := range p.phis {
+		if same := soleIncoming(phi); same != nil {
+			replace(phi, same)
+		} else if name := p.variables[p.variableOf[phi.ID()]].alloca.Name(); name != "" && p.body.IsResident() {
+			phi.SetName(name + ".phi")
+		}
+	}
+	for _, v := range p.variables[1:] {
+		for v.alloca.HasUses() {
+			if use := v.alloca.FirstUse(); !use.Drop() {
+				use.User().AsInstruction().Erase() // a lifetime marker
+			}
+		}
+		v.alloca.Erase()
+	}
+}
