@@ -146,7 +146,7 @@ const maxPairDistance = 12
 
 // counterpart returns the remainder that goes with a quotient, or the reverse, searching by step.
 func counterpart(inst *ir.Instruction, step func(*ir.Instruction) *ir.Instruction) *ir.Instruction {
-	wanted := ir.OpUDiv + (inst.Opcode() - ir.OpUDiv) ^ 2
+	wanted := [...]ir.Opcode{ir.OpUDiv: ir.OpURem, ir.OpURem: ir.OpUDiv, ir.OpSDiv: ir.OpSRem, ir.OpSRem: ir.OpSDiv}[inst.Opcode()]
 	for other, n := step(inst), 0; other != nil && n < maxPairDistance; other, n = step(other), n+1 {
 		if other.Opcode() == wanted && ir.SameValue(other.Operand(0), inst.Operand(0)) && ir.SameValue(other.Operand(1), inst.Operand(1)) {
 			return other
