@@ -51,7 +51,7 @@ func (m *Module) addCallbacks(source *ir.Module, functions map[string]any) (stri
 		}
 		number, fn := lastCallback.Add(1), reflect.ValueOf(function)
 		if err := writeStub(&text, g, fn, number); err != nil {
-			return "", g.Errorf("cannot make a callback of @%s: %v", ir.QuoteName(g.Name()), err)
+			return "", g.Errorf("the callback does not fit: %v", err)
 		}
 		callbacks.Store(number, fn)
 		m.undo = append(m.undo, func() error { callbacks.Delete(number); return nil })

@@ -15,12 +15,12 @@ func detachValues(root *cli.Command, args []string) []string {
 	cmd, files := root.Command(args[1]), 0
 	args = slices.Clone(args)
 	for i := 2; i < len(args) && args[i] != "--"; i++ {
-		if cmd.StopOnNthArg != nil && files == *cmd.StopOnNthArg {
-			break
-		}
 		arg := args[i]
 		if len(arg) < 2 || arg[0] != '-' {
-			files++
+			if files++; cmd.StopOnNthArg != nil && files == *cmd.StopOnNthArg {
+				// The rest are passed on untouched, even a -- among them.
+				return slices.Insert(args, i, "--")
+			}
 			continue
 		}
 		text := strings.TrimPrefix(arg[1:], "-")

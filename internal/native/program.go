@@ -60,31 +60,28 @@ func mainCaller(m *ir.Module, name string) (string, error) {
 		return "", m.Errorf(ir.NoPos, "the module does not define the function %s", symbol)
 	}
 	if main.Linkage.IsLocal() {
-		return "", main.Errorf("the program cannot start in %s, whose linkage is %s", symbol, main.Linkage)
+		return "", main.Errorf("a program cannot start in a function with %s linkage", main.Linkage)
 	}
 	result, params := main.ValueType.Result(), main.ValueType.Params()
-	fits := len(params) <= 3 && (result.IsVoid() || result.IsInt())
+	fits := len(params) <= 3 && (result.IsVoid() || result.IsInt() && result.Bits() >= 8 && result.Bits() <= 64)
 	for i, t := range params {
 		fits = fits && (i == 0 && (t == ir.I32 || t == ir.I64) || i > 0 && t == ir.Ptr)
 	}
 	if !fits {
-		err := main.Errorf("the program cannot start in %s, whose type is %s", symbol, main.ValueType)
-		err.Note = "it may take the first of argc, argv and the environment, or more of them, and return an integer or nothing"
+		err := main.Errorf("a program cannot start in a function of type %s", main.ValueType)
+		err.Note = "it may take the first of argc, argv and the environment, or more of them, and return void or an integer of 8 to 64 bits"
 		return "", err
 	}
-	call := fmt.Sprintf("call %s %s(i64 %%count, ptr %%argv, ptr %%environment)", result, symbol)
-	switch {
-	case result.IsVoid():
-		call += "\n  ret i32 0"
-	case result.Bits() < 64:
-		call = fmt.Sprintf("%%result = %s\n  %%wide = zext %s %%result to i64\n  %%status = trunc i64 %%wide to i32\n  ret i32 %%status", call, result)
-	default:
-		call = fmt.Sprintf("%%result = %s\n  %%status = trunc %s %%result to i32\n  ret i32 %%status", call, result)
+	// A status has 8 bits, so any wider result serves as it is.
+	status := "%result"
+	if result.IsVoid() {
+		status = "0"
 	}
 	return fmt.Sprintf(`
-declare %s %s(i64, ptr, ptr)
+declare i32 %[1]s(i64, ptr, ptr)
 define internal i32 @lathe.main(i32 %%argc, ptr %%argv, ptr %%environment) {
   %%count = sext i32 %%argc to i64
-  %s
-}`, result, symbol, call), nil
+  %%result = call i32 %[1]s(i64 %%count, ptr %%argv, ptr %%environment)
+  ret i32 %[2]s
+}`, symbol, status), nil
 }

@@ -35,7 +35,7 @@ func checkRunnable(fn *ir.Function, features mc.Features) error {
 	if names == nil {
 		return nil
 	}
-	err := fn.Errorf("@%s needs features that this processor lacks: %s", ir.QuoteName(fn.Name()), strings.Join(names, ", "))
+	err := fn.Errorf("it needs features that this processor lacks: %s", strings.Join(names, ", "))
 	err.Note = "to compile it without them, set the features (-mattr) to -" + strings.Join(names, ",-")
 	return err
 }

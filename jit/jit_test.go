@@ -1,0 +1,292 @@
+//go:build linux && amd64 && !nopurego
+
+package jit_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"unsafe"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/jit"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func load(t testing.TB, source string, options jit.Options) *jit.Module {
+	t.Helper()
+	m, err := jit.CompileSource(t.Context(), "test.ll", []byte(source), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := m.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return m
+}
+
+func readFile(path string) string { return string(must(os.ReadFile(path))) }
+
+func expect[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func expectError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("the error is %v, want one with %q", err, want)
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func TestArgumentsAndResults(t *testing.T) {
+	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
+	expect(t, "answer", must(must(jit.Func0[int](m, "answer"))()), 42)
+	expect(t, "not", must(must(jit.Func1[bool, bool](m, "not"))(false)), true)
+	expect(t, "widen", must(must(jit.Func2[uint8, int16, int32](m, "widen"))(0xff, -1)), 0xffff-1)
+	expect(t, "narrow", must(must(jit.Func1[int64, int8](m, "narrow"))(0x1fe)), -2)
+	expect(t, "hypot", must(must(jit.Func2[float32, float64, float64](m, "length"))(3, 4)), 5)
+	expect(t, "alias", must(must(jit.Func0[int](m, "same answer"))()), 42)
+	expect(t, "ifunc", must(must(jit.Func0[int](m, "chosen"))()), 42)
+	expect(t, "hidden", must(must(jit.Func0[int](m, "hidden"))()), 43)
+
+	numbers := []int32{1, 2, 3}
+	must(must(jit.Func3[[]int32, int, int32, jit.Void](m, "put"))(numbers, 1, 7))
+	expect(t, "the element", numbers[1], 7)
+	expect(t, "next", must(must(jit.Func1[*int32, *int32](m, "next"))(&numbers[0])), &numbers[1])
+
+	expect(t, "four", must(must(jit.Func4[int, int, int, int, int](m, "four"))(1, 2, 3, 4)), 1234)
+	expect(t, "five", must(must(jit.Func5[int, int, int, int, int, int](m, "five"))(1, 2, 3, 4, 5)), 12345)
+	expect(t, "six", must(must(jit.Func6[int, int, int, int, int, int, int](m, "six"))(1, 2, 3, 4, 5, 6)), 123456)
+}
+
+// TestManyArguments sends more of each kind than there are registers, out to native code and back to Go.
+func TestManyArguments(t *testing.T) {
+	type args struct {
+		A, B, C, D, E, F, G          int8
+		H                            bool
+		I, J, K, L, M, N, O, P, Q, R float32
+		S                            uint64
+		T                            *int
+	}
+	types := strings.Fields(strings.Repeat("i8 ", 7) + "i1 " + strings.Repeat("float ", 10) + "i64 ptr")
+	for i := range types {
+		types[i] += fmt.Sprintf(" %%v%d", i)
+	}
+	source := fmt.Sprintf("declare double @back(%[1]s) define double @out(%[1]s) { %%r = call double @back(%[1]s) ret double %%r }", strings.Join(types, ","))
+	var got args
+	back := func(a, b, c, d, e, f, g int8, h bool, i, j, k, l, m, n, o, p, q, r float32, s uint64, u *int) float64 {
+		got = args{a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, u}
+		return math.Pi
+	}
+	out := must(jit.FuncN[args, float64](load(t, source, jit.Options{Callbacks: map[string]any{"back": back}}), "out"))
+	want := args{-1, 2, -3, 4, -5, 6, -7, true, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, math.MaxUint64, new(int)}
+	expect(t, "the result", must(out(want)), math.Pi)
+	expect(t, "the arguments", got, want)
+}
+
+func TestTypesAreChecked(t *testing.T) {
+	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
+	for want, err := range map[string]error{
+		"returns i64, not int32":             errorOf(jit.Func0[int32](m, "answer")),
+		"returns i64, not jit.Void":          errorOf(jit.Func0[jit.Void](m, "answer")),
+		"0 parameters and not 1":             errorOf(jit.Func1[int, int](m, "answer")),
+		"parameter 1 is float, not float64":  errorOf(jit.Func2[float64, float64, float64](m, "length")),
+		"parameter 1 is ptr, not string":     errorOf(jit.Func1[string, *int32](m, "next")),
+		"returns ptr, not []int32":           errorOf(jit.Func1[[]int32, []int32](m, "next")),
+		"parameter 1 is byval":               errorOf(jit.Func1[*int, jit.Void](m, "copies")),
+		"variadic":                           errorOf(jit.Func0[jit.Void](m, "variadic")),
+		"not a function":                     errorOf(jit.Func0[int](m, "count")),
+		"does not define @hypot":             errorOf(jit.Func2[float64, float64, float64](m, "hypot")),
+		"does not define @resolver":          errorOf(jit.Func0[uintptr](m, "resolver")),
+		"fields of a struct":                 errorOf(jit.FuncN[int, int](m, "answer")),
+		"@count is i32, not float32":         errorOf(jit.Var[float32](m, "count")),
+		"@answer is i64 (), not int":         errorOf(jit.Var[int](m, "answer")),
+		"@record is { i8, [2 x double] }, n": errorOf(jit.Var[[3]float64](m, "record")),
+		"thread-local":                       errorOf(jit.Var[int32](m, "own")),
+	} {
+		expectError(t, err, want)
+	}
+}
+
+func TestVariables(t *testing.T) {
+	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
+	count := must(jit.Var[int32](m, "count"))
+	expect(t, "the error", count.Set(must(count.Get())+10), nil)
+	expect(t, "the count", must(must(jit.Func0[int32](m, "increment"))()), 16)
+	expect(t, "the count", *(*int32)(must(m.Address("count"))), 16)
+
+	type record struct {
+		Tag    byte
+		Values [2]float64
+	}
+	constant := must(jit.Var[record](m, "record"))
+	expect(t, "the record", must(constant.Get()), record{1, [2]float64{2, 3}})
+	expectError(t, constant.Set(record{}), "constant")
+}
+
+func TestUseAfterClose(t *testing.T) {
+	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
+	answer, count := must(jit.Func0[int](m, "answer")), must(jit.Var[int32](m, "count"))
+	expect(t, "the error", m.Close(), nil)
+	for i, err := range []error{
+		errorOf(answer()), errorOf(count.Get()), count.Set(1), errorOf(m.Address("count")), errorOf(jit.Func0[int](m, "answer")),
+		errorOf(jit.CompileSource(t.Context(), "user.ll", []byte("@v = global i8 0"), jit.Options{Modules: []*jit.Module{m}})),
+	} {
+		expect(t, fmt.Sprint("use ", i, " failing as closed"), errors.Is(err, jit.ErrClosed), true)
+	}
+}
+
+func TestLifeCycle(t *testing.T) {
+	var events []int32
+	var m *jit.Module
+	note := func(event int32) {
+		if events = append(events, event); event == 3 {
+			expect(t, "the error from closing within a call", m.Close(), nil)
+		}
+	}
+	m = load(t, readFile("testdata/lifecycle.ll"), jit.Options{Callbacks: map[string]any{"note": note}})
+	must(must(jit.Func0[jit.Void](m, "work"))())
+	expect(t, "the order", fmt.Sprint(events), "[1 2 3 4 5 6 7]")
+}
+
+func TestPanicInCallback(t *testing.T) {
+	const source = "declare void @fail() define void @f() { call void @fail() ret void }"
+	before := images()
+	m := load(t, source, jit.Options{Callbacks: map[string]any{"fail": func() { panic("on purpose") }}})
+	mine := images() - before
+	f := must(jit.Func0[jit.Void](m, "f"))
+	defer func() {
+		expect(t, "the panic", recover(), "on purpose")
+		loaded := images()
+		expect(t, "the error", m.Close(), nil)
+		expect(t, "the mappings that were freed", loaded-images(), mine)
+	}()
+	must(f())
+}
+
+func TestOneModuleUsesAnother(t *testing.T) {
+	provider := load(t, readFile("testdata/calls.ll"), jit.Options{})
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	outside := new(int32(1000))
+	pinner.Pin(outside)
+	user := load(t, `
+		@own = external thread_local(localexec) global i32
+		@count = external dso_local global i32
+		@outside = external global i32
+		@absent = extern_weak global i32
+		declare dso_local i32 @increment()
+		define i32 @sum() {
+		  call i32 @increment()
+		  %p = call ptr @llvm.threadlocal.address(ptr @own)
+		  %own = load i32, ptr %p
+		  %count = load i32, ptr @count
+		  %outside = load i32, ptr @outside
+		  %a = add i32 %own, %count
+		  %b = add i32 %a, %outside
+		  %c = add i32 %b, ptrtoint (ptr @absent to i32)
+		  ret i32 %c
+		}`, jit.Options{Modules: []*jit.Module{provider}, Symbols: map[string]unsafe.Pointer{"outside": unsafe.Pointer(outside)}})
+	expect(t, "the error", provider.Close(), nil)
+	expect(t, "the sum", must(must(jit.Func0[int32](user, "sum"))()), 1106)
+}
+
+func TestLoadErrors(t *testing.T) {
+	const calls = "declare i32 @f(i32)\ndefine void @g() { call i32 @f(i32 0) ret void }"
+	callback := func(f any) jit.Options { return jit.Options{Callbacks: map[string]any{"f": f}} }
+	for _, test := range []struct {
+		source, want string
+		options      jit.Options
+	}{
+		{calls, "test.ll:1:13: error: undefined symbol: @f", jit.Options{}},
+		{calls, "libnowhere.so", jit.Options{Libraries: []string{"libnowhere.so"}}},
+		{calls, "Modules is nil", jit.Options{Modules: []*jit.Module{nil}}},
+		{calls, "parameter 1 is i32, not int64", callback(func(int64) int32 { return 0 })},
+		{calls, "returns i32, not jit.Void", callback(func(int32) {})},
+		{calls, "needs a Go function", callback(nil)},
+		{"@t = external thread_local global i8 define ptr @g() { ret ptr @t }", "undefined symbol: t", jit.Options{}},
+		{"define i32 @g() { ret i64 0 }", "test.ll:1:", jit.Options{}},
+		// No processor has both.
+		{`define void @g() "target-features"="+xop,+avx512f" { ret void }`, "that this processor lacks", jit.Options{}},
+		{calls, "that this processor lacks", jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: "bdver1", Features: "+avx512f"}}}},
+		{`@v = global i8 0, section "mixed" define void @g() section "mixed" { ret void }`, "writable and executable", jit.Options{}},
+	} {
+		before := images()
+		expectError(t, errorOf(jit.CompileSource(t.Context(), "test.ll", []byte(test.source), test.options)), test.want)
+		expect(t, "the number of mappings", images(), before)
+	}
+}
+
+// TestHostProcessor tells by the rounding of llvm.fmuladd whether FMA was used.
+func TestHostProcessor(t *testing.T) {
+	const source = `define double @f(double %%x) %s {
+	  %%r = call double @llvm.fmuladd.f64(double %%x, double 10.0, double -1.0)
+	  ret double %%r
+	}`
+	fuses := func(attribute string) bool {
+		return must(must(jit.Func1[float64, float64](load(t, fmt.Sprintf(source, attribute), jit.Options{}), "f"))(0.1)) != 0
+	}
+	expect(t, "fusing with no CPU named", fuses(""), strings.Contains(readFile("/proc/cpuinfo"), " fma "))
+	expect(t, "fusing for the baseline", fuses(`"target-cpu"="x86-64"`), false)
+}
+
+func TestCollectorRunsDuringCall(t *testing.T) {
+	wait := must(jit.Func2[*atomic.Int32, []int, int](load(t, `
+		define i64 @wait(ptr %state, ptr %data) {
+		  store atomic i32 1, ptr %state seq_cst, align 4
+		  br label %spin
+		spin:
+		  %now = load atomic i32, ptr %state seq_cst, align 4
+		  %done = icmp eq i32 %now, 2
+		  br i1 %done, label %end, label %spin
+		end:
+		  %value = load i64, ptr %data
+		  ret i64 %value
+		}`, jit.Options{}), "wait"))
+	var state atomic.Int32
+	var freed atomic.Bool
+	result := make(chan int)
+	go func() {
+		data := []int{77, 0, 0, 0}
+		runtime.AddCleanup(&data[0], freed.Store, true)
+		result <- must(wait(&state, data))
+	}()
+	for state.Load() != 1 {
+		runtime.Gosched()
+	}
+	for range 3 {
+		runtime.GC()
+	}
+	expect(t, "the argument being freed", freed.Load(), false)
+	state.Store(2)
+	expect(t, "the value", <-result, 77)
+}
+
+func TestNoMemoryIsWritableAndExecutable(t *testing.T) {
+	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
+	must(must(jit.Func0[int](m, "answer"))())
+	maps := readFile("/proc/self/maps")
+	expect(t, "having code in memory", images() > 0, true)
+	expect(t, "having such memory", strings.Contains(maps, " rwx"), false)
+}
+
+// images counts the mappings of loaded modules.
+func images() int { return strings.Count(readFile("/proc/self/maps"), "/memfd:lathe") }

@@ -1,0 +1,92 @@
+//go:build linux && amd64 && !nopurego
+
+package jit_test
+
+import (
+	"debug/elf"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/text"
+	"github.com/lathe-ir/lathe/jit"
+)
+
+// TestSelfCheckingPrograms runs every testdata/run/*.ll in the repository. Each has a main that returns zero.
+func TestSelfCheckingPrograms(t *testing.T) {
+	root, found := os.DirFS(".."), 0
+	err := fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
+		if path.Ext(name) == ".ll" && strings.HasSuffix(path.Dir(name), "testdata/run") {
+			found++
+			for _, cpu := range []string{"x86-64", "native"} {
+				t.Run(name+"/"+cpu, func(t *testing.T) { runMain(t, must(text.Parse(name, must(fs.ReadFile(root, name)))), cpu) })
+			}
+		}
+		return err
+	})
+	if err != nil || found == 0 {
+		t.Fatalf("found %d programs, and the error %v", found, err)
+	}
+}
+
+func runMain(t *testing.T, source *ir.Module, cpu string) {
+	m, err := jit.Compile(t.Context(), source, jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true}})
+	if err != nil && strings.Contains(err.Error(), "this processor lacks") {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	defer m.Close()
+	var status int32
+	switch len(source.Function("main").FunctionType().Params()) {
+	case 0:
+		status = must(must(jit.Func0[int32](m, "main"))())
+	case 1:
+		status = must(must(jit.Func1[int32, int32](m, "main"))(1))
+	default:
+		status = must(must(jit.Func2[int32, []*byte, int32](m, "main"))(1, []*byte{new(byte), nil}))
+	}
+	expect(t, "the status", status, 0)
+}
+
+func TestCPlusPlus(t *testing.T) {
+	source := testenv.Run(t, "clang++-22", "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/features.cpp")
+	for range 2 {
+		m := load(t, string(source), jit.Options{})
+		expect(t, "the status", must(must(jit.Func0[int32](m, "main"))()), 0)
+		expect(t, "the error", m.Close(), nil)
+	}
+}
+
+func TestLibrariesAndKeptFiles(t *testing.T) {
+	dir := t.TempDir()
+	load(t, readFile("testdata/calls.ll"), jit.Options{KeepIn: dir})
+	kept := must(filepath.Glob(filepath.Join(dir, "*.so")))
+	if len(kept) != 1 {
+		t.Fatalf("the kept files are %q, want one", kept)
+	}
+	file := must(elf.Open(kept[0]))
+	defer file.Close()
+	namesInternal := func(s elf.Symbol) bool { return s.Name == "digit" && s.Size > 0 && elf.ST_TYPE(s.Info) == elf.STT_FUNC }
+	expect(t, "naming an internal function", slices.ContainsFunc(must(file.Symbols()), namesInternal), true)
+
+	user := load(t, "declare i64 @answer() define i64 @f() { %r = call i64 @answer() ret i64 %r }", jit.Options{Libraries: kept})
+	expect(t, "the library's result", must(must(jit.Func0[int](user, "f"))()), 42)
+}
+
+func TestDebuggerNamesFunctions(t *testing.T) {
+	output := testenv.Run(t, "gdb", "-batch", "-nx", "-ex", "set breakpoint pending on", "-ex", "break digit",
+		"-ex", "run", "-ex", "backtrace 3", "--args", os.Args[0], "-test.run", "^TestArgumentsAndResults$")
+	for _, frame := range []string{"in digit ()", "in four ()", "thunk"} {
+		if !strings.Contains(string(output), frame) {
+			t.Errorf("the backtrace lacks %q:\n%s", frame, output)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package lathe_test
+
+import (
+	"debug/elf"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lathe-ir/lathe/internal/testenv"
+)
+
+// puregoUsers returns the packages that need purego on x86-64 Linux, without the module's path.
+func puregoUsers(t *testing.T, tags string) (users []string) {
+	t.Helper()
+	list := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "list", "-tags", tags, "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
+	list.Env = append(os.Environ(), "GOOS=linux", "GOARCH=amd64")
+	for line := range strings.Lines(string(must(list.Output()))) {
+		if packages := strings.Fields(line); slices.Contains(packages, "github.com/ebitengine/purego") {
+			users = append(users, strings.TrimPrefix(packages[0], "github.com/lathe-ir/lathe/"))
+		}
+	}
+	return users
+}
+
+// TestOnlyJITAndCUDANeedPurego keeps every other package free of the system's dynamic loader.
+func TestOnlyJITAndCUDANeedPurego(t *testing.T) {
+	users := puregoUsers(t, "")
+	if !slices.Contains(users, "jit") {
+		t.Errorf("the users of purego are %q, which lacks jit", users)
+	}
+	for _, user := range users {
+		if top, _, _ := strings.Cut(user, "/"); top != "jit" && top != "cuda" && top != "examples" {
+			t.Errorf("%s depends on purego", user)
+		}
+	}
+	if users := puregoUsers(t, "nopurego"); users != nil {
+		t.Errorf("with the tag nopurego, %q still depend on it", users)
+	}
+}
+
+func TestCommandIsStatic(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has static programs")
+	}
+	program := filepath.Join(t.TempDir(), "lathe")
+	testenv.Run(t, "go", "build", "-o", program, "./cmd/lathe")
+	file := must(elf.Open(program))
+	defer file.Close()
+	if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
+		t.Error("the command needs a dynamic loader")
+	}
+}
