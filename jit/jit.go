@@ -107,7 +107,7 @@ func exportsOf(m *ir.Module) map[string]*export {
 			continue
 		}
 		// The name may be cut from the caller's source. A first byte of 1 only says that it needs no prefix.
-		name, v := strings.Clone(strings.TrimPrefix(g.Name(), "\x01")), g.AsVariable()
+		name, v := strings.Clone(strings.TrimPrefix(g.Name(), "\x01")), baseOf(g).AsVariable()
 		exports[name] = &export{signatureOf(g), v != nil && v.Immutable, g.IsThreadLocal()}
 	}
 	return exports

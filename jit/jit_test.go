@@ -140,6 +140,9 @@ func TestVariables(t *testing.T) {
 	constant := must(jit.Var[record](m, "record"))
 	expect(t, "the record", must(constant.Get()), record{1, [2]float64{2, 3}})
 	expectError(t, constant.Set(record{}), "constant")
+	alias := must(jit.Var[[2]float64](m, "values"))
+	expect(t, "the alias", must(alias.Get()), [2]float64{2, 3})
+	expectError(t, alias.Set([2]float64{}), "constant")
 }
 
 func TestUseAfterClose(t *testing.T) {
@@ -165,6 +168,22 @@ func TestLifeCycle(t *testing.T) {
 	m = load(t, readFile("testdata/lifecycle.ll"), jit.Options{Callbacks: map[string]any{"note": note}})
 	must(must(jit.Func0[jit.Void](m, "work"))())
 	expect(t, "the order", fmt.Sprint(events), "[1 2 3 4 5 6 7]")
+}
+
+func TestCallbackFromNativeThread(t *testing.T) {
+	m := load(t, `
+		declare i32 @pthread_create(ptr, ptr, ptr, ptr)
+		declare i32 @pthread_join(i64, ptr)
+		declare ptr @work(ptr)
+		define ptr @f(ptr %argument) {
+		  %word = alloca i64
+		  call i32 @pthread_create(ptr %word, ptr null, ptr @work, ptr %argument)
+		  %thread = load i64, ptr %word
+		  call i32 @pthread_join(i64 %thread, ptr %word)
+		  %result = load ptr, ptr %word
+		  ret ptr %result
+		}`, jit.Options{Callbacks: map[string]any{"work": func(x uintptr) uintptr { runtime.GC(); return 2 * x }}})
+	expect(t, "the result", must(must(jit.Func1[uintptr, uintptr](m, "f"))(21)), 42)
 }
 
 func TestPanicInCallback(t *testing.T) {
@@ -224,6 +243,8 @@ func TestLoadErrors(t *testing.T) {
 		{calls, "needs a Go function", callback(nil)},
 		{"@t = external thread_local global i8 define ptr @g() { ret ptr @t }", "undefined symbol: t", jit.Options{}},
 		{"define i32 @g() { ret i64 0 }", "test.ll:1:", jit.Options{}},
+		{`@v = global ptr null, section ".ctors"`, ".ctors is not supported", jit.Options{}},
+		{`@v = global i8 0, section ".dynamic"`, "the linker's own", jit.Options{}},
 		// No processor has both.
 		{`define void @g() "target-features"="+xop,+avx512f" { ret void }`, "that this processor lacks", jit.Options{}},
 		{calls, "that this processor lacks", jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: "bdver1", Features: "+avx512f"}}}},

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/data"
+	"github.com/lathe-ir/lathe/internal/native"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -19,12 +21,21 @@ type signature struct {
 	attributes *ir.AttributeList
 }
 
+// baseOf returns the global that an alias leads into, or else g.
+func baseOf(g *ir.Global) *ir.Global {
+	for g.AsAlias() != nil {
+		address, err := data.Evaluate(native.Layout(), g.AsAlias().Aliasee())
+		if err != nil || address.Plus.Global == nil {
+			break
+		}
+		g = address.Plus.Global
+	}
+	return g
+}
+
 func signatureOf(g *ir.Global) signature {
 	s := signature{typ: g.ValueType}
-	for alias := g.AsAlias(); alias != nil && alias.Aliasee().AsGlobal() != nil; alias = g.AsAlias() {
-		g = alias.Aliasee().AsGlobal()
-	}
-	if fn := g.AsFunction(); fn != nil {
+	if fn := baseOf(g).AsFunction(); fn != nil {
 		s.convention, s.attributes = fn.CallConv, fn.Attributes
 	}
 	return s

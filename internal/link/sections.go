@@ -92,6 +92,8 @@ func (o *outputs) outputFor(in *object.Section) (*section, error) {
 	switch threadLocal := in.Flags&object.ThreadLocal != 0; {
 	case in.Flags&object.Excluded != 0 || in.Flags&object.Loaded == 0 && in.Size == 0:
 		return nil, nil
+	case strings.HasPrefix(in.Name, ".ctors") || strings.HasPrefix(in.Name, ".dtors"):
+		return nil, fmt.Errorf("the section %s is not supported: use .init_array or .fini_array", in.Name)
 	case in.Type == object.Unwind:
 		return o.frames, nil
 	case in.Type == object.EarlyConstructors:

@@ -3,6 +3,7 @@
 @own = thread_local global i32 100
 
 @"same answer" = alias i64 (), ptr @answer
+@values = alias [2 x double], ptr getelementptr (i8, ptr @record, i64 8)
 @chosen = ifunc i64 (), ptr @resolver
 
 declare double @hypot(double, double)
