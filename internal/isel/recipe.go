@@ -54,7 +54,7 @@ func (s *Selector) addRecipe(recipe mir.Inst) mir.VReg {
 // Hoist returns a register with the value of a floating one, which is made before the loop being
 // selected if that is worth while.
 func (s *Selector) Hoist(floating mir.VReg) mir.VReg {
-	before := s.preheader()
+	before := s.Preheader(s.block)
 	if before == graph.None {
 		return floating
 	}
@@ -76,9 +76,9 @@ func (s *Selector) Hoist(floating mir.VReg) mir.VReg {
 // mostHoisted is more constants than the registers can keep through one loop.
 const mostHoisted = 24
 
-// preheader returns the block, not yet selected, that ends before the current loop starts.
-func (s *Selector) preheader() int32 {
-	id := s.Loops.Of(s.block)
+// Preheader returns the block that ends before a block's loop starts, if that loop is small. It is selected after the loop.
+func (s *Selector) Preheader(block int32) int32 {
+	id := s.Loops.Of(block)
 	loop := &s.Loops.All[id]
 	if id == graph.NoLoop || loop.Irreducible || loop.End-loop.Start > maxHoistingLoop {
 		return graph.None

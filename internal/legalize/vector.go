@@ -61,6 +61,7 @@ const maxLanes = 32
 type vectorState struct {
 	facts    []laneFacts // by value ID
 	scanned  bool
+	strict   bool // the function is strictfp
 	shuffles [16]recentShuffle
 	shuffled int
 	web      []*ir.Instruction
@@ -71,6 +72,12 @@ type vectorState struct {
 func (s *vectorState) reset() {
 	*s = vectorState{facts: s.facts[:0], web: s.web[:0], chains: s.chains[:0]}
 }
+
+// MetVectors reports whether the latest body had any vector.
+func (l *Legalizer) MetVectors() bool { return l.vectors.scanned }
+
+// Made reports whether the legaliser added inst to the latest body.
+func (l *Legalizer) Made(inst *ir.Instruction) bool { return inst.ID() >= l.firstNew }
 
 func (l *Legalizer) formOf(t *ir.Type) vectorForm {
 	switch elem := t.Elem(); {
@@ -302,6 +309,11 @@ func (l *Legalizer) lanewise(inst *ir.Instruction) *ir.Value {
 	switch {
 	case !first.IsVector() || l.formOf(first) == scattered || t.IsVector() && l.formOf(t) == scattered:
 		return nil
+	case l.isStrictFloat(inst):
+		if l.isRegister(t) && l.isRegister(first) && l.selectsVector(operationOf(inst), t, first) {
+			return &inst.Value
+		}
+		return nil
 	case op.IsCast():
 		return l.castVector(inst)
 	case l.formOf(first) == wrapped:
@@ -320,6 +332,12 @@ func (l *Legalizer) lanewise(inst *ir.Instruction) *ir.Value {
 		return l.changeSigns(inst)
 	}
 	return l.inRegisters(inst)
+}
+
+// isStrictFloat reports whether the exceptions and the rounding mode of inst can be seen, so that it
+// must be neither padded nor expanded.
+func (l *Legalizer) isStrictFloat(inst *ir.Instruction) bool {
+	return l.vectors.strict && (inst.Type().Scalar().IsFloat() || inst.Operand(0).Type().Scalar().IsFloat())
 }
 
 // operandsOf returns a copy of the operands of inst, without a callee.

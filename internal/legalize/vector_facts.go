@@ -20,6 +20,8 @@ type laneFacts struct {
 
 	signBits *ir.Value       // a call of SignBits on this register, which precedes all its uses
 	negates  *ir.Value       // the floats of which these are the negation
+	splitFor *ir.Instruction // a value of an extra type has been split, for this instruction and in this block
+	splitIn  *ir.Block
 	chain    int32           // one more than an index in vectorState.chains, for an insertion that has been put off
 	movesTo  *ir.Instruction // a scalar's work can be done just before this instruction
 }

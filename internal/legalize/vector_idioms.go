@@ -19,6 +19,7 @@ const (
 	smulHighIdiom          // the same, signed
 	saturateSigned         // x, clamped to the result's signed range
 	saturateUnsigned       // x, clamped to its unsigned range
+	subtractIdiom          // x less the wider y, or zero
 	differenceIdiom        // |x - y| of unsigned lanes, extended
 	dotPairsIdiom          // the products of the even lanes of x and y, plus those of the odd
 	signedProduct          // the product of two extensions from at most 16 bits
@@ -28,8 +29,8 @@ const (
 )
 
 func (l *Legalizer) findIdioms() {
-	l.vectors.scanned = true
-	if l.target.Vectors.MaxBits == 0 {
+	l.vectors.scanned, l.vectors.strict = true, l.body.Function().Attributes.Has(ir.AttrStrictFP)
+	if l.target.Vectors.MaxBits == 0 || l.vectors.strict {
 		return
 	}
 	for inst := range l.body.Instructions() {
@@ -170,6 +171,11 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 		}
 		if x, y = l.bothExtended(a, b, width, false); x != nil {
 			return averageIdiom, x, y
+		}
+	}
+	if a, b := made(v, byIntrinsic(ir.IntrinsicUSubSat)); l.isUsable(b) {
+		if x = l.extendedFrom(a, width, false); x != nil && widthOf(x) == width {
+			return subtractIdiom, x, b
 		}
 	}
 	if widthOf(v) > 32 {
@@ -362,6 +368,9 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), PackSigned))
 	case saturateUnsigned:
 		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), PackUnsigned))
+	case subtractIdiom:
+		limited := l.intrinsic(ir.IntrinsicUMin, y.Type(), y, l.lowBits(y.Type(), widthOf(x)))
+		return l.intrinsic(ir.IntrinsicUSubSat, t, x, l.b.Trunc(limited, t))
 	case differenceIdiom:
 		return l.b.ZExt(l.or(l.intrinsic(ir.IntrinsicUSubSat, x.Type(), x, y), l.intrinsic(ir.IntrinsicUSubSat, x.Type(), y, x)), t)
 	case dotPairsIdiom:

@@ -43,8 +43,12 @@ func (l *Legalizer) split(v *ir.Value) []*ir.Value {
 	case v.IsConstant() || !l.isExtra(t):
 		return l.pieces(v)
 	}
+	if f := l.facts(v); f.splitFor != nil && f.splitFor == l.current && f.splitIn == l.b.Block() {
+		return l.state(v).pieces
+	}
 	types := l.pieceTypes(t)
 	pieces := l.values(len(types))
+	l.state(v).pieces, l.facts(v).splitFor, l.facts(v).splitIn = pieces, l.current, l.b.Block()
 	if l.formOf(t) == scattered && l.selectsVector(byOpcode(ir.OpExtractElement), t.Elem(), t) {
 		for i := range pieces {
 			pieces[i] = l.b.ExtractElement(v, l.index(i))

@@ -31,9 +31,6 @@ func selectsOperation(inst *ir.Instruction) bool {
 
 // vectorsFor describes the vector registers of a CPU with those features to the legaliser.
 func vectorsFor(patterns *pattern.Table, features mc.Features) legalize.Vectors {
-	if !features.Has(isa.FeatureSSE2) {
-		return legalize.Vectors{}
-	}
 	v := legalize.Vectors{MinBits: 8 * halfBytes, MaxBits: 8 * halfBytes, ShufflesBytes: features.Has(isa.FeatureSSSE3)}
 	if features.Has(isa.FeatureAVX) {
 		v.MaxBits = 8 * wideBytes

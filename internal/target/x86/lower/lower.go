@@ -115,6 +115,7 @@ func (l *Lowerer) Run(body *ir.Body, g *isel.Graph, options *Options, f *mir.Fun
 	l.options = options
 	f.Reset()
 	l.Begin(body, g, f, options.Features)
+	l.hoistVectors()
 	l.beginFunction()
 	for block := range l.Blocks() {
 		l.terminator(l.Root)

@@ -411,6 +411,7 @@ func TestIdioms(t *testing.T) {
 			add(s, both+"%p = add $W %x, %y; %q = add $W %p, $1; %h = lshr $W %q, $1; %r = trunc $W %h to $T")
 			add(s, both+"%p = add $W %x, $1; %q = add $W %p, %y; %h = lshr $W %q, $1; %r = trunc $W %h to $T")
 			add(s, both+"%q = add $W %x, %y; %h = lshr $W %q, $1; %r = trunc $W %h to $T")
+			add(s, both+"%d = mul $W %y, %y; %h = call $W @llvm.usub.sat($W %x, $W %d); %r = trunc $W %h to $T")
 			for _, low := range []int64{0, -1 << (s.bits() - 1)} {
 				add(s, both+fmt.Sprintf("%%p = mul $W %%x, %%y; %%l = call $W @llvm.smax($W %%p, $W %s); %%h = call $W @llvm.smin($W %%l, $W %s); "+
 					"%%r = trunc $W %%h to $T", splat(wide, low), splat(wide, low+1<<s.bits()-1)))

@@ -80,6 +80,19 @@ func TestSelection(t *testing.T) {
 	}
 }
 
+func TestStrictArithmeticLeavesPaddingAlone(t *testing.T) {
+	text, err := assemblyOf(t, `
+declare <2 x float> @llvm.experimental.constrained.fdiv.v2f32(<2 x float>, <2 x float>, metadata, metadata)
+define <2 x float> @f(<2 x float> %a, <2 x float> %b) strictfp {
+  %r = call <2 x float>
+    @llvm.experimental.constrained.fdiv.v2f32(<2 x float> %a, <2 x float> %b, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  ret <2 x float> %r
+}`, "+sse2")
+	if err != nil || strings.Count(text, "divss") != 2 || strings.Contains(text, "divps") {
+		t.Errorf("got %v and\n%s", err, text)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ features, source, want string }{
 		{"+avx512f", "define void @f(<16 x float> %a) { ret void }", "<16 x float> would be passed in 512-bit registers"},
