@@ -98,6 +98,14 @@ func (m *Module) Add(g *Global) {
 	g.makeResident()
 }
 
+// Grow makes room for n more globals.
+func (m *Module) Grow(n int) {
+	m.globals = slices.Grow(m.globals, n)
+	if m.names.values == nil {
+		m.names.values = make(map[string]*Value, n)
+	}
+}
+
 // AddFunction declares a function. [Function.NewBody] makes it a definition.
 func (m *Module) AddFunction(name string, signature *Type) *Function {
 	f := NewFunction(name, signature)

@@ -97,7 +97,7 @@ func (s *skeleton) attributeGroup() {
 func (s *stream) terminatedText() string {
 	n := slices.Index(s.ops[s.taken:], 0)
 	if n < 0 {
-		s.failShort()
+		panic(shortRecord{s})
 	}
 	return text(s.take(uint64(n + 1))[:n])
 }

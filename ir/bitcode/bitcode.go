@@ -72,6 +72,8 @@ func unwrap(source []byte) (data []byte, fault string) {
 	switch {
 	case !bytes.HasPrefix(source, []byte(magic)):
 		return nil, "this is not LLVM bitcode"
+	case len(source) < 8: // which reading a word at a time relies on
+		return nil, "the bitcode is cut short"
 	case uint64(len(source)) >= min(math.MaxUint32, math.MaxInt/32): // metadata is numbered by bit position
 		return nil, "the file is over the limit of 4 GB"
 	}

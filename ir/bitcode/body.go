@@ -260,20 +260,22 @@ func (d *bodyDecoder) value(t *ir.Type) *ir.Value { return d.valueOf(d.absolute(
 
 // callee is typedValue for the one place where inline assembly may stand.
 func (d *bodyDecoder) callee() *ir.Value {
-	id := d.absolute(d.uint())
-	if v := d.lookup(id); v != nil {
+	if v := d.lookup(d.absolute(d.uint())); v != nil {
 		return v
 	}
-	return d.valueOf(id, d.typ())
+	d.taken--
+	return d.typedValue()
 }
 
 // typedValue takes an operand, which is followed by its type if it has not been defined yet.
 func (d *bodyDecoder) typedValue() *ir.Value {
-	v := d.callee()
-	if v.Kind() == ir.KindInlineAsm {
+	id := d.absolute(d.uint())
+	if v := d.lookup(id); v != nil && v.Kind() != ir.KindInlineAsm {
+		return v
+	} else if v != nil {
 		d.failOperand(v, nil)
 	}
-	return v
+	return d.valueOf(id, d.typ())
 }
 
 func (d *bodyDecoder) block() *ir.Block { return pick(&d.stream, d.blocks, d.uint(), "block") }

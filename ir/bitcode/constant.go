@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
@@ -16,16 +17,17 @@ type valueReader struct {
 	ints    ir.ConstantCache
 
 	// A compound constant may refer to later ones, so it waits for the end of its block.
-	waiting  []waitingConstant // by position in the block
-	saved    []uint64          // their operands
-	first    int               // of the block, in own
+	waiting  []waitingConstant
+	saved    []uint64 // their operands
 	building extent
 	depth    int
 	stack    []*ir.Value
 }
 
 type waitingConstant struct {
-	code       code // 0 if the constant is not waiting
+	index      int // in own
+	code       code
+	started    bool
 	typ        *ir.Type
 	start      uint64
 	from, upto int
@@ -33,7 +35,7 @@ type waitingConstant struct {
 
 // readConstants reads the block that the stream has just stepped over.
 func (r *valueReader) readConstants(blockAddress func() *ir.Constant) {
-	r.first, r.waiting, r.saved, r.stack, r.depth = len(r.own), r.waiting[:0], r.saved[:0], r.stack[:0], 0
+	r.waiting, r.saved, r.stack, r.depth = r.waiting[:0], r.saved[:0], r.stack[:0], 0
 	t := &typeEntry{Type: ir.I32}
 	r.each(r.inner, func() {
 		var v *ir.Value
@@ -48,16 +50,15 @@ func (r *valueReader) readConstants(blockAddress func() *ir.Constant) {
 		default:
 			v = r.simpleConstant(t.Type)
 		}
-		var w waitingConstant
 		if v == nil {
-			w = waitingConstant{r.code, t.Type, r.start, len(r.saved), len(r.saved) + len(r.ops)}
+			r.waiting = appendDoubling(r.waiting, waitingConstant{len(r.own), r.code, false, t.Type, r.start, len(r.saved), len(r.saved) + len(r.ops)})
 			r.saved = append(r.saved, r.ops...)
 		}
-		r.own, r.extents, r.waiting = append(r.own, v), append(r.extents, extent{}), append(r.waiting, w)
+		r.own, r.extents = appendDoubling(r.own, v), appendDoubling(r.extents, extent{})
 	})
 	for i := range r.waiting {
-		if r.waiting[i].code != 0 {
-			r.build(i)
+		if w := &r.waiting[i]; !w.started {
+			r.build(w)
 		}
 	}
 }
@@ -104,9 +105,9 @@ func (r *valueReader) simpleConstant(t *ir.Type) *ir.Value {
 	case constString, constCString:
 		r.require(t.Elem() == ir.I8 && t.IsArray() && len(r.ops) == 0, t)
 		if r.code == constCString {
-			return r.checked(ir.ConstData(t, append(r.blob, 0)), t)
+			return r.checked(ir.ConstData(t, append(r.bytes(), 0)), t)
 		}
-		return r.checked(ir.ConstData(t, r.blob), t)
+		return r.checked(ir.ConstData(t, r.bytes()), t)
 	case constData:
 		return r.packedElements(t)
 	}
@@ -152,16 +153,15 @@ func (r *valueReader) inlineAsm(pointer *typeEntry) *ir.Value {
 }
 
 // build makes a waiting constant, in the middle of any other record.
-func (r *valueReader) build(i int) {
-	w := r.waiting[i]
-	if r.depth++; w.code == 0 || r.depth > ir.MaxNesting {
+func (r *valueReader) build(w *waitingConstant) {
+	if r.depth++; w.started || r.depth > ir.MaxNesting {
 		r.fail("a constant holds itself, or nests over the limit of %d levels", ir.MaxNesting)
 	}
-	r.waiting[i].code = 0
+	w.started = true
 	start, code, ops, taken, building := r.start, r.code, r.ops, r.taken, r.building
 	r.start, r.code, r.ops, r.taken, r.building = w.start, w.code, r.saved[w.from:w.upto], 0, extent{}
-	r.own[r.first+i] = r.checked(r.compoundConstant(w.typ), w.typ)
-	r.extents[r.first+i] = r.building
+	r.own[w.index] = r.checked(r.compoundConstant(w.typ), w.typ)
+	r.extents[w.index] = r.building
 	r.start, r.code, r.ops, r.taken, r.building = start, code, ops, taken, building
 	r.depth--
 }
@@ -174,7 +174,8 @@ func (r *valueReader) constant() (v *ir.Value) {
 	} else {
 		i := id - uint64(len(r.shared))
 		if pick(&r.stream, r.own, i, "constant") == nil {
-			r.build(int(i) - r.first)
+			at, _ := slices.BinarySearchFunc(r.waiting, int(i), func(w waitingConstant, i int) int { return w.index - i })
+			r.build(&r.waiting[at])
 		}
 		v, size = r.own[i], r.extents[i]
 	}
@@ -281,7 +282,7 @@ func (r *valueReader) constantGEP() *ir.Value {
 	}
 	operands := r.constants((*valueReader).typedConstant)
 	if len(operands) == 0 {
-		r.failShort()
+		panic(shortRecord{&r.stream})
 	}
 	v := ir.ConstGEP(source, flags, operands[0], operands[1:]...)
 	if bounds != nil {

@@ -9,6 +9,7 @@ type debugClass struct {
 	fields   []debugField // in the order of the text form
 	least    int          // how many operands the record has had since LLVM 11
 	modern   uint64       // the flags that it has had since then
+	usualTag uint64       // the tag that goes without saying, if there is one
 	sizeFlag uint64       // the flag that says that sizes are metadata, as they are since LLVM 21
 }
 
@@ -77,7 +78,7 @@ var debugClasses = [...]debugClass{
 	14: {name: "DIEnumerator", least: 3, modern: 4, fields: []debugField{
 		{"name", 2, asString | required}, {"value", 1, asEnumerator | required}, {"isUnsigned", 0, asFlag},
 	}},
-	15: {name: "DIBasicType", least: 6, sizeFlag: 2, fields: []debugField{
+	15: {name: "DIBasicType", usualTag: 0x24, least: 6, sizeFlag: 2, fields: []debugField{
 		{"tag", 1, asTag}, {"name", 2, asString}, {"size", 3, asSize}, {"align", 4, asUint}, {"dataSize", 8, asUint},
 		{"encoding", 5, asEncoding}, {"num_extra_inhabitants", 7, asUint}, {"flags", 6, asFlags},
 	}},
@@ -132,7 +133,7 @@ var debugClasses = [...]debugClass{
 	25: {name: "DITemplateTypeParameter", least: 4, fields: []debugField{
 		{"name", 1, asString}, {"type", 2, asNode | required}, {"defaulted", 3, asBool},
 	}},
-	26: {name: "DITemplateValueParameter", least: 6, fields: []debugField{
+	26: {name: "DITemplateValueParameter", usualTag: 0x30, least: 6, fields: []debugField{
 		{"tag", 1, asTag}, {"name", 2, asString}, {"type", 3, asNode}, {"defaulted", 4, asBool}, {"value", 5, asNode | required},
 	}},
 	27: {name: "DIGlobalVariable", least: 12, modern: 4, fields: []debugField{
@@ -171,7 +172,7 @@ var debugClasses = [...]debugClass{
 		{"line", 4, asUint | required}, {"column", 5, asUint}, {"isArtificial", 0, asFlag},
 		{"coroSuspendIdx", 6, asOptional | required},
 	}},
-	41: {name: "DIStringType", least: 9, sizeFlag: 2, fields: []debugField{
+	41: {name: "DIStringType", usualTag: 0x12, least: 9, sizeFlag: 2, fields: []debugField{
 		{"tag", 1, asTag}, {"name", 2, asString}, {"stringLength", 3, asNode}, {"stringLengthExpression", 4, asNode},
 		{"stringLocationExpression", 5, asNode}, {"size", 6, asSize}, {"align", 7, asUint}, {"encoding", 8, asEncoding},
 	}},
@@ -188,7 +189,7 @@ var debugClasses = [...]debugClass{
 		{"align", 6, asUint}, {"flags", 7, asFlags}, {"baseType", 8, asNode}, {"lowerBound", 9, asNode},
 		{"upperBound", 10, asNode}, {"stride", 11, asNode}, {"bias", 12, asNode},
 	}},
-	49: {name: "DIFixedPointType", least: 11, sizeFlag: 2, fields: []debugField{
+	49: {name: "DIFixedPointType", usualTag: 0x24, least: 11, sizeFlag: 2, fields: []debugField{
 		{"tag", 1, asTag}, {"name", 2, asString}, {"size", 3, asSize}, {"align", 4, asUint}, {"encoding", 5, asEncoding},
 		{"flags", 6, asFlags}, {"kind", 7, asFixedPoint | required}, {"", 8, asScale | required},
 	}},

@@ -110,7 +110,7 @@ func (l *nodeLoader) field(name string, form fieldForm, class *debugClass) {
 	default:
 		if form < asSymbol {
 			l.irregularField(name, form, x)
-		} else if form != asEnumKind || x != math.MaxUint32 {
+		} else if usual := form == asEnumKind && x == math.MaxUint32 || form == asTag && x == class.usualTag; !usual {
 			l.addSymbol(name, spelling.Family(form-asSymbol), x)
 		}
 	}

@@ -69,7 +69,9 @@ func (f *file) nodeFor(def *definition, at location) *ir.Metadata {
 		l := f.loaders.Get().(*nodeLoader)
 		defer f.loaders.Put(l)
 		// A DILocation's own record starts with flags, and counts its scope from 0.
-		l.table, l.code, l.ops = f.nodesOf(def), debugLocation, append(append(l.ops[:0], 0), at[:]...)
+		l.table, l.code, l.ops = f.nodesOf(def), debugLocation, l.room(0, 1+len(at))
+		l.ops[0] = 0
+		copy(l.ops[1:], at[:])
 		l.ops[1+locationScope]--
 		if node = l.specialized(); def.locations == nil {
 			def.locations = map[location]*ir.Metadata{}

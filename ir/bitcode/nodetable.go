@@ -45,7 +45,7 @@ func (t *nodeTable) index(s *stream, other func()) {
 		case metadataName, metadataNamedNodes, metadataKind, metadataGlobalAttachment, metadataIndex:
 			other()
 		default:
-			t.entries = append(t.entries, nodeEntry(s.start))
+			t.entries = appendDoubling(t.entries, nodeEntry(s.start))
 		}
 	}
 	s.abbreviations = slices.Clip(s.abbreviations)
@@ -55,7 +55,7 @@ func (t *nodeTable) index(s *stream, other func()) {
 // indexStrings reads a blob that holds the sizes of many strings, and then their bytes.
 func (t *nodeTable) indexStrings(s *stream) {
 	const sizeWidth = 6
-	count, offset, size := s.uint(), s.uint(), uint64(len(s.blob))
+	count, offset, size := s.uint(), s.uint(), uint64(len(s.bytes()))
 	if offset > size || count > offset*8/sizeWidth {
 		s.fail("a list of %d metadata strings does not fit its record", count)
 	}

@@ -53,7 +53,7 @@ func (s *skeleton) findModule() (module scope) {
 			}
 			module = s.inner
 		case blockStringTable:
-			s.each(s.inner, func() { s.strings = view(s.blob) })
+			s.each(s.inner, func() { s.strings = view(s.bytes()) })
 		}
 	}
 	if module.end == 0 {
@@ -134,7 +134,7 @@ func (s *skeleton) moduleBlock() {
 		f.scopeNames = nil
 		s.each(s.inner, func() { f.scopeNames = append(f.scopeNames, text(s.ops)) })
 	case blockFunction:
-		s.bodies = append(s.bodies, s.inner)
+		s.bodies = appendDoubling(s.bodies, s.inner)
 	case blockSymbols:
 		if s.version == 1 {
 			s.each(s.inner, s.globalName)

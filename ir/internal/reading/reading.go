@@ -10,19 +10,24 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-type bailout struct{ err *ir.Error }
+// A Fault is the value of a panic that bad input causes.
+type Fault interface{ Explain() *ir.Error }
+
+type explained struct{ err *ir.Error }
+
+func (e explained) Explain() *ir.Error { return e.err }
 
 // Fail unwinds to the nearest [Catch].
-func Fail(err *ir.Error) { panic(bailout{err}) }
+func Fail(err *ir.Error) { panic(explained{err}) }
 
-// Catch, when it is deferred, stores the error of a [Fail]. Any other panic is a bug, and goes on.
+// Catch, when it is deferred, stores the error of a [Fault]. Any other panic is a bug, and goes on.
 func Catch(err *error) {
 	if r := recover(); r != nil {
-		b, ok := r.(bailout)
+		fault, ok := r.(Fault)
 		if !ok {
 			panic(r)
 		}
-		*err = b.err
+		*err = fault.Explain()
 	}
 }
 
