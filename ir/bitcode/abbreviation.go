@@ -1,7 +1,6 @@
 package bitcode
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 )
@@ -142,34 +141,22 @@ func (s *stream) scalar(e *encoding) uint64 {
 	return e.value(w, size)
 }
 
-// shortFields fills out for as long as the numbers are short, and returns how far it got.
-// It makes no call, so that all that it needs stays in registers.
-func shortFields(out []uint64, encodings []encoding, data []byte, pos uint64) (n int, end uint64) {
-	encodings = encodings[:len(out)]
-	for i := range out {
-		at := pos >> 3
-		if at+8 > uint64(len(data)) {
-			return i, pos
-		}
-		e, w := &encodings[i], binary.LittleEndian.Uint64(data[at:at+8:at+8])>>(pos&7)
-		size := e.size(w)
-		if size == 64 {
-			return i, pos
-		}
-		out[i], pos = e.value(w, size), pos+uint64(size)
-	}
-	return len(out), pos
-}
-
+// fields fills out with numbers that each have their own encoding. It takes as many as it can from each window.
 func (s *stream) fields(out []uint64, encodings []encoding) {
-	for {
-		var n int
-		if n, s.pos = shortFields(out, encodings, s.file.data, s.pos); n == len(out) {
+	encodings = encodings[:len(out)]
+	w, room := window(s.file.data, s.pos), windowBits
+	for i := range out {
+		e := &encodings[i]
+		size := e.size(w)
+		if size > room {
+			s.pos += uint64(windowBits - room)
+			out[i] = s.scalar(e)
+			s.fields(out[i+1:], encodings[i+1:])
 			return
 		}
-		out[n] = s.scalar(&encodings[n])
-		out, encodings = out[n+1:], encodings[n+1:]
+		out[i], w, room = e.value(w, size), w>>(size&63), room-size
 	}
+	s.pos += uint64(windowBits - room)
 }
 
 // elements fills out with numbers that have one encoding. It takes as many as it can from each window.
@@ -202,19 +189,31 @@ func (s *stream) room(first, n int) []uint64 {
 
 func (s *stream) setCode(x uint64) {
 	if x >= uint64(definedAbbreviation) {
-		s.fail("a record has the code %d", x)
+		x = 0 // which no block gives a meaning
 	}
 	s.code = code(x)
 }
 
 func (s *stream) plainRecord() {
-	s.setCode(s.scalar(&plainEncoding))
-	s.array(1, &plainEncoding)
+	const oneChunkEach = 1<<5 | 1<<11
+	w := window(s.file.data, s.pos)
+	if w&oneChunkEach != 0 || s.block == blockConstants {
+		s.setCode(s.scalar(&plainEncoding))
+		s.array(1, &plainEncoding)
+		return
+	}
+	s.code, s.ops, s.pos = code(w&31), s.room(0, int(w>>6&31)), s.pos+12
+	s.elements(s.ops, &plainEncoding)
 }
 
 func (s *stream) abbreviatedRecord(a *abbreviation) {
 	n := len(a.fields)
-	s.fields(s.room(0, n), a.fields)
+	if numbers := s.room(0, n); a.fields[0].form == formLiteral {
+		numbers[0] = a.fields[0].literal
+		s.fields(numbers[1:], a.fields[1:])
+	} else {
+		s.fields(numbers, a.fields)
+	}
 	if a.hasChar6 {
 		for i := range a.fields {
 			if a.fields[i].form == formChar6 {

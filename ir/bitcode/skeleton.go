@@ -177,6 +177,9 @@ func (s *skeleton) scanHead(def *definition) {
 		case blockMetadata:
 			def.metadata = s.inner
 		case blockConstants:
+			if !s.mayHoldBlockAddress(&s.inner) {
+				continue
+			}
 			s.each(s.inner, func() {
 				if s.code == constBlockAddress {
 					s.blockAddress()
@@ -185,6 +188,30 @@ func (s *skeleton) scanHead(def *definition) {
 		}
 	}
 	def.head = slices.Clip(s.abbreviations)
+}
+
+// mayHoldBlockAddress rules out most blocks of constants for much less than it costs to read them. LLVM never
+// abbreviates a blockaddress, so the record starts with known bits, which this seeks at many offsets at once.
+func (s *skeleton) mayHoldBlockAddress(block *scope) bool {
+	const (
+		width   = 4
+		length  = width + 6 + 6
+		pattern = unabbreviated | uint64(constBlockAddress)<<width | 3<<(width+6)
+		offsets = windowBits - length + 1
+	)
+	if block.width != width || !strings.HasPrefix(s.file.producer, "LLVM") {
+		return true
+	}
+	for pos := block.pos; pos < block.end; pos += offsets {
+		w, matches := window(s.file.data, pos), uint64(1<<offsets-1)
+		for i := 0; i < length && matches != 0; i++ {
+			matches &= w>>i ^ (pattern>>i&1 - 1)
+		}
+		if matches != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // blockAddress returns the constant that the record names, which it makes when it is first met.
