@@ -141,6 +141,9 @@ func (t *nodeTable) seek(s *stream, id uint64) (text string, isString bool) {
 	}
 	i, _ := slices.BinarySearchFunc(t.blocks, uint64(entry), func(b scope, pos uint64) int { return cmp.Compare(b.end, pos+1) })
 	s.seek(&t.blocks[min(i, len(t.blocks)-1)], uint64(entry))
+	if next := id - t.first + 1; next < uint64(len(t.entries)) && s.pos > uint64(t.entries[next]) {
+		s.fail("the index of the metadata makes two records overlap")
+	}
 	return "", false
 }
 
