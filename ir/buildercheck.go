@@ -65,7 +65,7 @@ func explainNesting(outer, inner *Instruction) error {
 	}
 	e := outer.Errorf("instructions do not nest: an operand names the result of an earlier instruction, and this %s is in no block", inner.op)
 	inner.InsertBefore(outer)
-	e.Note = fmt.Sprintf("insert it first, to make\n%s\n%s", &inner.Value, &outer.Value)
+	e.Note = fmt.Sprintf("insert it first, to make\n  %s\n  %s", &inner.Value, &outer.Value)
 	inner.Remove()
 	return e
 }

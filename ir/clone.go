@@ -1,9 +1,6 @@
 package ir
 
-import (
-	"iter"
-	"slices"
-)
+import "slices"
 
 // A Mapper copies code, and remembers the image of each value and metadata node. What has been given
 // no image stands for itself. The zero value is ready to use.
@@ -155,6 +152,9 @@ func (m *Mapper) fill(twin, from *Instruction) {
 	if source != twin.body.Module() {
 		twin.pos = NoPos
 	}
+	if into := twin.body.Module(); twin.IsCall() && twin.body.resident && into != nil {
+		into.adoptCallee(twin) // text may call an intrinsic that it does not declare
+	}
 	twin.attachments = nil
 	for kind, node := range from.AllMetadata() {
 		twin.SetMetadata(kind, m.Node(node))
@@ -226,20 +226,11 @@ func (m *Mapper) copyDefinition(to, from *Global) error {
 		body.Arg(i).SetName(arg.name)
 		m.SetValue(&arg.Value, body.Arg(i))
 	}
-	m.CopyBlocks(slices.Collect(source.eachBlock()), body, nil)
+	m.CopyBlocks(source.Blocks(), body, nil)
 	for inst := range source.Instructions() {
 		delete(m.values, &inst.Value) // which keeps the table small
 	}
 	return nil
-}
-
-// eachBlock is [Body.Blocks] with no renumbering, which would be a write.
-func (b *Body) eachBlock() iter.Seq[*Block] {
-	return func(yield func(*Block) bool) {
-		for block := b.first; block != nil && yield(block); {
-			block = block.next
-		}
-	}
 }
 
 // Clone returns a resident copy of the module that shares nothing changeable with it. It only reads m.
