@@ -53,7 +53,7 @@ func TestPatterns(t *testing.T) {
 		{"a repeated name is the same value", `(store (sub (load addr:$p), GR32:$x), addr:$p), (ADD32mr $p, $x)`,
 			[]string{"i32: store sub load addr0:i64 reg1 same0:i64 -> ADD32mr $0 $1"}},
 		{"fragments are expanded", `(rotl GR32:$a, imm:$n), (ROL32ri $a, $n)`,
-			[]string{"i32: llvm.fshl reg0 same0 imm1 -> ROL32ri $0 $1"}},
+			[]string{"i32: llvm.fshl reg0 same0 imm1[-128,255] -> ROL32ri $0 $1"}},
 		{"results nest, and fill implicit inputs", `(shl (ineg GR32:$a), GR32:$n), (SHL32rCL (ROL32ri $a, 3), $n)`,
 			[]string{"i32: shl sub imm[0,0] reg0 reg1 -> ROL32ri $0 #3 -> SHL32rCL step0 $1"}},
 		{"a load needs its instruction's alignment", `(v4f32 (load addr:$p)), (MOVAPSrm $p)`,
