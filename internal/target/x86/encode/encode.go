@@ -71,6 +71,15 @@ type encoder struct {
 
 // Append appends the instruction's bytes to code.
 func Append(code []byte, in *mc.Inst) ([]byte, Fields, error) {
+	if room := code[len(code):cap(code)]; len(room) >= len(buffer{}) {
+		if n := putPlain((*buffer)(room), in); n != 0 {
+			return code[:len(code)+int(n)], Fields{}, nil
+		}
+	}
+	return appendAny(code, in)
+}
+
+func appendAny(code []byte, in *mc.Inst) ([]byte, Fields, error) {
 	set := in.Set()
 	desc, descs := set.Desc(in.Opcode()), set.Operands(in.Opcode())
 	var e encoder

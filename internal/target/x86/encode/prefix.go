@@ -54,17 +54,14 @@ func (e *encoder) putLegacyPrefixes(out *buffer, n uint) uint {
 		if e.hasHighByte {
 			e.problem = "ah, bh, ch and dh cannot go with a REX prefix"
 		}
-		n, e.hasREX = out.put(n, 0x40|rex), true
+		n, e.hasREX = out.put(n, rexPrefix|rex), true
 	}
-	switch form.Map() {
-	case 0:
-		return n
-	case 1:
-		return out.put(n, 0x0f)
-	case 2:
-		return out.putInt(n, 0x380f, 2)
-	}
-	return out.putInt(n, 0x3a0f, 2)
+	return out.putEscape(n, form.Map())
+}
+
+// putEscape writes what chooses a legacy opcode map: nothing, 0F, 0F 38 or 0F 3A.
+func (b *buffer) putEscape(at uint, opcodeMap uint8) uint {
+	return b.putInt(at, 0x380f|int64(opcodeMap&1)<<9, min(opcodeMap, 2))
 }
 
 // putVEX writes a VEX or XOP prefix. Both hold R, X, B and vvvv inverted.

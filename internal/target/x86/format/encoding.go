@@ -77,6 +77,7 @@ const (
 	disp8Shift       = 28
 	accumulatorShift = 32
 	flagShift        = 40
+	placesShift      = 57
 )
 
 // Parts is an Encoding taken apart. Each field has a method of its name on Encoding.
@@ -90,6 +91,7 @@ type Parts struct {
 	Length      uint8
 	Disp8Shift  uint8
 	Accumulator byte
+	Places      Places
 	Flags       Encoding
 }
 
@@ -97,7 +99,8 @@ type Parts struct {
 func (p Parts) Encoding() Encoding {
 	return p.Flags | Encoding(p.Opcode) | Encoding(p.Map)<<mapShift | Encoding(p.Prefix)<<prefixShift |
 		Encoding(p.Space)<<spaceShift | Encoding(p.ModRMBits)<<modRMBitsShift | Encoding(p.ModRM)<<modRMShift |
-		Encoding(p.Length)<<lengthShift | Encoding(p.Disp8Shift)<<disp8Shift | Encoding(p.Accumulator)<<accumulatorShift
+		Encoding(p.Length)<<lengthShift | Encoding(p.Disp8Shift)<<disp8Shift | Encoding(p.Accumulator)<<accumulatorShift |
+		Encoding(p.Places)<<placesShift
 }
 
 // Has reports whether any of the flags is set.
@@ -133,9 +136,12 @@ func (e Encoding) Disp8Shift() uint8 { return uint8(e >> disp8Shift & 15) }
 // Accumulator returns the opcode of the shorter form for AL, AX, EAX or RAX, or 0.
 func (e Encoding) Accumulator() byte { return byte(e >> accumulatorShift) }
 
+// Places returns where the operands of a plain form are, or 0 if the form is not plain.
+func (e Encoding) Places() Places { return Places(e >> placesShift) }
+
 // SameOpcode reports whether two encodings differ at most in whether ModRM names
 // a register or memory.
 func (e Encoding) SameOpcode(other Encoding) bool {
-	const ignored = 3<<modRMShift | 15<<disp8Shift | 0xff<<accumulatorShift
+	const ignored = 3<<modRMShift | 15<<disp8Shift | 0xff<<accumulatorShift | 0x7f<<placesShift
 	return (e^other)&^ignored == 0
 }

@@ -38,3 +38,27 @@ const (
 	StyleDestination // %es:(%rdi)
 	StyleOffset      // an absolute 64-bit address
 )
+
+// Places sums up the operands of a plain form, so that the encoder need not look
+// at their descriptors. A plain form is a legacy one with at most an operand in
+// ModRM.reg, one in ModRM.rm or the opcode, an input tied to the first, and a last immediate.
+type Places uint8
+
+// The flags of Places. Below them are the two indexes.
+const (
+	Plain         Places = 16 << iota
+	SecondIsTied         // to the first
+	LastImmediate        // the last operand is an immediate
+)
+
+// Nowhere is the index of an operand that a plain form lacks.
+const Nowhere = 3
+
+// PlainPlaces returns the Places of a plain form with these operands in ModRM.reg and ModRM.rm.
+func PlainPlaces(reg, rm int) Places { return Plain | Places(reg|rm<<2) }
+
+// Reg returns the index of the operand in ModRM.reg.
+func (p Places) Reg() int { return int(p & 3) }
+
+// RM returns the index of the operand in ModRM.rm or in the opcode.
+func (p Places) RM() int { return int(p >> 2 & 3) }

@@ -32,7 +32,30 @@ func (target) Encode(set *mc.Set, in *describe.Instruction) {
 	if l.placeMemory() {
 		l.placeRegisters()
 	}
+	l.Places = l.places()
 	in.Desc.Encoding = uint64(l.Encoding())
+}
+
+func (l *layout) places() (flags format.Places) {
+	if l.Space != format.Legacy || l.Flags.Has(format.Address32|format.VSIB) {
+		return 0
+	}
+	reg, rm := format.Nowhere, format.Nowhere
+	for i, o := range l.Operands {
+		switch {
+		case o.Field == format.FieldReg && i < format.Nowhere:
+			reg = i
+		case (o.Field == format.FieldRM || o.Field == format.FieldMemory || o.Field == format.FieldOpcode) && i < format.Nowhere:
+			rm = i
+		case o.IsTiedInput() && i == 1 && o.Tie == 0:
+			flags |= format.SecondIsTied
+		case o.Field == format.FieldImmediate && i == len(l.Operands)-1:
+			flags |= format.LastImmediate
+		default:
+			return 0
+		}
+	}
+	return format.PlainPlaces(reg, rm) | flags
 }
 
 func (l *layout) readOpcode() {
