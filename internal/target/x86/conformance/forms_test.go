@@ -56,6 +56,13 @@ func instances(t testing.TB, n int) (list []instance) {
 	return list
 }
 
+func codesOf(list []instance) (codes [][]byte) {
+	for _, in := range list {
+		codes = append(codes, in.code)
+	}
+	return codes
+}
+
 func text(in *mc.Inst, dialect mc.Dialect) string {
 	return tidy(string((&syntax.Printer{Dialect: dialect}).Append(nil, in)))
 }

@@ -75,10 +75,7 @@ func llvmAssemble(t *testing.T, lines []string, dialect mc.Dialect) (codes [][]b
 
 func TestLLVMDisassemblesEveryFormToOurText(t *testing.T) {
 	list := instances(t, 3)
-	var codes [][]byte
-	for _, in := range list {
-		codes = append(codes, in.code)
-	}
+	codes := codesOf(list)
 	for name, dialect := range dialects {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

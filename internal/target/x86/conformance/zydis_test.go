@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"os/exec"
@@ -80,19 +81,27 @@ func differences(in *instance, theirs []string, yield func(aspect, detail string
 	}
 }
 
-func TestOperandsAgreeWithZydis(t *testing.T) {
-	list := instances(t, 1)
-	var input bytes.Buffer
-	for _, in := range list {
-		fmt.Fprintf(&input, "%x\n", in.code)
+// askZydis returns the words that testdata/zydis.c prints for each instruction: none if it is invalid.
+func askZydis(t *testing.T, codes [][]byte) (answers [][]string) {
+	var input []byte
+	for _, code := range codes {
+		input = append(hex.AppendEncode(input, code), '\n')
 	}
 	cmd := exec.CommandContext(t.Context(), buildZydis(t))
-	cmd.Stdin = &input
+	cmd.Stdin = bytes.NewReader(input)
 	out, err := cmd.Output()
-	lines := strings.Split(string(out), "\n")
-	if err != nil || len(lines) != len(list)+1 {
-		t.Fatalf("Zydis gave %d lines for %d instructions: %v", len(lines)-1, len(list), err)
+	for line := range strings.Lines(string(out)) {
+		answers = append(answers, strings.Fields(line))
 	}
+	if err != nil || len(answers) != len(codes) {
+		t.Fatalf("Zydis gave %d lines for %d instructions: %v", len(answers), len(codes), err)
+	}
+	return answers
+}
+
+func TestOperandsAgreeWithZydis(t *testing.T) {
+	list := instances(t, 1)
+	answers := askZydis(t, codesOf(list))
 	exceptions, failed := readAllowed(t), newFailures(t)
 	for i, in := range list {
 		mnemonic := strings.Fields(strings.TrimPrefix(text(&in.Inst, isa.Intel), "{vex}"))[0]
@@ -104,7 +113,7 @@ func TestOperandsAgreeWithZydis(t *testing.T) {
 				failed.add(aspect+" of "+mnemonic, "in %s, %s", in.Name(), detail)
 			}
 		}
-		if theirs := strings.Fields(lines[i]); len(theirs) == 0 {
+		if theirs := answers[i]; len(theirs) == 0 {
 			report("validity", fmt.Sprintf("Zydis refuses % x", in.code))
 		} else if !in.Desc().Is(mc.CodeGenOnly) && hasOwnBytes(&in) {
 			differences(&in, theirs[1:], report)

@@ -299,6 +299,22 @@ let OpMap = 1 in {
   def CLGI      : Bare<0x01, MRM_DD, "clgi">;
   def SKINIT    : Bare<0x01, MRM_DE, "skinit", [EAX]>;
   def INVLPGA64 : Bare<0x01, MRM_DF, "invlpga", [RAX, ECX]>;
+  def INVLPGB64 : Bare<0x01, MRM_FE, "invlpgb", [RAX, ECX, EDX]>;
+  def TLBSYNC   : Bare<0x01, MRM_FF, "tlbsync">;
+
+  // Encrypted guests.
+  let Defs = [EAX, EFLAGS] in {
+    def RMPADJUST   : Bare<0x01, MRM_FE, "rmpadjust", [RAX, RCX, RDX]>, XS;
+    def RMPUPDATE   : Bare<0x01, MRM_FE, "rmpupdate", [RAX, RCX]>, XD;
+    def PSMASH      : Bare<0x01, MRM_FF, "psmash", [RAX]>, XS;
+    def PVALIDATE64 : Bare<0x01, MRM_FF, "pvalidate", [RAX, ECX, EDX]>, XD;
+  }
+  def SEAMRET : Bare<0x01, MRM_CD, "seamret">, PD;
+  let Defs = [RAX] in {
+    def TDCALL   : Bare<0x01, MRM_CC, "tdcall", [RAX]>, PD;
+    def SEAMOPS  : Bare<0x01, MRM_CE, "seamops", [RAX]>, PD;
+    def SEAMCALL : Bare<0x01, MRM_CF, "seamcall", [RAX]>, PD;
+  }
 }
 def VMPTRLDm : OnMemory<0xC7, MRM6m, "vmptrld", i64mem>;
 def VMCLEARm : OnMemory<0xC7, MRM6m, "vmclear", i64mem>, PD;
