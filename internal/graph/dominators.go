@@ -68,12 +68,17 @@ func (d *Dominators[B]) findParents(g *Graph[B]) {
 	for w := int32(len(work)) - 1; w > 0; w-- {
 		node, parent := &work[w], s.nodes[w].parent
 		for _, pred := range g.Preds(s.nodes[w].block) {
-			if v := s.number[pred]; v != None {
+			if v := s.number[pred]; v > w {
 				node.semi = min(node.semi, work[d.eval(v)].semi)
+			} else if v != None {
+				node.semi = min(node.semi, v)
 			}
 		}
-		node.inBucket, work[node.semi].bucket = work[node.semi].bucket, w
-		node.ancestor = parent
+		if node.ancestor = parent; node.semi == parent {
+			node.idom = parent
+		} else {
+			node.inBucket, work[node.semi].bucket = work[node.semi].bucket, w
+		}
 		for v := work[parent].bucket; v != None; v = work[v].inBucket {
 			work[v].idom = parent
 			if u := d.eval(v); work[u].semi < work[v].semi {

@@ -28,11 +28,12 @@ type Loops[B ~int32] struct {
 	// a loop that holds both. Each loop's blocks are together, with the header first.
 	Order []B
 
-	loopOf []LoopID // by block
-	index  []int32  // by block, in Order
-	work   []loopNode
-	next   []Edge // by edge: links the lists in work
-	queue  []int32
+	loopOf  []LoopID // by block
+	index   []int32  // by block, in Order
+	entered []B      // by edge
+	work    []loopNode
+	next    []Edge // by edge: links the lists in work
+	queue   []int32
 }
 
 // loopNode is the state of one block, by search number. A header also stands for its whole loop.
@@ -74,6 +75,10 @@ func (l *Loops[B]) Contains(loop LoopID, b B) bool {
 	return l.All[loop].Start <= l.index[b] && l.index[b] < l.All[loop].End
 }
 
+// Entered returns the header of the outermost loop that an edge enters, or its target if it enters none.
+// The two differ only at the side entries of irreducible loops.
+func (l *Loops[B]) Entered(e Edge) B { return l.entered[e] }
+
 // Blocks returns the blocks of a loop and of its inner loops.
 func (l *Loops[B]) Blocks(loop LoopID) []B { return l.Order[l.All[loop].Start:l.All[loop].End] }
 
@@ -82,6 +87,7 @@ func (l *Loops[B]) Blocks(loop LoopID) []B { return l.Order[l.All[loop].Start:l.
 func (l *Loops[B]) findHeaders(g *Graph[B]) {
 	s := g.searched()
 	l.work, l.next = Sized(l.work, len(s.nodes)), Sized(l.next, len(g.to))
+	l.entered = append(l.entered[:0], g.to...)
 	work := l.work
 	for i := range work {
 		w := int32(i)
@@ -101,8 +107,9 @@ func (l *Loops[B]) findHeaders(g *Graph[B]) {
 	}
 	for w := int32(len(work)) - 1; w >= 0; w-- {
 		for e := work[w].waiting; e != None; {
-			next := l.next[e]
-			l.push(&work[l.find(s.number[g.to[e]])].entries, e)
+			next, outermost := l.next[e], l.find(s.number[g.to[e]])
+			l.entered[e] = s.nodes[outermost].block
+			l.push(&work[outermost].entries, e)
 			e = next
 		}
 		l.queue = l.queue[:0]

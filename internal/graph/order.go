@@ -10,18 +10,16 @@ type search[B ~int32] struct {
 	index  []int32 // by block, in order
 	// meet gives, for each edge from a reachable block, the number of the nearest common ancestor of
 	// its ends in the search tree. It is the target's own number exactly when the edge closes a cycle.
-	meet  []int32
-	stack []frame
+	meet []int32
 }
 
 type node[B ~int32] struct {
 	block  B
 	parent int32
-}
-
-type frame struct {
-	number      int32
-	first, next Edge // the edges still to follow are first up to next
+	// open leads to the nearest ancestor that the search has not left, which may be the node itself.
+	open int32
+	// The edges still to follow are first up to next.
+	first, next Edge
 }
 
 // ReversePostorder returns the reachable blocks, each before its successors except along edges that
@@ -42,50 +40,44 @@ func (g *Graph[B]) searched() *search[B] {
 }
 
 func (s *search[B]) run(g *Graph[B]) {
-	s.number, s.index = Filled(s.number, g.Len(), None), Filled(s.index, g.Len(), None)
-	s.meet = Filled(s.meet, len(g.to), None)
-	s.nodes, s.order = s.nodes[:0], s.order[:0]
-	if g.Len() == 0 {
-		return
+	n := g.Len()
+	s.number, s.index, s.meet = Filled(s.number, n, None), Filled(s.index, n, None), Filled(s.meet, len(g.to), None)
+	s.nodes, s.order = Sized(s.nodes, n), Sized(s.order, n)
+	nodes, number, seen, done := s.nodes, s.number, int32(0), 0
+	current := int32(None)
+	enter := func(b B) {
+		first, end := g.SuccEdges(b)
+		nodes[seen] = node[B]{block: b, parent: current, open: seen, first: first, next: end}
+		number[b], current = seen, seen
+		seen++
 	}
-	s.enter(g, 0, None)
-	for len(s.stack) > 0 {
-		top := &s.stack[len(s.stack)-1]
+	if n > 0 {
+		enter(0)
+	}
+	for current != None {
+		top := &nodes[current]
 		if top.next == top.first {
-			s.order = append(s.order, s.nodes[top.number].block)
-			s.stack = s.stack[:len(s.stack)-1]
+			s.order[done], top.open, current = top.block, top.parent, top.parent
+			done++
 			continue
 		}
 		top.next--
-		if to := g.to[top.next]; s.number[to] == None {
-			s.meet[top.next] = top.number
-			s.enter(g, to, top.number)
-		} else {
-			s.meet[top.next] = s.openAncestor(s.number[to])
+		to := g.to[top.next]
+		meet := number[to]
+		if meet == None {
+			s.meet[top.next] = current
+			enter(to)
+			continue
 		}
+		for nodes[meet].open != meet {
+			above := nodes[nodes[meet].open].open
+			nodes[meet].open, meet = above, above
+		}
+		s.meet[top.next] = meet
 	}
+	s.nodes, s.order = nodes[:seen], s.order[:done]
 	slices.Reverse(s.order)
 	for i, b := range s.order {
 		s.index[b] = int32(i)
 	}
-}
-
-func (s *search[B]) enter(g *Graph[B], b B, parent int32) {
-	s.number[b] = int32(len(s.nodes))
-	s.nodes = append(s.nodes, node[B]{b, parent})
-	first, end := g.SuccEdges(b)
-	s.stack = append(s.stack, frame{s.number[b], first, end})
-}
-
-// openAncestor returns the nearest ancestor of a visited node that is still on the stack.
-func (s *search[B]) openAncestor(number int32) int32 {
-	low, high := 0, len(s.stack)
-	for high-low > 1 {
-		if mid := (low + high) / 2; s.stack[mid].number <= number {
-			low = mid
-		} else {
-			high = mid
-		}
-	}
-	return s.stack[low].number
 }

@@ -142,26 +142,25 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 	if free &= allowed; free == 0 {
 		return a.victim(allowed)
 	}
-	taken := a.points[a.at].claimed
-	var needed, wanted mir.UnitSet
+	ahead := a.summaries[a.points[a.at].block].everywhere
+	ahead.claimed |= a.points[a.at].claimed
 	if v.origin < floating {
 		end := min(a.ranges[w.last].end, a.block.end, a.at+lookAhead)
 		if v.global {
 			end = min(end, a.currentRange(v).end)
 		}
 		for at := a.at + 1; at < end; at++ {
-			p := &a.points[at]
-			taken, needed, wanted = taken|p.claimed|p.damaged, needed|p.needed, wanted|p.wanted
+			ahead.add(&a.points[at].marks)
 		}
 	}
 	free = prefer(free, a.paid())
-	free = prefer(free, ^taken)
-	free = prefer(free, ^needed|only(w.hint))
+	free = prefer(free, ^(ahead.claimed | ahead.damaged))
+	free = prefer(free, ^ahead.needed|only(w.hint))
 	if w.planned {
 		free = prefer(free, only(w.latest))
 	}
 	free = prefer(free, only(w.hint))
-	free = prefer(free, ^wanted)
+	free = prefer(free, ^ahead.wanted)
 	free = prefer(free, near&^a.filled)
 	return a.classes[v.class].first(prefer(free, ^a.filled))
 }
@@ -232,19 +231,19 @@ func (a *Allocator) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 
 // fetch adds the code that puts a value in a unit.
 func (a *Allocator) fetch(reg mir.VReg, unit mir.Unit) {
-	if a.values[reg].origin != arbitrary {
-		a.code = append(a.code, a.moveInst(move{to: location(unit), from: a.locate(reg), value: reg, source: reg}))
+	if v := &a.values[reg]; v.origin != arbitrary {
+		a.code = append(a.code, a.moveInst(move{to: location(unit), from: a.locate(reg, v.where), value: reg, source: reg}))
 	}
 }
 
-// locate returns the best place to read a value from.
-func (a *Allocator) locate(reg mir.VReg) location {
-	switch v := &a.values[reg]; {
-	case v.origin >= floating:
+// locate returns the best place to read a value from, if it is in some units or none.
+func (a *Allocator) locate(reg mir.VReg, where mir.UnitSet) location {
+	switch origin := a.values[reg].origin; {
+	case origin >= floating:
 		return byRecipe
-	case v.where != 0:
-		return location(v.unit)
-	case v.origin == remade:
+	case where != 0:
+		return location(lowest(where))
+	case origin == remade:
 		return byRecipe
 	}
 	return inSlot(a.slotOf(reg))

@@ -2,14 +2,6 @@ package regalloc
 
 import "github.com/lathe-ir/lathe/internal/mir"
 
-// prospect is what a web would meet in some of its ranges.
-type prospect struct {
-	// The sets are those of the points. The clobbered units are the damaged ones that calls destroy.
-	claimed, clobbered, damaged, needed, wanted mir.UnitSet
-	// The weights of the calls and the crowded points are those of their blocks.
-	benefit, calls, crowds float32
-}
-
 const (
 	// What a crowded point and a call cost a web that has to give up its unit there, in loads.
 	crowdCost, callCost = 2, 3
@@ -31,7 +23,7 @@ func (a *Allocator) claim(p piece) bool {
 			return false
 		}
 	}
-	view.add(&frameless)
+	view.merge(&frameless)
 	free, cost := class.units&^view.claimed, p.entryCost+crowdCost*view.crowds
 	if free&^view.clobbered == 0 {
 		cost += callCost * view.calls
@@ -58,17 +50,10 @@ func (a *Allocator) claim(p piece) bool {
 			r.home = outside
 		}
 		if r.home != noUnit {
-			a.occupy(r, class.file%maxFiles)
+			a.occupy(r, class.file)
 		}
 	}
 	return true
-}
-
-func (p *prospect) add(more *prospect) {
-	*p = prospect{
-		p.claimed | more.claimed, p.clobbered | more.clobbered, p.damaged | more.damaged, p.needed | more.needed, p.wanted | more.wanted,
-		p.benefit + more.benefit, p.calls + more.calls, p.crowds + more.crowds,
-	}
 }
 
 // pick returns the best of the free units for a home, or noUnit.
@@ -82,55 +67,12 @@ func (a *Allocator) pick(class *class, free mir.UnitSet, view *prospect, latest,
 	return class.first(prefer(free, ^view.wanted))
 }
 
-func (a *Allocator) inspect(view *prospect, r *liveRange, class *class) {
-	points, file := a.points[r.start:r.end], class.file%maxFiles
-	a.budget -= len(points)
-	if r.idle {
-		for i := range points {
-			view.damaged |= points[i].claimed | points[i].damaged
-			view.needed |= points[i].needed
-		}
-		return
-	}
-	view.benefit += r.benefit
-	// One eviction serves for all the calls, or all the crowded points, of a block.
-	callBlock, crowdBlock := int32(-1), int32(-1)
-	claimed, damaged, wanted := view.claimed, view.damaged, view.wanted
-	for i := range points {
-		p := &points[i]
-		claimed |= p.claimed
-		if p.load[file] >= class.size && p.block != crowdBlock {
-			crowdBlock = p.block
-			view.crowds += a.blocks[p.block].weight
-		}
-		if i == 0 {
-			continue
-		}
-		damaged, wanted = damaged|p.damaged, wanted|p.wanted
-		view.needed |= p.needed
-		if p.clobbers != 0 {
-			view.clobbered |= a.f.Clobbers[p.clobbers-1]
-			if p.block != callBlock {
-				callBlock = p.block
-				view.calls += a.blocks[p.block].weight
-			}
-		}
-	}
-	view.claimed, view.damaged, view.wanted = claimed, damaged, wanted
-}
-
 func (a *Allocator) occupy(r *liveRange, file uint8) {
-	points, bit := a.points[r.start:r.end], only(r.home)
 	if r.idle {
-		for i := range points {
-			points[i].needed |= bit
-		}
+		a.mark(r.start, r.end, &marks{needed: only(r.home)}, file)
 		return
 	}
-	for i := range points {
-		points[i].claimed |= bit
-		points[i].load[file]++
-	}
+	a.mark(r.start, r.end, &marks{claimed: only(r.home)}, file)
 	if b := a.blockAt(r.start); b.header && b.entry == r.start {
 		l := &a.loops[b.loop]
 		a.residents = append(a.residents, resident{r.value, l.residents, r.home})

@@ -34,7 +34,7 @@ func (a *Allocator) allocateConstrained(inst *mir.Inst) {
 	for unit := range mir.Each(d.loaded) {
 		if reg := d.inputs[unit]; !a.values[reg].where.Has(unit) {
 			changed |= only(unit)
-			a.addMove(location(unit), reg, reg)
+			a.addMove(location(unit), reg, reg, a.values[reg].where)
 		}
 	}
 	a.code = a.resolve(a.code, ^mir.UnitSet(0))

@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/lathe-ir/lathe/internal/mir"
+import (
+	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/mir"
+)
 
 type joins struct {
 	// saved holds the state at the start and the end of each block.
@@ -10,9 +13,9 @@ type joins struct {
 
 // holding is a value in a unit. A value's own unit comes before its spare copies.
 type holding struct {
-	value mir.VReg
-	unit  mir.Unit
-	dirty bool
+	value        mir.VReg
+	unit         mir.Unit
+	dirty, spare bool
 }
 
 // vote sums up how the edges into a block bring one value or parameter.
@@ -21,33 +24,62 @@ type vote struct {
 	// weight is that of the edges which bring it in a register. The hottest of them has it in unit.
 	weight, hottest float32
 	unit            mir.Unit
-	atHome, dirty   bool
+	dirty           bool
+	// units is where any of them has it.
+	units mir.UnitSet
 }
 
 func (a *Allocator) save() mir.Span {
-	start := int32(len(a.saved))
+	saved := a.saved
 	for unit := range mir.Each(a.held) {
-		reg := a.holder[unit]
-		a.saved = append(a.saved, holding{reg, unit, a.values[reg].dirty})
+		reg := a.holder[unit%64]
+		saved = append(saved, holding{reg, unit, a.values[reg].dirty, false})
 	}
 	for unit := range mir.Each(a.filled &^ a.held) {
-		reg := a.holder[unit]
-		a.saved = append(a.saved, holding{reg, unit, a.values[reg].dirty})
+		saved = append(saved, holding{a.holder[unit%64], unit, false, true})
 	}
-	return mir.Span{Start: start, End: int32(len(a.saved))}
+	state := mir.Span{Start: int32(len(a.saved)), End: int32(len(saved))}
+	a.saved = saved
+	return state
 }
 
 func (a *Allocator) holdings(state mir.Span) []holding { return a.saved[state.Start:state.End] }
 
-func (a *Allocator) restore(state mir.Span) {
+// find returns the units that hold a value in a saved state, and the first such holding.
+func find(state []holding, reg mir.VReg) (where mir.UnitSet, own holding) {
+	for _, h := range state {
+		if h.value == reg {
+			if where == 0 {
+				own = h
+			}
+			where |= only(h.unit)
+		}
+	}
+	return where, own
+}
+
+func (a *Allocator) empty() {
 	for unit := range mir.Each(a.filled) {
-		v := &a.values[a.holder[unit]]
+		v := &a.values[a.holder[unit%64]]
 		v.where, v.dirty = 0, false
 	}
 	a.filled, a.held = 0, 0
+}
+
+// resume goes on from a saved state, with what is still of use in it.
+func (a *Allocator) resume(state mir.Span) {
+	a.empty()
 	for _, h := range a.holdings(state) {
-		a.attach(h.unit, h.value)
-		a.values[h.value].dirty = h.dirty
+		v, bit := &a.values[h.value], only(h.unit%64)
+		if !h.spare && a.survives(v) {
+			v.unit, v.dirty = h.unit, h.dirty
+			a.held |= bit
+		} else if !h.spare || v.where == 0 && v.origin < floating {
+			continue
+		}
+		a.holder[h.unit%64] = h.value
+		a.filled |= bit
+		v.where |= bit
 	}
 }
 
@@ -60,11 +92,12 @@ func (a *Allocator) enter(index int32) {
 	}
 	if len(preds) == 1 && len(params) == 0 {
 		if b.in = a.blocks[preds[0].from].out; preds[0].from != index-1 {
-			a.restore(b.in)
-		}
-		for unit := range mir.Each(a.held) {
-			if v := &a.values[a.holder[unit]]; !a.survives(v) {
-				a.release(v)
+			a.resume(b.in)
+		} else {
+			for unit := range mir.Each(a.held) {
+				if v := &a.values[a.holder[unit%64]]; !a.survives(v) {
+					a.release(v)
+				}
 			}
 		}
 		b.entryUnits = a.filled
@@ -75,7 +108,7 @@ func (a *Allocator) enter(index int32) {
 	}
 
 	total := a.collectVotes(index, params)
-	a.restore(mir.Span{})
+	a.empty()
 	if b.header {
 		a.enterLoop(&a.loops[b.loop])
 	} else {
@@ -97,24 +130,21 @@ func (a *Allocator) enter(index int32) {
 	b.in, b.entryUnits = a.save(), a.filled
 	for _, p := range preds {
 		if p.from < index {
-			a.restore(a.blocks[p.from].out)
 			a.connect(p, b)
 		}
 	}
-	a.restore(b.in)
 }
 
 // leave notes the state at the end of a block, and connects the edges that go back from it.
 func (a *Allocator) leave(index int32) {
-	b, forest := &a.blocks[index], a.graph.Loops()
+	b := &a.blocks[index]
 	b.out = a.save()
-	edge, _ := a.graph.SuccEdges(b.id)
-	for i, succ := range a.f.Succs(b.id) {
-		if to := forest.Index(succ.To); to <= index {
-			weight := a.edgeWeight(edge, &a.blocks[to])
-			a.connect(pred{index, mir.EdgeID(a.f.Blocks[b.id].Succs.Start) + mir.EdgeID(i), weight}, &a.blocks[to])
+	for e := b.succs.Start; e < b.succs.End; e++ {
+		if to := a.entered[e]; to <= index {
+			first, _ := a.graph.SuccEdges(b.id)
+			weight := a.edgeWeight(first+graph.Edge(e-b.succs.Start), &a.blocks[to])
+			a.connect(pred{index, mir.EdgeID(e), weight}, &a.blocks[to])
 		}
-		edge++
 	}
 }
 
@@ -126,28 +156,33 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg) (total float32)
 			continue
 		}
 		total += p.weight
-		a.restore(a.blocks[p.from].out)
+		state := a.holdings(a.blocks[p.from].out)
 		for i, arg := range a.f.List(a.f.Edges[p.edge].Args) {
-			param, from := &a.values[params[i]], &a.values[a.values[arg].same]
+			arg = a.values[arg].same
+			param, from := &a.values[params[i]], &a.values[arg]
 			if param.last == 0 {
 				continue
 			}
 			vote := a.voteOn(params[i])
-			vote.dirty = vote.dirty || from.dirty || from.web != param.web
-			if from.web != param.web && (from.where == 0 || from.origin != stored) {
+			where, own := find(state, arg)
+			vote.dirty = vote.dirty || own.dirty || from.web != param.web
+			if from.web != param.web && (where == 0 || from.origin != stored) {
 				// It has to pass through a register anyway, and any will do.
 				vote.weight += p.weight
-				vote.atHome = true
-			} else if from.where != 0 {
-				vote.count(from, p.weight, a.home(param))
+				vote.units = ^mir.UnitSet(0)
+			} else if where != 0 {
+				vote.units |= where
+				vote.count(own.unit, p.weight)
 			}
 		}
-		for unit := range mir.Each(a.held) {
-			reg := a.holder[unit]
-			if v := &a.values[reg]; v.vote != 0 || a.survives(v) {
-				vote := a.voteOn(reg)
-				vote.dirty = vote.dirty || v.dirty
-				vote.count(v, p.weight, a.home(v))
+		for _, h := range state {
+			if v := &a.values[h.value]; v.vote != 0 || a.survives(v) {
+				vote := a.voteOn(h.value)
+				vote.units |= only(h.unit % 64)
+				if !h.spare {
+					vote.dirty = vote.dirty || h.dirty
+					vote.count(h.unit, p.weight)
+				}
 			}
 		}
 	}
@@ -163,11 +198,10 @@ func (a *Allocator) voteOn(reg mir.VReg) *vote {
 	return &a.votes[v.vote-1]
 }
 
-func (vote *vote) count(from *value, weight float32, home mir.Unit) {
+func (vote *vote) count(unit mir.Unit, weight float32) {
 	vote.weight += weight
-	vote.atHome = vote.atHome || from.where.Has(home)
 	if weight > vote.hottest {
-		vote.hottest, vote.unit = weight, from.unit
+		vote.hottest, vote.unit = weight, unit
 	}
 }
 
@@ -189,13 +223,13 @@ func (a *Allocator) enterJoin(total float32) {
 		if home != noUnit {
 			share = housedShare
 		}
-		if next := a.nextUse(v); next < a.block.end && !a.refs[v.next].argument && a.points[next-1].calls == a.points[a.at].calls {
+		if vote.weight < share*total && a.imminent(v) {
 			share = imminentShare
 		}
 		switch {
 		case vote.weight < share*total && !a.block.frameless:
 			vote.weight = 0
-		case (vote.atHome || firstFramed) && (^a.held).Has(home):
+		case (vote.units.Has(home) || firstFramed) && (^a.held).Has(home):
 			a.attach(home, vote.value)
 		default:
 			waiting = true
@@ -215,6 +249,12 @@ func (a *Allocator) enterJoin(total float32) {
 			a.attach(a.choose(vote.value, free, free, 0), vote.value)
 		}
 	}
+}
+
+// imminent reports whether this block uses a value before it makes a call.
+func (a *Allocator) imminent(v *value) bool {
+	next := a.nextUse(v)
+	return next < a.block.end && !a.refs[v.next].argument && a.points[next-1].calls == a.points[a.at].calls
 }
 
 // enterLoop loads the loop's residents. Other values keep a register only if the loop can spare one.
@@ -246,43 +286,62 @@ func (a *Allocator) enterLoop(l *loop) {
 	}
 }
 
-// connect gives an edge the moves that turn the current state into the one that its target starts with.
+// connect gives an edge the moves that turn the state at its source's end into the one that its target
+// starts with.
 func (a *Allocator) connect(p pred, to *block) {
-	f := a.f
-	params, args := f.List(f.Blocks[to.id].Params), f.List(f.Edges[p.edge].Args)
-	a.edge, a.source = p, 0
-	var kept, staysDirty mir.UnitSet
-	var unitOf [64]mir.VReg
+	f, state := a.f, a.holdings(a.blocks[p.from].out)
+	// kept is the units that need no move, and unsaved those whose values may need a store.
+	var filled, kept, unsaved mir.UnitSet
+	for _, h := range state {
+		a.content[h.unit%64] = h.value
+		if filled |= only(h.unit % 64); h.dirty {
+			unsaved |= only(h.unit % 64)
+		}
+	}
+	var paramIn [64]mir.VReg
 	for _, h := range a.holdings(to.in) {
-		v := &a.values[h.value]
-		if v.def == to.entry {
-			unitOf[h.unit%64] = h.value
+		where := only(h.unit % 64)
+		switch {
+		case a.values[h.value].def == to.entry:
+			paramIn[h.unit%64] = h.value
 			continue
+		case filled&where != 0 && a.content[h.unit%64] == h.value:
+			if kept |= where; h.dirty && unsaved&where == 0 {
+				where, _ = find(state, h.value)
+			}
+		default:
+			where, _ = find(state, h.value)
+			a.addMove(location(h.unit), h.value, h.value, where)
 		}
 		if h.dirty {
-			staysDirty |= v.where
+			unsaved &^= where
 		}
-		kept |= a.addMove(location(h.unit), h.value, h.value)
 	}
-	for i, param := range params {
+	args := f.List(f.Edges[p.edge].Args)
+	for i, param := range f.List(f.Blocks[to.id].Params) {
 		v, arg := &a.values[param], a.values[args[i]].same
-		switch from := &a.values[arg]; {
+		inUnit := paramIn[v.bornIn%64] == param
+		switch where, own := find(state, arg); {
 		case v.last == 0:
-		case unitOf[v.bornIn%64] == param:
-			kept |= a.addMove(location(v.bornIn), param, arg)
-		case from.web != v.web:
-			a.addMove(inSlot(a.slotOf(param)), param, arg)
-		case from.dirty:
-			a.addStore(arg)
+		case inUnit && where.Has(v.bornIn):
+			kept |= only(v.bornIn)
+		case inUnit:
+			a.addMove(location(v.bornIn), param, arg, where)
+		case a.values[arg].web != v.web:
+			a.addMove(inSlot(a.slotOf(param)), param, arg, where)
+		case own.dirty:
+			a.addStore(arg, own.unit)
 		}
 	}
-	for unit := range mir.Each(a.held &^ staysDirty) {
-		reg := a.holder[unit]
-		if v := &a.values[reg]; v.dirty && v.def != to.entry && a.liveAt(v, to.entry) {
-			a.addStore(reg)
+	for unit := range mir.Each(unsaved) {
+		if v := &a.values[a.content[unit%64]]; v.def != to.entry && a.liveAt(v, to.entry) {
+			a.addStore(a.content[unit%64], unit)
 		}
 	}
-	start := int32(len(a.edgeCode))
-	a.edgeCode = a.resolve(a.edgeCode, kept)
-	f.Edges[p.edge].Moves = mir.Span{Start: start, End: int32(len(a.edgeCode))}
+	if len(a.moves) > 0 {
+		start := int32(len(a.edgeCode))
+		a.edge, a.source = p, 0
+		a.edgeCode = a.resolve(a.edgeCode, kept)
+		f.Edges[p.edge].Moves = mir.Span{Start: start, End: int32(len(a.edgeCode))}
+	}
 }

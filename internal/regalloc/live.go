@@ -7,15 +7,34 @@ import (
 	"github.com/lathe-ir/lathe/internal/mir"
 )
 
+// The values that leave their blocks are taken a word's worth at a time, in the order of their
+// definitions. One pass backwards that ignores the edges which close loops finds what is live at each
+// header, and one pass forwards spreads that over the loop (Boissinot and others, 2011).
+
+const groupSize = 64
+
+// group is a set of the values in lifetimes.group.
+type group uint64
+
+func (g group) first() int { return bits.TrailingZeros64(uint64(g)) % groupSize }
+
 type lifetimes struct {
 	// ranges holds each value's ranges together and in order. Index zero is none.
 	ranges []liveRange
 
-	// The state of the search for one value, by block: a bit if it is live on entry, and its name if
-	// it is live at the end.
-	liveIn  []uint64
-	liveOut []mir.VReg
-	pending []int32
+	group  []mir.VReg
+	traced [groupSize][]liveRange
+	// These are all zero between two groups, except what the forward pass writes before it reads.
+	blockLife []blockLife
+	loopLife  []loopLife
+}
+
+type blockLife struct{ defined, in, out group }
+
+type loopLife struct {
+	// used is mentioned in the loop, through is live in all of it, and idle is live but not used in it
+	// or in a loop around it.
+	used, through, idle group
 }
 
 // liveRange is the positions from start up to end. It crosses no loop's boundary unless it is idle,
@@ -31,6 +50,8 @@ type liveRange struct {
 	home mir.Unit
 	// idle says that the range is a whole loop that does not mention the value.
 	idle, frameless bool
+	// dies says that it ends at a use.
+	dies bool
 }
 
 // repeatShare is the part of a load that a block's later uses cost: often they find the value at hand.
@@ -38,112 +59,177 @@ const repeatShare = 0.5
 
 // findLifetimes gives each value its ranges.
 func (a *Allocator) findLifetimes() {
-	a.ranges = append(a.ranges[:0], liveRange{home: noUnit})
-	a.liveIn = graph.Filled(a.liveIn, len(a.blocks)/64+1, 0)
-	a.liveOut = graph.Filled(a.liveOut, len(a.blocks), 0)
-	for i := range a.values {
-		v, reg := &a.values[i], mir.VReg(i)
-		if v.def == 0 || v.origin >= floating {
+	a.ranges, a.group = append(a.ranges[:0], liveRange{home: noUnit}), a.group[:0]
+	a.blockLife, a.loopLife = graph.Sized(a.blockLife, len(a.blocks)), graph.Sized(a.loopLife, len(a.loops))
+	clear(a.blockLife)
+	clear(a.loopLife)
+	for _, reg := range a.defs {
+		v := &a.values[reg]
+		if v.global {
+			if a.group = append(a.group, reg); len(a.group) == groupSize {
+				a.traceGroup()
+			}
 			continue
 		}
-		first := int32(len(a.ranges))
-		if v.global {
-			a.traceRanges(reg, a.markLive(reg))
-		} else {
-			b := a.blockAt(v.def)
-			r := liveRange{start: v.def, end: v.def + 1, value: reg, loop: b.loop, home: noUnit, frameless: b.frameless}
-			if v.last != 0 {
-				r.end = a.refs[v.last].at
-				r.benefit = b.weight * (2 + repeatShare*float32(min(v.last-v.next, 1)))
-			}
-			a.ranges = append(a.ranges, r)
+		b := a.blockAt(v.def)
+		r := liveRange{start: v.def, end: v.def + 1, value: reg, loop: b.loop, home: noUnit, frameless: b.frameless}
+		if v.last != 0 {
+			r.end = a.refs[v.last].at
+			r.benefit = b.weight * (2 + repeatShare*float32(min(v.last-v.next, 1)))
 		}
-		last := int32(len(a.ranges)) - 1
-		v.ranges, v.current = mir.Span{Start: first, End: last + 1}, first
-		w := &a.webs[i]
-		w.first, w.last, w.planned = first, last, v.global || w.planned && v.last != 0
-		w.bytes = storedBytes(a.f.VRegs[i].Type)
+		a.ranges = append(a.ranges, r)
+		a.closeLifetime(reg, int32(len(a.ranges))-1)
+	}
+	if len(a.group) > 0 {
+		a.traceGroup()
 	}
 }
 
-// markLive walks back from each use to the definition. It returns the last block that it marks.
-func (a *Allocator) markLive(reg mir.VReg) (last int32) {
-	v := &a.values[reg]
-	home, pending := a.points[v.def].block, a.pending[:0]
-	liveIn, liveOut := a.liveIn, a.liveOut
-	liveIn[home>>6] |= 1 << (home & 63)
-	last = home
-	for r := v.next; r != 0; r = a.refs[r].next {
-		b := a.points[a.refs[r].at].block
-		if a.refs[r].argument {
-			liveOut[b] = reg
-		}
-		if liveIn[b>>6]>>(b&63)&1 == 0 {
-			liveIn[b>>6] |= 1 << (b & 63)
-			pending = append(pending, b)
-		}
-	}
-	for len(pending) > 0 {
-		b := pending[len(pending)-1]
-		pending, last = pending[:len(pending)-1], max(last, b)
-		if b < home {
-			a.undefined(reg)
-			break
-		}
-		for _, p := range a.predsOf(&a.blocks[b]) {
-			liveOut[p.from] = reg
-			if liveIn[p.from>>6]>>(p.from&63)&1 == 0 {
-				liveIn[p.from>>6] |= 1 << (p.from & 63)
-				pending = append(pending, p.from)
-			}
-		}
-	}
-	a.pending = pending
-	return last
+// closeLifetime gives a value the latest ranges, from first on, and makes them a web.
+func (a *Allocator) closeLifetime(reg mir.VReg, first int32) {
+	v, w, end := &a.values[reg], &a.webs[reg], int32(len(a.ranges))
+	v.ranges, v.current = mir.Span{Start: first, End: end}, first
+	w.first, w.last, w.planned = first, end-1, v.global || w.planned && v.last != 0
+	w.bytes = storedBytes(a.f.VRegs[reg].Type)
 }
 
-// traceRanges turns the marked blocks into ranges, and clears the marks.
-func (a *Allocator) traceRanges(reg mir.VReg, lastBlock int32) {
-	v := &a.values[reg]
-	use := &a.refs[v.next]
-	open, openLoop := liveRange{value: reg}, graph.LoopID(graph.None)
-	for word := a.points[v.def].block >> 6; word <= lastBlock>>6; word++ {
-		marks := a.liveIn[word]
-		a.liveIn[word] = 0
-		for ; marks != 0; marks &= marks - 1 {
-			index := word<<6 + int32(bits.TrailingZeros64(marks))
-			b := &a.blocks[index]
-			if b.entry < open.end {
+func (a *Allocator) traceGroup() {
+	low := a.points[a.values[a.group[0]].def].block
+	high := a.markUses(low)
+	a.flowBackwards(low, high)
+	a.flowForwards(low, high)
+	if a.err == nil {
+		for i, reg := range a.group {
+			a.weigh(reg, a.traced[i])
+		}
+	}
+	a.group = a.group[:0]
+}
+
+// markUses notes the group's definitions and uses, and returns the last block in which any can be live.
+func (a *Allocator) markUses(low int32) (high int32) {
+	for i, reg := range a.group {
+		v, bit := &a.values[reg], group(1)<<(i%groupSize)
+		a.traced[i] = a.traced[i][:0]
+		a.blockLife[a.points[v.def].block].defined |= bit
+		for r := &a.refs[v.next]; r.at != never; r = &a.refs[r.next] {
+			life := &a.blockLife[r.block]
+			life.in |= bit
+			if r.argument {
+				life.out |= bit
+			}
+		}
+		high = max(high, a.refs[v.last].block)
+	}
+	for l := &a.loops[a.blocks[high].loop]; l.start > a.blocks[low].entry; l = &a.loops[l.parent] {
+		high = a.points[l.end-1].block
+	}
+	return high
+}
+
+func (a *Allocator) flowBackwards(low, high int32) {
+	lives, from := a.blockLife, a.blocks[low].entry
+	for i := high; i >= low; i-- {
+		b, life := &a.blocks[i], &lives[i]
+		if l := &a.loops[b.loop]; l.start > from {
+			a.loopLife[b.loop].used |= life.in
+			if b.header && a.loops[l.parent].start > from {
+				a.loopLife[l.parent].used |= a.loopLife[b.loop].used
+			}
+		}
+		out := life.out
+		for _, to := range a.entered[b.succs.Start:b.succs.End] {
+			if to > i {
+				out |= lives[to].in
+			}
+		}
+		life.in, life.out = (life.in|out)&^life.defined, out
+	}
+}
+
+func (a *Allocator) flowForwards(low, high int32) {
+	// The open values' latest ranges reach the end of the previous block.
+	var open, defined group
+	previous := &a.blocks[low]
+	from := previous.entry
+	for i := low; i <= high; i++ {
+		b, life := &a.blocks[i], a.blockLife[i]
+		a.blockLife[i] = blockLife{}
+		var resting group
+		if l := &a.loops[b.loop]; l.start > from {
+			this := &a.loopLife[b.loop]
+			if b.header {
+				var around loopLife
+				if a.loops[l.parent].start > from {
+					around = a.loopLife[l.parent]
+				}
+				through := life.in | around.through
+				*this = loopLife{through: through, idle: through &^ this.used}
+				resting = this.idle &^ around.idle
+			}
+			life.in, life.out = (life.in|this.through)&^this.idle, (life.out|this.through)&^this.idle
+		}
+		if early := (life.in | resting) &^ defined; early != 0 {
+			a.undefined(a.group[early.first()])
+		} else if life.in|resting != 0 && b.firstPred < low {
+			a.undefined(a.group[(life.in | resting).first()])
+		}
+
+		kept := open & life.in
+		if b.loop != previous.loop || b.frameless != previous.frameless {
+			kept = 0
+		}
+		a.endRanges(open&^kept, b.entry, false)
+		for rest := life.in&^kept | life.defined | resting; rest != 0; rest &= rest - 1 {
+			n := rest.first()
+			r := liveRange{start: b.entry, value: a.group[n], loop: b.loop, home: noUnit, frameless: b.frameless}
+			if resting>>n&1 != 0 {
+				r.end, r.loop, r.idle = a.loops[b.loop].end, a.loops[b.loop].parent, true
+			} else if life.defined>>n&1 != 0 {
+				r.start = a.values[r.value].def
+			}
+			a.traced[n] = append(a.traced[n], r)
+		}
+		a.endRanges((life.in|life.defined)&^life.out, b.end, true)
+		open, defined, previous = life.out&(life.in|life.defined), defined|life.defined, b
+	}
+	a.endRanges(open, previous.end, false)
+}
+
+func (a *Allocator) endRanges(values group, end position, dies bool) {
+	for ; values != 0; values &= values - 1 {
+		ranges := a.traced[values.first()]
+		r := &ranges[len(ranges)-1]
+		r.end, r.dies = end, dies
+	}
+}
+
+// weigh gives a value its ranges, with their benefits, and ends those that die at their last use.
+func (a *Allocator) weigh(reg mir.VReg, ranges []liveRange) {
+	v, first := &a.values[reg], int32(len(a.ranges))
+	if b := a.blockAt(v.def); v.def > b.entry && v.origin == stored {
+		ranges[0].benefit = b.weight
+	}
+	use, block := &a.refs[v.next], int32(-1)
+	for i := range ranges {
+		r := &ranges[i]
+		for end := r.end; use.at < end; use = &a.refs[use.next] {
+			if r.dies {
+				r.end = use.at
+			}
+			if weight := a.blocks[use.block].weight; use.argument {
 				continue
-			}
-			start := max(b.entry, v.def)
-			if start != open.end || b.loop != openLoop || b.frameless != open.frameless {
-				if open.end != 0 {
-					open.next = int32(len(a.ranges)) + 1
-					a.ranges = append(a.ranges, open)
-				}
-				open, openLoop = liveRange{start: start, value: reg, loop: b.loop, home: noUnit, frameless: b.frameless}, b.loop
-				if end := a.loops[b.loop].end; b.header && v.def < b.entry && use.at >= end {
-					open.end, open.idle, open.loop = end, true, a.loops[b.loop].parent
-					continue
-				}
-			}
-			if v.def > b.entry && v.origin == stored {
-				open.benefit += b.weight
-			}
-			for share := float32(1); use.at < b.end; use = &a.refs[use.next] {
-				open.end = use.at
-				if !use.argument {
-					open.benefit += b.weight * share
-					share = repeatShare
-				}
-			}
-			if a.liveOut[index] == reg {
-				open.end = b.end
+			} else if use.block == block {
+				r.benefit += weight * repeatShare
+			} else {
+				r.benefit, block = r.benefit+weight, use.block
 			}
 		}
+		r.next = first + int32(i) + 1
 	}
-	a.ranges = append(a.ranges, open)
+	ranges[len(ranges)-1].next = 0
+	a.ranges = append(a.ranges, ranges...)
+	a.closeLifetime(reg, first)
 }
 
 // rangeAt returns the value's last range that starts at or before a position, or else its first.

@@ -35,7 +35,7 @@ type mover struct {
 	out    []mir.Inst
 	// edge is the one that is being connected.
 	edge pred
-	// final is the units that have their last contents, and content names what each unit in use holds.
+	// final is the units that have their last contents, and content names, on an edge, what each unit in use holds.
 	final   mir.UnitSet
 	content [mc.MaxUnits]mir.VReg
 	// tempsUsed counts the temporary slots that this set has taken.
@@ -47,27 +47,21 @@ type place struct {
 	writer  int32 // one more than an index in moves, or zero
 }
 
-// addMove adds a move to the set. If it is to a unit that needs none, it returns that unit.
-func (a *Allocator) addMove(to location, value, source mir.VReg) (kept mir.UnitSet) {
-	v := &a.values[source]
-	if v.origin == arbitrary {
-		return 0
+// addMove adds a move to the set. Its source is in some units, or none.
+func (a *Allocator) addMove(to location, value, source mir.VReg, where mir.UnitSet) {
+	if a.values[source].origin == arbitrary {
+		return
 	}
-	if to.isUnit() && v.where.Has(to.unit()) {
-		a.content[to.unit()] = source
-		return only(to.unit())
-	}
-	m := move{to: to, from: a.locate(source), value: value, source: source}
-	if !to.isUnit() && m.from == byRecipe && v.where != 0 {
-		m.from = location(lowest(v.where))
+	m := move{to: to, from: a.locate(source, where), value: value, source: source}
+	if !to.isUnit() && where != 0 {
+		m.from = location(lowest(where))
 	}
 	a.moves = append(a.moves, m)
-	return 0
 }
 
 // addStore adds a move that puts a value in its own slot.
-func (a *Allocator) addStore(reg mir.VReg) {
-	a.moves = append(a.moves, move{to: inSlot(a.slotOf(reg)), from: a.locate(reg), value: reg, source: reg, eviction: true})
+func (a *Allocator) addStore(reg mir.VReg, from mir.Unit) {
+	a.moves = append(a.moves, move{to: inSlot(a.slotOf(reg)), from: location(from), value: reg, source: reg, eviction: true})
 }
 
 func (a *Allocator) place(l location) *place {
@@ -88,9 +82,6 @@ func (a *Allocator) resolve(out []mir.Inst, kept mir.UnitSet) []mir.Inst {
 		a.place(m.to).writer = int32(i) + 1
 		if m.from != byRecipe {
 			a.place(m.from).readers++
-		}
-		if m.from.isUnit() {
-			a.content[m.from.unit()] = m.source
 		}
 	}
 	// Stores go first and loads last, which leaves the most units free for scratch.

@@ -8,7 +8,8 @@ import (
 )
 
 type planner struct {
-	pieces []piece
+	summaries []summary // by block
+	pieces    []piece
 	// queue is a heap. Each key is a piece's priority above the complement of its index.
 	queue []uint64
 	// residents holds a list for each loop. Index zero is none.
@@ -28,11 +29,11 @@ type piece struct {
 
 // loop sums up the points of a loop, inner loops included.
 type loop struct {
-	claimed, damaged mir.UnitSet
-	peak             [maxFiles]int16
-	start, end       position
-	parent           graph.LoopID
-	residents        int32
+	marks
+	peak       load
+	start, end position
+	parent     graph.LoopID
+	residents  int32
 	// entered is the weight of the edges into its header from outside, and boost what multiplies the
 	// frequencies within it.
 	entered, boost float32
@@ -49,20 +50,16 @@ type resident struct {
 func (a *Allocator) plan() {
 	a.pieces, a.queue, a.residents = a.pieces[:0], a.queue[:0], append(a.residents[:0], resident{})
 	a.unpaid = a.f.CalleeSaved
-	for i := range a.webs {
-		switch w := &a.webs[i]; {
-		case w.first == 0:
-		case w.planned:
-			a.announceHint(w)
-			a.enqueue(piece{web: mir.VReg(i), first: w.first})
-		default:
-			a.reserveRoom(w, a.values[i].class)
+	for _, reg := range a.defs {
+		if w := &a.webs[reg]; w.first != 0 && !w.planned {
+			a.reserveRoom(w, a.values[reg].class)
 		}
 	}
-	for at := 1; at < len(a.points); at++ {
-		p, before := &a.points[at], &a.points[at-1]
-		for file := range p.load {
-			p.load[file] += before.load[file]
+	a.sumUpBlocks()
+	for _, reg := range a.defs {
+		if w := &a.webs[reg]; w.first != 0 && w.planned {
+			a.announceHint(w)
+			a.enqueue(piece{web: reg, first: w.first})
 		}
 	}
 	for len(a.queue) > 0 && a.budget > 0 {
@@ -73,28 +70,6 @@ func (a *Allocator) plan() {
 	a.sumUpLoops()
 }
 
-// sumUpLoops adds each point to its loop, and each loop to its parent.
-func (a *Allocator) sumUpLoops() {
-	for i := range a.blocks {
-		if b := &a.blocks[i]; b.loop != graph.NoLoop {
-			for at := b.entry; at < b.end; at++ {
-				a.loops[b.loop].add(a.points[at].claimed, a.points[at].damaged, &a.points[at].load)
-			}
-		}
-	}
-	for id := len(a.loops) - 1; id > 0; id-- {
-		l := &a.loops[id]
-		a.loops[l.parent].add(l.claimed, l.damaged, &l.peak)
-	}
-}
-
-func (l *loop) add(claimed, damaged mir.UnitSet, load *[maxFiles]int16) {
-	l.claimed, l.damaged = l.claimed|claimed, l.damaged|damaged
-	for file, n := range load {
-		l.peak[file] = max(l.peak[file], n)
-	}
-}
-
 // hintReach is how far before its end a short-lived web warns others off the unit that it wants.
 const hintReach = 16
 
@@ -102,8 +77,8 @@ const hintReach = 16
 func (a *Allocator) reserveRoom(w *web, class mir.Class) {
 	start, end := a.ranges[w.first].start, a.ranges[w.last].end
 	a.addLoad(class, start, end)
-	if w.hint != noUnit {
-		a.want(w.hint, max(start, end-hintReach), end)
+	for at := max(start, end-hintReach); at < end && w.hint != noUnit; at++ {
+		a.points[at].wanted |= only(w.hint)
 	}
 }
 
@@ -111,16 +86,8 @@ func (a *Allocator) reserveRoom(w *web, class mir.Class) {
 func (a *Allocator) announceHint(w *web) {
 	for i := w.first; i != 0 && w.hint != noUnit && a.budget > 0; i = a.ranges[i].next {
 		if r := &a.ranges[i]; a.points[r.start].calls == a.points[r.end-1].calls {
-			a.want(a.hintIn(w, r), r.start, r.end)
+			a.mark(r.start, r.end, &marks{wanted: only(a.hintIn(w, r))}, 0)
 		}
-	}
-}
-
-func (a *Allocator) want(unit mir.Unit, start, end position) {
-	points := a.points[start:end]
-	a.budget -= len(points)
-	for i := range points {
-		points[i].wanted |= only(unit)
 	}
 }
 

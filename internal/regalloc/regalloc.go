@@ -11,7 +11,7 @@
 // join in a web, if their lifetimes do not overlap (webs.go). A web has one spill slot, so its values
 // pass to each other for nothing, in a register or in memory.
 //
-// The plan (plan.go, claim.go) takes the webs that cross blocks or calls, most valuable first, and gives each a
+// The plan (plan.go, claim.go, occupancy.go) takes the webs that cross blocks or calls, most valuable first, and gives each a
 // home: a unit that no earlier web has claimed in its ranges. There is no interference graph and no
 // backtracking. A web does not claim the loops that it only passes through. A call or a crowded
 // stretch does not deny it a home, but counts against it by frequency. A web that finds no home for

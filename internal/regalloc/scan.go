@@ -24,10 +24,15 @@ func (a *Allocator) scan() {
 				continue
 			}
 			a.source = inst.Origin
-			if !a.points[a.at].constrained {
+			switch a.points[a.at].shape {
+			case bare:
+				a.code = append(a.code, *inst)
+			case usual:
 				a.allocate(inst)
-			} else if a.allocateConstrained(inst); a.err != nil {
-				return
+			case constrained:
+				if a.allocateConstrained(inst); a.err != nil {
+					return
+				}
 			}
 			if inst.Flags&mir.Terminator != 0 && b.terminator < 0 {
 				b.terminator = int32(len(a.code)) - 1
@@ -45,7 +50,7 @@ func (a *Allocator) unitsOf(o *mir.Operand) mir.UnitSet {
 	return a.classes[a.values[o.Value].class].units
 }
 
-// allocate handles the usual instruction: any units will do, and at most its first operand is a result.
+// allocate handles an instruction of the usual shape.
 func (a *Allocator) allocate(inst *mir.Inst) {
 	if inst.Flags&mir.Commutable != 0 {
 		a.commute(inst)
@@ -59,7 +64,7 @@ func (a *Allocator) allocate(inst *mir.Inst) {
 		}
 		busy = a.loadUses(operands, busy)
 	}
-	if len(operands) == 0 || operands[0].Kind != mir.KindDef {
+	if operands[0].Kind != mir.KindDef {
 		a.releaseUses(operands)
 		a.code = append(a.code, *inst)
 		return

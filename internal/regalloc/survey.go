@@ -23,17 +23,24 @@ type line struct {
 	values []value // by virtual register
 	refs   []ref
 	ties   []tie
+	// defs lists the values that have lifetimes, in the order of their definitions.
+	defs []mir.VReg
+	// entered gives, for each of the function's edges, its target or the header of the outermost loop that it enters.
+	entered []int32
 	// frameWeight is how often the prologue is expected to run.
 	frameWeight float32
 }
 
 type block struct {
-	id         mir.BlockID
-	loop       graph.LoopID
-	entry, end position
-	preds      mir.Span
-	weight     float32
-	header     bool
+	id           mir.BlockID
+	loop         graph.LoopID
+	entry, end   position
+	preds, succs mir.Span
+	// firstPred is the earliest of its predecessors, and clobbered what its calls destroy.
+	firstPred int32
+	clobbered mir.UnitSet
+	weight    float32
+	header    bool
 	// usesFrame says that it makes a call or names a slot, and frameless that it should do without
 	// the frame: see findFrameless.
 	usesFrame, frameless bool
@@ -53,20 +60,24 @@ type pred struct {
 
 // point is what is known of a position.
 type point struct {
-	// claimed is the homes of the webs that are live here. A value that lives across this position
-	// would be pushed out of the damaged units. In the needed ones it would be in the way of a fixed
-	// use or an idle web, and in the wanted ones of a hint.
-	claimed, damaged, needed, wanted mir.UnitSet
-	// load counts the values that need a unit of each file.
-	load  [maxFiles]int16
+	marks
+	load  load
 	block int32
 	// calls counts the calls up to and including this position.
 	calls int32
 	// clobbers is one more than an index in Func.Clobbers, or zero.
 	clobbers int32
-	// constrained says that the instruction needs more than one free choice of a result's unit.
-	constrained bool
+	shape    shape
 }
+
+// shape says how much work an instruction is.
+type shape uint8
+
+const (
+	bare        shape = iota // it has no virtual register
+	usual                    // any units will do, and at most its first operand is a result
+	constrained              // anything else
+)
 
 // origin says how a value that is in no register can be had.
 type origin uint8
@@ -112,9 +123,9 @@ type value struct {
 
 // ref is a use. An edge's arguments are used at their block's last position.
 type ref struct {
-	at       position
-	next     int32
-	argument bool
+	at          position
+	block, next int32
+	argument    bool
 }
 
 // maxFiles bounds the groups of overlapping classes whose pressure is counted apart.
@@ -136,11 +147,11 @@ func (a *Allocator) layOut() {
 	forest, frequencies := g.Loops(), g.Frequencies()
 	a.blocks, a.preds = graph.Sized(a.blocks, len(forest.Order)), a.preds[:0]
 	a.loops = graph.Sized(a.loops, len(forest.All))
-	a.loops[graph.NoLoop] = loop{boost: 1}
+	a.loops[graph.NoLoop], a.entered = loop{boost: 1}, graph.Sized(a.entered, len(f.Edges))
 	at := position(1)
 	for i, id := range forest.Order {
 		b := &a.blocks[i]
-		*b = block{id: id, loop: forest.Of(id), entry: at, header: forest.IsHeader(id)}
+		*b = block{id: id, loop: forest.Of(id), entry: at, header: forest.IsHeader(id), succs: f.Blocks[id].Succs, firstPred: int32(i)}
 		at += 1 + position(f.Blocks[id].Insts.Len())
 		if b.header {
 			a.openLoop(b)
@@ -149,7 +160,9 @@ func (a *Allocator) layOut() {
 		b.preds.Start = int32(len(a.preds))
 		for _, e := range g.PredEdges(id) {
 			if from, _ := g.Ends(e); forest.Index(from) != graph.None {
-				a.preds = append(a.preds, pred{forest.Index(from), f.EdgeOf(g, e), a.edgeWeight(e, b)})
+				p := pred{forest.Index(from), f.EdgeOf(g, e), a.edgeWeight(e, b)}
+				a.preds, b.firstPred = append(a.preds, p), min(b.firstPred, p.from)
+				a.entered[p.edge] = forest.Index(forest.Entered(e))
 			}
 		}
 		b.preds.End = int32(len(a.preds))
@@ -227,6 +240,7 @@ func (a *Allocator) survey() {
 	}
 	a.values[0].origin = arbitrary
 	a.refs, a.copies, a.ties = append(a.refs[:0], ref{at: never}), a.copies[:0], a.ties[:0]
+	a.defs = a.defs[:0]
 
 	calls := int32(0)
 	for i := range a.blocks {
@@ -235,6 +249,7 @@ func (a *Allocator) survey() {
 		a.points[at].block, a.points[at].calls = int32(i), calls
 		for _, param := range f.List(block.Params) {
 			a.values[param].def, a.webs[param].planned = at, true
+			a.defs = append(a.defs, param)
 		}
 		for n := block.Insts.Start; n < block.Insts.End; n++ {
 			at++
@@ -252,7 +267,7 @@ func (a *Allocator) survey() {
 			f.Edges[e].Moves = mir.Span{}
 			for _, arg := range f.List(f.Edges[e].Args) {
 				if reg := a.values[arg].same; a.values[reg].origin < floating {
-					a.addRef(reg, ref{at: at, argument: true})
+					a.addRef(reg, ref{at: at, block: int32(i), argument: true})
 					a.values[reg].global = true
 				}
 			}
@@ -292,7 +307,7 @@ func isPlainCopy(inst *mir.Inst, operands []mir.Operand) bool {
 
 func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
 	p, operands := &a.points[at], a.f.OperandsOf(inst)
-	flags := mir.OperandFlags(0)
+	flags, lateResult := mir.OperandFlags(0), false
 	for i := range operands {
 		o := &operands[i]
 		switch o.Kind {
@@ -300,7 +315,9 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
 			a.surveyUse(o, b, at)
 		case mir.KindDef:
 			v := &a.values[o.Value]
-			v.def = at
+			if v.def = at; v.origin < floating {
+				a.defs = append(a.defs, o.VReg())
+			}
 			if v.origin == remade && i == 0 && inst.Op == a.recipe(o.VReg()).Op {
 				// The scan runs the recipe when the value is first wanted.
 				inst.Op = mir.OpNop
@@ -314,10 +331,11 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
 			if o.Flags&mir.Tied != 0 {
 				a.ties = append(a.ties, tie{inst.First + int32(i), inst.First + int32(o.Aux), inst.Flags&mir.Commutable != 0 && o.Aux == 1})
 			}
-			p.constrained = p.constrained || i > 0
+			lateResult = lateResult || i > 0
 		case mir.KindClobbers:
 			p.damaged |= a.f.Clobbers[o.Value]
-			p.clobbers, p.constrained = o.Value+1, true
+			b.clobbered |= a.f.Clobbers[o.Value]
+			p.clobbers = o.Value + 1
 			b.usesFrame = b.usesFrame || inst.Flags&(mir.Call|mir.Exit) == mir.Call
 		case mir.KindSlot:
 			b.usesFrame = b.usesFrame || o.Flags&mir.InAddress != 0
@@ -326,9 +344,10 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
 			continue
 		}
 		flags |= o.Flags
+		p.shape = usual
 	}
-	if flags&(mir.Fixed|mir.Early|mir.Narrowed) != 0 || inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm {
-		p.constrained = true
+	if lateResult || p.clobbers != 0 || flags&(mir.Fixed|mir.Early|mir.Narrowed) != 0 || inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm {
+		p.shape = constrained
 	}
 }
 
@@ -346,7 +365,7 @@ func (a *Allocator) surveyUse(o *mir.Operand, b *block, at position) {
 		a.addLoad(v.class, at-1, at)
 		return
 	}
-	a.addRef(reg, ref{at: at})
+	a.addRef(reg, ref{at: at, block: p.block})
 	if v.def < b.entry {
 		v.global = true
 	} else if a.points[v.def].calls != p.calls {
@@ -372,7 +391,9 @@ func (a *Allocator) addRef(reg mir.VReg, r ref) {
 func (a *Allocator) addLoad(class mir.Class, start, end position) {
 	file := a.classes[class].file % maxFiles
 	a.points[start].load[file]++
-	a.points[end].load[file]--
+	if p := &a.points[end]; p.block == a.points[start].block {
+		p.load[file]--
+	}
 }
 
 func (a *Allocator) recipe(reg mir.VReg) *mir.Inst { return &a.f.Recipes[a.f.VRegs[reg].Recipe-1] }
