@@ -118,7 +118,8 @@ func (l *nodeLoader) field(name string, form fieldForm, class *debugClass) {
 
 func (l *nodeLoader) size(name string, x uint64, class *debugClass) {
 	if l.ops[0]&class.sizeFlag != 0 {
-		md, ok := l.optionalMetadata(x), false
+		var ok bool
+		md := l.optionalMetadata(x)
 		if x, ok = leafValue(md).UintValue(); !ok {
 			l.addNode(name, md)
 			return
