@@ -44,6 +44,7 @@ type stream struct {
 // Run rewrites body, whose control flow is g.
 func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
 	r.layout, r.loops = layout, g.Loops()
+	r.b.NoFold, r.b.Unchecked = true, true // a folded address might not be a legal constant
 	blocks := body.Blocks()
 	for id := graph.NoLoop + 1; int(id) < len(r.loops.All); id++ {
 		if !r.enter(id, g, blocks) {
