@@ -3,18 +3,21 @@ package lathe
 import (
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 
+	"github.com/lathe-ir/lathe/internal/elf"
 	"github.com/lathe-ir/lathe/internal/target/x86/backend"
 	"github.com/lathe-ir/lathe/internal/target/x86/decode"
 	"github.com/lathe-ir/lathe/internal/target/x86/encode"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/parse"
 	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// MachineCode decodes, encodes and prints the instructions of one target. Many
+// MachineCode assembles, decodes, encodes and prints the instructions of one target. Many
 // goroutines may share it.
 type MachineCode struct {
 	set     *mc.Set
@@ -64,6 +67,20 @@ func (m *MachineCode) Text(in *mc.Inst, dialect mc.Dialect) (string, error) {
 		return "", err
 	}
 	return string((&syntax.Printer{Dialect: dialect}).Append(nil, in)), nil
+}
+
+// Assemble writes to w the ELF object for assembly source, such as gcc and clang write. The source starts
+// in the given dialect, and name is what errors call it. A fault in it is an *ir.Error, and nothing is written.
+func (m *MachineCode) Assemble(w io.Writer, name string, source []byte, dialect mc.Dialect) error {
+	if dialect > isa.Intel {
+		return fmt.Errorf("there is no dialect %d", dialect)
+	}
+	parser, text := parse.Parser{Set: m.set, Dialect: dialect}, string(source)
+	file, err := parser.NewAssembler().Assemble(text)
+	if err != nil {
+		return err.In(name, text)
+	}
+	return elf.Write(w, file)
 }
 
 func (m *MachineCode) check(in *mc.Inst) error {

@@ -43,6 +43,7 @@ type Set struct {
 	Classes  []Class         // by ClassID
 	Features []NamedFeatures // by Feature
 	CPUs     []NamedFeatures
+	Aliases  []Alias
 
 	// What the entries above refer to.
 	Text         string
@@ -53,6 +54,11 @@ type Set struct {
 	UnitLists    []Unit
 	TypeLists    []Type
 }
+
+// Alias is another way to write an instruction, which only the assembly parser knows. Both its texts
+// are given for each dialect: a mnemonic, then a tab and operands. Those are literal, or OperandMark+i
+// for whatever was written in that place, or "..." for all of them.
+type Alias struct{ From, To [2]Span }
 
 // String returns a span of the set's Text.
 func (s *Set) String(text Span) string { return s.Text[text.Start() : text.Start()+text.Len()] }

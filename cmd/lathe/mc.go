@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -16,12 +18,15 @@ import (
 func mcCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "mc",
-		Usage:     "disassemble machine code, and show its encodings and operand types",
+		Usage:     "assemble and disassemble machine code, and show its encodings and operand types",
 		ArgsUsage: "[FILE]",
 		Description: "Examples:\n   echo 0x0f 0x58 0x07 | lathe mc --disassemble --show-types\n" +
+			"   echo 'addps (%rdi), %xmm0' | lathe mc --show-encoding\n   lathe mc -filetype=obj prog.s -o prog.o\n" +
 			"   lathe mc --output-asm-variant=1 prog.o",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "disassemble", Usage: "read bytes written as text, such as 0x90 (an ELF file needs no flag)"},
+			&cli.StringFlag{Name: "filetype", Value: "asm", Usage: "assemble to `TYPE`: asm for a listing, or obj", Validator: oneOf("asm", "obj")},
+			&cli.StringFlag{Name: "x86-asm-syntax", Value: "att", Usage: "the `SYNTAX` that the source starts in: att or intel", Validator: oneOf("att", "intel")},
 			&cli.BoolFlag{Name: "show-encoding", Usage: "show each instruction's bytes"},
 			&cli.BoolFlag{Name: "show-types", Usage: "show each operand's data type and role"},
 			&cli.Uint8Flag{Name: "output-asm-variant", Usage: "print syntax `N`: 0 for AT&T, 1 for Intel", Validator: validDialect},
@@ -30,6 +35,15 @@ func mcCommand() *cli.Command {
 			&cli.StringFlag{Name: "o", Value: standardStream, Usage: "write to `FILE`", TakesFile: true},
 		},
 		Action: runMC,
+	}
+}
+
+func oneOf(choices ...string) func(string) error {
+	return func(value string) error {
+		if !slices.Contains(choices, value) {
+			return errors.New("it is " + strings.Join(choices, " or "))
+		}
+		return nil
 	}
 }
 
@@ -53,6 +67,10 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 		Set: target.Set(), Dialect: mc.Dialect(cmd.Uint8("output-asm-variant")), Hex: cmd.Bool("print-imm-hex"),
 		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"),
 	}
+	var dialect mc.Dialect
+	if cmd.String("x86-asm-syntax") == "intel" {
+		dialect = 1
+	}
 	var undecoded error
 	err = writeOutput(cmd.String("o"), func(w io.Writer) (err error) {
 		switch {
@@ -61,8 +79,10 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 		case cmd.Bool("disassemble"):
 			undecoded, err = options.Bytes(w, in.name, in.data)
 			return err
+		case cmd.String("filetype") == "obj":
+			return target.Assemble(w, in.name, in.data, dialect)
 		}
-		return errors.New(in.name + " is not an ELF file: add --disassemble to read bytes written as text")
+		return options.Source(w, in.name, string(in.data), dialect)
 	}, in)
 	return cmp.Or(err, undecoded)
 }

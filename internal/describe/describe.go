@@ -59,6 +59,7 @@ func Build(records *tablegen.Records, target Target, base *mc.Set) (*Description
 	b.readRegisters()
 	b.readClasses()
 	b.readInstructions()
+	b.readAliases()
 	b.readPatterns()
 	b.checkSpills()
 	b.checkLimits()
@@ -102,7 +103,7 @@ func newBuilder(records *tablegen.Records, target Target, base *mc.Set) *builder
 		Classes: slices.Clip(base.Classes), Features: slices.Clip(base.Features), CPUs: slices.Clip(base.CPUs),
 		OperandLists: slices.Clip(base.OperandLists), Implicits: slices.Clip(base.Implicits),
 		FeatureSets: slices.Clip(base.FeatureSets), RegLists: slices.Clip(base.RegLists),
-		UnitLists: slices.Clip(base.UnitLists), TypeLists: slices.Clip(base.TypeLists),
+		UnitLists: slices.Clip(base.UnitLists), TypeLists: slices.Clip(base.TypeLists), Aliases: slices.Clip(base.Aliases),
 	}
 	b := &builder{
 		records: records, target: target, base: base, set: set,

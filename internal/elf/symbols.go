@@ -90,7 +90,7 @@ func (e *writer) addSymbols() {
 func (e *writer) addFileSymbols(local bool, signatureOf map[object.SymbolID]uint32) {
 	for id := 1; id < len(e.file.Symbols); id++ {
 		s := &e.file.Symbols[id]
-		wanted := e.symbolIndex[id] != 0 || s.Defined() && s.Binding != object.Temporary
+		wanted := e.symbolIndex[id] != 0 || s.Kept || s.Defined() && s.Binding != object.Temporary
 		if !wanted || local != (s.Binding <= object.Local) {
 			continue
 		}
@@ -107,6 +107,8 @@ func (e *writer) addFileSymbols(local bool, signatureOf map[object.SymbolID]uint
 		section := e.sectionIndex[s.Section]
 		if s.Type == object.Common {
 			entry.Shndx = uint16(elf.SHN_COMMON)
+		} else if s.Absolute {
+			entry.Shndx = uint16(elf.SHN_ABS)
 		} else if section == 0 {
 			section = signatureOf[object.SymbolID(id)]
 		}

@@ -32,6 +32,9 @@ func Write(w io.Writer, f *object.File) error {
 	if f.Source != "" {
 		a.put("\t.file\t").quoted([]byte(f.Source)).end()
 	}
+	if f.Assembly != "" {
+		a.put("\t.text\n").put(f.Assembly).end()
+	}
 	for id := 1; id < len(f.Sections); id++ {
 		a.section(&f.Sections[id])
 	}
@@ -115,10 +118,9 @@ func (a *writer) section(s *object.Section) {
 
 func (a *writer) sectionDirective(s *object.SectionHeader) {
 	a.put("\t.section\t").name(s.Name).put(`,"`)
-	const letters = "awxTMSRel" // in the order of the bits of object.SectionFlags
-	for bit := range len(letters) {
+	for bit := range len(object.SectionLetters) {
 		if s.Flags>>bit&1 != 0 {
-			a.put(letters[bit : bit+1])
+			a.put(object.SectionLetters[bit : bit+1])
 		}
 	}
 	if s.Linked != 0 {
@@ -127,11 +129,7 @@ func (a *writer) sectionDirective(s *object.SectionHeader) {
 	if s.Group != 0 {
 		a.put("G")
 	}
-	a.put(`",@`).put([...]string{
-		object.Content: "progbits", object.Zeros: "nobits", object.Constructors: "init_array",
-		object.Destructors: "fini_array", object.EarlyConstructors: "preinit_array", object.Note: "note",
-		object.Unwind: "unwind",
-	}[s.Type])
+	a.put(`",@`).put(s.Type.String())
 	if s.Flags&object.Mergeable != 0 {
 		a.put(",").number(int64(s.EntrySize))
 	}

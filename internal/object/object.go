@@ -5,7 +5,11 @@
 // to their bytes and copies none. A writer then turns the File into ELF or assembly text.
 package object
 
-import "github.com/lathe-ir/lathe/mc"
+import (
+	"math/bits"
+
+	"github.com/lathe-ir/lathe/mc"
+)
 
 type (
 	// SectionID indexes File.Sections. Zero is none.
@@ -19,7 +23,9 @@ type (
 // File is one relocatable unit. The first entry of each of its tables is unused.
 type File struct {
 	// Source is the name of the source file, if known.
-	Source   string
+	Source string
+	// Assembly is text that goes before all else, if the file is written as text.
+	Assembly string
 	Sections []Section
 	Symbols  []Symbol
 	Groups   []Group
@@ -68,6 +74,23 @@ const (
 	Note
 	Unwind
 )
+
+func (t SectionType) String() string {
+	return [...]string{"progbits", "nobits", "init_array", "fini_array", "preinit_array", "note", "unwind"}[t]
+}
+
+// SectionTypeNamed returns the type that assembly calls name.
+func SectionTypeNamed(name string) (SectionType, bool) {
+	for t := range Unwind + 1 {
+		if t.String() == name {
+			return t, true
+		}
+	}
+	return Content, false
+}
+
+// SectionLetters are what assembly calls the SectionFlags, from the lowest bit up.
+const SectionLetters = "awxTMSRel"
 
 // SectionFlags says how a section is loaded and linked.
 type SectionFlags uint16
@@ -170,10 +193,12 @@ type Symbol struct {
 	Binding    Binding
 	Visibility Visibility
 	Type       SymbolType
+	// Absolute says that it is the number Offset, and Kept that it is written even if nothing refers to it.
+	Absolute, Kept bool
 }
 
 // Defined reports whether the file defines the symbol.
-func (s *Symbol) Defined() bool { return s.Section != 0 || s.Type == Common }
+func (s *Symbol) Defined() bool { return s.Section != 0 || s.Type == Common || s.Absolute }
 
 // RelocKind is the shape of a field that holds an address.
 type RelocKind uint8
@@ -197,6 +222,15 @@ const (
 	// Marker changes no bytes: it only tells the linker about an instruction.
 	Marker
 )
+
+// FieldKind returns the plain kind for a field of 1, 2, 4 or 8 bytes.
+func FieldKind(size int, relative bool) RelocKind {
+	kind := RelocKind(bits.TrailingZeros(uint(size)))
+	if relative {
+		kind += Rel8
+	}
+	return kind
+}
 
 // Size returns the field's size in bytes.
 func (k RelocKind) Size() int {

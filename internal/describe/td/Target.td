@@ -198,6 +198,15 @@ class Instruction {
 // In an extension, `def ADD32rr : BuiltinInstruction;` lets patterns name a built-in instruction.
 class BuiltinInstruction;
 
+// Another way to write an instruction. `from` and `to` are assembly strings in which $0 to $7 stand
+// for any operand. `to` may be several instructions with "; " between them. Where a text has more
+// than one meaning, the shortest encoding is chosen.
+class InstAlias<string from, string to> {
+  string From = from;
+  string To = to;
+}
+class MnemonicAlias<string from, string to> : InstAlias<from#"\t...", to#"\t...">;
+
 // Does arithmetic on `type`.
 class Computes<Operation op, ValueType type> {
   Operation Op = op;

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/internal/elf"
 	"github.com/lathe-ir/lathe/internal/gas"
@@ -15,6 +16,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/pipeline"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/lower"
+	"github.com/lathe-ir/lathe/internal/target/x86/parse"
 	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -39,6 +41,10 @@ type compilation struct {
 	functions    []object.Function
 	// local is set if the code is to run on this machine.
 	local *Local
+	// needsAssembler is set by a worker that cannot assemble a statement by itself, and assembling
+	// says that the text is only a step on the way to an object.
+	needsAssembler atomic.Bool
+	assembling     bool
 }
 
 // idleWorkers keeps workers' memory from one compile to the next.
@@ -51,22 +57,7 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 	if err := s.Stage("prepare", func() error { return c.prepare(m) }); err != nil {
 		return err
 	}
-	merger := merge.New(m, merge.Options{
-		Layout: Layout(), Policy: c.policy, Text: c.Text, FunctionSections: c.FunctionSections, DataSections: c.DataSections,
-		Frames: merge.FrameConvention{Factors: frameFactors, Initial: initialFrame}, Notes: notes(m),
-	})
-	err := pipeline.Run(s, pipeline.Plan[*worker]{
-		Module: m, Passes: passes(), Data: merger.AddData, Acquire: c.acquire, Release: release,
-		Start: func(functions int) { c.functions = make([]object.Function, functions) },
-	})
-	if err != nil {
-		return err
-	}
-	var file *object.File
-	err = s.Stage("merge", func() (err error) {
-		file, err = merger.Finish(c.functions)
-		return cmp.Or(m.MetadataError(), err)
-	})
+	file, err := c.build(s, m)
 	if err != nil {
 		return err
 	}
@@ -75,26 +66,67 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 		return s.Stage("resolve", file.Resolve)
 	}
 	write := elf.Write
-	if c.Text {
+	if options.Text {
 		write = gas.Write
 	}
 	return s.Stage("write", func() error { return write(w, file) })
 }
 
-const (
-	// frameFactors says that code counts in bytes, data in units of -8, and register 16 is the return address.
-	frameFactors = "\x01\x78\x10"
-	// initialFrame says that the frame starts 8 bytes above rsp, with the return address just below it.
-	initialFrame = "\x0c\x07\x08\x90\x01"
-)
+// build returns the module's object. If its assembly reaches beyond single statements, that is made by
+// compiling to text and assembling the whole, which may mean a second run.
+func (c *compilation) build(s *pipeline.Session, m *ir.Module) (*object.File, error) {
+	declared, simple := declarations(m)
+	if !c.Text && simple {
+		file, err := c.compile(s, m)
+		if err != nil {
+			return nil, err
+		} else if !c.needsAssembler.Load() {
+			file.Symbols = append(file.Symbols, declared...)
+			return file, nil
+		}
+	}
+	c.assembling, c.Text, c.names = !c.Text, true, merge.Names(m, c.policy)
+	file, err := c.compile(s, m)
+	if err != nil {
+		return nil, err
+	}
+	if file.Assembly = m.Asm; c.assembling {
+		err = s.Stage("assemble", func() (err error) {
+			file, err = assemble(m, file)
+			return err
+		})
+	}
+	return file, err
+}
+
+// compile runs the passes on every function and merges the results.
+func (c *compilation) compile(s *pipeline.Session, m *ir.Module) (*object.File, error) {
+	merger := merge.New(m, merge.Options{
+		Layout: Layout(), Policy: c.policy, Text: c.Text, FunctionSections: c.FunctionSections, DataSections: c.DataSections,
+		Frames: merge.FrameConvention{Factors: frameFactors, Initial: parse.InitialFrame}, Notes: notes(m),
+	})
+	err := pipeline.Run(s, pipeline.Plan[*worker]{
+		Module: m, Passes: passes(), Data: merger.AddData, Acquire: c.acquire, Release: release,
+		Start: func(functions int) { c.functions = make([]object.Function, functions) },
+	})
+	if err != nil || !c.Text && c.needsAssembler.Load() {
+		return nil, err
+	}
+	var file *object.File
+	err = s.Stage("merge", func() (err error) {
+		file, err = merger.Finish(c.functions)
+		return cmp.Or(m.MetadataError(), err)
+	})
+	return file, err
+}
+
+// frameFactors says that code counts in bytes, data in units of -8, and register 16 is the return address.
+const frameFactors = "\x01\x78\x10"
 
 func (c *compilation) prepare(m *ir.Module) error {
 	c.policy, c.branchProtection = linkage.NewPolicy(m, c.Static), linkage.FlagSet(m, branchProtectionFlag)
 	if c.local != nil {
 		c.policy = linkage.Policy{Whole: true, Executable: c.local.Executable}
-	}
-	if c.Text {
-		c.names = merge.Names(m, c.policy)
 	}
 	c.hasDebugInfo = len(m.NamedNodes("llvm.dbg.cu")) > 0
 	return cmp.Or(c.Processor.Check(&isa.Set), checkModule(m))

@@ -49,9 +49,6 @@ func checkModule(m *ir.Module) error {
 		err.Note = "x86-64 has " + layoutText
 		return err
 	}
-	if strings.TrimSpace(m.Asm) != "" {
-		return m.Errorf(ir.NoPos, "module-level assembly is not supported")
-	}
 	const small = 1
 	if model, ok := m.Flag("Code Model").IntValue(); ok && model != small {
 		return m.Errorf(ir.NoPos, "the module asks for a code model other than small, which is not supported")

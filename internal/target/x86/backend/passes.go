@@ -134,12 +134,15 @@ func (w *worker) emit() error {
 	w.result.Reset(int32(fn.Index()), unwinds || w.hasDebugInfo)
 	err := w.emitter.Run(&w.machine, &w.machineGraph, &emit.Options{
 		Set: &isa.Set, AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
-		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names,
+		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names, MarkAsm: w.assembling,
 		Debuggable:   fn.Attributes.Has(ir.AttrOptNone),
 		OptimizeSize: fn.Attributes.Has(ir.AttrOptSize) || fn.Attributes.Has(ir.AttrMinSize),
 	}, &w.result)
 	if err != nil {
-		return w.blameInput(err, emit.ErrUnsupported)
+		return w.blameAsm(w.blameInput(err, emit.ErrUnsupported))
+	}
+	if w.emitter.NeedsAssembler {
+		w.needsAssembler.Store(true)
 	}
 	w.functions[w.Number] = w.store.Keep(&w.result)
 	return nil

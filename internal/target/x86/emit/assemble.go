@@ -36,7 +36,7 @@ type gap struct {
 	offset uint32
 	// growth is the size of this gap and all earlier ones.
 	growth uint32
-	target mc.LabelID
+	target mc.LabelID // for padding, the alignment
 	cond   int8
 	size   uint8
 }
@@ -103,11 +103,11 @@ func (a *assembler) measure(worst bool) {
 		g := &a.gaps[i]
 		switch {
 		case worst && g.isPadding():
-			growth += loopAlign - 1
+			growth += uint32(g.target) - 1
 		case worst:
 			growth += uint32(g.longSize())
 		case g.isPadding():
-			g.size = uint8(-(g.offset + growth) % loopAlign)
+			g.size = uint8(-(g.offset + growth) % uint32(g.target))
 			fallthrough
 		default:
 			growth += uint32(g.size)

@@ -35,6 +35,8 @@ type Options struct {
 	Text    bool
 	Dialect mc.Dialect
 	Names   object.Names
+	// MarkAsm adds to the text the position of each inline assembly statement.
+	MarkAsm bool
 	// Listener, if not nil, sees the stream as well.
 	Listener Listener
 }
@@ -53,6 +55,10 @@ var ErrUnsupported = errors.New("unsupported stack frame")
 // Emitter emits one function after another, and keeps its memory between them.
 type Emitter struct {
 	Options
+	// NeedsAssembler says that the last function lacks the code of some inline assembly, which can
+	// be assembled only with the text of its whole module.
+	NeedsAssembler bool
+
 	f   *mir.Func
 	g   *mir.Graph
 	out *object.Function
@@ -76,6 +82,7 @@ type Emitter struct {
 	inst       mc.Inst
 
 	printer syntax.Printer
+	inliner inliner
 	code    assembler
 	marked  []bool // by node: whether an indirect branch may land there
 	stack   []mir.BlockID

@@ -169,5 +169,5 @@ func (e *Emitter) readsFlags(inst *mir.Inst) bool {
 
 // writesFlags reports whether nothing after an instruction can count on the flags from before it.
 func (e *Emitter) writesFlags(inst *mir.Inst) bool {
-	return e.Set.Desc(inst.Op).Is(mc.WritesFlags) || inst.Flags&mir.Call != 0
+	return e.Set.Desc(inst.Op).Is(mc.WritesFlags) || inst.Flags&mir.Call != 0 || inst.Op == mir.OpInlineAsm
 }

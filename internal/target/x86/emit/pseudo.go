@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"strings"
-
 	"github.com/lathe-ir/lathe/internal/layout"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
@@ -24,9 +22,7 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 	case mir.OpTarget:
 		e.expandTarget(machine.Pseudo(operands[0].Value), operands[1:])
 	case mir.OpInlineAsm:
-		if strings.TrimSpace(e.f.Asms[operands[0].Value].Text) != "" {
-			e.fail("cannot emit inline assembly")
-		}
+		e.inlineAsm(operands)
 	case isa.LEA64r:
 		e.loadAddress(inst, operands)
 	case isa.V_SET0:

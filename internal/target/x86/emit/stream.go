@@ -15,6 +15,7 @@ func (e *Emitter) begin() {
 	e.unwind = unwindState{base: isa.RSP, depth: wordSize}
 	e.code.reset(len(e.layout.Nodes))
 	e.out.SetPools(&e.f.Pools)
+	e.NeedsAssembler, e.inliner.count = false, 0
 	if !e.OptimizeSize {
 		e.out.Align = loopAlign
 	}
@@ -57,7 +58,7 @@ func (e *Emitter) align() {
 	if e.Text {
 		e.out.Code = append(e.out.Code, "\t.p2align\t4\n"...)
 	} else {
-		e.code.addGap(padding, 0)
+		e.code.addGap(padding, loopAlign)
 	}
 }
 
@@ -145,6 +146,10 @@ func (e *Emitter) addFixup(start int, field encode.Field) {
 	default:
 		fixup.Kind = object.Rel32Relaxable
 	}
+	e.keepFixup(fixup)
+}
+
+func (e *Emitter) keepFixup(fixup object.Fixup) {
 	e.out.Fixups, e.code.fixupGaps = append(e.out.Fixups, fixup), append(e.code.fixupGaps, int32(len(e.code.gaps)))
 }
 

@@ -53,8 +53,6 @@ func (l *Lowerer) beginFunction() {
 		panic(refusal{fn.Errorf("the calling convention %s is not supported", fn.CallConv)})
 	case !l.has(isa.FeatureSSE2):
 		panic(refusal{fn.Errorf("code without SSE2 is not supported")})
-	case fn.Attributes.Has(ir.AttrNaked):
-		panic(refusal{fn.Errorf("naked functions are not supported")})
 	}
 	l.assignParameters(fn)
 	l.assignAllocas()
@@ -142,6 +140,14 @@ func (l *Lowerer) finishFunction() {
 	f, fn := l.Func, l.Body.Function()
 	frame, attributes := &f.Frame, fn.Attributes.Fn()
 	l.placeOtherLabels()
+	if attributes.Has(ir.AttrNaked) {
+		// Its assembly is all there is: it saves what it changes and makes its own frame.
+		if len(frame.Slots) > 0 || frame.Dynamic || frame.OutgoingSize > 0 {
+			panic(refusal{fn.Errorf("a naked function cannot have anything on the stack")})
+		}
+		*frame = mir.Frame{Slots: frame.Slots}
+		return
+	}
 	policy := l.options.FramePointer
 	switch stated, _ := attributes.Lookup("frame-pointer"); stated {
 	case "all", "reserved":
@@ -195,6 +201,9 @@ const stackGuardOffset = 0x28
 // reserveStackGuard protects at least the functions that LLVM would.
 func (l *Lowerer) reserveStackGuard() {
 	attributes := l.Body.Function().Attributes
+	if attributes.Has(ir.AttrNaked) {
+		return
+	}
 	strong := attributes.Has(ir.AttrStackProtectStrong)
 	needed := attributes.Has(ir.AttrStackProtectReq)
 	if !needed && (strong || attributes.Has(ir.AttrStackProtect)) {

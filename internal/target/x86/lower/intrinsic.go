@@ -122,6 +122,8 @@ func stackLowering(id ir.Intrinsic) lowering {
 		return func(l *Lowerer, call *ir.Instruction) { l.markLifetime(call, mir.OpLifetimeEnd) }
 	case ir.IntrinsicStackSave, ir.IntrinsicStackAddress:
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.readRegister(isa.RSP)) }
+	case ir.IntrinsicReadRegister, ir.IntrinsicReadVolatileRegister:
+		return (*Lowerer).readNamedRegister
 	case ir.IntrinsicStackRestore:
 		return func(l *Lowerer, call *ir.Instruction) { l.restoreStack(call.Arg(0)) }
 	case ir.IntrinsicFrameAddress:

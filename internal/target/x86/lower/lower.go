@@ -5,6 +5,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/data"
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/legalize"
@@ -271,23 +273,26 @@ type registerFiles struct {
 }
 
 func (r *registerFiles) init(set *mc.Set) {
-	for _, id := range []mc.ClassID{machine.General: isa.GR64, machine.Vector: isa.VR128} {
-		all := mir.ClassInfo{Order: set.AllocationOrder(id), Units: set.Class(id).Units}
-		framed := mir.ClassInfo{Units: all.Units &^ mir.Units(machine.RBP)}
-		for _, unit := range all.Order {
-			if framed.Units.Has(unit) {
-				framed.Order = append(framed.Order, unit)
-			}
-		}
-		r.free, r.framed = append(r.free, all), append(r.framed, framed)
-		r.allocatable |= all.Units
-	}
+	r.add(set, isa.GR64, machine.GeneralUnits)
+	r.add(set, isa.VR128, machine.VectorUnits)
+	r.add(set, isa.GR64, 1<<machine.RSP-1)
+	r.add(set, isa.GR64, 1<<machine.R8-1)
 	r.classOf = make([]mir.Class, len(set.Classes))
 	for id := range set.Classes {
 		if set.Classes[id].Units&machine.VectorUnits != 0 {
 			r.classOf[id] = machine.Vector
 		}
 	}
+}
+
+// add makes the next class, of those registers of id that are among units.
+func (r *registerFiles) add(set *mc.Set, id mc.ClassID, units mc.UnitSet) {
+	within := func(units mc.UnitSet) mir.ClassInfo {
+		order := slices.DeleteFunc(slices.Clone(set.AllocationOrder(id)), func(unit mc.Unit) bool { return !units.Has(unit) })
+		return mir.ClassInfo{Order: order, Units: mir.Units(order...)}
+	}
+	r.free, r.framed = append(r.free, within(units)), append(r.framed, within(units&^mir.Units(machine.RBP)))
+	r.allocatable |= set.Class(id).Units & units
 }
 
 func (r *registerFiles) classFor(typ mc.Type) mir.Class {

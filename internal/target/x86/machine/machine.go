@@ -35,6 +35,9 @@ const (
 const (
 	General mir.Class = iota
 	Vector
+	// These two are parts of General, for inline assembly: a to d, and the first eight.
+	WithHighByte
+	WithoutREX
 )
 
 // The segments that an address can name.

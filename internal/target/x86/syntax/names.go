@@ -1,6 +1,12 @@
 package syntax
 
-import "github.com/lathe-ir/lathe/internal/target/x86/format"
+import (
+	"slices"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/target/x86/format"
+	"github.com/lathe-ir/lathe/mc"
+)
 
 var (
 	conditions = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
@@ -58,4 +64,15 @@ func SizeKeyword(bytes int) string {
 		return "zmmword"
 	}
 	return ""
+}
+
+// Condition returns the code of a condition under any of its names, which are those of the jumps.
+func Condition(set *mc.Set, name string) (int, bool) {
+	for _, alias := range set.Aliases {
+		if set.String(alias.From[0]) == "j"+name+"\t..." {
+			name = strings.TrimSuffix(set.String(alias.To[0])[1:], "\t...")
+		}
+	}
+	code := slices.Index(conditions[:], name)
+	return code, code >= 0
 }

@@ -13,6 +13,7 @@ include "ScalarFloat.td"
 include "MMX.td"
 include "Packed.td"
 include "Pseudos.td"
+include "Aliases.td"
 
 include "SelectInteger.td"
 include "SelectFloat.td"
