@@ -59,9 +59,6 @@ func (l *nodeLoader) constant() *ir.Value {
 	if v.Type() != t || !v.IsConstant() {
 		l.fail("metadata holds the wrong kind of value")
 	}
-	if g := v.AsGlobal(); g != nil && g.Module() == nil {
-		return ir.Poison(t) // it has been erased since the skeleton was read
-	}
 	return v
 }
 
