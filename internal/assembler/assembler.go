@@ -96,6 +96,7 @@ func (a *Assembler) Assemble(text string) (_ *object.File, err *Error) {
 	a.unit = unit{file: object.NewFile(0, 0)}
 	a.current = a.sectionNamed(".text")
 	a.read(text)
+	a.nameSections()
 	a.layOut()
 	a.addFrames()
 	a.addLines()
@@ -156,7 +157,7 @@ func (a *Assembler) read(text string) {
 func (a *Assembler) statement(in *source) {
 	for !a.AtEnd() {
 		start := a.at
-		name := a.labelOrName()
+		name, end := a.labelOrName(), a.Mark()
 		switch {
 		case a.Accept(':'):
 			a.defineLabel(name)
@@ -174,6 +175,7 @@ func (a *Assembler) statement(in *source) {
 				a.echo("\t" + a.text[start:])
 			}
 		default:
+			a.Rewind(end)
 			a.Target.Instruction(a, name)
 		}
 		if !a.AtEnd() {

@@ -3,7 +3,6 @@ package assembler
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/lathe-ir/lathe/internal/object"
 )
@@ -11,6 +10,8 @@ import (
 // lineTable is what .file and .loc have said.
 type lineTable struct {
 	files []sourceFile
+	// sections are those that have rows.
+	sections []*section
 	// notStatement is the one flag of .loc that lasts.
 	notStatement bool
 }
@@ -103,7 +104,9 @@ func (a *Assembler) location() {
 		}
 	}
 	r.notStatement = t.notStatement
-	s.rows = append(s.rows, r)
+	if s.rows = append(s.rows, r); len(s.rows) == 1 {
+		t.sections = append(t.sections, s)
+	}
 }
 
 // addLines writes the line table, once the code has its addresses. A file numbered zero asks for DWARF 5.
@@ -113,7 +116,7 @@ func (a *Assembler) addLines() {
 		return
 	}
 	out := a.sectionNamed(".debug_line")
-	if len(out.fixed) > 0 && !slices.ContainsFunc(a.sections, func(s *section) bool { return len(s.rows) > 0 }) {
+	if len(out.fixed) > 0 && len(a.lines.sections) == 0 {
 		return // the text has written its own
 	}
 	out.counted(4, func() {
@@ -128,10 +131,8 @@ func (a *Assembler) addLines() {
 			out.fixed = append(append(out.fixed, 1, 1, 1, lineBase&0xff, lineRange, firstSpecial), operandCounts...)
 			out.fixed = appendFiles(out.fixed, files, modern)
 		})
-		for _, s := range a.sections {
-			if len(s.rows) > 0 {
-				out.putSequence(s)
-			}
+		for _, s := range a.lines.sections {
+			out.putSequence(s)
 		}
 	})
 }

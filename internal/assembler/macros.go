@@ -180,7 +180,7 @@ func (a *Assembler) body(in *source, end string) string {
 			depth++
 		} else if word == end || word == end+"acro" {
 			if depth--; depth < 0 {
-				body.WriteString(a.text[:a.at-len(word)]) // its labels
+				body.WriteString(a.text[:strings.LastIndexByte(a.text[:a.at], ':')+1]) // its labels
 				a.Scanner = opening
 				return body.String()
 			}
