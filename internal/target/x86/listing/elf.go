@@ -6,7 +6,9 @@ import (
 	"debug/elf"
 	"fmt"
 	"io"
+	"math/bits"
 	"runtime"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -23,6 +25,10 @@ func IsELF(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) 
 
 // batchBytes is about how much code a worker lists before it waits for its turn to write.
 const batchBytes = 32 << 10
+
+// A stripped file's code may all be one range. A worker writes its text at each step of textStep bytes
+// if its turn has come, and waits for its turn at maxText.
+const textStep, maxText = 64 << 10, 8 << 20
 
 // batch is the code of some consecutive symbols of a section.
 type batch struct {
@@ -44,7 +50,7 @@ func (o *Options) ELF(ctx context.Context, w io.Writer, name string, data []byte
 	}
 	batches := file.batches()
 	group, ctx := errgroup.WithContext(ctx)
-	for range runtime.GOMAXPROCS(0) {
+	for range min(runtime.GOMAXPROCS(0), len(batches)) {
 		group.Go(func() error {
 			l := newLister(ctx, o, file, decoder, w)
 			for b := range batches {
@@ -96,7 +102,7 @@ type lister struct {
 }
 
 func newLister(ctx context.Context, o *Options, file *object, decoder *decode.Decoder, w io.Writer) *lister {
-	l := &lister{Options: o, ctx: ctx, file: file, decoder: decoder, w: w}
+	l := &lister{Options: o, ctx: ctx, file: file, decoder: decoder, w: w, text: make([]byte, 0, maxText+2*textStep)}
 	l.printer = syntax.Printer{Dialect: o.Dialect, Hex: true, Target: l.appendTarget}
 	return l
 }
@@ -139,8 +145,7 @@ func (l *lister) flush() error {
 }
 
 func (l *lister) listRange(address, end uint64) error {
-	const maxText = 8 << 20 // a stripped file's code may all be one range
-	s := l.batch.section
+	s, nextStep := l.batch.section, textStep
 	relocations := s.relocations[sort.Search(len(s.relocations), func(i int) bool { return s.relocations[i].address >= address }):]
 	for ; address < end; address = l.end {
 		l.appendInstruction(address, s.code[address-s.address:end-s.address])
@@ -152,36 +157,59 @@ func (l *lister) listRange(address, end uint64) error {
 			}
 			l.text = append(l.text, '\n')
 		}
-		if len(l.text) > maxText {
+		if len(l.text) < nextStep {
+			continue
+		}
+		if len(l.text) > maxText || l.hasTurn() {
 			if err := l.flush(); err != nil {
 				return err
 			}
 		}
+		nextStep = len(l.text) + textStep
 	}
 	return nil
 }
 
+func (l *lister) hasTurn() bool {
+	select {
+	case <-l.batch.turn:
+		return true
+	default:
+		return false
+	}
+}
+
+// appendColumns appends the address and bytes that come before an instruction's text. It writes
+// over blanks, which is much quicker than appending piece by piece.
+func appendColumns(dst []byte, address uint64, code []byte) []byte {
+	const addressWidth, textColumn = 8, 39
+	const blanks = "                                                                "
+	dst = slices.Grow(dst, len(blanks))
+	line := (*[len(blanks)]byte)(dst[len(dst):cap(dst)])
+	copy(line[:], blanks)
+	at := max(addressWidth, (bits.Len64(address)+3)/4)
+	line[at-1], line[at] = '0', ':'
+	for i := at - 1; address != 0; i, address = i-1, address>>4 {
+		line[i] = hexDigits[address&15]
+	}
+	for _, b := range code {
+		line[at+2], line[at+3] = hexDigits[b>>4], hexDigits[b&15]
+		at += 3
+	}
+	// The tab that follows then moves by one column, to a tab stop.
+	return dst[:len(dst)+max(textColumn, (at+1)|7)]
+}
+
 func (l *lister) appendInstruction(address uint64, code []byte) {
-	const addressWidth, textColumn, padding = 8, 39, "                                        "
 	in := &l.in
 	length, err := next(l.decoder, code, in)
 	l.end = address + uint64(length)
-
-	var digits [16]byte
-	hex := strconv.AppendUint(digits[:0], address, 16)
-	start := len(l.text)
-	text := append(append(append(l.text, padding[:max(0, addressWidth-len(hex))]...), hex...), ':')
-	for _, b := range code[:length] {
-		text = append(text, ' ', hexDigits[b>>4], hexDigits[b&15])
-	}
-	// The tab that follows then moves by one column, to a tab stop.
-	width := len(text) - start
-	text = append(text, padding[:max(textColumn, width|7)-width]...)
+	text := appendColumns(l.text, address, code[:length])
 	if err != nil {
 		l.text = append(text, "\t<unknown>\n"...)
 		return
 	}
-	start = len(text)
+	start := len(text)
 	text = l.printer.Append(append(text, '\t'), in)
 	for i := range in.NumOperands() {
 		if o := in.Operand(i); o.Reg() == isa.RIP {

@@ -115,7 +115,10 @@ func (p *Printer) appendReg(dst []byte, set *mc.Set, r mc.Reg) []byte {
 	if p.Dialect == isa.ATT {
 		dst = append(dst, '%')
 	}
-	return append(dst, set.RegName(r)...)
+	for _, c := range []byte(set.RegName(r)) { // so short that a call to copy it costs more
+		dst = append(dst, c)
+	}
+	return dst
 }
 
 func (p *Printer) appendNumber(dst []byte, v int64) []byte {
