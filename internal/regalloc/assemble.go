@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
@@ -8,7 +10,7 @@ import (
 // assemble gives the function its new instructions.
 func (a *Allocator) assemble() {
 	f, stores := a.f, a.lateStores
-	f.Insts = graph.Sized(f.Insts, 0)
+	f.Insts = slices.Grow(f.Insts[:0], len(a.code)+len(a.edgeCode)+len(stores))
 	for i := range a.blocks {
 		b := &a.blocks[i]
 		block, start := &f.Blocks[b.id], int32(len(f.Insts))
@@ -64,7 +66,7 @@ func (a *Allocator) earlyEdge(b *block) *mir.Edge {
 	if len(edges) == 1 && branch.Op == mir.OpJump {
 		return &edges[0]
 	}
-	if len(edges) != 2 || edges[0].Moves.Len()+edges[1].Moves.Len() == 0 || branch.Flags&mir.Call != 0 {
+	if len(edges) != 2 || edges[0].Moves.Len()+edges[1].Moves.Len() == 0 {
 		return nil
 	}
 	for i := range edges {
@@ -96,7 +98,7 @@ func (a *Allocator) earlyEdge(b *block) *mir.Edge {
 	return nil
 }
 
-// unitsNamed returns the units of an instruction's register operands.
+// unitsNamed returns the units of an instruction's register operands. One with clobbers counts as naming all.
 func (a *Allocator) unitsNamed(inst *mir.Inst) (units mir.UnitSet) {
 	operands := a.added
 	first := ^inst.First
@@ -106,6 +108,8 @@ func (a *Allocator) unitsNamed(inst *mir.Inst) (units mir.UnitSet) {
 	for _, o := range operands[first:][:inst.NumOperands] {
 		if o.IsReg() {
 			units |= only(o.Unit)
+		} else if o.Kind == mir.KindClobbers {
+			return ^mir.UnitSet(0)
 		}
 	}
 	return units

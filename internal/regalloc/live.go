@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -37,8 +38,8 @@ type loopLife struct {
 	used, through, idle group
 }
 
-// liveRange is the positions from start up to end. It crosses no loop's boundary unless it is idle,
-// and its blocks are all frameless or none is.
+// liveRange is the positions from start up to end. As a rule it crosses no loop's boundary unless it is
+// idle, and its blocks are all frameless or none is. Only the plan's quality depends on that.
 type liveRange struct {
 	start, end position
 	value      mir.VReg
@@ -54,12 +55,16 @@ type liveRange struct {
 	dies bool
 }
 
+// Past this many ranges, the rest are not cut at loops, so that many values through many loops do not
+// take their product in memory.
+const baseRanges, rangesPerPoint = 1 << 16, 4
+
 // repeatShare is the part of a load that a block's later uses cost: often they find the value at hand.
 const repeatShare = 0.5
 
 // findLifetimes gives each value its ranges.
 func (a *Allocator) findLifetimes() {
-	a.ranges, a.group = append(a.ranges[:0], liveRange{home: noUnit}), a.group[:0]
+	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)+len(a.blocks)), liveRange{home: noUnit}), a.group[:0]
 	a.blockLife, a.loopLife = graph.Sized(a.blockLife, len(a.blocks)), graph.Sized(a.loopLife, len(a.loops))
 	clear(a.blockLife)
 	clear(a.loopLife)
@@ -152,6 +157,7 @@ func (a *Allocator) flowForwards(low, high int32) {
 	var open, defined group
 	previous := &a.blocks[low]
 	from := previous.entry
+	fine := len(a.ranges) < baseRanges+rangesPerPoint*len(a.points)
 	for i := low; i <= high; i++ {
 		b, life := &a.blocks[i], a.blockLife[i]
 		a.blockLife[i] = blockLife{}
@@ -164,7 +170,10 @@ func (a *Allocator) flowForwards(low, high int32) {
 					around = a.loopLife[l.parent]
 				}
 				through := life.in | around.through
-				*this = loopLife{through: through, idle: through &^ this.used}
+				idle := through &^ this.used
+				if *this = (loopLife{through: through}); fine {
+					this.idle = idle
+				}
 				resting = this.idle &^ around.idle
 			}
 			life.in, life.out = (life.in|this.through)&^this.idle, (life.out|this.through)&^this.idle
@@ -176,7 +185,7 @@ func (a *Allocator) flowForwards(low, high int32) {
 		}
 
 		kept := open & life.in
-		if b.loop != previous.loop || b.frameless != previous.frameless {
+		if fine && (b.loop != previous.loop || b.frameless != previous.frameless) {
 			kept = 0
 		}
 		a.endRanges(open&^kept, b.entry, false)

@@ -40,6 +40,14 @@ type mover struct {
 	content [mc.MaxUnits]mir.VReg
 	// tempsUsed counts the temporary slots that this set has taken.
 	tempsUsed int
+	lastLoad  scratchLoad
+}
+
+// scratchLoad says that a unit still had a value when the code had some length.
+type scratchLoad struct {
+	unit   mir.Unit
+	source mir.VReg
+	length int
 }
 
 type place struct {
@@ -77,7 +85,7 @@ func (a *Allocator) resolve(out []mir.Inst, kept mir.UnitSet) []mir.Inst {
 	if len(a.moves) == 0 {
 		return out
 	}
-	a.out, a.final, a.tempsUsed = out, kept, 0
+	a.out, a.final, a.tempsUsed, a.lastLoad = out, kept, 0, scratchLoad{}
 	for i, m := range a.moves {
 		a.place(m.to).writer = int32(i) + 1
 		if m.from != byRecipe {
@@ -145,8 +153,12 @@ func (a *Allocator) emitThroughUnit(m move) {
 	if unit == noUnit {
 		unit = a.borrow(m.value)
 	}
-	a.emit(move{to: location(unit), from: m.from, value: m.value, source: m.source})
+	load := move{to: location(unit), from: m.from, value: m.value, source: m.source}
+	if m.from != byRecipe || a.lastLoad != (scratchLoad{unit, m.source, len(a.out)}) {
+		a.emit(load)
+	}
 	a.emit(move{to: m.to, from: location(unit), value: m.value, source: m.value})
+	a.lastLoad = scratchLoad{unit, m.source, len(a.out)}
 }
 
 // scratch returns a unit that is not in use and could hold a value, or noUnit.

@@ -175,7 +175,7 @@ func (g *generator) terminator(succs []mir.BlockID) {
 		edges = append(edges, g.edge(to, g.Float32()*g.Float32(), args...))
 	}
 	if g.IntN(8) == 0 {
-		g.emit(opAny, mir.Terminator|mir.Call, append(g.arguments(), edges[1:]...)...)
+		g.emit(opAny, mir.Terminator|mir.Call*mir.InstFlags(g.IntN(2)), append(g.arguments(), edges[1:]...)...)
 	} else if len(edges) > 1 {
 		g.emit(opAny, mir.Terminator, append([]mir.Operand{g.use(general)}, edges[1:]...)...)
 	}

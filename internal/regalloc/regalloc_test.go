@@ -207,7 +207,7 @@ func TestUseBeforeDefinitionIsAnError(t *testing.T) {
 
 // hugeShapes build functions that a quadratic step would choke on.
 func hugeShapes() map[string]func(n int) *builder {
-	return map[string]func(int) *builder{"live": manyLive, "diamonds": manyDiamonds, "cases": manyCases, "nest": deepNest}
+	return map[string]func(int) *builder{"live": manyLive, "diamonds": manyDiamonds, "cases": manyCases, "nest": deepNest, "loops": manyLoops}
 }
 
 func manyLive(n int) *builder {
@@ -262,6 +262,23 @@ func manyCases(n int) *builder {
 	}
 	b.start(join)
 	b.consume(param)
+	b.exit()
+	return b
+}
+
+func manyLoops(n int) *builder {
+	b := newBuilder()
+	b.start(0)
+	regs := b.produce(n / 10)
+	for i := range regs {
+		loop, after := b.newBlock(), b.newBlock()
+		b.jump(b.edge(loop, 1))
+		b.start(loop)
+		b.consume(regs[i], regs[i*7%len(regs)])
+		b.branch(b.edge(loop, 0.9), b.edge(after, 0.1))
+		b.start(after)
+	}
+	b.consume(regs...)
 	b.exit()
 	return b
 }
@@ -329,5 +346,42 @@ func TestEarlyExitNeedsNoFrame(t *testing.T) {
 				t.Fatalf("b%d uses a callee-saved unit\n%s", id, b)
 			}
 		}
+	}
+}
+
+func TestCounterThatOutlivesItsSuccessorCostsNoEdge(t *testing.T) {
+	b := newBuilder()
+	counter := b.integer()
+	loop, done := b.newBlock(counter), b.newBlock()
+	b.start(0)
+	regs := b.produce(2)
+	b.jump(b.edge(loop, 1, regs[0]))
+	b.start(loop)
+	next := b.add(counter, regs[1])
+	b.consume(counter)
+	b.branch(b.edge(loop, 0.9, next), b.edge(done, 0.1))
+	b.start(done)
+	b.consume(counter)
+	b.exit()
+	b.allocate(t, new(Allocator))
+	if b.expect(t, loop, mir.OpCopy); b.Succs(loop)[0].Moves.Len() != 0 {
+		t.Errorf("the back edge has moves\n%s", b)
+	}
+}
+
+func TestConstantArgumentIsMadeBeforeTheBranch(t *testing.T) {
+	b := newBuilder()
+	result := b.integer()
+	side, done := b.newBlock(), b.newBlock(result)
+	b.start(0)
+	b.branch(b.edge(side, 0.5), b.edge(done, 0.5, b.withRecipe(general, true, opConst, mir.Imm(0))))
+	b.start(side)
+	b.jump(b.edge(done, 1, b.produce(1)...))
+	b.start(done)
+	b.consume(result)
+	b.exit()
+	b.allocate(t, new(Allocator))
+	if b.expect(t, 0, opConst); b.Succs(0)[1].Moves.Len() != 0 {
+		t.Errorf("the edge has moves\n%s", b)
 	}
 }

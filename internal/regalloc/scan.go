@@ -1,12 +1,19 @@
 package regalloc
 
-import "github.com/lathe-ir/lathe/internal/mir"
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/mir"
+)
 
 // scan gives a unit to every register operand, and adds the code that makes that true.
 func (a *Allocator) scan() {
 	f := a.f
 	f.Written, a.filled, a.held = 0, 0, 0
 	a.code, a.edgeCode, a.added, a.saved = a.code[:0], a.edgeCode[:0], a.added[:0], a.saved[:0]
+	// The largest function comes first, and growing in small steps would leave much garbage.
+	a.code, a.added = slices.Grow(a.code, len(f.Insts)*3/2), slices.Grow(a.added, len(f.Insts))
+	a.saved = slices.Grow(a.saved, len(a.blocks)*12)
 	a.resetSpills()
 	for i := range a.blocks {
 		b := &a.blocks[i]
