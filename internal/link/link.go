@@ -89,10 +89,10 @@ func (l *Linker) define(in *input) error {
 		s.Symbol, in.symbols[id] = &in.Symbols[id], s
 		if s.Type == object.Common {
 			s.place = l.bss.reserve(s.Size, uint64(s.Offset))
-		} else if s.place = in.places[s.Section]; s.section != nil {
+		} else if s.place = in.places[s.Section]; s.Defined() {
 			s.offset += s.Offset
 		}
-		if s.section == nil || s.Binding <= object.Local {
+		if s.section == nil && !s.Absolute || s.Binding <= object.Local {
 			continue
 		}
 		switch old := l.globals[s.Name]; {
@@ -108,7 +108,7 @@ func (l *Linker) define(in *input) error {
 // resolve returns the symbol that a reference means, and makes an import of one that nothing defines.
 func (l *Linker) resolve(in *input, id object.SymbolID) *symbol {
 	s := in.symbols[id]
-	if id == 0 || s.imported != nil || s.section != nil && s.Binding != object.Weak {
+	if id == 0 || s.imported != nil || (s.section != nil || s.Absolute) && s.Binding != object.Weak {
 		return s
 	}
 	global := l.globals[s.Name]
@@ -143,8 +143,8 @@ func (l *Linker) provide(s *symbol) bool {
 // location returns the address of what s names in the image. For an indirect function that is its resolver.
 func (s *symbol) location() int64 {
 	switch {
-	case s.section == nil:
-		return 0
+	case s.section == nil: // a number, or zero for an import
+		return s.offset
 	case s.atEnd:
 		return s.section.address + s.section.size
 	}

@@ -143,7 +143,7 @@ func (w *writer) putAddress(address int64, s *symbol, addend int64) {
 	case s.imported != nil:
 		w.addReloc(address, elf.R_X86_64_64, s.dynamic, addend)
 	case s.section == nil:
-		w.putWord(address, addend)
+		w.putWord(address, s.location()+addend)
 	default:
 		w.addReloc(address, elf.R_X86_64_RELATIVE, 0, w.address(s)+addend)
 	}
@@ -193,6 +193,8 @@ func (w *writer) relocate(part place, r *object.Reloc, s *symbol) error {
 	case r.Variant == mc.NoVariant && r.Kind == object.Abs64 && out.has(elf.SHF_WRITE):
 		w.putAddress(address, s, r.Addend)
 		return nil
+	case s.Absolute && r.Kind.Relative():
+		return fmt.Errorf("%s needs the distance to %q, which is a fixed address", out.name, s.Name)
 	case r.Variant == mc.PLT && r.Kind.Relative():
 		value = w.address(s) - address
 	case s.imported != nil && loaded:
