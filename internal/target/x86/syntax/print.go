@@ -115,7 +115,7 @@ func (p *Printer) appendReg(dst []byte, set *mc.Set, r mc.Reg) []byte {
 	if p.Dialect == isa.ATT {
 		dst = append(dst, '%')
 	}
-	for _, c := range []byte(set.RegName(r)) { // so short that a call to copy it costs more
+	for _, c := range []byte(set.RegName(r)) { //nolint:staticcheck // so short that a call to copy it costs more
 		dst = append(dst, c)
 	}
 	return dst
