@@ -205,6 +205,7 @@ class InstAlias<string from, string to> {
   string From = from;
   string To = to;
 }
+// This one counts only where the mnemonic has no meaning of its own.
 class MnemonicAlias<string from, string to> : InstAlias<from#"\t...", to#"\t...">;
 
 // Does arithmetic on `type`.

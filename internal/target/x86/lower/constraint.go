@@ -172,9 +172,10 @@ func (l *Lowerer) asmImmediate(codes string, v *ir.Value) (mir.Operand, bool) {
 func (l *Lowerer) asmRegisterFor(codes string, typ mc.Type, parts int) asmRegister {
 	for codes != "" && typ != 0 {
 		length := 1
-		if codes[0] == '{' {
+		switch codes[0] {
+		case '{':
 			length = max(1, 1+strings.IndexByte(codes, '}'))
-		} else if codes[0] == '^' {
+		case '^':
 			length = min(3, len(codes))
 		}
 		if r := l.asmRegisterOf(codes[:length], typ, parts); l.holds(r, typ, parts) {

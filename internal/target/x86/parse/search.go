@@ -38,8 +38,12 @@ type candidate struct {
 func (p *Parser) choose(mnemonic string, operands []operand) bool {
 	p.matches, p.sizes, p.known, p.refusal, p.leading = 0, p.sizes[:0], false, nil, ""
 	p.tryLoosely(mnemonic, operands)
+	found := p.matches > 0
 	for i := range p.aliases().near(mnemonic) {
-		p.tryAlias(&p.Set.Aliases[i], mnemonic, operands)
+		// Only other operands can be shorter than what a mnemonic means by itself.
+		if alias := &p.Set.Aliases[i]; !found || !strings.HasSuffix(p.Set.String(alias.From[p.dialect]), allOperands) {
+			p.tryAlias(alias, mnemonic, operands)
+		}
 	}
 	return p.matches > 0 && len(p.sizes) <= 1
 }
@@ -145,7 +149,7 @@ func cutMnemonic(template string) (mnemonic, operands string) {
 func (p *Parser) spells(op mc.Opcode, dialect mc.Dialect, mnemonic string, stem int) (spelling, bool) {
 	own, _ := cutMnemonic(p.Set.Syntax(op, dialect))
 	switch {
-	case len(own) < stem || !strings.EqualFold(own[:stem], mnemonic[:stem]):
+	case len(own) < stem || own[:stem] != mnemonic[:stem] && !strings.EqualFold(own[:stem], mnemonic[:stem]):
 		return spelling{}, false
 	case len(own) == stem:
 		return spelling{operand: -1}, len(mnemonic) == stem
@@ -173,7 +177,9 @@ func (p *Parser) consider(op mc.Opcode, spelled spelling, operands []operand) {
 		return
 	case desc.Is(mc.DecodeOnly) && space != format.VEX: // swapping its operands can shorten a VEX prefix
 		return
-	case !p.fit(op, spelled, operands):
+	case space == format.EVEX && p.matches > 0 && p.best.cost < shunned:
+		return
+	case !mayFit(form, operands), !p.fit(op, spelled, operands):
 		return
 	}
 	var err error
@@ -196,9 +202,21 @@ func (p *Parser) consider(op mc.Opcode, spelled spelling, operands []operand) {
 
 func (in *Parsed) usesStack() bool { return slices.Contains(in.ImplicitUses(), isa.RSP) }
 
-// cost is mostly the length. A shunned form is taken only if nothing else fits.
+// mayFit rules out most forms at a glance, before their templates are read.
+func mayFit(form format.Encoding, operands []operand) bool {
+	hasMemory, hasMask := false, false
+	for i := range operands {
+		hasMemory, hasMask = hasMemory || operands[i].kind == mc.Memory, hasMask || operands[i].mask != 0
+	}
+	modRM := form.ModRM()
+	return hasMask == form.Has(format.Masked) && (modRM == format.NoModRM || modRM == format.FixedModRM || hasMemory == (modRM == format.MemoryModRM))
+}
+
+// A form that is shunned is taken only if nothing else fits.
+const perByte, shunned = 32, 1 << 10
+
+// cost is mostly the length.
 func (p *Parser) cost(in *Parsed) int {
-	const perByte, shunned = 32, 1 << 10
 	desc := in.Desc()
 	form, cost := format.Encoding(desc.Encoding), perByte*len(in.Code)
 	if desc.Is(mc.DecodeOnly | mc.CodeGenOnly) {
@@ -220,6 +238,9 @@ func (p *Parser) cost(in *Parsed) int {
 	return cost
 }
 
+// allOperands stands in an alias for whatever was written.
+const allOperands = "..."
+
 func (p *Parser) tryAlias(alias *mc.Alias, mnemonic string, operands []operand) {
 	own, from := cutMnemonic(p.Set.String(alias.From[p.dialect]))
 	if own != mnemonic {
@@ -232,7 +253,7 @@ func (p *Parser) tryAlias(alias *mc.Alias, mnemonic string, operands []operand) 
 	}
 	mnemonic, to = cutMnemonic(to)
 	ok := mnemonic != ""
-	if ok && from != "..." {
+	if ok && from != allOperands {
 		operands, ok = p.rewrite(operands, from, to)
 	}
 	if ok {
