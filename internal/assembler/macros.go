@@ -29,7 +29,7 @@ type expander struct {
 	conditions []int
 	// uses counts the expansions of macros, and size the bytes of all expansions.
 	uses, size, nesting int
-	// exiting says that .exitm is ending the innermost macro.
+	// exiting says that .exitm is ending the innermost macro or repetition.
 	exiting bool
 }
 
@@ -84,6 +84,7 @@ func (a *Assembler) structure(name string, in *source) bool {
 		for body := a.body(in, ".endr"); count > 0 && !a.exiting; count-- {
 			a.expand(body)
 		}
+		a.exiting = false
 	case ".irp", ".irpc":
 		a.repeatOver(in, name == ".irpc")
 	case ".end":
@@ -293,6 +294,7 @@ func (a *Assembler) repeatOver(in *source, characters bool) {
 	for _, value := range values {
 		a.expand(a.substitute(body, []parameter{{name: name, value: value}}))
 	}
+	a.exiting = false
 }
 
 // substitute replaces each \name in body by its value, and \@ by the number of macros used so far.

@@ -5,6 +5,7 @@ package backend
 import (
 	"cmp"
 	"io"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -90,7 +91,10 @@ func (c *compilation) build(s *pipeline.Session, m *ir.Module) (*object.File, er
 	if err != nil {
 		return nil, err
 	}
-	if file.Assembly = m.Asm; c.assembling {
+	if file.Assembly = m.Asm; strings.Contains(m.Asm, ".intel_syntax") {
+		file.Assembly += "\n\t.att_syntax"
+	}
+	if c.assembling {
 		err = s.Stage("assemble", func() (err error) {
 			file, err = assemble(m, file)
 			return err

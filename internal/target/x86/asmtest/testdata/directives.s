@@ -71,6 +71,7 @@ table:	.quad entry, table+4, elsewhere - .
 	.endr
 	count = count + 1
 	.endr
+	.rept 5; .byte 8; .exitm; .endr
 	.irpc c, 123; .byte \c; .endr
 	.if count == 2; .byte 1; .elseif count == 3; .if 0; .byte 2; .else; .byte 3; .endif; .else; .byte 4; .endif
 	.ifdef table; .byte 5; .endif; .ifndef nothing; .byte 6; .endif; .ifc a,b; .byte 7; .endif

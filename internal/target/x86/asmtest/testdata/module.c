@@ -6,7 +6,8 @@ asm(".macro bump reg, by=1\n add $\\by, \\reg\n.endm\n"
     ".set STEP, 5\n"
     ".globl triple\n.type triple, @function\ntriple: .cfi_startproc; lea (%rdi,%rdi,2), %rax; ret; .cfi_endproc\n.size triple, .-triple\n"
     ".weak other_name\n.set other_name, helper\n"
-    ".pushsection .rodata\nmessage: .asciz \"a;b#c\"\n.popsection");
+    ".pushsection .rodata\nmessage: .asciz \"a;b#c\"\n.popsection\n"
+    ".intel_syntax noprefix");
 
 long triple(long), other_name(long);
 extern const char message[];
