@@ -32,6 +32,9 @@ type Frame struct {
 	// OutgoingAlign their alignment, if above the usual one.
 	OutgoingSize  int32
 	OutgoingAlign uint32
+	// Headroom is the bytes to keep free below the return address, for a tail call that passes more on
+	// the stack than the function was passed.
+	Headroom int32
 	// ProbeInterval, if not zero, is the most that the stack may grow between two touches.
 	ProbeInterval int32
 	// HasCalls says that the function makes calls that return to it.

@@ -111,7 +111,8 @@ const (
 	// Terminator marks the instructions that end a block. The allocator puts nothing after the
 	// first, which alone may have register operands, and none of them defines a register.
 	Terminator InstFlags = 1 << iota
-	// Call marks an instruction with a Clobbers operand.
+	// Call marks an instruction with a Clobbers operand. If it or an Exit has an implicit immediate,
+	// that is how far the callee, or the exit, leaves the stack pointer above its usual place.
 	Call
 	// Exit marks a return or tail call. The epilogue goes before it.
 	Exit

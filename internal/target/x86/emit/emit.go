@@ -216,6 +216,10 @@ func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
 	if inst.Flags&mir.Exit != 0 && e.framed {
 		e.epilogue(mir.Units(machine.RCX)&^e.f.CalleeSaved&^e.touched(operands), false)
 	}
+	shift := stackShift(operands)
+	if inst.Flags&mir.Exit != 0 {
+		e.moveStack(int64(e.f.Frame.Headroom)+shift, wordSize)
+	}
 	if e.upperDirty && e.clearsUpper(inst, operands) {
 		e.put(isa.VZEROUPPER)
 		e.upperDirty = false
@@ -228,6 +232,10 @@ func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
 	e.upperDirty = e.upperDirty || e.usesUpper && e.hasWideOperand(operands, mir.KindDef)
 	if e.BranchProtection && e.f.Frame.ReturnsTwice && inst.Flags&mir.Exit == 0 {
 		e.put(isa.ENDBR64)
+	}
+	if depth := e.frame.pushDepth + e.frame.size; shift != 0 && inst.Flags&mir.Exit == 0 {
+		e.stackAt(depth - shift)
+		e.moveStack(-shift, depth)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 // which is the stack pointer before the call that entered the function:
 //
 //	return address
+//	headroom for tail calls
 //	rbp, if it is the frame pointer
 //	pushed registers
 //	saved vector registers
@@ -26,8 +27,8 @@ type frame struct {
 	pushed, vectors mir.UnitSet
 	vectorType      mc.Type
 	pointer         bool
-	// pushDepth and vectorDepth are where the pushes and the saved vectors end.
-	pushDepth, vectorDepth int64
+	// These are where the headroom, the saved frame pointer, the pushes and the saved vectors end.
+	roomDepth, pointerDepth, pushDepth, vectorDepth int64
 	// size is how far the prologue lowers the stack pointer after the pushes.
 	size int64
 	// realign, if not zero, is the alignment that the prologue then forces.
@@ -40,9 +41,7 @@ type frame struct {
 
 const (
 	wordSize = 8
-	// pointerDepth is where the frame pointer points.
-	pointerDepth = 2 * wordSize
-	redZone      = 128
+	redZone  = 128
 	// maxFrame leaves room for displacements that are a little larger than the frame.
 	maxFrame = math.MaxInt32 - 1<<16
 )
@@ -102,10 +101,12 @@ func (e *Emitter) alignSpillSlots() (realign bool) {
 
 func (e *Emitter) planSaves(pointer bool) {
 	saved, fr := e.f.CalleeSaved&e.f.Written, &e.frame
-	*fr = frame{pushed: saved & machine.GeneralUnits, vectors: saved & machine.VectorUnits, pointer: pointer, pushDepth: wordSize}
+	*fr = frame{pushed: saved & machine.GeneralUnits, vectors: saved & machine.VectorUnits, pointer: pointer}
+	fr.roomDepth = wordSize + int64(e.f.Frame.Headroom)
+	fr.pointerDepth, fr.pushDepth = fr.roomDepth+wordSize, fr.roomDepth
 	if pointer {
 		fr.pushed &^= mir.Units(machine.RBP)
-		fr.pushDepth = pointerDepth
+		fr.pushDepth = fr.pointerDepth
 	}
 	fr.pushDepth += wordSize * int64(count(fr.pushed))
 	fr.vectorDepth = fr.pushDepth
@@ -122,7 +123,7 @@ func (e *Emitter) planSaves(pointer bool) {
 // at returns the address of a depth while the frame stands.
 func (fr *frame) at(depth int64) location {
 	if fr.pointer {
-		return location{isa.RBP, pointerDepth - depth}
+		return location{isa.RBP, fr.pointerDepth - depth}
 	}
 	return location{isa.RSP, fr.pushDepth + fr.size - depth}
 }
@@ -175,7 +176,7 @@ func (e *Emitter) slotAddress(id mir.SlotID) location {
 func (e *Emitter) placePrologue() {
 	switch needs := &e.f.Frame; {
 	case e.frame.isEmpty():
-	case e.frame.realign != 0 || e.mustProbe() || needs.ReturnsTwice || needs.Dynamic:
+	case e.frame.realign != 0 || e.mustProbe() || needs.ReturnsTwice || needs.Dynamic || needs.Headroom > 0:
 		// These prologues need the flags and a scratch register, or control comes back unseen.
 		e.layout.Wrap(nil)
 	default:

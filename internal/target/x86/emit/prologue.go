@@ -11,10 +11,11 @@ import (
 func (e *Emitter) prologue(keepFlags bool) {
 	fr := &e.frame
 	e.origin = 0
+	e.moveStack(wordSize-fr.roomDepth, fr.roomDepth)
 	if fr.pointer {
-		e.push(machine.RBP, pointerDepth)
+		e.push(machine.RBP, fr.pointerDepth)
 		e.put(isa.MOV64rr, pointer(isa.RBP), pointer(isa.RSP))
-		e.defineCFA(isa.RBP, pointerDepth)
+		e.defineCFA(isa.RBP, fr.pointerDepth)
 	}
 	for unit, depth := range fr.pushes {
 		e.push(unit, depth)
@@ -54,7 +55,25 @@ func (e *Emitter) alignDown(reg mc.Reg, align uint32) {
 	}
 }
 
-// epilogue takes the frame down. It may overwrite the units in free.
+// moveStack raises the stack pointer by some bytes, to depth, and leaves the flags alone.
+func (e *Emitter) moveStack(bytes, depth int64) {
+	if bytes != 0 {
+		e.put(isa.LEA64r, pointer(isa.RSP), address(isa.RSP, bytes))
+		e.stackAt(depth)
+	}
+}
+
+// stackShift returns the implicit immediate of a call or an exit, or zero.
+func stackShift(operands []mir.Operand) int64 {
+	for _, operand := range operands {
+		if operand.Kind == mir.KindImm && operand.Flags&mir.Implicit != 0 {
+			return int64(operand.Value)
+		}
+	}
+	return 0
+}
+
+// epilogue takes the frame down, but for its headroom. It may overwrite the units in free.
 func (e *Emitter) epilogue(free mir.UnitSet, keepFlags bool) {
 	fr := &e.frame
 	for unit, depth := range fr.savedVectors {
@@ -80,15 +99,15 @@ func (e *Emitter) epilogue(free mir.UnitSet, keepFlags bool) {
 		e.pop(unit, depth)
 	}
 	if fr.pointer {
-		e.pop(machine.RBP, wordSize)
+		e.pop(machine.RBP, fr.roomDepth)
 	}
 	e.framed = false
 }
 
 func (e *Emitter) pop(unit mir.Unit, depth int64) {
 	e.put(isa.POP64r, pointer(e.reg64(unit)))
-	if depth == wordSize {
-		e.defineCFA(isa.RSP, wordSize)
+	if depth == e.frame.roomDepth {
+		e.defineCFA(isa.RSP, depth)
 	}
 	e.stackAt(depth)
 	// The saved value is still good while the red zone keeps it, so its rule can stay.

@@ -94,8 +94,8 @@ func (e *Emitter) describeFrame() {
 		return
 	}
 	if fr.pointer {
-		e.defineCFA(isa.RBP, pointerDepth)
-		e.savedAt(machine.RBP, pointerDepth)
+		e.defineCFA(isa.RBP, fr.pointerDepth)
+		e.savedAt(machine.RBP, fr.pointerDepth)
 	} else {
 		e.defineCFA(isa.RSP, fr.pushDepth+fr.size)
 	}

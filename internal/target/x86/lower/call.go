@@ -1,8 +1,9 @@
 package lower
 
 import (
+	"math"
+
 	"github.com/lathe-ir/lathe/internal/isel"
-	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
@@ -29,8 +30,7 @@ func (l *Lowerer) call(call *ir.Instruction) {
 
 // assignArguments puts the places of a call's arguments in l.args.
 func (l *Lowerer) assignArguments(call *ir.Instruction) assigner {
-	variadic := call.FunctionType().IsVariadic()
-	a := assigner{convention: conventionOf(call.CallConv(), variadic), variadic: variadic}
+	a := newAssigner(call.CallConv(), call.FunctionType())
 	if a.convention == nil {
 		l.refuse("the calling convention %s is not supported", call.CallConv())
 	}
@@ -49,10 +49,18 @@ func (l *Lowerer) assignArguments(call *ir.Instruction) assigner {
 		}
 		l.args = l.assign(&a, l.args, i, call.Arg(i).Type(), attributes)
 	}
-	if a.stackSize > maxFoldedOffset {
-		l.refuse("the arguments take more than %d bytes of stack", maxFoldedOffset)
-	}
+	l.checkArea(&a)
 	return a
+}
+
+func (l *Lowerer) checkArea(a *assigner) {
+	limit := int64(maxFoldedOffset)
+	if a.calleePops {
+		limit = math.MaxInt16
+	}
+	if a.area() > limit {
+		l.refuse("the arguments take more than %d bytes of stack", limit)
+	}
 }
 
 func placesArgument(attributes *ir.AttributeSet) bool {
@@ -64,8 +72,8 @@ func (l *Lowerer) prepareCall(call *ir.Instruction) (mc.Opcode, []mir.Operand) {
 	a, frame := l.assignArguments(call), &l.Func.Frame
 	frame.HasCalls = true
 	frame.ReturnsTwice = frame.ReturnsTwice || call.HasFnAttr(ir.AttrReturnsTwice)
-	if a.stackSize > 0 {
-		frame.OutgoingSize = max(frame.OutgoingSize, int32(a.stackSize))
+	if a.area() > 0 {
+		frame.OutgoingSize = max(frame.OutgoingSize, int32(a.area()))
 		if a.stackAlign > machine.StackAlign {
 			frame.OutgoingAlign = max(frame.OutgoingAlign, uint32(a.stackAlign))
 		}
@@ -73,26 +81,54 @@ func (l *Lowerer) prepareCall(call *ir.Instruction) (mc.Opcode, []mir.Operand) {
 	}
 	op, operands := l.callTarget(call.Callee())
 	l.operands = append(l.appendArguments(operands, call, &a), l.clobbersOf(a.convention))
+	if a.calleePops {
+		l.operands = append(l.operands, mir.Imm(int32(a.area())).With(mir.Implicit))
+	}
 	return op, l.operands
 }
 
 // storeArguments writes the arguments that go on the stack, which starts at base.
 func (l *Lowerer) storeArguments(call *ir.Instruction, base mir.Operand) {
+	// Copying may take a call, so it comes first.
+	for i := range l.args {
+		if p := &l.args[i]; p.copied != 0 {
+			p.copy = l.copyArgument(pieceOf(call.Arg(int(p.owner)), p.part), p)
+		}
+	}
 	for i := range l.args {
 		p := &l.args[i]
 		address, value := mir.At(base, int32(p.offset)), pieceOf(call.Arg(int(p.owner)), p.part)
 		switch {
+		case p.copied != 0 && p.place == onStack:
+			l.storeTo(address, mc.I64, isel.Register(p.copy, mc.I64))
 		case p.place == byValue:
 			l.copyBytes(address, l.address(value), p.size)
 		case p.place != onStack || value.IsUndefOrPoison():
-		case p.typ == mc.F80:
-			l.pushX87(value, maxX87Depth)
-			l.x87At(isa.ST_FP80m, address, mc.F80)
 		case isInteger(p.typ) && p.typ.Bits() < 32:
 			l.storeTo(address, mc.I32, isel.Register(l.extended(value, p.attributes), mc.I32))
 		default:
-			l.storeTo(address, p.typ, isel.Shared(value))
+			l.storeValue(address, value)
 		}
+	}
+}
+
+// copyArgument returns the address of a temporary copy of an argument.
+func (l *Lowerer) copyArgument(v *ir.Value, p *piece) mir.VReg {
+	slot := l.temporary(alignUp(p.copied, machine.StackAlign))
+	if address := mir.At(mir.InSlot(slot), 0); p.attributes.Has(ir.AttrByVal) {
+		l.copyBytes(address, l.address(v), p.copied)
+	} else {
+		l.storeValue(address, v)
+	}
+	return l.slotAddress(slot)
+}
+
+func (l *Lowerer) storeValue(address mir.Address, v *ir.Value) {
+	if typ := isel.TypeOf(v.Type()); typ == mc.F80 {
+		l.pushX87(v, maxX87Depth)
+		l.x87At(isa.ST_FP80m, address, typ)
+	} else {
+		l.storeTo(address, typ, isel.Shared(v))
 	}
 }
 
@@ -107,13 +143,21 @@ func (l *Lowerer) extended(v *ir.Value, attributes *ir.AttributeSet) mir.VReg {
 // appendArguments appends a use for each argument that goes in a register.
 func (l *Lowerer) appendArguments(operands []mir.Operand, call *ir.Instruction, a *assigner) []mir.Operand {
 	for i := range l.args {
-		if p := &l.args[i]; p.place == inRegister {
-			if value := pieceOf(call.Arg(int(p.owner)), p.part); !value.IsUndefOrPoison() || value.Type() == ir.I1 {
-				operands = append(operands, passIn(p.unit, l.extended(value, p.attributes)))
+		p := &l.args[i]
+		switch value := pieceOf(call.Arg(int(p.owner)), p.part); {
+		case p.place != inRegister:
+		case p.copied != 0:
+			operands = append(operands, passIn(p.unit, p.copy))
+		case !value.IsUndefOrPoison() || value.Type() == ir.I1:
+			operands = append(operands, passIn(p.unit, l.extended(value, p.attributes)))
+			if a.variadic && a.positional && p.unit >= machine.XMM0 {
+				// The callee may look for it in either register.
+				bits := l.Must(l.OpFor(ir.OpBitCast), mc.I64, isel.Register(l.passed(value), mc.F64))
+				operands = append(operands, passIn(a.convention.integers[p.unit-machine.XMM0], bits))
 			}
 		}
 	}
-	if a.variadic {
+	if a.variadic && !a.positional {
 		operands = append(operands, passIn(machine.RAX, l.integer(int64(a.vectors), mc.I32)))
 	}
 	return operands
@@ -209,7 +253,10 @@ func (l *Lowerer) ret(ret *ir.Instruction) {
 		return
 	}
 	l.checkStackGuard()
-	operands := l.operands[:0]
+	op, operands := isa.RET64, l.operands[:0]
+	if popped := l.function.arguments.area(); l.function.convention.calleePops {
+		op, operands = isa.RETI64, append(operands, mir.Imm(int32(popped)))
+	}
 	if value != nil {
 		results := l.assignResults(value.Type())
 		for i := len(results) - 1; i >= 0; i-- {
@@ -227,139 +274,5 @@ func (l *Lowerer) ret(ret *ir.Instruction) {
 	} else if l.function.structResult != nil {
 		operands = append(operands, passIn(machine.RAX, l.Reg(l.function.structResult)))
 	}
-	l.emitCall(isa.RET64, mir.Terminator|mir.Exit, operands)
-}
-
-// tailCallBefore makes a tail call in place of an unconditional branch to a block that only returns.
-func (l *Lowerer) tailCallBefore(branch *ir.Instruction) bool {
-	if lastCall(branch) == nil {
-		return false
-	}
-	const maxPredecessors = 512 // keeps the search of the phi from growing quadratic
-	target := branch.Successor(0)
-	ret := target.FirstNonPhi()
-	for ret.Intrinsic() == ir.IntrinsicLifetimeEnd {
-		ret = ret.Next()
-	}
-	if ret.Opcode() != ir.OpRet {
-		return false
-	}
-	if ret.NumOperands() == 0 {
-		return l.tailCallReturning(branch, nil)
-	}
-	value := ret.Operand(0)
-	if phi := value.AsInstruction(); phi != nil && phi.Block() == target {
-		if phi.NumIncoming() > maxPredecessors {
-			return false
-		}
-		value = phi.IncomingFor(branch.Block())
-	}
-	return l.tailCallReturning(branch, value)
-}
-
-// lastCall returns the call marked tail that comes before a terminator with no work between them.
-func lastCall(terminator *ir.Instruction) *ir.Instruction {
-	for inst := terminator.Prev(); inst != nil && inst.Opcode() == ir.OpCall; inst = inst.Prev() {
-		if inst.Intrinsic() == ir.NotIntrinsic {
-			if kind := inst.TailKind(); (kind == ir.Tail || kind == ir.MustTail) && inst.Callee().Kind() != ir.KindInlineAsm {
-				return inst
-			}
-			break
-		}
-		if internal := legalize.InternalCall(inst.AsValue()); internal != legalize.ReadPart && internal != legalize.JoinParts &&
-			inst.Intrinsic() != ir.IntrinsicLifetimeEnd {
-			break
-		}
-	}
-	return nil
-}
-
-// tailCallReturning ends the block with a jump to the last call's callee, if that returns value for us.
-func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value) bool {
-	call := lastCall(terminator)
-	if call == nil {
-		return false
-	}
-	a := l.assignArguments(call)
-	if call.TailKind() == ir.MustTail {
-		l.checkStackGuard()
-		l.overwriteArguments(call, &a)
-	} else if a.stackSize > 0 || !l.mayBecomeTailCall(call, value) {
-		return false
-	}
-	op, operands := isa.JMP64r, l.operands[:0]
-	if global := call.Callee().AsGlobal(); global == nil || global.IsThreadLocal() {
-		// The epilogue restores no register that is not preserved, and no argument is in this one.
-		operands = append(operands, l.Use(call.Callee()).In(l.tailCallRegister(&a)))
-	} else if op, operands = l.directTarget(global, global.Name()); op == isa.CALL64m {
-		op = isa.JMP64m
-	} else {
-		op = isa.JMP_4
-	}
-	if call.TailKind() == ir.MustTail && a.variadic {
-		a.variadic = false
-		operands = l.forwardVariadicRegisters(operands)
-	}
-	l.emitCall(op, mir.Terminator|mir.Exit, l.appendArguments(operands, call, &a))
-	l.function.tailCall = call
-	return true
-}
-
-func (l *Lowerer) tailCallRegister(a *assigner) mir.Unit {
-	if a.convention == &preserveNone {
-		return machine.R10
-	}
-	if a.convention == &systemV && !a.variadic {
-		return machine.RAX
-	}
-	return machine.R11
-}
-
-// mayBecomeTailCall reports whether the callee can return to our caller, who expects value, or nothing if nil.
-func (l *Lowerer) mayBecomeTailCall(call *ir.Instruction, value *ir.Value) bool {
-	caller := l.Body.Function()
-	if disabled, _ := caller.Attributes.Fn().Lookup("disable-tail-calls"); disabled == "true" || l.function.guard != 0 ||
-		l.function.structResult != nil || l.function.convention != &systemV || conventionOf(call.CallConv(), false) != &systemV ||
-		call.HasFnAttr(ir.AttrReturnsTwice) || l.function.hiddenResult != 0 {
-		return false
-	}
-	for _, p := range l.args {
-		// The caller's own byval copies die with its frame.
-		if value := call.Arg(int(p.owner)); l.isFrameAddress(value) {
-			return false
-		}
-	}
-	if value == nil || value.IsUndefOrPoison() {
-		for _, p := range l.assignResults(call.Type()) {
-			if p.place == onX87Stack {
-				return false
-			}
-		}
-		return value == nil || value.Type() != ir.X86FP80
-	}
-	for _, kind := range [...]ir.AttrKind{ir.AttrZExt, ir.AttrSExt} {
-		if caller.Attributes.Return().Has(kind) && !call.HasReturnAttr(kind) {
-			return false
-		}
-	}
-	return legalize.Forwarded(value) == call.AsValue()
-}
-
-// overwriteArguments puts a musttail call's stack arguments in place of ours. They go by way of a
-// temporary, since they may be made from ours.
-func (l *Lowerer) overwriteArguments(call *ir.Instruction, a *assigner) {
-	if a.convention != l.function.convention && !a.variadic || a.stackSize > l.function.arguments.stackSize || a.convention == &cold {
-		l.refuse("this musttail call cannot be made a tail call")
-	}
-	if a.stackSize == 0 {
-		return
-	}
-	l.function.argumentsChange = true
-	temporary := mir.InSlot(l.temporary(a.stackSize))
-	l.storeArguments(call, temporary)
-	incoming := l.Func.Frame.NewSlot(mir.Slot{Kind: mir.IncomingSlot, Size: a.stackSize, Align: wordSize})
-	for offset := int32(0); int64(offset) < a.stackSize; offset += wordSize {
-		word := l.loadFrom(mir.At(temporary, offset), mc.I64)
-		l.storeTo(mir.At(mir.InSlot(incoming), offset), mc.I64, isel.Register(word, mc.I64))
-	}
+	l.emitCall(op, mir.Terminator|mir.Exit, operands)
 }

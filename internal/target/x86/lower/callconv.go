@@ -9,9 +9,15 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// convention is a calling convention. All pass floats and vectors in the first eight vector registers.
+// convention is a calling convention.
 type convention struct {
 	integers []mir.Unit
+	// calleePops says that the callee takes its arguments off the stack, so that any call can be a tail call.
+	calleePops bool
+	// positional is Microsoft's way: each argument has one word of the stack, and the first four go in the
+	// register of their position instead. What is larger than a word is passed by its address. Otherwise,
+	// floats and vectors take the first eight vector registers in turn.
+	positional bool
 	// saved is the units that the callee preserves, unless it returns a result in them.
 	saved mir.UnitSet
 }
@@ -28,13 +34,19 @@ var (
 	systemVIntegers = []mir.Unit{machine.RDI, machine.RSI, machine.RDX, machine.RCX, machine.R8, machine.R9}
 	integerResults  = [...]mir.Unit{machine.RAX, machine.RDX, machine.RCX}
 
-	systemV      = convention{systemVIntegers, systemVSaved}
-	preserveMost = convention{systemVIntegers, mostSaved}
-	cold         = convention{systemVIntegers, (mostSaved|1<<machine.R11)&^(1<<machine.RAX) | machine.VectorUnits}
-	preserveNone = convention{[]mir.Unit{
+	systemV      = convention{integers: systemVIntegers, saved: systemVSaved}
+	tail         = convention{integers: systemVIntegers, saved: systemVSaved, calleePops: true}
+	preserveMost = convention{integers: systemVIntegers, saved: mostSaved}
+	preserveAll  = convention{integers: systemVIntegers, saved: mostSaved | machine.VectorUnits}
+	cold         = convention{integers: systemVIntegers, saved: (mostSaved|1<<machine.R11)&^(1<<machine.RAX) | machine.VectorUnits}
+	windows      = convention{
+		integers: []mir.Unit{machine.RCX, machine.RDX, machine.R8, machine.R9}, positional: true,
+		saved: systemVSaved | 1<<machine.RDI | 1<<machine.RSI | 0x3ff<<(machine.XMM0+6),
+	}
+	preserveNone = convention{integers: []mir.Unit{
 		machine.R12, machine.R13, machine.R14, machine.R15, machine.RDI, machine.RSI,
 		machine.RDX, machine.RCX, machine.R8, machine.R9, machine.R11, machine.RAX,
-	}, 1 << machine.RBP}
+	}, saved: 1 << machine.RBP}
 )
 
 // conventionOf returns nil for a convention that is not supported.
@@ -44,11 +56,20 @@ func conventionOf(cc ir.CallConv, variadic bool) *convention {
 		return &systemV
 	case ir.CallConvPreserveMost:
 		return &preserveMost
+	case ir.CallConvPreserveAll:
+		return &preserveAll
+	case ir.CallConvWin64:
+		return &windows
+	case ir.CallConvTail:
+		if variadic {
+			return &systemV
+		}
+		return &tail
 	case ir.CallConvCold:
 		return &cold
 	case ir.CallConvPreserveNone:
 		if variadic {
-			return &convention{systemVIntegers, preserveNone.saved}
+			return &convention{integers: systemVIntegers, saved: preserveNone.saved}
 		}
 		return &preserveNone
 	}
@@ -69,8 +90,19 @@ type piece struct {
 	place       place
 	unit        mir.Unit
 	attributes  *ir.AttributeSet
+	// copied, if not zero, is the size of a copy whose address is passed in place of the piece.
+	copied int64
+	copy   mir.VReg
 	// offset and size give its bytes among the stack arguments.
 	offset, size int64
+}
+
+// carried returns the type of what is in the piece's place.
+func (p *piece) carried() mc.Type {
+	if p.copied != 0 {
+		return mc.I64
+	}
+	return p.typ
 }
 
 type place uint8
@@ -90,6 +122,24 @@ type assigner struct {
 	integers, vectors int
 	stackSize         int64
 	stackAlign        int64
+}
+
+// newAssigner returns an assigner with no convention for one that is not supported.
+func newAssigner(cc ir.CallConv, signature *ir.Type) assigner {
+	variadic := signature.IsVariadic()
+	return assigner{convention: conventionOf(cc, variadic), variadic: variadic}
+}
+
+// area returns the bytes of stack that the caller sets aside for the arguments.
+func (a *assigner) area() int64 {
+	switch {
+	case a.calleePops:
+		// With the return address it is a multiple of the alignment, so a tail call keeps that.
+		return alignUp(a.stackSize+wordSize, machine.StackAlign) - wordSize
+	case a.positional:
+		return max(a.stackSize, wordSize*int64(len(a.convention.integers)))
+	}
+	return a.stackSize
 }
 
 func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align - 1) }
@@ -123,6 +173,13 @@ func (l *Lowerer) assign(a *assigner, pieces []piece, owner int, typ *ir.Type, a
 			align = int64(layout.Align(pointee))
 		}
 		size := layout.AllocSize(pointee)
+		if a.positional {
+			if align > machine.StackAlign {
+				l.refuse("a byval argument aligned to %d is not supported in this calling convention", align)
+			}
+			p.copied = max(size, 1)
+			return append(pieces, a.placed(p))
+		}
 		a.reserve(&p, max(size, 1), align)
 		p.place, p.size = byValue, size
 		return append(pieces, p)
@@ -131,7 +188,7 @@ func (l *Lowerer) assign(a *assigner, pieces []piece, owner int, typ *ir.Type, a
 		return append(pieces, p)
 	case p.typ != 0 && !typ.IsVector():
 		return append(pieces, a.placed(p))
-	case typ == ir.I128 && a.integers+2 > len(a.convention.integers):
+	case typ == ir.I128 && !a.positional && a.integers+2 > len(a.convention.integers):
 		// Its halves stay together, and leave a last free register to the next argument.
 		p.typ = mc.I64
 		high := p
@@ -152,6 +209,18 @@ func isInteger(typ mc.Type) bool { return typ.Kind() == mc.KindInt && !typ.IsVec
 func (a *assigner) placed(p piece) piece {
 	size := int64(registerType(p.typ).Bytes())
 	switch {
+	case a.positional:
+		if size > wordSize || p.typ.IsVector() {
+			p.copied = max(size, machine.StackAlign)
+		}
+		a.reserve(&p, wordSize, wordSize)
+		if position := a.integers; position < len(a.convention.integers) {
+			p.place, p.unit = inRegister, a.convention.integers[position]
+			if !isInteger(p.carried()) {
+				p.unit = machine.XMM0 + mir.Unit(position)
+			}
+		}
+		a.integers++
 	case isInteger(p.typ) && a.integers < len(a.convention.integers):
 		p.unit = a.convention.integers[a.integers]
 		a.integers++

@@ -60,9 +60,10 @@ func (l *Lowerer) beginFunction() {
 }
 
 func (l *Lowerer) assignParameters(fn *ir.Function) {
-	a := assigner{convention: l.function.convention, variadic: fn.FunctionType().IsVariadic()}
+	a := newAssigner(fn.CallConv, fn.FunctionType())
 	if l.options.Legalizer.ReturnsInMemory(fn.FunctionType(), fn.CallConv) {
-		a.integers, l.function.hiddenResult = 1, l.NewVReg(mc.I64)
+		a.placed(piece{typ: mc.I64})
+		l.function.hiddenResult = l.NewVReg(mc.I64)
 	}
 	l.params = l.params[:0]
 	for i, arg := range l.Body.Args() {
@@ -71,10 +72,11 @@ func (l *Lowerer) assignParameters(fn *ir.Function) {
 		if attributes.Has(ir.AttrSRet) {
 			l.function.structResult = arg.AsValue()
 		}
-		if attributes.Has(ir.AttrByVal) {
+		if attributes.Has(ir.AttrByVal) && !a.positional {
 			l.slots[arg.ID()] = l.incomingSlot(&l.params[len(l.params)-1]) + 1
 		}
 	}
+	l.checkArea(&a)
 	l.function.arguments = a
 }
 
@@ -91,7 +93,7 @@ func (l *Lowerer) enterFunction() {
 	first := len(received)
 	for _, p := range l.params {
 		if p.place == inRegister && l.Wanted(l.Body.Arg(int(p.owner))) {
-			received = append(received, mir.Def(l.NewVReg(p.typ)).In(p.unit))
+			received = append(received, mir.Def(l.NewVReg(p.carried())).In(p.unit))
 		}
 	}
 	named := len(received)
@@ -109,30 +111,44 @@ func (l *Lowerer) enterFunction() {
 		if !l.Wanted(arg) {
 			continue
 		}
-		switch extended := p.attributes.Has(ir.AttrZExt); {
-		case p.place == inRegister:
-			l.receive(arg, p, defs[0].VReg(), extended)
-			defs = defs[1:]
-		case p.place == byValue:
-			l.Define(arg, l.slotAddress(l.slotOf(arg)))
-		case p.typ == mc.F80:
-			l.x87At(isa.LD_F80m, mir.At(mir.InSlot(l.incomingSlot(p)), 0), mc.F80)
-			l.receiveX87(arg, p)
-		default:
-			l.receive(arg, p, l.loadParameter(p), extended)
+		var reg mir.VReg
+		if p.place == inRegister {
+			reg, defs = defs[0].VReg(), defs[1:]
 		}
+		l.receiveParameter(arg, p, reg)
 	}
 	l.operands = received
 	l.setStackGuard()
 	l.makeEntryConstants()
 }
 
-func (l *Lowerer) loadParameter(p *piece) mir.VReg {
-	reg := l.loadFrom(mir.At(mir.InSlot(l.incomingSlot(p)), 0), p.typ)
-	if !l.function.argumentsChange && p.typ.Bits() >= 32 {
-		l.Remakable()
+// receiveParameter defines one piece of an argument, which came in reg or else on the stack.
+func (l *Lowerer) receiveParameter(arg *ir.Value, p *piece, reg mir.VReg) {
+	if p.place == byValue {
+		l.Define(arg, l.slotAddress(l.slotOf(arg)))
+		return
 	}
-	return reg
+	var source mir.Address
+	if p.place == onStack {
+		source = mir.At(mir.InSlot(l.incomingSlot(p)), 0)
+		if p.carried() != mc.F80 {
+			reg = l.loadFrom(source, p.carried())
+			if !l.function.argumentsChange && p.carried().Bits() >= 32 {
+				l.Remakable()
+			}
+		}
+	}
+	if p.copied != 0 && !p.attributes.Has(ir.AttrByVal) {
+		if source = mir.At(mir.Use(reg), 0); p.typ != mc.F80 {
+			reg = l.loadFrom(source, p.typ)
+		}
+	}
+	if p.typ == mc.F80 {
+		l.x87At(isa.LD_F80m, source, mc.F80)
+		l.receiveX87(arg, p)
+	} else {
+		l.receive(arg, p, reg, p.attributes.Has(ir.AttrZExt))
+	}
 }
 
 // finishFunction settles what the frame needs, now that all the code is known.
@@ -161,7 +177,7 @@ func (l *Lowerer) finishFunction() {
 	if align := attributes.Int(ir.AttrAlignStack); align != 0 {
 		frame.Realign, frame.OutgoingAlign = true, max(frame.OutgoingAlign, uint32(align))
 	}
-	frame.NoRedZone = attributes.Has(ir.AttrNoRedZone)
+	frame.NoRedZone = attributes.Has(ir.AttrNoRedZone) || l.function.convention.positional
 	frame.ProbeInterval = l.probeInterval(attributes)
 	frame.FramePointer = frame.FramePointer || frame.Dynamic || frame.Realign || frame.OutgoingAlign > machine.StackAlign ||
 		policy == FramePointerAll || policy == FramePointerNonLeaf && frame.HasCalls

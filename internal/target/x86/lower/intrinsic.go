@@ -152,9 +152,7 @@ func stackLowering(id ir.Intrinsic) lowering {
 	case ir.IntrinsicVAStart:
 		return func(l *Lowerer, call *ir.Instruction) { l.startList(call.Arg(0)) }
 	case ir.IntrinsicVACopy:
-		return func(l *Lowerer, call *ir.Instruction) {
-			l.copyInline(l.address(call.Arg(0)), l.address(call.Arg(1)), listSize)
-		}
+		return func(l *Lowerer, call *ir.Instruction) { l.copyList(call.Arg(0), call.Arg(1)) }
 	}
 	return nil
 }

@@ -26,8 +26,7 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 	switch {
 	case l.wasJoined(inst) || l.joinStores(inst):
 	case typ == mc.F80:
-		l.pushX87(value, maxX87Depth)
-		l.x87At(isa.ST_FP80m, l.address(inst.Pointer()), typ)
+		l.storeValue(l.address(inst.Pointer()), value)
 	case inst.Ordering() == ir.SeqCst:
 		l.storeInOrder(inst, typ)
 	case value.IsUndefOrPoison() && isel.IsSimple(inst):

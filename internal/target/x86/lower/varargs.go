@@ -25,6 +25,12 @@ const (
 
 func (l *Lowerer) startList(list *ir.Value) {
 	state := &l.function
+	if named := &state.arguments; named.positional {
+		// The list is a pointer into the arguments, whose first four the callee puts in their own words.
+		state.savedRegisters = l.incomingAt(0) + 1
+		l.storeTo(l.address(list), mc.I64, isel.Register(l.slotAddress(l.incomingAt(named.stackSize)), mc.I64))
+		return
+	}
 	if state.savedRegisters == 0 {
 		state.savedRegisters = l.temporary(savedVectorsEnd) + 1
 	}
@@ -35,13 +41,21 @@ func (l *Lowerer) startList(list *ir.Value) {
 	l.storeTo(l.offsetBy(at, listSavedPointer), mc.I64, isel.Register(l.slotAddress(state.savedRegisters-1), mc.I64))
 }
 
+func (l *Lowerer) copyList(to, from *ir.Value) {
+	size := int64(listSize)
+	if l.function.convention.positional {
+		size = wordSize
+	}
+	l.copyInline(l.address(to), l.address(from), size)
+}
+
 // unnamedRegisters returns a definition for each argument register that the named arguments leave.
 func (l *Lowerer) unnamedRegisters() (defs []mir.Operand) {
 	named := &l.function.arguments
-	for _, unit := range systemVIntegers[named.integers:] {
+	for _, unit := range named.convention.integers[min(named.integers, len(named.convention.integers)):] {
 		defs = append(defs, mir.Def(l.NewVReg(mc.I64)).In(unit))
 	}
-	for i := named.vectors; i < vectorArguments; i++ {
+	for i := named.vectors; i < vectorArguments && !named.positional; i++ {
 		defs = append(defs, mir.Def(l.NewVReg(mc.F64.WithLanes(2))).In(machine.XMM0+mir.Unit(i)))
 	}
 	return defs
@@ -50,7 +64,7 @@ func (l *Lowerer) unnamedRegisters() (defs []mir.Operand) {
 // saveRegisters stores the unnamed argument registers where va_arg looks for them.
 func (l *Lowerer) saveRegisters(defs []mir.Operand) {
 	for _, def := range defs {
-		offset := slices.Index(systemVIntegers, def.Unit) * wordSize
+		offset := slices.Index(l.function.convention.integers, def.Unit) * wordSize
 		if def.Unit >= machine.XMM0 {
 			offset = savedIntegersEnd + int(def.Unit-machine.XMM0)*savedVectorSize
 		}
@@ -75,7 +89,7 @@ func (l *Lowerer) forwardVariadicRegisters(operands []mir.Operand) []mir.Operand
 func fetchArgument(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value {
 	typ := isel.TypeOf(t)
 	size := int64(max(registerType(typ).Bytes(), wordSize))
-	if typ == 0 || size > savedVectorSize {
+	if typ == 0 || size > savedVectorSize || b.Block().Body().Function().CallConv == ir.CallConvWin64 {
 		return nil
 	}
 	field := func(offset int64) *ir.Value { return b.GEP(ir.I8, list, b.Int(ir.I64, offset)) }
