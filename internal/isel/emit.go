@@ -1,6 +1,9 @@
 package isel
 
 import (
+	"math"
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -18,44 +21,93 @@ func (s *Selector) Emit(op mc.Opcode, typ mc.Type, inputs ...mir.Operand) mir.VR
 	return s.EmitAt(op, typ, nil, inputs...)
 }
 
+// form is what emitting an instruction needs of its descriptor, in a few bytes.
+type form struct {
+	// def is its first result but for the register, and class that result's class.
+	def   mir.Operand
+	class mir.Class
+	// results and inputs count its explicit operands, and memoryAt the inputs before the memory operand.
+	results, inputs, memoryAt uint8
+	flags                     mir.InstFlags
+	known, clobbers           bool
+}
+
+func (s *Selector) describe(op mc.Opcode) form {
+	desc, described := s.Set.Desc(op), s.Set.Operands(op)
+	f := form{known: true, results: desc.NumDefs, clobbers: s.Set.Implicit(op).DefUnits&s.Allocatable != 0}
+	if f.results > 0 {
+		f.def, f.class = defineAs(0, described, 0), s.ClassOf[described[0].Class]
+	}
+	inputs := described[f.results:]
+	f.inputs, f.memoryAt = uint8(len(inputs)), noMemory
+	if at := slices.IndexFunc(inputs, func(o mc.OperandDesc) bool { return o.Kind == mc.Memory }); at >= 0 {
+		f.inputs, f.memoryAt = f.inputs-1, uint8(at)
+	} else if desc.Is(mc.Commutable) && f.results == 1 {
+		f.flags = mir.Commutable
+	}
+	return f
+}
+
+const noMemory = math.MaxUint8
+
 // EmitAt is Emit for an instruction with a memory operand, which is not among the inputs.
 func (s *Selector) EmitAt(op mc.Opcode, typ mc.Type, memory *Memory, inputs ...mir.Operand) (result mir.VReg) {
-	f, desc := s.Func, s.Set.Desc(op)
-	operands := f.Operands
-	inst := mir.Inst{Op: op, First: int32(len(operands)), Origin: s.origin}
-	def := Definition{Op: op, First: inst.First}
-	described := s.Set.Operands(op)
-	for i := range described {
-		switch operand := &described[i]; {
-		case operand.Kind == mc.Memory:
-			operands = memory.AppendTo(operands)
-			inst.Type = memory.Type
-		case i < int(desc.NumDefs):
-			reg := s.newVReg(typ, s.ClassOf[operand.Class], def)
-			operands = append(operands, defineAs(reg, described, i))
-			if i == 0 {
-				result = reg
-			}
-		default:
-			operands, inputs = append(operands, inputs[0]), inputs[1:]
+	form := &s.forms[op]
+	if !form.known {
+		*form = s.describe(op)
+	}
+	operands := s.Func.Operands
+	def := Definition{Op: op, First: int32(len(operands))}
+	if form.results > 0 {
+		result = s.newVReg(typ, form.class, def)
+		operands = append(operands, form.def)
+		operands[def.First].Value = int32(result)
+		for i := 1; i < int(form.results); i++ {
+			described := s.Set.Operands(op)
+			operands = append(operands, defineAs(s.newVReg(typ, s.ClassOf[described[i].Class], def), described, i))
 		}
 	}
-	if desc.Is(mc.Commutable) && memory == nil && desc.NumDefs == 1 {
-		inst.Flags = mir.Commutable
-	}
-	if len(inputs) > 0 {
-		operands = s.appendImplicitUses(operands, op, inputs)
-	}
-	for unit := range mir.Each(s.Set.Implicit(op).DefUnits & s.Allocatable) {
-		reg := s.newVReg(typ, s.classWith(unit), def)
-		operands = append(operands, mir.Def(reg).In(unit).With(mir.Implicit))
-		if result == 0 {
-			result = reg
+	var accessed mc.Type
+	for i := uint8(0); ; i++ {
+		if i == form.memoryAt {
+			operands, accessed = memory.AppendTo(operands), memory.Type
+		}
+		if i == form.inputs {
+			break
+		}
+		// An input that is left out, such as a guard, is absent.
+		if operands = append(operands, mir.Operand{}); int(i) < len(inputs) {
+			operands[len(operands)-1] = inputs[i]
 		}
 	}
-	inst.NumOperands = uint16(len(operands) - int(inst.First))
-	f.Operands, s.pending = operands, append(s.pending, inst)
+	if len(inputs) > int(form.inputs) {
+		operands = s.appendImplicitUses(operands, op, inputs[form.inputs:])
+	}
+	if form.clobbers {
+		first := len(operands)
+		if operands = s.appendImplicitResults(operands, typ, def); result == 0 {
+			result = operands[first].VReg()
+		}
+	}
+	s.Func.Operands = operands
+	s.add(op, form.flags, def.First).Type = accessed
 	return result
+}
+
+// add appends an instruction whose operands are the function's last, from first on.
+func (s *Selector) add(op mc.Opcode, flags mir.InstFlags, first int32) *mir.Inst {
+	s.pending = append(s.pending, mir.Inst{})
+	inst := s.Last()
+	inst.Op, inst.Flags, inst.Origin = op, flags, s.origin
+	inst.First, inst.NumOperands = first, uint16(len(s.Func.Operands)-int(first))
+	return inst
+}
+
+func (s *Selector) appendImplicitResults(operands []mir.Operand, typ mc.Type, def Definition) []mir.Operand {
+	for unit := range mir.Each(s.Set.Implicit(def.Op).DefUnits & s.Allocatable) {
+		operands = append(operands, mir.Def(s.newVReg(typ, s.classWith(unit), def)).In(unit).With(mir.Implicit))
+	}
+	return operands
 }
 
 // defineAs returns the operand for result i of an instruction with those operands.
@@ -101,9 +153,9 @@ func (s *Selector) classWith(unit mc.Unit) mir.Class {
 
 // EmitRaw appends an instruction with exactly these operands.
 func (s *Selector) EmitRaw(op mc.Opcode, flags mir.InstFlags, operands ...mir.Operand) {
-	inst := s.Func.NewInst(op, operands...)
-	inst.Flags, inst.Origin = flags, s.origin
-	s.pending = append(s.pending, inst)
+	first := len(s.Func.Operands)
+	s.Func.Operands = append(s.Func.Operands, operands...)
+	s.add(op, flags, int32(first))
 }
 
 // Last returns the instruction just emitted.

@@ -52,12 +52,59 @@ const maxOperands = 6
 
 // matcher is the state of one attempt to match a pattern.
 type matcher struct {
-	nodes   []pattern.Node
-	at      int
-	bound   [pattern.MaxVariables + 1]Arg
-	address mir.Address
+	nodes []pattern.Node
+	at    int
+	bound [pattern.MaxVariables + 1]Arg
 	// accessed is the type of the load or store that the pattern covers.
 	accessed mc.Type
+}
+
+// maxNesting bounds the matches under way at once: a pattern's address or constant may need one of its own.
+const maxNesting = 4
+
+// matchers is what matching keeps between attempts.
+type matchers struct {
+	*matcher
+	stack   [maxNesting]matcher
+	depth   int
+	address mir.Address
+	// shortlists remembers which patterns are worth trying, as spans of viable. It forgets on a collision.
+	shortlists [1 << shortlistBits]shortlist
+	viable     []*pattern.Pattern
+}
+
+const shortlistBits = 9
+
+type shortlist struct {
+	key        uint64
+	start, end uint32
+}
+
+func (m *matchers) reset(newFeatures bool) {
+	m.matcher, m.depth = &m.stack[0], 0
+	if newFeatures || len(m.viable) > 1<<16 {
+		clear(m.shortlists[:])
+		m.viable = m.viable[:0]
+	}
+}
+
+// candidates returns the patterns for an operation that suit the processor and its operands' shapes, best first.
+func (s *Selector) candidates(op pattern.Op, typ mc.Type, first, second pattern.Op) []*pattern.Pattern {
+	key := uint64(op) | uint64(typ)<<16 | uint64(first)<<32 | uint64(second)<<48
+	list := &s.shortlists[key*0x9e3779b97f4a7c15>>(64-shortlistBits)]
+	if list.key != key {
+		list.key, list.start = key, uint32(len(s.viable))
+		all := s.Patterns.Candidates(op, typ)
+		for i := range all {
+			p := &all[i]
+			if (p.Shape[0] == first || p.Shape[0] == pattern.NoOp) && (p.Shape[1] == second || p.Shape[1] == pattern.NoOp) &&
+				s.Features.HasAll(p.Needs) && !s.Features.HasAny(p.Shuns) {
+				s.viable = append(s.viable, p)
+			}
+		}
+		list.end = uint32(len(s.viable))
+	}
+	return s.viable[list.start:list.end]
 }
 
 // Select covers the Root with the best pattern, and reports whether there is one.
@@ -89,20 +136,15 @@ func operandCount(inst *ir.Instruction) int {
 // Match emits the best pattern for an operation on args, and returns its result, if it has one. typ is
 // the result's type or, if there is none, the first operand's.
 func (s *Selector) Match(op pattern.Op, typ mc.Type, args ...Arg) (mir.VReg, bool) {
-	candidates := s.Patterns.Candidates(op, typ)
-	if len(candidates) == 0 {
-		return 0, false
+	var first, second pattern.Op
+	if len(args) > 0 {
+		first = s.shapeOf(&args[0])
 	}
-	var shape [2]pattern.Op
-	for i := range min(len(args), len(shape)) {
-		shape[i] = s.shapeOf(&args[i])
+	if len(args) > 1 {
+		second = s.shapeOf(&args[1])
 	}
-	for i := range candidates {
-		p := &candidates[i]
-		if p.Shape[0] != shape[0] && p.Shape[0] != pattern.NoOp || p.Shape[1] != shape[1] && p.Shape[1] != pattern.NoOp {
-			continue
-		}
-		if s.Features.HasAll(p.Needs) && !s.Features.HasAny(p.Shuns) && s.matchRoot(p, typ, args) {
+	for _, p := range s.candidates(op, typ, first, second) {
+		if s.matchRoot(p, typ, args) {
 			return s.emitSteps(p, typ), true
 		}
 	}
@@ -227,43 +269,11 @@ func (s *Selector) matchInstruction(node *pattern.Node, inst *ir.Instruction) bo
 	return true
 }
 
-// CanCover reports whether the work of inst may be done as part of the Root, which must be all that
-// needs its one user.
-func (s *Selector) CanCover(inst *ir.Instruction) bool {
-	if !inst.HasOneUse() || s.regs[inst.ID()] != 0 {
-		return false
-	}
-	switch inst.Opcode() {
-	case ir.OpLoad:
-		return IsSimple(inst) && s.seesSameMemory(inst)
-	case ir.OpCall:
-		return inst.Block() == s.Root.Block() && !HasEffects(inst)
-	}
-	return inst.Block() == s.Root.Block()
-}
-
-// maxLoadDistance bounds how many instructions a load may move down to join its user.
-const maxLoadDistance = 48
-
-// seesSameMemory reports whether load would read the same bytes in the Root's place.
-func (s *Selector) seesSameMemory(load *ir.Instruction) bool {
-	inst := s.Root.Prev()
-	for range maxLoadDistance {
-		if inst == load {
-			return true
-		}
-		if inst == nil || HasEffects(inst) {
-			break
-		}
-		inst = inst.Prev()
-	}
-	return false
-}
-
 // emitSteps emits the result of the pattern that has just matched.
 func (s *Selector) emitSteps(p *pattern.Pattern, typ mc.Type) (result mir.VReg) {
-	// Addresses and constants may match patterns of their own.
-	bound, memory := s.bound, Memory{s.address, s.accessed}
+	bound, memory := &s.bound, Memory{s.address, s.accessed}
+	s.depth++
+	s.matcher = &s.stack[s.depth]
 	var stepStorage [8]mir.VReg
 	results := stepStorage[:0]
 	for _, step := range s.Patterns.Steps[p.Steps.Start:p.Steps.End] {
@@ -295,6 +305,8 @@ func (s *Selector) emitSteps(p *pattern.Pattern, typ mc.Type) (result mir.VReg) 
 		result = s.EmitAt(step.Opcode, stepType, at, inputs...)
 		results = append(results, result)
 	}
+	s.depth--
+	s.matcher = &s.stack[s.depth]
 	return result
 }
 

@@ -63,10 +63,12 @@ type Selector struct {
 	Root *ir.Instruction
 
 	operations
-	matcher
+	matchers
 	hoister
 	switcher
 
+	// forms is by opcode, and filled as they are met.
+	forms []form
 	// regs holds, by value id, zero, wanted, or the value's register, which may be a placeholder.
 	regs []mir.VReg
 	// defs and renamed are by virtual register.
@@ -100,11 +102,13 @@ type blockState struct {
 // Init prepares s for a target.
 func (s *Selector) Init(target Target) {
 	s.Target = target
+	s.forms = make([]form, len(target.Set.Descs))
 	s.operations.init(target.Patterns)
 }
 
 // Begin starts to select body into f, which must be empty.
 func (s *Selector) Begin(body *ir.Body, g *Graph, f *mir.Func, features mc.Features) {
+	s.matchers.reset(features != s.Features)
 	s.Body, s.Graph, s.Loops, s.Func, s.Features = body, g, g.Loops(), f, features
 	s.regs = graph.Filled(s.regs, body.NumValues(), 0)
 	s.defs, s.renamed = append(s.defs[:0], Definition{}), append(s.renamed[:0], 0)

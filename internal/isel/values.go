@@ -57,7 +57,8 @@ func (s *Selector) NewVReg(typ mc.Type) mir.VReg {
 
 func (s *Selector) newVReg(typ mc.Type, class mir.Class, def Definition) mir.VReg {
 	reg := s.Func.NewVReg(typ, class)
-	s.defs, s.renamed = append(s.defs, def), append(s.renamed, reg)
+	s.defs = append(s.defs, def)
+	s.renamed = append(s.renamed, reg)
 	return reg
 }
 
@@ -66,9 +67,18 @@ func (s *Selector) Rename(old, reg mir.VReg) { s.renamed[old] = reg }
 
 // Resolve returns the register that a use of reg reads. Every block must have been selected.
 func (s *Selector) Resolve(reg mir.VReg) mir.VReg {
+	if reg < 0 {
+		if defined := s.regs[-2-reg]; defined > 0 {
+			reg = defined
+		}
+	}
 	if reg > 0 && s.renamed[reg] == reg {
 		return reg
 	}
+	return s.resolveChain(reg)
+}
+
+func (s *Selector) resolveChain(reg mir.VReg) mir.VReg {
 	final := reg
 	for next := *s.link(final); next != final; next = *s.link(final) {
 		final = next

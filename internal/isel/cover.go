@@ -1,0 +1,36 @@
+package isel
+
+import "github.com/lathe-ir/lathe/ir"
+
+// CanCover reports whether the work of inst may be done as part of the Root, which must be all that
+// needs its one user.
+func (s *Selector) CanCover(inst *ir.Instruction) bool {
+	if !inst.HasOneUse() || s.regs[inst.ID()] != 0 {
+		return false
+	}
+	switch inst.Opcode() {
+	case ir.OpLoad:
+		return IsSimple(inst) && s.seesSameMemory(inst)
+	case ir.OpCall:
+		return inst.Block() == s.Root.Block() && !HasEffects(inst)
+	}
+	return inst.Block() == s.Root.Block()
+}
+
+// maxLoadDistance bounds how many instructions a load may move down to join its user.
+const maxLoadDistance = 48
+
+// seesSameMemory reports whether load would read the same bytes in the Root's place.
+func (s *Selector) seesSameMemory(load *ir.Instruction) bool {
+	inst := s.Root.Prev()
+	for range maxLoadDistance {
+		if inst == load {
+			return true
+		}
+		if inst == nil || HasEffects(inst) {
+			break
+		}
+		inst = inst.Prev()
+	}
+	return false
+}
