@@ -1,4 +1,4 @@
-// Package induction makes the addresses in innermost loops cheap.
+// Package induction makes the addresses and reductions in innermost loops cheap.
 //
 // An address that is a linear function of a counter gets its unchanging part added up before the loop.
 // If the counter's factor is then not one that an addressing mode can scale by, the address becomes a
@@ -50,6 +50,14 @@ func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
 		if !r.enter(id, g, blocks) {
 			continue
 		}
+		counts := false
+		for phi := range r.header.Phis() {
+			counts = counts || r.stepOf(phi) != nil
+			r.shortenReduction(phi)
+		}
+		if !counts {
+			continue
+		}
 		for _, index := range r.loops.Blocks(id) {
 			if !g.Dominators().Dominates(index, int32(r.latch.Index())) {
 				continue
@@ -64,7 +72,7 @@ func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
 	r.header, r.before, r.latch, r.streams = nil, nil, nil, nil
 }
 
-// enter reports whether a loop is innermost, has one way in and one way round, and has a counter.
+// enter reports whether a loop is innermost, and has one way in and one way round.
 func (r *Reducer) enter(id graph.LoopID, g *isel.Graph, blocks []*ir.Block) bool {
 	loop := &r.loops.All[id]
 	preds := g.Preds(loop.Header)
@@ -77,15 +85,7 @@ func (r *Reducer) enter(id graph.LoopID, g *isel.Graph, blocks []*ir.Block) bool
 	}
 	r.streams = r.streams[:0]
 	// The result of an invoke is not yet there before the invoke.
-	if r.before.Terminator().IsCall() {
-		return false
-	}
-	for phi := range r.header.Phis() {
-		if r.stepOf(phi) != nil {
-			return true
-		}
-	}
-	return false
+	return !r.before.Terminator().IsCall()
 }
 
 func (r *Reducer) isInvariant(v *ir.Value) bool {

@@ -175,3 +175,26 @@ func (s *Selector) ResultIn(unit mc.Unit) mir.VReg {
 func (s *Selector) Undefined(typ mc.Type) mir.Operand {
 	return mir.Use(s.NewVReg(typ)).With(mir.Undefined)
 }
+
+// Mark returns a place in the order of emission. Two of them bound the instructions emitted between.
+func (s *Selector) Mark() int32 { return int32(len(s.Func.Operands)) }
+
+// maxRetractDistance bounds how much longer a value is kept alive to save working it out again.
+const maxRetractDistance = 32
+
+// Retract deletes the instructions that a later Root of this block emitted between two marks, if they are
+// near and no call comes before them. It reports whether it did.
+func (s *Selector) Retract(marks mir.Span) (found bool) {
+	if s.current != s.blocks[s.block].id {
+		return false
+	}
+	for i := len(s.reversed) - 1; i >= 0; i-- {
+		switch inst := &s.reversed[i]; {
+		case inst.First >= marks.Start && inst.First < marks.End:
+			*inst, found = mir.Inst{}, true
+		case found || inst.Flags&mir.Call != 0 || len(s.reversed)-i > maxRetractDistance:
+			return found
+		}
+	}
+	return found
+}

@@ -18,6 +18,11 @@ func selectionProbes(s *suite) {
 		switchProbe(s)
 		streamProbe(s)
 	}
+	for _, chain := range []string{"$s = fadd F double $x, $sum; $t = fadd F double $s, $x;", "$t = fadd F double $sum, $x;", "$s = fmul F double $sum, $x; $t = fadd F double $s, $x;"} {
+		s.add("double: i8", "$x = sitofp i8 $a to double; br label $loop; loop:; $sum = phi double [1.0, $entry], [$r, $loop];"+
+			"$again = phi i1 [true, $entry], [false, $loop];"+strings.ReplaceAll(chain+"$r = fadd F double 3.0, $t;", "F", "reassoc nsz")+
+			"br i1 $again, label $loop, label $done; done:")
+	}
 	for _, number := range []string{"3FFF8000000000000000", "C03E8000000000000800", "3FFF8000000000000400", "3C008000000000000000", "43FF8000000000000000"} {
 		s.add("x86_fp80: x86_fp80", "$r = fmul x86_fp80 $a, 0xK%s", number)
 	}

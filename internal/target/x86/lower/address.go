@@ -218,8 +218,30 @@ func (l *Lowerer) materialize(m *addressMode) mir.Address {
 	return address
 }
 
-// scaledIndex returns an index operand for v*factor.
+// computedIndex is an index that took instructions to make.
+type computedIndex struct {
+	value  *ir.Value
+	factor int64
+	reg    mir.VReg
+	block  int32
+	marks  mir.Span
+}
+
+// scaledIndex returns an index operand for v*factor. A later address that needs the same shares it.
 func (l *Lowerer) scaledIndex(v *ir.Value, factor int64) mir.Operand {
+	start := l.Mark()
+	index := l.computeIndex(v, factor)
+	if end := l.Mark(); end != start && v.IsLocal() {
+		later := &l.function.indices[v.ID()%len(l.function.indices)]
+		if later.value == v && later.factor == factor && later.block == l.BlockIndex() && l.Retract(later.marks) {
+			l.Rename(later.reg, index.VReg())
+		}
+		*later = computedIndex{v, factor, index.VReg(), l.BlockIndex(), mir.Span{Start: start, End: end}}
+	}
+	return index
+}
+
+func (l *Lowerer) computeIndex(v *ir.Value, factor int64) mir.Operand {
 	if factor > 8 && factor&(factor-1) == 0 && v.Type() == ir.I64 {
 		if field, ok := l.shiftedField(v, int64(bits.TrailingZeros64(uint64(factor)))); ok {
 			return scaled(field, 1)

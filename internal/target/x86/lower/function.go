@@ -29,6 +29,7 @@ type functionState struct {
 	undefined      []mir.VReg
 	// tailCall is the latest call that a terminator has made.
 	tailCall *ir.Instruction
+	indices  [4]computedIndex
 	// joinedUpTo is the first of the stores that the latest one has taken in.
 	joinedUpTo *ir.Instruction
 	// argumentsChange says that a musttail call writes over the stack arguments.
