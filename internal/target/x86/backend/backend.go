@@ -15,6 +15,8 @@ import (
 	"github.com/lathe-ir/lathe/internal/merge"
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/internal/target/x86/inspect"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/lower"
 	"github.com/lathe-ir/lathe/internal/target/x86/parse"
@@ -42,6 +44,9 @@ type compilation struct {
 	functions    []object.Function
 	// local is set if the code is to run on this machine.
 	local *Local
+	// sink is set if the loop analysis wants each function, for the described machine.
+	sink      routine.Sink
+	described *routine.Machine
 	// needsAssembler is set by a worker that cannot assemble a statement by itself, and assembling
 	// says that the text is only a step on the way to an object.
 	needsAssembler atomic.Bool
@@ -55,6 +60,9 @@ var idleWorkers sync.Pool
 func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) error {
 	c := &compilation{Options: options}
 	c.local, _ = w.(*Local)
+	if c.sink, _ = w.(routine.Sink); c.sink != nil {
+		c.described = inspect.NewMachine(&isa.Set)
+	}
 	if err := s.Stage("prepare", func() error { return c.prepare(m) }); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/pipeline"
 	"github.com/lathe-ir/lathe/internal/regalloc"
 	"github.com/lathe-ir/lathe/internal/target/x86/emit"
+	"github.com/lathe-ir/lathe/internal/target/x86/inspect"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/lower"
 	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
@@ -46,6 +47,7 @@ type worker struct {
 	lowerer   *lower.Lowerer
 	allocator regalloc.Allocator
 	emitter   emit.Emitter
+	recorder  inspect.Recorder
 
 	bodyGraph    isel.Graph
 	machine      mir.Func
@@ -134,7 +136,7 @@ func (w *worker) emit() error {
 	w.result.Reset(int32(fn.Index()), unwinds || w.hasDebugInfo)
 	err := w.emitter.Run(&w.machine, &w.machineGraph, &emit.Options{
 		Set: &isa.Set, AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
-		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names, MarkAsm: w.assembling,
+		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names, MarkAsm: w.assembling, Listener: w.listener(),
 		Debuggable:   fn.Attributes.Has(ir.AttrOptNone),
 		OptimizeSize: fn.Attributes.Has(ir.AttrOptSize) || fn.Attributes.Has(ir.AttrMinSize),
 	}, &w.result)
@@ -144,8 +146,19 @@ func (w *worker) emit() error {
 	if w.emitter.NeedsAssembler {
 		w.needsAssembler.Store(true)
 	}
+	if w.sink != nil {
+		w.sink.Take(w.recorder.Finish(), w.Number, len(w.functions))
+	}
 	w.functions[w.Number] = w.store.Keep(&w.result)
 	return nil
+}
+
+func (w *worker) listener() emit.Listener {
+	if w.sink == nil {
+		return nil
+	}
+	w.recorder.Reset(w.described, &w.Body, &w.machine.Pools, w.emitter.Printer())
+	return &w.recorder
 }
 
 // blameInput gives err the function's place if it is of the kind that is the input's fault.

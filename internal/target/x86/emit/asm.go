@@ -132,6 +132,9 @@ func (e *Emitter) assembleAsm() {
 	}
 	f := &in.fragment
 	if err := in.assembler.Fragment(string(in.text), f); e.Text {
+		if err != nil || strings.Contains(in.statement.Text, ".byte") {
+			e.tellUnknown()
+		}
 		return
 	} else if err != nil || f.Align > maxAsmAlign {
 		e.NeedsAssembler = true
@@ -158,6 +161,7 @@ func (e *Emitter) assembleAsm() {
 // jumps, are not part of the stream.
 func (e *Emitter) overhear(in *parse.Parsed) {
 	if e.Listener == nil || in.Desc().Is(mc.Terminator) {
+		e.tellUnknown()
 		return
 	}
 	e.inst = in.Inst
@@ -165,6 +169,13 @@ func (e *Emitter) overhear(in *parse.Parsed) {
 		*e.inst.Operand(i) = o.WithSymbol(0, mc.NoVariant)
 	}
 	e.Listener.Inst(&e.inst, e.origin)
+}
+
+func (e *Emitter) tellUnknown() {
+	if e.Listener != nil {
+		e.inst.Reset(e.Set, 0)
+		e.Listener.Inst(&e.inst, e.origin)
+	}
 }
 
 func (e *Emitter) failAsm(format string, args ...any) {

@@ -46,7 +46,10 @@ type Options struct {
 type Listener interface {
 	Label(label mc.LabelID)
 	// Inst is given an instruction, which is valid only during the call, and its mir.Inst.Origin.
+	// Opcode zero stands for the jumps and the data of inline assembly.
 	Inst(inst *mc.Inst, origin int32)
+	// Leave says that control goes on only to the given labels: the targets of an indirect jump, or none.
+	Leave(labels []mc.LabelID)
 }
 
 // ErrUnsupported marks the errors that are the input's fault. Any other error is a bug.
@@ -156,6 +159,9 @@ func (e *Emitter) place(place layout.Place, next layout.NodeID, first bool) {
 			e.block, e.upperDirty = b, e.blocks[b].upperIn
 		}
 		e.insts(node.Insts, next)
+		if e.Listener != nil && !node.Straight {
+			e.tellLeaving(e.f.InstsIn(node.Insts))
+		}
 	case layout.Prologue:
 		e.prologue(e.keepsFlags(place.Node))
 	case layout.Epilogue:
@@ -165,6 +171,26 @@ func (e *Emitter) place(place layout.Place, next layout.NodeID, first bool) {
 		e.jumpUnlessNext(e.layout.Successor(place.Node), next)
 	}
 }
+
+// tellLeaving tells the Listener where a block leads, unless the stream has shown it.
+func (e *Emitter) tellLeaving(insts []mir.Inst) {
+	var labels []mc.LabelID
+	if len(insts) > 0 {
+		last := &insts[len(insts)-1]
+		if last.Op == mir.OpJump {
+			return
+		}
+		if last.Flags&(mir.Call|mir.Exit) == 0 {
+			for edge, end := e.g.SuccEdges(e.block); edge < end; edge++ {
+				labels = append(labels, mc.LabelID(e.layout.Target(mir.EdgeID(edge))))
+			}
+		}
+	}
+	e.Listener.Leave(labels)
+}
+
+// Printer returns what prints the instructions of the latest function that was emitted as text.
+func (e *Emitter) Printer() *syntax.Printer { return &e.printer }
 
 // keepsFlags reports whether the code after a straight node may read the flags from before it.
 func (e *Emitter) keepsFlags(n layout.NodeID) bool {

@@ -255,7 +255,8 @@ func TestRewrites(t *testing.T) {
 // typeList notes the types of the operands that it hears.
 type typeList []string
 
-func (*typeList) Label(mc.LabelID) {}
+func (*typeList) Label(mc.LabelID)   {}
+func (*typeList) Leave([]mc.LabelID) {}
 
 func (l *typeList) Inst(inst *mc.Inst, _ int32) {
 	for _, operand := range inst.Operands() {

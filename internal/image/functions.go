@@ -1,0 +1,103 @@
+package image
+
+import (
+	"cmp"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/go-delve/delve/pkg/dwarf/frame"
+)
+
+// Function is a range of code.
+type Function struct {
+	// Symbol is "" in a stripped file.
+	Symbol     string
+	Start, End uint64
+	// Unclaimed says that neither a symbol nor a frame description covers the range, which may
+	// hold any number of functions, or only padding.
+	Unclaimed bool
+}
+
+// Holds reports whether an address is in the function.
+func (f *Function) Holds(address uint64) bool { return f.Start <= address && address < f.End }
+
+// FunctionAt returns the index of the function that holds an address.
+func (m *Image) FunctionAt(address uint64) (index int, ok bool) {
+	index = sort.Search(len(m.Functions), func(i int) bool { return m.Functions[i].End > address })
+	return index, index < len(m.Functions) && m.Functions[index].Holds(address)
+}
+
+// IsStub reports whether an address is in a procedure linkage table.
+func (m *Image) IsStub(address uint64) bool {
+	s := m.sectionAt(address)
+	return s != nil && s.holdsStubs()
+}
+
+func (s *section) holdsStubs() bool { return strings.HasPrefix(s.Name, ".plt") || s.Name == ".iplt" }
+
+func (m *Image) findFunctions(*elf.File) error {
+	var claims []Function
+	for _, s := range m.symbols {
+		if s.rank <= globalLabel {
+			claims = append(claims, Function{Symbol: s.name, Start: s.address, End: s.address + s.size})
+		}
+	}
+	if data, address := m.sectionData(".eh_frame"); len(data) > 0 && !m.relocatable {
+		frames, err := frame.Parse(data, binary.LittleEndian, 0, wordSize, address)
+		if err != nil {
+			return fmt.Errorf("section .eh_frame: %w", err)
+		}
+		for _, f := range frames {
+			claims = append(claims, Function{Start: f.Begin(), End: f.End()})
+		}
+	}
+	slices.SortStableFunc(claims, func(a, b Function) int { return cmp.Compare(a.Start, b.Start) })
+	for _, s := range m.loaded {
+		if s.Flags&elf.SHF_EXECINSTR != 0 && !s.holdsStubs() {
+			from := func(address uint64) int {
+				return sort.Search(len(claims), func(i int) bool { return claims[i].Start >= address })
+			}
+			end := s.address + uint64(len(s.data))
+			m.cover(s.address, end, claims[from(s.address):from(end)])
+		}
+	}
+	return nil
+}
+
+// cover divides a section among the claims to it. A claim within an earlier one is only a label there, and one
+// with no size reaches to the next.
+func (m *Image) cover(at, end uint64, claims []Function) {
+	if n := len(m.Functions); n > 0 {
+		at = max(at, m.Functions[n-1].End)
+	}
+	for i, f := range claims {
+		if f.Start < at {
+			continue
+		}
+		m.addUnclaimed(at, f.Start)
+		for _, next := range claims[i+1:] {
+			if f.End <= f.Start {
+				f.End = next.Start
+			}
+			if next.Start > f.Start {
+				break
+			}
+			f.End = max(f.End, next.End)
+		}
+		if f.End <= f.Start || f.End > end {
+			f.End = end
+		}
+		m.Functions, at = append(m.Functions, f), f.End
+	}
+	m.addUnclaimed(at, end)
+}
+
+func (m *Image) addUnclaimed(start, end uint64) {
+	if start < end {
+		m.Functions = append(m.Functions, Function{Start: start, End: end, Unclaimed: true})
+	}
+}

@@ -1,0 +1,172 @@
+package image
+
+import (
+	"cmp"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+)
+
+type symbol struct {
+	name          string
+	address, size uint64
+	rank          rank
+}
+
+// rank orders the names of one address, best first.
+type rank uint8
+
+const (
+	globalFunction rank = iota
+	localFunction
+	globalLabel // hand-written assembly often gives its functions no type
+	otherSymbol
+)
+
+const wordSize = 8
+
+// link gives every symbol an address, and applies the relocations.
+func (m *Image) link(file *elf.File) error {
+	static, staticErr := m.placeSymbols(file.Symbols())
+	dynamic, dynamicErr := m.placeSymbols(file.DynamicSymbols())
+	if err := cmp.Or(staticErr, dynamicErr); err != nil {
+		return err
+	}
+	for _, table := range m.sections {
+		var err error
+		switch {
+		case table.Type != elf.SHT_RELA:
+		case !m.relocatable && table.Flags&elf.SHF_ALLOC != 0:
+			err = eachRelocation(table, dynamic, m.noteDynamic)
+		case m.relocatable && int(table.Info) < len(m.sections) && m.sections[table.Info].data != nil:
+			err = eachRelocation(table, static, func(r relocation) error { return m.apply(m.sections[table.Info], r) })
+		}
+		if err != nil {
+			return fmt.Errorf("section %q: %w", table.Name, err)
+		}
+	}
+	slices.SortFunc(m.symbols, func(a, b symbol) int {
+		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.rank, b.rank), cmp.Compare(len(a.name), len(b.name)), cmp.Compare(a.name, b.name))
+	})
+	m.symbols = slices.CompactFunc(m.symbols, func(a, b symbol) bool { return a.address == b.address })
+	return nil
+}
+
+// placeSymbols returns the address of each symbol of a table, by its number.
+func (m *Image) placeSymbols(table []elf.Symbol, err error) ([]uint64, error) {
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return nil, err
+	}
+	addresses := make([]uint64, 1, len(table)+1) // debug/elf leaves out symbol zero
+	for _, sym := range table {
+		s, kind := symbol{sym.Name, sym.Value, sym.Size, otherSymbol}, elf.ST_TYPE(sym.Info)
+		inSection := sym.Section != elf.SHN_UNDEF && sym.Section < elf.SHN_LORESERVE && int(sym.Section) < len(m.sections)
+		switch local := elf.ST_BIND(sym.Info) == elf.STB_LOCAL; {
+		case sym.Section == elf.SHN_UNDEF || sym.Section == elf.SHN_COMMON:
+			s.address, s.size = m.reserve(), 0
+		case sym.Section == elf.SHN_XINDEX:
+			return nil, errors.New("it has more than 65,279 sections")
+		case !inSection || kind == elf.STT_TLS || m.sections[sym.Section].Flags&elf.SHF_ALLOC == 0:
+			s.name = ""
+		case (kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC) && local:
+			s.rank = localFunction
+		case kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC:
+			s.rank = globalFunction
+		case kind == elf.STT_NOTYPE && !local:
+			s.rank = globalLabel
+		}
+		if inSection && m.relocatable {
+			s.address += m.sections[sym.Section].address
+		}
+		if addresses = append(addresses, s.address); s.name != "" && kind != elf.STT_SECTION {
+			m.symbols = append(m.symbols, s)
+		}
+	}
+	return addresses, nil
+}
+
+// reserve returns the address of a word that is not in the file.
+func (m *Image) reserve() uint64 {
+	m.free += wordSize
+	return m.free - wordSize
+}
+
+type relocation struct {
+	kind                   elf.R_X86_64
+	offset, symbol, addend uint64
+}
+
+func eachRelocation(table *section, addresses []uint64, visit func(relocation) error) error {
+	data, err := table.Data()
+	for entry := range slices.Chunk(data[:len(data)-len(data)%(3*wordSize)], 3*wordSize) {
+		word := func(i int) uint64 { return binary.LittleEndian.Uint64(entry[i*wordSize:]) }
+		number := int(elf.R_SYM64(word(1)))
+		if number >= len(addresses) {
+			return errors.New("a relocation names a symbol that does not exist")
+		}
+		if err := visit(relocation{elf.R_X86_64(elf.R_TYPE64(word(1))), word(0), addresses[number], word(2)}); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (m *Image) noteDynamic(r relocation) error {
+	switch r.kind {
+	case elf.R_X86_64_64, elf.R_X86_64_RELATIVE, elf.R_X86_64_IRELATIVE, elf.R_X86_64_GLOB_DAT, elf.R_X86_64_JMP_SLOT:
+		m.pointers[r.offset] = r.symbol + r.addend
+	}
+	return nil
+}
+
+// apply makes one relocation of an object. Those that give no address, such as thread-local offsets, are left out.
+func (m *Image) apply(s *section, r relocation) error {
+	value, size := r.symbol+r.addend, uint64(4)
+	switch place := s.address + r.offset; r.kind {
+	case elf.R_X86_64_32, elf.R_X86_64_32S:
+	case elf.R_X86_64_64:
+		size = wordSize
+	case elf.R_X86_64_PC32, elf.R_X86_64_PLT32:
+		value -= place
+	case elf.R_X86_64_PC64:
+		value, size = value-place, wordSize
+	case elf.R_X86_64_GOTPCREL, elf.R_X86_64_GOTPCRELX, elf.R_X86_64_REX_GOTPCRELX:
+		slot := m.reserve()
+		m.pointers[slot], value = r.symbol, slot+r.addend-place
+	default:
+		return nil
+	}
+	if r.offset > uint64(len(s.data)) || size > uint64(len(s.data))-r.offset {
+		return errors.New("a relocation lies outside its section")
+	}
+	copy(s.data[r.offset:], binary.LittleEndian.AppendUint64(nil, value)[:size])
+	return nil
+}
+
+func isRelocatedConstant(section string) bool {
+	return strings.HasPrefix(section, ".data.rel.ro") || strings.HasPrefix(section, ".got")
+}
+
+// Pointer returns the address that is stored at an address when the program starts.
+func (m *Image) Pointer(address uint64) (uint64, bool) {
+	if pointer, ok := m.pointers[address]; ok {
+		return pointer, true
+	}
+	if data := m.Bytes(address); len(data) >= wordSize {
+		return binary.LittleEndian.Uint64(data), true
+	}
+	return 0, false
+}
+
+// Symbol returns the symbol that starts at an address or holds it, and the address's offset from it, or "".
+func (m *Image) Symbol(address uint64) (name string, offset uint64) {
+	i := sort.Search(len(m.symbols), func(i int) bool { return m.symbols[i].address > address }) - 1
+	if i < 0 || address-m.symbols[i].address >= max(1, m.symbols[i].size) {
+		return "", 0
+	}
+	return m.symbols[i].name, address - m.symbols[i].address
+}

@@ -1,0 +1,117 @@
+// Package routine holds one function's machine code in the form that the loop analysis takes: its
+// instructions in order, with every jump resolved to an index. A decoder or a back end fills it in.
+// It knows no target, and a Machine says the little that descriptors do not.
+package routine
+
+import (
+	"io"
+
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// Code is one function. Its first instruction is its entry.
+type Code struct {
+	Machine *Machine
+	Symbol  string
+	// Typed says that the operands carry the types of the IR, and not only those of their descriptors.
+	Typed   bool
+	Insts   []Inst
+	Targets []int32 // indexes Insts
+	Source  Source
+}
+
+// Inst is an instruction and the places that control goes to from it.
+type Inst struct {
+	mc.Inst
+	// Jumps is where in the function it may jump. Jumps through the same table share one span.
+	Jumps Span
+	// Stops says that control never reaches the next instruction.
+	Stops bool
+	Doubt Doubt
+}
+
+// Span is a half-open range of Code.Targets.
+type Span struct{ Start, End int32 }
+
+// Len returns the number of targets.
+func (s Span) Len() int { return int(s.End - s.Start) }
+
+// Doubt is a set of reasons why not all that an instruction does is known.
+type Doubt uint8
+
+// The reasons.
+const (
+	Undecoded      Doubt = 1 << iota // its opcode is zero
+	UnresolvedJump                   // it may jump to places that are not among its Jumps
+	Repeated                         // it runs as often as a register says
+)
+
+// AddTargets appends to Targets and returns the new span.
+func (c *Code) AddTargets(targets ...int32) Span {
+	c.Targets = append(c.Targets, targets...)
+	return Span{int32(len(c.Targets) - len(targets)), int32(len(c.Targets))}
+}
+
+// JumpsOf returns the instructions to which inst may jump.
+func (c *Code) JumpsOf(inst *Inst) []int32 { return c.Targets[inst.Jumps.Start:inst.Jumps.End] }
+
+// Source describes instructions, by index, to the user.
+type Source interface {
+	// Place returns the address of decoded code, or the label, if any, of compiled code.
+	Place(inst int32) (address uint64, label string)
+	// Line returns the place in the program's source, or a zero line.
+	Line(inst int32) (file string, line int)
+	// Callee returns the symbol that a call leads to, or "" if that is not known.
+	Callee(inst int32) string
+	Text(inst int32) string
+	OperandText(inst int32, operand int) string
+}
+
+// Machine describes a target. It does not change, so goroutines may share it.
+type Machine struct {
+	Set *mc.Set
+	// Each of these is zero if the target has none.
+	StackPointer, FramePointer, Flags mc.Reg
+	// Arguments are the registers that may pass integers to a call, and Results all those that it may set.
+	Arguments, Results []mc.Reg
+	// Traits is indexed by opcode.
+	Traits []Trait
+}
+
+// Trait adds to a descriptor.
+type Trait struct {
+	Form Form
+	// Selector is the input that only chooses among the others, as a blend's mask does: its operand
+	// index plus one, ImplicitSelector, or zero.
+	Selector int8
+	// Indices is the type of the selector's elements if they are lane numbers.
+	Indices mc.Type
+	// Widens is the type of the elements that a shuffle interleaves, which is a way to widen them.
+	Widens mc.Type
+}
+
+// ImplicitSelector is the Selector of an instruction whose selector is an implicit register.
+const ImplicitSelector = -1
+
+// Form says how the result of scalar integer arithmetic follows from its inputs, immediates included.
+type Form uint8
+
+// The forms. Moves, extensions and address arithmetic need none.
+const (
+	Opaque Form = iota
+	Sum
+	Difference
+	Increment
+	Decrement
+	Doubling
+	ShiftLeft
+	Product
+)
+
+// A Sink takes the place of a compile's writer, and is given each function's code as well as the
+// assembly text. Many goroutines call it at once.
+type Sink interface {
+	io.Writer
+	// Take is given code that is valid only during the call. It is function number index of count.
+	Take(code *Code, index, count int)
+}

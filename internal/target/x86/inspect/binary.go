@@ -1,0 +1,295 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"sync/atomic"
+
+	"github.com/lathe-ir/lathe/internal/image"
+	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/internal/target/x86/decode"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// Binary is a loaded file and what has been found out about its functions. Many goroutines may share it.
+type Binary struct {
+	*image.Image
+	decoder *decode.Decoder
+	facts   []facts // by function
+}
+
+type facts struct {
+	returns atomic.Uint32 // an answer
+	joined  atomic.Bool
+}
+
+// NewBinary divides the image's unclaimed code into functions, and takes the image over.
+func NewBinary(m *image.Image, decoder *decode.Decoder) *Binary {
+	b := &Binary{Image: m, decoder: decoder}
+	var functions []image.Function
+	for _, f := range m.Functions {
+		if f.Unclaimed {
+			functions = b.appendSplit(functions, f)
+		} else {
+			functions = append(functions, f)
+		}
+	}
+	m.Functions, b.facts = functions, make([]facts, len(functions))
+	return b
+}
+
+// IsColdPart reports whether a Reader has taken a function for a part of another.
+func (b *Binary) IsColdPart(function int) bool { return b.facts[function].joined.Load() }
+
+// each decodes a range from its start, until visit returns false. An undecoded instruction has opcode zero.
+func (b *Binary) each(f image.Function, visit func(in *mc.Inst, start, end uint64) bool) {
+	var in mc.Inst
+	code := b.Bytes(f.Start)
+	for at := f.Start; at < f.End; {
+		end := at + b.decodeInto(&in, code[at-f.Start:], f.End-at)
+		if !visit(&in, at, end) {
+			return
+		}
+		at = end
+	}
+}
+
+// decodeInto returns the length of the instruction that starts code, which counts as undecoded if it exceeds room.
+func (b *Binary) decodeInto(in *mc.Inst, code []byte, room uint64) uint64 {
+	layout, err := b.decoder.Decode(code, in)
+	if err != nil || uint64(layout.Length) > room {
+		in.Reset(&isa.Set, 0)
+	}
+	return min(room, uint64(max(1, layout.Length)))
+}
+
+// directTarget returns where a jump or call that ends at an address leads, if its operand is a distance.
+func directTarget(in *mc.Inst, end uint64) (uint64, bool) {
+	if !in.Desc().Is(mc.Branch|mc.Call) || targetOf(in).Kind() != mc.Immediate {
+		return 0, false
+	}
+	return end + uint64(in.Operand(0).Imm()), true
+}
+
+// appendSplit ends a function wherever control neither falls nor jumps onwards, and leaves out the padding.
+func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []image.Function {
+	const maxJump = 64 << 10 // a longer one is a tail call
+	start, reach, switches := gap.Start, gap.Start, false
+	add := func(end uint64) {
+		f := image.Function{Start: start, End: end}
+		if name, offset := b.Symbol(start); offset == 0 {
+			f.Symbol = name
+		}
+		functions, start, switches = append(functions, f), end, false
+	}
+	b.each(gap, func(in *mc.Inst, at, end uint64) bool {
+		desc := in.Desc()
+		if at == start && (desc.Operation == mc.OpNop && in.Opcode() != isa.ENDBR64 || in.Opcode() == isa.INT3) {
+			start = end
+			return true
+		}
+		if target, ok := directTarget(in, end); ok && desc.Is(mc.Branch) && target-end < maxJump && target < gap.End {
+			reach = max(reach, target)
+		}
+		// The cases of a switch follow barriers too.
+		switches = switches || desc.Is(mc.IndirectBranch) && targetOf(in).Reg() != isa.RIP
+		if desc.Is(mc.Barrier) && reach < end && (!switches || end-start > maxJump) {
+			add(end)
+		}
+		return true
+	})
+	if start < gap.End {
+		add(gap.End)
+	}
+	return functions
+}
+
+// A Reader decodes one function after another, and keeps its memory between them.
+type Reader struct {
+	*Binary
+	code routine.Code
+	// parts are the function's own range, and then those of its cold parts.
+	parts   []part
+	extents []extent // by instruction
+	// cuts are the addresses, in order, at which an instruction must start since a jump leads there.
+	cuts   []uint64
+	tables tables
+}
+
+type part struct {
+	image.Function
+	first, end int32 // its instructions
+}
+
+type extent struct{ start, end uint64 }
+
+// Read returns a function's code, which is valid until the next call.
+func (r *Reader) Read(machine *routine.Machine, b *Binary, function int) *routine.Code {
+	const maxSweeps = 4
+	f := b.Functions[function]
+	r.Binary, r.cuts, r.parts = b, r.cuts[:0], append(r.parts[:0], part{Function: f})
+	for sweep := 1; ; sweep++ {
+		r.code = routine.Code{Machine: machine, Symbol: f.Symbol, Source: r, Insts: r.code.Insts[:0], Targets: r.code.Targets[:0]}
+		r.extents = r.extents[:0]
+		for i := 0; i < len(r.parts); i++ {
+			r.sweep(i)
+		}
+		// Data among the code puts a sweep out of step, which shows as jumps into the middle of instructions.
+		cuts := len(r.cuts)
+		if r.connect(); len(r.cuts) == cuts || sweep == maxSweeps {
+			break
+		}
+		slices.Sort(r.cuts)
+	}
+	r.resolveTables()
+	return &r.code
+}
+
+func (r *Reader) sweep(index int) {
+	f, cuts := r.parts[index].Function, r.cuts
+	r.parts[index].first = int32(len(r.extents))
+	code := r.Bytes(f.Start)
+	for at := f.Start; at < f.End; {
+		limit := f.End
+		for len(cuts) > 0 && cuts[0] <= at {
+			cuts = cuts[1:]
+		}
+		if len(cuts) > 0 {
+			limit = min(limit, cuts[0])
+		}
+		n := len(r.code.Insts)
+		r.code.Insts = slices.Grow(r.code.Insts, 1)[:n+1]
+		inst := &r.code.Insts[n]
+		end := at + r.decodeInto(&inst.Inst, code[at-f.Start:], limit-at)
+		inst.Jumps, inst.Stops, inst.Doubt = routine.Span{}, inst.Desc().Is(mc.Barrier) || end == f.End, doubtOf(&inst.Inst)
+		if inst.Opcode() == 0 {
+			inst.Doubt = routine.Undecoded
+		} else if target, ok := directTarget(&inst.Inst, end); ok && inst.Desc().Is(mc.Branch) && !f.Holds(target) {
+			r.joinColdPart(target)
+		}
+		r.extents, at = append(r.extents, extent{at, end}), end
+	}
+	r.parts[index].end = int32(len(r.extents))
+}
+
+// joinColdPart adds the function that holds an address to the parts, if a compiler has split it off from this one.
+func (r *Reader) joinColdPart(address uint64) {
+	index, ok := r.FunctionAt(address)
+	if !ok || r.partAt(address) != nil {
+		return
+	}
+	own, other := r.parts[0], r.Functions[index]
+	isCold := strings.Contains(other.Symbol, ".cold") && !strings.Contains(own.Symbol, ".cold")
+	// Without names, a cold part is code that is entered at its start and jumps back into the middle.
+	if other.Symbol == "" && address == other.Start {
+		r.each(other, func(in *mc.Inst, _, end uint64) bool {
+			target, ok := directTarget(in, end)
+			isCold = ok && in.Desc().Is(mc.Branch) && own.Holds(target) && target != own.Start
+			return !isCold
+		})
+	}
+	if isCold {
+		r.facts[index].joined.Store(true)
+		r.parts = append(r.parts, part{Function: other})
+	}
+}
+
+func (r *Reader) partAt(address uint64) *part {
+	for i := range r.parts {
+		if r.parts[i].Holds(address) {
+			return &r.parts[i]
+		}
+	}
+	return nil
+}
+
+// instAt returns the instruction that holds an address, if the function does.
+func (r *Reader) instAt(address uint64) (int32, bool) {
+	p := r.partAt(address)
+	if p == nil {
+		return 0, false
+	}
+	extents := r.extents[p.first:p.end]
+	return p.first + int32(sort.Search(len(extents), func(i int) bool { return extents[i].end > address })), true
+}
+
+// connect follows the direct jumps, and finds the calls that do not return.
+func (r *Reader) connect() {
+	for i := range r.code.Insts {
+		inst := &r.code.Insts[i]
+		if inst.Desc().Is(mc.Call) {
+			callee, ok := r.calleeOf(&inst.Inst, r.extents[i].end)
+			inst.Stops = inst.Stops || ok && !r.returns(callee)
+			continue
+		}
+		address, ok := directTarget(&inst.Inst, r.extents[i].end)
+		if !ok {
+			continue
+		}
+		target, ok := r.instAt(address)
+		if !ok {
+			continue // a tail call
+		}
+		start := r.extents[target].start
+		if skipsLock := address == start+1 && r.code.Insts[target].Prefixes&isa.Lock != 0; address == start || skipsLock {
+			inst.Jumps = r.code.AddTargets(target)
+		} else {
+			inst.Doubt |= routine.UnresolvedJump
+			r.cuts = append(r.cuts, address)
+		}
+	}
+}
+
+// Place implements routine.Source.
+func (r *Reader) Place(inst int32) (uint64, string) { return r.Shown(r.extents[inst].start), "" }
+
+// Line implements routine.Source.
+func (r *Reader) Line(inst int32) (string, int) { return r.Image.Line(r.extents[inst].start) }
+
+// Callee implements routine.Source.
+func (r *Reader) Callee(inst int32) string {
+	address, ok := r.calleeOf(&r.code.Insts[inst].Inst, r.extents[inst].end)
+	if !ok {
+		return ""
+	}
+	return r.NameAt(address)
+}
+
+// NameAt returns the symbol at an address, or else makes up a name from the address.
+func (b *Binary) NameAt(address uint64) string {
+	if name, offset := b.Symbol(address); name != "" && offset == 0 {
+		return name
+	}
+	return fmt.Sprintf("sub_%x", b.Shown(address))
+}
+
+// Text implements routine.Source.
+func (r *Reader) Text(inst int32) string {
+	in := &r.code.Insts[inst].Inst
+	if in.Opcode() == 0 {
+		e := r.extents[inst]
+		return fmt.Sprintf("<unknown>\t% x", r.Bytes(e.start)[:e.end-e.start])
+	}
+	printer := syntax.Printer{Target: func(dst []byte, distance int64) []byte {
+		if in.Desc().Is(mc.Call) {
+			return append(dst, r.Callee(inst)...)
+		}
+		return fmt.Appendf(dst, "%#x", r.Shown(r.extents[inst].end+uint64(distance)))
+	}}
+	return string(printer.Append(nil, in))
+}
+
+// OperandText implements routine.Source.
+func (r *Reader) OperandText(inst int32, operand int) string {
+	in := &r.code.Insts[inst].Inst
+	if o := in.Operand(operand); o.Reg() == isa.RIP {
+		name, _ := r.Symbol(r.extents[inst].end + uint64(o.Imm()))
+		return cmp.Or(name, "data") + "(%rip)"
+	}
+	return string(new(syntax.Printer).AppendOperand(nil, in, operand))
+}

@@ -1,0 +1,120 @@
+package loopstats
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/image"
+	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/internal/target/x86/decode"
+	"github.com/lathe-ir/lathe/internal/target/x86/inspect"
+)
+
+// batch is some consecutive functions of one file.
+type batch struct {
+	binary     *inspect.Binary
+	member     string
+	number     int // of the member
+	first, end int
+	// share is its part of all the work.
+	share float64
+}
+
+func (c *collector) addBinaries(ctx context.Context, data []byte) error {
+	target, err := c.Compile.Target.MachineCode()
+	if err != nil {
+		return err
+	}
+	members := []image.Member{{Data: data}}
+	if image.IsArchive(data) {
+		if members, err = image.Members(data); err != nil {
+			return c.blame(err)
+		}
+	}
+	machine, decoder := inspect.NewMachine(target.Set()), decode.New(target.Set())
+	batches := make(chan batch)
+	group, ctx := errgroup.WithContext(ctx)
+	for range cmp.Or(c.Compile.Jobs, runtime.GOMAXPROCS(0)) {
+		group.Go(func() error { return c.work(machine, batches) })
+	}
+	binaries := make([]*inspect.Binary, len(members))
+	group.Go(func() error {
+		defer close(batches)
+		for i, member := range members {
+			if strings.HasSuffix(member.Name, ".rmeta") {
+				continue // Rust's libraries keep their metadata beside their objects
+			}
+			loaded, err := image.Load(member.Data)
+			if err != nil && member.Name != "" {
+				return c.blame(fmt.Errorf("in its member %q: %w", member.Name, err))
+			} else if err != nil {
+				return c.blame(err)
+			}
+			binaries[i] = inspect.NewBinary(loaded, decoder)
+			whole := batch{binaries[i], member.Name, i, 0, len(loaded.Functions), float64(len(member.Data)) / float64(len(data))}
+			if err := whole.send(ctx, batches); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	c.drop(func(f *Function) bool { return binaries[f.order[0]].IsColdPart(f.order[1]) })
+	return nil
+}
+
+// send cuts a whole file's batch into small ones.
+func (b batch) send(ctx context.Context, batches chan<- batch) error {
+	const batchBytes = 64 << 10
+	functions, total := b.binary.Functions, uint64(0)
+	for _, f := range functions {
+		total += f.End - f.Start
+	}
+	for next := 0; next < len(functions); {
+		part, size := b, uint64(0)
+		for part.first = next; next < len(functions) && size < batchBytes; next++ {
+			size += functions[next].End - functions[next].Start
+		}
+		part.end, part.share = next, b.share*float64(size)/float64(total)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		select {
+		case batches <- part:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (c *collector) work(machine *routine.Machine, batches <-chan batch) (err error) {
+	var reader inspect.Reader
+	var function Function
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &lathe.InternalError{Pass: "loopstats", Function: function.Symbol, Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
+		}
+	}()
+	counter := counter{options: &c.Options}
+	for b := range batches {
+		for i := b.first; i < b.end; i++ {
+			function = Function{Symbol: b.binary.NameAt(b.binary.Functions[i].Start), Member: b.member, order: [2]int{b.number, i}}
+			if c.selects(function.Symbol) {
+				code := reader.Read(machine, b.binary, i)
+				c.add(function, counter.loopsOf(code), hidesLoops(code))
+			}
+		}
+		c.advance(b.share)
+	}
+	return nil
+}

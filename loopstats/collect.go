@@ -1,0 +1,134 @@
+package loopstats
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// Order is a way to sort loops. Each but ByAddress puts the largest first.
+type Order uint8
+
+// The orders.
+const (
+	ByAddress Order = iota
+	ByFlops
+	ByBytes // loaded and stored
+	ByLoaded
+	ByStored
+	ByProcessed
+	ByIntensity
+	ByInstructions
+	ByStack
+	ByDepth
+)
+
+func (o Order) key(l *Loop) float64 {
+	if o == ByIntensity {
+		return float64(l.Intensity)
+	}
+	return float64([...]int32{
+		ByFlops: l.Flops, ByBytes: l.Loaded.Total + l.Stored.Total, ByLoaded: l.Loaded.Total, ByStored: l.Stored.Total,
+		ByProcessed: l.Processed.Total, ByInstructions: l.Instructions, ByStack: l.Loaded.Stack + l.Stored.Stack, ByDepth: int32(l.Depth),
+	}[o])
+}
+
+func (o Order) compare(a, b *Loop) int {
+	return cmp.Or(cmp.Compare(o.key(b), o.key(a)), compareFunctions(a.Function, b.Function), cmp.Compare(a.Index, b.Index))
+}
+
+func compareFunctions(a, b *Function) int { return slices.Compare(a.order[:], b.order[:]) }
+
+// collector gathers the results of many goroutines.
+type collector struct {
+	Options
+
+	mutex  sync.Mutex
+	report Report
+	// found has each function with loops or with doubts about them.
+	found []finding
+	done  float64
+}
+
+type finding struct {
+	function   *Function
+	loops      int
+	incomplete bool
+}
+
+// readable demangles a symbol. The result is never cut from the input.
+func readable(symbol string) string {
+	// A short symbol can stand for a name of any length.
+	const maxLengthBits = 12
+	if name, err := demangle.ToString(symbol, demangle.MaxLength(maxLengthBits)); err == nil {
+		return name
+	}
+	return strings.Clone(symbol)
+}
+
+func (c *collector) selects(symbol string) bool {
+	return c.Function == nil || c.Function.MatchString(symbol) || c.Function.MatchString(readable(symbol))
+}
+
+func (c *collector) add(f Function, loops []*Loop, incomplete bool) {
+	if len(loops) == 0 && !incomplete {
+		return
+	}
+	function := &Function{Name: readable(f.Symbol), Member: f.Member, order: f.order}
+	if function.Name != f.Symbol {
+		function.Symbol = strings.Clone(f.Symbol)
+	}
+	for _, loop := range loops {
+		loop.Function = function
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.found, c.report.Loops = append(c.found, finding{function, len(loops), incomplete}), append(c.report.Loops, loops...)
+	// Dropping the losers as they come bounds the memory. The spare ones make up for cold parts, which go at the end.
+	const spare = 256
+	if keep := min(c.Top, len(c.report.Loops)) + spare; c.Top > 0 && len(c.report.Loops) > 2*keep {
+		c.keepBest(keep)
+	}
+}
+
+func (c *collector) keepBest(n int) {
+	loops := c.report.Loops
+	slices.SortFunc(loops, c.Sort.compare)
+	c.report.Loops = slices.Delete(loops, min(n, len(loops)), len(loops))
+}
+
+func (c *collector) advance(share float64) {
+	if c.Progress != nil {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.done = min(1, c.done+share)
+		c.Progress(c.done)
+	}
+}
+
+// drop forgets some functions, once all have been added.
+func (c *collector) drop(unwanted func(*Function) bool) {
+	c.found = slices.DeleteFunc(c.found, func(f finding) bool { return unwanted(f.function) })
+	c.report.Loops = slices.DeleteFunc(c.report.Loops, func(l *Loop) bool { return unwanted(l.Function) })
+}
+
+func (c *collector) finish() *Report {
+	c.keepBest(cmp.Or(c.Top, len(c.report.Loops)))
+	r := c.report
+	slices.SortFunc(c.found, func(a, b finding) int { return compareFunctions(a.function, b.function) })
+	for _, f := range c.found {
+		if r.Matched += f.loops; f.incomplete {
+			r.Incomplete = append(r.Incomplete, f.function.Name)
+		}
+	}
+	for _, loop := range r.Loops {
+		if loop.Function.Loops == nil {
+			r.Functions = append(r.Functions, loop.Function)
+		}
+		loop.Function.Loops = append(loop.Function.Loops, loop)
+	}
+	return &r
+}

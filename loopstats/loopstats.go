@@ -1,0 +1,139 @@
+// Package loopstats counts the integer and floating-point bytes that one iteration of each loop loads,
+// stores and computes on, without running anything.
+//
+// It takes LLVM IR, which it compiles, and x86-64 objects, archives, executables, shared libraries and
+// assembly text from any compiler. Types belong to values, and not to registers or mnemonics: compiled code
+// keeps the types of its IR, and in other code they are inferred along the data flow. docs/stats.md gives the
+// counting rules. Package render prints a [Report].
+package loopstats
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/image"
+	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Options says which loops to report. The zero value asks for all, in address order.
+type Options struct {
+	// Compile is for input that is IR. Its Target also gives the instruction set, and its Jobs the number
+	// of goroutines, for any input.
+	Compile lathe.Options
+	// Function selects the functions whose name or symbol it matches.
+	Function *regexp.Regexp
+	// Innermost leaves out the loops that hold others.
+	Innermost bool
+	Sort      Order
+	// Top, if not zero, keeps only that many loops from the start of the order.
+	Top int
+	// Listing asks for each loop's instructions.
+	Listing bool
+	// Progress, if set, is told what share of the work is done. It is called by one goroutine at a time.
+	Progress func(done float64)
+}
+
+// Analyze reports the loops in the content of a file, which errors call name. Binaries and bitcode are known by
+// their first bytes. Text is IR or assembly as the name's extension says or, failing that, as its lines look.
+func Analyze(ctx context.Context, name string, data []byte, options Options) (*Report, error) {
+	return collect(name, options, func(c *collector) error {
+		switch {
+		case image.Is(data) || image.IsArchive(data):
+			return c.addBinaries(ctx, data)
+		case bytes.HasPrefix(data, []byte("BC\xc0\xde")), bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b")):
+		case bytes.IndexByte(data, 0) >= 0 && !bytes.HasPrefix(data, []byte("\xff\xfe")):
+			return c.blame(errors.New("it is not LLVM IR, assembly, an ELF file or an archive"))
+		case isAssembly(name, data):
+			return c.addAssembly(ctx, data)
+		}
+		return lathe.CompileSource(ctx, newSink(c), name, data, c.compileOptions())
+	})
+}
+
+// AnalyzeModule compiles a module, which it does not change, and reports its loops.
+func AnalyzeModule(ctx context.Context, m *ir.Module, options Options) (*Report, error) {
+	return collect(m.SourceFilename, options, func(c *collector) error {
+		return lathe.Compile(ctx, newSink(c), m, c.compileOptions())
+	})
+}
+
+func collect(name string, options Options, fill func(*collector) error) (*Report, error) {
+	if options.Top < 0 || options.Compile.Jobs < 0 || options.Sort > ByDepth {
+		return nil, errors.New("one of the options Top, Jobs and Sort is out of range")
+	}
+	c := &collector{Options: options, report: Report{File: name, Functions: []*Function{}}}
+	if err := fill(c); err != nil {
+		return nil, err
+	}
+	return c.finish(), nil
+}
+
+func isAssembly(name string, text []byte) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".s", ".asm":
+		return true
+	case ".ll":
+		return false
+	}
+	// No line of IR starts with a directive.
+	return slices.ContainsFunc([]string{"text", "section", "globl", "global", "file", "intel_syntax"}, func(directive string) bool {
+		for line := range bytes.Lines(text) {
+			if words := bytes.Fields(line); len(words) > 0 && string(words[0]) == "."+directive {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (c *collector) addAssembly(ctx context.Context, text []byte) error {
+	target, err := c.Compile.Target.MachineCode()
+	if err != nil {
+		return err
+	}
+	var object bytes.Buffer
+	if err := target.Assemble(&object, c.report.File, text, 0); err != nil {
+		return err
+	}
+	return c.addBinaries(ctx, object.Bytes())
+}
+
+func (c *collector) blame(err error) error { return fmt.Errorf("%s: error: %w", c.report.File, err) }
+
+// compileOptions asks for text, whose labels name the loops.
+func (c *collector) compileOptions() lathe.Options {
+	options := c.Compile
+	options.Format = lathe.Assembly
+	return options
+}
+
+// sink takes the functions of a compile, and drops its text.
+type sink struct {
+	io.Writer
+	*collector
+	counters sync.Pool
+}
+
+func newSink(c *collector) routine.Sink { return &sink{Writer: io.Discard, collector: c} }
+
+func (s *sink) Take(code *routine.Code, index, count int) {
+	c, ok := s.counters.Get().(*counter)
+	if !ok {
+		c = &counter{options: &s.Options}
+	}
+	if function := (Function{Symbol: code.Symbol, order: [2]int{0, index}}); s.selects(function.Symbol) {
+		s.add(function, c.loopsOf(code), hidesLoops(code))
+	}
+	s.counters.Put(c)
+	s.advance(1 / float64(count))
+}
