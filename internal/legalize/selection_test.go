@@ -105,7 +105,10 @@ func (e *expression) value(bits, depth int) (v string) {
 	case choice == 6:
 		v = e.emit("select i1 %s, %s %s, %[2]s %[4]s", e.condition(depth-1), t, e.operand(bits, depth-1), e.operand(bits, depth-1))
 	case choice == 7:
-		v = e.emit("%s i1 %s to %s", pick(e.suite, "zext", "sext"), e.condition(depth-1), t)
+		v = e.emit("%s i1 %s to %s", pick(e.suite, "zext", "zext", "sext"), e.condition(depth-1), t)
+		if e.random.IntN(2) == 0 {
+			v = e.emit("%s %s %s, %s", pick(e.suite, "add", "sub"), t, e.value(bits, depth-1), v)
+		}
 	default:
 		v = e.emit("%s %s %s, %s", pick(e.suite, "add", "add", "sub", "mul", "and", "and", "or", "xor"), t, e.value(bits, depth-1), e.operand(bits, depth-1))
 	}

@@ -127,3 +127,32 @@ func (l *Lowerer) wideProduct(call *ir.Instruction, op mc.Opcode) {
 	l.Emit(op, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1)).In(machine.RAX))
 	l.defineParts(l.ResultIn(machine.RAX), l.ResultIn(machine.RDX))
 }
+
+// addCarry selects the Root, which adds term to other or subtracts it, as adc or sbb if term is an
+// unsigned comparison that was extended to 0 or 1.
+func (l *Lowerer) addCarry(other, term *ir.Value, subtract bool) bool {
+	extension := l.covered(term, ir.OpZExt)
+	if extension == nil {
+		return false
+	}
+	compare := l.covered(extension.Operand(0), ir.OpICmp)
+	if compare == nil || compare.Predicate().IsSigned() || compare.Predicate().IsEquality() {
+		return false
+	}
+	left, right, predicate := compare.Operand(0), compare.Operand(1), compare.Predicate()
+	if predicate == ir.IntUGT || predicate == ir.IntULE {
+		left, right, predicate = right, left, predicate.Swapped()
+	}
+	l.Must(l.nodes.compare, isel.TypeOf(left.Type()), isel.Value(left), isel.Value(right))
+	// The term is the carry, or else one less the carry.
+	typ, constant := isel.TypeOf(term.Type()), int32(0)
+	if predicate == ir.IntUGE {
+		subtract, constant = !subtract, -1
+	}
+	op := bySize(typ, isa.ADC32ri8, isa.ADC64ri8)
+	if subtract {
+		op = bySize(typ, isa.SBB32ri8, isa.SBB64ri8)
+	}
+	l.Result(l.Emit(op, typ, l.Use(other), mir.Imm(constant)))
+	return true
+}

@@ -14,6 +14,9 @@ import (
 // add selects an add, or an or of disjoint bits, as lea when that covers a second instruction.
 func (l *Lowerer) add(inst *ir.Instruction) {
 	left, right, typ := inst.Operand(0), inst.Operand(1), isel.TypeOf(inst.Type())
+	if l.addCarry(left, right, false) || l.addCarry(right, left, false) {
+		return
+	}
 	if l.suitsLea(left) || l.suitsLea(right) {
 		var mode addressMode
 		r := reach{depth: 1, exclusive: true, arithmetic: true}

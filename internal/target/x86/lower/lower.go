@@ -197,6 +197,10 @@ func (l *Lowerer) scalar(inst *ir.Instruction) {
 		l.add(inst)
 	case ir.OpOr:
 		l.or(inst)
+	case ir.OpSub:
+		if !l.addCarry(inst.Operand(0), inst.Operand(1), true) {
+			l.byPattern()
+		}
 	case ir.OpShl:
 		l.shiftLeft(inst)
 	case ir.OpMul:
