@@ -30,7 +30,7 @@ func (t Target) MachineCode() (*MachineCode, error) {
 	if triple := t.triple(new(ir.Module)); !backend.Supports(triple) {
 		return nil, fmt.Errorf("there is machine code only for %s, not for %q", defaultTriple, triple)
 	}
-	set := &isa.Set
+	set := t.extension().Set()
 	return &MachineCode{set, sync.OnceValue(func() *decode.Decoder { return decode.New(set) })}, nil
 }
 

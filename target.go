@@ -26,6 +26,9 @@ type Target struct {
 	CPU string
 	// Features, such as "+avx2,-bmi", are applied after each function's own "target-features".
 	Features string
+
+	// extended is set by Extend.
+	extended *extended
 }
 
 func (t *Target) triple(m *ir.Module) string {
@@ -47,6 +50,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 	triple := o.Target.triple(m)
 	if backend.Supports(triple) {
 		x86 := backend.Options{
+			Extension: o.Target.extension(),
 			Processor: subtarget.Request{CPU: o.Target.CPU, Features: o.Target.Features},
 			Text:      o.Format == Assembly, Static: o.RelocationModel == Static,
 			FramePointer:     lower.FramePointer(o.FramePointer),

@@ -39,7 +39,11 @@ func (m *Module) load(ctx context.Context, unit native.Unit, options *Options) e
 	if err := m.open(&s); err != nil {
 		return err
 	}
-	files := []*object.File{unit.File}
+	emulation, err := unit.Emulation(ctx, native.SharedObject, false)
+	if err != nil {
+		return err
+	}
+	files := append([]*object.File{unit.File}, emulation...)
 	stubs, err := m.addCallbacks(unit.Module, options.Callbacks)
 	if err != nil {
 		return err

@@ -99,9 +99,27 @@ func (p *parser) lookup(name *symbol, m mode, pos Pos) *Value {
 		return name.global
 	case p.rec != nil && p.rec.template == nil && p.multiclass == nil && p.rec.name.s == name.name:
 		return p.newExpr(&Value{op: opCast, typ: p.rec.ancestry.typ}, []*Value{p.rec.name})
+	case p.declareOnUse(name, pos):
+		return p.recordValue(name.def)
 	}
 	p.failAt(pos, "'%s' is not defined", name.name)
 	return nil
+}
+
+// declareOnUse defines a name if the caller of Load knows it. No let, loop or defset applies to the record.
+func (p *parser) declareOnUse(name *symbol, pos Pos) bool {
+	if p.opts.Declare == nil {
+		return false
+	}
+	class := p.intern(p.opts.Declare(name.name)).class
+	if class == nil || len(class.template.params) > 0 {
+		return false
+	}
+	r := p.newRecord(p.newString(name.name), pos)
+	p.inherit(r, reference{target: class, pos: pos})
+	p.resolveFields(r, r.name)
+	p.register(r)
+	return true
 }
 
 // parseSequence calls item for each of the items before closing. A last comma is allowed.

@@ -99,6 +99,9 @@ type Options struct {
 	IncludeOnce bool
 	// Defines are the macros that #ifdef sees from the start.
 	Defines []string
+	// Declare, if not nil, is asked about a name that is used but not defined. If it returns a class, which
+	// must take no arguments, the name becomes a record of that class.
+	Declare func(name string) (class string)
 	// Dump receives the notes of `dump` statements. If it is nil, they are dropped.
 	Dump io.Writer
 	// MaxSteps bounds time and memory: a step is one substitution or about eight bytes allocated.

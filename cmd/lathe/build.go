@@ -52,6 +52,7 @@ func compileFlags() []cli.Flag {
 		&cli.StringFlag{Name: "march", Usage: "compile for `ARCH`, such as x86-64", DefaultText: "the triple's"},
 		&cli.StringFlag{Name: "mcpu", Usage: "use the features of `CPU`, such as x86-64-v3 or native, in functions that name none"},
 		&cli.StringSliceFlag{Name: "mattr", Usage: "turn `FEATURES` on and off, as in +avx2,-bmi"},
+		extensionFlag(),
 		choiceFlag("frame-pointer", "which functions keep a frame pointer, unless they say", framePointers),
 		&cli.Uint16Flag{Name: "j", Usage: "compile `N` functions at once", DefaultText: "one for each processor", Config: cli.IntegerConfig{Base: 10}},
 		&cli.BoolFlag{Name: "verify-regalloc", Usage: "prove each function's register allocation"},
@@ -61,8 +62,8 @@ func compileFlags() []cli.Flag {
 	}
 }
 
-func compileOptions(cmd *cli.Command) lathe.Options {
-	options := lathe.Options{
+func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
+	options = lathe.Options{
 		Target: lathe.Target{
 			Triple: cmd.String("mtriple"), Arch: cmd.String("march"),
 			CPU: cmd.String("mcpu"), Features: strings.Join(cmd.StringSlice("mattr"), ","),
@@ -77,7 +78,8 @@ func compileOptions(cmd *cli.Command) lathe.Options {
 	for _, list := range cmd.StringSlice("print-after") {
 		options.PrintAfter = append(options.PrintAfter, strings.Split(list, ",")...)
 	}
-	return options
+	options.Target, err = extend(cmd, options.Target)
+	return options, err
 }
 
 // choiceFlag returns a flag that takes one of the values in "a|b|c". The first is its default.
@@ -104,7 +106,11 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	options, extension := compileOptions(cmd), ".o"
+	options, err := compileOptions(cmd)
+	if err != nil {
+		return err
+	}
+	extension := ".o"
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")
 	compile := func(w io.Writer) error { return lathe.CompileSource(ctx, w, in.name, in.data, options) }

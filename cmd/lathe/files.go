@@ -67,17 +67,26 @@ func writeOutput(path string, write func(io.Writer) error, inputs ...*input) err
 	out := &output{path: path}
 	if old, err := os.Stat(path); err == nil {
 		out.inPlace = !old.Mode().IsRegular() || namesDescriptor(path)
-		for _, in := range inputs {
-			if old.Mode().IsRegular() && os.SameFile(old, in.info) {
-				return fmt.Errorf("the output %s would overwrite the input", path)
-			}
-		}
+	}
+	if err := checkSpares(path, inputs); err != nil {
+		return err
 	}
 	err := write(out)
 	if err == nil && out.file == nil {
 		_, err = out.Write(nil)
 	}
 	return out.finish(err)
+}
+
+// checkSpares refuses an output that is one of the inputs.
+func checkSpares(path string, inputs []*input) error {
+	old, err := os.Stat(path)
+	for _, in := range inputs {
+		if err == nil && old.Mode().IsRegular() && os.SameFile(old, in.info) {
+			return fmt.Errorf("the output %s would overwrite the input", path)
+		}
+	}
+	return nil
 }
 
 // namesDescriptor reports whether path stands for a file that someone holds open, and so wants written, not replaced.

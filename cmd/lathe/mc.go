@@ -29,6 +29,8 @@ func mcCommand() *cli.Command {
 			&cli.StringFlag{Name: "x86-asm-syntax", Value: "att", Usage: "the `SYNTAX` that the source starts in: att or intel", Validator: oneOf("att", "intel")},
 			&cli.BoolFlag{Name: "show-encoding", Usage: "show each instruction's bytes"},
 			&cli.BoolFlag{Name: "show-types", Usage: "show each operand's data type and role"},
+			&cli.BoolFlag{Name: "explain", Usage: "take each instruction's encoding apart, field by field"},
+			extensionFlag(),
 			&cli.Uint8Flag{Name: "output-asm-variant", Usage: "print syntax `N`: 0 for AT&T, 1 for Intel", Validator: validDialect},
 			&cli.BoolFlag{Name: "print-imm-hex", Usage: "print numbers in hexadecimal"},
 			&cli.StringFlag{Name: "triple", Usage: "the target `TRIPLE`"},
@@ -55,7 +57,11 @@ func validDialect(n uint8) error {
 }
 
 func runMC(ctx context.Context, cmd *cli.Command) error {
-	target, err := lathe.Target{Triple: cmd.String("triple")}.MachineCode()
+	extended, err := extend(cmd, lathe.Target{Triple: cmd.String("triple")})
+	if err != nil {
+		return err
+	}
+	target, err := extended.MachineCode()
 	if err != nil {
 		return err
 	}
@@ -65,7 +71,7 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 	}
 	options := listing.Options{
 		Set: target.Set(), Dialect: mc.Dialect(cmd.Uint8("output-asm-variant")), Hex: cmd.Bool("print-imm-hex"),
-		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"),
+		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"), Explain: cmd.Bool("explain"),
 	}
 	var dialect mc.Dialect
 	if cmd.String("x86-asm-syntax") == "intel" {

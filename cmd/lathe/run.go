@@ -28,6 +28,7 @@ Examples:
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "load", Aliases: []string{"dlopen"}, TakesFile: true, Usage: "look for symbols in the shared `LIBRARY` too"},
 			&cli.StringFlag{Name: "entry-function", Value: "main", Usage: "start in `FUNCTION`"},
+			&cli.BoolFlag{Name: "count", Usage: "print, at the program's exit, how often each of the extension's instructions ran"},
 			&cli.StringFlag{Name: "keep", TakesFile: true, Usage: "write the program to `FILE` and run it from there, for perf and gdb"},
 		}, compileFlags()...),
 		Action: run,
@@ -40,13 +41,24 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	unit, err := native.Compile(native.Program, compileOptions(cmd), func(w io.Writer, options lathe.Options) error {
+	options, err := compileOptions(cmd)
+	if err != nil {
+		return err
+	}
+	if cmd.Bool("count") && !cmd.IsSet("ext") {
+		return errors.New("--count counts an extension's instructions, so it needs --ext")
+	}
+	unit, err := native.Compile(native.Program, options, func(w io.Writer, options lathe.Options) error {
 		return lathe.CompileSource(ctx, w, in.name, in.data, options)
 	})
 	if err != nil {
 		return err
 	}
-	image, err := native.Executable(ctx, unit, cmd.String("entry-function"), cmd.StringSlice("load"))
+	emulation, err := unit.Emulation(ctx, native.Program, cmd.Bool("count"))
+	if err != nil {
+		return err
+	}
+	image, err := native.Executable(ctx, unit, cmd.String("entry-function"), cmd.StringSlice("load"), emulation...)
 	if err != nil {
 		return err
 	}

@@ -59,8 +59,12 @@ func stats(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	compile, err := compileOptions(cmd)
+	if err != nil {
+		return err
+	}
 	options := loopstats.Options{
-		Compile: compileOptions(cmd), Innermost: cmd.Bool("innermost"), Sort: loopstats.Order(choice(cmd, "sort", sortOrders)),
+		Compile: compile, Innermost: cmd.Bool("innermost"), Sort: loopstats.Order(choice(cmd, "sort", sortOrders)),
 		Top: int(cmd.Uint32("top")), Listing: cmd.Bool("annotate") || cmd.Bool("html"),
 	}
 	if cmd.Bool("html") && !cmd.IsSet("top") {

@@ -9,21 +9,24 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
+	"github.com/lathe-ir/lathe/internal/target/x86/spec"
 	"github.com/lathe-ir/lathe/tablegen"
 )
 
 func tblgenCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "tblgen",
-		Usage:       "evaluate a TableGen file and print its records",
+		Usage:       "evaluate a TableGen file and print its records, or check an extension",
 		ArgsUsage:   "[FILE.td]",
-		Description: "Examples:\n   lathe tblgen mine.td\n   lathe tblgen -I include -D WIDE --dump-json mine.td -o mine.json",
+		Description: "Examples:\n   lathe tblgen mine.td\n   lathe tblgen -I include -D WIDE --dump-json mine.td -o mine.json\n   lathe tblgen --ext unit.td",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "I", Usage: "look for included files in `DIR`"},
 			&cli.StringSliceFlag{Name: "D", Usage: "define the macro `NAME` for #ifdef"},
 			&cli.StringFlag{Name: "o", Value: standardStream, Usage: "write to `FILE`", TakesFile: true},
-			&cli.BoolFlag{Name: "print-records", Usage: "print the classes and records as text (the default)"},
+			&cli.BoolFlag{Name: "print-records", Usage: "print the classes and records as text (the default without --ext)"},
 			&cli.BoolFlag{Name: "dump-json", Usage: "print the records as JSON"},
+			extensionFlag(),
 		},
 		Action: runTblgen,
 	}
@@ -41,11 +44,18 @@ func runTblgen(_ context.Context, cmd *cli.Command) error {
 		// Records live until the end, so the first collection waits for 256 MB. Main restores the usual pace after it.
 		debug.SetGCPercent(6400)
 	}
-	in, err := soleInput(cmd)
+	sources, inputs, err := readExtensions(cmd)
 	if err != nil {
 		return err
 	}
-	inputs := []*input{in}
+	extending := len(sources) > 0
+	if !extending || cmd.Args().Present() {
+		in, err := soleInput(cmd)
+		if err != nil {
+			return err
+		}
+		sources, inputs = append(sources, tablegen.Source{Name: in.name, Text: string(in.data)}), append(inputs, in)
+	}
 	search := tablegen.Dirs(cmd.StringSlice("I")...)
 	// Included files are inputs too, which the output must not replace.
 	include := func(name, from string) (tablegen.Source, error) {
@@ -57,10 +67,26 @@ func runTblgen(_ context.Context, cmd *cli.Command) error {
 		inputs = append(inputs, &input{info: info})
 		return src, err
 	}
-	opts := tablegen.Options{Include: include, Defines: cmd.StringSlice("D"), Dump: os.Stderr}
-	records, err := tablegen.Load(opts, tablegen.Source{Name: in.name, Text: string(in.data)})
+	opts := tablegen.Options{Include: tablegen.FirstOf(include, spec.Includes()), Defines: cmd.StringSlice("D"), Dump: os.Stderr}
+	var records *tablegen.Records
+	if extending {
+		opts.Include = include
+		records, err = spec.Evaluate(&isa.Set, opts, sources...)
+	} else {
+		records, err = tablegen.Load(opts, sources...)
+	}
 	if err != nil {
 		return err
 	}
-	return writeOutput(cmd.String("o"), func(w io.Writer) error { return write(records, w) }, inputs...)
+	output := func(w io.Writer) error { return write(records, w) }
+	if extending {
+		description, err := spec.Layer(&isa.Set, records)
+		if err != nil {
+			return err
+		}
+		if !cmd.Bool("dump-json") && !cmd.Bool("print-records") {
+			output = func(w io.Writer) error { return spec.WriteSummary(w, &isa.Set, description) }
+		}
+	}
+	return writeOutput(cmd.String("o"), output, inputs...)
 }

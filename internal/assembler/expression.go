@@ -70,6 +70,9 @@ func (e Expr) operand() string {
 	return e.String()
 }
 
+// SymbolExpr returns the address of the symbol with that name.
+func (a *Assembler) SymbolExpr(name string) Expr { return a.reference(name) }
+
 func symbolExpr(s *symbol) Expr { return Expr{tree: &node{symbol: s, size: 1}} }
 
 // The binary operators bind as in GNU as, which differs from C.

@@ -38,6 +38,10 @@ type Target interface {
 	Check(set *mc.Set, added []*Instruction)
 	// Kinship says how a register form and a memory form with the same syntax are related.
 	Kinship(register, memory *mc.Desc) Kinship
+	// Allocates reports whether compiled code can have operands of a class.
+	Allocates(class *mc.Class) bool
+	// NarrowImmediate bounds the constants that an extension's pattern passes to an operand.
+	NarrowImmediate(operand mc.OperandDesc, leaf *pattern.Node)
 }
 
 // Description is the result of Build.
@@ -45,6 +49,8 @@ type Description struct {
 	Set *mc.Set
 	// Patterns are those of the records alone, without any of the base's.
 	Patterns []pattern.Source
+	// Files are the allocatable registers that an extension adds.
+	Files []RegisterFile
 	// FeatureNames are the names of the features' records.
 	FeatureNames []string
 }
@@ -61,13 +67,15 @@ func Build(records *tablegen.Records, target Target, base *mc.Set) (*Description
 	b.readInstructions()
 	b.readAliases()
 	b.readPatterns()
-	b.checkSpills()
+	if b.extends() {
+		b.readFiles()
+	}
 	b.checkLimits()
 	if len(b.mistakes) > 0 {
 		return nil, errors.Join(b.mistakes...)
 	}
 	b.deriveFolds()
-	return &Description{Set: b.set, Patterns: b.patterns, FeatureNames: b.featureNames}, nil
+	return &Description{Set: b.set, Patterns: b.patterns, Files: b.files, FeatureNames: b.featureNames}, nil
 }
 
 type builder struct {
@@ -85,6 +93,7 @@ type builder struct {
 	added        []*Instruction
 	instructions map[*tablegen.Record]*Instruction
 	patterns     []pattern.Source
+	files        []RegisterFile
 
 	mistakes []error
 }
@@ -115,6 +124,8 @@ func newBuilder(records *tablegen.Records, target Target, base *mc.Set) *builder
 	b.initPools(set)
 	return b
 }
+
+func (b *builder) extends() bool { return len(b.base.Classes) > 1 }
 
 // derived returns the records of a class, ready to read.
 func (b *builder) derived(class string) []Record {

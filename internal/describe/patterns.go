@@ -109,6 +109,9 @@ func (b *builder) addPattern(owner Record, root *tree, readResult func(*resultRe
 		if !b.succeeds(func() { readResult(&r) }) || r.incomplete {
 			return
 		}
+		if b.extends() && !b.succeeds(r.checkSelectable) {
+			return
+		}
 		b.patterns = append(b.patterns, r.source)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/pattern"
 	"github.com/lathe-ir/lathe/mc"
 	"github.com/lathe-ir/lathe/tablegen"
 )
@@ -177,43 +176,4 @@ func (b *builder) sequence(class Record, dag tablegen.Dag) (list []*tablegen.Rec
 		list = append(list, reg.def)
 	}
 	return list
-}
-
-// checkSpills makes sure that the registers an extension adds can be saved and restored.
-func (b *builder) checkSpills() {
-	if len(b.base.Classes) == 1 {
-		return
-	}
-	var builtin mc.UnitSet
-	for i := range b.base.Classes {
-		builtin |= b.base.Classes[i].Units
-	}
-	for _, r := range b.derived("RegisterClass") {
-		c := b.classes[r.def]
-		if b.set.Class(c).Units&^builtin == 0 || len(b.set.ClassTypes(c)) == 0 {
-			continue
-		}
-		t := typeNames(b.set.ClassTypes(c)[0])
-		if !b.transfers(c, "load", 2) {
-			r.Errorf("cannot be spilled: no instruction loads its registers").
-				Notef("add one with the pattern (set %s:$dst, (%s (load addr:$src)))", r.Name(), t)
-		}
-		if !b.transfers(c, "store", 3) {
-			r.Errorf("cannot be spilled: no instruction stores its registers").
-				Notef("add one with the pattern (store (%s %s:$src), addr:$dst)", t, r.Name())
-		}
-	}
-}
-
-// transfers reports whether one instruction does a plain load or store of any whole register of a class.
-func (b *builder) transfers(c mc.ClassID, op string, nodes int) bool {
-	class := b.set.Class(c)
-	return slices.ContainsFunc(b.patterns, func(p pattern.Source) bool {
-		if p.Nodes[0].Name != op || len(p.Nodes) != nodes || len(p.Steps) != 1 || p.Type.Bytes() < int(class.Bytes) {
-			return false
-		}
-		return slices.ContainsFunc(b.set.Operands(p.Steps[0].Opcode), func(o mc.OperandDesc) bool {
-			return o.Kind == mc.Register && class.Units&^b.set.Class(o.Class).Units == 0
-		})
-	})
 }

@@ -109,8 +109,18 @@ func (s *Selector) candidates(op pattern.Op, typ mc.Type, first, second pattern.
 
 // Select covers the Root with the best pattern, and reports whether there is one.
 func (s *Selector) Select() bool {
-	inst := s.Root
 	var storage [maxOperands]Arg
+	typ, args := s.rootOperands(&storage)
+	result, ok := s.Match(s.OpOf(s.Root), typ, args...)
+	if result != 0 {
+		s.Result(result)
+	}
+	return ok
+}
+
+// rootOperands returns the Root's operands, and the type by which its patterns are indexed.
+func (s *Selector) rootOperands(storage *[maxOperands]Arg) (mc.Type, []Arg) {
+	inst := s.Root
 	args := storage[:min(operandCount(inst), maxOperands)]
 	for i := range args {
 		args[i].value = inst.Operand(i)
@@ -119,11 +129,7 @@ func (s *Selector) Select() bool {
 	if typ == 0 && len(args) > 0 {
 		typ = TypeOf(args[0].value.Type())
 	}
-	result, ok := s.Match(s.OpOf(inst), typ, args...)
-	if result != 0 {
-		s.Result(result)
-	}
-	return ok
+	return typ, args
 }
 
 func operandCount(inst *ir.Instruction) int {
@@ -145,7 +151,7 @@ func (s *Selector) Match(op pattern.Op, typ mc.Type, args ...Arg) (mir.VReg, boo
 	}
 	for _, p := range s.candidates(op, typ, first, second) {
 		if s.matchRoot(p, typ, args) {
-			return s.emitSteps(p, typ), true
+			return s.emitSteps(s.Patterns, p, typ), true
 		}
 	}
 	return 0, false
@@ -270,20 +276,20 @@ func (s *Selector) matchInstruction(node *pattern.Node, inst *ir.Instruction) bo
 }
 
 // emitSteps emits the result of the pattern that has just matched.
-func (s *Selector) emitSteps(p *pattern.Pattern, typ mc.Type) (result mir.VReg) {
+func (s *Selector) emitSteps(table *pattern.Table, p *pattern.Pattern, typ mc.Type) (result mir.VReg) {
 	bound, memory := &s.bound, Memory{s.address, s.accessed}
 	s.depth++
 	s.matcher = &s.stack[s.depth]
 	var stepStorage [8]mir.VReg
 	results := stepStorage[:0]
-	for _, step := range s.Patterns.Steps[p.Steps.Start:p.Steps.End] {
+	for _, step := range table.Steps[p.Steps.Start:p.Steps.End] {
 		stepType := typ
 		if step.Type != 0 {
 			stepType = step.Type
 		}
 		var storage [mc.MaxOperands]mir.Operand
 		inputs, at := storage[:0], (*Memory)(nil)
-		for _, source := range s.Patterns.Args[step.Args.Start:step.Args.End] {
+		for _, source := range table.Args[step.Args.Start:step.Args.End] {
 			switch source.Kind {
 			case pattern.FromLiteral:
 				inputs = append(inputs, mir.Imm(source.Value))
@@ -294,7 +300,7 @@ func (s *Selector) emitSteps(p *pattern.Pattern, typ mc.Type) (result mir.VReg) 
 			case pattern.FromVariable:
 				arg := &bound[source.Value]
 				if arg.kind != addressArg {
-					inputs = append(inputs, s.operandFor(arg))
+					inputs = append(inputs, s.OperandFor(arg))
 					continue
 				}
 				if at = &memory; arg.value != nil {
@@ -302,7 +308,11 @@ func (s *Selector) emitSteps(p *pattern.Pattern, typ mc.Type) (result mir.VReg) 
 				}
 			}
 		}
-		result = s.EmitAt(step.Opcode, stepType, at, inputs...)
+		if table == s.Patterns {
+			result = s.EmitAt(step.Opcode, stepType, at, inputs...)
+		} else {
+			result = s.emitClaimed(step.Opcode, stepType, at, inputs)
+		}
 		results = append(results, result)
 	}
 	s.depth--
@@ -310,7 +320,8 @@ func (s *Selector) emitSteps(p *pattern.Pattern, typ mc.Type) (result mir.VReg) 
 	return result
 }
 
-func (s *Selector) operandFor(arg *Arg) mir.Operand {
+// OperandFor returns the operand for an Arg that is not an address.
+func (s *Selector) OperandFor(arg *Arg) mir.Operand {
 	switch arg.kind {
 	case immediateArg:
 		return s.Func.NewImm(arg.number)

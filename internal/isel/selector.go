@@ -43,6 +43,9 @@ type Target struct {
 	Allocatable mc.UnitSet
 	// ClassOf gives the class of virtual register for an operand of each register class.
 	ClassOf []mir.Class
+	// PartOf gives, for a register class that is only part of that, the class of just its units. It is
+	// otherwise zero. Only claimed patterns need it.
+	PartOf []mir.Class
 	// ClassFor returns the class of virtual register that holds a type.
 	ClassFor func(mc.Type) mir.Class
 	// Address returns the best addressing mode for a pointer.

@@ -18,7 +18,8 @@ type Part struct {
 // Parts returns the legal pieces of a type, for the target of the latest [Legalizer.Run]. A legal type
 // is its own only part, and void has none. The caller must not change them.
 func (l *Legalizer) Parts(t *ir.Type) []Part {
-	parts, known := l.cache.parts[t]
+	key := partsKey{t, l.passesExtras}
+	parts, known := l.cache.parts[key]
 	if known || t.IsVoid() {
 		return parts
 	}
@@ -29,7 +30,7 @@ func (l *Legalizer) Parts(t *ir.Type) []Part {
 			parts = append(parts, l.Parts(member)...)
 		}
 		types = nil
-	case l.isLegal(t):
+	case l.passedWhole(t):
 		l.checkExotic(t)
 	case t.IsVector():
 		types = l.vectorPartTypes(t)
@@ -39,15 +40,33 @@ func (l *Legalizer) Parts(t *ir.Type) []Part {
 	for i, part := range types {
 		parts = append(parts, Part{Type: part, Source: t, Index: i, Count: len(types), Align: l.layout.Align(t)})
 	}
-	l.cache.parts[t] = parts
+	l.cache.parts[key] = parts
 	return parts
+}
+
+// OperandParts is Parts for inline assembly, which takes the target's extra vector types whole.
+func (l *Legalizer) OperandParts(t *ir.Type) []Part {
+	l.passesExtras = true
+	parts := l.Parts(t)
+	l.passesExtras = false
+	return parts
+}
+
+type partsKey struct {
+	t            *ir.Type
+	passesExtras bool
+}
+
+// passedWhole reports whether a type is its own only part. Extra types do not change how functions are called.
+func (l *Legalizer) passedWhole(t *ir.Type) bool {
+	return l.isLegal(t) && (l.passesExtras || !t.IsVector() || !l.isExtra(t))
 }
 
 // ReturnsInMemory reports whether a function returns its result through a hidden first argument, as
 // with sret. Its body reads that with [ResultAddress], and returns it. Calls already pass it.
 func (l *Legalizer) ReturnsInMemory(signature *ir.Type, cc ir.CallConv) bool {
 	result := signature.Result()
-	return !l.isLegal(result) && l.target.FitsReturn != nil && !l.target.FitsReturn(cc, l.Parts(result))
+	return !l.passedWhole(result) && l.target.FitsReturn != nil && !l.target.FitsReturn(cc, l.Parts(result))
 }
 
 // extensionOf returns what the zeroext and signext attributes of either set ask for.
@@ -72,7 +91,7 @@ func calleeAttributes(call *ir.Instruction) *ir.AttributeList {
 // appendParts appends the legal parts of v.
 func (l *Legalizer) appendParts(parts []*ir.Value, v *ir.Value, ext extension) []*ir.Value {
 	switch t := v.Type(); {
-	case l.isLegal(t):
+	case l.passedWhole(t):
 		return append(parts, v)
 	case t.IsInt():
 		return append(parts, l.words(v, ext)...)
@@ -88,7 +107,7 @@ func (l *Legalizer) appendParts(parts []*ir.Value, v *ir.Value, ext extension) [
 // fromParts is the inverse of appendParts.
 func (l *Legalizer) fromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 	switch {
-	case l.isLegal(t):
+	case l.passedWhole(t):
 		return parts[0]
 	case t.IsInt():
 		return l.compose(t, parts...)
@@ -130,7 +149,7 @@ func (l *Legalizer) receiveArguments() {
 		l.resultAddress = l.internal(ResultAddress, ir.Ptr)
 	}
 	for _, arg := range l.body.Args() {
-		if l.isLegal(arg.Type()) {
+		if l.passedWhole(arg.Type()) {
 			l.checkExotic(arg.Type())
 		} else {
 			l.receive(&arg.Value, extensionOf(arg.Attributes()))
@@ -150,7 +169,7 @@ func (l *Legalizer) insertAfterResult(inst *ir.Instruction) {
 // receiveResult settles an instruction that the selector takes whole. It reports no change,
 // since all that it emits comes later in the walk.
 func (l *Legalizer) receiveResult(inst *ir.Instruction) bool {
-	if l.isLegal(inst.Type()) {
+	if l.passedWhole(inst.Type()) {
 		return false
 	}
 	l.state(&inst.Value).settled = true
@@ -201,8 +220,9 @@ func (l *Legalizer) pass(call *ir.Instruction) bool {
 		return true
 	}
 	var joins []*ir.Value
+	l.passesExtras = !isFunction
 	for i := range call.NumArgs() {
-		if arg := call.Arg(i); !l.isLegal(arg.Type()) {
+		if arg := call.Arg(i); !l.passedWhole(arg.Type()) {
 			join := l.join(arg, extensionOf(call.Attributes().Param(i), calleeAttributes(call).Param(i)))
 			call.SetOperand(i, join)
 			joins = append(joins, join)
@@ -213,6 +233,7 @@ func (l *Legalizer) pass(call *ir.Instruction) bool {
 		l.state(&call.Value).settled = true
 	}
 	l.receiveResult(call)
+	l.passesExtras = false
 	return len(joins) > 0
 }
 
@@ -263,7 +284,7 @@ func (l *Legalizer) passResultSlot(old *ir.Instruction) {
 func (l *Legalizer) exit(inst *ir.Instruction) bool {
 	v := inst.Operand(0)
 	switch {
-	case l.isLegal(v.Type()):
+	case l.passedWhole(v.Type()):
 		return false
 	case inst.Opcode() == ir.OpRet && l.resultAddress != nil:
 		l.b.Store(v, l.resultAddress)

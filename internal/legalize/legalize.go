@@ -56,6 +56,7 @@ type Legalizer struct {
 	entryOf       []int32           // by block ID: the latest phi entry seen for that predecessor
 	maybeDead     []*ir.Instruction
 	resultAddress *ir.Value
+	passesExtras  bool // the call being rewritten is not of a function
 	vectors       vectorState
 	quotient      quotient
 }
@@ -64,7 +65,7 @@ type Legalizer struct {
 type targetCache struct {
 	selected map[*ir.Function]bool
 	pieces   map[*ir.Type][]*ir.Type
-	parts    map[*ir.Type][]Part
+	parts    map[partsKey][]Part
 	vectors  map[vectorQuestion]bool
 	layout   *ir.DataLayout // the one that parts was made for
 }
@@ -107,6 +108,7 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	l.states, l.pool, l.reached = l.states[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
 	l.vectors.reset()
+	l.passesExtras = false
 	l.b.NoFold, l.b.Unchecked = true, true // folding would put back the constants that are being taken apart
 	// The caches would otherwise keep alive every module that this Legalizer has seen.
 	if module := body.Module(); module != l.module {
@@ -117,7 +119,7 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 		l.target, l.cache = target, l.caches[target]
 	}
 	if l.cache == nil || l.cache.layout != l.layout {
-		l.cache = &targetCache{map[*ir.Function]bool{}, map[*ir.Type][]*ir.Type{}, map[*ir.Type][]Part{}, map[vectorQuestion]bool{}, l.layout}
+		l.cache = &targetCache{map[*ir.Function]bool{}, map[*ir.Type][]*ir.Type{}, map[partsKey][]Part{}, map[vectorQuestion]bool{}, l.layout}
 		l.caches[target] = l.cache
 	}
 }

@@ -405,7 +405,7 @@ func (l *Legalizer) vectorFromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 		}
 		return l.build(t, elements)
 	case l.isPacked(t):
-		return l.compose(t, parts...)
+		return l.assemble(t, parts)
 	case t.Elem().IsPointer():
 		return l.compose(t, l.assemble(l.innerType(t), parts))
 	}

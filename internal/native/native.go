@@ -7,6 +7,7 @@ package native
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -17,6 +18,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/link"
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/internal/target/x86/backend"
+	"github.com/lathe-ir/lathe/internal/target/x86/emulate"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -31,8 +33,26 @@ const (
 
 // Unit is a compiled module.
 type Unit struct {
-	Module *ir.Module
-	File   *object.File
+	Module   *ir.Module
+	File     *object.File
+	emulator *emulate.Emulator
+}
+
+// Emulation returns what must be linked beside the unit to run its extension's instructions. With count, that
+// also prints how often each ran.
+func (u Unit) Emulation(ctx context.Context, kind Kind, count bool) ([]*object.File, error) {
+	if u.emulator == nil {
+		return nil, nil
+	}
+	text := u.emulator.Runtime(count)
+	if text == "" {
+		return nil, nil
+	}
+	file, err := CompileText(ctx, kind, text)
+	if fault, ok := errors.AsType[*ir.Error](err); ok {
+		return nil, fmt.Errorf("one of the extension's patterns cannot be emulated: %s", fault.Message)
+	}
+	return []*object.File{file}, err
 }
 
 // Layout returns the data layout of compiled code.
@@ -46,7 +66,7 @@ func Compile(kind Kind, options lathe.Options, compile func(io.Writer, lathe.Opt
 	options.Format, options.RelocationModel = lathe.Object, lathe.PIC
 	local := &backend.Local{Executable: kind == Program}
 	err := compile(local, options)
-	return Unit{local.Module, local.File}, err
+	return Unit{local.Module, local.File, local.Emulator}, err
 }
 
 // CompileText compiles IR that Lathe wrote itself, to be linked beside a user's module.

@@ -56,6 +56,9 @@ type Node struct {
 	Min, Max int64
 }
 
+// Binds reports whether the node is the one that gives a variable its value.
+func (n *Node) Binds() bool { return n.Kind != Operation && n.Kind != Same && n.Var != NoVariable }
+
 // ArgKind says where an operand of a result instruction comes from.
 type ArgKind uint8
 

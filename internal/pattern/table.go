@@ -38,16 +38,22 @@ func (t *Table) name(i int) string { return t.NameText[t.Names[i].Start:t.Names[
 
 // Candidates returns the patterns rooted at op on that type, best first.
 func (t *Table) Candidates(op Op, typ mc.Type) []Pattern {
+	span := t.Group(op, typ)
+	return t.Patterns[span.Start:span.End]
+}
+
+// Group returns the place of those candidates in t.Patterns.
+func (t *Table) Group(op Op, typ mc.Type) Span {
 	if op < firstNamedOp {
-		return nil
+		return Span{}
 	}
 	root := t.Roots[op-firstNamedOp]
 	for _, group := range t.Groups[root.Start:root.End] {
 		if group.Type == typ {
-			return t.Patterns[group.Patterns.Start:group.Patterns.End]
+			return group.Patterns
 		}
 	}
-	return nil
+	return Span{}
 }
 
 // Source is a pattern before it joins a Table.

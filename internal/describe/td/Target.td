@@ -195,7 +195,7 @@ class Instruction {
   bit isMemoryFoldable = true;    // the form with memory in place of a register means the same
 }
 
-// In an extension, `def ADD32rr : BuiltinInstruction;` lets patterns name a built-in instruction.
+// What the name of a built-in instruction, such as ADD32rr, stands for in an extension. It needs no def.
 class BuiltinInstruction;
 
 // Another way to write an instruction. `from` and `to` are assembly strings in which $0 to $7 stand

@@ -8,7 +8,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/gas"
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/internal/target/x86/emit"
-	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/parse"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -29,12 +28,12 @@ func declarations(m *ir.Module) (symbols []object.Symbol, ok bool) {
 }
 
 // assemble turns the text of a module into its object. A fault is put at the statement of the IR that it came from.
-func assemble(m *ir.Module, file *object.File) (*object.File, error) {
+func (c *compilation) assemble(m *ir.Module, file *object.File) (*object.File, error) {
 	var written strings.Builder
 	if err := gas.Write(&written, file); err != nil {
 		return nil, err
 	}
-	text, parser := written.String(), parse.Parser{Set: &isa.Set}
+	text, parser := written.String(), parse.Parser{Set: c.Extension.Set(), Replace: c.emulator}
 	file, fault := parser.NewAssembler().Assemble(text)
 	if fault == nil {
 		return file, nil

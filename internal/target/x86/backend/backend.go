@@ -16,8 +16,10 @@ import (
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/internal/pipeline"
 	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/internal/target/x86/emit"
+	"github.com/lathe-ir/lathe/internal/target/x86/emulate"
+	"github.com/lathe-ir/lathe/internal/target/x86/extension"
 	"github.com/lathe-ir/lathe/internal/target/x86/inspect"
-	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/lower"
 	"github.com/lathe-ir/lathe/internal/target/x86/parse"
 	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
@@ -26,6 +28,7 @@ import (
 
 // Options says how to compile a module. Package lathe describes the fields.
 type Options struct {
+	Extension                      *extension.Extension
 	Processor                      subtarget.Request
 	FramePointer                   lower.FramePointer
 	Text, Static                   bool
@@ -44,6 +47,8 @@ type compilation struct {
 	functions    []object.Function
 	// local is set if the code is to run on this machine.
 	local *Local
+	// emulator is set if that code may have an extension's instructions.
+	emulator emit.Emulator
 	// sink is set if the loop analysis wants each function, for the described machine.
 	sink      routine.Sink
 	described *routine.Machine
@@ -61,7 +66,7 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 	c := &compilation{Options: options}
 	c.local, _ = w.(*Local)
 	if c.sink, _ = w.(routine.Sink); c.sink != nil {
-		c.described = inspect.NewMachine(&isa.Set)
+		c.described = inspect.NewMachine(c.Extension.Set())
 	}
 	if err := s.Stage("prepare", func() error { return c.prepare(m) }); err != nil {
 		return err
@@ -104,7 +109,7 @@ func (c *compilation) build(s *pipeline.Session, m *ir.Module) (*object.File, er
 	}
 	if c.assembling {
 		err = s.Stage("assemble", func() (err error) {
-			file, err = assemble(m, file)
+			file, err = c.assemble(m, file)
 			return err
 		})
 	}
@@ -139,15 +144,19 @@ func (c *compilation) prepare(m *ir.Module) error {
 	c.policy, c.branchProtection = linkage.NewPolicy(m, c.Static), linkage.FlagSet(m, branchProtectionFlag)
 	if c.local != nil {
 		c.policy = linkage.Policy{Whole: true, Executable: c.local.Executable}
+		if c.Extension != nil {
+			c.local.Emulator = emulate.New(c.Extension)
+			c.emulator = c.local.Emulator.Replace
+		}
 	}
 	c.hasDebugInfo = len(m.NamedNodes("llvm.dbg.cu")) > 0
-	return cmp.Or(c.Processor.Check(&isa.Set), checkModule(m))
+	return cmp.Or(c.Processor.Check(c.Extension.Set()), checkModule(m))
 }
 
 func (c *compilation) acquire() *worker {
 	w, ok := idleWorkers.Get().(*worker)
-	if !ok {
-		w = newWorker()
+	if !ok || w.madeFor != c.Extension {
+		w = newWorker(c.Extension)
 	}
 	w.compilation = c
 	return w

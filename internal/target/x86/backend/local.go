@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/target/x86/emulate"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
 	"github.com/lathe-ir/lathe/ir"
@@ -19,6 +20,8 @@ type Local struct {
 	// Module and File are the results. File has been resolved.
 	Module *ir.Module
 	File   *object.File
+	// Emulator is set if the target has an extension. File then needs its Runtime.
+	Emulator *emulate.Emulator
 }
 
 // Write refuses the output of any other target.

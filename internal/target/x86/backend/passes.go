@@ -12,6 +12,8 @@ import (
 	"github.com/lathe-ir/lathe/internal/pipeline"
 	"github.com/lathe-ir/lathe/internal/regalloc"
 	"github.com/lathe-ir/lathe/internal/target/x86/emit"
+	"github.com/lathe-ir/lathe/internal/target/x86/emulate"
+	"github.com/lathe-ir/lathe/internal/target/x86/extension"
 	"github.com/lathe-ir/lathe/internal/target/x86/inspect"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/lower"
@@ -26,6 +28,7 @@ func passes() []pipeline.Pass[*worker] {
 	return []pipeline.Pass[*worker]{
 		{Name: "configure", Run: (*worker).configure},
 		{Name: "mem2reg", Run: (*worker).promoteAllocas, Print: pipeline.PrintBody[*worker]},
+		{Name: "claim", Run: (*worker).claim, Print: pipeline.PrintBody[*worker]},
 		{Name: "legalize", Run: (*worker).legalize, Print: pipeline.PrintBody[*worker]},
 		{Name: "loop-reduce", Run: (*worker).reduceLoops, Print: pipeline.PrintBody[*worker]},
 		{Name: "isel", Run: (*worker).selectInstructions, Print: (*worker).printSelected},
@@ -38,6 +41,7 @@ func passes() []pipeline.Pass[*worker] {
 type worker struct {
 	pipeline.Front
 	*compilation
+	madeFor    *extension.Extension
 	processors map[requests]*processor
 	processor  *processor
 
@@ -56,8 +60,8 @@ type worker struct {
 	store        object.Store
 }
 
-func newWorker() *worker {
-	return &worker{processors: map[requests]*processor{}, lowerer: lower.New(&isa.Set, &isa.Patterns)}
+func newWorker(x *extension.Extension) *worker {
+	return &worker{processors: map[requests]*processor{}, madeFor: x, lowerer: lower.New(x)}
 }
 
 // requests is what a function and the user ask of the processor.
@@ -81,7 +85,7 @@ func (w *worker) configure() error {
 		key.user.CPU = subtarget.Native
 	}
 	if w.processor = w.processors[key]; w.processor == nil {
-		features, err := subtarget.Resolve(&isa.Set, key.own, key.user)
+		features, err := subtarget.Resolve(w.Extension.Set(), key.own, key.user)
 		if err != nil {
 			return w.Function.Errorf("%v", err)
 		}
@@ -109,6 +113,11 @@ func (w *worker) promoteAllocas() error {
 	return nil
 }
 
+func (w *worker) claim() error {
+	w.lowerer.Claim(&w.Body, w.processor.features)
+	return nil
+}
+
 func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.legal) }
 
 func (w *worker) reduceLoops() error {
@@ -126,7 +135,7 @@ func (w *worker) selectInstructions() error {
 
 func (w *worker) allocate() error {
 	w.machine.FillGraph(&w.machineGraph)
-	err := w.allocator.Run(&w.machine, &w.machineGraph, regalloc.Options{Set: &isa.Set, Check: w.VerifyAllocation})
+	err := w.allocator.Run(&w.machine, &w.machineGraph, regalloc.Options{Set: w.Extension.Set(), Check: w.VerifyAllocation})
 	return w.blameInput(err, regalloc.ErrConstraints)
 }
 
@@ -135,13 +144,14 @@ func (w *worker) emit() error {
 	unwinds := fn.Attributes.Has(ir.AttrUWTable) || !fn.Attributes.Has(ir.AttrNoUnwind) || fn.Personality() != nil
 	w.result.Reset(int32(fn.Index()), unwinds || w.hasDebugInfo)
 	err := w.emitter.Run(&w.machine, &w.machineGraph, &emit.Options{
-		Set: &isa.Set, AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
+		Set: w.Extension.Set(), Extension: w.Extension, Emulator: w.emulator,
+		AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
 		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names, MarkAsm: w.assembling, Listener: w.listener(),
 		Debuggable:   fn.Attributes.Has(ir.AttrOptNone),
 		OptimizeSize: fn.Attributes.Has(ir.AttrOptSize) || fn.Attributes.Has(ir.AttrMinSize),
 	}, &w.result)
 	if err != nil {
-		return w.blameAsm(w.blameInput(err, emit.ErrUnsupported))
+		return w.blameAsm(w.blameInput(w.blameInput(err, emit.ErrUnsupported), emulate.ErrUnsupported))
 	}
 	if w.emitter.NeedsAssembler {
 		w.needsAssembler.Store(true)
@@ -174,5 +184,5 @@ func (w *worker) printAllocated() string { return w.printMachine(true) }
 
 func (w *worker) printMachine(allocated bool) string {
 	globalName := func(index int32) string { return w.Function.Module().Globals()[index].Name() }
-	return mir.Printer{Set: &isa.Set, Allocated: allocated, GlobalName: globalName}.Sprint(&w.machine)
+	return mir.Printer{Set: w.Extension.Set(), Allocated: allocated, GlobalName: globalName}.Sprint(&w.machine)
 }

@@ -160,6 +160,7 @@ func (e *Emitter) assembleAsm() {
 // overhear shows the Listener an instruction of a statement. The statement's own labels, and so its
 // jumps, are not part of the stream.
 func (e *Emitter) overhear(in *parse.Parsed) {
+	e.NeedsAssembler = e.NeedsAssembler || e.isEmulated(&in.Inst)
 	if e.Listener == nil || in.Desc().Is(mc.Terminator) {
 		e.tellUnknown()
 		return

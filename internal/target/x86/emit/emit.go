@@ -14,6 +14,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/layout"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/target/x86/extension"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
 	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
@@ -23,6 +24,9 @@ import (
 // Options says how to emit one function.
 type Options struct {
 	Set *mc.Set
+	// Extension, if not nil, is what Set has beyond the built-in instructions. Emulator, if not nil, replaces those.
+	Extension *extension.Extension
+	Emulator  Emulator
 	// AVX and AVX2 say that the function may use those extensions.
 	AVX, AVX2 bool
 	// BranchProtection marks the targets of indirect branches with endbr64.
@@ -108,6 +112,9 @@ type blockFacts struct {
 func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.Function) error {
 	e.Options, e.f, e.g, e.out, e.err = *options, f, g, out, nil
 	e.blocks = graph.Filled(e.blocks, len(f.Blocks), blockFacts{unwind: -1})
+	if e.Extension != nil {
+		e.reserveCopySlot()
+	}
 	e.improve()
 	e.findUpperStates()
 	if err := e.planFrame(); err != nil {

@@ -182,7 +182,7 @@ func addend(op mc.Opcode, operands []mir.Operand) (int32, bool) {
 
 // makeLea merges a copy into the two-address arithmetic after it.
 func (e *Emitter) makeLea(before, inst *mir.Inst) bool {
-	if before.Op != mir.OpCopy {
+	if before.Op != mir.OpCopy || before.NumOperands != 2 {
 		return false
 	}
 	moved, operands := e.f.OperandsOf(before), e.f.OperandsOf(inst)

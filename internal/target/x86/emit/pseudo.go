@@ -11,10 +11,14 @@ import (
 // expand emits any instruction but a branch to an edge.
 func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 	switch inst.Op {
-	case mir.OpCopy:
-		e.copy(&operands[0], &operands[1])
-	case mir.OpSwap:
-		e.swap(&operands[0], &operands[1])
+	case mir.OpCopy, mir.OpSwap:
+		if len(operands) > 2 {
+			e.moveThroughSlot(inst.Op, operands)
+		} else if inst.Op == mir.OpCopy {
+			e.copy(&operands[0], &operands[1])
+		} else {
+			e.swap(&operands[0], &operands[1])
+		}
 	case mir.OpSpill:
 		e.store(e.slotAddress(mir.SlotID(operands[0].Value)), operands[1].Unit, e.typeOf(&operands[1]))
 	case mir.OpReload:
@@ -123,7 +127,7 @@ func (e *Emitter) copyOpcode(to, from mir.Unit, bytes int) mc.Opcode {
 		}
 		return e.byAVX(isa.MOVAPSrr, isa.VMOVAPSrr)
 	}
-	return 0
+	return e.customMove(to, from)
 }
 
 func (e *Emitter) swap(a, b *mir.Operand) {
@@ -157,6 +161,9 @@ func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode
 	case isGeneral(unit):
 		return isa.MOV64mr, isa.MOV64rm
 	case !isVector(unit):
+		if file := e.Extension.FileOf(unit); file != nil {
+			return file.Store, file.Load
+		}
 		e.fail("cannot spill unit %d", unit)
 	case bytes <= 4:
 		return e.byAVX(isa.MOVSSmr, isa.VMOVSSmr), e.byAVX(isa.MOVSSrm, isa.VMOVSSrm)
@@ -171,8 +178,12 @@ func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode
 func (e *Emitter) store(to location, unit mir.Unit, typ mc.Type) {
 	op, _ := e.slotOpcodes(unit, typ)
 	e.inst.Reset(e.Set, op)
-	e.inst.Add(to.holding(typ))
-	e.add(unit, typ)
+	if e.inst.OperandDesc(0).Kind == mc.Register { // an extension's store may have either order
+		e.add(unit, typ)
+	}
+	if e.inst.Add(to.holding(typ)); e.inst.NumOperands() == 1 {
+		e.add(unit, typ)
+	}
 	e.flush()
 }
 

@@ -103,6 +103,10 @@ func (e *Emitter) show() {
 
 // flush emits the instruction just built.
 func (e *Emitter) flush() {
+	if e.isEmulated(&e.inst) {
+		e.emulate()
+		return
+	}
 	e.silent = false
 	if e.Text || e.Listener != nil {
 		if e.show(); e.Text {

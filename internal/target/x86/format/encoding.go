@@ -5,6 +5,8 @@
 // printer read them.
 package format
 
+import "strconv"
+
 // Space is the kind of prefix that an instruction's opcode comes after.
 type Space uint8
 
@@ -114,6 +116,14 @@ func (e Encoding) WithOpcode(opcode byte) Encoding { return e&^0xff | Encoding(o
 
 // Map returns the opcode map: 0 for one byte, 1 for 0F, 2 for 0F 38, 3 for 0F 3A.
 func (e Encoding) Map() uint8 { return uint8(e >> mapShift & 15) }
+
+// MapName spells the opcode map as the bytes that choose it, or else by its number.
+func (e Encoding) MapName() string {
+	if names := [...]string{"", "0F", "0F 38", "0F 3A"}; int(e.Map()) < len(names) {
+		return names[e.Map()]
+	}
+	return "MAP" + strconv.Itoa(int(e.Map()))
+}
 
 // Prefix returns the prefix that is part of the opcode.
 func (e Encoding) Prefix() Prefix { return Prefix(e >> prefixShift & 3) }

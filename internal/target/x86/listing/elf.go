@@ -216,7 +216,7 @@ func (l *lister) appendInstruction(address uint64, code []byte) {
 			text = l.appendTarget(startComment(text, start), o.Imm())
 		}
 	}
-	l.text = append(l.appendTypes(text, start, &l.printer, in), '\n')
+	l.text = l.appendExplanation(append(l.appendTypes(text, start, &l.printer, in), '\n'), &l.printer, in, code[:length])
 }
 
 // appendTarget appends the address that is a distance from the current instruction's end, and its name.

@@ -18,6 +18,8 @@ type Options struct {
 	Hex     bool // numbers in hexadecimal; always so for ELF files
 	// ShowEncoding and ShowTypes add comments: the bytes, and each operand's data type and role.
 	ShowEncoding, ShowTypes bool
+	// Explain adds a comment for each field of the encoding.
+	Explain bool
 }
 
 const hexDigits = "0123456789abcdef"
@@ -44,7 +46,7 @@ func (o *Options) AppendLine(dst []byte, printer *syntax.Printer, in *mc.Inst, c
 		}
 		dst[len(dst)-1] = ']'
 	}
-	return append(o.appendTypes(dst, start, printer, in), '\n')
+	return o.appendExplanation(append(o.appendTypes(dst, start, printer, in), '\n'), printer, in, code)
 }
 
 // startComment begins a comment in the usual column of the text that begins at start.

@@ -178,7 +178,7 @@ func (l *Lowerer) asmType(t *ir.Type) (mc.Type, int) {
 	if t == nil || !t.IsSized() || l.options.Layout.AllocSize(t) > 1<<12 {
 		return 0, 0
 	}
-	parts := l.options.Legalizer.Parts(t)
+	parts := l.options.Legalizer.OperandParts(t)
 	if len(parts) == 0 {
 		return 0, 0
 	}

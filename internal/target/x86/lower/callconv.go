@@ -293,7 +293,7 @@ func pieceOf(v *ir.Value, part int32) *ir.Value {
 // holders yields the values that stand for one part of an argument or a call's result.
 func (l *Lowerer) holders(whole *ir.Value, p *piece) func(yield func(*ir.Value) bool) {
 	return func(yield func(*ir.Value) bool) {
-		if isel.TypeOf(whole.Type()) == p.typ && (!whole.Type().IsVector() || l.options.Legalizer.Parts(whole.Type())[0].Type == whole.Type()) {
+		if isel.TypeOf(whole.Type()) == p.typ && (!whole.Type().IsVector() || l.options.Legalizer.OperandParts(whole.Type())[0].Type == whole.Type()) {
 			yield(whole)
 			return
 		}

@@ -280,6 +280,8 @@ func (l *Lowerer) vectorConstant(image []byte, typ mc.Type) mir.VReg {
 	all := func(b byte) bool { return !slices.ContainsFunc(image, func(c byte) bool { return c != b }) }
 	key := constantKey{typ: typ, made: mir.OpReload}
 	switch {
+	case l.homeOf(typ) != nil:
+		key.ref = l.pooled(image)
 	case all(0) && len(image) <= 32:
 		key.made = isa.V_SET0
 	case all(0xff) && (len(image) <= 16 || len(image) == 32 && l.has(isa.FeatureAVX2)):

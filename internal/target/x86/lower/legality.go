@@ -11,9 +11,12 @@ import (
 
 // LegalTarget tells the legaliser what this package selects for a processor with those features.
 func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
+	vectors := vectorsFor(l.Patterns, features)
+	vectors.Extra = l.extraTypes(features)
 	return &legalize.Target{
 		SelectsIntrinsic: func(callee *ir.Function) bool {
-			return loweringOf(callee) != nil || l.HasPattern(callee, features) || selectsOwnIntrinsic(callee, features)
+			_, claimed := isel.ClaimedBy(callee)
+			return claimed || loweringOf(callee) != nil || l.HasPattern(callee, features) || selectsOwnIntrinsic(callee, features)
 		},
 		SelectsOperation: selectsOperation,
 		FitsReturn:       fitsReturn,
@@ -21,7 +24,7 @@ func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 		PairCmpXchg:      features.Has(isa.FeatureCX16),
 		Layout:           layout,
 		Library:          true,
-		Vectors:          vectorsFor(l.Patterns, features),
+		Vectors:          vectors,
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/linkage"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/pattern"
+	"github.com/lathe-ir/lathe/internal/target/x86/extension"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
 	"github.com/lathe-ir/lathe/ir"
@@ -46,6 +47,9 @@ type Lowerer struct {
 	nodes   nodes
 	packed  packedNodes
 	files   registerFiles
+	// extension and claimer are nil for the built-in instructions alone.
+	extension *extension.Extension
+	claimer   *isel.Claimer
 
 	function functionState
 	params   []piece
@@ -70,14 +74,19 @@ type nodes struct {
 	exchange, exchangeAdd, compareExchange                                                      pattern.Op
 }
 
-// New returns a Lowerer for an instruction set and its patterns.
-func New(set *mc.Set, patterns *pattern.Table) *Lowerer {
-	l := new(Lowerer)
+// New returns a Lowerer for the built-in instructions and those of x, which may be nil.
+func New(x *extension.Extension) *Lowerer {
+	l, set, patterns := &Lowerer{extension: x}, x.Set(), &isa.Patterns
 	l.files.init(set)
+	classFor := l.files.classFor
+	if x != nil {
+		l.files.extend(x)
+		classFor, l.claimer = l.extendedClassFor, isel.NewClaimer(isel.Target{Set: set, Patterns: x.Patterns})
+	}
 	l.dispatch.l = l
 	l.Init(isel.Target{
 		Set: set, Patterns: patterns, Allocatable: l.files.allocatable,
-		ClassOf: l.files.classOf, ClassFor: l.files.classFor,
+		ClassOf: l.files.classOf, PartOf: l.files.partOf, ClassFor: classFor,
 		Address: l.address, Constant: l.constant,
 	})
 	l.packed.init(patterns)
@@ -131,6 +140,9 @@ func (l *Lowerer) Run(body *ir.Body, g *isel.Graph, options *Options, f *mir.Fun
 			l.enterFunction()
 		}
 	}
+	if l.extension != nil {
+		l.DropRoundTrips()
+	}
 	l.dropKnownExtensions()
 	l.finishFunction()
 	l.Finish()
@@ -166,6 +178,7 @@ func (l *Lowerer) terminator(inst *ir.Instruction) {
 func (l *Lowerer) instruction(inst *ir.Instruction) {
 	opcode, typ := inst.Opcode(), inst.Type()
 	switch {
+	case l.extension != nil && l.custom(inst):
 	case opcode == ir.OpCall:
 		l.call(inst)
 	case opcode == ir.OpGetElementPtr:
@@ -252,11 +265,18 @@ func (l *Lowerer) resultOfType(typ *ir.Type, reg mir.VReg) {
 
 // loadFrom emits a load of memory.Type.
 func (l *Lowerer) loadFrom(address mir.Address, typ mc.Type) mir.VReg {
+	if file := l.homeOf(typ); file != nil {
+		return l.EmitAt(file.Load, typ, &isel.Memory{Address: address, Type: typ})
+	}
 	return l.Must(l.OpFor(ir.OpLoad), typ, l.At(address))
 }
 
 // storeTo emits a store of a value of that type.
 func (l *Lowerer) storeTo(address mir.Address, typ mc.Type, value isel.Arg) {
+	if file := l.homeOf(typ); file != nil {
+		l.EmitAt(file.Store, typ, &isel.Memory{Address: address, Type: typ}, l.OperandFor(&value))
+		return
+	}
 	l.Must(l.OpFor(ir.OpStore), typ, value, l.At(address))
 }
 
@@ -270,8 +290,8 @@ func bySize(typ mc.Type, op32, op64 mc.Opcode) mc.Opcode {
 
 // registerFiles gives the classes of virtual register.
 type registerFiles struct {
-	allocatable mc.UnitSet
-	classOf     []mir.Class
+	allocatable     mc.UnitSet
+	classOf, partOf []mir.Class
 	// free has every unit, and framed leaves out the frame pointer.
 	free, framed []mir.ClassInfo
 }

@@ -22,6 +22,9 @@ type Parser struct {
 	Dialect mc.Dialect
 	// Listen, if not nil, is given each instruction, which is valid only during the call.
 	Listen func(*Parsed)
+	// Replace, if not nil, may give instructions to assemble in place of one. A call among them is sent to
+	// the routine, and any symbol in them is that of the original's address.
+	Replace func(*mc.Inst) (insts []mc.Inst, routine string, err error)
 
 	index   index
 	dialect mc.Dialect
@@ -113,7 +116,29 @@ func (p *Parser) Instruction(a *assembler.Assembler, word string) {
 	if leading := p.best.leading; leading != "" {
 		p.emitLeading(leading)
 	}
-	p.emit(&p.best.Parsed)
+	if p.Replace == nil || !p.replace(&p.best.Parsed, start) {
+		p.emit(&p.best.Parsed)
+	}
+}
+
+// replace emits what takes the place of the instruction that is written at start, and reports whether anything does.
+func (p *Parser) replace(original *Parsed, start int) bool {
+	insts, routine, err := p.Replace(&original.Inst)
+	for i := 0; i < len(insts) && err == nil; i++ {
+		in := Parsed{Inst: insts[i]}
+		if in.Desc().Is(mc.Call) {
+			*in.Operand(0), in.Values[0] = in.Operand(0).WithSymbol(1, mc.NoVariant), p.a.SymbolExpr(routine)
+		}
+		if in.Code, in.Fields, err = encode.Append(nil, &in.Inst); in.Fields.Disp.Size != 0 {
+			in.Values[in.Fields.Disp.Operand] = original.Values[original.Fields.Disp.Operand]
+		}
+		p.emit(&in)
+	}
+	if err != nil {
+		p.a.Rewind(start)
+		p.a.Fail("%v", err)
+	}
+	return insts != nil
 }
 
 // emitLeading emits the instructions that an alias puts before the one chosen. They have no operands.

@@ -20,25 +20,43 @@ func Includes() tablegen.Resolver {
 
 // Builtin reads the whole embedded description. The isa package holds the result.
 func Builtin() (*describe.Description, error) {
-	return load(nil, Includes(), tablegen.Source{Name: "<built-in>", Text: `include "Builtin.td"`})
+	records, err := tablegen.Load(tablegen.Options{Include: Includes(), IncludeOnce: true},
+		tablegen.Source{Name: "<built-in>", Text: `include "Builtin.td"`})
+	if err != nil {
+		return nil, err
+	}
+	return describe.Build(records, target{}, nil)
 }
 
-// Extend reads extensions, and layers them over the built-in set. Files that they
-// include are sought among the embedded ones only if user does not find them.
+// Extend reads extensions, and layers them over the built-in set.
 func Extend(builtin *mc.Set, user tablegen.Resolver, sources ...tablegen.Source) (*describe.Description, error) {
+	records, err := Evaluate(builtin, tablegen.Options{Include: user}, sources...)
+	if err != nil {
+		return nil, err
+	}
+	return Layer(builtin, records)
+}
+
+// Evaluate returns the records of extensions, after those of the vocabulary. Files that they include are
+// sought among the embedded ones only if the options' resolver does not find them.
+func Evaluate(builtin *mc.Set, options tablegen.Options, sources ...tablegen.Source) (*tablegen.Records, error) {
 	vocabulary, err := Includes()("X86.td", "")
 	if err != nil {
 		return nil, err
 	}
-	return load(builtin, tablegen.FirstOf(user, Includes()), append([]tablegen.Source{vocabulary}, sources...)...)
+	options.Include, options.IncludeOnce = tablegen.FirstOf(options.Include, Includes()), true
+	options.Declare = func(name string) (class string) {
+		if _, ok := builtin.Lookup(name); ok {
+			return "BuiltinInstruction"
+		}
+		return ""
+	}
+	return tablegen.Load(options, append([]tablegen.Source{vocabulary}, sources...)...)
 }
 
-func load(base *mc.Set, include tablegen.Resolver, sources ...tablegen.Source) (*describe.Description, error) {
-	records, err := tablegen.Load(tablegen.Options{Include: include, IncludeOnce: true}, sources...)
-	if err != nil {
-		return nil, err
-	}
-	return describe.Build(records, target{}, base)
+// Layer checks the records that Evaluate gave, and adds them to the built-in set.
+func Layer(builtin *mc.Set, records *tablegen.Records) (*describe.Description, error) {
+	return describe.Build(records, target{}, builtin)
 }
 
 type target struct{}
