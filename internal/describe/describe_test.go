@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/describe"
+	"github.com/lathe-ir/lathe/internal/pattern"
 	"github.com/lathe-ir/lathe/mc"
 	"github.com/lathe-ir/lathe/tablegen"
 )
@@ -103,3 +104,7 @@ func TestGeneratedSourceIsFormatted(t *testing.T) {
 		}
 	}
 }
+
+func (textOnly) Allocates(*mc.Class) bool { return true }
+
+func (textOnly) NarrowImmediate(mc.OperandDesc, *pattern.Node) {}

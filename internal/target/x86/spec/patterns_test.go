@@ -40,7 +40,6 @@ func spell(set *mc.Set, p pattern.Source) string {
 }
 
 func TestPatterns(t *testing.T) {
-	const builtin = "foreach name = [\"ADD32rr\", \"ADD64ri8\", \"ADD32mr\", \"SHL32rCL\", \"ROL32ri\", \"VSQRTSDr\", \"MOVAPSrm\"] in def name : BuiltinInstruction;\n"
 	inherited := len(mustExtend(t, "").Patterns)
 	for _, test := range []struct {
 		name, text string
@@ -53,7 +52,7 @@ func TestPatterns(t *testing.T) {
 		{"a repeated name is the same value", `(store (sub (load addr:$p), GR32:$x), addr:$p), (ADD32mr $p, $x)`,
 			[]string{"i32: store sub load addr0:i64 reg1 same0:i64 -> ADD32mr $0 $1"}},
 		{"fragments are expanded", `(rotl GR32:$a, imm:$n), (ROL32ri $a, $n)`,
-			[]string{"i32: llvm.fshl reg0 same0 imm1[-128,255] -> ROL32ri $0 $1"}},
+			[]string{"i32: llvm.fshl reg0 same0 imm1[0,255] -> ROL32ri $0 $1"}},
 		{"results nest, and fill implicit inputs", `(shl (ineg GR32:$a), GR32:$n), (SHL32rCL (ROL32ri $a, 3), $n)`,
 			[]string{"i32: shl sub imm[0,0] reg0 reg1 -> ROL32ri $0 #3 -> SHL32rCL step0 $1"}},
 		{"a load needs its instruction's alignment", `(v4f32 (load addr:$p)), (MOVAPSrm $p)`,
@@ -62,7 +61,7 @@ func TestPatterns(t *testing.T) {
 			[]string{"f64: llvm.sqrt reg0 -> VSQRTSDr undef0 $0"}},
 		{"null_frag drops the pattern", `(null_frag GR32:$a, GR32:$b), (ADD32rr $a, $b)`, nil},
 	} {
-		d := mustExtend(t, builtin+"def : Pat<"+test.text+">;")
+		d := mustExtend(t, "def : Pat<"+test.text+">;")
 		var got []string
 		for _, p := range d.Patterns[inherited:] {
 			got = append(got, spell(d.Set, p))
