@@ -28,6 +28,7 @@ func (in *Inst) checkOperand(i int) (problem string) {
 	isValue := func(k OperandKind) bool { return k == Immediate || k == Label }
 	switch {
 	case o.Kind() == NoOperand && i == int(in.Desc().Predicate):
+	case o.Kind() == Immediate && d.Kind == Register && d.Role == Read && in.Desc().Is(AnyImmediates):
 	case o.Kind() != d.Kind && (!isValue(o.Kind()) || !isValue(d.Kind)):
 		return "must be " + [...]string{"absent", "a register", "an immediate", "memory", "a label"}[d.Kind]
 	case int(max(o.Reg(), o.Index(), o.Segment())) >= len(in.set.Regs):

@@ -83,6 +83,8 @@ const (
 	FalseDependency                    // it waits for the old value of its result
 	ZeroMasked                         // the lanes that its predicate turns off become zero
 	MoveReg                            // it copies one whole register to another
+	OptionalGuard                      // its last operand is a guard, which may be absent
+	AnyImmediates                      // an immediate may stand for any input register that holds a number
 )
 
 // Operation is the kind of work that an instruction does.

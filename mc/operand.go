@@ -67,13 +67,14 @@ type Operand struct {
 	// The parts are packed into four fields, so that the compiler can build an operand in registers.
 	value int64  // immediate or displacement
 	regs  uint64 // 16 bits each: the register or base, index, segment and type
-	id    uint32 // symbol or label
-	tags  uint32 // 8 bits each: kind, scale, variant and whether it is negated
+	id    uint32 // symbol, label or register number
+	tags  uint32 // 8 bits each for kind, scale and variant, then whether it is negated and numbered
 }
 
 const (
 	indexShift, segmentShift, typeShift    = 16, 32, 48
 	scaleShift, variantShift, negatedShift = 8, 16, 24
+	numberedShift                          = 25
 )
 
 // RegOp returns a register operand.
@@ -110,6 +111,16 @@ func (o Operand) WithType(t Type) Operand {
 	o.regs = o.regs&(1<<typeShift-1) | uint64(t)<<typeShift
 	return o
 }
+
+// WithNumber returns an operand whose register, or base, is one of an unlimited
+// family, as %r7 is in PTX. Reg then names the family.
+func (o Operand) WithNumber(n uint32) Operand {
+	o.id, o.tags = n, o.tags|1<<numberedShift
+	return o
+}
+
+// Number returns the place of the operand's register in its family, if it has one.
+func (o *Operand) Number() (n uint32, ok bool) { return o.id, o.tags>>numberedShift&1 != 0 }
 
 // Negate returns a predicate operand with the opposite sense.
 func (o Operand) Negate() Operand {
@@ -148,7 +159,7 @@ func (o *Operand) Label() LabelID { return LabelID(o.id) }
 
 // Symbol returns the symbol of an immediate or memory operand, or zero.
 func (o *Operand) Symbol() Symbol {
-	if o.Kind() == Label {
+	if _, numbered := o.Number(); numbered || o.Kind() == Label {
 		return 0
 	}
 	return Symbol(o.id)
@@ -158,4 +169,4 @@ func (o *Operand) Symbol() Symbol {
 func (o *Operand) Variant() Variant { return Variant(o.tags >> variantShift) }
 
 // Negated reports whether a predicate operand holds when its register is false.
-func (o *Operand) Negated() bool { return o.tags>>negatedShift != 0 }
+func (o *Operand) Negated() bool { return o.tags>>negatedShift&1 != 0 }

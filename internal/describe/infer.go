@@ -69,7 +69,7 @@ func inferTypes(owner Record, root *tree) bool {
 		owner.Errorf("has a pattern that is only a leaf").Notef("a pattern starts with an operation, such as add or load")
 		return false
 	}
-	if root.keyType() == 0 {
+	if root.keyType() == 0 && (root.hasResult() || len(root.kids) > 0) {
 		owner.Errorf("has a pattern that does not say what type %s works on", root.node.Name()).
 			Notef("give the type, as in (i32 ...)")
 		return false

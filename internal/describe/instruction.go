@@ -33,6 +33,7 @@ var flagFields = [...]struct {
 	{"isConvergent", mc.Convergent}, {"isMoveReg", mc.MoveReg}, {"isPseudo", mc.Pseudo},
 	{"isCodeGenOnly", mc.CodeGenOnly}, {"isDecodeOnly", mc.DecodeOnly}, {"isZeroIdiom", mc.ZeroIdiom},
 	{"hasFalseDependency", mc.FalseDependency}, {"isZeroMasked", mc.ZeroMasked},
+	{"hasOptionalGuard", mc.OptionalGuard}, {"takesImmediates", mc.AnyImmediates},
 }
 
 func (b *builder) readInstructions() {

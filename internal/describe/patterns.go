@@ -172,7 +172,7 @@ func (r *resultReader) flatten(t *tree, access int) {
 // ownInstruction makes the result that an instruction's own pattern implies.
 func (r *resultReader) ownInstruction(in *Instruction) {
 	var args []pattern.Arg
-	for _, o := range in.Operands[in.Desc.NumDefs:] {
+	for _, o := range in.Operands[in.Desc.NumDefs:numRequired(&in.Desc)] {
 		v := r.lookup(o.Name)
 		if v < 0 {
 			r.owner.Errorf("has a pattern that does not use its input $%s", o.Name).
@@ -182,6 +182,14 @@ func (r *resultReader) ownInstruction(in *Instruction) {
 		args = append(args, pattern.Arg{Kind: pattern.FromVariable, Value: int32(v)})
 	}
 	r.addStep(in, 0, args)
+}
+
+// numRequired counts the operands that a pattern must account for.
+func numRequired(d *mc.Desc) int {
+	if d.Is(mc.OptionalGuard) && d.NumOperands() > int(d.NumDefs) {
+		return d.NumOperands() - 1
+	}
+	return d.NumOperands()
 }
 
 func (r *resultReader) root(v *tablegen.Value) {
@@ -233,7 +241,7 @@ func (r *resultReader) addStep(in *Instruction, t mc.Type, args []pattern.Arg) {
 		return
 	}
 	set := r.owner.b.set
-	inputs := set.Operands(in.Opcode)[set.Desc(in.Opcode).NumDefs:]
+	inputs := set.Operands(in.Opcode)[set.Desc(in.Opcode).NumDefs:numRequired(set.Desc(in.Opcode))]
 	if len(args) < len(inputs) || len(args) > len(inputs)+len(set.ImplicitUses(in.Opcode)) {
 		r.owner.Errorf("gives %s %d inputs, but it takes %d", in.Name(), len(args), len(inputs))
 		return
@@ -260,6 +268,7 @@ func (r *resultReader) fit(in *Instruction, i int, input mc.OperandDesc, arg pat
 		given = mc.Memory
 	}
 	switch {
+	case given == mc.Immediate && input.Kind == mc.Register && in.b.set.Desc(in.Opcode).Is(mc.AnyImmediates):
 	case given != input.Kind:
 		words := [...]string{mc.Register: "a register", mc.Immediate: "an immediate", mc.Memory: "an address", mc.Label: "a label"}
 		r.owner.Errorf("passes %s as input %d of %s, which must be %s", words[given], i+1, in.Name(), words[input.Kind]).

@@ -50,7 +50,7 @@ func (s *Selector) declareParams(block *ir.Block, id mir.BlockID) {
 	f := s.Func
 	start := int32(len(f.Lists))
 	for phi := range Phis(block) {
-		typ := TypeOf(phi.Type())
+		typ := s.MachineType(phi.Type())
 		reg := s.newVReg(typ, s.ClassFor(typ), Definition{First: int32(len(f.Lists)) - start, Block: int32(block.Index())})
 		f.Lists = append(f.Lists, reg)
 		s.Define(phi.AsValue(), reg)

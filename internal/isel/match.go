@@ -125,9 +125,9 @@ func (s *Selector) rootOperands(storage *[maxOperands]Arg) (mc.Type, []Arg) {
 	for i := range args {
 		args[i].value = inst.Operand(i)
 	}
-	typ := TypeOf(inst.Type())
+	typ := s.MachineType(inst.Type())
 	if typ == 0 && len(args) > 0 {
-		typ = TypeOf(args[0].value.Type())
+		typ = s.MachineType(args[0].value.Type())
 	}
 	return typ, args
 }
@@ -218,7 +218,7 @@ func (s *Selector) matchOperand(arg Arg) bool {
 	if arg.value == nil {
 		return s.matchSelected(node, arg)
 	}
-	if node.Type != 0 && node.Kind != pattern.Address && node.Type != TypeOf(arg.value.Type()) {
+	if node.Type != 0 && node.Kind != pattern.Address && node.Type != s.MachineType(arg.value.Type()) {
 		return false
 	}
 	switch node.Kind {
@@ -265,7 +265,7 @@ func (s *Selector) matchInstruction(node *pattern.Node, inst *ir.Instruction) bo
 		if int64(inst.Align()) < node.Min {
 			return false
 		}
-		s.accessed = TypeOf(inst.Type())
+		s.accessed = s.MachineType(inst.Type())
 	}
 	for i := range int(node.Arity) {
 		if !s.matchOperand(Value(inst.Operand(i))) {
@@ -334,12 +334,12 @@ func (s *Selector) OperandFor(arg *Arg) mir.Operand {
 // HasPattern reports whether a pattern covers every call of an intrinsic, on a processor with those features.
 func (s *Selector) HasPattern(callee *ir.Function, features mc.Features) bool {
 	signature := callee.FunctionType()
-	typ := TypeOf(signature.Result())
+	typ := s.MachineType(signature.Result())
 	if typ == 0 && len(signature.Params()) > 0 {
-		typ = TypeOf(signature.Params()[0])
+		typ = s.MachineType(signature.Params()[0])
 	}
 	for _, p := range s.Patterns.Candidates(s.Patterns.Lookup(callee.BaseName()), typ) {
-		if features.HasAll(p.Needs) && !features.HasAny(p.Shuns) && takesAny(s.Patterns.Nodes[p.Nodes.Start+1:p.Nodes.End], signature.Params()) {
+		if features.HasAll(p.Needs) && !features.HasAny(p.Shuns) && s.takesAny(s.Patterns.Nodes[p.Nodes.Start+1:p.Nodes.End], signature.Params()) {
 			return true
 		}
 	}
@@ -347,10 +347,10 @@ func (s *Selector) HasPattern(callee *ir.Function, features mc.Features) bool {
 }
 
 // takesAny reports whether the operands of a pattern's root are leaves of the parameters' types.
-func takesAny(operands []pattern.Node, params []*ir.Type) bool {
+func (s *Selector) takesAny(operands []pattern.Node, params []*ir.Type) bool {
 	for i, node := range operands {
 		if node.Kind == pattern.Operation || i >= len(params) ||
-			node.Kind != pattern.Address && node.Type != 0 && node.Type != TypeOf(params[i]) {
+			node.Kind != pattern.Address && node.Type != 0 && node.Type != s.MachineType(params[i]) {
 			return false
 		}
 	}

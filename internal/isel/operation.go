@@ -11,12 +11,15 @@ import (
 // operations names IR instructions as a pattern table does.
 type operations struct {
 	table       *pattern.Table
+	boolType    mc.Type
 	byOpcode    [ir.NumOpcodes]pattern.Op
 	byPredicate [ir.IntSLE + 1]pattern.Op
 }
 
-func (o *operations) init(table *pattern.Table) {
-	o.table = table
+func (o *operations) init(table *pattern.Table, predicates bool) {
+	if o.table, o.boolType = table, mc.I8; predicates {
+		o.boolType = mc.I1
+	}
 	for opcode := range o.byOpcode {
 		o.byOpcode[opcode] = table.Lookup(ir.Opcode(opcode).String())
 	}
@@ -42,7 +45,7 @@ func (o *operations) OpOf(inst *ir.Instruction) pattern.Op {
 		return o.table.Lookup(inst.Callee().AsFunction().BaseName())
 	case ir.OpSExt, ir.OpTrunc:
 		// These are the two operations in which an i1 does not behave as the i8 that holds it.
-		if inst.Type() == ir.I1 || inst.Operand(0).Type() == ir.I1 {
+		if (inst.Type() == ir.I1 || inst.Operand(0).Type() == ir.I1) && o.boolType == mc.I8 {
 			return pattern.NoOp
 		}
 	}
@@ -87,7 +90,12 @@ func IsSimple(access *ir.Instruction) bool {
 }
 
 // TypeOf returns the machine type of a legal IR type, or zero. An i1 is held as an i8 that is 0 or 1.
-func TypeOf(t *ir.Type) mc.Type {
+func TypeOf(t *ir.Type) mc.Type { return machineType(t, mc.I8) }
+
+// MachineType is TypeOf for the selector's own target, where an i1 may be a predicate.
+func (o *operations) MachineType(t *ir.Type) mc.Type { return machineType(t, o.boolType) }
+
+func machineType(t *ir.Type, boolType mc.Type) mc.Type {
 	switch t.Kind() {
 	case ir.TypePointer:
 		return mc.I64
@@ -97,7 +105,9 @@ func TypeOf(t *ir.Type) mc.Type {
 			return mc.I32
 		case 64:
 			return mc.I64
-		case 1, 8:
+		case 1:
+			return boolType
+		case 8:
 			return mc.I8
 		case 16:
 			return mc.I16

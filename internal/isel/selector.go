@@ -41,6 +41,8 @@ type Target struct {
 	Patterns *pattern.Table
 	// Allocatable is the units that hold virtual registers. Other implicit operands are left out.
 	Allocatable mc.UnitSet
+	// Predicates says that an i1 has registers and patterns of its own.
+	Predicates bool
 	// ClassOf gives the class of virtual register for an operand of each register class.
 	ClassOf []mir.Class
 	// PartOf gives, for a register class that is only part of that, the class of just its units. It is
@@ -106,7 +108,7 @@ type blockState struct {
 func (s *Selector) Init(target Target) {
 	s.Target = target
 	s.forms = make([]form, len(target.Set.Descs))
-	s.operations.init(target.Patterns)
+	s.operations.init(target.Patterns, target.Predicates)
 }
 
 // Begin starts to select body into f, which must be empty.

@@ -192,6 +192,8 @@ class Instruction {
   bit isZeroIdiom = false;        // one register as both inputs gives a constant
   bit hasFalseDependency = false; // waits for the old value of its result
   bit isZeroMasked = false;       // lanes that the predicate turns off become zero
+  bit hasOptionalGuard = false;   // the last input is the predicate, and patterns leave it out
+  bit takesImmediates = false;    // an immediate may stand for any input register that holds a number
   bit isMemoryFoldable = true;    // the form with memory in place of a register means the same
 }
 
