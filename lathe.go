@@ -17,7 +17,7 @@ import (
 	"github.com/lathe-ir/lathe/ir/reader"
 )
 
-// Format is a kind of output.
+// Format is a kind of output. A module for a GPU gives PTX text in either.
 type Format uint8
 
 // The formats.
@@ -60,6 +60,9 @@ type Options struct {
 	// FunctionSections and DataSections give each function or variable a section of its own, so that the
 	// linker can drop those that are not used.
 	FunctionSections, DataSections bool
+	// Link lists libraries, such as NVIDIA's libdevice, whose functions a module for PTX may call.
+	// Those that it does are compiled into it. The libraries are only read.
+	Link []*ir.Module
 	// Jobs is the most goroutines to work at once. Zero means GOMAXPROCS.
 	Jobs int
 

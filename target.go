@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/pipeline"
+	ptx "github.com/lathe-ir/lathe/internal/target/ptx/backend"
 	"github.com/lathe-ir/lathe/internal/target/x86/backend"
 	"github.com/lathe-ir/lathe/internal/target/x86/lower"
 	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
@@ -23,6 +24,7 @@ type Target struct {
 	Arch string
 	// CPU, such as "x86-64-v3", is for the functions that have no "target-cpu" attribute. The name
 	// "native" gives every function the features of the processor that the compiler runs on.
+	// For PTX it is the whole module's GPU, such as "sm_90".
 	CPU string
 	// Features, such as "+avx2,-bmi", are applied after each function's own "target-features".
 	Features string
@@ -48,7 +50,14 @@ type generator struct {
 
 func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 	triple := o.Target.triple(m)
+	if ptx.Supports(triple) {
+		gpu := ptx.Options{CPU: o.Target.CPU, Features: o.Target.Features, Libraries: o.Link}
+		return generator{ptx.Layout(), gpu.Compile}, nil
+	}
 	if backend.Supports(triple) {
+		if len(o.Link) > 0 {
+			return generator{}, m.Errorf(ir.NoPos, "libraries of IR are linked only into modules for PTX")
+		}
 		x86 := backend.Options{
 			Extension: o.Target.extension(),
 			Processor: subtarget.Request{CPU: o.Target.CPU, Features: o.Target.Features},
@@ -59,6 +68,6 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 		return generator{backend.Layout(), x86.Compile}, nil
 	}
 	err := m.Errorf(ir.NoPos, "the target %q is not supported", triple)
-	err.Note = "Lathe compiles for " + defaultTriple
+	err.Note = "Lathe compiles for " + defaultTriple + " and nvptx64-nvidia-cuda"
 	return generator{}, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -12,22 +13,26 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/reader"
 )
 
 func buildCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "build",
-		Usage:     "compile IR to an object or to assembly, as llc does",
+		Usage:     "compile IR to an object, assembly or PTX, as llc does",
 		ArgsUsage: "[FILE]",
 		Description: `With no FILE, or with -, it reads standard input. Flags take one dash or two.
 
 Examples:
    lathe build prog.ll && gcc prog.o -o prog
    lathe build -mcpu=native -filetype=asm -o - prog.ll
+   lathe build -mcpu=sm_90 --link libdevice.10.bc kernels.ll
    clang -O2 -fPIC -S -emit-llvm -o - lib.c | lathe build -o lib.o`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "o", TakesFile: true, Usage: "write to `FILE`, or to standard output for -", DefaultText: "the input's name with .o or .s"},
+			&cli.StringFlag{Name: "o", TakesFile: true, Usage: "write to `FILE`, or to standard output for -", DefaultText: "the input's name with .o, .s or .ptx"},
 			choiceFlag("filetype", "the output", fileTypes),
+			&cli.StringSliceFlag{Name: "link", TakesFile: true, Usage: "for PTX, take the functions used from the IR library `FILE`, such as libdevice.10.bc"},
 			choiceFlag("relocation-model", "where the code may be loaded", relocationModels),
 			choiceFlag("code-model", "how far apart code and data may be", "small"),
 			&cli.BoolFlag{Name: "function-sections", Usage: "put each function in a section of its own"},
@@ -113,6 +118,9 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	extension := ".o"
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")
+	if options.Link, err = readLibraries(cmd.StringSlice("link")); err != nil {
+		return err
+	}
 	compile := func(w io.Writer) error { return lathe.CompileSource(ctx, w, in.name, in.data, options) }
 	switch cmd.String("filetype") {
 	case "null":
@@ -121,10 +129,36 @@ func build(ctx context.Context, cmd *cli.Command) error {
 		options.Format, extension = lathe.Assembly, ".s"
 	}
 	path := cmd.String("o")
-	if path == "" {
-		path = defaultOutput(in.path, extension)
+	if path != "" {
+		return writeOutput(path, compile, in)
 	}
-	return writeOutput(path, compile, in)
+	// The name depends on the target, which only the compile finds out.
+	var out bytes.Buffer
+	if err := compile(&out); err != nil {
+		return err
+	}
+	if bytes.HasPrefix(out.Bytes(), []byte(ptxComment)) {
+		extension = ".ptx"
+	}
+	return writeOutput(defaultOutput(in.path, extension), func(w io.Writer) error { _, err := out.WriteTo(w); return err }, in)
+}
+
+// ptxComment starts PTX, and no other output.
+const ptxComment = "//"
+
+func readLibraries(paths []string) (libraries []*ir.Module, err error) {
+	for _, path := range paths {
+		in, err := readInput(path)
+		if err != nil {
+			return nil, err
+		}
+		library, err := reader.ParseLazy(in.name, in.data)
+		if err != nil {
+			return nil, err
+		}
+		libraries = append(libraries, library)
+	}
+	return libraries, nil
 }
 
 func defaultOutput(input, extension string) string {

@@ -1,0 +1,199 @@
+// Package backend compiles a module to PTX. It holds the table of passes, and writes what surrounds
+// the functions: the header, the declarations and the variables.
+package backend
+
+import (
+	"cmp"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/isel"
+	"github.com/lathe-ir/lathe/internal/legalize"
+	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/internal/target/ptx/emit"
+	"github.com/lathe-ir/lathe/internal/target/ptx/isa"
+	"github.com/lathe-ir/lathe/internal/target/ptx/libdevice"
+	"github.com/lathe-ir/lathe/internal/target/ptx/lower"
+	"github.com/lathe-ir/lathe/internal/target/ptx/machine"
+	"github.com/lathe-ir/lathe/internal/target/ptx/shape"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// Supports reports whether a triple is for 64-bit PTX.
+func Supports(triple string) bool {
+	return triple == "nvptx64" || strings.HasPrefix(triple, "nvptx64-")
+}
+
+// Layout returns the data layout for a module that states none.
+var Layout = sync.OnceValue(func() *ir.DataLayout {
+	layout, _ := ir.ParseDataLayout("e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64")
+	return layout
+})
+
+// Options says how to compile a module. Package lathe describes the fields.
+type Options struct {
+	CPU, Features string
+	Libraries     []*ir.Module
+	// Listen, if set, is called for each function, from any goroutine, once it is compiled. Replay
+	// gives a listener its instructions, and may be used only until Listen returns.
+	Listen func(body *ir.Body, replay func(emit.Listener))
+}
+
+// compilation is what the workers of one compile share. They write only to their own entries of functions.
+type compilation struct {
+	Options
+	module    *ir.Module
+	layout    *ir.DataLayout
+	processor processor
+	answers   libdevice.Answers
+	// names and annotations are by global.
+	names       []string
+	annotations map[*ir.Global]annotations
+	variables   []variable
+	functions   []function
+}
+
+// function is a compiled function.
+type function struct {
+	text  []byte
+	needs mc.Features
+	// uses lists the globals that it names.
+	uses []int32
+}
+
+// Compile writes the PTX for m to w.
+func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) error {
+	c := &compilation{Options: options, module: m}
+	if err := s.Stage("prepare", c.prepare); err != nil {
+		return err
+	}
+	err := pipeline.Run(s, pipeline.Plan[*worker]{
+		Module: c.module, Passes: passes(), Data: c.spellVariables,
+		Acquire: func() *worker { return &worker{compilation: c, lowerer: lower.New()} }, Release: func(*worker) {},
+		Start: func(functions int) { c.functions = make([]function, functions) },
+	})
+	if err := cmp.Or(err, c.module.MetadataError()); err != nil {
+		return err
+	}
+	return s.Stage("write", func() error { return c.write(w) })
+}
+
+func (c *compilation) prepare() (err error) {
+	if c.layout = c.module.Layout; c.layout.String() == "" {
+		c.layout = Layout()
+	}
+	if c.processor, err = chooseProcessor(c.module, c.CPU, c.Features); err != nil {
+		return err
+	}
+	c.answers = libdevice.AnswersFor(c.module, c.processor.number)
+	if len(c.Libraries) > 0 {
+		if c.module, err = c.module.Clone(); err != nil {
+			return err
+		}
+		c.module.Layout = c.layout
+		if err = c.module.Verify(); err != nil {
+			return err
+		}
+		if err = libdevice.Link(c.module, c.Libraries, c.answers); err != nil {
+			return err
+		}
+	}
+	c.names, c.annotations = legalNames(c.module), readAnnotations(c.module)
+	return c.checkModule()
+}
+
+// passes is the pipeline. The function has been read and verified.
+func passes() []pipeline.Pass[*worker] {
+	onBody := func(name string, run func(*worker) error) pipeline.Pass[*worker] {
+		return pipeline.Pass[*worker]{Name: name, Run: run, Print: pipeline.PrintBody[*worker]}
+	}
+	shaping := func(name string, run func(*shape.Shaper)) pipeline.Pass[*worker] {
+		return onBody(name, func(w *worker) error { run(&w.shaper); return nil })
+	}
+	return []pipeline.Pass[*worker]{
+		{Name: "configure", Run: (*worker).configure},
+		shaping("mem2reg", (*shape.Shaper).Promote),
+		onBody("expand", func(w *worker) error { return w.shaper.Expand(w.answers) }),
+		onBody("legalize", func(w *worker) error { return w.legalizer.Run(&w.Body, w.legal) }),
+		onBody("scalarize", func(w *worker) error { return w.shaper.Scalarize() }),
+		shaping("align", (*shape.Shaper).AlignAccesses),
+		shaping("infer-spaces", (*shape.Shaper).InferSpaces),
+		shaping("relax-atomics", (*shape.Shaper).RelaxAtomics),
+		shaping("unroll", (*shape.Shaper).Unroll),
+		shaping("vectorize", (*shape.Shaper).Vectorize),
+		{Name: "isel", Run: (*worker).selectInstructions, Print: (*worker).printSelected},
+		{Name: "emit", Run: (*worker).emit},
+	}
+}
+
+// worker holds each pass's memory, and the function on its way through them.
+type worker struct {
+	pipeline.Front
+	*compilation
+	features mc.Features
+	legal    *legalize.Target
+
+	shaper    shape.Shaper
+	legalizer legalize.Legalizer
+	lowerer   *lower.Lowerer
+	emitter   emit.Emitter
+	printer   emit.Printer
+
+	bodyGraph    isel.Graph
+	machine      mir.Func
+	machineGraph mir.Graph
+}
+
+func (c *compilation) signature(fn *ir.Function) machine.Signature {
+	kernel := fn.CallConv == ir.CallConvPTXKernel || c.annotations[&fn.Global]["kernel"] == 1
+	return machine.Signature{Layout: c.layout, Type: fn.FunctionType(), Attributes: fn.Attributes, Kernel: kernel}
+}
+
+func (w *worker) configure() error {
+	if w.features = w.processor.selectable; flushesSubnormals(w.Function) {
+		w.features = w.features.With(isa.FeatureFlush)
+	}
+	if w.legal == nil {
+		w.legal = w.lowerer.LegalTarget(w.processor.selectable, w.layout)
+		w.legal.VAArg = w.shaper.FetchArgument
+	}
+	w.shaper.Begin(&w.Body, w.signature(w.Function))
+	return w.checkFunction(w.Function)
+}
+
+func (w *worker) selectInstructions() error {
+	isel.FillGraph(&w.bodyGraph, &w.Body)
+	options := lower.Options{Signature: w.signature(w.Function), Features: w.features, Legalizer: &w.legalizer}
+	return w.lowerer.Run(&w.Body, &w.bodyGraph, options, &w.machine)
+}
+
+func (w *worker) printSelected() string {
+	return mir.Printer{Set: &isa.Set, GlobalName: func(index int32) string { return w.names[index] }}.Sprint(&w.machine)
+}
+
+func (w *worker) emit() (err error) {
+	w.machine.FillGraph(&w.machineGraph)
+	w.printer = emit.Printer{Func: &w.machine, Names: w.names, Text: w.printer.Text[:0]}
+	w.emitter.Run(&w.machine, &w.machineGraph, &w.printer)
+
+	const roomForHead = 256
+	out := function{text: make([]byte, 0, len(w.printer.Text)+roomForHead), needs: w.emitter.Needs}
+	if out.text, err = w.appendDirectives(w.appendHead(append(out.text, '\n'), w.Function), w.Function); err != nil {
+		return err
+	}
+	out.text = w.emitter.AppendDeclarations(append(out.text, "\n{\n"...))
+	out.text = append(append(out.text, w.printer.Text...), "}\n"...)
+	for _, ref := range w.machine.Refs {
+		if ref.Kind == mir.RefGlobal {
+			out.uses = append(out.uses, ref.Index)
+		}
+	}
+	w.functions[w.Number] = out
+	if w.Listen != nil {
+		w.Listen(&w.Body, func(listener emit.Listener) { w.emitter.Run(&w.machine, &w.machineGraph, listener) })
+	}
+	return nil
+}

@@ -1,0 +1,26 @@
+// Package spec reads the PTX description into tables. PTX is text, so nothing is encoded.
+package spec
+
+import (
+	"github.com/lathe-ir/lathe/internal/describe"
+	"github.com/lathe-ir/lathe/internal/target/ptx/td"
+	"github.com/lathe-ir/lathe/mc"
+	"github.com/lathe-ir/lathe/tablegen"
+)
+
+// Builtin reads the embedded description. The isa package holds the result.
+func Builtin() (*describe.Description, error) {
+	options := tablegen.Options{Include: tablegen.FirstOf(tablegen.FS(td.Files), describe.Vocabulary())}
+	records, err := tablegen.Load(options, tablegen.Source{Name: "<built-in>", Text: `include "PTX.td"`})
+	if err != nil {
+		return nil, err
+	}
+	return describe.Build(records, target{}, nil)
+}
+
+type target struct{}
+
+func (target) Name() string                           { return "PTX" }
+func (target) Encode(*mc.Set, *describe.Instruction)  {}
+func (target) Check(*mc.Set, []*describe.Instruction) {}
+func (target) Kinship(_, _ *mc.Desc) describe.Kinship { return describe.Unrelated }
