@@ -138,7 +138,7 @@ func (b *Block) insert(inst, next *Instruction) {
 	} else {
 		inst.prev.next = inst
 	}
-	if b.body.names.values != nil {
+	if b.body.names != nil {
 		b.body.keepNameUnique(&inst.Value)
 	}
 }

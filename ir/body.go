@@ -19,7 +19,7 @@ type Body struct {
 	typesChecked bool // it is as a BodyDecoder left it
 	numValues    int32
 	numBlockIDs  int32
-	names        symbolTable
+	names        *symbolTable   // nil until it is needed
 	allocas      []*Instruction // all that were made
 	copies       []*Value       // CopyFrom's map from the other body's IDs
 	arena
@@ -48,7 +48,7 @@ func (b *Body) Reset(fn *Function) {
 }
 
 func (b *Body) begin(fn *Function) {
-	b.function, b.first, b.last, b.names = fn, nil, nil, symbolTable{}
+	b.function, b.first, b.last, b.names = fn, nil, nil, nil
 	b.stale.Store(false)
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
 	b.allocas = b.allocas[:0]
@@ -149,13 +149,20 @@ func (b *Body) AppendBlock(block *Block) { block.MoveAfter(b.last) }
 // NewInstruction makes an instruction that is in no block yet, with n operands that are all nil.
 // It is the layer below [Builder], for readers.
 func (b *Body) NewInstruction(op Opcode, t *Type, n int) *Instruction {
+	inst := b.newShell(op, t, n)
+	inst.adoptOperands(inst.ops)
+	return inst
+}
+
+// newShell leaves the caller to tell the operands their user.
+func (b *Body) newShell(op Opcode, t *Type, n int) *Instruction {
 	inst := b.insts.one()
 	inst.typ, inst.op, inst.id, inst.body = t, op, b.numValues, b
 	b.numValues++
 	if b.resident {
 		inst.state = resident
 	}
-	inst.adoptOperands(b.uses.many(n))
+	inst.ops = b.uses.many(n)
 	if op == OpPhi {
 		inst.edit().blocks = b.blockLists.many(n)
 	} else if op == OpAlloca {
@@ -175,6 +182,43 @@ func (b *Body) NewInstructionOf(op Opcode, t *Type, operands []*Value) *Instruct
 			use.linkShared()
 		}
 	}
+	return inst
+}
+
+// AppendNew makes an instruction at the end of the block. It is for readers: no operand may be nil or
+// belong to another body.
+func (b *Block) AppendNew(op Opcode, t *Type, operands []*Value) *Instruction {
+	body := b.body
+	inst, summary := body.newShell(op, t, len(operands)), operandSummary
+	uses := inst.ops[:len(operands)]
+	for i, v := range operands {
+		use := &uses[i]
+		use.value, use.user = v, &inst.User
+		if !v.typ.simple {
+			summary &^= simpleOperands
+		}
+		if v.IsLocal() {
+			use.push()
+			if def := v.AsInstruction(); v.kind == KindPlaceholder ||
+				def != nil && def.block != b && (def.block != body.first || def.op == OpInvoke) {
+				summary &^= nearOperands
+			}
+		} else if v.kind >= KindAggregate {
+			summary &^= simpleOperands
+		} else if f := v.AsFunction(); f != nil && f.intrinsic != NotIntrinsic {
+			summary &^= nearOperands
+		}
+	}
+	inst.state |= summary
+	if body.resident {
+		inst.makeResident()
+	}
+	if inst.block, inst.prev = b, b.last; b.last == nil {
+		b.first = inst
+	} else {
+		b.last.next = inst
+	}
+	b.last = inst
 	return inst
 }
 

@@ -426,7 +426,8 @@ func (cache *ConstantCache) Int(t *Type, x int64) *Value {
 		cache.recent = new([2048]*Constant)
 	}
 	bits := signExtend(uint64(x), t.bits)
-	slot := &cache.recent[(bits+uint64(t.bits)<<40)*0x9E3779B97F4A7C15>>53]
+	// Small numbers of one type are neighbours, and so share lines of the processor's cache.
+	slot := &cache.recent[(bits+(bits>>8+uint64(t.bits)<<40)*0x9E3779B97F4A7C15>>53)%uint64(len(cache.recent))]
 	if c := *slot; c != nil && c.bits == bits && c.typ == t {
 		return &c.Value
 	}

@@ -64,7 +64,16 @@ func (inst *Instruction) Opcode() Opcode { return inst.op }
 func (inst *Instruction) SetOpcode(op Opcode) { inst.op = op }
 
 // SetType changes the type of the result in place. The caller must keep its users well typed.
-func (inst *Instruction) SetType(t *Type) { inst.typ = t }
+func (inst *Instruction) SetType(t *Type) {
+	inst.typ = t
+	for use := inst.uses; use != nil; use = use.next {
+		use.user.state &^= operandSummary
+	}
+}
+
+// HasSimpleOperands reports whether it is known, without looking, that every operand is a block or has one of
+// the types i8, i16, i32, i64, ptr, float and double, and that none is a constant made of other constants.
+func (inst *Instruction) HasSimpleOperands() bool { return inst.state&simpleOperands != 0 }
 
 // Block returns the block that holds the instruction, or nil.
 func (inst *Instruction) Block() *Block { return inst.block }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/lathe-ir/lathe/internal/names"
 )
 
 // A Module is one translation unit.
@@ -18,7 +20,7 @@ type Module struct {
 	globals []*Global
 	stale   staleFlag // globals still holds erased ones
 	names   symbolTable
-	comdats map[string]*Comdat
+	comdats names.Table[*Comdat]
 	source  []byte
 	lazy    Source
 	shared  sync.Mutex // guards what lazily read metadata writes
@@ -101,9 +103,7 @@ func (m *Module) Add(g *Global) {
 // Grow makes room for n more globals.
 func (m *Module) Grow(n int) {
 	m.globals = slices.Grow(m.globals, n)
-	if m.names.values == nil {
-		m.names.values = make(map[string]*Value, n)
-	}
+	m.names.values.Grow(n)
 }
 
 // AddFunction declares a function. [Function.NewBody] makes it a definition.
@@ -144,7 +144,7 @@ func (m *Module) adoptCallee(call *Instruction) {
 
 // Lookup returns the global of that name, or nil.
 func (m *Module) Lookup(name string) *Global {
-	if v := m.names.values[name]; v != nil {
+	if v := m.names.values.Get(name); v != nil {
 		return v.AsGlobal()
 	}
 	return nil
@@ -168,16 +168,15 @@ func (m *Module) Variable(name string) *Variable {
 
 // Comdat returns the comdat of that name, making it if need be.
 func (m *Module) Comdat(name string) *Comdat {
-	c := m.comdats[name]
-	if c == nil {
-		if m.comdats == nil {
-			m.comdats = map[string]*Comdat{}
-		}
-		c = &Comdat{Name: name}
-		m.comdats[name] = c
+	slot := m.comdats.At(name)
+	if *slot == nil {
+		*slot = &Comdat{Name: name}
 	}
-	return c
+	return *slot
 }
+
+// LookupComdat returns the comdat of that name, or nil.
+func (m *Module) LookupComdat(name string) *Comdat { return m.comdats.Get(name) }
 
 // NamedMetadata is a module-level list of nodes, such as llvm.module.flags.
 type NamedMetadata struct {

@@ -1,32 +1,34 @@
 package ir
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/lathe-ir/lathe/internal/names"
+)
 
 // A symbolTable keeps the names of a body or module unique.
 type symbolTable struct {
-	values map[string]*Value
+	values names.Table[*Value]
 	suffix int
 }
 
 // enter gives v the name, or a variant of it if another value has it.
 func (s *symbolTable) enter(v *Value, name, separator string) {
-	if s.values == nil {
-		s.values = map[string]*Value{}
-	}
 	v.name = name
 	if name == "" {
 		return
 	}
-	for s.values[v.name] != nil {
+	slot := s.values.At(name)
+	for ; *slot != nil; slot = s.values.At(v.name) {
 		s.suffix++
 		v.name = name + separator + strconv.Itoa(s.suffix)
 	}
-	s.values[v.name] = v
+	*slot = v
 }
 
 func (s *symbolTable) remove(v *Value) {
-	if s.values != nil && v.name != "" && s.values[v.name] == v {
-		delete(s.values, v.name)
+	if s != nil && v.name != "" && s.values.Get(v.name) == v {
+		*s.values.At(v.name) = nil
 	}
 }
 
@@ -53,9 +55,9 @@ func (v *Value) SetName(name string) {
 		v.findAllUses() // unread text would have the old name
 		g.rename(name)
 	} else if body := v.body(); body != nil && v.typ != Void {
-		names := body.symbols()
-		names.remove(v)
-		names.enter(v, name, "")
+		table := body.symbols()
+		table.remove(v)
+		table.enter(v, name, "")
 	}
 }
 
@@ -75,8 +77,8 @@ func (g *Global) InitName(name string) { g.rename(name) }
 
 // symbols returns the body's symbol table, which is built when it is first needed.
 func (b *Body) symbols() *symbolTable {
-	if b.names.values == nil {
-		b.names.values = map[string]*Value{}
+	if b.names == nil {
+		b.names = &symbolTable{}
 		for _, arg := range b.args {
 			b.names.enter(&arg.Value, arg.name, "")
 		}
@@ -87,16 +89,16 @@ func (b *Body) symbols() *symbolTable {
 			}
 		}
 	}
-	return &b.names
+	return b.names
 }
 
 // keepNameUnique enters a value that is being placed in the body, if the table has been built.
 func (b *Body) keepNameUnique(v *Value) {
-	if b.names.values != nil && v.name != "" && b.names.values[v.name] != v {
+	if b.names != nil && v.name != "" && b.names.values.Get(v.name) != v {
 		b.names.enter(v, v.name, "")
 	}
 }
 
 // Lookup returns the argument, block or instruction of that name, or nil.
 // Its first call builds the symbol table, and so counts as a change to the body.
-func (b *Body) Lookup(name string) *Value { return b.symbols().values[name] }
+func (b *Body) Lookup(name string) *Value { return b.symbols().values.Get(name) }

@@ -11,10 +11,10 @@ import (
 // A Verifier checks function bodies, and keeps its memory from one to the next.
 // The zero value is ready to use, by one goroutine.
 type Verifier struct {
+	graphOwner
 	body       *Body
 	module     *Module
-	graph      graph.Graph[int32]
-	dominators *graph.Dominators[int32]
+	graph      *graph.Graph[int32]
 	passed     []bool      // by value ID: the walk has gone past its definition
 	edges      []edgeCount // by block index, for the phi in hand
 	soleEntry  []int32     // by block index: what entersOnlyFrom found, plus 2
@@ -25,6 +25,9 @@ type Verifier struct {
 	pending    []*Metadata
 }
 
+// graphOwner lets a code generator go on with the graph of the body last checked.
+type graphOwner = graph.Owner
+
 type edgeCount struct {
 	unmatched int32
 	value     *Value
@@ -34,21 +37,31 @@ type edgeCount struct {
 // predecessors, landing pads, intrinsics and dominance. It skips the types of a body that comes
 // straight from a module's source, because the reader has checked them.
 func (v *Verifier) CheckStructure(body *Body) error {
-	v.body, v.module = body, body.Module()
+	v.body, v.module, v.graph = body, body.Module(), graph.Of(v)
 	if err := v.checkBlocks(); err != nil {
 		return err
 	}
+	var known valueState
 	if body.typesChecked {
-		body.typesChecked = false // it may be changed before the next check
+		known, body.typesChecked = nearOperands, false // it may be changed before the next check
 	}
-	v.dominators = v.graph.Dominators()
 	v.passed = graph.Filled(v.passed, body.NumValues(), false)
 	v.edges = graph.Filled(v.edges, v.graph.Len(), edgeCount{})
 	v.soleEntry = graph.Filled(v.soleEntry, v.graph.Len(), 0)
 	for block := body.first; block != nil; block = block.next {
 		for inst := block.first; inst != nil; inst = inst.next {
-			if err := v.checkInstruction(inst); err != nil {
-				return err
+			if inst.state&known == 0 && inst.op != OpPhi {
+				if err := v.checkOperands(inst); err != nil {
+					return err
+				}
+			}
+			if check := structureChecks[inst.op]; check != nil {
+				if err := check(v, inst); err != nil {
+					return err
+				}
+			}
+			if inst.op.IsTerminator() && inst.next != nil {
+				return inst.Errorf("%s must be the last instruction of its block", inst.op)
 			}
 			v.passed[inst.id] = true
 		}
@@ -132,10 +145,7 @@ func (v *Verifier) checkConstant(value *Value, depth int) error {
 	return nil
 }
 
-func (v *Verifier) checkInstruction(inst *Instruction) error {
-	if inst.op == OpPhi {
-		return v.checkPhi(inst)
-	}
+func (v *Verifier) checkOperands(inst *Instruction) error {
 	for i := range inst.ops {
 		if operand := inst.ops[i].value; operand.IsLocal() {
 			if def := operand.AsInstruction(); def != nil && def.block == inst.block && v.passed[def.id] {
@@ -148,18 +158,15 @@ func (v *Verifier) checkInstruction(inst *Instruction) error {
 			return inst.Errorf("the intrinsic @%s has no address; it can only be called", f.name)
 		}
 	}
-	if inst.op.IsTerminator() && inst.next != nil {
-		return inst.Errorf("%s must be the last instruction of its block", inst.op)
-	}
-	switch inst.op {
-	case OpSwitch:
-		return v.checkCases(inst)
-	case OpCall, OpInvoke, OpCallBr:
-		return v.checkCall(inst)
-	case OpLandingPad, OpCatchSwitch, OpCatchPad, OpCleanupPad, OpResume:
-		return v.checkPad(inst)
-	}
 	return nil
+}
+
+// structureChecks holds what there is to check of some operations, beyond types and operands.
+var structureChecks = [256]func(*Verifier, *Instruction) error{
+	OpPhi: (*Verifier).checkPhi, OpSwitch: (*Verifier).checkCases,
+	OpCall: (*Verifier).checkCall, OpInvoke: (*Verifier).checkCall, OpCallBr: (*Verifier).checkCall,
+	OpLandingPad: (*Verifier).checkPad, OpCatchSwitch: (*Verifier).checkPad, OpCatchPad: (*Verifier).checkPad,
+	OpCleanupPad: (*Verifier).checkPad, OpResume: (*Verifier).checkPad,
 }
 
 // checkReaches checks that a local value is available to user, in block at or, for a phi, at the end of it.
@@ -178,11 +185,11 @@ func (v *Verifier) checkReaches(operand *Value, user *Instruction, at *Block) er
 	case def.op == OpInvoke:
 		normal := def.Successor(0)
 		reaches = user.op == OpPhi && at == def.block && user.block == normal ||
-			v.entersOnlyFrom(normal) == def.block.index && v.dominators.Dominates(normal.index, at.index)
+			v.entersOnlyFrom(normal) == def.block.index && v.graph.Dominators().Dominates(normal.index, at.index)
 	case def.block == at:
 		reaches = user.op == OpPhi
 	default:
-		reaches = v.dominators.Dominates(def.block.index, at.index)
+		reaches = v.graph.Dominators().Dominates(def.block.index, at.index)
 	}
 	if reaches || !v.graph.Reachable(at.index) {
 		return nil
@@ -195,7 +202,7 @@ func (v *Verifier) entersOnlyFrom(b *Block) int32 {
 	if v.soleEntry[b.index] == 0 {
 		sole, entries := int32(graph.None), 0
 		for _, pred := range v.graph.Preds(b.index) {
-			if !v.dominators.Dominates(b.index, pred) {
+			if !v.graph.Dominators().Dominates(b.index, pred) {
 				sole = pred
 				entries++
 			}

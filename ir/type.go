@@ -48,6 +48,7 @@ type Type struct {
 	variadic   bool
 	identified bool // a struct that is told apart by identity, not by its fields
 	opaque     bool
+	simple     bool // see Instruction.HasSimpleOperands
 	bits       int32
 	count      int64 // array or vector length, or address space
 	elem       *Type // element or result
@@ -64,20 +65,20 @@ type Type struct {
 var (
 	Void         = &Type{kind: TypeVoid, hash: 1}
 	I1           = &Type{kind: TypeInt, bits: 1, hash: 2}
-	I8           = &Type{kind: TypeInt, bits: 8, hash: 3}
-	I16          = &Type{kind: TypeInt, bits: 16, hash: 4}
-	I32          = &Type{kind: TypeInt, bits: 32, hash: 5}
-	I64          = &Type{kind: TypeInt, bits: 64, hash: 6}
+	I8           = &Type{kind: TypeInt, bits: 8, hash: 3, simple: true}
+	I16          = &Type{kind: TypeInt, bits: 16, hash: 4, simple: true}
+	I32          = &Type{kind: TypeInt, bits: 32, hash: 5, simple: true}
+	I64          = &Type{kind: TypeInt, bits: 64, hash: 6, simple: true}
 	I128         = &Type{kind: TypeInt, bits: 128, hash: 7}
-	Ptr          = &Type{kind: TypePointer, hash: 8}
+	Ptr          = &Type{kind: TypePointer, hash: 8, simple: true}
 	Half         = &Type{kind: TypeHalf, bits: 16, hash: 9}
 	BFloat       = &Type{kind: TypeBFloat, bits: 16, hash: 10}
-	Float        = &Type{kind: TypeFloat, bits: 32, hash: 11}
-	Double       = &Type{kind: TypeDouble, bits: 64, hash: 12}
+	Float        = &Type{kind: TypeFloat, bits: 32, hash: 11, simple: true}
+	Double       = &Type{kind: TypeDouble, bits: 64, hash: 12, simple: true}
 	X86FP80      = &Type{kind: TypeX86FP80, bits: 80, hash: 13}
 	FP128        = &Type{kind: TypeFP128, bits: 128, hash: 14}
 	PPCFP128     = &Type{kind: TypePPCFP128, bits: 128, hash: 15}
-	Label        = &Type{kind: TypeLabel, hash: 16}
+	Label        = &Type{kind: TypeLabel, hash: 16, simple: true}
 	MetadataType = &Type{kind: TypeMetadata, hash: 17}
 	Token        = &Type{kind: TypeToken, hash: 18}
 	X86AMX       = &Type{kind: TypeX86AMX, bits: 8192, hash: 19}

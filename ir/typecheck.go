@@ -75,7 +75,7 @@ func (u *User) checkOperands(flags Flags) error {
 	if !u.hasOperandsFor() {
 		return fmt.Errorf("%s cannot have %d operands", u.op, len(u.ops))
 	}
-	for i := range u.ops {
+	for i := 0; u.state&simpleOperands == 0 && i < len(u.ops); i++ {
 		if v := u.ops[i].value; v == nil || v.typ == Void {
 			return fmt.Errorf("operand %d of %s has no value", i, u.op)
 		}

@@ -33,6 +33,7 @@ func (u *Use) Set(v *Value) {
 		u.unlink()
 	}
 	u.value = v
+	u.user.state &^= operandSummary
 	if v == nil {
 		return
 	}

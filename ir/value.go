@@ -44,6 +44,14 @@ const (
 	hasUseList valueState = 1 << iota
 	// resident marks a user whose uses of such values are linked.
 	resident
+	// simpleOperands and nearOperands record what [Block.AppendNew] saw, which saves later passes a loop over
+	// the operands. Setting an operand clears both.
+	simpleOperands
+	// nearOperands says that none is an intrinsic, and that each result comes earlier in the same block or
+	// in the entry. Moving instructions outdates it, so it holds only in a body that is as its reader left it.
+	nearOperands
+
+	operandSummary = simpleOperands | nearOperands
 )
 
 // A Value is anything that can be an operand. It is always part of one of the concrete

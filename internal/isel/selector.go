@@ -24,7 +24,12 @@ import (
 type Graph = graph.Graph[int32]
 
 // FillGraph makes g the control flow of body.
+// If g is that graph already, it keeps its analyses.
 func FillGraph(g *Graph, body *ir.Body) {
+	if isGraphOf(g, body) {
+		g.ForgetProbabilities()
+		return
+	}
 	g.Reset()
 	for _, block := range body.Blocks() {
 		g.AddBlock()
@@ -33,6 +38,24 @@ func FillGraph(g *Graph, body *ir.Body) {
 			g.AddEdge(int32(terminator.Successor(i).Index()))
 		}
 	}
+}
+
+func isGraphOf(g *Graph, body *ir.Body) bool {
+	if g.Len() != len(body.Blocks()) {
+		return false
+	}
+	for b, block := range body.Blocks() {
+		terminator, targets := block.Terminator(), g.Succs(int32(b))
+		if len(targets) != terminator.NumSuccessors() {
+			return false
+		}
+		for i, target := range targets {
+			if int(target) != terminator.Successor(i).Index() {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Target is what the selector needs to know of a machine.

@@ -22,6 +22,7 @@ package legalize
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -135,6 +136,9 @@ func (l *Legalizer) fail(format string, args ...any) {
 // extended returns s with at least n elements, the new ones zero.
 func extended[T any](s []T, n int) []T {
 	if n > len(s) {
+		if n > cap(s) {
+			s = slices.Grow(s, max(n-len(s), len(s)))
+		}
 		s = append(s, make([]T, n-len(s))...)
 	}
 	return s

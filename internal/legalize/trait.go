@@ -62,6 +62,12 @@ func typeTraits(t *ir.Type) trait {
 
 func traitsOf(inst *ir.Instruction) trait {
 	traits := traitAlways | typeTraits(inst.Type())
+	if inst.Ordering() != ir.NotAtomic {
+		traits |= traitAtomic
+	}
+	if inst.HasSimpleOperands() {
+		return traits
+	}
 	for i := range inst.NumOperands() {
 		v := inst.Operand(i)
 		traits |= typeTraits(v.Type())
@@ -74,9 +80,6 @@ func traitsOf(inst *ir.Instruction) trait {
 		if inst.Operand(0).Kind() == ir.KindInt {
 			traits |= traitKnownInput
 		}
-	}
-	if inst.Ordering() != ir.NotAtomic {
-		traits |= traitAtomic
 	}
 	return traits
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/linkage"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -32,6 +33,10 @@ type Front struct {
 type Worker interface{ front() *Front }
 
 func (f *Front) front() *Front { return f }
+
+// VerifiedGraph returns the control-flow graph of the body as it was read, with whatever the verifier
+// has found out about it. The passes may go on to use it as their own.
+func (f *Front) VerifiedGraph() *graph.Graph[int32] { return graph.Of(&f.verifier) }
 
 // Pass is one step in compiling a function.
 type Pass[W Worker] struct {
@@ -79,6 +84,9 @@ const workerShare = 16 << 10
 // task is a function to compile. It is small, since tasks are sorted.
 type task struct{ size, global, number int32 }
 
+// dataTask is the global of the task that runs Plan.Data.
+const dataTask = -1
+
 type run[W Worker] struct {
 	*Session
 	Plan[W]
@@ -87,7 +95,7 @@ type run[W Worker] struct {
 	tasks   []task
 	// logs holds what is printed for each global.
 	logs []string
-	// next counts the tasks that have been taken. The data comes before the first.
+	// next counts the tasks that have been taken.
 	next atomic.Int64
 	// culprit is the first global that is known to be at fault, and err its error. Later ones are skipped.
 	culprit atomic.Int64
@@ -104,7 +112,7 @@ func Run[W Worker](s *Session, plan Plan[W]) error {
 	r.culprit.Store(math.MaxInt64)
 	work := r.listTasks()
 	var others sync.WaitGroup
-	for range min(s.Jobs, len(r.tasks)+1, 1+work/workerShare) - 1 {
+	for range r.orderTasks(work) - 1 {
 		others.Go(r.work)
 	}
 	r.work()
@@ -132,9 +140,10 @@ func (r *run[W]) choosePrinted() error {
 	return nil
 }
 
-// listTasks puts the largest functions first, so that the workers end together. It returns the total size.
+// listTasks lists the functions in source order, and returns their total size.
 func (r *run[W]) listTasks() (work int) {
 	var defined int32
+	r.tasks = make([]task, 0, len(r.Module.Globals())+1)
 	for i, g := range r.Module.Globals() {
 		fn := g.AsFunction()
 		if fn == nil || fn.IsDeclaration() {
@@ -147,9 +156,35 @@ func (r *run[W]) listTasks() (work int) {
 		}
 		r.tasks, work = append(r.tasks, t), work+fn.BodySize()
 	}
-	slices.SortFunc(r.tasks, func(a, b task) int { return cmp.Compare(b.size, a.size) })
 	r.Start(int(defined))
 	return work
+}
+
+// orderTasks adds the task for the data, and returns how many workers to use.
+//
+// Large functions go first, so that the workers end together. The others stay in source order, which suits
+// the processor's caches. The data comes as late as is safe: it needs each function's attachments, which in
+// bitcode are cheap to find only once the body has been read.
+func (r *run[W]) orderTasks(work int) (workers int) {
+	workers = min(r.Jobs, len(r.tasks)+1, 1+work/workerShare)
+	const largeShare, dataShare = 128, 8 // as parts of one worker's work
+	var large []task
+	small := r.tasks[:0]
+	for _, t := range r.tasks {
+		if int(t.size) > work/workers/largeShare {
+			large = append(large, t)
+		} else {
+			small = append(small, t)
+		}
+	}
+	slices.SortFunc(large, func(a, b task) int { return cmp.Compare(b.size, a.size) })
+	r.tasks = slices.Insert(small, 0, large...)
+	at := len(r.tasks)
+	for after := 0; at > 0 && after < work/dataShare*(workers-1); after += int(r.tasks[at].size) {
+		at--
+	}
+	r.tasks = slices.Insert(r.tasks, at, task{global: dataTask})
+	return workers
 }
 
 // fail notes an error. One in a global's header comes before any in its body.
@@ -167,15 +202,15 @@ func (r *run[W]) work() {
 	var acquired bool
 	times := make([]time.Duration, len(r.passes))
 	for {
-		n := int(r.next.Add(1)) - 2
+		n := int(r.next.Add(1)) - 1
 		if n >= len(r.tasks) || r.Context.Err() != nil {
 			break
 		}
-		if n < 0 {
+		t := r.tasks[n]
+		if t.global == dataTask {
 			r.runData()
 			continue
 		}
-		t := r.tasks[n]
 		if int64(t.global) > r.culprit.Load() {
 			continue
 		}

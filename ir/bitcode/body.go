@@ -158,7 +158,7 @@ func (d *bodyDecoder) record() {
 		d.bundle()
 	case funcBlockAddressUsers:
 	default:
-		d.place(d.instruction())
+		d.complete(d.instruction())
 	}
 }
 
@@ -170,15 +170,19 @@ func (d *bodyDecoder) last() *ir.Instruction {
 	return d.insts[len(d.insts)-1]
 }
 
-func (d *bodyDecoder) place(inst *ir.Instruction) {
+// filling returns the block that takes the next instruction.
+func (d *bodyDecoder) filling() *ir.Block {
 	if d.current >= len(d.blocks) {
 		d.fail("an instruction is in no block")
 	}
-	d.blocks[d.current].Append(inst)
+	return d.blocks[d.current]
+}
+
+func (d *bodyDecoder) complete(inst *ir.Instruction) {
 	if inst.Opcode().IsTerminator() {
 		d.current++
 	}
-	d.insts = append(d.insts, inst)
+	d.insts = reading.AppendDoubling(d.insts, inst)
 	if inst.Type() != ir.Void {
 		d.define(inst.AsValue())
 	}
@@ -189,7 +193,7 @@ func (d *bodyDecoder) place(inst *ir.Instruction) {
 
 func (d *bodyDecoder) define(v *ir.Value) {
 	if d.defined++; d.defined > len(d.own) {
-		d.own = append(d.own, v)
+		d.own = reading.AppendDoubling(d.own, v)
 		return
 	}
 	slot := &d.own[d.defined-1]

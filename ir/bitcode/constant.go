@@ -51,10 +51,10 @@ func (r *valueReader) readConstants(blockAddress func() *ir.Constant) {
 			v = r.simpleConstant(t.Type)
 		}
 		if v == nil {
-			r.waiting = appendDoubling(r.waiting, waitingConstant{len(r.own), r.code, false, t.Type, r.start, len(r.saved), len(r.saved) + len(r.ops)})
+			r.waiting = reading.AppendDoubling(r.waiting, waitingConstant{len(r.own), r.code, false, t.Type, r.start, len(r.saved), len(r.saved) + len(r.ops)})
 			r.saved = append(r.saved, r.ops...)
 		}
-		r.own, r.extents = appendDoubling(r.own, v), appendDoubling(r.extents, extent{})
+		r.own, r.extents = reading.AppendDoubling(r.own, v), reading.AppendDoubling(r.extents, extent{})
 	})
 	for i := range r.waiting {
 		if w := &r.waiting[i]; !w.started {

@@ -6,9 +6,9 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// create makes an instruction. Its types are checked once it is placed.
+// create makes an instruction. Its types are checked once it is complete.
 func (d *bodyDecoder) create(op ir.Opcode, t *ir.Type, operands ...*ir.Value) *ir.Instruction {
-	return d.body.NewInstructionOf(op, t, operands)
+	return d.filling().AppendNew(op, t, operands)
 }
 
 func (d *bodyDecoder) push(v *ir.Value) { d.operands = append(d.operands, v) }
@@ -137,6 +137,7 @@ func (d *bodyDecoder) getElementPtr() *ir.Instruction {
 func (d *bodyDecoder) phi() *ir.Instruction {
 	t := d.typ()
 	inst := d.body.NewInstruction(ir.OpPhi, t, d.left()/2)
+	d.filling().Append(inst)
 	for i := range inst.NumIncoming() {
 		inst.SetOperand(i, d.valueOf(d.absolute(uint64(signed(d.uint()))), t))
 		inst.SetIncomingBlock(i, d.block())

@@ -45,7 +45,7 @@ func (t *nodeTable) index(s *stream, other func()) {
 		case metadataName, metadataNamedNodes, metadataKind, metadataGlobalAttachment, metadataIndex:
 			other()
 		default:
-			t.entries = appendDoubling(t.entries, nodeEntry(s.start))
+			t.entries = reading.AppendDoubling(t.entries, nodeEntry(s.start))
 		}
 	}
 	s.abbreviations = slices.Clip(s.abbreviations)

@@ -1,8 +1,6 @@
 package bitcode
 
 import (
-	"slices"
-
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -101,12 +99,4 @@ func known[T any](s *stream, table []T, i uint64, what string) T {
 		s.failUnknown(what, i)
 	}
 	return table[i]
-}
-
-// appendDoubling is append, but doubles the room however long the list is, as fresh memory is most of what a skeleton costs.
-func appendDoubling[T any](list []T, x T) []T {
-	if len(list) == cap(list) {
-		list = slices.Grow(list, max(len(list), 16))
-	}
-	return append(list, x)
 }

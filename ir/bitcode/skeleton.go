@@ -134,7 +134,7 @@ func (s *skeleton) moduleBlock() {
 		f.scopeNames = nil
 		s.each(s.inner, func() { f.scopeNames = append(f.scopeNames, text(s.ops)) })
 	case blockFunction:
-		s.bodies = appendDoubling(s.bodies, s.inner)
+		s.bodies = reading.AppendDoubling(s.bodies, s.inner)
 	case blockSymbols:
 		if s.version == 1 {
 			s.each(s.inner, s.globalName)

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
@@ -15,10 +14,31 @@ import (
 // An attributeCache shares the sets and lists that a parser has already made.
 type attributeCache struct {
 	sets    [2]map[string]*ir.AttributeSet // by their text; the second for functions
-	lists   map[string]*ir.AttributeList   // by the addresses of their sets, which they keep alive
+	noUndef *ir.AttributeSet
+	recent  *recentAttributes
 	pending []ir.Attribute
 	bounds  []*ir.Value
-	key     []byte
+}
+
+// recentAttributes holds, by hash, what has been read lately.
+type recentAttributes struct {
+	runs  [1 << runBits]attributeRun
+	lists [1 << listBits]*ir.AttributeList
+}
+
+const runBits, listBits = 8, 11
+
+// An attributeRun is the text of a value's attributes, with the byte that follows them, and what it means.
+type attributeRun struct {
+	text string
+	set  *ir.AttributeSet
+}
+
+func (c *attributeCache) recents() *recentAttributes {
+	if c.recent == nil {
+		c.recent = new(recentAttributes)
+	}
+	return c.recent
 }
 
 // attrPlace says where attributes are being read.
@@ -44,9 +64,37 @@ func (p *parser) atAttribute(place attrPlace) bool {
 
 // attributes reads any attributes at the cursor.
 func (p *parser) attributes(place attrPlace) *ir.AttributeSet {
+	if place == onValue && p.window(p.pos) == noUndef {
+		if next := p.at(p.pos + len("noundef ")); next == '%' || next == '@' || isDigit(next) {
+			if p.attrs.noUndef == nil {
+				p.attrs.noUndef = ir.NewAttributeSet(ir.Attribute{Kind: ir.AttrNoUndef})
+			}
+			p.pos, p.ch = p.pos+len("noundef "), next
+			return p.attrs.noUndef
+		}
+	}
 	if !p.atAttribute(place) {
 		return nil
 	}
+	if place != onValue {
+		return p.attributeSet(place)
+	}
+	// Most often the attributes reach up to a name, and the same text has been read before.
+	text, hash := p.untilSigil()
+	run, end := &p.attrs.recents().runs[hash>>(64-runBits)], p.pos+len(text)-1
+	if text != "" && run.text == text {
+		p.pos, p.ch = end, p.src[end]
+		return run.set
+	}
+	set := p.attributeSet(place)
+	if p.pos == end {
+		run.text, run.set = strings.Clone(text), set
+	}
+	return set
+}
+
+// attributeSet reads the one or more attributes at the cursor.
+func (p *parser) attributeSet(place attrPlace) *ir.AttributeSet {
 	cache, start := &p.attrs, p.pos
 	cache.pending, cache.bounds = cache.pending[:0], cache.bounds[:0]
 	var groupStorage [4]int
@@ -84,20 +132,18 @@ func (p *parser) attributes(place attrPlace) *ir.AttributeSet {
 
 // attributeList returns the list whose function, result and parameters have the given sets, in that order.
 func (p *parser) attributeList(sets []*ir.AttributeSet) *ir.AttributeList {
-	cache := &p.attrs
-	cache.key = cache.key[:0]
+	for len(sets) > 2 && sets[len(sets)-1] == nil {
+		sets = sets[:len(sets)-1]
+	}
+	var hash uint64
 	for _, set := range sets {
-		cache.key = binary.LittleEndian.AppendUint64(cache.key, uint64(uintptr(unsafe.Pointer(set))))
+		hash = (hash>>32 ^ hash ^ uint64(uintptr(unsafe.Pointer(set)))) * hashMultiplier
 	}
-	list, ok := cache.lists[string(cache.key)]
-	if !ok {
-		if cache.lists == nil {
-			cache.lists = map[string]*ir.AttributeList{}
-		}
-		list = ir.NewAttributeList(sets[0], sets[1], sets[2:]...)
-		cache.lists[string(cache.key)] = list
+	slot := &p.attrs.recents().lists[hash>>(64-listBits)]
+	if list := *slot; list.Fn() != sets[0] || list.Return() != sets[1] || !slices.Equal(list.Params(), sets[2:]) {
+		*slot = ir.NewAttributeList(sets[0], sets[1], sets[2:]...)
 	}
-	return list
+	return *slot
 }
 
 func (p *parser) attribute(place attrPlace) {

@@ -12,6 +12,7 @@ import (
 type bodyParser struct {
 	parser
 	body       *ir.Body
+	current    *ir.Block
 	locals     locals
 	nextNumber int   // of an unnamed value
 	forwards   []int // where each value or block that was used before its definition was first used
@@ -227,12 +228,12 @@ func (p *bodyParser) block() {
 	}
 	block.InitName(id.name)
 	p.body.AppendBlock(block)
-	for !p.statement(block).Opcode().IsTerminator() {
+	for p.current = block; !p.statement().Opcode().IsTerminator(); {
 	}
 }
 
 // statement reads an instruction, with the debug records before it, its name and its attachments.
-func (p *bodyParser) statement(block *ir.Block) *ir.Instruction {
+func (p *bodyParser) statement() *ir.Instruction {
 	for p.ch == '#' {
 		p.debugRecord()
 	}
@@ -243,7 +244,6 @@ func (p *bodyParser) statement(block *ir.Block) *ir.Instruction {
 	p.start, p.hasComma = start, false
 	inst := p.instruction()
 	inst.SetPos(position(start))
-	block.Append(inst)
 	if inst.Type() != ir.Void {
 		p.define(id, inst.AsValue(), start)
 	}

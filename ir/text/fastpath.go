@@ -42,6 +42,45 @@ func leadingDigits(x uint64) (value uint64, count int) {
 	return x * (10000<<32 + 1) >> 32, width / 8
 }
 
+// bytesBetween marks, in their top bits, the bytes of x from low to high. No byte of x may have its top bit set.
+func bytesBetween(x uint64, low, high byte) uint64 {
+	return (x + uint64(0x80-low)*eachByte) &^ (x + uint64(0x7F-high)*eachByte)
+}
+
+// nameEnd returns the end of the run of name bytes from i.
+func (s *scanner) nameEnd(i int) int {
+	const tops = 0x80 * eachByte
+	for {
+		x := s.window(i)
+		ascii := x &^ tops
+		usual := bytesBetween(ascii|0x20*eachByte, 'a', 'z') | bytesBetween(ascii, '0', '9') | bytesBetween(ascii, '_', '_') | bytesBetween(ascii, '-', '.')
+		if others := (^usual | x) & tops; others != 0 {
+			return s.span(i+bits.TrailingZeros64(others)/8, nameByte)
+		}
+		i += 8
+	}
+}
+
+// untilSigil returns the text from the cursor to a nearby %, @ or comma, and a hash of it. If there is none it returns "".
+func (s *scanner) untilSigil() (text string, hash uint64) {
+	const farthest = 96
+	for i := s.pos; i < s.pos+farthest; i += 8 {
+		x := s.window(i)
+		if x == 0 {
+			break
+		}
+		ascii := x &^ (0x80 * eachByte)
+		stops := (bytesBetween(ascii, '%', '%') | bytesBetween(ascii, '@', '@') | bytesBetween(ascii, ',', ',')) &^ x & (0x80 * eachByte)
+		width := bits.TrailingZeros64(stops) &^ 7
+		if hash = (hash ^ x&(1<<width-1)) * hashMultiplier; stops != 0 {
+			return s.src[s.pos : i+width/8+1], hash
+		}
+	}
+	return "", 0
+}
+
+const hashMultiplier = 0x9E3779B97F4A7C15
+
 // The windows of what LLVM's printer writes most often.
 const (
 	ptrSpace    = 'p' | 't'<<8 | 'r'<<16 | ' '<<24
@@ -52,6 +91,8 @@ const (
 	newLine     = '\n' | ' '<<8 | ' '<<16
 	commaAlign  = commaSpace | 'a'<<16 | 'l'<<24 | 'i'<<32 | 'g'<<40 | 'n'<<48 | ' '<<56
 	labelSigil  = 'l' | 'a'<<8 | 'b'<<16 | 'e'<<24 | 'l'<<32 | ' '<<40 | '%'<<48
+
+	noUndef = 'n' | 'o'<<8 | 'u'<<16 | 'n'<<24 | 'd'<<32 | 'e'<<40 | 'f'<<48 | ' '<<56
 
 	dbgAttachment  = '!' | 'd'<<8 | 'b'<<16 | 'g'<<24 | ' '<<32 | '!'<<40
 	tbaaAttachment = '!' | 't'<<8 | 'b'<<16 | 'a'<<24 | 'a'<<32 | ' '<<40 | '!'<<48

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lathe-ir/lathe/internal/names"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
@@ -13,7 +14,7 @@ import (
 type file struct {
 	module      *ir.Module
 	src         string
-	types       map[string]*ir.Type // by name, or by numberKey
+	types       names.Table[*ir.Type] // by ident.key
 	numbered    map[int]*ir.Global
 	groups      map[int]*ir.AttributeSet
 	definitions []definition
@@ -30,7 +31,7 @@ type definition struct {
 
 func newFile(m *ir.Module, src string) *file {
 	f := &file{
-		module: m, src: src, types: map[string]*ir.Type{}, numbered: map[int]*ir.Global{},
+		module: m, src: src, numbered: map[int]*ir.Global{},
 		groups: map[int]*ir.AttributeSet{}, addresses: map[*ir.Function]map[ident]*ir.Constant{},
 	}
 	f.parsers.New = func() any { return f.newParser() }

@@ -1,6 +1,9 @@
 package text
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
+)
 
 // A globalPrefix is the keywords that come before the kind of a global.
 type globalPrefix struct {
@@ -140,8 +143,8 @@ func (s *skeleton) placement(g *ir.Global) bool {
 			name = s.nameAt(s.pos + 1)
 			s.expect(')')
 		}
-		g.Comdat = s.module.Comdat(name)
-		if !s.definedComdats[g.Comdat] && s.forwardComdats[g.Comdat] == 0 {
+		if g.Comdat = s.module.LookupComdat(name); g.Comdat == nil {
+			g.Comdat = s.module.Comdat(name)
 			s.forwardComdats[g.Comdat] = start
 		}
 	default:
@@ -157,7 +160,7 @@ func (s *skeleton) globalAttachment(g *ir.Global) {
 
 func (s *skeleton) deferAttributes(g *ir.Global) {
 	if s.atAttribute(onFunction) {
-		s.attributeUses = append(s.attributeUses, attributeUse{g, s.pos})
+		s.attributeUses = reading.AppendDoubling(s.attributeUses, attributeUse{g, s.pos})
 		s.attributes(onFunction)
 	}
 }
@@ -229,7 +232,7 @@ func (s *skeleton) functionDefinition(hasBody bool, start int) {
 	s.skipBody()
 	fn.SetLazyBody(len(s.file.definitions), s.pos-def.open)
 	def.end = s.pos
-	s.file.definitions = append(s.file.definitions, def)
+	s.file.definitions = reading.AppendDoubling(s.file.definitions, def)
 }
 
 func (s *skeleton) functionProperties(fn *ir.Function) {

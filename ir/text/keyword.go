@@ -68,7 +68,7 @@ var keywords = sync.OnceValue(func() *keywordTable {
 
 func headOf(word string) [2]uint64 { return [2]uint64{eightBytes(word, 0), eightBytes(word, 8)} }
 
-func hashHead(low, high uint64) uint64 { return (low + high<<3) * 0x9E3779B97F4A7C15 >> 52 }
+func hashHead(low, high uint64) uint64 { return (low + high<<3) * hashMultiplier >> 52 }
 
 // slot returns where a word is, or would go.
 func (t *keywordTable) slot(word string) *uint8 {

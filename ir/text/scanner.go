@@ -350,7 +350,7 @@ func (s *scanner) nameAt(i int) string {
 		}
 		return name
 	}
-	end := s.span(i, nameByte)
+	end := s.nameEnd(i)
 	if end == i {
 		s.failAt(i, "expected a name")
 	}

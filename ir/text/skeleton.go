@@ -18,7 +18,6 @@ type skeleton struct {
 	parser
 	forwardTypes   map[*ir.Type]int // where each was first used
 	forwardComdats map[*ir.Comdat]int
-	definedComdats map[*ir.Comdat]bool
 	forwardGlobals map[ident]forward
 	addresses      []pendingAddress
 	earlyNodes     map[int]earlyNode
@@ -59,7 +58,7 @@ func (f *file) readSkeleton() (err error) {
 	defer reading.Catch(&err)
 	s := &skeleton{
 		parser: *f.newParser(), forwardTypes: map[*ir.Type]int{}, forwardGlobals: map[ident]forward{},
-		forwardComdats: map[*ir.Comdat]int{}, definedComdats: map[*ir.Comdat]bool{}, earlyNodes: map[int]earlyNode{},
+		forwardComdats: map[*ir.Comdat]int{}, earlyNodes: map[int]earlyNode{},
 	}
 	s.skeleton = s
 	s.seek(len(f.src) - len(strings.TrimPrefix(f.src, byteOrderMark)))
@@ -176,14 +175,14 @@ func (s *skeleton) typeDefinition() {
 	id := s.ident()
 	s.expect('=')
 	s.expectWord("type")
-	t := s.file.types[id.key()]
+	t := s.file.types.Get(id.key())
 	if _, forward := s.forwardTypes[t]; t != nil && !forward {
 		s.failAt(start, "the type %%%s is defined twice", id)
 	}
 	opaque := s.acceptWord("opaque")
 	if !opaque && s.ch != '{' && !s.atPackedStruct() {
-		if alias := s.typ(); s.file.types[id.key()] == nil {
-			s.file.types[id.key()] = alias
+		if alias := s.typ(); s.file.types.Get(id.key()) == nil {
+			*s.file.types.At(id.key()) = alias
 			return
 		}
 		s.failAt(start, "the type %%%s is not a struct, so it must be defined before it is used", id)
@@ -200,14 +199,16 @@ func (s *skeleton) typeDefinition() {
 
 func (s *skeleton) comdatDefinition() {
 	start := s.pos
-	c := s.module.Comdat(s.nameAt(start + 1))
-	if s.definedComdats[c] {
+	name := s.nameAt(start + 1)
+	c := s.module.LookupComdat(name)
+	if c == nil {
+		c = s.module.Comdat(name)
+	} else if _, forward := s.forwardComdats[c]; !forward {
 		s.failAt(start, "the comdat $%s is defined twice", ir.QuoteName(c.Name))
 	}
 	s.expect('=')
 	s.expectWord("comdat")
 	c.Kind = expectKeyword(&s.scanner, ir.LookupComdatKind, "a selection kind such as 'any'")
-	s.definedComdats[c] = true
 	delete(s.forwardComdats, c)
 }
 

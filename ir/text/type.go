@@ -132,13 +132,13 @@ func (id ident) key() string {
 }
 
 func (p *parser) namedType(id ident, start int) *ir.Type {
-	t := p.file.types[id.key()]
+	t := p.file.types.Get(id.key())
 	if t == nil {
 		if p.skeleton == nil {
 			p.failAt(start, "the type %%%s is not defined", id)
 		}
 		t = ir.NewNamedStruct(id.name)
-		p.file.types[id.key()] = t
+		*p.file.types.At(id.key()) = t
 		p.skeleton.forwardTypes[t] = start
 	}
 	return t

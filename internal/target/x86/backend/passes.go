@@ -53,7 +53,6 @@ type worker struct {
 	emitter   emit.Emitter
 	recorder  inspect.Recorder
 
-	bodyGraph    isel.Graph
 	machine      mir.Func
 	machineGraph mir.Graph
 	result       object.Function
@@ -121,13 +120,13 @@ func (w *worker) claim() error {
 func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.legal) }
 
 func (w *worker) reduceLoops() error {
-	isel.FillGraph(&w.bodyGraph, &w.Body)
-	w.reducer.Run(&w.Body, &w.bodyGraph, Layout())
+	isel.FillGraph(w.VerifiedGraph(), &w.Body)
+	w.reducer.Run(&w.Body, w.VerifiedGraph(), Layout())
 	return nil
 }
 
 func (w *worker) selectInstructions() error {
-	return w.lowerer.Run(&w.Body, &w.bodyGraph, &lower.Options{
+	return w.lowerer.Run(&w.Body, w.VerifiedGraph(), &lower.Options{
 		Layout: Layout(), Linkage: w.policy, Features: w.processor.features,
 		FramePointer: w.FramePointer, Legalizer: &w.legalizer,
 	}, &w.machine)
