@@ -49,6 +49,9 @@ func readInput(path string) (*input, error) {
 		return nil, err
 	}
 	const worthMapping = 64 << 10
+	if in.info.Size() >= worthMapping {
+		useHugePages()
+	}
 	if file != os.Stdin && in.info.Mode().IsRegular() && in.info.Size() >= worthMapping {
 		if in.data, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {
 			return in, nil
@@ -152,6 +155,8 @@ func (o *output) finish(err error) error {
 		return err
 	}
 	if err == nil {
+		// On a rename over a file, ext4 first starts to write the new one to disk, which takes milliseconds.
+		_ = os.Remove(o.target)
 		err = o.explain(os.Rename(o.file.Name(), o.target))
 	}
 	if err != nil {

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"runtime"
+	"syscall"
+	"unsafe"
+)
+
+const (
+	hugePage = 2 << 20
+	// hugeHeap is how much of the heap gets huge pages. It is a size that a goroutine's stack can have.
+	hugeHeap = 32 << 20
+)
+
+// useHugePages asks for huge pages for the next part of the heap. Faults on small ones are otherwise a tenth
+// of a compile, as many systems give huge pages only on request.
+//
+// The advice must be for memory that the runtime has mapped but not yet used. A goroutine's stack is the
+// one kind of memory that goes back to the heap with no collection, so a goroutine takes a huge stack, gives
+// the advice, and ends. If the runtime comes to work otherwise, only the speed is lost.
+func useHugePages() {
+	// The huge page that the heap has reached is already made of small ones, so its rest is passed over.
+	const probeSize = 128 << 10
+	next := uintptr(unsafe.Pointer(&make([]byte, probeSize)[0])) + probeSize
+	skipped := -next % hugePage
+	runtime.KeepAlive(make([]byte, skipped))
+	done := make(chan struct{})
+	go func() {
+		growStack(nil)
+		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, next+skipped, hugeHeap, syscall.MADV_HUGEPAGE) // it is only advice
+		close(done)
+	}()
+	<-done
+}
+
+// growStack gets a stack of hugeHeap bytes, because its frame has room for the argument of never, which is nil.
+//
+//go:noinline
+func growStack(never func([hugeHeap / 2]byte)) {
+	if never != nil {
+		never([hugeHeap / 2]byte{})
+	}
+}
