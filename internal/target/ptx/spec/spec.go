@@ -3,6 +3,7 @@ package spec
 
 import (
 	"github.com/lathe-ir/lathe/internal/describe"
+	"github.com/lathe-ir/lathe/internal/pattern"
 	"github.com/lathe-ir/lathe/internal/target/ptx/td"
 	"github.com/lathe-ir/lathe/mc"
 	"github.com/lathe-ir/lathe/tablegen"
@@ -20,7 +21,9 @@ func Builtin() (*describe.Description, error) {
 
 type target struct{}
 
-func (target) Name() string                           { return "PTX" }
-func (target) Encode(*mc.Set, *describe.Instruction)  {}
-func (target) Check(*mc.Set, []*describe.Instruction) {}
-func (target) Kinship(_, _ *mc.Desc) describe.Kinship { return describe.Unrelated }
+func (target) Name() string                                  { return "PTX" }
+func (target) Encode(*mc.Set, *describe.Instruction)         {}
+func (target) Check(*mc.Set, []*describe.Instruction)        {}
+func (target) Kinship(_, _ *mc.Desc) describe.Kinship        { return describe.Unrelated }
+func (target) Allocates(*mc.Class) bool                      { return true }
+func (target) NarrowImmediate(mc.OperandDesc, *pattern.Node) {}
