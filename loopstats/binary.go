@@ -110,8 +110,8 @@ func (c *collector) work(machine *routine.Machine, batches <-chan batch) (err er
 		for i := b.first; i < b.end; i++ {
 			function = Function{Symbol: b.binary.NameAt(b.binary.Functions[i].Start), Member: b.member, order: [2]int{b.number, i}}
 			if c.selects(function.Symbol) {
-				code := reader.Read(machine, b.binary, i)
-				c.add(function, counter.loopsOf(code), hidesLoops(code))
+				loops := counter.loopsOf(reader.Read(machine, b.binary, i))
+				c.add(function, loops, counter.hidesLoops())
 			}
 		}
 		c.advance(b.share)

@@ -175,13 +175,13 @@ func (c *counter) findCallees(loop *Loop) {
 	loop.Callees = slices.Compact(loop.Callees)
 }
 
-// hidesLoops reports whether code may have loops that its graph does not show.
-func hidesLoops(code *routine.Code) bool {
-	for i := range code.Insts {
-		// Compiled code has undecoded instructions only for the jumps of inline assembly.
-		if doubt := code.Insts[i].Doubt; doubt&routine.UnresolvedJump != 0 || doubt&routine.Undecoded != 0 && code.Typed {
+// hidesLoops reports whether the latest function may have loops that its graph does not show.
+func (c *counter) hidesLoops() bool {
+	for i := 0; c.code.Typed && i < len(c.code.Insts); i++ {
+		// In compiled code these stand for the jumps of inline assembly.
+		if c.code.Insts[i].Doubt&routine.Undecoded != 0 {
 			return true
 		}
 	}
-	return false
+	return c.flow.Guessed
 }

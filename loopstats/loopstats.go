@@ -56,14 +56,14 @@ func Analyze(ctx context.Context, name string, data []byte, options Options) (*R
 		case isAssembly(name, data):
 			return c.addAssembly(ctx, data)
 		}
-		return lathe.CompileSource(ctx, newSink(c), name, data, c.compileOptions())
+		return c.addCompiled(func(w io.Writer, o lathe.Options) error { return lathe.CompileSource(ctx, w, name, data, o) })
 	})
 }
 
 // AnalyzeModule compiles a module, which it does not change, and reports its loops.
 func AnalyzeModule(ctx context.Context, m *ir.Module, options Options) (*Report, error) {
 	return collect(m.SourceFilename, options, func(c *collector) error {
-		return lathe.Compile(ctx, newSink(c), m, c.compileOptions())
+		return c.addCompiled(func(w io.Writer, o lathe.Options) error { return lathe.Compile(ctx, w, m, o) })
 	})
 }
 
@@ -110,21 +110,25 @@ func (c *collector) addAssembly(ctx context.Context, text []byte) error {
 
 func (c *collector) blame(err error) error { return fmt.Errorf("%s: error: %w", c.report.File, err) }
 
-// compileOptions asks for text, whose labels name the loops.
-func (c *collector) compileOptions() lathe.Options {
-	options := c.Compile
-	options.Format = lathe.Assembly
-	return options
+func (c *collector) addCompiled(compile func(io.Writer, lathe.Options) error) error {
+	s, options := &sink{Writer: io.Discard, collector: c}, c.Compile
+	options.Format = lathe.Assembly // its labels name the loops
+	err := compile(routine.Sink(s), options)
+	if err == nil && !s.begun {
+		return c.blame(errors.New("loops cannot be counted for its target"))
+	}
+	return err
 }
 
 // sink takes the functions of a compile, and drops its text.
 type sink struct {
 	io.Writer
 	*collector
+	begun    bool
 	counters sync.Pool
 }
 
-func newSink(c *collector) routine.Sink { return &sink{Writer: io.Discard, collector: c} }
+func (s *sink) Begin() { s.begun = true }
 
 func (s *sink) Take(code *routine.Code, index, count int) {
 	c, ok := s.counters.Get().(*counter)
@@ -132,7 +136,8 @@ func (s *sink) Take(code *routine.Code, index, count int) {
 		c = &counter{options: &s.Options}
 	}
 	if function := (Function{Symbol: code.Symbol, order: [2]int{0, index}}); s.selects(function.Symbol) {
-		s.add(function, c.loopsOf(code), hidesLoops(code))
+		loops := c.loopsOf(code)
+		s.add(function, loops, c.hidesLoops())
 	}
 	s.counters.Put(c)
 	s.advance(1 / float64(count))

@@ -38,6 +38,7 @@ func (f *Function) findBlocks() {
 	f.reach = graph.Filled(f.reach, int(f.strayHub), unreached)
 	guessing := f.mark(firstCodeBlock, fromEntry)
 	strays := f.findStrays()
+	f.Guessed = guessing && len(strays) > 0
 
 	g := &f.Graph
 	g.Reset()

@@ -20,6 +20,8 @@ type Value int32
 type Function struct {
 	Graph graph.Graph[Block]
 	Loops *graph.Loops[Block]
+	// Guessed says that the graph takes unresolved jumps to lead to code that nothing else reaches.
+	Guessed bool
 
 	code    *routine.Code
 	machine *routine.Machine

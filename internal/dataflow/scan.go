@@ -104,10 +104,31 @@ func (f *Function) declaredType(in *mc.Inst, operand int) mc.Type {
 			return 0
 		}
 	}
+	if f.code.Typed && described == 0 && hasNoTypeOfItsOwn(in, operand) {
+		return 0
+	}
 	if t := cmp.Or(described, own); t.Kind() != mc.KindNone {
 		return t
 	}
 	return 0
+}
+
+// hasNoTypeOfItsOwn reports whether an operand of compiled code has its type only for the compiler's convenience.
+// Vector logic is always on integers in the IR, even where the data is floats.
+func hasNoTypeOfItsOwn(in *mc.Inst, operand int) bool {
+	if in.Desc().Operation != mc.OpLogic || !in.Desc().MovesBitsOnly() {
+		return false
+	}
+	return in.Operand(operand).Kind() == mc.Register || in.Operand(operand).Symbol() != 0
+}
+
+// isNamedVector reports whether a compiled instruction loads a vector of integers from a symbol. It may be a mask for floats.
+func (f *Function) isNamedVector(in *mc.Inst) bool {
+	if !f.code.Typed || !in.Desc().MovesBitsOnly() || in.NumOperands() != 2 {
+		return false
+	}
+	t := in.Operand(0).Type()
+	return in.Operand(1).Symbol() != 0 && t.IsVector() && !t.IsFloat()
 }
 
 func (f *Function) readOperands(in *mc.Inst) {

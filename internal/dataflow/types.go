@@ -24,7 +24,7 @@ type evidence struct {
 }
 
 const (
-	// maskDistance makes a comparison's result weak evidence: its type is not that of the data that it masks.
+	// maskDistance makes a mask, such as a comparison's result, weak evidence: its type is not that of the data.
 	maskDistance = 1 << 20
 	// maxChanges keeps the spreading linear.
 	maxChanges = 8
@@ -78,8 +78,10 @@ func (f *Function) spreadMakers() {
 			result = cmp.Or(f.declaredType(in, 0), result)
 		}
 		switch {
+		case result == 0 && f.code.Typed && in.NumOperands() > 0 && in.Operand(0).Type().Kind() != mc.KindNone:
+			f.offer(t.made, v, in.Operand(0).Type().Elem(), maskDistance)
 		case result == 0 || f.is(v, idiom) && !f.code.Typed:
-		case in.Desc().Operation == mc.OpCompare:
+		case in.Desc().Operation == mc.OpCompare || f.isNamedVector(in):
 			f.offer(t.made, v, result.Elem(), maskDistance)
 		default:
 			f.offer(t.made, v, result.Elem(), 0)
@@ -163,6 +165,8 @@ func (f *Function) AccessType(inst Value, access Access) mc.Type {
 		t = f.declaredType(in, int(access.Operand))
 	}
 	switch {
+	case f.isNamedVector(in):
+		t = f.madeAs(inst)
 	case t != 0:
 	case in.Desc().Operation == mc.OpControl:
 		t = mc.I64

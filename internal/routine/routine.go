@@ -112,6 +112,8 @@ const (
 // assembly text. Many goroutines call it at once.
 type Sink interface {
 	io.Writer
+	// Begin says that the target supports a Sink.
+	Begin()
 	// Take is given code that is valid only during the call. It is function number index of count.
 	Take(code *Code, index, count int)
 }

@@ -40,7 +40,7 @@ function bytesColumn(name, field) {
         html("span", {}, sum ? short(this.value(loop)) : ""),
         html("div", { class: "bar" }, pieces.map(([type, amount]) => html("i", { style: `width:${width * amount / sum}%;background:${colour(type)}` }))));
     },
-    isBar: true,
+    scale: field === "processed" ? "work" : "traffic",
   };
 }
 
@@ -86,11 +86,14 @@ function drawHeadings() {
 }
 
 function drawTable(loops) {
-  const bars = columns.filter(column => column.isBar);
-  const scale = loops.reduce((most, loop) => Math.max(most, ...bars.map(column => column.value(loop))), 1);
+  // Loads and stores share a scale.
+  const scales = {};
+  for (const column of columns.filter(column => column.scale)) {
+    scales[column.scale] = loops.reduce((most, loop) => Math.max(most, column.value(loop)), scales[column.scale] ?? 1);
+  }
   view.rows = new Map(loops.map(loop => [loop, html("tr",
     { tabindex: 0, click: () => choose(loop), keydown: event => { if (event.key === "Enter") choose(loop); } },
-    columns.map(column => html("td", { class: column.style ?? "" }, column.cell(loop, scale))))]));
+    columns.map(column => html("td", { class: column.style ?? "" }, column.cell(loop, scales[column.scale]))))]));
   byID("loops").tBodies[0].replaceWith(html("tbody", {}, [...view.rows.values()]));
 }
 

@@ -66,6 +66,7 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 	c := &compilation{Options: options}
 	c.local, _ = w.(*Local)
 	if c.sink, _ = w.(routine.Sink); c.sink != nil {
+		c.sink.Begin()
 		c.described = inspect.NewMachine(c.Extension.Set())
 	}
 	if err := s.Stage("prepare", func() error { return c.prepare(m) }); err != nil {

@@ -188,7 +188,7 @@ func (e *Emitter) tellLeaving(insts []mir.Inst) {
 			return
 		}
 		if last.Flags&(mir.Call|mir.Exit) == 0 {
-			for edge, end := e.g.SuccEdges(e.block); edge < end; edge++ {
+			for edge := e.f.Blocks[e.block].Succs.Start; edge < e.f.Blocks[e.block].Succs.End; edge++ {
 				labels = append(labels, mc.LabelID(e.layout.Target(mir.EdgeID(edge))))
 			}
 		}

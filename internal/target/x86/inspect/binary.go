@@ -76,10 +76,13 @@ func directTarget(in *mc.Inst, end uint64) (uint64, bool) {
 	return end + uint64(in.Operand(0).Imm()), true
 }
 
-// appendSplit ends a function wherever control neither falls nor jumps onwards, and leaves out the padding.
+// appendSplit ends a function wherever control neither falls nor jumps onwards. It leaves out the padding, and
+// the whole gap if that decodes so badly that it must be data.
 func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []image.Function {
 	const maxJump = 64 << 10 // a longer one is a tail call
+	const leastFaults, dataFaultShare = 4, 32
 	start, reach, switches := gap.Start, gap.Start, false
+	before, previous, decoded, faults := len(functions), mc.Opcode(0), 0, 0
 	add := func(end uint64) {
 		f := image.Function{Start: start, End: end}
 		if name, offset := b.Symbol(start); offset == 0 {
@@ -89,6 +92,9 @@ func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []i
 	}
 	b.each(gap, func(in *mc.Inst, at, end uint64) bool {
 		desc := in.Desc()
+		if decoded++; in.Opcode() == 0 {
+			faults++
+		}
 		if at == start && (desc.Operation == mc.OpNop && in.Opcode() != isa.ENDBR64 || in.Opcode() == isa.INT3) {
 			start = end
 			return true
@@ -97,14 +103,18 @@ func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []i
 			reach = max(reach, target)
 		}
 		// The cases of a switch follow barriers too.
-		switches = switches || desc.Is(mc.IndirectBranch) && targetOf(in).Reg() != isa.RIP
-		if desc.Is(mc.Barrier) && reach < end && (!switches || end-start > maxJump) {
+		switches = switches || desc.Is(mc.IndirectBranch) && (targetOf(in).Index() != 0 || previous == isa.ADD64rr)
+		if previous = in.Opcode(); desc.Is(mc.Barrier) && reach < end && (!switches || end-start > maxJump) {
 			add(end)
 		}
 		return true
 	})
 	if start < gap.End {
 		add(gap.End)
+	}
+	if faults >= leastFaults && faults*dataFaultShare > decoded {
+		unnamed := func(f image.Function) bool { return f.Symbol == "" }
+		return functions[:before+len(slices.DeleteFunc(functions[before:], unnamed))]
 	}
 	return functions
 }
@@ -140,14 +150,15 @@ func (r *Reader) Read(machine *routine.Machine, b *Binary, function int) *routin
 			r.sweep(i)
 		}
 		// Data among the code puts a sweep out of step, which shows as jumps into the middle of instructions.
-		cuts := len(r.cuts)
-		if r.connect(); len(r.cuts) == cuts || sweep == maxSweeps {
-			break
+		// And a table may lead to a cold part that no other jump does.
+		cuts, parts := len(r.cuts), len(r.parts)
+		r.connect()
+		r.resolveTables()
+		if len(r.cuts) == cuts && len(r.parts) == parts || sweep == maxSweeps {
+			return &r.code
 		}
 		slices.Sort(r.cuts)
 	}
-	r.resolveTables()
-	return &r.code
 }
 
 func (r *Reader) sweep(index int) {
@@ -184,9 +195,11 @@ func (r *Reader) joinColdPart(address uint64) {
 		return
 	}
 	own, other := r.parts[0], r.Functions[index]
-	isCold := strings.Contains(other.Symbol, ".cold") && !strings.Contains(own.Symbol, ".cold")
-	// Without names, a cold part is code that is entered at its start and jumps back into the middle.
-	if other.Symbol == "" && address == other.Start {
+	isCold := strings.HasPrefix(other.Symbol, own.Symbol+".cold")
+	// Failing that, a cold part is code that jumps back into the middle. So does the main part as seen from the
+	// cold one, but it is not entered at its start, and is larger or later.
+	lesser := address == other.Start || other.Start < own.Start && other.End-other.Start < own.End-own.Start
+	if !isCold && (other.Symbol == "" && lesser || strings.Contains(other.Symbol, ".cold") && !strings.Contains(own.Symbol, ".cold")) {
 		r.each(other, func(in *mc.Inst, _, end uint64) bool {
 			target, ok := directTarget(in, end)
 			isCold = ok && in.Desc().Is(mc.Branch) && own.Holds(target) && target != own.Start
@@ -211,7 +224,7 @@ func (r *Reader) partAt(address uint64) *part {
 // instAt returns the instruction that holds an address, if the function does.
 func (r *Reader) instAt(address uint64) (int32, bool) {
 	p := r.partAt(address)
-	if p == nil {
+	if p == nil || p.first == p.end {
 		return 0, false
 	}
 	extents := r.extents[p.first:p.end]
@@ -281,15 +294,28 @@ func (r *Reader) Text(inst int32) string {
 		}
 		return fmt.Appendf(dst, "%#x", r.Shown(r.extents[inst].end+uint64(distance)))
 	}}
-	return string(printer.Append(nil, in))
+	text := string(printer.Append(nil, in))
+	for _, o := range in.Operands() {
+		if name := r.nameOf(inst, &o); name != "" {
+			text += " # " + name
+		}
+	}
+	return text
+}
+
+// nameOf returns the symbol that holds what an operand addresses relative to its instruction, or "".
+func (r *Reader) nameOf(inst int32, o *mc.Operand) (name string) {
+	if o.Reg() == isa.RIP {
+		name, _ = r.Symbol(r.extents[inst].end + uint64(o.Imm()))
+	}
+	return name
 }
 
 // OperandText implements routine.Source.
 func (r *Reader) OperandText(inst int32, operand int) string {
 	in := &r.code.Insts[inst].Inst
 	if o := in.Operand(operand); o.Reg() == isa.RIP {
-		name, _ := r.Symbol(r.extents[inst].end + uint64(o.Imm()))
-		return cmp.Or(name, "data") + "(%rip)"
+		return cmp.Or(r.nameOf(inst, o), "data") + "(%rip)"
 	}
 	return string(new(syntax.Printer).AppendOperand(nil, in, operand))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/routine"
@@ -66,11 +67,23 @@ func (r *Reader) resolveTables() {
 		r.fillFlow()
 		jumps = slices.DeleteFunc(jumps, r.resolve)
 	}
+	labels := r.takenLabels()
 	for _, jump := range jumps {
-		if !r.followsEpilogue(jump) {
-			r.code.Insts[jump].Doubt |= routine.UnresolvedJump
+		if inst := &r.code.Insts[jump]; !r.followsEpilogue(jump) {
+			inst.Jumps, inst.Doubt = labels, routine.UnresolvedJump
 		}
 	}
+}
+
+// takenLabels returns the instructions, other than the first, whose addresses the code names.
+func (r *Reader) takenLabels() routine.Span {
+	var labels []int32
+	for _, address := range r.tables.mentioned {
+		if inst, ok := r.instAt(address); ok && inst > 0 && r.extents[inst].start == address {
+			labels = append(labels, inst)
+		}
+	}
+	return r.code.AddTargets(slices.Compact(labels)...)
 }
 
 func (r *Reader) findMentions() {
@@ -162,14 +175,29 @@ func (r *Reader) readTable(t term, entries uint64, checked bool) (targets []int3
 		r.tables.budget--
 		if target, ok := r.instAt(address); ok && r.extents[target].start == address {
 			targets = append(targets, target)
-		} else if !checked && address != r.parts[0].End || r.tables.budget < 0 {
+		} else if !checked && !r.mayBeCase(address, t.width) {
 			break
-		} else if ok {
+		} else if ok || r.tables.budget < 0 {
 			return nil
+		} else {
+			r.joinColdPart(address)
 		}
 	}
 	slices.Sort(targets)
 	return slices.Compact(targets)
+}
+
+// mayBeCase reports whether an address outside the function's instructions could still be from one of its tables:
+// the end of its code, or a cold part.
+func (r *Reader) mayBeCase(address, width uint64) bool {
+	index, inCode := r.FunctionAt(address)
+	if address == r.parts[0].End || !inCode {
+		return address == r.parts[0].End
+	}
+	// An absolute entry cannot lead into code by accident, as one of the next relative table can.
+	_, own := r.instAt(address)
+	other := r.Functions[index]
+	return !own && (width == 8 || address == other.Start || strings.Contains(other.Symbol, ".cold"))
 }
 
 // evaluate works out a register or memory operand of an instruction.
