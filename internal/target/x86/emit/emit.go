@@ -187,7 +187,7 @@ func (e *Emitter) tellLeaving(insts []mir.Inst) {
 		if last.Op == mir.OpJump {
 			return
 		}
-		if last.Flags&(mir.Call|mir.Exit) == 0 {
+		if last.Flags&mir.Exit == 0 && e.Set.Desc(last.Op).Is(mc.IndirectBranch) {
 			for edge := e.f.Blocks[e.block].Succs.Start; edge < e.f.Blocks[e.block].Succs.End; edge++ {
 				labels = append(labels, mc.LabelID(e.layout.Target(mir.EdgeID(edge))))
 			}
