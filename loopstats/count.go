@@ -91,9 +91,12 @@ func (c *counter) walkPaths(id graph.LoopID) (round extremes) {
 		here := &c.arriving[c.stops[b]]
 		if forest.Of(b) == id && c.flow.Last(b) != nil {
 			c.own = append(c.own, b)
-			own := c.tallyBlock(b)
+			own, guarded := c.tallyBlock(b)
 			here.least.add(&own)
-			here.most.add(&own)
+			if here.most.add(&own); guarded != (tally{}) {
+				here.most.add(&guarded)
+				here.paths = 2
+			}
 		}
 		for _, to := range g.Succs(b) {
 			if to == blocks[0] {
@@ -107,18 +110,23 @@ func (c *counter) walkPaths(id graph.LoopID) (round extremes) {
 	return round
 }
 
-func (c *counter) tallyBlock(b dataflow.Block) (t tally) {
+// tallyBlock keeps apart the work that a guard may turn off as a whole, which is only on some paths.
+func (c *counter) tallyBlock(b dataflow.Block) (always, guarded tally) {
 	for v, end := c.flow.Insts(b); v < end; v++ {
-		desc := c.code.Insts[v].Desc()
-		if t[instructions]++; desc.Is(mc.Call) {
+		in, t := &c.code.Insts[v].Inst, &always
+		desc := in.Desc()
+		if _, ok := in.Predicate(); ok && desc.Is(mc.OptionalGuard) {
+			t = &guarded
+		}
+		if always[instructions]++; desc.Is(mc.Call) {
 			t[calls]++
 		}
-		c.charges = appendCharges(c.charges[:0], &c.flow, v, desc)
+		c.charges = appendCharges(c.charges[:0], &c.flow, v, in)
 		for _, charge := range c.charges {
 			t.charge(charge)
 		}
 	}
-	return t
+	return always, guarded
 }
 
 // ownInsts yields the current loop's own instructions.

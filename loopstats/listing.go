@@ -13,7 +13,7 @@ func (c *counter) list(loop *Loop) {
 		line := Instruction{Text: spaced(source.Text(int32(v))), Types: c.operandTypes(v), AfterGap: next >= 0 && v != next}
 		line.Address, line.Label = source.Place(int32(v))
 		_, line.Line = source.Line(int32(v))
-		c.charges = appendCharges(c.charges[:0], &c.flow, v, inst.Desc())
+		c.charges = appendCharges(c.charges[:0], &c.flow, v, &inst.Inst)
 		for _, charge := range c.charges {
 			line.Adds = append(line.Adds, charge.contribution())
 		}

@@ -107,6 +107,7 @@ type Traffic struct {
 	// Stack is the part of Total that is spills, pushes, pops, return addresses and scalar locals.
 	Stack     int32     `json:"stack"`
 	ByElement ByElement `json:"by_type,omitzero"`
+	BySpace   BySpace   `json:"by_space,omitzero"`
 }
 
 // Work is the bytes that arithmetic computes on.

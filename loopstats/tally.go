@@ -19,7 +19,8 @@ const (
 	// inSubset is stack bytes for traffic, vector bytes for work, and FMAs for flops.
 	inSubset
 	inElements
-	measureSize = inElements + numElements
+	inSpaces    = inElements + numElements
+	measureSize = inSpaces + numSpaces
 )
 
 // The places in a tally: the measures, and then single figures.
@@ -46,12 +47,14 @@ type charge struct {
 	amount   int32
 	elem     mc.Type
 	inSubset bool
+	// space is one more than the index of an address space, or zero.
+	space int
 }
 
 // appendCharges applies the counting rules to one instruction.
-func appendCharges(charges []charge, f *dataflow.Function, v dataflow.Value, desc *mc.Desc) []charge {
+func appendCharges(charges []charge, f *dataflow.Function, v dataflow.Value, in *mc.Inst) []charge {
 	for _, access := range f.Accesses(v) {
-		c := charge{loaded, int32(access.Bytes), f.AccessType(v, access), access.Stack}
+		c := charge{loaded, int32(access.Bytes), f.AccessType(v, access), access.Stack, spaceOf(in, access.Operand)}
 		if access.Store {
 			c.figure = stored
 		}
@@ -63,13 +66,13 @@ func appendCharges(charges []charge, f *dataflow.Function, v dataflow.Value, des
 	} else if !t.IsFloat() && f.IsControl(v) {
 		return append(charges, charge{figure: control, amount: int32(t.Bytes())})
 	}
-	charges = append(charges, charge{processed, int32(t.Bytes()), t.Elem(), t.IsVector()})
+	charges = append(charges, charge{processed, int32(t.Bytes()), t.Elem(), t.IsVector(), 0})
 	if t.IsFloat() {
-		switch desc.Operation {
+		switch in.Desc().Operation {
 		case mc.OpAdd, mc.OpSub, mc.OpMul, mc.OpDiv, mc.OpSqrt, mc.OpMinMax:
-			charges = append(charges, charge{flops, int32(t.Lanes()), t.Elem(), false})
+			charges = append(charges, charge{flops, int32(t.Lanes()), t.Elem(), false, 0})
 		case mc.OpFMA:
-			charges = append(charges, charge{flops, 2 * int32(t.Lanes()), t.Elem(), true})
+			charges = append(charges, charge{flops, 2 * int32(t.Lanes()), t.Elem(), true, 0})
 		}
 	}
 	return charges
@@ -91,6 +94,9 @@ func (t *tally) charge(c charge) {
 	if i := slices.Index(elementTypes[:], c.elem); i >= 0 {
 		measure[inElements+i] += c.amount
 	}
+	if c.space > 0 {
+		measure[inSpaces+c.space-1] += c.amount
+	}
 	if c.inSubset {
 		measure[inSubset] += c.amount
 	}
@@ -110,7 +116,7 @@ func (t *tally) add(other *tally) {
 
 func (t *tally) figures() Figures {
 	traffic := func(m []int32) Traffic {
-		return Traffic{m[inTotal], m[inInt], m[inFP], m[inUntyped], m[inSubset], byElement(m[inElements:])}
+		return Traffic{m[inTotal], m[inInt], m[inFP], m[inUntyped], m[inSubset], byElement(m[inElements:]), bySpace(m[inSpaces:])}
 	}
 	work := t[processed:]
 	return Figures{

@@ -153,7 +153,7 @@ func (f *Function) readOperands(in *mc.Inst) {
 			use.role, use.want = asAddress, mc.I64
 		}
 		if operand.Kind() == mc.Register {
-			f.use(f.unit(operand.Reg()), use)
+			f.use(f.register(operand), use)
 		} else if slot, ok := f.access(in, i, false); ok {
 			f.use(slot, use)
 		}
@@ -173,8 +173,8 @@ func (f *Function) readAddress(in *mc.Inst, i int) {
 	if desc := in.Desc(); desc.Operation == mc.OpAddress {
 		use.role, use.want = asData, desc.Type
 	}
-	if base := operand.Reg(); base != 0 {
-		f.use(f.unit(base), use)
+	if operand.Reg() != 0 {
+		f.use(f.register(operand), use)
 	}
 	if index := operand.Index(); index != 0 {
 		d := in.OperandDesc(i)
@@ -235,7 +235,7 @@ func (f *Function) writeResults(in *mc.Inst, n *node) {
 		case descs[i].Role&mc.Write == 0:
 		case operand.Kind() == mc.Register:
 			f.followFrame(in, operand.Reg(), n)
-			f.define(f.unit(operand.Reg()), s.inst)
+			f.define(f.register(operand), s.inst)
 		case operand.Kind() == mc.Memory:
 			if slot, ok := f.access(in, i, true); ok {
 				f.define(slot, s.inst)
@@ -296,6 +296,14 @@ func (f *Function) access(in *mc.Inst, i int, store bool) (slot location, onStac
 }
 
 func (f *Function) unit(reg mc.Reg) location { return location(f.machine.Set.Reg(reg).Unit) }
+
+// register returns the location of an operand's register or base. A numbered one is kept as a slot that no frame has.
+func (f *Function) register(operand *mc.Operand) location {
+	if number, ok := operand.Number(); ok {
+		return f.slot(math.MinInt64 + int64(operand.Reg())<<32 + int64(number))
+	}
+	return f.unit(operand.Reg())
+}
 
 func (f *Function) slot(offset int64) location {
 	s := &f.scanner

@@ -48,6 +48,8 @@ func debianPackage(tool string) string {
 	switch {
 	case strings.HasPrefix(tool, "clang"):
 		return strings.Replace(tool, "++", "", 1)
+	case tool == "ptxas":
+		return "conda-forge's cuda-nvcc-tools"
 	case tool == "ld.lld-22":
 		return "lld-22"
 	case strings.HasSuffix(tool, "-22"):

@@ -81,6 +81,15 @@ func (r *row) loop(l *loopstats.Loop) {
 	r.split("stored.by_type.", l.Stored.ByElement, false)
 	r.split("processed.by_type.", l.Processed.ByElement, false)
 	r.split("flops_by_precision.", l.FlopsByPrecision, true)
+	r.spaces("loaded.by_space.", l.Loaded.BySpace)
+	r.spaces("stored.by_space.", l.Stored.BySpace)
+}
+
+func (r *row) spaces(prefix string, split loopstats.BySpace) {
+	r.prefix = prefix
+	for name, n := range split.All {
+		r.count(name, n)
+	}
 }
 
 func (r *row) figures(prefix string, f *loopstats.Figures) {

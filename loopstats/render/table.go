@@ -46,7 +46,7 @@ func span(least, most int32) string {
 
 func columns() []column {
 	type figures = loopstats.Figures
-	return []column{
+	all := []column{
 		{"", "insts", 6, false, figure(func(f *figures) int32 { return f.Instructions })},
 		{"load", "int", 0, false, figure(func(f *figures) int32 { return f.Loaded.Int })},
 		{"load", "fp", 0, false, figure(func(f *figures) int32 { return f.Loaded.FP })},
@@ -67,6 +67,14 @@ func columns() []column {
 		{"", "calls", 3, true, figure(func(f *figures) int32 { return f.Calls })},
 		{"", "source", 8, true, func(l *loopstats.Loop) string { return cmp.Or(sourceLine(l), nothing) }},
 	}
+	const afterTraffic = 7
+	var spaces []column
+	for space := range (loopstats.BySpace{}).All {
+		spaces = append(spaces, column{"bytes in", space, 13, true, figure(func(f *figures) int32 {
+			return f.Loaded.BySpace.Of(space) + f.Stored.BySpace.Of(space)
+		})})
+	}
+	return slices.Insert(all, afterTraffic, spaces...)
 }
 
 func percent(share float32) string {

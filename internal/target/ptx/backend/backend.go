@@ -12,6 +12,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/internal/routine"
 	"github.com/lathe-ir/lathe/internal/target/ptx/emit"
 	"github.com/lathe-ir/lathe/internal/target/ptx/isa"
 	"github.com/lathe-ir/lathe/internal/target/ptx/libdevice"
@@ -37,9 +38,6 @@ var Layout = sync.OnceValue(func() *ir.DataLayout {
 type Options struct {
 	CPU, Features string
 	Libraries     []*ir.Module
-	// Listen, if set, is called for each function, from any goroutine, once it is compiled. Replay
-	// gives a listener its instructions, and may be used only until Listen returns.
-	Listen func(body *ir.Body, replay func(emit.Listener))
 }
 
 // compilation is what the workers of one compile share. They write only to their own entries of functions.
@@ -54,6 +52,9 @@ type compilation struct {
 	annotations map[*ir.Global]annotations
 	variables   []variable
 	functions   []function
+	// sink is set if the loop analysis wants each function, for the described machine.
+	sink      routine.Sink
+	described *routine.Machine
 }
 
 // function is a compiled function.
@@ -67,6 +68,9 @@ type function struct {
 // Compile writes the PTX for m to w.
 func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) error {
 	c := &compilation{Options: options, module: m}
+	if c.sink, _ = w.(routine.Sink); c.sink != nil {
+		c.described = emit.NewMachine()
+	}
 	if err := s.Stage("prepare", c.prepare); err != nil {
 		return err
 	}
@@ -192,8 +196,8 @@ func (w *worker) emit() (err error) {
 		}
 	}
 	w.functions[w.Number] = out
-	if w.Listen != nil {
-		w.Listen(&w.Body, func(listener emit.Listener) { w.emitter.Run(&w.machine, &w.machineGraph, listener) })
+	if w.sink != nil {
+		w.sink.Take(w.emitter.Record(w.described, &w.Body, w.names), w.Number, len(w.functions))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@
 package emit
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/lathe-ir/lathe/internal/graph"
@@ -38,9 +39,9 @@ type Emitter struct {
 	origin   int32
 	// guard, if it is a register, is given to each instruction that has an effect.
 	guard mc.Operand
-	// numbers and shadows are by virtual register.
-	numbers []uint32
-	shadows []mir.VReg
+	// numbers, shadows and copies are by virtual register.
+	numbers         []uint32
+	shadows, copies []mir.VReg
 	// absorbed says, by block, that it is guarded code in its predecessor.
 	absorbed []bool
 	order    []mir.BlockID
@@ -51,7 +52,7 @@ func (e *Emitter) Run(f *mir.Func, g *mir.Graph, listener Listener) {
 	e.f, e.g, e.listener, e.origin = f, g, listener, 0
 	e.Counts, e.Needs = [machine.NumClasses]uint32{}, mc.Features{}
 	e.addShadows()
-	e.numbers = graph.Filled(e.numbers, len(f.VRegs), 0)
+	e.numbers, e.copies = graph.Filled(e.numbers, len(f.VRegs), 0), graph.Filled(e.copies, len(f.VRegs), 0)
 	e.chooseGuardedBlocks()
 	e.order = e.order[:0]
 	for _, b := range g.Loops().Order {
@@ -120,31 +121,50 @@ func (e *Emitter) block(b, next mir.BlockID) {
 	e.instructions(body)
 	e.origin = end[0].Origin
 	succs := e.f.Succs(b)
+	if end[0].Op == isa.BRA {
+		e.branch(e.inRegister(e.f.OperandsOf(&end[0])[1].VReg()), succs[0], succs[1], next)
+		return
+	}
 	for _, edge := range succs {
 		e.passArguments(edge)
 	}
-	switch end[0].Op {
-	case mir.OpJump:
+	if end[0].Op == mir.OpJump {
 		e.jump(succs[0].To, next)
-	case isa.BRA:
-		e.branch(e.inRegister(e.f.OperandsOf(&end[0])[1].VReg()), succs[0].To, succs[1].To, next)
-	default:
+	} else {
 		e.instruction(&end[0])
 	}
 }
 
-func (e *Emitter) branch(condition mc.Operand, yes, no, next mir.BlockID) {
-	if e.absorbed[yes] || e.absorbed[no] {
-		yes = e.runGuarded(yes, condition)
-		e.runGuarded(no, condition.Negate())
-		e.jump(yes, next)
+// branch makes the moves of one edge before the branch, where they run either way, and the other's after it.
+func (e *Emitter) branch(condition mc.Operand, yes, no mir.Edge, next mir.BlockID) {
+	if e.absorbed[yes.To] || e.absorbed[no.To] {
+		e.passArguments(yes)
+		e.passArguments(no)
+		after := e.runGuarded(yes.To, condition)
+		e.runGuarded(no.To, condition.Negate())
+		e.jump(after, next)
 		return
 	}
-	if yes == next {
+	if e.movesOnExit(yes) || yes.To == next && !e.movesOnExit(no) {
 		condition, yes, no = condition.Negate(), no, yes
 	}
-	e.send(isa.BRA, mc.LabelOp(mc.LabelID(yes)), condition)
-	e.jump(no, next)
+	e.passArguments(yes)
+	e.send(isa.BRA, mc.LabelOp(mc.LabelID(yes.To)), condition)
+	// A value that both edges pass is read from its copy, so that ptxas can give the two one register.
+	for i, arg := range e.f.List(yes.Args) {
+		e.copies[arg] = e.receiver(yes, i)
+	}
+	e.passArguments(no)
+	for _, arg := range e.f.List(yes.Args) {
+		e.copies[arg] = 0
+	}
+	e.jump(no.To, next)
+}
+
+// movesOnExit reports whether an edge leaves a loop with moves. ptxas would not take them out of it.
+func (e *Emitter) movesOnExit(edge mir.Edge) bool {
+	loops := e.g.Loops()
+	return edge.Args.Len() > 0 && !loops.Contains(loops.Of(edge.From), edge.To)
 }
 
 func (e *Emitter) jump(to, next mir.BlockID) {
@@ -154,14 +174,15 @@ func (e *Emitter) jump(to, next mir.BlockID) {
 }
 
 func (e *Emitter) passArguments(edge mir.Edge) {
-	params := e.f.List(e.f.Blocks[edge.To].Params)
 	for i, arg := range e.f.List(edge.Args) {
-		to := params[i]
-		if e.shadows[to] != 0 {
-			to = e.shadows[to]
-		}
-		e.move(to, arg)
+		e.move(e.receiver(edge, i), cmp.Or(e.copies[arg], arg))
 	}
+}
+
+// receiver returns the register that an edge's argument is moved to.
+func (e *Emitter) receiver(edge mir.Edge, i int) mir.VReg {
+	param := e.f.List(e.f.Blocks[edge.To].Params)[i]
+	return cmp.Or(e.shadows[param], param)
 }
 
 // move copies a register or makes a constant, under the current guard.

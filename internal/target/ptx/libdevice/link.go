@@ -73,7 +73,6 @@ func Link(m *ir.Module, libraries []*ir.Module, answers Answers) error {
 		}
 	}
 	transform.InlineAlways(m)
-	transform.RemoveDeadGlobals(m)
 	return nil
 }
 

@@ -25,7 +25,6 @@ func (l *Lowerer) inlineAsm(call *ir.Instruction) {
 		case constraint == "" || constraint[0] == '~':
 		case isOutput:
 			letter = strings.TrimPrefix(letter, "&")
-			l.constrainedType(letter)
 			typ := l.machineType(types[len(outputs)])
 			l.checkConstraint(letter, typ)
 			outputs = append(outputs, l.NewVReg(typ))
@@ -52,7 +51,7 @@ func (l *Lowerer) asmInput(letter string, v *ir.Value, outputs []mir.VReg) mir.O
 	}
 	typ := l.typeOf(v)
 	if tied, err := strconv.Atoi(letter); err == nil && uint(tied) < uint(len(outputs)) {
-		if l.Func.VRegs[outputs[tied]].Class != machine.ClassFor(typ) {
+		if typ.IsVector() || l.Func.VRegs[outputs[tied]].Class != machine.ClassFor(typ) {
 			l.refuse("an input of type %s cannot share the register of output %d", v.Type(), tied)
 		}
 		l.EmitRaw(mir.OpCopy, 0, mir.Def(outputs[tied]), l.Use(v))
@@ -66,7 +65,7 @@ func (l *Lowerer) asmInput(letter string, v *ir.Value, outputs []mir.VReg) mir.O
 }
 
 func (l *Lowerer) checkConstraint(letter string, typ mc.Type) {
-	if machine.ClassFor(l.constrainedType(letter)) != machine.ClassFor(typ) {
+	if typ.IsVector() || machine.ClassFor(l.constrainedType(letter)) != machine.ClassFor(typ) {
 		l.refuse("the constraint %q does not suit an operand of type %s", letter, typ)
 	}
 }

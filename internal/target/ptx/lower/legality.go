@@ -25,6 +25,9 @@ func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 			case ir.OpAddrSpaceCast:
 				return true
 			case ir.OpAtomicRMW:
+				if object := inst.Pointer().UnderlyingObject().AsInstruction(); object != nil && object.Opcode() == ir.OpAlloca {
+					return false // local memory has only a compare and exchange
+				}
 				op, operand = l.atomicOp(inst), 0
 			}
 			return slices.ContainsFunc(l.Patterns.Candidates(op, l.MachineType(inst.Type())), func(p pattern.Pattern) bool {

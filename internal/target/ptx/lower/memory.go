@@ -199,12 +199,12 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 // begin returns the qualifiers of an access, and emits the fence that must come before it.
 func (l *Lowerer) begin(inst *ir.Instruction) machine.Access {
 	how := machine.Access{Space: l.spaceOf(inst.Pointer())}
-	isLoad, isUpdate := inst.Opcode() == ir.OpLoad, inst.Opcode() == ir.OpAtomicRMW || inst.Opcode() == ir.OpCmpXchg
+	isLoad := inst.Opcode() == ir.OpLoad
 	if !isLoad || !isel.IsSimple(inst) {
 		how.Space = how.Space.Writable()
 	}
 	if how.Space == machine.Const || how.Space == machine.Param || how.Space == machine.Local {
-		if isUpdate || !isLoad && how.Space != machine.Local {
+		if inst.Opcode() == ir.OpAtomicRMW || !isLoad && how.Space != machine.Local {
 			l.refuse("%s is not possible in %s memory", inst.Opcode(), isa.Set.RegName(how.Space.Register()))
 		}
 		return how // no other thread writes there
@@ -278,10 +278,16 @@ func (l *Lowerer) compareExchange(inst *ir.Instruction) {
 	typ, how := l.typeOf(inst.Operand(1)), l.begin(inst).Operand()
 	op, expected, replacement := exchanges[sizeIndex(typ)], l.Use(inst.Operand(1)), l.Use(inst.Operand(2))
 	var old mir.VReg
-	if typ == mc.I8 {
+	switch memory := (&isel.Memory{Address: l.address(inst.Pointer()), Type: typ}); {
+	case l.spaceOf(inst.Pointer()) == machine.Local: // which has no atom, and no other thread
+		old = l.EmitAt(loads[sizeIndex(typ)][0], typ, memory, how)
+		same := isel.Register(l.test("icmp.eq", typ, old, expected.VReg()), mc.I1)
+		kept := l.Must(l.OpFor(ir.OpSelect), typ, same, isel.Shared(inst.Operand(2)), isel.Register(old, typ))
+		l.EmitAt(stores[sizeIndex(typ)][0], 0, memory, how, mir.Use(kept))
+	case typ == mc.I8:
 		old = l.Emit(op, typ, how, l.Use(inst.Pointer()), expected, replacement)
-	} else {
-		old = l.EmitAt(op, typ, &isel.Memory{Address: l.address(inst.Pointer()), Type: typ}, how, expected, replacement)
+	default:
+		old = l.EmitAt(op, typ, memory, how, expected, replacement)
 	}
 	l.defineParts(inst.AsValue(), old, l.test("icmp.eq", typ, old, expected.VReg()))
 }

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/target/ptx/libdevice"
@@ -60,22 +59,11 @@ func (s *Shaper) expandCall(call *ir.Instruction) {
 		s.b.Store(s.b.Load(ir.Ptr, call.Arg(1)), call.Arg(0))
 		call.Erase()
 	case ir.IntrinsicOther:
-		if name := call.Callee().Name(); strings.HasPrefix(name, "llvm.nvvm.ldg.global.") || strings.HasPrefix(name, "llvm.nvvm.ldu.global.") {
-			s.expandCachedLoad(call)
-		}
+		s.expandNVVM(call)
 	default:
 		if name := libdevice.Approximation(call); name != "" {
 			call.SetCallee(ir.NewFunction(name, call.FunctionType()).AsValue())
 		}
-	}
-}
-
-func (s *Shaper) expandCachedLoad(call *ir.Instruction) {
-	if call.NumArgs() != 2 || !call.Arg(0).Type().IsPointer() || !call.Type().IsSized() {
-		return
-	}
-	if align, ok := call.Arg(1).IntValue(); ok && align > 0 && align&(align-1) == 0 {
-		replace(call, s.b.AlignedLoad(call.Type(), s.b.AddrSpaceCast(call.Arg(0), machine.ReadOnly.Pointer()), int(align)))
 	}
 }
 

@@ -41,8 +41,8 @@ type stridedLoop struct {
 // Unroll lets the loads of several iterations of a grid-stride loop be in flight at once. ptxas does
 // that only where it can count the iterations.
 //
-// A new loop looks ahead with the old one's own test, and runs several bodies if none of them would
-// be the last. The old loop then finishes, so the exits stay as they are.
+// A new loop looks ahead with the old one's own test, and runs several bodies if all of them are
+// due. Otherwise the old loop finishes the work.
 func (s *Shaper) Unroll() {
 	if attributes := s.body.Function().Attributes; attributes.Has(ir.AttrOptNone) || attributes.Has(ir.AttrOptSize) {
 		return
@@ -90,7 +90,7 @@ func asStridedLoop(block *ir.Block) (loop stridedLoop, ok bool) {
 func isWorthUnrolling(block *ir.Block) bool {
 	size, loads := 0, false
 	for inst := range block.Instructions() {
-		if size++; size > maxUnrolledSize || inst.Opcode() == ir.OpAlloca || inst.IsCall() && isel.HasEffects(inst) {
+		if size++; size > maxUnrolledSize || inst.Opcode() == ir.OpAlloca || inst.IsCall() && isel.HasEffects(inst) || isel.TypeOf(inst.Type()) == 0 && !inst.Type().IsVoid() {
 			return false
 		}
 		loads = loads || inst.Opcode() == ir.OpLoad && isel.IsSimple(inst) && machine.SpaceOf(inst.Pointer()).Writable() == machine.Global
@@ -125,7 +125,7 @@ func (s *Shaper) unroll(loop stridedLoop) {
 	}
 
 	var all *ir.Value
-	for range unrollCount {
+	for range unrollCount - 1 {
 		s.images[loop.counter.ID()] = s.duplicate(loop.next)
 		again := s.duplicate(loop.test)
 		if branch.Successor(0) != old {
@@ -158,8 +158,41 @@ func (s *Shaper) unroll(loop stridedLoop) {
 		entry.AddIncoming(carried[i], long)
 	}
 	rolled := ir.NewTuple(ir.NewTuple(ir.NewString(unrollDisabled)))
-	s.b.Br(head).SetMetadata(loopMetadata, rolled)
 	branch.SetMetadata(loopMetadata, rolled)
+	s.joinExits(old, long)
+	s.b.SetInsertAtEnd(long)
+	twin := s.duplicate(branch).AsInstruction()
+	twin.ReplaceUsesOfWith(old.AsValue(), head.AsValue())
+	twin.SetMetadata(loopMetadata, rolled)
+}
+
+// joinExits sends a loop's exit through a new block, where its values meet their latest copies from long.
+func (s *Shaper) joinExits(old, long *ir.Block) {
+	branch, exit := old.Terminator(), s.body.AddBlock("")
+	after := branch.Successor(0)
+	if after == old {
+		after = branch.Successor(1)
+	}
+	branch.ReplaceUsesOfWith(after.AsValue(), exit.AsValue())
+	after.ReplacePhiPredecessor(old, exit)
+	s.b.SetInsertAtEnd(exit)
+	for inst := range old.Instructions() {
+		var both *ir.Instruction
+		for use := range inst.Uses() {
+			if use.User().AsInstruction().Block() == old {
+				continue
+			}
+			if both == nil {
+				both = s.b.Phi(inst.Type())
+			}
+			use.Set(both.AsValue())
+		}
+		if both != nil {
+			both.AddIncoming(inst.AsValue(), old)
+			both.AddIncoming(s.image(inst.AsValue()), long)
+		}
+	}
+	s.b.Br(after)
 }
 
 func (s *Shaper) image(v *ir.Value) *ir.Value {

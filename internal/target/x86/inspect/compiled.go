@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"path"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -23,7 +22,7 @@ type Recorder struct {
 	body    *ir.Body
 	pools   *mir.Pools
 	printer *syntax.Printer
-	sources []*ir.Instruction // by id; filled when first needed
+	lines   routine.Lines
 }
 
 // Reset starts a function. The printer will know its labels and symbols once it has been emitted.
@@ -31,7 +30,7 @@ func (r *Recorder) Reset(machine *routine.Machine, body *ir.Body, pools *mir.Poo
 	*r = Recorder{
 		code:    routine.Code{Machine: machine, Symbol: body.Function().Name(), Typed: true, Source: r, Insts: r.code.Insts[:0]},
 		origins: r.origins[:0], starts: map[mc.LabelID]int32{}, labels: map[int32]mc.LabelID{},
-		body: body, pools: pools, printer: printer,
+		body: body, lines: routine.Lines{Body: body}, pools: pools, printer: printer,
 	}
 }
 
@@ -98,28 +97,7 @@ func (r *Recorder) Place(inst int32) (uint64, string) {
 }
 
 // Line implements routine.Source.
-func (r *Recorder) Line(inst int32) (string, int) {
-	if r.sources == nil {
-		r.sources = make([]*ir.Instruction, r.body.NumValues()+1)
-		for source := range r.body.Instructions() {
-			r.sources[source.ID()+1] = source
-		}
-	}
-	source := r.sources[r.origins[inst]]
-	if source == nil {
-		return "", 0
-	}
-	location := r.body.Module().Location(source.DebugLocRef())
-	if location.Line == 0 {
-		return "", 0
-	}
-	file := location.Scope.Field("file").Node
-	name := file.Field("filename").Text
-	if !path.IsAbs(name) {
-		name = path.Join(file.Field("directory").Text, name)
-	}
-	return name, location.Line
-}
+func (r *Recorder) Line(inst int32) (string, int) { return r.lines.Of(r.origins[inst]) }
 
 // Callee implements routine.Source.
 func (r *Recorder) Callee(inst int32) string {
