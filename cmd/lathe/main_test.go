@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -16,14 +17,16 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"lathe": main}) }
 
 // TestScripts runs testdata/*.txtar. There, `needs TOOL...` names the outside tools that a script uses,
-// and `exits STATUS PROGRAM ARGUMENT...` is an exec that must end with that status.
+// and `exits STATUS PROGRAM ARGUMENT...` is an exec that must end with that status. $EXAMPLES is the folder of examples.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
-			return nil
+			examples, err := filepath.Abs("../../examples")
+			env.Setenv("EXAMPLES", examples)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"needs": needs, "exits": exits},
 	})

@@ -1,0 +1,38 @@
+package emulate
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/lathe-ir/lathe/internal/target/x86/extension"
+	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
+	"github.com/lathe-ir/lathe/tablegen"
+)
+
+// If a flipped bit changed nothing, a fault in the encoder could go unseen.
+func TestEveryBitOfTheEncodingDecidesWhatRuns(t *testing.T) {
+	x, err := extension.Load(tablegen.Dirs(), tablegen.Source{Name: "test.td", Text: `include "../extension/testdata/crowded.td"`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := New(x)
+	replacement := func(code []byte) (string, error) {
+		insts, routine, err := m.replaceBytes(code, nil)
+		for i := range insts {
+			routine += fmt.Sprintf("\n%s", (&syntax.Printer{}).Append(nil, &insts[i]))
+		}
+		return routine, err
+	}
+	code := []byte{0xc4, 0xe3, 0x40, 0x82, 0x74, 0x88, 0x10} // qadd 16(%rax,%rcx,4), %q1, %q0
+	want, err := replacement(code)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for bit := range 8 * len(code) {
+		code[bit/8] ^= 1 << (bit % 8)
+		if got, err := replacement(code); err == nil && got == want {
+			t.Errorf("% x runs as the original does", code)
+		}
+		code[bit/8] ^= 1 << (bit % 8)
+	}
+}
