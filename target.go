@@ -51,6 +51,9 @@ type generator struct {
 func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 	triple := o.Target.triple(m)
 	if ptx.Supports(triple) {
+		if o.Target.extended != nil {
+			return generator{}, m.Errorf(ir.NoPos, "an extension adds to x86-64, but the target is %q", triple)
+		}
 		gpu := ptx.Options{CPU: o.Target.CPU, Features: o.Target.Features, Libraries: o.Link}
 		return generator{ptx.Layout(), gpu.Compile}, nil
 	}

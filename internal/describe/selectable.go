@@ -14,7 +14,10 @@ import (
 
 // checkSelectable makes sure that an extension's finished pattern can be matched and emitted.
 func (r *resultReader) checkSelectable() {
-	for _, node := range r.source.Nodes {
+	for i, node := range r.source.Nodes {
+		if node.Type == mc.I1 && strings.Contains(node.Name, "cmp.") {
+			r.source.Nodes[i].Type = 0 // the matcher knows an i1 as the i8 that holds it
+		}
 		if node.Kind == pattern.Operation && !isIROperation(node.Name) {
 			r.owner.Errorf("has the operation %q in its pattern, which the IR lacks", node.Name).
 				Notef(`an SDNode names an opcode ("add"), a comparison ("icmp.slt") or an intrinsic ("llvm.ctpop")`)

@@ -8,5 +8,6 @@ include "X86Features.td"
 include "X86Registers.td"
 include "X86Operands.td"
 include "X86Formats.td"
+include "X86Comparisons.td"
 
 #endif
