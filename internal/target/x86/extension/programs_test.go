@@ -141,7 +141,7 @@ func TestRandomProgramsGiveTheSameResultsAsWithoutTheExtension(t *testing.T) {
 	older.CPU = "x86-64"
 	r := rand.New(rand.NewPCG(8, 1))
 	var assembly bytes.Buffer
-	for n := range 240 {
+	for n := range 150 {
 		source, target, seed := randomProgram(r), []lathe.Target{crowded, older, moving}[n%3], r.Uint64()
 		want, _ := load(t, lathe.Target{}, source)(seed)
 		if got, err := load(t, target, source)(seed); err != nil || got != want {

@@ -16,7 +16,7 @@ type opcodeMap struct {
 }
 
 // Check reports each instruction whose bytes already mean something.
-func (target) Check(set *mc.Set, added []*describe.Instruction) {
+func (t target) Check(set *mc.Set, added []*describe.Instruction) {
 	if len(added) == 0 {
 		return
 	}
@@ -24,6 +24,7 @@ func (target) Check(set *mc.Set, added []*describe.Instruction) {
 	for op := mc.FirstTargetOpcode; op < added[0].Opcode; op++ {
 		m.claim(op)
 	}
+	var sound []*describe.Instruction
 	for _, in := range added {
 		e := format.Encoding(in.Desc.Encoding)
 		if in.Desc.Is(mc.CodeGenOnly) {
@@ -39,6 +40,10 @@ func (target) Check(set *mc.Set, added []*describe.Instruction) {
 			continue
 		}
 		m.claim(in.Opcode)
+		sound = append(sound, in)
+	}
+	if t.extending {
+		checkSpellings(set, sound)
 	}
 }
 

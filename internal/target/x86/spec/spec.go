@@ -56,10 +56,10 @@ func Evaluate(builtin *mc.Set, options tablegen.Options, sources ...tablegen.Sou
 
 // Layer checks the records that Evaluate gave, and adds them to the built-in set.
 func Layer(builtin *mc.Set, records *tablegen.Records) (*describe.Description, error) {
-	return describe.Build(records, target{}, builtin)
+	return describe.Build(records, target{extending: true}, builtin)
 }
 
-type target struct{}
+type target struct{ extending bool }
 
 func (target) Name() string { return "X86" }
 

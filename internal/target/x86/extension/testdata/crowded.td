@@ -56,4 +56,4 @@ def XREM : Tied<0xA2, "xrem", VR128, (set VR128:$d, (urem (v4i32 VR128:$a), (or 
 let Uses = [ECX], Defs = [EDX, EFLAGS] in
 def SWAPECX : I<0xA3, RawFrm, (outs), (ins), "swapecx">, TA;
 def : Pat<(i32 (bswap GR32:$a)), (SWAPECX $a)>;
-def : Pat<(i32 (sub (not GR32:$a), GR32:$b)), (NOT32r (ADD32rr $a, $b))>;
+def : Pat<(sub (not GR32:$a), GR32:$b), (NOT32r (ADD32rr $a, $b))>;
