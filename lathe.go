@@ -63,6 +63,9 @@ type Options struct {
 	// Link lists libraries, such as NVIDIA's libdevice, whose functions a module for PTX may call.
 	// Those that it does are compiled into it. The libraries are only read.
 	Link []*ir.Module
+	// KeepVariables leaves allocas in memory and the code of different lines apart, for a debugger's sake.
+	// Functions that are optnone are always treated so.
+	KeepVariables bool
 	// Jobs is the most goroutines to work at once. Zero means GOMAXPROCS.
 	Jobs int
 

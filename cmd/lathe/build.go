@@ -52,7 +52,7 @@ const (
 // compileFlags returns the flags that compileOptions reads.
 func compileFlags() []cli.Flag {
 	return []cli.Flag{
-		choiceFlag("O", "accepted as llc's; every level gives the same optimised code", "2|0|1|3"),
+		choiceFlag("O", "0 keeps variables in memory for a debugger; the other levels give the same code", "2|0|1|3"),
 		&cli.StringFlag{Name: "mtriple", Usage: "compile for `TRIPLE`", DefaultText: "the module's"},
 		&cli.StringFlag{Name: "march", Usage: "compile for `ARCH`, such as x86-64", DefaultText: "the triple's"},
 		&cli.StringFlag{Name: "mcpu", Usage: "use the features of `CPU`, such as x86-64-v3 or native, in functions that name none"},
@@ -75,6 +75,7 @@ func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
 		},
 		FramePointer:     lathe.FramePointer(choice(cmd, "frame-pointer", framePointers)),
 		Jobs:             int(cmd.Uint16("j")),
+		KeepVariables:    cmd.String("O") == "0",
 		VerifyAllocation: cmd.Bool("verify-regalloc"),
 		PrintAfterAll:    cmd.Bool("print-after-all"),
 		TimePasses:       cmd.Bool("time-passes"),

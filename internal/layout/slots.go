@@ -224,3 +224,6 @@ func (s *Slots) pack(batch []mir.SlotID, aliveAtStart *[batchSize]uint64) {
 		}
 	}
 }
+
+// IsUsed reports whether the last function's code refers to a slot. If not, its offset means nothing.
+func (s *Slots) IsUsed(id mir.SlotID) bool { return s.infos[id].uses > 0 }

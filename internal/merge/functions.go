@@ -134,7 +134,8 @@ func (m *Merger) sectionBeside(p *placed, g *ir.Global, name string) object.Sect
 
 // blockLabel returns a symbol for a label that a function's text defines.
 func (m *Merger) blockLabel(p *placed, number uint32) object.SymbolID {
-	return m.file.AddSymbol(object.Symbol{Name: string(object.AppendBlockLabel(nil, p.Index, int32(number))), Section: p.section})
+	label, _ := m.CodeAddress(p.Index, number)
+	return label
 }
 
 func (m *Merger) addJumpTable(p *placed, g *ir.Global, index int) object.SymbolID {
@@ -145,12 +146,20 @@ func (m *Merger) addJumpTable(p *placed, g *ir.Global, index int) object.SymbolI
 	start := m.place(section, entrySize, object.Piece{Symbol: table, Data: make([]byte, size), Size: int64(size)})
 	for i, target := range p.TableTargets[span.Start:span.End] {
 		r := object.Reloc{Offset: start + int64(entrySize*i), Kind: object.Abs32, Minus: table}
-		if m.Text {
-			r.Symbol = m.blockLabel(p, target)
-		} else {
-			r.Symbol, r.Addend = m.start(p.section), p.offset+int64(target)
-		}
+		r.Symbol, r.Addend = m.CodeAddress(p.Index, target)
 		m.relocate(section, r)
 	}
 	return table
+}
+
+// GlobalSymbol returns the symbol of the global with that index.
+func (m *Merger) GlobalSymbol(index int32) object.SymbolID { return m.globals[index].symbol }
+
+// CodeAddress returns a place in a function that has been added, as a symbol and an addend.
+func (m *Merger) CodeAddress(function int32, place uint32) (object.SymbolID, int64) {
+	g := &m.globals[function]
+	if m.Text {
+		return m.file.AddSymbol(object.Symbol{Name: string(object.AppendBlockLabel(nil, function, int32(place))), Section: g.section}), 0
+	}
+	return m.start(g.section), m.file.Symbols[g.symbol].Offset + int64(place)
 }

@@ -38,6 +38,19 @@ type Function struct {
 	// order, and covers every call.
 	CallSites []CallSite
 	Handlers  mir.Handlers
+
+	// Marks is for debug information, and a Store does not keep it. The first is at the start of the code,
+	// and the last at its end.
+	Marks []Mark
+}
+
+// Mark starts a run of code that came from one IR instruction.
+type Mark struct {
+	// Place is given as Function.TableTargets gives places, and Origin is a mir.Inst's.
+	Place  uint32
+	Origin int32
+	// StartsBlock says that control may come here from elsewhere.
+	StartsBlock bool
 }
 
 // CallSite says what happens to an exception that leaves the calls in a range of the code. Its places
@@ -70,7 +83,7 @@ func (f *Function) Reset(index int32, unwind bool) {
 	*f = Function{
 		Index: index, Unwind: unwind,
 		Code: f.Code[:0], Fixups: f.Fixups[:0], Labels: f.Labels[:0], CallFrame: f.CallFrame[:0],
-		TableTargets: f.TableTargets[:0], CallSites: f.CallSites[:0],
+		TableTargets: f.TableTargets[:0], CallSites: f.CallSites[:0], Marks: f.Marks[:0],
 	}
 }
 
@@ -84,44 +97,45 @@ func (f *Function) SetPools(pools *mir.Pools) {
 
 // Store keeps finished functions in a few large blocks of memory. Its zero value is ready.
 type Store struct {
-	bytes     arena[byte]
-	fixups    arena[Fixup]
-	labels    arena[Label]
-	externals arena[string]
-	constants arena[mir.Constant]
-	tables    arena[mir.Span]
-	targets   arena[uint32]
-	sites     arena[CallSite]
-	types     arena[int32]
+	bytes     Arena[byte]
+	fixups    Arena[Fixup]
+	labels    Arena[Label]
+	externals Arena[string]
+	constants Arena[mir.Constant]
+	tables    Arena[mir.Span]
+	targets   Arena[uint32]
+	sites     Arena[CallSite]
+	types     Arena[int32]
 }
 
 // Keep returns a copy of f that shares no memory with it.
 func (s *Store) Keep(f *Function) Function {
 	return Function{
 		Index: f.Index, Unwind: f.Unwind, Align: f.Align,
-		Code:          s.bytes.keep(f.Code),
-		Fixups:        s.fixups.keep(f.Fixups),
-		Labels:        s.labels.keep(f.Labels),
-		CallFrame:     s.bytes.keep(f.CallFrame),
-		Externals:     s.externals.keep(f.Externals),
-		Constants:     s.constants.keep(f.Constants),
-		ConstantBytes: s.bytes.keep(f.ConstantBytes),
-		JumpTables:    s.tables.keep(f.JumpTables),
-		TableTargets:  s.targets.keep(f.TableTargets),
-		CallSites:     s.sites.keep(f.CallSites),
+		Code:          s.bytes.Keep(f.Code),
+		Fixups:        s.fixups.Keep(f.Fixups),
+		Labels:        s.labels.Keep(f.Labels),
+		CallFrame:     s.bytes.Keep(f.CallFrame),
+		Externals:     s.externals.Keep(f.Externals),
+		Constants:     s.constants.Keep(f.Constants),
+		ConstantBytes: s.bytes.Keep(f.ConstantBytes),
+		JumpTables:    s.tables.Keep(f.JumpTables),
+		TableTargets:  s.targets.Keep(f.TableTargets),
+		CallSites:     s.sites.Keep(f.CallSites),
 		Handlers: mir.Handlers{
-			Personality: f.Handlers.Personality, Types: s.types.keep(f.Handlers.Types),
-			Actions: s.bytes.keep(f.Handlers.Actions), Filters: s.bytes.keep(f.Handlers.Filters),
+			Personality: f.Handlers.Personality, Types: s.types.Keep(f.Handlers.Types),
+			Actions: s.bytes.Keep(f.Handlers.Actions), Filters: s.bytes.Keep(f.Handlers.Filters),
 		},
 	}
 }
 
-// arena hands out pieces of blocks that double in size, up to a limit that bounds the waste.
-type arena[T any] struct{ block []T }
+// Arena hands out pieces of blocks that double in size, up to a limit that bounds the waste.
+type Arena[T any] struct{ block []T }
 
 const maxArenaBlock = 1 << 14
 
-func (a *arena[T]) keep(items []T) []T {
+// Keep returns a copy of items.
+func (a *Arena[T]) Keep(items []T) []T {
 	if len(items) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lathe-ir/lathe/internal/dwarf"
 	"github.com/lathe-ir/lathe/internal/elf"
 	"github.com/lathe-ir/lathe/internal/gas"
 	"github.com/lathe-ir/lathe/internal/linkage"
@@ -33,6 +34,7 @@ type Options struct {
 	FramePointer                   lower.FramePointer
 	Text, Static                   bool
 	FunctionSections, DataSections bool
+	KeepVariables                  bool
 	VerifyAllocation               bool
 }
 
@@ -44,7 +46,9 @@ type compilation struct {
 	branchProtection bool
 	// hasDebugInfo asks for call-frame information everywhere, so that a debugger can walk the stack.
 	hasDebugInfo bool
-	functions    []object.Function
+	// debug is nil if nothing is to be described.
+	debug     *dwarf.Module
+	functions []object.Function
 	// local is set if the code is to run on this machine.
 	local *Local
 	// emulator is set if that code may have an extension's instructions.
@@ -123,16 +127,29 @@ func (c *compilation) compile(s *pipeline.Session, m *ir.Module) (*object.File, 
 		Layout: Layout(), Policy: c.policy, Text: c.Text, FunctionSections: c.FunctionSections, DataSections: c.DataSections,
 		Frames: merge.FrameConvention{Factors: frameFactors, Initial: parse.InitialFrame}, Notes: notes(m),
 	})
+	c.debug = dwarf.New(m, c.Text)
 	err := pipeline.Run(s, pipeline.Plan[*worker]{
-		Module: m, Passes: passes(), Data: merger.AddData, Acquire: c.acquire, Release: release,
-		Start: func(functions int) { c.functions = make([]object.Function, functions) },
+		Module: m, Passes: passes(), Acquire: c.acquire, Release: release,
+		Data: func() (int, error) {
+			if c.debug != nil {
+				c.debug.DescribeUnits()
+			}
+			return merger.AddData()
+		},
+		Start: func(functions int) {
+			if c.functions = make([]object.Function, functions); c.debug != nil {
+				c.debug.Start(functions)
+			}
+		},
 	})
 	if err != nil || !c.Text && c.needsAssembler.Load() {
 		return nil, err
 	}
 	var file *object.File
 	err = s.Stage("merge", func() (err error) {
-		file, err = merger.Finish(c.functions)
+		if file, err = merger.Finish(c.functions); err == nil && c.debug != nil {
+			c.debug.AddSections(file, merger)
+		}
 		return cmp.Or(m.MetadataError(), err)
 	})
 	return file, err
@@ -164,6 +181,6 @@ func (c *compilation) acquire() *worker {
 }
 
 func release(w *worker) {
-	w.compilation, w.store = nil, object.Store{}
+	w.compilation, w.describer, w.store = nil, nil, object.Store{}
 	idleWorkers.Put(w)
 }

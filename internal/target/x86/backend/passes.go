@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/dwarf"
 	"github.com/lathe-ir/lathe/internal/induction"
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/legalize"
@@ -34,6 +35,7 @@ func passes() []pipeline.Pass[*worker] {
 		{Name: "isel", Run: (*worker).selectInstructions, Print: (*worker).printSelected},
 		{Name: "regalloc", Run: (*worker).allocate, Print: (*worker).printAllocated},
 		{Name: "emit", Run: (*worker).emit},
+		{Name: "debug-info", Run: (*worker).describe},
 	}
 }
 
@@ -51,6 +53,9 @@ type worker struct {
 	lowerer   *lower.Lowerer
 	allocator regalloc.Allocator
 	emitter   emit.Emitter
+	// describer lasts for one compile, and hasSource says that the function has debug information.
+	describer *dwarf.Describer
+	hasSource bool
 	recorder  inspect.Recorder
 
 	machine      mir.Func
@@ -102,11 +107,12 @@ func (w *worker) configure() error {
 			return err
 		}
 	}
+	w.findVariables()
 	return checkFunction(w.Function)
 }
 
 func (w *worker) promoteAllocas() error {
-	if !w.Function.Attributes.Has(ir.AttrOptNone) {
+	if !w.KeepVariables && !w.Function.Attributes.Has(ir.AttrOptNone) {
 		w.promoter.Run(&w.Body)
 	}
 	return nil
@@ -145,8 +151,8 @@ func (w *worker) emit() error {
 	err := w.emitter.Run(&w.machine, &w.machineGraph, &emit.Options{
 		Set: w.Extension.Set(), Extension: w.Extension, Emulator: w.emulator,
 		AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
-		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names, MarkAsm: w.assembling, Listener: w.listener(),
-		Debuggable:   fn.Attributes.Has(ir.AttrOptNone),
+		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names, MarkAsm: w.assembling, Marks: w.hasSource, Listener: w.listener(),
+		Debuggable:   w.KeepVariables || fn.Attributes.Has(ir.AttrOptNone),
 		OptimizeSize: fn.Attributes.Has(ir.AttrOptSize) || fn.Attributes.Has(ir.AttrMinSize),
 	}, &w.result)
 	if err != nil {

@@ -54,6 +54,9 @@ type inliner struct {
 }
 
 func (e *Emitter) inlineAsm(operands []mir.Operand) {
+	if e.Marks {
+		e.mark()
+	}
 	in := &e.inliner
 	in.statement, in.operands, in.firstExit = &e.f.Asms[operands[0].Value], operands, e.labels
 	in.count++

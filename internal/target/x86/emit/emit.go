@@ -35,6 +35,8 @@ type Options struct {
 	OptimizeSize bool
 	// Debuggable keeps apart the code of different source lines, even where it is the same.
 	Debuggable bool
+	// Marks asks for the function's Marks.
+	Marks bool
 	// Text asks for assembly in Dialect, with the module's symbols spelled by Names.
 	Text    bool
 	Dialect mc.Dialect
@@ -79,14 +81,15 @@ type Emitter struct {
 	usesUpper bool
 
 	// The state at the current point of the stream.
-	block      mir.BlockID
-	framed     bool
-	upperDirty bool
-	unwind     unwindState
-	silent     bool // whether there is no instruction yet
-	origin     int32
-	labels     mc.LabelID // the next unused one; a node's label is its number
-	inst       mc.Inst
+	block       mir.BlockID
+	framed      bool
+	upperDirty  bool
+	unwind      unwindState
+	silent      bool // whether there is no instruction yet
+	origin      int32
+	startsBlock bool       // whether there is no mark in the node yet
+	labels      mc.LabelID // the next unused one; a node's label is its number
+	inst        mc.Inst
 
 	printer syntax.Printer
 	inliner inliner
@@ -151,7 +154,7 @@ func (e *Emitter) place(place layout.Place, next layout.NodeID, first bool) {
 	if place.Align {
 		e.align()
 	}
-	e.framed = node.Framed
+	e.framed, e.origin, e.startsBlock = node.Framed, 0, !first
 	if !place.Copy {
 		e.label(mc.LabelID(place.Node))
 	}

@@ -28,6 +28,9 @@ func (e *Emitter) begin() {
 	if len(e.f.Exceptions.Invokes) > 0 {
 		e.beginCallSites()
 	}
+	if e.Marks {
+		e.addMark()
+	}
 }
 
 func (e *Emitter) newLabel() mc.LabelID {
@@ -46,6 +49,10 @@ func (e *Emitter) label(label mc.LabelID) {
 	if e.Listener != nil {
 		e.Listener.Label(label)
 	}
+	e.define(label)
+}
+
+func (e *Emitter) define(label mc.LabelID) {
 	if e.Text {
 		e.out.Code = append(e.appendLabel(e.out.Code, label), ":\n"...)
 	} else {
@@ -74,7 +81,9 @@ func (e *Emitter) putRule(r rule) {
 
 // branch emits a jump within the function. The condition may be always.
 func (e *Emitter) branch(cond machine.Cond, target mc.LabelID) {
-	e.silent = false
+	if e.silent = false; e.Marks {
+		e.mark()
+	}
 	if !e.Text {
 		e.code.addGap(cond, target)
 		if e.Listener == nil {
@@ -107,7 +116,9 @@ func (e *Emitter) flush() {
 		e.emulate()
 		return
 	}
-	e.silent = false
+	if e.silent = false; e.Marks {
+		e.mark()
+	}
 	if e.Text || e.Listener != nil {
 		if e.show(); e.Text {
 			return
@@ -163,10 +174,14 @@ func (e *Emitter) finish() {
 		// Two functions must not have the same address.
 		e.put(isa.TRAP)
 	}
+	if e.Marks {
+		e.addMark()
+	}
 	out := e.out
 	if !e.Text {
 		e.finishCode()
 	}
+	e.placeMarks()
 	for _, edge := range e.f.TableEdges {
 		out.TableTargets = append(out.TableTargets, e.placeOf(uint32(e.tableTarget(edge))))
 	}

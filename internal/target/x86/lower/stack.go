@@ -16,6 +16,11 @@ func (l *Lowerer) isFrameAddress(v *ir.Value) bool {
 
 func (l *Lowerer) slotOf(v *ir.Value) mir.SlotID { return l.slots[v.ID()] - 1 }
 
+// SlotAt returns the slot that the value with that ID points to, in the last function.
+func (l *Lowerer) SlotAt(value int) (mir.SlotID, bool) {
+	return l.slots[value] - 1, l.slots[value] != 0
+}
+
 // slotAddress returns a floating register that points to a slot.
 func (l *Lowerer) slotAddress(slot mir.SlotID) mir.VReg {
 	l.lea(mir.At(mir.InSlot(slot), 0), mc.I64)

@@ -1,0 +1,26 @@
+#[derive(Debug)]
+enum Shape {
+    Dot,
+    Line(i32),
+}
+
+#[inline(always)]
+fn check(total: i32) {
+    assert!(total < 0); // panics
+}
+
+#[inline(never)]
+fn measure(scale: i32) -> i32 {
+    let shapes = [Shape::Dot, Shape::Line(-4)];
+    let name = "ruler";
+    let maybe = Some(&scale);
+    let total = scale + name.len() as i32;
+    println!("{shapes:?} {maybe:?}"); // stop in measure
+    check(total); // call of check
+    total
+}
+
+fn main() {
+    let total = measure(std::env::args().count() as i32); // call of measure
+    println!("{total}");
+}
