@@ -163,7 +163,7 @@ func TestRust(t *testing.T) {
 				"main\n", place(t, source, "call of measure"))
 			if level == "0" {
 				debug(t, program, "break "+place(t, source, "stop in measure"), "run => panics::measure (scale=1)",
-					"print shapes => [panics::Shape::Dot, panics::Shape::Line(-4)]", `print name => "ruler"`,
+					"print dot => panics::Shape::Dot", "print line => panics::Shape::Line(-4)", `print name => "ruler"`,
 					"print maybe => Some(ADDRESS)", "print total => = 6")
 			}
 		})

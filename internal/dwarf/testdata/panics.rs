@@ -11,11 +11,11 @@ fn check(total: i32) {
 
 #[inline(never)]
 fn measure(scale: i32) -> i32 {
-    let shapes = [Shape::Dot, Shape::Line(-4)];
+    let (dot, line) = (Shape::Dot, Shape::Line(-4));
     let name = "ruler";
     let maybe = Some(&scale);
     let total = scale + name.len() as i32;
-    println!("{shapes:?} {maybe:?}"); // stop in measure
+    println!("{dot:?} {line:?} {maybe:?}"); // stop in measure
     check(total); // call of check
     total
 }
