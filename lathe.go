@@ -40,6 +40,17 @@ const (
 	Static
 )
 
+// CodeModel says how far apart code and data may be.
+type CodeModel uint8
+
+// The code models.
+const (
+	// Small puts all within 2 GB, unless the module asks for Medium.
+	Small CodeModel = iota
+	// Medium lets variables of over 64 KB lie anywhere.
+	Medium
+)
+
 // FramePointer says which functions keep a frame pointer even if they have no need of one.
 type FramePointer uint8
 
@@ -55,6 +66,7 @@ type Options struct {
 	Target          Target
 	Format          Format
 	RelocationModel RelocationModel
+	CodeModel       CodeModel
 	// FramePointer applies to the functions that have no "frame-pointer" attribute.
 	FramePointer FramePointer
 	// FunctionSections and DataSections give each function or variable a section of its own, so that the
@@ -118,8 +130,8 @@ func CompileSource(ctx context.Context, w io.Writer, name string, source []byte,
 }
 
 func (o *Options) run(ctx context.Context, compile func(*pipeline.Session) error) error {
-	if o.Jobs < 0 || o.Format > Assembly || o.RelocationModel > Static || o.FramePointer > FramePointerAll {
-		return errors.New("one of the options Jobs, Format, RelocationModel and FramePointer is out of range")
+	if o.Jobs < 0 || o.Format > Assembly || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll {
+		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel and FramePointer is out of range")
 	}
 	s := &pipeline.Session{
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),

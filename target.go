@@ -65,7 +65,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 			Extension: o.Target.extension(),
 			Processor: subtarget.Request{CPU: o.Target.CPU, Features: o.Target.Features},
 			Text:      o.Format == Assembly, Static: o.RelocationModel == Static,
-			KeepVariables:    o.KeepVariables,
+			Medium: o.CodeModel == Medium, KeepVariables: o.KeepVariables,
 			FramePointer:     lower.FramePointer(o.FramePointer),
 			FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
 		}

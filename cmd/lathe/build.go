@@ -34,7 +34,7 @@ Examples:
 			choiceFlag("filetype", "the output", fileTypes),
 			&cli.StringSliceFlag{Name: "link", TakesFile: true, Usage: "for PTX, take the functions used from the IR library `FILE`, such as libdevice.10.bc"},
 			choiceFlag("relocation-model", "where the code may be loaded", relocationModels),
-			choiceFlag("code-model", "how far apart code and data may be", "small"),
+			choiceFlag("code-model", "how far apart code and data may be", codeModels),
 			&cli.BoolFlag{Name: "function-sections", Usage: "put each function in a section of its own"},
 			&cli.BoolFlag{Name: "data-sections", Usage: "put each variable in a section of its own"},
 		}, compileFlags()),
@@ -46,6 +46,7 @@ Examples:
 const (
 	fileTypes        = "obj|asm|null"
 	relocationModels = "pic|static"
+	codeModels       = "small|medium"
 	framePointers    = "none|non-leaf|all"
 )
 
@@ -118,6 +119,7 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	}
 	extension := ".o"
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
+	options.CodeModel = lathe.CodeModel(choice(cmd, "code-model", codeModels))
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")
 	if options.Link, err = readLibraries(cmd.StringSlice("link")); err != nil {
 		return err

@@ -22,6 +22,8 @@ const (
 	maxFileAlign = 16
 	bufferSize   = 128 << 10
 	relocsPrefix = ".rela"
+	// librariesSection is SHT_LLVM_DEPENDENT_LIBRARIES.
+	librariesSection = 0x6fff4c04
 )
 
 // section is a section of the output. Its content is a table, or else the pieces of source.
@@ -143,6 +145,7 @@ func sectionType(t object.SectionType) elf.SectionType {
 		object.Content: elf.SHT_PROGBITS, object.Zeros: elf.SHT_NOBITS,
 		object.Constructors: elf.SHT_INIT_ARRAY, object.Destructors: elf.SHT_FINI_ARRAY,
 		object.EarlyConstructors: elf.SHT_PREINIT_ARRAY, object.Note: elf.SHT_NOTE, object.Unwind: unwindSection,
+		object.Libraries: librariesSection,
 	}[t]
 }
 

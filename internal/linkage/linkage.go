@@ -13,6 +13,8 @@ type Policy struct {
 	// Whole says that the module is a link unit by itself: its own definitions cannot be replaced, and all
 	// else is in some library, whatever the IR promises.
 	Whole bool
+	// LargeFrom, if not zero, is the size from which the medium code model takes a variable to be large.
+	LargeFrom int64
 	// runtimeThroughGOT says that calls of the run-time library avoid the PLT.
 	runtimeThroughGOT bool
 }
@@ -51,7 +53,7 @@ func (p Policy) Access(g *ir.Global) Access {
 		}
 		return a
 	}
-	a := Access{Local: g.IsDSOLocal()}
+	a := Access{Local: g.IsDSOLocal() && !p.IsLarge(g)}
 	if a.Local && g.IsDeclaration() && g.Metadata("absolute_symbol") != nil {
 		a.Local = false
 	}

@@ -10,9 +10,6 @@ import (
 
 // checkGlobal refuses what would change the object and is not implemented.
 func (m *Merger) checkGlobal(g *ir.Global) error {
-	if v := g.AsVariable(); v != nil && v.CodeModel != "" && v.CodeModel != "small" {
-		return fmt.Errorf("the %s code model is not supported", v.CodeModel)
-	}
 	if !linkage.Defines(g) {
 		return nil
 	}

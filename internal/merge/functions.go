@@ -32,10 +32,14 @@ type placed struct {
 	exceptionTable    object.SymbolID
 }
 
+func (m *Merger) alignOfCode(f *object.Function) uint64 {
+	return uint64(max(int(f.Align), m.module.Globals()[f.Index].Align, 1))
+}
+
 func (m *Merger) addFunction(f *object.Function) {
 	g := m.module.Globals()[f.Index]
 	p := placed{Function: f, global: m.globals[f.Index]}
-	align := uint64(max(int(f.Align), g.Align, 1))
+	align := m.alignOfCode(f)
 	if len(f.CallSites) > 0 {
 		p.exceptionTable = m.addExceptionTable(&p, g)
 	}

@@ -92,3 +92,12 @@ func (m *Merger) addStructors(v *ir.Variable, name string, typ object.SectionTyp
 	}
 	return nil
 }
+
+// addLibraries passes on the names in `#pragma comment(lib)`.
+func (m *Merger) addLibraries() {
+	for _, node := range m.module.NamedNodes("llvm.dependent-libraries") {
+		name := append([]byte(node.Operand(0).Text()), 0)
+		section := m.section(object.SectionHeader{Name: ".deplibs", Type: object.Libraries, Flags: object.Mergeable | object.Strings, EntrySize: 1})
+		m.place(section, 1, object.Piece{Data: name, Size: int64(len(name))})
+	}
+}

@@ -101,6 +101,9 @@ func (m *Merger) addGlobal(g *ir.Global) (err error) {
 func (m *Merger) Finish(functions []object.Function) (*object.File, error) {
 	m.makeRoom(functions)
 	for i := range functions {
+		if err := m.addPrefix(&functions[i]); err != nil {
+			return nil, err
+		}
 		m.addFunction(&functions[i])
 	}
 	m.placeAliases()
@@ -108,6 +111,7 @@ func (m *Merger) Finish(functions []object.Function) (*object.File, error) {
 		return nil, err
 	}
 	m.addFrames()
+	m.addLibraries()
 	for _, note := range m.Notes {
 		section := m.section(object.SectionHeader{Name: note.Section, Type: object.Note, Flags: object.Loaded})
 		m.place(section, 8, object.Piece{Data: note.Data, Size: int64(len(note.Data))})

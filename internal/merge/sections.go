@@ -49,6 +49,12 @@ func stringContents(characterSize int, align uint64) contents {
 	return c
 }
 
+// large is for the same contents out of the code's reach.
+func (c contents) large() contents {
+	c.prefix, c.flags = ".l"+c.prefix[1:], c.flags|object.Large
+	return c
+}
+
 func (c contents) header() object.SectionHeader {
 	return object.SectionHeader{Name: c.prefix, Type: c.typ, Flags: c.flags, EntrySize: c.entrySize}
 }
@@ -190,11 +196,10 @@ func sectionPrefix(g *ir.Global) string {
 func nameSection(h *object.SectionHeader, name string) {
 	// Entries of different sizes may meet in it, so nothing is merged.
 	*h = object.SectionHeader{Name: name, Flags: h.Flags &^ (object.Mergeable | object.Strings), Linked: h.Linked}
-	is := func(family string) bool {
-		rest, ok := strings.CutPrefix(name, family)
-		return ok && (rest == "" || rest[0] == '.')
-	}
+	is := func(family string) bool { return linkage.InFamily(name, family) }
 	switch {
+	case is(".lbss"):
+		h.Type, h.Flags = zeros.typ, zeros.flags|object.Large
 	case is(".bss") || is(".sbss") || is(".gnu.linkonce.b"):
 		h.Type, h.Flags = zeros.typ, zeros.flags
 	case is(".tbss") || is(".gnu.linkonce.tb"):

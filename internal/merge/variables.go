@@ -34,7 +34,11 @@ func (m *Merger) addVariable(v *ir.Variable) error {
 	if v.Linkage == ir.LinkageCommon {
 		m.file.Symbols[symbol].Binding = object.Weak
 	}
-	section := m.sectionFor(&v.Global, m.classify(v, image, size, align))
+	kind := m.classify(v, image, size, align)
+	if m.Policy.IsLarge(&v.Global) {
+		kind = kind.large()
+	}
+	section := m.sectionFor(&v.Global, kind)
 	if s := &m.file.Sections[section]; s.Type == object.Zeros && len(image.Chunks) > 0 {
 		return fmt.Errorf("the section %s can hold only zeros", s.Name)
 	} else if s.Size+size > maxDataSize {

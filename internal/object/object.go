@@ -73,15 +73,16 @@ const (
 	EarlyConstructors
 	Note
 	Unwind
+	Libraries // the names of those that the linker must add
 )
 
 func (t SectionType) String() string {
-	return [...]string{"progbits", "nobits", "init_array", "fini_array", "preinit_array", "note", "unwind"}[t]
+	return [...]string{"progbits", "nobits", "init_array", "fini_array", "preinit_array", "note", "unwind", "0x6fff4c04"}[t]
 }
 
 // SectionTypeNamed returns the type that assembly calls name.
 func SectionTypeNamed(name string) (SectionType, bool) {
-	for t := range Unwind + 1 {
+	for t := range Libraries + 1 {
 		if t.String() == name {
 			return t, true
 		}

@@ -32,7 +32,7 @@ type Options struct {
 	Extension                      *extension.Extension
 	Processor                      subtarget.Request
 	FramePointer                   lower.FramePointer
-	Text, Static                   bool
+	Text, Static, Medium           bool
 	FunctionSections, DataSections bool
 	KeepVariables                  bool
 	VerifyAllocation               bool
@@ -160,6 +160,9 @@ const frameFactors = "\x01\x78\x10"
 
 func (c *compilation) prepare(m *ir.Module) error {
 	c.policy, c.branchProtection = linkage.NewPolicy(m, c.Static), linkage.FlagSet(m, branchProtectionFlag)
+	if c.Medium || codeModel(m) == mediumModel {
+		c.policy.LargeFrom = linkage.MediumLimit(m)
+	}
 	if c.local != nil {
 		c.policy = linkage.Policy{Whole: true, Executable: c.local.Executable}
 		if c.Extension != nil {

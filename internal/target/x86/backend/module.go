@@ -42,6 +42,15 @@ func fitsLayout(layout *ir.DataLayout) bool {
 		!slices.ContainsFunc([]*ir.Type{ir.I8, ir.I16, ir.I32, ir.I64, ir.Ptr, ir.Float, ir.Double, ir.X86FP80, ir.FP128}, differs)
 }
 
+const smallModel, mediumModel = 1, 3
+
+func codeModel(m *ir.Module) int64 {
+	if model, stated := m.Flag("Code Model").IntValue(); stated {
+		return model
+	}
+	return smallModel
+}
+
 // checkModule refuses what would change the meaning of a module's code and is not implemented.
 func checkModule(m *ir.Module) error {
 	if !fitsLayout(m.Layout) {
@@ -49,9 +58,8 @@ func checkModule(m *ir.Module) error {
 		err.Note = "x86-64 has " + layoutText
 		return err
 	}
-	const small = 1
-	if model, ok := m.Flag("Code Model").IntValue(); ok && model != small {
-		return m.Errorf(ir.NoPos, "the module asks for a code model other than small, which is not supported")
+	if model := codeModel(m); model != smallModel && model != mediumModel {
+		return m.Errorf(ir.NoPos, "the module asks for a code model other than small or medium, which is not supported")
 	}
 	for _, flag := range [...]string{
 		"kcfi", "override-stack-alignment", "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol",
@@ -63,10 +71,8 @@ func checkModule(m *ir.Module) error {
 	if guard := m.Flag("stack-protector-guard").Text(); guard != "" && guard != "tls" {
 		return m.Errorf(ir.NoPos, "a stack protector guard of the kind %q is not supported", guard)
 	}
-	for _, name := range [...]string{"llvm.linker.options", "llvm.dependent-libraries"} {
-		if len(m.NamedNodes(name)) > 0 {
-			return m.Errorf(ir.NoPos, "!%s is not supported", name)
-		}
+	if len(m.NamedNodes("llvm.linker.options")) > 0 {
+		return m.Errorf(ir.NoPos, "!llvm.linker.options is not supported")
 	}
 	return m.MetadataError()
 }
@@ -74,14 +80,12 @@ func checkModule(m *ir.Module) error {
 // checkFunction does the same for a function's header.
 func checkFunction(fn *ir.Function) error {
 	switch {
-	case fn.Prefix() != nil:
-		return fn.Errorf("prefix data is not supported")
 	case fn.Prologue() != nil:
 		return fn.Errorf("prologue data is not supported")
 	case fn.GC != "":
 		return fn.Errorf("the garbage collector %q is not supported", fn.GC)
 	}
-	for _, kind := range [...]string{"kcfi_type", "func_sanitize", "pcsections"} {
+	for _, kind := range [...]string{"kcfi_type", "pcsections"} {
 		if fn.Metadata(kind) != nil {
 			return fn.Errorf("!%s is not supported", kind)
 		}
