@@ -10,10 +10,15 @@ type blockMarks struct{ stores, liveIn, walked, hasPhi int32 }
 // From each definition, deepest in the dominator tree first, it walks forward through the blocks where the
 // variable is live. An edge to a block that is no deeper leaves what the definition dominates, and so needs a phi.
 // No block is walked twice, since a shallower definition could find no edge there that a deeper one did not.
-func (p *Promoter) placePhis(number int32) {
+//
+// It returns false, and the variable stays in memory, once the budget that keeps the pass linear is spent.
+func (p *Promoter) placePhis(number int32) bool {
 	v := &p.variables[number]
 	if v.stores == 0 || p.soleStoreDominates(v) {
-		return
+		return true
+	}
+	if p.steps < 0 {
+		return false
 	}
 	for i := v.stores; i != 0; i = p.mentions[i].next {
 		if block := p.mentions[i].block; p.dominators.IsReachable(block) {
@@ -38,6 +43,7 @@ func (p *Promoter) placePhis(number int32) {
 			}
 		}
 	}
+	return true
 }
 
 func (p *Promoter) soleStoreDominates(v *variable) bool {
@@ -57,6 +63,7 @@ func (p *Promoter) markLiveRange(number int32) {
 	}
 	for len(p.stack) > 0 {
 		for pred := range pop(&p.stack).Predecessors() {
+			p.steps--
 			if marks := &p.marks[pred.ID()]; marks.liveIn != number && marks.stores != number {
 				marks.liveIn, p.stack = number, append(p.stack, pred)
 			}

@@ -3,7 +3,8 @@ package transform
 import "github.com/lathe-ir/lathe/ir"
 
 // PromoteAllocas turns the allocas that are only loaded and stored, always as one type, into SSA values.
-// It leaves a function that calls setjmp as it is. A variable's #dbg_declare becomes a #dbg_value at each new definition.
+// It leaves a function that calls setjmp as it is, and some variables where thousands are live across thousands of blocks.
+// A variable's #dbg_declare becomes a #dbg_value at each new definition.
 func PromoteAllocas(body *ir.Body) bool { return new(Promoter).Run(body) }
 
 // A Promoter does the work of [PromoteAllocas], and keeps its memory from one body to the next.
@@ -24,6 +25,7 @@ type Promoter struct {
 	roots      rootHeap
 	phis       []*ir.Instruction
 	undo       []definition
+	steps      int   // what is left of the budget for walking live ranges
 	scopes     []int // by depth in the dominator tree: the length of undo on entry
 }
 
@@ -58,6 +60,8 @@ const maxPromotedBytes = 256
 // Run is [PromoteAllocas]. With nothing to promote, it looks only at the allocas and some of their uses.
 func (p *Promoter) Run(body *ir.Body) bool {
 	const maxRounds = 4 // promoting a pointer can free the alloca whose address it held
+	const baseSteps, stepsPerValue = 1 << 23, 64
+	p.steps = baseSteps + stepsPerValue*body.NumValues()
 	rounds := 0
 	for rounds < maxRounds && p.promote(body) {
 		rounds++
@@ -78,12 +82,17 @@ func (p *Promoter) promote(body *ir.Body) bool {
 	p.builder.NoFold, p.builder.Unchecked = true, true
 	p.dominators.Compute(body)
 	p.marks, p.phis = emptied(p.marks, body.NumBlockIDs()), p.phis[:0]
+	promoted := false
 	for v := int32(1); int(v) < len(p.variables); v++ {
-		p.placePhis(v)
+		if p.placePhis(v) {
+			promoted = true
+		} else {
+			p.variableOf[p.variables[v].alloca.ID()] = 0
+		}
 	}
 	p.rename()
 	p.finish()
-	return true
+	return promoted
 }
 
 func promotedType(alloca *ir.Instruction) (t *ir.Type, ok bool) {
@@ -267,6 +276,9 @@ func (p *Promoter) finish() {
 		}
 	}
 	for _, v := range p.variables[1:] {
+		if p.variableOf[v.alloca.ID()] == 0 {
+			continue
+		}
 		for v.alloca.HasUses() {
 			if use := v.alloca.FirstUse(); !use.Drop() {
 				use.User().AsInstruction().Erase() // a lifetime marker
