@@ -27,7 +27,9 @@ func (l *Legalizer) Parts(t *ir.Type) []Part {
 	switch {
 	case t.IsAggregate():
 		for _, member := range l.pieceTypes(t) {
-			parts = append(parts, l.Parts(member)...)
+			if parts = append(parts, l.Parts(member)...); len(parts) > maxParts {
+				l.fail("a struct or array used as a value may take at most %d registers; keep it in memory", maxParts)
+			}
 		}
 		types = nil
 	case l.passedWhole(t):

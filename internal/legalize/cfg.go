@@ -20,16 +20,19 @@ func removeEntries(block *ir.Block, gone func(*ir.Block) bool) {
 	}
 }
 
+// removeUnreachable erases the blocks that the walk did not reach, and the phi entries for edges that are gone.
 func (l *Legalizer) removeUnreachable() {
 	l.reached = extended(l.reached, l.body.NumBlockIDs())
-	if len(l.queue) == len(l.reached) {
+	if len(l.queue) == len(l.reached) && !l.folded {
 		return
 	}
 	unreached := func(block *ir.Block) bool { return !l.reached[block.ID()] }
 	for _, block := range l.body.Blocks() {
 		switch {
 		case !unreached(block):
-			removeEntries(block, unreached)
+			removeEntries(block, func(pred *ir.Block) bool {
+				return unreached(pred) || pred.Last().NumSuccessors() == 1 && pred.Last().Successor(0) != block
+			})
 		case block.Address() == nil:
 			block.Erase()
 		default:
@@ -55,7 +58,7 @@ func (l *Legalizer) foldBranch(inst *ir.Instruction) bool {
 	if taken == other {
 		return false
 	}
-	removeEntries(other, func(pred *ir.Block) bool { return pred == inst.Block() })
+	l.folded = true // the phis of other are put right in one go, afterwards
 	l.b.Br(taken)
 	l.erase(inst)
 	return true

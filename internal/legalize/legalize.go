@@ -31,6 +31,13 @@ import (
 const (
 	MaxIntBits        = 1 << 14 // the widest integer
 	MaxAggregateParts = 1 << 12 // the most scalars in a struct or array that is used as a value
+	maxParts          = 1 << 16 // the most registers for one
+)
+
+// A function may grow by maxAdded instructions, and by maxAddedEach for each that it had.
+const (
+	maxAdded     = 1 << 20
+	maxAddedEach = 64
 )
 
 // A Legalizer holds the memory that is reused from one function to the next.
@@ -52,6 +59,7 @@ type Legalizer struct {
 	params        []*ir.Type
 	firstNew      int    // the ID of the first instruction that the legaliser made
 	reached       []bool // by block ID
+	folded        bool   // a branch has lost an edge
 	queue         []*ir.Block
 	phis          []*ir.Instruction // those whose entries are rewritten after the walk
 	entryOf       []int32           // by block ID: the latest phi entry seen for that predecessor
@@ -105,7 +113,7 @@ func (l *Legalizer) Run(body *ir.Body, target *Target) (err error) {
 
 func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	l.body, l.layout, l.firstNew = body, cmp.Or(target.Layout, body.Module().Layout), body.NumValues()
-	l.current, l.resultAddress, l.quotient = nil, nil, quotient{}
+	l.current, l.resultAddress, l.quotient, l.folded = nil, nil, quotient{}, false
 	l.states, l.pool, l.reached = l.states[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
 	l.vectors.reset()
@@ -188,6 +196,10 @@ func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
 	op := inst.Opcode()
 	if op == ir.OpCall && traits&^(traitAlways|traitBool|traitStorageFloat) == 0 && l.callIsPlain(inst) {
 		return false
+	}
+	if limit := maxAdded + maxAddedEach*l.firstNew; l.body.NumValues()-l.firstNew > limit {
+		l.current = nil
+		l.fail("its wide integers, vectors or aggregates would take more than %d instructions; use loops over memory", limit)
 	}
 	l.b.SetInsertBefore(inst)
 	if traits&traitExotic != 0 {
