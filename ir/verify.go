@@ -87,7 +87,7 @@ func (v *Verifier) checkGlobal(g *Global) error {
 	case KindFunction:
 		return v.checkFunction(g.AsFunction())
 	case KindAlias:
-		return cmp.Or(require(g.ValueType != Void, "an alias cannot have type void"), checkAliasee(g.Operand(0), 0))
+		return cmp.Or(require(g.ValueType != Void, "an alias cannot have type void"), checkAliasee(g.Operand(0), new(int)))
 	}
 	return require(g.ValueType.kind == TypeFunction && g.Operand(0).typ.IsPointer(), "an ifunc needs a function type and a resolver")
 }
@@ -137,12 +137,13 @@ func (v *Verifier) checkVariable(g *Variable) error {
 	return nil
 }
 
-func checkAliasee(target *Value, depth int) error {
+// checkAliasee counts in seen the constants that it visits.
+func checkAliasee(target *Value, seen *int) error {
 	g := target.AsGlobal()
-	switch {
-	case depth > MaxNesting:
-		return errors.New("the alias leads back to itself")
-	case depth == 0 && (!target.typ.IsPointer() || g == nil && target.kind != KindExpr):
+	switch *seen++; {
+	case *seen > MaxNesting:
+		return fmt.Errorf("the alias leads back to itself, or through more than %d constants", MaxNesting)
+	case *seen == 1 && (!target.typ.IsPointer() || g == nil && target.kind != KindExpr):
 		return errors.New("an alias must name a global, or an address computed from one")
 	case g != nil && g.IsDeclaration():
 		return fmt.Errorf("an alias must name a definition, which @%s is not", QuoteName(g.name))
@@ -152,7 +153,7 @@ func checkAliasee(target *Value, depth int) error {
 	if user := target.AsUser(); user != nil {
 		for i := range user.ops {
 			if operand := user.ops[i].value; operand != nil {
-				if err := checkAliasee(operand, depth+1); err != nil {
+				if err := checkAliasee(operand, seen); err != nil {
 					return err
 				}
 			}

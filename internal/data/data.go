@@ -103,6 +103,8 @@ func (l *Lowerer) store(offset int64, v *ir.Value) error {
 		}
 	case t.IsAggregate():
 		return fmt.Errorf("an expression of type %s is not supported in an initialiser", t)
+	case t.IsVector() && int64(t.Len())*int64(l.bits(t)) > ir.MaxIntBits:
+		return fmt.Errorf("a vector constant may have at most %d bits", ir.MaxIntBits)
 	case t.IsVector() && l.bits(t)%8 != 0:
 		return l.storePacked(offset, v)
 	case t.IsVector():

@@ -11,8 +11,13 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// maxDataSize is the most bytes in a section: the size of a process's address space.
-const maxDataSize = 1 << 47
+// sizeLimit returns the most bytes in a section: a process's address space, or less if they take room in the file.
+func sizeLimit(s *object.Section) int64 {
+	if s.Type == object.Zeros {
+		return 1 << 47
+	}
+	return 1 << 35
+}
 
 func (m *Merger) addVariable(v *ir.Variable) error {
 	if v.Section == "llvm.metadata" {
@@ -41,8 +46,8 @@ func (m *Merger) addVariable(v *ir.Variable) error {
 	section := m.sectionFor(&v.Global, kind)
 	if s := &m.file.Sections[section]; s.Type == object.Zeros && len(image.Chunks) > 0 {
 		return fmt.Errorf("the section %s can hold only zeros", s.Name)
-	} else if s.Size+size > maxDataSize {
-		return fmt.Errorf("the section %s would be larger than the limit of %d bytes", s.Name, int64(maxDataSize))
+	} else if s.Size+size > sizeLimit(s) {
+		return fmt.Errorf("the section %s would be larger than the limit of %d bytes", s.Name, sizeLimit(s))
 	}
 	return m.addImage(&v.Global, section, object.Piece{Symbol: symbol, Size: size}, align, image)
 }

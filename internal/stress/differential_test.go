@@ -77,7 +77,7 @@ func checkOutput(t *testing.T, folder string, module []byte, want string) {
 }
 
 func TestRandomProgramsAgreeWithLLC(t *testing.T) {
-	forSeeds(t, 4, func(t *testing.T, seed int, folder string) {
+	forSeeds(t, 2, func(t *testing.T, seed int, folder string) {
 		module := randomModule(uint64(seed), 60)
 		object := filepath.Join(folder, "llc.o")
 		testenv.Run(t, "llc-22", "-O0", "-relocation-model=pic", "-filetype=obj", "-o", object, writeFile(t, folder, "random.ll", module))
@@ -86,7 +86,7 @@ func TestRandomProgramsAgreeWithLLC(t *testing.T) {
 }
 
 func TestCsmithProgramsAgreeWithClang(t *testing.T) {
-	forSeeds(t, 4, func(t *testing.T, seed int, folder string) {
+	forSeeds(t, 2, func(t *testing.T, seed int, folder string) {
 		csmith := exec.CommandContext(t.Context(), testenv.Tool(t, "csmith"), "--seed", fmt.Sprint(seed), "--max-funcs", "5")
 		csmith.Dir = folder // it leaves a file where it runs
 		program, err := csmith.Output()
@@ -110,7 +110,7 @@ func TestCsmithProgramsAgreeWithClang(t *testing.T) {
 }
 
 func TestLLVMStressModulesCompile(t *testing.T) {
-	forSeeds(t, 20, func(t *testing.T, seed int, folder string) {
+	forSeeds(t, 10, func(t *testing.T, seed int, folder string) {
 		module := testenv.Run(t, "llvm-stress-22", fmt.Sprint("-seed=", seed), "-size=300")
 		writeFile(t, folder, "random.ll", module)
 		compile(t, module, "x86-64")

@@ -32,7 +32,9 @@ const (
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
-func (g *generator) width() int { return pick(g, 1, 1, 8, 8, 16, 32, 32, 32, 64, 64, 64, 64, 3, 24, 33, 128) }
+func (g *generator) width() int {
+	return pick(g, 1, 1, 8, 8, 16, 32, 32, 32, 64, 64, 64, 64, 3, 24, 33, 128)
+}
 
 func (g *generator) name(prefix string) string {
 	g.names++

@@ -44,7 +44,7 @@ func repeating(parts ...string) func(*source, int) {
 }
 
 const (
-	start  = "declare void @g(i64)\ndeclare void @llvm.lifetime.start.p0(ptr)\ndeclare void @llvm.lifetime.end.p0(ptr)\n" +
+	start = "declare void @g(i64)\ndeclare void @llvm.lifetime.start.p0(ptr)\ndeclare void @llvm.lifetime.end.p0(ptr)\n" +
 		"define i64 @f(i64 %x0, i64 %y, ptr %p0, i1 %c) {\nentry:"
 	finish = "ret i64 %x#\n}"
 )
@@ -72,7 +72,7 @@ func shapes() []shape {
 		{"functions", 100_000, repeating("", "define i64 @f#(i64 %x) { %y = call i64 @f^(i64 %x) ret i64 %y }", "declare i64 @f#(i64)")},
 		{"comdats", 100_000, repeating("", "$f# = comdat any\ndefine linkonce_odr i64 @f#() comdat { ret i64 # }")},
 		{"variables", 100_000, repeating("", "@v# = global ptr @v^", "@v# = external global ptr")},
-		{"aliases", 100_000, repeating("", "@v# = alias i8, ptr @v^", "@v# = global i8 0")},
+		{"aliases", 900, repeating("", "@v# = alias i8, ptr @v^", "@v# = global i8 0")},
 		{"one-block", 500_000, chain("%m# = mul i64 %x#, %y\n%x^ = xor i64 %m#, #")},
 		{"memory", 250_000, chain("%p^ = getelementptr i64, ptr %p0, i64 #\n%v# = load i64, ptr %p^\n%x^ = add i64 %v#, %x#\nstore i64 %x^, ptr %p0")},
 		{"calls", 100_000, chain("%x^ = call i64 @f(i64 %x#, i64 #, ptr %p0, i1 %c)")},

@@ -52,8 +52,11 @@ func extendsFrom(op mc.Opcode) int {
 	return 0
 }
 
-// widthBudget bounds the definitions that one question visits.
-const widthBudget = 48
+// widthBudget bounds the work of one question. A definition costs definitionCost, and one to meet again.
+const (
+	definitionCost = 16
+	widthBudget    = 48 * definitionCost
+)
 
 // widthProver is the state of one question about the upper bits of a register.
 type widthProver struct {
@@ -68,9 +71,10 @@ type widthProver struct {
 func (l *Lowerer) fitsIn(reg mir.VReg, width int) bool {
 	w := &l.widths
 	if w.visits[reg] == w.query {
-		return true
+		w.budget--
+		return w.budget >= 0
 	}
-	if w.budget--; w.budget < 0 {
+	if w.budget -= definitionCost; w.budget < 0 {
 		return false
 	}
 	w.visits[reg] = w.query

@@ -134,8 +134,8 @@ func stackLowering(id ir.Intrinsic) lowering {
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.slotAddress(l.incomingAt(-wordSize))) }
 	case ir.IntrinsicEHDwarfCFA:
 		return func(l *Lowerer, call *ir.Instruction) {
-			offset, _ := call.Arg(0).IntValue()
-			l.Result(l.slotAddress(l.incomingAt(offset)))
+			offset := l.scaledIndex(call.Arg(0), 1)
+			l.Result(l.lea(mir.Address{Base: mir.InSlot(l.incomingAt(0)), Index: offset, Disp: mir.Imm(0)}, mc.I64))
 		}
 	case ir.IntrinsicEHUnwindInit:
 		return func(l *Lowerer, _ *ir.Instruction) {

@@ -1,0 +1,93 @@
+package stress
+
+import (
+	"errors"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lathe-ir/lathe"
+)
+
+// oddModules returns the lines of a file in testdata that are not comments. Each is a module.
+func oddModules(t testing.TB, name string) []string {
+	content, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.DeleteFunc(strings.Split(string(content), "\n"), func(line string) bool { return line == "" || line[0] == ';' })
+}
+
+func compileOdd(t *testing.T, module string, options lathe.Options) error {
+	options.VerifyAllocation = true
+	err := lathe.CompileSource(t.Context(), io.Discard, "odd.ll", []byte(module), options)
+	if bug, ok := errors.AsType[*lathe.InternalError](err); ok {
+		t.Fatalf("%v\n%s\n%s", bug, module, bug.Stack)
+	}
+	return err
+}
+
+// TestOddModules compiles each module, or expects the refusal that its comment gives.
+func TestOddModules(t *testing.T) {
+	for _, module := range oddModules(t, "odd.txt") {
+		_, want, refused := strings.Cut(module, " ; ")
+		for _, cpu := range []string{"x86-64", "x86-64-v3"} {
+			err := compileOdd(t, module, lathe.Options{Target: lathe.Target{CPU: cpu}})
+			if refused != (err != nil) || refused && !strings.Contains(strings.Split(err.Error(), "\n")[0], want) {
+				t.Errorf("%s\ngives %v", module, err)
+			}
+			if refused {
+				break
+			}
+		}
+	}
+}
+
+// kin lists the words that can stand for one another. A local can also become one of the first group.
+func kin() (groups [][]string) {
+	for line := range strings.Lines(`undef|poison|zeroinitializer|null|true|0|1|-1|2|3|7|8|16|32|63|64|255|-2147483648|4294967296|9223372036854775807|1.0
+i1|i7|i8|i16|i32|i64|i65|i80|i128|i256|half|bfloat|float|double|x86_fp80|fp128|ptr|ptr addrspace(257)|{}|{i1, x86_fp80}|[3 x i64]|<1 x i1>|<16 x i1>|<2 x i8>|<3 x i32>|<4 x i64>|<4 x float>|<8 x half>|<2 x ptr>|<2 x i128>
+add|sub|mul|and|or|or disjoint|xor|shl|lshr|ashr|udiv|sdiv|sdiv exact|urem|srem|fadd|fsub|fmul|fdiv|frem
+trunc|zext|sext|bitcast|ptrtoint|inttoptr|sitofp|uitofp|fptosi|fptoui|fpext|fptrunc
+eq|ne|ult|sle|ugt|sge|oeq|uno|une
+call|tail call|musttail call|call win64cc|tail call tailcc|call preserve_allcc
+define|define win64cc|define tailcc|define preserve_nonecc|define internal
+load|load volatile
+store|store volatile`) {
+		groups = append(groups, strings.Split(strings.TrimSpace(line), "|"))
+	}
+	return groups
+}
+
+// FuzzCompile looks for IR that is a bug in Lathe to compile. Changed bytes seldom parse, so each four
+// bytes of edits also put one word, or every such word, in place of its kin.
+func FuzzCompile(f *testing.F) {
+	for _, module := range oddModules(f, "odd.txt") {
+		if !strings.Contains(module, " ; ") {
+			f.Add(module, []byte{})
+		}
+	}
+	groups, token := kin(), regexp.MustCompile(`[-%@\w.]+|[^-%@\w.]+`)
+	f.Fuzz(func(t *testing.T, module string, edits []byte) {
+		words := token.FindAllString(module, -1)
+		for ; len(edits) >= 4 && len(words) > 0; edits = edits[4:] {
+			at := (int(edits[0])<<8 | int(edits[1])) % len(words)
+			old := words[at]
+			group := slices.IndexFunc(groups, func(group []string) bool { return slices.Contains(group, old) })
+			if group < 0 && old[0] != '%' {
+				continue
+			}
+			choices := groups[max(group, 0)]
+			for i := range words {
+				if i == at || words[i] == old && group > 0 && edits[3]%4 != 0 {
+					words[i] = choices[int(edits[2])%len(choices)]
+				}
+			}
+		}
+		options := lathe.Options{Jobs: 1, Format: lathe.Format(len(edits) / 2), Target: lathe.Target{CPU: []string{"x86-64", "x86-64-v3"}[len(edits)%2]}}
+		_ = compileOdd(t, strings.Join(words, ""), options) // a refusal is fine
+	})
+}
