@@ -99,19 +99,18 @@ func (b batch) send(ctx context.Context, batches chan<- batch) error {
 
 func (c *collector) work(machine *routine.Machine, batches <-chan batch) (err error) {
 	var reader inspect.Reader
-	var function Function
+	var symbol string
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = &lathe.InternalError{Pass: "loopstats", Function: function.Symbol, Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
+			err = &lathe.InternalError{Pass: "loopstats", Function: symbol, Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
 		}
 	}()
-	counter := counter{options: &c.Options}
+	counter := counter{collector: c}
 	for b := range batches {
 		for i := b.first; i < b.end; i++ {
-			function = Function{Symbol: b.binary.NameAt(b.binary.Functions[i].Start), Member: b.member, order: [2]int{b.number, i}}
-			if c.selects(function.Symbol) {
-				loops := counter.loopsOf(reader.Read(machine, b.binary, i))
-				c.add(function, loops, counter.hidesLoops())
+			if symbol = b.binary.NameAt(b.binary.Functions[i].Start); c.selects(symbol) {
+				code := reader.Read(machine, b.binary, i)
+				c.add(&counter, code, &Function{Symbol: symbol, Member: b.member, order: [2]int{b.number, i}}, reader.MayBeColdPart())
 			}
 		}
 		c.advance(b.share)

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"github.com/lathe-ir/lathe/internal/routine"
 )
 
 // Order is a way to sort loops. Each but ByAddress puts the largest first.
@@ -49,8 +52,11 @@ type collector struct {
 	mutex  sync.Mutex
 	report Report
 	// found has each function with loops or with doubts about them.
-	found []finding
-	done  float64
+	found     []finding
+	tentative []*Loop
+	done      float64
+
+	worstKept atomic.Pointer[Loop]
 }
 
 type finding struct {
@@ -73,25 +79,34 @@ func (c *collector) selects(symbol string) bool {
 	return c.Function == nil || c.Function.MatchString(symbol) || c.Function.MatchString(readable(symbol))
 }
 
-func (c *collector) add(f Function, loops []*Loop, incomplete bool) {
+// add counts a function's loops. If it is tentative, drop may yet remove it.
+func (c *collector) add(counter *counter, code *routine.Code, function *Function, tentative bool) {
+	loops := counter.loopsOf(code, function)
+	incomplete := counter.hidesLoops()
 	if len(loops) == 0 && !incomplete {
 		return
 	}
-	function := &Function{Name: readable(f.Symbol), Member: f.Member, order: f.order}
-	if function.Name != f.Symbol {
-		function.Symbol = strings.Clone(f.Symbol)
-	}
-	for _, loop := range loops {
-		loop.Function = function
+	symbol := strings.Clone(function.Symbol)
+	if function.Name, function.Symbol = readable(symbol), symbol; function.Name == symbol {
+		function.Symbol = ""
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.found, c.report.Loops = append(c.found, finding{function, len(loops), incomplete}), append(c.report.Loops, loops...)
-	// Dropping the losers as they come bounds the memory. The spare ones make up for cold parts, which go at the end.
-	const spare = 256
-	if keep := min(c.Top, len(c.report.Loops)) + spare; c.Top > 0 && len(c.report.Loops) > 2*keep {
-		c.keepBest(keep)
+	if c.found = append(c.found, finding{function, len(loops), incomplete}); tentative {
+		c.tentative = append(c.tentative, loops...)
+		return
 	}
+	// Dropping the losers as they come bounds the memory.
+	if c.report.Loops = append(c.report.Loops, loops...); c.Top > 0 && len(c.report.Loops)/2 > c.Top {
+		c.keepBest(c.Top)
+		c.worstKept.Store(c.report.Loops[c.Top-1])
+	}
+}
+
+// wantsListing is false for a loop that is already known to be outside the top.
+func (c *collector) wantsListing(loop *Loop) bool {
+	worst := c.worstKept.Load()
+	return c.Listing && (worst == nil || c.Sort.compare(loop, worst) < 0)
 }
 
 func (c *collector) keepBest(n int) {
@@ -109,13 +124,14 @@ func (c *collector) advance(share float64) {
 	}
 }
 
-// drop forgets some functions, once all have been added.
+// drop forgets some of the tentative functions, once all have been added.
 func (c *collector) drop(unwanted func(*Function) bool) {
 	c.found = slices.DeleteFunc(c.found, func(f finding) bool { return unwanted(f.function) })
-	c.report.Loops = slices.DeleteFunc(c.report.Loops, func(l *Loop) bool { return unwanted(l.Function) })
+	c.tentative = slices.DeleteFunc(c.tentative, func(l *Loop) bool { return unwanted(l.Function) })
 }
 
 func (c *collector) finish() *Report {
+	c.report.Loops = append(c.report.Loops, c.tentative...)
 	c.keepBest(cmp.Or(c.Top, len(c.report.Loops)))
 	r := c.report
 	slices.SortFunc(c.found, func(a, b finding) int { return compareFunctions(a.function, b.function) })

@@ -13,9 +13,9 @@ import (
 
 // counter describes the loops of one function after another, and keeps its memory between them.
 type counter struct {
-	options *Options
-	code    *routine.Code
-	flow    dataflow.Function
+	collector *collector
+	code      *routine.Code
+	flow      dataflow.Function
 
 	// stops gives each block of the current loop its entry in arriving. An inner loop has one for all its blocks.
 	stops    []int32
@@ -27,7 +27,7 @@ type counter struct {
 }
 
 // loopsOf returns the loops that the options select, in address order.
-func (c *counter) loopsOf(code *routine.Code) (loops []*Loop) {
+func (c *counter) loopsOf(code *routine.Code, function *Function) (loops []*Loop) {
 	if c.code = code; !c.flow.Analyze(code) {
 		return nil
 	}
@@ -39,8 +39,8 @@ func (c *counter) loopsOf(code *routine.Code) (loops []*Loop) {
 	slices.SortStableFunc(ids, func(a, b graph.LoopID) int { return cmp.Compare(c.firstInst(a), c.firstInst(b)) })
 	c.stops = graph.Sized(c.stops, c.flow.Graph.Len())
 	for index, id := range ids {
-		if shape := forest.All[id]; shape.Innermost || !c.options.Innermost {
-			loop := &Loop{Index: index, Depth: int(shape.Depth), Innermost: shape.Innermost, Irreducible: shape.Irreducible}
+		if shape := forest.All[id]; shape.Innermost || !c.collector.Innermost {
+			loop := &Loop{Function: function, Index: index, Depth: int(shape.Depth), Innermost: shape.Innermost, Irreducible: shape.Irreducible}
 			c.describe(loop, id)
 			loops = append(loops, loop)
 		}
@@ -66,7 +66,7 @@ func (c *counter) describe(loop *Loop, id graph.LoopID) {
 	c.findDoubts(loop)
 	c.findCallees(loop)
 	c.findStreams(loop)
-	if c.options.Listing {
+	if c.collector.wantsListing(loop) {
 		c.list(loop)
 	}
 }

@@ -63,6 +63,13 @@ func assemble(t *testing.T, source []byte) []byte {
 	return object.Bytes()
 }
 
+func TestAssemblyAsEditorsSaveIt(t *testing.T) {
+	report, err := loopstats.Analyze(t.Context(), "<stdin>", []byte("\ufeff\t.text\r\nf:\taddsd (%rdi), %xmm0\r\n\tjmp f"), loopstats.Options{})
+	if err != nil || loopsOf(t, report, "f")[0].Loaded.FP != 8 {
+		t.Error(report, err)
+	}
+}
+
 func TestRustNames(t *testing.T) {
 	for symbol, want := range map[string]string{"_ZN4demo3sum17h0123456789abcdefE": "demo::sum", "_RNvCs1234_4demo3sum": "demo::sum"} {
 		report, err := loopstats.Analyze(t.Context(), "a.s", []byte(".globl "+symbol+"\n"+symbol+": jmp "+symbol+"\n"), loopstats.Options{})
@@ -106,7 +113,7 @@ func TestSelectionIsTheSameForAnyJobs(t *testing.T) {
 	run := func(jobs, top int) *loopstats.Report {
 		done := 0.0
 		report, err := loopstats.Analyze(t.Context(), "many.o", object, loopstats.Options{
-			Compile: lathe.Options{Jobs: jobs}, Sort: loopstats.ByFlops, Top: top, Progress: func(share float64) { done = share },
+			Compile: lathe.Options{Jobs: jobs}, Sort: loopstats.ByFlops, Top: top, Listing: top > 0, Progress: func(share float64) { done = share },
 		})
 		if err != nil || report.Matched != 3000 || done < 0.999 {
 			t.Fatal(err, done)
@@ -122,6 +129,9 @@ func TestSelectionIsTheSameForAnyJobs(t *testing.T) {
 	all, best := run(1, 0), run(4, 150)
 	if all.Loops[0].Flops != 30 || !reflect.DeepEqual(addresses(all.Loops[:150]), addresses(best.Loops)) {
 		t.Error("the best loops differ from the start of all the loops")
+	}
+	for _, loop := range best.Loops {
+		checkListingAddsUp(t, loop)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -87,7 +87,7 @@ func isAssembly(name string, text []byte) bool {
 	}
 	// No line of IR starts with a directive.
 	return slices.ContainsFunc([]string{"text", "section", "globl", "global", "file", "intel_syntax"}, func(directive string) bool {
-		for line := range bytes.Lines(text) {
+		for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
 			if words := bytes.Fields(line); len(words) > 0 && string(words[0]) == "."+directive {
 				return true
 			}
@@ -133,11 +133,10 @@ func (s *sink) Begin() { s.begun = true }
 func (s *sink) Take(code *routine.Code, index, count int) {
 	c, ok := s.counters.Get().(*counter)
 	if !ok {
-		c = &counter{options: &s.Options}
+		c = &counter{collector: s.collector}
 	}
-	if function := (Function{Symbol: code.Symbol, order: [2]int{0, index}}); s.selects(function.Symbol) {
-		loops := c.loopsOf(code)
-		s.add(function, loops, c.hidesLoops())
+	if s.selects(code.Symbol) {
+		s.add(c, code, &Function{Symbol: code.Symbol, order: [2]int{0, index}}, false)
 	}
 	s.counters.Put(c)
 	s.advance(1 / float64(count))

@@ -129,6 +129,8 @@ type Reader struct {
 	// cuts are the addresses, in order, at which an instruction must start since a jump leads there.
 	cuts   []uint64
 	tables tables
+	// jumpsOut says that it jumps into the middle of another function.
+	jumpsOut bool
 }
 
 type part struct {
@@ -143,6 +145,7 @@ func (r *Reader) Read(machine *routine.Machine, b *Binary, function int) *routin
 	const maxSweeps = 4
 	f := b.Functions[function]
 	r.Binary, r.cuts, r.parts = b, r.cuts[:0], append(r.parts[:0], part{Function: f})
+	r.jumpsOut = false
 	for sweep := 1; ; sweep++ {
 		r.code = routine.Code{Machine: machine, Symbol: f.Symbol, Source: r, Insts: r.code.Insts[:0], Targets: r.code.Targets[:0]}
 		r.extents = r.extents[:0]
@@ -188,6 +191,9 @@ func (r *Reader) sweep(index int) {
 	r.parts[index].end = int32(len(r.extents))
 }
 
+// MayBeColdPart reports whether IsColdPart could come to be true of the latest function.
+func (r *Reader) MayBeColdPart() bool { return r.jumpsOut || strings.Contains(r.code.Symbol, ".cold") }
+
 // joinColdPart adds the function that holds an address to the parts, if a compiler has split it off from this one.
 func (r *Reader) joinColdPart(address uint64) {
 	index, ok := r.FunctionAt(address)
@@ -195,6 +201,7 @@ func (r *Reader) joinColdPart(address uint64) {
 		return
 	}
 	own, other := r.parts[0], r.Functions[index]
+	r.jumpsOut = r.jumpsOut || address != other.Start
 	isCold := strings.HasPrefix(other.Symbol, own.Symbol+".cold")
 	// Failing that, a cold part is code that jumps back into the middle. So does the main part as seen from the
 	// cold one, but it is not entered at its start, and is larger or later.
