@@ -173,7 +173,7 @@ func (c *compilation) write(w io.Writer) error {
 			head = append(c.appendHead(head, fn), ";\n"...)
 		}
 	}
-	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	out := bufio.NewWriterSize(w, 64<<10) // it keeps its first error for Flush
 	_, _ = out.Write(head)
 	for _, v := range c.variables {
 		// The host may look up any other variable by its name.

@@ -68,8 +68,8 @@ func Link(m *ir.Module, libraries []*ir.Module, answers Answers) error {
 		}
 	}
 	for _, fn := range m.Functions() {
-		if !fn.IsDeclaration() {
-			answers.Fold(fn.Body())
+		if !fn.IsDeclaration() && answers.Fold(fn.Body()) {
+			simplify(fn.Body())
 		}
 	}
 	transform.InlineAlways(m)

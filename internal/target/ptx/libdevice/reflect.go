@@ -21,34 +21,36 @@ func AnswersFor(m *ir.Module, processor int) Answers {
 	return Answers{10 * int64(processor), flag("nvvm-reflect-ftz"), flag("nvvm-reflect-prec-sqrt")}
 }
 
-// Fold answers each question in a body, and drops the branches that are then dead.
-func (a Answers) Fold(body *ir.Body) {
-	var asked []*ir.Instruction
-	for inst := range body.Instructions() {
-		if inst.Opcode() == ir.OpCall && inst.NumArgs() == 1 && inst.Type().IsInt() {
-			if name := inst.Callee().Name(); name == "__nvvm_reflect" || name == "llvm.nvvm.reflect" {
-				asked = append(asked, inst)
+const archQuestion = "__CUDA_ARCH"
+
+// Fold answers each question in a body, and folds the compares of the answers. The legaliser drops the
+// branches that are then dead. It reports whether there was a question.
+func (a Answers) Fold(body *ir.Body) (asked bool) {
+	aboutArch := false
+	for _, block := range body.Blocks() {
+		for inst, next := block.First(), (*ir.Instruction)(nil); inst != nil; inst = next {
+			next = inst.Next()
+			if question, ok := questionIn(inst); ok {
+				asked, aboutArch = true, aboutArch || question == archQuestion
+				giveAnswer(inst, ir.ConstInt(inst.Type(), a.answer(question)))
 			}
 		}
 	}
-	for _, call := range asked {
-		question := call.Arg(0).StripPointerCasts().AsVariable()
-		if question == nil || question.Initializer() == nil || question.Initializer().Kind() != ir.KindData {
-			continue
-		}
-		text := strings.TrimSuffix(string(question.Initializer().AsConstant().Data()), "\x00")
-		call.ReplaceAllUsesWith(ir.ConstInt(call.Type(), a.answer(text)))
-		call.Erase()
+	if aboutArch {
+		// These branches hide instructions that the processor lacks, so none may be missed.
+		simplify(body)
 	}
-	if len(asked) > 0 {
-		transform.FoldConstants(body)
-		transform.SimplifyCFG(body)
-	}
+	return asked
+}
+
+func simplify(body *ir.Body) {
+	transform.FoldConstants(body)
+	transform.SimplifyCFG(body)
 }
 
 func (a Answers) answer(question string) int64 {
 	switch question {
-	case "__CUDA_ARCH":
+	case archQuestion:
 		return a.arch
 	case "__CUDA_FTZ":
 		return a.flushes
@@ -56,4 +58,30 @@ func (a Answers) answer(question string) int64 {
 		return a.preciseRoot
 	}
 	return 0
+}
+
+func questionIn(inst *ir.Instruction) (question string, ok bool) {
+	if inst.Opcode() != ir.OpCall || inst.NumArgs() != 1 || !inst.Type().IsInt() {
+		return "", false
+	}
+	if name := inst.Callee().Name(); name != "__nvvm_reflect" && name != "llvm.nvvm.reflect" {
+		return "", false
+	}
+	text := inst.Arg(0).StripPointerCasts().AsVariable()
+	if text == nil || text.Initializer() == nil || text.Initializer().Kind() != ir.KindData {
+		return "", false
+	}
+	return strings.TrimSuffix(string(text.Initializer().AsConstant().Data()), "\x00"), true
+}
+
+func giveAnswer(call *ir.Instruction, answer *ir.Value) {
+	for use := range call.Uses() {
+		user := use.User().AsInstruction()
+		if use.Set(answer); user.Opcode() == ir.OpICmp {
+			if folded := user.Fold(); folded != nil {
+				user.ReplaceAllUsesWith(folded)
+			}
+		}
+	}
+	call.Erase()
 }
