@@ -15,7 +15,7 @@ func TestParametersAreReadFromAnyCompilersPTX(t *testing.T) {
 }
 
 func TestArgumentsAreChecked(t *testing.T) {
-	type pair struct{ a, b int32 }
+	type pair struct{ A, B int32 }
 	for _, test := range []struct {
 		p                 parameter
 		accepted, refused []any

@@ -28,7 +28,8 @@ const archQuestion = "__CUDA_ARCH"
 func (a Answers) Fold(body *ir.Body) (asked bool) {
 	aboutArch := false
 	for _, block := range body.Blocks() {
-		for inst, next := block.First(), (*ir.Instruction)(nil); inst != nil; inst = next {
+		var next *ir.Instruction
+		for inst := block.First(); inst != nil; inst = next {
 			next = inst.Next()
 			if question, ok := questionIn(inst); ok {
 				asked, aboutArch = true, aboutArch || question == archQuestion

@@ -191,8 +191,8 @@ func (l *Lowerer) internal(call *ir.Instruction, id legalize.Internal) {
 		l.Want(call.Arg(0))
 	case legalize.JoinParts:
 	case legalize.AddPair, legalize.SubPair:
-		op, low := ir.OpAdd, mir.VReg(0)
-		var carry mir.VReg
+		op := ir.OpAdd
+		var low, carry mir.VReg
 		if id == legalize.AddPair {
 			low = l.apply(op, mc.I64, arg(0), arg(2))
 			carry = l.test("icmp.ult", mc.I64, low, arg(0))

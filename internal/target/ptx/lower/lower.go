@@ -226,7 +226,8 @@ func (l *Lowerer) symbol(text string, offset int64) mir.Operand {
 // floatShortcut selects what flags or constants allow beyond the patterns. It reports whether it did.
 func (l *Lowerer) floatShortcut(inst *ir.Instruction) bool {
 	x, y, flags := inst.Operand(0), inst.Operand(1), inst.Flags()
-	typ, name, args := l.typeOf(inst.AsValue()), "", []isel.Arg{isel.Shared(x), isel.Shared(y)}
+	var name string
+	typ, args := l.typeOf(inst.AsValue()), []isel.Arg{isel.Shared(x), isel.Shared(y)}
 	switch one, _ := x.FloatValue(); {
 	case inst.Opcode() == ir.OpFCmp:
 		if p := inst.Predicate(); p == ir.FloatFalse || p == ir.FloatTrue {

@@ -156,9 +156,10 @@ func inputs(typ string) (cells []byte) {
 			x, words[0] = edges[random.IntN(len(edges))], uint64(random.IntN(5)-2)<<(8*random.IntN(8))-uint64(random.IntN(2))
 			words[1] = uint64(random.IntN(2) - 1)
 		}
-		if typ == "float" {
+		switch typ {
+		case "float":
 			words[0] = uint64(math.Float32bits(float32(x)))
-		} else if typ == "double" {
+		case "double":
 			words[0] = math.Float64bits(x)
 		}
 		cells = slices.Concat(cells, must(binary.Append(nil, binary.LittleEndian, words)))

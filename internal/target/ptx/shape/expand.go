@@ -13,7 +13,7 @@ import (
 const maxInlineTransfer = 128
 
 // Expand rewrites what the legaliser would lose or get wrong: reflection, approximate maths, short
-// copies, cached loads, variadic calls and byval parameters.
+// copies, NVVM's own loads and atomics, variadic calls and byval parameters.
 func (s *Shaper) Expand(answers libdevice.Answers) error {
 	answers.Fold(s.body)
 	for _, inst := range s.collect(needsExpansion) {
