@@ -16,7 +16,7 @@ type operations struct {
 	byPredicate [ir.IntSLE + 1]pattern.Op
 }
 
-func (o *operations) init(table *pattern.Table, predicates bool) {
+func (o *operations) nameOperations(table *pattern.Table, predicates bool) {
 	if o.table, o.boolType = table, mc.I8; predicates {
 		o.boolType = mc.I1
 	}

@@ -131,7 +131,7 @@ type blockState struct {
 func (s *Selector) Init(target Target) {
 	s.Target = target
 	s.forms = make([]form, len(target.Set.Descs))
-	s.operations.init(target.Patterns, target.Predicates)
+	s.nameOperations(target.Patterns, target.Predicates)
 }
 
 // Begin starts to select body into f, which must be empty.

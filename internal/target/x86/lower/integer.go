@@ -169,7 +169,8 @@ func (l *Lowerer) divide(inst *ir.Instruction) {
 	if typ != mc.I64 {
 		typ = mc.I32
 	}
-	op, high := bySize(typ, isa.DIV32r, isa.DIV64r), mir.VReg(0)
+	var high mir.VReg
+	op := bySize(typ, isa.DIV32r, isa.DIV64r)
 	if signed {
 		op = bySize(typ, isa.IDIV32r, isa.IDIV64r)
 		high = l.NewVReg(typ)
