@@ -33,7 +33,10 @@ func (c *compilation) assemble(m *ir.Module, file *object.File) (*object.File, e
 	if err := gas.Write(&written, file); err != nil {
 		return nil, err
 	}
-	text, parser := written.String(), parse.Parser{Set: c.Extension.Set(), Replace: c.emulator}
+	text, parser := written.String(), parse.Parser{Set: c.Extension.Set()}
+	if c.emulator != nil {
+		parser.Replace = c.local.Emulator.ReplaceWritten
+	}
 	file, fault := parser.NewAssembler().Assemble(text)
 	if fault == nil {
 		return file, nil

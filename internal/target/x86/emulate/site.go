@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -64,6 +65,16 @@ func (m *Emulator) Replace(custom *mc.Inst) (insts []mc.Inst, routine string, er
 		symbolic = custom.Operand(int(fields.Disp.Operand))
 	}
 	return m.replaceBytes(code, symbolic)
+}
+
+// ReplaceWritten is Replace for an instruction that a person wrote. The code around it may read any result,
+// and a pattern gives only one.
+func (m *Emulator) ReplaceWritten(custom *mc.Inst) (insts []mc.Inst, routine string, err error) {
+	desc, implicit := custom.Desc(), custom.Set().Implicit(custom.Opcode())
+	if desc.Is(mc.WritesFlags) || int(desc.NumDefs)+bits.OnesCount64(uint64(implicit.DefUnits)) > 1 {
+		return nil, "", unsupported(custom, "no pattern says what it leaves in the flags or in a second result, which assembly could read")
+	}
+	return m.Replace(custom)
 }
 
 func unsupported(in *mc.Inst, reason string) error {

@@ -1,11 +1,14 @@
 package emulate
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/target/x86/extension"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
+	"github.com/lathe-ir/lathe/mc"
 	"github.com/lathe-ir/lathe/tablegen"
 )
 
@@ -34,5 +37,22 @@ func TestEveryBitOfTheEncodingDecidesWhatRuns(t *testing.T) {
 			t.Errorf("% x runs as the original does", code)
 		}
 		code[bit/8] ^= 1 << (bit % 8)
+	}
+}
+
+func TestAssemblyCannotSeeWhatNoPatternGives(t *testing.T) {
+	x, err := extension.Load(tablegen.Dirs(), tablegen.Source{Name: "test.td", Text: `include "X86.td"
+		let Defs = [EFLAGS] in
+		def TWICE : I<0xE9, MRMSrcReg, (outs GR32:$dst), (ins GR32:$src), "twice\t{$src, $dst|$dst, $src}",
+		              [(set GR32:$dst, (add GR32:$src, GR32:$src))]>, T8;`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, in := New(x), x.Set().NewInst(extension.FirstOpcode(), mc.RegOp(isa.EAX, mc.I32), mc.RegOp(isa.ECX, mc.I32))
+	if _, _, err := m.Replace(&in); err != nil {
+		t.Errorf("compiled code, which reads no flags of it, got %v", err)
+	}
+	if _, _, err := m.ReplaceWritten(&in); !errors.Is(err, ErrUnsupported) {
+		t.Errorf("assembly got %v, want a refusal", err)
 	}
 }
