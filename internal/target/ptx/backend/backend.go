@@ -69,6 +69,7 @@ type function struct {
 func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) error {
 	c := &compilation{Options: options, module: m}
 	if c.sink, _ = w.(routine.Sink); c.sink != nil {
+		c.sink.Begin()
 		c.described = emit.NewMachine()
 	}
 	if err := s.Stage("prepare", c.prepare); err != nil {

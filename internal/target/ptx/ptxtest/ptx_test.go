@@ -85,6 +85,8 @@ type guards struct {
 	found []string
 }
 
+func (*guards) Begin() {}
+
 func (g *guards) Take(code *routine.Code, _, _ int) {
 	for _, inst := range code.Insts {
 		if guard, ok := inst.Predicate(); ok {
