@@ -65,9 +65,12 @@ func (d *Dominators[B]) findParents(g *Graph[B]) {
 	for i := range work {
 		work[i] = semiNode{semi: int32(i), best: int32(i), ancestor: None, bucket: None}
 	}
+	if len(work) > 1 && g.need(havePreds) {
+		g.findPreds()
+	}
 	for w := int32(len(work)) - 1; w > 0; w-- {
-		node, parent := &work[w], s.nodes[w].parent
-		for _, pred := range g.Preds(s.nodes[w].block) {
+		node, parent, b := &work[w], s.nodes[w].parent, s.nodes[w].block
+		for _, pred := range g.preds[g.predStart[b]:g.predStart[b+1]] {
 			if v := s.number[pred]; v > w {
 				node.semi = min(node.semi, work[d.eval(v)].semi)
 			} else if v != None {

@@ -32,7 +32,11 @@ type loopLink struct {
 func (g *Graph[B]) Frequencies() []float32 {
 	if g.need(haveFrequencies) {
 		g.findShares()
-		g.findFrequencies()
+		if g.searched().cyclic {
+			g.findFrequencies()
+		} else {
+			g.spreadForwards()
+		}
 	}
 	return g.frequencies.blocks
 }
@@ -64,6 +68,23 @@ func (g *Graph[B]) findShares() {
 			case share < 0:
 				shares[i] = max(0, 1-given) / missing
 			}
+		}
+	}
+}
+
+// spreadForwards finds the frequencies of a graph that has no cycle.
+func (g *Graph[B]) spreadForwards() {
+	f := &g.frequencies
+	f.mass, f.blocks = Sized(f.mass, g.Len()), Sized(f.blocks, g.Len())
+	clear(f.mass)
+	clear(f.blocks)
+	for i, b := range g.search.order {
+		if i == 0 {
+			f.mass[b] = 1
+		}
+		f.blocks[b] = float32(max(f.mass[b], MinFrequency))
+		for e, end := g.SuccEdges(b); e < end; e++ {
+			f.mass[g.to[e]] += f.mass[b] * float64(f.shares[e])
 		}
 	}
 }
@@ -103,7 +124,11 @@ func (g *Graph[B]) massOn(list Edge) (mass float64) {
 	f := &g.frequencies
 	for e := list; e != None; e = g.loops.next[e] {
 		from := g.from[e]
-		mass += f.mass[from] * float64(f.shares[e]) * f.factor(g.loops.loopOf[from])
+		share := f.mass[from] * float64(f.shares[e])
+		if loop := g.loops.loopOf[from]; f.links[loop].above != loop {
+			share *= f.factor(loop)
+		}
+		mass += share
 	}
 	return mass
 }

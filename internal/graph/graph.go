@@ -6,8 +6,6 @@
 // the next Reset, and must not be changed.
 package graph
 
-import "slices"
-
 // Edge numbers the edges in the order in which they were added.
 type Edge int32
 
@@ -119,23 +117,33 @@ func (g *Graph[B]) PredEdges(b B) []Edge {
 }
 
 func (g *Graph[B]) findPreds() {
-	start := Filled(g.predStart, g.Len()+1, 0)
+	start := Sized(g.predStart, g.Len()+1)
+	clear(start)
 	for _, to := range g.to {
 		start[to]++
 	}
-	for b := range g.Len() {
-		start[b+1] += start[b]
+	sum := int32(0)
+	for b := range start {
+		sum += start[b]
+		start[b] = sum
 	}
 	g.preds, g.predEdges = Sized(g.preds, len(g.to)), Sized(g.predEdges, len(g.to))
-	for e, to := range slices.Backward(g.to) {
-		start[to]--
-		g.preds[start[to]], g.predEdges[start[to]] = g.from[e], Edge(e)
+	preds, edges, targets, sources := g.preds, g.predEdges[:len(g.preds)], g.to, g.from[:len(g.to)]
+	for e := len(targets) - 1; e >= 0; e-- {
+		at := &start[targets[e]]
+		*at--
+		preds[*at], edges[*at] = sources[e], Edge(e)
 	}
 	g.predStart = start
 }
 
 // Sized returns a side table of n unspecified items, in the memory of table if it fits.
-func Sized[T any](table []T, n int) []T { return slices.Grow(table[:0], n)[:n] }
+func Sized[T any](table []T, n int) []T {
+	if n > cap(table) {
+		return make([]T, n, n+n/4)
+	}
+	return table[:n]
+}
 
 // Filled returns a side table of n copies of item, in the memory of table if it fits.
 func Filled[T any](table []T, n int, item T) []T {

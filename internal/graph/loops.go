@@ -52,8 +52,13 @@ type loopNode struct {
 // Loops returns the loop forest.
 func (g *Graph[B]) Loops() *Loops[B] {
 	if g.need(haveLoops) {
-		g.loops.findHeaders(g)
-		g.loops.buildForest(g)
+		g.loops.entered = append(g.loops.entered[:0], g.to...)
+		if g.searched().cyclic {
+			g.loops.findHeaders(g)
+			g.loops.buildForest(g)
+		} else {
+			g.loops.findNone(g)
+		}
 	}
 	return &g.loops
 }
@@ -82,28 +87,39 @@ func (l *Loops[B]) Entered(e Edge) B { return l.entered[e] }
 // Blocks returns the blocks of a loop and of its inner loops.
 func (l *Loops[B]) Blocks(loop LoopID) []B { return l.Order[l.All[loop].Start:l.All[loop].End] }
 
+// findNone makes the forest of a graph that has no cycle.
+func (l *Loops[B]) findNone(g *Graph[B]) {
+	s := g.searched()
+	l.All = append(l.All[:0], Loop[B]{End: int32(len(s.order)), Innermost: true})
+	l.Order, l.index, l.loopOf = append(l.Order[:0], s.order...), append(l.index[:0], s.index...), Sized(l.loopOf, g.Len())
+	clear(l.loopOf)
+}
+
 // findHeaders is Havlak's algorithm, kept near-linear in Ramalingam's way: an edge is hidden until
 // the search for loops, which goes from the inside out, reaches the point where its ends meet.
 func (l *Loops[B]) findHeaders(g *Graph[B]) {
 	s := g.searched()
 	l.work, l.next = Sized(l.work, len(s.nodes)), Sized(l.next, len(g.to))
-	l.entered = append(l.entered[:0], g.to...)
 	work := l.work
 	for i := range work {
 		w := int32(i)
 		work[w] = loopNode{header: None, group: w, size: 1, reach: w, waiting: None, entries: None, backs: None}
 	}
+	targets, next := g.to[:len(s.meet)], l.next[:len(s.meet)]
 	for e, meet := range s.meet {
 		if meet == None {
 			continue
 		}
-		to := s.number[g.to[e]]
-		work[to].reach = min(work[to].reach, meet)
+		to := s.number[targets[e]]
+		node := &work[to]
+		node.reach = min(node.reach, meet)
+		list := &node.entries // no loop can come between a block and its parent
 		if meet == to {
-			l.push(&work[to].backs, Edge(e))
-		} else {
-			l.push(&work[meet].waiting, Edge(e))
+			list = &node.backs
+		} else if meet != s.nodes[to].parent {
+			list = &work[meet].waiting
 		}
+		next[e], *list = *list, Edge(e)
 	}
 	for w := int32(len(work)) - 1; w >= 0; w-- {
 		for e := work[w].waiting; e != None; {
@@ -111,6 +127,9 @@ func (l *Loops[B]) findHeaders(g *Graph[B]) {
 			l.entered[e] = s.nodes[outermost].block
 			l.push(&work[outermost].entries, e)
 			e = next
+		}
+		if work[w].backs == None {
+			continue
 		}
 		l.queue = l.queue[:0]
 		l.absorbSources(g, w, work[w].backs)
@@ -146,7 +165,8 @@ func (l *Loops[B]) find(v int32) int32 {
 
 func (l *Loops[B]) buildForest(g *Graph[B]) {
 	s := g.searched()
-	l.loopOf, l.index = Filled(l.loopOf, g.Len(), NoLoop), Filled(l.index, g.Len(), None)
+	l.loopOf, l.index = Sized(l.loopOf, g.Len()), append(l.index[:0], s.index...)
+	clear(l.loopOf)
 	l.Order = Sized(l.Order, len(s.order))
 	// While blocks are being placed, a loop's End is its next free place.
 	l.All = append(l.All[:0], Loop[B]{Innermost: true})

@@ -1,7 +1,5 @@
 package graph
 
-import "slices"
-
 // search is a depth-first search from the entry. A block's number is its place in preorder.
 type search[B ~int32] struct {
 	number []int32 // by block; None if unreachable
@@ -11,6 +9,8 @@ type search[B ~int32] struct {
 	// meet gives, for each edge from a reachable block, the number of the nearest common ancestor of
 	// its ends in the search tree. It is the target's own number exactly when the edge closes a cycle.
 	meet []int32
+	// cyclic says that some edge closes a cycle.
+	cyclic bool
 }
 
 type node[B ~int32] struct {
@@ -41,43 +41,60 @@ func (g *Graph[B]) searched() *search[B] {
 
 func (s *search[B]) run(g *Graph[B]) {
 	n := g.Len()
-	s.number, s.index, s.meet = Filled(s.number, n, None), Filled(s.index, n, None), Filled(s.meet, len(g.to), None)
-	s.nodes, s.order = Sized(s.nodes, n), Sized(s.order, n)
-	nodes, number, seen, done := s.nodes, s.number, int32(0), 0
-	current := int32(None)
-	enter := func(b B) {
-		first, end := g.SuccEdges(b)
-		nodes[seen] = node[B]{block: b, parent: current, open: seen, first: first, next: end}
-		number[b], current = seen, seen
-		seen++
+	s.number, s.index, s.meet = Filled(s.number, n, None), Sized(s.index, n), Sized(s.meet, len(g.to))
+	s.nodes, s.order, s.cyclic = Sized(s.nodes, n), Sized(s.order, n), false
+	if n == 0 {
+		return
 	}
-	if n > 0 {
-		enter(0)
+	seen := s.walk(g)
+	s.nodes = s.nodes[:seen]
+	if seen == n {
+		return
 	}
-	for current != None {
-		top := &nodes[current]
+	s.order = s.order[:copy(s.order, s.order[n-seen:])]
+	for b, number := range s.number {
+		if s.index[b] -= int32(n - seen); number == None {
+			s.index[b] = None
+			for e, end := g.SuccEdges(B(b)); e < end; e++ {
+				s.meet[e] = None
+			}
+		}
+	}
+}
+
+// walk fills the order from its end, and returns the number of blocks that it reaches.
+func (s *search[B]) walk(g *Graph[B]) int {
+	nodes, number, targets, meets := s.nodes, s.number, g.to, s.meet[:len(g.to)]
+	current, seen, place := int32(0), int32(1), len(nodes)
+	top := &nodes[0]
+	top.block, top.parent, top.open, number[0] = 0, None, 0, 0
+	top.first, top.next = g.SuccEdges(0)
+	for {
 		if top.next == top.first {
-			s.order[done], top.open, current = top.block, top.parent, top.parent
-			done++
+			place--
+			s.order[place], s.index[top.block] = top.block, int32(place)
+			if top.open, current = top.parent, top.parent; current == None {
+				return int(seen)
+			}
+			top = &nodes[current]
 			continue
 		}
 		top.next--
-		to := g.to[top.next]
+		e := top.next
+		to := targets[e]
 		meet := number[to]
 		if meet == None {
-			s.meet[top.next] = current
-			enter(to)
+			meets[e], number[to], top = current, seen, &nodes[seen]
+			top.block, top.parent, top.open = to, current, seen
+			top.first, top.next = g.SuccEdges(to)
+			current, seen = seen, seen+1
 			continue
 		}
+		s.cyclic = s.cyclic || nodes[meet].open == meet
 		for nodes[meet].open != meet {
 			above := nodes[nodes[meet].open].open
 			nodes[meet].open, meet = above, above
 		}
-		s.meet[top.next] = meet
-	}
-	s.nodes, s.order = nodes[:seen], s.order[:done]
-	slices.Reverse(s.order)
-	for i, b := range s.order {
-		s.index[b] = int32(i)
+		meets[e] = meet
 	}
 }

@@ -56,7 +56,7 @@ type arc struct {
 }
 
 // Layout arranges one function after another, and keeps its memory between them. Call Build, then
-// ShareTails if it is wanted, Wrap if the function has a frame, and Place.
+// ShareTails if it is wanted, Wrap if the function has a frame, and Place; or only InOrder.
 type Layout struct {
 	Nodes []Node
 
@@ -79,10 +79,7 @@ const coldShare = 1.0 / 1024
 
 // Build makes the nodes of f, whose graph is g.
 func (l *Layout) Build(f *mir.Func, g *mir.Graph) {
-	l.f, l.loops, l.entry = f, g.Loops(), 0
-	l.Nodes = graph.Filled(l.Nodes, len(f.Blocks), Node{Cold: true})
-	l.skip = graph.Filled(l.skip, len(f.Blocks), 0)
-	l.arcs = graph.Sized(l.arcs, len(f.Edges))
+	l.reset(f, g)
 	l.skipEmptyBlocks()
 	l.Nodes[0].Cold = false
 	frequencies := g.Frequencies()
@@ -102,6 +99,13 @@ func (l *Layout) Build(f *mir.Func, g *mir.Graph) {
 			node.Insts.End--
 		}
 	}
+}
+
+func (l *Layout) reset(f *mir.Func, g *mir.Graph) {
+	l.f, l.loops, l.entry = f, g.Loops(), 0
+	l.Nodes = graph.Filled(l.Nodes, len(f.Blocks), Node{Cold: true})
+	l.skip, l.arcs = graph.Sized(l.skip, len(f.Blocks)), graph.Sized(l.arcs, len(f.Edges))
+	clear(l.skip)
 }
 
 // skipEmptyBlocks threads jumps. Loop headers stay, so that every loop keeps one and no path is endless.

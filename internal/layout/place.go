@@ -51,6 +51,32 @@ func (l *Layout) Place(costs Costs) []Place {
 	return places
 }
 
+// InOrder does the work of Build, Wrap and Place, for code that should stay as it was written. It keeps
+// every block that can be reached, and weighs nothing.
+func (l *Layout) InOrder(f *mir.Func, g *mir.Graph, framed bool) []Place {
+	l.reset(f, g)
+	places := l.places[:0]
+	if framed {
+		places = append(places, Place{Node: l.addNode(Node{Kind: Prologue}, arc{})})
+	}
+	for _, b := range l.loops.Order {
+		block, node := &f.Blocks[b], &l.Nodes[b]
+		l.skip[b], node.Kind, node.Insts, node.arcs, node.Framed = NodeID(b), Code, block.Insts, block.Succs, framed
+		places = append(places, Place{Node: NodeID(b)})
+		for e := block.Succs.Start; e < block.Succs.End; e++ {
+			edge := &f.Edges[e]
+			to := NodeID(edge.To)
+			if edge.Moves.Len() > 0 {
+				to = l.addNode(Node{Kind: Code, Insts: edge.Moves, Framed: framed}, arc{to: to})
+				places = append(places, Place{Node: to})
+			}
+			l.arcs[e].to = to
+		}
+	}
+	l.places = places
+	return places
+}
+
 // countCopies returns how many nodes should be copied after from, in place of its jump to the first of
 // them. Only the last may branch.
 func (l *Layout) countCopies(from, next NodeID, costs Costs) int {

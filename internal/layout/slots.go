@@ -48,14 +48,28 @@ type Area struct {
 // maxSlotSize keeps the sum of a function's slots from overflowing. A larger slot counts as this large.
 const maxSlotSize = 1 << 32
 
-// Assign sets the Offset of each slot that is used and not incoming, counting up from base. The busiest
-// slots go at the end of the area that short displacements reach: its top if fromTop, else its bottom.
-func (s *Slots) Assign(f *mir.Func, g *mir.Graph, base int64, fromTop bool) Area {
-	area := Area{Size: base, Align: 1}
+// SlotOptions says how to place a function's slots.
+type SlotOptions struct {
+	// Base is the offset from which they count up.
+	Base int64
+	// FromTop says that short displacements reach the top of the area, and not its bottom.
+	FromTop bool
+	// KeepAll gives every slot memory of its own, and spares looking at the code.
+	KeepAll bool
+}
+
+// Assign sets the Offset of each slot that is used and not incoming. The busiest slots go at the end of
+// the area that short displacements reach.
+func (s *Slots) Assign(f *mir.Func, g *mir.Graph, options SlotOptions) Area {
+	area := Area{Size: options.Base, Align: 1}
 	if len(f.Frame.Slots) == 0 {
 		return area
 	}
-	if s.countUses(f) > 1 && !f.Frame.ReturnsTwice {
+	if locals := s.describe(f); options.KeepAll {
+		for id := range s.infos {
+			s.infos[id].uses = 1
+		}
+	} else if s.countUses(f); locals > 1 && !f.Frame.ReturnsTwice {
 		s.findMarkers(f, g)
 		s.share(f, g)
 	}
@@ -72,7 +86,7 @@ func (s *Slots) Assign(f *mir.Func, g *mir.Graph, base int64, fromTop bool) Area
 	s.sort(f, guard >= 0)
 	if guard >= 0 {
 		s.order = append(s.order, guard)
-	} else if fromTop {
+	} else if options.FromTop {
 		slices.Reverse(s.order)
 	}
 	for _, id := range s.order {
@@ -108,8 +122,8 @@ func (s *Slots) sort(f *mir.Func, guarded bool) {
 	})
 }
 
-// countUses counts the operands that name each slot. Those of deleted instructions do no harm.
-func (s *Slots) countUses(f *mir.Func) (locals int) {
+// describe starts each slot's entry, and returns how many are locals.
+func (s *Slots) describe(f *mir.Func) (locals int) {
 	s.infos = graph.Sized(s.infos, len(f.Frame.Slots))
 	for id, slot := range f.Frame.Slots {
 		s.infos[id] = slotInfo{size: min(max(slot.Size, 1), maxSlotSize), align: max(slot.Align, 1), host: mir.SlotID(id)}
@@ -117,12 +131,16 @@ func (s *Slots) countUses(f *mir.Func) (locals int) {
 			locals++
 		}
 	}
-	for i := range f.Operands {
-		if operand := &f.Operands[i]; operand.Kind == mir.KindSlot {
+	return locals
+}
+
+// countUses counts the operands that name each slot. Those of deleted instructions do no harm.
+func (s *Slots) countUses(f *mir.Func) {
+	for _, operand := range f.Operands {
+		if operand.Kind == mir.KindSlot {
 			s.infos[operand.Value].uses++
 		}
 	}
-	return locals
 }
 
 func (s *Slots) findMarkers(f *mir.Func, g *mir.Graph) {

@@ -9,46 +9,70 @@ import (
 
 // assemble gives the function its new instructions.
 func (a *Allocator) assemble() {
-	f, stores := a.f, a.lateStores
-	f.Insts = slices.Grow(f.Insts[:0], len(a.code)+len(a.edgeCode)+len(stores))
-	for i := range a.blocks {
-		b := &a.blocks[i]
-		block, start := &f.Blocks[b.id], int32(len(f.Insts))
-		for at := b.code.Start; at < b.code.End; at++ {
-			for ; len(stores) > 0 && stores[0].before == at; stores = stores[1:] {
-				f.Insts = append(f.Insts, stores[0].inst)
-			}
-			inst := a.code[at]
-			if at == b.terminator {
-				if edge := a.earlyEdge(b); edge != nil {
-					a.appendMoves(edge.Moves)
-					edge.Moves = mir.Span{}
-				}
-			}
-			if inst.Op != mir.OpNop {
-				f.Insts = append(f.Insts, inst)
-			}
+	f := a.f
+	if len(a.lateStores)+len(a.edgeCode) == 0 {
+		f.Insts, a.code = a.code, f.Insts
+		for i := range a.blocks {
+			f.Blocks[a.blocks[i].id].Insts = a.blocks[i].code
 		}
-		block.Insts = mir.Span{Start: start, End: int32(len(f.Insts))}
-		for e := block.Succs.Start; e < block.Succs.End; e++ {
-			f.Edges[e].Moves = a.appendMoves(f.Edges[e].Moves)
-		}
+	} else {
+		a.mergeCode()
 	}
-	for i := range f.Insts {
-		if inst := &f.Insts[i]; inst.First < 0 {
-			inst.First = int32(len(f.Operands)) + ^inst.First
+	if len(a.added) == 0 {
+		return
+	}
+	insts, own := f.Insts, int32(len(f.Operands))
+	for i := range insts {
+		if inst := &insts[i]; inst.First < 0 {
+			inst.First = own + ^inst.First
 		}
 	}
 	f.Operands = append(f.Operands, a.added...)
 }
 
-func (a *Allocator) appendMoves(moves mir.Span) mir.Span {
-	start := int32(len(a.f.Insts))
-	for _, inst := range a.edgeCode[moves.Start:moves.End] {
-		if inst.Op != mir.OpNop {
-			a.f.Insts = append(a.f.Insts, inst)
+// mergeCode puts the blocks' code together with the late stores and the edges' moves.
+func (a *Allocator) mergeCode() {
+	f, stores := a.f, a.lateStores
+	f.Insts = slices.Grow(f.Insts[:0], len(a.code)+len(a.edgeCode)+len(stores))
+	for i := range a.blocks {
+		b := &a.blocks[i]
+		start, done, edges := int32(len(f.Insts)), b.code.Start, f.Edges[b.succs.Start:b.succs.End]
+		for ; len(stores) > 0 && stores[0].before < b.code.End; stores = stores[1:] {
+			a.appendCode(a.code[done:stores[0].before], b.patched)
+			f.Insts, done = append(f.Insts, stores[0].inst), stores[0].before
+		}
+		if b.hasMoves {
+			if edge := a.earlyEdge(b); edge != nil {
+				a.appendCode(a.code[done:b.terminator], b.patched)
+				a.appendMoves(edge.Moves)
+				edge.Moves, done = mir.Span{}, b.terminator
+			}
+		}
+		a.appendCode(a.code[done:b.code.End], b.patched)
+		f.Blocks[b.id].Insts = mir.Span{Start: start, End: int32(len(f.Insts))}
+		for e := 0; b.hasMoves && e < len(edges); e++ {
+			edges[e].Moves = a.appendMoves(edges[e].Moves)
 		}
 	}
+}
+
+// appendCode adds instructions to the function. If they are patched, some may have been deleted.
+func (a *Allocator) appendCode(code []mir.Inst, patched bool) {
+	f := a.f
+	if !patched {
+		f.Insts = append(f.Insts, code...)
+		return
+	}
+	for i := range code {
+		if code[i].Op != mir.OpNop {
+			f.Insts = append(f.Insts, code[i])
+		}
+	}
+}
+
+func (a *Allocator) appendMoves(moves mir.Span) mir.Span {
+	start := int32(len(a.f.Insts))
+	a.appendCode(a.edgeCode[moves.Start:moves.End], true)
 	return mir.Span{Start: start, End: int32(len(a.f.Insts))}
 }
 
@@ -66,11 +90,14 @@ func (a *Allocator) earlyEdge(b *block) *mir.Edge {
 	if len(edges) == 1 && branch.Op == mir.OpJump {
 		return &edges[0]
 	}
-	if len(edges) != 2 || edges[0].Moves.Len()+edges[1].Moves.Len() == 0 {
+	if len(edges) != 2 {
 		return nil
 	}
 	for i := range edges {
 		edge, other := &edges[i], &edges[1-i]
+		if edge.Moves.Len() == 0 {
+			continue
+		}
 		count, odds := 0, float32(minEarlyOddsInLoop)
 		if b.loop == graph.NoLoop {
 			odds = minEarlyOdds

@@ -17,6 +17,9 @@ type machine struct {
 	// shunned is the callee-saved units in a frameless block, and otherwise none.
 	shunned mir.UnitSet
 
+	// everywhere is the marks that the plan gives to all of the block.
+	everywhere marks
+
 	block *block
 	at    position
 	// source is the current instruction's Origin, for what is inserted before it.
@@ -92,9 +95,14 @@ func (a *Allocator) nextUse(v *value) position {
 }
 
 // survives reports whether a value is live after the scan's position.
-func (a *Allocator) survives(v *value) bool {
+func (a *Allocator) survives(v *value) bool { return a.at < v.until || v.global && a.isInRange(v) }
+
+func (a *Allocator) isInRange(v *value) bool {
 	r := a.currentRange(v)
-	return r.start <= a.at && a.at < r.end
+	if r.start <= a.at {
+		v.until = r.end
+	}
+	return a.at < v.until
 }
 
 // currentRange returns the value's last range that starts at or before the scan's position, or else its first.
@@ -142,25 +150,28 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 	if free &= allowed; free == 0 {
 		return a.victim(allowed)
 	}
-	ahead := a.summaries[a.points[a.at].block].everywhere
-	ahead.claimed |= a.points[a.at].claimed
+	all := &a.everywhere
+	taken, needs, wants := all[claimed]|all[damaged]|a.points[a.at].marks[claimed], all[needed], all[wanted]
 	if v.origin < floating {
-		end := min(a.ranges[w.last].end, a.block.end, a.at+lookAhead)
+		end := min(a.endOf(v, w), a.block.end, a.at+lookAhead)
 		if v.global {
 			end = min(end, a.currentRange(v).end)
 		}
-		for at := a.at + 1; at < end; at++ {
-			ahead.add(&a.points[at].marks)
+		for points, at := a.points, a.at+1; at < end; at++ {
+			m := &points[at].marks
+			taken, needs, wants = taken|m[claimed]|m[damaged], needs|m[needed], wants|m[wanted]
 		}
 	}
 	free = prefer(free, a.paid())
-	free = prefer(free, ^(ahead.claimed | ahead.damaged))
-	free = prefer(free, ^ahead.needed|only(w.hint))
+	free = prefer(free, ^taken)
+	free = prefer(free, ^needs|only(w.hint))
 	if w.planned {
 		free = prefer(free, only(w.latest))
 	}
-	free = prefer(free, only(w.hint))
-	free = prefer(free, ^ahead.wanted)
+	if free.Has(w.hint) {
+		return w.hint
+	}
+	free = prefer(free, ^wants)
 	free = prefer(free, near&^a.filled)
 	return a.classes[v.class].first(prefer(free, ^a.filled))
 }

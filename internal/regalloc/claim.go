@@ -19,12 +19,12 @@ func (a *Allocator) claim(p piece) bool {
 		if r := &a.ranges[i]; r.frameless {
 			a.inspect(&frameless, r, class)
 			framelessHint, anyFrameless = a.hintIn(w, r), true
-		} else if a.inspect(&view, r, class); class.units&^view.claimed == 0 {
+		} else if a.inspect(&view, r, class); class.units&^view.marks[claimed] == 0 {
 			return false
 		}
 	}
 	view.merge(&frameless)
-	free, cost := class.units&^view.claimed, p.entryCost+crowdCost*view.crowds
+	free, cost := class.units&^view.marks[claimed], p.entryCost+crowdCost*view.crowds
 	if free&^view.clobbered == 0 {
 		cost += callCost * view.calls
 	}
@@ -40,7 +40,7 @@ func (a *Allocator) claim(p piece) bool {
 	unit := a.pick(class, free, &view, w.latest, w.hint)
 	outside := unit
 	if anyFrameless && a.f.CalleeSaved.Has(unit) {
-		outside = a.pick(class, class.units&^(frameless.claimed|a.f.CalleeSaved), &frameless, noUnit, framelessHint)
+		outside = a.pick(class, class.units&^(frameless.marks[claimed]|a.f.CalleeSaved), &frameless, noUnit, framelessHint)
 	}
 	a.unpaid &^= only(unit)
 	w.latest = unit
@@ -50,7 +50,7 @@ func (a *Allocator) claim(p piece) bool {
 			r.home = outside
 		}
 		if r.home != noUnit {
-			a.occupy(r, class.file)
+			a.occupy(r, class)
 		}
 	}
 	return true
@@ -59,20 +59,20 @@ func (a *Allocator) claim(p piece) bool {
 // pick returns the best of the free units for a home, or noUnit.
 func (a *Allocator) pick(class *class, free mir.UnitSet, view *prospect, latest, hint mir.Unit) mir.Unit {
 	free = prefer(free, ^view.clobbered)
-	free = prefer(free, ^view.damaged)
-	free = prefer(free, ^view.needed|only(hint))
+	free = prefer(free, ^view.marks[damaged])
+	free = prefer(free, ^view.marks[needed]|only(hint))
 	free = prefer(free, only(latest))
 	free = prefer(free, only(hint))
 	free = prefer(free, ^a.unpaid)
-	return class.first(prefer(free, ^view.wanted))
+	return class.first(prefer(free, ^view.marks[wanted]))
 }
 
-func (a *Allocator) occupy(r *liveRange, file uint8) {
+func (a *Allocator) occupy(r *liveRange, class *class) {
 	if r.idle {
-		a.mark(r.start, r.end, &marks{needed: only(r.home)}, file)
+		a.mark(r.start, r.end, needed, only(r.home), 0)
 		return
 	}
-	a.mark(r.start, r.end, &marks{claimed: only(r.home)}, file)
+	a.mark(r.start, r.end, claimed, only(r.home), class.one)
 	if b := a.blockAt(r.start); b.header && b.entry == r.start {
 		l := &a.loops[b.loop]
 		a.residents = append(a.residents, resident{r.value, l.residents, r.home})

@@ -18,7 +18,7 @@ type demand struct {
 // allocateConstrained handles any instruction. It chooses all the operands' units, finds room for the
 // values that those or the clobbers push out, and then makes all the moves at once.
 func (a *Allocator) allocateConstrained(inst *mir.Inst) {
-	if inst.Flags&mir.Commutable != 0 {
+	if inst.Flags&mir.Commutable != 0 && !a.quick {
 		a.commute(inst)
 	}
 	a.fold(inst)
@@ -37,14 +37,18 @@ func (a *Allocator) allocateConstrained(inst *mir.Inst) {
 			a.addMove(location(unit), reg, reg, a.values[reg].where)
 		}
 	}
-	a.code = a.resolve(a.code, ^mir.UnitSet(0))
-	a.forget(changed)
-	for unit := range mir.Each(changed &^ destroyed) {
-		a.attach(unit, d.inputs[unit])
+	if changed != 0 {
+		a.code = a.resolve(a.code, ^mir.UnitSet(0))
+		a.forget(changed)
+		for unit := range mir.Each(changed &^ destroyed) {
+			a.attach(unit, d.inputs[unit])
+		}
 	}
 	a.code = append(a.code, *inst)
 	a.forget(destroyed)
-	a.releaseUses(operands)
+	for unit := range mir.Each(d.loaded & d.read) {
+		a.releaseIfDead(&a.values[d.inputs[unit%64]])
+	}
 	a.f.Written |= destroyed
 	if inst.Op == mir.OpReceive {
 		a.block.body = int32(len(a.code))
@@ -60,7 +64,9 @@ func (a *Allocator) defineResults(operands []mir.Operand) {
 			a.define(o.VReg(), o.Unit)
 		}
 	}
-	a.goHome(a.demand.written)
+	if len(a.summaries) > 0 {
+		a.goHome(a.demand.written)
+	}
 }
 
 // goHome copies the values in some units to their homes, where those are free.
@@ -88,8 +94,7 @@ func (a *Allocator) goHome(units mir.UnitSet) {
 func (a *Allocator) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool {
 	d := &a.demand
 	d.loaded, d.read, d.written, d.early, d.clobbered, d.barred, d.dying = 0, 0, 0, 0, 0, 0, 0
-	const free, narrowed = 1, 2
-	left := 0
+	anyFree, flags := false, mir.OperandFlags(0)
 	for i := range operands {
 		o := &operands[i]
 		switch {
@@ -103,12 +108,8 @@ func (a *Allocator) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool 
 				d.dying |= v.where
 			}
 		}
-		if o.Flags&mir.Narrowed != 0 {
-			left |= narrowed
-		}
-		if o.Flags&mir.Fixed == 0 {
-			o.Unit = noUnit
-			left |= free
+		if flags |= o.Flags; o.Flags&mir.Fixed == 0 {
+			o.Unit, anyFree = noUnit, true
 		}
 	}
 	if inst.Op == mir.OpInlineAsm {
@@ -116,11 +117,12 @@ func (a *Allocator) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool 
 	} else if inst.Flags&mir.Exit != 0 {
 		d.barred = a.f.CalleeSaved
 	}
-	return a.takeFixed(operands) &&
-		(left&narrowed == 0 || a.takeFree(operands, true)) && (left&free == 0 || a.takeFree(operands, false))
+	return (flags&mir.Tied == 0 || fixTies(operands)) && (flags&mir.Fixed == 0 || a.takeFixed(operands)) &&
+		(flags&mir.Narrowed == 0 || a.takeFree(operands, true)) && (!anyFree || a.takeFree(operands, false))
 }
 
-func (a *Allocator) takeFixed(operands []mir.Operand) bool {
+// fixTies gives both operands of a tied pair the unit that either is fixed to.
+func fixTies(operands []mir.Operand) bool {
 	for i := range operands {
 		if def := &operands[i]; def.Kind == mir.KindDef && def.Flags&mir.Tied != 0 {
 			use := &operands[def.Aux]
@@ -131,6 +133,10 @@ func (a *Allocator) takeFixed(operands []mir.Operand) bool {
 			def.Unit, use.Unit = unit, unit
 		}
 	}
+	return true
+}
+
+func (a *Allocator) takeFixed(operands []mir.Operand) bool {
 	for i := range operands {
 		if o := &operands[i]; o.Kind == mir.KindUse && o.Unit != noUnit && !a.takeUse(o, o.Unit) {
 			return false
@@ -253,6 +259,9 @@ func (a *Allocator) loadedWith(reg mir.VReg) (units mir.UnitSet) {
 // move becomes an input of the instruction.
 func (a *Allocator) makeRoom(destroyed mir.UnitSet) {
 	d := &a.demand
+	if a.held&^d.dying == 0 {
+		return
+	}
 	lost := destroyed
 	for unit := range mir.Each(d.loaded & a.filled) {
 		if d.inputs[unit] != a.holder[unit] {

@@ -14,12 +14,10 @@ func (a *Allocator) connect(p pred, to *block) {
 			unsaved |= only(h.unit % 64)
 		}
 	}
-	var paramIn [64]mir.VReg
 	for _, h := range a.holdings(to.in) {
 		where := only(h.unit % 64)
 		switch {
-		case a.values[h.value].def == to.entry:
-			paramIn[h.unit%64] = h.value
+		case to.paramUnits&where != 0:
 			continue
 		case filled&where != 0 && a.content[h.unit%64] == h.value:
 			if kept |= where; h.dirty && unsaved&where == 0 {
@@ -36,12 +34,11 @@ func (a *Allocator) connect(p pred, to *block) {
 	args := f.List(f.Edges[p.edge].Args)
 	for i, param := range f.List(f.Blocks[to.id].Params) {
 		v, arg := &a.values[param], a.values[args[i]].same
-		inUnit := paramIn[v.bornIn%64] == param
 		switch where, own := find(state, arg); {
 		case v.last == 0:
-		case inUnit && where.Has(v.bornIn):
+		case v.entersInUnit && where.Has(v.bornIn):
 			kept |= only(v.bornIn)
-		case inUnit:
+		case v.entersInUnit:
 			a.addMove(location(v.bornIn), param, arg, where)
 		case a.values[arg].web != v.web:
 			a.addMove(inSlot(a.slotOf(param)), param, arg, where)
@@ -56,7 +53,7 @@ func (a *Allocator) connect(p pred, to *block) {
 	}
 	if len(a.moves) > 0 {
 		start := int32(len(a.edgeCode))
-		a.edge, a.source = p, 0
+		a.edge, a.source, a.blocks[p.from].hasMoves = p, 0, true
 		a.edgeCode = a.resolve(a.edgeCode, kept)
 		f.Edges[p.edge].Moves = mir.Span{Start: start, End: int32(len(a.edgeCode))}
 	}

@@ -15,7 +15,7 @@ func (a *Allocator) fold(inst *mir.Inst) bool {
 	operands := a.f.OperandsOf(inst)
 	for i := len(operands) - 1; i >= 0; i-- {
 		o := &operands[i]
-		if !reads(o) || o.Flags&(mir.Fixed|mir.Implicit|mir.InAddress) != 0 {
+		if o.Flags&(mir.Fixed|mir.Implicit|mir.InAddress) != 0 || !reads(o) {
 			continue
 		}
 		reg := a.original(o)

@@ -1,7 +1,9 @@
 package regalloc
 
 import (
-	"github.com/lathe-ir/lathe/internal/graph"
+	"math/bits"
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/mir"
 )
 
@@ -30,29 +32,32 @@ type vote struct {
 }
 
 func (a *Allocator) save() mir.Span {
-	saved := a.saved
-	for unit := range mir.Each(a.held) {
-		reg := a.holder[unit%64]
-		saved = append(saved, holding{reg, unit, a.values[reg].dirty, false})
+	start, count := len(a.saved), bits.OnesCount64(uint64(a.filled))
+	if cap(a.saved)-start < count {
+		a.saved = slices.Grow(a.saved, count)
 	}
-	for unit := range mir.Each(a.filled &^ a.held) {
-		saved = append(saved, holding{a.holder[unit%64], unit, false, true})
+	a.saved = a.saved[:start+count]
+	state, values, n := a.saved[start:], a.values, 0
+	for rest := a.held; rest != 0; rest, n = rest&(rest-1), n+1 {
+		unit := lowest(rest)
+		state[n] = holding{a.holder[unit], unit, values[a.holder[unit]].dirty, false}
 	}
-	state := mir.Span{Start: int32(len(a.saved)), End: int32(len(saved))}
-	a.saved = saved
-	return state
+	for rest := a.filled &^ a.held; rest != 0; rest, n = rest&(rest-1), n+1 {
+		state[n] = holding{a.holder[lowest(rest)], lowest(rest), false, true}
+	}
+	return mir.Span{Start: int32(start), End: int32(start + count)}
 }
 
 func (a *Allocator) holdings(state mir.Span) []holding { return a.saved[state.Start:state.End] }
 
 // find returns the units that hold a value in a saved state, and the first such holding.
 func find(state []holding, reg mir.VReg) (where mir.UnitSet, own holding) {
-	for _, h := range state {
-		if h.value == reg {
+	for i := range state {
+		if h := &state[i]; h.value == reg {
 			if where == 0 {
-				own = h
+				own = *h
 			}
-			where |= only(h.unit)
+			where |= only(h.unit % 64)
 		}
 	}
 	return where, own
@@ -108,10 +113,9 @@ func (a *Allocator) enter(index int32) {
 	}
 
 	total := a.collectVotes(index, params)
-	a.empty()
-	if b.header {
+	if a.empty(); b.header {
 		a.enterLoop(&a.loops[b.loop])
-	} else {
+	} else if len(a.votes) > 0 {
 		a.enterJoin(total)
 	}
 	for _, vote := range a.votes {
@@ -124,7 +128,8 @@ func (a *Allocator) enter(index int32) {
 	for _, param := range params {
 		if v := &a.values[param]; v.where != 0 {
 			v.born, v.bornIn, v.dirty = b.body, v.unit, v.dirty || b.header
-			a.webs[v.web].latest = v.unit
+			a.webs[v.web].latest, v.entersInUnit = v.unit, true
+			b.paramUnits |= v.where
 		}
 	}
 	b.in, b.entryUnits = a.save(), a.filled
@@ -141,9 +146,7 @@ func (a *Allocator) leave(index int32) {
 	b.out = a.save()
 	for e := b.succs.Start; e < b.succs.End; e++ {
 		if to := a.entered[e]; to <= index {
-			first, _ := a.graph.SuccEdges(b.id)
-			weight := a.edgeWeight(first+graph.Edge(e-b.succs.Start), &a.blocks[to])
-			a.connect(pred{index, mir.EdgeID(e), weight}, &a.blocks[to])
+			a.connect(a.preds[a.predOf[e]], &a.blocks[to])
 		}
 	}
 }
@@ -163,7 +166,7 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg) (total float32)
 			if param.last == 0 {
 				continue
 			}
-			vote := a.voteOn(params[i])
+			vote := a.voteOn(param, params[i])
 			where, own := find(state, arg)
 			vote.dirty = vote.dirty || own.dirty || from.web != param.web
 			if from.web != param.web && (where == 0 || from.origin != stored) {
@@ -175,9 +178,11 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg) (total float32)
 				vote.count(own.unit, p.weight)
 			}
 		}
-		for _, h := range state {
-			if v := &a.values[h.value]; v.vote != 0 || a.survives(v) {
-				vote := a.voteOn(h.value)
+		values := a.values
+		for i := range state {
+			h := &state[i]
+			if v := &values[h.value]; v.vote != 0 || a.survives(v) {
+				vote := a.voteOn(v, h.value)
 				vote.units |= only(h.unit % 64)
 				if !h.spare {
 					vote.dirty = vote.dirty || h.dirty
@@ -189,8 +194,7 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg) (total float32)
 	return total
 }
 
-func (a *Allocator) voteOn(reg mir.VReg) *vote {
-	v := &a.values[reg]
+func (a *Allocator) voteOn(v *value, reg mir.VReg) *vote {
 	if v.vote == 0 {
 		a.votes = append(a.votes, vote{value: reg, unit: noUnit})
 		v.vote = int32(len(a.votes))
@@ -269,8 +273,8 @@ func (a *Allocator) enterLoop(l *loop) {
 		for _, vote := range a.votes {
 			v := &a.values[vote.value]
 			class := &a.classes[v.class]
-			spare := class.units &^ (a.held | l.claimed | l.damaged | a.shunned)
-			if v.where != 0 || vote.unit == noUnit || spare == 0 || load[class.file] >= class.size {
+			spare := class.units &^ (a.held | l.marks[claimed] | l.marks[damaged] | a.shunned)
+			if v.where != 0 || vote.unit == noUnit || spare == 0 || load.of(class.file) >= class.size {
 				continue
 			}
 			unit := vote.unit
@@ -281,7 +285,7 @@ func (a *Allocator) enterLoop(l *loop) {
 				unit = class.first(prefer(prefer(spare, only(a.home(v))), a.paid()))
 			}
 			a.attach(unit, vote.value)
-			load[class.file]++
+			load += class.one
 		}
 	}
 }

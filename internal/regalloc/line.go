@@ -27,6 +27,8 @@ type line struct {
 	defs []mir.VReg
 	// entered gives, for each of the function's edges, its target or the header of the outermost loop that it enters.
 	entered []int32
+	// predOf gives each edge's index in preds.
+	predOf []int32
 	// frameWeight is how often the prologue is expected to run.
 	frameWeight float32
 }
@@ -44,12 +46,15 @@ type block struct {
 	// usesFrame says that it makes a call or names a slot, and frameless that it should do without
 	// the frame: see findFrameless.
 	usesFrame, frameless bool
+	// patched says that a store has been taken out of its code, and hasMoves that an edge from it has moves.
+	patched, hasMoves bool
 
 	// The scan fills in the rest. Of the block's code, body is the first place that can take a store.
 	code             mir.Span
 	body, terminator int32
 	in, out          mir.Span // of Allocator.saved
-	entryUnits       mir.UnitSet
+	// entryUnits is the units that are filled at its start, and paramUnits those of its parameters.
+	entryUnits, paramUnits mir.UnitSet
 }
 
 type pred struct {
@@ -67,16 +72,26 @@ type point struct {
 	calls int32
 	// clobbers is one more than an index in Func.Clobbers, or zero.
 	clobbers int32
+	uses     operandSet
 	shape    shape
 }
 
-// shape says how much work an instruction is.
+// operandSet is a set of indexes among the operands of an instruction of the usual shape.
+type operandSet uint16
+
+// An address that is folded in takes the place of one operand with three.
+const maxUsualOperands, foldGrowth = 16, 2
+
+func (s operandSet) first() int { return bits.TrailingZeros32(uint32(s)) }
+
+// shape says how much work an instruction is. Each has the bits of those before it.
 type shape uint8
 
 const (
-	bare        shape = iota // it has no virtual register
-	usual                    // any units will do, and at most its first operand is a result
-	constrained              // anything else
+	bare          shape = 1<<iota - 1 // it has no virtual register
+	usual                             // any units will do, and at most its first operand is a result
+	withUndefined                     // so too, but the value of some use does not matter
+	constrained                       // anything else
 )
 
 // maxFiles bounds the groups of overlapping classes whose pressure is counted apart.
@@ -87,6 +102,8 @@ type class struct {
 	order []mir.Unit
 	size  int16
 	file  uint8
+	// one is the load of one of its values.
+	one load
 }
 
 // sizeWeight is added to every frequency, so that an instruction costs something even if it never runs.
@@ -95,28 +112,33 @@ const sizeWeight = 1.0 / 32
 // layOut numbers the blocks, their predecessors and their positions.
 func (a *Allocator) layOut() {
 	f, g := a.f, a.graph
-	forest, frequencies := g.Loops(), g.Frequencies()
-	a.blocks, a.preds = graph.Sized(a.blocks, len(forest.Order)), a.preds[:0]
+	forest := g.Loops()
+	a.blocks, a.preds = graph.Sized(a.blocks, len(forest.Order)), graph.Sized(a.preds, len(f.Edges))
 	a.loops = graph.Sized(a.loops, len(forest.All))
 	a.loops[graph.NoLoop], a.entered = loop{boost: 1}, graph.Sized(a.entered, len(f.Edges))
-	at := position(1)
+	a.predOf = graph.Sized(a.predOf, len(f.Edges))
+	clear(a.blocks)
+	at, count := position(1), int32(0)
 	for i, id := range forest.Order {
-		b := &a.blocks[i]
-		*b = block{id: id, loop: forest.Of(id), entry: at, header: forest.IsHeader(id), succs: f.Blocks[id].Succs, firstPred: int32(i)}
-		at += 1 + position(f.Blocks[id].Insts.Len())
-		if b.header {
-			a.openLoop(b)
+		b, source := &a.blocks[i], &f.Blocks[id]
+		b.id, b.loop, b.header, b.succs, b.firstPred = id, forest.Of(id), forest.IsHeader(id), source.Succs, int32(i)
+		b.entry, b.end, b.weight = at, at+1+position(source.Insts.Len()), 1
+		if at = b.end; b.header {
+			a.loops[b.loop] = loop{parent: forest.All[b.loop].Parent, start: b.entry}
 		}
-		b.end, b.weight = at, frequencies[id]*a.loops[b.loop].boost+sizeWeight
-		b.preds.Start = int32(len(a.preds))
+		b.preds.Start = count
 		for _, e := range g.PredEdges(id) {
-			if from, _ := g.Ends(e); forest.Index(from) != graph.None {
-				p := pred{forest.Index(from), f.EdgeOf(g, e), a.edgeWeight(e, b)}
-				a.preds, b.firstPred = append(a.preds, p), min(b.firstPred, p.from)
-				a.entered[p.edge] = forest.Index(forest.Entered(e))
+			from, _ := g.Ends(e)
+			if index := forest.Index(from); index != graph.None {
+				edge := f.EdgeOf(g, e)
+				a.preds[count], b.firstPred = pred{index, edge, 1}, min(b.firstPred, index)
+				a.entered[edge], a.predOf[edge] = forest.Index(forest.Entered(e)), count
+				count++
 			}
 		}
-		b.preds.End = int32(len(a.preds))
+		if b.preds.End = count; !a.quick {
+			a.weighBlock(b)
+		}
 	}
 	for id, l := range forest.All {
 		a.loops[id].end = a.blocks[l.End-1].end
@@ -131,7 +153,8 @@ func (a *Allocator) layOut() {
 			file++
 		}
 		size := int16(bits.OnesCount64(uint64(info.Units)))
-		a.classes = append(a.classes, class{info.Units, info.Order, size, uint8(min(file, maxFiles-1))})
+		file = min(file, maxFiles-1)
+		a.classes = append(a.classes, class{info.Units, info.Order, size, uint8(file), 1 << (loadBits * file)})
 	}
 }
 
@@ -139,27 +162,29 @@ func (a *Allocator) layOut() {
 // exits add up to far too few trips, and the busiest loops, interpreters, have the most exits.
 const minTrips = 8
 
-func (a *Allocator) openLoop(header *block) {
-	g, forest := a.graph, a.graph.Loops()
-	entered := float32(graph.MinFrequency)
-	for _, e := range g.PredEdges(header.id) {
-		if from, _ := g.Ends(e); !forest.Contains(header.loop, from) {
-			entered += g.EdgeFrequency(e)
+// weighBlock gives weights to a block and the edges into it.
+func (a *Allocator) weighBlock(b *block) {
+	g, forest, l, preds := a.graph, a.graph.Loops(), &a.loops[b.loop], a.predsOf(b)
+	frequency, outer := g.Frequencies()[b.id], l.boost
+	if b.header {
+		entered := float32(graph.MinFrequency)
+		for _, e := range g.PredEdges(b.id) {
+			if from, _ := g.Ends(e); !forest.Contains(b.loop, from) {
+				entered += g.EdgeFrequency(e)
+			}
 		}
+		outer = a.loops[l.parent].boost
+		l.entered, l.boost = entered*outer+sizeWeight, min(outer*max(1, minTrips*entered/frequency), 1/graph.MinFrequency)
 	}
-	parent := forest.All[header.loop].Parent
-	outer := a.loops[parent].boost
-	boost := min(outer*max(1, minTrips*entered/g.Frequencies()[header.id]), 1/graph.MinFrequency)
-	a.loops[header.loop] = loop{parent: parent, start: header.entry, entered: entered*outer + sizeWeight, boost: boost}
-}
-
-// edgeWeight returns the weight of an edge into a block.
-func (a *Allocator) edgeWeight(e graph.Edge, to *block) float32 {
-	l := &a.loops[to.loop]
-	if from, _ := a.graph.Ends(e); to.header && !a.graph.Loops().Contains(to.loop, from) {
-		l = &a.loops[l.parent]
+	b.weight = frequency*l.boost + sizeWeight
+	for i := range preds {
+		p, boost := &preds[i], outer
+		from := forest.Order[p.from]
+		if b.header && forest.Contains(b.loop, from) {
+			boost = l.boost
+		}
+		p.weight = g.EdgeFrequency(a.f.GraphEdge(g, from, p.edge))*boost + sizeWeight
 	}
-	return a.graph.EdgeFrequency(e)*l.boost + sizeWeight
 }
 
 func (a *Allocator) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.preds.End] }

@@ -62,32 +62,45 @@ const baseRanges, rangesPerPoint = 1 << 16, 4
 // repeatShare is the part of a load that a block's later uses cost: often they find the value at hand.
 const repeatShare = 0.5
 
-// findLifetimes gives each value its ranges.
+// findLifetimes gives their ranges to the values that cross a block's end or a call.
 func (a *Allocator) findLifetimes() {
-	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)+len(a.blocks)), liveRange{home: noUnit}), a.group[:0]
-	a.blockLife, a.loopLife = graph.Sized(a.blockLife, len(a.blocks)), graph.Sized(a.loopLife, len(a.loops))
-	clear(a.blockLife)
-	clear(a.loopLife)
+	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)/2+len(a.blocks)), liveRange{home: noUnit}), a.group[:0]
+	a.blockLife = a.blockLife[:0]
 	for _, reg := range a.defs {
 		v := &a.values[reg]
 		if v.global {
 			if a.group = append(a.group, reg); len(a.group) == groupSize {
 				a.traceGroup()
 			}
-			continue
+		} else if a.webs[reg].planned {
+			a.needRange(reg)
 		}
-		b := a.blockAt(v.def)
-		r := liveRange{start: v.def, end: v.def + 1, value: reg, loop: b.loop, home: noUnit, frameless: b.frameless}
-		if v.last != 0 {
-			r.end = a.refs[v.last].at
-			r.benefit = b.weight * (2 + repeatShare*float32(min(v.last-v.next, 1)))
-		}
-		a.ranges = append(a.ranges, r)
-		a.closeLifetime(reg, int32(len(a.ranges))-1)
 	}
 	if len(a.group) > 0 {
 		a.traceGroup()
 	}
+}
+
+// needRange makes sure that a value has a range. One that stays in its block may have none yet.
+func (a *Allocator) needRange(reg mir.VReg) {
+	v := &a.values[reg]
+	if v.ranges.End != 0 {
+		return
+	}
+	b, benefit := a.blockAt(v.def), float32(0)
+	if v.last != 0 {
+		benefit = b.weight * (2 + repeatShare*float32(min(v.last-v.next, 1)))
+	}
+	a.ranges = append(a.ranges, liveRange{start: v.def, end: v.until, value: reg, benefit: benefit, loop: b.loop, home: noUnit, frameless: b.frameless})
+	a.closeLifetime(reg, int32(len(a.ranges))-1)
+}
+
+// endOf returns where the web of a value ends.
+func (a *Allocator) endOf(v *value, w *web) position {
+	if w.last == 0 {
+		return v.until
+	}
+	return a.ranges[w.last].end
 }
 
 // closeLifetime gives a value the latest ranges, from first on, and makes them a web.
@@ -99,6 +112,11 @@ func (a *Allocator) closeLifetime(reg mir.VReg, first int32) {
 }
 
 func (a *Allocator) traceGroup() {
+	if len(a.blockLife) == 0 {
+		a.blockLife, a.loopLife = graph.Sized(a.blockLife, len(a.blocks)), graph.Sized(a.loopLife, len(a.loops))
+		clear(a.blockLife)
+		clear(a.loopLife)
+	}
 	low := a.points[a.values[a.group[0]].def].block
 	high := a.markUses(low)
 	a.flowBackwards(low, high)
@@ -236,7 +254,7 @@ func (a *Allocator) weigh(reg mir.VReg, ranges []liveRange) {
 		}
 		r.next = first + int32(i) + 1
 	}
-	ranges[len(ranges)-1].next = 0
+	ranges[len(ranges)-1].next, v.until = 0, 0
 	a.ranges = append(a.ranges, ranges...)
 	a.closeLifetime(reg, first)
 }
@@ -256,6 +274,9 @@ func (a *Allocator) rangeAt(v *value, at position) *liveRange {
 
 // liveAt reports whether a value is needed just after a position.
 func (a *Allocator) liveAt(v *value, at position) bool {
+	if at == a.at {
+		return a.survives(v)
+	}
 	r := a.rangeAt(v, at)
 	return r.start <= at && at < r.end
 }

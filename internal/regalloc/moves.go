@@ -86,6 +86,11 @@ func (a *Allocator) resolve(out []mir.Inst, kept mir.UnitSet) []mir.Inst {
 		return out
 	}
 	a.out, a.final, a.tempsUsed, a.lastLoad = out, kept, 0, scratchLoad{}
+	if m := a.moves[0]; len(a.moves) == 1 && m.to != m.from && (m.to.isUnit() || m.from.isUnit()) {
+		a.emit(m)
+		a.moves = a.moves[:0]
+		return a.out
+	}
 	for i, m := range a.moves {
 		a.place(m.to).writer = int32(i) + 1
 		if m.from != byRecipe {
@@ -104,9 +109,14 @@ func (a *Allocator) resolve(out []mir.Inst, kept mir.UnitSet) []mir.Inst {
 		}
 	}
 	for i := 0; i < len(a.moves); i++ {
-		a.unwind(i, true)
+		if !a.moves[i].done {
+			a.unwind(i, true)
+		}
 	}
 	for i := 0; i < len(a.moves); i++ {
+		if a.moves[i].done {
+			continue
+		}
 		if a.unwind(i, true); !a.moves[i].done {
 			a.breakCycle(i)
 		}

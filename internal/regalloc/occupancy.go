@@ -6,22 +6,38 @@ import (
 )
 
 // marks is what the plan knows of the units somewhere.
-type marks struct {
-	// claimed is the homes of the webs that are live here. A value that lives across this place would
-	// be pushed out of the damaged units. In the needed ones it would be in the way of a fixed use or an
-	// idle web, and in the wanted ones of a hint.
-	claimed, damaged, needed, wanted mir.UnitSet
-}
+type marks [numMarks]mir.UnitSet
+
+type mark uint8
+
+const (
+	claimed mark = iota // the homes of the webs that are live here
+	damaged             // a value that lives across this place would be pushed out of these
+	needed              // in these it would be in the way of a fixed use or an idle web
+	wanted              // and in these of a hint
+	numMarks
+)
 
 func (m *marks) add(more *marks) {
-	m.claimed |= more.claimed
-	m.damaged |= more.damaged
-	m.needed |= more.needed
-	m.wanted |= more.wanted
+	m[claimed] |= more[claimed]
+	m[damaged] |= more[damaged]
+	m[needed] |= more[needed]
+	m[wanted] |= more[wanted]
 }
 
-// load counts the values that need a unit of each file.
-type load [maxFiles]int16
+// load counts the values that need a unit of each file, in lanes of one word.
+type load uint64
+
+const loadBits = 64 / maxFiles
+
+func (l load) of(file uint8) int16 { return int16(l >> (file % maxFiles * loadBits)) }
+
+// max returns the greater count for each file.
+func (l load) max(other load) load {
+	const signs = 0x8000_8000_8000_8000
+	notLess := ((l | signs) - other) & signs
+	return other ^ (l^other)&(notLess-notLess>>(loadBits-1))
+}
 
 // summary lets a range pass a whole block in one step.
 type summary struct {
@@ -37,22 +53,19 @@ type summary struct {
 // sumUpBlocks turns the points' loads from differences into counts, and starts the summaries.
 func (a *Allocator) sumUpBlocks() {
 	a.summaries = graph.Sized(a.summaries, len(a.blocks))
+	clear(a.summaries)
 	for i := range a.blocks {
 		b, s := &a.blocks[i], &a.summaries[i]
-		var running load
-		*s = summary{entry: b.entry, end: b.end, weight: b.weight, clobbered: b.clobbered}
+		s.entry, s.end, s.weight, s.clobbered = b.entry, b.end, b.weight, b.clobbered
+		var running, peak load
 		points := a.points[b.entry:b.end]
 		for j := range points {
 			p := &points[j]
-			if p.load != (load{}) {
-				for file, change := range p.load {
-					running[file] += change
-					s.peak[file] = max(s.peak[file], running[file])
-				}
-			}
-			p.load = running
+			running += p.load
+			p.load, peak = running, peak.max(running)
 			s.somewhere.add(&p.marks)
 		}
+		s.peak = peak
 	}
 }
 
@@ -77,7 +90,7 @@ func (a *Allocator) inspect(view *prospect, r *liveRange, class *class) {
 	if r.idle {
 		var loop prospect
 		a.inspectSpan(&loop, r.start, r.end, class)
-		view.damaged, view.needed = view.damaged|loop.claimed|loop.damaged, view.needed|loop.needed
+		view.marks[damaged], view.marks[needed] = view.marks[damaged]|loop.marks[claimed]|loop.marks[damaged], view.marks[needed]|loop.marks[needed]
 		return
 	}
 	view.benefit += r.benefit
@@ -85,69 +98,88 @@ func (a *Allocator) inspect(view *prospect, r *liveRange, class *class) {
 }
 
 func (a *Allocator) inspectSpan(view *prospect, start, end position, class *class) {
-	file, first, last := class.file%maxFiles, a.points[start].block, a.points[end-1].block
-	a.budget -= int(last - first)
-	summaries := a.summaries[first : last+1]
-	for i := range summaries {
-		s := &summaries[i]
-		peak, clobbered := s.peak[file], s.clobbered
-		if start <= s.entry && s.end <= end {
-			view.add(&s.somewhere)
-		} else {
-			view.add(&s.everywhere)
-			peak, clobbered = a.inspectPoints(view, max(start, s.entry), min(end, s.end), file)
-		}
-		if peak+s.passing[file] >= class.size {
-			view.crowds += s.weight
-		}
-		if clobbered != 0 {
-			view.clobbered |= clobbered
-			view.calls += s.weight
-		}
+	summaries := a.summariesOf(start, end)
+	if s := &summaries[0]; start > s.entry {
+		a.inspectPoints(view, s, start, min(end, s.end), class)
+		summaries = summaries[1:]
+	}
+	last := len(summaries) - 1
+	if last >= 0 && summaries[last].end > end {
+		view.pass(summaries[:last], class)
+		a.inspectPoints(view, &summaries[last], summaries[last].entry, end, class)
+	} else if last >= 0 {
+		view.pass(summaries, class)
 	}
 }
 
-func (a *Allocator) inspectPoints(view *prospect, start, end position, file uint8) (peak int16, clobbered mir.UnitSet) {
+// summariesOf returns those of the blocks that hold any of the positions from start up to end.
+func (a *Allocator) summariesOf(start, end position) []summary {
+	first, last := a.points[start].block, a.points[end-1].block
+	a.budget -= int(last - first)
+	return a.summaries[first : last+1]
+}
+
+// pass adds whole blocks to a prospect.
+func (p *prospect) pass(summaries []summary, class *class) {
+	shift, size := class.file%maxFiles*loadBits, class.size
+	for i := range summaries {
+		s := &summaries[i]
+		p.add(&s.somewhere)
+		p.meet(s.weight, int16((s.peak+s.passing)>>shift) >= size, s.clobbered)
+	}
+}
+
+// meet adds the crowd and the calls of one block.
+func (p *prospect) meet(weight float32, crowded bool, clobbered mir.UnitSet) {
+	if crowded {
+		p.crowds += weight
+	}
+	if clobbered != 0 {
+		p.clobbered |= clobbered
+		p.calls += weight
+	}
+}
+
+// inspectPoints adds a part of one block to a prospect.
+func (a *Allocator) inspectPoints(view *prospect, s *summary, start, end position, class *class) {
+	view.add(&s.everywhere)
 	// A value is not harmed by the instruction that defines it.
-	view.claimed |= a.points[start].claimed
-	peak = a.points[start].load[file%maxFiles]
+	view.marks[claimed] |= a.points[start].marks[claimed]
+	peak, clobbered := a.points[start].load.of(class.file), mir.UnitSet(0)
 	points := a.points[start+1 : end]
 	a.budget -= len(points)
 	for i := range points {
 		p := &points[i]
 		view.add(&p.marks)
-		peak = max(peak, p.load[file%maxFiles])
+		peak = max(peak, p.load.of(class.file))
 		if p.clobbers != 0 {
 			clobbered |= a.f.Clobbers[p.clobbers-1]
 		}
 	}
-	return peak, clobbered
+	view.meet(s.weight, peak+s.passing.of(class.file) >= class.size, clobbered)
 }
 
-// mark adds marks to the positions from start up to end. A claim counts in the load of a file.
-func (a *Allocator) mark(start, end position, m *marks, file uint8) {
-	first, last, count := a.points[start].block, a.points[end-1].block, int16(0)
-	if file %= maxFiles; m.claimed != 0 {
-		count = 1
-	}
-	a.budget -= int(last - first)
-	summaries := a.summaries[first : last+1]
+// mark marks some units at the positions from start up to end, and adds to the load there.
+func (a *Allocator) mark(start, end position, kind mark, units mir.UnitSet, more load) {
+	kind %= numMarks
+	summaries := a.summariesOf(start, end)
 	for i := range summaries {
 		s := &summaries[i]
-		s.somewhere.add(m)
+		s.somewhere[kind] |= units
 		if start <= s.entry && s.end <= end {
-			s.everywhere.add(m)
-			s.passing[file] += count
+			s.everywhere[kind] |= units
+			s.passing += more
 			continue
 		}
-		points := a.points[max(start, s.entry):min(end, s.end)]
+		points, peak := a.points[max(start, s.entry):min(end, s.end)], s.peak
 		a.budget -= len(points)
 		for j := range points {
 			p := &points[j]
-			p.add(m)
-			p.load[file] += count
-			s.peak[file] = max(s.peak[file], p.load[file])
+			p.marks[kind] |= units
+			p.load += more
+			peak = peak.max(p.load)
 		}
+		s.peak = peak
 	}
 }
 
@@ -157,17 +189,13 @@ func (a *Allocator) sumUpLoops() {
 		if id := a.blocks[i].loop; id != graph.NoLoop {
 			s, l := &a.summaries[i], &a.loops[id]
 			l.add(&s.somewhere)
-			for file, peak := range s.peak {
-				l.peak[file] = max(l.peak[file], peak+s.passing[file])
-			}
+			l.peak = l.peak.max(s.peak + s.passing)
 		}
 	}
 	for id := len(a.loops) - 1; id > 0; id-- {
 		l := &a.loops[id]
 		parent := &a.loops[l.parent]
 		parent.add(&l.marks)
-		for file, peak := range l.peak {
-			parent.peak[file] = max(parent.peak[file], peak)
-		}
+		parent.peak = parent.peak.max(l.peak)
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 type planner struct {
-	summaries []summary // by block
+	summaries []summary // by block, if any web is planned
 	pieces    []piece
 	// queue is a heap. Each key is a piece's priority above the complement of its index.
 	queue []uint64
@@ -46,21 +46,31 @@ type resident struct {
 	unit  mir.Unit
 }
 
-// plan gives homes to ranges.
-func (a *Allocator) plan() {
+func (a *Allocator) resetPlan() {
 	a.pieces, a.queue, a.residents = a.pieces[:0], a.queue[:0], append(a.residents[:0], resident{})
-	a.unpaid = a.f.CalleeSaved
+	a.summaries, a.unpaid = a.summaries[:0], a.f.CalleeSaved
+}
+
+// plan gives homes to ranges. It uses up the list of definitions.
+func (a *Allocator) plan() {
+	a.renewBudget()
+	planned := a.defs[:0]
 	for _, reg := range a.defs {
-		if w := &a.webs[reg]; w.first != 0 && !w.planned {
-			a.reserveRoom(w, a.values[reg].class)
+		switch v, w := &a.values[reg], &a.webs[reg]; {
+		case v.web != reg:
+		case w.planned:
+			planned = append(planned, reg)
+		default:
+			a.reserveRoom(v, w)
 		}
 	}
+	if len(planned) == 0 {
+		return
+	}
 	a.sumUpBlocks()
-	for _, reg := range a.defs {
-		if w := &a.webs[reg]; w.first != 0 && w.planned {
-			a.announceHint(w)
-			a.enqueue(piece{web: reg, first: w.first})
-		}
+	for _, reg := range planned {
+		a.announceHint(&a.webs[reg])
+		a.enqueue(piece{web: reg, first: a.webs[reg].first})
 	}
 	for len(a.queue) > 0 && a.budget > 0 {
 		if p := a.dequeue(); !a.claim(p) {
@@ -74,11 +84,14 @@ func (a *Allocator) plan() {
 const hintReach = 16
 
 // reserveRoom counts a web that lives within one block. The scan chooses its unit.
-func (a *Allocator) reserveRoom(w *web, class mir.Class) {
-	start, end := a.ranges[w.first].start, a.ranges[w.last].end
-	a.addLoad(class, start, end)
-	for at := max(start, end-hintReach); at < end && w.hint != noUnit; at++ {
-		a.points[at].wanted |= only(w.hint)
+func (a *Allocator) reserveRoom(leader *value, w *web) {
+	start, end := leader.def, a.endOf(leader, w)
+	if a.addLoad(leader.class, start, end); w.hint == noUnit {
+		return
+	}
+	points := a.points[max(start, end-hintReach):end]
+	for i := range points {
+		points[i].marks[wanted] |= only(w.hint % 64)
 	}
 }
 
@@ -86,7 +99,7 @@ func (a *Allocator) reserveRoom(w *web, class mir.Class) {
 func (a *Allocator) announceHint(w *web) {
 	for i := w.first; i != 0 && w.hint != noUnit && a.budget > 0; i = a.ranges[i].next {
 		if r := &a.ranges[i]; a.points[r.start].calls == a.points[r.end-1].calls {
-			a.mark(r.start, r.end, &marks{wanted: only(a.hintIn(w, r))}, 0)
+			a.mark(r.start, r.end, wanted, only(a.hintIn(w, r)), 0)
 		}
 	}
 }

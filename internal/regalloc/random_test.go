@@ -187,7 +187,7 @@ func TestRandomFunctionsPassTheChecker(t *testing.T) {
 	seen := map[mc.Opcode]int{}
 	for seed := range *seeds {
 		b := randomFunction(seed)
-		if err := a.Run(b.Func, b.graph(), Options{Set: testSet(), Check: true}); err != nil {
+		if err := a.Run(b.Func, b.graph(), Options{Set: testSet(), Check: true, Quick: seed%4 == 3}); err != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, err, b)
 		}
 		for _, inst := range b.Insts {

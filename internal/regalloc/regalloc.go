@@ -48,6 +48,8 @@ type Options struct {
 	Set *mc.Set
 	// Check proves the result correct before returning it.
 	Check bool
+	// Quick does without frequencies, webs and the plan. It suits code that keeps its variables in memory.
+	Quick bool
 }
 
 // Allocator holds the memory that allocation needs, to use it again for the next function. The zero
@@ -56,15 +58,18 @@ type Allocator struct {
 	f     *mir.Func
 	graph *mir.Graph
 	set   *mc.Set
+	quick bool
 	err   error
 	// budget is the steps left for work that only improves the code, which keeps that work linear.
 	budget int
 
 	line
 	lifetimes
-	webs    []web // by the register that leads each
-	copies  []copyEdge
-	classes []class
+	webs   []web // by the register that leads each
+	copies []copyEdge
+	// absorbed lists the values that have stopped leading a web.
+	absorbed []mir.VReg
+	classes  []class
 	planner
 
 	machine
@@ -81,30 +86,33 @@ type Allocator struct {
 // The budget for a pass is a base and a share for each instruction.
 const baseBudget, budgetPerInst = 1 << 20, 400
 
+func (a *Allocator) renewBudget() { a.budget = baseBudget + budgetPerInst*len(a.f.Insts) }
+
 // Run allocates f, whose control flow is g. After an error f is of no use.
 func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 	var proof *checker
 	if options.Check {
 		proof = newChecker(f, g, options.Set)
 	}
-	a.f, a.graph, a.set, a.err = f, g, options.Set, nil
-	for _, pass := range [...]func(*Allocator){
-		(*Allocator).layOut,
-		(*Allocator).survey,
-		(*Allocator).findFrameless,
-		(*Allocator).findLifetimes,
-		(*Allocator).reviewFrameless,
-		(*Allocator).buildWebs,
-		(*Allocator).plan,
-		(*Allocator).scan,
-		(*Allocator).placeStores,
-		(*Allocator).assemble,
-	} {
-		a.budget = baseBudget + budgetPerInst*len(f.Insts)
-		if pass(a); a.err != nil {
-			return a.err
-		}
+	a.f, a.graph, a.set, a.quick, a.err = f, g, options.Set, options.Quick, nil
+	a.layOut()
+	if a.survey(); a.err != nil {
+		return a.err
 	}
+	a.findFrameless()
+	if a.findLifetimes(); a.err != nil {
+		return a.err
+	}
+	if a.resetPlan(); !a.quick {
+		a.reviewFrameless()
+		a.buildWebs()
+		a.plan()
+	}
+	if a.scan(); a.err != nil {
+		return a.err
+	}
+	a.placeStores()
+	a.assemble()
 	if proof != nil {
 		return proof.run()
 	}

@@ -9,7 +9,7 @@ import (
 // scan gives a unit to every register operand, and adds the code that makes that true.
 func (a *Allocator) scan() {
 	f := a.f
-	f.Written, a.filled, a.held = 0, 0, 0
+	f.Written, a.filled, a.held, a.everywhere = 0, 0, 0, marks{}
 	a.code, a.edgeCode, a.added, a.saved = a.code[:0], a.edgeCode[:0], a.added[:0], a.saved[:0]
 	// The largest function comes first, and growing in small steps would leave much garbage.
 	a.code, a.added = slices.Grow(a.code, len(f.Insts)*3/2), slices.Grow(a.added, len(f.Insts))
@@ -21,25 +21,29 @@ func (a *Allocator) scan() {
 		if a.shunned = 0; b.frameless {
 			a.shunned = f.CalleeSaved
 		}
+		if len(a.summaries) > 0 {
+			a.everywhere = a.summaries[i].everywhere
+		}
 		b.code.Start, b.body, b.terminator = int32(len(a.code)), int32(len(a.code)), -1
 		a.enter(int32(i))
 		insts := f.InstsIn(f.Blocks[b.id].Insts)
+		points := a.points[b.entry+1:][:len(insts)]
 		for n := range insts {
 			a.at++
-			inst := &insts[n]
+			inst, p := &insts[n], &points[n]
 			if inst.Op == mir.OpNop {
 				continue
 			}
 			a.source = inst.Origin
-			switch a.points[a.at].shape {
+			switch p.shape {
 			case bare:
 				a.code = append(a.code, *inst)
-			case usual:
-				a.allocate(inst)
 			case constrained:
 				if a.allocateConstrained(inst); a.err != nil {
 					return
 				}
+			default:
+				a.allocate(inst, p)
 			}
 			if inst.Flags&mir.Terminator != 0 && b.terminator < 0 {
 				b.terminator = int32(len(a.code)) - 1
@@ -58,21 +62,21 @@ func (a *Allocator) unitsOf(o *mir.Operand) mir.UnitSet {
 }
 
 // allocate handles an instruction of the usual shape.
-func (a *Allocator) allocate(inst *mir.Inst) {
-	if inst.Flags&mir.Commutable != 0 {
+func (a *Allocator) allocate(inst *mir.Inst, p *point) {
+	if inst.Flags&mir.Commutable != 0 && !a.quick {
 		a.commute(inst)
 	}
 	operands := a.f.OperandsOf(inst)
-	busy, complete := a.findUses(operands)
-	if !complete {
+	busy, ending, complete := a.findUses(operands, p.uses)
+	if complete = complete && p.shape == usual; !complete {
 		if a.fold(inst) {
 			operands = a.f.OperandsOf(inst)
-			busy, _ = a.findUses(operands)
+			busy, ending, _ = a.findUses(operands, usesAmong(operands))
 		}
 		busy = a.loadUses(operands, busy)
 	}
 	if operands[0].Kind != mir.KindDef {
-		a.releaseUses(operands)
+		a.releaseEnding(operands, ending)
 		a.code = append(a.code, *inst)
 		return
 	}
@@ -88,9 +92,9 @@ func (a *Allocator) allocate(inst *mir.Inst) {
 	}
 	if def.Flags&mir.Tied != 0 && reads(&operands[def.Aux]) {
 		def.Unit = a.placeTied(operands, prefer(class, only(inherited)), busy)
-		a.releaseUses(operands)
+		a.releaseEnding(operands, ending)
 	} else {
-		a.releaseUses(operands)
+		a.releaseEnding(operands, ending)
 		def.Unit = a.choose(def.VReg(), prefer(class, only(inherited)), ^a.held, busy)
 		if a.held.Has(def.Unit) {
 			a.vacate(def.Unit, busy)
@@ -139,26 +143,35 @@ func (a *Allocator) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir
 	return unit
 }
 
-// findUses gives their units to the uses that are in registers. It returns those units, and whether
-// that was every use.
-func (a *Allocator) findUses(operands []mir.Operand) (busy mir.UnitSet, complete bool) {
+// findUses gives their units to the uses that are in registers. It returns those units, the uses
+// whose values may die here, and whether every use was in a register.
+func (a *Allocator) findUses(operands []mir.Operand, uses operandSet) (busy mir.UnitSet, ending operandSet, complete bool) {
 	complete = true
-	for i := range operands {
-		o := &operands[i]
-		if o.Kind != mir.KindUse {
-			continue
+	for values := a.values; uses != 0; uses &= uses - 1 {
+		o := &operands[uses.first()]
+		v := &values[values[o.Value].same]
+		if a.at >= v.until {
+			ending |= uses & -uses
 		}
-		v := &a.values[a.original(o)]
-		if v.where == 0 || o.Flags&mir.Undefined != 0 {
+		if v.where == 0 {
 			complete = false
 			continue
 		}
 		if o.Unit = v.unit; v.origin >= floating {
 			o.Unit = lowest(v.where)
 		}
-		busy |= only(o.Unit)
+		busy |= only(o.Unit % 64)
 	}
-	return busy, complete
+	return busy, ending, complete
+}
+
+func usesAmong(operands []mir.Operand) (uses operandSet) {
+	for i := range operands {
+		if reads(&operands[i]) {
+			uses |= 1 << i
+		}
+	}
+	return uses
 }
 
 // loadUses brings the other uses into registers, except a tied one, which goes straight to the result's.
@@ -187,13 +200,15 @@ func (a *Allocator) loadUses(operands []mir.Operand, busy mir.UnitSet) mir.UnitS
 	return busy
 }
 
-func (a *Allocator) releaseUses(operands []mir.Operand) {
-	for i := range operands {
-		if o := &operands[i]; reads(o) {
-			if v := &a.values[a.original(o)]; v.origin < floating && !a.survives(v) {
-				a.release(v)
-			}
-		}
+func (a *Allocator) releaseEnding(operands []mir.Operand, ending operandSet) {
+	for ; ending != 0; ending &= ending - 1 {
+		a.releaseIfDead(&a.values[a.original(&operands[ending.first()])])
+	}
+}
+
+func (a *Allocator) releaseIfDead(v *value) {
+	if v.origin < floating && !a.survives(v) {
+		a.release(v)
 	}
 }
 

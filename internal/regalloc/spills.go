@@ -66,6 +66,7 @@ const slotSearch = 128
 func (a *Allocator) slotOf(reg mir.VReg) mir.SlotID {
 	w := a.webOf(reg)
 	if w.slot == 0 {
+		a.needRange(reg)
 		w.slot = a.findSlot(w) + 1
 	}
 	return w.slot - 1
@@ -135,6 +136,10 @@ func (a *Allocator) noteEviction(reg mir.VReg, block int32, weight float32, inde
 
 // placeStores replaces each value's stores by one that dominates them, where that costs no more.
 func (a *Allocator) placeStores() {
+	if len(a.spills) == 0 {
+		return
+	}
+	a.renewBudget()
 	a.source = 0
 	for i := range a.spills {
 		s := &a.spills[i]
@@ -154,7 +159,7 @@ func (a *Allocator) placeStores() {
 		a.lateStores = append(a.lateStores, lateStore{before, a.storeInst(s.value, unit)})
 		for e := s.latest; e != 0; e = a.evictions[e-1].previous {
 			if index := a.evictions[e-1].index; index >= 0 {
-				a.code[index].Op = mir.OpNop
+				a.code[index].Op, a.blocks[a.evictions[e-1].block].patched = mir.OpNop, true
 			} else {
 				a.edgeCode[^index].Op = mir.OpNop
 			}

@@ -33,6 +33,9 @@ type value struct {
 	// current is the last of its ranges that the scan has reached, or else the first.
 	ranges  mir.Span
 	current int32
+	// until is a position before which the scan need not ask the ranges whether the value is live. A
+	// value that stays in its block dies there, and gets a range only if something needs one.
+	until position
 	// born is the index in the code just after the definition, which writes to bornIn.
 	born   int32
 	spill  int32 // one more than an index in spiller.spills, or zero
@@ -47,6 +50,8 @@ type value struct {
 	arrives bool
 	// dirty says that it is in a register and not yet in its slot.
 	dirty bool
+	// entersInUnit says that it is a parameter which its block takes in bornIn.
+	entersInUnit bool
 }
 
 // ref is a use. An edge's arguments are used at their block's last position.
@@ -65,8 +70,9 @@ func (a *Allocator) survey() {
 	a.values, a.webs = graph.Sized(a.values, len(f.VRegs)), graph.Sized(a.webs, len(f.VRegs))
 	clear(a.values)
 	clear(a.webs)
+	values, webs := a.values[:len(f.VRegs)], a.webs[:len(f.VRegs)]
 	for i, info := range f.VRegs {
-		v, w := &a.values[i], &a.webs[i]
+		v, w := &values[i], &webs[i]
 		v.same, v.web, v.class = mir.VReg(i), mir.VReg(i), info.Class
 		w.hint, w.latest = noUnit, noUnit
 		switch {
@@ -89,16 +95,19 @@ func (a *Allocator) survey() {
 		block, at := &f.Blocks[b.id], b.entry
 		a.points[at].block, a.points[at].calls = int32(i), calls
 		for _, param := range f.List(block.Params) {
-			a.values[param].def, a.webs[param].planned = at, true
+			values[param].def, values[param].until, webs[param].planned = at, at+1, true
 			a.defs = append(a.defs, param)
 		}
-		for n := block.Insts.Start; n < block.Insts.End; n++ {
+		insts := f.InstsIn(block.Insts)
+		points := a.points[at+1:][:len(insts)]
+		for n := range insts {
 			at++
-			p := &a.points[at]
+			p, inst := &points[n], &insts[n]
 			p.block, p.calls = int32(i), calls
-			if inst := &f.Insts[n]; inst.Op >= mir.OpReceive || !a.dissolve(inst, at) {
-				a.surveyInst(inst, b, at)
+			if inst.Op == mir.OpJump || inst.Op < mir.OpReceive && a.dissolve(inst) {
+				continue
 			}
+			a.surveyInst(inst, b, p, at)
 			if p.clobbers != 0 {
 				calls++
 				p.calls = calls
@@ -107,9 +116,9 @@ func (a *Allocator) survey() {
 		for e := block.Succs.Start; e < block.Succs.End; e++ {
 			f.Edges[e].Moves = mir.Span{}
 			for _, arg := range f.List(f.Edges[e].Args) {
-				if reg := a.values[arg].same; a.values[reg].origin < floating {
-					a.addRef(reg, ref{at: at, block: int32(i), argument: true})
-					a.values[reg].global = true
+				if v := &values[values[arg].same]; v.origin < floating {
+					a.addRef(v, ref{at: at, block: int32(i), argument: true})
+					a.noteGlobal(v)
 				}
 			}
 		}
@@ -117,7 +126,7 @@ func (a *Allocator) survey() {
 }
 
 // dissolve removes a pseudo-instruction that needs no code, if it is one.
-func (a *Allocator) dissolve(inst *mir.Inst, at position) bool {
+func (a *Allocator) dissolve(inst *mir.Inst) bool {
 	operands := a.f.OperandsOf(inst)
 	switch {
 	case inst.Op == mir.OpUndefined:
@@ -146,79 +155,92 @@ func isPlainCopy(inst *mir.Inst, operands []mir.Operand) bool {
 		operands[0].Flags|operands[1].Flags == 0
 }
 
-func (a *Allocator) surveyInst(inst *mir.Inst, b *block, at position) {
-	p, operands := &a.points[at], a.f.OperandsOf(inst)
-	flags, lateResult := mir.OperandFlags(0), false
+// unusual is the flags of the operands that cannot take just any unit.
+const unusual = mir.Fixed | mir.Early | mir.Narrowed
+
+func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) {
+	operands, values := a.f.OperandsOf(inst), a.values
+	if inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm || len(operands) > maxUsualOperands-foldGrowth {
+		p.shape = constrained
+	}
 	for i := range operands {
-		o := &operands[i]
-		switch o.Kind {
+		switch o := &operands[i]; o.Kind {
 		case mir.KindUse:
-			a.surveyUse(o, b, at)
-		case mir.KindDef:
-			v := &a.values[o.Value]
-			if v.def = at; v.origin < floating {
-				a.defs = append(a.defs, o.VReg())
+			reg := values[o.Value].same
+			v := &values[reg]
+			if p.shape |= usual; o.Flags&(unusual|mir.Undefined) != 0 {
+				if a.surveyUnusual(o, reg, b, p); o.Flags&mir.Undefined != 0 {
+					continue
+				}
 			}
-			if v.origin == remade && i == 0 && inst.Op == a.recipe(o.VReg()).Op {
+			if p.uses |= 1 << (uint(i) % maxUsualOperands); v.origin >= floating {
+				a.addLoad(v.class, at-1, at)
+				continue
+			}
+			a.addRef(v, ref{at: at, block: p.block})
+			if v.until = at; v.def < b.entry {
+				a.noteGlobal(v)
+			} else if b.clobbered != 0 && a.points[v.def].calls != p.calls {
+				a.webs[reg].planned = true
+			}
+		case mir.KindDef:
+			v := &values[o.Value]
+			if v.def = at; v.origin < floating {
+				a.defs, v.until = append(a.defs, o.VReg()), at+1
+			}
+			if i > 0 {
+				p.shape = constrained
+			} else if v.origin == remade && inst.Op == a.recipe(o.VReg()).Op {
 				// The scan runs the recipe when the value is first wanted.
 				inst.Op = mir.OpNop
 				return
 			}
-			if o.Flags&mir.Fixed != 0 {
-				p.damaged |= 1 << o.Unit
-				v.arrives, v.bornIn = at == a.blocks[0].entry+1, o.Unit
-				a.webs[o.Value].suggest(o.Unit, b.weight)
+			if p.shape |= usual; o.Flags&unusual != 0 {
+				a.surveyUnusual(o, o.VReg(), b, p)
 			}
 			if o.Flags&mir.Tied != 0 {
 				a.ties = append(a.ties, tie{inst.First + int32(i), inst.First + int32(o.Aux), inst.Flags&mir.Commutable != 0 && o.Aux == 1})
 			}
-			lateResult = lateResult || i > 0
 		case mir.KindClobbers:
-			p.damaged |= a.f.Clobbers[o.Value]
+			p.marks[damaged] |= a.f.Clobbers[o.Value]
 			b.clobbered |= a.f.Clobbers[o.Value]
-			p.clobbers = o.Value + 1
+			p.clobbers, p.shape = o.Value+1, constrained
 			b.usesFrame = b.usesFrame || inst.Flags&(mir.Call|mir.Exit) == mir.Call
 		case mir.KindSlot:
 			b.usesFrame = b.usesFrame || o.Flags&mir.InAddress != 0
-			continue
-		default:
-			continue
 		}
-		flags |= o.Flags
-		p.shape = usual
 	}
-	if lateResult || p.clobbers != 0 || flags&(mir.Fixed|mir.Early|mir.Narrowed) != 0 || inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm {
+}
+
+// surveyUnusual notes the constraints of an operand that stands for reg.
+func (a *Allocator) surveyUnusual(o *mir.Operand, reg mir.VReg, b *block, p *point) {
+	if o.Flags&mir.Undefined != 0 {
+		p.shape |= withUndefined
+	}
+	if o.Flags&unusual != 0 {
 		p.shape = constrained
 	}
+	if o.Flags&mir.Fixed == 0 {
+		return
+	}
+	if a.webs[reg].suggest(o.Unit, b.weight); o.Kind == mir.KindUse {
+		p.marks[needed] |= only(o.Unit)
+		return
+	}
+	v := &a.values[reg]
+	p.marks[damaged] |= only(o.Unit)
+	v.arrives, v.bornIn = v.def == a.blocks[0].entry+1, o.Unit
 }
 
-func (a *Allocator) surveyUse(o *mir.Operand, b *block, at position) {
-	reg := a.original(o)
-	v, p := &a.values[reg], &a.points[at]
-	if o.Flags&mir.Fixed != 0 {
-		p.needed |= 1 << o.Unit
-		a.webs[reg].suggest(o.Unit, b.weight)
-	}
-	if o.Flags&mir.Undefined != 0 {
-		return
-	}
-	if v.origin >= floating {
-		a.addLoad(v.class, at-1, at)
-		return
-	}
-	a.addRef(reg, ref{at: at, block: p.block})
-	if v.def < b.entry {
-		v.global = true
-	} else if a.points[v.def].calls != p.calls {
-		a.webs[reg].planned = true
+// noteGlobal records that a value is used outside the block that defines it, or on an edge.
+func (a *Allocator) noteGlobal(v *value) {
+	if v.global = true; v.def == 0 {
+		a.undefined(v.same)
 	}
 }
 
-func (a *Allocator) addRef(reg mir.VReg, r ref) {
-	v, index := &a.values[reg], int32(len(a.refs))
-	if v.def == 0 {
-		a.undefined(reg)
-	}
+func (a *Allocator) addRef(v *value, r ref) {
+	index := int32(len(a.refs))
 	a.refs = append(a.refs, r)
 	if v.last == 0 {
 		v.next = index
@@ -230,10 +252,9 @@ func (a *Allocator) addRef(reg mir.VReg, r ref) {
 
 // addLoad counts one more value from start up to end. The loads are differences until the plan sums them.
 func (a *Allocator) addLoad(class mir.Class, start, end position) {
-	file := a.classes[class].file % maxFiles
-	a.points[start].load[file]++
-	if p := &a.points[end]; p.block == a.points[start].block {
-		p.load[file]--
+	first, last, one := &a.points[start], &a.points[end], a.classes[class].one
+	if first.load += one; last.block == first.block {
+		last.load -= one
 	}
 }
 

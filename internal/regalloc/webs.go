@@ -51,6 +51,8 @@ func (a *Allocator) webOf(reg mir.VReg) *web { return &a.webs[a.values[reg].web]
 // buildWebs joins parameters with their arguments, hottest first, and then tied operands.
 func (a *Allocator) buildWebs() {
 	f := a.f
+	a.renewBudget()
+	a.absorbed = a.absorbed[:0]
 	for i := range a.blocks {
 		if b := &a.blocks[i]; f.Blocks[b.id].Params.Len() > 0 {
 			for _, p := range a.predsOf(b) {
@@ -82,8 +84,8 @@ func (a *Allocator) buildWebs() {
 	for _, t := range a.ties {
 		a.joinTie(t)
 	}
-	for i := range a.values {
-		a.values[i].web = a.leader(mir.VReg(i))
+	for _, reg := range a.absorbed {
+		a.values[reg].web = a.leader(reg)
 	}
 }
 
@@ -122,10 +124,11 @@ func (a *Allocator) join(x, y mir.VReg) bool {
 	if vx.origin != stored || vy.origin != stored || vx.class != vy.class || a.f.Frame.ReturnsTwice {
 		return false
 	}
-	x, y = a.leader(x), a.leader(y)
-	if x == y {
+	if x, y = a.leader(x), a.leader(y); x == y {
 		return true
 	}
+	a.needRange(x)
+	a.needRange(y)
 	if a.ranges[a.webs[y].first].start < a.ranges[a.webs[x].first].start {
 		x, y = y, x
 	}
@@ -138,7 +141,7 @@ func (a *Allocator) join(x, y mir.VReg) bool {
 	default:
 		return false
 	}
-	a.values[y].web, late.first = x, 0
+	a.values[y].web, late.first, a.absorbed = x, 0, append(a.absorbed, y)
 	early.planned, early.bytes = early.planned || late.planned, max(early.bytes, late.bytes)
 	early.suggest(late.hint, late.hintWeight)
 	return true
@@ -148,27 +151,31 @@ func (a *Allocator) join(x, y mir.VReg) bool {
 const linkCost = 8
 
 func (a *Allocator) disjoint(i, j int32) bool {
-	for ; i != 0 && j != 0; a.budget -= linkCost {
-		switch x, y := &a.ranges[i], &a.ranges[j]; {
-		case x.end <= y.start:
+	ranges, steps := a.ranges, 0
+	x, y := &ranges[i], &ranges[j]
+	for ; i != 0 && j != 0; steps++ {
+		if x.end <= y.start {
 			i = x.next
-		case y.end <= x.start:
+			x = &ranges[i]
+		} else if y.end <= x.start {
 			j = y.next
-		default:
-			return false
+			y = &ranges[j]
+		} else {
+			break
 		}
 	}
-	return true
+	a.budget -= linkCost * steps
+	return i == 0 || j == 0
 }
 
 // interleave merges the ranges of late into those of early, which starts first.
 func (a *Allocator) interleave(early, late *web) {
-	for i, j := early.first, late.first; j != 0; {
-		r := &a.ranges[i]
-		if r.next == 0 || a.ranges[j].start < a.ranges[r.next].start {
-			r.next, j = j, r.next
+	ranges := a.ranges
+	for r, j := &ranges[early.first], late.first; j != 0; r = &ranges[r.next] {
+		for start := ranges[j].start; r.next != 0 && ranges[r.next].start <= start; {
+			r = &ranges[r.next]
 		}
-		i = r.next
+		r.next, j = j, r.next
 	}
 	if a.ranges[late.last].start > a.ranges[early.last].start {
 		early.last = late.last

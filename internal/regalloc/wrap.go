@@ -21,7 +21,7 @@ const (
 // get homes that are not callee-saved, so that a later pass can shrink-wrap the frame.
 func (a *Allocator) findFrameless() {
 	a.frameWeight = 1
-	if a.blocks[0].usesFrame || len(a.f.Labels) > 0 {
+	if a.quick || a.blocks[0].usesFrame || len(a.f.Labels) > 0 {
 		return
 	}
 	forest, top := a.graph.Loops(), mir.BlockID(graph.None)
@@ -56,6 +56,7 @@ func (a *Allocator) reviewFrameless() {
 	if !a.blocks[0].frameless {
 		return
 	}
+	a.renewBudget()
 	moves := float32(0)
 	for i := range a.values {
 		v := &a.values[i]

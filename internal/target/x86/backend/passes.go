@@ -140,7 +140,7 @@ func (w *worker) selectInstructions() error {
 
 func (w *worker) allocate() error {
 	w.machine.FillGraph(&w.machineGraph)
-	err := w.allocator.Run(&w.machine, &w.machineGraph, regalloc.Options{Set: w.Extension.Set(), Check: w.VerifyAllocation})
+	err := w.allocator.Run(&w.machine, &w.machineGraph, regalloc.Options{Set: w.Extension.Set(), Check: w.VerifyAllocation, Quick: w.Function.Attributes.Has(ir.AttrOptNone)})
 	return w.blameInput(err, regalloc.ErrConstraints)
 }
 

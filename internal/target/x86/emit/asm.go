@@ -155,7 +155,7 @@ func (e *Emitter) assembleAsm() {
 		}
 		fixup := object.Fixup{Ref: e.f.Refs[number-1], Offset: uint32(len(e.code.fixed)) + uint32(r.Offset), Kind: r.Kind}
 		fixup.Ref.Addend, fixup.Ref.Variant = r.Addend, r.Variant
-		e.keepFixup(fixup)
+		*e.newFixup() = fixup
 	}
 	e.code.fixed, e.silent = append(e.code.fixed, f.Code...), e.silent && len(f.Code) == 0
 }

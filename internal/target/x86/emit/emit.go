@@ -33,7 +33,7 @@ type Options struct {
 	BranchProtection bool
 	// OptimizeSize leaves out padding and copies of blocks.
 	OptimizeSize bool
-	// Debuggable keeps apart the code of different source lines, even where it is the same.
+	// Debuggable leaves the code as it is and in its order, with a place of its own for every slot.
 	Debuggable bool
 	// Marks asks for the function's Marks.
 	Marks bool
@@ -90,12 +90,15 @@ type Emitter struct {
 	startsBlock bool       // whether there is no mark in the node yet
 	labels      mc.LabelID // the next unused one; a node's label is its number
 	inst        mc.Inst
+	// direct says that only the encoder takes the stream.
+	direct bool
 
 	printer syntax.Printer
 	inliner inliner
 	code    assembler
 	marked  []bool // by node: whether an indirect branch may land there
 	stack   []mir.BlockID
+	forms   plainForms
 }
 
 // blockFacts is what the passes before emission find out about a block.
@@ -118,17 +121,14 @@ func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.F
 	if e.Extension != nil {
 		e.reserveCopySlot()
 	}
-	e.improve()
+	if !e.Debuggable {
+		e.improve()
+	}
 	e.findUpperStates()
 	if err := e.planFrame(); err != nil {
 		return err
 	}
-	e.layout.Build(f, g)
-	if !e.Debuggable && !f.Frame.ReturnsTwice {
-		e.layout.ShareTails()
-	}
-	e.placePrologue()
-	places := e.layout.Place(layout.Costs{Epilogue: e.frame.epilogueLength(), Small: e.OptimizeSize})
+	places := e.arrange()
 
 	e.begin()
 	for i, place := range places {
@@ -140,6 +140,19 @@ func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.F
 	}
 	e.finish()
 	return e.err
+}
+
+// arrange decides where the code goes.
+func (e *Emitter) arrange() []layout.Place {
+	if e.Debuggable {
+		return e.layout.InOrder(e.f, e.g, !e.frame.isEmpty())
+	}
+	e.layout.Build(e.f, e.g)
+	if len(e.f.Blocks) > 1 && !e.f.Frame.ReturnsTwice {
+		e.layout.ShareTails()
+	}
+	e.placePrologue()
+	return e.layout.Place(layout.Costs{Epilogue: e.frame.epilogueLength(), Small: e.OptimizeSize})
 }
 
 func (e *Emitter) fail(format string, args ...any) {
@@ -158,7 +171,9 @@ func (e *Emitter) place(place layout.Place, next layout.NodeID, first bool) {
 	if !place.Copy {
 		e.label(mc.LabelID(place.Node))
 	}
-	e.describeFrame()
+	if e.framed != e.unwind.framed || e.unwind.changed {
+		e.describeFrame()
+	}
 	if e.BranchProtection && (first || e.marked[place.Node] && !place.Copy) {
 		e.put(isa.ENDBR64)
 	}

@@ -56,7 +56,7 @@ func (e *Emitter) planFrame() error {
 	if needs.Dynamic {
 		base, fr.outgoing = 0, layout.AlignUp(base, max(machine.StackAlign, needs.OutgoingAlign))
 	}
-	area := e.slots.Assign(e.f, e.g, base, fr.pointer)
+	area := e.slots.Assign(e.f, e.g, layout.SlotOptions{Base: base, FromTop: fr.pointer, KeepAll: e.Debuggable})
 	if align := max(area.Align, needs.OutgoingAlign); align > machine.StackAlign || needs.Realign {
 		fr.realign = max(align, machine.StackAlign)
 	}

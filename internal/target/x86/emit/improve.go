@@ -41,10 +41,7 @@ func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bo
 				*inst = mir.Inst{}
 			}
 		case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
-			if inst.Flags&mir.Commuted != 0 {
-				inst.Flags &^= mir.Commuted
-				e.conditionOf(inst).Value ^= 1
-			}
+			e.settleSelect(inst)
 		case isa.MOV32ri, isa.MOV64ri32, isa.MOV64ri:
 			if operands := e.f.OperandsOf(inst); operands[0].IsReg() && operands[1] == mir.Imm(0) {
 				if !alive {
@@ -79,6 +76,14 @@ func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bo
 		alive = alive && !e.writesFlags(inst) || e.readsFlags(inst)
 	}
 	return alive
+}
+
+// settleSelect inverts the test of a conditional move whose inputs have traded places.
+func (e *Emitter) settleSelect(inst *mir.Inst) {
+	if inst.Flags&mir.Commuted != 0 {
+		inst.Flags &^= mir.Commuted
+		e.conditionOf(inst).Value ^= 1
+	}
 }
 
 // rewrite gives inst another opcode and operands.

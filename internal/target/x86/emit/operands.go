@@ -11,6 +11,9 @@ import (
 
 // translate emits one of the target's own instructions.
 func (e *Emitter) translate(inst *mir.Inst, operands []mir.Operand) {
+	if e.direct && inst.Flags&(mir.Lock|mir.Repeat) == 0 && e.putDirect(inst.Op, operands) {
+		return
+	}
 	in, descs := &e.inst, e.Set.Operands(inst.Op)
 	in.Reset(e.Set, inst.Op)
 	for i := range descs {

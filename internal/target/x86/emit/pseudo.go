@@ -10,6 +10,9 @@ import (
 
 // expand emits any instruction but a branch to an edge.
 func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
+	if e.direct && inst.Op <= mir.OpReload && len(operands) == 2 && e.putMove(inst.Op, operands) {
+		return
+	}
 	switch inst.Op {
 	case mir.OpCopy, mir.OpSwap:
 		if len(operands) > 2 {
@@ -29,6 +32,9 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 		e.inlineAsm(operands)
 	case isa.LEA64r:
 		e.loadAddress(inst, operands)
+	case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
+		e.settleSelect(inst)
+		e.translate(inst, operands)
 	case isa.V_SET0:
 		e.zeroVector(operands[0].Unit, e.typeOf(&operands[0]))
 	case isa.V_SETALLONES:
@@ -48,7 +54,7 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 // loadAddress emits an lea, or a move if the slot that it names turned out to be at the stack pointer.
 func (e *Emitter) loadAddress(inst *mir.Inst, operands []mir.Operand) {
 	if def := &operands[0]; def.IsReg() && operands[1].Kind == mir.KindSlot {
-		if at := e.memory(operands[1:], 0, 0); at == address(isa.RSP, 0) {
+		if e.slotAddress(mir.SlotID(operands[1].Value)).base == isa.RSP && e.memory(operands[1:], 0, 0) == address(isa.RSP, 0) {
 			e.put(isa.MOV64rr, pointer(e.reg64(def.Unit)), pointer(isa.RSP))
 			return
 		}

@@ -13,6 +13,8 @@ import (
 func (e *Emitter) begin() {
 	e.labels, e.origin, e.silent = mc.LabelID(len(e.layout.Nodes)), 0, true
 	e.unwind = unwindState{base: isa.RSP, depth: wordSize}
+	e.direct = !e.Text && e.Listener == nil
+	e.forms.use(e.Set)
 	e.code.reset(len(e.layout.Nodes))
 	e.out.SetPools(&e.f.Pools)
 	e.NeedsAssembler, e.inliner.count = false, 0
@@ -70,7 +72,7 @@ func (e *Emitter) align() {
 }
 
 func (e *Emitter) putRule(r rule) {
-	switch {
+	switch e.unwind.changed = true; {
 	case !e.out.Unwind:
 	case e.Text:
 		e.out.Code = r.appendText(e.out.Code)
@@ -130,42 +132,50 @@ func (e *Emitter) flush() {
 		e.fail("%w", err)
 	}
 	if fields.Disp.Size != 0 {
-		e.addFixup(start, fields.Disp)
+		e.addFieldFixup(start, fields.Disp)
 	}
 	if fields.Imm.Size != 0 {
-		e.addFixup(start, fields.Imm)
+		e.addFieldFixup(start, fields.Imm)
 	}
 }
 
-// addFixup notes a symbolic field of the instruction at start.
-func (e *Emitter) addFixup(start int, field encode.Field) {
+// addFieldFixup notes a symbolic field of the instruction just built, which is at start.
+func (e *Emitter) addFieldFixup(start int, field encode.Field) {
 	operand := e.inst.Operand(int(field.Operand))
-	fixup := object.Fixup{Ref: e.f.Refs[operand.Symbol()-1], Offset: uint32(start) + uint32(field.Offset)}
-	fixup.Ref.Addend = operand.Imm() + int64(field.Adjust)
-	switch op := e.inst.Opcode(); {
+	e.addFixup(e.inst.Opcode(), start, field, &e.f.Refs[operand.Symbol()-1], operand.Imm(), operand.Kind() == mc.Immediate)
+}
+
+// addFixup notes that a field, which is an immediate or a displacement, holds an address plus addend.
+func (e *Emitter) addFixup(op mc.Opcode, start int, field encode.Field, ref *mir.Ref, addend int64, immediate bool) {
+	fixup := e.newFixup()
+	fixup.Ref, fixup.Offset = *ref, uint32(start)+uint32(field.Offset)
+	fixup.Ref.Addend = addend + int64(field.Adjust)
+	switch {
 	case field.Size == 8:
 		fixup.Kind = object.Abs64
 	case field.Size != 4:
-		e.fail("%s has no room for an address", e.inst.Name())
+		e.fail("%s has no room for an address", e.Set.Name(op))
 	case !field.PCRelative && field.Signed:
 		fixup.Kind = object.Abs32Signed
 	case !field.PCRelative:
 		fixup.Kind = object.Abs32
-	case fixup.Ref.Variant == mc.NoVariant && operand.Kind() == mc.Immediate && fixup.Ref.Kind == mir.RefGlobal && operand.Imm() == 0:
+	case fixup.Ref.Variant == mc.NoVariant && immediate && fixup.Ref.Kind == mir.RefGlobal && addend == 0:
 		// As assemblers do, let the linker send any call or jump through the PLT if it must.
 		fixup.Kind, fixup.Ref.Variant = object.Rel32, mc.PLT
-	case fixup.Ref.Variant != mc.GOTPCREL || operand.Imm() != 0 || op != isa.MOV64rm && op != isa.CALL64m && op != isa.JMP64m:
+	case fixup.Ref.Variant != mc.GOTPCREL || addend != 0 || op != isa.MOV64rm && op != isa.CALL64m && op != isa.JMP64m:
 		fixup.Kind = object.Rel32
 	case field.HasREX:
 		fixup.Kind = object.Rel32RelaxableREX
 	default:
 		fixup.Kind = object.Rel32Relaxable
 	}
-	e.keepFixup(fixup)
 }
 
-func (e *Emitter) keepFixup(fixup object.Fixup) {
-	e.out.Fixups, e.code.fixupGaps = append(e.out.Fixups, fixup), append(e.code.fixupGaps, int32(len(e.code.gaps)))
+// newFixup adds an empty fixup for the latest code.
+func (e *Emitter) newFixup() *object.Fixup {
+	e.out.Fixups = append(e.out.Fixups, object.Fixup{})
+	e.code.fixupGaps = append(e.code.fixupGaps, int32(len(e.code.gaps)))
+	return &e.out.Fixups[len(e.out.Fixups)-1]
 }
 
 // finish ends the stream and fills in all that depends on where the labels are.

@@ -17,6 +17,8 @@ type unwindState struct {
 	base  mc.Reg
 	depth int64
 	saved mir.UnitSet
+	// framed is what describeFrame last said, and changed that a rule has come since.
+	framed, changed bool
 }
 
 // rule is one change of the state, with registers under their DWARF numbers.
@@ -85,14 +87,19 @@ func (e *Emitter) dwarfNumber(unit mir.Unit) uint8 {
 
 // describeFrame makes the rules say that the frame stands, or that it does not.
 func (e *Emitter) describeFrame() {
-	fr := &e.frame
-	if !e.framed {
+	if e.framed {
+		e.describeSaves()
+	} else {
 		e.defineCFA(isa.RSP, wordSize)
 		for unit := range mir.Each(e.unwind.saved) {
 			e.restored(unit)
 		}
-		return
 	}
+	e.unwind.framed, e.unwind.changed = e.framed, false
+}
+
+func (e *Emitter) describeSaves() {
+	fr := &e.frame
 	if fr.pointer {
 		e.defineCFA(isa.RBP, fr.pointerDepth)
 		e.savedAt(machine.RBP, fr.pointerDepth)

@@ -44,7 +44,7 @@ func (e *encoder) checkAddress(base, index mc.Reg) {
 }
 
 // putAddress writes ModRM, of which the reg field is given, any SIB byte, and the displacement.
-func (e *encoder) putAddress(out *buffer, n uint, modRM byte) uint {
+func (e *encoder) putAddress(out *Buffer, n uint, modRM byte) uint {
 	o, rm := e.in.Operand(int(e.memory%mc.MaxOperands)), e.numbers[format.FieldRM]&7
 	disp, size := o.Imm(), uint8(4)
 	if e.address32 && disp == int64(uint32(disp)) {
@@ -80,5 +80,5 @@ func (e *encoder) putAddress(out *buffer, n uint, modRM byte) uint {
 	} else if disp != int64(int32(disp)) {
 		e.problem = "its displacement does not fit in 32 bits"
 	}
-	return out.putInt(n, disp, size)
+	return out.PutInt(n, disp, size)
 }

@@ -36,16 +36,17 @@ type Fields struct {
 	Imm  Field // the immediate, or the target of a branch
 }
 
-// buffer exceeds the longest instruction by enough to write eight bytes at its end.
+// Buffer exceeds the longest instruction by enough to write eight bytes at its end.
 // Its methods write at an offset and return the next, which keeps that in a register.
-type buffer [40]byte
+type Buffer [40]byte
 
-func (b *buffer) put(at uint, c byte) uint {
+func (b *Buffer) put(at uint, c byte) uint {
 	b[at%32] = c
 	return at + 1
 }
 
-func (b *buffer) putInt(at uint, v int64, size uint8) uint {
+// PutInt writes the low bytes of v.
+func (b *Buffer) PutInt(at uint, v int64, size uint8) uint {
 	binary.LittleEndian.PutUint64(b[at%32:], uint64(v))
 	return at + uint(size)
 }
@@ -71,8 +72,8 @@ type encoder struct {
 
 // Append appends the instruction's bytes to code.
 func Append(code []byte, in *mc.Inst) ([]byte, Fields, error) {
-	if room := code[len(code):cap(code)]; len(room) >= len(buffer{}) {
-		if n := putPlain((*buffer)(room), in); n != 0 {
+	if room := code[len(code):cap(code)]; len(room) >= len(Buffer{}) {
+		if n := putPlain((*Buffer)(room), in); n != 0 {
 			return code[:len(code)+int(n)], Fields{}, nil
 		}
 	}
@@ -94,8 +95,8 @@ func appendAny(code []byte, in *mc.Inst) ([]byte, Fields, error) {
 	}
 	if e.problem == "" {
 		start := len(code)
-		code = slices.Grow(code, len(buffer{}))
-		if length := e.encode((*buffer)(code[start:start+len(buffer{})]), descs); e.problem == "" {
+		code = slices.Grow(code, len(Buffer{}))
+		if length := e.encode((*Buffer)(code[start:start+len(Buffer{})]), descs); e.problem == "" {
 			return code[:start+int(length)], e.fields, nil
 		}
 	}
@@ -162,7 +163,7 @@ func (e *encoder) gatherRare(i int, d *mc.OperandDesc, o *mc.Operand) {
 	}
 }
 
-func (e *encoder) encode(out *buffer, descs []mc.OperandDesc) (n uint) {
+func (e *encoder) encode(out *Buffer, descs []mc.OperandDesc) (n uint) {
 	form, modRM := e.form, e.form.ModRM()
 	opcode := form.Opcode() | e.numbers[format.FieldCondition] | e.numbers[format.FieldOpcode]&7
 	e.numbers[format.FieldRM] |= e.numbers[format.FieldOpcode]
@@ -211,7 +212,7 @@ func (f *Field) setEnd(end uint) {
 	}
 }
 
-func (e *encoder) putImmediate(out *buffer, n uint, i int, d *mc.OperandDesc) uint {
+func (e *encoder) putImmediate(out *Buffer, n uint, i int, d *mc.OperandDesc) uint {
 	o, size := e.in.Operand(i), uint8(d.Bytes)
 	field, relative := &e.fields.Imm, d.Field == format.FieldRelative
 	signed := relative || 8*int(size) < d.Type.Bits()
@@ -225,12 +226,12 @@ func (e *encoder) putImmediate(out *buffer, n uint, i int, d *mc.OperandDesc) ui
 	}
 	if o.Kind() == mc.Label || o.Symbol() != 0 {
 		*field = Field{Operand: uint8(i), Offset: uint8(n), Size: size, PCRelative: relative, Signed: signed, HasREX: e.hasREX}
-		return out.putInt(n, 0, size)
+		return out.PutInt(n, 0, size)
 	}
 	if signExtend(o.Imm(), int(size)) != o.Imm() && !fitsUnsigned(o.Imm(), size, signed, d.Type) {
 		e.problem = outOfRange
 	}
-	return out.putInt(n, o.Imm(), size)
+	return out.PutInt(n, o.Imm(), size)
 }
 
 // fitsUnsigned reports whether size bytes can stand for v, taken as a value of

@@ -8,11 +8,9 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// putPlain is a short cut for most of what the compiler emits: a plain form with
-// no symbol, no spare prefix and an address of 64-bit registers. It makes no call
-// and has no loop. It returns the length, or 0 to leave the instruction to
-// appendAny, which also finds any mistake.
-func putPlain(out *buffer, in *mc.Inst) (n uint) {
+// putPlain is a short cut for a plain form with no symbol, no spare prefix and an address of 64-bit
+// registers. It returns the length, or 0 to leave the instruction to appendAny, which also finds any mistake.
+func putPlain(out *Buffer, in *mc.Inst) (n uint) {
 	set, desc := in.Set(), in.Desc()
 	form := format.Encoding(desc.Encoding)
 	places := form.Places()
@@ -20,91 +18,114 @@ func putPlain(out *buffer, in *mc.Inst) (n uint) {
 		places&format.SecondIsTied != 0 && (in.Operand(1).Kind() != mc.Register || in.Operand(1).Reg() != in.Operand(0).Reg()) {
 		return 0
 	}
-	var reg, rm, index uint
+	var reg, rm Number
 	if places.Reg() != format.Nowhere {
-		reg = plainNumber(set, in.Operand(places.Reg()))
+		reg = NumberOf(set, in.Operand(places.Reg()))
 	}
-	o := in.Operand(places.RM())
+	o, index, scale := in.Operand(places.RM()), NoIndex, uint8(1)
 	if form.ModRM() == format.MemoryModRM {
-		if o.Kind() != mc.Memory || o.Symbol() != 0 || o.Segment() != 0 || o.Reg()-isa.RAX > 15 || o.Index() > isa.R15 || o.Index() == isa.RSP {
+		if o.Kind() != mc.Memory || o.Symbol() != 0 || o.Segment() != 0 || o.Reg()-isa.RAX > 15 || o.Index() > isa.R15 || o.Index() == isa.RSP ||
+			o.Imm() != int64(int32(o.Imm())) || !IsScale(o.Scale()) {
 			return 0
 		}
-		rm, index = uint(o.Reg()-isa.RAX), uint(max(o.Index(), isa.RAX)-isa.RAX)
+		if rm = Number(o.Reg() - isa.RAX); o.Index() != 0 {
+			index, scale = Number(o.Index()-isa.RAX), o.Scale()
+		}
 	} else if places.RM() != format.Nowhere {
-		rm = plainNumber(set, o)
+		rm = NumberOf(set, o)
 	}
-	if (reg|rm)&notPlain != 0 {
+	if (reg|rm)&NotPlain != 0 {
 		return 0
 	}
-
-	if form.Has(format.Data16) {
-		n = out.put(n, 0x66)
-	}
-	if form.Prefix() != format.NoPrefix {
-		n = out.put(n, form.Prefix().Byte())
-	}
-	// Whether there is a REX prefix is hard to predict, so the byte is stored either way.
-	rex := uint(form/format.W&1)<<3 | reg&8>>1 | index&8>>2 | rm&8>>3 | (reg|rm)&rexPrefix
-	if out.put(n, byte(rexPrefix|rex)); rex != 0 {
-		n++
-	}
-	if form.Map() != 0 {
-		n = out.putEscape(n, form.Map())
-	}
-
-	switch modRM := form.ModRMBits() | byte(reg&7)<<3; {
-	case form.ModRM() == format.MemoryModRM:
-		disp, size, scale := o.Imm(), uint8(4), max(o.Scale(), 1)
-		switch {
-		case disp != int64(int32(disp)) || scale > 8 || scale&(scale-1) != 0:
-			return 0
-		case disp != int64(int8(disp)):
-			modRM |= 0x80
-		case disp != 0 || rm&7 == noBase:
-			size, modRM = 1, modRM|0x40
-		default:
-			size = 0
-		}
-		switch n = out.put(n, form.Opcode()); {
-		case o.Index() != 0:
-			n = out.put(out.put(n, modRM|rmSIB), byte(bits.TrailingZeros8(scale))<<6|byte(index&7<<3|rm&7))
-		case rm&7 == rmSIB:
-			n = out.put(out.put(n, modRM|rmSIB), noIndex<<3|rmSIB)
-		default:
-			n = out.put(n, modRM|byte(rm&7))
-		}
-		n = out.putInt(n, disp, size)
-	case form.ModRM() == format.NoModRM:
-		n = out.put(n, form.Opcode()|byte(rm&7))
-	case rm == 0 && form.Accumulator() != 0:
-		n = out.put(n, form.Accumulator())
-	default:
-		n = out.put(out.put(n, form.Opcode()), 0xc0|modRM|byte(rm&7))
-	}
-
+	n = out.PutPlain(form, reg, rm, index, scale, int32(o.Imm()))
 	if places&format.LastImmediate != 0 {
 		last := in.NumOperands() - 1
 		o, size := in.Operand(last), set.OperandLists[desc.Operands.Start()+last].Bytes
-		if n = out.putInt(n, o.Imm(), uint8(size)); o.Kind() != mc.Immediate || o.Symbol() != 0 || signExtend(o.Imm(), int(size)) != o.Imm() || n > 15 {
+		if n = out.PutInt(n, o.Imm(), uint8(size)); o.Kind() != mc.Immediate || o.Symbol() != 0 || !Fits(o.Imm(), uint8(size)) || n > 15 {
 			return 0
 		}
 	}
 	return n
 }
 
-const rexPrefix, notPlain = 0x40, 0x10
+// Number is what the fields of a plain form hold for a register.
+type Number uint
 
-// plainNumber returns a register's number, with the bit rexPrefix if it needs one. Or it has the bit notPlain.
-func plainNumber(set *mc.Set, o *mc.Operand) uint {
+const (
+	// NoIndex is the index of an address that has none.
+	NoIndex Number = noIndex
+	// NotPlain is a bit in the number of what no plain form can name.
+	NotPlain Number = 0x10
+	// PC is the base of an address that counts from the end of the instruction.
+	PC Number = 0x20 | noBase
+	// NeedsREX is a bit in the numbers of the byte registers that exist only with that prefix.
+	NeedsREX Number = rexPrefix
+)
+
+const rexPrefix = 0x40
+
+// IsScale reports whether an index can be multiplied by n. Zero stands for one.
+func IsScale(n uint8) bool { return n <= 8 && n&(n-1) == 0 }
+
+// Fits reports whether a signed immediate of some bytes can hold v.
+func Fits(v int64, size uint8) bool { return signExtend(v, int(size)) == v }
+
+// PutPlain writes a plain form up to its immediate, and returns the length of that. If the form has an
+// address, rm is its base. Nothing is checked.
+func (b *Buffer) PutPlain(form format.Encoding, reg, rm, index Number, scale uint8, disp int32) (n uint) {
+	if form.Has(format.Data16) {
+		n = b.put(n, 0x66)
+	}
+	if form.Prefix() != format.NoPrefix {
+		n = b.put(n, form.Prefix().Byte())
+	}
+	// Whether there is a REX prefix is hard to predict, so the byte is stored either way.
+	rex := Number(form/format.W&1)<<3 | reg&8>>1 | index&8>>2 | rm&8>>3 | (reg|rm)&NeedsREX
+	b.put(n, byte(NeedsREX|rex))
+	n += uint(rex+0xff) >> 8
+	if form.Map() != 0 {
+		n = b.putEscape(n, form.Map())
+	}
+
+	modRM, low := form.ModRMBits()|byte(reg&7)<<3, byte(rm&7)
+	switch {
+	case form.ModRM() == format.MemoryModRM:
+	case form.ModRM() == format.NoModRM:
+		return b.put(n, form.Opcode()|low)
+	case rm == 0 && form.Accumulator() != 0:
+		return b.put(n, form.Accumulator())
+	default:
+		return b.put(b.put(n, form.Opcode()), 0xc0|modRM|low)
+	}
+	size := uint8(4)
+	switch {
+	case rm == PC:
+	case disp != int32(int8(disp)):
+		modRM |= 0x80
+	case disp != 0 || low == noBase:
+		size, modRM = 1, modRM|0x40
+	default:
+		size = 0
+	}
+	if n = b.put(n, form.Opcode()); index != NoIndex || low == rmSIB {
+		n = b.put(b.put(n, modRM|rmSIB), byte(bits.Len8(scale>>1))<<6|byte(index&7<<3)|low)
+	} else {
+		n = b.put(n, modRM|low)
+	}
+	return b.PutInt(n, int64(disp), size)
+}
+
+// NumberOf returns the number of a register operand.
+func NumberOf(set *mc.Set, o *mc.Operand) Number {
 	switch r := o.Reg(); {
 	case o.Kind() != mc.Register:
-		return notPlain
+		return NotPlain
 	case r-isa.RAX < isa.SPL-isa.RAX:
-		return uint(r-isa.RAX) & 15
+		return Number(r-isa.RAX) & 15
 	case r-isa.SPL <= isa.R15B-isa.SPL:
-		return uint(r-isa.AL) | rexPrefix
+		return Number(r-isa.AL) | NeedsREX
 	case r > isa.BH:
-		return uint(min(set.Regs[r].Encoding, notPlain))
+		return min(Number(set.Regs[r].Encoding), NotPlain)
 	}
-	return notPlain
+	return NotPlain
 }

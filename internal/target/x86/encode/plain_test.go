@@ -33,7 +33,7 @@ func TestShortCutAgreesWithTheGeneralPath(t *testing.T) {
 			if i%2 == 1 && in.NumOperands() > 0 {
 				*in.Operand(r.IntN(in.NumOperands())) = anyOperand(r)
 			}
-			var out buffer
+			var out Buffer
 			n := putPlain(&out, &in)
 			if tried++; n == 0 {
 				continue

@@ -9,7 +9,7 @@ import (
 const segmentPrefixes = "\x26\x2e\x36\x3e\x64\x65"
 
 // putSparePrefixes writes the prefixes that may come before any kind of opcode.
-func (e *encoder) putSparePrefixes(out *buffer) (n uint) {
+func (e *encoder) putSparePrefixes(out *Buffer) (n uint) {
 	if isa.ES <= e.segment && e.segment <= isa.GS {
 		n = out.put(n, segmentPrefixes[e.segment-isa.ES])
 	} else if e.segment != 0 {
@@ -36,7 +36,7 @@ func (e *encoder) rex() byte {
 	return byte(e.form/format.W&1)<<3 | e.numbers[format.FieldReg]&8>>1 | e.numbers[format.FieldMemory]&8>>2 | e.numbers[format.FieldRM]&8>>3
 }
 
-func (e *encoder) putLegacyPrefixes(out *buffer, n uint) uint {
+func (e *encoder) putLegacyPrefixes(out *Buffer, n uint) uint {
 	form := e.form
 	if form.Has(format.Data16) {
 		n = out.put(n, 0x66)
@@ -60,12 +60,12 @@ func (e *encoder) putLegacyPrefixes(out *buffer, n uint) uint {
 }
 
 // putEscape writes what chooses a legacy opcode map: nothing, 0F, 0F 38 or 0F 3A.
-func (b *buffer) putEscape(at uint, opcodeMap uint8) uint {
-	return b.putInt(at, 0x380f|int64(opcodeMap&1)<<9, min(opcodeMap, 2))
+func (b *Buffer) putEscape(at uint, opcodeMap uint8) uint {
+	return b.PutInt(at, 0x380f|int64(opcodeMap&1)<<9, min(opcodeMap, 2))
 }
 
 // putVEX writes a VEX or XOP prefix. Both hold R, X, B and vvvv inverted.
-func (e *encoder) putVEX(out *buffer, n uint) uint {
+func (e *encoder) putVEX(out *Buffer, n uint) uint {
 	rex := e.rex()
 	last := ^e.numbers[format.FieldVVVV]&15<<3 | e.form.Length()<<2 | byte(e.form.Prefix())
 	switch {
@@ -80,7 +80,7 @@ func (e *encoder) putVEX(out *buffer, n uint) uint {
 	return out.put(n, rex&8<<4|last)
 }
 
-func (e *encoder) putEVEX(out *buffer, n uint) uint {
+func (e *encoder) putEVEX(out *Buffer, n uint) uint {
 	form, vvvv, mask := e.form, e.numbers[format.FieldVVVV], e.numbers[format.FieldMask]&7
 	rex, length, highV := e.rex(), form.Length(), vvvv&16
 	switch {
