@@ -116,7 +116,8 @@ func TestVariablesOfC(t *testing.T) {
 			`print greeting => "hello"`, "print per_thread => = 99", "whatis callback => int (*)(const char *, ...)",
 			"continue", "print shadowed => = 1\n", "print letters => = 40\n",
 			"continue => aligned (copy=..., scale=0.5)", "next => stop in aligned", "print wide => = 17", "print copy => {a = {1, 2, 3, 4, 5}}",
-			"finish => Value returned is => = 19")
+			"finish => Value returned is => = 19",
+			"break "+place(t, source, "stop at break"), "continue => stop at break", "print i => = 4", "print squares => {0, 1, 4, 9}")
 	})
 }
 
@@ -162,9 +163,9 @@ func TestRust(t *testing.T) {
 			expect(t, output, "stack backtrace", "check\n", place(t, source, "panics"), "measure\n", place(t, source, "call of check"),
 				"main\n", place(t, source, "call of measure"))
 			if level == "0" {
-				debug(t, program, "break "+place(t, source, "stop in measure"), "run => panics::measure (scale=1)",
+				debug(t, program, "break "+place(t, source, "stop in measure"), "run => panics::measure (scale=1, weights=...)",
 					"print dot => panics::Shape::Dot", "print line => panics::Shape::Line(-4)", `print name => "ruler"`,
-					"print maybe => Some(ADDRESS)", "print total => = 6")
+					"print maybe => Some(ADDRESS)", "print total => = 6", "print weights => [7, 8, 9]")
 			}
 		})
 	}

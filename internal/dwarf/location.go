@@ -13,6 +13,8 @@ type Address struct {
 	// Register is a DWARF number below 32, if FromRegister.
 	Register     uint8
 	FromRegister bool
+	// Indirect says that the place holds only a pointer to what is meant.
+	Indirect bool
 }
 
 // piece says where a variable is, or some of its bits. It starts from a global, the frame, or nothing.
@@ -79,6 +81,9 @@ func (f *fragment) start(p *piece) {
 	default:
 		f.put(opAddress)
 		f.link(link{kind: linkGlobal, from: uint32(p.global.Index())})
+	}
+	if p.address.Indirect {
+		f.put(opDeref)
 	}
 }
 

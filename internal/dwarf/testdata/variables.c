@@ -14,6 +14,16 @@ static int aligned(struct big copy, double scale) {
   return wide + copy.a[4] * scale; // stop in aligned
 }
 
+static int varying(int length) {
+  short squares[length];
+  for (int i = 0;; i++) {
+    if (i == length)
+      break; // stop at break
+    squares[i] = i * i;
+  }
+  return squares[length - 1];
+}
+
 int main(void) {
   node last = {0, 2, 5, -100}, first = {&last, 1};
   enum colour colour = red;
@@ -29,5 +39,5 @@ int main(void) {
     static int letters = 40;
     letters += greeting[0]; // stop in second block
   }
-  return aligned((struct big){{1, 2, 3, 4, 5}}, 0.5) != 19;
+  return aligned((struct big){{1, 2, 3, 4, 5}}, 0.5) != 19 || varying(4) != 9;
 }

@@ -56,7 +56,10 @@ type worker struct {
 	// describer lasts for one compile, and hasSource says that the function has debug information.
 	describer *dwarf.Describer
 	hasSource bool
-	recorder  inspect.Recorder
+	// debuggable says that the function is compiled for a debugger's sake, whether or not it has a source.
+	debuggable bool
+	anchors    []anchor
+	recorder   inspect.Recorder
 
 	machine      mir.Func
 	machineGraph mir.Graph
@@ -112,7 +115,10 @@ func (w *worker) configure() error {
 }
 
 func (w *worker) promoteAllocas() error {
-	if !w.KeepVariables && !w.Function.Attributes.Has(ir.AttrOptNone) {
+	w.anchors = w.anchors[:0]
+	if w.debuggable = w.KeepVariables || w.Function.Attributes.Has(ir.AttrOptNone); w.debuggable {
+		w.anchorAddresses()
+	} else {
 		w.promoter.Run(&w.Body)
 	}
 	return nil
@@ -134,7 +140,7 @@ func (w *worker) reduceLoops() error {
 func (w *worker) selectInstructions() error {
 	return w.lowerer.Run(&w.Body, w.VerifiedGraph(), &lower.Options{
 		Layout: Layout(), Linkage: w.policy, Features: w.processor.features,
-		FramePointer: w.FramePointer, Legalizer: &w.legalizer,
+		FramePointer: w.FramePointer, Debuggable: w.debuggable, Legalizer: &w.legalizer,
 	}, &w.machine)
 }
 
@@ -152,7 +158,7 @@ func (w *worker) emit() error {
 		Set: w.Extension.Set(), Extension: w.Extension, Emulator: w.emulator,
 		AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),
 		BranchProtection: w.branchProtection, Text: w.Text, Names: w.names, MarkAsm: w.assembling, Marks: w.hasSource, Listener: w.listener(),
-		Debuggable:   w.KeepVariables || fn.Attributes.Has(ir.AttrOptNone),
+		Debuggable:   w.debuggable,
 		OptimizeSize: fn.Attributes.Has(ir.AttrOptSize) || fn.Attributes.Has(ir.AttrMinSize),
 	}, &w.result)
 	if err != nil {

@@ -11,9 +11,14 @@ import (
 
 func (l *Lowerer) branch(inst *ir.Instruction) {
 	if !inst.IsConditional() {
-		if !l.tailCallBefore(inst) {
-			l.Jump(l.Edge(inst.Successor(0), 1))
+		if l.tailCallBefore(inst) {
+			return
 		}
+		if l.options.Debuggable && inst.Successor(0) != inst.Block().Next() {
+			// Layout may drop the jump, and a break or goto needs an address for its breakpoint.
+			l.EmitRaw(isa.NOOP, 0)
+		}
+		l.Jump(l.Edge(inst.Successor(0), 1))
 		return
 	}
 	yes, no := isel.Exit{Block: inst.Successor(0)}, isel.Exit{Block: inst.Successor(1)}

@@ -32,6 +32,8 @@ const (
 
 // Options are what the module and the command line say about one function.
 type Options struct {
+	// Debuggable gives each jump of the source some code.
+	Debuggable   bool
 	Layout       *ir.DataLayout
 	Linkage      linkage.Policy
 	Features     mc.Features
