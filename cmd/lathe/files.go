@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/edsrzf/mmap-go"
 	"github.com/urfave/cli/v3"
@@ -104,6 +106,9 @@ type output struct {
 	inPlace bool
 	target  string
 	file    *os.File
+	// written counts the bytes so far, and signals is not nil once they are many.
+	written int
+	signals chan os.Signal
 }
 
 func (o *output) Write(data []byte) (n int, err error) {
@@ -111,9 +116,31 @@ func (o *output) Write(data []byte) (n int, err error) {
 		err = o.open()
 	}
 	if err == nil {
+		const longWrite = 4 << 20 // a shorter one is over about as soon as the watch could start
+		if o.written += len(data); o.written > longWrite && o.signals == nil && !o.inPlace {
+			o.removeOnInterrupt()
+		}
 		n, err = o.file.Write(data)
 	}
 	return n, o.explain(err)
+}
+
+// removeOnInterrupt has a signal remove the unfinished file before it ends the process.
+func (o *output) removeOnInterrupt() {
+	o.signals = make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		if !signal.Ignored(s) {
+			signal.Notify(o.signals, s)
+		}
+	}
+	go func() {
+		s := <-o.signals
+		signal.Stop(o.signals)
+		_ = os.Remove(o.file.Name()) // it is gone already if the output is complete
+		if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(s) != nil {
+			os.Exit(exitBadInput)
+		}
+	}()
 }
 
 func (o *output) open() (err error) {
