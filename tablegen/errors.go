@@ -48,7 +48,7 @@ func (p Pos) annotate(severity, msg string) string {
 		}
 		return ' '
 	}, p.src.Text[start:p.offset])
-	return fmt.Sprintf("%s: %s: %s\n%s\n%s^", p, severity, msg, strings.TrimSuffix(line, "\r"), indent)
+	return fmt.Sprintf("%s: %s: %s\n%s\n%s^", p, severity, msg, line, indent)
 }
 
 // An Error is a mistake in a source.

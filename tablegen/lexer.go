@@ -112,6 +112,7 @@ func (l *lexer) open(src Source) bool {
 		l.failAt(Pos{}, "%s is encoded as UTF-16; save it as UTF-8", src.Name)
 	}
 	src.Text = strings.ReplaceAll(strings.TrimPrefix(src.Text, "\ufeff"), "\r\n", "\n")
+	src.Text = strings.ReplaceAll(src.Text, "\r", "\n")
 	l.input = input{src: &src, text: src.Text}
 	return true
 }
@@ -181,7 +182,7 @@ func (l *lexer) include() {
 func (l *lexer) skipSpace() {
 	for {
 		switch c := l.peekByte(0); {
-		case c == ' ' || c == '\t' || c == '\r' || c == '\f':
+		case c == ' ' || c == '\t' || c == '\f':
 			l.offset++
 		case c == '/' && l.peekByte(1) == '/':
 			l.skipLine()

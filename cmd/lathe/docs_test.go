@@ -34,6 +34,9 @@ func TestTranscripts(t *testing.T) {
 	transcript := regexp.MustCompile("(?m)^\\$ (echo .*\\| lathe .*)\n((?:[^$`].*\n)+)")
 	for path, text := range pages(t) {
 		for _, match := range transcript.FindAllStringSubmatch(text, -1) {
+			if strings.Contains(match[1], "--ext") {
+				continue // it needs the reader's description
+			}
 			count++
 			got, err := exec.CommandContext(t.Context(), shell, "-c", match[1]).CombinedOutput()
 			if err != nil || !slices.Equal(strings.Fields(string(got)), strings.Fields(match[2])) {

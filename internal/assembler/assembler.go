@@ -64,6 +64,7 @@ func (e *Error) Error() string { return e.Message }
 
 // In returns the error with its line and column in the text of that name.
 func (e *Error) In(name, text string) *ir.Error {
+	text = WithLineFeeds(text)
 	offset := min(e.Offset, len(text))
 	start := strings.LastIndexByte(text[:offset], '\n') + 1
 	line, _, _ := strings.Cut(text[start:], "\n")
@@ -90,12 +91,20 @@ func catch(err **Error) {
 	}
 }
 
+// WithLineFeeds returns text with the same offsets, in which a file whose lines end in CR alone has LF.
+func WithLineFeeds(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}
+
 // Assemble returns the object that text describes.
 func (a *Assembler) Assemble(text string) (_ *object.File, err *Error) {
 	defer catch(&err)
 	a.unit = unit{file: object.NewFile(0, 0)}
 	a.current = a.sectionNamed(".text")
-	a.read(text)
+	a.read(WithLineFeeds(text))
 	a.nameSections()
 	a.layOut()
 	a.addFrames()

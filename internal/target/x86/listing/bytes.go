@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/assembler"
 	"github.com/lathe-ir/lathe/internal/target/x86/decode"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
@@ -23,7 +24,7 @@ const maxReported = 20
 // Bytes that do not decode are skipped. They are returned as undecoded, after
 // all the rest has been written.
 func (o *Options) Bytes(w io.Writer, name string, text []byte) (undecoded, err error) {
-	source := byteSource{name: name, lines: strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")}
+	source := byteSource{name: name, lines: strings.Split(assembler.WithLineFeeds(strings.TrimPrefix(string(text), "\uFEFF")), "\n")}
 	if err := source.parse(); err != nil {
 		return nil, err
 	}
