@@ -259,6 +259,9 @@ func (c *Constant) Word(i int) uint64 {
 
 // BigUint returns the bits of an integer or float as an unsigned number.
 func (c *Constant) BigUint() *big.Int {
+	if c.detail == nil {
+		return new(big.Int).SetUint64(c.Word(0))
+	}
 	var raw []byte
 	for i := int(c.typ.bits-1) / 64; i >= 0; i-- {
 		raw = binary.BigEndian.AppendUint64(raw, c.Word(i))

@@ -56,6 +56,7 @@ func readInput(path string) (*input, error) {
 	}
 	if file != os.Stdin && in.info.Mode().IsRegular() && in.info.Size() >= worthMapping {
 		if in.data, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {
+			keepReleasing(in.data)
 			return in, nil
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"runtime"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
@@ -40,4 +41,18 @@ func growStack(never func([hugeHeap / 2]byte)) {
 	if never != nil {
 		never([hugeHeap / 2]byte{})
 	}
+}
+
+// keepReleasing unmaps the pages of a large mapped file every so often, for as long as the process lasts. A compile
+// works through the file, so most never come back, and they do not add to its peak memory.
+func keepReleasing(mapped []byte) {
+	const worthReleasing, interval = 8 << 20, 10 * time.Millisecond
+	if len(mapped) < worthReleasing {
+		return
+	}
+	go func() {
+		for range time.Tick(interval) {
+			_ = syscall.Madvise(mapped, syscall.MADV_DONTNEED) // it is only advice
+		}
+	}()
 }

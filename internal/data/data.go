@@ -89,12 +89,6 @@ func (l *Lowerer) store(offset int64, v *ir.Value) error {
 		return l.storeField(offset, l.bits(t), Address{Plus: Place{Global: v.AsGlobal()}})
 	case kind == ir.KindExpr && c.Opcode() == ir.OpBitCast:
 		return l.store(offset, c.Operand(0))
-	case kind == ir.KindExpr && t == ir.Ptr && c.Opcode() == ir.OpGetElementPtr && c.Operand(0).AsVariable() != nil:
-		// Tables of these are common, and need no big numbers.
-		if base, addend := v.StripAndAccumulateConstantOffsets(l.layout, true); base == c.Operand(0) && l.bits(t) == 64 {
-			return l.storeField(offset, 64, Address{Plus: Place{Global: base.AsGlobal()}, Addend: addend})
-		}
-		return l.storeLane(offset, v, 0)
 	case t.IsAggregate() && kind == ir.KindAggregate:
 		for i := range c.NumOperands() {
 			if err := l.store(offset+l.layout.FieldOffset(t, i), c.Operand(i)); err != nil {
@@ -164,6 +158,7 @@ func (l *Lowerer) storeBig(offset int64, number *big.Int) {
 }
 
 func (l *Lowerer) storeLane(offset int64, v *ir.Value, lane int) error {
+	l.steps = 0
 	s, err := l.evaluate(v, lane)
 	if err != nil {
 		return err

@@ -57,6 +57,8 @@ type evaluator struct {
 	layout *ir.DataLayout
 	// known keeps expressions that share operands from taking exponential time.
 	known map[laneOf]sum
+	// steps counts the expressions worked out for one field. The first few are not worth keeping.
+	steps int
 }
 
 type laneOf struct {
@@ -68,6 +70,9 @@ type laneOf struct {
 func (e *evaluator) bits(t *ir.Type) int { return int(e.layout.SizeInBits(t.Scalar())) }
 
 func wrap(x *big.Int, bits int) *big.Int {
+	if x.Sign() >= 0 && x.BitLen() <= bits {
+		return x
+	}
 	mask := new(big.Int).Lsh(big.NewInt(1), uint(bits))
 	return mask.And(x, mask.Sub(mask, big.NewInt(1)))
 }
@@ -121,6 +126,10 @@ func (e *evaluator) remembered(c *ir.Constant, lane int) (sum, error) {
 		return result, err
 	}
 	result.number = wrap(result.number, e.bits(c.Type()))
+	const fewSteps = 8
+	if e.steps++; e.steps <= fewSteps {
+		return result, nil
+	}
 	if e.known == nil {
 		e.known = map[laneOf]sum{}
 	}

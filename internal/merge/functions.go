@@ -12,15 +12,27 @@ import (
 func (m *Merger) makeRoom(functions []object.Function) {
 	type room struct{ pieces, relocs int }
 	needed := make([]room, len(m.file.Sections))
+	var total room
 	for i := range functions {
+		total.pieces, total.relocs = total.pieces+1, total.relocs+len(functions[i].Fixups)
 		r := &needed[m.globals[functions[i].Index].section]
 		r.pieces, r.relocs = r.pieces+1, r.relocs+len(functions[i].Fixups)
 	}
+	pieces, relocs := make([]object.Piece, total.pieces), make([]object.Reloc, total.relocs)
 	for id, r := range needed {
 		s := &m.file.Sections[id]
-		s.Pieces, s.Relocs = slices.Grow(s.Pieces, r.pieces), slices.Grow(s.Relocs, r.relocs)
+		s.Pieces, s.Relocs = growFrom(&pieces, s.Pieces, r.pieces), growFrom(&relocs, s.Relocs, r.relocs)
 	}
 	m.frames.makeRoom(functions)
+}
+
+// growFrom is slices.Grow, but an empty list takes its room from spare.
+func growFrom[T any](spare *[]T, list []T, n int) []T {
+	if len(list) > 0 {
+		return slices.Grow(list, n)
+	}
+	list, *spare = (*spare)[:0:n], (*spare)[n:]
+	return list
 }
 
 // placed is a function with the places of its parts.

@@ -104,6 +104,9 @@ func (m *Merger) makeTables() {
 		}
 		if !g.IsDeclaration() && (g.Comdat != nil || isCode && m.FunctionSections || !isCode && m.DataSections) {
 			sections++
+			if isCode && g.AsFunction().Personality() != nil {
+				sections++ // for its exception table
+			}
 		}
 	}
 	// An eighth more leaves room for the functions' constants, tables and labels.

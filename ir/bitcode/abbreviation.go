@@ -39,14 +39,17 @@ func newEncoding(f form, width uint8) encoding {
 
 // plainEncoding is newEncoding(formVariable, 6), which unabbreviated records use.
 var plainEncoding = encoding{
-	form: formVariable, width: 6, goesOn: 0o40404040, payload: [...]uint64{31, 31 << 5, 31 << 10, 31 << 15},
+	form: formVariable, width: 6, goesOn: plainGoesOn, payload: [...]uint64{31, 31 << 5, 31 << 10, 31 << 15},
 }
 
-// size returns how many bits the number at the start of a window has, or 64 if it has too many chunks for value.
-func (e *encoding) size(window uint64) int { return bits.TrailingZeros64(e.goesOn&^window<<1 | e.stop) }
+const plainGoesOn = 0o40404040
 
-func (e *encoding) value(window uint64, size int) uint64 {
-	x := window & (1<<(size&63) - 1)
+// end returns a word whose lowest set bit comes just after the number at the start of a window. It is zero
+// if the number has too many chunks for value.
+func (e *encoding) end(window uint64) uint64 { return e.goesOn&^window<<1 | e.stop }
+
+func (e *encoding) value(window, end uint64) uint64 {
+	x := window & (end - 1) &^ end
 	return x&e.payload[0] | x>>1&e.payload[1] | x>>2&e.payload[2] | x>>3&e.payload[3] | e.literal
 }
 
@@ -133,43 +136,76 @@ const char6 = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
 
 func (s *stream) scalar(e *encoding) uint64 {
 	w := window(s.file.data, s.pos)
-	size := e.size(w)
-	if size == 64 {
+	end := e.end(w)
+	if end == 0 {
 		return s.variable(e.width)
 	}
-	s.pos += uint64(size)
-	return e.value(w, size)
+	s.pos += uint64(bits.TrailingZeros64(end))
+	return e.value(w, end)
 }
 
-// fields fills out with numbers that each have their own encoding. It takes as many as it can from each window.
-func (s *stream) fields(out []uint64, encodings []encoding) {
-	encodings = encodings[:len(out)]
-	w, room := window(s.file.data, s.pos), windowBits
-	for i := range out {
-		e := &encodings[i]
-		size := e.size(w)
-		if size > room {
-			s.pos += uint64(windowBits - room)
-			out[i] = s.scalar(e)
-			s.fields(out[i+1:], encodings[i+1:])
-			return
+// The three functions below are where most of the time goes. The loop in each makes no call, so that it keeps to
+// registers, and stops at a number that is very long or near the end of the data. It returns how many it has read.
+
+// quickFields reads numbers that each have their own encoding.
+func (s *stream) quickFields(out []uint64, encodings []encoding) (i int) {
+	data, pos := s.file.data, s.pos
+	for encodings = encodings[:len(out)]; i < len(out) && hasWindow(data, pos); i++ {
+		e, w := &encodings[i], wholeWindow(data, pos)
+		end := e.end(w)
+		if end == 0 {
+			break
 		}
-		out[i], w, room = e.value(w, size), w>>(size&63), room-size
+		out[i], pos = e.value(w, end), pos+uint64(bits.TrailingZeros64(end))
 	}
-	s.pos += uint64(windowBits - room)
+	s.pos = pos
+	return i
 }
 
-// elements fills out with numbers that have one encoding. It takes as many as it can from each window.
-func (s *stream) elements(out []uint64, e *encoding) {
-	for i := 0; i < len(out); {
-		w, room := window(s.file.data, s.pos), windowBits
-		for size := e.size(w); size <= room && i < len(out); size = e.size(w) {
-			out[i] = e.value(w, size)
-			i, w, room = i+1, w>>(size&63), room-size
+// quickPlain reads numbers of the plain encoding.
+func (s *stream) quickPlain(out []uint64) (i int) {
+	data, pos := s.file.data, s.pos
+	for ; i < len(out) && hasWindow(data, pos); i++ {
+		w := wholeWindow(data, pos)
+		last := plainGoesOn &^ w
+		if last == 0 {
+			break
 		}
-		if s.pos += uint64(windowBits - room); room == windowBits {
-			out[i] = s.variable(e.width)
-			i++
+		x := w & (last ^ (last - 1))
+		out[i] = x&31 | x>>1&(31<<5) | x>>2&(31<<10) | x>>3&(31<<15)
+		pos += uint64(bits.TrailingZeros64(last)) + 1
+	}
+	s.pos = pos
+	return i
+}
+
+// quickFixed reads numbers of one fixed width.
+func (s *stream) quickFixed(out []uint64, e *encoding) (i int) {
+	data, pos := s.file.data, s.pos
+	for mask, width := e.payload[0], uint64(e.width); i < len(out) && hasWindow(data, pos); i++ {
+		out[i], pos = wholeWindow(data, pos)&mask, pos+width
+	}
+	s.pos = pos
+	return i
+}
+
+// fields fills out with numbers that each have their own encoding.
+func (s *stream) fields(out []uint64, encodings []encoding) {
+	for i := s.quickFields(out, encodings); i < len(out); i++ {
+		out[i] = s.scalar(&encodings[i])
+	}
+}
+
+// elements fills out with numbers that have one encoding.
+func (s *stream) elements(out []uint64, e *encoding) {
+	for i := 0; i < len(out); i++ {
+		if e.goesOn == plainGoesOn {
+			i += s.quickPlain(out[i:])
+		} else if e.form != formVariable {
+			i += s.quickFixed(out[i:], e)
+		}
+		if i < len(out) {
+			out[i] = s.scalar(e)
 		}
 	}
 	if e.form == formChar6 {
@@ -203,7 +239,9 @@ func (s *stream) plainRecord() {
 		return
 	}
 	s.code, s.ops, s.pos = code(w&31), s.room(0, int(w>>6&31)), s.pos+12
-	s.elements(s.ops, &plainEncoding)
+	if read := s.quickPlain(s.ops); read < len(s.ops) {
+		s.elements(s.ops[read:], &plainEncoding)
+	}
 }
 
 func (s *stream) abbreviatedRecord(a *abbreviation) {

@@ -53,6 +53,9 @@ const (
 func (p *parser) atAttribute(place attrPlace) bool {
 	switch {
 	case p.ch >= 'a':
+		if commonType(p.window(p.pos), ' ') != nil {
+			return false
+		}
 		kw := p.keyword()
 		// After a function's attributes, align belongs to the function itself.
 		return kw.oldAttr || kw.attr != ir.AttrNone && (kw.attr != ir.AttrAlign || place != onFunction)
@@ -125,7 +128,7 @@ func (p *parser) attributeSet(place attrPlace) *ir.AttributeSet {
 		if *sets == nil {
 			*sets = map[string]*ir.AttributeSet{}
 		}
-		(*sets)[text] = set
+		(*sets)[strings.Clone(text)] = set
 	}
 	return set
 }
@@ -318,6 +321,9 @@ func (p *parser) attributeBounds(kind ir.AttrKind) []*ir.Value {
 // callConv reads an optional calling convention.
 func (p *parser) callConv() ir.CallConv {
 	const maxCallConv = 1023
+	if x := p.window(p.pos); x == noUndef || commonType(x, ' ') != nil {
+		return ir.CallConvC
+	}
 	if kw := p.keyword(); kw.callConv != 0 {
 		p.take(kw.text)
 		return kw.callConv

@@ -52,9 +52,23 @@ func (s *skeleton) define(g *ir.Global, id ident, prefix globalPrefix, pos int) 
 	}
 }
 
+// globalName takes the name in a definition, and copies it next to the others. Every use compares with it,
+// and would otherwise reach all over the source.
+func (s *skeleton) globalName() ident {
+	const largestChunk = 32 << 10
+	id := s.ident()
+	if room := s.names.Cap(); room-s.names.Len() < len(id.name) {
+		s.names.Reset()
+		s.names.Grow(min(2*room, largestChunk) + len(id.name))
+	}
+	s.names.WriteString(id.name)
+	id.name = s.names.String()[s.names.Len()-len(id.name):]
+	return id
+}
+
 func (s *skeleton) globalDefinition() {
 	start := s.pos
-	id := s.ident()
+	id := s.globalName()
 	s.expect('=')
 	prefix := s.globalPrefix()
 	if word := s.word(); word == "alias" || word == "ifunc" {
@@ -203,7 +217,7 @@ func (s *skeleton) functionDefinition(hasBody bool, start int) {
 		s.expected("the function's name, such as @main")
 	}
 	namePos := s.pos
-	id := s.ident()
+	id := s.globalName()
 	def := definition{params: s.pos}
 	fn := ir.NewFunction(id.name, s.parameters(result, func(attrs *ir.AttributeSet, named bool) {
 		if s.sets = append(s.sets, attrs); named {

@@ -26,6 +26,7 @@ type skeleton struct {
 	sets           []*ir.AttributeSet
 	nextNumber     int // of an unnamed global
 	asm            []byte
+	names          strings.Builder // the latest chunk of globals' names
 
 	// Where skipNode last found an "@" and a newline, so that it searches no byte twice.
 	nextGlobal, lineEnd int

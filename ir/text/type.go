@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 
@@ -138,7 +139,7 @@ func (p *parser) namedType(id ident, start int) *ir.Type {
 			p.failAt(start, "the type %%%s is not defined", id)
 		}
 		t = ir.NewNamedStruct(id.name)
-		*p.file.types.At(id.key()) = t
+		*p.file.types.At(cmp.Or(t.Name(), id.key())) = t // the type has its own copy of the name, away from the source
 		p.skeleton.forwardTypes[t] = start
 	}
 	return t

@@ -184,6 +184,6 @@ func (c *compilation) acquire() *worker {
 }
 
 func release(w *worker) {
-	w.compilation, w.describer, w.store = nil, nil, object.Store{}
+	w.compilation, w.describer, w.configuredFor, w.store = nil, nil, nil, object.Store{}
 	idleWorkers.Put(w)
 }

@@ -46,6 +46,8 @@ type worker struct {
 	madeFor    *extension.Extension
 	processors map[requests]*processor
 	processor  *processor
+	// configuredFor is the attributes that processor was chosen for.
+	configuredFor *ir.AttributeSet
 
 	promoter  transform.Promoter
 	legalizer legalize.Legalizer
@@ -81,7 +83,22 @@ type processor struct {
 }
 
 func (w *worker) configure() error {
-	attributes := w.Function.Attributes.Fn()
+	if attributes := w.Function.Attributes.Fn(); attributes == nil || attributes != w.configuredFor {
+		if err := w.chooseProcessor(attributes); err != nil {
+			return err
+		}
+		w.configuredFor = attributes
+	}
+	if w.local != nil {
+		if err := checkRunnable(w.Function, w.processor.features); err != nil {
+			return err
+		}
+	}
+	w.findVariables()
+	return checkFunction(w.Function)
+}
+
+func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {
 	if name := unsupportedAttribute(attributes); name != "" {
 		return w.Function.Errorf("the attribute %s is not supported", name)
 	}
@@ -105,13 +122,7 @@ func (w *worker) configure() error {
 		w.processor = &processor{features, w.lowerer.LegalTarget(features, Layout())}
 		w.processors[key] = w.processor
 	}
-	if w.local != nil {
-		if err := checkRunnable(w.Function, w.processor.features); err != nil {
-			return err
-		}
-	}
-	w.findVariables()
-	return checkFunction(w.Function)
+	return nil
 }
 
 func (w *worker) promoteAllocas() error {
