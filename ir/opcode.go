@@ -177,34 +177,25 @@ func (f Flags) appendTo(out []byte) []byte {
 }
 
 // AllowedFlags returns the flags that an operation may have.
-func (op Opcode) AllowedFlags() Flags {
-	switch op {
-	case OpAdd, OpSub, OpMul, OpShl, OpTrunc:
-		return FlagNUW | FlagNSW
-	case OpUDiv, OpSDiv, OpLShr, OpAShr:
-		return FlagExact
-	case OpOr:
-		return FlagDisjoint
-	case OpZExt, OpUIToFP:
-		return FlagNNeg
-	case OpICmp:
-		return FlagSameSign
-	case OpGetElementPtr:
-		return FlagInBounds | FlagNUSW | FlagNUW
-	case OpFNeg, OpFAdd, OpFSub, OpFMul, OpFDiv, OpFRem, OpFCmp, OpFPTrunc, OpFPExt, OpPhi, OpSelect, OpCall:
-		return FlagFast
-	case OpLoad, OpStore, OpAtomicRMW:
-		return FlagVolatile
-	case OpCmpXchg:
-		return FlagWeak | FlagVolatile
-	case OpAlloca:
-		return FlagInAlloca | FlagSwiftError
-	case OpLandingPad:
-		return FlagCleanup
-	case OpCatchSwitch:
-		return FlagUnwindDest
-	}
-	return 0
+func (op Opcode) AllowedFlags() Flags { return allowedFlags[op] }
+
+var allowedFlags = [256]Flags{
+	OpAdd: FlagNUW | FlagNSW, OpSub: FlagNUW | FlagNSW, OpMul: FlagNUW | FlagNSW,
+	OpShl:   FlagNUW | FlagNSW,
+	OpTrunc: FlagNUW | FlagNSW,
+	OpUDiv:  FlagExact, OpSDiv: FlagExact, OpLShr: FlagExact, OpAShr: FlagExact,
+	OpOr:   FlagDisjoint,
+	OpZExt: FlagNNeg, OpUIToFP: FlagNNeg,
+	OpICmp:          FlagSameSign,
+	OpGetElementPtr: FlagInBounds | FlagNUSW | FlagNUW,
+	OpFNeg:          FlagFast, OpFAdd: FlagFast, OpFSub: FlagFast, OpFMul: FlagFast,
+	OpFDiv: FlagFast, OpFRem: FlagFast, OpFCmp: FlagFast, OpFPTrunc: FlagFast,
+	OpFPExt: FlagFast, OpPhi: FlagFast, OpSelect: FlagFast, OpCall: FlagFast,
+	OpLoad: FlagVolatile, OpStore: FlagVolatile, OpAtomicRMW: FlagVolatile,
+	OpCmpXchg:     FlagWeak | FlagVolatile,
+	OpAlloca:      FlagInAlloca | FlagSwiftError,
+	OpLandingPad:  FlagCleanup,
+	OpCatchSwitch: FlagUnwindDest,
 }
 
 // Predicate is the condition of a comparison. The numbers are LLVM's: the bits of a

@@ -55,21 +55,23 @@ func sameShape(a, b *Type) bool {
 }
 
 // operandCounts has bit n set if an operation may have n operands. The top bit stands for 7 or more.
-// Binary operations and casts are left out.
 var operandCounts = [256]uint8{
 	OpUnreachable: 1 << 0, OpFence: 1 << 0, OpRet: 1<<0 | 1<<1, OpBr: 1<<1 | 1<<3, OpCleanupRet: 1<<1 | 1<<2,
 	OpResume: 1 << 1, OpFNeg: 1 << 1, OpAlloca: 1 << 1, OpLoad: 1 << 1, OpFreeze: 1 << 1, OpVAArg: 1 << 1, OpExtractValue: 1 << 1,
 	OpStore: 1 << 2, OpAtomicRMW: 1 << 2, OpICmp: 1 << 2, OpFCmp: 1 << 2, OpExtractElement: 1 << 2, OpShuffleVector: 1 << 2,
 	OpInsertValue: 1 << 2, OpCatchRet: 1 << 2, OpSelect: 1 << 3, OpCmpXchg: 1 << 3, OpInsertElement: 1 << 3,
 	OpPhi: 0xFF, OpLandingPad: 0xFF, OpCall: 0xFE, OpGetElementPtr: 0xFE, OpIndirectBr: 0xFE, OpCatchPad: 0xFE, OpCleanupPad: 0xFE,
-	OpSwitch: 0xFC, OpCallBr: 0xFC, OpCatchSwitch: 0xFC, OpInvoke: 0xF8,
+	OpAdd: 1 << 2, OpSub: 1 << 2, OpMul: 1 << 2, OpUDiv: 1 << 2, OpSDiv: 1 << 2, OpURem: 1 << 2, OpSRem: 1 << 2,
+	OpShl: 1 << 2, OpLShr: 1 << 2, OpAShr: 1 << 2, OpAnd: 1 << 2, OpOr: 1 << 2, OpXor: 1 << 2,
+	OpFAdd: 1 << 2, OpFSub: 1 << 2, OpFMul: 1 << 2, OpFDiv: 1 << 2, OpFRem: 1 << 2,
+	OpTrunc: 1 << 1, OpZExt: 1 << 1, OpSExt: 1 << 1, OpFPTrunc: 1 << 1, OpFPExt: 1 << 1, OpFPToUI: 1 << 1, OpFPToSI: 1 << 1,
+	OpUIToFP: 1 << 1, OpSIToFP: 1 << 1, OpPtrToInt: 1 << 1, OpPtrToAddr: 1 << 1, OpIntToPtr: 1 << 1, OpBitCast: 1 << 1,
+	OpAddrSpaceCast: 1 << 1,
+	OpSwitch:        0xFC, OpCallBr: 0xFC, OpCatchSwitch: 0xFC, OpInvoke: 0xF8,
 }
 
 // hasOperandsFor reports whether the number of operands suits the operation.
-func (u *User) hasOperandsFor() bool {
-	n := len(u.ops)
-	return operandCounts[u.op]>>min(n, 7)&1 != 0 || n == 2 && u.op.IsBinary() || n == 1 && u.op.IsCast()
-}
+func (u *User) hasOperandsFor() bool { return operandCounts[u.op]>>min(len(u.ops), 7)&1 != 0 }
 
 func (u *User) checkOperands(flags Flags) error {
 	if !u.hasOperandsFor() {
@@ -80,7 +82,7 @@ func (u *User) checkOperands(flags Flags) error {
 			return fmt.Errorf("operand %d of %s has no value", i, u.op)
 		}
 	}
-	if flags != 0 && flags&^u.op.AllowedFlags() != 0 {
+	if flags&^u.op.AllowedFlags() != 0 {
 		return fmt.Errorf("%s cannot be '%s'", u.op, flags&^u.op.AllowedFlags())
 	}
 	return nil

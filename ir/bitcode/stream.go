@@ -75,16 +75,16 @@ const windowBits = 57
 
 // window returns at least windowBits from a position, with zeros past the end of the data.
 func window(data []byte, pos uint64) uint64 {
-	if hasWindow(data, pos) {
-		return wholeWindow(data, pos)
+	i, last := pos>>3, uint64(len(data)-8)
+	if i > last {
+		return binary.LittleEndian.Uint64(data[last:]) >> (pos - 8*last)
 	}
-	last := uint64(len(data) - 8)
-	return binary.LittleEndian.Uint64(data[last:]) >> (pos - 8*last)
+	return binary.LittleEndian.Uint64(data[i:i+8]) >> (pos & 7)
 }
 
 func hasWindow(data []byte, pos uint64) bool { return pos>>3+8 <= uint64(len(data)) }
 
-// wholeWindow is window where hasWindow is true.
+// wholeWindow is window with no checks, for where hasWindow is true.
 func wholeWindow(data []byte, pos uint64) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), pos>>3))[:]) >> (pos & 7)
 }

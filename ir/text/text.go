@@ -3,7 +3,7 @@
 // It takes the syntax of LLVM 22, and what clang 15 to 22 and rustc write, laid out in any way.
 // It checks types as it goes. Its errors are of type [*ir.Error].
 //
-// A module keeps its source: names are slices of it, and bodies and metadata are read from it on
+// A module keeps its source: local names are slices of it, and bodies and metadata are read from it on
 // demand. So the source must not change, or be unmapped, while the module is in use.
 package text
 
