@@ -6,6 +6,8 @@
 // the next Reset, and must not be changed.
 package graph
 
+import "math"
+
 // Edge numbers the edges in the order in which they were added.
 type Edge int32
 
@@ -152,4 +154,14 @@ func Filled[T any](table []T, n int, item T) []T {
 		table[i] = item
 	}
 	return table
+}
+
+// Descending returns a key that sorts by falling weight and then by rising id, which is its low half.
+// Integers sort several times faster than items with a comparison.
+func Descending(weight float32, id int32) uint64 {
+	bits := math.Float32bits(weight)
+	if weight >= 0 {
+		bits = ^bits &^ (1 << 31)
+	}
+	return uint64(bits)<<32 | uint64(uint32(id))
 }

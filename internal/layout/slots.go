@@ -16,6 +16,7 @@ type Slots struct {
 	// markerEnd gives, for each place in the loop order, the end of that block's markers.
 	markerEnd []int32
 	order     []mir.SlotID
+	keys      []uint64
 	liveIn    []uint64 // by block
 }
 
@@ -114,12 +115,14 @@ func (s *Slots) sort(f *mir.Func, guarded bool) {
 			info.rank = -float32(info.size)
 		}
 	}
-	slices.SortFunc(s.order, func(a, b mir.SlotID) int {
-		if x, y := s.infos[a].rank, s.infos[b].rank; x != y {
-			return cmp.Compare(y, x)
-		}
-		return int(a - b)
-	})
+	s.keys = s.keys[:0]
+	for _, id := range s.order {
+		s.keys = append(s.keys, graph.Descending(s.infos[id].rank, int32(id)))
+	}
+	slices.Sort(s.keys)
+	for i, key := range s.keys {
+		s.order[i] = mir.SlotID(key)
+	}
 }
 
 // describe starts each slot's entry, and returns how many are locals.

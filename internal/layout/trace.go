@@ -27,7 +27,10 @@ type traceNode struct {
 	// waiting and waits are the frequency and number of the forward arcs from nodes not yet placed.
 	waiting float64
 	waits   int32
-	index   int32 // in the order, or -1
+	// region is the loop whose traces take it in. A header is entered from the loop around its own.
+	region graph.LoopID
+	// due says that it is to be placed in this turn, and has not been yet.
+	due bool
 }
 
 // region lists the nodes of a loop at which a new trace may start, best list first.
@@ -52,20 +55,33 @@ type link struct {
 func (l *Layout) trace() {
 	t := &l.tracer
 	t.order, t.links, t.cold = t.order[:0], append(t.links[:0], link{}), false
-	t.nodes = graph.Filled(t.nodes, len(l.Nodes), traceNode{index: -1})
+	t.nodes = graph.Sized(t.nodes, len(l.Nodes))
+	clear(t.nodes)
 	t.regions = graph.Filled(t.regions, len(l.loops.All), region{})
-	for n := range l.Nodes {
-		for _, a := range l.arcsOf(NodeID(n)) {
-			if !a.back && l.Nodes[n].Cold == l.Nodes[a.to].Cold {
-				t.nodes[a.to].waiting += float64(a.frequency)
-				t.nodes[a.to].waits++
+	nodes, states, anyCold := l.Nodes, t.nodes[:len(l.Nodes)], false
+	for n := range nodes {
+		node := &nodes[n]
+		states[n].region, states[n].due = node.loop, !node.Cold
+		anyCold = anyCold || node.Cold && node.Kind != Absent
+		for _, a := range l.arcs[node.arcs.Start:node.arcs.End] {
+			if !a.back && node.Cold == nodes[a.to].Cold {
+				states[a.to].waiting += float64(a.frequency)
+				states[a.to].waits++
 			}
 		}
 	}
-	l.follow(l.entry)
+	for _, loop := range l.loops.All[1:] {
+		states[loop.Header].region = loop.Parent
+	}
+	if l.follow(l.entry); !anyCold {
+		return
+	}
 	t.cold = true
-	for n := range l.Nodes {
-		if l.Nodes[n].Kind != Absent && t.nodes[n].index < 0 && t.nodes[n].waits == 0 {
+	for n := range nodes {
+		states[n].region, states[n].due = graph.NoLoop, states[n].due || nodes[n].Cold
+	}
+	for n := range nodes {
+		if nodes[n].Kind != Absent && states[n].due && states[n].waits == 0 {
 			l.follow(NodeID(n))
 		}
 	}
@@ -75,7 +91,7 @@ func (l *Layout) trace() {
 func (l *Layout) follow(n NodeID) {
 	t, loop := &l.tracer, graph.NoLoop
 	for {
-		if !t.cold && l.isHeader(n) {
+		if !t.cold && t.nodes[n].region != l.Nodes[n].loop {
 			loop = l.Nodes[n].loop
 			t.regions[loop].start = int32(len(t.order))
 		}
@@ -95,26 +111,14 @@ func (l *Layout) isHeader(n NodeID) bool {
 	return ok && l.loops.IsHeader(b)
 }
 
-// regionOf returns the loop whose traces take in n. A header is entered from the loop around its own.
-func (l *Layout) regionOf(n NodeID) graph.LoopID {
-	switch loop := l.Nodes[n].loop; {
-	case l.tracer.cold:
-		return graph.NoLoop
-	case l.isHeader(n):
-		return l.loops.All[loop].Parent
-	default:
-		return loop
-	}
-}
+func (l *Layout) regionOf(n NodeID) graph.LoopID { return l.tracer.nodes[n].region }
 
-func (l *Layout) isDue(n NodeID) bool {
-	return l.tracer.nodes[n].index < 0 && (l.tracer.cold || !l.Nodes[n].Cold)
-}
+func (l *Layout) isDue(n NodeID) bool { return l.tracer.nodes[n].due }
 
 // append places n and lists its successors.
 func (l *Layout) append(n NodeID) {
 	t, node := &l.tracer, &l.Nodes[n]
-	t.nodes[n].index = int32(len(t.order))
+	t.nodes[n].due = false
 	t.order = append(t.order, n)
 	arcs := l.arcsOf(n)
 	for _, a := range slices.Backward(arcs) {
@@ -191,9 +195,6 @@ func (l *Layout) rotate(loop graph.LoopID) {
 	slices.Reverse(nodes[:best])
 	slices.Reverse(nodes[best:])
 	slices.Reverse(nodes)
-	for i, n := range nodes {
-		t.nodes[n].index = start + int32(i)
-	}
 }
 
 // saving counts the jumps and taken branches that are spared if to comes right after from.

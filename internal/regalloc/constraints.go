@@ -17,11 +17,13 @@ type demand struct {
 
 // allocateConstrained handles any instruction. It chooses all the operands' units, finds room for the
 // values that those or the clobbers push out, and then makes all the moves at once.
-func (a *Allocator) allocateConstrained(inst *mir.Inst) {
+func (a *Allocator) allocateConstrained(inst *mir.Inst, shape shape) {
 	if inst.Flags&mir.Commutable != 0 && !a.quick {
 		a.commute(inst)
 	}
-	a.fold(inst)
+	if shape&hasFree != 0 {
+		a.fold(inst)
+	}
 	operands, d := a.f.OperandsOf(inst), &a.demand
 	if !a.chooseOperands(inst, operands) {
 		a.err = ErrConstraints
@@ -94,19 +96,25 @@ func (a *Allocator) goHome(units mir.UnitSet) {
 func (a *Allocator) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool {
 	d := &a.demand
 	d.loaded, d.read, d.written, d.early, d.clobbered, d.barred, d.dying = 0, 0, 0, 0, 0, 0, 0
-	anyFree, flags := false, mir.OperandFlags(0)
+	var flags, defFlags mir.OperandFlags
+	anyFree := false
 	for i := range operands {
 		o := &operands[i]
-		switch {
-		case o.Kind == mir.KindClobbers:
-			d.clobbered |= a.f.Clobbers[o.Value]
-			continue
-		case !o.IsReg():
-			continue
-		case reads(o):
-			if v := &a.values[a.original(o)]; v.where != 0 && !a.survives(v) {
+		switch o.Kind {
+		case mir.KindUse:
+			if v := &a.values[a.original(o)]; v.where != 0 && reads(o) && !a.survives(v) {
 				d.dying |= v.where
 			}
+			if o.Flags&mir.Fixed != 0 && !a.takeUse(o, o.Unit) {
+				return false
+			}
+		case mir.KindDef:
+			defFlags |= o.Flags
+		case mir.KindClobbers:
+			d.clobbered |= a.f.Clobbers[o.Value]
+			continue
+		default:
+			continue
 		}
 		if flags |= o.Flags; o.Flags&mir.Fixed == 0 {
 			o.Unit, anyFree = noUnit, true
@@ -117,12 +125,12 @@ func (a *Allocator) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool 
 	} else if inst.Flags&mir.Exit != 0 {
 		d.barred = a.f.CalleeSaved
 	}
-	return (flags&mir.Tied == 0 || fixTies(operands)) && (flags&mir.Fixed == 0 || a.takeFixed(operands)) &&
+	return (defFlags&mir.Tied == 0 || a.fixTies(operands)) && (defFlags&(mir.Fixed|mir.Tied) == 0 || a.takeFixedDefs(operands)) &&
 		(flags&mir.Narrowed == 0 || a.takeFree(operands, true)) && (!anyFree || a.takeFree(operands, false))
 }
 
 // fixTies gives both operands of a tied pair the unit that either is fixed to.
-func fixTies(operands []mir.Operand) bool {
+func (a *Allocator) fixTies(operands []mir.Operand) bool {
 	for i := range operands {
 		if def := &operands[i]; def.Kind == mir.KindDef && def.Flags&mir.Tied != 0 {
 			use := &operands[def.Aux]
@@ -130,18 +138,15 @@ func fixTies(operands []mir.Operand) bool {
 			if unit != noUnit && (max(def.Unit, use.Unit) != noUnit && def.Unit != use.Unit) {
 				return false
 			}
-			def.Unit, use.Unit = unit, unit
+			if def.Unit = unit; unit != noUnit && !a.takeUse(use, unit) {
+				return false
+			}
 		}
 	}
 	return true
 }
 
-func (a *Allocator) takeFixed(operands []mir.Operand) bool {
-	for i := range operands {
-		if o := &operands[i]; o.Kind == mir.KindUse && o.Unit != noUnit && !a.takeUse(o, o.Unit) {
-			return false
-		}
-	}
+func (a *Allocator) takeFixedDefs(operands []mir.Operand) bool {
 	for i := range operands {
 		if o := &operands[i]; o.Kind == mir.KindDef && o.Unit != noUnit {
 			if a.demand.written.Has(o.Unit) || o.Flags&(mir.Early|mir.Tied) == mir.Early && a.demand.read.Has(o.Unit) {

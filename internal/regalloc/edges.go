@@ -5,14 +5,12 @@ import "github.com/lathe-ir/lathe/internal/mir"
 // connect gives an edge the moves that turn the state at its source's end into the one that its target
 // starts with.
 func (a *Allocator) connect(p pred, to *block) {
-	f, state := a.f, a.holdings(a.blocks[p.from].out)
+	f, from := a.f, &a.blocks[p.from]
+	state := a.holdings(from.out)
 	// kept is the units that need no move, and unsaved those whose values may need a store.
-	var filled, kept, unsaved mir.UnitSet
-	for _, h := range state {
-		a.content[h.unit%64] = h.value
-		if filled |= only(h.unit % 64); h.dirty {
-			unsaved |= only(h.unit % 64)
-		}
+	filled, kept, unsaved := from.exitUnits, mir.UnitSet(0), from.exitDirty
+	for i := range state {
+		a.content[state[i].unit%64] = state[i].value
 	}
 	for _, h := range a.holdings(to.in) {
 		where := only(h.unit % 64)
@@ -31,13 +29,15 @@ func (a *Allocator) connect(p pred, to *block) {
 			unsaved &^= where
 		}
 	}
-	args := f.List(f.Edges[p.edge].Args)
-	for i, param := range f.List(f.Blocks[to.id].Params) {
-		v, arg := &a.values[param], a.values[args[i]].same
+	for params, i := f.Blocks[to.id].Params, int32(0); params.Start+i < params.End; i++ {
+		param := f.Lists[params.Start+i]
+		v, arg := &a.values[param], a.values[f.Lists[f.Edges[p.edge].Args.Start+i]].same
+		if unit := v.bornIn % 64; v.entersInUnit && filled.Has(unit) && a.content[unit] == arg {
+			kept |= only(unit)
+			continue
+		}
 		switch where, own := find(state, arg); {
 		case v.last == 0:
-		case v.entersInUnit && where.Has(v.bornIn):
-			kept |= only(v.bornIn)
 		case v.entersInUnit:
 			a.addMove(location(v.bornIn), param, arg, where)
 		case a.values[arg].web != v.web:
@@ -53,7 +53,7 @@ func (a *Allocator) connect(p pred, to *block) {
 	}
 	if len(a.moves) > 0 {
 		start := int32(len(a.edgeCode))
-		a.edge, a.source, a.blocks[p.from].hasMoves = p, 0, true
+		a.edge, a.source, from.hasMoves = p, 0, true
 		a.edgeCode = a.resolve(a.edgeCode, kept)
 		f.Edges[p.edge].Moves = mir.Span{Start: start, End: int32(len(a.edgeCode))}
 	}

@@ -89,7 +89,7 @@ func (a *Allocator) foldable(inst *mir.Inst, i int, reg mir.VReg) (mc.Fold, bool
 func (a *Allocator) updatable(inst *mir.Inst, reg mir.VReg) (mc.Fold, bool) {
 	def := a.f.Operands[inst.First].VReg()
 	result := &a.values[def]
-	if result.web != a.values[reg].web || !mayFold(inst) || a.points[a.at].shape == constrained || a.home(result) != noUnit {
+	if result.web != a.values[reg].web || !mayFold(inst) || a.points[a.at].shape&constrained != 0 || a.home(result) != noUnit {
 		return mc.Fold{}, false
 	}
 	form, ok := a.set.Desc(inst.Op).MemoryForm(0)

@@ -31,7 +31,11 @@ type vote struct {
 	units mir.UnitSet
 }
 
-func (a *Allocator) save() mir.Span {
+// save notes the present state. It also returns the units whose values are dirty.
+func (a *Allocator) save() (span mir.Span, dirty mir.UnitSet) {
+	if a.filled == 0 {
+		return span, 0
+	}
 	start, count := len(a.saved), bits.OnesCount64(uint64(a.filled))
 	if cap(a.saved)-start < count {
 		a.saved = slices.Grow(a.saved, count)
@@ -40,12 +44,15 @@ func (a *Allocator) save() mir.Span {
 	state, values, n := a.saved[start:], a.values, 0
 	for rest := a.held; rest != 0; rest, n = rest&(rest-1), n+1 {
 		unit := lowest(rest)
-		state[n] = holding{a.holder[unit], unit, values[a.holder[unit]].dirty, false}
+		v := &values[a.holder[unit]]
+		if state[n] = (holding{a.holder[unit], unit, v.dirty, false}); v.dirty {
+			dirty |= only(unit)
+		}
 	}
 	for rest := a.filled &^ a.held; rest != 0; rest, n = rest&(rest-1), n+1 {
 		state[n] = holding{a.holder[lowest(rest)], lowest(rest), false, true}
 	}
-	return mir.Span{Start: int32(start), End: int32(start + count)}
+	return mir.Span{Start: int32(start), End: int32(start + count)}, dirty
 }
 
 func (a *Allocator) holdings(state mir.Span) []holding { return a.saved[state.Start:state.End] }
@@ -91,12 +98,12 @@ func (a *Allocator) resume(state mir.Span) {
 // enter sets up the state at the start of a block, and connects the edges that come from before it.
 func (a *Allocator) enter(index int32) {
 	b := &a.blocks[index]
-	preds, params := a.predsOf(b), a.f.List(a.f.Blocks[b.id].Params)
-	if len(preds) == 0 {
+	if b.preds.Len() == 0 {
 		return
 	}
-	if len(preds) == 1 && len(params) == 0 {
-		if b.in = a.blocks[preds[0].from].out; preds[0].from != index-1 {
+	if b.preds.Len() == 1 && a.f.Blocks[b.id].Params.Len() == 0 {
+		from := &a.blocks[b.firstPred]
+		if b.in = from.out; b.firstPred != index-1 {
 			a.resume(b.in)
 		} else {
 			for unit := range mir.Each(a.held) {
@@ -106,12 +113,13 @@ func (a *Allocator) enter(index int32) {
 			}
 		}
 		b.entryUnits = a.filled
-		if a.blocks[preds[0].from].frameless && !b.frameless {
+		if from.frameless && !b.frameless {
 			a.goHome(a.held)
 		}
 		return
 	}
 
+	preds, params := a.predsOf(b), a.f.List(a.f.Blocks[b.id].Params)
 	total := a.collectVotes(index, params)
 	if a.empty(); b.header {
 		a.enterLoop(&a.loops[b.loop])
@@ -132,7 +140,8 @@ func (a *Allocator) enter(index int32) {
 			b.paramUnits |= v.where
 		}
 	}
-	b.in, b.entryUnits = a.save(), a.filled
+	b.in, _ = a.save()
+	b.entryUnits = a.filled
 	for _, p := range preds {
 		if p.from < index {
 			a.connect(p, b)
@@ -143,7 +152,8 @@ func (a *Allocator) enter(index int32) {
 // leave notes the state at the end of a block, and connects the edges that go back from it.
 func (a *Allocator) leave(index int32) {
 	b := &a.blocks[index]
-	b.out = a.save()
+	b.out, b.exitDirty = a.save()
+	b.exitUnits = a.filled
 	for e := b.succs.Start; e < b.succs.End; e++ {
 		if to := a.entered[e]; to <= index {
 			a.connect(a.preds[a.predOf[e]], &a.blocks[to])

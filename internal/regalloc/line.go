@@ -55,6 +55,8 @@ type block struct {
 	in, out          mir.Span // of Allocator.saved
 	// entryUnits is the units that are filled at its start, and paramUnits those of its parameters.
 	entryUnits, paramUnits mir.UnitSet
+	// exitUnits is those that are filled at its end, and exitDirty those whose values are in no slot.
+	exitUnits, exitDirty mir.UnitSet
 }
 
 type pred struct {
@@ -84,14 +86,15 @@ const maxUsualOperands, foldGrowth = 16, 2
 
 func (s operandSet) first() int { return bits.TrailingZeros32(uint32(s)) }
 
-// shape says how much work an instruction is. Each has the bits of those before it.
+// shape says how much work an instruction is. It is zero if there is no virtual register.
 type shape uint8
 
 const (
-	bare          shape = 1<<iota - 1 // it has no virtual register
-	usual                             // any units will do, and at most its first operand is a result
-	withUndefined                     // so too, but the value of some use does not matter
-	constrained                       // anything else
+	// hasFree says that some operand has a choice of unit. An instruction of the usual shape has only such
+	// operands, and at most its first is a result. Any other is constrained.
+	hasFree shape = 1 << iota
+	hasUndefined
+	constrained
 )
 
 // maxFiles bounds the groups of overlapping classes whose pressure is counted apart.

@@ -55,8 +55,9 @@ type liveRange struct {
 	dies bool
 }
 
-// Past this many ranges, the rest are not cut at loops, so that many values through many loops do not
-// take their product in memory.
+// Past this many ranges, the rest are not cut at loops and have no holes, so that many values through many
+// loops or past many exits do not take their product in memory. A value that seems to live too long is
+// only in the way.
 const baseRanges, rangesPerPoint = 1 << 16, 4
 
 // repeatShare is the part of a load that a block's later uses cost: often they find the value at hand.
@@ -175,9 +176,9 @@ func (a *Allocator) flowForwards(low, high int32) {
 	var open, defined group
 	previous := &a.blocks[low]
 	from := previous.entry
-	fine := len(a.ranges) < baseRanges+rangesPerPoint*len(a.points)
+	room := baseRanges + rangesPerPoint*len(a.points) - len(a.ranges)
 	for i := low; i <= high; i++ {
-		b, life := &a.blocks[i], a.blockLife[i]
+		b, life, fine := &a.blocks[i], a.blockLife[i], room > 0
 		a.blockLife[i] = blockLife{}
 		var resting group
 		if l := &a.loops[b.loop]; l.start > from {
@@ -189,7 +190,7 @@ func (a *Allocator) flowForwards(low, high int32) {
 				}
 				through := life.in | around.through
 				idle := through &^ this.used
-				if *this = (loopLife{through: through}); fine {
+				if *this = (loopLife{through: through, idle: around.idle}); fine {
 					this.idle = idle
 				}
 				resting = this.idle &^ around.idle
@@ -203,7 +204,9 @@ func (a *Allocator) flowForwards(low, high int32) {
 		}
 
 		kept := open & life.in
-		if fine && (b.loop != previous.loop || b.frameless != previous.frameless) {
+		if !fine {
+			kept, life.in, life.out = open, life.in|open, life.in|open|life.defined
+		} else if b.loop != previous.loop || b.frameless != previous.frameless {
 			kept = 0
 		}
 		a.endRanges(open&^kept, b.entry, false)
@@ -215,7 +218,7 @@ func (a *Allocator) flowForwards(low, high int32) {
 			} else if life.defined>>n&1 != 0 {
 				r.start = a.values[r.value].def
 			}
-			a.traced[n] = append(a.traced[n], r)
+			a.traced[n], room = append(a.traced[n], r), room-1
 		}
 		a.endRanges((life.in|life.defined)&^life.out, b.end, true)
 		open, defined, previous = life.out&(life.in|life.defined), defined|life.defined, b

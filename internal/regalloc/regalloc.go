@@ -65,8 +65,8 @@ type Allocator struct {
 
 	line
 	lifetimes
-	webs   []web // by the register that leads each
-	copies []copyEdge
+	webs   []web    // by the register that leads each
+	copies []uint64 // the edges that have arguments, as graph.Descending keys
 	// absorbed lists the values that have stopped leading a web.
 	absorbed []mir.VReg
 	classes  []class

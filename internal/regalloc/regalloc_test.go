@@ -207,7 +207,7 @@ func TestUseBeforeDefinitionIsAnError(t *testing.T) {
 
 // hugeShapes build functions that a quadratic step would choke on.
 func hugeShapes() map[string]func(n int) *builder {
-	return map[string]func(int) *builder{"live": manyLive, "diamonds": manyDiamonds, "cases": manyCases, "nest": deepNest, "loops": manyLoops}
+	return map[string]func(int) *builder{"live": manyLive, "diamonds": manyDiamonds, "cases": manyCases, "nest": deepNest, "loops": manyLoops, "exits": manyExits}
 }
 
 func manyLive(n int) *builder {
@@ -281,6 +281,32 @@ func manyLoops(n int) *builder {
 	b.consume(regs...)
 	b.exit()
 	return b
+}
+
+func manyExits(n int) *builder {
+	b := newBuilder()
+	b.start(0)
+	regs := b.produce(n / 10)
+	for i := range regs {
+		exit, after := b.newBlock(), b.newBlock()
+		b.branch(b.edge(exit, 0.1), b.edge(after, 0.9))
+		b.start(exit)
+		b.call()
+		b.consume(regs[i])
+		b.exit()
+		b.start(after)
+	}
+	b.consume(regs...)
+	b.exit()
+	return b
+}
+
+func TestRangesGrowLinearly(t *testing.T) {
+	var a Allocator
+	manyExits(10_000).allocate(t, &a)
+	if most := baseRanges + (rangesPerPoint+2)*len(a.points); len(a.ranges) > most {
+		t.Errorf("there are %d ranges, and should be at most %d", len(a.ranges), most)
+	}
 }
 
 func deepNest(n int) *builder {

@@ -35,11 +35,11 @@ func (a *Allocator) scan() {
 				continue
 			}
 			a.source = inst.Origin
-			switch p.shape {
-			case bare:
+			switch {
+			case p.shape == 0:
 				a.code = append(a.code, *inst)
-			case constrained:
-				if a.allocateConstrained(inst); a.err != nil {
+			case p.shape&constrained != 0:
+				if a.allocateConstrained(inst, p.shape); a.err != nil {
 					return
 				}
 			default:
@@ -68,7 +68,7 @@ func (a *Allocator) allocate(inst *mir.Inst, p *point) {
 	}
 	operands := a.f.OperandsOf(inst)
 	busy, ending, complete := a.findUses(operands, p.uses)
-	if complete = complete && p.shape == usual; !complete {
+	if complete = complete && p.shape&hasUndefined == 0; !complete {
 		if a.fold(inst) {
 			operands = a.f.OperandsOf(inst)
 			busy, ending, _ = a.findUses(operands, usesAmong(operands))

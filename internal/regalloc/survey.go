@@ -163,18 +163,30 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 	if inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm || len(operands) > maxUsualOperands-foldGrowth {
 		p.shape = constrained
 	}
-	for i := range operands {
-		switch o := &operands[i]; o.Kind {
-		case mir.KindUse:
+	kinds := uint32(1<<mir.KindUse | 1<<mir.KindDef | 1<<mir.KindClobbers | 1<<mir.KindSlot)
+	if a.quick {
+		kinds &^= 1 << mir.KindSlot
+	}
+	for i := 0; ; i++ {
+		for i < len(operands) && kinds>>(operands[i].Kind%32)&1 == 0 {
+			i++
+		}
+		if i >= len(operands) {
+			return
+		}
+		switch o := &operands[i]; {
+		case o.Kind == mir.KindUse:
 			reg := values[o.Value].same
 			v := &values[reg]
-			if p.shape |= usual; o.Flags&(unusual|mir.Undefined) != 0 {
-				if a.surveyUnusual(o, reg, b, p); o.Flags&mir.Undefined != 0 {
-					continue
-				}
+			if o.Flags&(unusual|mir.Undefined) == 0 {
+				p.shape |= hasFree
+			} else if a.surveyUnusual(o, reg, b, p); o.Flags&mir.Undefined != 0 {
+				continue
 			}
 			if p.uses |= 1 << (uint(i) % maxUsualOperands); v.origin >= floating {
-				a.addLoad(v.class, at-1, at)
+				if !a.quick {
+					a.addLoad(v.class, at-1, at)
+				}
 				continue
 			}
 			a.addRef(v, ref{at: at, block: p.block})
@@ -183,30 +195,32 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 			} else if b.clobbered != 0 && a.points[v.def].calls != p.calls {
 				a.webs[reg].planned = true
 			}
-		case mir.KindDef:
+		case o.Kind == mir.KindDef:
 			v := &values[o.Value]
 			if v.def = at; v.origin < floating {
 				a.defs, v.until = append(a.defs, o.VReg()), at+1
 			}
 			if i > 0 {
-				p.shape = constrained
+				p.shape |= constrained
 			} else if v.origin == remade && inst.Op == a.recipe(o.VReg()).Op {
 				// The scan runs the recipe when the value is first wanted.
 				inst.Op = mir.OpNop
 				return
 			}
-			if p.shape |= usual; o.Flags&unusual != 0 {
+			if o.Flags&unusual == 0 {
+				p.shape |= hasFree
+			} else {
 				a.surveyUnusual(o, o.VReg(), b, p)
 			}
-			if o.Flags&mir.Tied != 0 {
+			if o.Flags&mir.Tied != 0 && !a.quick {
 				a.ties = append(a.ties, tie{inst.First + int32(i), inst.First + int32(o.Aux), inst.Flags&mir.Commutable != 0 && o.Aux == 1})
 			}
-		case mir.KindClobbers:
+		case o.Kind == mir.KindClobbers:
 			p.marks[damaged] |= a.f.Clobbers[o.Value]
 			b.clobbered |= a.f.Clobbers[o.Value]
-			p.clobbers, p.shape = o.Value+1, constrained
+			p.clobbers, p.shape = o.Value+1, p.shape|constrained
 			b.usesFrame = b.usesFrame || inst.Flags&(mir.Call|mir.Exit) == mir.Call
-		case mir.KindSlot:
+		default:
 			b.usesFrame = b.usesFrame || o.Flags&mir.InAddress != 0
 		}
 	}
@@ -215,12 +229,13 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 // surveyUnusual notes the constraints of an operand that stands for reg.
 func (a *Allocator) surveyUnusual(o *mir.Operand, reg mir.VReg, b *block, p *point) {
 	if o.Flags&mir.Undefined != 0 {
-		p.shape |= withUndefined
+		p.shape |= hasUndefined
 	}
 	if o.Flags&unusual != 0 {
-		p.shape = constrained
+		p.shape |= constrained
 	}
 	if o.Flags&mir.Fixed == 0 {
+		p.shape |= hasFree
 		return
 	}
 	if a.webs[reg].suggest(o.Unit, b.weight); o.Kind == mir.KindUse {

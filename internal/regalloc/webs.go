@@ -1,9 +1,9 @@
 package regalloc
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
 
@@ -40,12 +40,6 @@ type tie struct {
 	commutable bool
 }
 
-// copyEdge is an edge that has arguments.
-type copyEdge struct {
-	pred
-	to int32
-}
-
 func (a *Allocator) webOf(reg mir.VReg) *web { return &a.webs[a.values[reg].web] }
 
 // buildWebs joins parameters with their arguments, hottest first, and then tied operands.
@@ -56,19 +50,15 @@ func (a *Allocator) buildWebs() {
 	for i := range a.blocks {
 		if b := &a.blocks[i]; f.Blocks[b.id].Params.Len() > 0 {
 			for _, p := range a.predsOf(b) {
-				a.copies = append(a.copies, copyEdge{p, int32(i)})
+				a.copies = append(a.copies, graph.Descending(p.weight, int32(p.edge)))
 			}
 		}
 	}
-	slices.SortFunc(a.copies, func(x, y copyEdge) int {
-		if x.weight != y.weight {
-			return cmp.Compare(y.weight, x.weight)
-		}
-		return int(x.edge - y.edge)
-	})
-	for _, c := range a.copies {
-		to, args := &a.blocks[c.to], f.List(f.Edges[c.edge].Args)
-		for i, param := range f.List(f.Blocks[to.id].Params) {
+	slices.Sort(a.copies)
+	for _, key := range a.copies {
+		c := a.preds[a.predOf[int32(key)]]
+		args := f.List(f.Edges[c.edge].Args)
+		for i, param := range f.List(f.Blocks[f.Edges[c.edge].To].Params) {
 			arg := a.values[args[i]].same
 			if p := &a.values[param]; p.last != 0 && a.values[arg].origin != arbitrary && !a.join(param, arg) {
 				a.ranges[p.ranges.Start].benefit += c.weight

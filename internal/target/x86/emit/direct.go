@@ -18,9 +18,11 @@ type plainForm struct {
 	op mc.Opcode
 	// usable says that the opcode has a plain form, and relative that its immediate is a branch's target.
 	usable, relative, tied bool
-	count, immSize         uint8
-	reg, rm                registerField
-	encoding               format.Encoding
+	// final says that nothing need look at the instruction on its way: it is no lea, and has no vector register.
+	final          bool
+	count, immSize uint8
+	reg, rm        registerField
+	encoding       format.Encoding
 }
 
 type registerField struct {
@@ -31,10 +33,12 @@ type registerField struct {
 	high uint8
 }
 
+const formSlots = 512
+
 // plainForms caches the forms of the opcodes met lately, which lie far apart in the Set's tables.
 type plainForms struct {
 	set     *mc.Set
-	forms   [512]plainForm
+	forms   [formSlots]plainForm
 	classes [256]registerField // by mc.ClassID
 }
 
@@ -45,20 +49,20 @@ func (p *plainForms) use(set *mc.Set) {
 }
 
 func (p *plainForms) of(op mc.Opcode) *plainForm {
-	form := &p.forms[int(op)%len(p.forms)]
-	if form.op != op {
-		p.describe(form, op)
+	if form := &p.forms[op%formSlots]; form.op == op {
+		return form
 	}
-	return form
+	return p.describe(op)
 }
 
-func (p *plainForms) describe(form *plainForm, op mc.Opcode) {
+func (p *plainForms) describe(op mc.Opcode) *plainForm {
+	form := &p.forms[op%formSlots]
 	encoding, descs := format.Encoding(p.set.Desc(op).Encoding), p.set.Operands(op)
 	places := encoding.Places()
 	*form = plainForm{op: op, encoding: encoding, tied: places&format.SecondIsTied != 0, reg: registerField{index: -1}, rm: registerField{index: -1}}
 	form.relative = op == isa.CALL64pcrel32
 	if form.usable = (places != 0 || form.relative) && int(op) < len(isa.Set.Descs); !form.usable {
-		return
+		return form
 	}
 	for i, desc := range descs {
 		switch {
@@ -74,6 +78,8 @@ func (p *plainForms) describe(form *plainForm, op mc.Opcode) {
 		}
 		form.count++
 	}
+	form.final = op != isa.LEA64r && mir.UnitSet(form.reg.units|form.rm.units)&machine.VectorUnits == 0
+	return form
 }
 
 func (p *plainForms) field(id mc.ClassID, index uint8) registerField {
@@ -109,8 +115,7 @@ func (field *registerField) number(operand *mir.Operand) encode.Number {
 
 // putDirect encodes an instruction if it is a plain one, and reports whether it did. It leaves all mistakes
 // to the general way.
-func (e *Emitter) putDirect(op mc.Opcode, operands []mir.Operand) bool {
-	form := e.forms.of(op)
+func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 	if !form.usable || len(operands) < int(form.count) || form.count > 0 && operands[form.count-1].Flags&mir.Implicit != 0 ||
 		form.tied && (!operands[1].IsReg() || operands[0].Unit != operands[1].Unit) {
 		return false
@@ -195,13 +200,13 @@ func (e *Emitter) putMove(op mc.Opcode, operands []mir.Operand) bool {
 	to, from := &operands[0], &operands[1]
 	switch {
 	case op == mir.OpCopy && to.IsReg() && from.IsReg() && isGeneral(to.Unit) && isGeneral(from.Unit):
-		return to.Unit == from.Unit || e.putDirect(e.copyOpcode(to.Unit, from.Unit, min(e.typeOf(to).Bytes(), e.typeOf(from).Bytes())), operands)
+		return to.Unit == from.Unit || e.putDirect(e.forms.of(e.copyOpcode(to.Unit, from.Unit, min(e.typeOf(to).Bytes(), e.typeOf(from).Bytes()))), operands)
 	case op == mir.OpSpill && isGeneral(from.Unit):
 		store, _ := e.slotOpcodes(from.Unit, e.typeOf(from))
-		return e.putDirect(store, []mir.Operand{to.With(mir.InAddress), {}, mir.Imm(0), *from})
+		return e.putDirect(e.forms.of(store), []mir.Operand{to.With(mir.InAddress), {}, mir.Imm(0), *from})
 	case op == mir.OpReload && isGeneral(to.Unit):
 		_, load := e.slotOpcodes(to.Unit, e.typeOf(to))
-		return e.putDirect(load, []mir.Operand{*to, from.With(mir.InAddress), {}, mir.Imm(0)})
+		return e.putDirect(e.forms.of(load), []mir.Operand{*to, from.With(mir.InAddress), {}, mir.Imm(0)})
 	}
 	return false
 }

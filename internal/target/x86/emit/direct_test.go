@@ -53,7 +53,7 @@ func TestDirectEncodingAgreesWithTheGeneralWay(t *testing.T) {
 				break
 			}
 			operands := b.randomOperands(op, r)
-			if !direct.putDirect(op, operands) {
+			if !direct.putDirect(direct.forms.of(op), operands) {
 				continue
 			}
 			start(&general)

@@ -239,6 +239,11 @@ func (e *Emitter) insts(span mir.Span, next layout.NodeID) {
 		inst := &insts[i]
 		operands := e.f.OperandsOf(inst)
 		e.origin = inst.Origin
+		if e.direct && inst.Flags&^(mir.Commutable|mir.NoFold) == 0 && inst.Op >= mc.FirstTargetOpcode {
+			if form := e.forms.of(inst.Op); form.final && e.putDirect(form, operands) {
+				continue
+			}
+		}
 		if inst.Flags&(mir.Call|mir.Exit) != 0 {
 			e.transfer(inst, operands)
 			continue

@@ -11,7 +11,7 @@ import (
 
 // translate emits one of the target's own instructions.
 func (e *Emitter) translate(inst *mir.Inst, operands []mir.Operand) {
-	if e.direct && inst.Flags&(mir.Lock|mir.Repeat) == 0 && e.putDirect(inst.Op, operands) {
+	if e.direct && inst.Flags&(mir.Lock|mir.Repeat) == 0 && e.putDirect(e.forms.of(inst.Op), operands) {
 		return
 	}
 	in, descs := &e.inst, e.Set.Operands(inst.Op)
