@@ -280,7 +280,7 @@ func TestLiveSlotsNeverOverlap(t *testing.T) {
 			}
 		}
 		g := build(&f, blocks)
-		area := s.Assign(&f, g, 8, round%2 == 0)
+		area := s.Assign(&f, g, SlotOptions{Base: 8, FromTop: round%2 == 0})
 		if area.Size < total {
 			shared++
 		}
@@ -319,7 +319,7 @@ func TestGuardIsAboveArrays(t *testing.T) {
 	for _, slot := range []mir.Slot{{Size: 8, Kind: mir.GuardSlot}, {Size: 64}, {Size: 8, Kind: mir.SpillSlot}, {Size: 8}} {
 		uses = append(uses, f.NewInst(opWork, mir.InSlot(f.Frame.NewSlot(slot))))
 	}
-	new(Slots).Assign(&f, build(&f, []block{{extra: uses}}), 0, true)
+	new(Slots).Assign(&f, build(&f, []block{{extra: uses}}), SlotOptions{FromTop: true})
 	for id, want := range []int64{80, 16, 0, 8} {
 		if got := f.Frame.Slots[id].Offset; got != want {
 			t.Errorf("slot %d is at %d, want %d", id, got, want)

@@ -191,7 +191,7 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg) (total float32)
 		values := a.values
 		for i := range state {
 			h := &state[i]
-			if v := &values[h.value]; v.vote != 0 || a.survives(v) {
+			if v := &values[h.value]; v.vote != 0 || a.survives(v) && (!a.coarse || a.reaches(v)) {
 				vote := a.voteOn(v, h.value)
 				vote.units |= only(h.unit % 64)
 				if !h.spare {

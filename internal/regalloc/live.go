@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -22,6 +23,9 @@ func (g group) first() int { return bits.TrailingZeros64(uint64(g)) % groupSize 
 type lifetimes struct {
 	// ranges holds each value's ranges together and in order. Index zero is none.
 	ranges []liveRange
+	// maxRanges, if not zero, replaces the usual bound on exact ranges. Coarse says that it was reached.
+	maxRanges int
+	coarse    bool
 
 	group  []mir.VReg
 	traced [groupSize][]liveRange
@@ -66,7 +70,7 @@ const repeatShare = 0.5
 // findLifetimes gives their ranges to the values that cross a block's end or a call.
 func (a *Allocator) findLifetimes() {
 	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)/2+len(a.blocks)), liveRange{home: noUnit}), a.group[:0]
-	a.blockLife = a.blockLife[:0]
+	a.blockLife, a.coarse = a.blockLife[:0], false
 	for _, reg := range a.defs {
 		v := &a.values[reg]
 		if v.global {
@@ -176,7 +180,7 @@ func (a *Allocator) flowForwards(low, high int32) {
 	var open, defined group
 	previous := &a.blocks[low]
 	from := previous.entry
-	room := baseRanges + rangesPerPoint*len(a.points) - len(a.ranges)
+	room := cmp.Or(a.maxRanges, baseRanges+rangesPerPoint*len(a.points)) - len(a.ranges)
 	for i := low; i <= high; i++ {
 		b, life, fine := &a.blocks[i], a.blockLife[i], room > 0
 		a.blockLife[i] = blockLife{}
@@ -205,6 +209,7 @@ func (a *Allocator) flowForwards(low, high int32) {
 
 		kept := open & life.in
 		if !fine {
+			a.coarse = true
 			kept, life.in, life.out = open, life.in|open, life.in|open|life.defined
 		} else if b.loop != previous.loop || b.frameless != previous.frameless {
 			kept = 0
@@ -273,6 +278,12 @@ func (a *Allocator) rangeAt(v *value, at position) *liveRange {
 		}
 	}
 	return &a.ranges[low]
+}
+
+// reaches reports whether a value's definition dominates the scan's block. Only a coarse range covers
+// blocks that it does not.
+func (a *Allocator) reaches(v *value) bool {
+	return a.graph.Dominators().Dominates(a.blockAt(v.def).id, a.block.id)
 }
 
 // liveAt reports whether a value is needed just after a position.

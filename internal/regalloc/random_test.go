@@ -187,6 +187,9 @@ func TestRandomFunctionsPassTheChecker(t *testing.T) {
 	seen := map[mc.Opcode]int{}
 	for seed := range *seeds {
 		b := randomFunction(seed)
+		if a.maxRanges = 0; seed%3 == 2 {
+			a.maxRanges = 1 + int(seed%100)
+		}
 		if err := a.Run(b.Func, b.graph(), Options{Set: testSet(), Check: true, Quick: seed%4 == 3}); err != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, err, b)
 		}
