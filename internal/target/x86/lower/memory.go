@@ -97,6 +97,9 @@ func moves(size, widest int64) iter.Seq2[int64, mc.Type] {
 // copyBytes copies between two places that do not overlap.
 func (l *Lowerer) copyBytes(to, from mir.Address, size int64) {
 	if size > maxCopyStores*l.widestMove() {
+		if from.Disp.Aux != 0 {
+			l.refuse("a byval argument of %d bytes cannot be copied from a segment", size)
+		}
 		l.callLibrary("memcpy", l.lea(to, mc.I64), l.lea(from, mc.I64), l.integer(size, mc.I64))
 	} else {
 		l.copyInline(to, from, size)
