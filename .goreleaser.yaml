@@ -4,7 +4,7 @@ project_name: lathe
 builds:
   - main: ./cmd/lathe
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     # The version comes from Go's own build information.
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
