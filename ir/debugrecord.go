@@ -127,6 +127,9 @@ type LocationSource interface {
 // Location reads the DILocation that a reference names. It is much cheaper than resolving the
 // reference, which matters because most instructions have their own. A zero reference gives a zero location.
 func (m *Module) Location(ref MetadataRef) Location {
+	if md := ref.node; md != nil && !md.IsLoaded() && md.lazy.module == m {
+		ref = LazyRef(md.lazy.number)
+	}
 	if ref.number != 0 {
 		if source, ok := m.lazy.(LocationSource); ok {
 			if location, ok := source.Location(ref.number - 1); ok {

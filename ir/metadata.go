@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // MetadataKind tells the kinds of [Metadata] apart.
@@ -35,6 +36,7 @@ type Metadata struct {
 
 type lazyNode struct {
 	once   sync.Once
+	read   atomic.Bool
 	module *Module
 	number int
 }
@@ -163,6 +165,7 @@ func (md *Metadata) loaded() *Metadata {
 }
 
 func (md *Metadata) load() {
+	md.lazy.read.Store(true)
 	m := md.lazy.module
 	content, err := m.lazy.LoadNode(md.lazy.number)
 	if err != nil {
@@ -172,6 +175,9 @@ func (md *Metadata) load() {
 	md.kind, md.distinct, md.text = content.kind, content.distinct, content.text
 	md.operands, md.fields = content.operands, content.fields
 }
+
+// IsLoaded reports whether md is in memory. It is false for nil, and for a node that nobody has looked into yet.
+func (md *Metadata) IsLoaded() bool { return md != nil && (md.lazy == nil || md.lazy.read.Load()) }
 
 // Kind returns the kind of metadata.
 func (md *Metadata) Kind() MetadataKind { return md.loaded().kind }

@@ -45,7 +45,7 @@ type link struct {
 	from   uint32 // a place in the function's code, an offset in its ranges, or a global's index
 	to     uint32
 	target *entry
-	text   string
+	text   []byte
 }
 
 type linkKind uint8
@@ -148,7 +148,9 @@ const longString = 24
 
 func (c *encoder) string(at attribute, text string) {
 	if len(text) >= longString {
-		c.linked(at, formStringOffset, link{kind: linkString, text: text})
+		c.block.string(text)
+		kept := c.keep(&c.block).bytes
+		c.linked(at, formStringOffset, link{kind: linkString, text: kept[:len(kept)-1]})
 	} else if text != "" {
 		c.add(at, formString)
 		c.values.string(text)

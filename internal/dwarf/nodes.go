@@ -360,8 +360,8 @@ func (c *encoder) globalVariable(node *ir.Metadata) {
 }
 
 func (c *encoder) enumerator(node *ir.Metadata) {
-	switch value := node.Field("value"); {
-	case value.Kind == ir.FieldSymbol:
+	switch value := node.Field("value"); value.Kind {
+	case ir.FieldSymbol:
 		const size = 16
 		if n, ok := new(big.Int).SetString(value.Text, 10); ok {
 			for i := range size {
@@ -369,7 +369,7 @@ func (c *encoder) enumerator(node *ir.Metadata) {
 			}
 			c.endBlock(atConstValue, formBlock)
 		}
-	case value.Kind == ir.FieldInt:
+	case ir.FieldInt:
 		c.signedNumber(atConstValue, int64(value.Int))
 	default:
 		c.number(atConstValue, value.Int)

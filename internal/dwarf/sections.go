@@ -92,9 +92,14 @@ func (w *writer) makeRoom() {
 			ranges, rangeLinks = ranges+len(f.ranges.bytes), rangeLinks+len(f.ranges.links)
 		}
 	}
-	const perInstance, perFunction, headers = 32, 20, 1 << 12
-	w.info.bytes, w.info.relocs = make([]byte, 0, headers+perInstance*instances), make([]object.Reloc, 0, instances)
-	w.lines.bytes, w.references = make([]byte, 0, headers+lines+lines/8), make([]reference, 0, 2*instances/len(w.units))
+	entries := instances
+	for i := range w.entries {
+		entries += len(w.entries[i].of)
+	}
+	// Pages that stay unused cost nothing, while growing would copy.
+	const perEntry, perFunction, headers = 32, 20, 1 << 12
+	w.info.bytes, w.info.relocs = make([]byte, 0, headers+perEntry*entries), make([]object.Reloc, 0, entries)
+	w.lines.bytes, w.references = make([]byte, 0, headers+lines+lines/8), make([]reference, 0, 2*entries/len(w.units))
 	w.ranges.bytes = make([]byte, 0, headers+ranges+perFunction*len(w.functions))
 	w.ranges.relocs = make([]object.Reloc, 0, rangeLinks+2*len(w.functions))
 }
@@ -223,17 +228,15 @@ func (w *writer) copy(s *section, f *fragment) {
 	}
 }
 
-// addString returns the symbol of a copy of text. It is the linker that shares equal ones.
-func (w *writer) addString(text string) object.SymbolID {
+// addString returns the symbol of text in .debug_str. It is the linker that shares equal ones.
+func (w *writer) addString(text []byte) object.SymbolID {
 	section := &w.out.Sections[w.strings.id]
-	w.block.string(text)
-	data := w.keep(&w.block).bytes
 	symbol := object.Symbol{Section: w.strings.id, Offset: section.Size}
 	if w.text {
 		symbol.Name = ".LDS" + strconv.Itoa(len(section.Pieces))
 	}
-	id := w.out.AddSymbol(symbol)
-	section.Pieces = append(section.Pieces, object.Piece{Offset: section.Size, Size: int64(len(data)), Data: data, Symbol: id})
-	section.Size += int64(len(data))
+	id, size := w.out.AddSymbol(symbol), int64(len(text)+1)
+	section.Pieces = append(section.Pieces, object.Piece{Offset: section.Size, Size: size, Data: text, Symbol: id})
+	section.Size += size
 	return id
 }

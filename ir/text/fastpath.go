@@ -174,8 +174,10 @@ func (f *file) Location(number int) (location ir.Location, ok bool) {
 	}
 	s.acceptText("distinct ")
 	line, column, scope, inlinedAt := field("!DILocation(line: "), field(", column: "), field(", scope: !"), field(", inlinedAt: !")
-	// A node that has been made may have been changed since.
-	if line < 0 || s.at(s.pos) != ')' || !f.hasNode(scope) || inlinedAt >= 0 && !f.hasNode(inlinedAt) || f.nodes[number].Load() != nil {
+	field(", atomGroup: ")
+	field(", atomRank: ")
+	// A node that has been read may have been changed since.
+	if line < 0 || s.at(s.pos) != ')' || !f.hasNode(scope) || inlinedAt >= 0 && !f.hasNode(inlinedAt) || f.nodes[number].Load().IsLoaded() {
 		return location, false
 	}
 	location = ir.Location{Line: line, Column: max(column, 0), Scope: f.Node(scope)}
