@@ -163,9 +163,10 @@ func (b *Body) newShell(op Opcode, t *Type, n int) *Instruction {
 		inst.state = resident
 	}
 	inst.ops = b.uses.many(n)
-	if op == OpPhi {
+	switch op {
+	case OpPhi:
 		inst.edit().blocks = b.blockLists.many(n)
-	} else if op == OpAlloca {
+	case OpAlloca:
 		b.allocas = append(b.allocas, inst)
 	}
 	return inst
@@ -175,12 +176,7 @@ func (b *Body) newShell(op Opcode, t *Type, n int) *Instruction {
 func (b *Body) NewInstructionOf(op Opcode, t *Type, operands []*Value) *Instruction {
 	inst := b.NewInstruction(op, t, len(operands))
 	for i, v := range operands {
-		if use := &inst.ops[i]; v != nil && v.IsLocal() {
-			use.value = v
-			use.push()
-		} else if use.value = v; b.resident {
-			use.linkShared()
-		}
+		inst.ops[i].Set(v)
 	}
 	return inst
 }

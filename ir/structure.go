@@ -11,7 +11,7 @@ import (
 // A Verifier checks function bodies, and keeps its memory from one to the next.
 // The zero value is ready to use, by one goroutine.
 type Verifier struct {
-	graphOwner
+	graphOwner //nolint:unused // graph.Of reaches it
 	body       *Body
 	module     *Module
 	graph      *graph.Graph[int32]
@@ -26,7 +26,7 @@ type Verifier struct {
 }
 
 // graphOwner lets a code generator go on with the graph of the body last checked.
-type graphOwner = graph.Owner
+type graphOwner = graph.Owner //nolint:unused // the linter misses a use through a method of another package
 
 type edgeCount struct {
 	unmatched int32
