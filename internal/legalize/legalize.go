@@ -54,7 +54,8 @@ type Legalizer struct {
 	caches   map[*Target]*targetCache
 	declared map[declaration]*ir.Function
 
-	states        []valueState
+	stateOf       []int32      // by value ID, into states: few values have one
+	states        []valueState // the first is that of all the others, and stays zero
 	pool          []*ir.Value
 	params        []*ir.Type
 	firstNew      int    // the ID of the first instruction that the legaliser made
@@ -114,7 +115,8 @@ func (l *Legalizer) Run(body *ir.Body, target *Target) (err error) {
 func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	l.body, l.layout, l.firstNew = body, cmp.Or(target.Layout, body.Module().Layout), body.NumValues()
 	l.current, l.resultAddress, l.quotient, l.folded = nil, nil, quotient{}, false
-	l.states, l.pool, l.reached = l.states[:0], l.pool[:0], l.reached[:0]
+	l.states = append(l.states[:0], valueState{})
+	l.stateOf, l.pool, l.reached = l.stateOf[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
 	l.vectors.reset()
 	l.passesExtras = false
@@ -186,7 +188,7 @@ func (l *Legalizer) walk(inst, stop *ir.Instruction) {
 
 // rewrite takes one step towards making inst legal. It reports whether it changed anything.
 func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
-	if id := inst.ID(); id < len(l.states) && l.states[id].settled {
+	if l.peek(&inst.Value).settled {
 		return false
 	}
 	if traits&traitVector != 0 && !l.vectors.scanned {

@@ -29,8 +29,19 @@ const (
 
 // state returns a pointer that is good until the next call.
 func (l *Legalizer) state(v *ir.Value) *valueState {
-	l.states = extended(l.states, v.ID()+1)
-	return &l.states[v.ID()]
+	l.stateOf = extended(l.stateOf, v.ID()+1)
+	if l.stateOf[v.ID()] == 0 {
+		l.stateOf[v.ID()], l.states = int32(len(l.states)), append(l.states, valueState{})
+	}
+	return &l.states[l.stateOf[v.ID()]]
+}
+
+// peek is state for a caller that only reads.
+func (l *Legalizer) peek(v *ir.Value) *valueState {
+	if v.ID() < len(l.stateOf) {
+		return &l.states[l.stateOf[v.ID()]]
+	}
+	return &l.states[0]
 }
 
 // values returns n nil values that last until the function is done.
@@ -53,8 +64,8 @@ func (l *Legalizer) copyOf(values []*ir.Value) []*ir.Value {
 
 // resolve follows v through the replacements made since it was put in a list of pieces.
 func (l *Legalizer) resolve(v *ir.Value) *ir.Value {
-	for v.Kind() == ir.KindInstruction && v.ID() < len(l.states) && l.states[v.ID()].replacement != nil {
-		v = l.states[v.ID()].replacement
+	for v.Kind() == ir.KindInstruction && l.peek(v).replacement != nil {
+		v = l.peek(v).replacement
 	}
 	return v
 }
