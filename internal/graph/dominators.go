@@ -5,7 +5,7 @@ type Dominators[B ~int32] struct {
 	tree     []treeNode[B] // by block
 	preorder []B
 	work     []semiNode // by search number
-	path     []int32
+	next     []int32    // by block: where its next child starts
 }
 
 // treeNode's subtree is the blocks preorder[start:start+size].
@@ -97,22 +97,21 @@ func (d *Dominators[B]) findParents(g *Graph[B]) {
 	}
 }
 
-// eval returns the node with the least semidominator on the linked path above v, and shortens the path.
+// eval returns the node with the least semidominator on the linked path above v, and halves the path.
 func (d *Dominators[B]) eval(v int32) int32 {
-	work, path := d.work, d.path[:0]
-	for u := v; work[u].ancestor != None && work[work[u].ancestor].ancestor != None; u = work[u].ancestor {
-		path = append(path, u)
-	}
-	for i := len(path) - 1; i >= 0; i-- {
-		node := &work[path[i]]
-		above := &work[node.ancestor]
-		if work[above.best].semi < work[node.best].semi {
-			node.best = above.best
+	work, best := d.work, v
+	for node := &work[v]; node.ancestor != None; node = &work[node.ancestor] {
+		if above := &work[node.ancestor]; above.ancestor != None {
+			if work[above.best].semi < work[node.best].semi {
+				node.best = above.best
+			}
+			node.ancestor = above.ancestor
 		}
-		node.ancestor = above.ancestor
+		if work[node.best].semi < work[best].semi {
+			best = node.best
+		}
 	}
-	d.path = path
-	return work[v].best
+	return best
 }
 
 func (d *Dominators[B]) buildTree(g *Graph[B]) {
@@ -127,7 +126,7 @@ func (d *Dominators[B]) buildTree(g *Graph[B]) {
 			d.tree[node.parent].size += node.size
 		}
 	}
-	next := Sized(d.path, g.Len()) // where each block's next child starts
+	next := Sized(d.next, g.Len())
 	for _, b := range s.order {
 		node := &d.tree[b]
 		if node.parent != None {
@@ -137,5 +136,5 @@ func (d *Dominators[B]) buildTree(g *Graph[B]) {
 		next[b] = node.start + 1
 		d.preorder[node.start] = b
 	}
-	d.path = next
+	d.next = next
 }

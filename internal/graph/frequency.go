@@ -51,6 +51,10 @@ func (g *Graph[B]) findShares() {
 	for b := range B(g.Len()) {
 		start, end := g.SuccEdges(b)
 		shares := g.frequencies.shares[start:end]
+		if len(shares) == 1 {
+			shares[0] = 1
+			continue
+		}
 		var given, missing float32
 		for _, share := range shares {
 			if share >= 0 {

@@ -68,10 +68,13 @@ func (g *Graph[B]) AddBlock() B {
 
 // AddEdge adds an edge from the latest block to any block, which may be added later. Two edges may
 // join the same blocks.
-func (g *Graph[B]) AddEdge(to B) Edge {
+func (g *Graph[B]) AddEdge(to B) Edge { return g.AddLikelyEdge(to, unknown) }
+
+// AddLikelyEdge is AddEdge and then SetProbability.
+func (g *Graph[B]) AddLikelyEdge(to B, probability float32) Edge {
 	g.from = append(g.from, B(len(g.succStart)-1))
 	g.to = append(g.to, to)
-	g.probabilities = append(g.probabilities, unknown)
+	g.probabilities = append(g.probabilities, probability)
 	return Edge(len(g.to) - 1)
 }
 
@@ -142,7 +145,7 @@ func (g *Graph[B]) findPreds() {
 // Sized returns a side table of n unspecified items, in the memory of table if it fits.
 func Sized[T any](table []T, n int) []T {
 	if n > cap(table) {
-		return make([]T, n, n+n/4)
+		return make([]T, n, n+n/8)
 	}
 	return table[:n]
 }

@@ -40,7 +40,7 @@ func (l *Layout) Wrap(needsFrame func(mir.Span) bool) {
 // findWrapTop returns the first node of the framed region, and leaves its exits in the wrapper.
 func (l *Layout) findWrapTop(needsFrame func(mir.Span) bool) NodeID {
 	// A label's address cannot be turned towards a prologue or an epilogue.
-	if needsFrame == nil || len(l.f.Labels) > 0 || l.Nodes[0].arcs.Len() == 0 || needsFrame(l.Nodes[0].Insts) {
+	if needsFrame == nil || len(l.f.Labels) > 0 || l.Nodes[0].arcs.Len() == 0 || l.mostlyNeeds(needsFrame) {
 		return 0
 	}
 	g := &l.wrapper.graph
@@ -70,6 +70,16 @@ func (l *Layout) findWrapTop(needsFrame func(mir.Span) bool) NodeID {
 		top = dominators.Parent(top)
 	}
 	return 0
+}
+
+// mostlyNeeds reports whether the entry, or other code that nearly every call runs, needs the frame.
+func (l *Layout) mostlyNeeds(needsFrame func(mir.Span) bool) bool {
+	for _, b := range l.loops.Order {
+		if node := &l.Nodes[b]; node.loop == graph.NoLoop && node.Frequency >= maxWrapShare && needsFrame(node.Insts) {
+			return true
+		}
+	}
+	return false
 }
 
 // outsideLoops returns the nearest dominator of n that is entered only once from the nodes above it.

@@ -9,8 +9,9 @@ type Graph = graph.Graph[BlockID]
 func (f *Func) FillGraph(g *Graph) {
 	g.Reset()
 	for range f.Blocks {
-		for _, edge := range f.Succs(g.AddBlock()) {
-			g.SetProbability(g.AddEdge(edge.To), edge.Probability)
+		edges := f.Succs(g.AddBlock())
+		for i := range edges {
+			g.AddLikelyEdge(edges[i].To, edges[i].Probability)
 		}
 	}
 }

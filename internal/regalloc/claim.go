@@ -12,11 +12,10 @@ const (
 // claim gives a piece a home, if there is one that is worth having, and reports whether it did.
 func (a *Allocator) claim(p piece) bool {
 	w, class := &a.webs[p.web], &a.classes[a.values[p.web].class]
-	end := a.loops[p.loop].end
 	var view, frameless prospect
 	framelessHint, anyFrameless := noUnit, false
-	for i := p.first; i != 0 && a.ranges[i].start < end; i = a.ranges[i].next {
-		if r := &a.ranges[i]; r.frameless {
+	for r := range a.rangesOf(p) {
+		if r.frameless {
 			a.inspect(&frameless, r, class)
 			framelessHint, anyFrameless = a.hintIn(w, r), true
 		} else if a.inspect(&view, r, class); class.units&^view.marks[claimed] == 0 {
@@ -44,8 +43,7 @@ func (a *Allocator) claim(p piece) bool {
 	}
 	a.unpaid &^= only(unit)
 	w.latest = unit
-	for i := p.first; i != 0 && a.ranges[i].start < end; i = a.ranges[i].next {
-		r := &a.ranges[i]
+	for r := range a.rangesOf(p) {
 		if r.home = unit; r.frameless {
 			r.home = outside
 		}

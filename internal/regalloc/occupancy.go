@@ -47,7 +47,8 @@ type summary struct {
 	peak, passing         load
 	clobbered             mir.UnitSet
 	entry, end            position
-	weight                float32
+	// callWeight is its weight if it makes a call, and otherwise zero.
+	weight, callWeight float32
 }
 
 // sumUpBlocks turns the points' loads from differences into counts, and starts the summaries.
@@ -57,6 +58,9 @@ func (a *Allocator) sumUpBlocks() {
 	for i := range a.blocks {
 		b, s := &a.blocks[i], &a.summaries[i]
 		s.entry, s.end, s.weight, s.clobbered = b.entry, b.end, b.weight, b.clobbered
+		if b.clobbered != 0 {
+			s.callWeight = b.weight
+		}
 		var running, peak load
 		points := a.points[b.entry:b.end]
 		for j := range points {
@@ -125,19 +129,17 @@ func (p *prospect) pass(summaries []summary, class *class) {
 	for i := range summaries {
 		s := &summaries[i]
 		p.add(&s.somewhere)
-		p.meet(s.weight, int16((s.peak+s.passing)>>shift) >= size, s.clobbered)
+		p.meet(s.weight, int16((s.peak+s.passing)>>shift) >= size, s.callWeight, s.clobbered)
 	}
 }
 
 // meet adds the crowd and the calls of one block.
-func (p *prospect) meet(weight float32, crowded bool, clobbered mir.UnitSet) {
+func (p *prospect) meet(weight float32, crowded bool, callWeight float32, clobbered mir.UnitSet) {
 	if crowded {
 		p.crowds += weight
 	}
-	if clobbered != 0 {
-		p.clobbered |= clobbered
-		p.calls += weight
-	}
+	p.clobbered |= clobbered
+	p.calls += callWeight
 }
 
 // inspectPoints adds a part of one block to a prospect.
@@ -145,7 +147,7 @@ func (a *Allocator) inspectPoints(view *prospect, s *summary, start, end positio
 	view.add(&s.everywhere)
 	// A value is not harmed by the instruction that defines it.
 	view.marks[claimed] |= a.points[start].marks[claimed]
-	peak, clobbered := a.points[start].load.of(class.file), mir.UnitSet(0)
+	peak, clobbered, callWeight := a.points[start].load.of(class.file), mir.UnitSet(0), float32(0)
 	points := a.points[start+1 : end]
 	a.budget -= len(points)
 	for i := range points {
@@ -153,10 +155,10 @@ func (a *Allocator) inspectPoints(view *prospect, s *summary, start, end positio
 		view.add(&p.marks)
 		peak = max(peak, p.load.of(class.file))
 		if p.clobbers != 0 {
-			clobbered |= a.f.Clobbers[p.clobbers-1]
+			clobbered, callWeight = clobbered|a.f.Clobbers[p.clobbers-1], s.callWeight
 		}
 	}
-	view.meet(s.weight, peak+s.passing.of(class.file) >= class.size, clobbered)
+	view.meet(s.weight, peak+s.passing.of(class.file) >= class.size, callWeight, clobbered)
 }
 
 // mark marks some units at the positions from start up to end, and adds to the load there.

@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"iter"
 	"math"
 
 	"github.com/lathe-ir/lathe/internal/graph"
@@ -25,6 +26,19 @@ type piece struct {
 	loop  graph.LoopID
 	// entryCost is the weight of the loads that bring it to its home.
 	entryCost float32
+}
+
+// rangesOf yields a piece's ranges in order.
+func (a *Allocator) rangesOf(p piece) iter.Seq[*liveRange] {
+	return func(yield func(*liveRange) bool) {
+		ranges, end := a.ranges, a.loops[p.loop].end
+		for i := p.first; i != 0; {
+			r := &ranges[i]
+			if i = r.next; r.start >= end || !yield(r) {
+				return
+			}
+		}
+	}
 }
 
 // loop sums up the points of a loop, inner loops included.
@@ -118,8 +132,8 @@ const remakeShare = 0.5
 
 func (a *Allocator) enqueue(p piece) {
 	benefit, size := -p.entryCost, position(8)
-	for i := p.first; i != 0 && a.ranges[i].start < a.loops[p.loop].end; i = a.ranges[i].next {
-		if r := &a.ranges[i]; !r.idle {
+	for r := range a.rangesOf(p) {
+		if !r.idle {
 			benefit += r.benefit
 			size += r.end - r.start
 		}

@@ -7,7 +7,7 @@
 // sees one instruction at a time and is correct whatever the plan says.
 //
 // The blocks are laid in a line, with each loop's blocks together (line.go), and a value's lifetime is
-// a list of ranges of that line (survey.go, live.go). Values that a block parameter or a tied operand
+// a list of ranges of that line, made on demand if it stays in its block (survey.go, live.go). Values that a block parameter or a tied operand
 // connects join in a web, if their lifetimes do not overlap (webs.go). A web has one spill slot, so its
 // values pass to each other for nothing, in a register or in memory.
 //

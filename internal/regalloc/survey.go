@@ -163,17 +163,7 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 	if inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm || len(operands) > maxUsualOperands-foldGrowth {
 		p.shape = constrained
 	}
-	kinds := uint32(1<<mir.KindUse | 1<<mir.KindDef | 1<<mir.KindClobbers | 1<<mir.KindSlot)
-	if a.quick {
-		kinds &^= 1 << mir.KindSlot
-	}
-	for i := 0; ; i++ {
-		for i < len(operands) && kinds>>(operands[i].Kind%32)&1 == 0 {
-			i++
-		}
-		if i >= len(operands) {
-			return
-		}
+	for i := range operands {
 		switch o := &operands[i]; {
 		case o.Kind == mir.KindUse:
 			reg := values[o.Value].same
@@ -220,7 +210,7 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 			b.clobbered |= a.f.Clobbers[o.Value]
 			p.clobbers, p.shape = o.Value+1, p.shape|constrained
 			b.usesFrame = b.usesFrame || inst.Flags&(mir.Call|mir.Exit) == mir.Call
-		default:
+		case o.Kind == mir.KindSlot:
 			b.usesFrame = b.usesFrame || o.Flags&mir.InAddress != 0
 		}
 	}

@@ -3,7 +3,8 @@
 // It needs a unit in every register operand, and no flags alive from one block to the next. It
 // improves the instructions now that their registers are known, lays out the frame and the blocks, and
 // then makes one stream of labels, mc.Insts and call-frame rules. The encoder, the printer and any
-// Listener all take that same stream. It changes the function as it goes.
+// Listener all take that same stream, though the encoder alone has a short cut (direct.go). It changes the
+// function as it goes.
 package emit
 
 import (

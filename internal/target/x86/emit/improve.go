@@ -33,6 +33,9 @@ func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bo
 	insts, alive := e.f.InstsIn(span), aliveAtEnd
 	for i := len(insts) - 1; i >= 0; i-- {
 		inst := &insts[i]
+		if inst.Op < mir.OpInlineAsm {
+			continue // the generic pseudo-instructions leave the flags alone
+		}
 		switch inst.Op {
 		case isa.CMP8rr, isa.CMP8ri, isa.CMP16rr, isa.CMP16ri, isa.CMP16ri8, isa.CMP32rr, isa.CMP32ri, isa.CMP32ri8,
 			isa.CMP64rr, isa.CMP64ri32, isa.CMP64ri8, isa.TEST8rr, isa.TEST8ri, isa.TEST16rr, isa.TEST32rr, isa.TEST32ri,
