@@ -188,7 +188,7 @@ func TestRandomFunctionsPassTheChecker(t *testing.T) {
 	for seed := range *seeds {
 		b := randomFunction(seed)
 		if a.maxRanges = 0; seed%3 == 2 {
-			a.maxRanges = 1 + int(seed%100)
+			a.maxRanges = 1 + seed%100
 		}
 		if err := a.Run(b.Func, b.graph(), Options{Set: testSet(), Check: true, Quick: seed%4 == 3}); err != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, err, b)

@@ -164,8 +164,8 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 		p.shape = constrained
 	}
 	for i := range operands {
-		switch o := &operands[i]; {
-		case o.Kind == mir.KindUse:
+		switch o := &operands[i]; o.Kind {
+		case mir.KindUse:
 			reg := values[o.Value].same
 			v := &values[reg]
 			if o.Flags&(unusual|mir.Undefined) == 0 {
@@ -185,7 +185,7 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 			} else if b.clobbered != 0 && a.points[v.def].calls != p.calls {
 				a.webs[reg].planned = true
 			}
-		case o.Kind == mir.KindDef:
+		case mir.KindDef:
 			v := &values[o.Value]
 			if v.def = at; v.origin < floating {
 				a.defs, v.until = append(a.defs, o.VReg()), at+1
@@ -205,12 +205,12 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 			if o.Flags&mir.Tied != 0 && !a.quick {
 				a.ties = append(a.ties, tie{inst.First + int32(i), inst.First + int32(o.Aux), inst.Flags&mir.Commutable != 0 && o.Aux == 1})
 			}
-		case o.Kind == mir.KindClobbers:
+		case mir.KindClobbers:
 			p.marks[damaged] |= a.f.Clobbers[o.Value]
 			b.clobbered |= a.f.Clobbers[o.Value]
 			p.clobbers, p.shape = o.Value+1, p.shape|constrained
 			b.usesFrame = b.usesFrame || inst.Flags&(mir.Call|mir.Exit) == mir.Call
-		case o.Kind == mir.KindSlot:
+		case mir.KindSlot:
 			b.usesFrame = b.usesFrame || o.Flags&mir.InAddress != 0
 		}
 	}
