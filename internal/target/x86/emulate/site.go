@@ -71,7 +71,8 @@ func (m *Emulator) Replace(custom *mc.Inst) (insts []mc.Inst, routine string, er
 // and a pattern gives only one.
 func (m *Emulator) ReplaceWritten(custom *mc.Inst) (insts []mc.Inst, routine string, err error) {
 	desc, implicit := custom.Desc(), custom.Set().Implicit(custom.Opcode())
-	if desc.Is(mc.WritesFlags) || int(desc.NumDefs)+bits.OnesCount64(uint64(implicit.DefUnits)) > 1 {
+	results := int(desc.NumDefs) + bits.OnesCount64(uint64(implicit.DefUnits))
+	if custom.Opcode() >= extension.FirstOpcode() && (desc.Is(mc.WritesFlags) || results > 1) {
 		return nil, "", unsupported(custom, "no pattern says what it leaves in the flags or in a second result, which assembly could read")
 	}
 	return m.Replace(custom)
