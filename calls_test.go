@@ -113,8 +113,8 @@ func TestRandomSignatures(t *testing.T) {
 		testenv.Run(t, "llc-22", "-O1", "-relocation-model=pic", "-filetype=obj", path+".ll", "-o", path+".o")
 		ours, theirs = append(ours, compileFile(t, path+".ll", lathe.Options{VerifyAllocation: true})), append(theirs, path+".o")
 	}
-	expectOutput(t, link(t, "bfd", ours[0], theirs[1]), "done\n")
-	expectOutput(t, link(t, "bfd", theirs[0], ours[1]), "done\n")
+	expectOutput(t, link(t, "ld", ours[0], theirs[1]), "done\n")
+	expectOutput(t, link(t, "ld", theirs[0], ours[1]), "done\n")
 }
 
 // TestTailCalls bounces between Lathe's code and llc's, with more and fewer stack arguments, for longer
@@ -124,6 +124,6 @@ func TestTailCalls(t *testing.T) {
 		theirs := filepath.Join(t.TempDir(), "theirs.o")
 		testenv.Run(t, "llc-22", "-relocation-model=pic", "-filetype=obj", "testdata/tail/"+sides[0]+".ll", "-o", theirs)
 		ours := compileFile(t, "testdata/tail/"+sides[1]+".ll", lathe.Options{VerifyAllocation: true})
-		expectOutput(t, link(t, "bfd", ours, theirs), "90000007 90000007\n")
+		expectOutput(t, link(t, "ld", ours, theirs), "90000007 90000007\n")
 	}
 }
