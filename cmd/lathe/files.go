@@ -183,8 +183,6 @@ func (o *output) finish(err error) error {
 		return err
 	}
 	if err == nil {
-		// On a rename over a file, ext4 first starts to write the new one to disk, which takes milliseconds.
-		_ = os.Remove(o.target)
 		err = o.explain(os.Rename(o.file.Name(), o.target))
 	}
 	if err != nil {

@@ -72,7 +72,7 @@ func (l *Lowerer) prepareCall(call *ir.Instruction) (mc.Opcode, []mir.Operand) {
 	a, frame := l.assignArguments(call), &l.Func.Frame
 	frame.HasCalls = true
 	frame.ReturnsTwice = frame.ReturnsTwice || call.HasFnAttr(ir.AttrReturnsTwice)
-	if a.area() > 0 {
+	if a.area() > 0 || a.convention != &systemV {
 		frame.OutgoingSize = max(frame.OutgoingSize, int32(a.area()))
 		if a.stackAlign > machine.StackAlign {
 			frame.OutgoingAlign = max(frame.OutgoingAlign, uint32(a.stackAlign))
@@ -114,13 +114,14 @@ func (l *Lowerer) storeArguments(call *ir.Instruction, base mir.Operand) {
 
 // copyArgument returns the address of a temporary copy of an argument.
 func (l *Lowerer) copyArgument(v *ir.Value, p *piece) mir.VReg {
-	slot := l.temporary(alignUp(p.copied, machine.StackAlign))
-	if address := mir.At(mir.InSlot(slot), 0); p.attributes.Has(ir.AttrByVal) {
+	align := max(machine.StackAlign, int64(p.attributes.Int(ir.AttrAlign)))
+	copied := l.roundUp(mir.InSlot(l.temporary(alignUp(p.copied, align)+align)), align)
+	if address := mir.At(mir.Use(copied), 0); p.attributes.Has(ir.AttrByVal) {
 		l.copyBytes(address, l.address(v), p.copied)
 	} else {
 		l.storeValue(address, v)
 	}
-	return l.slotAddress(slot)
+	return copied
 }
 
 func (l *Lowerer) storeValue(address mir.Address, v *ir.Value) {

@@ -120,6 +120,7 @@ type assigner struct {
 	*convention
 	variadic          bool
 	integers, vectors int
+	taken             mir.UnitSet
 	stackSize         int64
 	stackAlign        int64
 }
@@ -173,10 +174,8 @@ func (l *Lowerer) assign(a *assigner, pieces []piece, owner int, typ *ir.Type, a
 			align = int64(layout.Align(pointee))
 		}
 		size := layout.AllocSize(pointee)
-		if a.positional {
-			if align > machine.StackAlign {
-				l.refuse("a byval argument aligned to %d is not supported in this calling convention", align)
-			}
+		// LLVM's preserve_none gives a register to any pointer, while it has one.
+		if a.positional || a.convention == &preserveNone && a.integers < len(preserveNone.integers) {
 			p.copied = max(size, 1)
 			return append(pieces, a.placed(p))
 		}
@@ -206,6 +205,22 @@ func (l *Lowerer) assign(a *assigner, pieces []piece, owner int, typ *ir.Type, a
 
 func isInteger(typ mc.Type) bool { return typ.Kind() == mc.KindInt && !typ.IsVector() }
 
+// takeInteger gives p the first free register, if there is one. No convention has a list of its own for
+// bytes and words.
+func (a *assigner) takeInteger(p *piece) bool {
+	units := a.convention.integers
+	if p.typ.Bits() < 32 {
+		units = systemVIntegers
+	}
+	for _, unit := range units {
+		if !a.taken.Has(unit) {
+			p.unit, a.taken, a.integers = unit, a.taken|1<<unit, a.integers+1
+			return true
+		}
+	}
+	return false
+}
+
 func (a *assigner) placed(p piece) piece {
 	size := int64(registerType(p.typ).Bytes())
 	switch {
@@ -221,9 +236,7 @@ func (a *assigner) placed(p piece) piece {
 			}
 		}
 		a.integers++
-	case isInteger(p.typ) && a.integers < len(a.convention.integers):
-		p.unit = a.convention.integers[a.integers]
-		a.integers++
+	case isInteger(p.typ) && a.takeInteger(&p):
 	case !isInteger(p.typ) && p.typ != mc.F80 && a.vectors < vectorArguments && (size <= 16 || !a.variadic):
 		p.unit = machine.XMM0 + mir.Unit(a.vectors)
 		a.vectors++

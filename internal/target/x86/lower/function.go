@@ -73,7 +73,7 @@ func (l *Lowerer) assignParameters(fn *ir.Function) {
 		if attributes.Has(ir.AttrSRet) {
 			l.function.structResult = arg.AsValue()
 		}
-		if attributes.Has(ir.AttrByVal) && !a.positional {
+		if attributes.Has(ir.AttrByVal) && l.params[len(l.params)-1].place == byValue {
 			l.slots[arg.ID()] = l.incomingSlot(&l.params[len(l.params)-1]) + 1
 		}
 	}
