@@ -13,7 +13,7 @@ import (
 
 var benchmarkFiles = flag.String("files", "", "globs, with spaces between them, of the IR files that BenchmarkFiles compiles")
 
-// BenchmarkFiles compiles real modules. Its CPU profile is the command's default.pgo.
+// BenchmarkFiles compiles real modules, for profiling.
 func BenchmarkFiles(b *testing.B) {
 	for glob := range strings.FieldsSeq(*benchmarkFiles) {
 		paths, err := filepath.Glob(glob)
