@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unique"
+
+	"github.com/lathe-ir/lathe/internal/round"
 )
 
 // A DataLayout gives the sizes and alignments of types on one target. It is immutable.
@@ -238,7 +240,7 @@ func (dl *DataLayout) compute(t *Type) *typeLayout {
 	case t.bits > 0:
 		l.alignExactly(dl.floats)
 	}
-	l.size = alignUp((l.bits+7)>>3, l.align)
+	l.size = round.Up((l.bits+7)>>3, l.align)
 	if t.IsSized() { // an opaque struct may yet be given fields
 		// A process rarely has more than two targets; the bound keeps the chain short if it does.
 		if older := t.layout.Load(); older != nil && older.depth < 4 {
@@ -265,17 +267,15 @@ func (dl *DataLayout) layOutStruct(t *Type, l *typeLayout) {
 	for i, f := range t.fields {
 		field := dl.of(f)
 		if !t.packed {
-			size = alignUp(size, field.align)
+			size = round.Up(size, field.align)
 			l.align = max(l.align, field.align)
 		}
 		l.offsets[i] = size
 		size = min(size+field.size, MaxTypeSize)
 	}
-	l.bits = 8 * alignUp(size, l.align)
+	l.bits = 8 * round.Up(size, l.align)
 	if !t.packed {
 		l.align = max(l.align, dl.aggregate.abi)
 	}
 	l.preferred = max(l.align, dl.aggregate.preferred)
 }
-
-func alignUp(n int64, align int) int64 { return (n + int64(align) - 1) &^ (int64(align) - 1) }

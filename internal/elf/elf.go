@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/round"
 )
 
 const (
@@ -180,15 +181,13 @@ func (e *writer) place() uint64 {
 		if s.source == nil {
 			s.Size = uint64(len(s.table))
 		}
-		s.Off = alignUp(offset, min(s.Addralign, maxFileAlign))
+		s.Off = round.Up(offset, min(s.Addralign, maxFileAlign))
 		if s.inFile() {
 			offset = s.Off + s.Size
 		}
 	}
-	return alignUp(offset, 8)
+	return round.Up(offset, 8)
 }
-
-func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
 
 func (e *writer) write(w io.Writer) error {
 	headersOffset := e.place()

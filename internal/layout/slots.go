@@ -7,6 +7,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/round"
 )
 
 // Slots gives stack slots their offsets, and keeps its memory from one function to the next.
@@ -92,7 +93,7 @@ func (s *Slots) Assign(f *mir.Func, g *mir.Graph, options SlotOptions) Area {
 	}
 	for _, id := range s.order {
 		info := &s.infos[id]
-		f.Frame.Slots[id].Offset = AlignUp(area.Size, info.align)
+		f.Frame.Slots[id].Offset = round.Up(area.Size, info.align)
 		area = Area{Size: f.Frame.Slots[id].Offset + info.size, Align: max(area.Align, info.align)}
 	}
 	for id := range f.Frame.Slots {
@@ -100,9 +101,6 @@ func (s *Slots) Assign(f *mir.Func, g *mir.Graph, options SlotOptions) Area {
 	}
 	return area
 }
-
-// AlignUp rounds size up to a multiple of align, which is a power of two.
-func AlignUp(size int64, align uint32) int64 { return (size + int64(align) - 1) &^ (int64(align) - 1) }
 
 // sort puts the slots with the most uses for each byte first. With a guard, the largest come last
 // whatever their uses, so that an array overflows into the guard and not into spills or scalars.

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"github.com/lathe-ir/lathe/internal/round"
 )
 
 // Interpreter is the path of the dynamic loader, as the x86-64 ABI for GNU/Linux fixes it.
@@ -53,7 +55,7 @@ func (l *Linker) Image(libraries []string) ([]byte, error) {
 	if w.extent, err = l.placeSections(); err != nil {
 		return nil, err
 	}
-	sectionHeaders := alignUp(w.fileEnd, wordSize)
+	sectionHeaders := round.Up(w.fileEnd, wordSize)
 	w.image = make([]byte, sectionHeaders, sectionHeaders+int64(len(l.sections))*sectionHeaderSize)
 	w.dynamicRelocs = w.bytes(l.relocs)[:0]
 	if err := w.copyInputs(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/round"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -206,7 +207,7 @@ func (w *writer) relocate(part place, r *object.Reloc, s *symbol) error {
 	case r.Variant == mc.DTPOFF:
 		value = w.threadOffset(s)
 	case r.Variant == mc.TPOFF && w.executable():
-		value = w.threadOffset(s) - alignUp(w.threadSize(), w.threadData.align)
+		value = w.threadOffset(s) - round.Up(w.threadSize(), w.threadData.align)
 	default:
 		return fmt.Errorf("%s refers to %q in a way that is not position-independent", out.name, s.Name)
 	}

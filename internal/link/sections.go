@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/round"
 )
 
 const pageSize = 4096
@@ -39,11 +40,9 @@ type outputs struct {
 	symbols, names                                                   *section
 }
 
-func alignUp(n int64, align uint64) int64 { return (n + int64(align) - 1) &^ (int64(align) - 1) }
-
 func (s *section) reserve(size int64, align uint64) place {
 	s.align = max(s.align, align)
-	offset := alignUp(s.size, max(align, 1))
+	offset := round.Up(s.size, max(align, 1))
 	s.size = offset + size
 	return place{s, offset}
 }
@@ -216,14 +215,14 @@ func (o *outputs) placeSections() (extent, error) {
 	for _, s := range o.sections {
 		rank := s.rank()
 		if rank == unloadedRank {
-			s.offset = alignUp(e.fileEnd, min(s.align, wordSize))
+			s.offset = round.Up(e.fileEnd, min(s.align, wordSize))
 			e.fileEnd = s.offset + s.size
 			continue
 		}
 		if s == o.threadData {
-			e.codeEnd, e.zerosEnd = e.zerosEnd, alignUp(e.zerosEnd, pageSize)
+			e.codeEnd, e.zerosEnd = e.zerosEnd, round.Up(e.zerosEnd, pageSize)
 		}
-		s.address, e.align = alignUp(e.zerosEnd, s.align), max(e.align, s.align)
+		s.address, e.align = round.Up(e.zerosEnd, s.align), max(e.align, s.align)
 		if s != o.threadZeros { // each thread has those elsewhere
 			e.zerosEnd = s.address + s.size
 		}

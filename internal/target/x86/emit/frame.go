@@ -7,6 +7,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/layout"
 	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/round"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
 	"github.com/lathe-ir/lathe/mc"
@@ -54,7 +55,7 @@ func (e *Emitter) planFrame() error {
 	e.planSaves(e.alignSpillSlots() || needs.FramePointer || needs.Dynamic || needs.Realign)
 	base := int64(needs.OutgoingSize)
 	if needs.Dynamic {
-		base, fr.outgoing = 0, layout.AlignUp(base, max(machine.StackAlign, needs.OutgoingAlign))
+		base, fr.outgoing = 0, round.Up(base, max(machine.StackAlign, needs.OutgoingAlign))
 	}
 	area := e.slots.Assign(e.f, e.g, layout.SlotOptions{Base: base, FromTop: fr.pointer, KeepAll: e.Debuggable})
 	if align := max(area.Align, needs.OutgoingAlign); align > machine.StackAlign || needs.Realign {
@@ -65,7 +66,7 @@ func (e *Emitter) planFrame() error {
 	if calls {
 		align = machine.StackAlign
 	}
-	depth := layout.AlignUp(fr.vectorDepth+area.Size, align)
+	depth := round.Up(fr.vectorDepth+area.Size, align)
 	fr.size = depth + fr.outgoing - fr.pushDepth
 	if !calls && !needs.NoRedZone && fr.realign == 0 {
 		fr.size = max(0, fr.size-redZone)
@@ -117,7 +118,7 @@ func (e *Emitter) planSaves(pointer bool) {
 	if e.AVX && e.preservesUpper() {
 		fr.vectorType = fr.vectorType.WithLanes(ymmBytes / wordSize)
 	}
-	fr.vectorDepth = layout.AlignUp(fr.pushDepth, machine.StackAlign) + int64(count(fr.vectors)*fr.vectorType.Bytes())
+	fr.vectorDepth = round.Up(fr.pushDepth, machine.StackAlign) + int64(count(fr.vectors)*fr.vectorType.Bytes())
 }
 
 // at returns the address of a depth while the frame stands.

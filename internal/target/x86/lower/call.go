@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/round"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
 	"github.com/lathe-ir/lathe/ir"
@@ -115,7 +116,7 @@ func (l *Lowerer) storeArguments(call *ir.Instruction, base mir.Operand) {
 // copyArgument returns the address of a temporary copy of an argument.
 func (l *Lowerer) copyArgument(v *ir.Value, p *piece) mir.VReg {
 	align := max(machine.StackAlign, int64(p.attributes.Int(ir.AttrAlign)))
-	copied := l.roundUp(mir.InSlot(l.temporary(alignUp(p.copied, align)+align)), align)
+	copied := l.roundUp(mir.InSlot(l.temporary(round.Up(p.copied, align)+align)), align)
 	if address := mir.At(mir.Use(copied), 0); p.attributes.Has(ir.AttrByVal) {
 		l.copyBytes(address, l.address(v), p.copied)
 	} else {

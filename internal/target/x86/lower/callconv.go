@@ -4,6 +4,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/round"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -136,19 +137,17 @@ func (a *assigner) area() int64 {
 	switch {
 	case a.calleePops:
 		// With the return address it is a multiple of the alignment, so a tail call keeps that.
-		return alignUp(a.stackSize+wordSize, machine.StackAlign) - wordSize
+		return round.Up(a.stackSize+wordSize, machine.StackAlign) - wordSize
 	case a.positional:
 		return max(a.stackSize, wordSize*int64(len(a.convention.integers)))
 	}
 	return a.stackSize
 }
 
-func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align - 1) }
-
 func (a *assigner) reserve(p *piece, size, align int64) {
 	align = max(align, wordSize)
-	p.place, p.offset, p.size = onStack, alignUp(a.stackSize, align), size
-	a.stackSize, a.stackAlign = p.offset+alignUp(size, wordSize), max(a.stackAlign, align)
+	p.place, p.offset, p.size = onStack, round.Up(a.stackSize, align), size
+	a.stackSize, a.stackAlign = p.offset+round.Up(size, wordSize), max(a.stackAlign, align)
 }
 
 // unsupportedParameter returns an attribute that changes how an argument is passed in a way that we lack.

@@ -6,6 +6,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/mir"
+	"github.com/lathe-ir/lathe/internal/round"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/target/x86/machine"
 	"github.com/lathe-ir/lathe/ir"
@@ -151,7 +152,7 @@ func (l *Lowerer) overwriteArguments(call *ir.Instruction, a *assigner) (shift i
 	frame := &l.Func.Frame
 	l.function.argumentsChange = true
 	frame.Headroom = max(frame.Headroom, int32(-shift))
-	temporary, incoming := mir.InSlot(l.temporary(alignUp(a.stackSize+1, machine.StackAlign))), mir.InSlot(l.incomingAt(0))
+	temporary, incoming := mir.InSlot(l.temporary(round.Up(a.stackSize+1, machine.StackAlign))), mir.InSlot(l.incomingAt(0))
 	l.storeArguments(call, temporary)
 	move := func(to int64, word mir.VReg) {
 		l.storeTo(mir.At(incoming, int32(shift+to)), mc.I64, isel.Register(word, mc.I64))
