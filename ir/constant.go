@@ -418,6 +418,7 @@ func (c *Constant) SetInRange(start, end int64) { c.detail.inRange = &[2]int64{s
 type ConstantCache struct {
 	recent *[2048]*Constant
 	spare  []Constant
+	made   int // before there is a table
 }
 
 // Int is [ConstInt] through the cache.
@@ -426,6 +427,10 @@ func (cache *ConstantCache) Int(t *Type, x int64) *Value {
 		return ConstInt(t, x)
 	}
 	if cache.recent == nil {
+		const worthTable = 128 // the table costs as much as so many constants, and most builders make fewer
+		if cache.made++; cache.made < worthTable {
+			return ConstInt(t, x)
+		}
 		cache.recent = new([2048]*Constant)
 	}
 	bits := signExtend(uint64(x), t.bits)

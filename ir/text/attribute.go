@@ -138,6 +138,9 @@ func (p *parser) attributeList(sets []*ir.AttributeSet) *ir.AttributeList {
 	for len(sets) > 2 && sets[len(sets)-1] == nil {
 		sets = sets[:len(sets)-1]
 	}
+	if len(sets) == 2 && sets[0] == nil && sets[1] == nil {
+		return nil // a module with no attributes needs no cache
+	}
 	var hash uint64
 	for _, set := range sets {
 		hash = (hash>>32 ^ hash ^ uint64(uintptr(unsafe.Pointer(set)))) * hashMultiplier
