@@ -252,8 +252,7 @@ func (s *flowSimplifier) bypassTo(target *ir.Block, leadsTo []*ir.Block) (bypass
 		first := len(preds)
 		for use := range empty.Uses() {
 			// A phi cannot have two values for one predecessor.
-			from := use.Block()
-			if op := from.Last().Opcode(); (op == ir.OpBr || op == ir.OpSwitch || op == ir.OpInvoke) && (!hasPhis || leadsTo[from.ID()] != target) {
+			if from := use.Block(); canRetarget(from) && (!hasPhis || leadsTo[from.ID()] != target) {
 				use.Set(target.AsValue())
 				preds, bypasses, s.changed = append(preds, from), append(bypasses, bypass{from, empty}), true
 			}

@@ -189,6 +189,8 @@ func insertedMember(extract *ir.Instruction) *ir.Value {
 			from = from.Operand(0).AsInstruction()
 		case len(path) == 1 && len(from.Indices()) == 1:
 			return from.Operand(1)
+		default:
+			return nil
 		}
 	}
 	return nil

@@ -13,7 +13,10 @@ type summary struct {
 	size           int
 	frameBytes     int64
 	dynamicAllocas bool
-	obstacle       string // why it can never be inlined
+	// passesVectors says that it makes a call whose registers depend on the target's features.
+	passesVectors bool
+	nesting       int    // the longest chain of calls that has been inlined into it
+	obstacle      string // why it can never be inlined
 }
 
 func isStaticAlloca(inst *ir.Instruction) bool {
@@ -33,11 +36,36 @@ func summarize(f *ir.Function) *summary {
 			s.size++
 			s.dynamicAllocas = s.dynamicAllocas || inst.Opcode() == ir.OpAlloca
 		}
+		s.passesVectors = s.passesVectors || passesVectors(inst)
 		if obstacle := obstacleIn(inst); obstacle != "" {
 			s.obstacle = obstacle
 		}
 	}
 	return s
+}
+
+func passesVectors(inst *ir.Instruction) bool {
+	if !inst.IsCall() || inst.Intrinsic() != ir.NotIntrinsic || inst.Callee().AsInlineAsm() != nil {
+		return false
+	}
+	for _, operand := range inst.Operands() {
+		if holdsWideVector(operand.Type()) {
+			return true
+		}
+	}
+	return holdsWideVector(inst.Type())
+}
+
+// holdsWideVector counts masks too, which have registers of their own with some features.
+func holdsWideVector(t *ir.Type) bool {
+	const everywhere = 128 // bits
+	switch {
+	case t.IsVector():
+		return !t.Elem().IsInt() && !t.Elem().IsFloat() || t.Elem() == ir.I1 || t.Len()*t.Elem().Bits() > everywhere
+	case t.IsArray():
+		return holdsWideVector(t.Elem())
+	}
+	return t.IsStruct() && slices.ContainsFunc(t.Fields(), holdsWideVector)
 }
 
 func obstacleIn(inst *ir.Instruction) string {
@@ -99,10 +127,10 @@ func (s *summary) obstacleAt(call *ir.Instruction) string {
 	case caller.GC != callee.GC:
 		return "it has another garbage collector"
 	}
-	return attributeConflict(caller.Attributes.Fn(), callee.Attributes.Fn())
+	return s.attributeConflict(caller.Attributes.Fn(), callee.Attributes.Fn())
 }
 
-func attributeConflict(caller, callee *ir.AttributeSet) string {
+func (s *summary) attributeConflict(caller, callee *ir.AttributeSet) string {
 	for _, kind := range [...]ir.AttrKind{ir.AttrStrictFP, ir.AttrNullPointerIsValid, ir.AttrSafeStack, ir.AttrShadowCallStack} {
 		if caller.Has(kind) != callee.Has(kind) {
 			return "only one of it and the caller is " + kind.String()
@@ -115,6 +143,9 @@ func attributeConflict(caller, callee *ir.AttributeSet) string {
 		}
 	}
 	if have, want := value(caller, "target-features"), value(callee, "target-features"); have != want {
+		if s.passesVectors {
+			return "it passes vectors to a function, and has other features than the caller"
+		}
 		features := strings.Split(have, ",")
 		for feature := range strings.SplitSeq(want, ",") {
 			if strings.HasPrefix(feature, "+") && !slices.Contains(features, feature) {

@@ -16,6 +16,9 @@ const (
 	callerAlwaysSize  = 500_000 // of one that may still grow by alwaysinline
 )
 
+// maxNesting bounds how often one instruction is copied along a chain of callees with one use each.
+const maxNesting = 16
+
 // Inline replaces the calls of small functions, of local functions with one use, and of those marked alwaysinline
 // with their bodies. It works from callees to callers, simplifies each caller that it changes, and erases local functions
 // that it leaves unused. It first reads any part of the module that is still unread, and does nothing if that fails.
@@ -53,23 +56,27 @@ func (in *moduleInliner) visit(f *ir.Function) {
 			in.visit(inst.CalledFunction())
 		}
 	}
-	grown := false
+	nesting := 0
 	// Going backwards leaves little to move when a block is split.
 	for _, call := range slices.Backward(calls) {
 		callee := call.CalledFunction()
 		if s := in.summaries[callee]; s != nil && in.isWorthwhile(call, s) && s.obstacleAt(call) == "" {
+			if nesting == 0 {
+				shortenPhis(f.Body())
+			}
 			expand(call, s)
-			grown, in.changed = true, true
+			nesting, in.changed = max(nesting, s.nesting+1), true
 			if !callee.HasUses() && callee.Linkage.IsDiscardable() && callee.Comdat == nil {
 				callee.Erase()
 			}
 		}
 	}
-	if grown && !f.Attributes.Has(ir.AttrOptNone) {
+	if nesting > 0 && !f.Attributes.Has(ir.AttrOptNone) {
 		FoldConstants(f.Body())
 		SimplifyCFG(f.Body())
 	}
 	in.summaries[f] = summarize(f)
+	in.summaries[f].nesting = nesting
 }
 
 func (in *moduleInliner) isWorthwhile(call *ir.Instruction, s *summary) bool {
@@ -83,7 +90,7 @@ func (in *moduleInliner) isWorthwhile(call *ir.Instruction, s *summary) bool {
 		return false
 	case s.frameBytes > maxInlinedFrame:
 		return false // a recursive caller would pay for it at every level
-	case callee.Linkage.IsLocal() && callee.HasOneUse():
+	case callee.Linkage.IsLocal() && callee.HasOneUse() && s.nesting < maxNesting:
 		return s.size <= inlineSoleSize
 	case caller.Attributes.Has(ir.AttrOptSize) || caller.Attributes.Has(ir.AttrMinSize) || call.HasFnAttr(ir.AttrCold):
 		return s.size <= inlineOptSizeSize

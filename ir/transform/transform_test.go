@@ -157,6 +157,77 @@ func TestRefusalsAreExplained(t *testing.T) {
 	}
 }
 
+// The callee passes its vector in two SSE registers. With the caller's AVX it would use one.
+func TestInliningKeepsTheRegistersOfVectors(t *testing.T) {
+	m := transformed(t, `declare void @take(<8 x float>)
+		define void @g() { call void @take(<8 x float> zeroinitializer)  ret void }
+		define void @f() "target-features"="+avx" { call void @g()  ret void }`, "inline")
+	if !m.Function("g").HasUses() {
+		t.Errorf("it was inlined:\n%s", m)
+	}
+}
+
+// crowd has so many invokes with one landing pad, and returns to one block. Each is reached in turn, with and without a throw.
+func crowd(invokes int) string {
+	var code, cases, returned, thrown strings.Builder
+	for i := range invokes {
+		fmt.Fprintf(&cases, "i32 %d, label %%b%[1]d ", i)
+		fmt.Fprintf(&code, "b%d: %%v%[1]d = invoke i32 @g(i32 %[1]d, i1 %%throws) to label %%end unwind label %%pad\n", i)
+		fmt.Fprintf(&returned, ", [%%v%d, %%b%[1]d]", i)
+		fmt.Fprintf(&thrown, ", [%d, %%b%[1]d]", i)
+	}
+	return fmt.Sprintf(`@_ZTIi = external constant ptr
+		declare i32 @__gxx_personality_v0(...)  declare ptr @__cxa_allocate_exception(i64)  declare void @__cxa_throw(ptr, ptr, ptr)
+		define void @throw() noinline { %%e = call ptr @__cxa_allocate_exception(i64 4)  call void @__cxa_throw(ptr %%e, ptr @_ZTIi, ptr null)  unreachable }
+		define internal i32 @g(i32 %%x, i1 %%throws) alwaysinline { br i1 %%throws, label %%a, label %%b  a: call void @throw()  br label %%b  b: ret i32 %%x }
+		define i32 @f(i32 %%x, i1 %%throws) noinline personality ptr @__gxx_personality_v0 {
+		entry: switch i32 %%x, label %%end [%s]
+		%s
+		end: %%r = phi i32 [-1, %%entry]%s  ret i32 %%r
+		pad: %%t = phi i32 %s  %%l = landingpad {ptr, i32} catch ptr null  %%n = sub i32 0, %%t  ret i32 %%n }
+		define i32 @main() {
+		entry: br label %%loop
+		loop: %%i = phi i32 [0, %%entry], [%%next, %%again]  %%next = add i32 %%i, 1
+		  %%a = call i32 @f(i32 %%i, i1 false)  %%b = call i32 @f(i32 %%i, i1 true)
+		  %%da = sub i32 %%a, %%i  %%db = add i32 %%b, %%i  %%d = or i32 %%da, %%db  %%right = icmp eq i32 %%d, 0
+		  br i1 %%right, label %%again, label %%done
+		again: %%more = icmp ult i32 %%next, %d  br i1 %%more, label %%loop, label %%done
+		done: %%wrong = xor i1 %%right, true  %%status = zext i1 %%wrong to i32  ret i32 %%status }`,
+		&cases, &code, &returned, thrown.String()[1:], invokes)
+}
+
+func TestInliningBesideLongPhis(t *testing.T) {
+	m := transformed(t, crowd(1100), "inline")
+	if m.Function("g") != nil || strings.Count(m.String(), "landingpad") < 2 {
+		t.Error("a call is left, or the edges were not spread")
+	}
+	output(t, m)
+}
+
+// chain has so many local functions, each called only by the next.
+func chain(functions int) string {
+	var b strings.Builder
+	for i := range functions {
+		fmt.Fprintf(&b, "define internal i32 @f%d(i32 %%x) { %%y = call i32 @f%d(i32 %%x)  %%z = mul i32 %%y, %%x  ret i32 %%z }\n", i+1, i)
+	}
+	return b.String() + fmt.Sprintf("declare i32 @f0(i32)  @last = global ptr @f%d", functions)
+}
+
+// The time for a call should not grow with their number.
+func BenchmarkInline(b *testing.B) {
+	for name, shape := range map[string]func(int) string{"crowd": crowd, "chain": chain} {
+		for _, calls := range []int{4000, 40000} {
+			b.Run(fmt.Sprint(name, calls), func(b *testing.B) {
+				source := shape(calls)
+				for b.Loop() {
+					transformed(b, source, "inline")
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*calls), "ns/call")
+			})
+		}
+	}
+}
+
 // The time for a block should not grow with their number.
 func BenchmarkPasses(b *testing.B) {
 	for _, blocks := range []int{2000, 32000} {
