@@ -51,14 +51,14 @@ type compilation struct {
 	names       []string
 	annotations map[*ir.Global]annotations
 	variables   []variable
-	functions   []function
+	functions   []definition
 	// sink is set if the loop analysis wants each function, for the described machine.
 	sink      routine.Sink
 	described *routine.Machine
 }
 
-// function is a compiled function.
-type function struct {
+// definition is the text of a function or variable.
+type definition struct {
 	text  []byte
 	needs mc.Features
 	// uses lists the globals that it names.
@@ -77,13 +77,34 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 	}
 	err := pipeline.Run(s, pipeline.Plan[*worker]{
 		Module: c.module, Passes: passes(), Data: c.spellVariables,
-		Acquire: func() *worker { return &worker{compilation: c, lowerer: lower.New()} }, Release: func(*worker) {},
-		Start: func(functions int) { c.functions = make([]function, functions) },
+		Acquire: c.acquire, Release: release,
+		Start: func(functions int) { c.functions = make([]definition, functions) },
 	})
 	if err := cmp.Or(err, c.module.MetadataError()); err != nil {
 		return err
 	}
 	return s.Stage("write", func() error { return c.write(w) })
+}
+
+// idleWorkers keeps workers' memory from one compile to the next.
+var idleWorkers sync.Pool
+
+func (c *compilation) acquire() *worker {
+	w, ok := idleWorkers.Get().(*worker)
+	if !ok {
+		w = &worker{lowerer: lower.New(), targets: map[mc.Features]*legalize.Target{}}
+	}
+	if w.legal = w.targets[c.processor.selectable]; w.legal == nil {
+		w.legal = w.lowerer.LegalTarget(c.processor.selectable)
+		w.legal.VAArg, w.targets[c.processor.selectable] = w.shaper.FetchArgument, w.legal
+	}
+	w.compilation, w.legal.Layout = c, c.layout
+	return w
+}
+
+func release(w *worker) {
+	w.compilation = nil
+	idleWorkers.Put(w)
 }
 
 func (c *compilation) prepare() (err error) {
@@ -140,6 +161,8 @@ type worker struct {
 	*compilation
 	features mc.Features
 	legal    *legalize.Target
+	// targets holds the legal of each processor, by which the legaliser keeps its answers.
+	targets map[mc.Features]*legalize.Target
 
 	shaper    shape.Shaper
 	legalizer legalize.Legalizer
@@ -161,10 +184,6 @@ func (w *worker) configure() error {
 	if w.features = w.processor.selectable; flushesSubnormals(w.Function) {
 		w.features = w.features.With(isa.FeatureFlush)
 	}
-	if w.legal == nil {
-		w.legal = w.lowerer.LegalTarget(w.processor.selectable, w.layout)
-		w.legal.VAArg = w.shaper.FetchArgument
-	}
 	w.shaper.Begin(&w.Body, w.signature(w.Function))
 	return w.checkFunction(w.Function)
 }
@@ -185,7 +204,7 @@ func (w *worker) emit() (err error) {
 	w.emitter.Run(&w.machine, &w.machineGraph, &w.printer)
 
 	const roomForHead = 256
-	out := function{text: make([]byte, 0, len(w.printer.Text)+roomForHead), needs: w.emitter.Needs}
+	out := definition{text: make([]byte, 0, len(w.printer.Text)+roomForHead), needs: w.emitter.Needs}
 	if out.text, err = w.appendDirectives(w.appendHead(append(out.text, '\n'), w.Function), w.Function); err != nil {
 		return err
 	}

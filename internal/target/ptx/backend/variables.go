@@ -20,7 +20,7 @@ const maxInitialized = 1 << 28
 
 // variable is the declaration of a global variable.
 type variable struct {
-	function
+	definition
 	global *ir.Variable
 }
 

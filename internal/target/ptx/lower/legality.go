@@ -10,9 +10,8 @@ import (
 )
 
 // LegalTarget tells the legaliser what this package selects for a processor with those features.
-func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
+func (l *Lowerer) LegalTarget(features mc.Features) *legalize.Target {
 	return &legalize.Target{
-		Layout: layout,
 		SelectsIntrinsic: func(callee *ir.Function) bool {
 			if result := callee.FunctionType().Result(); result.IsStruct() {
 				return result.Len() == 2 && result.Member(1) == ir.I1 && l.pairedOp(callee) != pattern.NoOp

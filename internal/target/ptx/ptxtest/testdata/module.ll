@@ -16,6 +16,9 @@ target triple = "nvptx64-nvidia-cuda"
 @"my$kernel" = addrspace(1) global i8 1
 @0 = internal addrspace(3) global [4 x i32] undef, align 16
 @"9 lives" = global float 1.0
+@A7 = global i8 0
+@function_name = global i8 0
+@inlined_at = global i8 0
 
 define void @my.kernel(ptr noalias readonly %in, ptr %out) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
   %n = load i32, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i64 4)
