@@ -152,18 +152,3 @@ func TestWorkersForgetOldModules(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkCompileSource(b *testing.B) {
-	for _, functions := range []int{1, 1000} {
-		source := busyModule(functions)
-		b.Run(fmt.Sprint(functions), func(b *testing.B) {
-			b.ReportAllocs()
-			b.SetBytes(int64(len(source)))
-			for b.Loop() {
-				if err := lathe.CompileSource(b.Context(), io.Discard, "a.ll", source, lathe.Options{}); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}

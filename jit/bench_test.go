@@ -19,14 +19,36 @@ func multiplyAdd() *ir.Module {
 	return m
 }
 
+func firstCall(b *testing.B) *jit.Module {
+	m := must(jit.Compile(b.Context(), multiplyAdd(), jit.Options{}))
+	if got := must(must(jit.Func2[int, int, int](m, "f"))(6, 7)); got != 43 {
+		b.Error("the result is", got)
+	}
+	return m
+}
+
 // BenchmarkFirstCall goes from the builder to the first call, and then closes the module.
 func BenchmarkFirstCall(b *testing.B) {
-	for b.Loop() {
-		m := must(jit.Compile(b.Context(), multiplyAdd(), jit.Options{}))
-		if got := must(must(jit.Func2[int, int, int](m, "f"))(6, 7)); got != 43 || m.Close() != nil {
-			b.Fatal("the result is", got)
+	inTurn := func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			firstCall(b).Close()
 		}
 	}
+	b.Run("alone", inTurn)
+	b.Run("parallel", func(b *testing.B) {
+		b.RunParallel(func(pb *testing.PB) {
+			for pb.Next() {
+				firstCall(b).Close()
+			}
+		})
+	})
+	b.Run("beside5000", func(b *testing.B) {
+		for range 5000 {
+			defer firstCall(b).Close()
+		}
+		inTurn(b)
+	})
 }
 
 func BenchmarkCall(b *testing.B) {
@@ -37,6 +59,14 @@ func BenchmarkCall(b *testing.B) {
 		for b.Loop() {
 			must(f(6, 7))
 		}
+	})
+	b.Run("parallel", func(b *testing.B) {
+		f := must(jit.Func2[int, int, int](m, "f"))
+		b.RunParallel(func(pb *testing.PB) {
+			for pb.Next() {
+				must(f(6, 7))
+			}
+		})
 	})
 	b.Run("RegisterFunc", func(b *testing.B) {
 		var f func(int, int) int
