@@ -2,6 +2,10 @@ package lathe_test
 
 import (
 	"debug/elf"
+	"go/ast"
+	"go/doc"
+	"go/parser"
+	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -52,5 +56,22 @@ func TestCommandIsStatic(t *testing.T) {
 	defer file.Close()
 	if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
 		t.Error("the command needs a dynamic loader")
+	}
+}
+
+func TestPublicPackagesHaveAnOverviewAndAnExample(t *testing.T) {
+	const format = `{{if ne .Name "main"}}{{.ImportPath}}|{{.Dir}}|{{.Doc}}{{end}}`
+	for line := range strings.Lines(string(testenv.Run(t, "go", "list", "-f", format, "./..."))) {
+		fields := strings.SplitN(strings.TrimSpace(line), "|", 3)
+		if strings.Contains(fields[0], "/internal") {
+			continue
+		}
+		var files []*ast.File
+		for _, path := range must(filepath.Glob(filepath.Join(fields[1], "*_test.go"))) {
+			files = append(files, must(parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)))
+		}
+		if fields[2] == "" || !slices.ContainsFunc(doc.Examples(files...), func(e *doc.Example) bool { return e.Output != "" }) {
+			t.Errorf("%s lacks a doc comment, or an example that is run", fields[0])
+		}
 	}
 }
