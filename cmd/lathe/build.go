@@ -121,9 +121,11 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
 	options.CodeModel = lathe.CodeModel(choice(cmd, "code-model", codeModels))
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")
-	if options.Link, err = readLibraries(cmd.StringSlice("link")); err != nil {
+	var inputs []*input
+	if options.Link, inputs, err = readLibraries(cmd.StringSlice("link")); err != nil {
 		return err
 	}
+	inputs = append(inputs, in)
 	compile := func(w io.Writer) error { return lathe.CompileSource(ctx, w, in.name, in.data, options) }
 	switch cmd.String("filetype") {
 	case "null":
@@ -133,7 +135,7 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	}
 	path := cmd.String("o")
 	if path != "" {
-		return writeOutput(path, compile, in)
+		return writeOutput(path, compile, inputs...)
 	}
 	// The name depends on the target, which only the compile finds out.
 	var out bytes.Buffer
@@ -143,25 +145,25 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	if bytes.HasPrefix(out.Bytes(), []byte(ptxComment)) {
 		extension = ".ptx"
 	}
-	return writeOutput(defaultOutput(in.path, extension), func(w io.Writer) error { _, err := out.WriteTo(w); return err }, in)
+	return writeOutput(defaultOutput(in.path, extension), func(w io.Writer) error { _, err := out.WriteTo(w); return err }, inputs...)
 }
 
 // ptxComment starts PTX, and no other output.
 const ptxComment = "//"
 
-func readLibraries(paths []string) (libraries []*ir.Module, err error) {
+func readLibraries(paths []string) (libraries []*ir.Module, inputs []*input, err error) {
 	for _, path := range paths {
 		in, err := readInput(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		library, err := reader.ParseLazy(in.name, in.data)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		libraries = append(libraries, library)
+		libraries, inputs = append(libraries, library), append(inputs, in)
 	}
-	return libraries, nil
+	return libraries, inputs, nil
 }
 
 func defaultOutput(input, extension string) string {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -28,18 +29,50 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-// TestTranscripts runs the manual's commands that read their input from echo, and compares what they print.
+// readersFiles returns a folder with the files that the manual takes its reader to have.
+func readersFiles(t *testing.T) string {
+	dir := t.TempDir()
+	for to, from := range map[string]string{".": "/examples/extension", "examples": "/examples"} {
+		if err := os.CopyFS(filepath.Join(dir, to), os.DirFS(repository+from)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const program = "int main() { return 0; }"
+	for name, text := range map[string]string{
+		"prog.c": program, "prog.cpp": program, "lib.c": program, "mine.td": "def A;",
+		"kernels.cu": "__attribute__((global)) void clear(int *p) { *p = 0; }",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// runShell returns the standard output, and then the standard error.
+func runShell(t *testing.T, dir, script string) (string, error) {
+	shell := exec.CommandContext(t.Context(), testenv.Tool(t, "bash"), "-o", "pipefail", "-c", script)
+	var stderr strings.Builder
+	shell.Dir, shell.Stderr = dir, &stderr
+	said, err := shell.Output()
+	return string(said) + stderr.String(), err
+}
+
+// TestTranscripts runs the manual's commands that read from echo or use its extension, and compares what they print.
 func TestTranscripts(t *testing.T) {
-	shell, count := testenv.Tool(t, "sh"), 0
-	transcript := regexp.MustCompile("(?m)^\\$ (echo .*\\| lathe .*)\n((?:[^$`].*\n)+)")
+	dir, count := readersFiles(t), 0
+	transcript := regexp.MustCompile("(?m)^\\$ (echo .*\\| lathe .*|lathe .*--ext audio.td.*)\n((?:[^$`].*\n)+)")
 	for path, text := range pages(t) {
 		for _, match := range transcript.FindAllStringSubmatch(text, -1) {
-			if strings.Contains(match[1], "--ext") {
-				continue // it needs the reader's description
+			if strings.Contains(match[1], "lathe run") && !runsCode {
+				continue
 			}
 			count++
-			got, err := exec.CommandContext(t.Context(), shell, "-c", match[1]).CombinedOutput()
-			if err != nil || !slices.Equal(strings.Fields(string(got)), strings.Fields(match[2])) {
+			got, err := runShell(t, dir, match[1])
+			if strings.HasPrefix(match[1], "lathe tblgen") {
+				got = regexp.MustCompile("DIST32rr.*").FindString(got) // the tutorial has only one instruction by then
+			}
+			if err != nil || !slices.Equal(strings.Fields(got), strings.Fields(match[2])) {
 				t.Errorf("%s: %s prints\n%s(%v), not\n%s", path, match[1], got, err, match[2])
 			}
 		}
@@ -49,7 +82,33 @@ func TestTranscripts(t *testing.T) {
 	}
 }
 
-// TestFlagsInTheManualExist covers the commands that cannot be run for want of the reader's files.
+const runsCode = runtime.GOOS == "linux" && runtime.GOARCH == "amd64"
+
+// TestCommandsInTheManualSucceed runs each line that starts with lathe or clang, unless it needs a library or a terminal.
+func TestCommandsInTheManualSucceed(t *testing.T) {
+	if !runsCode {
+		t.Skip("the commands run what they compile")
+	}
+	t.Parallel()
+	testenv.Tool(t, "gcc")
+	clang := strings.NewReplacer("clang ", testenv.Tool(t, "clang-22")+" ", "clang++ ", testenv.Tool(t, "clang++-22")+" ", " && gdb prog", "")
+	block, command := regexp.MustCompile("(?s)```sh\n.*?```"), regexp.MustCompile(`(?m)^(lathe|clang).*`)
+	for path, text := range pages(t) {
+		commands := command.FindAllString(strings.Join(block.FindAllString(text, -1), "\n"), -1)
+		commands = slices.DeleteFunc(commands, regexp.MustCompile(`libdevice|\.so\b`).MatchString)
+		if len(commands) == 0 {
+			continue
+		}
+		dir := readersFiles(t)
+		for _, line := range append([]string{"clang -S -emit-llvm prog.c && clang -c -emit-llvm prog.c"}, commands...) {
+			if said, err := runShell(t, dir, clang.Replace(line)); err != nil {
+				t.Errorf("%s: %s: %v\n%s", path, line, err, said)
+			}
+		}
+	}
+}
+
+// TestFlagsInTheManualExist covers the commands that cannot be run here.
 func TestFlagsInTheManualExist(t *testing.T) {
 	root := rootCommand()
 	block, use := regexp.MustCompile("(?s)```(sh|console)\n.*?```"), regexp.MustCompile(`(?m)(?:^|[$|&] )lathe ([a-z]+)([^|&#\n]*)`)

@@ -70,12 +70,18 @@ func writeOutput(path string, write func(io.Writer) error, inputs ...*input) err
 	if path == standardStream {
 		return write(os.Stdout)
 	}
-	out := &output{path: path}
-	if old, err := os.Stat(path); err == nil {
-		out.inPlace = !old.Mode().IsRegular() || namesDescriptor(path)
-	}
 	if err := checkSpares(path, inputs); err != nil {
 		return err
+	}
+	switch path { // opening these again would empty a file that the shell is adding to
+	case "/dev/stdout":
+		return write(os.Stdout)
+	case "/dev/stderr":
+		return write(os.Stderr)
+	}
+	out := &output{path: path}
+	if old, err := os.Stat(path); err == nil {
+		out.old, out.inPlace = old, !old.Mode().IsRegular() || namesDescriptor(path)
 	}
 	err := write(out)
 	if err == nil && out.file == nil {
@@ -97,12 +103,14 @@ func checkSpares(path string, inputs []*input) error {
 
 // namesDescriptor reports whether path stands for a file that someone holds open, and so wants written, not replaced.
 func namesDescriptor(path string) bool {
-	return strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
+	return path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
 }
 
 // output opens its file at the first write, so that an interrupted compile leaves nothing behind.
 type output struct {
 	path string
+	// old is nil if there is no such file yet.
+	old fs.FileInfo
 	// inPlace is for devices and pipes. Otherwise file is a new one, which takes the place of target.
 	inPlace bool
 	target  string
@@ -129,7 +137,7 @@ func (o *output) Write(data []byte) (n int, err error) {
 // removeOnInterrupt has a signal remove the unfinished file before it ends the process.
 func (o *output) removeOnInterrupt() {
 	o.signals = make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) {
 			signal.Notify(o.signals, s)
 		}
@@ -155,6 +163,9 @@ func (o *output) open() (err error) {
 	dir, _ := filepath.Split(o.target)
 	// os.CreateTemp would not let the umask decide the permissions.
 	o.file, err = os.OpenFile(fmt.Sprintf("%s.lathe-%x", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil && o.old != nil {
+		_ = o.file.Chmod(o.old.Mode().Perm()) // some file systems have no permissions
+	}
 	return err
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -14,6 +12,9 @@ import (
 	"github.com/lathe-ir/lathe/internal/target/x86/listing"
 	"github.com/lathe-ir/lathe/mc"
 )
+
+// The values of flags, in the order of the dialects.
+const syntaxes, variants = "att|intel", "0|1"
 
 func mcCommand() *cli.Command {
 	return &cli.Command{
@@ -25,35 +26,19 @@ func mcCommand() *cli.Command {
 			"   lathe mc --output-asm-variant=1 prog.o",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "disassemble", Usage: "read bytes written as text, such as 0x90 (an ELF file needs no flag)"},
-			&cli.StringFlag{Name: "filetype", Value: "asm", Usage: "assemble to `TYPE`: asm for a listing, or obj", Validator: oneOf("asm", "obj")},
-			&cli.StringFlag{Name: "x86-asm-syntax", Value: "att", Usage: "the `SYNTAX` that the source starts in: att or intel", Validator: oneOf("att", "intel")},
+			choiceFlag("filetype", "what to assemble to, a listing or an object", "asm|obj"),
+			choiceFlag("x86-asm-syntax", "the syntax that the source starts in", syntaxes),
 			&cli.BoolFlag{Name: "show-encoding", Usage: "show each instruction's bytes"},
 			&cli.BoolFlag{Name: "show-types", Usage: "show each operand's data type and role"},
 			&cli.BoolFlag{Name: "explain", Usage: "take each instruction's encoding apart, field by field"},
 			extensionFlag(),
-			&cli.Uint8Flag{Name: "output-asm-variant", Usage: "print syntax `N`: 0 for AT&T, 1 for Intel", Validator: validDialect},
+			choiceFlag("output-asm-variant", "the syntax to print, AT&T's or Intel's", variants),
 			&cli.BoolFlag{Name: "print-imm-hex", Usage: "print numbers in hexadecimal"},
 			&cli.StringFlag{Name: "triple", Usage: "the target `TRIPLE`"},
 			&cli.StringFlag{Name: "o", Value: standardStream, Usage: "write to `FILE`", TakesFile: true},
 		},
 		Action: runMC,
 	}
-}
-
-func oneOf(choices ...string) func(string) error {
-	return func(value string) error {
-		if !slices.Contains(choices, value) {
-			return errors.New("it is " + strings.Join(choices, " or "))
-		}
-		return nil
-	}
-}
-
-func validDialect(n uint8) error {
-	if n > 1 {
-		return errors.New("it is 0 for AT&T or 1 for Intel")
-	}
-	return nil
 }
 
 func runMC(ctx context.Context, cmd *cli.Command) error {
@@ -70,12 +55,12 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	options := listing.Options{
-		Set: target.Set(), Dialect: mc.Dialect(cmd.Uint8("output-asm-variant")), Hex: cmd.Bool("print-imm-hex"),
+		Set: target.Set(), Dialect: mc.Dialect(choice(cmd, "output-asm-variant", variants)), Hex: cmd.Bool("print-imm-hex"),
 		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"), Explain: cmd.Bool("explain"),
 	}
-	var dialect mc.Dialect
-	if cmd.String("x86-asm-syntax") == "intel" {
-		dialect = 1
+	dialect, wantsObject := mc.Dialect(choice(cmd, "x86-asm-syntax", syntaxes)), cmd.String("filetype") == "obj"
+	if wantsObject && (cmd.Bool("disassemble") || listing.IsELF(in.data)) {
+		return errors.New("-filetype=obj makes an object from assembly source, and this input is machine code")
 	}
 	var undecoded error
 	err = writeOutput(cmd.String("o"), func(w io.Writer) (err error) {
@@ -85,7 +70,7 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 		case cmd.Bool("disassemble"):
 			undecoded, err = options.Bytes(w, in.name, in.data)
 			return err
-		case cmd.String("filetype") == "obj":
+		case wantsObject:
 			return target.Assemble(w, in.name, in.data, dialect)
 		}
 		return options.Source(w, in.name, string(in.data), dialect)
