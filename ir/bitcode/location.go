@@ -1,6 +1,9 @@
 package bitcode
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/reading"
+)
 
 // A location is the operands of the record that gives an instruction its DILocation.
 // Most instructions have their own, so no node is made for one until somebody asks.
@@ -42,7 +45,7 @@ func (l *nodeLoader) readLocation(number int) (def *definition, at location) {
 // Location implements [ir.LocationSource].
 func (f *file) Location(number int) (ir.Location, bool) {
 	if !isLocation(number) {
-		return ir.Location{}, false
+		return f.numberedLocation(number)
 	}
 	l := f.loaders.Get().(*nodeLoader)
 	defer f.loaders.Put(l)
@@ -51,6 +54,25 @@ func (f *file) Location(number int) (ir.Location, bool) {
 	return ir.Location{
 		Line: int(uint32(at[locationLine])), Column: int(uint32(at[locationColumn])),
 		Scope: l.optionalMetadata(at[locationScope]), InlinedAt: l.optionalMetadata(at[locationInlinedAt]),
+	}, true
+}
+
+// numberedLocation reads one that has an ID, as the place of each inlined call has.
+func (f *file) numberedLocation(number int) (at ir.Location, ok bool) {
+	l := f.loaders.Get().(*nodeLoader)
+	defer f.loaders.Put(l)
+	defer reading.Catch(new(error)) // a fault is met again, and reported, when the node is loaded
+	var id uint64
+	if l.table, id = f.locate(number); l.table.made[id-l.table.first].Load().IsLoaded() {
+		return at, false // it may have been changed since
+	}
+	if _, isString := l.table.seek(&l.stream, id); isString || l.code != debugLocation {
+		return at, false
+	}
+	fields := l.take(2 + locationInlinedAt)[1:]
+	return ir.Location{
+		Line: int(fields[locationLine]), Column: int(fields[locationColumn]),
+		Scope: l.metadata(fields[locationScope]), InlinedAt: l.optionalMetadata(fields[locationInlinedAt]),
 	}, true
 }
 
