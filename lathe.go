@@ -95,7 +95,7 @@ type Options struct {
 // Compile writes the code for m to w. It does not change m, and nothing else may until it returns.
 //
 // A fault in m is an [*ir.Error], and a bug in Lathe an [*InternalError]. Nothing is written to w
-// until the whole module has compiled.
+// until the whole module has compiled. Once ctx is done the compile stops, even within a function, and returns its error.
 func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) error {
 	return options.run(ctx, func(s *pipeline.Session) error {
 		generator, err := options.generatorFor(m)

@@ -7,7 +7,11 @@ type slab[T any] struct {
 	chunks  [][]T
 	used    int // how many chunks have been started
 	size    int // of the newest chunk
+	// done, once it is closed, makes the next refill panic with interrupted.
+	done <-chan struct{}
 }
+
+type interrupted struct{}
 
 func (s *slab[T]) one() *T {
 	if s.taken == len(s.current) {
@@ -27,6 +31,11 @@ func (s *slab[T]) many(n int) []T {
 
 func (s *slab[T]) refill(n int) {
 	const smallest, largest = 8, 1024
+	select {
+	case <-s.done:
+		panic(interrupted{})
+	default:
+	}
 	if s.used == len(s.chunks) {
 		s.chunks = append(s.chunks, nil)
 	}

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -58,6 +59,20 @@ func (r *BodyReader) Read(fn *Function, body *Body) error {
 	err := r.decode(body)
 	body.typesChecked = err == nil
 	return err
+}
+
+// ReadContext is like [BodyReader.Read], but gives up once ctx is done. The reader and the body must not be used after that.
+func (r *BodyReader) ReadContext(ctx context.Context, fn *Function, body *Body) (err error) {
+	body.insts.done = ctx.Done()
+	defer func() {
+		body.insts.done = nil
+		if value := recover(); value == (interrupted{}) {
+			err = ctx.Err()
+		} else if value != nil {
+			panic(value)
+		}
+	}()
+	return r.Read(fn, body)
 }
 
 func (r *BodyReader) decode(body *Body) error {

@@ -189,8 +189,12 @@ func (s *Selector) leave() {
 func (s *Selector) Needed(yield func(*ir.Instruction) bool) {
 	s.StartBlock(s.blocks[s.block].id)
 	s.placeHoisted()
+	const checkInterval = 1024
 	inst := s.Root.Prev()
 	for ; inst != nil && inst.Opcode() != ir.OpPhi; inst = inst.Prev() {
+		if inst.ID()%checkInterval == checkInterval-1 {
+			s.Func.Checkpoint()
+		}
 		if s.regs[inst.ID()] == 0 && !HasEffects(inst) {
 			continue
 		}

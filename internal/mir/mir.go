@@ -9,7 +9,11 @@
 // or more: the bits above the type are then unspecified.
 package mir
 
-import "github.com/lathe-ir/lathe/mc"
+import (
+	"context"
+
+	"github.com/lathe-ir/lathe/mc"
+)
 
 type (
 	// VReg is a virtual register. Zero is none.
@@ -51,6 +55,18 @@ type Func struct {
 
 	Frame Frame
 	Pools
+
+	// Done is closed when the compile is cancelled. It outlasts Reset.
+	Done <-chan struct{}
+}
+
+// Checkpoint panics if the compile is cancelled. The pipeline recovers, and reports the cancellation.
+func (f *Func) Checkpoint() {
+	select {
+	case <-f.Done:
+		panic(context.Canceled)
+	default:
+	}
 }
 
 // Block is a run of instructions that ends in one or more terminators.
@@ -164,7 +180,7 @@ func (f *Func) Reset() {
 	*f = Func{
 		Blocks: f.Blocks[:0], Edges: f.Edges[:0], Insts: f.Insts[:0], Operands: f.Operands[:0],
 		VRegs: append(f.VRegs[:0], VRegInfo{}), Lists: f.Lists[:0], Recipes: f.Recipes[:0],
-		Frame: Frame{Slots: f.Frame.Slots[:0]}, Pools: f.emptied(),
+		Frame: Frame{Slots: f.Frame.Slots[:0]}, Pools: f.emptied(), Done: f.Done,
 	}
 }
 

@@ -69,6 +69,21 @@ func (s *Session) Stage(name string, run func() error) (err error) {
 	return run()
 }
 
+// Writer returns w, but for failing once the compile is cancelled.
+func (s *Session) Writer(w io.Writer) io.Writer { return cancellableWriter{s.Context, w} }
+
+type cancellableWriter struct {
+	context context.Context
+	w       io.Writer
+}
+
+func (c cancellableWriter) Write(data []byte) (int, error) {
+	if err := c.context.Err(); err != nil {
+		return 0, err
+	}
+	return c.w.Write(data)
+}
+
 // now reads the clock only if someone wants the times.
 func (s *Session) now() (t time.Time) {
 	if s.TimePasses {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ type Front struct {
 	Number int
 	// Body is the worker's own copy of the function's code.
 	Body ir.Body
+	// Context is the compile's. A pass that takes long may panic once it is done.
+	Context context.Context
 
 	reader   *ir.BodyReader
 	verifier ir.Verifier
@@ -66,7 +69,7 @@ func PrintBody[W Worker](w W) string { return w.front().Body.String() }
 
 func read[W Worker](w W) error {
 	f := w.front()
-	return f.reader.Read(f.Function, &f.Body)
+	return f.reader.ReadContext(f.Context, f.Function, &f.Body)
 }
 
 func verify[W Worker](w W) error {
@@ -216,7 +219,7 @@ func (r *run[W]) work() {
 		}
 		if !acquired {
 			w, acquired = r.Acquire(), true
-			w.front().reader = r.Module.NewBodyReader()
+			w.front().Context, w.front().reader = r.Context, r.Module.NewBodyReader()
 		}
 		if err := r.compile(w, t, times); err != nil {
 			r.fail(int(t.global), err, false)
@@ -224,7 +227,7 @@ func (r *run[W]) work() {
 		}
 	}
 	if acquired {
-		w.front().Function, w.front().reader = nil, nil
+		w.front().Context, w.front().Function, w.front().reader = nil, nil, nil
 		r.Release(w)
 	}
 	for i, spent := range times {

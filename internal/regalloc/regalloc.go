@@ -99,6 +99,7 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 	if a.survey(); a.err != nil {
 		return a.err
 	}
+	f.Checkpoint()
 	a.findFrameless()
 	if a.findLifetimes(); a.err != nil {
 		return a.err
@@ -108,9 +109,11 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 		a.buildWebs()
 		a.plan()
 	}
+	f.Checkpoint()
 	if a.scan(); a.err != nil {
 		return a.err
 	}
+	f.Checkpoint()
 	a.placeStores()
 	a.assemble()
 	if proof != nil {

@@ -83,7 +83,7 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 	if err := cmp.Or(err, c.module.MetadataError()); err != nil {
 		return err
 	}
-	return s.Stage("write", func() error { return c.write(w) })
+	return s.Stage("write", func() error { return c.write(s.Writer(w)) })
 }
 
 // idleWorkers keeps workers' memory from one compile to the next.
@@ -189,6 +189,7 @@ func (w *worker) configure() error {
 }
 
 func (w *worker) selectInstructions() error {
+	w.machine.Done = w.Context.Done()
 	isel.FillGraph(&w.bodyGraph, &w.Body)
 	options := lower.Options{Signature: w.signature(w.Function), Features: w.features, Legalizer: &w.legalizer}
 	return w.lowerer.Run(&w.Body, &w.bodyGraph, options, &w.machine)

@@ -88,7 +88,7 @@ func (options Options) Compile(s *pipeline.Session, w io.Writer, m *ir.Module) e
 	if options.Text {
 		write = gas.Write
 	}
-	return s.Stage("write", func() error { return write(w, file) })
+	return s.Stage("write", func() error { return write(s.Writer(w), file) })
 }
 
 // build returns the module's object. If its assembly reaches beyond single statements, that is made by

@@ -149,6 +149,7 @@ func (w *worker) reduceLoops() error {
 }
 
 func (w *worker) selectInstructions() error {
+	w.machine.Done = w.Context.Done()
 	return w.lowerer.Run(&w.Body, w.VerifiedGraph(), &lower.Options{
 		Layout: Layout(), Linkage: w.policy, Features: w.processor.features,
 		FramePointer: w.FramePointer, Debuggable: w.debuggable, Legalizer: &w.legalizer,
