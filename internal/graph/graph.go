@@ -142,23 +142,6 @@ func (g *Graph[B]) findPreds() {
 	g.predStart = start
 }
 
-// Sized returns a side table of n unspecified items, in the memory of table if it fits.
-func Sized[T any](table []T, n int) []T {
-	if n > cap(table) {
-		return make([]T, n, n+n/8)
-	}
-	return table[:n]
-}
-
-// Filled returns a side table of n copies of item, in the memory of table if it fits.
-func Filled[T any](table []T, n int, item T) []T {
-	table = Sized(table, n)
-	for i := range table {
-		table[i] = item
-	}
-	return table
-}
-
 // Descending returns a key that sorts by falling weight and then by rising id, which is its low half.
 // Integers sort several times faster than items with a comparison.
 func Descending(weight float32, id int32) uint64 {

@@ -21,6 +21,7 @@ const claimPrefix = "llvm.claimed.by"
 // Claimer replaces the trees that a table's patterns cover, in one body after another.
 type Claimer struct {
 	s       Selector
+	tree    match
 	b       ir.Builder
 	callees map[claim]*ir.Function
 	args    []*ir.Value
@@ -36,14 +37,13 @@ type claim struct {
 func NewClaimer(target Target) *Claimer {
 	c := &Claimer{callees: map[claim]*ir.Function{}}
 	c.s.Init(target)
-	c.s.matchers.reset(true)
 	c.b.NoFold, c.b.Unchecked = true, true
 	return c
 }
 
 // Run rewrites body. It takes a tree only if registers hold its result and its leaves.
 func (c *Claimer) Run(body *ir.Body, features mc.Features, holds func(*ir.Type) bool) {
-	c.s.Features, c.s.regs = features, graph.Filled(c.s.regs, body.NumValues(), 0)
+	c.s.Features, c.s.regs = features, graph.Cleared(c.s.regs, body.NumValues())
 	for _, block := range body.Blocks() {
 		for inst := block.Terminator().Prev(); inst != nil; inst = inst.Prev() {
 			if !inst.Type().IsVoid() && !holds(inst.Type()) || (inst.Opcode() == ir.OpLoad || inst.Opcode() == ir.OpStore) && !IsSimple(inst) {
@@ -54,7 +54,7 @@ func (c *Claimer) Run(body *ir.Body, features mc.Features, holds func(*ir.Type) 
 			}
 		}
 	}
-	c.s.Root, *c.s.matcher = nil, matcher{}
+	c.s.Root, c.tree = nil, match{}
 }
 
 // match finds the best pattern for root, and leaves the values of its variables in c.args.
@@ -66,20 +66,20 @@ func (c *Claimer) match(root *ir.Instruction, holds func(*ir.Type) bool) (index 
 	span := s.Patterns.Group(s.OpOf(root), typ)
 	for index = span.Start; index < span.End; index++ {
 		p := &s.Patterns.Patterns[index]
-		if s.Features.HasAll(p.Needs) && !s.Features.HasAny(p.Shuns) && s.matchRoot(p, typ, args) && c.collect(holds) {
+		if p.Suits(&s.Features) && s.matchRoot(&c.tree, p, typ, args, 0) && c.collect(p, holds) {
 			return index, true
 		}
 	}
 	return 0, false
 }
 
-func (c *Claimer) collect(holds func(*ir.Type) bool) bool {
+func (c *Claimer) collect(p *pattern.Pattern, holds func(*ir.Type) bool) bool {
 	c.args, c.params = c.args[:0], c.params[:0]
-	for _, node := range c.s.nodes {
+	for _, node := range c.s.Patterns.Nodes[p.Nodes.Start:p.Nodes.End] {
 		if !node.Binds() {
 			continue
 		}
-		bound := c.s.bound[node.Var]
+		bound := c.tree.bound[node.Var]
 		if node.Kind == pattern.Immediate {
 			bound.value = c.b.Int(ir.I64, bound.number)
 		}
@@ -103,15 +103,15 @@ func (c *Claimer) replace(root *ir.Instruction, index uint32) *ir.Instruction {
 	c.b.SetInsertBefore(root)
 	call := c.b.Call(callee, c.args...)
 	root.ReplaceAllUsesWith(call)
-	c.s.at = 0
+	c.tree.at = c.s.Patterns.Patterns[index].Nodes.Start
 	c.eraseTree(root)
 	return call.AsInstruction()
 }
 
 // eraseTree erases the instructions that the operations of the latest match stand for.
 func (c *Claimer) eraseTree(inst *ir.Instruction) {
-	node := c.s.nodes[c.s.at]
-	if c.s.at++; node.Kind != pattern.Operation {
+	node := c.s.Patterns.Nodes[c.tree.at]
+	if c.tree.at++; node.Kind != pattern.Operation {
 		return
 	}
 	var operands [maxOperands]*ir.Instruction
@@ -148,7 +148,7 @@ func (s *Selector) SelectClaimed(table *pattern.Table, index int) {
 			accessed = nodes[i+1].Type
 		case !node.Binds():
 		case node.Kind == pattern.Address:
-			bound[node.Var] = Arg{value: call.Arg(int(node.Var)), kind: addressArg}
+			bound[node.Var] = Shared(call.Arg(int(node.Var)))
 		case node.Kind == pattern.Immediate:
 			number, _ := call.Arg(int(node.Var)).IntValue()
 			bound[node.Var] = Immediate(number)
@@ -161,13 +161,14 @@ func (s *Selector) SelectClaimed(table *pattern.Table, index int) {
 			bound[node.Var] = Register(reg, typ)
 		}
 	}
-	s.bound, s.accessed = bound, accessed
+	var storage [4]step
+	steps := s.appendSteps(storage[:0], table, p, true)
 	if call.Type().IsVoid() {
-		s.emitSteps(table, p, accessed)
+		s.emitSteps(steps, accessed, accessed, bound[:])
 		return
 	}
 	typ := TypeOf(call.Type())
-	s.Result(s.inClass(s.emitSteps(table, p, typ), s.ClassFor(typ)))
+	s.Result(s.inClass(s.emitSteps(steps, typ, accessed, bound[:]), s.ClassFor(typ)))
 }
 
 // inClass returns a register of a class with reg's value.
@@ -181,22 +182,24 @@ func (s *Selector) inClass(reg mir.VReg, class mir.Class) mir.VReg {
 	return moved
 }
 
-// emitClaimed is EmitAt for an instruction whose operands may want another class than their types have,
+// completeClaimed is complete for an instruction whose operands may want another class than their types have,
 // or only part of one.
-func (s *Selector) emitClaimed(op mc.Opcode, typ mc.Type, memory *Memory, inputs []mir.Operand) mir.VReg {
-	described, rest := s.Set.Operands(op), inputs
-	for _, d := range described[s.Set.Desc(op).NumDefs:] {
+func (s *Selector) completeClaimed(form *form, first int32, count int, typ, accessed mc.Type) mir.VReg {
+	described, given := s.Set.Operands(form.op), 0
+	for _, d := range described[form.results:] {
 		if d.Kind == mc.Memory {
 			continue
 		}
-		if input := &rest[0]; input.Flags&mir.Undefined != 0 {
+		at := first + int32(form.placeOf(given))
+		if input := s.Func.Operands[at]; input.Flags&mir.Undefined != 0 {
 			s.Func.VRegs[input.Value].Class = s.ClassOf[d.Class]
 		} else if input.Kind == mir.KindUse {
-			*input = mir.Use(s.inClass(input.VReg(), s.ClassOf[d.Class]))
+			reg := s.inClass(input.VReg(), s.ClassOf[d.Class])
+			s.Func.Operands[at] = mir.Use(reg)
 		}
-		rest = rest[1:]
+		given++
 	}
-	result := s.EmitAt(op, typ, memory, inputs...)
+	result := s.complete(form, first, count, typ, accessed)
 	operands := s.Func.OperandsOf(s.Last())
 	for _, d := range described {
 		if d.Kind == mc.Memory {
@@ -226,11 +229,11 @@ func (s *Selector) DropRoundTrips() {
 	f := s.Func
 	used := make([]bool, len(f.VRegs))
 	crosses := func(inst *mir.Inst) bool {
-		return inst.Op == mir.OpCopy && s.defs[f.Operands[inst.First].Value].Op == mir.OpCopy
+		return inst.Op == mir.OpCopy && s.DefinitionOf(f.Operands[inst.First].VReg()).Op == mir.OpCopy
 	}
 	for i := range f.Insts {
 		if inst := &f.Insts[i]; crosses(inst) {
-			to, from := f.Operands[inst.First].VReg(), s.defs[s.Resolve(f.Operands[inst.First+1].VReg())]
+			to, from := f.Operands[inst.First].VReg(), s.DefinitionOf(s.Resolve(f.Operands[inst.First+1].VReg()))
 			if from.Op != mir.OpCopy {
 				continue
 			}

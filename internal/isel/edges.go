@@ -15,8 +15,8 @@ type edgeState struct {
 	from int32
 	// previous is one more than the edge before.
 	previous mir.EdgeID
-	// caught is what an edge to a landing pad brings.
-	caught Caught
+	// exception and selector are what an edge to a landing pad brings.
+	exception, selector mir.VReg
 }
 
 // Caught is an exception and its selector. A landing pad's block has them as its last parameters.
@@ -31,7 +31,7 @@ func (s *Selector) CaughtBy(pad *ir.Block) Caught {
 // UnwindEdge adds the only way from the machine block being filled, which leads to a landing pad.
 func (s *Selector) UnwindEdge(pad *ir.Block, caught Caught) mir.EdgeID {
 	edge := s.Edge(pad, 1)
-	s.edgeStates[edge].caught = caught
+	s.edgeStates[edge].exception, s.edgeStates[edge].selector = caught[0], caught[1]
 	return edge
 }
 
@@ -63,6 +63,7 @@ func (s *Selector) declareParams(block *ir.Block, id mir.BlockID) {
 	if block.IsLandingPad() {
 		f.Lists = append(f.Lists, s.NewVReg(mc.I64), s.NewVReg(mc.I32))
 	}
+	s.joins = append(s.joins, block)
 	f.Blocks[id].Params = mir.Span{Start: start, End: int32(len(f.Lists))}
 }
 
@@ -77,31 +78,35 @@ func (s *Selector) Edge(to *ir.Block, probability float32) mir.EdgeID {
 
 // InnerEdge adds a way from the machine block being filled to one from NewBlock.
 func (s *Selector) InnerEdge(to mir.BlockID, probability float32) mir.EdgeID {
-	f := s.Func
-	f.Edges = append(f.Edges, mir.Edge{From: s.current, To: to, Probability: probability})
+	edge := graph.Extend(&s.Func.Edges)
+	edge.From, edge.To, edge.Args, edge.Moves, edge.Probability = s.current, to, mir.Span{}, mir.Span{}, probability
 	s.edgeStates = append(s.edgeStates, edgeState{})
-	return mir.EdgeID(len(f.Edges) - 1)
+	return mir.EdgeID(len(s.edgeStates) - 1)
 }
 
 // Jump ends the machine block being filled with a jump.
-func (s *Selector) Jump(edge mir.EdgeID) { s.EmitRaw(mir.OpJump, mir.Terminator, mir.Target(edge)) }
+func (s *Selector) Jump(edge mir.EdgeID) {
+	first := s.reserve(1)
+	s.Func.Operands[first] = mir.Target(edge)
+	s.add(mir.OpJump, mir.Terminator, first, 1)
+}
 
 // Connect gives every edge its arguments, once all blocks are selected.
 func (s *Selector) Connect() {
 	f := s.Func
 	s.incoming = graph.Sized(s.incoming, len(s.blocks))
-	for i, block := range s.Body.Blocks() {
-		state := s.blocks[i]
+	for _, block := range s.joins {
+		state := s.blocks[block.Index()]
 		params := f.Blocks[state.id].Params.Len()
 		if params == 0 || state.lastEdge == 0 {
 			continue
 		}
 		for e := state.lastEdge; e != 0; e = s.edgeStates[e-1].previous {
 			start := len(f.Lists)
-			f.Lists = append(f.Lists, make([]mir.VReg, params)...)
+			f.Lists = graph.Grown(f.Lists, params)[:start+params]
 			f.Edges[e-1].Args = mir.Span{Start: int32(start), End: int32(len(f.Lists))}
-			if caught := s.edgeStates[e-1].caught; caught[0] != 0 {
-				copy(f.Lists[len(f.Lists)-len(caught):], caught[:])
+			if edge := &s.edgeStates[e-1]; edge.exception != 0 {
+				f.Lists[start+params-2], f.Lists[start+params-1] = edge.exception, edge.selector
 			}
 		}
 		param := int32(0)

@@ -1,9 +1,12 @@
 package isel
 
 import (
+	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -25,89 +28,126 @@ func (s *Selector) Emit(op mc.Opcode, typ mc.Type, inputs ...mir.Operand) mir.VR
 type form struct {
 	// def is its first result but for the register, and class that result's class.
 	def   mir.Operand
+	op    mc.Opcode
+	flags mir.InstFlags
 	class mir.Class
-	// results and inputs count its explicit operands, and memoryAt the inputs before the memory operand.
-	results, inputs, memoryAt uint8
-	flags                     mir.InstFlags
-	known, clobbers           bool
+	// results and inputs count the descriptor's operands but for memory, and explicit all of them in the machine IR.
+	results, inputs, explicit uint8
+	implicitResults           uint8
+	// memoryAt is the index of the address among the operands, or noMemory.
+	memoryAt uint8
 }
+
+const (
+	noMemory        = math.MaxUint8
+	addressOperands = 3
+	// cachedForms is how many of the latest forms are kept. The opcodes in use lie far apart.
+	cachedForms = 256
+)
 
 func (s *Selector) describe(op mc.Opcode) form {
 	desc, described := s.Set.Desc(op), s.Set.Operands(op)
-	f := form{known: true, results: desc.NumDefs, clobbers: s.Set.Implicit(op).DefUnits&s.Allocatable != 0}
+	f := form{op: op, results: desc.NumDefs, explicit: uint8(len(described)), memoryAt: noMemory}
+	f.inputs, f.implicitResults = f.explicit-f.results, uint8(bits.OnesCount64(uint64(s.Set.Implicit(op).DefUnits&s.Allocatable)))
 	if f.results > 0 {
 		f.def, f.class = defineAs(0, described, 0), s.ClassOf[described[0].Class]
 	}
-	inputs := described[f.results:]
-	f.inputs, f.memoryAt = uint8(len(inputs)), noMemory
-	if at := slices.IndexFunc(inputs, func(o mc.OperandDesc) bool { return o.Kind == mc.Memory }); at >= 0 {
-		f.inputs, f.memoryAt = f.inputs-1, uint8(at)
+	if at := slices.IndexFunc(described[f.results:], func(o mc.OperandDesc) bool { return o.Kind == mc.Memory }); at >= 0 {
+		f.inputs, f.explicit, f.memoryAt = f.inputs-1, f.explicit+addressOperands-1, f.results+uint8(at)
 	} else if desc.Is(mc.Commutable) && f.results == 1 {
 		f.flags = mir.Commutable
+	}
+	if s.Watches != nil && s.Watches(op) {
+		f.flags |= mir.Watched
 	}
 	return f
 }
 
-const noMemory = math.MaxUint8
+// placeOf returns the index among the operands of an input, not counting the address.
+func (f *form) placeOf(input int) uint8 {
+	at := f.results + uint8(input)
+	if at >= f.memoryAt {
+		at += addressOperands
+	}
+	return at
+}
+
+// countFor returns the number of operands, given at least all the explicit inputs.
+func (f *form) countFor(inputs int) int {
+	return int(f.explicit) + inputs - int(f.inputs) + int(f.implicitResults)
+}
 
 // EmitAt is Emit for an instruction with a memory operand, which is not among the inputs.
-func (s *Selector) EmitAt(op mc.Opcode, typ mc.Type, memory *Memory, inputs ...mir.Operand) (result mir.VReg) {
-	form := &s.forms[op]
-	if !form.known {
+func (s *Selector) EmitAt(op mc.Opcode, typ mc.Type, memory *Memory, inputs ...mir.Operand) mir.VReg {
+	form := &s.forms[op%cachedForms]
+	if form.op != op {
 		*form = s.describe(op)
 	}
-	operands := s.Func.Operands
-	def := Definition{Op: op, First: int32(len(operands))}
-	if form.results > 0 {
-		result = s.newVReg(typ, form.class, def)
-		operands = append(operands, form.def)
-		operands[def.First].Value = int32(result)
-		for i := 1; i < int(form.results); i++ {
-			described := s.Set.Operands(op)
-			operands = append(operands, defineAs(s.newVReg(typ, s.ClassOf[described[i].Class], def), described, i))
-		}
+	count := form.countFor(max(len(inputs), int(form.inputs)))
+	first := s.reserve(count)
+	operands := s.Func.Operands[first:]
+	for i := range inputs {
+		operands[form.placeOf(i)] = inputs[i]
+	}
+	// An input that is left out, such as a guard, is absent.
+	for i := len(inputs); i < int(form.inputs); i++ {
+		operands[form.placeOf(i)] = mir.Operand{}
 	}
 	var accessed mc.Type
-	for i := uint8(0); ; i++ {
-		if i == form.memoryAt {
-			operands, accessed = memory.AppendTo(operands), memory.Type
-		}
-		if i == form.inputs {
-			break
-		}
-		// An input that is left out, such as a guard, is absent.
-		if operands = append(operands, mir.Operand{}); int(i) < len(inputs) {
-			operands[len(operands)-1] = inputs[i]
-		}
+	if form.memoryAt != noMemory {
+		memory.CopyTo(operands[form.memoryAt:])
+		accessed = memory.Type
 	}
-	if len(inputs) > int(form.inputs) {
-		operands = s.appendImplicitUses(operands, op, inputs[form.inputs:])
+	return s.complete(form, first, count, typ, accessed)
+}
+
+// reserve adds operands that are yet to be filled in, and returns the index of the first.
+func (s *Selector) reserve(count int) int32 {
+	f := s.Func
+	first := len(f.Operands)
+	if cap(f.Operands)-first < count {
+		f.Operands = graph.Grown(f.Operands, count)
 	}
-	if form.clobbers {
-		first := len(operands)
-		if operands = s.appendImplicitResults(operands, typ, def); result == 0 {
-			result = operands[first].VReg()
-		}
+	f.Operands = f.Operands[:first+count]
+	return int32(first)
+}
+
+// complete appends an instruction whose inputs are in place, and returns its first result.
+func (s *Selector) complete(form *form, first int32, count int, typ, accessed mc.Type) (result mir.VReg) {
+	if form.results > 0 {
+		result = s.newVReg(typ, form.class, Definition{Op: form.op, First: first})
+		def := &s.Func.Operands[first]
+		*def = form.def
+		def.Value = int32(result)
 	}
-	s.Func.Operands = operands
-	s.add(op, form.flags, def.First).Type = accessed
+	s.add(form.op, form.flags, first, count).Type = accessed
+	if form.results > 1 || count != int(form.explicit) {
+		return s.completeUnusual(form, typ, result)
+	}
 	return result
 }
 
-// add appends an instruction whose operands are the function's last, from first on.
-func (s *Selector) add(op mc.Opcode, flags mir.InstFlags, first int32) *mir.Inst {
-	s.pending = append(s.pending, mir.Inst{})
-	inst := s.Last()
-	inst.Op, inst.Flags, inst.Origin = op, flags, s.origin
-	inst.First, inst.NumOperands = first, uint16(len(s.Func.Operands)-int(first))
-	return inst
+// completeUnusual gives the latest instruction its further results, and its implicit inputs their units.
+func (s *Selector) completeUnusual(form *form, typ mc.Type, result mir.VReg) mir.VReg {
+	operands, def := s.Func.OperandsOf(s.Last()), Definition{Op: form.op, First: s.Last().First}
+	for i := 1; i < int(form.results); i++ {
+		described := s.Set.Operands(form.op)
+		operands[i] = defineAs(s.newVReg(typ, s.ClassOf[described[i].Class], def), described, i)
+	}
+	at := len(operands) - int(form.implicitResults)
+	s.fixImplicitUses(form.op, operands[form.explicit:at])
+	for unit := range mir.Each(s.Set.Implicit(form.op).DefUnits & s.Allocatable) {
+		operands[at] = mir.Def(s.newVReg(typ, s.classWith(unit), def)).In(unit).With(mir.Implicit)
+		result, at = cmp.Or(result, operands[at].VReg()), at+1
+	}
+	return result
 }
 
-func (s *Selector) appendImplicitResults(operands []mir.Operand, typ mc.Type, def Definition) []mir.Operand {
-	for unit := range mir.Each(s.Set.Implicit(def.Op).DefUnits & s.Allocatable) {
-		operands = append(operands, mir.Def(s.newVReg(typ, s.classWith(unit), def)).In(unit).With(mir.Implicit))
-	}
-	return operands
+// add appends an instruction whose operands are in place.
+func (s *Selector) add(op mc.Opcode, flags mir.InstFlags, first int32, count int) *mir.Inst {
+	inst := graph.Extend(&s.Func.Insts)
+	inst.Op, inst.Type, inst.NumOperands, inst.Flags, inst.First, inst.Origin = op, 0, uint16(count), flags, first, s.origin
+	return inst
 }
 
 // defineAs returns the operand for result i of an instruction with those operands.
@@ -128,19 +168,18 @@ func defineAs(reg mir.VReg, described []mc.OperandDesc, i int) mir.Operand {
 	return def
 }
 
-// appendImplicitUses puts each input that has no unit yet in the instruction's next implicit register.
-func (s *Selector) appendImplicitUses(operands []mir.Operand, op mc.Opcode, inputs []mir.Operand) []mir.Operand {
+// fixImplicitUses puts each input that has no unit yet in the instruction's next implicit register.
+func (s *Selector) fixImplicitUses(op mc.Opcode, inputs []mir.Operand) {
 	regs := s.Set.ImplicitUses(op)
-	for _, input := range inputs {
+	for i, input := range inputs {
 		for input.Kind == mir.KindUse && input.Flags&mir.Fixed == 0 {
 			if unit := s.Set.Reg(regs[0]).Unit; s.Allocatable.Has(unit) {
 				input = input.In(unit)
 			}
 			regs = regs[1:]
 		}
-		operands = append(operands, input.With(mir.Implicit))
+		inputs[i] = input.With(mir.Implicit)
 	}
-	return operands
 }
 
 func (s *Selector) classWith(unit mc.Unit) mir.Class {
@@ -153,13 +192,17 @@ func (s *Selector) classWith(unit mc.Unit) mir.Class {
 
 // EmitRaw appends an instruction with exactly these operands.
 func (s *Selector) EmitRaw(op mc.Opcode, flags mir.InstFlags, operands ...mir.Operand) {
-	first := len(s.Func.Operands)
-	s.Func.Operands = append(s.Func.Operands, operands...)
-	s.add(op, flags, int32(first))
+	first := s.reserve(len(operands))
+	into := s.Func.Operands[first:][:len(operands)]
+	// A loop is quicker than copy for so few, and reads the fields as they were just written.
+	for i, operand := range operands {
+		into[i] = operand
+	}
+	s.add(op, flags, first, len(operands))
 }
 
 // Last returns the instruction just emitted.
-func (s *Selector) Last() *mir.Inst { return &s.pending[len(s.pending)-1] }
+func (s *Selector) Last() *mir.Inst { return &s.Func.Insts[len(s.Func.Insts)-1] }
 
 // ResultIn returns the register that the instruction just emitted leaves in a fixed unit.
 func (s *Selector) ResultIn(unit mc.Unit) mir.VReg {
@@ -188,11 +231,12 @@ func (s *Selector) Retract(marks mir.Span) (found bool) {
 	if s.current != s.blocks[s.block].id {
 		return false
 	}
-	for i := len(s.reversed) - 1; i >= 0; i-- {
-		switch inst := &s.reversed[i]; {
+	later := s.Func.Insts[s.blockStart:s.rootStart]
+	for i := len(later) - 1; i >= 0; i-- {
+		switch inst := &later[i]; {
 		case inst.First >= marks.Start && inst.First < marks.End:
 			*inst, found = mir.Inst{}, true
-		case found || inst.Flags&mir.Call != 0 || len(s.reversed)-i > maxRetractDistance:
+		case found || inst.Flags&mir.Call != 0 || len(later)-i > maxRetractDistance:
 			return found
 		}
 	}

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"math"
+
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/pattern"
 	"github.com/lathe-ir/lathe/ir"
@@ -10,7 +12,7 @@ import (
 // Arg is an operand of the operation to match.
 type Arg struct {
 	value *ir.Value
-	// number is the immediate, or the register.
+	// number is the immediate, the register, or the value's bits once it is known to be a constant.
 	number int64
 	typ    mc.Type
 	kind   argKind
@@ -50,61 +52,51 @@ func (s *Selector) At(address mir.Address) Arg {
 // maxOperands bounds the operands of an operation that a pattern can cover.
 const maxOperands = 6
 
-// matcher is the state of one attempt to match a pattern.
-type matcher struct {
-	nodes []pattern.Node
-	at    int
-	bound [pattern.MaxVariables + 1]Arg
-	// accessed is the type of the load or store that the pattern covers.
-	accessed mc.Type
-}
+// shape is all that a pattern's node asks of an operand, but for its number and its own operands. Its
+// high half is a type. Its low half is the operation that a pattern may cover, pattern.ConstantOp,
+// pattern.NoOp for any other IR value, or one of those below.
+type shape uint32
 
-// maxNesting bounds the matches under way at once: a pattern's address or constant may need one of its own.
-const maxNesting = 4
+const (
+	registerShape pattern.Op = math.MaxUint16 - iota
+	immediateShape
+	addressShape
+	absentShape
+)
 
-// matchers is what matching keeps between attempts.
-type matchers struct {
-	*matcher
-	stack   [maxNesting]matcher
-	depth   int
-	address mir.Address
-	// shortlists remembers which patterns are worth trying, as spans of viable. It forgets on a collision.
-	shortlists [1 << shortlistBits]shortlist
-	viable     []*pattern.Pattern
-}
+func makeShape(op pattern.Op, typ mc.Type) shape { return shape(op) | shape(typ)<<16 }
 
-const shortlistBits = 9
-
-type shortlist struct {
-	key        uint64
-	start, end uint32
-}
-
-func (m *matchers) reset(newFeatures bool) {
-	m.matcher, m.depth = &m.stack[0], 0
-	if newFeatures || len(m.viable) > 1<<16 {
-		clear(m.shortlists[:])
-		m.viable = m.viable[:0]
+// shapeOf also gives a constant's Arg its number.
+func (s *Selector) shapeOf(arg *Arg) shape {
+	v, op := arg.value, pattern.NoOp
+	if v == nil {
+		return makeShape(registerShape-pattern.Op(arg.kind-registerArg), arg.typ)
 	}
-}
-
-// candidates returns the patterns for an operation that suit the processor and its operands' shapes, best first.
-func (s *Selector) candidates(op pattern.Op, typ mc.Type, first, second pattern.Op) []*pattern.Pattern {
-	key := uint64(op) | uint64(typ)<<16 | uint64(first)<<32 | uint64(second)<<48
-	list := &s.shortlists[key*0x9e3779b97f4a7c15>>(64-shortlistBits)]
-	if list.key != key {
-		list.key, list.start = key, uint32(len(s.viable))
-		all := s.Patterns.Candidates(op, typ)
-		for i := range all {
-			p := &all[i]
-			if (p.Shape[0] == first || p.Shape[0] == pattern.NoOp) && (p.Shape[1] == second || p.Shape[1] == pattern.NoOp) &&
-				s.Features.HasAll(p.Needs) && !s.Features.HasAny(p.Shuns) {
-				s.viable = append(s.viable, p)
-			}
+	if inst := v.AsInstruction(); inst != nil {
+		if arg.kind == foldableArg && inst.HasOneUse() {
+			op = s.OpOf(inst)
 		}
-		list.end = uint32(len(s.viable))
+	} else if number, ok := ConstantBits(v); ok {
+		op, arg.number = pattern.ConstantOp, number
 	}
-	return s.viable[list.start:list.end]
+	return makeShape(op, s.MachineType(v.Type()))
+}
+
+// admits reports whether a node may match an operand of this shape.
+func (sh shape) admits(node *pattern.Node) bool {
+	op, typed := pattern.Op(sh), node.Type == 0 || node.Type == mc.Type(sh>>16)
+	isValue := op < absentShape
+	switch node.Kind {
+	case pattern.Operation:
+		return op == node.Op && typed
+	case pattern.Register:
+		return (isValue || op == registerShape) && typed
+	case pattern.Address:
+		return isValue || op == addressShape
+	case pattern.Immediate:
+		return op == immediateShape || op == pattern.ConstantOp && typed
+	}
+	return op != absentShape && (typed || !isValue)
 }
 
 // Select covers the Root with the best pattern, and reports whether there is one.
@@ -142,16 +134,26 @@ func operandCount(inst *ir.Instruction) int {
 // Match emits the best pattern for an operation on args, and returns its result, if it has one. typ is
 // the result's type or, if there is none, the first operand's.
 func (s *Selector) Match(op pattern.Op, typ mc.Type, args ...Arg) (mir.VReg, bool) {
-	var first, second pattern.Op
+	first, second := shape(absentShape), shape(absentShape)
+	var x, y int64
 	if len(args) > 0 {
 		first = s.shapeOf(&args[0])
+		if x = args[0].number; len(args) > 1 {
+			second = s.shapeOf(&args[1])
+			y = args[1].number
+		}
 	}
-	if len(args) > 1 {
-		second = s.shapeOf(&args[1])
-	}
-	for _, p := range s.candidates(op, typ, first, second) {
-		if s.matchRoot(p, typ, args) {
-			return s.emitSteps(s.Patterns, p, typ), true
+	rules := s.rulesFor(makeShape(op, typ), first, second)
+	for i := range rules {
+		r := &rules[i]
+		if !r.ranges[0].has(x) || !r.ranges[1].has(y) {
+			continue
+		}
+		if !r.deep {
+			return s.emitRule(r, typ, typ, args), true
+		}
+		if result, ok := s.matchDeep(r, typ, args); ok {
+			return result, true
 		}
 	}
 	return 0, false
@@ -166,33 +168,32 @@ func (s *Selector) Must(op pattern.Op, typ mc.Type, args ...Arg) mir.VReg {
 	return result
 }
 
-func (s *Selector) shapeOf(arg *Arg) pattern.Op {
-	switch {
-	case arg.kind == immediateArg:
-		return pattern.ConstantOp
-	case arg.value == nil:
-		return pattern.NoOp
+func (s *Selector) matchDeep(r *rule, typ mc.Type, args []Arg) (mir.VReg, bool) {
+	var m match
+	if !s.matchRoot(&m, r.pattern, typ, args, shapedOperands) {
+		return 0, false
 	}
-	if inst := arg.value.AsInstruction(); inst != nil {
-		if arg.kind == foldableArg && inst.HasOneUse() {
-			return s.OpOf(inst)
-		}
-		return pattern.NoOp
-	}
-	if arg.value.IsConstant() {
-		return pattern.ConstantOp
-	}
-	return pattern.NoOp
+	return s.emitRule(r, typ, m.accessed, m.bound[:]), true
 }
 
-func (s *Selector) matchRoot(p *pattern.Pattern, typ mc.Type, args []Arg) bool {
-	s.nodes, s.at, s.accessed = s.Patterns.Nodes[p.Nodes.Start:p.Nodes.End], 1, typ
-	root := &s.nodes[0]
+// match is the state of one attempt to match a pattern's whole tree.
+type match struct {
+	// at is the next node, in the table.
+	at    uint32
+	bound [pattern.MaxVariables + 1]Arg
+	// accessed is the type of the load or store that the pattern covers.
+	accessed mc.Type
+}
+
+// matchRoot takes it that the shapes of some first operands have been admitted.
+func (s *Selector) matchRoot(m *match, p *pattern.Pattern, typ mc.Type, args []Arg, admitted int) bool {
+	m.at, m.accessed = p.Nodes.Start+1, typ
+	root := &s.Patterns.Nodes[p.Nodes.Start]
 	if int(root.Arity) > len(args) || root.Min > 1 && !s.rootIsAligned(args, root.Min) {
 		return false
 	}
-	for i := range root.Arity {
-		if !s.matchOperand(args[i]) {
+	for i := range args[:root.Arity] {
+		if !s.matchOperand(m, &args[i], i < admitted) {
 			return false
 		}
 	}
@@ -212,123 +213,46 @@ func (s *Selector) rootIsAligned(args []Arg, align int64) bool {
 	return false
 }
 
-func (s *Selector) matchOperand(arg Arg) bool {
-	node := &s.nodes[s.at]
-	s.at++
-	if arg.value == nil {
-		return s.matchSelected(node, arg)
-	}
-	if node.Type != 0 && node.Kind != pattern.Address && node.Type != s.MachineType(arg.value.Type()) {
+func (s *Selector) matchOperand(m *match, arg *Arg, admitted bool) bool {
+	node := &s.Patterns.Nodes[m.at]
+	m.at++
+	// Any value is an address, so its shape is not needed.
+	if !admitted && (node.Kind != pattern.Address || arg.value == nil) && !s.shapeOf(arg).admits(node) {
 		return false
 	}
-	switch node.Kind {
+	switch bound := &m.bound[node.Var]; node.Kind {
 	case pattern.Operation:
-		inst := arg.value.AsInstruction()
-		return inst != nil && arg.kind == foldableArg && s.matchInstruction(node, inst)
+		return s.matchInstruction(m, node, arg.value.AsInstruction())
 	case pattern.Immediate:
-		number, ok := ConstantBits(arg.value)
-		s.bound[node.Var] = Immediate(number)
-		return ok && node.Min <= number && number <= node.Max
+		*bound = Immediate(arg.number)
+		return node.Min <= arg.number && arg.number <= node.Max
 	case pattern.Same:
-		return s.bound[node.Var].value != nil && ir.SameValue(s.bound[node.Var].value, arg.value)
+		if arg.value == nil {
+			return *bound == *arg
+		}
+		return bound.value != nil && ir.SameValue(bound.value, arg.value)
+	default:
+		*bound = *arg
+		return true
 	}
-	if node.Kind == pattern.Address {
-		arg.kind = addressArg
-	}
-	s.bound[node.Var] = arg
-	return true
 }
 
-// matchSelected matches an operand that is not an IR value.
-func (s *Selector) matchSelected(node *pattern.Node, arg Arg) bool {
-	switch node.Kind {
-	case pattern.Register:
-		s.bound[node.Var] = arg
-		return arg.kind == registerArg && (node.Type == 0 || node.Type == arg.typ)
-	case pattern.Immediate:
-		s.bound[node.Var] = arg
-		return arg.kind == immediateArg && node.Min <= arg.number && arg.number <= node.Max
-	case pattern.Address:
-		s.bound[node.Var] = arg
-		return arg.kind == addressArg
-	case pattern.Same:
-		return s.bound[node.Var] == arg
-	}
-	return false
-}
-
-func (s *Selector) matchInstruction(node *pattern.Node, inst *ir.Instruction) bool {
-	if s.OpOf(inst) != node.Op || int(node.Arity) > operandCount(inst) || !s.CanCover(inst) {
+func (s *Selector) matchInstruction(m *match, node *pattern.Node, inst *ir.Instruction) bool {
+	if int(node.Arity) > operandCount(inst) || !s.CanCover(inst) {
 		return false
 	}
 	if inst.Opcode() == ir.OpLoad {
 		if int64(inst.Align()) < node.Min {
 			return false
 		}
-		s.accessed = s.MachineType(inst.Type())
+		m.accessed = s.MachineType(inst.Type())
 	}
 	for i := range int(node.Arity) {
-		if !s.matchOperand(Value(inst.Operand(i))) {
+		if operand := Value(inst.Operand(i)); !s.matchOperand(m, &operand, false) {
 			return false
 		}
 	}
 	return true
-}
-
-// emitSteps emits the result of the pattern that has just matched.
-func (s *Selector) emitSteps(table *pattern.Table, p *pattern.Pattern, typ mc.Type) (result mir.VReg) {
-	bound, memory := &s.bound, Memory{s.address, s.accessed}
-	s.depth++
-	s.matcher = &s.stack[s.depth]
-	var stepStorage [8]mir.VReg
-	results := stepStorage[:0]
-	for _, step := range table.Steps[p.Steps.Start:p.Steps.End] {
-		stepType := typ
-		if step.Type != 0 {
-			stepType = step.Type
-		}
-		var storage [mc.MaxOperands]mir.Operand
-		inputs, at := storage[:0], (*Memory)(nil)
-		for _, source := range table.Args[step.Args.Start:step.Args.End] {
-			switch source.Kind {
-			case pattern.FromLiteral:
-				inputs = append(inputs, mir.Imm(source.Value))
-			case pattern.FromStep:
-				inputs = append(inputs, mir.Use(results[source.Value]))
-			case pattern.FromUndefined:
-				inputs = append(inputs, s.Undefined(stepType))
-			case pattern.FromVariable:
-				arg := &bound[source.Value]
-				if arg.kind != addressArg {
-					inputs = append(inputs, s.OperandFor(arg))
-					continue
-				}
-				if at = &memory; arg.value != nil {
-					memory.Address = s.Address(arg.value)
-				}
-			}
-		}
-		if table == s.Patterns {
-			result = s.EmitAt(step.Opcode, stepType, at, inputs...)
-		} else {
-			result = s.emitClaimed(step.Opcode, stepType, at, inputs)
-		}
-		results = append(results, result)
-	}
-	s.depth--
-	s.matcher = &s.stack[s.depth]
-	return result
-}
-
-// OperandFor returns the operand for an Arg that is not an address.
-func (s *Selector) OperandFor(arg *Arg) mir.Operand {
-	switch arg.kind {
-	case immediateArg:
-		return s.Func.NewImm(arg.number)
-	case registerArg:
-		return mir.Use(mir.VReg(arg.number))
-	}
-	return s.Use(arg.value)
 }
 
 // HasPattern reports whether a pattern covers every call of an intrinsic, on a processor with those features.
@@ -339,7 +263,7 @@ func (s *Selector) HasPattern(callee *ir.Function, features mc.Features) bool {
 		typ = s.MachineType(signature.Params()[0])
 	}
 	for _, p := range s.Patterns.Candidates(s.Patterns.Lookup(callee.BaseName()), typ) {
-		if features.HasAll(p.Needs) && !features.HasAny(p.Shuns) && s.takesAny(s.Patterns.Nodes[p.Nodes.Start+1:p.Nodes.End], signature.Params()) {
+		if p.Suits(&features) && s.takesAny(s.Patterns.Nodes[p.Nodes.Start+1:p.Nodes.End], signature.Params()) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"math"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/pattern"
@@ -10,15 +11,16 @@ import (
 
 // operations names IR instructions as a pattern table does.
 type operations struct {
-	table       *pattern.Table
-	boolType    mc.Type
+	table *pattern.Table
+	// predicate is i1 if that has registers of its own, and otherwise nil.
+	predicate   *ir.Type
 	byOpcode    [ir.NumOpcodes]pattern.Op
 	byPredicate [ir.IntSLE + 1]pattern.Op
 }
 
 func (o *operations) nameOperations(table *pattern.Table, predicates bool) {
-	if o.table, o.boolType = table, mc.I8; predicates {
-		o.boolType = mc.I1
+	if o.table = table; predicates {
+		o.predicate = ir.I1
 	}
 	for opcode := range o.byOpcode {
 		o.byOpcode[opcode] = table.Lookup(ir.Opcode(opcode).String())
@@ -35,7 +37,16 @@ func (o *operations) OpFor(opcode ir.Opcode) pattern.Op { return o.byOpcode[opco
 
 // OpOf returns the operation by which patterns know inst.
 func (o *operations) OpOf(inst *ir.Instruction) pattern.Op {
-	switch opcode := inst.Opcode(); opcode {
+	if opcode := inst.Opcode(); !namedInDetail[opcode] {
+		return o.byOpcode[opcode]
+	}
+	return o.detailedOp(inst)
+}
+
+var namedInDetail = [math.MaxUint8 + 1]bool{ir.OpICmp: true, ir.OpFCmp: true, ir.OpCall: true, ir.OpSExt: true, ir.OpTrunc: true}
+
+func (o *operations) detailedOp(inst *ir.Instruction) pattern.Op {
+	switch inst.Opcode() {
 	case ir.OpICmp, ir.OpFCmp:
 		return o.byPredicate[inst.Predicate()]
 	case ir.OpCall:
@@ -45,30 +56,33 @@ func (o *operations) OpOf(inst *ir.Instruction) pattern.Op {
 		return o.table.Lookup(inst.Callee().AsFunction().BaseName())
 	case ir.OpSExt, ir.OpTrunc:
 		// These are the two operations in which an i1 does not behave as the i8 that holds it.
-		if (inst.Type() == ir.I1 || inst.Operand(0).Type() == ir.I1) && o.boolType == mc.I8 {
+		if (inst.Type() == ir.I1 || inst.Operand(0).Type() == ir.I1) && o.predicate == nil {
 			return pattern.NoOp
 		}
 	}
 	return o.byOpcode[inst.Opcode()]
 }
 
+var mayHaveEffects = [math.MaxUint8 + 1]bool{
+	ir.OpLoad: true, ir.OpStore: true, ir.OpCall: true,
+	ir.OpFence: true, ir.OpAtomicRMW: true, ir.OpCmpXchg: true, ir.OpVAArg: true, ir.OpLandingPad: true,
+}
+
 // HasEffects reports whether inst needs code even if its result is not used.
 func HasEffects(inst *ir.Instruction) bool {
 	switch inst.Opcode() {
-	case ir.OpStore, ir.OpFence, ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpVAArg, ir.OpLandingPad:
-		return true
 	case ir.OpLoad:
 		return !IsSimple(inst)
 	case ir.OpCall:
-		return !onlyComputes(inst)
+		return inst.Intrinsic() == ir.NotIntrinsic || !onlyComputes(inst)
 	}
-	return false
+	return mayHaveEffects[inst.Opcode()]
 }
 
-// onlyComputes reports whether call is of an intrinsic that only makes a number from numbers.
+// onlyComputes reports whether a call of an intrinsic only makes a number from numbers.
 func onlyComputes(call *ir.Instruction) bool {
 	id := call.Intrinsic()
-	if id == ir.NotIntrinsic || id.IsConstrained() || call.NumArgs() == 0 || call.Type().IsVoid() {
+	if id.IsConstrained() || call.NumArgs() == 0 || call.Type().IsVoid() {
 		return false
 	}
 	for i := range call.NumArgs() {
@@ -89,48 +103,41 @@ func IsSimple(access *ir.Instruction) bool {
 	return !access.IsVolatile() && access.Ordering() == ir.NotAtomic
 }
 
+// scalarTypes gives the machine type by an IR type's kind and bits.
+var scalarTypes = [ir.TypePointer + 1][widest + 2]mc.Type{
+	ir.TypeInt:     {1: mc.I8, 8: mc.I8, 16: mc.I16, 32: mc.I32, 64: mc.I64},
+	ir.TypePointer: {0: mc.I64},
+	ir.TypeHalf:    {16: mc.F16}, ir.TypeBFloat: {16: mc.BF16}, ir.TypeFloat: {32: mc.F32}, ir.TypeDouble: {64: mc.F64},
+	ir.TypeX86FP80: {80: mc.F80}, ir.TypeFP128: {128: mc.F128},
+}
+
+const widest = 128
+
 // TypeOf returns the machine type of a legal IR type, or zero. An i1 is held as an i8 that is 0 or 1.
-func TypeOf(t *ir.Type) mc.Type { return machineType(t, mc.I8) }
+func TypeOf(t *ir.Type) mc.Type {
+	// A table, since branches on the type are hard to predict.
+	if kind := t.Kind(); kind <= ir.TypePointer {
+		return scalarTypes[kind][min(uint(t.Bits()), widest+1)]
+	}
+	return vectorType(t)
+}
+
+func vectorType(t *ir.Type) mc.Type {
+	switch {
+	case t.Kind() != ir.TypeVector:
+		return 0
+	case t.Elem() == ir.I1:
+		return mc.I1.WithLanes(t.Len())
+	}
+	return TypeOf(t.Elem()).WithLanes(t.Len())
+}
 
 // MachineType is TypeOf for the selector's own target, where an i1 may be a predicate.
-func (o *operations) MachineType(t *ir.Type) mc.Type { return machineType(t, o.boolType) }
-
-func machineType(t *ir.Type, boolType mc.Type) mc.Type {
-	switch t.Kind() {
-	case ir.TypePointer:
-		return mc.I64
-	case ir.TypeInt:
-		switch t.Bits() {
-		case 32:
-			return mc.I32
-		case 64:
-			return mc.I64
-		case 1:
-			return boolType
-		case 8:
-			return mc.I8
-		case 16:
-			return mc.I16
-		}
-	case ir.TypeDouble:
-		return mc.F64
-	case ir.TypeFloat:
-		return mc.F32
-	case ir.TypeHalf:
-		return mc.F16
-	case ir.TypeBFloat:
-		return mc.BF16
-	case ir.TypeX86FP80:
-		return mc.F80
-	case ir.TypeFP128:
-		return mc.F128
-	case ir.TypeVector:
-		if t.Elem() == ir.I1 {
-			return mc.I1.WithLanes(t.Len())
-		}
-		return TypeOf(t.Elem()).WithLanes(t.Len())
+func (o *operations) MachineType(t *ir.Type) mc.Type {
+	if t == o.predicate {
+		return mc.I1
 	}
-	return 0
+	return TypeOf(t)
 }
 
 // ConstantBits returns a scalar constant, or the element of a splat, as a signed number. A float gives

@@ -22,7 +22,7 @@ type hoistedConstant struct {
 }
 
 func (h *hoister) reset(blocks int) {
-	h.hoisted, h.lastHoisted = h.hoisted[:0], graph.Filled(h.lastHoisted, blocks, 0)
+	h.hoisted, h.lastHoisted = h.hoisted[:0], graph.Cleared(h.lastHoisted, blocks)
 }
 
 // Remakable says that the instruction just emitted may run again in place of a reload of its result.
@@ -37,7 +37,7 @@ func (s *Selector) Remakable() mir.VReg {
 func (s *Selector) Float() mir.VReg {
 	recipe := *s.Last()
 	recipe.Origin = 0
-	s.pending = s.pending[:len(s.pending)-1]
+	s.Func.Insts = s.Func.Insts[:len(s.Func.Insts)-1]
 	reg := s.addRecipe(recipe)
 	s.Func.VRegs[reg].Floating = true
 	return reg
@@ -67,7 +67,7 @@ func (s *Selector) Hoist(floating mir.VReg) mir.VReg {
 		}
 	}
 	info := s.Func.VRegs[floating]
-	reg := s.newVReg(info.Type, info.Class, s.defs[floating])
+	reg := s.newVReg(info.Type, info.Class, s.DefinitionOf(floating))
 	s.hoisted = append(s.hoisted, hoistedConstant{floating, reg, s.lastHoisted[before]})
 	s.lastHoisted[before] = int32(len(s.hoisted))
 	return reg

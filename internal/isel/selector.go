@@ -73,8 +73,10 @@ type Target struct {
 	PartOf []mir.Class
 	// ClassFor returns the class of virtual register that holds a type.
 	ClassFor func(mc.Type) mir.Class
-	// Address returns the best addressing mode for a pointer.
-	Address func(pointer *ir.Value) mir.Address
+	// PutAddress makes the function's three operands from index at the best addressing mode for a pointer.
+	PutAddress func(pointer *ir.Value, at int32)
+	// Watches, if not nil, says which opcodes get the flag mir.Watched.
+	Watches func(mc.Opcode) bool
 	// Constant returns a register for a constant or the address of a global, and emits nothing in place.
 	Constant func(*ir.Value) mir.VReg
 }
@@ -91,19 +93,18 @@ type Selector struct {
 	Root *ir.Instruction
 
 	operations
-	matchers
 	hoister
 	switcher
 
-	// forms is by opcode, and filled as they are met.
-	forms []form
+	// address is the one that At was last given.
+	address mir.Address
 	// regs holds, by value id, zero, wanted, or the value's register, which may be a placeholder.
-	regs []mir.VReg
-	// defs and renamed are by virtual register.
-	defs    []Definition
-	renamed []mir.VReg
+	regs  []mir.VReg
+	vregs []vregState
 
 	blocks []blockState
+	// joins lists the blocks that may have parameters.
+	joins []*ir.Block
 	// edgeStates are by edge.
 	edgeStates []edgeState
 	incoming   []*ir.Value
@@ -114,9 +115,17 @@ type Selector struct {
 	// own, or one that its terminator added.
 	block   int32
 	current mir.BlockID
-	// pending holds Root's instructions in order, and reversed those of the block's later roots.
-	pending, reversed []mir.Inst
-	origin            int32
+	// Until Finish, Func.Insts runs backwards, but for the Root's own from rootStart on. Those of the machine
+	// block being filled are from blockStart on.
+	blockStart, rootStart int32
+	// parked holds the end of the block's own code while its terminator fills other blocks.
+	parked []mir.Inst
+	origin int32
+	// nextCheckpoint is the length of the code at which to see whether the compile is cancelled.
+	nextCheckpoint int32
+
+	forms [cachedForms]form
+	book  ruleBook
 }
 
 type blockState struct {
@@ -130,22 +139,26 @@ type blockState struct {
 // Init prepares s for a target.
 func (s *Selector) Init(target Target) {
 	s.Target = target
-	s.forms = make([]form, len(target.Set.Descs))
 	s.nameOperations(target.Patterns, target.Predicates)
 }
 
 // Begin starts to select body into f, which must be empty.
 func (s *Selector) Begin(body *ir.Body, g *Graph, f *mir.Func, features mc.Features) {
-	s.matchers.reset(features != s.Features)
+	s.book.review(features != s.Features)
 	s.Body, s.Graph, s.Loops, s.Func, s.Features = body, g, g.Loops(), f, features
-	s.regs = graph.Filled(s.regs, body.NumValues(), 0)
-	s.defs, s.renamed = append(s.defs[:0], Definition{}), append(s.renamed[:0], 0)
-	s.blocks = graph.Filled(s.blocks, len(body.Blocks()), blockState{})
-	s.edgeStates, s.pending, s.reversed = s.edgeStates[:0], s.pending[:0], s.reversed[:0]
+	values, blocks := body.NumValues(), body.Blocks()
+	s.regs, s.blocks = graph.Cleared(s.regs, values), graph.Cleared(s.blocks, len(blocks))
+	f.Reserve(values, len(blocks))
+	s.vregs = append(graph.Sized(s.vregs, cap(f.VRegs))[:0], vregState{})
+	s.edgeStates = graph.Sized(s.edgeStates, cap(f.Edges))[:0]
+	s.blockStart, s.rootStart, s.nextCheckpoint, s.joins = 0, 0, 0, s.joins[:0]
 	s.hoister.reset(len(s.blocks))
-	for i, block := range body.Blocks() {
-		if g.Reachable(int32(i)) {
-			s.blocks[i].id = s.NewBlock()
+	for i, block := range blocks {
+		if s.Loops.Index(int32(i)) == graph.None {
+			continue
+		}
+		s.blocks[i].id = s.NewBlock()
+		if first := block.First().Opcode(); first == ir.OpPhi || first == ir.OpLandingPad {
 			s.declareParams(block, s.blocks[i].id)
 		}
 	}
@@ -176,30 +189,29 @@ func (s *Selector) enter(block *ir.Block) {
 
 func (s *Selector) leave() {
 	s.flush()
-	f := s.Func
-	start := len(f.Insts)
-	f.Insts = append(f.Insts, s.reversed...)
-	slices.Reverse(f.Insts[start:])
-	f.Blocks[s.blocks[s.block].id].Insts = mir.Span{Start: int32(start), End: int32(len(f.Insts))}
-	s.reversed = s.reversed[:0]
+	s.Func.Blocks[s.current].Insts = mir.Span{Start: s.blockStart, End: s.rootStart}
+	s.blockStart = s.rootStart
 }
 
 // Needed makes each instruction of the block that needs code the Root, last first, and yields it.
 // It leaves out phis and the terminator. What the caller emits afterwards starts the block.
 func (s *Selector) Needed(yield func(*ir.Instruction) bool) {
 	s.StartBlock(s.blocks[s.block].id)
-	s.placeHoisted()
-	const checkInterval = 1024
+	if s.lastHoisted[s.block] != 0 {
+		s.placeHoisted()
+	}
 	inst := s.Root.Prev()
 	for ; inst != nil && inst.Opcode() != ir.OpPhi; inst = inst.Prev() {
-		if inst.ID()%checkInterval == checkInterval-1 {
-			s.Func.Checkpoint()
-		}
-		if s.regs[inst.ID()] == 0 && !HasEffects(inst) {
+		if s.regs[inst.ID()] == 0 && (!mayHaveEffects[inst.Opcode()] || !HasEffects(inst)) {
 			continue
 		}
 		s.flush()
 		s.setRoot(inst)
+		if s.rootStart >= s.nextCheckpoint {
+			const interval = 1024
+			s.nextCheckpoint = s.rootStart + interval
+			s.Func.Checkpoint()
+		}
 		if inst.Opcode() == ir.OpCall && inst.HasFnAttr(ir.AttrCold) {
 			s.blocks[s.block].cold = true
 		}
@@ -214,17 +226,18 @@ func (s *Selector) setRoot(inst *ir.Instruction) {
 	s.Root, s.origin = inst, int32(inst.ID())+1
 }
 
-// flush moves the pending instructions to the front of the IR block's own machine block.
+// flush turns the Root's instructions round, so that what is emitted next runs before them.
 func (s *Selector) flush() {
-	for i := len(s.pending) - 1; i >= 0; i-- {
-		s.reversed = append(s.reversed, s.pending[i])
+	insts := s.Func.Insts
+	for i, j := int(s.rootStart), len(insts)-1; i < j; i, j = i+1, j-1 {
+		insts[i], insts[j] = insts[j], insts[i]
 	}
-	s.pending = s.pending[:0]
+	s.rootStart = int32(len(insts))
 }
 
 // NewBlock adds a machine block, which the terminator being selected must go on to fill.
 func (s *Selector) NewBlock() mir.BlockID {
-	s.Func.Blocks = append(s.Func.Blocks, mir.Block{})
+	*graph.Extend(&s.Func.Blocks) = mir.Block{}
 	return mir.BlockID(len(s.Func.Blocks) - 1)
 }
 
@@ -232,17 +245,23 @@ func (s *Selector) NewBlock() mir.BlockID {
 func (s *Selector) StartBlock(next mir.BlockID) {
 	f, own := s.Func, s.blocks[s.block].id
 	f.Blocks[s.current].Succs.End = int32(len(f.Edges))
-	if s.current == own {
+	switch {
+	case s.current != own:
+		s.leave()
+	case next == own:
 		s.flush()
-	} else {
-		start := len(f.Insts)
-		f.Insts = append(f.Insts, s.pending...)
-		f.Blocks[s.current].Insts = mir.Span{Start: int32(start), End: int32(len(f.Insts))}
-		s.pending = s.pending[:0]
+		return
+	default:
+		s.flush()
+		s.parked = append(s.parked[:0], f.Insts[s.blockStart:]...)
+		f.Insts = f.Insts[:s.blockStart]
 	}
-	if s.current = next; next != own {
+	if s.current = next; next == own {
+		f.Insts = append(f.Insts, s.parked...)
+	} else {
 		s.startEdges()
 	}
+	s.rootStart = int32(len(f.Insts))
 }
 
 func (s *Selector) startEdges() {

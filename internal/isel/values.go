@@ -2,6 +2,7 @@ package isel
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -20,6 +21,12 @@ type Definition struct {
 	Op    mc.Opcode
 	First int32
 	Block int32
+}
+
+type vregState struct {
+	Definition
+	// renamed is the register that its uses read, which is often itself.
+	renamed mir.VReg
 }
 
 // Reg returns the register that will hold v. It emits nothing in place.
@@ -57,13 +64,12 @@ func (s *Selector) NewVReg(typ mc.Type) mir.VReg {
 
 func (s *Selector) newVReg(typ mc.Type, class mir.Class, def Definition) mir.VReg {
 	reg := s.Func.NewVReg(typ, class)
-	s.defs = append(s.defs, def)
-	s.renamed = append(s.renamed, reg)
+	s.vregs = append(s.vregs, vregState{def, reg})
 	return reg
 }
 
 // Rename makes every use of old read reg instead.
-func (s *Selector) Rename(old, reg mir.VReg) { s.renamed[old] = reg }
+func (s *Selector) Rename(old, reg mir.VReg) { s.vregs[old].renamed = reg }
 
 // Resolve returns the register that a use of reg reads. Every block must have been selected.
 func (s *Selector) Resolve(reg mir.VReg) mir.VReg {
@@ -72,7 +78,7 @@ func (s *Selector) Resolve(reg mir.VReg) mir.VReg {
 			reg = defined
 		}
 	}
-	if reg > 0 && s.renamed[reg] == reg {
+	if reg > 0 && s.vregs[reg].renamed == reg {
 		return reg
 	}
 	return s.resolveChain(reg)
@@ -93,7 +99,7 @@ func (s *Selector) resolveChain(reg mir.VReg) mir.VReg {
 // link returns where the register that stands for reg is kept.
 func (s *Selector) link(reg mir.VReg) *mir.VReg {
 	if reg > 0 {
-		return &s.renamed[reg]
+		return &s.vregs[reg].renamed
 	}
 	link := &s.regs[-2-reg]
 	if *link == wanted || *link == 0 {
@@ -103,15 +109,31 @@ func (s *Selector) link(reg mir.VReg) *mir.VReg {
 }
 
 // DefinitionOf returns where a resolved register gets its value.
-func (s *Selector) DefinitionOf(reg mir.VReg) Definition { return s.defs[reg] }
+func (s *Selector) DefinitionOf(reg mir.VReg) Definition { return s.vregs[reg].Definition }
 
-// Finish replaces the placeholders, and drops the blocks that no edge reaches any longer.
+// Finish replaces the placeholders, puts the instructions in order, and drops the blocks that no edge reaches any longer.
 func (s *Selector) Finish() {
 	f := s.Func
-	for i := range f.Operands {
-		if operand := &f.Operands[i]; operand.Kind == mir.KindUse {
-			operand.Value = int32(s.Resolve(operand.VReg()))
+	operands, regs, vregs := f.Operands, s.regs, s.vregs
+	for i := range operands {
+		operand := &operands[i]
+		if operand.Kind != mir.KindUse {
+			continue
 		}
+		// Most placeholders lead straight to their registers.
+		reg := operand.VReg()
+		if reg < 0 {
+			reg = regs[-2-reg]
+		}
+		if reg <= 0 || vregs[reg].renamed != reg {
+			reg = s.resolveChain(operand.VReg())
+		}
+		operand.Value = int32(reg)
+	}
+	slices.Reverse(f.Insts)
+	for i, end := 0, int32(len(f.Insts)); i < len(f.Blocks); i++ {
+		span := &f.Blocks[i].Insts
+		span.Start, span.End = end-span.End, end-span.Start
 	}
 	for i, reg := range f.Lists {
 		f.Lists[i] = s.Resolve(reg)

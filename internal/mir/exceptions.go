@@ -52,11 +52,9 @@ type actionRecord struct {
 // recentActions bounds the search for an equal list of clauses.
 const recentActions = 64
 
-func (x *Exceptions) emptied() Exceptions {
-	return Exceptions{
-		Invokes: x.Invokes[:0], records: x.records[:0],
-		Handlers: Handlers{Types: x.Types[:0], Actions: x.Actions[:0], Filters: x.Filters[:0]},
-	}
+func (x *Exceptions) empty() {
+	x.Invokes, x.records = x.Invokes[:0], x.records[:0]
+	x.Personality, x.Types, x.Actions, x.Filters = 0, x.Types[:0], x.Actions[:0], x.Filters[:0]
 }
 
 // Catch returns the selector for a type, which is a global's index or AnyType.

@@ -12,6 +12,7 @@ package mir
 import (
 	"context"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -141,6 +142,8 @@ const (
 	Repeat
 	// NoFold keeps the allocator from turning a register operand into a memory one.
 	NoFold
+	// Watched marks an instruction that a target's lowering will come back to. It is gone after that.
+	Watched
 )
 
 // The generic pseudo-instructions. Targets' opcodes start above them.
@@ -177,10 +180,18 @@ const (
 
 // Reset empties f and keeps its memory.
 func (f *Func) Reset() {
-	*f = Func{
-		Blocks: f.Blocks[:0], Edges: f.Edges[:0], Insts: f.Insts[:0], Operands: f.Operands[:0],
-		VRegs: append(f.VRegs[:0], VRegInfo{}), Lists: f.Lists[:0], Recipes: f.Recipes[:0],
-		Frame: Frame{Slots: f.Frame.Slots[:0]}, Pools: f.emptied(), Done: f.Done,
+	f.Blocks, f.Edges, f.Insts, f.Operands = f.Blocks[:0], f.Edges[:0], f.Insts[:0], f.Operands[:0]
+	f.VRegs, f.Lists, f.Recipes = append(f.VRegs[:0], VRegInfo{}), f.Lists[:0], f.Recipes[:0]
+	f.Classes, f.CalleeSaved, f.Written, f.Frame = nil, 0, 0, Frame{Slots: f.Frame.Slots[:0]}
+	f.Pools.empty()
+}
+
+// Reserve makes room in an empty function for what is usual with so many IR values and blocks.
+func (f *Func) Reserve(values, blocks int) {
+	if insts := values + blocks/2; insts > cap(f.Insts) || blocks > cap(f.Blocks) {
+		f.Insts, f.Operands = graph.Sized(f.Insts, insts)[:0], graph.Sized(f.Operands, 7*insts/2)[:0]
+		f.Blocks, f.Edges = graph.Sized(f.Blocks, blocks)[:0], graph.Sized(f.Edges, 3*blocks/2)[:0]
+		f.VRegs = append(graph.Sized(f.VRegs, 2*values/3)[:0], VRegInfo{})
 	}
 }
 

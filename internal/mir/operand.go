@@ -157,3 +157,9 @@ func At(base Operand, offset int32) Address { return Address{Base: base, Disp: I
 func (a Address) AppendTo(operands []Operand) []Operand {
 	return append(operands, a.Base.With(InAddress), a.Index.With(InAddress), a.Disp.With(InAddress))
 }
+
+// CopyTo makes the address the first three of operands.
+func (a *Address) CopyTo(operands []Operand) {
+	to := (*[3]Operand)(operands)
+	to[0], to[1], to[2] = a.Base.With(InAddress), a.Index.With(InAddress), a.Disp.With(InAddress)
+}

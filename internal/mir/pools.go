@@ -3,6 +3,7 @@ package mir
 import (
 	"bytes"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -68,13 +69,11 @@ type Label struct {
 	Block  BlockID
 }
 
-func (p *Pools) emptied() Pools {
-	return Pools{
-		WideImms: p.WideImms[:0], Refs: p.Refs[:0], Clobbers: p.Clobbers[:0], Externals: p.Externals[:0],
-		Constants: p.Constants[:0], ConstantBytes: p.ConstantBytes[:0],
-		JumpTables: p.JumpTables[:0], TableEdges: p.TableEdges[:0], Labels: p.Labels[:0], Asms: p.Asms[:0],
-		Exceptions: p.Exceptions.emptied(),
-	}
+func (p *Pools) empty() {
+	p.WideImms, p.Refs, p.Clobbers, p.Externals = p.WideImms[:0], p.Refs[:0], p.Clobbers[:0], p.Externals[:0]
+	p.Constants, p.ConstantBytes = p.Constants[:0], p.ConstantBytes[:0]
+	p.JumpTables, p.TableEdges, p.Labels, p.Asms = p.JumpTables[:0], p.TableEdges[:0], p.Labels[:0], p.Asms[:0]
+	p.Exceptions.empty()
 }
 
 // NewImm returns an immediate operand of any size.
@@ -96,7 +95,7 @@ func (p *Pools) ImmValue(operand Operand) int64 {
 
 // NewRef returns an operand for ref.
 func (p *Pools) NewRef(ref Ref) Operand {
-	p.Refs = append(p.Refs, ref)
+	*graph.Extend(&p.Refs) = ref
 	return Operand{Kind: KindRef, Value: int32(len(p.Refs) - 1)}
 }
 

@@ -101,6 +101,11 @@ type Pattern struct {
 	Nodes, Steps Span
 }
 
+// Suits reports whether a processor with those features can use the pattern.
+func (p *Pattern) Suits(features *mc.Features) bool {
+	return features.HasAll(p.Needs) && !features.HasAny(p.Shuns)
+}
+
 // Group is the patterns with one root. Type is the root's type or, if it gives no value, that of its
 // first operand.
 type Group struct {

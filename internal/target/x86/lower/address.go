@@ -40,17 +40,35 @@ const (
 )
 
 // address returns the best addressing mode for a pointer that the Root reads or writes through.
-func (l *Lowerer) address(pointer *ir.Value) mir.Address {
-	var mode addressMode
-	l.addTerm(&mode, pointer, 1, reach{exclusive: true})
-	address := l.materialize(&mode)
+func (l *Lowerer) address(pointer *ir.Value) (address mir.Address) {
+	l.findAddress(&address, pointer)
+	return address
+}
+
+// putAddress makes that mode the function's operands from index at on.
+func (l *Lowerer) putAddress(pointer *ir.Value, at int32) {
+	var address mir.Address
+	l.findAddress(&address, pointer)
+	address.CopyTo(l.Func.Operands[at:])
+}
+
+// findAddress fills in an empty address.
+func (l *Lowerer) findAddress(address *mir.Address, pointer *ir.Value) {
+	mode := addressMode{base: pointer}
+	if inst := pointer.AsInstruction(); !pointer.IsLocal() || inst != nil && (inst.Opcode() == ir.OpGetElementPtr || inst.Opcode() == ir.OpIntToPtr) {
+		mode.base = nil
+		l.addTerm(&mode, pointer, 1, reach{exclusive: true})
+	}
+	l.materialize(address, &mode)
+	if pointer.Type() == ir.Ptr {
+		return
+	}
 	switch pointer.Type().AddrSpace() {
 	case addrSpaceGS:
 		address.Disp.Aux = uint8(machine.GS)
 	case addrSpaceFS:
 		address.Disp.Aux = uint8(machine.FS)
 	}
-	return address
 }
 
 func (l *Lowerer) memory(pointer *ir.Value, typ mc.Type) *isel.Memory {
@@ -193,12 +211,12 @@ func onlyAddresses(gep *ir.Instruction, limit int) bool {
 	return true
 }
 
-// materialize emits what a finished mode needs, and returns its operands.
-func (l *Lowerer) materialize(m *addressMode) mir.Address {
+// materialize emits what a finished mode needs, and fills in an empty address.
+func (l *Lowerer) materialize(address *mir.Address, m *addressMode) {
 	if m.base == nil && m.index != nil && m.factor == 1 && m.index.Type() == ir.I64 {
 		m.base, m.index = m.index, nil
 	}
-	address := mir.Address{Disp: mir.Imm(int32(m.disp))}
+	address.Disp = mir.Imm(int32(m.disp))
 	if m.index != nil {
 		address.Index = l.scaledIndex(m.index, m.factor)
 	}
@@ -213,9 +231,8 @@ func (l *Lowerer) materialize(m *addressMode) mir.Address {
 	case m.base.IsLocal():
 		address.Base = l.Use(m.base)
 	default:
-		l.constantBase(&address, m.base)
+		l.constantBase(address, m.base)
 	}
-	return address
 }
 
 // computedIndex is an index that took instructions to make.
@@ -290,17 +307,19 @@ func (l *Lowerer) elementPointer(gep *ir.Instruction) {
 		l.Result(l.sumTerms(gep))
 		return
 	}
-	address := l.materialize(&mode)
+	var sum isel.Memory
+	address := &sum.Address
+	l.materialize(address, &mode)
 	switch {
 	case address.Index.Kind != mir.KindNone:
-		l.Result(l.lea(address, mc.I64))
+		l.Result(l.EmitAt(isa.LEA64r, mc.I64, &sum))
 	case address.Base.Kind != mir.KindUse:
-		l.lea(address, mc.I64)
+		l.EmitAt(isa.LEA64r, mc.I64, &sum)
 		l.Result(l.Float())
 	case address.Disp == mir.Imm(0):
 		l.Result(address.Base.VReg())
 	default:
-		l.Result(l.lea(address, mc.I64))
+		l.Result(l.EmitAt(isa.LEA64r, mc.I64, &sum))
 	}
 }
 

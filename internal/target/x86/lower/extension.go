@@ -13,14 +13,16 @@ import (
 // decided on the selected instructions, not on the IR, since narrow operations leave those bits unspecified.
 func (l *Lowerer) dropKnownExtensions() {
 	f := l.Func
-	l.widths.visits = graph.Filled(l.widths.visits, len(f.VRegs), 0)
 	l.widths.query = 0
-	for i := range f.Insts {
-		inst := &f.Insts[i]
-		width := extendsFrom(inst.Op)
-		if width == 0 {
+	for i, insts := 0, f.Insts; i < len(insts); i++ {
+		inst := &insts[i]
+		if inst.Flags&mir.Watched == 0 {
 			continue
 		}
+		if inst.Flags &^= mir.Watched; l.widths.query == 0 {
+			l.widths.visits = graph.Cleared(l.widths.visits, len(f.VRegs))
+		}
+		width := extendsFrom(inst.Op)
 		operands := f.OperandsOf(inst)
 		def, source := operands[0].VReg(), l.Resolve(operands[1].VReg())
 		l.widths.query++

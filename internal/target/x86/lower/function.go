@@ -46,7 +46,7 @@ func (l *Lowerer) beginFunction() {
 		entryAddresses: l.function.entryAddresses[:0], undefined: l.function.undefined[:0],
 	}
 	l.constants.generation++
-	l.slots = graph.Filled(l.slots, l.Body.NumValues(), 0)
+	l.slots = graph.Cleared(l.slots, l.Body.NumValues())
 	l.Func.Classes = l.files.free
 	l.Root = l.Body.Entry().First()
 	switch {

@@ -89,7 +89,7 @@ func New(x *extension.Extension) *Lowerer {
 	l.Init(isel.Target{
 		Set: set, Patterns: patterns, Allocatable: l.files.allocatable,
 		ClassOf: l.files.classOf, PartOf: l.files.partOf, ClassFor: classFor,
-		Address: l.address, Constant: l.constant,
+		PutAddress: l.putAddress, Watches: func(op mc.Opcode) bool { return extendsFrom(op) != 0 }, Constant: l.constant,
 	})
 	l.packed.init(patterns)
 	op := patterns.Lookup

@@ -15,8 +15,10 @@ import (
 func (l *Lowerer) load(inst *ir.Instruction) {
 	if inst.Type() == ir.X86FP80 {
 		l.x87Result(inst)
+	} else if result, ok := l.Match(l.OpFor(ir.OpLoad), isel.TypeOf(inst.Type()), isel.Shared(inst.Operand(0))); ok {
+		l.Result(result)
 	} else {
-		l.byPattern()
+		l.unsupported()
 	}
 }
 
