@@ -46,6 +46,9 @@ func (g *Graph[B]) EdgeFrequency(e Edge) float32 {
 	return g.Frequencies()[g.from[e]] * g.frequencies.shares[e]
 }
 
+// Share returns the part of its source's runs that take an edge. Frequencies must be up to date.
+func (g *Graph[B]) Share(e Edge) float32 { return g.frequencies.shares[e] }
+
 func (g *Graph[B]) findShares() {
 	g.frequencies.shares = append(g.frequencies.shares[:0], g.probabilities...)
 	for b := range B(g.Len()) {

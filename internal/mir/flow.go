@@ -22,9 +22,3 @@ func (f *Func) EdgeOf(g *Graph, e graph.Edge) EdgeID {
 	first, _ := g.SuccEdges(from)
 	return EdgeID(f.Blocks[from].Succs.Start) + EdgeID(e-first)
 }
-
-// GraphEdge returns the graph's id for one of a block's edges.
-func (f *Func) GraphEdge(g *Graph, from BlockID, e EdgeID) graph.Edge {
-	first, _ := g.SuccEdges(from)
-	return first + graph.Edge(int32(e)-f.Blocks[from].Succs.Start)
-}

@@ -47,7 +47,7 @@ type Func struct {
 	// Recipes holds the instructions that remake constants and addresses. See VRegInfo.Recipe.
 	Recipes []Inst
 
-	// Classes gives the units that may hold each class of register in this function.
+	// Classes gives the units that may hold each class of register in this function. The list never changes.
 	Classes []ClassInfo
 	// CalleeSaved is the units that the function must preserve, and so pays for on first use.
 	CalleeSaved UnitSet

@@ -1,8 +1,6 @@
 package regalloc
 
 import (
-	"slices"
-
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
@@ -10,59 +8,55 @@ import (
 // assemble gives the function its new instructions.
 func (a *Allocator) assemble() {
 	f := a.f
-	if len(a.lateStores)+len(a.edgeCode) == 0 {
-		f.Insts, a.code = a.code, f.Insts
-		for i := range a.blocks {
-			f.Blocks[a.blocks[i].id].Insts = a.blocks[i].code
+	f.Insts, a.code = a.code, f.Insts
+	stores := a.lateStores
+	for i := range a.blocks {
+		b := &a.blocks[i]
+		if f.Blocks[b.id].Insts = b.code; b.hasMoves || b.patched || len(stores) > 0 && stores[0].before < b.code.End {
+			stores = a.amend(b, stores)
 		}
-	} else {
-		a.mergeCode()
 	}
 	if len(a.added) == 0 {
 		return
 	}
 	insts, own := f.Insts, int32(len(f.Operands))
 	for i := range insts {
-		if inst := &insts[i]; inst.First < 0 {
-			inst.First = own + ^inst.First
-		}
+		negative := insts[i].First >> 31
+		insts[i].First = insts[i].First ^ negative + own&negative
 	}
-	f.Operands = append(f.Operands, a.added...)
+	f.Operands = append(graph.Grown(f.Operands, len(a.added)), a.added...)
 }
 
-// mergeCode puts the blocks' code together with the late stores and the edges' moves.
-func (a *Allocator) mergeCode() {
-	f, stores := a.f, a.lateStores
-	f.Insts = slices.Grow(f.Insts[:0], len(a.code)+len(a.edgeCode)+len(stores))
-	for i := range a.blocks {
-		b := &a.blocks[i]
-		start, done, edges := int32(len(f.Insts)), b.code.Start, f.Edges[b.succs.Start:b.succs.End]
-		for ; len(stores) > 0 && stores[0].before < b.code.End; stores = stores[1:] {
-			a.appendCode(a.code[done:stores[0].before], b.patched)
-			f.Insts, done = append(f.Insts, stores[0].inst), stores[0].before
+// amend adds the moves of a block's edges to the function. If the block gains or loses instructions, it moves
+// that to the end. It returns the late stores of later blocks.
+func (a *Allocator) amend(b *block, stores []lateStore) []lateStore {
+	f, code := a.f, a.f.Insts
+	start, done := int32(len(code)), b.code.Start
+	for ; len(stores) > 0 && stores[0].before < b.code.End; stores = stores[1:] {
+		a.appendCode(code[done:stores[0].before])
+		f.Insts, done = append(f.Insts, stores[0].inst), stores[0].before
+	}
+	if b.hasMoves {
+		if edge := a.earlyEdge(b); edge != nil {
+			a.appendCode(code[done:b.terminator])
+			a.appendMoves(edge.Moves)
+			edge.Moves, done = mir.Span{}, b.terminator
 		}
-		if b.hasMoves {
-			if edge := a.earlyEdge(b); edge != nil {
-				a.appendCode(a.code[done:b.terminator], b.patched)
-				a.appendMoves(edge.Moves)
-				edge.Moves, done = mir.Span{}, b.terminator
-			}
-		}
-		a.appendCode(a.code[done:b.code.End], b.patched)
+	}
+	if b.patched || done != b.code.Start || int(start) != len(f.Insts) {
+		a.appendCode(code[done:b.code.End])
+		clear(f.InstsIn(b.code))
 		f.Blocks[b.id].Insts = mir.Span{Start: start, End: int32(len(f.Insts))}
-		for e := 0; b.hasMoves && e < len(edges); e++ {
-			edges[e].Moves = a.appendMoves(edges[e].Moves)
-		}
 	}
+	for e := b.succs.Start; b.hasMoves && e < b.succs.End; e++ {
+		f.Edges[e].Moves = a.appendMoves(f.Edges[e].Moves)
+	}
+	return stores
 }
 
-// appendCode adds instructions to the function. If they are patched, some may have been deleted.
-func (a *Allocator) appendCode(code []mir.Inst, patched bool) {
+// appendCode adds instructions to the function, but for those that have been deleted.
+func (a *Allocator) appendCode(code []mir.Inst) {
 	f := a.f
-	if !patched {
-		f.Insts = append(f.Insts, code...)
-		return
-	}
 	for i := range code {
 		if code[i].Op != mir.OpNop {
 			f.Insts = append(f.Insts, code[i])
@@ -72,7 +66,7 @@ func (a *Allocator) appendCode(code []mir.Inst, patched bool) {
 
 func (a *Allocator) appendMoves(moves mir.Span) mir.Span {
 	start := int32(len(a.f.Insts))
-	a.appendCode(a.edgeCode[moves.Start:moves.End], true)
+	a.appendCode(a.edgeCode[moves.Start:moves.End])
 	return mir.Span{Start: start, End: int32(len(a.f.Insts))}
 }
 
@@ -86,7 +80,7 @@ const (
 // earlyEdge returns the edge whose moves are best made before a block's terminators, or nil. With two
 // edges, that saves a jump, but the moves must do no harm on the other.
 func (a *Allocator) earlyEdge(b *block) *mir.Edge {
-	edges, branch := a.f.Succs(b.id), &a.code[b.terminator]
+	edges, branch := a.f.Succs(b.id), &a.f.Insts[b.terminator]
 	if len(edges) == 1 && branch.Op == mir.OpJump {
 		return &edges[0]
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
 
@@ -157,8 +158,8 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 		if v.global {
 			end = min(end, a.currentRange(v).end)
 		}
-		for points, at := a.points, a.at+1; at < end; at++ {
-			m := &points[at].marks
+		for points, i := a.points[a.at+1:max(end, a.at+1)], 0; i < len(points); i++ {
+			m := &points[i].marks
 			taken, needs, wants = taken|m[claimed]|m[damaged], needs|m[needed], wants|m[wanted]
 		}
 	}
@@ -234,7 +235,7 @@ func (a *Allocator) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 		return home
 	}
 	// A value that is also in memory is not worth a move, unless it has a register's work to do.
-	if !v.dirty && !a.block.frameless && (a.points[a.at].clobbers != 0 || a.nextUse(v) >= a.block.end && a.home(v) == noUnit) {
+	if !v.dirty && !a.block.frameless && (a.points[a.at].shape&clobbers != 0 || a.nextUse(v) >= a.block.end && a.home(v) == noUnit) {
 		return noUnit
 	}
 	return a.choose(reg, free, free, 0)
@@ -243,7 +244,7 @@ func (a *Allocator) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 // fetch adds the code that puts a value in a unit.
 func (a *Allocator) fetch(reg mir.VReg, unit mir.Unit) {
 	if v := &a.values[reg]; v.origin != arbitrary {
-		a.code = append(a.code, a.moveInst(move{to: location(unit), from: a.locate(reg, v.where), value: reg, source: reg}))
+		a.makeMove(graph.Extend(&a.code), move{to: location(unit), from: a.locate(reg, v.where), value: reg, source: reg})
 	}
 }
 

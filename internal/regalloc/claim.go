@@ -91,9 +91,9 @@ func prefer(units, better mir.UnitSet) mir.UnitSet {
 
 // first returns the class's most preferred unit in a set, or noUnit.
 func (c *class) first(units mir.UnitSet) mir.Unit {
-	for _, unit := range c.order {
-		if units.Has(unit) {
-			return unit
+	for _, run := range c.runs {
+		if units&run != 0 {
+			return lowest(units & run)
 		}
 	}
 	return noUnit

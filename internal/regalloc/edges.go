@@ -54,7 +54,7 @@ func (a *Allocator) connect(p pred, to *block) {
 	if len(a.moves) > 0 {
 		start := int32(len(a.edgeCode))
 		a.edge, a.source, from.hasMoves = p, 0, true
-		a.edgeCode = a.resolve(a.edgeCode, kept)
+		a.resolve(&a.edgeCode, kept)
 		f.Edges[p.edge].Moves = mir.Span{Start: start, End: int32(len(a.edgeCode))}
 	}
 }

@@ -25,6 +25,8 @@ type line struct {
 	ties   []tie
 	// defs lists the values that have lifetimes, in the order of their definitions.
 	defs []mir.VReg
+	// early is a value that is used before its definition, or zero.
+	early mir.VReg
 	// entered gives, for each of the function's edges, its target or the header of the outermost loop that it enters.
 	entered []int32
 	// predOf gives each edge's index in preds.
@@ -72,10 +74,8 @@ type point struct {
 	block int32
 	// calls counts the calls up to and including this position.
 	calls int32
-	// clobbers is one more than an index in Func.Clobbers, or zero.
-	clobbers int32
-	uses     operandSet
-	shape    shape
+	uses  operandSet
+	shape shape
 }
 
 // operandSet is a set of indexes among the operands of an instruction of the usual shape.
@@ -95,6 +95,8 @@ const (
 	hasFree shape = 1 << iota
 	hasUndefined
 	constrained
+	// clobbers marks a call.
+	clobbers
 )
 
 // maxFiles bounds the groups of overlapping classes whose pressure is counted apart.
@@ -103,8 +105,10 @@ const maxFiles = 4
 type class struct {
 	units mir.UnitSet
 	order []mir.Unit
-	size  int16
-	file  uint8
+	// runs cuts the order into stretches that go up.
+	runs []mir.UnitSet
+	size int16
+	file uint8
 	// one is the load of one of its values.
 	one load
 }
@@ -116,48 +120,68 @@ const sizeWeight = 1.0 / 32
 func (a *Allocator) layOut() {
 	f, g := a.f, a.graph
 	forest := g.Loops()
-	a.blocks, a.preds = graph.Sized(a.blocks, len(forest.Order)), graph.Sized(a.preds, len(f.Edges))
+	var frequencies []float32
+	if !a.quick {
+		frequencies = g.Frequencies()
+	}
+	a.blocks, a.preds = graph.Cleared(a.blocks, len(forest.Order)), graph.Sized(a.preds, len(f.Edges))
 	a.loops = graph.Sized(a.loops, len(forest.All))
 	a.loops[graph.NoLoop], a.entered = loop{boost: 1}, graph.Sized(a.entered, len(f.Edges))
 	a.predOf = graph.Sized(a.predOf, len(f.Edges))
-	clear(a.blocks)
 	at, count := position(1), int32(0)
+	preds, entered, predOf := a.preds, a.entered, a.predOf
 	for i, id := range forest.Order {
 		b, source := &a.blocks[i], &f.Blocks[id]
-		b.id, b.loop, b.header, b.succs, b.firstPred = id, forest.Of(id), forest.IsHeader(id), source.Succs, int32(i)
+		b.id, b.loop, b.header, b.succs = id, forest.Of(id), forest.IsHeader(id), source.Succs
 		b.entry, b.end, b.weight = at, at+1+position(source.Insts.Len()), 1
 		if at = b.end; b.header {
 			a.loops[b.loop] = loop{parent: forest.All[b.loop].Parent, start: b.entry}
 		}
+		firstPred, edges := int32(i), g.PredEdges(id)
 		b.preds.Start = count
-		for _, e := range g.PredEdges(id) {
+		for _, e := range edges {
 			from, _ := g.Ends(e)
 			if index := forest.Index(from); index != graph.None {
-				edge := f.EdgeOf(g, e)
-				a.preds[count], b.firstPred = pred{index, edge, 1}, min(b.firstPred, index)
-				a.entered[edge], a.predOf[edge] = forest.Index(forest.Entered(e)), count
+				edge, weight := f.EdgeOf(g, e), float32(1)
+				if !a.quick {
+					weight = frequencies[from] * g.Share(e)
+				}
+				preds[count], firstPred = pred{index, edge, weight}, min(firstPred, index)
+				entered[edge], predOf[edge] = forest.Index(forest.Entered(e)), count
 				count++
 			}
 		}
-		if b.preds.End = count; !a.quick {
-			a.weighBlock(b)
+		if b.firstPred, b.preds.End = firstPred, count; !a.quick {
+			a.weighBlock(b, frequencies[id], forest)
 		}
 	}
-	for id, l := range forest.All {
-		a.loops[id].end = a.blocks[l.End-1].end
+	for id := range forest.All {
+		a.loops[id].end = a.blocks[forest.All[id].End-1].end
 	}
-	a.points = graph.Sized(a.points, int(at)+1)
-	clear(a.points)
+	a.points = graph.Cleared(a.points, int(at)+1)
+}
 
-	a.classes = a.classes[:0]
-	for i, info := range f.Classes {
+// describeClasses does its work anew only if the classes are not those of the last function.
+func (a *Allocator) describeClasses() {
+	infos := a.f.Classes
+	if len(infos) == 0 || &infos[0] == a.firstClass {
+		return
+	}
+	a.classes, a.firstClass = a.classes[:0], &infos[0]
+	for i, info := range infos {
 		file := 0
-		for file < i && f.Classes[file].Units&info.Units == 0 {
+		for file < i && infos[file].Units&info.Units == 0 {
 			file++
 		}
-		size := int16(bits.OnesCount64(uint64(info.Units)))
 		file = min(file, maxFiles-1)
-		a.classes = append(a.classes, class{info.Units, info.Order, size, uint8(file), 1 << (loadBits * file)})
+		c := class{units: info.Units, order: info.Order, size: int16(bits.OnesCount64(uint64(info.Units))), file: uint8(file), one: 1 << (loadBits * file)}
+		for n, unit := range info.Order {
+			if n == 0 || unit < info.Order[n-1] {
+				c.runs = append(c.runs, 0)
+			}
+			c.runs[len(c.runs)-1] |= only(unit)
+		}
+		a.classes = append(a.classes, c)
 	}
 }
 
@@ -165,15 +189,16 @@ func (a *Allocator) layOut() {
 // exits add up to far too few trips, and the busiest loops, interpreters, have the most exits.
 const minTrips = 8
 
-// weighBlock gives weights to a block and the edges into it.
-func (a *Allocator) weighBlock(b *block) {
-	g, forest, l, preds := a.graph, a.graph.Loops(), &a.loops[b.loop], a.predsOf(b)
-	frequency, outer := g.Frequencies()[b.id], l.boost
+// weighBlock turns the frequencies of a block and of the edges into it into weights.
+func (a *Allocator) weighBlock(b *block, frequency float32, forest *graph.Loops[mir.BlockID]) {
+	l, preds := &a.loops[b.loop], a.predsOf(b)
+	outer, firstInside := l.boost, never
 	if b.header {
 		entered := float32(graph.MinFrequency)
-		for _, e := range g.PredEdges(b.id) {
-			if from, _ := g.Ends(e); !forest.Contains(b.loop, from) {
-				entered += g.EdgeFrequency(e)
+		firstInside = forest.All[b.loop].Start
+		for _, p := range preds {
+			if p.from < firstInside {
+				entered += p.weight
 			}
 		}
 		outer = a.loops[l.parent].boost
@@ -182,11 +207,10 @@ func (a *Allocator) weighBlock(b *block) {
 	b.weight = frequency*l.boost + sizeWeight
 	for i := range preds {
 		p, boost := &preds[i], outer
-		from := forest.Order[p.from]
-		if b.header && forest.Contains(b.loop, from) {
+		if p.from >= firstInside {
 			boost = l.boost
 		}
-		p.weight = g.EdgeFrequency(a.f.GraphEdge(g, from, p.edge))*boost + sizeWeight
+		p.weight = p.weight*boost + sizeWeight
 	}
 }
 

@@ -59,6 +59,12 @@ type liveRange struct {
 	dies bool
 }
 
+// begin makes r a range that starts with a block.
+func (r *liveRange) begin(reg mir.VReg, b *block) {
+	*r = liveRange{}
+	r.start, r.value, r.loop, r.home, r.frameless = b.entry, reg, b.loop, noUnit, b.frameless
+}
+
 // Past this many ranges, the rest are not cut at loops and have no holes, so that many values through many
 // loops or past many exits do not take their product in memory. A value that seems to live too long is
 // only in the way.
@@ -71,13 +77,15 @@ const repeatShare = 0.5
 func (a *Allocator) findLifetimes() {
 	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)/2+len(a.blocks)), liveRange{home: noUnit}), a.group[:0]
 	a.blockLife, a.coarse = a.blockLife[:0], false
+	values, points := a.values, a.points
 	for _, reg := range a.defs {
-		v := &a.values[reg]
-		if v.global {
-			if a.group = append(a.group, reg); len(a.group) == groupSize {
+		v := &values[reg]
+		if def := &points[v.def]; v.global || points[v.until].block != def.block {
+			if v.global, a.group = true, append(a.group, reg); len(a.group) == groupSize {
 				a.traceGroup()
 			}
-		} else if a.webs[reg].planned {
+		} else if w := &a.webs[reg]; points[v.until-1].calls != def.calls || w.planned {
+			w.planned = true
 			a.needRange(reg)
 		}
 	}
@@ -96,7 +104,9 @@ func (a *Allocator) needRange(reg mir.VReg) {
 	if v.last != 0 {
 		benefit = b.weight * (2 + repeatShare*float32(min(v.last-v.next, 1)))
 	}
-	a.ranges = append(a.ranges, liveRange{start: v.def, end: v.until, value: reg, benefit: benefit, loop: b.loop, home: noUnit, frameless: b.frameless})
+	r := graph.Extend(&a.ranges)
+	r.begin(reg, b)
+	r.start, r.end, r.benefit = v.def, v.until, benefit
 	a.closeLifetime(reg, int32(len(a.ranges))-1)
 }
 
@@ -118,9 +128,7 @@ func (a *Allocator) closeLifetime(reg mir.VReg, first int32) {
 
 func (a *Allocator) traceGroup() {
 	if len(a.blockLife) == 0 {
-		a.blockLife, a.loopLife = graph.Sized(a.blockLife, len(a.blocks)), graph.Sized(a.loopLife, len(a.loops))
-		clear(a.blockLife)
-		clear(a.loopLife)
+		a.blockLife, a.loopLife = graph.Cleared(a.blockLife, len(a.blocks)), graph.Cleared(a.loopLife, len(a.loops))
 	}
 	low := a.points[a.values[a.group[0]].def].block
 	high := a.markUses(low)
@@ -217,13 +225,13 @@ func (a *Allocator) flowForwards(low, high int32) {
 		a.endRanges(open&^kept, b.entry, false)
 		for rest := life.in&^kept | life.defined | resting; rest != 0; rest &= rest - 1 {
 			n := rest.first()
-			r := liveRange{start: b.entry, value: a.group[n], loop: b.loop, home: noUnit, frameless: b.frameless}
-			if resting>>n&1 != 0 {
+			r := graph.Extend(&a.traced[n])
+			r.begin(a.group[n], b)
+			if room--; resting>>n&1 != 0 {
 				r.end, r.loop, r.idle = a.loops[b.loop].end, a.loops[b.loop].parent, true
 			} else if life.defined>>n&1 != 0 {
 				r.start = a.values[r.value].def
 			}
-			a.traced[n], room = append(a.traced[n], r), room-1
 		}
 		a.endRanges((life.in|life.defined)&^life.out, b.end, true)
 		open, defined, previous = life.out&(life.in|life.defined), defined|life.defined, b
@@ -263,7 +271,7 @@ func (a *Allocator) weigh(reg mir.VReg, ranges []liveRange) {
 		r.next = first + int32(i) + 1
 	}
 	ranges[len(ranges)-1].next, v.until = 0, 0
-	a.ranges = append(a.ranges, ranges...)
+	a.ranges = append(graph.Grown(a.ranges, len(ranges)), ranges...)
 	a.closeLifetime(reg, first)
 }
 

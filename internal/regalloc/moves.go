@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -23,6 +24,11 @@ func (l location) operand() mir.Operand { return mir.InSlot(mir.SlotID(l - first
 type move struct {
 	to, from      location
 	value, source mir.VReg
+}
+
+// pendingMove is a move in a set.
+type pendingMove struct {
+	move
 	// eviction says that it stores a value in its own slot.
 	eviction bool
 	done     bool
@@ -30,9 +36,9 @@ type move struct {
 
 // mover puts in order a set of moves that are meant to happen at once.
 type mover struct {
-	moves  []move
+	moves  []pendingMove
 	places []place // by location; all zero between two sets
-	out    []mir.Inst
+	out    *[]mir.Inst
 	// edge is the one that is being connected.
 	edge pred
 	// final is the units that have their last contents, and content names, on an edge, what each unit in use holds.
@@ -64,12 +70,12 @@ func (a *Allocator) addMove(to location, value, source mir.VReg, where mir.UnitS
 	if !to.isUnit() && where != 0 {
 		m.from = location(lowest(where))
 	}
-	a.moves = append(a.moves, m)
+	a.moves = append(a.moves, pendingMove{move: m})
 }
 
 // addStore adds a move that puts a value in its own slot.
 func (a *Allocator) addStore(reg mir.VReg, from mir.Unit) {
-	a.moves = append(a.moves, move{to: inSlot(a.slotOf(reg)), from: location(from), value: reg, source: reg, eviction: true})
+	a.moves = append(a.moves, pendingMove{move: move{to: inSlot(a.slotOf(reg)), from: location(from), value: reg, source: reg}, eviction: true})
 }
 
 func (a *Allocator) place(l location) *place {
@@ -81,17 +87,17 @@ func (a *Allocator) place(l location) *place {
 
 // resolve appends the code of the set of moves to out, and empties the set. The code may use as scratch
 // any unit that is neither kept nor part of a move.
-func (a *Allocator) resolve(out []mir.Inst, kept mir.UnitSet) []mir.Inst {
+func (a *Allocator) resolve(out *[]mir.Inst, kept mir.UnitSet) {
 	if len(a.moves) == 0 {
-		return out
+		return
 	}
 	a.out, a.final, a.tempsUsed, a.lastLoad = out, kept, 0, scratchLoad{}
-	if m := a.moves[0]; len(a.moves) == 1 && m.to != m.from && (m.to.isUnit() || m.from.isUnit()) {
-		a.emit(m)
+	if a.emitIfIndependent() {
 		a.moves = a.moves[:0]
-		return a.out
+		return
 	}
-	for i, m := range a.moves {
+	for i := range a.moves {
+		m := &a.moves[i]
 		a.place(m.to).writer = int32(i) + 1
 		if m.from != byRecipe {
 			a.place(m.from).readers++
@@ -122,23 +128,49 @@ func (a *Allocator) resolve(out []mir.Inst, kept mir.UnitSet) []mir.Inst {
 		}
 	}
 	a.moves = a.moves[:0]
-	return a.out
+}
+
+// emitIfIndependent emits the set if no move overwrites the source of one, and each has a unit at one end.
+// That is the usual case. It reports whether it did.
+func (a *Allocator) emitIfIndependent() bool {
+	var read, written mir.UnitSet
+	var loads, stores bool
+	for i := range a.moves {
+		m := &a.moves[i]
+		if m.from.isUnit() {
+			read |= only(m.from.unit())
+		} else if loads = loads || m.from != byRecipe; !m.to.isUnit() {
+			return false
+		}
+		if m.to.isUnit() {
+			written |= only(m.to.unit())
+		} else {
+			stores = true
+		}
+	}
+	if read&written != 0 || loads && stores {
+		return false
+	}
+	for i := range a.moves {
+		a.emitPending(&a.moves[i])
+	}
+	return true
 }
 
 // unwind makes a move if nothing still needs what it overwrites, and then the moves that waited for it.
 func (a *Allocator) unwind(i int, toUnits bool) {
 	for i >= 0 && !a.moves[i].done && a.places[a.moves[i].to].readers == 0 && (toUnits || !a.moves[i].to.isUnit()) {
-		if m := a.moves[i]; !m.to.isUnit() && !m.from.isUnit() {
-			a.emitThroughUnit(m)
+		if m := &a.moves[i]; !m.to.isUnit() && !m.from.isUnit() {
+			a.emitThroughUnit(m.move)
 		} else {
-			a.emit(m)
+			a.emitPending(m)
 		}
 		i = a.retire(&a.moves[i])
 	}
 }
 
 // retire marks a move as made. It returns the index of the move that overwrites its source, or -1.
-func (a *Allocator) retire(m *move) int {
+func (a *Allocator) retire(m *pendingMove) int {
 	m.done, a.places[m.to].writer = true, 0
 	if m.to.isUnit() {
 		a.final |= only(m.to.unit())
@@ -151,12 +183,14 @@ func (a *Allocator) retire(m *move) int {
 	return int(a.places[m.from].writer) - 1
 }
 
-func (a *Allocator) emit(m move) {
+func (a *Allocator) emitPending(m *pendingMove) {
 	if m.eviction {
-		a.noteEviction(m.value, a.edge.from, a.edge.weight, ^int32(len(a.out)))
+		a.noteEviction(m.value, a.edge.from, a.edge.weight, ^int32(len(*a.out)))
 	}
-	a.out = append(a.out, a.moveInst(m))
+	a.emit(m.move)
 }
+
+func (a *Allocator) emit(m move) { a.makeMove(graph.Extend(a.out), m) }
 
 func (a *Allocator) emitThroughUnit(m move) {
 	unit := a.scratch(m.value)
@@ -164,11 +198,11 @@ func (a *Allocator) emitThroughUnit(m move) {
 		unit = a.borrow(m.value)
 	}
 	load := move{to: location(unit), from: m.from, value: m.value, source: m.source}
-	if m.from != byRecipe || a.lastLoad != (scratchLoad{unit, m.source, len(a.out)}) {
+	if m.from != byRecipe || a.lastLoad != (scratchLoad{unit, m.source, len(*a.out)}) {
 		a.emit(load)
 	}
 	a.emit(move{to: m.to, from: location(unit), value: m.value, source: m.value})
-	a.lastLoad = scratchLoad{unit, m.source, len(a.out)}
+	a.lastLoad = scratchLoad{unit, m.source, len(*a.out)}
 }
 
 // scratch returns a unit that is not in use and could hold a value, or noUnit.
@@ -202,7 +236,7 @@ func (a *Allocator) borrow(reg mir.VReg) mir.Unit {
 	if a.final.Has(unit) {
 		a.final &^= only(unit)
 		a.places[temp].readers++
-		a.moves = append(a.moves, move{to: from, from: temp, value: content, source: content})
+		a.moves = append(a.moves, pendingMove{move: move{to: from, from: temp, value: content, source: content}})
 	} else if writer := a.places[from].writer; writer != 0 {
 		// The move that overwrites the unit waits for nothing now. It must not be passed over.
 		a.moves = append(a.moves, a.moves[writer-1])
@@ -236,7 +270,7 @@ func (a *Allocator) breakCycle(i int) {
 	if swappable && (spare == noUnit || typ.Kind() == mc.KindInt && !typ.IsVector()) {
 		for carried := a.moves[last].source; i != last; i = a.retire(&a.moves[i]) {
 			next := &a.moves[i]
-			a.out = append(a.out, a.newInst(mir.OpSwap, 0, at(mir.Def(next.value), next.to), at(mir.Def(carried), next.from)))
+			*a.newPair(graph.Extend(a.out), mir.OpSwap) = [...]mir.Operand{at(mir.Def(next.value), next.to), at(mir.Def(carried), next.from)}
 			a.f.Written |= only(next.to.unit()) | only(next.from.unit())
 		}
 		a.retire(&a.moves[last])
@@ -265,29 +299,34 @@ func at(o mir.Operand, l location) mir.Operand {
 	return o
 }
 
-// moveInst returns the instruction for a move that is to or from a unit.
-func (a *Allocator) moveInst(m move) mir.Inst {
+// makeMove makes inst the instruction for a move that is to or from a unit.
+func (a *Allocator) makeMove(inst *mir.Inst, m move) {
 	f := a.f
-	typ := f.VRegs[m.value].Type
+	if m.from == byRecipe {
+		first := len(a.added)
+		*inst = *a.recipe(m.source)
+		a.added = append(a.added, f.OperandsOf(inst)...)
+		a.added[first] = at(mir.Def(m.source), m.to)
+		inst.First, inst.Origin = ^int32(first), a.source
+		f.Written |= only(m.to.unit())
+		return
+	}
+	operands := a.newPair(inst, mir.OpCopy)
+	operands[0], operands[1] = at(mir.Def(m.value), m.to), at(mir.Use(m.source), m.from)
 	if !m.to.isUnit() {
-		return a.newInst(mir.OpSpill, typ, m.to.operand(), at(mir.Use(m.value), m.from))
+		inst.Op, inst.Type = mir.OpSpill, f.VRegs[m.value].Type
+		operands[0], operands[1].Value = m.to.operand(), int32(m.value)
+		return
 	}
-	f.Written |= only(m.to.unit())
-	switch {
-	case m.from.isUnit():
-		return a.newInst(mir.OpCopy, 0, at(mir.Def(m.value), m.to), at(mir.Use(m.source), m.from))
-	case m.from != byRecipe:
-		return a.newInst(mir.OpReload, typ, at(mir.Def(m.value), m.to), m.from.operand())
+	if f.Written |= only(m.to.unit()); !m.from.isUnit() {
+		inst.Op, inst.Type, operands[1] = mir.OpReload, f.VRegs[m.value].Type, m.from.operand()
 	}
-	inst := *a.recipe(m.source)
-	first := int32(len(a.added))
-	a.added = append(a.added, f.OperandsOf(&inst)...)
-	a.added[first] = at(mir.Def(m.source), m.to)
-	inst.First, inst.Origin = ^first, a.source
-	return inst
 }
 
-func (a *Allocator) newInst(op mc.Opcode, typ mc.Type, first, second mir.Operand) mir.Inst {
-	a.added = append(a.added, first, second)
-	return mir.Inst{Op: op, Type: typ, NumOperands: 2, First: ^int32(len(a.added) - 2), Origin: a.source}
+// newPair makes inst an instruction with two operands, which it returns to be filled in.
+func (a *Allocator) newPair(inst *mir.Inst, op mc.Opcode) *[2]mir.Operand {
+	first := len(a.added)
+	a.added = append(a.added, mir.Operand{}, mir.Operand{})
+	inst.Op, inst.Type, inst.NumOperands, inst.Flags, inst.First, inst.Origin = op, 0, 2, 0, ^int32(first), a.source
+	return (*[2]mir.Operand)(a.added[first:])
 }

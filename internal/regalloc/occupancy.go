@@ -53,8 +53,7 @@ type summary struct {
 
 // sumUpBlocks turns the points' loads from differences into counts, and starts the summaries.
 func (a *Allocator) sumUpBlocks() {
-	a.summaries = graph.Sized(a.summaries, len(a.blocks))
-	clear(a.summaries)
+	a.summaries = graph.Cleared(a.summaries, len(a.blocks))
 	for i := range a.blocks {
 		b, s := &a.blocks[i], &a.summaries[i]
 		s.entry, s.end, s.weight, s.clobbered = b.entry, b.end, b.weight, b.clobbered
@@ -62,14 +61,15 @@ func (a *Allocator) sumUpBlocks() {
 			s.callWeight = b.weight
 		}
 		var running, peak load
+		var damage, needs, wants mir.UnitSet
 		points := a.points[b.entry:b.end]
 		for j := range points {
 			p := &points[j]
 			running += p.load
 			p.load, peak = running, peak.max(running)
-			s.somewhere.add(&p.marks)
+			damage, needs, wants = damage|p.marks[damaged], needs|p.marks[needed], wants|p.marks[wanted]
 		}
-		s.peak = peak
+		s.peak, s.somewhere[damaged], s.somewhere[needed], s.somewhere[wanted] = peak, damage, needs, wants
 	}
 }
 
@@ -103,16 +103,24 @@ func (a *Allocator) inspect(view *prospect, r *liveRange, class *class) {
 
 func (a *Allocator) inspectSpan(view *prospect, start, end position, class *class) {
 	summaries := a.summariesOf(start, end)
-	if s := &summaries[0]; start > s.entry {
-		a.inspectPoints(view, s, start, min(end, s.end), class)
-		summaries = summaries[1:]
-	}
-	last := len(summaries) - 1
-	if last >= 0 && summaries[last].end > end {
-		view.pass(summaries[:last], class)
-		a.inspectPoints(view, &summaries[last], summaries[last].entry, end, class)
-	} else if last >= 0 {
-		view.pass(summaries, class)
+	shift := class.file % maxFiles * loadBits
+	for i := range summaries {
+		s := &summaries[i]
+		peak, clobbered, callWeight := int16(s.peak>>shift), s.clobbered, s.callWeight
+		if start <= s.entry && s.end <= end {
+			view.add(&s.somewhere)
+		} else {
+			view.add(&s.everywhere)
+			points := a.points[max(start, s.entry):min(end, s.end)]
+			a.budget -= len(points)
+			if peak = view.addPoints(points, shift); points[0].calls == points[len(points)-1].calls {
+				clobbered, callWeight = 0, 0
+			}
+		}
+		if peak+int16(s.passing>>shift) >= class.size {
+			view.crowds += s.weight
+		}
+		view.clobbered, view.calls = view.clobbered|clobbered, view.calls+callWeight
 	}
 }
 
@@ -123,42 +131,18 @@ func (a *Allocator) summariesOf(start, end position) []summary {
 	return a.summaries[first : last+1]
 }
 
-// pass adds whole blocks to a prospect.
-func (p *prospect) pass(summaries []summary, class *class) {
-	shift, size := class.file%maxFiles*loadBits, class.size
-	for i := range summaries {
-		s := &summaries[i]
-		p.add(&s.somewhere)
-		p.meet(s.weight, int16((s.peak+s.passing)>>shift) >= size, s.callWeight, s.clobbered)
-	}
-}
-
-// meet adds the crowd and the calls of one block.
-func (p *prospect) meet(weight float32, crowded bool, callWeight float32, clobbered mir.UnitSet) {
-	if crowded {
-		p.crowds += weight
-	}
-	p.clobbered |= clobbered
-	p.calls += callWeight
-}
-
-// inspectPoints adds a part of one block to a prospect.
-func (a *Allocator) inspectPoints(view *prospect, s *summary, start, end position, class *class) {
-	view.add(&s.everywhere)
+// addPoints adds the marks of a part of a block, and returns its greatest load in the file at shift.
+func (m *marks) addPoints(points []point, shift uint8) int16 {
 	// A value is not harmed by the instruction that defines it.
-	view.marks[claimed] |= a.points[start].marks[claimed]
-	peak, clobbered, callWeight := a.points[start].load.of(class.file), mir.UnitSet(0), float32(0)
-	points := a.points[start+1 : end]
-	a.budget -= len(points)
-	for i := range points {
+	claims, peak := points[0].marks[claimed], int16(points[0].load>>(shift%64))
+	var damage, needs, wants mir.UnitSet
+	for i := 1; i < len(points); i++ {
 		p := &points[i]
-		view.add(&p.marks)
-		peak = max(peak, p.load.of(class.file))
-		if p.clobbers != 0 {
-			clobbered, callWeight = clobbered|a.f.Clobbers[p.clobbers-1], s.callWeight
-		}
+		claims, damage, needs, wants = claims|p.marks[claimed], damage|p.marks[damaged], needs|p.marks[needed], wants|p.marks[wanted]
+		peak = max(peak, int16(p.load>>(shift%64)))
 	}
-	view.meet(s.weight, peak+s.passing.of(class.file) >= class.size, callWeight, clobbered)
+	m[claimed], m[damaged], m[needed], m[wanted] = m[claimed]|claims, m[damaged]|damage, m[needed]|needs, m[wanted]|wants
+	return peak
 }
 
 // mark marks some units at the positions from start up to end, and adds to the load there.
@@ -173,16 +157,22 @@ func (a *Allocator) mark(start, end position, kind mark, units mir.UnitSet, more
 			s.passing += more
 			continue
 		}
-		points, peak := a.points[max(start, s.entry):min(end, s.end)], s.peak
+		points := a.points[max(start, s.entry):min(end, s.end)]
 		a.budget -= len(points)
-		for j := range points {
-			p := &points[j]
-			p.marks[kind] |= units
-			p.load += more
-			peak = peak.max(p.load)
-		}
-		s.peak = peak
+		s.peak = s.peak.max(markPoints(points, kind, units, more))
 	}
+}
+
+// markPoints returns the greatest load among the points in the file that more adds to.
+func markPoints(points []point, kind mark, units mir.UnitSet, more load) (peak load) {
+	file := more<<loadBits - more
+	for i := range points {
+		p := &points[i]
+		p.marks[kind%numMarks] |= units
+		p.load += more
+		peak = max(peak, p.load&file)
+	}
+	return peak
 }
 
 // sumUpLoops adds each block to its loop, and each loop to its parent.

@@ -70,6 +70,8 @@ type Allocator struct {
 	// absorbed lists the values that have stopped leading a web.
 	absorbed []mir.VReg
 	classes  []class
+	// firstClass identifies the list that classes was made from.
+	firstClass *mir.ClassInfo
 	planner
 
 	machine
@@ -95,6 +97,7 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 		proof = newChecker(f, g, options.Set)
 	}
 	a.f, a.graph, a.set, a.quick, a.err = f, g, options.Set, options.Quick, nil
+	a.describeClasses()
 	a.layOut()
 	if a.survey(); a.err != nil {
 		return a.err

@@ -5,12 +5,14 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/mc"
 )
 
 type spiller struct {
 	spills     []spill
+	spillOf    []int32 // by value, if there are spills: one more than an index in them, or zero
 	evictions  []eviction
 	lateStores []lateStore
 	// shared is the slots that webs may take over from each other, and temps those that moves use.
@@ -115,21 +117,23 @@ func (a *Allocator) drop(reg mir.VReg) {
 	if v := &a.values[reg]; v.dirty {
 		v.dirty = false
 		a.noteEviction(reg, a.points[a.at].block, a.block.weight, int32(len(a.code)))
-		a.code = append(a.code, a.storeInst(reg, v.unit))
+		a.makeStore(graph.Extend(&a.code), reg, v.unit)
 	}
 }
 
-func (a *Allocator) storeInst(reg mir.VReg, unit mir.Unit) mir.Inst {
-	return a.moveInst(move{to: inSlot(a.slotOf(reg)), from: location(unit), value: reg, source: reg})
+func (a *Allocator) makeStore(inst *mir.Inst, reg mir.VReg, unit mir.Unit) {
+	a.makeMove(inst, move{to: inSlot(a.slotOf(reg)), from: location(unit), value: reg, source: reg})
 }
 
 func (a *Allocator) noteEviction(reg mir.VReg, block int32, weight float32, index int32) {
-	v := &a.values[reg]
-	if v.spill == 0 {
-		a.spills = append(a.spills, spill{value: reg, coldest: weight})
-		v.spill = int32(len(a.spills))
+	if len(a.spills) == 0 {
+		a.spillOf = graph.Cleared(a.spillOf, len(a.values))
 	}
-	s := &a.spills[v.spill-1]
+	if a.spillOf[reg] == 0 {
+		a.spills = append(a.spills, spill{value: reg, coldest: weight})
+		a.spillOf[reg] = int32(len(a.spills))
+	}
+	s := &a.spills[a.spillOf[reg]-1]
 	a.evictions = append(a.evictions, eviction{index, block, s.latest})
 	s.latest, s.weight, s.coldest = int32(len(a.evictions)), s.weight+weight, min(s.coldest, weight)
 }
@@ -156,7 +160,9 @@ func (a *Allocator) placeStores() {
 		if weight > s.weight {
 			continue
 		}
-		a.lateStores = append(a.lateStores, lateStore{before, a.storeInst(s.value, unit)})
+		store := graph.Extend(&a.lateStores)
+		store.before = before
+		a.makeStore(&store.inst, s.value, unit)
 		for e := s.latest; e != 0; e = a.evictions[e-1].previous {
 			if index := a.evictions[e-1].index; index >= 0 {
 				a.code[index].Op, a.blocks[a.evictions[e-1].block].patched = mir.OpNop, true

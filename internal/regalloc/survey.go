@@ -17,7 +17,7 @@ const (
 	arbitrary               // any bits will do
 )
 
-// value describes a virtual register.
+// value describes a virtual register. It fills one cache line.
 type value struct {
 	// where is the units that now hold the value. Of them, only unit is kept from other uses.
 	where mir.UnitSet
@@ -38,7 +38,6 @@ type value struct {
 	until position
 	// born is the index in the code just after the definition, which writes to bornIn.
 	born   int32
-	spill  int32 // one more than an index in spiller.spills, or zero
 	vote   int32 // one more than an index in joins.votes, or zero
 	unit   mir.Unit
 	bornIn mir.Unit
@@ -67,62 +66,69 @@ func (a *Allocator) original(o *mir.Operand) mir.VReg { return a.values[o.Value]
 // survey finds each value's definition and uses, and what each instruction asks of the units.
 func (a *Allocator) survey() {
 	f := a.f
-	a.values, a.webs = graph.Sized(a.values, len(f.VRegs)), graph.Sized(a.webs, len(f.VRegs))
-	clear(a.values)
-	clear(a.webs)
-	values, webs := a.values[:len(f.VRegs)], a.webs[:len(f.VRegs)]
-	for i, info := range f.VRegs {
+	a.values, a.webs = graph.Cleared(a.values, len(f.VRegs)), graph.Cleared(a.webs, len(f.VRegs))
+	infos := f.VRegs
+	values, webs := a.values[:len(infos)], a.webs[:len(infos)]
+	for i := range infos {
 		v, w := &values[i], &webs[i]
-		v.same, v.web, v.class = mir.VReg(i), mir.VReg(i), info.Class
+		v.same, v.web, v.class = mir.VReg(i), mir.VReg(i), infos[i].Class
 		w.hint, w.latest = noUnit, noUnit
-		switch {
-		case info.Recipe == 0:
-		case f.Recipes[info.Recipe-1].Op == mir.OpUndefined:
-			v.origin = arbitrary
-		case info.Floating:
-			v.origin = floating
+	}
+	for i := range f.Recipes {
+		switch reg := f.Operands[f.Recipes[i].First].Value; {
+		case f.Recipes[i].Op == mir.OpUndefined:
+			values[reg].origin = arbitrary
+		case infos[reg].Floating:
+			values[reg].origin = floating
 		default:
-			v.origin = remade
+			values[reg].origin = remade
 		}
 	}
-	a.values[0].origin = arbitrary
+	a.values[0].origin, a.early = arbitrary, 0
 	a.refs, a.copies, a.ties = append(a.refs[:0], ref{at: never}), a.copies[:0], a.ties[:0]
 	a.refs, a.defs = slices.Grow(a.refs, len(f.Operands)/2), slices.Grow(a.defs[:0], len(f.VRegs))
 
 	calls := int32(0)
 	for i := range a.blocks {
-		b := &a.blocks[i]
-		block, at := &f.Blocks[b.id], b.entry
-		a.points[at].block, a.points[at].calls = int32(i), calls
-		for _, param := range f.List(block.Params) {
-			values[param].def, values[param].until, webs[param].planned = at, at+1, true
-			a.defs = append(a.defs, param)
+		calls = a.surveyBlock(int32(i), calls)
+	}
+	if a.early != 0 {
+		a.undefined(a.early)
+	}
+}
+
+// surveyBlock is given the number of calls before the block, and returns the number at its end.
+func (a *Allocator) surveyBlock(index, calls int32) int32 {
+	f, b := a.f, &a.blocks[index]
+	block, at := &f.Blocks[b.id], b.entry
+	a.points[at].block, a.points[at].calls = index, calls
+	for i := block.Params.Start; i < block.Params.End; i++ {
+		param := f.Lists[i]
+		a.values[param].def, a.values[param].until, a.webs[param].planned = at, at+1, true
+		a.defs = append(a.defs, param)
+	}
+	insts := f.InstsIn(block.Insts)
+	points := a.points[at+1:][:len(insts)]
+	for n := range insts {
+		at++
+		p, inst := &points[n], &insts[n]
+		if p.block = index; inst.Op > mir.OpJump || inst.Op != mir.OpJump && !a.dissolve(inst) {
+			calls += a.surveyInst(inst, b, p, at)
 		}
-		insts := f.InstsIn(block.Insts)
-		points := a.points[at+1:][:len(insts)]
-		for n := range insts {
-			at++
-			p, inst := &points[n], &insts[n]
-			p.block, p.calls = int32(i), calls
-			if inst.Op == mir.OpJump || inst.Op < mir.OpReceive && a.dissolve(inst) {
-				continue
-			}
-			a.surveyInst(inst, b, p, at)
-			if p.clobbers != 0 {
-				calls++
-				p.calls = calls
-			}
-		}
-		for e := block.Succs.Start; e < block.Succs.End; e++ {
-			f.Edges[e].Moves = mir.Span{}
-			for _, arg := range f.List(f.Edges[e].Args) {
-				if v := &values[values[arg].same]; v.origin < floating {
-					a.addRef(v, ref{at: at, block: int32(i), argument: true})
-					a.noteGlobal(v)
-				}
+		p.calls = calls
+	}
+	edges := f.Edges[block.Succs.Start:block.Succs.End]
+	for e := range edges {
+		edge := &edges[e]
+		edge.Moves = mir.Span{}
+		for i := edge.Args.Start; i < edge.Args.End; i++ {
+			if v := &a.values[a.values[f.Lists[i]].same]; v.origin < floating {
+				a.addRef(v, ref{at: at, block: index, argument: true})
+				v.global = true
 			}
 		}
 	}
+	return calls
 }
 
 // dissolve removes a pseudo-instruction that needs no code, if it is one.
@@ -158,34 +164,30 @@ func isPlainCopy(inst *mir.Inst, operands []mir.Operand) bool {
 // unusual is the flags of the operands that cannot take just any unit.
 const unusual = mir.Fixed | mir.Early | mir.Narrowed
 
-func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) {
+// surveyInst returns one for a call, and otherwise zero.
+func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) (calls int32) {
 	operands, values := a.f.OperandsOf(inst), a.values
 	if inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm || len(operands) > maxUsualOperands-foldGrowth {
 		p.shape = constrained
 	}
 	for i := range operands {
-		switch o := &operands[i]; o.Kind {
-		case mir.KindUse:
-			reg := values[o.Value].same
-			v := &values[reg]
+		o := &operands[i]
+		if kind := o.Kind; kind == mir.KindUse {
+			v := &values[values[o.Value].same]
 			if o.Flags&(unusual|mir.Undefined) == 0 {
 				p.shape |= hasFree
-			} else if a.surveyUnusual(o, reg, b, p); o.Flags&mir.Undefined != 0 {
+			} else if a.surveyUnusual(o, v, b, p); o.Flags&mir.Undefined != 0 {
 				continue
 			}
-			if p.uses |= 1 << (uint(i) % maxUsualOperands); v.origin >= floating {
-				if !a.quick {
-					a.addLoad(v.class, at-1, at)
-				}
-				continue
+			if p.uses |= 1 << (uint(i) % maxUsualOperands); v.origin < floating {
+				a.addRef(v, ref{at: at, block: p.block})
+				v.until = at
+			} else if !a.quick {
+				a.addLoad(v.class, at-1, at)
 			}
-			a.addRef(v, ref{at: at, block: p.block})
-			if v.until = at; v.def < b.entry {
-				a.noteGlobal(v)
-			} else if b.clobbered != 0 && a.points[v.def].calls != p.calls {
-				a.webs[reg].planned = true
-			}
-		case mir.KindDef:
+		} else if 1<<(kind%16)&(1<<mir.KindDef|1<<mir.KindClobbers|1<<mir.KindSlot) == 0 {
+			continue
+		} else if kind == mir.KindDef {
 			v := &values[o.Value]
 			if v.def = at; v.origin < floating {
 				a.defs, v.until = append(a.defs, o.VReg()), at+1
@@ -195,29 +197,30 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 			} else if v.origin == remade && inst.Op == a.recipe(o.VReg()).Op {
 				// The scan runs the recipe when the value is first wanted.
 				inst.Op = mir.OpNop
-				return
+				return 0
 			}
 			if o.Flags&unusual == 0 {
 				p.shape |= hasFree
 			} else {
-				a.surveyUnusual(o, o.VReg(), b, p)
+				a.surveyUnusual(o, v, b, p)
 			}
 			if o.Flags&mir.Tied != 0 && !a.quick {
 				a.ties = append(a.ties, tie{inst.First + int32(i), inst.First + int32(o.Aux), inst.Flags&mir.Commutable != 0 && o.Aux == 1})
 			}
-		case mir.KindClobbers:
+		} else if kind == mir.KindClobbers {
 			p.marks[damaged] |= a.f.Clobbers[o.Value]
 			b.clobbered |= a.f.Clobbers[o.Value]
-			p.clobbers, p.shape = o.Value+1, p.shape|constrained
+			calls, p.shape = 1, p.shape|constrained|clobbers
 			b.usesFrame = b.usesFrame || inst.Flags&(mir.Call|mir.Exit) == mir.Call
-		case mir.KindSlot:
-			b.usesFrame = b.usesFrame || o.Flags&mir.InAddress != 0
+		} else if o.Flags&mir.InAddress != 0 {
+			b.usesFrame = true
 		}
 	}
+	return calls
 }
 
-// surveyUnusual notes the constraints of an operand that stands for reg.
-func (a *Allocator) surveyUnusual(o *mir.Operand, reg mir.VReg, b *block, p *point) {
+// surveyUnusual notes the constraints of an operand that stands for v.
+func (a *Allocator) surveyUnusual(o *mir.Operand, v *value, b *block, p *point) {
 	if o.Flags&mir.Undefined != 0 {
 		p.shape |= hasUndefined
 	}
@@ -228,31 +231,25 @@ func (a *Allocator) surveyUnusual(o *mir.Operand, reg mir.VReg, b *block, p *poi
 		p.shape |= hasFree
 		return
 	}
-	if a.webs[reg].suggest(o.Unit, b.weight); o.Kind == mir.KindUse {
+	if a.webs[v.same].suggest(o.Unit, b.weight); o.Kind == mir.KindUse {
 		p.marks[needed] |= only(o.Unit)
 		return
 	}
-	v := &a.values[reg]
 	p.marks[damaged] |= only(o.Unit)
 	v.arrives, v.bornIn = v.def == a.blocks[0].entry+1, o.Unit
 }
 
-// noteGlobal records that a value is used outside the block that defines it, or on an edge.
-func (a *Allocator) noteGlobal(v *value) {
-	if v.global = true; v.def == 0 {
-		a.undefined(v.same)
-	}
-}
-
 func (a *Allocator) addRef(v *value, r ref) {
-	index := int32(len(a.refs))
+	index, first := int32(len(a.refs)), v.next
 	a.refs = append(a.refs, r)
-	if v.last == 0 {
-		v.next = index
-	} else {
-		a.refs[v.last].next = index
+	// The list is linked with no branch. What this writes to the first ref, which is none, is never read.
+	if a.refs[v.last].next = index; first == 0 {
+		first = index
 	}
-	v.last = index
+	v.next, v.last = first, index
+	if v.def == 0 {
+		a.early = v.same
+	}
 }
 
 // addLoad counts one more value from start up to end. The loads are differences until the plan sums them.
