@@ -184,6 +184,7 @@ func (c *compilation) acquire() *worker {
 }
 
 func release(w *worker) {
-	w.compilation, w.describer, w.configuredFor, w.store = nil, nil, nil, object.Store{}
+	w.compilation, w.describer, w.store = nil, nil, object.Store{}
+	clear(w.chosen)
 	idleWorkers.Put(w)
 }

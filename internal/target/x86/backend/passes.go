@@ -46,8 +46,8 @@ type worker struct {
 	madeFor    *extension.Extension
 	processors map[requests]*processor
 	processor  *processor
-	// configuredFor is the attributes that processor was chosen for.
-	configuredFor *ir.AttributeSet
+	// chosen gives the processor for each set of attributes that this compile has met.
+	chosen map[*ir.AttributeSet]*processor
 
 	promoter  transform.Promoter
 	legalizer legalize.Legalizer
@@ -70,7 +70,7 @@ type worker struct {
 }
 
 func newWorker(x *extension.Extension) *worker {
-	return &worker{processors: map[requests]*processor{}, madeFor: x, lowerer: lower.New(x)}
+	return &worker{processors: map[requests]*processor{}, chosen: map[*ir.AttributeSet]*processor{}, madeFor: x, lowerer: lower.New(x)}
 }
 
 // requests is what a function and the user ask of the processor.
@@ -83,11 +83,12 @@ type processor struct {
 }
 
 func (w *worker) configure() error {
-	if attributes := w.Function.Attributes.Fn(); attributes == nil || attributes != w.configuredFor {
+	attributes := w.Function.Attributes.Fn()
+	if w.processor = w.chosen[attributes]; w.processor == nil {
 		if err := w.chooseProcessor(attributes); err != nil {
 			return err
 		}
-		w.configuredFor = attributes
+		w.chosen[attributes] = w.processor
 	}
 	if w.local != nil {
 		if err := checkRunnable(w.Function, w.processor.features); err != nil {

@@ -30,28 +30,28 @@ func (l *Lowerer) call(call *ir.Instruction) {
 }
 
 // assignArguments puts the places of a call's arguments in l.args.
-func (l *Lowerer) assignArguments(call *ir.Instruction) assigner {
-	a := newAssigner(call.CallConv(), call.FunctionType())
-	if a.convention == nil {
+func (l *Lowerer) assignArguments(a *assigner, call *ir.Instruction) {
+	if a.start(call.CallConv(), call.FunctionType()); a.convention == nil {
 		l.refuse("the calling convention %s is not supported", call.CallConv())
 	}
 	if bundles := call.Bundles(); len(bundles) > 0 {
 		l.refuse("the operand bundle %q is not supported", bundles[0].Tag)
 	}
-	var declared *ir.AttributeList
+	var declared []*ir.AttributeSet
 	if callee := call.CalledFunction(); callee != nil {
-		declared = callee.Attributes
+		declared = callee.Attributes.Params()
 	}
 	l.args = l.args[:0]
 	for i := range call.NumArgs() {
 		attributes := call.Attributes().Param(i)
-		if other := declared.Param(i); !placesArgument(attributes) && placesArgument(other) {
-			attributes = other
+		if i < len(declared) && declared[i] != attributes && placesArgument(declared[i]) && !placesArgument(attributes) {
+			attributes = declared[i]
 		}
-		l.args = l.assign(&a, l.args, i, call.Arg(i).Type(), attributes)
+		l.assign(a, &l.args, i, call.Arg(i).Type(), attributes)
 	}
-	l.checkArea(&a)
-	return a
+	if a.stackSize > 0 {
+		l.checkArea(a)
+	}
 }
 
 func (l *Lowerer) checkArea(a *assigner) {
@@ -70,7 +70,9 @@ func placesArgument(attributes *ir.AttributeSet) bool {
 
 // prepareCall stores the stack arguments, and returns the call's opcode and its operands but for the results.
 func (l *Lowerer) prepareCall(call *ir.Instruction) (mc.Opcode, []mir.Operand) {
-	a, frame := l.assignArguments(call), &l.Func.Frame
+	var a assigner
+	l.assignArguments(&a, call)
+	frame := &l.Func.Frame
 	frame.HasCalls = true
 	frame.ReturnsTwice = frame.ReturnsTwice || call.HasFnAttr(ir.AttrReturnsTwice)
 	if a.area() > 0 || a.convention != &systemV {
@@ -136,7 +138,7 @@ func (l *Lowerer) storeValue(address mir.Address, v *ir.Value) {
 
 // extended returns an argument, widened to 32 bits if its attributes ask for that.
 func (l *Lowerer) extended(v *ir.Value, attributes *ir.AttributeSet) mir.VReg {
-	if signed := attributes.Has(ir.AttrSExt); v.Type().IsInt() && (signed || attributes.Has(ir.AttrZExt)) {
+	if signed := attributes.Has(ir.AttrSExt); (signed || attributes.Has(ir.AttrZExt)) && v.Type().IsInt() {
 		return l.extendTo32(v, signed)
 	}
 	return l.passed(v)
@@ -151,7 +153,8 @@ func (l *Lowerer) appendArguments(operands []mir.Operand, call *ir.Instruction, 
 		case p.copied != 0:
 			operands = append(operands, passIn(p.unit, p.copy))
 		case !value.IsUndefOrPoison() || value.Type() == ir.I1:
-			operands = append(operands, passIn(p.unit, l.extended(value, p.attributes)))
+			reg := l.extended(value, p.attributes)
+			operands = append(operands, passIn(p.unit, reg))
 			if a.variadic && a.positional && p.unit >= machine.XMM0 {
 				// The callee may look for it in either register.
 				bits := l.Must(l.OpFor(ir.OpBitCast), mc.I64, isel.Register(l.passed(value), mc.F64))
@@ -218,8 +221,8 @@ func (l *Lowerer) emitCall(op mc.Opcode, flags mir.InstFlags, operands []mir.Ope
 // receiveResults emits an instruction with those operands, which also defines the results of call.
 func (l *Lowerer) receiveResults(call *ir.Instruction, op mc.Opcode, flags mir.InstFlags, operands []mir.Operand) {
 	results, first := l.assignResults(call.Type()), len(operands)
-	for _, p := range results {
-		if p.place == inRegister {
+	for i := range results {
+		if p := &results[i]; p.place == inRegister {
 			operands = append(operands, mir.Def(l.NewVReg(p.typ)).In(p.unit).With(mir.Implicit))
 		}
 	}

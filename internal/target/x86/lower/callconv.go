@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/legalize"
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -126,10 +129,10 @@ type assigner struct {
 	stackAlign        int64
 }
 
-// newAssigner returns an assigner with no convention for one that is not supported.
-func newAssigner(cc ir.CallConv, signature *ir.Type) assigner {
-	variadic := signature.IsVariadic()
-	return assigner{convention: conventionOf(cc, variadic), variadic: variadic}
+// start leaves a new assigner with no convention for one that is not supported.
+func (a *assigner) start(cc ir.CallConv, signature *ir.Type) {
+	a.variadic = signature.IsVariadic()
+	a.convention = conventionOf(cc, a.variadic)
 }
 
 // area returns the bytes of stack that the caller sets aside for the arguments.
@@ -150,56 +153,62 @@ func (a *assigner) reserve(p *piece, size, align int64) {
 	a.stackSize, a.stackAlign = p.offset+round.Up(size, wordSize), max(a.stackAlign, align)
 }
 
-// unsupportedParameter returns an attribute that changes how an argument is passed in a way that we lack.
-func unsupportedParameter(attributes *ir.AttributeSet) (ir.AttrKind, bool) {
-	for _, kind := range [...]ir.AttrKind{ir.AttrInAlloca, ir.AttrPreallocated, ir.AttrSwiftAsync, ir.AttrSwiftError, ir.AttrSwiftSelf} {
-		if attributes.Has(kind) {
-			return kind, true
-		}
-	}
-	return 0, false
+// unsupportedParameters are the attributes that change how an argument is passed in a way that we lack.
+var unsupportedParameters = [...]ir.AttrKind{ir.AttrInAlloca, ir.AttrPreallocated, ir.AttrSwiftAsync, ir.AttrSwiftError, ir.AttrSwiftSelf}
+
+// hasOwnPlace reports whether attributes keep an argument from the place that its type would give it.
+func hasOwnPlace(s *ir.AttributeSet) bool {
+	return s.Has(ir.AttrByVal) || s.Has(ir.AttrNest) ||
+		s.Has(ir.AttrInAlloca) || s.Has(ir.AttrPreallocated) || s.Has(ir.AttrSwiftAsync) || s.Has(ir.AttrSwiftError) || s.Has(ir.AttrSwiftSelf)
 }
 
-// assign appends the pieces of argument number owner.
-func (l *Lowerer) assign(a *assigner, pieces []piece, owner int, typ *ir.Type, attributes *ir.AttributeSet) []piece {
-	p := piece{owner: int32(owner), typ: isel.TypeOf(typ), attributes: attributes}
-	if kind, found := unsupportedParameter(attributes); found {
-		l.refuse("the attribute %s is not supported", kind)
-	}
-	switch layout := l.options.Layout; {
-	case attributes.Has(ir.AttrByVal):
-		pointee, align := attributes.Type(ir.AttrByVal), int64(attributes.Int(ir.AttrAlign))
-		if align == 0 {
-			align = int64(layout.Align(pointee))
-		}
-		size := layout.AllocSize(pointee)
-		// LLVM's preserve_none gives a register to any pointer, while it has one.
-		if a.positional || a.convention == &preserveNone && a.integers < len(preserveNone.integers) {
-			p.copied = max(size, 1)
-			return append(pieces, a.placed(p))
-		}
-		a.reserve(&p, max(size, 1), align)
-		p.place, p.size = byValue, size
-		return append(pieces, p)
-	case attributes.Has(ir.AttrNest):
-		p.unit = machine.R10
-		return append(pieces, p)
-	case p.typ != 0 && !typ.IsVector():
-		return append(pieces, a.placed(p))
+// addPiece adds a piece that has no place yet.
+func addPiece(pieces *[]piece, owner, part int, typ mc.Type, attributes *ir.AttributeSet) *piece {
+	p := graph.Extend(pieces)
+	*p = piece{}
+	p.owner, p.part, p.typ, p.attributes = int32(owner), int32(part), typ, attributes
+	return p
+}
+
+// assign adds the pieces of argument number owner.
+func (l *Lowerer) assign(a *assigner, pieces *[]piece, owner int, typ *ir.Type, attributes *ir.AttributeSet) {
+	switch machineType := isel.TypeOf(typ); {
+	case attributes != nil && hasOwnPlace(attributes):
+		l.assignByAttribute(a, addPiece(pieces, owner, 0, machineType, attributes))
+	case machineType != 0 && !typ.IsVector():
+		a.place(addPiece(pieces, owner, 0, machineType, attributes))
 	case typ == ir.I128 && !a.positional && a.integers+2 > len(a.convention.integers):
 		// Its halves stay together, and leave a last free register to the next argument.
-		p.typ = mc.I64
-		high := p
-		high.part = 1
-		a.reserve(&p, wordSize, 2*wordSize)
-		a.reserve(&high, wordSize, wordSize)
-		return append(pieces, p, high)
+		a.reserve(addPiece(pieces, owner, 0, mc.I64, attributes), wordSize, 2*wordSize)
+		a.reserve(addPiece(pieces, owner, 1, mc.I64, attributes), wordSize, wordSize)
+	default:
+		for i, part := range l.options.Legalizer.Parts(typ) {
+			a.place(addPiece(pieces, owner, i, isel.TypeOf(part.Type), attributes))
+		}
 	}
-	for i, part := range l.options.Legalizer.Parts(typ) {
-		p.part, p.typ = int32(i), isel.TypeOf(part.Type)
-		pieces = append(pieces, a.placed(p))
+}
+
+func (l *Lowerer) assignByAttribute(a *assigner, p *piece) {
+	if i := slices.IndexFunc(unsupportedParameters[:], p.attributes.Has); i >= 0 {
+		l.refuse("the attribute %s is not supported", unsupportedParameters[i])
 	}
-	return pieces
+	if !p.attributes.Has(ir.AttrByVal) {
+		p.unit = machine.R10 // it is the static chain
+		return
+	}
+	pointee, align := p.attributes.Type(ir.AttrByVal), int64(p.attributes.Int(ir.AttrAlign))
+	if align == 0 {
+		align = int64(l.options.Layout.Align(pointee))
+	}
+	size := l.options.Layout.AllocSize(pointee)
+	// LLVM's preserve_none gives a register to any pointer, while it has one.
+	if a.positional || a.convention == &preserveNone && a.integers < len(preserveNone.integers) {
+		p.copied = max(size, 1)
+		a.place(p)
+		return
+	}
+	a.reserve(p, max(size, 1), align)
+	p.place, p.size = byValue, size
 }
 
 func isInteger(typ mc.Type) bool { return typ.Kind() == mc.KindInt && !typ.IsVector() }
@@ -220,14 +229,20 @@ func (a *assigner) takeInteger(p *piece) bool {
 	return false
 }
 
-func (a *assigner) placed(p piece) piece {
+func (a *assigner) place(p *piece) {
+	// Most arguments take the next register of the usual convention.
+	if a.convention == &systemV && isInteger(p.typ) && a.integers < len(systemVIntegers) {
+		p.unit = systemVIntegers[a.integers]
+		a.taken, a.integers = a.taken|1<<(p.unit%mc.MaxUnits), a.integers+1
+		return
+	}
 	size := int64(registerType(p.typ).Bytes())
 	switch {
 	case a.positional:
 		if size > wordSize || p.typ.IsVector() {
 			p.copied = max(size, machine.StackAlign)
 		}
-		a.reserve(&p, wordSize, wordSize)
+		a.reserve(p, wordSize, wordSize)
 		if position := a.integers; position < len(a.convention.integers) {
 			p.place, p.unit = inRegister, a.convention.integers[position]
 			if !isInteger(p.carried()) {
@@ -235,14 +250,13 @@ func (a *assigner) placed(p piece) piece {
 			}
 		}
 		a.integers++
-	case isInteger(p.typ) && a.takeInteger(&p):
+	case isInteger(p.typ) && a.takeInteger(p):
 	case !isInteger(p.typ) && p.typ != mc.F80 && a.vectors < vectorArguments && (size <= 16 || !a.variadic):
 		p.unit = machine.XMM0 + mir.Unit(a.vectors)
 		a.vectors++
 	default:
-		a.reserve(&p, size, size)
+		a.reserve(p, size, size)
 	}
-	return p
 }
 
 // resultAssigner gives the parts of a result their registers in order.
@@ -279,16 +293,11 @@ func fitsReturn(_ ir.CallConv, parts []legalize.Part) bool {
 func (l *Lowerer) assignResults(typ *ir.Type) []piece {
 	var a resultAssigner
 	l.results = l.results[:0]
-	add := func(part *ir.Type) {
-		p := piece{part: int32(len(l.results)), typ: isel.TypeOf(part)}
-		a.place(&p)
-		l.results = append(l.results, p)
-	}
-	if isel.TypeOf(typ) != 0 && !typ.IsVector() {
-		add(typ)
+	if machineType := isel.TypeOf(typ); machineType != 0 && !typ.IsVector() {
+		a.place(addPiece(&l.results, 0, 0, machineType, nil))
 	} else if !typ.IsVoid() {
-		for _, part := range l.options.Legalizer.Parts(typ) {
-			add(part.Type)
+		for i, part := range l.options.Legalizer.Parts(typ) {
+			a.place(addPiece(&l.results, 0, i, isel.TypeOf(part.Type), nil))
 		}
 	}
 	return l.results

@@ -1,9 +1,6 @@
 package lower
 
 import (
-	"math/bits"
-	"strconv"
-
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -16,6 +13,7 @@ import (
 // functionState is what lowering knows about the function as a whole.
 type functionState struct {
 	convention *convention
+	requests   requests
 	// arguments has placed the named arguments.
 	arguments assigner
 	// structResult is the sret argument, and hiddenResult the pointer to a result too large for registers.
@@ -55,21 +53,23 @@ func (l *Lowerer) beginFunction() {
 	case !l.has(isa.FeatureSSE2):
 		panic(refusal{fn.Errorf("code without SSE2 is not supported")})
 	}
+	l.function.requests = l.requestsIn(fn.Attributes.Fn())
 	l.assignParameters(fn)
 	l.assignAllocas()
 	l.reserveStackGuard()
 }
 
 func (l *Lowerer) assignParameters(fn *ir.Function) {
-	a := newAssigner(fn.CallConv, fn.FunctionType())
+	a := &l.function.arguments
+	a.start(fn.CallConv, fn.FunctionType())
 	if l.options.Legalizer.ReturnsInMemory(fn.FunctionType(), fn.CallConv) {
-		a.placed(piece{typ: mc.I64})
+		a.place(&piece{typ: mc.I64})
 		l.function.hiddenResult = l.NewVReg(mc.I64)
 	}
 	l.params = l.params[:0]
 	for i, arg := range l.Body.Args() {
 		attributes := fn.Attributes.Param(i)
-		l.params = l.assign(&a, l.params, i, arg.Type(), attributes)
+		l.assign(a, &l.params, i, arg.Type(), attributes)
 		if attributes.Has(ir.AttrSRet) {
 			l.function.structResult = arg.AsValue()
 		}
@@ -77,8 +77,7 @@ func (l *Lowerer) assignParameters(fn *ir.Function) {
 			l.slots[arg.ID()] = l.incomingSlot(&l.params[len(l.params)-1]) + 1
 		}
 	}
-	l.checkArea(&a)
-	l.function.arguments = a
+	l.checkArea(a)
 }
 
 func (l *Lowerer) incomingSlot(p *piece) mir.SlotID {
@@ -92,8 +91,8 @@ func (l *Lowerer) enterFunction() {
 		received = append(received, mir.Def(l.function.hiddenResult).In(l.function.convention.integers[0]))
 	}
 	first := len(received)
-	for _, p := range l.params {
-		if p.place == inRegister && l.Wanted(l.Body.Arg(int(p.owner))) {
+	for i := range l.params {
+		if p := &l.params[i]; p.place == inRegister && l.Wanted(l.Body.Arg(int(p.owner))) {
 			received = append(received, mir.Def(l.NewVReg(p.carried())).In(p.unit))
 		}
 	}
@@ -165,21 +164,16 @@ func (l *Lowerer) finishFunction() {
 		*frame = mir.Frame{Slots: frame.Slots}
 		return
 	}
-	policy := l.options.FramePointer
-	switch stated, _ := attributes.Lookup("frame-pointer"); stated {
-	case "all", "reserved":
-		policy = FramePointerAll
-	case "non-leaf", "non-leaf-no-reserve":
-		policy = FramePointerNonLeaf
-	case "none":
-		policy = FramePointerNone
+	asked, policy := l.function.requests, l.options.FramePointer
+	if asked.statesFramePointer {
+		policy = asked.framePointer
 	}
-	_, frame.Realign = attributes.Lookup("stackrealign")
+	frame.Realign = asked.realign
 	if align := attributes.Int(ir.AttrAlignStack); align != 0 {
 		frame.Realign, frame.OutgoingAlign = true, max(frame.OutgoingAlign, uint32(align))
 	}
 	frame.NoRedZone = attributes.Has(ir.AttrNoRedZone) || l.function.convention.positional
-	frame.ProbeInterval = l.probeInterval(attributes)
+	frame.ProbeInterval = asked.probeInterval
 	frame.FramePointer = frame.FramePointer || frame.Dynamic || frame.Realign || frame.OutgoingAlign > machine.StackAlign ||
 		policy == FramePointerAll || policy == FramePointerNonLeaf && frame.HasCalls
 	if frame.FramePointer || policy == FramePointerNonLeaf {
@@ -194,22 +188,6 @@ func (l *Lowerer) finishFunction() {
 			f.CalleeSaved &^= 1 << p.unit
 		}
 	}
-}
-
-func (l *Lowerer) probeInterval(attributes *ir.AttributeSet) int32 {
-	const page = 4096
-	method, asked := attributes.Lookup("probe-stack")
-	if !asked {
-		return 0
-	}
-	if method != "inline-asm" {
-		l.refuse("stack probes by a call to %q are not supported", method)
-	}
-	stated, _ := attributes.Lookup("stack-probe-size")
-	if size, err := strconv.ParseUint(stated, 0, 31); err == nil && size >= machine.StackAlign {
-		return min(page, int32(1)<<(bits.Len64(size)-1))
-	}
-	return page
 }
 
 // stackGuardOffset is where glibc and musl keep the stack protector's value in the thread's block.

@@ -53,6 +53,7 @@ type Lowerer struct {
 	extension *extension.Extension
 	claimer   *isel.Claimer
 
+	requests map[*ir.AttributeSet]requests
 	function functionState
 	params   []piece
 	args     []piece
@@ -78,7 +79,7 @@ type nodes struct {
 
 // New returns a Lowerer for the built-in instructions and those of x, which may be nil.
 func New(x *extension.Extension) *Lowerer {
-	l, set, patterns := &Lowerer{extension: x}, x.Set(), &isa.Patterns
+	l, set, patterns := &Lowerer{extension: x, requests: map[*ir.AttributeSet]requests{}}, x.Set(), &isa.Patterns
 	l.files.init(set)
 	classFor := l.files.classFor
 	if x != nil {
@@ -135,8 +136,10 @@ func (l *Lowerer) Run(body *ir.Body, g *isel.Graph, options *Options, f *mir.Fun
 		for inst := range l.Needed {
 			l.instruction(inst)
 		}
-		l.storeX87Phis(block)
-		if block.Index() == 0 {
+		if block.First().Opcode() == ir.OpPhi {
+			l.storeX87Phis(block)
+		}
+		if l.BlockIndex() == 0 {
 			l.function.connecting = true
 			l.Connect()
 			l.enterFunction()
@@ -181,14 +184,14 @@ func (l *Lowerer) instruction(inst *ir.Instruction) {
 	opcode, typ := inst.Opcode(), inst.Type()
 	switch {
 	case l.extension != nil && l.custom(inst):
-	case opcode == ir.OpCall:
-		l.call(inst)
-	case opcode == ir.OpGetElementPtr:
-		l.elementPointer(inst)
 	case opcode == ir.OpLoad:
 		l.load(inst)
 	case opcode == ir.OpStore:
 		l.store(inst)
+	case opcode == ir.OpCall:
+		l.call(inst)
+	case opcode == ir.OpGetElementPtr:
+		l.elementPointer(inst)
 	case opcode.IsCast():
 		l.cast(inst)
 	case opcode == ir.OpLandingPad:

@@ -36,7 +36,9 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 		number, _ := isel.ConstantBits(value)
 		l.storeNumber(l.address(inst.Pointer()), integerOfSize(int64(typ.Bytes())), number)
 	case !l.stream(inst, typ):
-		l.byPattern()
+		if _, ok := l.Match(l.OpFor(ir.OpStore), typ, isel.Value(value), isel.Shared(inst.Operand(1))); !ok {
+			l.unsupported()
+		}
 	}
 }
 

@@ -63,7 +63,8 @@ func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value)
 	if call == nil {
 		return false
 	}
-	a := l.assignArguments(call)
+	var a assigner
+	l.assignArguments(&a, call)
 	shift := int64(0)
 	if call.TailKind() == ir.MustTail || a.calleePops && l.function.convention.calleePops && l.passesOnResult(call, value) {
 		l.checkStackGuard()
@@ -104,15 +105,14 @@ func (l *Lowerer) tailCallRegister(a *assigner) mir.Unit {
 
 // mayBecomeTailCall reports whether the callee can do without our frame.
 func (l *Lowerer) mayBecomeTailCall(call *ir.Instruction) bool {
-	caller := l.Body.Function()
-	if disabled, _ := caller.Attributes.Fn().Lookup("disable-tail-calls"); disabled == "true" || l.function.guard != 0 ||
+	if l.function.requests.noTailCalls || l.function.guard != 0 ||
 		l.function.structResult != nil || l.function.convention != &systemV || conventionOf(call.CallConv(), false) != &systemV ||
 		call.HasFnAttr(ir.AttrReturnsTwice) || l.function.hiddenResult != 0 {
 		return false
 	}
-	for _, p := range l.args {
+	for i := range l.args {
 		// The caller's own byval copies die with its frame.
-		if value := call.Arg(int(p.owner)); l.isFrameAddress(value) {
+		if value := call.Arg(int(l.args[i].owner)); l.isFrameAddress(value) {
 			return false
 		}
 	}
