@@ -64,6 +64,7 @@ func (e *evaluator) dagIndex(op operator, dag, key *Value) int {
 		}
 		return int(key.n) + 1
 	case KindString:
+		e.spend(count)
 		i := slices.Index(dag.extra.names[1:], key.s)
 		if i < 0 || key.s == "" {
 			e.fail("%s: %s has no argument named '%s'", op, dag.brief(), key.s)

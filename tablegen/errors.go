@@ -3,6 +3,7 @@ package tablegen
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // A Pos is a place in a source. The zero Pos is nowhere.
@@ -48,6 +49,12 @@ func (p Pos) annotate(severity, msg string) string {
 		}
 		return ' '
 	}, p.src.Text[start:p.offset])
+	line = strings.Map(func(r rune) rune {
+		if r != '\t' && unicode.IsControl(r) {
+			return '?'
+		}
+		return r
+	}, line)
 	return fmt.Sprintf("%s: %s: %s\n%s\n%s^", p, severity, msg, line, indent)
 }
 

@@ -2,6 +2,7 @@ package tablegen_test
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -148,6 +149,10 @@ func TestLimits(t *testing.T) {
 	itself := func(string, string) (tablegen.Source, error) {
 		return tablegen.Source{Name: "t.td", Text: `include "t.td"`}, nil
 	}
+	diamonds := "class A0;"
+	for i := range 40 {
+		diamonds += fmt.Sprintf("class L%d : A%[1]d; class R%[1]d : A%[1]d; class A%d : L%[1]d, R%[1]d;", i, i+1)
+	}
 	for name, c := range map[string]struct{ source, message string }{
 		"include":     {`include "t.td"`, "includes are nested more than 100 deep"},
 		"expressions": {"defvar l = " + strings.Repeat("[", 100_000), "nested more than 1000 deep"},
@@ -161,6 +166,12 @@ func TestLimits(t *testing.T) {
 		"string":      {`defvar s = !foldl("x", !range(64), s, i, s # s);`, "value is too large"},
 		"shared tree": {`def a; defvar d = !foldl((a), !range(64), d, i, (a d, d));`, "value is too large"},
 		"deep tree":   {`def a; defvar d = !foldl((a), !range(20000), d, i, (a d));`, "nested more than 10000 deep"},
+		"named types": {"deftype T = " + strings.Repeat("list<", 600) + "int" + strings.Repeat(">", 600) + "; deftype U = " + strings.Repeat("list<", 600) + "T" + strings.Repeat(">", 600), "type is nested more than 1000 deep"},
+		"diamonds":    {diamonds, "more than 1000 superclasses"},
+		"long names":  {`class C; foreach n = [!foldl("x", !range(16), s, i, s # s)] in def n : C; defvar l = !listsplat(!instances<C>(), 100000);`, "value is too large"},
+		"wide record": {`def a; defvar d = !foldl((a), !range(22), d, i, (a d, d)); def x { dag a = d; dag b = d; dag c = d; }`, "is too large: the limit is 33554432"},
+		"searches":    {`defvar s = !foldl("x", !range(20), s, i, s # s); defvar l = !foreach(i, !range(9999), !eq(s, !if(i, s, s)));`, "more than 10000000 steps"},
+		"pattern":     {`defvar s = !foldl("x", !range(18), s, i, s # s); defvar b = !match(s, "(x|xx){1000}y");`, "more than 10000000 steps"},
 		"empty loops": {`foreach i = 0...9999 in foreach j = 0...9999 in foreach k = 0...9999 in {}`, "more than 10000000 steps"},
 		"records":     {`foreach i = 0...9999 in foreach j = 0...9999 in def;`, "more than 10000000 steps"},
 	} {

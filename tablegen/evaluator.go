@@ -2,7 +2,6 @@ package tablegen
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 )
 
@@ -28,7 +27,7 @@ type evaluator struct {
 	noParents  *ancestry
 	calls      map[string]*Value // the value of each Class<args>
 	keyBuffer  []byte
-	patterns   map[string]*regexp.Regexp
+	patterns   map[string]pattern
 	defsets    []*defset
 	recordIDs  int
 	anonymous  int // anonymous names given out
@@ -48,7 +47,7 @@ func newEvaluator(opts Options) *evaluator {
 		steps:     cmp.Or(opts.MaxSteps, DefaultMaxSteps),
 		knownBits: map[sizedInt]*Value{},
 		calls:     map[string]*Value{},
-		patterns:  map[string]*regexp.Regexp{},
+		patterns:  map[string]pattern{},
 	}
 	e.unset = &Value{kind: KindUnset, typ: e.unsetType}
 	for n := range e.bitValues {
@@ -170,12 +169,43 @@ func (e *evaluator) newBits(bits []*Value) *Value {
 func (e *evaluator) newDag(elems []*Value, names []string) *Value {
 	v := e.newTree(KindDag, e.dagType, elems)
 	v.extra = &extra{names: names}
+	e.addNames(v)
 	return v
+}
+
+// addNames adds to the size of a dag or expression the names that it prints.
+func (e *evaluator) addNames(v *Value) {
+	length := 0
+	if v.sym != nil {
+		length += len(v.sym.name)
+	}
+	if v.kind == KindExpr {
+		length += len(v.typ.name)
+	}
+	if x := v.extra; x != nil {
+		for _, name := range x.names {
+			length += len(name)
+		}
+		for _, name := range x.bound {
+			length += len(name.name)
+		}
+		for _, which := range x.params {
+			if which.named {
+				length += len(v.rec.template.params[which.index].name.name)
+			}
+		}
+		if x.tested != nil {
+			length += len(x.tested.name)
+		}
+	}
+	e.checkSize(uint64(v.size) + uint64(length/8))
+	v.size += uint32(length / 8)
 }
 
 func (e *evaluator) newVar(name *symbol, typ *Type) *Value {
 	v := e.newValue(KindExpr, typ)
 	v.op, v.sym, v.needs = opVar, name, name.bit|needsFolding
+	v.size = uint32(len(name.name) / 8)
 	return v
 }
 
@@ -184,6 +214,7 @@ func (e *evaluator) newExpr(proto *Value, operands []*Value) *Value {
 	v := e.newTree(KindExpr, proto.typ, slices.Clone(operands))
 	v.op, v.n, v.rec, v.sym, v.extra = proto.op, proto.n, proto.rec, proto.sym, proto.extra
 	v.needs |= needsFolding
+	e.addNames(v)
 	if v.op.looksUpRecords() {
 		v.needs |= needsFinish
 	} else if (v.op == opAnd || v.op == opOr) && absorbs(v.op, operands[0]) {
@@ -195,7 +226,7 @@ func (e *evaluator) newExpr(proto *Value, operands []*Value) *Value {
 func (e *evaluator) recordValue(r *Record) *Value {
 	if r.value == nil {
 		r.value = e.newValue(KindRecord, r.ancestry.typ)
-		r.value.rec = r
+		r.value.rec, r.value.size = r, uint32(len(r.name.s)/8)
 	}
 	return r.value
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ import (
 // expression if too little is known. Within is the record being built, and final says that it is
 // being finished. The functions that apply calls return nil for "not yet".
 func (e *evaluator) apply(proto *Value, args []*Value, within *Record, final bool) *Value {
+	for _, arg := range args {
+		e.spend(len(arg.s) / 64) // to search, compare or hash it
+	}
 	var result *Value
 	switch op := proto.op; {
 	case op == opElem, op == opSlice, op == opSpan, opListConcat <= op && op <= opRange:
@@ -240,8 +244,7 @@ func (e *evaluator) foldString(op operator, args []*Value) *Value {
 	case op == opStrConcat && last.kind == KindString:
 		return e.newText(x.s+last.s, x.n|last.n)
 	case op == opMatch && last.kind == KindString:
-		e.spend(len(x.s))
-		return e.newBit(e.pattern(last.s).MatchString(x.s))
+		return e.newBit(e.matches(e.pattern(last.s), x.s))
 	case op == opSubstr && args[1].kind == KindInt && last.kind == KindInt:
 		rest := e.textFrom(op, x.s, args[1].n)
 		if last.n < 0 {
@@ -276,17 +279,44 @@ func shiftLetters(s string, from, to byte) string {
 	return string(text)
 }
 
-func (e *evaluator) pattern(expr string) *regexp.Regexp {
-	re := e.patterns[expr]
-	if re == nil {
-		e.spend(100 * len(expr))
-		var err error
-		if re, err = regexp.CompilePOSIX(expr); err != nil {
-			e.fail("invalid regular expression: %v", err)
-		}
-		e.patterns[expr] = re
+// A pattern is a regular expression, with the size of its program.
+type pattern struct {
+	*regexp.Regexp
+	size int
+}
+
+func (e *evaluator) pattern(expr string) pattern {
+	if known, ok := e.patterns[expr]; ok {
+		return known
 	}
-	return re
+	const stepsPerInst = 100
+	e.spend(stepsPerInst * len(expr))
+	tree, err := syntax.Parse(expr, syntax.POSIX)
+	var p pattern
+	if err == nil {
+		p.size = programSize(tree)
+		e.spend(stepsPerInst * p.size)
+		p.Regexp, err = regexp.CompilePOSIX(expr)
+	}
+	if err != nil {
+		e.fail("invalid regular expression: %v", err)
+	}
+	e.patterns[expr] = p
+	return p
+}
+
+// programSize counts the parts of a regular expression with its repetitions written out.
+func programSize(tree *syntax.Regexp) int {
+	size := 1 + len(tree.Rune)
+	for _, part := range tree.Sub {
+		size += programSize(part)
+	}
+	return size * max(1, tree.Min, tree.Max)
+}
+
+func (e *evaluator) matches(p pattern, text string) bool {
+	e.spend((1 + len(text)) * (1 + p.size/16))
+	return p.MatchString(text)
 }
 
 func (e *evaluator) foldInterleave(list, separator *Value) *Value {
@@ -348,11 +378,10 @@ func (e *evaluator) foldLookup(proto, x *Value, within *Record, final bool) *Val
 	return e.recordValue(def)
 }
 
-func (e *evaluator) instancesOf(typ *Type, pattern *regexp.Regexp) *Value {
+func (e *evaluator) instancesOf(typ *Type, names pattern) *Value {
 	var found []*Value
 	for _, def := range typ.classes[0].template.instances {
-		e.spend(len(def.Name()))
-		if pattern.MatchString(def.Name()) {
+		if e.matches(names, def.Name()) {
 			found = append(found, e.recordValue(def))
 		}
 	}

@@ -219,8 +219,11 @@ func (e *evaluator) extend(r, class *Record) *ancestry {
 		parents: append(slices.Clip(old.parents), class),
 		all:     slices.Concat(old.all, class.ancestry.all, []*Record{class}),
 	}
-	e.spend(len(a.all))
+	if len(a.all) > maxAncestors {
+		e.fail("%s has more than %d superclasses", r.Name(), maxAncestors)
+	}
 	a.typ = e.recordType(a.parents...)
+	e.spend(len(a.all) + len(a.typ.name)/8)
 	if old.longer == nil {
 		old.longer = map[*Record]*ancestry{}
 	}
@@ -378,7 +381,8 @@ func (e *evaluator) register(r *Record) {
 	}
 	sym.def = r
 	e.records.defs = append(e.records.defs, r)
-	e.spend(len(r.ancestry.all))
+	e.spend(len(r.ancestry.all) + len(e.defsets))
+	e.weigh(r, r.fields)
 	for _, class := range r.ancestry.all {
 		if known := class.template.instances; len(known) == 0 || known[len(known)-1] != r {
 			class.template.instances = append(known, r)
@@ -390,11 +394,28 @@ func (e *evaluator) register(r *Record) {
 	r.checks = nil
 }
 
+// weigh bounds the text of a finished record. Values share their parts, so that can be far more than its memory.
+func (e *evaluator) weigh(r *Record, fields []field) {
+	var size uint64
+	for _, f := range fields {
+		// JSON repeats a dag's text at each level.
+		size += uint64(f.value.size)*uint64(1+f.value.depth/16) + uint64(len(f.name.name)+len(f.typ.name))/8
+	}
+	for _, class := range r.ancestry.all {
+		size += uint64(class.name.size + r.name.size)
+	}
+	if size > 2*maxValueSize {
+		e.fail("%s is too large: the limit is %d elements", r.name.brief(), 2*maxValueSize)
+	}
+	e.spend(int(size / 16))
+}
+
 func (e *evaluator) runCheck(c check) {
 	truth, known := c.cond.Bool()
 	if truth {
 		return
 	}
+	e.spend(int(c.message.size))
 	message, ok := c.message.Text()
 	if !ok {
 		message = c.message.String()
@@ -403,7 +424,9 @@ func (e *evaluator) runCheck(c check) {
 	switch {
 	case c.cond == nil:
 		if e.opts.Dump != nil {
-			fmt.Fprintln(e.opts.Dump, c.pos.annotate("note", message))
+			note := c.pos.annotate("note", message)
+			e.spend(len(note)/8 + c.pos.offset/1024)
+			fmt.Fprintln(e.opts.Dump, note)
 		}
 		return
 	case known:

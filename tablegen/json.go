@@ -18,11 +18,11 @@ func (rs *Records) WriteJSON(w io.Writer) error {
 		return strings.Compare(r.Name(), key)
 	})
 	j := jsonWriter{lineEnds: map[*Source][]int{}}
-	text := []byte{'{'}
-	for _, r := range defs[:header] {
-		text = append(j.appendRecord(text, r), ',')
+	before := func(b []byte, r *Record) []byte { return append(j.appendRecord(b, r), ',') }
+	if err := writeRecords(w, []byte{'{'}, defs[:header], "", before); err != nil {
+		return err
 	}
-	text = append(appendInstanceLists(text, sortedByName(rs.classes), defs), `,"!tablegen_json_version":1`...)
+	text := append(appendInstanceLists(nil, sortedByName(rs.classes), defs), `,"!tablegen_json_version":1`...)
 	return writeRecords(w, text, defs[header:], "}\n", func(b []byte, r *Record) []byte {
 		return j.appendRecord(append(b, ','), r)
 	})

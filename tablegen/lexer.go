@@ -111,6 +111,9 @@ func (l *lexer) open(src Source) bool {
 	if strings.HasPrefix(src.Text, "\xff\xfe") || strings.HasPrefix(src.Text, "\xfe\xff") {
 		l.failAt(Pos{}, "%s is encoded as UTF-16; save it as UTF-8", src.Name)
 	}
+	if strings.Contains(src.Text, "\x00") {
+		l.failAt(Pos{}, "%s is not text: it holds a zero byte", src.Name)
+	}
 	src.Text = strings.ReplaceAll(strings.TrimPrefix(src.Text, "\ufeff"), "\r\n", "\n")
 	src.Text = strings.ReplaceAll(src.Text, "\r", "\n")
 	l.input = input{src: &src, text: src.Text}

@@ -46,7 +46,7 @@ func (e *evaluator) foldList(op operator, args []*Value) *Value {
 		}
 		return e.newTree(KindList, x.typ, slices.Concat(x.elems, last.elems))
 	case op == opListRemove && x.isConcrete() && last.isConcrete():
-		e.spend(len(x.elems) * len(last.elems))
+		e.spend(len(x.elems) * int(last.size))
 		return e.newTree(KindList, x.typ, slices.DeleteFunc(slices.Clone(x.elems), func(elem *Value) bool {
 			return slices.ContainsFunc(last.elems, func(unwanted *Value) bool {
 				order, ok := compare(elem, unwanted)
@@ -69,6 +69,7 @@ func (e *evaluator) flatten(list *Value) *Value {
 	if list.typ.elem.kind != KindList {
 		return list
 	}
+	e.spend(len(list.elems))
 	var elems []*Value
 	for _, inner := range list.elems {
 		if inner.kind != KindList {

@@ -114,12 +114,13 @@ const DefaultMaxSteps = 1 << 27
 
 const (
 	maxIncludeDepth = 100
-	maxNesting      = 1000    // of statements, types and expressions as written
+	maxNesting      = 1000    // of types, and of statements and expressions as written
 	maxValueDepth   = 10_000  // of a computed value
 	maxRecursion    = 50_000  // of substitution, through fields and classes that call themselves
 	maxValueSize    = 1 << 24 // nodes in a value, counting a shared one each time it occurs
 	maxBits         = 1 << 16
 	maxParams       = 1000
+	maxAncestors    = 1000 // of a record, counting each once for every way to it
 	maxErrors       = 100
 )
 

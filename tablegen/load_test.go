@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/lathe-ir/lathe/internal/testenv"
 	"github.com/lathe-ir/lathe/tablegen"
 )
 
@@ -163,6 +164,11 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	if _, err := loadText(tablegen.Options{}, "\xff\xfed\x00"); err == nil || !strings.Contains(err.Error(), "UTF-16") {
 		t.Errorf("UTF-16 gave %v", err)
 	}
+	for text, want := range map[string]string{"\x7fELF\x02\x00": "is not text", "def \x1b[2J": "\ndef ?[2J\n"} {
+		if _, err := loadText(tablegen.Options{}, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %q", text, err)
+		}
+	}
 }
 
 // FuzzLoad checks that any text gives records that print, or an error that does.
@@ -174,6 +180,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(strings.Replace(m.source, "@", "", 1))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		testenv.LimitAllocation(t, 1<<30)
 		records, err := loadText(tablegen.Options{MaxSteps: 200_000, Dump: io.Discard}, text)
 		if err == nil {
 			err = errors.Join(records.WriteText(io.Discard), records.WriteJSON(io.Discard))

@@ -209,12 +209,14 @@ func writeRecords(w io.Writer, text []byte, records []*Record, end string, appen
 
 // WriteText writes the classes and records as `llvm-tblgen --print-records` does.
 func (rs *Records) WriteText(w io.Writer) error {
-	text := []byte("------------- Classes -----------------\n")
-	for _, class := range sortedByName(rs.classes) {
-		text = class.appendTo(append(text, "class "...))
+	write := func(title, keyword string, records []*Record) error {
+		heading := appendAll(nil, "------------- ", title, " -----------------\n")
+		return writeRecords(w, heading, sortedByName(records), "", func(b []byte, r *Record) []byte {
+			return r.appendTo(append(b, keyword...))
+		})
 	}
-	text = append(text, "------------- Defs -----------------\n"...)
-	return writeRecords(w, text, sortedByName(rs.defs), "", func(b []byte, r *Record) []byte {
-		return r.appendTo(append(b, "def "...))
-	})
+	if err := write("Classes", "class ", rs.classes); err != nil {
+		return err
+	}
+	return write("Defs", "def ", rs.defs)
 }

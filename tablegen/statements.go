@@ -290,6 +290,7 @@ func (p *parser) parseClass() {
 	p.pushScope(r)
 	p.parseParams(r.template)
 	p.parseRecordBody(r)
+	p.weigh(r, slices.Concat(r.template.params, r.fields))
 	p.popScope()
 	p.rec = nil
 }
@@ -403,7 +404,7 @@ func (p *parser) parseArguments(target *Record, pos Pos) reference {
 		p.expect('>')
 	}
 	for i, f := range t.params {
-		if !f.value.isComplete() && !ref.supplies(i) {
+		if p.spend(int(f.value.size)); !f.value.isComplete() && !ref.supplies(i) {
 			p.failAt(pos, "%s needs a value for its template argument '%s'", target.Name(), t.paramName(i))
 		}
 	}

@@ -123,6 +123,7 @@ func (e *evaluator) mapElems(v *Value, f func(*Value) *Value) *Value {
 	}
 	result := e.newTree(v.kind, v.typ, elems)
 	result.extra = v.extra
+	e.addNames(result)
 	return result
 }
 

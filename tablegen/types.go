@@ -14,6 +14,7 @@ type Type struct {
 	name    string    // as it is written
 	width   int       // of bits<n>
 	elem    *Type     // of list<elem>
+	depth   int       // of lists in lists
 	classes []*Record // of a record type, sorted by name
 	list    *Type     // list<this>, once it is needed
 	empty   *Value    // the empty list of this type, once it is needed
@@ -124,9 +125,13 @@ func (tt *typeTable) bitsType(width int) *Type {
 	return t
 }
 
-func (tt *typeTable) listType(elem *Type) *Type {
+func (e *evaluator) listType(elem *Type) *Type {
+	if elem.depth == maxNesting {
+		e.fail("a list type is nested more than %d deep", maxNesting)
+	}
 	if elem.list == nil {
-		elem.list = tt.newType(Type{kind: KindList, elem: elem})
+		e.spend(len(elem.name) / 8)
+		elem.list = e.newType(Type{kind: KindList, elem: elem, depth: elem.depth + 1})
 	}
 	return elem.list
 }
@@ -149,21 +154,22 @@ func (tt *typeTable) recordType(classes ...*Record) *Type {
 }
 
 // commonType returns a type that both convert to, or nil. The type of `?` yields to any other.
-func (tt *typeTable) commonType(t, u *Type) *Type {
+func (e *evaluator) commonType(t, u *Type) *Type {
 	switch {
 	case t == u || u.kind == KindUnset:
 		return t
 	case t.kind == KindUnset:
 		return u
 	case t.kind == KindRecord && u.kind == KindRecord:
-		return tt.recordType(sharedClasses(nil, t.classes, u)...)
+		e.spend(len(t.name) / 8)
+		return e.recordType(sharedClasses(nil, t.classes, u)...)
 	case t.convertsTo(u):
 		return u
 	case u.convertsTo(t):
 		return t
 	case t.kind == KindList && u.kind == KindList:
-		if elem := tt.commonType(t.elem, u.elem); elem != nil {
-			return tt.listType(elem)
+		if elem := e.commonType(t.elem, u.elem); elem != nil {
+			return e.listType(elem)
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ type Value struct {
 	kind  Kind
 	op    operator // of a KindExpr
 	depth uint16
-	size  uint32 // nodes below this one
+	size  uint32 // the nodes below this one, and the text of them all in units of eight bytes
 	needs needs
 	n     int64  // a number, a bit's index, or isCode for a string
 	s     string // a string's text
