@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/elf"
 	"github.com/lathe-ir/lathe/internal/target/x86/backend"
@@ -75,7 +76,8 @@ func (m *MachineCode) Assemble(w io.Writer, name string, source []byte, dialect 
 	if dialect > isa.Intel {
 		return fmt.Errorf("there is no dialect %d", dialect)
 	}
-	parser, text := parse.Parser{Set: m.set, Dialect: dialect}, string(source)
+	// Nothing that is returned keeps any part of the text.
+	parser, text := parse.Parser{Set: m.set, Dialect: dialect}, unsafe.String(unsafe.SliceData(source), len(source))
 	file, err := parser.NewAssembler().Assemble(text)
 	if err != nil {
 		return err.In(name, text)

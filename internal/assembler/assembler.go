@@ -16,8 +16,9 @@ import (
 type Target interface {
 	// Begin puts the target in its first state.
 	Begin()
-	// Instruction reads the rest of a statement, and hands its bytes to Emit or EmitJump.
-	Instruction(a *Assembler, mnemonic string)
+	// Instruction reads the rest of a statement, and hands its bytes to Emit or EmitJump. It reports whether
+	// those bytes may be used again for the same text, with no call, until the next of the target's directives.
+	Instruction(a *Assembler, mnemonic string) (repeatable bool)
 	// Directive reads the rest of one of the target's own directives, and reports whether name is one.
 	Directive(a *Assembler, name string) bool
 	// AppendNops appends n bytes of code that do nothing.
@@ -49,8 +50,15 @@ type unit struct {
 	symbolTable
 	sectionTable
 	expander
-	frames frameTable
-	lines  lineTable
+	frames  frameTable
+	lines   lineTable
+	repeats repeats
+
+	nodes    slab[node]
+	operands slab[operands]
+	// These count towards maxStoredBytes and maxIndirectSteps.
+	stored        int64
+	indirectSteps int
 }
 
 // Error is a fault in the text.
@@ -70,7 +78,7 @@ func (e *Error) In(name, text string) *ir.Error {
 	line, _, _ := strings.Cut(text[start:], "\n")
 	return &ir.Error{
 		File: name, Line: 1 + strings.Count(text[:start], "\n"), Column: 1 + offset - start,
-		Message: e.Message, Source: strings.TrimSuffix(line, "\r"),
+		Message: e.Message, Source: strings.Clone(strings.TrimSuffix(line, "\r")),
 	}
 }
 
@@ -102,7 +110,9 @@ func WithLineFeeds(text string) string {
 // Assemble returns the object that text describes.
 func (a *Assembler) Assemble(text string) (_ *object.File, err *Error) {
 	defer catch(&err)
-	a.unit = unit{file: object.NewFile(0, 0)}
+	a.unit = unit{file: object.NewFile(0, 0), repeats: newRepeats(len(text))}
+	const bytesPerSymbol = 128 // in a compiler's output
+	a.symbols = make(map[string]*symbol, len(text)/bytesPerSymbol)
 	a.current = a.sectionNamed(".text")
 	a.read(WithLineFeeds(text))
 	a.nameSections()
@@ -165,27 +175,36 @@ func (a *Assembler) read(text string) {
 // statement assembles what the scanner holds: any labels, then an instruction, directive or assignment.
 func (a *Assembler) statement(in *source) {
 	for !a.AtEnd() {
-		start := a.at
+		start, entry := a.at, a.repeats.entryFor(a.text[a.at:])
+		if a.repeatFrom(entry) {
+			return
+		}
 		name, end := a.labelOrName(), a.Mark()
-		switch {
-		case a.Accept(':'):
+		switch next := a.Peek(); {
+		case next == ':':
+			a.at++
 			a.defineLabel(name)
-			a.echo(a.text[start:a.at])
+			a.echo("", start)
 			continue
-		case a.Accept('='):
+		case next == '=':
+			a.at++
 			a.Accept('=')
 			a.assign(name, a.Expr())
-			a.echo(a.text[start:])
+			a.echo("", start)
 		case a.macros != nil && a.macros[strings.ToLower(name)] != nil:
 			a.expandMacro(a.macros[strings.ToLower(name)])
 		case strings.HasPrefix(name, "."):
-			if name = strings.ToLower(name); !a.structure(name, in) {
+			// Data comes first because debugging information is made of little else.
+			if !a.dataDirective(name) {
+				if name = strings.ToLower(name); a.structure(name, in) {
+					break
+				}
 				a.directive(name)
-				a.echo("\t" + a.text[start:])
 			}
+			a.echo("\t", start)
 		default:
 			a.Rewind(end)
-			a.Target.Instruction(a, name)
+			a.instruction(name, start, entry)
 		}
 		if !a.AtEnd() {
 			a.Fail("unexpected %q", a.Rest())
@@ -201,15 +220,18 @@ func (a *Assembler) labelOrName() string {
 	return a.Word()
 }
 
-func (a *Assembler) echo(statement string) {
+// echo passes on what has been read since start.
+func (a *Assembler) echo(indent string, start int) {
 	if a.Echo != nil {
-		a.Echo(strings.TrimRight(statement, " \t\r"))
+		a.Echo(indent + strings.TrimRight(a.text[start:a.at], " \t\r"))
 	}
 }
 
 func (a *Assembler) directive(name string) {
 	switch {
-	case a.dataDirective(name), a.Target.Directive(a, name):
+	case a.dataDirective(name):
+	case a.Target.Directive(a, name):
+		a.repeats.era++
 	case a.inFragment:
 		a.Fail("a fragment cannot hold %s", name)
 	case a.symbolDirective(name), a.sectionDirective(name), a.frameDirective(name), a.lineDirective(name):

@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/lathe-ir/lathe/internal/object"
 )
@@ -45,7 +44,9 @@ func (a *Assembler) dataDirective(name string) bool {
 	case ".fill":
 		a.fill(a.Expr(), a.optional(1), a.optional(0)&math.MaxUint32)
 	case ".nops":
-		a.Emit(a.Target.AppendNops(nil, int(a.between(0, 1<<12, "the size of .nops"))))
+		size := a.between(0, 1<<12, "the size of .nops")
+		a.store(size, a.start)
+		a.current.fixed = a.Target.AppendNops(a.current.fixed, int(size))
 	case ".p2align":
 		a.align(1 << a.between(0, maxAlignLog2, "the power of two"))
 	case ".align", ".balign":
@@ -70,26 +71,26 @@ func (a *Assembler) optional(otherwise int64) int64 {
 }
 
 func (a *Assembler) integers(kind object.RelocKind) {
-	a.list(func() {
-		f := fixup{where: a.place(), Field: Field{Value: a.Expr(), Kind: kind}}
-		a.current.put(f)
-	})
+	for more := !a.AtEnd(); more; more = a.Accept(',') {
+		where := a.place()
+		a.current.put(a.Expr(), kind, where)
+	}
 }
 
 // put adds a datum that is just one field.
-func (s *section) put(f fixup) {
-	n, known := f.Value.Number()
-	if f.at = s.here(); !known {
-		s.fixups = append(s.fixups, f)
+func (s *section) put(e Expr, kind object.RelocKind, where int) {
+	if e.tree != nil {
+		s.fixups = append(roomy(s.fixups), fixup{Field{Value: e, Kind: kind}, s.here(), where})
 	}
-	s.fixed = appendInt(s.fixed, f.checked(n), f.Kind.Size())
+	s.fixed = appendInt(roomy(s.fixed), checked(e.number, e, kind, where), kind.Size())
 }
 
 func (a *Assembler) octa() {
+	const longest = 256 // reading a number takes quadratic time
 	text := a.field()
-	n, ok := new(big.Int).SetString(text, 0)
-	if !ok || n.BitLen() > 128 {
-		a.Fail("%q is not a number of at most 128 bits", text)
+	n, ok := new(big.Int).SetString(text[:min(len(text), longest)], 0)
+	if !ok || n.BitLen() > 128 || len(text) > longest {
+		a.Fail("%.60q is not a number of at most 128 bits", text)
 	}
 	bytes := n.Mod(n, new(big.Int).Lsh(big.NewInt(1), 128)).FillBytes(make([]byte, 16))
 	slices.Reverse(bytes)
@@ -110,11 +111,11 @@ func (a *Assembler) float(size int) float64 {
 
 func (a *Assembler) strings(end string) {
 	a.list(func() {
-		var text strings.Builder
+		s := a.current
 		for more := true; more; more = a.Peek() == '"' {
-			text.WriteString(a.quoted())
+			s.fixed = append(roomy(s.fixed), a.quoted()...)
 		}
-		a.Emit([]byte(text.String() + end))
+		s.fixed = append(s.fixed, end...)
 	})
 }
 
@@ -132,7 +133,9 @@ func (a *Assembler) fill(count Expr, size, pattern int64) {
 		a.Fail("the unit of a fill must be from 0 to 8 bytes")
 	}
 	if n, known := a.Known(count); known && n <= longestInlineFill/8 {
-		a.current.fixed = appendFill(a.current.fixed, pattern, int(size), n)
+		n = max(0, n)
+		a.store(n*size, a.start)
+		a.current.fixed = appendFill(roomy(a.current.fixed), pattern, int(size), n)
 	} else {
 		a.current.addGap(gap{kind: fillGap, value: count, unit: size, pattern: pattern, where: a.start})
 	}

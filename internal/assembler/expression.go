@@ -15,12 +15,16 @@ type Expr struct {
 
 // node is a symbol with a variant, or else an operator with its operands.
 type node struct {
-	symbol      *symbol
-	variant     mc.Variant
+	symbol *symbol
+	*operands
+	// size counts the nodes, which bounds every walk over them.
+	size    int32
+	variant mc.Variant
+}
+
+type operands struct {
 	operator    string
 	left, right Expr
-	// size counts the nodes, which bounds every walk over them.
-	size int
 }
 
 // maxTerms bounds the unknown parts of one expression, and how deep its brackets go.
@@ -47,7 +51,7 @@ func (e Expr) size() int {
 	if e.tree == nil {
 		return 0
 	}
-	return e.tree.size
+	return int(e.tree.size)
 }
 
 func (e Expr) String() string {
@@ -73,7 +77,10 @@ func (e Expr) operand() string {
 // SymbolExpr returns the address of the symbol with that name.
 func (a *Assembler) SymbolExpr(name string) Expr { return a.reference(name) }
 
-func symbolExpr(s *symbol) Expr { return Expr{tree: &node{symbol: s, size: 1}} }
+func symbolExpr(s *symbol) Expr {
+	s.leaf.symbol, s.leaf.size = s, 1
+	return Expr{tree: &s.leaf}
+}
 
 // The binary operators bind as in GNU as, which differs from C.
 const (
@@ -87,6 +94,9 @@ const (
 
 func (s *Scanner) operator() (operator string, precedence int) {
 	c := s.Peek()
+	if c == 0 || c == ',' || c == '(' {
+		return "", 0
+	}
 	switch two := s.text[s.at:min(s.at+2, len(s.text))]; two {
 	case "<<", ">>":
 		return two, multiplicative
@@ -169,7 +179,9 @@ func (a *Assembler) Combine(left Expr, operator string, right Expr) Expr {
 	case operator == "+" && right == Expr{}:
 		return left
 	default:
-		left = Expr{tree: &node{operator: operator, left: left, right: right, size: size}}
+		n, both := a.nodes.next(), a.operands.next()
+		*both, *n = operands{operator, left, right}, node{operands: both, size: int32(size)}
+		left = Expr{tree: n}
 	}
 	return left
 }
@@ -179,6 +191,10 @@ func (a *Assembler) unary(depth int) Expr {
 		a.Fail("this expression is nested more than %d deep", maxTerms)
 	}
 	switch c := a.Peek(); {
+	case isDigit(c):
+		return a.numberOrLabel()
+	case c == '"' || isWordByte(c):
+		return a.withVariant(a.reference(a.Name()))
 	case a.Accept('-'):
 		return a.Combine(Expr{}, "-", a.unary(depth+1))
 	case a.Accept('+'):
@@ -196,27 +212,24 @@ func (a *Assembler) unary(depth int) Expr {
 		character := a.character()
 		a.Accept('\'')
 		return Expr{number: int64(character)}
-	case isDigit(c):
-		return a.numberOrLabel()
-	case c == '"' || isWordByte(c):
-		return a.withVariant(a.reference(a.Name()))
 	}
 	a.Fail("expected an expression")
 	return Expr{}
 }
 
 func (a *Assembler) numberOrLabel() Expr {
-	start, word := a.Mark(), a.Word()
-	n, err := strconv.ParseUint(word, 0, 64)
-	if err == nil {
-		return Expr{number: int64(n)}
+	if n, ok := a.smallDecimal(); ok {
+		return Expr{number: n}
 	}
+	start, word := a.Mark(), a.Word()
+	var n uint64
+	var err error
 	switch digits, last := word[:len(word)-1], word[len(word)-1]; {
 	case (last == 'f' || last == 'b') && isNumeral(digits):
 		return symbolExpr(a.numberedLabel(digits, last == 'f'))
 	case last|0x20 == 'h':
 		n, err = strconv.ParseUint(digits, 16, 64)
-	default: // with a suffix from C
+	default: // with any suffix from C
 		n, err = strconv.ParseUint(strings.TrimRight(word, "uUlL"), 0, 64)
 	}
 	if err != nil {
@@ -226,7 +239,23 @@ func (a *Assembler) numberOrLabel() Expr {
 	return Expr{number: int64(n)}
 }
 
-func isNumeral(word string) bool { return word != "" && strings.TrimLeft(word, "0123456789") == "" }
+// smallDecimal reads the usual kind of number, which has no base and cannot overflow.
+func (s *Scanner) smallDecimal() (n int64, ok bool) {
+	const maxDigits = 18
+	rest, digits := s.text[s.at:], 0
+	for ; digits < len(rest) && isDigit(rest[digits]); digits++ {
+		n = 10*n + int64(rest[digits]-'0')
+	}
+	if digits > maxDigits || digits > 1 && rest[0] == '0' || digits < len(rest) && isWordByte(rest[digits]) {
+		return 0, false
+	}
+	s.at += digits
+	return n, true
+}
+
+func isNumeral(word string) bool {
+	return word != "" && isDigit(word[0]) && strings.TrimLeft(word, "0123456789") == ""
+}
 
 // withVariant reads any @variant after e.
 func (a *Assembler) withVariant(e Expr) Expr {
@@ -236,8 +265,9 @@ func (a *Assembler) withVariant(e Expr) Expr {
 	word := a.Word()
 	for variant := mc.PLT; variant <= mc.SIZE; variant++ {
 		if strings.EqualFold(word, variant.String()) && e.size() == 1 {
-			e.tree.variant = variant
-			return e
+			n := a.nodes.next()
+			*n = node{symbol: e.tree.symbol, size: 1, variant: variant}
+			return Expr{tree: n}
 		}
 	}
 	a.Fail("%s@%s is not supported", e, word)
@@ -294,124 +324,6 @@ func compare(x int64, operator string, y int64) int64 {
 		}
 	}
 	return 0
-}
-
-// value is plus@variant - minus + number, where either symbol may be nil.
-type value struct {
-	plus, minus *symbol
-	variant     mc.Variant
-	number      int64
-}
-
-func (v value) isNumber() bool { return v.plus == nil && v.minus == nil }
-
-// evaluation works out one expression.
-type evaluation struct {
-	where int
-	// placed says that the gaps have sizes, so that any two labels of a section are a known distance apart.
-	placed bool
-	steps  int
-	failed bool
-}
-
-// Known returns the value of e if no later statement or gap can change it.
-func (a *Assembler) Known(e Expr) (int64, bool) {
-	if e.tree == nil {
-		return e.number, true
-	}
-	ev := evaluation{where: a.place()}
-	v := ev.of(e)
-	return v.number, !ev.failed && v.isNumber()
-}
-
-// evaluate returns the value of e once the gaps have sizes.
-func evaluate(e Expr, where int) value {
-	ev := evaluation{where: where, placed: true}
-	v := ev.of(e)
-	if ev.failed || v.plus == nil && v.minus != nil {
-		failAt(where, "no relocation can express %s", e)
-	}
-	return v
-}
-
-func evaluateNumber(e Expr, where int) int64 {
-	v := evaluate(e, where)
-	if !v.isNumber() {
-		failAt(where, "%s must be a number or the distance between two labels of a section", e)
-	}
-	return v.number
-}
-
-func (ev *evaluation) of(e Expr) value {
-	n := e.tree
-	if n == nil {
-		return value{number: e.number}
-	}
-	if ev.steps++; ev.steps > 10*maxTerms {
-		failAt(ev.where, "a symbol here is defined in terms of itself, or of too many others")
-	}
-	if n.symbol != nil {
-		v := ev.ofSymbol(n.symbol)
-		if n.variant != mc.NoVariant {
-			v.variant, ev.failed = n.variant, ev.failed || v.plus == nil
-		}
-		return v
-	}
-	x, y := ev.of(n.left), ev.of(n.right)
-	switch {
-	case ev.failed:
-		return x
-	case x.isNumber() && y.isNumber():
-		return value{number: calculate(x.number, n.operator, y.number, ev.where)}
-	case n.operator == "+":
-		return ev.sum(x, y)
-	case n.operator == "-" && y.variant == mc.NoVariant:
-		return ev.sum(x, value{plus: y.minus, minus: y.plus, number: -y.number})
-	}
-	ev.failed = true
-	return x
-}
-
-// ofSymbol keeps an alias of a label as itself, since it has a binding of its own.
-func (ev *evaluation) ofSymbol(s *symbol) value {
-	if !s.assigned {
-		return value{plus: s}
-	}
-	v := ev.of(s.value)
-	if ev.failed || v.plus == nil || v.plus.section == nil || v.minus != nil || v.variant != mc.NoVariant {
-		return v
-	}
-	s.section, s.at, s.bias, s.base = v.plus.section, v.plus.at, v.plus.bias+v.number, v.plus
-	return value{plus: s}
-}
-
-func (ev *evaluation) sum(x, y value) value {
-	ev.cancel(&x, &y)
-	ev.cancel(&y, &x)
-	if x.plus != nil && y.plus != nil || x.minus != nil && y.minus != nil {
-		ev.failed = true
-	}
-	if x.number += y.number; y.plus != nil {
-		x.plus, x.variant = y.plus, y.variant
-	}
-	if y.minus != nil {
-		x.minus = y.minus
-	}
-	return x
-}
-
-// cancel replaces x's plus and y's minus by the distance between them, if that is known.
-func (ev *evaluation) cancel(x, y *value) {
-	p, m := x.plus, y.minus
-	if p == nil || m == nil || x.variant != mc.NoVariant {
-		return
-	}
-	if p == m || p.section != nil && p.section == m.section && (ev.placed || p.at.gaps == m.at.gaps) {
-		if p != m {
-			x.number += p.offset() - m.offset()
-		}
-		x.plus, y.minus = nil, nil
-	}
 }
 
 // IsAddress reports whether e is a place, and not a number or the distance between two places.

@@ -22,6 +22,9 @@ type Frame struct {
 type frameTable struct {
 	procedures []*procedure
 	open       *procedure
+	// rules holds those of all procedures in order, and bytes their instructions.
+	rules []rule
+	bytes []byte
 	// forDebugger asks for .debug_frame, and notForUnwinder leaves out .eh_frame.
 	forDebugger, notForUnwinder bool
 }
@@ -31,7 +34,8 @@ type procedure struct {
 	commonEntry
 	start, end *symbol
 	handlers   pointer
-	rules      []rule
+	// Its rules are those from firstRule up to endRule.
+	firstRule, endRule int
 	// offsets ends with the present offset of the frame's address, after those that were remembered.
 	offsets []int64
 	where   int
@@ -58,8 +62,8 @@ const (
 
 // rule is call-frame instructions that take effect at a position.
 type rule struct {
-	at    position
-	bytes []byte
+	at         position
+	start, end int // in frameTable.bytes
 }
 
 // The DW_CFA operations.
@@ -86,7 +90,7 @@ func (a *Assembler) frameDirective(name string) bool {
 		})
 	case name == "startproc" && p == nil:
 		frame := a.Target.Frame()
-		t.open = &procedure{start: a.here(), where: a.start, offsets: []int64{frame.Offset}, commonEntry: commonEntry{
+		t.open = &procedure{start: a.here(), where: a.start, firstRule: len(t.rules), offsets: []int64{frame.Offset}, commonEntry: commonEntry{
 			handlersEncoding: omitted, returnAddress: frame.ReturnAddress, simple: a.Word() == "simple",
 		}}
 	case name == "startproc":
@@ -94,7 +98,7 @@ func (a *Assembler) frameDirective(name string) bool {
 	case p == nil || p.start.section != a.current:
 		a.Fail(".cfi_%s must follow a .cfi_startproc in the same section", name)
 	case name == "endproc":
-		p.end, t.procedures, t.open = a.here(), append(t.procedures, p), nil
+		p.end, p.endRule, t.procedures, t.open = a.here(), len(t.rules), append(t.procedures, p), nil
 	case name == "personality":
 		p.personality = a.pointer()
 	case name == "lsda":
@@ -105,7 +109,9 @@ func (a *Assembler) frameDirective(name string) bool {
 	case name == "return_column":
 		p.returnAddress = byte(a.dwarfRegister())
 	default:
-		p.rules = append(p.rules, rule{a.current.here(), a.frameRule(name, p)})
+		start := len(t.bytes)
+		t.bytes = a.appendRule(roomy(t.bytes), name, p)
+		t.rules = append(roomy(t.rules), rule{a.current.here(), start, len(t.bytes)})
 	}
 	return true
 }
@@ -150,70 +156,70 @@ func (a *Assembler) dwarfRegister() (number int64) {
 	return number
 }
 
-func operation(code byte, operands ...int64) []byte {
-	bytes := []byte{code}
+func appendOperation(dst []byte, code byte, operands ...int64) []byte {
+	dst = append(dst, code)
 	for _, n := range operands {
-		bytes = binary.AppendUvarint(bytes, uint64(n))
+		dst = binary.AppendUvarint(dst, uint64(n))
 	}
-	return bytes
+	return dst
 }
 
-func (a *Assembler) frameRule(name string, p *procedure) (bytes []byte) {
+func (a *Assembler) appendRule(dst []byte, name string, p *procedure) []byte {
 	offset := &p.offsets[len(p.offsets)-1]
 	switch name {
 	case "def_cfa":
 		register := a.dwarfRegister()
 		*offset = a.Constant()
-		return operation(cfaDefine, register, *offset)
+		return appendOperation(dst, cfaDefine, register, *offset)
 	case "def_cfa_register":
-		return operation(cfaDefineRegister, a.dwarfRegister())
+		return appendOperation(dst, cfaDefineRegister, a.dwarfRegister())
 	case "def_cfa_offset":
 		*offset = 0
 		fallthrough
 	case "adjust_cfa_offset":
 		*offset += a.Constant()
-		return operation(cfaDefineOffset, *offset)
+		return appendOperation(dst, cfaDefineOffset, *offset)
 	case "offset":
-		return a.savedAt(cfaOffsetSigned, a.dwarfRegister(), a.Constant())
+		return a.appendSave(dst, cfaOffsetSigned, a.dwarfRegister(), a.Constant())
 	case "rel_offset":
-		return a.savedAt(cfaOffsetSigned, a.dwarfRegister(), a.Constant()-*offset)
+		return a.appendSave(dst, cfaOffsetSigned, a.dwarfRegister(), a.Constant()-*offset)
 	case "val_offset":
-		return a.savedAt(cfaValueOffsetSigned, a.dwarfRegister(), a.Constant())
+		return a.appendSave(dst, cfaValueOffsetSigned, a.dwarfRegister(), a.Constant())
 	case "restore":
 		register := a.dwarfRegister()
 		if register < cfaInline {
-			return operation(cfaRestore | byte(register))
+			return appendOperation(dst, cfaRestore|byte(register))
 		}
-		return operation(cfaRestoreExtended, register)
+		return appendOperation(dst, cfaRestoreExtended, register)
 	case "undefined":
-		return operation(cfaUndefined, a.dwarfRegister())
+		return appendOperation(dst, cfaUndefined, a.dwarfRegister())
 	case "same_value":
-		return operation(cfaSameValue, a.dwarfRegister())
+		return appendOperation(dst, cfaSameValue, a.dwarfRegister())
 	case "register":
-		return operation(cfaRegister, a.dwarfRegister(), a.dwarfRegister())
+		return appendOperation(dst, cfaRegister, a.dwarfRegister(), a.dwarfRegister())
 	case "remember_state":
 		p.offsets = append(p.offsets, *offset)
-		return operation(cfaRememberState)
+		return appendOperation(dst, cfaRememberState)
 	case "restore_state":
 		p.offsets = p.offsets[:max(1, len(p.offsets)-1)]
-		return operation(cfaRestoreState)
+		return appendOperation(dst, cfaRestoreState)
 	case "escape":
-		a.list(func() { bytes = append(bytes, byte(a.between(math.MinInt8, math.MaxUint8, "a byte"))) })
+		a.list(func() { dst = append(dst, byte(a.between(math.MinInt8, math.MaxUint8, "a byte"))) })
 	default:
 		a.Fail("the directive .cfi_%s is not supported", name)
 	}
-	return bytes
+	return dst
 }
 
-func (a *Assembler) savedAt(code byte, register, offset int64) []byte {
+func (a *Assembler) appendSave(dst []byte, code byte, register, offset int64) []byte {
 	factor := a.Target.Frame().DataFactor
 	if offset%factor != 0 {
 		a.Fail("the offset %d is not a multiple of %d", offset, -factor)
 	}
 	if code == cfaOffsetSigned && register < cfaInline && offset/factor >= 0 {
-		return operation(cfaOffset|byte(register), offset/factor)
+		return appendOperation(dst, cfaOffset|byte(register), offset/factor)
 	}
-	return appendLEB(operation(code, register), offset/factor, true, 0)
+	return appendLEB(appendOperation(dst, code, register), offset/factor, true, 0)
 }
 
 // addFrames writes the call-frame information, once the code has its addresses.
@@ -229,7 +235,7 @@ func (a *Assembler) addFrames() {
 }
 
 func (s *section) putAddress(target *symbol, kind object.RelocKind) {
-	s.put(fixup{Field: Field{Value: symbolExpr(target), Kind: kind}, where: target.where})
+	s.put(symbolExpr(target), kind, target.where)
 }
 
 func (s *section) putPointer(p pointer) {
@@ -243,7 +249,7 @@ func (s *section) counted(size int, fill func()) {
 	start := len(s.fixed)
 	s.fixed = appendInt(s.fixed, 0, size)
 	fill()
-	copy(s.fixed[start:], appendInt(nil, int64(len(s.fixed)-start-size), size))
+	copy(s.fixed[start:], appendInt(make([]byte, 0, 8), int64(len(s.fixed)-start-size), size))
 }
 
 func (s *section) frameEntry(fill func()) {
@@ -274,7 +280,7 @@ func (a *Assembler) writeFrames(s *section, unwinder bool) {
 				s.putAddress(p.start, object.Abs64)
 				s.fixed = appendInt(s.fixed, size, 8)
 			}
-			s.fixed = p.appendRules(s.fixed)
+			s.fixed = a.frames.appendRules(roomy(s.fixed), p)
 		})
 	}
 }
@@ -309,9 +315,9 @@ func when(condition bool, text string) string {
 	return ""
 }
 
-func (p *procedure) appendRules(dst []byte) []byte {
+func (t *frameTable) appendRules(dst []byte, p *procedure) []byte {
 	done := p.start.offset()
-	for _, r := range p.rules {
+	for _, r := range t.rules[p.firstRule:p.endRule] {
 		distance := p.start.section.offset(r.at) - done
 		if done += distance; distance >= cfaInline {
 			wider := byte(0)
@@ -322,7 +328,7 @@ func (p *procedure) appendRules(dst []byte) []byte {
 		} else if distance > 0 {
 			dst = append(dst, cfaAdvance|byte(distance))
 		}
-		dst = append(dst, r.bytes...)
+		dst = append(dst, t.bytes[r.start:r.end]...)
 	}
 	return dst
 }

@@ -3,6 +3,7 @@ package assembler
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/mc"
@@ -48,8 +49,9 @@ const shortJump = 2
 type Field struct {
 	Value Expr
 	// Offset counts from the start of the bytes that hold it, and Adjust is added to the value.
-	Offset, Adjust int
-	Kind           object.RelocKind
+	Offset uint8
+	Adjust int8
+	Kind   object.RelocKind
 	// Branch says that it is the target of a call or jump.
 	Branch bool
 }
@@ -63,21 +65,18 @@ type fixup struct {
 // The limits on what a few lines can ask for.
 const (
 	maxSectionSize = 1 << 40
-	maxStoredBytes = 1 << 28 // of padding and fills that are not zeros
+	maxStoredBytes = 1 << 28 // of padding and fills, apart from long runs of zeros
 	// After exactRounds, all jumps are made long, which bounds the time that a chain of them can take.
 	exactRounds, maxRounds = 32, 64
 )
 
 // Emit adds bytes to the current section, with the fields in them that wait for addresses.
 func (a *Assembler) Emit(code []byte, fields ...Field) {
-	a.current.emit(code, a.start, fields...)
-}
-
-func (s *section) emit(code []byte, where int, fields ...Field) {
+	s := a.current
 	for _, f := range fields {
-		s.fixups = append(s.fixups, fixup{f, position{len(s.fixed) + f.Offset, len(s.gaps)}, where})
+		s.fixups = append(roomy(s.fixups), fixup{f, position{len(s.fixed) + int(f.Offset), len(s.gaps)}, a.start})
 	}
-	s.fixed = append(s.fixed, code...)
+	s.fixed = append(roomy(s.fixed), code...)
 }
 
 // EmitJump adds a jump, which is short if its target turns out to be in reach.
@@ -98,7 +97,7 @@ func (a *Assembler) layOut() {
 		var changed *gap
 		for _, s := range a.sections {
 			for i := 1; i < len(s.gaps); i++ {
-				if g := &s.gaps[i]; s.resize(g, round >= exactRounds) {
+				if g := &s.gaps[i]; a.resize(s, g, round >= exactRounds) {
 					changed = g
 				}
 			}
@@ -134,13 +133,13 @@ func (a *Assembler) measureAll() {
 }
 
 // resize reports whether it had to change a gap to suit the present addresses.
-func (s *section) resize(g *gap, lengthen bool) bool {
+func (a *Assembler) resize(s *section, g *gap, lengthen bool) bool {
 	size := g.size
 	switch g.kind {
 	case fillGap:
-		size = min(max(0, evaluateNumber(g.value, g.where)), maxSectionSize+1) * g.unit
+		size = min(max(0, a.evaluateNumber(g.value, g.where)), maxSectionSize+1) * g.unit
 	case originGap:
-		v, old := evaluate(g.value, g.where), g.limit
+		v, old := a.evaluate(g.value, g.where), g.limit
 		if g.limit = v.number; v.plus != nil && v.plus.section == s && v.minus == nil {
 			g.limit += v.plus.offset()
 		} else if !v.isNumber() {
@@ -148,12 +147,12 @@ func (s *section) resize(g *gap, lengthen bool) bool {
 		}
 		return g.limit != old
 	case jumpGap:
-		if size == shortJump && (lengthen || !s.reaches(g)) {
+		if size == shortJump && (lengthen || !a.reaches(s, g)) {
 			size = int64(g.jump.LongSize) + 4
 		}
 	case unsignedGap, signedGap:
 		var buffer [binary.MaxVarintLen64]byte
-		size = int64(len(appendLEB(buffer[:0], evaluateNumber(g.value, g.where), g.kind == signedGap, int(size))))
+		size = int64(len(appendLEB(buffer[:0], a.evaluateNumber(g.value, g.where), g.kind == signedGap, int(size))))
 	}
 	changed := size != g.size
 	g.size = size
@@ -167,26 +166,29 @@ func (s *section) isNear(v value) bool {
 		(v.variant == mc.NoVariant || v.variant == mc.PLT)
 }
 
-func (s *section) reaches(g *gap) bool {
-	v := evaluate(g.value, g.where)
+func (a *Assembler) reaches(s *section, g *gap) bool {
+	v := a.evaluate(g.value, g.where)
 	return s.isNear(v) && fitsSigned(v.plus.offset()+v.number-int64(g.offset)-g.growth, 1)
 }
 
 func (a *Assembler) checkSizes() {
-	stored := int64(0)
 	for _, s := range a.sections {
 		for i := range s.gaps {
 			g := &s.gaps[i]
 			if g.kind == originGap && g.limit != int64(g.offset)+g.growth {
 				failAt(g.where, "this would move backwards")
 			}
-			if g.pattern != 0 || a.inFragment {
-				stored += g.size
-			}
-			if stored > maxStoredBytes {
-				failAt(g.where, "there is more than 256 MB of padding that is not zeros")
+			if g.pattern != 0 || g.size <= longestInlineFill || a.inFragment {
+				a.store(g.size, g.where)
 			}
 		}
+	}
+}
+
+// store counts bytes that the text asks for without spelling them out.
+func (a *Assembler) store(size int64, where int) {
+	if a.stored += size; a.stored > maxStoredBytes {
+		failAt(where, "there is more than 256 MB of padding, apart from long runs of zeros")
 	}
 }
 
@@ -218,24 +220,32 @@ func isThreadLocal(v mc.Variant) bool { return mc.TPOFF <= v && v <= mc.TLSCALL 
 // render hands over a section's bytes, in pieces that each end in a run of zeros, and its relocations in order.
 func (a *Assembler) render(s *section, piece func(bytes []byte, zeros int64), relocate func(object.Reloc, *symbol)) {
 	var out []byte
+	if len(s.gaps) > 1 {
+		const usualGap = 8
+		out = make([]byte, 0, min(s.size(), int64(len(s.fixed)+usualGap*len(s.gaps))))
+	}
 	done, fixups := 0, s.fixups
 	copyFixed := func(end, gaps int) {
 		for ; len(fixups) > 0 && fixups[0].at.gaps == gaps; fixups = fixups[1:] {
 			f := &fixups[0]
-			copy(s.fixed[f.at.offset:], appendInt(make([]byte, 0, 8), s.resolve(f, s.offset(f.at), relocate), f.Kind.Size()))
+			copy(s.fixed[f.at.offset:], appendInt(make([]byte, 0, 8), a.resolve(s, f, s.offset(f.at), relocate), f.Kind.Size()))
 		}
-		out, done = append(out, s.fixed[done:end]...), end
+		if len(s.gaps) == 1 {
+			out = s.fixed
+		} else {
+			out, done = append(out, s.fixed[done:end]...), end
+		}
 	}
 	for i := 1; i < len(s.gaps); i++ {
 		g := &s.gaps[i]
 		switch copyFixed(g.offset, i); {
 		case g.kind == jumpGap:
-			out = s.appendJump(out, g, relocate)
+			out = a.appendJump(out, s, g, relocate)
 		case g.kind >= unsignedGap:
-			out = appendLEB(out, evaluateNumber(g.value, g.where), g.kind == signedGap, int(g.size))
+			out = appendLEB(out, a.evaluateNumber(g.value, g.where), g.kind == signedGap, int(g.size))
 		case g.pattern == 0 && g.size > longestInlineFill:
 			piece(out, g.size)
-			out = nil
+			out = out[len(out):]
 		case g.kind == alignGap && g.pattern == nops:
 			out = a.Target.AppendNops(out, int(g.size))
 		case g.kind == fillGap:
@@ -249,37 +259,38 @@ func (a *Assembler) render(s *section, piece func(bytes []byte, zeros int64), re
 }
 
 func appendFill(dst []byte, pattern int64, size int, count int64) []byte {
+	dst = slices.Grow(dst, size*int(count))
 	for range count {
 		dst = appendInt(dst, pattern, size)
 	}
 	return dst
 }
 
-func (s *section) appendJump(dst []byte, g *gap, relocate func(object.Reloc, *symbol)) []byte {
+func (a *Assembler) appendJump(dst []byte, s *section, g *gap, relocate func(object.Reloc, *symbol)) []byte {
 	f := fixup{Field: Field{Value: g.value, Kind: object.Rel8, Adjust: -1, Branch: true}, where: g.where}
 	if g.size == shortJump {
 		dst = append(dst, g.jump.Short)
 	} else {
 		dst, f.Kind, f.Adjust = append(dst, g.jump.Long[:g.jump.LongSize]...), object.Rel32, -4
 	}
-	return appendInt(dst, s.resolve(&f, int64(g.offset)+g.growth+int64(f.Adjust), relocate), f.Kind.Size())
+	return appendInt(dst, a.resolve(s, &f, int64(g.offset)+g.growth+int64(f.Adjust), relocate), f.Kind.Size())
 }
 
 // resolve returns the bytes of the field at offset, which are zero if it takes a relocation.
-func (s *section) resolve(f *fixup, offset int64, relocate func(object.Reloc, *symbol)) int64 {
-	v := evaluate(f.Value, f.where)
+func (a *Assembler) resolve(s *section, f *fixup, offset int64, relocate func(object.Reloc, *symbol)) int64 {
+	v := a.evaluate(f.Value, f.where)
 	r := object.Reloc{Offset: offset, Addend: v.number + int64(f.Adjust), Kind: f.Kind, Variant: v.variant}
 	switch {
 	case v.isNumber() && f.Branch:
 		v.plus = &symbol{Symbol: object.Symbol{Absolute: true}, absolute: true}
 	case v.isNumber():
-		return f.checked(v.number)
+		return checked(v.number, f.Value, f.Kind, f.where)
 	case v.minus != nil && (v.minus.section != s || r.Kind.Relative() || r.Kind == object.Marker):
 		failAt(f.where, "no relocation can express %s: %s must be a label of this section", f.Value, v.minus.spelling())
 	case v.minus != nil:
 		r.Kind, r.Addend = relative(r.Kind), r.Addend+offset-v.minus.offset()
 	case r.Kind.Relative() && s.isNear(v):
-		return f.checked(v.plus.offset() + r.Addend - offset)
+		return checked(v.plus.offset()+r.Addend-offset, f.Value, f.Kind, f.where)
 	case r.Kind <= object.Abs64 && (v.variant == mc.GOTPCREL || v.variant == mc.PLT):
 		r.Kind = relative(r.Kind)
 	case r.Kind == object.Rel32 && f.Branch && v.variant == mc.NoVariant && v.number == 0:
@@ -296,10 +307,10 @@ func (s *section) resolve(f *fixup, offset int64, relocate func(object.Reloc, *s
 
 func relative(kind object.RelocKind) object.RelocKind { return object.FieldKind(kind.Size(), true) }
 
-func (f *fixup) checked(n int64) int64 {
-	size := f.Kind.Size()
-	if !fits(n, size) || f.Kind > object.Abs64 && !fitsSigned(n, size) {
-		failAt(f.where, "%s comes to %d, which does not fit in %d bits", f.Value, n, 8*size)
+// checked returns n, the value of e, if it fits in a field.
+func checked(n int64, e Expr, kind object.RelocKind, where int) int64 {
+	if size := kind.Size(); !fits(n, size) || kind > object.Abs64 && !fitsSigned(n, size) {
+		failAt(where, "%s comes to %d, which does not fit in %d bits", e, n, 8*size)
 	}
 	return n
 }

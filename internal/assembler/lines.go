@@ -89,9 +89,9 @@ func (a *Assembler) location() {
 		case "epilogue_begin":
 			r.extras = append(r.extras, lineEpilogueBegin)
 		case "isa":
-			r.extras = append(r.extras, operation(lineSetISA, a.Constant())...)
+			r.extras = appendOperation(r.extras, lineSetISA, a.Constant())
 		case "discriminator":
-			extended := operation(lineSetDiscriminator, a.Constant())
+			extended := appendOperation(make([]byte, 0, 16), lineSetDiscriminator, a.Constant())
 			r.extras = append(append(r.extras, 0, byte(len(extended))), extended...)
 		case "view":
 			if view := a.field(); view == "0" || view == "-0" {
@@ -104,7 +104,7 @@ func (a *Assembler) location() {
 		}
 	}
 	r.notStatement = t.notStatement
-	if s.rows = append(s.rows, r); len(s.rows) == 1 {
+	if s.rows = append(roomy(s.rows), r); len(s.rows) == 1 {
 		t.sections = append(t.sections, s)
 	}
 }
@@ -167,7 +167,7 @@ func (s *section) putSequence(code *section) {
 	s.putAddress(&symbol{section: code, at: last.at}, object.Abs64)
 	put := func(needed bool, code byte, operands ...int64) {
 		if needed {
-			s.fixed = append(s.fixed, operation(code, operands...)...)
+			s.fixed = appendOperation(s.fixed, code, operands...)
 		}
 	}
 	for _, r := range code.rows {

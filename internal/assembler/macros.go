@@ -10,6 +10,9 @@ import (
 const (
 	maxNesting      = 100
 	maxExpandedSize = 1 << 25
+	// leastExpansion is what even an empty one counts for.
+	leastExpansion = 16
+	maxParameters  = 256
 )
 
 type macro struct {
@@ -47,10 +50,8 @@ func (a *Assembler) run(in *source) {
 
 // expand assembles text in place of the present statement.
 func (a *Assembler) expand(text string) {
-	const leastCost = 16
 	a.Rewind(0)
 	outer, site := a.Scanner, a.place()
-	a.spend(max(len(text), leastCost))
 	if a.nesting++; a.nesting > maxNesting {
 		a.Fail("macros and repetitions are nested more than %d deep", maxNesting)
 	}
@@ -61,6 +62,7 @@ func (a *Assembler) expand(text string) {
 
 func (a *Assembler) spend(bytes int) {
 	if a.size += bytes; a.size > maxExpandedSize {
+		a.Rewind(0)
 		a.Fail("macros and repetitions expand to more than 32 MB")
 	}
 }
@@ -82,6 +84,7 @@ func (a *Assembler) structure(name string, in *source) bool {
 	case ".rept", ".rep":
 		count := a.between(0, maxExpandedSize, "a count")
 		for body := a.body(in, ".endr"); count > 0 && !a.exiting; count-- {
+			a.spend(max(len(body), leastExpansion))
 			a.expand(body)
 		}
 		a.exiting = false
@@ -207,12 +210,15 @@ func (a *Assembler) defineMacro(in *source) {
 		if a.Accept('=') {
 			p.value = a.argument()
 		}
-		m.parameters = append(m.parameters, p)
+		if m.parameters = append(m.parameters, p); len(m.parameters) > maxParameters {
+			a.Fail("a macro can have at most %d parameters", maxParameters)
+		}
 	}
 	if m.body = a.body(in, ".endm"); a.macros == nil {
 		a.macros = map[string]*macro{}
 	}
 	a.macros[name] = m
+	a.repeats.era++
 }
 
 // argument reads up to a comma outside brackets, or to a space that is not beside an operator.
@@ -292,6 +298,9 @@ func (a *Assembler) repeatOver(in *source, characters bool) {
 	}
 	body := a.body(in, ".endr")
 	for _, value := range values {
+		if a.exiting {
+			break
+		}
 		a.expand(a.substitute(body, []parameter{{name: name, value: value}}))
 	}
 	a.exiting = false
@@ -299,6 +308,7 @@ func (a *Assembler) repeatOver(in *source, characters bool) {
 
 // substitute replaces each \name in body by its value, and \@ by the number of macros used so far.
 func (a *Assembler) substitute(body string, parameters []parameter) string {
+	a.spend(max(len(body), len(parameters), leastExpansion))
 	var out strings.Builder
 	// unknown says that the last name is left for an inner .irp, which then needs the \() after it too.
 	for unknown := false; ; {

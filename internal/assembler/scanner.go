@@ -22,24 +22,34 @@ type Scanner struct {
 	expanded bool
 }
 
+// classes gives each byte one of these. A special one may end a statement, or start a comment or a string.
+const blank, inWord, special = ' ', 'w', '!'
+
+const classes = "......... !.  .................." +
+	" .!!w..!......w!wwwwwwwwww.!...." + // from the space to ?
+	".wwwwwwwwwwwwwwwwwwwwwwwwww....w" + // from @ to _
+	".wwwwwwwwwwwwwwwwwwwwwwwwww....." + // from ` on
+	beyondASCII + beyondASCII
+
+const beyondASCII = "wwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwwww"
+
 // next puts the next statement in s, and reports whether there is one.
 func (in *source) next(s *Scanner) bool {
 	text, start := in.text, in.at
 	if start >= len(text) {
 		return false
 	}
-	*s = Scanner{start: start}
-	if in.site >= 0 {
-		*s = Scanner{start: in.site, expanded: true}
+	if s.at, s.start, s.expanded = 0, start, in.site >= 0; s.expanded {
+		s.start = in.site
 	}
 	var blanked []byte // the statement up to the end of its last block comment
 	end := start
-	for ; end < len(text) && text[end] != '\n' && text[end] != ';'; end++ {
+	for ; end < len(text); end++ {
 		c := text[end]
-		if c > '/' {
+		if classes[c] != special {
 			continue
 		}
-		if c == '#' || strings.HasPrefix(text[end:], "//") {
+		if c == '\n' || c == ';' || c == '#' || strings.HasPrefix(text[end:], "//") {
 			break
 		}
 		if c == '"' || c == '\'' {
@@ -47,13 +57,15 @@ func (in *source) next(s *Scanner) bool {
 		} else if strings.HasPrefix(text[end:], "/*") {
 			length := strings.Index(text[end+2:], "*/")
 			if length < 0 {
-				s.Fail("this comment has no end")
+				failAt(s.start, "this comment has no end")
 			}
 			blanked = append(append(blanked, text[start+len(blanked):end]...), strings.Repeat(" ", length+4)...)
 			end += length + 3
 		}
 	}
-	s.text, in.at = string(blanked)+text[start+len(blanked):end], end+1
+	if s.text, in.at = text[start+len(blanked):end], end+1; blanked != nil {
+		s.text = string(blanked) + s.text
+	}
 	if end < len(text) && (text[end] == '#' || text[end] == '/') {
 		comment, _, _ := strings.Cut(text[end:], "\n")
 		in.at += len(comment)
@@ -94,7 +106,7 @@ func (s *Scanner) Rewind(mark int) { s.at = mark }
 // Peek skips white space and returns the next byte, or zero at the end.
 func (s *Scanner) Peek() byte {
 	for ; s.at < len(s.text); s.at++ {
-		if c := s.text[s.at]; c != ' ' && c != '\t' && c != '\r' && c != '\f' {
+		if c := s.text[s.at]; classes[c] != blank {
 			return c
 		}
 	}
@@ -129,28 +141,28 @@ func (s *Scanner) Expect(c byte) {
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
-func isWordByte(c byte) bool {
-	return c|0x20-'a' < 26 || isDigit(c) || c == '_' || c == '.' || c == '$' || c >= 0x80
-}
+func isWordByte(c byte) bool { return classes[c] == inWord }
 
 // Word reads a run of the characters of names and numbers, which may be empty.
 func (s *Scanner) Word() string {
 	s.Peek()
-	start := s.at
-	for s.at < len(s.text) && isWordByte(s.text[s.at]) {
-		s.at++
+	rest, n := s.text[s.at:], 0
+	for n < len(rest) && isWordByte(rest[n]) {
+		n++
 	}
-	return s.text[start:s.at]
+	s.at += n
+	return rest[:n]
 }
 
 // Name reads a symbol's name, which may be in quotes.
 func (s *Scanner) Name() (name string) {
-	if s.Peek() == '"' {
+	quoted := s.Peek() == '"'
+	if quoted {
 		name = s.quoted()
 	} else {
 		name = s.Word()
 	}
-	if name == "" || strings.Contains(name, "\x00") {
+	if name == "" || quoted && strings.Contains(name, "\x00") {
 		s.Fail("expected a name")
 	}
 	return name
@@ -171,6 +183,10 @@ func (s *Scanner) field() string {
 // quoted reads a string and returns its bytes.
 func (s *Scanner) quoted() string {
 	s.Expect('"')
+	if plain, _, closed := strings.Cut(s.text[s.at:], `"`); closed && !strings.Contains(plain, `\`) {
+		s.at += len(plain) + 1
+		return plain
+	}
 	var bytes []byte
 	for s.at < len(s.text) && s.text[s.at] != '"' {
 		bytes = append(bytes, s.character())
@@ -189,11 +205,13 @@ func (s *Scanner) character() byte {
 		return c
 	}
 	rest := s.text[s.at:]
-	if digits := len(rest) - len(strings.TrimLeft(rest, "01234567")); digits > 0 {
-		digits = min(digits, 3)
-		n, _ := strconv.ParseUint(rest[:digits], 8, 16)
-		s.at += digits
-		return byte(n)
+	var octal byte
+	digits := 0
+	for ; digits < min(3, len(rest)) && rest[digits]-'0' < 8; digits++ {
+		octal = octal<<3 | (rest[digits] - '0')
+	}
+	if s.at += digits; digits > 0 {
+		return octal
 	}
 	if rest[0]|0x20 == 'x' {
 		end := len(rest) - len(strings.TrimLeft(rest[1:], "0123456789abcdefABCDEF"))

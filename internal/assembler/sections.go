@@ -52,7 +52,7 @@ func (s *section) size() int64 { return s.offset(s.here()) }
 
 func (s *section) addGap(g gap) {
 	g.offset = len(s.fixed)
-	s.gaps = append(s.gaps, g)
+	s.gaps = append(roomy(s.gaps), g)
 }
 
 // usualHeader returns what a section's name implies.
@@ -216,7 +216,7 @@ func (a *Assembler) fillFile() {
 		if s.Group = groups[s.group]; s.linked != nil {
 			s.Linked = a.symbolID(s.linked)
 		}
-		out := object.Section{SectionHeader: s.SectionHeader, Align: s.align}
+		out := object.Section{SectionHeader: s.SectionHeader, Align: s.align, Relocs: make([]object.Reloc, 0, len(s.fixups))}
 		a.render(s, func(piece []byte, zeros int64) {
 			size := int64(len(piece)) + zeros
 			out.Pieces, out.Size = append(out.Pieces, object.Piece{Offset: out.Size, Size: size, Data: piece}), out.Size+size

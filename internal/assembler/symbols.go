@@ -9,8 +9,8 @@ import (
 )
 
 type symbol struct {
-	object.Symbol
-	id object.SymbolID
+	// leaf is the expression that is just this symbol.
+	leaf node
 	// A label stands bias bytes from a position in a section.
 	section *section
 	at      position
@@ -28,6 +28,8 @@ type symbol struct {
 	weakTarget, unlisted bool
 	// absolute marks the stand-in for address zero.
 	absolute bool
+	id       object.SymbolID
+	object.Symbol
 }
 
 type symbolTable struct {
@@ -35,8 +37,9 @@ type symbolTable struct {
 	// ordered holds the named symbols in the order of their first mention.
 	ordered []*symbol
 	// numbered holds, for labels such as 1:, the latest and the next of each number.
-	numbered map[string]*[2]*symbol
-	versions []version
+	numbered   map[string]*[2]*symbol
+	versions   []version
+	newSymbols slab[symbol]
 }
 
 // version gives a symbol another name, such as name@VERSION.
@@ -61,26 +64,28 @@ func isTemporary(name string) bool { return strings.HasPrefix(name, ".L") }
 func (a *Assembler) symbolNamed(name string) *symbol {
 	s := a.symbols[name]
 	if s == nil {
-		s = &symbol{where: a.place()}
-		if s.Name = name; !isTemporary(name) {
+		s = a.newSymbols.next()
+		if s.Name, s.where = name, a.place(); !isTemporary(name) {
 			s.Binding = object.Local
 		}
 		if a.symbols == nil {
 			a.symbols = map[string]*symbol{}
 		}
-		a.symbols[name], a.ordered = s, append(a.ordered, s)
+		a.symbols[name], a.ordered = s, append(roomy(a.ordered), s)
 	}
 	return s
 }
 
 // here returns a nameless label at the present place.
 func (a *Assembler) here() *symbol {
-	return &symbol{Symbol: object.Symbol{Name: "."}, section: a.current, at: a.current.here(), unlisted: true}
+	s := a.newSymbols.next()
+	s.Name, s.section, s.at, s.unlisted = ".", a.current, a.current.here(), true
+	return s
 }
 
 // reference returns what a name means in an expression.
 func (a *Assembler) reference(name string) Expr {
-	if name == "." {
+	if a.repeats.mentions++; name == "." {
 		return symbolExpr(a.here())
 	}
 	s := a.symbolNamed(name)
@@ -102,6 +107,7 @@ func (a *Assembler) labelsNumbered(digits string) *[2]*symbol {
 }
 
 func (a *Assembler) numberedLabel(digits string, forward bool) *symbol {
+	a.repeats.mentions++
 	labels := a.labelsNumbered(digits)
 	switch {
 	case forward && labels[1] == nil:
@@ -254,7 +260,7 @@ func (a *Assembler) settleSymbols() {
 	for _, s := range a.ordered {
 		switch {
 		case s.assigned:
-			if v := evaluate(symbolExpr(s), s.where); v.isNumber() {
+			if v := a.evaluate(symbolExpr(s), s.where); v.isNumber() {
 				s.Absolute, s.Offset = true, v.number
 			} else if v.plus != s {
 				s.unlisted = true // another name for something outside the file
@@ -266,7 +272,7 @@ func (a *Assembler) settleSymbols() {
 			s.Kept = s.bound && s.Binding == object.Global
 			s.Binding = max(s.Binding, object.Global)
 		}
-		s.Size = evaluateNumber(s.size, s.sizeWhere)
+		s.Size = a.evaluateNumber(s.size, s.sizeWhere)
 	}
 	for _, s := range a.ordered {
 		for base := s.base; base != nil && base.offset() == s.offset(); base = base.base {

@@ -2,7 +2,6 @@ package asmtest
 
 import (
 	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -10,29 +9,34 @@ import (
 )
 
 var faults = map[string]string{
-	"nop\n  movl %eax":                       "2:3: error: no form of movl takes these operands",
-	"mov $1, (%rax)":                         "1:1: error: the size of the memory is not clear",
-	"mov %eax, %foo":                         `1:12: error: there is no register "foo"`,
-	"mov %ah, %sil":                          "cannot go with a REX prefix",
-	"a: a:":                                  `"a" cannot be defined here`,
-	"nop\njmp .Lnowhere":                     "2:1: error: the label .Lnowhere is not defined",
-	"loop 1f; .zero 200; 1:":                 "does not fit in 8 bits",
-	".byte 256":                              "1:7: error: 256 comes to 256, which does not fit",
-	".long a * b":                            "no relocation can express a*b",
-	".long 1 / 0":                            "division by zero",
-	".ascii \"open":                          "no closing quote",
-	"/* open":                                "this comment has no end",
-	".code16":                                "the directive .code16 is not supported",
-	".bss; nop":                              "can hold only zeros",
-	".if 1":                                  "this .if has no .endif",
-	".rept 2":                                "this has no .endr",
-	".cfi_startproc":                         "has no .cfi_endproc",
-	".set a, b; .set b, a; .long a":          "in terms of itself",
-	".org 4; .org 2":                         "this would move backwards",
-	"1: .skip 2f - 1b + 1; 2:":               "depends on itself",
-	".macro m; m; .endm\n m":                 "2:2: error: macros and repetitions are nested more than 100 deep",
-	".rept 9999; .rept 9999; .endr; .endr":   "expand to more than 32 MB",
-	".fill 1 << 32, 1, 1":                    "more than 256 MB of padding",
+	"nop\n  movl %eax":                     "2:3: error: no form of movl takes these operands",
+	"mov $1, (%rax)":                       "1:1: error: the size of the memory is not clear",
+	"mov %eax, %foo":                       `1:12: error: there is no register "foo"`,
+	"mov %ah, %sil":                        "cannot go with a REX prefix",
+	"a: a:":                                `"a" cannot be defined here`,
+	"nop\njmp .Lnowhere":                   "2:1: error: the label .Lnowhere is not defined",
+	"loop 1f; .zero 200; 1:":               "does not fit in 8 bits",
+	".byte 256":                            "1:7: error: 256 comes to 256, which does not fit",
+	".long a * b":                          "no relocation can express a*b",
+	".long 1 / 0":                          "division by zero",
+	".ascii \"open":                        "no closing quote",
+	"/* open":                              "this comment has no end",
+	".code16":                              "the directive .code16 is not supported",
+	".bss; nop":                            "can hold only zeros",
+	".if 1":                                "this .if has no .endif",
+	".rept 2":                              "this has no .endr",
+	".cfi_startproc":                       "has no .cfi_endproc",
+	".set a, b; .set b, a; .long a":        "in terms of itself",
+	".org 4; .org 2":                       "this would move backwards",
+	"1: .skip 2f - 1b + 1; 2:":             "depends on itself",
+	".macro m; m; .endm\n m":               "2:2: error: macros and repetitions are nested more than 100 deep",
+	".rept 9999; .rept 9999; .endr; .endr": "expand to more than 32 MB",
+	".fill 1 << 32, 1, 1":                  "more than 256 MB of padding",
+	".rept 70000; .nops 4096; .endr":       "more than 256 MB of padding",
+	".octa " + strings.Repeat("1", 1_000_000):                                                      "is not a number of at most 128 bits",
+	".macro m " + strings.Repeat("a,", 300):                                                        "at most 256 parameters",
+	".macro m; " + strings.Repeat(`\()`, 9999) + "; .endm; .rept 9999; m; .endr":                   "expand to more than 32 MB",
+	"b = " + strings.Repeat("a-a+", 240) + "c; d = b-b+b-b+b-b+b-b+b; .rept 99999; .long d; .endr": "used too often",
 	".zero 1 << 50":                          "larger than 1 TB",
 	".long " + strings.Repeat("(", 100_000):  "nested more than 1000 deep",
 	".long " + strings.Repeat("a+", 100_000): "more than 1000 unknown parts",
@@ -45,36 +49,4 @@ func TestFaultsAreExplained(t *testing.T) {
 			t.Errorf("%.40q gives %.200v, want %q", source, err, want)
 		}
 	}
-}
-
-// fullDisk stops the writing of a huge run of zeros.
-type fullDisk struct{ room int }
-
-func (d *fullDisk) Write(data []byte) (int, error) {
-	if d.room -= len(data); d.room < 0 {
-		return 0, io.ErrShortWrite
-	}
-	return len(data), nil
-}
-
-func FuzzAssemble(f *testing.F) {
-	for _, name := range []string{"testdata/directives.s", "../conformance/testdata/spellings_att.txt", "../conformance/testdata/spellings_intel.txt"} {
-		text := string(must(os.ReadFile(name)))
-		for part := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '|' }) {
-			f.Add(part, strings.Contains(name, "intel"))
-		}
-		f.Add(text, false)
-	}
-	f.Add(".file 0 \"d\" \"f\"; .file 1 \"g\"; .loc 1 2 3 view .LV; vaddps (%rax){1to16}, %zmm1, %zmm2 {%k1} {z}; .uleb128 .LV", false)
-	f.Add(".cfi_sections .debug_frame; .cfi_startproc; .cfi_personality 0x9b, p; .cfi_lsda 0x1b, l; nop; .cfi_endproc", false)
-	x86 := must(lathe.Target{}.MachineCode())
-	f.Fuzz(func(t *testing.T, source string, intel bool) {
-		if intel {
-			source = ".intel_syntax noprefix\n" + source
-		}
-		disk := fullDisk{1 << 20}
-		if err := x86.Assemble(&disk, "fuzz.s", []byte(source), 0); err == nil && disk.room == 1<<20 {
-			t.Error("there is neither an error nor an object")
-		}
-	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -161,4 +162,15 @@ func TestClangsAssemblyRuns(t *testing.T) {
 func TestOurOwnAssemblyAgreesWithGNUAndRuns(t *testing.T) {
 	module := testenv.Run(t, "clang-22", "-O2", "-g", "-S", "-emit-llvm", "-o-", "testdata/compiled.cpp")
 	linkAndRun(t, agreeWithGNU(t, compile(t, module, lathe.Assembly)), "-lstdc++")
+}
+
+func BenchmarkAssemble(b *testing.B) {
+	source := testenv.Run(b, "g++", "-O2", "-g", "-S", "testdata/compiled.cpp", "-o", "-")
+	x86 := must(lathe.Target{}.MachineCode())
+	b.SetBytes(int64(len(source)))
+	for b.Loop() {
+		if err := x86.Assemble(io.Discard, "compiled.s", source, 0); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

@@ -13,7 +13,7 @@ import (
 
 // fit walks a form's template beside the written operands. If they agree, it leaves the instruction in p.trial.
 func (p *Parser) fit(op mc.Opcode, spelled spelling, operands []operand) bool {
-	in, descs := &p.trial, p.Set.Operands(op)
+	in, descs := p.trial, p.Set.Operands(op)
 	in.Reset(p.Set, op)
 	in.Prefixes = p.prefixes
 	for range descs {
@@ -100,7 +100,7 @@ func (p *Parser) fitPiece(piece string, o *operand) bool {
 
 // fitOperand makes o operand i of the trial, if it can be that.
 func (p *Parser) fitOperand(i int, o *operand) bool {
-	in := &p.trial
+	in := p.trial
 	d, to := in.OperandDesc(i), in.Operand(i)
 	if d.Kind == mc.Register {
 		again := to.Kind() != mc.NoOperand && to.Reg() != o.reg
@@ -115,8 +115,8 @@ func (p *Parser) fitOperand(i int, o *operand) bool {
 	if d.Kind == mc.Label && !o.bare || d.Kind != mc.Label && d.Kind != o.kind {
 		return false
 	}
-	number, known := p.a.Known(o.value)
-	if known = known && d.Kind != mc.Label; !known {
+	number, known := o.number, o.known && d.Kind != mc.Label
+	if !known {
 		number = 0
 	}
 	if *to = mc.ImmOp(number, d.Type); d.Kind == mc.Memory {

@@ -2,15 +2,15 @@ package parse
 
 import (
 	"iter"
-	"strings"
 
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/mc"
 )
 
 // index finds forms, aliases and registers by name. Each part is built when it is first needed.
 type index struct {
 	forms, aliases [2]chains // by dialect
-	registers      map[string]mc.Reg
+	registers      chains
 }
 
 // chains is a hash table of numbered templates, keyed by their stems. It holds no strings, so building it
@@ -72,14 +72,35 @@ func (p *Parser) aliases() *chains {
 
 // registerNamed returns the register of that name in either case, or zero.
 func (p *Parser) registerNamed(name string) mc.Reg {
-	if p.index.registers == nil {
-		p.index.registers = make(map[string]mc.Reg, len(p.Set.Regs))
-		for r := mc.Reg(1); int(r) < len(p.Set.Regs); r++ {
-			if isNameable(r) {
-				p.index.registers[strings.ToLower(p.Set.RegName(r))] = r
+	c := &p.index.registers
+	if c.first == nil {
+		c.build(len(p.Set.Regs), func(r int) string {
+			if !isNameable(mc.Reg(r)) {
+				return ""
 			}
-		}
-		p.index.registers["st"] = p.index.registers["st(0)"]
+			return p.Set.RegName(mc.Reg(r))
+		})
 	}
-	return p.index.registers[strings.ToLower(name)]
+	for r := range c.near(name) {
+		if equalFold(p.Set.RegName(mc.Reg(r)), name) {
+			return mc.Reg(r)
+		}
+	}
+	if equalFold(name, "st") {
+		return isa.ST0
+	}
+	return 0
+}
+
+// equalFold is strings.EqualFold for short words of ASCII.
+func equalFold(a, b string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range len(a) {
+		if c := a[i]; c != b[i] && (c^b[i] != 0x20 || c|0x20-'a' >= 26) {
+			return false
+		}
+	}
+	return true
 }

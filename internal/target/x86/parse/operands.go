@@ -15,8 +15,10 @@ type operand struct {
 	kind mc.OperandKind
 	reg  mc.Reg
 	mem  mc.Mem
-	// value is the immediate or the displacement.
-	value assembler.Expr
+	// value is the immediate or the displacement. If it is known already it is number, which is otherwise zero.
+	value  assembler.Expr
+	number int64
+	known  bool
 	// bare says that it is just an expression, which may be the target of a branch.
 	bare bool
 	star bool
@@ -55,6 +57,7 @@ func (p *Parser) readOperands() {
 		default:
 			p.attOperand(o)
 		}
+		o.number, o.known = a.Known(o.value)
 		for a.Accept('{') {
 			p.decorate(&p.written[len(p.written)-1])
 		}
@@ -95,7 +98,7 @@ func (p *Parser) decorate(o *operand) {
 func (p *Parser) namedRegister() mc.Reg {
 	a := p.a
 	start, name := a.Mark(), a.Word()
-	if strings.EqualFold(name, "st") && a.Accept('(') {
+	if equalFold(name, "st") && a.Accept('(') {
 		name = "st(" + a.Word() + ")"
 		a.Expect(')')
 	}
@@ -142,8 +145,10 @@ func (p *Parser) attOperand(o *operand) {
 
 // atATTRegisters tells the brackets of an address from those of an expression.
 func (p *Parser) atATTRegisters() bool {
-	defer p.a.Rewind(p.a.Mark())
-	return p.a.Accept('(') && (p.a.Peek() == '%' || p.a.Peek() == ',')
+	start := p.a.Mark()
+	found := p.a.Accept('(') && (p.a.Peek() == '%' || p.a.Peek() == ',')
+	p.a.Rewind(start)
+	return found
 }
 
 func (p *Parser) scale(n int64) uint8 {
@@ -286,8 +291,8 @@ func (p *Parser) sizeNamed(word string) int {
 	case "oword":
 		return 16
 	}
-	for size := 1; size <= 64; size++ {
-		if syntax.SizeKeyword(size) == word && word != "" {
+	for _, size := range [...]int{8, 4, 1, 16, 2, 32, 64, 10} {
+		if syntax.SizeKeyword(size) == word {
 			return size
 		}
 	}

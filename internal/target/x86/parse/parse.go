@@ -34,6 +34,7 @@ type Parser struct {
 	space    wantedSpace
 	written  []operand
 	search
+	memo
 }
 
 // Parsed is an instruction with its bytes. In it, symbol n stands for Values[n-1].
@@ -53,8 +54,11 @@ const (
 	evexSpace
 )
 
-// NewAssembler returns an assembler whose instructions p reads.
-func (p *Parser) NewAssembler() *assembler.Assembler { return &assembler.Assembler{Target: p} }
+// NewAssembler returns the assembler whose instructions p reads from now on.
+func (p *Parser) NewAssembler() *assembler.Assembler {
+	p.a, p.best, p.trial, p.choices = &assembler.Assembler{Target: p}, new(candidate), new(candidate), map[string]choice{}
+	return p.a
+}
 
 // Begin goes back to the first dialect.
 func (p *Parser) Begin() { p.dialect = p.Dialect }
@@ -72,7 +76,6 @@ func (*Parser) Frame() assembler.Frame {
 
 // DwarfRegister reads a register's name and returns its DWARF number.
 func (p *Parser) DwarfRegister(a *assembler.Assembler) int64 {
-	p.a = a
 	a.Accept('%')
 	number := p.Set.Reg(p.namedRegister()).Dwarf
 	if number < 0 {
@@ -99,8 +102,8 @@ func (p *Parser) Directive(a *assembler.Assembler, name string) bool {
 }
 
 // Instruction reads an instruction with its prefixes, and emits it.
-func (p *Parser) Instruction(a *assembler.Assembler, word string) {
-	p.a, p.prefixes, p.space = a, 0, anySpace
+func (p *Parser) Instruction(a *assembler.Assembler, word string) (repeatable bool) {
+	p.prefixes, p.space = 0, anySpace
 	start := a.Mark() - len(word)
 	for word = strings.ToLower(word); !a.AtEnd() && p.prefix(word); word = strings.ToLower(a.Word()) {
 		start = a.Mark()
@@ -113,12 +116,15 @@ func (p *Parser) Instruction(a *assembler.Assembler, word string) {
 		a.Rewind(start)
 		a.Fail("%s", p.whyNot(word))
 	}
-	if leading := p.best.leading; leading != "" {
-		p.emitLeading(leading)
+	if p.best.alias != nil {
+		if leading, _ := p.meaning(p.best.alias); leading != "" {
+			p.emitLeading(leading)
+		}
 	}
 	if p.Replace == nil || !p.replace(&p.best.Parsed, start) {
 		p.emit(&p.best.Parsed)
 	}
+	return p.Listen == nil
 }
 
 // replace emits what takes the place of the instruction that is written at start, and reports whether anything does.
@@ -143,14 +149,14 @@ func (p *Parser) replace(original *Parsed, start int) bool {
 
 // emitLeading emits the instructions that an alias puts before the one chosen. They have no operands.
 func (p *Parser) emitLeading(mnemonics string) {
-	chosen, code, prefixes := p.best, string(p.best.Code), p.prefixes
+	chosen, prefixes := p.best, p.prefixes
+	p.best = new(candidate)
 	for mnemonic := range strings.SplitSeq(mnemonics, "; ") {
 		if p.prefixes = 0; !p.choose(mnemonic, nil) {
 			p.a.Fail("%s", p.whyNot(mnemonic))
 		}
 		p.emit(&p.best.Parsed)
 	}
-	chosen.Code = append(p.best.Code[:0], code...)
 	p.best, p.prefixes = chosen, prefixes
 }
 
@@ -220,7 +226,7 @@ func (p *Parser) emit(in *Parsed) {
 	for _, f := range [...]encode.Field{in.Fields.Disp, in.Fields.Imm} {
 		if f.Size != 0 {
 			fields = append(fields, assembler.Field{
-				Value: in.Values[f.Operand], Offset: int(f.Offset), Adjust: int(f.Adjust),
+				Value: in.Values[f.Operand], Offset: f.Offset, Adjust: f.Adjust,
 				Kind: in.relocKind(f), Branch: in.OperandDesc(int(f.Operand)).Kind == mc.Label,
 			})
 		}

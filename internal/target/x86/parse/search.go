@@ -16,27 +16,27 @@ import (
 
 // search looks for the best form for one statement.
 type search struct {
-	best, trial candidate
+	best, trial *candidate
 	// matches counts the forms that fit. sizes has the sizes of memory that they would guess.
 	matches int
 	sizes   []uint16
 	// known says that some form has the mnemonic, and refusal is the encoder's reason against one that fitted.
 	known   bool
 	refusal error
-	// leading is that of the alias being tried.
-	leading string
+	// alias is the one being tried, or nil, and rewritten the operands that it makes.
+	alias     *mc.Alias
+	rewritten []operand
 }
 
 type candidate struct {
 	Parsed
+	choice
 	cost int
-	// leading names the instructions that go before it.
-	leading string
 }
 
-// choose puts the best meaning of a statement in p.best, and reports whether it has just one.
-func (p *Parser) choose(mnemonic string, operands []operand) bool {
-	p.matches, p.sizes, p.known, p.refusal, p.leading = 0, p.sizes[:0], false, nil, ""
+// searchFor does the work of choose by trying every form that the mnemonic may stand for.
+func (p *Parser) searchFor(mnemonic string, operands []operand) bool {
+	p.matches, p.sizes, p.known, p.refusal, p.alias = 0, p.sizes[:0], false, nil, nil
 	p.tryLoosely(mnemonic, operands)
 	found := p.matches > 0
 	for i := range p.aliases().near(mnemonic) {
@@ -147,15 +147,16 @@ func cutMnemonic(template string) (mnemonic, operands string) {
 
 // spells reports whether a form, if its stem has that length, has the mnemonic.
 func (p *Parser) spells(op mc.Opcode, dialect mc.Dialect, mnemonic string, stem int) (spelling, bool) {
-	own, _ := cutMnemonic(p.Set.Syntax(op, dialect))
+	own := p.Set.Syntax(op, dialect)
 	switch {
-	case len(own) < stem || own[:stem] != mnemonic[:stem] && !strings.EqualFold(own[:stem], mnemonic[:stem]):
+	case len(own) < stem || !equalFold(own[:stem], mnemonic[:stem]):
 		return spelling{}, false
-	case len(own) == stem:
+	case len(own) == stem || own[stem] <= ' ':
 		return spelling{operand: -1}, len(mnemonic) == stem
 	case own[stem] < mc.OperandMark:
 		return spelling{}, false
 	}
+	own, _ = cutMnemonic(own)
 	i := int(own[stem] - mc.OperandMark)
 	word, ok := strings.CutSuffix(mnemonic[stem:], own[stem+1:])
 	style := p.Set.Operands(op)[i].Style
@@ -168,7 +169,7 @@ func (p *Parser) spells(op mc.Opcode, dialect mc.Dialect, mnemonic string, stem 
 
 // consider keeps a form if it fits the operands and costs less than the best so far.
 func (p *Parser) consider(op mc.Opcode, spelled spelling, operands []operand) {
-	desc, in := p.Set.Desc(op), &p.trial
+	desc, in := p.Set.Desc(op), p.trial
 	form := format.Encoding(desc.Encoding)
 	switch space := form.Space(); {
 	case p.space == evexSpace && space != format.EVEX, p.space == vexSpace && space != format.VEX:
@@ -179,15 +180,10 @@ func (p *Parser) consider(op mc.Opcode, spelled spelling, operands []operand) {
 		return
 	case space == format.EVEX && p.matches > 0 && p.best.cost < shunned:
 		return
-	case !mayFit(form, operands), !p.fit(op, spelled, operands):
+	case !mayFit(form, operands), !p.fit(op, spelled, operands), !p.encodeTrial(op, spelled):
 		return
 	}
-	var err error
-	if in.Code, in.Fields, err = encode.Append(in.Code[:0], &in.Inst); err != nil {
-		p.refusal = err
-		return
-	}
-	in.cost, in.leading = p.cost(&in.Parsed), p.leading
+	in.cost = p.cost(&in.Parsed)
 	isSized := func(o operand) bool { return o.size != 0 }
 	for _, d := range p.Set.Operands(op) {
 		guesses := d.Kind == mc.Memory && d.Style != format.StyleUnsized && !in.usesStack() && !slices.ContainsFunc(operands, isSized)
@@ -198,6 +194,17 @@ func (p *Parser) consider(op mc.Opcode, spelled spelling, operands []operand) {
 	if p.matches++; p.matches == 1 || in.cost < p.best.cost {
 		p.best, p.trial = p.trial, p.best
 	}
+}
+
+// encodeTrial finishes what fit has begun.
+func (p *Parser) encodeTrial(op mc.Opcode, spelled spelling) bool {
+	in := p.trial
+	var err error
+	if in.Code, in.Fields, err = encode.Append(in.Code[:0], &in.Inst); err != nil {
+		p.refusal = err
+	}
+	in.choice = choice{p.alias, spelled, op}
+	return err == nil
 }
 
 func (in *Parsed) usesStack() bool { return slices.Contains(in.ImplicitUses(), isa.RSP) }
@@ -242,28 +249,40 @@ func (p *Parser) cost(in *Parsed) int {
 const allOperands = "..."
 
 func (p *Parser) tryAlias(alias *mc.Alias, mnemonic string, operands []operand) {
-	own, from := cutMnemonic(p.Set.String(alias.From[p.dialect]))
-	if own != mnemonic {
+	if own, _ := cutMnemonic(p.Set.String(alias.From[p.dialect])); own != mnemonic {
 		return
 	}
-	p.known, p.leading = true, ""
-	to := p.Set.String(alias.To[p.dialect])
-	if last := strings.LastIndex(to, "; "); last >= 0 {
-		p.leading, to = to[:last], to[last+2:]
-	}
-	mnemonic, to = cutMnemonic(to)
-	ok := mnemonic != ""
-	if ok && from != allOperands {
-		operands, ok = p.rewrite(operands, from, to)
-	}
-	if ok {
+	p.known, p.alias = true, alias
+	if mnemonic, operands, ok := p.follow(alias, operands); ok {
 		p.tryLoosely(mnemonic, operands)
 	}
 }
 
+// meaning splits what an alias stands for into its last instruction and any that go before that.
+func (p *Parser) meaning(alias *mc.Alias) (leading, last string) {
+	to := p.Set.String(alias.To[p.dialect])
+	if i := strings.LastIndex(to, "; "); i >= 0 {
+		return to[:i], to[i+len("; "):]
+	}
+	return "", to
+}
+
+// follow returns the last instruction that an alias makes of the operands, if they match it.
+func (p *Parser) follow(alias *mc.Alias, operands []operand) (string, []operand, bool) {
+	_, from := cutMnemonic(p.Set.String(alias.From[p.dialect]))
+	_, last := p.meaning(alias)
+	mnemonic, to := cutMnemonic(last)
+	ok := mnemonic != ""
+	if ok && from != allOperands {
+		operands, ok = p.rewrite(operands, from, to)
+	}
+	return mnemonic, operands, ok
+}
+
 // rewrite returns the operands that an alias makes of those written, if they match it.
-func (p *Parser) rewrite(operands []operand, from, to string) (result []operand, ok bool) {
+func (p *Parser) rewrite(operands []operand, from, to string) ([]operand, bool) {
 	var named [mc.MaxOperands]*operand
+	p.rewritten = p.rewritten[:0]
 	for from != "" {
 		var piece string
 		if piece, from = cutOperand(from); len(operands) == 0 || piece == "" {
@@ -281,21 +300,34 @@ func (p *Parser) rewrite(operands []operand, from, to string) (result []operand,
 		if piece, to = cutOperand(to); piece == "" {
 			return nil, false
 		}
-		o := p.literal(piece)
-		if last := piece[len(piece)-1]; last >= mc.OperandMark {
-			o = *named[last-mc.OperandMark]
-			if piece[0] == 'k' && o.kind == mc.Register && isa.RAX <= o.reg && o.reg <= isa.R15 {
-				o.reg += isa.EAX - isa.RAX
-			}
+		last := piece[len(piece)-1]
+		if last < mc.OperandMark {
+			p.rewritten = append(p.rewritten, p.literal(piece))
+			continue
 		}
-		result = append(result, o)
+		o := *named[last-mc.OperandMark]
+		if piece[0] == 'k' && o.kind == mc.Register && isa.RAX <= o.reg && o.reg <= isa.R15 {
+			o.reg += isa.EAX - isa.RAX
+		}
+		p.rewritten = append(p.rewritten, o)
 	}
-	return result, len(operands) == 0
+	return p.rewritten, len(operands) == 0
 }
 
 func cutOperand(operands string) (first, rest string) {
-	first, rest, _ = strings.Cut(operands, ",")
-	return strings.TrimSpace(first), rest
+	// Package strings would take the marks of operands for UTF-8, which is slow.
+	start, end := 0, 0
+	for i := range len(operands) {
+		switch c := operands[i]; {
+		case c == ',':
+			return operands[start:end], operands[i+1:]
+		case c > ' ':
+			end = i + 1
+		case start == end:
+			start, end = i+1, i+1
+		}
+	}
+	return operands[start:end], ""
 }
 
 // literal returns the operand that a template spells out.
@@ -304,7 +336,7 @@ func (p *Parser) literal(text string) operand {
 		return operand{kind: mc.Register, reg: reg}
 	}
 	if n, err := strconv.ParseInt(strings.TrimPrefix(text, "$"), 0, 64); err == nil {
-		return operand{kind: mc.Immediate, value: assembler.NumberExpr(n)}
+		return operand{kind: mc.Immediate, value: assembler.NumberExpr(n), number: n, known: true}
 	}
 	return operand{word: text}
 }
@@ -314,5 +346,9 @@ func (p *Parser) isLiteral(o *operand, text string) bool {
 	if isPort := o.kind == mc.Memory && o.mem == (mc.Mem{Base: isa.DX}); isPort {
 		return want.reg == isa.DX
 	}
-	return o.kind == want.kind && o.reg == want.reg && o.value == want.value && o.word == want.word
+	if o.kind == mc.Immediate && want.kind == mc.Immediate {
+		p.particular = p.particular || uint64(want.number) >= exactNumbers
+		return o.known && o.number == want.number
+	}
+	return o.kind == want.kind && o.reg == want.reg && o.word == want.word
 }
