@@ -2,7 +2,9 @@ package loopstats
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/dataflow"
@@ -17,13 +19,24 @@ type counter struct {
 	code      *routine.Code
 	flow      dataflow.Function
 
-	// stops gives each block of the current loop its entry in arriving. An inner loop has one for all its blocks.
+	// firstExit starts each loop's list in exits. nest holds, by depth, the loops around a block.
+	firstExit []int32
+	exits     []exit
+	nest      []graph.LoopID
+
+	// stops gives each block of the current loop its entry in arriving. An inner loop has just its header's.
 	stops    []int32
 	arriving []extremes
 	// own is the current loop's blocks that hold code and are in no inner loop, in address order.
 	own     []dataflow.Block
 	charges []charge
 	streams streams
+}
+
+// exit is an entry of a list, which index zero ends.
+type exit struct {
+	edge graph.Edge
+	next int32
 }
 
 // loopsOf returns the loops that the options select, in address order.
@@ -38,6 +51,7 @@ func (c *counter) loopsOf(code *routine.Code, function *Function) (loops []*Loop
 	}
 	slices.SortStableFunc(ids, func(a, b graph.LoopID) int { return cmp.Compare(c.firstInst(a), c.firstInst(b)) })
 	c.stops = graph.Sized(c.stops, c.flow.Graph.Len())
+	c.findExits()
 	for index, id := range ids {
 		if shape := forest.All[id]; shape.Innermost || !c.collector.Innermost {
 			loop := &Loop{Function: function, Index: index, Depth: int(shape.Depth), Innermost: shape.Innermost, Irreducible: shape.Irreducible}
@@ -71,62 +85,93 @@ func (c *counter) describe(loop *Loop, id graph.LoopID) {
 	}
 }
 
-// walkPaths finds the extremes over all paths in one pass, since the blocks are in topological order.
-func (c *counter) walkPaths(id graph.LoopID) (round extremes) {
+// findExits notes each edge that leaves a loop under the outermost loop that it leaves.
+func (c *counter) findExits() {
 	forest, g := c.flow.Loops, &c.flow.Graph
-	blocks := forest.Blocks(id)
-	stops := int32(0)
-	for i := 0; i < len(blocks); stops++ {
-		end := i + 1
-		if inner := forest.Of(blocks[i]); inner != id {
-			end = i + len(forest.Blocks(inner))
-		}
-		for ; i < end; i++ {
-			c.stops[blocks[i]] = stops
+	c.firstExit, c.exits = graph.Filled(c.firstExit, len(forest.All), 0), append(c.exits[:0], exit{})
+	c.nest = graph.Filled(c.nest, 1, graph.NoLoop)
+	for _, b := range forest.Order {
+		loop := forest.Of(b)
+		c.nest = append(c.nest[:forest.Depth(b)], loop)
+		for e, end := g.SuccEdges(b); e < end; e++ {
+			if _, to := g.Ends(e); !forest.Contains(loop, to) {
+				left := c.nest[sort.Search(len(c.nest), func(depth int) bool { return !forest.Contains(c.nest[depth], to) })]
+				c.exits, c.firstExit[left] = append(c.exits, exit{e, c.firstExit[left]}), int32(len(c.exits))
+			}
 		}
 	}
-	c.arriving, c.own = graph.Filled(c.arriving, int(stops), extremes{}), c.own[:0]
-	c.arriving[0].paths = 1
-	for _, b := range blocks {
-		here := &c.arriving[c.stops[b]]
-		if forest.Of(b) == id && c.flow.Last(b) != nil {
-			c.own = append(c.own, b)
-			own, guarded := c.tallyBlock(b)
-			here.least.add(&own)
-			if here.most.add(&own); guarded != (tally{}) {
-				here.most.add(&guarded)
-				here.paths = 2
+}
+
+// stopsOf yields a loop's own blocks, and the headers of the loops just inside it, in topological order.
+func (c *counter) stopsOf(id graph.LoopID) iter.Seq[dataflow.Block] {
+	return func(yield func(dataflow.Block) bool) {
+		forest := c.flow.Loops
+		for rest := forest.Blocks(id); len(rest) > 0 && yield(rest[0]); {
+			if inner := forest.Of(rest[0]); inner != id {
+				rest = rest[len(forest.Blocks(inner)):]
+			} else {
+				rest = rest[1:]
 			}
 		}
-		for _, to := range g.Succs(b) {
-			if to == blocks[0] {
-				round.merge(here)
-			} else if forest.Contains(id, to) && c.stops[to] != c.stops[b] {
-				c.arriving[c.stops[to]].merge(here)
+	}
+}
+
+// walkPaths finds the extremes over all paths in one pass. It steps over inner loops, so their size costs nothing.
+func (c *counter) walkPaths(id graph.LoopID) (round extremes) {
+	forest, g := c.flow.Loops, &c.flow.Graph
+	stops := 0
+	for b := range c.stopsOf(id) {
+		c.stops[b] = int32(stops)
+		stops++
+	}
+	c.arriving, c.own = graph.Sized(c.arriving, stops), c.own[:0]
+	for i := range c.arriving {
+		c.arriving[i].paths = 0
+	}
+	c.arriving[0] = extremes{paths: 1}
+	follow := func(from *extremes, e graph.Edge) {
+		if _, to := g.Ends(e); to == forest.All[id].Header {
+			round.merge(from)
+		} else if forest.Contains(id, to) {
+			c.arriving[c.stops[forest.Entered(e)]].merge(from)
+		}
+	}
+	for b := range c.stopsOf(id) {
+		here := &c.arriving[c.stops[b]]
+		if inner := forest.Of(b); inner != id {
+			for i := c.firstExit[inner]; i != 0; i = c.exits[i].next {
+				follow(here, c.exits[i].edge)
 			}
+			continue
+		}
+		if c.flow.Last(b) != nil {
+			c.own = append(c.own, b)
+			c.addBlock(here, b)
+		}
+		for e, end := g.SuccEdges(b); e < end; e++ {
+			follow(here, e)
 		}
 	}
 	slices.Sort(c.own)
 	return round
 }
 
-// tallyBlock keeps apart the work that a guard may turn off as a whole, which is only on some paths.
-func (c *counter) tallyBlock(b dataflow.Block) (always, guarded tally) {
+// addBlock extends paths by a block. Work that a guard may turn off as a whole is only on some of them.
+func (c *counter) addBlock(paths *extremes, b dataflow.Block) {
 	for v, end := c.flow.Insts(b); v < end; v++ {
-		in, t := &c.code.Insts[v].Inst, &always
-		desc := in.Desc()
-		if _, ok := in.Predicate(); ok && desc.Is(mc.OptionalGuard) {
-			t = &guarded
-		}
-		if always[instructions]++; desc.Is(mc.Call) {
-			t[calls]++
-		}
+		in := &c.code.Insts[v].Inst
+		_, guarded := in.Predicate()
+		guarded = guarded && in.Desc().Is(mc.OptionalGuard)
 		c.charges = appendCharges(c.charges[:0], &c.flow, v, in)
-		for _, charge := range c.charges {
-			t.charge(charge)
+		calls := in.Desc().Is(mc.Call)
+		paths.most[instructions]++
+		paths.least[instructions]++
+		if paths.most.add(c.charges, calls); !guarded {
+			paths.least.add(c.charges, calls)
+		} else if calls || len(c.charges) > 0 {
+			paths.paths = 2
 		}
 	}
-	return always, guarded
 }
 
 // ownInsts yields the current loop's own instructions.

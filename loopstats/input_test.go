@@ -51,7 +51,22 @@ func TestEveryKindOfFile(t *testing.T) {
 	}
 }
 
-func assemble(t *testing.T, source []byte) []byte {
+func TestSourcePaths(t *testing.T) {
+	needsLinuxOnX86(t)
+	want, err := filepath.Abs("testdata/program.cpp")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "out")
+	for _, build := range [][]string{{"gcc", "-gdwarf-3", "testdata/program.cpp"}, {"gcc", "-gdwarf-5", "testdata/program.cpp"}, {"clang-22", "-g", "-gdwarf64", want}} {
+		testenv.Run(t, build[0], append(build[1:], "-O1", "-c", "-o", path)...)
+		if loop := analyze(t, path, loopstats.Options{}).Loops[0]; loop.File != want || loop.Line != 8 {
+			t.Errorf("%s: the loop is at %s:%d", build, loop.File, loop.Line)
+		}
+	}
+}
+
+func assemble(t testing.TB, source []byte) []byte {
 	target, err := lathe.Target{}.MachineCode()
 	var object bytes.Buffer
 	if err == nil {

@@ -86,14 +86,13 @@ func isAssembly(name string, text []byte) bool {
 		return false
 	}
 	// No line of IR starts with a directive.
-	return slices.ContainsFunc([]string{"text", "section", "globl", "global", "file", "intel_syntax"}, func(directive string) bool {
-		for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-			if words := bytes.Fields(line); len(words) > 0 && string(words[0]) == "."+directive {
-				return true
-			}
+	directives := []string{".text", ".section", ".globl", ".global", ".file", ".intel_syntax"}
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		if line = bytes.TrimLeft(line, " \t"); bytes.HasPrefix(line, []byte(".")) && slices.Contains(directives, string(bytes.Fields(line)[0])) {
+			return true
 		}
-		return false
-	})
+	}
+	return false
 }
 
 func (c *collector) addAssembly(ctx context.Context, text []byte) error {
@@ -101,11 +100,30 @@ func (c *collector) addAssembly(ctx context.Context, text []byte) error {
 	if err != nil {
 		return err
 	}
-	var object bytes.Buffer
-	if err := target.Assemble(&object, c.report.File, text, 0); err != nil {
+	const growth, leastRoom = 8, 64 << 20
+	object := boundedBuffer{room: max(growth*int64(len(text)), leastRoom)}
+	if err := target.Assemble(&object, c.report.File, text, 0); errors.Is(err, errTooLarge) {
+		return c.blame(err)
+	} else if err != nil {
 		return err
 	}
-	return c.addBinaries(ctx, object.Bytes())
+	return c.addBinaries(ctx, object.data)
+}
+
+// boundedBuffer keeps a few lines of assembly from filling the memory with zeros.
+type boundedBuffer struct {
+	data []byte
+	room int64
+}
+
+var errTooLarge = errors.New("its object would be more than 64 MB and 8 times its size: assemble it first")
+
+func (b *boundedBuffer) Write(data []byte) (int, error) {
+	if b.room -= int64(len(data)); b.room < 0 {
+		return 0, errTooLarge
+	}
+	b.data = append(b.data, data...)
+	return len(data), nil
 }
 
 func (c *collector) blame(err error) error { return fmt.Errorf("%s: error: %w", c.report.File, err) }

@@ -107,11 +107,14 @@ func (t *tally) charge(c charge) {
 	}
 }
 
-func (t *tally) add(other *tally) {
-	for i, n := range other[:vectorBits] {
-		t[i] += n
+// add counts the work of one instruction.
+func (t *tally) add(charges []charge, isCall bool) {
+	for _, c := range charges {
+		t.charge(c)
 	}
-	t[vectorBits] = max(t[vectorBits], other[vectorBits])
+	if isCall {
+		t[calls]++
+	}
 }
 
 func (t *tally) figures() Figures {

@@ -17,7 +17,7 @@ import (
 
 const kernels = "../internal/cmd/corpus/drivers/kernels.c"
 
-func needsLinuxOnX86(t *testing.T) {
+func needsLinuxOnX86(t testing.TB) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the system's compilers must make x86-64 ELF files")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/image"
 	"github.com/lathe-ir/lathe/internal/target/x86/listing"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -59,13 +60,13 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"), Explain: cmd.Bool("explain"),
 	}
 	dialect, wantsObject := mc.Dialect(choice(cmd, "x86-asm-syntax", syntaxes)), cmd.String("filetype") == "obj"
-	if wantsObject && (cmd.Bool("disassemble") || listing.IsELF(in.data)) {
+	if wantsObject && (cmd.Bool("disassemble") || image.Is(in.data)) {
 		return errors.New("-filetype=obj makes an object from assembly source, and this input is machine code")
 	}
 	var undecoded error
 	err = writeOutput(cmd.String("o"), func(w io.Writer) (err error) {
 		switch {
-		case listing.IsELF(in.data):
+		case image.Is(in.data):
 			return options.ELF(ctx, w, in.name, in.data)
 		case cmd.Bool("disassemble"):
 			undecoded, err = options.Bytes(w, in.name, in.data)

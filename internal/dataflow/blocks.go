@@ -36,6 +36,7 @@ func (f *Function) Last(b Block) *routine.Inst {
 func (f *Function) findBlocks() {
 	f.cut()
 	f.reach = graph.Filled(f.reach, int(f.strayHub), unreached)
+	clear(f.followed)
 	guessing := f.mark(firstCodeBlock, fromEntry)
 	strays := f.findStrays()
 	f.Guessed = guessing && len(strays) > 0
@@ -107,11 +108,18 @@ func (f *Function) hubOf(jump *routine.Inst) Block {
 	return hub
 }
 
+// successors leaves out the targets of a table that has been followed before, as many jumps may share it.
 func (f *Function) successors(b Block) func(yield func(Block) bool) {
 	return func(yield func(Block) bool) {
 		last := f.Last(b)
 		if !last.Stops && b+1 < f.strayHub && !yield(b+1) {
 			return
+		}
+		if last.Jumps.Len() > 1 {
+			if f.followed[last.Jumps] {
+				return
+			}
+			f.followed[last.Jumps] = true
 		}
 		for _, target := range f.code.JumpsOf(last) {
 			if !yield(f.blockOf[target]) {
@@ -159,6 +167,7 @@ func (f *Function) findStrays() (strays []Block) {
 			}
 		}
 	}
+	clear(f.followed)
 	var roots []Block
 	for _, inCycle := range [...]bool{false, true} {
 		for _, b := range strays {

@@ -30,6 +30,7 @@ type Function struct {
 	blockOf  []Block // by instruction
 	strayHub Block
 	hubs     map[routine.Span]Block
+	followed map[routine.Span]bool
 	tables   []*routine.Inst // a jump through each hub after the stray one
 	reach    []reach
 	stack    []Block
@@ -38,12 +39,17 @@ type Function struct {
 	inputs   []input
 	accesses []Access
 	queue    []Value
+	// depth counts the calls of a search that are open.
+	depth int
 
 	scanner scanner
 	linker  linker
 	types   types
 	strides strides
 }
+
+// maxDepth bounds the stack of a search. What lies further off is taken to be unknown.
+const maxDepth = 100_000
 
 // node is what is known of a value.
 type node struct {
@@ -103,7 +109,7 @@ type Access struct {
 // then may the other methods be called, and only for the instructions of loops.
 func (f *Function) Analyze(code *routine.Code) bool {
 	if f.hubs == nil {
-		f.hubs, f.scanner.slots = map[routine.Span]Block{}, map[int64]location{}
+		f.hubs, f.followed, f.scanner.slots = map[routine.Span]Block{}, map[routine.Span]bool{}, map[int64]location{}
 	}
 	f.code, f.machine = code, code.Machine
 	if f.findBlocks(); len(f.Loops.All) == 1 {

@@ -72,9 +72,10 @@ func (f *Function) valueAtStart(b Block) Value {
 		return known.first
 	}
 	l.budget--
+	f.depth++
 	loop, header := f.Loops.Of(b), f.Loops.IsHeader(b)
 	switch {
-	case b == 0 || l.budget < 0:
+	case b == 0 || l.budget < 0 || f.depth > maxDepth:
 		known.first = f.newValue(b)
 	case header && (l.changes[loop] == l.at || f.Loops.All[loop].Irreducible):
 		known.first = f.newValue(b)
@@ -82,6 +83,7 @@ func (f *Function) valueAtStart(b Block) Value {
 	default:
 		known.first = f.merge(b, f.gather(b, header))
 	}
+	f.depth--
 	known.firstStamp = l.at
 	return known.first
 }

@@ -144,7 +144,10 @@ func (f *Function) step(v Value) Step {
 	m := &f.strides.memos[v]
 	if m.stepLoop != f.strides.loop {
 		m.stepLoop, m.step = f.strides.loop, Step{Pace: Irregular} // for a value that depends on itself
-		m.step = f.findStep(v)
+		if f.depth++; f.depth <= maxDepth {
+			m.step = f.findStep(v)
+		}
+		f.depth--
 	}
 	return m.step
 }
@@ -203,9 +206,12 @@ func (f *Function) offset(v Value) (root Value, offset Step) {
 	m := &f.strides.memos[v]
 	if m.offsetLoop != f.strides.loop {
 		m.offsetLoop, m.root, m.offset = f.strides.loop, v, Step{}
-		if root, offset := f.findOffset(v); root != graph.None {
-			m.root, m.offset = root, offset
+		if f.depth++; f.depth <= maxDepth {
+			if root, offset := f.findOffset(v); root != graph.None {
+				m.root, m.offset = root, offset
+			}
 		}
+		f.depth--
 	}
 	return m.root, m.offset
 }
@@ -251,8 +257,8 @@ func (f *Function) findOffset(v Value) (root Value, offset Step) {
 // isInvariant reports whether v is the same in every iteration. It may be asked while the step of a counter is
 // being worked out, so it looks for the header's phis itself, and leaves the memos alone.
 func (f *Function) isInvariant(v Value) bool {
-	const maxDepth = 4
-	return f.invariantWithin(v, maxDepth)
+	const depth = 4
+	return f.invariantWithin(v, depth)
 }
 
 func (f *Function) invariantWithin(v Value, depth int) bool {

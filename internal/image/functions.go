@@ -3,13 +3,10 @@ package image
 import (
 	"cmp"
 	"debug/elf"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
 	"strings"
-
-	"github.com/go-delve/delve/pkg/dwarf/frame"
 )
 
 // Function is a range of code.
@@ -39,21 +36,19 @@ func (m *Image) IsStub(address uint64) bool {
 
 func (s *section) holdsStubs() bool { return strings.HasPrefix(s.Name, ".plt") || s.Name == ".iplt" }
 
-func (m *Image) findFunctions(*elf.File) error {
+func (m *Image) findFunctions() error {
 	var claims []Function
 	for _, s := range m.symbols {
 		if s.rank <= globalLabel {
 			claims = append(claims, Function{Symbol: s.name, Start: s.address, End: s.address + s.size})
 		}
 	}
-	if data, address := m.sectionData(".eh_frame"); len(data) > 0 && !m.relocatable {
-		frames, err := frame.Parse(data, binary.LittleEndian, 0, wordSize, address)
+	if data, address := m.sectionData(".eh_frame"); len(data) > 0 && !m.file.Relocatable {
+		frames, err := framedRanges(data, address)
 		if err != nil {
 			return fmt.Errorf("section .eh_frame: %w", err)
 		}
-		for _, f := range frames {
-			claims = append(claims, Function{Start: f.Begin(), End: f.End()})
-		}
+		claims = append(claims, frames...)
 	}
 	slices.SortStableFunc(claims, func(a, b Function) int { return cmp.Compare(a.Start, b.Start) })
 	for _, s := range m.loaded {
@@ -71,9 +66,6 @@ func (m *Image) findFunctions(*elf.File) error {
 // cover divides a section among the claims to it. A claim within an earlier one is only a label there, and one
 // with no size reaches to the next.
 func (m *Image) cover(at, end uint64, claims []Function) {
-	if n := len(m.Functions); n > 0 {
-		at = max(at, m.Functions[n-1].End)
-	}
 	for i, f := range claims {
 		if f.Start < at {
 			continue

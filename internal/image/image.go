@@ -6,7 +6,6 @@
 package image
 
 import (
-	"bytes"
 	"cmp"
 	"debug/elf"
 	"errors"
@@ -20,15 +19,17 @@ type Image struct {
 	// Functions cover all the code but the linker's stubs, in address order.
 	Functions []Function
 
-	relocatable bool
-	sections    []*section // by index
-	loaded      []*section // by address
-	symbols     []symbol   // by address, the best name first
+	file     *File
+	sections []*section // by index
+	named    map[string]*section
+	loaded   []*section // by address
+	symbols  []symbol   // by address, the best name first
 	// pointers holds the words that the dynamic loader would fill in.
 	pointers map[uint64]uint64
 	// free is the lowest address that nothing has.
 	free  uint64
 	lines []lineRow
+	files []sourceFile
 }
 
 type section struct {
@@ -37,70 +38,74 @@ type section struct {
 	data    []byte
 }
 
-// Is reports whether data starts as an ELF file does.
-func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
-
 // Load reads a file, and keeps data without changing it.
 func Load(data []byte) (m *Image, err error) {
 	// The readers of ELF and DWARF do not promise to survive damaged input.
 	defer func() {
-		if cause := recover(); cause != nil {
-			m, err = nil, damaged(fmt.Errorf("%v", cause))
+		switch cause := recover().(type) {
+		case nil:
+		case error:
+			m, err = nil, damaged(cause)
+		default:
+			panic(cause)
 		}
 	}()
-	file, err := elf.NewFile(bytes.NewReader(data))
-	switch {
-	case err != nil:
-		return nil, damaged(err)
-	case file.Machine != elf.EM_X86_64 || file.Class != elf.ELFCLASS64:
-		return nil, fmt.Errorf("the file is for %v (%v), and only x86-64 can be analysed", file.Machine, file.Class)
-	case len(file.Sections) == 0:
+	file, err := Open(data)
+	if err != nil {
+		return nil, err
+	} else if len(file.Sections) == 0 {
 		return nil, errors.New("the file has no section headers, so its code cannot be told from its data")
 	}
-	m = &Image{relocatable: file.Type == elf.ET_REL, pointers: map[uint64]uint64{}}
-	if err := m.placeSections(file, data); err != nil {
-		return nil, damaged(err)
+	static, err := file.Symbols(elf.SHT_SYMTAB)
+	dynamic, otherErr := file.Symbols(elf.SHT_DYNSYM)
+	if err := cmp.Or(err, otherErr); err != nil {
+		return nil, err
 	}
-	for _, read := range []func(*elf.File) error{m.link, m.findFunctions, m.readLines} {
-		if err := read(file); err != nil {
+	m = &Image{file: file, named: map[string]*section{}, pointers: map[uint64]uint64{}}
+	for _, read := range []func() error{m.placeSections, func() error { return m.link(static, dynamic) }, m.findFunctions, m.readLines} {
+		if err := read(); err != nil {
 			return nil, damaged(err)
 		}
 	}
 	return m, nil
 }
 
-func damaged(cause error) error { return fmt.Errorf("the ELF file is damaged: %w", cause) }
-
-func (m *Image) placeSections(file *elf.File, data []byte) (err error) {
+func (m *Image) placeSections() (err error) {
 	const firstAddress, maxEmptySize, gap = 1 << 16, 1 << 20, 16
 	m.free = firstAddress
-	for _, header := range file.Sections {
+	for _, header := range m.file.Sections {
 		s := &section{Section: header, address: header.Addr}
-		m.sections = append(m.sections, s)
-		size := s.Size
+		if m.sections = append(m.sections, s); m.named[s.Name] == nil {
+			m.named[s.Name] = s
+		}
+		isLoaded := s.Flags&elf.SHF_ALLOC != 0
 		switch {
-		case s.Type == elf.SHT_NOBITS || s.Type == elf.SHT_NULL:
-			size = min(size, maxEmptySize)
-		case s.Offset > uint64(len(data)) || s.FileSize > uint64(len(data))-s.Offset || s.Addr+s.Size < s.Addr:
-			return fmt.Errorf("section %q runs past its end", s.Name)
-		case s.Flags&elf.SHF_ALLOC != 0:
-			s.data = data[s.Offset : s.Offset+s.FileSize]
-		case slices.Contains(debugSections[:], s.Name):
+		case !isLoaded && !slices.Contains(debugSections[:], s.Name):
+		case s.Flags&elf.SHF_COMPRESSED != 0 && hasContent(header):
 			if s.data, err = s.Data(); err != nil {
 				return fmt.Errorf("section %q: %w", s.Name, err)
 			}
+		case m.file.Relocatable:
+			s.data = slices.Clone(m.file.Content(header))
+		default:
+			s.data = m.file.Content(header)
 		}
-		if s.Flags&elf.SHF_ALLOC == 0 {
+		if !isLoaded {
 			continue
 		}
-		if m.relocatable {
-			s.address, s.data = m.free, slices.Clone(s.data)
+		if m.file.Relocatable {
+			s.address = m.free
 		}
-		if m.free = max(m.free, s.address+size+gap); len(s.data) > 0 {
+		if m.free = max(m.free, s.address+max(uint64(len(s.data)), min(s.Size, maxEmptySize))+gap); len(s.data) > 0 {
 			m.loaded = append(m.loaded, s)
 		}
 	}
 	slices.SortFunc(m.loaded, func(a, b *section) int { return cmp.Compare(a.address, b.address) })
+	for i := 1; i < len(m.loaded); i++ {
+		if a, b := m.loaded[i-1], m.loaded[i]; b.address-a.address < uint64(len(a.data)) {
+			return fmt.Errorf("the sections %q and %q overlap", a.Name, b.Name)
+		}
+	}
 	return nil
 }
 
@@ -113,10 +118,8 @@ func (m *Image) sectionAt(address uint64) *section {
 }
 
 func (m *Image) sectionData(name string) (data []byte, address uint64) {
-	for _, s := range m.sections {
-		if s.Name == name {
-			return s.data, s.address
-		}
+	if s := m.named[name]; s != nil {
+		return s.data, s.address
 	}
 	return nil, 0
 }
@@ -137,7 +140,7 @@ func (m *Image) IsWritable(address uint64) bool {
 
 // Shown returns an address as disassemblers show it, which in a relocatable file is its offset in its section.
 func (m *Image) Shown(address uint64) uint64 {
-	if s := m.sectionAt(address); s != nil && m.relocatable {
+	if s := m.sectionAt(address); s != nil && m.file.Relocatable {
 		return address - s.address
 	}
 	return address

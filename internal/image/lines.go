@@ -1,86 +1,255 @@
 package image
 
+// Package debug/dwarf also reads line tables, but it allocates whatever their headers claim, and a process
+// cannot recover from that.
+
 import (
+	"bytes"
 	"cmp"
 	"debug/dwarf"
-	"debug/elf"
-	"errors"
-	"io"
+	"fmt"
+	"path"
 	"slices"
 	"sort"
+	"sync"
 )
 
-// debugSections are those that line tables need. The first four are older than DWARF 5.
-var debugSections = [...]string{
-	".debug_abbrev", ".debug_info", ".debug_line", ".debug_str",
-	".debug_addr", ".debug_line_str", ".debug_str_offsets", ".debug_rnglists",
-}
+// debugSections are those that line tables need.
+var debugSections = [...]string{".debug_abbrev", ".debug_info", ".debug_line", ".debug_str", ".debug_line_str"}
 
 // lineRow gives the line of the code from its address to the next row's. Line zero is none.
 type lineRow struct {
 	address uint64
-	file    *dwarf.LineFile
+	file    int32 // in Image.files
 	line    int32
-	ends    bool
+}
+
+// sourceFile is a path in parts. Each ends at any zero in it, and a later one may start afresh from the root.
+type sourceFile [3][]byte
+
+// lineTable is the header of one unit's table.
+type lineTable struct {
+	version, offsetSize uint64
+	addressUnit         uint64
+	lineBase            int32
+	lineRange           uint64
+	// operandCounts is for the standard operations, from the first. The special ones follow those.
+	operandCounts []byte
+	// The unit's files are those of the image from firstFile on.
+	firstFile int
 }
 
 // readLines reads the sections as they were relocated here. elf.File.DWARF would put every section of an object at zero.
-func (m *Image) readLines(*elf.File) error {
-	var parts [len(debugSections)][]byte
-	for i, name := range debugSections {
-		parts[i], _ = m.sectionData(name)
-	}
-	if len(parts[1]) == 0 || len(parts[2]) == 0 {
-		return nil
-	}
-	debug, err := dwarf.New(parts[0], nil, nil, parts[1], parts[2], nil, nil, parts[3])
-	for i := 4; i < len(parts) && err == nil; i++ {
-		err = debug.AddSection(debugSections[i], parts[i])
-	}
-	if err != nil {
-		return err
-	}
-	for units := debug.Reader(); ; units.SkipChildren() {
-		unit, err := units.Next()
-		if err != nil {
-			return err
-		} else if unit == nil {
-			break
+func (m *Image) readLines() error {
+	data, _ := m.sectionData(".debug_line")
+	all, homes := reader{rest: data, end: uint64(len(data))}, sync.OnceValue(m.unitDirectories)
+	for len(all.rest) > 0 {
+		const longFormat = 0xffffffff
+		start, size, t := all.address(), all.number(4), lineTable{offsetSize: 4, firstFile: len(m.files)}
+		if size == longFormat {
+			size, t.offsetSize = all.number(8), 8
 		}
-		if err := m.readUnitLines(debug, unit); err != nil {
-			return err
+		unit := all.part(size)
+		if size > 0 && m.readHeader(&unit, &t, func() []byte { return homes()[start] }) {
+			m.readRows(&unit, &t)
+		}
+		if unit.failed {
+			return fmt.Errorf("the line table at %#x cannot be read", start)
 		}
 	}
 	// Where one sequence ends as another starts, the start must come last.
-	slices.SortStableFunc(m.lines, func(a, b lineRow) int { return cmp.Compare(a.order(), b.order()) })
+	slices.SortStableFunc(m.lines, func(a, b lineRow) int {
+		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(min(a.file, 0), min(b.file, 0)))
+	})
 	return nil
 }
 
-func (r lineRow) order() uint64 {
-	if r.ends {
-		return 2 * r.address
+// unitDirectories returns the directory in which each unit was compiled, by the offset of its line table.
+// Tables older than DWARF 5 leave that out. A path stays relative if its unit cannot be read.
+func (m *Image) unitDirectories() map[uint64][]byte {
+	section := func(name string) []byte {
+		data, _ := m.sectionData(name)
+		return data
 	}
-	return 2*r.address + 1
-}
-
-func (m *Image) readUnitLines(debug *dwarf.Data, unit *dwarf.Entry) error {
-	table, err := debug.LineReader(unit)
-	for entry := (dwarf.LineEntry{}); table != nil && err == nil; {
-		if err = table.Next(&entry); err == nil {
-			m.lines = append(m.lines, lineRow{entry.Address, entry.File, int32(entry.Line), entry.EndSequence})
-		}
-	}
-	if errors.Is(err, io.EOF) {
+	homes, names := map[uint64][]byte{}, section(".debug_str")
+	debug, err := dwarf.New(section(".debug_abbrev"), nil, nil, section(".debug_info"), nil, nil, nil, names)
+	if err != nil {
 		return nil
 	}
-	return err
+	units, room := debug.Reader(), maxGrowth*int64(len(m.file.data))
+	for ; room > 0; units.SkipChildren() {
+		unit, err := units.Next()
+		if err != nil || unit == nil || unit.Tag == 0 {
+			break
+		}
+		home, _ := unit.Val(dwarf.AttrCompDir).(string)
+		if offset, ok := unit.Val(dwarf.AttrStmtList).(int64); ok && home != "" {
+			homes[uint64(offset)] = []byte(home)
+		}
+		room -= int64(len(home))
+	}
+	return homes
+}
+
+func (m *Image) readHeader(unit *reader, t *lineTable, home func() []byte) bool {
+	if t.version = unit.number(2); t.version == 5 {
+		unit.take(2) // the sizes of an address and a segment
+	}
+	r := unit.part(unit.number(t.offsetSize))
+	if t.addressUnit = r.number(1); t.version >= 4 {
+		r.take(1) // the operations in an instruction
+	}
+	r.take(1) // whether rows start as statements
+	t.lineBase, t.lineRange, t.operandCounts = int32(int8(r.number(1))), r.number(1), r.take(r.number(1)-1)
+	if t.version == 5 {
+		var directories [][]byte
+		m.readEntries(&r, t, func(name []byte, _ uint64) { directories = append(directories, name) })
+		m.readEntries(&r, t, func(name []byte, directory uint64) { m.addFile(directories, directory, name) })
+	} else {
+		directories := [][]byte{home()}
+		for name := r.text(); len(name) > 0; name = r.text() {
+			directories = append(directories, name)
+		}
+		m.files = append(m.files, sourceFile{}) // they count from one
+		for name := r.text(); len(name) > 0; name = r.text() {
+			m.addFile(directories, r.unsigned(), name)
+			r.unsigned() // the time
+			r.unsigned() // the size
+		}
+	}
+	if r.failed || t.version < 2 || t.version > 5 || t.lineRange == 0 {
+		unit.fail()
+	}
+	return !unit.failed
+}
+
+func (m *Image) addFile(directories [][]byte, index uint64, name []byte) {
+	file := sourceFile{2: name}
+	if index < uint64(len(directories)) {
+		if file[0] = directories[0]; index > 0 {
+			file[1] = directories[index]
+		}
+	}
+	m.files = append(m.files, file)
+}
+
+// readEntries reads a list of directories or files as DWARF 5 has them.
+func (m *Image) readEntries(r *reader, t *lineTable, add func(name []byte, directory uint64)) {
+	const isPath, isDirectory = 1, 2
+	fields := make([]struct{ content, form uint64 }, r.number(1))
+	for i := range fields {
+		fields[i].content, fields[i].form = r.unsigned(), r.unsigned()
+	}
+	names, _ := m.sectionData(".debug_str")
+	lineNames, _ := m.sectionData(".debug_line_str")
+	// Each field takes at least a byte, so a false count soon fails.
+	for count := r.unsigned(); count > 0 && len(fields) > 0 && !r.failed; count-- {
+		var name []byte
+		var directory uint64
+		for _, field := range fields {
+			switch n, text := r.field(field.form, t.offsetSize, names, lineNames); field.content {
+			case isPath:
+				name = text
+			case isDirectory:
+				directory = n
+			}
+		}
+		add(name, directory)
+	}
+}
+
+// field reads a number or a string in a DW_FORM.
+func (r *reader) field(form, offsetSize uint64, names, lineNames []byte) (n uint64, text []byte) {
+	const data2, data4, data8, inline, block, data1, inNames, unsigned, data16, inLineNames = 5, 6, 7, 8, 9, 0x0b, 0x0e, 0x0f, 0x1e, 0x1f
+	const inOtherFile, inOtherFileGNU = 0x1d, 0x1f21
+	switch form {
+	case data1:
+		n = r.number(1)
+	case data2, data4, data8:
+		n = r.number(2 << (form - data2))
+	case unsigned:
+		n = r.unsigned()
+	case data16:
+		r.take(16)
+	case block:
+		r.take(r.unsigned())
+	case inline:
+		text = r.text()
+	case inLineNames:
+		names = lineNames
+		fallthrough
+	case inNames:
+		text = names[min(r.number(offsetSize), uint64(len(names))):]
+	case inOtherFile, inOtherFileGNU:
+		r.take(offsetSize)
+	default:
+		r.fail()
+	}
+	return n, text
+}
+
+// endOfSequence is the file of a row that only ends the code before it.
+const endOfSequence = -1
+
+// readRows runs a table's program.
+func (m *Image) readRows(r *reader, t *lineTable) {
+	const extended, copyRow, advancePC, advanceLine, setFile, constAddPC, fixedAdvancePC = 0, 1, 2, 3, 4, 8, 9
+	const endSequence, setAddress = 1, 2
+	firstSpecial := uint64(len(t.operandCounts)) + 1
+	address, file, line := uint64(0), uint64(1), int32(1)
+	addRow := func() {
+		row := lineRow{address: address}
+		if file < uint64(len(m.files)-t.firstFile) {
+			row.file, row.line = int32(t.firstFile)+int32(file), line
+		}
+		m.lines = append(m.lines, row)
+	}
+	for len(r.rest) > 0 {
+		switch op := r.number(1); {
+		case op >= firstSpecial:
+			address += (op - firstSpecial) / t.lineRange * t.addressUnit
+			line += t.lineBase + int32((op-firstSpecial)%t.lineRange)
+			addRow()
+		case op == extended:
+			switch operation := r.part(r.unsigned()); operation.number(1) {
+			case endSequence:
+				m.lines = append(m.lines, lineRow{address: address, file: endOfSequence})
+				address, file, line = 0, 1, 1
+			case setAddress:
+				address = operation.number(uint64(len(operation.rest)))
+			}
+		case op == copyRow:
+			addRow()
+		case op == advancePC:
+			address += r.unsigned() * t.addressUnit
+		case op == advanceLine:
+			line += int32(r.signed())
+		case op == setFile:
+			file = r.unsigned()
+		case op == constAddPC:
+			address += (0xff - firstSpecial) / t.lineRange * t.addressUnit
+		case op == fixedAdvancePC:
+			address += r.number(2)
+		default:
+			for range t.operandCounts[op-1] {
+				r.unsigned()
+			}
+		}
+	}
 }
 
 // Line returns the place in the source of the code at an address, or a zero line.
 func (m *Image) Line(address uint64) (file string, line int) {
+	const longest = 4096
 	i := sort.Search(len(m.lines), func(i int) bool { return m.lines[i].address > address }) - 1
-	if i < 0 || m.lines[i].ends || m.lines[i].file == nil || m.lines[i].line == 0 {
+	if i < 0 || m.lines[i].line <= 0 {
 		return "", 0
 	}
-	return m.lines[i].file.Name, int(m.lines[i].line)
+	for _, part := range m.files[m.lines[i].file] {
+		if part, _, _ = bytes.Cut(part[:min(len(part), longest)], []byte{0}); path.IsAbs(string(part)) {
+			file = ""
+		}
+		file = path.Join(file, string(part))
+	}
+	return file, int(m.lines[i].line)
 }

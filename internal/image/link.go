@@ -30,20 +30,16 @@ const (
 const wordSize = 8
 
 // link gives every symbol an address, and applies the relocations.
-func (m *Image) link(file *elf.File) error {
-	static, staticErr := m.placeSymbols(file.Symbols())
-	dynamic, dynamicErr := m.placeSymbols(file.DynamicSymbols())
-	if err := cmp.Or(staticErr, dynamicErr); err != nil {
-		return err
-	}
+func (m *Image) link(staticSymbols, dynamicSymbols []Symbol) error {
+	static, dynamic := m.placeSymbols(staticSymbols), m.placeSymbols(dynamicSymbols)
 	for _, table := range m.sections {
 		var err error
 		switch {
 		case table.Type != elf.SHT_RELA:
-		case !m.relocatable && table.Flags&elf.SHF_ALLOC != 0:
-			err = eachRelocation(table, dynamic, m.noteDynamic)
-		case m.relocatable && int(table.Info) < len(m.sections) && m.sections[table.Info].data != nil:
-			err = eachRelocation(table, static, func(r relocation) error { return m.apply(m.sections[table.Info], r) })
+		case !m.file.Relocatable && table.Flags&elf.SHF_ALLOC != 0:
+			err = m.eachRelocation(table, dynamic, m.noteDynamic)
+		case m.file.Relocatable && uint64(table.Info) < uint64(len(m.sections)) && m.sections[table.Info].data != nil:
+			err = m.eachRelocation(table, static, func(r relocation) error { return m.apply(m.sections[table.Info], r) })
 		}
 		if err != nil {
 			return fmt.Errorf("section %q: %w", table.Name, err)
@@ -57,36 +53,30 @@ func (m *Image) link(file *elf.File) error {
 }
 
 // placeSymbols returns the address of each symbol of a table, by its number.
-func (m *Image) placeSymbols(table []elf.Symbol, err error) ([]uint64, error) {
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return nil, err
-	}
-	addresses := make([]uint64, 1, len(table)+1) // debug/elf leaves out symbol zero
-	for _, sym := range table {
-		s, kind := symbol{sym.Name, sym.Value, sym.Size, otherSymbol}, elf.ST_TYPE(sym.Info)
-		inSection := sym.Section != elf.SHN_UNDEF && sym.Section < elf.SHN_LORESERVE && int(sym.Section) < len(m.sections)
-		switch local := elf.ST_BIND(sym.Info) == elf.STB_LOCAL; {
-		case sym.Section == elf.SHN_UNDEF || sym.Section == elf.SHN_COMMON:
+func (m *Image) placeSymbols(table []Symbol) []uint64 {
+	addresses := make([]uint64, 1, len(table))
+	for _, sym := range table[1:] {
+		s, isCode := symbol{sym.Name, sym.Value, sym.Size, otherSymbol}, sym.Type == elf.STT_FUNC || sym.Type == elf.STT_GNU_IFUNC
+		switch {
+		case sym.Section == Outside:
 			s.address, s.size = m.reserve(), 0
-		case sym.Section == elf.SHN_XINDEX:
-			return nil, errors.New("it has more than 65,279 sections")
-		case !inSection || kind == elf.STT_TLS || m.sections[sym.Section].Flags&elf.SHF_ALLOC == 0:
+		case sym.Section == Absolute || sym.Type == elf.STT_TLS || m.sections[sym.Section].Flags&elf.SHF_ALLOC == 0:
 			s.name = ""
-		case (kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC) && local:
+		case isCode && sym.Local:
 			s.rank = localFunction
-		case kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC:
+		case isCode:
 			s.rank = globalFunction
-		case kind == elf.STT_NOTYPE && !local:
+		case sym.Type == elf.STT_NOTYPE && !sym.Local:
 			s.rank = globalLabel
 		}
-		if inSection && m.relocatable {
+		if sym.Section > Outside && m.file.Relocatable {
 			s.address += m.sections[sym.Section].address
 		}
-		if addresses = append(addresses, s.address); s.name != "" && kind != elf.STT_SECTION {
+		if addresses = append(addresses, s.address); s.name != "" && sym.Type != elf.STT_SECTION {
 			m.symbols = append(m.symbols, s)
 		}
 	}
-	return addresses, nil
+	return addresses
 }
 
 // reserve returns the address of a word that is not in the file.
@@ -100,19 +90,16 @@ type relocation struct {
 	offset, symbol, addend uint64
 }
 
-func eachRelocation(table *section, addresses []uint64, visit func(relocation) error) error {
-	data, err := table.Data()
-	for entry := range slices.Chunk(data[:len(data)-len(data)%(3*wordSize)], 3*wordSize) {
-		word := func(i int) uint64 { return binary.LittleEndian.Uint64(entry[i*wordSize:]) }
-		number := int(elf.R_SYM64(word(1)))
-		if number >= len(addresses) {
+func (m *Image) eachRelocation(table *section, addresses []uint64, visit func(relocation) error) error {
+	for r := range m.file.Relocations(table.Section) {
+		if uint64(r.Symbol) >= uint64(len(addresses)) {
 			return errors.New("a relocation names a symbol that does not exist")
 		}
-		if err := visit(relocation{elf.R_X86_64(elf.R_TYPE64(word(1))), word(0), addresses[number], word(2)}); err != nil {
+		if err := visit(relocation{r.Kind, r.Offset, addresses[r.Symbol], uint64(r.Addend)}); err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (m *Image) noteDynamic(r relocation) error {
@@ -143,7 +130,7 @@ func (m *Image) apply(s *section, r relocation) error {
 	if r.offset > uint64(len(s.data)) || size > uint64(len(s.data))-r.offset {
 		return errors.New("a relocation lies outside its section")
 	}
-	copy(s.data[r.offset:], binary.LittleEndian.AppendUint64(nil, value)[:size])
+	copy(s.data[r.offset:], binary.LittleEndian.AppendUint64(make([]byte, 0, wordSize), value)[:size])
 	return nil
 }
 

@@ -118,7 +118,7 @@ func mainType(l *loopstats.Loop) string {
 // loopCell shows a loop's place, after a mark for each loop around it.
 func loopCell(l *loopstats.Loop) string {
 	const maxMarks = 4
-	cell := strings.Repeat("| ", l.Depth-1)
+	cell := strings.Repeat("| ", min(l.Depth, maxMarks)-1)
 	if l.Depth > maxMarks {
 		cell = fmt.Sprintf("|%-*d", 2*maxMarks-3, l.Depth)
 	}

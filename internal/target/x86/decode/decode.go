@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/lathe-ir/lathe/internal/target/x86/format"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
@@ -39,8 +40,18 @@ type candidate struct {
 	rank   uint16
 }
 
-// New indexes an instruction set by opcode.
+// New returns a decoder for an instruction set.
 func New(set *mc.Set) *Decoder {
+	if set == &isa.Set {
+		return builtin()
+	}
+	return index(set)
+}
+
+// builtin is shared because an index takes longer to make than a small file takes to decode.
+var builtin = sync.OnceValue(func() *Decoder { return index(&isa.Set) })
+
+func index(set *mc.Set) *Decoder {
 	d := &Decoder{set: set, registers: make([][32]mc.Reg, len(set.Classes))}
 	d.eachSlot(func(slot format.Slot, _ mc.Opcode, _ format.Encoding) { d.starts[slot]++ })
 	for slot := range format.NumSlots {
@@ -53,7 +64,9 @@ func New(set *mc.Set) *Decoder {
 		d.candidates[d.starts[slot]] = candidate{e.Match(), op, uint16(e.Rank())}
 	})
 	for slot := range format.NumSlots {
-		slices.SortStableFunc(d.candidates[d.starts[slot]:d.starts[slot+1]], func(a, b candidate) int { return cmp.Compare(b.rank, a.rank) })
+		if rivals := d.candidates[d.starts[slot]:d.starts[slot+1]]; len(rivals) > 1 {
+			slices.SortStableFunc(rivals, func(a, b candidate) int { return cmp.Compare(b.rank, a.rank) })
+		}
 	}
 	for c := range d.registers {
 		// Backwards, so that SPL takes the number that it shares with AH.

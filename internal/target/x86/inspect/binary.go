@@ -26,6 +26,7 @@ type Binary struct {
 type facts struct {
 	returns atomic.Uint32 // an answer
 	joined  atomic.Bool
+	exits   atomic.Pointer[[]uint64]
 }
 
 // NewBinary divides the image's unclaimed code into functions, and takes the image over.
@@ -177,7 +178,10 @@ func (r *Reader) sweep(index int) {
 			limit = min(limit, cuts[0])
 		}
 		n := len(r.code.Insts)
-		r.code.Insts = slices.Grow(r.code.Insts, 1)[:n+1]
+		if n == cap(r.code.Insts) {
+			r.code.Insts = slices.Grow(r.code.Insts, n+1) // append would copy a long function many times over
+		}
+		r.code.Insts = r.code.Insts[:n+1]
 		inst := &r.code.Insts[n]
 		end := at + r.decodeInto(&inst.Inst, code[at-f.Start:], limit-at)
 		inst.Jumps, inst.Stops, inst.Doubt = routine.Span{}, inst.Desc().Is(mc.Barrier) || end == f.End, doubtOf(&inst.Inst)
@@ -196,8 +200,9 @@ func (r *Reader) MayBeColdPart() bool { return r.jumpsOut || strings.Contains(r.
 
 // joinColdPart adds the function that holds an address to the parts, if a compiler has split it off from this one.
 func (r *Reader) joinColdPart(address uint64) {
+	const maxParts = 1024
 	index, ok := r.FunctionAt(address)
-	if !ok || r.partAt(address) != nil {
+	if !ok || r.partAt(address) != nil || len(r.parts) == maxParts {
 		return
 	}
 	own, other := r.parts[0], r.Functions[index]
@@ -207,16 +212,31 @@ func (r *Reader) joinColdPart(address uint64) {
 	// cold one, but it is not entered at its start, and is larger or later.
 	lesser := address == other.Start || other.Start < own.Start && other.End-other.Start < own.End-own.Start
 	if !isCold && (other.Symbol == "" && lesser || strings.Contains(other.Symbol, ".cold") && !strings.Contains(own.Symbol, ".cold")) {
-		r.each(other, func(in *mc.Inst, _, end uint64) bool {
-			target, ok := directTarget(in, end)
-			isCold = ok && in.Desc().Is(mc.Branch) && own.Holds(target) && target != own.Start
-			return !isCold
-		})
+		exits := r.exitsOf(index)
+		next, _ := slices.BinarySearch(exits, own.Start+1)
+		isCold = next < len(exits) && own.Holds(exits[next])
 	}
 	if isCold {
 		r.facts[index].joined.Store(true)
 		r.parts = append(r.parts, part{Function: other})
 	}
+}
+
+// exitsOf returns, in order, the addresses outside a function to which it jumps directly.
+func (b *Binary) exitsOf(function int) []uint64 {
+	f, known := b.Functions[function], &b.facts[function].exits
+	if known.Load() == nil {
+		var exits []uint64
+		b.each(f, func(in *mc.Inst, _, end uint64) bool {
+			if target, ok := directTarget(in, end); ok && in.Desc().Is(mc.Branch) && !f.Holds(target) {
+				exits = append(exits, target)
+			}
+			return true
+		})
+		slices.Sort(exits)
+		known.Store(&exits)
+	}
+	return *known.Load()
 }
 
 func (r *Reader) partAt(address uint64) *part {

@@ -20,7 +20,8 @@ func (b *Binary) calleeOf(in *mc.Inst, end uint64) (address uint64, ok bool) {
 		return address, ok && address != 0
 	}
 	if b.IsStub(address) {
-		b.each(image.Function{Start: address, End: address + uint64(len(b.Bytes(address)))}, func(in *mc.Inst, _, end uint64) bool {
+		const longestStub = 16
+		b.each(image.Function{Start: address, End: address + uint64(min(longestStub, len(b.Bytes(address))))}, func(in *mc.Inst, _, end uint64) bool {
 			if in.Opcode() == isa.JMP64m {
 				address, ok = b.calleeOf(in, end)
 			}

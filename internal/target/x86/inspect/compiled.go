@@ -85,6 +85,10 @@ func (r *Recorder) Finish() *routine.Code {
 	for i, label := range r.code.Targets {
 		r.code.Targets[i] = r.starts[mc.LabelID(label)]
 	}
+	// The order of a table decides the header of an irreducible loop, so it is the one that a Reader gives.
+	for _, table := range r.tables {
+		slices.Sort(r.code.Targets[table.Start:table.End])
+	}
 	return &r.code
 }
 

@@ -4,6 +4,7 @@ package inspect
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/lathe-ir/lathe/internal/routine"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
@@ -12,6 +13,15 @@ import (
 
 // NewMachine describes an x86-64 instruction set, which may be an extended one, under the System V ABI.
 func NewMachine(set *mc.Set) *routine.Machine {
+	if set == &isa.Set {
+		return builtinMachine()
+	}
+	return describe(set)
+}
+
+var builtinMachine = sync.OnceValue(func() *routine.Machine { return describe(&isa.Set) })
+
+func describe(set *mc.Set) *routine.Machine {
 	m := &routine.Machine{
 		Set: set, StackPointer: isa.RSP, FramePointer: isa.RBP, Flags: isa.EFLAGS,
 		Arguments: []mc.Reg{isa.RDI, isa.RSI, isa.RDX, isa.RCX, isa.R8, isa.R9},

@@ -1,9 +1,7 @@
 package listing
 
 import (
-	"bytes"
 	"context"
-	"debug/elf"
 	"fmt"
 	"io"
 	"math/bits"
@@ -19,9 +17,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/target/x86/syntax"
 	"github.com/lathe-ir/lathe/mc"
 )
-
-// IsELF reports whether data starts as an ELF file does.
-func IsELF(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
 
 // batchBytes is about how much code a worker lists before it waits for its turn to write.
 const batchBytes = 32 << 10
@@ -52,7 +47,9 @@ func (o *Options) ELF(ctx context.Context, w io.Writer, name string, data []byte
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(runtime.GOMAXPROCS(0), len(batches)) {
 		group.Go(func() error {
+			const textPerByte = 32
 			l := newLister(ctx, o, file, decoder, w)
+			l.text = make([]byte, 0, min(textPerByte*min(len(data), maxText), maxText+2*textStep))
 			for b := range batches {
 				if err := l.list(b); err != nil {
 					return err
@@ -102,7 +99,7 @@ type lister struct {
 }
 
 func newLister(ctx context.Context, o *Options, file *object, decoder *decode.Decoder, w io.Writer) *lister {
-	l := &lister{Options: o, ctx: ctx, file: file, decoder: decoder, w: w, text: make([]byte, 0, maxText+2*textStep)}
+	l := &lister{Options: o, ctx: ctx, file: file, decoder: decoder, w: w}
 	l.printer = syntax.Printer{Dialect: o.Dialect, Hex: true, Target: l.appendTarget}
 	return l
 }

@@ -1,17 +1,15 @@
 package listing
 
 import (
-	"bytes"
 	"cmp"
 	"debug/elf"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/image"
 	"github.com/lathe-ir/lathe/internal/target/x86/decode"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/mc"
@@ -46,33 +44,24 @@ type object struct {
 }
 
 func readObject(data []byte, decoder *decode.Decoder) (*object, error) {
-	file, err := elf.NewFile(bytes.NewReader(data))
+	file, err := image.Open(data)
 	if err != nil {
-		return nil, fmt.Errorf("the ELF file is damaged: %w", err)
+		return nil, err
 	}
-	if file.Machine != elf.EM_X86_64 || file.Class != elf.ELFCLASS64 {
-		return nil, fmt.Errorf("the file is for %v (%v), and only x86-64 can be disassembled", file.Machine, file.Class)
-	}
-	o := &object{sections: make([]*section, len(file.Sections)), relocatable: file.Type == elf.ET_REL}
+	o := &object{sections: make([]*section, len(file.Sections)), relocatable: file.Relocatable}
 	for i, s := range file.Sections {
 		if s.Flags&elf.SHF_ALLOC == 0 || s.Flags&elf.SHF_TLS != 0 {
 			continue
 		}
 		o.sections[i] = &section{name: printable(s.Name), address: s.Addr, size: s.Size}
-		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Type != elf.SHT_NOBITS {
-			if s.Offset > uint64(len(data)) || s.Size > uint64(len(data))-s.Offset || s.Addr+s.Size < s.Addr {
-				return nil, fmt.Errorf("the ELF file is damaged: section %s runs past its end", o.sections[i].name)
-			}
-			o.sections[i].code = data[s.Offset : s.Offset+s.Size]
+		if s.Flags&elf.SHF_EXECINSTR != 0 {
+			o.sections[i].code = file.Content(s)
 		}
 	}
 	if !slices.ContainsFunc(o.sections, func(s *section) bool { return s != nil && s.code != nil }) {
 		return nil, errors.New("the file has no section that holds code")
 	}
-	if err := o.readSymbols(file, decoder); err != nil {
-		return nil, fmt.Errorf("the ELF file is damaged: %w", err)
-	}
-	return o, nil
+	return o, o.readSymbols(file, decoder)
 }
 
 // printable keeps a name's control characters from reaching the terminal.
@@ -84,43 +73,44 @@ func printable(name string) string {
 }
 
 func (o *object) section(index int) *section {
-	if index >= len(o.sections) {
+	if index <= 0 || index >= len(o.sections) {
 		return nil
 	}
 	return o.sections[index]
 }
 
-func (o *object) readSymbols(file *elf.File, decoder *decode.Decoder) error {
-	static, err := file.Symbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+func (o *object) readSymbols(file *image.File, decoder *decode.Decoder) error {
+	static, err := file.Symbols(elf.SHT_SYMTAB)
+	dynamic, otherErr := file.Symbols(elf.SHT_DYNSYM)
+	if err := cmp.Or(err, otherErr); err != nil {
 		return err
 	}
-	dynamic, err := file.DynamicSymbols()
-	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		return err
-	}
-	for _, sym := range slices.Concat(static, dynamic) {
-		s := o.section(int(sym.Section))
-		if s != nil && sym.Name != "" && elf.ST_TYPE(sym.Info) != elf.STT_SECTION && sym.Value-s.address < s.size {
-			s.symbols = append(s.symbols, symbol{sym.Value, printable(sym.Name)})
+	for _, table := range [...][]image.Symbol{static, dynamic} {
+		for i := range table {
+			sym, s := &table[i], o.section(table[i].Section)
+			if sym.Name = printable(sym.Name); s == nil {
+				continue
+			}
+			if sym.Name != "" && sym.Type != elf.STT_SECTION && sym.Value-s.address < s.size {
+				s.symbols = append(s.symbols, symbol{sym.Value, sym.Name})
+			}
+			sym.Name = cmp.Or(sym.Name, s.name)
 		}
 	}
 	imports := map[uint64]string{} // by the address of their slot in the GOT
 	for _, table := range file.Sections {
-		if table.Type != elf.SHT_RELA {
-			continue
-		}
-		if target := o.section(int(table.Info)); o.relocatable && target != nil && target.code != nil {
-			err = o.readRelocations(table, static, func(r relocation) { target.relocations = append(target.relocations, r) })
-		} else if !o.relocatable && table.Flags&elf.SHF_ALLOC != 0 {
-			err = o.readRelocations(table, dynamic, func(r relocation) {
-				if r.kind == elf.R_X86_64_JMP_SLOT || r.kind == elf.R_X86_64_GLOB_DAT {
-					imports[r.address] = r.target
+		switch target := o.section(int(table.Info)); {
+		case table.Type != elf.SHT_RELA:
+		case o.relocatable && target != nil && target.code != nil:
+			for r := range file.Relocations(table) {
+				target.relocations = append(target.relocations, relocation{r.Offset, r.Kind, targetOf(r, static), r.Addend})
+			}
+		case !o.relocatable && table.Flags&elf.SHF_ALLOC != 0:
+			for r := range file.Relocations(table) {
+				if r.Kind == elf.R_X86_64_JMP_SLOT || r.Kind == elf.R_X86_64_GLOB_DAT {
+					imports[r.Offset] = targetOf(r, dynamic)
 				}
-			})
-		}
-		if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-			return err
+			}
 		}
 	}
 	for _, s := range o.sections {
@@ -132,25 +122,11 @@ func (o *object) readSymbols(file *elf.File, decoder *decode.Decoder) error {
 	return nil
 }
 
-func (o *object) readRelocations(table *elf.Section, symbols []elf.Symbol, add func(relocation)) error {
-	const entrySize = 24
-	data, err := table.Data()
-	for ; len(data) >= entrySize; data = data[entrySize:] {
-		info := binary.LittleEndian.Uint64(data[8:])
-		r := relocation{
-			address: binary.LittleEndian.Uint64(data), kind: elf.R_X86_64(elf.R_TYPE64(info)),
-			target: "*ABS*", addend: int64(binary.LittleEndian.Uint64(data[16:])),
-		}
-		// debug/elf leaves out symbol 0.
-		if i := int(elf.R_SYM64(info)) - 1; i >= 0 && i < len(symbols) {
-			r.target = printable(symbols[i].Name)
-			if s := o.section(int(symbols[i].Section)); r.target == "" && s != nil {
-				r.target = s.name
-			}
-		}
-		add(r)
+func targetOf(r image.Relocation, symbols []image.Symbol) string {
+	if r.Symbol == 0 || uint64(r.Symbol) >= uint64(len(symbols)) {
+		return "*ABS*"
 	}
-	return err
+	return symbols[r.Symbol].Name
 }
 
 // nameStubs gives each entry of a procedure linkage table the name of what it jumps to.

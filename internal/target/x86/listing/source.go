@@ -3,6 +3,7 @@ package listing
 import (
 	"bytes"
 	"io"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/target/x86/encode"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
@@ -13,7 +14,14 @@ import (
 
 // Source assembles text, which starts in the dialect given, and lists it with its macros expanded.
 func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect) error {
+	// Nothing is written unless all is well, so the text is kept, in pieces that are never copied.
+	var pieces [][]byte
 	var out []byte
+	makeRoom := func() {
+		if len(out) >= textStep {
+			pieces, out = append(pieces, out), make([]byte, 0, textStep+textStep/16)
+		}
+	}
 	if o.Dialect == isa.Intel {
 		out = append(out, "\t.intel_syntax noprefix\n"...)
 	}
@@ -22,6 +30,7 @@ func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect) err
 		return append(dst, present.Values[s-1].String()...)
 	}}
 	parser := parse.Parser{Set: o.Set, Dialect: dialect, Listen: func(in *parse.Parsed) {
+		makeRoom()
 		start := len(out)
 		present = in
 		out = o.AppendLine(out, &printer, &in.Inst, in.Code)
@@ -31,15 +40,19 @@ func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect) err
 	}}
 	a := parser.NewAssembler()
 	a.Echo = func(statement string) {
-		if line := []byte(statement); !bytes.HasPrefix(line, []byte("\t.intel_syntax")) && !bytes.HasPrefix(line, []byte("\t.att_syntax")) {
-			out = append(append(out, line...), '\n')
+		if makeRoom(); !strings.HasPrefix(statement, "\t.intel_syntax") && !strings.HasPrefix(statement, "\t.att_syntax") {
+			out = append(append(out, statement...), '\n')
 		}
 	}
 	if _, err := a.Assemble(text); err != nil {
 		return err.In(name, text)
 	}
-	_, err := w.Write(out)
-	return err
+	for _, piece := range append(pieces, out) {
+		if _, err := w.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // markFields puts letters in place of the bytes that wait for an address, in the line that begins at start.
