@@ -25,6 +25,7 @@ func (l *Lowerer) inlineAsm(call *ir.Instruction) {
 		case constraint == "" || constraint[0] == '~':
 		case isOutput:
 			letter = strings.TrimPrefix(letter, "&")
+			l.constrainedType(letter) // an output in memory has no result, so it is refused first
 			typ := l.machineType(types[len(outputs)])
 			l.checkConstraint(letter, typ)
 			outputs = append(outputs, l.NewVReg(typ))

@@ -140,6 +140,9 @@ func (l *Lowerer) byPattern() {
 	case inst.Intrinsic() != ir.NotIntrinsic:
 		l.refuse("%s is not supported on this processor", inst.Callee().Name())
 	default:
+		for _, operand := range inst.Operands() {
+			l.typeOf(operand) // it refuses a type that PTX lacks
+		}
 		l.refuse("%s of type %s is not supported in PTX", inst.Opcode(), inst.Type())
 	}
 }

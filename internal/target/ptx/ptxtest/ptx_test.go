@@ -162,6 +162,8 @@ func TestRefusals(t *testing.T) {
 		in("store i8 0, ptr addrspace(9) null"):                                             "address space 9",
 		in(`call void asm "mov $3;", "f"(float %x)`):                                        "names the operand $3",
 		in(`call void asm "", "l"(float %x)`):                                               "does not suit",
+		in(`call i32 asm "", "=r,=*m"(ptr elementtype(i32) %p)`):                            `the constraint "*m"`,
+		"define i1 @f() { %c = fcmp olt x86_fp80 poison, undef\nret i1 %c }":                "x86_fp80 is not supported",
 		"define ptx_kernel i32 @f() { ret i32 0 }":                                          "must return void",
 		"@x = addrspace(3) global i32 1":                                                    "cannot be initialised",
 		"@x = thread_local global i32 1":                                                    "thread-local",
