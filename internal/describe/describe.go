@@ -90,6 +90,7 @@ type builder struct {
 	regs         map[*tablegen.Record]mc.Reg
 	flagRegs     []mc.Reg
 	classes      map[*tablegen.Record]mc.ClassID
+	memberLists  map[*tablegen.Record][]*tablegen.Record // of the classes that others list
 	added        []*Instruction
 	instructions map[*tablegen.Record]*Instruction
 	patterns     []pattern.Source
@@ -119,6 +120,7 @@ func newBuilder(records *tablegen.Records, target Target, base *mc.Set) *builder
 		features:     map[*tablegen.Record]mc.Feature{},
 		regs:         map[*tablegen.Record]mc.Reg{},
 		classes:      map[*tablegen.Record]mc.ClassID{},
+		memberLists:  map[*tablegen.Record][]*tablegen.Record{},
 		instructions: map[*tablegen.Record]*Instruction{},
 	}
 	b.initPools(set)

@@ -1,8 +1,10 @@
 package describe_test
 
 import (
+	"fmt"
 	"go/format"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/describe"
@@ -94,6 +96,29 @@ func TestAGuardComesThroughThePredicateAccessor(t *testing.T) {
 	*in.Operand(2) = mc.RegOp(p0, mc.Pred).Negate()
 	if guard, ok := in.Predicate(); !ok || guard.Reg() != p0 || !guard.Negated() || guard.Zeroing {
 		t.Errorf("the guard is %+v", guard)
+	}
+}
+
+// Each definition names the one before it twice.
+func TestDoublingDefinitionsEndQuickly(t *testing.T) {
+	const use = "def : Pat<(D30 Ints:$a), (CONVERT $a)>;"
+	const fragment = "def D0 : PatFrag<(ops node:$a), (add node:$a, 1)>;"
+	for _, test := range []struct{ first, next, last, want string }{
+		{`def D0 : RegisterClass<"Toy", [i32], 32, (add R0)>;`, `def D%d : RegisterClass<"Toy", [i32], 32, (add D%d, D%[2]d)>;`, "", ""},
+		{fragment, "def D%d : PatFrag<(ops node:$a), (sub (D%d node:$a), (D%[2]d node:$a))>;", use, "too large"},
+		{fragment, "def D%d : PatFrags<(ops node:$a), [(D%d node:$a), (D%[2]d node:$a)]>;", use, "too large"},
+	} {
+		source := toy + test.first
+		for i := range 30 {
+			source += fmt.Sprintf(test.next, i+1, i)
+		}
+		records, err := tablegen.Load(tablegen.Options{Include: describe.Vocabulary()}, tablegen.Source{Name: "toy.td", Text: source + test.last})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err = describe.Build(records, textOnly{}, nil); (err == nil) != (test.want == "") || err != nil && strings.Count(err.Error(), test.want) != 1 {
+			t.Errorf("%s gave %.200v, want %q", test.next, err, test.want)
+		}
 	}
 }
 

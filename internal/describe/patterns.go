@@ -10,7 +10,7 @@ import (
 
 // readOwnPatterns reads an instruction's Pattern and checks it against the operand list.
 func (b *builder) readOwnPatterns(in *Instruction) {
-	reader := treeReader{owner: in.Record}
+	reader := newTreeReader(in.Record)
 	for _, dag := range in.dags("Pattern") {
 		var trees []*tree
 		var result *tree
@@ -84,7 +84,7 @@ func (b *builder) readPatterns() {
 				b.addPattern(in.Record, root, func(r *resultReader) { r.ownInstruction(in) })
 			}
 		} else if r := b.read(def); r.IsA("Pat") {
-			for _, root := range (treeReader{owner: r}).dag(r.dag("PatternToMatch")) {
+			for _, root := range newTreeReader(r).dag(r.dag("PatternToMatch")) {
 				if inferTypes(r, root) {
 					b.addPattern(r, root, func(result *resultReader) { result.root(def.Value("ResultInstr")) })
 				}

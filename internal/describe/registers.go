@@ -128,7 +128,11 @@ func (b *builder) members(class Record, v *tablegen.Value) []*tablegen.Record {
 	case r.IsA("Register"):
 		return []*tablegen.Record{r.def}
 	case r.IsA("RegisterClass") && r != class:
-		return b.members(class, r.def.Value("MemberList"))
+		if _, known := b.memberLists[r.def]; !known {
+			b.memberLists[r.def] = nil // a class may list itself
+			b.memberLists[r.def] = b.members(class, r.def.Value("MemberList"))
+		}
+		return b.memberLists[r.def]
 	}
 	dag, _ := v.Dag()
 	var list []*tablegen.Record

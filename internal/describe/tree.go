@@ -13,6 +13,8 @@ import (
 const (
 	maxFragmentDepth = 32
 	maxVariants      = 1024
+	maxNodes         = 512     // of one tree
+	maxExpansion     = 1 << 20 // nodes made in reading one record's patterns
 )
 
 // tree is the source side of a pattern, with its fragments expanded.
@@ -105,7 +107,10 @@ type treeReader struct {
 	owner     Record
 	arguments map[string][]*tree // of the fragment being expanded
 	depth     int
+	made      *int // counts towards maxExpansion
 }
+
+func newTreeReader(owner Record) treeReader { return treeReader{owner: owner, made: new(int)} }
 
 func (r treeReader) value(v *tablegen.Value, name string) []*tree {
 	if dag, ok := v.Dag(); ok {
@@ -188,6 +193,30 @@ func only(t mc.Type) []mc.Type {
 }
 
 func (r treeReader) dag(dag tablegen.Dag) []*tree {
+	if *r.made > maxExpansion {
+		return nil // it has been reported
+	}
+	trees := r.expand(dag)
+	if *r.made > maxExpansion {
+		return nil
+	}
+	*r.made++
+	for _, t := range trees {
+		nodes := 0
+		t.walk(func(*tree) { nodes++ })
+		if *r.made += nodes; nodes > maxNodes {
+			*r.made += maxExpansion
+		}
+	}
+	if *r.made > maxExpansion {
+		r.owner.Errorf("has a pattern that is too large once its fragments are written out").
+			Notef("a tree may have %d nodes, and all the alternatives %d", maxNodes, maxExpansion)
+		return nil
+	}
+	return trees
+}
+
+func (r treeReader) expand(dag tablegen.Dag) []*tree {
 	switch operator := r.owner.b.recordOf(dag.Operator); {
 	case operator.IsA("ValueType"):
 		if !r.takes(operator, dag, 1) {
@@ -220,10 +249,10 @@ func (r treeReader) dag(dag tablegen.Dag) []*tree {
 	return nil
 }
 
-// withKid returns each parent with each kid appended.
+// withKid returns each parent with each kid appended. It stops at one more than maxVariants.
 func withKid(parents, kids []*tree) (trees []*tree) {
 	for _, parent := range parents {
-		for _, kid := range kids {
+		for _, kid := range kids[:min(len(kids), maxVariants+1-len(trees))] {
 			t := parent.clone()
 			t.kids = append(t.kids, kid.clone())
 			trees = append(trees, t)
@@ -248,7 +277,7 @@ func (r treeReader) fragment(fragment Record, dag tablegen.Dag) (trees []*tree) 
 		r.owner.Errorf("has fragments nested more than %d deep", maxFragmentDepth)
 		return nil
 	}
-	inner := treeReader{owner: r.owner, arguments: map[string][]*tree{}, depth: r.depth + 1}
+	inner := treeReader{owner: r.owner, arguments: map[string][]*tree{}, depth: r.depth + 1, made: r.made}
 	for i, name := range parameters {
 		inner.arguments[name] = r.value(dag.Args[i], dag.ArgNames[i])
 	}
