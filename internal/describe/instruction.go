@@ -36,21 +36,34 @@ var flagFields = [...]struct {
 	{"hasOptionalGuard", mc.OptionalGuard}, {"takesImmediates", mc.AnyImmediates},
 }
 
-func (b *builder) readInstructions() {
-	builtin := make(map[string]mc.Opcode, len(b.base.Descs))
-	for op := int(mc.FirstTargetOpcode); op < len(b.base.Descs); op++ {
-		builtin[b.base.Name(mc.Opcode(op))] = mc.Opcode(op)
+// builtinOpcodes gives the opcode that each record's name has in the base, or zero. The records are far fewer than those.
+func (b *builder) builtinOpcodes(records []Record) map[string]mc.Opcode {
+	opcodes := make(map[string]mc.Opcode, len(records))
+	for _, r := range records {
+		opcodes[r.Name()] = 0
 	}
-	for _, r := range b.derived("BuiltinInstruction") {
-		op, ok := builtin[r.Name()]
-		if !ok {
+	for op := mc.FirstTargetOpcode; int(op) < len(b.base.Descs); op++ {
+		if _, named := opcodes[b.base.Name(op)]; named {
+			opcodes[b.base.Name(op)] = op
+		}
+	}
+	return opcodes
+}
+
+func (b *builder) readInstructions() {
+	named, added := b.derived("BuiltinInstruction"), b.derived("Instruction")
+	builtin := b.builtinOpcodes(slices.Concat(named, added))
+	b.set.Descs = slices.Grow(b.set.Descs, len(added))
+	for _, r := range named {
+		op := builtin[r.Name()]
+		if op == 0 {
 			r.Errorf("is not a built-in instruction")
 		}
-		b.instructions[r.def] = &Instruction{Record: r, Opcode: op, malformed: !ok}
+		b.instructions[r.def] = &Instruction{Record: r, Opcode: op, malformed: op == 0}
 	}
 	var encoded []*Instruction
-	for _, r := range b.derived("Instruction") {
-		if _, ok := builtin[r.Name()]; ok {
+	for _, r := range added {
+		if builtin[r.Name()] != 0 {
 			r.Errorf("is the name of a built-in instruction").Notef("give it a name of its own")
 		}
 		in := &Instruction{Record: r, Opcode: mc.Opcode(len(b.set.Descs))}

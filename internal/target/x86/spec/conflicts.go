@@ -12,7 +12,7 @@ import (
 // opcodeMap holds the instructions that have claimed each slot so far.
 type opcodeMap struct {
 	set   *mc.Set
-	slots map[format.Slot][]mc.Opcode
+	slots [][]mc.Opcode // by format.Slot
 }
 
 // Check reports each instruction whose bytes already mean something.
@@ -20,7 +20,7 @@ func (t target) Check(set *mc.Set, added []*describe.Instruction) {
 	if len(added) == 0 {
 		return
 	}
-	m := opcodeMap{set, map[format.Slot][]mc.Opcode{}}
+	m := opcodeMap{set, make([][]mc.Opcode, format.NumSlots)}
 	for op := mc.FirstTargetOpcode; op < added[0].Opcode; op++ {
 		m.claim(op)
 	}

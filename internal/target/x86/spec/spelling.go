@@ -2,7 +2,6 @@ package spec
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lathe-ir/lathe/internal/describe"
 	"github.com/lathe-ir/lathe/internal/target/x86/format"
@@ -15,8 +14,10 @@ func checkSpellings(set *mc.Set, added []*describe.Instruction) {
 	const skipped = mc.Pseudo | mc.CodeGenOnly | mc.DecodeOnly
 	firstWord := func(op mc.Opcode, dialect mc.Dialect) string {
 		text := set.Syntax(op, dialect)
-		if end := strings.IndexAny(text, " \t"); end >= 0 {
-			return text[:end]
+		for i := range len(text) {
+			if text[i] == ' ' || text[i] == '\t' {
+				return text[:i]
+			}
 		}
 		return text
 	}
