@@ -319,6 +319,9 @@ func (a *Allocator) makeMove(inst *mir.Inst, m move) {
 		return
 	}
 	if f.Written |= only(m.to.unit()); !m.from.isUnit() {
+		if storedBytes(f.VRegs[m.source].Type) < storedBytes(f.VRegs[m.value].Type) { // its slot holds no more than that
+			m.value, operands[0].Value = m.source, int32(m.source)
+		}
 		inst.Op, inst.Type, operands[1] = mir.OpReload, f.VRegs[m.value].Type, m.from.operand()
 	}
 }
