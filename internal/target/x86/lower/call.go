@@ -118,6 +118,9 @@ func (l *Lowerer) storeArguments(call *ir.Instruction, base mir.Operand) {
 // copyArgument returns the address of a temporary copy of an argument.
 func (l *Lowerer) copyArgument(v *ir.Value, p *piece) mir.VReg {
 	align := max(machine.StackAlign, int64(p.attributes.Int(ir.AttrAlign)))
+	if p.typ.IsVector() {
+		align = max(align, p.copied)
+	}
 	copied := l.roundUp(mir.InSlot(l.temporary(round.Up(p.copied, align)+align)), align)
 	if address := mir.At(mir.Use(copied), 0); p.attributes.Has(ir.AttrByVal) {
 		l.copyBytes(address, l.address(v), p.copied)

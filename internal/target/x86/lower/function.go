@@ -180,10 +180,8 @@ func (l *Lowerer) finishFunction() {
 		f.Classes = l.files.framed
 	}
 	f.CalleeSaved = l.function.convention.saved
-	if l.function.convention != &systemV {
-		if l.function.structResult != nil || l.function.hiddenResult != 0 {
-			f.CalleeSaved &^= 1 << machine.RAX
-		}
+	// A convention that saves rax does so even when it would return the address of the result there.
+	if l.function.convention != &systemV && l.function.hiddenResult == 0 {
 		for _, p := range l.assignResults(fn.FunctionType().Result()) {
 			f.CalleeSaved &^= 1 << p.unit
 		}
