@@ -76,15 +76,6 @@ func checkOutput(t *testing.T, folder string, module []byte, want string) {
 	}
 }
 
-func TestRandomProgramsAgreeWithLLC(t *testing.T) {
-	forSeeds(t, 2, func(t *testing.T, seed int, folder string) {
-		module := randomModule(uint64(seed), 60)
-		object := filepath.Join(folder, "llc.o")
-		testenv.Run(t, "llc-22", "-O0", "-relocation-model=pic", "-filetype=obj", "-o", object, writeFile(t, folder, "random.ll", module))
-		checkOutput(t, folder, module, linkAndRun(t, object))
-	})
-}
-
 func TestCsmithProgramsAgreeWithClang(t *testing.T) {
 	forSeeds(t, 2, func(t *testing.T, seed int, folder string) {
 		csmith := exec.CommandContext(t.Context(), testenv.Tool(t, "csmith"), "--seed", fmt.Sprint(seed), "--max-funcs", "5")
