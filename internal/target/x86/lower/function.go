@@ -183,7 +183,9 @@ func (l *Lowerer) finishFunction() {
 	// A convention that saves rax does so even when it would return the address of the result there.
 	if l.function.convention != &systemV && l.function.hiddenResult == 0 {
 		for _, p := range l.assignResults(fn.FunctionType().Result()) {
-			f.CalleeSaved &^= 1 << p.unit
+			if p.place == inRegister {
+				f.CalleeSaved &^= 1 << p.unit
+			}
 		}
 	}
 }
