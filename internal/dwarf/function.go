@@ -106,6 +106,15 @@ func (m *Module) NewDescriber() *Describer {
 	}
 }
 
+// empty clears a map, or drops a large one, which would cost as much to clear for each small function after it.
+func empty[K comparable, V any](m *map[K]V) {
+	const large = 256
+	if len(*m) > large {
+		*m = map[K]V{}
+	}
+	clear(*m)
+}
+
 // Begin looks at a body before any pass has changed it. It reports whether the function is to be described.
 func (d *Describer) Begin(body *ir.Body) bool {
 	d.subprogram = body.Function().Metadata("dbg")
@@ -126,7 +135,7 @@ func (d *Describer) End(body *ir.Body, number int, marks []object.Mark, frame Fr
 	start, end := marks[0].Place, marks[len(marks)-1].Place
 	d.scopes = append(d.scopes[:0], scope{source: &source{}}, scope{source: d.sourceOf(d.subprogram), spans: 1})
 	d.spans = append(d.spans[:0], span{}, span{start: start, end: end})
-	clear(d.scopeIndex)
+	empty(&d.scopeIndex)
 	d.scopeIndex[inlining{node: d.subprogram}] = wholeFunction
 	d.follow(marks)
 	d.listVariables()

@@ -22,7 +22,7 @@ const (
 // findHomes notes the variables that live in memory.
 func (d *Describer) findHomes(body *ir.Body) {
 	d.homes = d.homes[:0]
-	clear(d.tracked)
+	empty(&d.tracked)
 	for inst := range body.Instructions() {
 		for r := range inst.DebugRecords() {
 			if r.Kind == ir.DebugDeclare {
@@ -33,7 +33,7 @@ func (d *Describer) findHomes(body *ir.Body) {
 			}
 		}
 	}
-	clear(d.stale)
+	empty(&d.stale)
 	if len(d.tracked) > 0 {
 		d.findStale(body)
 	}
@@ -64,7 +64,7 @@ func (d *Describer) addHome(r *ir.DebugRecord, address *ir.Value) {
 
 // findStale notes the tracked variables whose memory may lag behind, since the optimiser has removed a store.
 func (d *Describer) findStale(body *ir.Body) {
-	clear(d.stores)
+	empty(&d.stores)
 	for inst := range body.Instructions() {
 		if id := inst.Metadata(assignmentKind); id != nil {
 			d.stores[id] = true
@@ -104,7 +104,7 @@ func (d *Describer) declaration(node *ir.Metadata) declared {
 // listVariables gives each scope that has code its variables.
 func (d *Describer) listVariables() {
 	d.variables, d.nextHome = append(d.variables[:0], variable{}), append(d.nextHome[:0], 0)
-	clear(d.variableIndex)
+	empty(&d.variableIndex)
 	for i, h := range d.homes {
 		index, listed := d.variableIndex[h.variable]
 		if !listed && h.variable.node.Class() == "DILocalVariable" {
