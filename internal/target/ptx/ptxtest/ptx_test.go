@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -177,5 +178,60 @@ func TestRefusals(t *testing.T) {
 	}
 	if _, err := tryCompile(t, triple, "sm_20"); err == nil || !strings.Contains(err.Error(), "sm_75") {
 		t.Errorf("an unknown processor gave %v", err)
+	}
+}
+
+// shapes returns kernels of about n instructions, in each of which a pass could take quadratic time.
+func shapes(n int) map[string]string {
+	repeat := func(format string) string {
+		var text strings.Builder
+		for i := range n / 4 {
+			text.WriteString(strings.NewReplacer("#", strconv.Itoa(i), "+", strconv.Itoa(i+1)).Replace(format))
+		}
+		return text.String()
+	}
+	kernels := map[string]string{
+		"phi": "switch i32 %x, label %end [" + repeat("i32 #, label %b# ") + "]\n" + repeat("b#: %v# = getelementptr i32, ptr %p, i64 #\nbr label %end\n") +
+			"end: %r = phi ptr [%p, %entry]" + repeat(", [%v#, %b#]") + "\nstore i32 0, ptr %r",
+		"loops": "br label %b0\nb0:" + repeat(`br label %l#
+			l#: %i# = phi i32 [0, %b#], [%n#, %l#]  %v# = load i32, ptr %p  store i32 %v#, ptr %p
+			%n# = add i32 %i#, %x  %c# = icmp ult i32 %n#, 999  br i1 %c#, label %l#, label %b+
+			b+: `),
+		"fields": fmt.Sprintf("%%a = alloca [%d x i32]\n", n) +
+			repeat("%q# = getelementptr i32, ptr %a, i64 #\nstore i32 %x, ptr %q#\ncall void @take(ptr byval(i32) %q#)\n"),
+		"chain": "%q0 = getelementptr i8, ptr %p, i64 0\n" + repeat("%q+ = getelementptr i8, ptr %q#, i64 3\nstore i8 0, ptr %q#\n"),
+	}
+	for name, code := range kernels {
+		kernels[name] = triple + "declare void @take(ptr byval(i32))\ndefine ptx_kernel void @f(ptr %p, i32 %x) {\nentry: " + code + "\nret void }"
+	}
+	return kernels
+}
+
+func TestLongChainKeepsItsOffsets(t *testing.T) {
+	t.Parallel()
+	offsets := regexp.MustCompile(`st.global.b8 \[%rd\d+\+(\d+)\]`).FindAllStringSubmatch(compile(t, shapes(800)["chain"], "sm_90"), -1)
+	for i, match := range offsets {
+		if match[1] != strconv.Itoa(3*(i+1)) {
+			t.Fatalf("store %d is at %s", i+1, match[1])
+		}
+	}
+	if len(offsets) != 199 {
+		t.Errorf("%d stores have an offset", len(offsets))
+	}
+}
+
+// The time for an instruction should not grow with their number.
+func BenchmarkGrowth(b *testing.B) {
+	for _, n := range []int{10_000, 100_000} {
+		for name, source := range shapes(n) {
+			b.Run(fmt.Sprint(name, n), func(b *testing.B) {
+				for b.Loop() {
+					if err := lathe.CompileSource(b.Context(), io.Discard, name, []byte(source), lathe.Options{}); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/instruction")
+			})
+		}
 	}
 }

@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/target/ptx/machine"
@@ -121,10 +122,8 @@ func (s *Shaper) splitAlloca() bool {
 		s.b.SetInsertBefore(pass.inst)
 		s.eachPassed(pass, func(i int, slot machine.Slot) bool {
 			var pieces []*ir.Value
-			for _, f := range fields {
-				if f.overlaps(access{offset: pass.offset, size: slot.Size}) {
-					pieces = append(pieces, s.b.Int(ir.I64, f.offset-pass.offset), s.b.Load(f.typ, f.base))
-				}
+			for _, f := range covered(fields, pass.offset, slot) {
+				pieces = append(pieces, s.b.Int(ir.I64, f.offset-pass.offset), s.b.Load(f.typ, f.base))
 			}
 			pass.inst.SetOperand(i, s.joinPieces(pieces))
 			return true
@@ -146,11 +145,16 @@ func (s *Shaper) eachPassed(pass access, test func(int, machine.Slot) bool) bool
 
 // fitsSlot reports whether each field that a slot at start covers is wholly inside it, and aligned.
 func fitsSlot(fields []access, start int64, slot machine.Slot) bool {
-	return !slices.ContainsFunc(fields, func(f access) bool {
+	return !slices.ContainsFunc(covered(fields, start, slot), func(f access) bool {
 		at := f.offset - start
-		return f.overlaps(access{offset: start, size: slot.Size}) &&
-			(at < 0 || at+f.size > slot.Size || int64(alignAt(slot.Align, at)) < f.size)
+		return at < 0 || at+f.size > slot.Size || int64(alignAt(slot.Align, at)) < f.size
 	})
+}
+
+// covered returns those of the fields, which are in order and apart, that overlap a slot at start.
+func covered(fields []access, start int64, slot machine.Slot) []access {
+	fields = fields[sort.Search(len(fields), func(i int) bool { return fields[i].offset+fields[i].size > start }):]
+	return fields[:sort.Search(len(fields), func(i int) bool { return fields[i].offset >= start+slot.Size })]
 }
 
 func (s *Shaper) redirect(a, field access) {

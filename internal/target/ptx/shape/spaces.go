@@ -19,14 +19,14 @@ func (s *Shaper) InferSpaces() {
 	s.spaces = graph.Filled(s.spaces, s.body.NumValues(), undecided)
 	pending := s.collect(derivesPointer)
 	derived := len(pending)
+	for _, inst := range pending {
+		s.spaces[inst.ID()] = s.resultSpace(inst)
+	}
 	for i := 0; i < len(pending); i++ {
-		inst := pending[i]
-		if space := s.resultSpace(inst); space != s.spaces[inst.ID()] {
-			s.spaces[inst.ID()] = space
-			for user := range inst.Users() {
-				if derivesPointer(user.AsInstruction()) {
-					pending = append(pending, user.AsInstruction())
-				}
+		for use := range pending[i].Uses() {
+			user := use.User().AsInstruction()
+			if space := join(s.spaces[user.ID()], s.spaces[pending[i].ID()]); derivesPointer(user) && space != s.spaces[user.ID()] {
+				s.spaces[user.ID()], pending = space, append(pending, user)
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package shape
 import (
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/isel"
 	"github.com/lathe-ir/lathe/internal/target/ptx/machine"
 	"github.com/lathe-ir/lathe/ir"
@@ -53,6 +52,7 @@ func (s *Shaper) Unroll() {
 			loops = append(loops, loop)
 		}
 	}
+	s.images = s.images[:0]
 	for _, loop := range loops {
 		s.unroll(loop)
 	}
@@ -108,7 +108,8 @@ func (s *Shaper) unroll(loop stridedLoop) {
 			pred.Terminator().ReplaceUsesOfWith(old.AsValue(), head.AsValue())
 		}
 	}
-	s.images = graph.Filled(s.images, s.body.NumValues(), nil)
+	// An earlier loop's images are never asked for, since its values have no uses left outside it.
+	s.images = append(s.images, make([]*ir.Value, s.body.NumValues()-len(s.images))...)
 	s.b.SetInsertAtEnd(head)
 	phis := slices.Collect(old.Phis())
 	var entries []*ir.Instruction

@@ -20,6 +20,7 @@ const (
 // was, and is read by extractelement. A joined store stands where the last was, and takes a chain of
 // insertelement.
 func (s *Shaper) Vectorize() {
+	s.shortenChains()
 	for _, block := range s.body.Blocks() {
 		for inst := block.First(); inst != nil; inst = inst.Next() {
 			switch {
@@ -30,6 +31,32 @@ func (s *Shaper) Vectorize() {
 			}
 		}
 	}
+}
+
+// shortenChains rebases a pointer that ends a long chain of constant steps, which each access would otherwise walk.
+func (s *Shaper) shortenChains() {
+	const longChain = 64
+	for _, gep := range s.collect(s.isConstantStep) {
+		steps := 0
+		for inst := gep; inst != nil && steps < longChain && s.isConstantStep(inst); inst = inst.Pointer().AsInstruction() {
+			steps++
+		}
+		if steps < longChain {
+			continue
+		}
+		if base, offset := gep.StripAndAccumulateConstantOffsets(s.layout, true); base.Type() == gep.Type() {
+			s.b.SetInsertBefore(gep)
+			replace(gep, s.b.PtrAdd(base, offset))
+		}
+	}
+}
+
+func (s *Shaper) isConstantStep(inst *ir.Instruction) bool {
+	if inst.Opcode() != ir.OpGetElementPtr {
+		return false
+	}
+	_, constant := s.constantOffset(inst)
+	return constant
 }
 
 // note adds an access to those that are waiting, once any that could not be moved past it are joined.
