@@ -10,7 +10,7 @@ import (
 
 // machine is what the units hold at the scan's position.
 type machine struct {
-	holder [64]mir.VReg
+	holder holders
 	// filled is the units that have a holder. The held ones are each some live value's own; the rest
 	// have spare copies and constants, which may be overwritten without a thought.
 	filled, held mir.UnitSet

@@ -40,7 +40,7 @@ func (a *Allocator) allocateConstrained(inst *mir.Inst, shape shape) {
 		}
 	}
 	if changed != 0 {
-		a.resolve(&a.code, ^mir.UnitSet(0))
+		a.resolve(&a.code, ^mir.UnitSet(0), &a.holder)
 		a.forget(changed)
 		for unit := range mir.Each(changed &^ destroyed) {
 			a.attach(unit, d.inputs[unit])

@@ -1,23 +1,14 @@
 package regalloc
 
 import (
-	"math/bits"
-	"slices"
-
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
 
 type joins struct {
-	// saved holds the state at the start and the end of each block.
-	saved []holding
+	// saved holds the values of the states at the start and the end of each block.
+	saved []mir.VReg
 	votes []vote
-}
-
-// holding is a value in a unit. A value's own unit comes before its spare copies.
-type holding struct {
-	value        mir.VReg
-	unit         mir.Unit
-	dirty, spare bool
 }
 
 // vote sums up how the edges into a block bring one value or parameter.
@@ -31,86 +22,18 @@ type vote struct {
 	units mir.UnitSet
 }
 
-// save notes the present state. It also returns the units whose values are dirty.
-func (a *Allocator) save() (span mir.Span, dirty mir.UnitSet) {
-	if a.filled == 0 {
-		return span, 0
-	}
-	start, count := len(a.saved), bits.OnesCount64(uint64(a.filled))
-	if cap(a.saved)-start < count {
-		a.saved = slices.Grow(a.saved, count)
-	}
-	a.saved = a.saved[:start+count]
-	state, values, n := a.saved[start:], a.values, 0
-	for rest := a.held; rest != 0; rest, n = rest&(rest-1), n+1 {
-		unit := lowest(rest)
-		v := &values[a.holder[unit]]
-		if state[n] = (holding{a.holder[unit], unit, v.dirty, false}); v.dirty {
-			dirty |= only(unit)
-		}
-	}
-	for rest := a.filled &^ a.held; rest != 0; rest, n = rest&(rest-1), n+1 {
-		state[n] = holding{a.holder[lowest(rest)], lowest(rest), false, true}
-	}
-	return mir.Span{Start: int32(start), End: int32(start + count)}, dirty
-}
-
-func (a *Allocator) holdings(state mir.Span) []holding { return a.saved[state.Start:state.End] }
-
-// find returns the units that hold a value in a saved state, and the first such holding.
-func find(state []holding, reg mir.VReg) (where mir.UnitSet, own holding) {
-	for i := range state {
-		if h := &state[i]; h.value == reg {
-			if where == 0 {
-				own = *h
-			}
-			where |= only(h.unit % 64)
-		}
-	}
-	return where, own
-}
-
-func (a *Allocator) empty() {
-	for unit := range mir.Each(a.filled) {
-		v := &a.values[a.holder[unit%64]]
-		v.where, v.dirty = 0, false
-	}
-	a.filled, a.held = 0, 0
-}
-
-// resume goes on from a saved state, with what is still of use in it.
-func (a *Allocator) resume(state mir.Span) {
-	a.empty()
-	for _, h := range a.holdings(state) {
-		v, bit := &a.values[h.value], only(h.unit%64)
-		if !h.spare && a.survives(v) {
-			v.unit, v.dirty = h.unit, h.dirty
-			a.held |= bit
-		} else if !h.spare || v.where == 0 && v.origin < floating {
-			continue
-		}
-		a.holder[h.unit%64] = h.value
-		a.filled |= bit
-		v.where |= bit
-	}
-}
-
 // enter sets up the state at the start of a block, and connects the edges that come from before it.
 func (a *Allocator) enter(index int32) {
-	b := &a.blocks[index]
+	b := a.block
 	if b.preds.Len() == 0 {
 		return
 	}
 	if b.preds.Len() == 1 && a.f.Blocks[b.id].Params.Len() == 0 {
 		from := &a.blocks[b.firstPred]
 		if b.in = from.out; b.firstPred != index-1 {
-			a.resume(b.in)
+			a.resume(&from.out)
 		} else {
-			for unit := range mir.Each(a.held) {
-				if v := &a.values[a.holder[unit%64]]; !a.survives(v) {
-					a.release(v)
-				}
-			}
+			a.releaseDead()
 		}
 		b.entryUnits = a.filled
 		if from.frameless && !b.frameless {
@@ -120,18 +43,23 @@ func (a *Allocator) enter(index int32) {
 	}
 
 	preds, params := a.predsOf(b), a.f.List(a.f.Blocks[b.id].Params)
-	total := a.collectVotes(index, params)
-	if a.empty(); b.header {
+	firstFramed := a.blocks[preds[0].from].frameless && !b.frameless
+	var agreed mir.UnitSet
+	if b.header || firstFramed || a.coarse {
+		a.empty()
+	} else {
+		agreed = a.keepAgreed(preds, index)
+	}
+	kept := a.held
+	if total := a.collectVotes(index, params, agreed); b.header {
 		a.enterLoop(&a.loops[b.loop])
 	} else if len(a.votes) > 0 {
-		a.enterJoin(total)
+		a.enterJoin(total, firstFramed)
 	}
-	for _, vote := range a.votes {
-		v := &a.values[vote.value]
+	for i := range a.votes {
+		v := &a.values[a.votes[i].value]
 		v.vote = 0
-		if v.where != 0 {
-			v.dirty = vote.dirty
-		}
+		v.dirty = v.where != 0 && a.votes[i].dirty
 	}
 	for _, param := range params {
 		if v := &a.values[param]; v.where != 0 {
@@ -140,73 +68,124 @@ func (a *Allocator) enter(index int32) {
 			b.paramUnits |= v.where
 		}
 	}
-	b.in, _ = a.save()
+	a.save(&b.in)
 	b.entryUnits = a.filled
 	for _, p := range preds {
 		if p.from < index {
-			a.connect(p, b)
+			a.connect(p, b, kept, agreed)
 		}
 	}
+}
+
+func (a *Allocator) releaseDead() {
+	for unit := range mir.Each(a.held) {
+		if v := &a.values[a.holder[unit%64]]; !a.survives(v) {
+			a.release(v)
+		}
+	}
+}
+
+// keepAgreed starts a join that no edge comes back to. It returns the units that all the edges hold alike, and
+// leaves in them those values that live on. With the plan's homes that is most values, and they need no votes.
+func (a *Allocator) keepAgreed(preds []pred, index int32) mir.UnitSet {
+	common := a.blocks[preds[0].from].out
+	first, follows := a.holdersIn(&common), preds[0].from == index-1
+	for _, p := range preds[1:] {
+		out := &a.blocks[p.from].out
+		common.held, common.dirty = alike(first, a.holdersIn(out), common.held&out.held), common.dirty|out.dirty
+		follows = follows || p.from == index-1
+	}
+	common.held &^= a.shunned
+	if common.filled = common.held; !follows {
+		a.resume(&common)
+		return common.held
+	}
+	for unit := range mir.Each(a.filled &^ common.held) {
+		v := &a.values[a.holder[unit%64]]
+		v.where &= common.held
+		v.dirty = v.dirty && v.where != 0
+	}
+	a.filled, a.held = common.held, common.held
+	for unit := range mir.Each(common.held & common.dirty &^ a.blocks[index-1].out.dirty) {
+		a.values[a.holder[unit%64]].dirty = true
+	}
+	a.releaseDead()
+	return common.held
 }
 
 // leave notes the state at the end of a block, and connects the edges that go back from it.
 func (a *Allocator) leave(index int32) {
-	b := &a.blocks[index]
-	b.out, b.exitDirty = a.save()
-	b.exitUnits = a.filled
+	b := a.block
+	if b.succs.Len() > 0 {
+		a.save(&b.out)
+	}
+	if b.loop == graph.NoLoop {
+		return
+	}
 	for e := b.succs.Start; e < b.succs.End; e++ {
 		if to := a.entered[e]; to <= index {
-			a.connect(a.preds[a.predOf[e]], &a.blocks[to])
+			a.connect(a.preds[a.predOf[e]], &a.blocks[to], 0, 0)
 		}
 	}
 }
 
-// collectVotes counts what the earlier blocks bring to this one. It returns their edges' weight.
-func (a *Allocator) collectVotes(index int32, params []mir.VReg) (total float32) {
+// collectVotes counts what the earlier blocks bring to this one, but in the agreed units. It returns their edges' weight.
+func (a *Allocator) collectVotes(index int32, params []mir.VReg, agreed mir.UnitSet) (total float32) {
 	a.votes = a.votes[:0]
 	for _, p := range a.predsOf(a.block) {
 		if p.from >= index {
 			continue
 		}
 		total += p.weight
-		state := a.holdings(a.blocks[p.from].out)
-		for i, arg := range a.f.List(a.f.Edges[p.edge].Args) {
-			arg = a.values[arg].same
-			param, from := &a.values[params[i]], &a.values[arg]
-			if param.last == 0 {
+		out := &a.blocks[p.from].out
+		if len(params) > 0 {
+			a.voteOnParams(p, out, params)
+		}
+		in := a.holdersIn(out)
+		for rest := out.filled &^ agreed; rest != 0; rest &= rest - 1 {
+			unit, bit := lowest(rest), rest&-rest
+			v := &a.values[in[unit]]
+			if v.vote == 0 && (v.where != 0 || !a.survives(v) || a.coarse && !a.reaches(v)) {
 				continue
 			}
-			vote := a.voteOn(param, params[i])
-			where, own := find(state, arg)
-			vote.dirty = vote.dirty || own.dirty || from.web != param.web
-			if from.web != param.web && (where == 0 || from.origin != stored) {
-				// It has to pass through a register anyway, and any will do.
-				vote.weight += p.weight
-				vote.units = ^mir.UnitSet(0)
-			} else if where != 0 {
-				vote.units |= where
-				vote.count(own.unit, p.weight)
-			}
-		}
-		values := a.values
-		for i := range state {
-			h := &state[i]
-			if v := &values[h.value]; v.vote != 0 || a.survives(v) && (!a.coarse || a.reaches(v)) {
-				vote := a.voteOn(v, h.value)
-				vote.units |= only(h.unit % 64)
-				if !h.spare {
-					vote.dirty = vote.dirty || h.dirty
-					vote.count(h.unit, p.weight)
-				}
+			vote := a.voteOn(v, in[unit])
+			if vote.units |= bit; out.held&bit != 0 {
+				vote.dirty = vote.dirty || out.dirty&bit != 0
+				vote.count(unit, p.weight)
 			}
 		}
 	}
 	return total
 }
 
+func (a *Allocator) voteOnParams(p pred, out *state, params []mir.VReg) {
+	for i, arg := range a.f.List(a.f.Edges[p.edge].Args) {
+		arg = a.values[arg].same
+		param, from := &a.values[params[i]], &a.values[arg]
+		if param.last == 0 {
+			continue
+		}
+		vote, where := a.voteOn(param, params[i]), mir.UnitSet(0)
+		if from.origin == stored {
+			where = a.find(out, arg)
+		}
+		vote.dirty = vote.dirty || out.dirty&where != 0 || from.web != param.web
+		if where != 0 {
+			vote.units |= where
+			vote.count(out.own(where), p.weight)
+		} else if from.web != param.web {
+			// It has to pass through a register anyway, and any will do.
+			vote.weight += p.weight
+			vote.units = ^mir.UnitSet(0)
+		}
+	}
+}
+
 func (a *Allocator) voteOn(v *value, reg mir.VReg) *vote {
 	if v.vote == 0 {
-		a.votes = append(a.votes, vote{value: reg, unit: noUnit})
+		fresh := graph.Extend(&a.votes)
+		*fresh = vote{}
+		fresh.value, fresh.unit = reg, noUnit
 		v.vote = int32(len(a.votes))
 	}
 	return &a.votes[v.vote-1]
@@ -226,9 +205,9 @@ const (
 	homelessShare = 0.85
 )
 
-// enterJoin keeps in registers what mostly arrives in them, or is about to be used.
-func (a *Allocator) enterJoin(total float32) {
-	firstFramed := a.blocks[a.predsOf(a.block)[0].from].frameless && !a.block.frameless
+// enterJoin keeps in registers what mostly arrives in them, or is about to be used. In the first framed
+// block, values go to their homes.
+func (a *Allocator) enterJoin(total float32, firstFramed bool) {
 	waiting := false
 	for i := range a.votes {
 		vote := &a.votes[i]

@@ -54,11 +54,9 @@ type block struct {
 	// The scan fills in the rest. Of the block's code, body is the first place that can take a store.
 	code             mir.Span
 	body, terminator int32
-	in, out          mir.Span // of Allocator.saved
+	in, out          state
 	// entryUnits is the units that are filled at its start, and paramUnits those of its parameters.
 	entryUnits, paramUnits mir.UnitSet
-	// exitUnits is those that are filled at its end, and exitDirty those whose values are in no slot.
-	exitUnits, exitDirty mir.UnitSet
 }
 
 type pred struct {

@@ -41,9 +41,9 @@ type mover struct {
 	out    *[]mir.Inst
 	// edge is the one that is being connected.
 	edge pred
-	// final is the units that have their last contents, and content names, on an edge, what each unit in use holds.
+	// final is the units that have their last contents, and content names what each unit in use holds.
 	final   mir.UnitSet
-	content [mc.MaxUnits]mir.VReg
+	content holders
 	// tempsUsed counts the temporary slots that this set has taken.
 	tempsUsed int
 	lastLoad  scratchLoad
@@ -86,8 +86,8 @@ func (a *Allocator) place(l location) *place {
 }
 
 // resolve appends the code of the set of moves to out, and empties the set. The code may use as scratch
-// any unit that is neither kept nor part of a move.
-func (a *Allocator) resolve(out *[]mir.Inst, kept mir.UnitSet) {
+// any unit that is neither kept nor part of a move. content is what the units hold before it.
+func (a *Allocator) resolve(out *[]mir.Inst, kept mir.UnitSet, content *holders) {
 	if len(a.moves) == 0 {
 		return
 	}
@@ -96,6 +96,7 @@ func (a *Allocator) resolve(out *[]mir.Inst, kept mir.UnitSet) {
 		a.moves = a.moves[:0]
 		return
 	}
+	a.content = *content
 	for i := range a.moves {
 		m := &a.moves[i]
 		a.place(m.to).writer = int32(i) + 1

@@ -13,7 +13,7 @@ func (a *Allocator) scan() {
 	a.code, a.edgeCode, a.added, a.saved = a.code[:0], a.edgeCode[:0], a.added[:0], a.saved[:0]
 	// The largest function comes first, and growing in small steps would leave much garbage.
 	a.code, a.added = slices.Grow(a.code, len(f.Insts)*7/4), slices.Grow(a.added, len(f.Insts))
-	a.saved = slices.Grow(a.saved, len(a.blocks)*12)
+	a.saved = slices.Grow(a.saved, len(a.blocks)*20+len(a.holder))
 	a.resetSpills()
 	for i := range a.blocks {
 		b := &a.blocks[i]

@@ -186,8 +186,8 @@ func (a *Allocator) coldestDominator(s *spill) (best *block, unit mir.Unit) {
 			e = a.evictions[e-1].previous
 		}
 		if b := &a.blocks[forest.Index(id)]; e == 0 && !b.frameless && (best == nil || b.weight < best.weight) {
-			if where, own := find(a.holdings(b.in), s.value); where != 0 {
-				best, unit = b, own.unit
+			if where := a.find(&b.in, s.value); where != 0 {
+				best, unit = b, b.in.own(where)
 			}
 		}
 	}
