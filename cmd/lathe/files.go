@@ -52,7 +52,7 @@ func readInput(path string) (*input, error) {
 	}
 	const worthMapping = 64 << 10
 	if in.info.Size() >= worthMapping {
-		useHugePages()
+		useHugePages(in.info.Size())
 	}
 	if file != os.Stdin && in.info.Mode().IsRegular() && in.info.Size() >= worthMapping {
 		if in.data, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {

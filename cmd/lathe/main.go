@@ -32,6 +32,7 @@ func subcommands() []*cli.Command {
 }
 
 func main() {
+	runtime.MemProfileRate = 0
 	delayFirstCollection()
 	root := rootCommand()
 	if err := root.Run(context.Background(), detachValues(root, os.Args)); err != nil {

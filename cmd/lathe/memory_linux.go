@@ -19,7 +19,7 @@ const (
 // The advice must be for memory that the runtime has mapped but not yet used. A goroutine's stack is the
 // one kind of memory that goes back to the heap with no collection, so a goroutine takes a huge stack, gives
 // the advice, and ends. If the runtime comes to work otherwise, only the speed is lost.
-func useHugePages() {
+func useHugePages(inputSize int64) {
 	// The huge page that the heap has reached is already made of small ones, so its rest is passed over.
 	const probeSize = 128 << 10
 	next := uintptr(unsafe.Pointer(&make([]byte, probeSize)[0])) + probeSize
@@ -32,6 +32,13 @@ func useHugePages() {
 		close(done)
 	}()
 	<-done
+	// Another core can clear the pages that are sure to be needed while this one starts on the input.
+	const populateForWriting, leastHeap, mostPopulated = 23, 3 * hugePage, 8 * hugePage
+	go func() {
+		for offset := int64(hugePage); offset < min(leastHeap+2*inputSize, mostPopulated); offset += hugePage {
+			_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, next+skipped+uintptr(offset), hugePage, populateForWriting)
+		}
+	}()
 }
 
 // growStack gets a stack of hugeHeap bytes, because its frame has room for the argument of never, which is nil.

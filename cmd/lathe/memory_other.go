@@ -2,6 +2,6 @@
 
 package main
 
-func useHugePages() {}
+func useHugePages(int64) {}
 
 func keepReleasing([]byte) {}

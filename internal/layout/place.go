@@ -34,7 +34,9 @@ func (l *Layout) Place(costs Costs) []Place {
 	l.trace()
 	order, places := l.tracer.order, l.places[:0]
 	for i, n := range order {
-		places = append(places, Place{Node: n, Align: !costs.Small && l.startsHotLoop(i)})
+		if places = append(places, Place{Node: n}); l.Nodes[n].loop != graph.NoLoop && !costs.Small && l.startsHotLoop(i) {
+			places[l.firstAtSameAddress(places)].Align = true
+		}
 		next := None
 		if i+1 < len(order) {
 			next = order[i+1]
@@ -49,6 +51,19 @@ func (l *Layout) Place(costs Costs) []Place {
 	}
 	l.places = places
 	return places
+}
+
+// firstAtSameAddress returns the index of the last place, or of the first of the empty ones that fall into it.
+// Padding goes before those, or jumps to them would run through it.
+func (l *Layout) firstAtSameAddress(places []Place) int {
+	i := len(places) - 1
+	for ; i > 1; i-- {
+		before := places[i-1].Node
+		if node := &l.Nodes[before]; node.Kind != Code || !node.Straight || l.Successor(before) != places[i].Node || l.size(node.Insts, 0) > 0 {
+			break
+		}
+	}
+	return i
 }
 
 // InOrder does the work of Build, Wrap and Place, for code that should stay as it was written. It keeps
@@ -139,7 +154,7 @@ func (l *Layout) startsHotLoop(i int) bool {
 	const seldom = 0.2
 	n := l.tracer.order[i]
 	node := &l.Nodes[n]
-	if node.loop == graph.NoLoop || node.Cold || node.Frequency < seldom || int(l.tracer.regions[node.loop].start) != i {
+	if node.Cold || node.Frequency < seldom || int(l.tracer.regions[node.loop].start) != i {
 		return false
 	}
 	for _, a := range l.arcsOf(l.tracer.order[i-1]) {

@@ -19,11 +19,18 @@ type Function struct {
 	Align uint32
 	// Fixups are in order of offset.
 	Fixups []Fixup
-	// Labels places the labels whose address is taken.
-	Labels []Label
 	// CallFrame is DWARF call-frame instructions. Code advances in bytes, and saved registers' offsets
 	// are in units of -8. They start from the state just after a call.
 	CallFrame []byte
+
+	// A Store's functions that have no extras share one empty set, which must not be changed.
+	*Extras
+}
+
+// Extras is the parts that most functions do without.
+type Extras struct {
+	// Labels places the labels whose address is taken.
+	Labels []Label
 
 	// These are indexed as in mir.Pools. SetPools sets them.
 	Externals     []string
@@ -80,11 +87,13 @@ type Label struct {
 
 // Reset empties f, and keeps its memory, for the function with that index.
 func (f *Function) Reset(index int32, unwind bool) {
-	*f = Function{
-		Index: index, Unwind: unwind,
-		Code: f.Code[:0], Fixups: f.Fixups[:0], Labels: f.Labels[:0], CallFrame: f.CallFrame[:0],
-		TableTargets: f.TableTargets[:0], CallSites: f.CallSites[:0], Marks: f.Marks[:0],
+	if f.Extras == nil {
+		f.Extras = new(Extras)
 	}
+	f.Index, f.Unwind, f.Align = index, unwind, 0
+	f.Code, f.Fixups, f.CallFrame = f.Code[:0], f.Fixups[:0], f.CallFrame[:0]
+	f.Labels, f.TableTargets, f.CallSites, f.Marks = f.Labels[:0], f.TableTargets[:0], f.CallSites[:0], f.Marks[:0]
+	f.Externals, f.Constants, f.ConstantBytes, f.JumpTables = nil, nil, nil, nil
 }
 
 // SetPools borrows the externals, constants, jump tables and handlers of the machine function. TableTargets
@@ -106,16 +115,22 @@ type Store struct {
 	targets   Arena[uint32]
 	sites     Arena[CallSite]
 	types     Arena[int32]
+	none      *Extras
 }
 
-// Keep returns a copy of f that shares no memory with it.
-func (s *Store) Keep(f *Function) Function {
-	return Function{
-		Index: f.Index, Unwind: f.Unwind, Align: f.Align,
-		Code:          s.bytes.Keep(f.Code),
-		Fixups:        s.fixups.Keep(f.Fixups),
+// Keep makes kept a copy of f that shares no memory with it.
+func (s *Store) Keep(kept, f *Function) {
+	kept.Index, kept.Unwind, kept.Align = f.Index, f.Unwind, f.Align
+	kept.Code, kept.Fixups, kept.CallFrame = s.bytes.Keep(f.Code), s.fixups.Keep(f.Fixups), s.bytes.Keep(f.CallFrame)
+	if len(f.Labels)+len(f.Externals)+len(f.Constants)+len(f.JumpTables)+len(f.CallSites) == 0 {
+		if s.none == nil {
+			s.none = new(Extras)
+		}
+		kept.Extras = s.none
+		return
+	}
+	kept.Extras = &Extras{
 		Labels:        s.labels.Keep(f.Labels),
-		CallFrame:     s.bytes.Keep(f.CallFrame),
 		Externals:     s.externals.Keep(f.Externals),
 		Constants:     s.constants.Keep(f.Constants),
 		ConstantBytes: s.bytes.Keep(f.ConstantBytes),

@@ -14,15 +14,25 @@ func (a *Allocator) claim(p piece) bool {
 	w, class := &a.webs[p.web], &a.classes[a.values[p.web].class]
 	var view, frameless prospect
 	framelessHint, anyFrameless := noUnit, false
-	for r := range a.rangesOf(p) {
+	end := a.loops[p.loop].end
+	for r := a.rangeIn(p.first, end); r != nil; r = a.rangeIn(r.next, end) {
+		into := &view
 		if r.frameless {
-			a.inspect(&frameless, r, class)
-			framelessHint, anyFrameless = a.hintIn(w, r), true
-		} else if a.inspect(&view, r, class); class.units&^view.marks[claimed] == 0 {
+			into, framelessHint, anyFrameless = &frameless, a.hintIn(w, r), true
+		}
+		if r.idle {
+			a.inspectIdle(into, r, class)
+		} else {
+			into.benefit += r.benefit
+			a.inspect(into, r.start, r.end, class)
+		}
+		if class.units&^view.marks[claimed] == 0 {
 			return false
 		}
 	}
-	view.merge(&frameless)
+	if anyFrameless {
+		view.merge(&frameless)
+	}
 	free, cost := class.units&^view.marks[claimed], p.entryCost+crowdCost*view.crowds
 	if free&^view.clobbered == 0 {
 		cost += callCost * view.calls
@@ -43,7 +53,7 @@ func (a *Allocator) claim(p piece) bool {
 	}
 	a.unpaid &^= only(unit)
 	w.latest = unit
-	for r := range a.rangesOf(p) {
+	for r := a.rangeIn(p.first, end); r != nil; r = a.rangeIn(r.next, end) {
 		if r.home = unit; r.frameless {
 			r.home = outside
 		}
@@ -71,8 +81,7 @@ func (a *Allocator) occupy(r *liveRange, class *class) {
 		return
 	}
 	a.mark(r.start, r.end, claimed, only(r.home), class.one)
-	if b := a.blockAt(r.start); b.header && b.entry == r.start {
-		l := &a.loops[b.loop]
+	if l := &a.loops[r.loop]; l.start == r.start {
 		a.residents = append(a.residents, resident{r.value, l.residents, r.home})
 		l.residents = int32(len(a.residents) - 1)
 	}

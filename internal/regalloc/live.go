@@ -21,7 +21,7 @@ type group uint64
 func (g group) first() int { return bits.TrailingZeros64(uint64(g)) % groupSize }
 
 type lifetimes struct {
-	// ranges holds each value's ranges together and in order. Index zero is none.
+	// ranges holds each value's ranges together and in order. Index zero is none, and never starts.
 	ranges []liveRange
 	// maxRanges, if not zero, replaces the usual bound on exact ranges. Coarse says that it was reached.
 	maxRanges int
@@ -75,7 +75,7 @@ const repeatShare = 0.5
 
 // findLifetimes gives their ranges to the values that cross a block's end or a call.
 func (a *Allocator) findLifetimes() {
-	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)/2+len(a.blocks)), liveRange{home: noUnit}), a.group[:0]
+	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)/2+len(a.blocks)), liveRange{start: never, home: noUnit}), a.group[:0]
 	a.blockLife, a.coarse = a.blockLife[:0], false
 	values, points := a.values, a.points
 	for _, reg := range a.defs {

@@ -89,38 +89,68 @@ func (p *prospect) merge(more *prospect) {
 	p.benefit, p.calls, p.crowds = p.benefit+more.benefit, p.calls+more.calls, p.crowds+more.crowds
 }
 
-// inspect adds a range to a prospect.
-func (a *Allocator) inspect(view *prospect, r *liveRange, class *class) {
-	if r.idle {
-		var loop prospect
-		a.inspectSpan(&loop, r.start, r.end, class)
-		view.marks[damaged], view.marks[needed] = view.marks[damaged]|loop.marks[claimed]|loop.marks[damaged], view.marks[needed]|loop.marks[needed]
-		return
-	}
-	view.benefit += r.benefit
-	a.inspectSpan(view, r.start, r.end, class)
+// inspectIdle adds an idle range to a prospect.
+func (a *Allocator) inspectIdle(view *prospect, r *liveRange, class *class) {
+	var loop prospect
+	a.inspect(&loop, r.start, r.end, class)
+	view.marks[damaged] |= loop.marks[claimed] | loop.marks[damaged]
+	view.marks[needed] |= loop.marks[needed]
 }
 
-func (a *Allocator) inspectSpan(view *prospect, start, end position, class *class) {
+// inspect adds the positions from start up to end to a prospect.
+func (a *Allocator) inspect(view *prospect, start, end position, class *class) {
 	summaries := a.summariesOf(start, end)
-	shift := class.file % maxFiles * loadBits
+	if s := &summaries[0]; start > s.entry {
+		a.inspectPart(view, s, start, min(end, s.end), class)
+		summaries = summaries[1:]
+	}
+	whole := len(summaries)
+	if whole > 0 && summaries[whole-1].end > end {
+		whole--
+		a.inspectPart(view, &summaries[whole], summaries[whole].entry, end, class)
+	}
+	if whole > 0 {
+		view.pass(summaries[:whole], class)
+	}
+}
+
+// pass adds whole blocks to a prospect.
+func (p *prospect) pass(summaries []summary, class *class) {
+	file := class.one<<loadBits - class.one
+	crowd, crowds, calls := class.one*load(class.size), p.crowds, p.calls
+	claims, damage, needs, wants, clobbered := p.marks[claimed], p.marks[damaged], p.marks[needed], p.marks[wanted], p.clobbered
 	for i := range summaries {
 		s := &summaries[i]
-		peak, clobbered, callWeight := int16(s.peak>>shift), s.clobbered, s.callWeight
-		if start <= s.entry && s.end <= end {
-			view.add(&s.somewhere)
-		} else {
-			view.add(&s.everywhere)
-			points := a.points[max(start, s.entry):min(end, s.end)]
-			a.budget -= len(points)
-			if peak = view.addPoints(points, shift); points[0].calls == points[len(points)-1].calls {
-				clobbered, callWeight = 0, 0
-			}
+		claims, damage, needs, wants = claims|s.somewhere[claimed], damage|s.somewhere[damaged], needs|s.somewhere[needed], wants|s.somewhere[wanted]
+		if clobbered, calls = clobbered|s.clobbered, calls+s.callWeight; (s.peak+s.passing)&file >= crowd {
+			crowds += s.weight
 		}
-		if peak+int16(s.passing>>shift) >= class.size {
-			view.crowds += s.weight
-		}
-		view.clobbered, view.calls = view.clobbered|clobbered, view.calls+callWeight
+	}
+	p.marks[claimed], p.marks[damaged], p.marks[needed], p.marks[wanted] = claims, damage, needs, wants
+	p.clobbered, p.crowds, p.calls = clobbered, crowds, calls
+}
+
+// inspectPart adds a part of one block to a prospect.
+func (a *Allocator) inspectPart(view *prospect, s *summary, start, end position, class *class) {
+	points, file := a.points[start:end], class.one<<loadBits-class.one
+	a.budget -= len(points)
+	// A value is not harmed by the instruction that defines it.
+	claims, peak := s.everywhere[claimed]|points[0].marks[claimed], points[0].load&file
+	damage, needs, wants := s.everywhere[damaged], s.everywhere[needed], s.everywhere[wanted]
+	for i := 1; i < len(points); i++ {
+		p := &points[i]
+		claims, damage, needs, wants = claims|p.marks[claimed], damage|p.marks[damaged], needs|p.marks[needed], wants|p.marks[wanted]
+		peak = max(peak, p.load&file)
+	}
+	view.marks[claimed] |= claims
+	view.marks[damaged] |= damage
+	view.marks[needed] |= needs
+	view.marks[wanted] |= wants
+	if (peak+s.passing)&file >= class.one*load(class.size) {
+		view.crowds += s.weight
+	}
+	if points[0].calls != points[len(points)-1].calls {
+		view.clobbered, view.calls = view.clobbered|s.clobbered, view.calls+s.callWeight
 	}
 }
 
@@ -129,20 +159,6 @@ func (a *Allocator) summariesOf(start, end position) []summary {
 	first, last := a.points[start].block, a.points[end-1].block
 	a.budget -= int(last - first)
 	return a.summaries[first : last+1]
-}
-
-// addPoints adds the marks of a part of a block, and returns its greatest load in the file at shift.
-func (m *marks) addPoints(points []point, shift uint8) int16 {
-	// A value is not harmed by the instruction that defines it.
-	claims, peak := points[0].marks[claimed], int16(points[0].load>>(shift%64))
-	var damage, needs, wants mir.UnitSet
-	for i := 1; i < len(points); i++ {
-		p := &points[i]
-		claims, damage, needs, wants = claims|p.marks[claimed], damage|p.marks[damaged], needs|p.marks[needed], wants|p.marks[wanted]
-		peak = max(peak, int16(p.load>>(shift%64)))
-	}
-	m[claimed], m[damaged], m[needed], m[wanted] = m[claimed]|claims, m[damaged]|damage, m[needed]|needs, m[wanted]|wants
-	return peak
 }
 
 // mark marks some units at the positions from start up to end, and adds to the load there.

@@ -1,8 +1,8 @@
 package regalloc
 
 import (
-	"iter"
 	"math"
+	"math/bits"
 
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -28,17 +28,13 @@ type piece struct {
 	entryCost float32
 }
 
-// rangesOf yields a piece's ranges in order.
-func (a *Allocator) rangesOf(p piece) iter.Seq[*liveRange] {
-	return func(yield func(*liveRange) bool) {
-		ranges, end := a.ranges, a.loops[p.loop].end
-		for i := p.first; i != 0; {
-			r := &ranges[i]
-			if i = r.next; r.start >= end || !yield(r) {
-				return
-			}
-		}
+// rangeIn returns the range with an index if that is before a position, and otherwise nil. So the ranges of a
+// piece are those from its first, by their links, that are before the end of its loop.
+func (a *Allocator) rangeIn(index int32, end position) *liveRange {
+	if r := &a.ranges[index]; r.start < end {
+		return r
 	}
+	return nil
 }
 
 // loop sums up the points of a loop, inner loops included.
@@ -83,8 +79,11 @@ func (a *Allocator) plan() {
 	}
 	a.sumUpBlocks()
 	for _, reg := range planned {
-		a.announceHint(&a.webs[reg])
-		a.enqueue(piece{web: reg, first: a.webs[reg].first})
+		w := &a.webs[reg]
+		if w.hint != noUnit {
+			a.announceHint(w)
+		}
+		a.enqueue(piece{web: reg, first: w.first})
 	}
 	for len(a.queue) > 0 && a.budget > 0 {
 		if p := a.dequeue(); !a.claim(p) {
@@ -111,7 +110,7 @@ func (a *Allocator) reserveRoom(leader *value, w *web) {
 
 // announceHint warns others off the unit that a web would like, in the ranges where it could have it.
 func (a *Allocator) announceHint(w *web) {
-	for i := w.first; i != 0 && w.hint != noUnit && a.budget > 0; i = a.ranges[i].next {
+	for i := w.first; i != 0 && a.budget > 0; i = a.ranges[i].next {
 		if r := &a.ranges[i]; a.points[r.start].calls == a.points[r.end-1].calls {
 			a.mark(r.start, r.end, wanted, only(a.hintIn(w, r)), 0)
 		}
@@ -132,7 +131,8 @@ const remakeShare = 0.5
 
 func (a *Allocator) enqueue(p piece) {
 	benefit, size := -p.entryCost, position(8)
-	for r := range a.rangesOf(p) {
+	end := a.loops[p.loop].end
+	for r := a.rangeIn(p.first, end); r != nil; r = a.rangeIn(r.next, end) {
 		if !r.idle {
 			benefit += r.benefit
 			size += r.end - r.start
@@ -146,20 +146,21 @@ func (a *Allocator) enqueue(p piece) {
 	priority := max(benefit, 0) / float32(math.Sqrt(math.Sqrt(float64(size))))
 	key, i := uint64(math.Float32bits(priority))<<32|uint64(^uint32(len(a.pieces))), len(a.queue)
 	a.pieces, a.queue = append(a.pieces, p), append(a.queue, key)
-	for ; i > 0 && a.queue[(i-1)/2] < key; i = (i - 1) / 2 {
-		a.queue[i] = a.queue[(i-1)/2]
+	queue := a.queue
+	for ; i > 0 && queue[(i-1)>>1] < key; i = (i - 1) >> 1 {
+		queue[i] = queue[(i-1)>>1]
 	}
-	a.queue[i] = key
+	queue[i] = key
 }
 
 func (a *Allocator) dequeue() piece {
 	queue, last := a.queue, len(a.queue)-1
 	top, key, i := queue[0], queue[last], 0
 	for child := 1; child < last; i, child = child, 2*child+1 {
-		if child+1 < last && queue[child+1] > queue[child] {
-			child++
-		}
-		if queue[child] < key {
+		// The last key is still in its place, and is harmless there.
+		_, greater := bits.Sub64(queue[child], queue[child+1], 0)
+		child += int(greater)
+		if queue[child] <= key {
 			break
 		}
 		queue[i] = queue[child]
@@ -171,7 +172,7 @@ func (a *Allocator) dequeue() piece {
 // split puts a piece that found no home back in the queue, as one for each inner loop that uses it.
 func (a *Allocator) split(p piece) {
 	done := position(0)
-	for i := p.first; i != 0 && a.ranges[i].start < a.loops[p.loop].end && a.budget > 0; i = a.ranges[i].next {
+	for i := p.first; a.ranges[i].start < a.loops[p.loop].end && a.budget > 0; i = a.ranges[i].next {
 		r := &a.ranges[i]
 		if r.loop == p.loop || r.start < done {
 			continue

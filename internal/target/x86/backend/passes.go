@@ -183,7 +183,7 @@ func (w *worker) emit() error {
 	if w.sink != nil {
 		w.sink.Take(w.recorder.Finish(), w.Number, len(w.functions))
 	}
-	w.functions[w.Number] = w.store.Keep(&w.result)
+	w.store.Keep(&w.functions[w.Number], &w.result)
 	return nil
 }
 

@@ -19,10 +19,13 @@ type plainForm struct {
 	// usable says that the opcode has a plain form, and relative that its immediate is a branch's target.
 	usable, relative, tied bool
 	// final says that nothing need look at the instruction on its way: it is no lea, and has no vector register.
-	final          bool
-	count, immSize uint8
-	reg, rm        registerField
-	encoding       format.Encoding
+	final bool
+	// readsFlags and writesFlags are the descriptor's.
+	readsFlags, writesFlags bool
+	peephole                peephole
+	count, immSize          uint8
+	reg, rm                 registerField
+	encoding                format.Encoding
 }
 
 type registerField struct {
@@ -60,6 +63,7 @@ func (p *plainForms) describe(op mc.Opcode) *plainForm {
 	encoding, descs := format.Encoding(p.set.Desc(op).Encoding), p.set.Operands(op)
 	places := encoding.Places()
 	*form = plainForm{op: op, encoding: encoding, tied: places&format.SecondIsTied != 0, reg: registerField{index: -1}, rm: registerField{index: -1}}
+	form.readsFlags, form.writesFlags, form.peephole = p.set.Desc(op).Is(mc.ReadsFlags), p.set.Desc(op).Is(mc.WritesFlags), peepholeFor(op)
 	form.relative = op == isa.CALL64pcrel32
 	if form.usable = (places != 0 || form.relative) && int(op) < len(isa.Set.Descs); !form.usable {
 		return form

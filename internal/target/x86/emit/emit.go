@@ -118,6 +118,7 @@ type blockFacts struct {
 // Run emits f, whose graph is g, into out.
 func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.Function) error {
 	e.Options, e.f, e.g, e.out, e.err = *options, f, g, out, nil
+	e.forms.use(e.Set)
 	e.blocks = graph.Filled(e.blocks, len(f.Blocks), blockFacts{unwind: -1})
 	if e.Extension != nil {
 		e.reserveCopySlot()
@@ -239,9 +240,12 @@ func (e *Emitter) insts(span mir.Span, next layout.NodeID) {
 	for i := range insts {
 		inst := &insts[i]
 		operands := e.f.OperandsOf(inst)
-		e.origin = inst.Origin
-		if e.direct && inst.Flags&^(mir.Commutable|mir.NoFold) == 0 && inst.Op >= mc.FirstTargetOpcode {
-			if form := e.forms.of(inst.Op); form.final && e.putDirect(form, operands) {
+		if e.origin = inst.Origin; e.direct && inst.Flags&^(mir.Commutable|mir.NoFold) == 0 {
+			if inst.Op >= mc.FirstTargetOpcode {
+				if form := e.forms.of(inst.Op); form.final && e.putDirect(form, operands) {
+					continue
+				}
+			} else if inst.Op == mir.OpNop || len(operands) == 2 && e.putMove(inst.Op, operands) {
 				continue
 			}
 		}

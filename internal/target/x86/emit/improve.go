@@ -27,6 +27,59 @@ func (e *Emitter) improve() {
 	}
 }
 
+// peephole is a kind of instruction that improveInsts may change.
+type peephole uint8
+
+const (
+	noPeephole peephole = iota
+	comparison
+	selection
+	loadOfNumber
+	byteWidening
+	vectorMove
+	addressSum
+	addition
+)
+
+func peepholeFor(op mc.Opcode) peephole {
+	switch op {
+	case isa.CMP8rr, isa.CMP8ri, isa.CMP16rr, isa.CMP16ri, isa.CMP16ri8, isa.CMP32rr, isa.CMP32ri, isa.CMP32ri8,
+		isa.CMP64rr, isa.CMP64ri32, isa.CMP64ri8, isa.TEST8rr, isa.TEST8ri, isa.TEST16rr, isa.TEST32rr, isa.TEST32ri,
+		isa.TEST64rr, isa.TEST64ri32, isa.UCOMISSrr, isa.UCOMISDrr, isa.VUCOMISSrr, isa.VUCOMISDrr:
+		return comparison
+	case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
+		return selection
+	case isa.MOV32ri, isa.MOV64ri32, isa.MOV64ri:
+		return loadOfNumber
+	case isa.MOVZX32rr8:
+		return byteWidening
+	case isa.LEA64r, isa.LEA64_32r:
+		return addressSum
+	case isa.ADD32rr, isa.ADD64rr, isa.ADD32ri, isa.ADD32ri8, isa.ADD64ri32, isa.ADD64ri8, isa.SUB32ri, isa.SUB32ri8,
+		isa.SUB64ri32, isa.SUB64ri8, isa.INC32r, isa.INC64r, isa.DEC32r, isa.DEC64r, isa.SHL32ri, isa.SHL64ri:
+		return addition
+	}
+	if singleMove(op) != op {
+		return vectorMove
+	}
+	return noPeephole
+}
+
+// singleMove returns the single-precision form of a move, which has no prefix. Memory belongs to no execution domain.
+func singleMove(op mc.Opcode) mc.Opcode {
+	switch op {
+	case isa.MOVDQUrm, isa.MOVUPDrm:
+		return isa.MOVUPSrm
+	case isa.MOVDQUmr, isa.MOVUPDmr:
+		return isa.MOVUPSmr
+	case isa.MOVDQArm, isa.MOVAPDrm:
+		return isa.MOVAPSrm
+	case isa.MOVDQAmr, isa.MOVAPDmr:
+		return isa.MOVAPSmr
+	}
+	return op
+}
+
 // improveInsts takes a block's instructions or the moves of one of its edges. It is told whether the flags
 // are alive after them, and returns whether they are before.
 func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bool {
@@ -36,16 +89,19 @@ func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bo
 		if inst.Op < mir.OpInlineAsm {
 			continue // the generic pseudo-instructions leave the flags alone
 		}
-		switch inst.Op {
-		case isa.CMP8rr, isa.CMP8ri, isa.CMP16rr, isa.CMP16ri, isa.CMP16ri8, isa.CMP32rr, isa.CMP32ri, isa.CMP32ri8,
-			isa.CMP64rr, isa.CMP64ri32, isa.CMP64ri8, isa.TEST8rr, isa.TEST8ri, isa.TEST16rr, isa.TEST32rr, isa.TEST32ri,
-			isa.TEST64rr, isa.TEST64ri32, isa.UCOMISSrr, isa.UCOMISDrr, isa.VUCOMISSrr, isa.VUCOMISDrr:
+		switch form := e.forms.of(inst.Op); form.peephole {
+		case noPeephole:
+			if inst.Op >= mc.FirstTargetOpcode {
+				alive = alive && !form.writesFlags && inst.Flags&mir.Call == 0 || form.readsFlags
+				continue
+			}
+		case comparison:
 			if e.isRedundant(b, span.Start+int32(i)) {
 				*inst = mir.Inst{}
 			}
-		case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
+		case selection:
 			e.settleSelect(inst)
-		case isa.MOV32ri, isa.MOV64ri32, isa.MOV64ri:
+		case loadOfNumber:
 			if operands := e.f.OperandsOf(inst); operands[0].IsReg() && operands[1] == mir.Imm(0) {
 				if !alive {
 					e.makeXor(inst, operands[0])
@@ -54,24 +110,16 @@ func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bo
 					continue
 				}
 			}
-		case isa.MOVZX32rr8:
+		case byteWidening:
 			if e.clearBeforeSet(insts[:i+1]) {
 				i++
 				continue
 			}
-		case isa.MOVDQUrm, isa.MOVUPDrm:
-			// The single-precision moves have no prefix, and memory belongs to no execution domain.
-			inst.Op = isa.MOVUPSrm
-		case isa.MOVDQUmr, isa.MOVUPDmr:
-			inst.Op = isa.MOVUPSmr
-		case isa.MOVDQArm, isa.MOVAPDrm:
-			inst.Op = isa.MOVAPSrm
-		case isa.MOVDQAmr, isa.MOVAPDmr:
-			inst.Op = isa.MOVAPSmr
-		case isa.LEA64r, isa.LEA64_32r:
+		case vectorMove:
+			inst.Op = singleMove(inst.Op)
+		case addressSum:
 			e.shortenLea(inst, alive)
-		case isa.ADD32rr, isa.ADD64rr, isa.ADD32ri, isa.ADD32ri8, isa.ADD64ri32, isa.ADD64ri8, isa.SUB32ri, isa.SUB32ri8,
-			isa.SUB64ri32, isa.SUB64ri8, isa.INC32r, isa.INC64r, isa.DEC32r, isa.DEC64r, isa.SHL32ri, isa.SHL64ri:
+		case addition:
 			if alive || i == 0 || !e.makeLea(&insts[i-1], inst) {
 				e.shortenAdd(inst, !alive || e.readOnlyZeroAndSign(insts[i+1:], aliveAtEnd, false))
 			}

@@ -10,9 +10,6 @@ import (
 
 // expand emits any instruction but a branch to an edge.
 func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
-	if e.direct && inst.Op <= mir.OpReload && len(operands) == 2 && e.putMove(inst.Op, operands) {
-		return
-	}
 	switch inst.Op {
 	case mir.OpCopy, mir.OpSwap:
 		if len(operands) > 2 {

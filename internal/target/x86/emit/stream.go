@@ -14,7 +14,6 @@ func (e *Emitter) begin() {
 	e.labels, e.origin, e.silent = mc.LabelID(len(e.layout.Nodes)), 0, true
 	e.unwind = unwindState{base: isa.RSP, depth: wordSize}
 	e.direct = !e.Text && e.Listener == nil
-	e.forms.use(e.Set)
 	e.code.reset(len(e.layout.Nodes))
 	e.out.SetPools(&e.f.Pools)
 	e.NeedsAssembler, e.inliner.count = false, 0
