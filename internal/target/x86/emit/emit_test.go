@@ -97,6 +97,7 @@ func (b *builder) emit(options Options) (*object.Function, error) {
 	var g mir.Graph
 	b.FillGraph(&g)
 	out := new(object.Function)
+	out.Reset(0, false)
 	options.Set = &isa.Set
 	return out, new(Emitter).Run(&b.Func, &g, &options, out)
 }
