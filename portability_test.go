@@ -57,6 +57,13 @@ func TestCommandIsStatic(t *testing.T) {
 	if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
 		t.Error("the command needs a dynamic loader")
 	}
+	if chroot, err := exec.LookPath("chroot"); err == nil && exec.Command(chroot, "/", "true").Run() == nil {
+		alone := exec.CommandContext(t.Context(), chroot, filepath.Dir(program), "/lathe", "build", "-filetype=asm")
+		alone.Stdin = strings.NewReader("define void @f() { ret void }")
+		if said, err := alone.CombinedOutput(); err != nil || !strings.Contains(string(said), "retq") {
+			t.Errorf("in an empty root it gave %v and %s", err, said)
+		}
+	}
 }
 
 func TestPublicPackagesHaveAnOverviewAndAnExample(t *testing.T) {
