@@ -129,18 +129,19 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func heap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
 // TestWorkersForgetOldModules keeps the pool of workers in use, as a busy server would.
 func TestWorkersForgetOldModules(t *testing.T) {
 	const rounds, padding = 32, 1 << 20
 	// The pool drops what lies unused through two collections, or on another processor.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	heap := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
 	before := heap()
 	for range rounds {
 		source := append(busyModule(2), ";"+strings.Repeat("x", padding)...)
@@ -150,5 +151,24 @@ func TestWorkersForgetOldModules(t *testing.T) {
 		if kept := heap() - before; kept > rounds*padding/4 {
 			t.Fatalf("%d bytes are still in use", kept)
 		}
+	}
+}
+
+func TestWorkersGiveUpTheMemoryOfALargeFunction(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	compile := func(source []byte) {
+		if err := lathe.CompileSource(t.Context(), io.Discard, "a.ll", source, lathe.Options{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runtime.GC() // with the next, it empties the pool
+	before := heap()
+	compile(longFunction(10_000))
+	for range 300 {
+		compile([]byte("define void @f() { ret void }"))
+	}
+	if kept := heap() - before; kept > 2<<20 {
+		t.Errorf("%d bytes are still in use", kept)
 	}
 }

@@ -30,6 +30,8 @@ type Front struct {
 
 	reader   *ir.BodyReader
 	verifier ir.Verifier
+	// wear counts towards workerLife.
+	wear int
 }
 
 // Worker is what one goroutine reuses from function to function: a pointer to a struct that embeds Front.
@@ -59,7 +61,7 @@ type Plan[W Worker] struct {
 	Start func(functions int)
 	// Data runs beside the functions, once the globals are verified. With an error it gives the index of the global at fault.
 	Data func() (culprit int, err error)
-	// Acquire returns a worker. Release takes it back, unless it has failed and cannot be trusted.
+	// Acquire returns a worker. Release takes it back, unless it has failed and cannot be trusted, or is worn out.
 	Acquire func() W
 	Release func(W)
 }
@@ -84,6 +86,10 @@ const frontPasses = 2
 // workerShare is the least work, in the units of BodySize, that pays for starting another worker.
 const workerShare = 16 << 10
 
+// workerLife is the work after which a worker is not reused, and leastWear what any compile counts as. A worker's
+// memory stays as large as its largest function, and stale entries in it keep old modules alive.
+const workerLife, leastWear = 4 << 20, 16 << 10
+
 // task is a function to compile. It is small, since tasks are sorted.
 type task struct{ size, global, number int32 }
 
@@ -96,6 +102,8 @@ type run[W Worker] struct {
 	passes  []Pass[W]
 	printed []bool
 	tasks   []task
+	// size is that of all the tasks.
+	size int
 	// logs holds what is printed for each global.
 	logs []string
 	// next counts the tasks that have been taken.
@@ -113,9 +121,9 @@ func Run[W Worker](s *Session, plan Plan[W]) error {
 		return err
 	}
 	r.culprit.Store(math.MaxInt64)
-	work := r.listTasks()
+	r.size = r.listTasks()
 	var others sync.WaitGroup
-	for range r.orderTasks(work) - 1 {
+	for range r.orderTasks(r.size) - 1 {
 		others.Go(r.work)
 	}
 	r.work()
@@ -227,11 +235,18 @@ func (r *run[W]) work() {
 		}
 	}
 	if acquired {
-		w.front().Context, w.front().Function, w.front().reader = nil, nil, nil
-		r.Release(w)
+		r.release(w)
 	}
 	for i, spent := range times {
 		r.addTime(r.passes[i].Name, spent)
+	}
+}
+
+func (r *run[W]) release(w W) {
+	f := w.front()
+	if f.wear += max(r.size, leastWear); f.wear < workerLife {
+		f.Context, f.Function, f.reader = nil, nil, nil
+		r.Release(w)
 	}
 }
 
