@@ -60,8 +60,20 @@ func rootCommand() *cli.Command {
 	for _, cmd := range root.Commands {
 		// File names may hold commas, or be "help".
 		cmd.DisableSliceFlagSeparator, cmd.HideHelpCommand, cmd.OnUsageError = true, true, usageError
+		action := cmd.Action
+		cmd.Action = func(ctx context.Context, cmd *cli.Command) (err error) {
+			defer catchBug(cmd.Name, &err)
+			return action(ctx, cmd)
+		}
 	}
 	return root
+}
+
+// catchBug, when deferred, turns a panic into the report of a bug in the named step.
+func catchBug(step string, err *error) {
+	if value := recover(); value != nil {
+		*err = &lathe.InternalError{Pass: step, Cause: fmt.Errorf("%v", value), Stack: debug.Stack()}
+	}
 }
 
 func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {

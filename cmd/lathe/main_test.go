@@ -14,6 +14,8 @@ import (
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/transform"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"lathe": main}) }
@@ -60,5 +62,14 @@ func TestBugsHaveTheirOwnStatus(t *testing.T) {
 	bug := &lathe.InternalError{Pass: "isel", Function: "f", Cause: errors.New("on purpose, in a test")}
 	if status := report(fmt.Errorf("wrapped: %w", bug)); status != exitBug {
 		t.Errorf("the status is %d, want %d", status, exitBug)
+	}
+}
+
+func TestAPanicInATransformNamesItsPassAndFunction(t *testing.T) {
+	m := ir.NewModule("")
+	m.AddFunction("f", ir.FunctionType(ir.Void)).NewBody()
+	err := blamed(transform.Pass{Name: "faulty", Body: func(*ir.Body) bool { panic("on purpose") }}).Module(m)
+	if want := "internal error: in faulty of @f: on purpose"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -74,7 +74,7 @@ func chosenPasses(cmd *cli.Command) (checked transform.Pipeline, err error) {
 	}
 	passes, err := transform.ParsePipeline(cmd.String("passes"))
 	for i, pass := range passes {
-		if checked = append(checked, pass); !cmd.Bool("verify-each") && i < len(passes)-1 {
+		if checked = append(checked, blamed(pass)); !cmd.Bool("verify-each") && i < len(passes)-1 {
 			continue
 		}
 		checked = append(checked, transform.Pass{Module: func(m *ir.Module) error {
@@ -85,4 +85,25 @@ func chosenPasses(cmd *cli.Command) (checked transform.Pipeline, err error) {
 		}})
 	}
 	return checked, err
+}
+
+// blamed returns a pass whose panics name it, and the function that it was working on.
+func blamed(pass transform.Pass) transform.Pass {
+	return transform.Pass{Module: func(m *ir.Module) (err error) {
+		var current string
+		defer func() {
+			if bug, ok := errors.AsType[*lathe.InternalError](err); ok {
+				bug.Function = current
+			}
+		}()
+		defer catchBug(pass.Name, &err)
+		watched := pass
+		if pass.Body != nil {
+			watched.Body = func(body *ir.Body) bool {
+				current = body.Function().Name()
+				return pass.Body(body)
+			}
+		}
+		return transform.Pipeline{watched}.Run(m)
+	}}
 }
