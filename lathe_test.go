@@ -76,6 +76,31 @@ func TestOutputDependsOnlyOnTheInput(t *testing.T) {
 	}
 }
 
+// Workers pass from one compile to the next, whatever its target.
+func TestCompilesForManyTargetsAtOnce(t *testing.T) {
+	m := filters(40)
+	targets := []lathe.Target{{}, {CPU: "x86-64-v3"}, {Triple: "nvptx64", CPU: "sm_75"}, {Triple: "nvptx64", CPU: "sm_90"}}
+	compile := func(target lathe.Target) string {
+		var out strings.Builder
+		if err := lathe.Compile(t.Context(), &out, m, lathe.Options{Target: target}); err != nil {
+			t.Error(err)
+		}
+		return out.String()
+	}
+	var compiles sync.WaitGroup
+	for _, target := range targets {
+		want := compile(target)
+		for range 8 {
+			compiles.Go(func() {
+				if compile(target) != want {
+					t.Errorf("the output for %+v differs", target)
+				}
+			})
+		}
+	}
+	compiles.Wait()
+}
+
 // A module with no layout must get x86-64's, in which an i64 is aligned to 8 bytes and not 4.
 func TestModuleWithNoLayout(t *testing.T) {
 	m := must(text.Parse("pair.ll", []byte(`
