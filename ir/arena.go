@@ -14,17 +14,30 @@ type slab[T any] struct {
 type interrupted struct{}
 
 func (s *slab[T]) one() *T {
-	if s.taken == len(s.current) {
-		s.refill(1)
+	s.reserve(1)
+	return s.takeOne()
+}
+
+func (s *slab[T]) many(n int) []T {
+	s.reserve(n)
+	return s.take(n)
+}
+
+func (s *slab[T]) has(n int) bool { return s.taken+n <= len(s.current) }
+
+// reserve makes sure that n elements can be taken.
+func (s *slab[T]) reserve(n int) {
+	if !s.has(n) {
+		s.refill(n)
 	}
+}
+
+func (s *slab[T]) takeOne() *T {
 	s.taken++
 	return &s.current[s.taken-1]
 }
 
-func (s *slab[T]) many(n int) []T {
-	if s.taken+n > len(s.current) {
-		s.refill(n)
-	}
+func (s *slab[T]) take(n int) []T {
 	s.taken += n
 	return s.current[s.taken-n : s.taken : s.taken]
 }

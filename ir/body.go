@@ -149,27 +149,25 @@ func (b *Body) AppendBlock(block *Block) { block.MoveAfter(b.last) }
 // NewInstruction makes an instruction that is in no block yet, with n operands that are all nil.
 // It is the layer below [Builder], for readers.
 func (b *Body) NewInstruction(op Opcode, t *Type, n int) *Instruction {
-	inst := b.newShell(op, t, n)
-	inst.adoptOperands(inst.ops)
-	return inst
-}
-
-// newShell leaves the caller to tell the operands their user.
-func (b *Body) newShell(op Opcode, t *Type, n int) *Instruction {
 	inst := b.insts.one()
 	inst.typ, inst.op, inst.id, inst.body = t, op, b.numValues, b
 	b.numValues++
 	if b.resident {
 		inst.state = resident
 	}
-	inst.ops = b.uses.many(n)
-	switch op {
+	inst.adoptOperands(b.uses.many(n))
+	b.equip(inst)
+	return inst
+}
+
+// equip gives a new instruction what its operation needs.
+func (b *Body) equip(inst *Instruction) {
+	switch inst.op {
 	case OpPhi:
-		inst.edit().blocks = b.blockLists.many(n)
+		inst.edit().blocks = b.blockLists.many(len(inst.ops))
 	case OpAlloca:
 		b.allocas = append(b.allocas, inst)
 	}
-	return inst
 }
 
 // NewInstructionOf is [Body.NewInstruction] with the operands given.
@@ -178,43 +176,6 @@ func (b *Body) NewInstructionOf(op Opcode, t *Type, operands []*Value) *Instruct
 	for i, v := range operands {
 		inst.ops[i].Set(v)
 	}
-	return inst
-}
-
-// AppendNew makes an instruction at the end of the block. It is for readers: no operand may be nil or
-// belong to another body.
-func (b *Block) AppendNew(op Opcode, t *Type, operands []*Value) *Instruction {
-	body := b.body
-	inst, summary := body.newShell(op, t, len(operands)), operandSummary
-	uses := inst.ops[:len(operands)]
-	for i, v := range operands {
-		use := &uses[i]
-		use.value, use.user = v, &inst.User
-		if !v.typ.simple {
-			summary &^= simpleOperands
-		}
-		if v.IsLocal() {
-			use.push()
-			if def := v.AsInstruction(); v.kind == KindPlaceholder ||
-				def != nil && def.block != b && (def.block != body.first || def.op == OpInvoke) {
-				summary &^= nearOperands
-			}
-		} else if v.kind >= KindAggregate {
-			summary &^= simpleOperands
-		} else if f := v.AsFunction(); f != nil && f.intrinsic != NotIntrinsic {
-			summary &^= nearOperands
-		}
-	}
-	inst.state |= summary
-	if body.resident {
-		inst.makeResident()
-	}
-	if inst.block, inst.prev = b, b.last; b.last == nil {
-		b.first = inst
-	} else {
-		b.last.next = inst
-	}
-	b.last = inst
 	return inst
 }
 

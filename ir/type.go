@@ -302,14 +302,15 @@ func (t *Type) IsOpaque() bool { return t.opaque }
 
 // IsSized reports whether values of type t can be kept in memory.
 func (t *Type) IsSized() bool {
-	if t.kind-TypeInt <= TypeScalableVector-TypeInt || t.layout.Load() != nil {
-		return true
-	}
-	return t.isSizedAggregate()
+	return t.isScalarOrVector() || t.isSizedAggregate()
 }
+
+func (t *Type) isScalarOrVector() bool { return t.kind-TypeInt <= TypeScalableVector-TypeInt }
 
 func (t *Type) isSizedAggregate() bool {
 	switch {
+	case t.layout.Load() != nil:
+		return true
 	case t.kind == TypeArray:
 		return t.elem.IsSized()
 	case t.kind != TypeStruct:

@@ -93,15 +93,33 @@ func (u *User) operandType(i int) *Type { return u.ops[i].value.typ }
 // Check reports whether the instruction's operands and result have the types that its operation needs.
 // It looks at nothing else in the body. The error has no position.
 func (inst *Instruction) Check() error {
-	if err := inst.checkOperands(inst.flags); err != nil {
-		return err
+	if inst.state&simpleOperands == 0 || !inst.hasOperandsFor() || inst.flags&^inst.op.AllowedFlags() != 0 {
+		if err := inst.checkOperands(inst.flags); err != nil {
+			return err
+		}
 	}
 	if inst.flags&FlagFast != 0 && inst.op != OpFCmp && !holdsFloats(inst.typ) {
 		return fmt.Errorf("fast-math flags need a floating-point result, not %s", inst.typ)
 	}
 	switch inst.op {
-	case OpAlloca, OpLoad, OpStore, OpFence, OpCmpXchg, OpAtomicRMW:
+	case OpLoad:
+		if inst.isPlainAccess(inst.typ, 0) {
+			return nil
+		}
 		return inst.checkMemory()
+	case OpStore:
+		if inst.isPlainAccess(inst.operandType(0), 1) {
+			return nil
+		}
+		return inst.checkMemory()
+	case OpAlloca, OpFence, OpCmpXchg, OpAtomicRMW:
+		return inst.checkMemory()
+	case OpGetElementPtr:
+		return inst.checkGEP(inst.aux)
+	case OpICmp, OpFCmp:
+		return inst.checkCompare()
+	case OpBr:
+		return inst.checkBranch()
 	case OpCall, OpInvoke, OpCallBr:
 		return inst.checkCall()
 	case OpPhi:
@@ -227,6 +245,9 @@ func IsValidCast(op Opcode, from, to *Type) bool {
 
 func (u *User) checkGEP(t *Type) error {
 	base := u.operandType(0)
+	if len(u.ops) == 2 && base == Ptr && u.typ == Ptr && t == I8 && u.operandType(1).IsInt() {
+		return nil // an offset in bytes, as most are
+	}
 	if !base.Scalar().IsPointer() || base.Scalar() != u.typ.Scalar() || base.IsVector() && base != u.typ {
 		return fmt.Errorf("the base of a getelementptr must be a pointer, not %s", base)
 	}
@@ -295,6 +316,14 @@ func (inst *Instruction) checkPhi() error {
 	return nil
 }
 
+// maxAlignLog is the alignLog of the largest alignment, 2^32.
+const maxAlignLog = 33
+
+// isPlainAccess reports whether a load or store of type t is of the commonest kind, which is sure to be well typed.
+func (inst *Instruction) isPlainAccess(t *Type, pointer int) bool {
+	return t.isScalarOrVector() && inst.operandType(pointer) == Ptr && inst.alignLog-1 < maxAlignLog && inst.ordering == NotAtomic
+}
+
 func (inst *Instruction) checkMemory() error {
 	var t *Type
 	switch inst.op {
@@ -317,7 +346,7 @@ func (inst *Instruction) checkMemory() error {
 		return fmt.Errorf("the address of a %s must be a pointer, not %s", inst.op, inst.Pointer().typ)
 	case t == nil || !t.IsSized():
 		return fmt.Errorf("%s cannot take %s, which has no size", inst.op, t)
-	case inst.alignLog == 0 || inst.alignLog > 33:
+	case inst.alignLog == 0 || inst.alignLog > maxAlignLog:
 		return fmt.Errorf("the alignment of a %s must be from 1 to 2^32", inst.op)
 	case inst.ordering == NotAtomic && inst.op != OpCmpXchg && inst.op != OpAtomicRMW:
 		return nil
@@ -414,6 +443,16 @@ func (inst *Instruction) checkLandingPad() error {
 	return require(inst.typ.isValueType(), "a landingpad cannot have type %s", inst.typ)
 }
 
+func (inst *Instruction) checkBranch() error {
+	if len(inst.ops) > 1 && inst.operandType(0) != I1 {
+		return fmt.Errorf("the condition of a br must be i1, not %s", inst.operandType(0))
+	}
+	if inst.ops[len(inst.ops)/2].value.kind == KindBlock && inst.ops[len(inst.ops)-1].value.kind == KindBlock {
+		return nil
+	}
+	return inst.checkTargets()
+}
+
 func (inst *Instruction) checkTerminator() error {
 	switch inst.op {
 	case OpRet:
@@ -422,10 +461,6 @@ func (inst *Instruction) checkTerminator() error {
 			got = inst.operandType(0)
 		}
 		return require(got == want, "the function returns %s, not %s", want, got)
-	case OpBr:
-		if len(inst.ops) > 1 && inst.operandType(0) != I1 {
-			return fmt.Errorf("the condition of a br must be i1, not %s", inst.operandType(0))
-		}
 	case OpSwitch:
 		t := inst.operandType(0)
 		if !t.IsInt() || len(inst.ops)%2 != 0 {

@@ -53,7 +53,7 @@ const (
 func (p *parser) atAttribute(place attrPlace) bool {
 	switch {
 	case p.ch >= 'a':
-		if commonType(p.window(p.pos), ' ') != nil {
+		if p.atCommonType() {
 			return false
 		}
 		kw := p.keyword()
@@ -324,7 +324,7 @@ func (p *parser) attributeBounds(kind ir.AttrKind) []*ir.Value {
 // callConv reads an optional calling convention.
 func (p *parser) callConv() ir.CallConv {
 	const maxCallConv = 1023
-	if x := p.window(p.pos); x == noUndef || commonType(x, ' ') != nil {
+	if p.window(p.pos) == noUndef || p.atCommonType() {
 		return ir.CallConvC
 	}
 	if kw := p.keyword(); kw.callConv != 0 {

@@ -47,7 +47,7 @@ func (p *bodyParser) decode(def definition, body *ir.Body) (err error) {
 	p.forwards, p.records = p.forwards[:0], p.records[:0]
 	p.locals.reset(def.end - def.open)
 	p.restart(def.params)
-	p.arguments()
+	p.arguments(def)
 	p.seek(def.open + 1)
 	for p.block(); p.ch != '}'; {
 		if p.acceptWord("uselistorder") {
@@ -66,7 +66,13 @@ func (p *bodyParser) decode(def definition, body *ir.Body) (err error) {
 	return nil
 }
 
-func (p *bodyParser) arguments() {
+func (p *bodyParser) arguments(def definition) {
+	if !def.hasNames {
+		for i := range p.body.Args() {
+			p.define(ident{number: i}, p.body.Arg(i), def.params)
+		}
+		return
+	}
 	next := 0
 	p.parameters(ir.Void, func(_ *ir.AttributeSet, named bool) {
 		start, id := p.pos, ident{number: p.nextNumber}
@@ -128,12 +134,18 @@ func (p *bodyParser) claim(id ident, pos int) **ir.Value {
 	return slot
 }
 
-func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
-	if l := &p.locals; id.name == "" && id.number == p.nextNumber && id.number < len(l.numbered) && l.numbered[id.number] == nil {
-		l.numbered[id.number] = v
-		p.nextNumber++
-		return
+// defineNext is define for what is most common: the next number, which nothing has used yet.
+func (p *bodyParser) defineNext(id ident, v *ir.Value) bool {
+	numbered := p.locals.numbered
+	if id.name != "" || id.number != p.nextNumber || id.number >= len(numbered) || numbered[id.number] != nil {
+		return false
 	}
+	numbered[id.number] = v
+	p.nextNumber++
+	return true
+}
+
+func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
 	slot := p.claim(id, pos)
 	if early := *slot; early != nil {
 		if early.Type() != v.Type() {
@@ -149,12 +161,6 @@ func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
 // local reads the use of a local value of type t.
 func (p *bodyParser) local(t *ir.Type) *ir.Value {
 	start := p.pos
-	if n, count := leadingDigits(p.window(start + 1)); uint(count-1) < 7 && n < uint64(len(p.locals.numbered)) {
-		if v := p.locals.numbered[n]; v != nil && v.Type() == t {
-			p.seek(start + 1 + count)
-			return v
-		}
-	}
 	id := p.ident()
 	slot := p.locals.slot(id)
 	switch {
@@ -177,14 +183,14 @@ func (p *bodyParser) blockName() *ir.Value {
 	if p.ch != '%' {
 		p.expected("a block such as %entry")
 	}
-	return p.local(ir.Label)
+	return p.operand(ir.Label)
 }
 
 // target reads "label %name".
 func (p *bodyParser) target() *ir.Value {
 	if p.window(p.pos)<<8>>8 == labelSigil {
 		p.pos, p.ch = p.pos+len("label "), '%'
-		return p.local(ir.Label)
+		return p.operand(ir.Label)
 	}
 	p.expectWord("label")
 	return p.blockName()
@@ -239,19 +245,31 @@ func (p *bodyParser) statement() *ir.Instruction {
 	}
 	start, id, named := p.pos, ident{number: p.nextNumber}, p.ch == '%'
 	if named {
-		id = p.resultName()
+		n, count := leadingDigits(p.window(start + 1))
+		if x := p.window(start + 1 + count); count > 0 && x&0xFFFFFF == spaceEquals {
+			id.number = int(n)
+			p.land(start+1+count+len(" = "), byteAt(x, 3))
+		} else {
+			id = p.ident()
+			p.expect('=')
+		}
 	}
 	p.start, p.hasComma = start, false
-	inst := p.instruction()
+	inst := p.commonInstruction()
+	if inst == nil {
+		inst = p.instruction()
+	}
 	inst.SetPos(position(start))
-	if inst.Type() != ir.Void {
+	if inst.Type() != ir.Void && !p.defineNext(id, inst.AsValue()) {
 		p.define(id, inst.AsValue(), start)
 	}
-	p.check(start, inst.Check())
+	if err := inst.Check(); err != nil {
+		p.failAt(start, "%v", err)
+	}
 	if named && inst.Type() == ir.Void {
 		p.failAt(start, "this %s has no result to name", inst.Opcode())
 	}
-	if p.hasComma || p.accept(',') {
+	if p.hasComma || p.ch == ',' {
 		p.attachments(inst)
 	}
 	if len(p.records) > 0 {
@@ -261,31 +279,27 @@ func (p *bodyParser) statement() *ir.Instruction {
 }
 
 func (p *bodyParser) attachments(inst *ir.Instruction) {
-	for more := true; more; more = p.accept(',') {
+	for taken := p.hasComma; taken || p.ch == ','; taken = false {
+		if !taken {
+			p.expect(',')
+		}
 		var kind string
 		switch x := p.window(p.pos); {
-		case x<<16>>16 == dbgAttachment:
-			kind, p.pos = "dbg", p.pos+len("!dbg ")
 		case x<<8>>8 == tbaaAttachment:
 			kind, p.pos = "tbaa", p.pos+len("!tbaa ")
+		case x<<16>>16 == dbgAttachment:
+			kind, p.pos = "dbg", p.pos+len("!dbg ")
 		default:
 			kind = p.metadataName()
+		}
+		if n, count := leadingDigits(p.window(p.pos + 1)); count > 0 && p.ch == '!' && p.file.hasNode(int(n)) {
+			p.seek(p.pos + 1 + count)
+			inst.SetMetadataRef(kind, ir.LazyRef(int(n)))
+			continue
 		}
 		p.expectNode()
 		inst.SetMetadataRef(kind, p.metadataRef())
 	}
-}
-
-// resultName reads "%name =".
-func (p *bodyParser) resultName() ident {
-	n, count := leadingDigits(p.window(p.pos + 1))
-	if end := p.pos + 1 + count; count > 0 && p.window(end)&0xFFFFFF == spaceEquals {
-		p.seek(end + len(" = "))
-		return ident{number: int(n)}
-	}
-	id := p.ident()
-	p.expect('=')
-	return id
 }
 
 // moreOperands takes a comma, and reports whether it leads to an operand rather than an attachment.

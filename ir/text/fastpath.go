@@ -32,15 +32,18 @@ func eightBytes(s string, i int) (x uint64) {
 }
 
 // leadingDigits returns the value and the count of the decimal digits at the start of eight bytes, with no branch.
+// If all eight are digits the count is 0, as it is if none is, and then the value means nothing.
 func leadingDigits(x uint64) (value uint64, count int) {
 	x ^= '0' * eachByte
 	others := (x + (0x80-10)*eachByte | x) & (0x80 * eachByte)
-	width := bits.TrailingZeros64(others) &^ 7
-	x <<= uint(64 - width)
-	x = x * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
+	width := uint(bits.TrailingZeros64(others)) & 56
+	x = x << (-width & 63) * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
 	x = x * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
-	return x * (10000<<32 + 1) >> 32, width / 8
+	return x * (10000<<32 + 1) >> 32, int(width / 8)
 }
+
+// byteAt returns byte i of a window.
+func byteAt(window uint64, i int) byte { return byte(window >> (8 * i & 63)) }
 
 // bytesBetween marks, in their top bits, the bytes of x from low to high. No byte of x may have its top bit set.
 func bytesBetween(x uint64, low, high byte) uint64 {
@@ -84,8 +87,8 @@ const hashMultiplier = 0x9E3779B97F4A7C15
 // The windows of what LLVM's printer writes most often.
 const (
 	ptrSpace    = 'p' | 't'<<8 | 'r'<<16 | ' '<<24
-	i32Space    = 'i' | '3'<<8 | '2'<<16 | ' '<<24
-	i64Space    = 'i' | '6'<<8 | '4'<<16 | ' '<<24
+	loadSpace   = 'l' | 'o'<<8 | 'a'<<16 | 'd'<<24 | ' '<<32
+	storeSpace  = 's' | 't'<<8 | 'o'<<16 | 'r'<<24 | 'e'<<32 | ' '<<40
 	commaSpace  = ',' | ' '<<8
 	spaceEquals = ' ' | '='<<8 | ' '<<16
 	newLine     = '\n' | ' '<<8 | ' '<<16
@@ -97,19 +100,6 @@ const (
 	dbgAttachment  = '!' | 'd'<<8 | 'b'<<16 | 'g'<<24 | ' '<<32 | '!'<<40
 	tbaaAttachment = '!' | 't'<<8 | 'b'<<16 | 'a'<<24 | 'a'<<32 | ' '<<40 | '!'<<48
 )
-
-// commonType returns ptr, i32 or i64 if the window starts with one, and with the given byte after it.
-func commonType(window uint64, after byte) *ir.Type {
-	switch uint32(window) ^ uint32(after^' ')<<24 {
-	case ptrSpace:
-		return ir.Ptr
-	case i32Space:
-		return ir.I32
-	case i64Space:
-		return ir.I64
-	}
-	return nil
-}
 
 // acceptText moves past text if it is at the cursor, and leaves the caller to seek. Inlined, it is a compare or two.
 func (s *scanner) acceptText(text string) bool {
@@ -123,38 +113,84 @@ func (s *scanner) acceptText(text string) bool {
 // commonInstruction reads the instructions that make up most of any module, if they start as LLVM prints them.
 func (p *bodyParser) commonInstruction() *ir.Instruction {
 	switch p.ch {
-	case 'l', 's':
-		op, start := ir.OpLoad, p.pos
-		if p.ch == 's' && p.acceptText("store ") {
-			op = ir.OpStore
-		} else if !p.acceptText("load ") {
-			return nil
+	case 'l':
+		if x := p.window(p.pos); x<<24>>24 == loadSpace && startsScalar(byteAt(x, 5)) {
+			p.pos, p.ch = p.pos+len("load "), byteAt(x, 5)
+			t := p.typ()
+			return p.access(p.build(ir.OpLoad, t, p.nextOperand()), t)
 		}
-		if p.ch = p.at(p.pos); p.ch == 'i' || p.ch == 'p' { // neither atomic nor volatile
-			return p.loadOrStore(op, false)
+	case 's':
+		if x := p.window(p.pos); x<<16>>16 == storeSpace && startsScalar(byteAt(x, 6)) {
+			p.pos, p.ch = p.pos+len("store "), byteAt(x, 6)
+			v := p.typedOperand()
+			return p.access(p.build(ir.OpStore, ir.Void, v, p.nextOperand()), v.Type())
 		}
-		p.seek(start)
 	case 'g':
-		if !p.acceptText("getelementptr inbounds ") {
-			return nil
+		if p.acceptText("getelementptr inbounds ") {
+			flags := ir.FlagInBounds
+			if p.acceptText("nuw ") {
+				flags |= ir.FlagNUW
+			}
+			if p.land(p.pos, p.at(p.pos)); p.ch == 'n' || p.ch == 'i' && p.at(p.pos+1) == 'n' {
+				flags |= p.flags(ir.OpGetElementPtr.AllowedFlags()) &^ ir.FlagNUSW
+			}
+			inst := p.getElementPtr()
+			inst.SetFlags(flags)
+			return inst
 		}
-		flags := ir.FlagInBounds
-		if p.acceptText("nuw ") {
-			flags |= ir.FlagNUW
-		}
-		if p.seek(p.pos); p.ch == 'n' || p.ch == 'i' && p.at(p.pos+1) == 'n' {
-			flags |= p.flags(ir.OpGetElementPtr.AllowedFlags()) &^ ir.FlagNUSW
-		}
-		inst := p.getElementPtr()
-		inst.SetFlags(flags)
-		return inst
 	case 'b':
 		if p.acceptText("br ") {
-			p.seek(p.pos)
-			return p.terminator(ir.OpBr)
+			p.land(p.pos, p.at(p.pos))
+			return p.branch()
 		}
 	}
 	return nil
+}
+
+// startsScalar reports whether c, after load or store, starts a type and not atomic or volatile.
+func startsScalar(c byte) bool { return c == 'i' || c == 'p' }
+
+// operand is value for the operand of an instruction. It is quick for a short number, with or without a %.
+func (p *bodyParser) operand(t *ir.Type) *ir.Value {
+	if p.ch == '%' {
+		x := p.window(p.pos + 1)
+		if n, count := leadingDigits(x); count > 0 && n < uint64(len(p.locals.numbered)) {
+			if v := p.locals.numbered[n]; v != nil && v.Type() == t {
+				p.land(p.pos+1+count, byteAt(x, count))
+				return v
+			}
+		}
+		return p.local(t)
+	}
+	x := p.window(p.pos)
+	if n, count := leadingDigits(x); count > 0 && byteClasses[byteAt(x, count)] < nameByte && t.IsInt() {
+		p.land(p.pos+count, byteAt(x, count))
+		return p.ints.Int(t, int64(n))
+	}
+	return p.value(t)
+}
+
+// typedOperand is typedValue for the operand of an instruction.
+func (p *bodyParser) typedOperand() *ir.Value {
+	x := p.window(p.pos)
+	if word := p.keywords.typeWord(x); word.isAt(x) && byteAt(x, word.size) == ' ' && startsOperand(byteAt(x, word.size+1)) {
+		p.pos, p.ch = p.pos+word.size+1, byteAt(x, word.size+1)
+		return p.operand(word.typ)
+	}
+	return p.operand(p.anyType())
+}
+
+// nextOperand reads a comma and a typed operand.
+func (p *bodyParser) nextOperand() *ir.Value {
+	if x := p.window(p.pos); x<<16>>16 == commaSpace|ptrSpace<<16 && startsOperand(byteAt(x, 6)) {
+		p.pos, p.ch = p.pos+len(", ptr "), byteAt(x, 6)
+		return p.operand(ir.Ptr)
+	} else if uint16(x) == commaSpace {
+		p.land(p.pos+2, byteAt(x, 2))
+	} else {
+		p.expect(',')
+	}
+	return p.typedOperand()
 }
 
 // Location implements [ir.LocationSource].

@@ -220,9 +220,10 @@ func (s *skeleton) functionDefinition(hasBody bool, start int) {
 	id := s.globalName()
 	def := definition{params: s.pos}
 	fn := ir.NewFunction(id.name, s.parameters(result, func(attrs *ir.AttributeSet, named bool) {
-		if s.sets = append(s.sets, attrs); named {
-			s.ident()
+		if named && s.ident() != (ident{number: len(s.sets) - 2}) {
+			def.hasNames = true
 		}
+		s.sets = append(s.sets, attrs)
 	}))
 	s.check(start, fn.ValueType.Check())
 	fn.CallConv, fn.Attributes = callConv, s.attributeList(s.sets)

@@ -19,23 +19,7 @@ func (p *bodyParser) buildPushed(op ir.Opcode, t *ir.Type) *ir.Instruction {
 	return p.build(op, t, reading.Pop(&p.values, 0)...)
 }
 
-// nextOperand reads a comma and a typed value.
-func (p *bodyParser) nextOperand() *ir.Value {
-	x := p.window(p.pos)
-	if t := commonType(x>>16, ' '); t != nil && uint16(x) == commaSpace && startsOperand(byte(x>>48)) {
-		if p.pos, p.ch = p.pos+6, byte(x>>48); p.ch == '%' {
-			return p.local(t)
-		}
-		return p.value(t)
-	}
-	p.expect(',')
-	return p.typedValue()
-}
-
 func (p *bodyParser) instruction() *ir.Instruction {
-	if inst := p.commonInstruction(); inst != nil {
-		return inst
-	}
 	kw, tail := p.keyword(), ir.TailNone
 	if kw.tail != ir.TailNone {
 		tail = kw.tail
@@ -50,10 +34,7 @@ func (p *bodyParser) instruction() *ir.Instruction {
 	}
 	p.take(kw.text)
 	atomic := (op == ir.OpLoad || op == ir.OpStore) && p.acceptWord("atomic")
-	var flags ir.Flags
-	if p.ch != 'p' && (p.ch != 'i' || !isDigit(p.at(p.pos+1))) { // most often a type comes next
-		flags = p.flags(op.AllowedFlags())
-	}
+	flags := p.flags(op.AllowedFlags())
 	var inst *ir.Instruction
 	switch op {
 	case ir.OpLoad, ir.OpStore:
@@ -80,9 +61,9 @@ func (p *bodyParser) operation(op ir.Opcode) *ir.Instruction {
 	case ir.OpGetElementPtr:
 		return p.getElementPtr()
 	case ir.OpICmp, ir.OpFCmp:
-		predicate, x := p.predicate(op), p.typedValue()
+		predicate, x := p.predicate(op), p.typedOperand()
 		p.expect(',')
-		inst := p.build(op, x.Type().WithScalar(ir.I1), x, p.value(x.Type()))
+		inst := p.build(op, x.Type().WithScalar(ir.I1), x, p.operand(x.Type()))
 		inst.SetPredicate(predicate)
 		return inst
 	case ir.OpPhi:
@@ -99,7 +80,7 @@ func (p *bodyParser) operation(op ir.Opcode) *ir.Instruction {
 	if op.IsTerminator() {
 		return p.terminator(op)
 	}
-	return p.computation(op, p.typedValue())
+	return p.computation(op, p.typedOperand())
 }
 
 // computation reads the rest of an instruction that starts with the typed value x.
@@ -108,7 +89,7 @@ func (p *bodyParser) computation(op ir.Opcode, x *ir.Value) *ir.Instruction {
 	switch {
 	case op.IsBinary():
 		p.expect(',')
-		return p.build(op, t, x, p.value(t))
+		return p.build(op, t, x, p.operand(t))
 	case op.IsCast():
 		p.expectWord("to")
 		return p.build(op, p.typ(), x)
@@ -160,7 +141,7 @@ func (p *bodyParser) getElementPtr() *ir.Instruction {
 		if p.at(p.pos+2) == 'i' && p.at(p.pos+1) == ' ' {
 			p.push(p.nextOperand())
 		} else if p.moreOperands() {
-			p.push(p.typedValue())
+			p.push(p.typedOperand())
 		}
 	}
 	inst := p.buildPushed(ir.OpGetElementPtr, ir.GEPType(p.values[0], p.values[1:]))
@@ -173,7 +154,7 @@ func (p *bodyParser) phi() *ir.Instruction {
 	p.blocks = p.blocks[:0]
 	for more := p.ch == '['; more; more = p.moreOperands() {
 		p.expect('[')
-		p.push(p.value(t))
+		p.push(p.operand(t))
 		p.expect(',')
 		p.blocks = append(p.blocks, p.blockName().AsBlock())
 		p.expect(']')
@@ -194,7 +175,7 @@ func (p *bodyParser) alloca() *ir.Instruction {
 		case p.atWord("addrspace"):
 			space = p.addrSpace(0)
 		case first:
-			count = p.typedValue()
+			count = p.typedOperand()
 		default:
 			p.expected("'align' or 'addrspace'")
 		}
@@ -210,11 +191,6 @@ func (p *bodyParser) alloca() *ir.Instruction {
 
 // optionalAlign reads ", align N" into inst, and reports whether it was there.
 func (p *bodyParser) optionalAlign(inst *ir.Instruction) bool {
-	if after := p.window(p.pos + 8); p.window(p.pos) == commaAlign && !isDigit(byte(after>>8)) && 0x116>>(byte(after)-'0')&1 != 0 {
-		inst.SetAlign(int(byte(after) - '0')) // 1, 2, 4 or 8
-		p.seek(p.pos + 9)
-		return true
-	}
 	if !p.moreOperands() {
 		return false
 	}
@@ -229,15 +205,24 @@ func (p *bodyParser) loadOrStore(op ir.Opcode, atomic bool) *ir.Instruction {
 	if op == ir.OpLoad {
 		inst = p.build(op, t, p.nextOperand())
 	} else {
-		inst = p.build(op, ir.Void, p.value(t), p.nextOperand())
+		inst = p.build(op, ir.Void, p.operand(t), p.nextOperand())
 	}
-	if atomic {
-		p.scopeAndOrdering(inst)
+	if !atomic {
+		return p.access(inst, t)
 	}
-	if !p.optionalAlign(inst) {
-		if atomic {
-			p.failAt(p.start, "an atomic %s must give its alignment", op)
-		}
+	if p.scopeAndOrdering(inst); !p.optionalAlign(inst) {
+		p.failAt(p.start, "an atomic %s must give its alignment", op)
+	}
+	return inst
+}
+
+// access reads what follows the operands of a load or store of type t that is not atomic.
+func (p *bodyParser) access(inst *ir.Instruction, t *ir.Type) *ir.Instruction {
+	const oneDigitAligns = 1<<1 | 1<<2 | 1<<4 | 1<<8
+	if x := p.window(p.pos + 8); p.window(p.pos) == commaAlign && !isDigit(byteAt(x, 1)) && oneDigitAligns>>(byte(x)-'0')&1 != 0 {
+		inst.SetAlign(int(byte(x) - '0'))
+		p.land(p.pos+len(", align 8"), byteAt(x, 1))
+	} else if !p.optionalAlign(inst) {
 		inst.SetAlign(p.module.Layout.Align(t))
 	}
 	return inst
@@ -265,12 +250,12 @@ func (p *bodyParser) atomic(op ir.Opcode) *ir.Instruction {
 		return inst
 	case ir.OpAtomicRMW:
 		kind := expectKeyword(&p.scanner, ir.LookupAtomicOp, "an operation such as 'add' or 'xchg'")
-		pointer, x := p.typedValue(), p.nextOperand()
+		pointer, x := p.typedOperand(), p.nextOperand()
 		inst = p.build(op, x.Type(), pointer, x)
 		inst.SetAtomicOp(kind)
 		p.scopeAndOrdering(inst)
 	default:
-		pointer, expected := p.typedValue(), p.nextOperand()
+		pointer, expected := p.typedOperand(), p.nextOperand()
 		inst = p.build(op, ir.StructType(expected.Type(), ir.I1), pointer, expected, p.nextOperand())
 		p.scopeAndOrdering(inst)
 		inst.SetFailureOrdering(p.ordering())
@@ -284,29 +269,33 @@ func (p *bodyParser) atomic(op ir.Opcode) *ir.Instruction {
 func (p *bodyParser) terminator(op ir.Opcode) *ir.Instruction {
 	switch op {
 	case ir.OpBr:
-		if p.ch == 'l' {
-			return p.build(op, ir.Void, p.target())
-		}
-		return p.build(op, ir.Void, p.typedValue(), p.nextTarget(), p.nextTarget())
+		return p.branch()
 	case ir.OpRet:
 		if t := p.typ(); t != ir.Void {
-			p.push(p.value(t))
+			p.push(p.operand(t))
 		}
 	case ir.OpResume:
-		p.push(p.typedValue())
+		p.push(p.typedOperand())
 	case ir.OpSwitch:
-		p.push(p.typedValue())
+		p.push(p.typedOperand())
 		p.push(p.nextTarget())
 		for p.expect('['); !p.accept(']'); {
-			p.push(p.typedValue())
+			p.push(p.typedOperand())
 			p.push(p.nextTarget())
 		}
 	case ir.OpIndirectBr:
-		p.push(p.typedValue())
+		p.push(p.typedOperand())
 		p.expect(',')
 		p.pushTargets()
 	}
 	return p.buildPushed(op, ir.Void)
+}
+
+func (p *bodyParser) branch() *ir.Instruction {
+	if p.ch == 'l' {
+		return p.build(ir.OpBr, ir.Void, p.target())
+	}
+	return p.build(ir.OpBr, ir.Void, p.typedOperand(), p.nextTarget(), p.nextTarget())
 }
 
 func (p *bodyParser) nextTarget() *ir.Value {
@@ -329,7 +318,7 @@ func (p *bodyParser) landingPad() *ir.Instruction {
 		if !filter && !p.acceptWord("catch") {
 			break
 		}
-		clause := p.typedValue()
+		clause := p.typedOperand()
 		if filter != clause.Type().IsArray() {
 			p.failAt(start, "a filter takes an array, and a catch takes a pointer")
 		}
@@ -349,7 +338,7 @@ func (p *bodyParser) funclet(op ir.Opcode) *ir.Instruction {
 	} else {
 		p.expectWord("within")
 	}
-	parent := p.value(ir.Token)
+	parent := p.operand(ir.Token)
 	switch op {
 	case ir.OpCatchRet:
 		p.expectWord("to")

@@ -28,6 +28,36 @@ type keywordTable struct {
 	slots [4096]uint8
 	words [256]keyword // the first is the answer for any other word
 	count uint8
+	types [32]typeWord // the commonest, by their first three bytes
+}
+
+// A typeWord is the keyword of a type that fits a window with the two bytes after it.
+type typeWord struct {
+	text, mask uint64
+	size       int
+	typ        *ir.Type
+}
+
+// typeWord returns the only common type that the window could start with. Which it is costs no branch.
+func (t *keywordTable) typeWord(window uint64) *typeWord {
+	return &t.types[uint32(window)<<8*typeMultiplier>>27]
+}
+
+// typeMultiplier gives each common type a place of its own.
+const typeMultiplier = 0xC386BB
+
+func (w *typeWord) isAt(window uint64) bool { return window&w.mask == w.text }
+
+func (t *keywordTable) addTypeWords() {
+	for i := range t.types {
+		t.types[i].text = 1 // which nothing matches
+	}
+	for _, typ := range [...]*ir.Type{ir.Ptr, ir.I1, ir.I8, ir.I16, ir.I32, ir.I64, ir.Void, ir.Float, ir.Double} {
+		word := typ.String()
+		for _, after := range [...]string{" ", ",", "\n"} {
+			*t.typeWord(eightBytes(word+after, 0)) = typeWord{eightBytes(word, 0), 1<<(8*len(word)) - 1, len(word), typ}
+		}
+	}
 }
 
 // keywords builds the table from package ir's own names, on first use.
@@ -39,6 +69,7 @@ var keywords = sync.OnceValue(func() *keywordTable {
 	} {
 		t.add(typ.String()).typ = typ
 	}
+	t.addTypeWords()
 	t.add("x86_mmx").typ = ir.VectorType(1, ir.I64) // as LLVM 20 and later read it
 	for op := ir.OpInvalid + 1; int(op) < ir.NumOpcodes; op++ {
 		t.add(op.String()).op = op
@@ -103,6 +134,13 @@ func (p *parser) keyword() *keyword {
 		p.findKeyword()
 	}
 	return &p.keywords.words[p.keywordIndex]
+}
+
+// atCommonType reports whether a common type and a space are at the cursor, which is then no other keyword.
+func (p *parser) atCommonType() bool {
+	x := p.window(p.pos)
+	word := p.keywords.typeWord(x)
+	return word.isAt(x) && byteAt(x, word.size) == ' '
 }
 
 func (p *parser) findKeyword() {

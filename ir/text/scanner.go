@@ -92,17 +92,30 @@ func (s *scanner) seek(i int) {
 	s.skipSpace(i)
 }
 
+// land is seek for where the byte at i is known to be c. It is inlined, and makes no call unless c is a space.
+func (s *scanner) land(i int, c byte) {
+	if s.pos, s.ch = i, c; byteClasses[c] == spaceByte {
+		s.seek(i)
+	}
+}
+
 func (s *scanner) skipSpace(i int) {
 	for src := s.src; uint(i) < uint(len(src)); {
-		c := src[i]
-		switch {
+		switch c := src[i]; {
 		case byteClasses[c] != spaceByte || c == '/' && s.at(i+1) != '*':
 			s.pos, s.ch = i, c
 			return
 		case c >= '/':
 			i = s.commentEnd(i)
+		case c != ' ':
+			i++
 		default: // take an indent, or the padding before a comment, eight spaces at a time
-			i += 1 + bits.TrailingZeros64(s.window(i+1)^' '*eachByte)/8
+			for s.window(i) == ' '*eachByte {
+				i += 8
+			}
+			if i += bits.TrailingZeros64(s.window(i)^' '*eachByte) / 8; s.at(i) == ' ' {
+				i++
+			}
 		}
 	}
 	s.pos, s.ch = len(s.src), 0
@@ -117,12 +130,18 @@ func (s *scanner) commentEnd(i int) int {
 		}
 		return i + n + 4
 	}
-	// A lone carriage return ends a line too, so the search for a newline must not run far ahead.
 	for {
-		limit := min(i+256, len(s.src))
-		if i = s.find('\r', i, s.find('\n', i, limit)); i < limit || i == len(s.src) {
+		x := s.window(i)
+		controls := (x - ('\r'+1)*eachByte) &^ x & (0x80 * eachByte)
+		if controls == 0 {
+			i += 8
+			continue
+		}
+		// A lone carriage return ends a line too.
+		if i += bits.TrailingZeros64(controls) / 8; i >= len(s.src) || s.src[i] == '\n' || s.src[i] == '\r' {
 			return i
 		}
+		i++
 	}
 }
 
@@ -151,6 +170,10 @@ func (s *scanner) accept(c byte) bool {
 }
 
 func (s *scanner) expect(c byte) {
+	if x := s.window(s.pos); uint16(x) == uint16(c)|' '<<8 {
+		s.land(s.pos+2, byte(x>>16))
+		return
+	}
 	if s.ch != c {
 		s.expected("'" + string(c) + "'")
 	}
@@ -159,10 +182,14 @@ func (s *scanner) expect(c byte) {
 
 // more reports whether a list that ends in closer has another item, and takes the comma or the closer.
 func (s *scanner) more(closer byte, first bool) bool {
-	if s.accept(closer) {
+	switch {
+	case s.ch == closer:
+		s.seek(s.pos + 1)
 		return false
-	}
-	if !first && !s.accept(',') {
+	case first:
+	case s.ch == ',':
+		s.seek(s.pos + 1)
+	default:
 		s.expected("',' or '" + string(closer) + "'")
 	}
 	return true
@@ -221,7 +248,7 @@ func expectKeyword[T any](s *scanner, lookup func(string) (T, bool), what string
 
 // digits reads the decimal number at offset i. The value is right only if it has at most 19 digits.
 func (s *scanner) digits(i int) (value uint64, end int) {
-	if value, count := leadingDigits(s.window(i)); uint(count-1) < 7 {
+	if value, count := leadingDigits(s.window(i)); count > 0 {
 		return value, i + count
 	}
 	for src := s.src; uint(i) < uint(len(src)) && isDigit(src[i]); i++ {

@@ -14,27 +14,32 @@ const maxAddrSpace = 1<<24 - 1
 // typ reads a type.
 func (p *parser) typ() *ir.Type {
 	x := p.window(p.pos)
-	if t := commonType(x, ' '); t != nil && startsOperand(byte(x>>32)) {
-		p.pos, p.ch = p.pos+4, byte(x>>32)
-		return t
+	word := p.keywords.typeWord(x)
+	if !word.isAt(x) {
+		return p.anyType()
 	}
-	if t := commonType(x, ','); t != nil {
-		p.pos, p.ch = p.pos+3, ','
-		return t
-	}
-	if uint16(x) == 'i'|'8'<<8 || uint16(x) == 'i'|'1'<<8 {
-		if after := byte(x >> 16); after == ',' || after == ' ' && startsOperand(byte(x>>24)) {
-			if p.seek(p.pos + 2); byte(x>>8) == '8' {
-				return ir.I8
-			}
-			return ir.I1
+	switch end := p.pos + word.size; byteAt(x, word.size) {
+	case ',':
+		p.pos, p.ch = end, ','
+		return word.typ
+	case ' ':
+		if c := byteAt(x, word.size+1); startsOperand(c) {
+			p.pos, p.ch = end+1, c
+			return word.typ
+		}
+	case '\n':
+		if next := p.window(end); next&0xFFFFFF == newLine && startsOperand(byteAt(next, 3)) {
+			p.pos, p.ch = end+3, byteAt(next, 3)
+			return word.typ
 		}
 	}
 	return p.anyType()
 }
 
 // startsOperand reports whether c, after a type, is surely no part of it.
-func startsOperand(c byte) bool { return c == '%' || c == '@' || c == 'n' || c == '[' || isDigit(c) }
+func startsOperand(c byte) bool {
+	return c == '%' || isDigit(c) || c == '@' || c == 'n' || c == '[' || c == '-'
+}
 
 func (p *parser) anyType() *ir.Type {
 	start, kw := p.pos, p.keyword()

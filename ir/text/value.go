@@ -162,7 +162,7 @@ func (p *parser) valuesUntil(closer byte) []*ir.Value {
 // flags reads those of an operation's flags that are at the cursor.
 func (p *parser) flags(allowed ir.Flags) ir.Flags {
 	var flags ir.Flags
-	for allowed != 0 && p.ch >= 'a' {
+	for allowed != 0 && p.ch >= 'a' && !p.atCommonType() {
 		kw := p.keyword()
 		if kw.flags&allowed == 0 {
 			break
