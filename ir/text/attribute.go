@@ -124,7 +124,7 @@ func (p *parser) attributeSet(place attrPlace) *ir.AttributeSet {
 		cache.pending = append(cache.pending, p.file.groups[group].All()...)
 	}
 	set = ir.NewAttributeSet(cache.pending...)
-	if len(groups) == 0 || p.skeleton == nil { // during the scan a group may be yet to come
+	if place != inGroup && (len(groups) == 0 || p.skeleton == nil) { // during the scan a group may be yet to come
 		if *sets == nil {
 			*sets = map[string]*ir.AttributeSet{}
 		}

@@ -13,7 +13,6 @@ type bodyParser struct {
 	parser
 	body       *ir.Body
 	current    *ir.Block
-	locals     locals
 	nextNumber int   // of an unnamed value
 	forwards   []int // where each value or block that was used before its definition was first used
 	unresolved int   // how many of those are still undefined
@@ -183,14 +182,14 @@ func (p *bodyParser) blockName() *ir.Value {
 	if p.ch != '%' {
 		p.expected("a block such as %entry")
 	}
-	return p.operand(ir.Label)
+	return p.value(ir.Label)
 }
 
 // target reads "label %name".
 func (p *bodyParser) target() *ir.Value {
 	if p.window(p.pos)<<8>>8 == labelSigil {
 		p.pos, p.ch = p.pos+len("label "), '%'
-		return p.operand(ir.Label)
+		return p.value(ir.Label)
 	}
 	p.expectWord("label")
 	return p.blockName()

@@ -92,7 +92,7 @@ func (p *bodyParser) pushArguments(tail ir.TailKind) {
 		}
 		t := p.typ()
 		p.sets = append(p.sets, p.attributes(onValue))
-		p.push(p.operand(t))
+		p.push(p.value(t))
 	}
 }
 

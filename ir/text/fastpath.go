@@ -122,7 +122,7 @@ func (p *bodyParser) commonInstruction() *ir.Instruction {
 	case 's':
 		if x := p.window(p.pos); x<<16>>16 == storeSpace && startsScalar(byteAt(x, 6)) {
 			p.pos, p.ch = p.pos+len("store "), byteAt(x, 6)
-			v := p.typedOperand()
+			v := p.typedValue()
 			return p.access(p.build(ir.OpStore, ir.Void, v, p.nextOperand()), v.Type())
 		}
 	case 'g':
@@ -138,6 +138,26 @@ func (p *bodyParser) commonInstruction() *ir.Instruction {
 			inst.SetFlags(flags)
 			return inst
 		}
+	case 'c':
+		if p.acceptText("call ") {
+			p.land(p.pos, p.at(p.pos))
+			return p.flaggedCall(ir.TailNone)
+		}
+	case 't':
+		if p.acceptText("tail call ") {
+			p.land(p.pos, p.at(p.pos))
+			return p.flaggedCall(ir.Tail)
+		}
+	case 'i':
+		if p.acceptText("icmp eq ") {
+			p.land(p.pos, p.at(p.pos))
+			return p.compare(ir.OpICmp, ir.IntEQ)
+		}
+	case 'p':
+		if p.acceptText("phi i") || p.acceptText("phi p") { // with no fast-math flags
+			p.pos, p.ch = p.pos-1, p.src[p.pos-1]
+			return p.phi()
+		}
 	case 'b':
 		if p.acceptText("br ") {
 			p.land(p.pos, p.at(p.pos))
@@ -147,12 +167,19 @@ func (p *bodyParser) commonInstruction() *ir.Instruction {
 	return nil
 }
 
+func (p *bodyParser) flaggedCall(tail ir.TailKind) *ir.Instruction {
+	flags := p.flags(ir.OpCall.AllowedFlags())
+	inst := p.call(ir.OpCall, tail)
+	inst.SetFlags(flags)
+	return inst
+}
+
 // startsScalar reports whether c, after load or store, starts a type and not atomic or volatile.
 func startsScalar(c byte) bool { return c == 'i' || c == 'p' }
 
-// operand is value for the operand of an instruction. It is quick for a short number, with or without a %.
-func (p *bodyParser) operand(t *ir.Type) *ir.Value {
-	if p.ch == '%' {
+// value reads an operand of type t. It is quick for a short number, with or without a %.
+func (p *parser) value(t *ir.Type) *ir.Value {
+	if p.ch == '%' && p.depth == 0 {
 		x := p.window(p.pos + 1)
 		if n, count := leadingDigits(x); count > 0 && n < uint64(len(p.locals.numbered)) {
 			if v := p.locals.numbered[n]; v != nil && v.Type() == t {
@@ -160,37 +187,37 @@ func (p *bodyParser) operand(t *ir.Type) *ir.Value {
 				return v
 			}
 		}
-		return p.local(t)
+	} else if x := p.window(p.pos); isDigit(p.ch) && t.IsInt() {
+		if n, count := leadingDigits(x); count > 0 && byteClasses[byteAt(x, count)] < nameByte {
+			p.land(p.pos+count, byteAt(x, count))
+			return p.ints.Int(t, int64(n))
+		}
 	}
-	x := p.window(p.pos)
-	if n, count := leadingDigits(x); count > 0 && byteClasses[byteAt(x, count)] < nameByte && t.IsInt() {
-		p.land(p.pos+count, byteAt(x, count))
-		return p.ints.Int(t, int64(n))
-	}
-	return p.value(t)
+	return p.anyValue(t)
 }
 
-// typedOperand is typedValue for the operand of an instruction.
-func (p *bodyParser) typedOperand() *ir.Value {
+// typedValue reads a type and a value of it.
+func (p *parser) typedValue() *ir.Value {
 	x := p.window(p.pos)
-	if word := p.keywords.typeWord(x); word.isAt(x) && byteAt(x, word.size) == ' ' && startsOperand(byteAt(x, word.size+1)) {
-		p.pos, p.ch = p.pos+word.size+1, byteAt(x, word.size+1)
-		return p.operand(word.typ)
+	word := p.keywords.typeWord(x)
+	if after := x >> (8 * word.size & 63); word.isAt(x) && byte(after) == ' ' && startsOperand(byte(after>>8)) {
+		p.pos, p.ch = p.pos+word.size+1, byte(after>>8)
+		return p.value(word.typ)
 	}
-	return p.operand(p.anyType())
+	return p.value(p.anyType())
 }
 
 // nextOperand reads a comma and a typed operand.
 func (p *bodyParser) nextOperand() *ir.Value {
 	if x := p.window(p.pos); x<<16>>16 == commaSpace|ptrSpace<<16 && startsOperand(byteAt(x, 6)) {
 		p.pos, p.ch = p.pos+len(", ptr "), byteAt(x, 6)
-		return p.operand(ir.Ptr)
+		return p.value(ir.Ptr)
 	} else if uint16(x) == commaSpace {
 		p.land(p.pos+2, byteAt(x, 2))
 	} else {
 		p.expect(',')
 	}
-	return p.typedOperand()
+	return p.typedValue()
 }
 
 // Location implements [ir.LocationSource].

@@ -45,6 +45,7 @@ type parser struct {
 	file     *file
 	skeleton *skeleton   // nil once the scan has ended
 	function *bodyParser // nil outside a function's body
+	locals   locals      // empty outside one
 	depth    int
 
 	keywords     *keywordTable

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"math"
+
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
@@ -173,14 +175,21 @@ func (s *skeleton) globalAttachment(g *ir.Global) {
 }
 
 func (s *skeleton) deferAttributes(g *ir.Global) {
+	if !s.atAttribute(onFunction) {
+		return
+	}
+	use := attributeUse{g, uint32(s.pos), -1}
+	if s.ch == '#' {
+		use.group = int32(s.numberAt(s.pos+1, math.MaxInt32))
+	}
 	if s.atAttribute(onFunction) {
-		s.attributeUses = reading.AppendDoubling(s.attributeUses, attributeUse{g, s.pos})
+		use.group = -1
 		s.attributes(onFunction)
 	}
+	s.attributeUses = reading.AppendDoubling(s.attributeUses, use)
 }
 
-func (s *skeleton) attachAttributes(g *ir.Global) {
-	set := s.attributes(onFunction)
+func (s *skeleton) attachAttributes(g *ir.Global, set *ir.AttributeSet) {
 	if v := g.AsVariable(); v != nil {
 		v.Attributes = set
 		return

@@ -61,11 +61,7 @@ func (p *bodyParser) operation(op ir.Opcode) *ir.Instruction {
 	case ir.OpGetElementPtr:
 		return p.getElementPtr()
 	case ir.OpICmp, ir.OpFCmp:
-		predicate, x := p.predicate(op), p.typedOperand()
-		p.expect(',')
-		inst := p.build(op, x.Type().WithScalar(ir.I1), x, p.operand(x.Type()))
-		inst.SetPredicate(predicate)
-		return inst
+		return p.compare(op, p.predicate(op))
 	case ir.OpPhi:
 		return p.phi()
 	case ir.OpAlloca:
@@ -80,7 +76,15 @@ func (p *bodyParser) operation(op ir.Opcode) *ir.Instruction {
 	if op.IsTerminator() {
 		return p.terminator(op)
 	}
-	return p.computation(op, p.typedOperand())
+	return p.computation(op, p.typedValue())
+}
+
+func (p *bodyParser) compare(op ir.Opcode, predicate ir.Predicate) *ir.Instruction {
+	x := p.typedValue()
+	p.expect(',')
+	inst := p.build(op, x.Type().WithScalar(ir.I1), x, p.value(x.Type()))
+	inst.SetPredicate(predicate)
+	return inst
 }
 
 // computation reads the rest of an instruction that starts with the typed value x.
@@ -89,7 +93,7 @@ func (p *bodyParser) computation(op ir.Opcode, x *ir.Value) *ir.Instruction {
 	switch {
 	case op.IsBinary():
 		p.expect(',')
-		return p.build(op, t, x, p.operand(t))
+		return p.build(op, t, x, p.value(t))
 	case op.IsCast():
 		p.expectWord("to")
 		return p.build(op, p.typ(), x)
@@ -141,7 +145,7 @@ func (p *bodyParser) getElementPtr() *ir.Instruction {
 		if p.at(p.pos+2) == 'i' && p.at(p.pos+1) == ' ' {
 			p.push(p.nextOperand())
 		} else if p.moreOperands() {
-			p.push(p.typedOperand())
+			p.push(p.typedValue())
 		}
 	}
 	inst := p.buildPushed(ir.OpGetElementPtr, ir.GEPType(p.values[0], p.values[1:]))
@@ -154,7 +158,7 @@ func (p *bodyParser) phi() *ir.Instruction {
 	p.blocks = p.blocks[:0]
 	for more := p.ch == '['; more; more = p.moreOperands() {
 		p.expect('[')
-		p.push(p.operand(t))
+		p.push(p.value(t))
 		p.expect(',')
 		p.blocks = append(p.blocks, p.blockName().AsBlock())
 		p.expect(']')
@@ -175,7 +179,7 @@ func (p *bodyParser) alloca() *ir.Instruction {
 		case p.atWord("addrspace"):
 			space = p.addrSpace(0)
 		case first:
-			count = p.typedOperand()
+			count = p.typedValue()
 		default:
 			p.expected("'align' or 'addrspace'")
 		}
@@ -205,7 +209,7 @@ func (p *bodyParser) loadOrStore(op ir.Opcode, atomic bool) *ir.Instruction {
 	if op == ir.OpLoad {
 		inst = p.build(op, t, p.nextOperand())
 	} else {
-		inst = p.build(op, ir.Void, p.operand(t), p.nextOperand())
+		inst = p.build(op, ir.Void, p.value(t), p.nextOperand())
 	}
 	if !atomic {
 		return p.access(inst, t)
@@ -250,12 +254,12 @@ func (p *bodyParser) atomic(op ir.Opcode) *ir.Instruction {
 		return inst
 	case ir.OpAtomicRMW:
 		kind := expectKeyword(&p.scanner, ir.LookupAtomicOp, "an operation such as 'add' or 'xchg'")
-		pointer, x := p.typedOperand(), p.nextOperand()
+		pointer, x := p.typedValue(), p.nextOperand()
 		inst = p.build(op, x.Type(), pointer, x)
 		inst.SetAtomicOp(kind)
 		p.scopeAndOrdering(inst)
 	default:
-		pointer, expected := p.typedOperand(), p.nextOperand()
+		pointer, expected := p.typedValue(), p.nextOperand()
 		inst = p.build(op, ir.StructType(expected.Type(), ir.I1), pointer, expected, p.nextOperand())
 		p.scopeAndOrdering(inst)
 		inst.SetFailureOrdering(p.ordering())
@@ -272,19 +276,19 @@ func (p *bodyParser) terminator(op ir.Opcode) *ir.Instruction {
 		return p.branch()
 	case ir.OpRet:
 		if t := p.typ(); t != ir.Void {
-			p.push(p.operand(t))
+			p.push(p.value(t))
 		}
 	case ir.OpResume:
-		p.push(p.typedOperand())
+		p.push(p.typedValue())
 	case ir.OpSwitch:
-		p.push(p.typedOperand())
+		p.push(p.typedValue())
 		p.push(p.nextTarget())
 		for p.expect('['); !p.accept(']'); {
-			p.push(p.typedOperand())
+			p.push(p.typedValue())
 			p.push(p.nextTarget())
 		}
 	case ir.OpIndirectBr:
-		p.push(p.typedOperand())
+		p.push(p.typedValue())
 		p.expect(',')
 		p.pushTargets()
 	}
@@ -295,7 +299,7 @@ func (p *bodyParser) branch() *ir.Instruction {
 	if p.ch == 'l' {
 		return p.build(ir.OpBr, ir.Void, p.target())
 	}
-	return p.build(ir.OpBr, ir.Void, p.typedOperand(), p.nextTarget(), p.nextTarget())
+	return p.build(ir.OpBr, ir.Void, p.typedValue(), p.nextTarget(), p.nextTarget())
 }
 
 func (p *bodyParser) nextTarget() *ir.Value {
@@ -318,7 +322,7 @@ func (p *bodyParser) landingPad() *ir.Instruction {
 		if !filter && !p.acceptWord("catch") {
 			break
 		}
-		clause := p.typedOperand()
+		clause := p.typedValue()
 		if filter != clause.Type().IsArray() {
 			p.failAt(start, "a filter takes an array, and a catch takes a pointer")
 		}
@@ -338,7 +342,7 @@ func (p *bodyParser) funclet(op ir.Opcode) *ir.Instruction {
 	} else {
 		p.expectWord("within")
 	}
-	parent := p.operand(ir.Token)
+	parent := p.value(ir.Token)
 	switch op {
 	case ir.OpCatchRet:
 		p.expectWord("to")

@@ -11,7 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/ir/internal/spelling"
 )
 
-func (p *parser) atNodeNumber() bool { return p.ch == '!' && isDigit(p.at(p.pos+1)) }
+func (s *scanner) atNodeNumber() bool { return s.ch == '!' && isDigit(s.at(s.pos+1)) }
 
 // nodeNumber takes "!N", which must be defined somewhere in the file.
 func (p *parser) nodeNumber() int {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
@@ -319,20 +320,20 @@ func unescape(text string) string {
 	if i < 0 {
 		return text
 	}
-	var out strings.Builder
-	out.Grow(len(text))
-	out.WriteString(text[:i])
-	for ; i < len(text); i++ {
+	out := make([]byte, len(text))
+	n := copy(out, text[:i])
+	for ; i < len(text); i, n = i+1, n+1 {
 		c := text[i]
 		if c == '\\' && i+1 < len(text) && text[i+1] == '\\' {
 			i++
-		} else if c == '\\' && i+2 < len(text) && hexDigit(text[i+1])|hexDigit(text[i+2]) < 16 {
-			c = hexDigit(text[i+1])<<4 | hexDigit(text[i+2])
-			i += 2
+		} else if c == '\\' && i+2 < len(text) {
+			if high, low := hexDigit(text[i+1]), hexDigit(text[i+2]); high|low < 16 {
+				c, i = high<<4|low, i+2
+			}
 		}
-		out.WriteByte(c)
+		out[n] = c
 	}
-	return out.String()
+	return unsafe.String(&out[0], n)
 }
 
 // hexDigit returns the value of c, or 16 if it is no hexadecimal digit.

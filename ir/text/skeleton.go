@@ -27,9 +27,8 @@ type skeleton struct {
 	nextNumber     int // of an unnamed global
 	asm            []byte
 	names          strings.Builder // the latest chunk of globals' names
-
-	// Where skipNode last found an "@" and a newline, so that it searches no byte twice.
-	nextGlobal, lineEnd int
+	nodes          nodeSkipper
+	scout          scout
 }
 
 // A forward stands in for a value until its definition.
@@ -52,17 +51,29 @@ type earlyNode struct {
 // An attributeUse is where a global's attributes are. They are read again at the end, when the groups are known.
 type attributeUse struct {
 	global *ir.Global
-	pos    int
+	pos    uint32
+	group  int32 // if that is all that they are, which saves going back to the text; otherwise -1
 }
 
-func (f *file) readSkeleton() (err error) {
-	defer reading.Catch(&err)
+func (f *file) readSkeleton() error {
+	s := f.newSkeleton()
+	s.scout.start(s.scanner)
+	defer s.scout.stop()
+	return s.read()
+}
+
+func (f *file) newSkeleton() *skeleton {
 	s := &skeleton{
 		parser: *f.newParser(), forwardTypes: map[*ir.Type]int{}, forwardGlobals: map[ident]forward{},
 		forwardComdats: map[*ir.Comdat]int{}, earlyNodes: map[int]earlyNode{},
 	}
-	s.skeleton = s
-	s.seek(len(f.src) - len(strings.TrimPrefix(f.src, byteOrderMark)))
+	s.skeleton, s.nodes.scanner = s, &s.scanner
+	return s
+}
+
+func (s *skeleton) read() (err error) {
+	defer reading.Catch(&err)
+	s.seek(len(s.src) - len(strings.TrimPrefix(s.src, byteOrderMark)))
 	for !s.atEnd() {
 		s.entity()
 	}
@@ -231,24 +242,31 @@ func (s *skeleton) metadataDefinition() {
 		s.namedMetadata()
 		return
 	}
-	// The table is dense, so its size must stay in proportion to the file.
-	start, f := s.pos, s.file
-	n := int(s.numberAt(start+1, uint64(min(len(s.src)+1<<22, math.MaxInt32))))
-	s.expect('=')
-	if n >= len(f.nodeOffsets) {
-		if n >= cap(f.nodeOffsets) {
-			f.nodeOffsets = slices.Grow(f.nodeOffsets, 2*n+64-len(f.nodeOffsets))
+	start := s.pos
+	if run := s.scout.at(start); run != nil {
+		if offsets := s.file.nodeRange(run.firstNode, len(run.nodes)); slices.Max(offsets) == 0 {
+			copy(offsets, run.nodes)
+			s.seek(run.end)
+			return
 		}
-		f.nodeOffsets = f.nodeOffsets[:n+1]
 	}
-	if f.nodeOffsets[n] != 0 {
+	n, offset := s.nodes.skipDefinition()
+	slot := &s.file.nodeRange(n, 1)[0]
+	if *slot != 0 {
 		s.failAt(start, "!%d is defined twice", n)
 	}
-	if s.ch != '!' && !s.atWord("distinct") || s.at(s.pos+1) == '"' || s.atNodeNumber() {
-		s.expected("a metadata node such as !{...}")
+	*slot = uint32(offset)
+}
+
+// nodeRange returns a part of the table of the nodes' offsets, which it makes long enough.
+func (f *file) nodeRange(first, count int) []uint32 {
+	if end := first + count; end > len(f.nodeOffsets) {
+		if end > cap(f.nodeOffsets) {
+			f.nodeOffsets = slices.Grow(f.nodeOffsets, 2*end+64-len(f.nodeOffsets))
+		}
+		f.nodeOffsets = f.nodeOffsets[:end]
 	}
-	f.nodeOffsets[n] = uint32(s.pos)
-	s.skipNode()
+	return f.nodeOffsets[first : first+count]
 }
 
 func (s *skeleton) namedMetadata() {
@@ -342,15 +360,21 @@ func (s *skeleton) finish() {
 	}
 	s.skeleton = nil
 	for _, use := range s.attributeUses {
-		s.seek(use.pos)
-		s.attachAttributes(use.global)
+		set := f.groups[int(use.group)]
+		if use.group < 0 {
+			s.seek(int(use.pos))
+			set = s.attributes(onFunction)
+		}
+		s.attachAttributes(use.global, set)
 	}
 	for _, g := range s.module.Globals() {
 		if fn := g.AsFunction(); fn != nil {
 			upgrade.Declaration(fn)
 		}
 	}
-	s.setLayout(upgrade.Layout(s.module.Layout.String(), s.module.Triple), 0)
+	if layout := upgrade.Layout(s.module.Layout.String(), s.module.Triple); layout != s.module.Layout.String() {
+		s.setLayout(layout, 0)
+	}
 }
 
 func (s *skeleton) failUndefined(pos int) {

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // skipBrackets returns the offset just after the first bracket from i on, and what it encloses.
 func (s *scanner) skipBrackets(start int) int {
@@ -25,41 +28,60 @@ func (s *scanner) skipBrackets(start int) int {
 	return 0
 }
 
-// skipNode moves past the metadata node at the cursor.
-//
-// Nearly always the node is the rest of its line, and the next line defines another. That is sure when
-// the next "=" is that line's, and this line closes its strings and names no global, as a function would.
-func (s *skeleton) skipNode() {
+// A nodeSkipper passes over the definitions of metadata nodes.
+type nodeSkipper struct {
+	*scanner
+	// These save searching any byte twice. No "@" lies between the cursor and plainUntil.
+	lineEnd, plainUntil int
+}
+
+// skipDefinition moves past "!N = node", and returns the number and where the node starts.
+func (s *nodeSkipper) skipDefinition() (number, start int) {
+	// The table of nodes is dense, so its size must stay in proportion to the file.
+	number = int(s.numberAt(s.pos+1, uint64(min(len(s.src)+1<<22, math.MaxInt32))))
+	s.expect('=')
+	if s.ch != '!' && !s.atWord("distinct") || s.at(s.pos+1) == '"' || s.atNodeNumber() {
+		s.expected("a metadata node such as !{...}")
+	}
+	if start = s.pos; s.isRestOfLine() {
+		s.pos, s.ch = s.lineEnd+1, '!'
+	} else {
+		s.seek(s.skipBrackets(start))
+	}
+	return number, start
+}
+
+// isRestOfLine reports whether the node at the cursor is the rest of its line, and the next line defines another, as
+// is nearly always so. That is sure when the next "=" is that line's, and this line closes its strings and names no
+// global, as a function would.
+func (s *nodeSkipper) isRestOfLine() bool {
 	if s.lineEnd < s.pos {
 		s.lineEnd = s.find('\n', s.pos, len(s.src))
 	}
-	lineEnd := s.lineEnd
-	if equals := s.span(lineEnd+2, digitByte) + 1; s.at(lineEnd+1) == '!' && equals > lineEnd+3 && s.at(equals) == '=' {
-		if s.nextGlobal < s.pos {
-			s.nextGlobal = s.find('@', s.pos, len(s.src))
-		}
-		last := s.src[lineEnd-1]
-		if (last == ')' || last == '}') && s.nextGlobal > lineEnd && s.find('=', s.pos, lineEnd) == lineEnd &&
-			strings.Count(s.src[s.pos:lineEnd], `"`)%2 == 0 {
-			s.pos, s.ch = lineEnd+1, '!'
-			return
-		}
+	end := s.lineEnd
+	equals, last := s.span(end+2, digitByte)+1, s.src[end-1]
+	if s.at(end+1) != '!' || equals == end+3 || s.at(equals) != '=' || last != ')' && last != '}' || s.find('=', s.pos, end) < end {
+		return false
 	}
-	s.seek(s.skipBrackets(s.pos))
+	if s.plainUntil < end {
+		const lookAhead = 4 << 10
+		s.plainUntil = s.find('@', s.pos, min(end+lookAhead, len(s.src)))
+	}
+	return s.plainUntil >= end && strings.Count(s.src[s.pos:end], `"`)%2 == 0
 }
 
-// landmarks are the bytes that skipBody stops at. The k is that of "blockaddress", and is rare in IR.
+// landmarks are the bytes that bodyEnd stops at. The k is that of "blockaddress", and is rare in IR.
 const landmarks = `{"/k`
 
-// skipBody moves past the function body at the cursor, and notes the blockaddress constants in it.
+// bodyEnd returns the offset just after the function body that opens at an offset. It calls blockAddress
+// with each place in it that has that word.
 //
 // It hops between landmarks with IndexByte, which is many times faster than looking at each byte.
 // Comments are far more common than landmarks, so it looks back for one only when it has stopped.
-func (s *skeleton) skipBody() {
-	open := s.pos
+func (s *scanner) bodyEnd(open int, blockAddress func(start int)) int {
 	var next [len(landmarks)]int // where each landmark next is, or closer if that comes first
-	closer := 0
-	for depth, i := 1, open+1; depth > 0; {
+	closer, i := 0, open+1
+	for depth := 1; depth > 0; {
 		if closer < i {
 			closer, next = s.find('}', i, len(s.src)), [len(landmarks)]int{}
 		}
@@ -73,7 +95,7 @@ func (s *skeleton) skipBody() {
 		if stop == len(s.src) {
 			s.failAt(open, "the function's body has no closing brace")
 		}
-		if s.src[stop] == 'k' && !strings.HasPrefix(s.src[stop-len("bloc"):], "blockaddress") {
+		if s.src[stop] == 'k' && !strings.HasPrefix(s.src[max(stop-len("bloc"), open):], "blockaddress") {
 			next[len(next)-1] = s.find('k', stop+1, closer)
 			continue
 		}
@@ -87,7 +109,6 @@ func (s *skeleton) skipBody() {
 			depth++
 		case '}':
 			depth--
-			s.pos = i
 		case '"':
 			i = s.stringEnd(stop)
 		case '/':
@@ -95,10 +116,19 @@ func (s *skeleton) skipBody() {
 				i = s.commentEnd(stop)
 			}
 		case 'k':
-			s.noteBlockAddress(stop - len("bloc"))
+			blockAddress(stop - len("bloc"))
 		}
 	}
-	s.seek(s.pos)
+	return i
+}
+
+// skipBody moves past the function body at the cursor, and notes the blockaddress constants in it.
+func (s *skeleton) skipBody() {
+	if found := s.scout.at(s.pos); found != nil && !found.takesAddress {
+		s.seek(found.end)
+	} else {
+		s.seek(s.bodyEnd(s.pos, s.noteBlockAddress))
+	}
 }
 
 // commentBefore returns where the comment that holds offset stop starts, or -1. There is no string

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"encoding/binary"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -8,11 +10,7 @@ import (
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
-// typedValue reads a type and a value of it.
-func (p *parser) typedValue() *ir.Value { return p.value(p.typ()) }
-
-// value reads an operand of type t.
-func (p *parser) value(t *ir.Type) *ir.Value {
+func (p *parser) anyValue(t *ir.Type) *ir.Value {
 	start := p.pos
 	var v *ir.Value
 	switch {
@@ -316,7 +314,7 @@ func (p *parser) aggregate(t *ir.Type) *ir.Value {
 func (p *parser) packedElements(t *ir.Type, closer byte) *ir.Value {
 	const leastText = len("i8 0,")
 	start, size := p.pos, t.Elem().Bits()/8
-	data := make([]byte, 0, size*min(t.Len(), (len(p.src)-start)/leastText+1))
+	data := make([]byte, 0, size*min(t.Len(), (len(p.src)-start)/leastText+1)+8)
 	for p.more(closer, len(data) == 0) {
 		bits, ok := uint64(0), p.typ() == t.Elem()
 		if ok {
@@ -326,12 +324,10 @@ func (p *parser) packedElements(t *ir.Type, closer byte) *ir.Value {
 			p.seek(start)
 			return ir.ConstAggregate(t, p.valuesUntil(closer)...)
 		}
-		for i := range size {
-			data = append(data, byte(bits>>(8*i)))
-		}
+		data = binary.LittleEndian.AppendUint64(data, bits)[:len(data)+size]
 	}
 	if len(data)/size != t.Len() {
 		p.failAt(start, "%d elements do not make a %s", len(data)/size, t)
 	}
-	return ir.ConstData(t, data)
+	return ir.ConstData(t, slices.Clip(data))
 }
