@@ -7,21 +7,22 @@ import (
 
 // An abbreviation gives the encoding of a record's code and of each operand.
 type abbreviation struct {
-	fields   []encoding
-	hasChar6 bool
-	tail     form     // what follows the fields, if it is formArray or formBlob
-	element  encoding // of the array
+	fields  []encoding
+	quick   bool     // isQuick
+	tail    form     // what follows the fields, if it is formArray or formBlob
+	element encoding // of the array
 }
 
 // An encoding says how one number is written. Its masks let the common cases of every form be read in the same
 // way, with no branch, because the lengths of numbers are too random to predict.
 type encoding struct {
-	form    form
-	width   uint8
-	literal uint64
-	stop    uint64    // the bit after a field of fixed width
-	goesOn  uint64    // the top bits of the first few chunks
-	payload [4]uint64 // where the other bits of each of those chunks belong
+	form        form
+	width       uint8
+	firstGoesOn uint64 // the top bit of the first chunk
+	literal     uint64
+	stop        uint64    // the bit after a field of fixed width
+	goesOn      uint64    // the top bits of the first few chunks
+	payload     [4]uint64 // where the other bits of each of those chunks belong
 }
 
 func newEncoding(f form, width uint8) encoding {
@@ -30,6 +31,7 @@ func newEncoding(f form, width uint8) encoding {
 		e.stop, e.payload[0] = 1<<width, 1<<width-1
 		return e
 	}
+	e.firstGoesOn = 1 << (width - 1)
 	for i := range min(len(e.payload), windowBits/int(width)) {
 		e.goesOn |= 1 << ((i+1)*int(width) - 1)
 		e.payload[i] = (1<<(width-1) - 1) << (i * int(width-1))
@@ -39,7 +41,7 @@ func newEncoding(f form, width uint8) encoding {
 
 // plainEncoding is newEncoding(formVariable, 6), which unabbreviated records use.
 var plainEncoding = encoding{
-	form: formVariable, width: 6, goesOn: plainGoesOn, payload: [...]uint64{31, 31 << 5, 31 << 10, 31 << 15},
+	form: formVariable, width: 6, firstGoesOn: 1 << 5, goesOn: plainGoesOn, payload: [...]uint64{31, 31 << 5, 31 << 10, 31 << 15},
 }
 
 const plainGoesOn = 0o40404040
@@ -88,11 +90,18 @@ func (s *stream) readBlockInfo() {
 // LLVM writes a few dozen.
 const maxAbbreviations = 256
 
-func (s *stream) abbreviation() (a abbreviation) {
+func (s *stream) abbreviation() abbreviation {
+	a := s.definition()
+	a.quick = a.isQuick()
+	return a
+}
+
+func (s *stream) definition() (a abbreviation) {
 	n := s.variable(5)
 	if n == 0 || n > maxAbbreviations {
 		s.fail("an abbreviation has %d operands", n)
 	}
+	a.fields = make([]encoding, 0, n)
 	for left := n; left > 0; left-- {
 		switch e := s.encoding(); {
 		case e.form == formArray && left == 2 && left < n:
@@ -105,7 +114,7 @@ func (s *stream) abbreviation() (a abbreviation) {
 		case e.form == formArray || e.form >= formBlob:
 			s.fail("an abbreviation is not valid")
 		default:
-			a.fields, a.hasChar6 = append(a.fields, e), a.hasChar6 || e.form == formChar6
+			a.fields = append(a.fields, e)
 		}
 	}
 	return a
@@ -144,58 +153,6 @@ func (s *stream) scalar(e *encoding) uint64 {
 	return e.value(w, end)
 }
 
-// The three functions below are where most of the time goes. The loop in each makes no call, so that it keeps to
-// registers, and stops at a number that is very long or near the end of the data. It returns how many it has read.
-
-// quickFields reads numbers that each have their own encoding.
-func (s *stream) quickFields(out []uint64, encodings []encoding) (i int) {
-	data, pos := s.file.data, s.pos
-	for encodings = encodings[:len(out)]; i < len(out) && hasWindow(data, pos); i++ {
-		e, w := &encodings[i], wholeWindow(data, pos)
-		end := e.end(w)
-		if end == 0 {
-			break
-		}
-		out[i], pos = e.value(w, end), pos+uint64(bits.TrailingZeros64(end))
-	}
-	s.pos = pos
-	return i
-}
-
-// quickPlain reads numbers of the plain encoding.
-func (s *stream) quickPlain(out []uint64) (i int) {
-	data, pos := s.file.data, s.pos
-	for ; i < len(out) && hasWindow(data, pos); i++ {
-		w := wholeWindow(data, pos)
-		last := plainGoesOn &^ w
-		if last == 0 {
-			break
-		}
-		x := w & (last ^ (last - 1))
-		out[i] = x&31 | x>>1&(31<<5) | x>>2&(31<<10) | x>>3&(31<<15)
-		pos += uint64(bits.TrailingZeros64(last)) + 1
-	}
-	s.pos = pos
-	return i
-}
-
-// quickFixed reads numbers of one fixed width.
-func (s *stream) quickFixed(out []uint64, e *encoding) (i int) {
-	data, pos := s.file.data, s.pos
-	for mask, width := e.payload[0], uint64(e.width); i < len(out) && hasWindow(data, pos); i++ {
-		out[i], pos = wholeWindow(data, pos)&mask, pos+width
-	}
-	s.pos = pos
-	return i
-}
-
-// fields fills out with numbers that each have their own encoding.
-func (s *stream) fields(out []uint64, encodings []encoding) {
-	for i := s.quickFields(out, encodings); i < len(out); i++ {
-		out[i] = s.scalar(&encodings[i])
-	}
-}
-
 // elements fills out with numbers that have one encoding.
 func (s *stream) elements(out []uint64, e *encoding) {
 	for i := 0; i < len(out); i++ {
@@ -218,7 +175,7 @@ func (s *stream) elements(out []uint64, e *encoding) {
 // room makes space in the buffer for n numbers after the first few, and returns it.
 func (s *stream) room(first, n int) []uint64 {
 	if first+n > len(s.buffer) {
-		s.buffer = append(s.buffer, make([]uint64, max(first+n, len(s.buffer)))...)
+		s.buffer = append(s.buffer, make([]uint64, max(first+n, len(s.buffer), leastBuffer))...)
 	}
 	return s.buffer[first : first+n]
 }
@@ -231,32 +188,15 @@ func (s *stream) setCode(x uint64) {
 }
 
 func (s *stream) plainRecord() {
-	const oneChunkEach = 1<<5 | 1<<11
-	w := window(s.file.data, s.pos)
-	if w&oneChunkEach != 0 || s.block == blockConstants {
-		s.setCode(s.scalar(&plainEncoding))
-		s.array(1, &plainEncoding)
-		return
-	}
-	s.code, s.ops, s.pos = code(w&31), s.room(0, int(w>>6&31)), s.pos+12
-	if read := s.quickPlain(s.ops); read < len(s.ops) {
-		s.elements(s.ops[read:], &plainEncoding)
-	}
+	s.setCode(s.scalar(&plainEncoding))
+	s.array(1, &plainEncoding)
 }
 
 func (s *stream) abbreviatedRecord(a *abbreviation) {
 	n := len(a.fields)
-	if numbers := s.room(0, n); a.fields[0].form == formLiteral {
-		numbers[0] = a.fields[0].literal
-		s.fields(numbers[1:], a.fields[1:])
-	} else {
-		s.fields(numbers, a.fields)
-	}
-	if a.hasChar6 {
-		for i := range a.fields {
-			if a.fields[i].form == formChar6 {
-				s.buffer[i] = uint64(char6[s.buffer[i]&63])
-			}
+	for i, numbers := 0, s.room(0, n); i < n; i++ {
+		if numbers[i] = s.scalar(&a.fields[i]); a.fields[i].form == formChar6 {
+			numbers[i] = uint64(char6[numbers[i]&63])
 		}
 	}
 	s.setCode(s.buffer[0])
@@ -273,10 +213,14 @@ func (s *stream) abbreviatedRecord(a *abbreviation) {
 	}
 }
 
+func (s *stream) isString(c code) bool {
+	return s.block == blockConstants && (c == constString || c == constCString)
+}
+
 // array reads the operands that follow the first few numbers in the buffer.
 func (s *stream) array(first int, element *encoding) {
 	n := s.claim(s.scalar(&plainEncoding), element.width)
-	if s.block != blockConstants || s.code != constString && s.code != constCString {
+	if !s.isString(s.code) {
 		s.elements(s.room(first, n), element)
 		s.ops = s.buffer[1 : first+n]
 		return

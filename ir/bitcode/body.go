@@ -19,7 +19,8 @@ type bodyDecoder struct {
 	nodes       *nodeTable
 	body        *ir.Body
 	blocks      []*ir.Block
-	current     int // the block being filled
+	filling     *ir.Block // which takes the next instruction, or nil
+	current     int       // its number
 	insts       []*ir.Instruction
 	defined     int // of own
 	unresolved  int // placeholders
@@ -45,10 +46,23 @@ func (d *bodyDecoder) decode(def *definition, body *ir.Body) (err error) {
 	defer reading.Catch(&err)
 	d.begin(def, body)
 	for d.scope = def.body; d.next(); {
-		if d.code < subBlock {
-			d.record()
-		} else {
-			d.nestedBlock()
+		inst := d.instruction()
+		if inst == nil {
+			continue
+		}
+		if inst.Opcode().IsTerminator() {
+			d.fill(d.current + 1)
+		}
+		d.insts = append(d.insts, inst)
+		if inst.Type() != ir.Void {
+			if d.defined++; d.defined > len(d.own) {
+				d.own = append(d.own, inst.AsValue())
+			} else {
+				d.resolve(inst.AsValue())
+			}
+		}
+		if err := inst.Check(); err != nil {
+			d.refuse("%v", err)
 		}
 	}
 	d.finish()
@@ -61,9 +75,13 @@ func (d *bodyDecoder) begin(def *definition, body *ir.Body) {
 	d.own, d.extents, d.blocks, d.insts = d.own[:0], d.extents[:0], nil, d.insts[:0]
 	d.bundled, d.bundles, d.attachments = d.bundled[:0], d.bundles[:0], def.body.end
 	for i := range body.Args() {
-		d.own, d.extents = append(d.own, body.Arg(i)), append(d.extents, extent{})
+		d.own = append(d.own, body.Arg(i))
 	}
-	d.current, d.defined, d.unresolved, d.outdated = 0, len(d.own), 0, false
+	const usualBits = 48 // of an instruction
+	expected := int(def.body.end-def.body.pos) / usualBits
+	d.own, d.insts = slices.Grow(d.own, expected), slices.Grow(d.insts, expected)
+	d.fill(0)
+	d.defined, d.unresolved, d.outdated = len(d.own), 0, false
 }
 
 func (d *bodyDecoder) finish() {
@@ -137,7 +155,8 @@ func (d *bodyDecoder) localName() {
 	v.InitName(view(d.names[start:]))
 }
 
-func (d *bodyDecoder) record() {
+// annotation reads the current entry, and reports true, unless it is an instruction.
+func (d *bodyDecoder) annotation() bool {
 	switch d.code {
 	case funcDeclareBlocks:
 		if d.blocks != nil {
@@ -147,6 +166,7 @@ func (d *bodyDecoder) record() {
 			d.body.AppendBlock(d.body.NewBlock())
 		}
 		d.blocks = d.body.Blocks()
+		d.fill(0)
 	case funcLocation:
 		d.location = d.locationRef()
 		fallthrough
@@ -158,8 +178,12 @@ func (d *bodyDecoder) record() {
 		d.bundle()
 	case funcBlockAddressUsers:
 	default:
-		d.complete(d.instruction())
+		if d.code < subBlock {
+			return false
+		}
+		d.nestedBlock()
 	}
+	return true
 }
 
 // last returns the instruction that a location or debug record belongs to.
@@ -170,32 +194,15 @@ func (d *bodyDecoder) last() *ir.Instruction {
 	return d.insts[len(d.insts)-1]
 }
 
-// filling returns the block that takes the next instruction.
-func (d *bodyDecoder) filling() *ir.Block {
-	if d.current >= len(d.blocks) {
-		d.fail("an instruction is in no block")
-	}
-	return d.blocks[d.current]
-}
-
-func (d *bodyDecoder) complete(inst *ir.Instruction) {
-	if inst.Opcode().IsTerminator() {
-		d.current++
-	}
-	d.insts = reading.AppendDoubling(d.insts, inst)
-	if inst.Type() != ir.Void {
-		d.define(inst.AsValue())
-	}
-	if err := inst.Check(); err != nil {
-		d.refuse("%v", err)
+// fill moves on to a block, or past the last.
+func (d *bodyDecoder) fill(block int) {
+	if d.current, d.filling = block, nil; block < len(d.blocks) {
+		d.filling = d.blocks[block]
 	}
 }
 
-func (d *bodyDecoder) define(v *ir.Value) {
-	if d.defined++; d.defined > len(d.own) {
-		d.own = reading.AppendDoubling(d.own, v)
-		return
-	}
+// resolve defines the latest value, when it or a later one has been used early.
+func (d *bodyDecoder) resolve(v *ir.Value) {
 	slot := &d.own[d.defined-1]
 	if early := *slot; early != nil {
 		if early.Type() != v.Type() {
@@ -260,7 +267,13 @@ func (d *bodyDecoder) placeholder(id uint32, t *ir.Type) *ir.Value {
 }
 
 // value takes an operand whose type is known.
-func (d *bodyDecoder) value(t *ir.Type) *ir.Value { return d.valueOf(d.absolute(d.uint()), t) }
+func (d *bodyDecoder) value(t *ir.Type) *ir.Value {
+	id := d.absolute(d.uint())
+	if v := d.lookup(id); v != nil && v.Type() == t && v.Kind() != ir.KindInlineAsm {
+		return v
+	}
+	return d.valueOf(id, t)
+}
 
 // callee is typedValue for the one place where inline assembly may stand.
 func (d *bodyDecoder) callee() *ir.Value {
@@ -273,15 +286,27 @@ func (d *bodyDecoder) callee() *ir.Value {
 
 // typedValue takes an operand, which is followed by its type if it has not been defined yet.
 func (d *bodyDecoder) typedValue() *ir.Value {
-	id := d.absolute(d.uint())
-	if v := d.lookup(id); v != nil && v.Kind() != ir.KindInlineAsm {
+	if v := d.lookup(d.absolute(d.uint())); v != nil && v.Kind() != ir.KindInlineAsm {
 		return v
-	} else if v != nil {
+	}
+	return d.unusualValue()
+}
+
+// unusualValue finishes typedValue for an operand that has not been defined yet, or cannot be one.
+func (d *bodyDecoder) unusualValue() *ir.Value {
+	id := d.absolute(d.ops[d.taken-1])
+	if v := d.lookup(id); v != nil {
 		d.failOperand(v, nil)
 	}
 	return d.valueOf(id, d.typ())
 }
 
-func (d *bodyDecoder) block() *ir.Block { return pick(&d.stream, d.blocks, d.uint(), "block") }
+func (d *bodyDecoder) block() *ir.Block {
+	number := d.uint()
+	if number >= uint64(len(d.blocks)) {
+		panic(missingEntry{&d.stream, "block", number})
+	}
+	return d.blocks[number]
+}
 
 func (d *bodyDecoder) target() *ir.Value { return d.block().AsValue() }

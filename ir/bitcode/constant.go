@@ -36,31 +36,49 @@ type waitingConstant struct {
 // readConstants reads the block that the stream has just stepped over.
 func (r *valueReader) readConstants(blockAddress func() *ir.Constant) {
 	r.waiting, r.saved, r.stack, r.depth = r.waiting[:0], r.saved[:0], r.stack[:0], 0
-	t := &typeEntry{Type: ir.I32}
-	r.each(r.inner, func() {
+	t, outer := typeEntry{Type: ir.I32}, r.scope
+	for r.scope = r.inner; r.next(); {
 		var v *ir.Value
-		switch r.code {
-		case constSetType:
-			t = r.typeEntry()
-			return
-		case constBlockAddress:
+		switch {
+		case r.code == constInt && t.Scalar().IsInt():
+			v = r.ints.Int(t.Type, signed(r.uint()))
+		case r.code == constSetType:
+			t = *r.typeEntry()
+			continue
+		case r.code == constBlockAddress:
 			v = blockAddress().AsValue()
-		case constAsm, constAsmV1, constAsmV2, constAsmV3:
-			v = r.inlineAsm(t)
+		case r.code == constAsm || r.code == constAsmV1 || r.code == constAsmV2 || r.code == constAsmV3:
+			v = r.inlineAsm(&t)
 		default:
-			v = r.simpleConstant(t.Type)
+			if v = r.simpleConstant(t.Type); v == nil {
+				r.postpone(t.Type)
+			}
 		}
-		if v == nil {
-			r.waiting = reading.AppendDoubling(r.waiting, waitingConstant{len(r.own), r.code, false, t.Type, r.start, len(r.saved), len(r.saved) + len(r.ops)})
-			r.saved = append(r.saved, r.ops...)
+		if len(r.own) == cap(r.own) {
+			r.own = slices.Grow(r.own, len(r.own))
 		}
-		r.own, r.extents = reading.AppendDoubling(r.own, v), reading.AppendDoubling(r.extents, extent{})
-	})
+		r.own = append(r.own, v)
+	}
+	r.scope = outer
+	r.measureAll()
 	for i := range r.waiting {
 		if w := &r.waiting[i]; !w.started {
 			r.build(w)
 		}
 	}
+}
+
+// measureAll gives each value an extent, which is zero for all but compound constants.
+func (r *valueReader) measureAll() {
+	r.extents = append(r.extents, make([]extent, len(r.own)-len(r.extents))...)
+}
+
+func (r *valueReader) postpone(t *ir.Type) {
+	r.waiting = reading.AppendDoubling(r.waiting, waitingConstant{len(r.own), r.code, false, t, r.start, len(r.saved), len(r.saved) + len(r.ops)})
+	if cap(r.saved)-len(r.saved) < len(r.ops) {
+		r.saved = slices.Grow(r.saved, len(r.saved)+len(r.ops))
+	}
+	r.saved = append(r.saved, r.ops...)
 }
 
 // checked returns v if it is well formed and has type t.
@@ -84,9 +102,11 @@ func (r *valueReader) require(ok bool, t *ir.Type) {
 func (r *valueReader) simpleConstant(t *ir.Type) *ir.Value {
 	switch r.code {
 	case constInt:
-		r.require(t.Scalar().IsInt(), t)
-		return r.ints.Int(t, signed(r.uint()))
+		r.require(false, t) // readConstants has taken those that are integers
 	case constZero:
+		if t.IsInt() || t.IsPointer() {
+			return ir.Zero(t)
+		}
 		return r.checked(ir.Zero(t), t)
 	case constUndef:
 		return r.checked(ir.Undef(t), t)

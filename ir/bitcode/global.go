@@ -115,7 +115,7 @@ func (s *skeleton) declare(g *ir.Global) {
 	if len(s.own) != len(s.globals) {
 		s.fail("a global comes after the module's constants")
 	}
-	s.globals, s.own, s.extents = reading.AppendDoubling(s.globals, g), reading.AppendDoubling(s.own, g.AsValue()), reading.AppendDoubling(s.extents, extent{})
+	s.globals, s.own = reading.AppendDoubling(s.globals, g), reading.AppendDoubling(s.own, g.AsValue())
 }
 
 func (s *skeleton) linkage() ir.Linkage { return known(&s.stream, linkages[:], s.uint(), "linkage") }

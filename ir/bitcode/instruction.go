@@ -8,7 +8,7 @@ import (
 
 // create makes an instruction. Its types are checked once it is complete.
 func (d *bodyDecoder) create(op ir.Opcode, t *ir.Type, operands ...*ir.Value) *ir.Instruction {
-	return d.filling().AppendNew(op, t, operands)
+	return d.filling.AppendNew(op, t, operands)
 }
 
 func (d *bodyDecoder) push(v *ir.Value) { d.operands = append(d.operands, v) }
@@ -21,7 +21,14 @@ func (d *bodyDecoder) flagged(inst *ir.Instruction) *ir.Instruction {
 	return inst
 }
 
+// instruction reads the current entry, and returns nil if it is no instruction.
 func (d *bodyDecoder) instruction() *ir.Instruction {
+	if d.filling == nil {
+		if !d.annotation() {
+			d.fail("an instruction is in no block")
+		}
+		return nil
+	}
 	d.operands = d.operands[:0]
 	switch d.code {
 	case funcLoad, funcAtomicLoad:
@@ -69,6 +76,9 @@ func (d *bodyDecoder) instruction() *ir.Instruction {
 		return d.landingPad()
 	case funcCatchPad, funcCleanupPad, funcCatchSwitch, funcCatchRet, funcCleanupRet:
 		return d.funclet()
+	}
+	if d.annotation() {
+		return nil
 	}
 	return d.computation()
 }
@@ -137,7 +147,7 @@ func (d *bodyDecoder) getElementPtr() *ir.Instruction {
 func (d *bodyDecoder) phi() *ir.Instruction {
 	t := d.typ()
 	inst := d.body.NewInstruction(ir.OpPhi, t, d.left()/2)
-	d.filling().Append(inst)
+	d.filling.Append(inst)
 	for i := range inst.NumIncoming() {
 		inst.SetOperand(i, d.valueOf(d.absolute(uint64(signed(d.uint()))), t))
 		inst.SetIncomingBlock(i, d.block())
@@ -173,6 +183,10 @@ func (d *bodyDecoder) alloca() *ir.Instruction {
 
 // access takes what follows the operands of a load or store.
 func (d *bodyDecoder) access(inst *ir.Instruction) *ir.Instruction {
+	if rest := d.ops[d.taken:]; len(rest) == 2 && rest[0]-1 <= maxAlignLog && rest[1] == 0 && (d.code == funcLoad || d.code == funcStore) {
+		inst.SetAlign(1 << ((rest[0] - 1) & 63))
+		return inst
+	}
 	align := d.alignment()
 	if align == 0 {
 		t := inst.Type()

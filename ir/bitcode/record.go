@@ -80,9 +80,20 @@ func text(chars []uint64) string {
 // pick returns entry i of one of the module's tables.
 func pick[T any](s *stream, table []T, i uint64, what string) T {
 	if i >= uint64(len(table)) {
-		s.fail("there is no %s number %d", what, i)
+		panic(missingEntry{s, what, i})
 	}
 	return table[i]
+}
+
+// A missingEntry is, like a shortRecord, a fault that takes no call to raise.
+type missingEntry struct {
+	*stream
+	what   string
+	number uint64
+}
+
+func (m missingEntry) Explain() *ir.Error {
+	return m.damage("there is no %s number %d", m.what, m.number)
 }
 
 // pickOptional is pick for a number that counts from 1, with 0 for none.

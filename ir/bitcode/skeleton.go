@@ -150,6 +150,7 @@ func (s *skeleton) finish() {
 	}
 	layout, err := ir.ParseDataLayout(upgrade.Layout(s.layout, f.module.Triple))
 	s.check(err)
+	s.measureAll()
 	f.module.Layout, f.values, f.extents = layout, s.own, s.extents
 	s.addGlobals()
 	if len(s.bodies) != len(s.defined) {

@@ -128,8 +128,8 @@ func (s *stream) each(block scope, visit func()) {
 	s.scope = outer
 }
 
-// next reads a record, or steps over a nested block. It returns false at the end of the block.
-func (s *stream) next() bool {
+// nextOfAnyForm is next with no shortcut.
+func (s *stream) nextOfAnyForm() bool {
 	for {
 		s.start, s.taken = s.pos, 0
 		switch id := s.fixed(s.width); {

@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -41,7 +42,7 @@ func (s *stream) typ() *ir.Type { return s.typeEntry().Type }
 func (s *stream) typeEntry() *typeEntry {
 	id := s.uint()
 	if id >= uint64(len(s.file.types)) {
-		s.fail("there is no type number %d", id)
+		panic(missingEntry{s, "type", id})
 	}
 	return &s.file.types[id]
 }
@@ -77,7 +78,8 @@ func (s *skeleton) readTypes() {
 	r := typeReader{stream: &s.stream, names: map[string]bool{}}
 	s.each(s.inner, func() {
 		switch s.code {
-		case typeCount:
+		case typeCount: // which is only a hint
+			s.file.types = slices.Grow(s.file.types, int(min(s.optional(), (s.end-min(s.pos, s.end))/8)))
 		case typeName:
 			r.name = text(s.ops)
 		default:
