@@ -1,5 +1,7 @@
 package ir
 
+import "unsafe"
+
 // A slab hands out zeroed elements from chunks that it can use again.
 type slab[T any] struct {
 	current []T
@@ -55,11 +57,19 @@ func (s *slab[T]) refill(n int) {
 	if len(s.chunks[s.used]) < n {
 		s.size = min(max(2*s.size, smallest), largest)
 		s.chunks[s.used] = make([]T, max(n, s.size))
-		// A fresh page that is read before it is written faults twice.
-		clear(s.chunks[s.used])
+		touchPages(s.chunks[s.used])
 	}
 	s.current, s.taken = s.chunks[s.used], 0
 	s.used++
+}
+
+// touchPages writes to each page of a new chunk, since a fresh page that is read before it is written faults twice.
+func touchPages[T any](chunk []T) {
+	const pageSize = 4096
+	var zero T
+	for i := 0; i < len(chunk); i += pageSize / int(unsafe.Sizeof(zero)) {
+		chunk[i] = zero
+	}
 }
 
 // reset zeroes what was handed out, and starts again.
@@ -84,6 +94,7 @@ func (s *slab[T]) remainder() slab[T] {
 type arena struct {
 	insts       slab[Instruction]
 	uses        slab[Use]
+	extras      slab[valueExtra]
 	details     slab[instructionDetail]
 	arguments   slab[Argument]
 	blocks      slab[Block]
@@ -97,6 +108,7 @@ type arena struct {
 func (a *arena) reset() {
 	a.insts.reset()
 	a.uses.reset()
+	a.extras.reset()
 	a.details.reset()
 	a.arguments.reset()
 	a.blocks.reset()
@@ -110,7 +122,7 @@ func (a *arena) reset() {
 // remainder lets resident bodies that are read one after another pack into the same chunks.
 func (a *arena) remainder() arena {
 	return arena{
-		a.insts.remainder(), a.uses.remainder(), a.details.remainder(), a.arguments.remainder(),
+		a.insts.remainder(), a.uses.remainder(), a.extras.remainder(), a.details.remainder(), a.arguments.remainder(),
 		a.blocks.remainder(), a.blockLists.remainder(), a.ints.remainder(), a.attachments.remainder(),
 		a.records.remainder(), a.metadata.remainder(),
 	}

@@ -3,6 +3,7 @@ package ir
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // An Attribute is a property of a function, result or parameter.
@@ -33,10 +34,23 @@ func NewAttributeSet(attrs ...Attribute) *AttributeSet {
 	if len(attrs) == 0 {
 		return nil
 	}
-	s := &AttributeSet{list: slices.Clone(attrs)}
-	slices.Reverse(s.list)
-	slices.SortStableFunc(s.list, compareAttributes)
-	s.list = slices.CompactFunc(s.list, func(a, b Attribute) bool { return compareAttributes(a, b) == 0 })
+	// Attributes are large, so it is their positions that are sorted.
+	order := make([]int32, 0, 32)
+	for i := range attrs {
+		order = append(order, int32(i))
+	}
+	compare := func(i, j int32) int {
+		if a, b := &attrs[i], &attrs[j]; a.Kind != b.Kind {
+			return int(a.Kind) - int(b.Kind)
+		}
+		return strings.Compare(attrs[i].Key, attrs[j].Key)
+	}
+	slices.SortFunc(order, func(i, j int32) int { return cmp.Or(compare(i, j), int(j-i)) })
+	order = slices.CompactFunc(order, func(i, j int32) bool { return compare(i, j) == 0 })
+	s := &AttributeSet{list: make([]Attribute, len(order))}
+	for i, from := range order {
+		s.list[i] = attrs[from]
+	}
 	for i := range s.list {
 		kind := s.list[i].Kind
 		s.present[kind>>6&1] |= 1 << (kind & 63)
@@ -47,10 +61,6 @@ func NewAttributeSet(attrs ...Attribute) *AttributeSet {
 		s.needs |= needsLook
 	}
 	return s
-}
-
-func compareAttributes(a, b Attribute) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Key, b.Key))
 }
 
 // Has reports whether the set has an attribute of that kind.

@@ -261,9 +261,9 @@ func (b *Block) replaceInSuccessorPhis(from, to *Block) {
 // ReplacePhiPredecessor makes the entries for from in the block's phis be for to.
 func (b *Block) ReplacePhiPredecessor(from, to *Block) {
 	for phi := range b.Phis() {
-		for i, block := range phi.detail.blocks {
+		for i, block := range phi.extra.detail.blocks {
 			if block == from {
-				phi.detail.blocks[i] = to
+				phi.extra.detail.blocks[i] = to
 			}
 		}
 	}

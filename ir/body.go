@@ -195,14 +195,17 @@ func (b *Body) CopyFrom(other *Body) {
 	b.copies = slices.Grow(b.copies[:0], n)[:n]
 	clear(b.copies)
 	for i, arg := range other.args {
-		b.args[i].name, b.copies[i] = arg.name, b.Arg(i)
+		b.copies[i] = b.Arg(i)
+		b.args[i].InitName(arg.Name())
 	}
 	for from := other.first; from != nil; from = from.next {
 		to := b.AddBlock("")
-		to.name, to.address, b.copies[other.numValues+from.id] = from.name, from.address, &to.Value
+		to.address, b.copies[other.numValues+from.id] = from.address, &to.Value
+		to.InitName(from.Name())
 		for inst := from.first; inst != nil; inst = inst.next {
 			twin := b.copyShell(inst)
-			twin.name, b.copies[inst.id] = inst.name, &twin.Value
+			b.copies[inst.id] = &twin.Value
+			twin.InitName(inst.Name())
 			to.Append(twin)
 		}
 	}
@@ -229,9 +232,9 @@ func (b *Body) copyShell(from *Instruction) *Instruction {
 	} else {
 		inst.CopyMetadata(from)
 	}
-	if d := from.detail; d != nil && (d.ints != nil || d.bundles != nil || d.scope != "") {
+	if d := from.detail(); d != nil && (d.ints != nil || d.bundles != nil || d.scope != "") {
 		inst.SetIndices(d.ints)
-		inst.detail.bundles, inst.detail.scope = d.bundles, d.scope
+		inst.detail().bundles, inst.detail().scope = d.bundles, d.scope
 	}
 	return inst
 }
@@ -247,15 +250,15 @@ func (inst *Instruction) copyReferences(from *Instruction, image func(*Value) *V
 		}
 		inst.ops[i].Set(image(v))
 	}
-	if from.detail == nil {
+	if from.detail() == nil {
 		return
 	}
-	for i, block := range from.detail.blocks {
+	for i, block := range from.extra.detail.blocks {
 		if twin := image(&block.Value); twin != nil {
-			inst.detail.blocks[i] = twin.AsBlock()
+			inst.extra.detail.blocks[i] = twin.AsBlock()
 		}
 	}
-	for r := from.detail.records; r != nil; r = r.next {
+	for r := from.detail().records; r != nil; r = r.next {
 		twin := inst.AddDebugRecord(r.Kind)
 		for i, operand := range r.operands {
 			operand.node = inst.body.mapLocalMetadata(operand.node, image)

@@ -102,10 +102,10 @@ func (inst *Instruction) ParamAttr(i int, kind AttrKind) (Attribute, bool) {
 
 // Bundles returns a call's operand bundles, which the caller must not change.
 func (inst *Instruction) Bundles() []Bundle {
-	if inst.detail == nil {
+	if inst.detail() == nil {
 		return nil
 	}
-	return inst.detail.bundles
+	return inst.detail().bundles
 }
 
 // SetBundles says which of a call's operands are in bundles. The runs must be adjacent, and end where

@@ -117,7 +117,7 @@ func (m *Mapper) CopyBlocks(blocks []*Block, into *Body, after *Block) []*Block 
 	for i, from := range blocks {
 		to := into.NewBlock()
 		to.MoveAfter(after)
-		to.SetName(from.name)
+		to.SetName(from.Name())
 		m.SetValue(&from.Value, &to.Value)
 		copies[i], after = to, to
 		if from.address != nil && into.resident {
@@ -126,7 +126,7 @@ func (m *Mapper) CopyBlocks(blocks []*Block, into *Body, after *Block) []*Block 
 		for inst := from.first; inst != nil; inst = inst.next {
 			twin := into.copyShell(inst)
 			to.Append(twin)
-			twin.SetName(inst.name)
+			twin.SetName(inst.Name())
 			m.SetValue(&inst.Value, &twin.Value)
 		}
 	}
@@ -194,7 +194,7 @@ func (g *Global) blankCopy() *Global {
 	}
 	*twin = *g
 	twin.User, twin.module, twin.attachments, twin.Comdat, twin.Pos = User{}, nil, nil, nil, NoPos
-	twin.init(g.kind, g.name, g.ValueType)
+	twin.init(g.kind, g.Name(), g.ValueType)
 	twin.typ = g.typ
 	return twin
 }
@@ -223,7 +223,7 @@ func (m *Mapper) copyDefinition(to, from *Global) error {
 	}
 	body := to.AsFunction().NewBody()
 	for i, arg := range source.args {
-		body.Arg(i).SetName(arg.name)
+		body.Arg(i).SetName(arg.Name())
 		m.SetValue(&arg.Value, body.Arg(i))
 	}
 	m.CopyBlocks(source.Blocks(), body, nil)

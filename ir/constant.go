@@ -144,9 +144,12 @@ func IsDataElement(t *Type) bool {
 // ConstData returns the array or vector of type t whose elements are packed, little-endian, in data.
 // It keeps data, which must not change afterwards.
 func ConstData(t *Type, data []byte) *Value {
-	c := newConstant(KindData, t)
-	c.detail = &constantDetail{data: data}
-	return &c.Value
+	both := &struct {
+		Constant
+		own constantDetail
+	}{}
+	both.typ, both.kind, both.detail, both.own.data = t, KindData, &both.own, data
+	return &both.Value
 }
 
 // ConstString returns the bytes of s as an array of i8. It adds no terminating zero.
@@ -412,39 +415,3 @@ func (c *Constant) InRange() (start, end int64, ok bool) {
 
 // SetInRange gives a newly made getelementptr expression its inrange.
 func (c *Constant) SetInRange(start, end int64) { c.detail.inRange = &[2]int64{start, end} }
-
-// A ConstantCache makes integer constants without allocating for those that it has seen lately.
-// The zero value is ready to use, by one goroutine.
-type ConstantCache struct {
-	recent *[2048]*Constant
-	spare  []Constant
-	made   int // before there is a table
-}
-
-// Int is [ConstInt] through the cache.
-func (cache *ConstantCache) Int(t *Type, x int64) *Value {
-	if t.kind != TypeInt || t.bits > 64 {
-		return ConstInt(t, x)
-	}
-	if cache.recent == nil {
-		const worthTable = 128 // the table costs as much as so many constants, and most builders make fewer
-		if cache.made++; cache.made < worthTable {
-			return ConstInt(t, x)
-		}
-		cache.recent = new([2048]*Constant)
-	}
-	bits := signExtend(uint64(x), t.bits)
-	// Small numbers of one type are neighbours, and so share lines of the processor's cache.
-	slot := &cache.recent[(bits+(bits>>8+uint64(t.bits)<<40)*0x9E3779B97F4A7C15>>53)%uint64(len(cache.recent))]
-	if c := *slot; c != nil && c.bits == bits && c.typ == t {
-		return &c.Value
-	}
-	if len(cache.spare) == 0 {
-		cache.spare = make([]Constant, 32)
-	}
-	c := &cache.spare[0]
-	cache.spare = cache.spare[1:]
-	c.typ, c.kind, c.bits = t, KindInt, bits
-	*slot = c
-	return &c.Value
-}

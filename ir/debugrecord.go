@@ -74,8 +74,8 @@ func (inst *Instruction) AddDebugRecord(kind RecordKind) *DebugRecord {
 // DebugRecords iterates over the records just before the instruction.
 func (inst *Instruction) DebugRecords() iter.Seq[*DebugRecord] {
 	return func(yield func(*DebugRecord) bool) {
-		if inst.detail != nil {
-			for r := inst.detail.records; r != nil && yield(r); {
+		if inst.detail() != nil {
+			for r := inst.detail().records; r != nil && yield(r); {
 				r = r.next
 			}
 		}
@@ -84,7 +84,7 @@ func (inst *Instruction) DebugRecords() iter.Seq[*DebugRecord] {
 
 // TakeDebugRecords moves the records of from, in the same body, to before the instruction's own.
 func (inst *Instruction) TakeDebugRecords(from *Instruction) {
-	source := from.detail
+	source := from.detail()
 	if source == nil || source.records == nil || inst == from {
 		return
 	}
@@ -98,7 +98,7 @@ func (inst *Instruction) TakeDebugRecords(from *Instruction) {
 
 // DeleteDebugRecords removes the instruction's records for which del returns true.
 func (inst *Instruction) DeleteDebugRecords(del func(*DebugRecord) bool) {
-	d := inst.detail
+	d := inst.detail()
 	if d == nil {
 		return
 	}

@@ -88,11 +88,11 @@ func (inst *Instruction) IsSameOperationAs(other *Instruction) bool {
 	}
 	var none instructionDetail
 	a, b := &none, &none
-	if inst.detail != nil {
-		a = inst.detail
+	if inst.detail() != nil {
+		a = inst.detail()
 	}
-	if other.detail != nil {
-		b = other.detail
+	if other.detail() != nil {
+		b = other.detail()
 	}
 	return a.scope == b.scope && slices.Equal(a.ints, b.ints) && slices.Equal(a.blocks, b.blocks) &&
 		slices.Equal(a.bundles, b.bundles) && inst.attrs.equal(other.attrs)
@@ -105,7 +105,7 @@ func (l *AttributeList) equal(other *AttributeList) bool {
 
 func (s *AttributeSet) equal(other *AttributeSet) bool {
 	return s == other || slices.EqualFunc(s.All(), other.All(), func(a, b Attribute) bool {
-		return compareAttributes(a, b) == 0 && a.Int == b.Int && a.Type == b.Type && a.Value == b.Value &&
+		return a.Kind == b.Kind && a.Key == b.Key && a.Int == b.Int && a.Type == b.Type && a.Value == b.Value &&
 			slices.EqualFunc(a.Bounds, b.Bounds, SameValue)
 	})
 }

@@ -20,6 +20,7 @@ type Global struct {
 
 	module      *Module
 	attachments *attachment
+	own         valueExtra
 }
 
 // A Comdat is a group of globals that the linker keeps or drops together.
@@ -30,6 +31,7 @@ type Comdat struct {
 
 func (g *Global) init(kind ValueKind, name string, valueType *Type) {
 	g.typ, g.kind, g.state, g.id, g.ValueType = Ptr, kind, hasUseList, -1, valueType
+	g.extra, g.own = &g.own, valueExtra{}
 	g.rename(name)
 }
 
@@ -38,10 +40,10 @@ func (g *Global) rename(name string) {
 		m.names.remove(&g.Value)
 		m.names.enter(&g.Value, name, ".")
 	} else {
-		g.name = name
+		g.own.name = name
 	}
 	if f := g.AsFunction(); f != nil {
-		f.intrinsic = LookupIntrinsic(g.name)
+		f.intrinsic = LookupIntrinsic(g.Name())
 	}
 }
 
@@ -89,8 +91,8 @@ func (g *Global) errorAt(pos Pos, format string, args ...any) *Error {
 		pos = g.Pos
 	}
 	e := g.module.Errorf(pos, format, args...)
-	if g.name != "" {
-		e.Message = fmt.Sprintf("in @%s: %s", QuoteName(g.name), e.Message)
+	if g.Name() != "" {
+		e.Message = fmt.Sprintf("in @%s: %s", QuoteName(g.Name()), e.Message)
 	}
 	return e
 }

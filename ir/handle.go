@@ -9,6 +9,13 @@ type watcher struct {
 	notify func(change)
 }
 
+func (v *Value) watchers() *watcher {
+	if v.extra == nil {
+		return nil
+	}
+	return v.extra.watchers
+}
+
 // A change is what happens to a watched value.
 type change struct {
 	replacement *Value // nil when the value is erased
@@ -27,7 +34,7 @@ func (w *watcher) watch(v *Value) {
 	switch {
 	case v == nil:
 	case v.IsLocal() || v.AsGlobal() != nil: // no other value can be replaced or erased
-		w.link(&v.watchers)
+		w.link(&v.editExtra().watchers)
 	case v.state&hasUseList != 0 && w.notify == nil:
 		w.watchInside(v)
 	}
@@ -76,7 +83,7 @@ func (w *watcher) follow(replacement *Value) {
 
 // notifyWatchers tells v's watchers that it is being replaced or erased.
 func (v *Value) notifyWatchers(c change) {
-	for w := v.watchers; w != nil; {
+	for w := v.watchers(); w != nil; {
 		next := w.next
 		switch {
 		case w.notify != nil:
@@ -96,7 +103,7 @@ func (v *Value) notifyWatchers(c change) {
 }
 
 func (v *Value) notifyErased() {
-	if v.watchers != nil {
+	if v.watchers() != nil {
 		v.notifyWatchers(change{metadata: true})
 	}
 }
@@ -104,7 +111,7 @@ func (v *Value) notifyErased() {
 // IsUsedByMetadata reports whether metadata or a debug record names an instruction, argument or global.
 // Nodes that have not been read yet do not count.
 func (v *Value) IsUsedByMetadata() bool {
-	for w := v.watchers; w != nil; w = w.next {
+	for w := v.watchers(); w != nil; w = w.next {
 		if w.notify == nil {
 			return true
 		}

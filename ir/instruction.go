@@ -20,11 +20,11 @@ import "math/bits"
 //	catchswitch       parent, the unwind target if it has FlagUnwindDest, handlers
 type Instruction struct {
 	User
+	next        *Instruction
 	block       *Block
-	prev, next  *Instruction
+	prev        *Instruction
 	body        *Body
 	attachments *attachment
-	detail      *instructionDetail
 	instructionFields
 }
 
@@ -50,11 +50,20 @@ type instructionDetail struct {
 	newest  *DebugRecord // the last of records
 }
 
-func (inst *Instruction) edit() *instructionDetail {
-	if inst.detail == nil {
-		inst.detail = inst.body.details.one()
+// detail returns nil if the instruction has none.
+func (inst *Instruction) detail() *instructionDetail {
+	if inst.extra == nil {
+		return nil
 	}
-	return inst.detail
+	return inst.extra.detail
+}
+
+func (inst *Instruction) edit() *instructionDetail {
+	extra := inst.editExtra()
+	if extra.detail == nil {
+		extra.detail = inst.body.details.one()
+	}
+	return extra.detail
 }
 
 // Opcode returns the operation.
@@ -139,10 +148,10 @@ func (inst *Instruction) SetFailureOrdering(o Ordering) { inst.failure = o }
 
 // SyncScope returns an atomic operation's scope, such as "singlethread". That of the whole system is "".
 func (inst *Instruction) SyncScope() string {
-	if inst.detail == nil {
+	if inst.detail() == nil {
 		return ""
 	}
-	return inst.detail.scope
+	return inst.detail().scope
 }
 
 // SetSyncScope sets an atomic operation's scope.
@@ -159,7 +168,7 @@ func (inst *Instruction) SourceType() *Type { return inst.aux }
 func (inst *Instruction) SetSourceType(t *Type) { inst.aux = t }
 
 // Indices returns the indices of an extractvalue or insertvalue, which the caller must not change.
-func (inst *Instruction) Indices() []int32 { return inst.detail.ints }
+func (inst *Instruction) Indices() []int32 { return inst.extra.detail.ints }
 
 // SetIndices copies in the indices of an extractvalue or insertvalue.
 func (inst *Instruction) SetIndices(indices []int32) {
@@ -169,7 +178,7 @@ func (inst *Instruction) SetIndices(indices []int32) {
 }
 
 // Mask returns a shufflevector's mask, with -1 for a poison lane. The caller must not change it.
-func (inst *Instruction) Mask() []int32 { return inst.detail.ints }
+func (inst *Instruction) Mask() []int32 { return inst.extra.detail.ints }
 
 // SetMask copies in a shufflevector's mask.
 func (inst *Instruction) SetMask(mask []int32) { inst.SetIndices(mask) }
@@ -245,14 +254,14 @@ func (inst *Instruction) NumIncoming() int { return len(inst.ops) }
 func (inst *Instruction) IncomingValue(i int) *Value { return inst.ops[i].value }
 
 // IncomingBlock returns the predecessor of a phi's entry i.
-func (inst *Instruction) IncomingBlock(i int) *Block { return inst.detail.blocks[i] }
+func (inst *Instruction) IncomingBlock(i int) *Block { return inst.extra.detail.blocks[i] }
 
 // SetIncomingBlock changes the predecessor of a phi's entry i.
-func (inst *Instruction) SetIncomingBlock(i int, block *Block) { inst.detail.blocks[i] = block }
+func (inst *Instruction) SetIncomingBlock(i int, block *Block) { inst.extra.detail.blocks[i] = block }
 
 // IncomingFor returns the value that a phi takes from a predecessor, or nil. It searches the entries.
 func (inst *Instruction) IncomingFor(block *Block) *Value {
-	for i, b := range inst.detail.blocks {
+	for i, b := range inst.extra.detail.blocks {
 		if b == block {
 			return inst.ops[i].value
 		}
@@ -263,7 +272,7 @@ func (inst *Instruction) IncomingFor(block *Block) *Value {
 // AddIncoming appends an entry to a phi.
 func (inst *Instruction) AddIncoming(v *Value, block *Block) {
 	inst.AddOperand(v)
-	d := inst.detail
+	d := inst.detail()
 	if len(d.blocks) == cap(d.blocks) {
 		d.blocks = append(inst.body.blockLists.many(cap(inst.ops))[:0], d.blocks...)
 	}
@@ -273,12 +282,12 @@ func (inst *Instruction) AddIncoming(v *Value, block *Block) {
 // RemoveIncoming removes a phi's entry i, keeping the order of the rest.
 func (inst *Instruction) RemoveIncoming(i int) {
 	inst.removeOperands(i, 1)
-	inst.detail.blocks = append(inst.detail.blocks[:i], inst.detail.blocks[i+1:]...)
+	inst.extra.detail.blocks = append(inst.extra.detail.blocks[:i], inst.extra.detail.blocks[i+1:]...)
 }
 
 // RemoveIncomingIf removes the entries of a phi that pass the test, in one pass, keeping the order of the rest.
 func (inst *Instruction) RemoveIncomingIf(test func(*Value, *Block) bool) {
-	blocks, kept := inst.detail.blocks, 0
+	blocks, kept := inst.extra.detail.blocks, 0
 	for i, block := range blocks {
 		if v := inst.ops[i].value; !test(v, block) {
 			if kept < i {
@@ -289,7 +298,7 @@ func (inst *Instruction) RemoveIncomingIf(test func(*Value, *Block) bool) {
 		}
 	}
 	inst.removeOperands(kept, len(blocks)-kept)
-	inst.detail.blocks = blocks[:kept]
+	inst.extra.detail.blocks = blocks[:kept]
 }
 
 // IsConditional reports whether the instruction is a br with a condition.

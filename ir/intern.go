@@ -10,6 +10,7 @@ import (
 
 // typeTable interns derived types. It holds them weakly, so that a long-lived process
 // keeps only the types still in use and the few in the lock-free cache of recent ones.
+// A weak pointer is costly, so a type gets one, and its place in byHash, only when it leaves that cache.
 var typeTable struct {
 	recent [4096]atomic.Pointer[Type]
 	serial atomic.Uint64
@@ -36,11 +37,19 @@ func intern(shape *Type, fields []*Type) *Type {
 		h = mixHash(h, f.hash)
 	}
 	slot := &typeTable.recent[h%uint64(len(typeTable.recent))]
-	t := slot.Load()
-	if t == nil || !t.matches(shape, fields) {
-		t = internLocked(h, shape, fields)
-		slot.Store(t)
+	if t := slot.Load(); t != nil && t.matches(shape, fields) {
+		return t
 	}
+	typeTable.Lock()
+	defer typeTable.Unlock()
+	if old := slot.Load(); old != nil {
+		if old.matches(shape, fields) {
+			return old
+		}
+		keepWeakly(old)
+	}
+	t := findOrMake(h, shape, fields)
+	slot.Store(t)
 	return t
 }
 
@@ -50,25 +59,28 @@ func (t *Type) matches(shape *Type, fields []*Type) bool {
 		t.name == shape.name && slices.Equal(t.ints, shape.ints)
 }
 
-func internLocked(h uint64, shape *Type, fields []*Type) *Type {
-	table := &typeTable
-	table.Lock()
-	defer table.Unlock()
-	for _, w := range table.byHash[h] {
+func findOrMake(h uint64, shape *Type, fields []*Type) *Type {
+	for _, w := range typeTable.byHash[h] {
 		if t := w.Value(); t != nil && t.matches(shape, fields) {
 			return t
 		}
 	}
-	if len(table.byHash) >= table.sweepAt {
-		sweepTypes()
-	}
-	t := &Type{
+	return &Type{
 		kind: shape.kind, packed: shape.packed, variadic: shape.variadic, bits: shape.bits, count: shape.count,
 		elem: shape.elem, fields: append([]*Type(nil), fields...), hash: h,
 		name: strings.Clone(shape.name), ints: append([]uint32(nil), shape.ints...),
 	}
-	table.byHash[h] = append(slices.DeleteFunc(table.byHash[h], isCollected), weak.Make(t))
-	return t
+}
+
+func keepWeakly(t *Type) {
+	table := &typeTable
+	if t.keptWeakly {
+		return
+	}
+	if len(table.byHash) >= table.sweepAt {
+		sweepTypes()
+	}
+	t.keptWeakly, table.byHash[t.hash] = true, append(slices.DeleteFunc(table.byHash[t.hash], isCollected), weak.Make(t))
 }
 
 func isCollected(w weak.Pointer[Type]) bool { return w.Value() == nil }

@@ -103,13 +103,13 @@ func appendMangled(out []byte, t *Type) []byte {
 func (f *Function) BaseName() string {
 	switch f.intrinsic {
 	case NotIntrinsic:
-		return f.name
+		return f.Name()
 	case IntrinsicOther:
-		name := f.name
+		name := f.Name()
 		for dot := strings.LastIndexByte(name, '.'); dot > 0 && isTypeSuffix(name[dot:]); dot = strings.LastIndexByte(name, '.') {
 			name = name[:dot]
 		}
 		return name
 	}
-	return f.name[:len(intrinsicPrefix)+len(intrinsics[f.intrinsic].name)]
+	return f.Name()[:len(intrinsicPrefix)+len(intrinsics[f.intrinsic].name)]
 }

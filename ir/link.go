@@ -74,7 +74,7 @@ func (l *linker) checkTarget() error {
 
 // rival returns the module's global that is the same symbol as g, or nil.
 func (l *linker) rival(g *Global) *Global {
-	if old := l.into.Lookup(g.name); old != nil && !g.Linkage.IsLocal() && !old.Linkage.IsLocal() {
+	if old := l.into.Lookup(g.Name()); old != nil && !g.Linkage.IsLocal() && !old.Linkage.IsLocal() {
 		return old
 	}
 	return nil
@@ -199,10 +199,10 @@ func (l *linker) bring(g *Global) *Value {
 		old.ReplaceAllUsesWith(&image.Value)
 		old.Erase()
 	}
-	local := l.into.Lookup(g.name)
+	local := l.into.Lookup(g.Name())
 	if local != nil && !g.Linkage.IsLocal() {
 		local.rename("") // a local symbol gives up its name
-		defer local.rename(g.name)
+		defer local.rename(g.Name())
 	}
 	l.into.Add(image)
 	if l.outcomes[g.Comdat] != comdatLost {
@@ -288,7 +288,7 @@ func (l *linker) join(old *Global, g *Variable) {
 
 // isSuperseded reports whether an element is a constructor or destructor for data that the module already has.
 func (l *linker) isSuperseded(list *Variable, element *Value) bool {
-	if list.name != "llvm.global_ctors" && list.name != "llvm.global_dtors" || element.kind != KindAggregate {
+	if list.Name() != "llvm.global_ctors" && list.Name() != "llvm.global_dtors" || element.kind != KindAggregate {
 		return false
 	}
 	key := element.AsConstant().Element(2).StripPointerCasts().AsGlobal()

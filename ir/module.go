@@ -96,7 +96,7 @@ func (m *Module) IFuncs() []*IFunc { return globalsOfKind[IFunc](m, KindIFunc) }
 func (m *Module) Add(g *Global) {
 	g.module, g.id = m, int32(len(m.globals))
 	m.globals = append(m.globals, g)
-	m.names.enter(&g.Value, g.name, ".")
+	m.names.enter(&g.Value, g.Name(), ".")
 	g.makeResident()
 }
 
@@ -127,7 +127,7 @@ func (m *Module) adoptCallee(call *Instruction) {
 	if callee == nil || callee.kind != KindFunction || callee.AsGlobal().module != nil {
 		return
 	}
-	from, name := callee.AsFunction(), callee.name
+	from, name := callee.AsFunction(), callee.Name()
 	g := m.Lookup(name)
 	if g != nil && g.ValueType != from.ValueType && from.intrinsic > IntrinsicOther {
 		// An overloaded intrinsic was named without its types.

@@ -14,21 +14,23 @@ type symbolTable struct {
 
 // enter gives v the name, or a variant of it if another value has it.
 func (s *symbolTable) enter(v *Value, name, separator string) {
-	v.name = name
 	if name == "" {
+		v.InitName("")
 		return
 	}
+	unique := name
 	slot := s.values.At(name)
-	for ; *slot != nil; slot = s.values.At(v.name) {
+	for ; *slot != nil; slot = s.values.At(unique) {
 		s.suffix++
-		v.name = name + separator + strconv.Itoa(s.suffix)
+		unique = name + separator + strconv.Itoa(s.suffix)
 	}
+	v.InitName(unique)
 	*slot = v
 }
 
 func (s *symbolTable) remove(v *Value) {
-	if s != nil && v.name != "" && s.values.Get(v.name) == v {
-		*s.values.At(v.name) = nil
+	if s != nil && v.Name() != "" && s.values.Get(v.Name()) == v {
+		*s.values.At(v.Name()) = nil
 	}
 }
 
@@ -48,7 +50,7 @@ func (v *Value) body() *Body {
 // SetName names v. If the name is taken in its function or module, a number is added to it.
 // Constants and instructions with no result cannot be named.
 func (v *Value) SetName(name string) {
-	if name == v.name {
+	if name == v.Name() {
 		return
 	}
 	if g := v.AsGlobal(); g != nil {
@@ -63,14 +65,18 @@ func (v *Value) SetName(name string) {
 
 // TakeName gives v the name of from, and leaves from with none.
 func (v *Value) TakeName(from *Value) {
-	name := from.name
+	name := from.Name()
 	from.SetName("")
 	v.SetName(name)
 }
 
 // InitName names a new local value with no check that the name is free. It is for readers,
 // which have their own tables.
-func (v *Value) InitName(name string) { v.name = name }
+func (v *Value) InitName(name string) {
+	if v.extra != nil || name != "" && v.IsLocal() {
+		v.editExtra().name = name
+	}
+}
 
 // InitName is [Value.SetName] for a reader that is still making the skeleton: it reads no bodies.
 func (g *Global) InitName(name string) { g.rename(name) }
@@ -80,12 +86,12 @@ func (b *Body) symbols() *symbolTable {
 	if b.names == nil {
 		b.names = &symbolTable{}
 		for _, arg := range b.args {
-			b.names.enter(&arg.Value, arg.name, "")
+			b.names.enter(&arg.Value, arg.Name(), "")
 		}
 		for block := b.first; block != nil; block = block.next {
-			b.names.enter(&block.Value, block.name, "")
+			b.names.enter(&block.Value, block.Name(), "")
 			for inst := block.first; inst != nil; inst = inst.next {
-				b.names.enter(&inst.Value, inst.name, "")
+				b.names.enter(&inst.Value, inst.Name(), "")
 			}
 		}
 	}
@@ -94,8 +100,8 @@ func (b *Body) symbols() *symbolTable {
 
 // keepNameUnique enters a value that is being placed in the body, if the table has been built.
 func (b *Body) keepNameUnique(v *Value) {
-	if b.names != nil && v.name != "" && b.names.values.Get(v.name) != v {
-		b.names.enter(v, v.name, "")
+	if b.names != nil && v.Name() != "" && b.names.values.Get(v.Name()) != v {
+		b.names.enter(v, v.Name(), "")
 	}
 }
 

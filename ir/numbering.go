@@ -18,7 +18,7 @@ func (n *numbering) reset(body *Body) {
 	n.blocks = graph.Filled(n.blocks, body.NumBlockIDs(), -1)
 	var next int32
 	number := func(table []int32, v *Value) {
-		if v.name == "" && v.typ != Void {
+		if v.Name() == "" && v.typ != Void {
 			table[v.id] = next
 			next++
 		}
@@ -36,8 +36,8 @@ func (n *numbering) reset(body *Body) {
 
 // appendName writes the name or number of a local value, with no sigil.
 func (n *numbering) appendName(out []byte, v *Value) []byte {
-	if v.name != "" {
-		return appendName(out, v.name)
+	if v.Name() != "" {
+		return appendName(out, v.Name())
 	}
 	table := n.values
 	if v.kind == KindBlock {

@@ -222,14 +222,14 @@ func (p *printer) globalsAndMetadata() {
 
 func (p *printer) globalName(g *Global) {
 	p.text("@")
-	if g.name != "" {
-		p.out = appendName(p.out, g.name)
+	if g.Name() != "" {
+		p.out = appendName(p.out, g.Name())
 		return
 	}
 	if p.globals == nil && p.module != nil {
 		p.globals = map[*Global]int{}
 		for _, other := range p.printOrder() {
-			if other.name == "" {
+			if other.Name() == "" {
 				p.globals[other] = len(p.globals)
 			}
 		}
@@ -303,7 +303,7 @@ func (p *printer) variable(v *Variable) {
 func (p *printer) comdatAndAlign(g *Global, separator string) {
 	if g.Comdat != nil {
 		p.text(separator + "comdat")
-		if g.Comdat.Name != g.name {
+		if g.Comdat.Name != g.Name() {
 			p.text("($" + QuoteName(g.Comdat.Name) + ")")
 		}
 	}
@@ -347,7 +347,7 @@ func (p *printer) function(f *Function, body *Body) {
 	p.attachments(f.attached(), " ")
 	p.text(" {")
 	for block := body.first; block != nil; block = block.next {
-		if block != body.first || block.name != "" {
+		if block != body.first || block.Name() != "" {
 			p.endLine()
 		}
 		p.block(block)
@@ -383,7 +383,7 @@ func (p *printer) pointerSpace(t *Type) {
 }
 
 func (p *printer) block(b *Block) {
-	if b != b.body.first || b.name != "" {
+	if b != b.body.first || b.Name() != "" {
 		const commentColumn = 50
 		start := len(p.out)
 		p.out = append(p.locals.appendName(p.out, &b.Value), ':')

@@ -71,7 +71,7 @@ func (p *printer) computation(inst *Instruction) {
 func (p *printer) phi(inst *Instruction) {
 	p.typ(inst.typ)
 	p.text(" ")
-	for i, block := range inst.detail.blocks {
+	for i, block := range inst.extra.detail.blocks {
 		p.comma(i)
 		p.text("[ ")
 		p.operand(inst.Operand(i))

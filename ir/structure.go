@@ -121,10 +121,16 @@ func (v *Verifier) checkTypes(block *Block) error {
 // checkConstant checks value and all below it, if it is a constant.
 func (v *Verifier) checkConstant(value *Value, depth int) error {
 	if g := value.AsGlobal(); g != nil && g.module != v.module && (g.module != nil || v.body == nil || v.body.resident) {
-		return fmt.Errorf("@%s has been erased, or is in another module", QuoteName(g.name))
+		return fmt.Errorf("@%s has been erased, or is in another module", QuoteName(g.Name()))
 	}
 	c := value.AsConstant()
-	if c == nil || len(c.ops) > 0 && v.constants[c] {
+	if c == nil || c.kind == KindInt && c.typ.kind == TypeInt {
+		return nil
+	}
+	// Constants may share their parts. One that is small and has only simple ones is quicker to check than to look up.
+	const small = 16
+	remember := len(c.ops) > small || slices.ContainsFunc(c.ops, func(u Use) bool { return u.value != nil && u.value.kind >= KindAggregate })
+	if remember && v.constants[c] {
 		return nil
 	}
 	if err := c.Check(); err != nil || len(c.ops) == 0 {
@@ -138,10 +144,12 @@ func (v *Verifier) checkConstant(value *Value, depth int) error {
 			return err
 		}
 	}
-	if v.constants == nil {
-		v.constants = map[*Constant]bool{}
+	if remember {
+		if v.constants == nil {
+			v.constants = map[*Constant]bool{}
+		}
+		v.constants[c] = true
 	}
-	v.constants[c] = true
 	return nil
 }
 
@@ -155,7 +163,7 @@ func (v *Verifier) checkOperands(inst *Instruction) error {
 				return err
 			}
 		} else if f := operand.AsFunction(); f != nil && f.intrinsic != NotIntrinsic && (i < len(inst.ops)-1 || !inst.IsCall()) {
-			return inst.Errorf("the intrinsic @%s has no address; it can only be called", f.name)
+			return inst.Errorf("the intrinsic @%s has no address; it can only be called", f.Name())
 		}
 	}
 	return nil
@@ -224,7 +232,7 @@ func (v *Verifier) checkPhi(phi *Instruction) error {
 		v.edges[pred].unmatched++
 		v.edges[pred].value = nil
 	}
-	for i, from := range phi.detail.blocks {
+	for i, from := range phi.extra.detail.blocks {
 		if from == nil || from.body != v.body || from.index < 0 {
 			return phi.Errorf("the phi has an entry for a block that is not in the function")
 		}
@@ -291,7 +299,7 @@ func (v *Verifier) checkCall(call *Instruction) error {
 		return nil
 	}
 	if call.aux != f.ValueType {
-		return call.Errorf("@%s is declared as %s but called as %s", f.name, f.ValueType, call.aux)
+		return call.Errorf("@%s is declared as %s but called as %s", f.Name(), f.ValueType, call.aux)
 	}
 	var err error
 	if v.intrinsics[f.intrinsic] != call.aux {

@@ -49,6 +49,7 @@ type Type struct {
 	identified bool // a struct that is told apart by identity, not by its fields
 	opaque     bool
 	simple     bool // see Instruction.HasSimpleOperands
+	keptWeakly bool // typeTable has it in byHash; guarded by its lock
 	bits       int32
 	count      int64 // array or vector length, or address space
 	elem       *Type // element or result

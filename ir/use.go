@@ -186,7 +186,7 @@ func (v *Value) replaceUses(other *Value, metadata bool) {
 		return
 	}
 	v.findAllUses()
-	if v.watchers != nil {
+	if v.watchers() != nil {
 		v.notifyWatchers(change{other, metadata})
 	}
 	for v.uses != nil {

@@ -211,7 +211,7 @@ func (u *Use) Drop() bool {
 	call.SetBundles(call.Bundles()) // copies of the call share the old slice
 	for n, bundle := range call.Bundles() {
 		if bundle.Start <= i && i < bundle.End {
-			call.detail.bundles[n].Tag = "ignore"
+			call.detail().bundles[n].Tag = "ignore"
 		}
 	}
 	return true

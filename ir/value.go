@@ -57,15 +57,30 @@ const (
 // A Value is anything that can be an operand. It is always part of one of the concrete
 // types, to which its As methods lead.
 type Value struct {
-	typ      *Type
-	uses     *Use
-	watchers *watcher
+	typ   *Type
+	uses  *Use
+	extra *valueExtra
+	id    int32
+	kind  ValueKind
+	state valueState
+	op    Opcode // of an instruction or constant expression
+	sub   uint8  // the predicate, atomic operation or tail kind, by opcode
+}
+
+// valueExtra holds what most local values do without, which keeps an instruction to two lines of the processor's cache.
+// A global always has one, and a constant never.
+type valueExtra struct {
 	name     string
-	id       int32
-	kind     ValueKind
-	state    valueState
-	op       Opcode // of an instruction or constant expression
-	sub      uint8  // the predicate, atomic operation or tail kind, by opcode
+	watchers *watcher
+	detail   *instructionDetail
+}
+
+// editExtra returns the extra of a local value or global, which it makes if need be.
+func (v *Value) editExtra() *valueExtra {
+	if v.extra == nil {
+		v.extra = v.body().extras.one()
+	}
+	return v.extra
 }
 
 // AsValue returns the value itself. The types that embed Value use it to become operands.
@@ -78,7 +93,12 @@ func (v *Value) Type() *Type { return v.typ }
 func (v *Value) Kind() ValueKind { return v.kind }
 
 // Name returns the name without its sigil, or "" for a numbered value.
-func (v *Value) Name() string { return v.name }
+func (v *Value) Name() string {
+	if v.extra == nil {
+		return ""
+	}
+	return v.extra.name
+}
 
 // ID returns the dense number of an argument or instruction, which is below [Body.NumValues].
 // A block's is below [Body.NumBlockIDs], and stays the same when blocks move. Other values have no ID.

@@ -127,7 +127,7 @@ func (v *Verifier) checkVariable(g *Variable) error {
 	case g.Linkage == LinkageAppending && !t.IsArray():
 		return errors.New("only an array can have appending linkage")
 	}
-	switch g.name {
+	switch g.Name() {
 	case "llvm.global_ctors", "llvm.global_dtors":
 		return require(t.IsArray() && t.elem.IsStruct() && t.elem.Len() == 3 && t.elem.fields[0] == I32 &&
 			t.elem.fields[1].IsPointer() && t.elem.fields[2].IsPointer(), "the type must be an array of { i32, ptr, ptr }")
@@ -146,7 +146,7 @@ func checkAliasee(target *Value, seen *int) error {
 	case *seen == 1 && (!target.typ.IsPointer() || g == nil && target.kind != KindExpr):
 		return errors.New("an alias must name a global, or an address computed from one")
 	case g != nil && g.IsDeclaration():
-		return fmt.Errorf("an alias must name a definition, which @%s is not", QuoteName(g.name))
+		return fmt.Errorf("an alias must name a definition, which @%s is not", QuoteName(g.Name()))
 	case g != nil && g.kind != KindAlias:
 		return nil
 	}
