@@ -9,8 +9,9 @@ import (
 
 const (
 	hugePage = 2 << 20
-	// hugeHeap is how much of the heap gets huge pages. It is a size that a goroutine's stack can have.
-	hugeHeap = 32 << 20
+	// These say how much of the heap gets huge pages. They are sizes that a goroutine's stack can have.
+	usualHugeHeap, largeHugeHeap = 32 << 20, 64 << 20
+	largeInput                   = 3 << 20
 )
 
 // useHugePages asks for huge pages for the next part of the heap. Faults on small ones are otherwise a tenth
@@ -27,7 +28,13 @@ func useHugePages(inputSize int64) {
 	runtime.KeepAlive(make([]byte, skipped))
 	done := make(chan struct{})
 	go func() {
-		growStack(nil)
+		hugeHeap := uintptr(usualHugeHeap)
+		if inputSize < largeInput {
+			growStack[[usualHugeHeap / 2]byte](nil)
+		} else {
+			hugeHeap = largeHugeHeap
+			growStack[[largeHugeHeap / 2]byte](nil)
+		}
 		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, next+skipped, hugeHeap, syscall.MADV_HUGEPAGE) // it is only advice
 		close(done)
 	}()
@@ -41,12 +48,12 @@ func useHugePages(inputSize int64) {
 	}()
 }
 
-// growStack gets a stack of hugeHeap bytes, because its frame has room for the argument of never, which is nil.
+// growStack gets a stack of twice the size of Half, because its frame has room for the argument of never, which is nil.
 //
 //go:noinline
-func growStack(never func([hugeHeap / 2]byte)) {
+func growStack[Half [usualHugeHeap / 2]byte | [largeHugeHeap / 2]byte](never func(Half)) {
 	if never != nil {
-		never([hugeHeap / 2]byte{})
+		never(*new(Half))
 	}
 }
 
