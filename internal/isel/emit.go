@@ -201,6 +201,9 @@ func (s *Selector) EmitRaw(op mc.Opcode, flags mir.InstFlags, operands ...mir.Op
 	s.add(op, flags, first, len(operands))
 }
 
+// Emitted returns how many instructions the Root has so far.
+func (s *Selector) Emitted() int { return len(s.Func.Insts) - int(s.rootStart) }
+
 // Last returns the instruction just emitted.
 func (s *Selector) Last() *mir.Inst { return &s.Func.Insts[len(s.Func.Insts)-1] }
 
@@ -241,4 +244,18 @@ func (s *Selector) Retract(marks mir.Span) (found bool) {
 		}
 	}
 	return found
+}
+
+// ShareTest deletes the first instruction of the next Root if it repeats the first of this one, which must
+// only read registers and set flags. The caller knows that the rest of this Root leaves the flags alone.
+func (s *Selector) ShareTest() {
+	f := s.Func
+	if s.rootStart == s.blockStart {
+		return
+	}
+	test, next := &f.Insts[s.rootStart], &f.Insts[s.rootStart-1]
+	plain := func(o mir.Operand) bool { return o.Flags == 0 && (o.Kind == mir.KindUse || o.Kind == mir.KindImm) }
+	if test.Op == next.Op && slices.EqualFunc(f.OperandsOf(test), f.OperandsOf(next), func(x, y mir.Operand) bool { return x == y && plain(x) }) {
+		*next = mir.Inst{}
+	}
 }

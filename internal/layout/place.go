@@ -154,7 +154,9 @@ func (l *Layout) startsHotLoop(i int) bool {
 	const seldom = 0.2
 	n := l.tracer.order[i]
 	node := &l.Nodes[n]
-	if node.Cold || node.Frequency < seldom || int(l.tracer.regions[node.loop].start) != i {
+	// The guesses for an outer loop with many exits are far too low, so an inner loop counts as hot.
+	rare := node.Frequency < seldom && l.loops.All[node.loop].Depth == 1
+	if node.Cold || rare || int(l.tracer.regions[node.loop].start) != i {
 		return false
 	}
 	for _, a := range l.arcsOf(l.tracer.order[i-1]) {

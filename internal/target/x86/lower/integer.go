@@ -259,6 +259,15 @@ func (l *Lowerer) choose(cond machine.Cond, typ mc.Type, yes, no mir.VReg) mir.V
 	return result
 }
 
+// chooseResult ends a Root that has so far set the flags. A minimum and its index, say, then need one compare,
+// though the move overwrites what was compared.
+func (l *Lowerer) chooseResult(cond machine.Cond, typ mc.Type, yes, no *ir.Value) {
+	alone := l.Emitted() == 1
+	if l.Result(l.choose(cond, typ, l.Reg(yes), l.Reg(no))); alone {
+		l.ShareTest()
+	}
+}
+
 func (l *Lowerer) selectValue(inst *ir.Instruction) {
 	condition, yes, no := inst.Condition(), inst.Operand(1), inst.Operand(2)
 	typ := isel.TypeOf(inst.Type())
@@ -272,7 +281,7 @@ func (l *Lowerer) selectValue(inst *ir.Instruction) {
 	case inst.Type() == ir.I1 && yesKnown && yesBits != 0:
 		l.Result(l.Emit(isa.OR32rr, typ, l.Use(condition), l.Use(no)))
 	default:
-		l.Result(l.choose(l.condition(condition, true), typ, l.Reg(yes), l.Reg(no)))
+		l.chooseResult(l.condition(condition, true), typ, yes, no)
 	}
 }
 
@@ -280,7 +289,7 @@ func (l *Lowerer) selectValue(inst *ir.Instruction) {
 func (l *Lowerer) extreme(call *ir.Instruction, cond machine.Cond) {
 	typ, left, right := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1)
 	l.Must(l.nodes.compare, typ, isel.Shared(left), isel.Shared(right))
-	l.Result(l.choose(cond, typ, l.Reg(left), l.Reg(right)))
+	l.chooseResult(cond, typ, left, right)
 }
 
 func (l *Lowerer) absolute(call *ir.Instruction) {

@@ -180,8 +180,7 @@ func (l *Lowerer) x87Compare(left, right *ir.Value) {
 func (l *Lowerer) x87Convert(inst *ir.Instruction) {
 	typ := isel.TypeOf(inst.Type())
 	_, op := x87Transfer(typ)
-	scratch := mir.InSlot(l.temporary(2 * wordSize))
-	result := mir.At(scratch, 0)
+	result := mir.At(mir.InSlot(l.temporary(wordSize)), 0)
 	l.pushX87(inst.Operand(0), maxX87Depth)
 	switch {
 	case typ.IsFloat():
@@ -190,7 +189,9 @@ func (l *Lowerer) x87Convert(inst *ir.Instruction) {
 		l.x87At(bySize(typ, isa.ISTT_FP32m, isa.ISTT_FP64m), result, typ)
 	default:
 		const towardZero = 0xc00
-		control, changed := mir.At(scratch, wordSize), mir.At(scratch, wordSize+2)
+		// A load of a control word waits long for any store close to it.
+		words := mir.InSlot(l.temporary(4 * wordSize))
+		control, changed := mir.At(words, 0), mir.At(words, 2*wordSize)
 		l.x87At(isa.FNSTCW16m, control, mc.I16)
 		word := l.Emit(isa.OR32ri, mc.I16, mir.Use(l.loadFrom(control, mc.I16)), mir.Imm(towardZero))
 		l.storeTo(changed, mc.I16, isel.Register(word, mc.I16))
