@@ -45,8 +45,9 @@ func (c *collector) addBinaries(ctx context.Context, data []byte) error {
 		group.Go(func() error { return c.work(machine, batches) })
 	}
 	binaries := make([]*inspect.Binary, len(members))
-	group.Go(func() error {
+	group.Go(func() (err error) {
 		defer close(batches)
+		defer catch(&err, new(string))
 		for i, member := range members {
 			if strings.HasSuffix(member.Name, ".rmeta") {
 				continue // Rust's libraries keep their metadata beside their objects
@@ -97,14 +98,17 @@ func (b batch) send(ctx context.Context, batches chan<- batch) error {
 	return nil
 }
 
+// catch turns a panic in the function of that symbol into an error, since no caller can recover another goroutine's.
+func catch(err *error, symbol *string) {
+	if cause := recover(); cause != nil {
+		*err = &lathe.InternalError{Pass: "loopstats", Function: *symbol, Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
+	}
+}
+
 func (c *collector) work(machine *routine.Machine, batches <-chan batch) (err error) {
 	var reader inspect.Reader
 	var symbol string
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = &lathe.InternalError{Pass: "loopstats", Function: symbol, Cause: fmt.Errorf("%v", cause), Stack: debug.Stack()}
-		}
-	}()
+	defer catch(&err, &symbol)
 	counter := counter{collector: c}
 	for b := range batches {
 		for i := b.first; i < b.end; i++ {

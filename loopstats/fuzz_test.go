@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -58,7 +57,7 @@ func survive(t *testing.T, data []byte) {
 		if bug, ok := errors.AsType[*lathe.InternalError](err); ok {
 			t.Fatalf("%v\n%s", err, bug.Stack)
 		}
-		if _, panicked := errors.AsType[runtime.Error](err); panicked || err != nil && !strings.HasPrefix(err.Error(), "input: error: ") {
+		if err != nil && !strings.HasPrefix(err.Error(), "input: error: ") {
 			t.Fatal(err)
 		}
 	}

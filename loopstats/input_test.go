@@ -181,9 +181,6 @@ func TestDamageIsNeverABug(t *testing.T) {
 		for range 1 + trial%40 {
 			data[4+random.IntN(len(data)-4)] = byte(random.Uint32())
 		}
-		_, err := loopstats.Analyze(t.Context(), "damaged.o", data, loopstats.Options{Listing: true})
-		if bug, ok := errors.AsType[*lathe.InternalError](err); ok {
-			t.Fatalf("trial %d: %v\n%s", trial, err, bug.Stack)
-		}
+		survive(t, data)
 	}
 }

@@ -111,8 +111,8 @@ func WithLineFeeds(text string) string {
 func (a *Assembler) Assemble(text string) (_ *object.File, err *Error) {
 	defer catch(&err)
 	a.unit = unit{file: object.NewFile(0, 0), repeats: newRepeats(len(text))}
-	const bytesPerSymbol = 128 // in a compiler's output
-	a.symbols = make(map[string]*symbol, len(text)/bytesPerSymbol)
+	const bytesPerSymbol = 96 // in a compiler's output
+	a.symbols.Grow(len(text) / bytesPerSymbol)
 	a.current = a.sectionNamed(".text")
 	a.read(WithLineFeeds(text))
 	a.nameSections()

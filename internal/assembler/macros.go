@@ -146,7 +146,7 @@ func (a *Assembler) holds(name string) bool {
 		if a.inFragment {
 			a.Fail("a fragment cannot know what is defined")
 		}
-		s := a.symbols[a.Name()]
+		s := a.symbols.Get(a.Name())
 		return (s != nil && s.defined()) == (name == ".ifdef")
 	case ".ifb", ".ifnb":
 		return (a.remainder() == "") == (name == ".ifb")

@@ -196,7 +196,7 @@ func (a *Assembler) describedSection() *section {
 // nameSections makes a section's name, if it has no other meaning, stand for its start.
 func (a *Assembler) nameSections() {
 	for _, s := range a.sections {
-		if start := a.symbols[s.Name]; start != nil && start.referenced && !start.defined() && !start.bound {
+		if start := a.symbols.Get(s.Name); start != nil && start.referenced && !start.defined() && !start.bound {
 			start.section, start.at, start.Binding = s, position{gaps: 1}, object.Temporary
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/names"
 	"github.com/lathe-ir/lathe/internal/object"
 )
 
@@ -33,7 +34,7 @@ type symbol struct {
 }
 
 type symbolTable struct {
-	symbols map[string]*symbol
+	symbols names.Table[*symbol]
 	// ordered holds the named symbols in the order of their first mention.
 	ordered []*symbol
 	// numbered holds, for labels such as 1:, the latest and the next of each number.
@@ -62,18 +63,15 @@ func (s *symbol) spelling() string {
 func isTemporary(name string) bool { return strings.HasPrefix(name, ".L") }
 
 func (a *Assembler) symbolNamed(name string) *symbol {
-	s := a.symbols[name]
-	if s == nil {
-		s = a.newSymbols.next()
+	entry := a.symbols.At(name)
+	if *entry == nil {
+		s := a.newSymbols.next()
 		if s.Name, s.where = name, a.place(); !isTemporary(name) {
 			s.Binding = object.Local
 		}
-		if a.symbols == nil {
-			a.symbols = map[string]*symbol{}
-		}
-		a.symbols[name], a.ordered = s, append(roomy(a.ordered), s)
+		*entry, a.ordered = s, append(roomy(a.ordered), s)
 	}
-	return s
+	return *entry
 }
 
 // here returns a nameless label at the present place.
@@ -155,8 +153,8 @@ func (a *Assembler) assign(name string, e Expr) {
 	if n, known := a.Known(e); known {
 		e = Expr{number: n}
 	}
-	if old := a.symbols[name]; old != nil && old.assigned {
-		delete(a.symbols, name)
+	if old := a.symbols.Get(name); old != nil && old.assigned {
+		*a.symbols.At(name) = nil
 		successor := a.symbolNamed(name)
 		successor.Symbol, successor.bound = old.Symbol, old.bound
 		old.Binding, old.unlisted = object.Temporary, true

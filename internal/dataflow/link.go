@@ -1,6 +1,10 @@
 package dataflow
 
-import "github.com/lathe-ir/lathe/internal/graph"
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/graph"
+)
 
 // linker joins each use to its definition in another block, one location at a time. It searches backwards,
 // and makes a phi only where different values meet or at the header of a loop that changes the location.
@@ -8,8 +12,8 @@ type linker struct {
 	links   []link
 	at      location
 	blocks  []blockValues
-	changes []location // by loop: the latest location found to be defined in it, plus one
-	open    []Value    // phis of loop headers that still lack their inputs
+	changes []int32 // the blocks that define the location, by their places in the loop order
+	open    []Value // phis of loop headers that still lack their inputs
 	merged  []Value
 	// budget bounds the search, which could take as many steps as there are blocks times slots.
 	budget int
@@ -35,20 +39,19 @@ func (l *linker) add(list *int32, b Block, item int32) {
 func (f *Function) link() {
 	const stepsPerInst, freeSteps = 64, 1 << 20
 	l := &f.linker
-	l.blocks, l.changes = graph.Filled(l.blocks, f.Graph.Len(), blockValues{}), graph.Filled(l.changes, len(f.Loops.All), 0)
+	l.blocks = graph.Filled(l.blocks, f.Graph.Len(), blockValues{})
 	l.budget = freeSteps + stepsPerInst*len(f.code.Insts)
 	for at, p := range f.scanner.places {
 		if p.uses == 0 {
 			continue
 		}
-		l.at = location(at) + 1
+		l.at, l.changes = location(at)+1, l.changes[:0]
 		for def := p.defs; def != 0; def = l.links[def].next {
 			b := l.links[def].block
 			l.blocks[b].last, l.blocks[b].lastStamp = Value(l.links[def].item), l.at
-			for loop := f.Loops.Of(b); l.changes[loop] != l.at; loop = f.Loops.All[loop].Parent {
-				l.changes[loop] = l.at
-			}
+			l.changes = append(l.changes, f.Loops.Index(b))
 		}
+		slices.Reverse(l.changes) // the list starts with the last that was scanned
 		for use := p.uses; use != 0; use = l.links[use].next {
 			b := l.links[use].block
 			if p.defs == 0 {
@@ -77,7 +80,7 @@ func (f *Function) valueAtStart(b Block) Value {
 	switch {
 	case b == 0 || l.budget < 0 || f.depth > maxDepth:
 		known.first = f.newValue(b)
-	case header && (l.changes[loop] == l.at || f.Loops.All[loop].Irreducible):
+	case header && (f.isChangedIn(loop) || f.Loops.All[loop].Irreducible):
 		known.first = f.newValue(b)
 		l.open = append(l.open, known.first)
 	default:
@@ -86,6 +89,12 @@ func (f *Function) valueAtStart(b Block) Value {
 	f.depth--
 	known.firstStamp = l.at
 	return known.first
+}
+
+func (f *Function) isChangedIn(loop graph.LoopID) bool {
+	changes, shape := f.linker.changes, &f.Loops.All[loop]
+	first, _ := slices.BinarySearch(changes, shape.Start)
+	return first < len(changes) && changes[first] < shape.End
 }
 
 // gather pushes the value at the end of each of b's predecessors on the merged stack, and returns where they start.

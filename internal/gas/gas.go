@@ -28,6 +28,11 @@ func Write(w io.Writer, f *object.File) error {
 			return fmt.Errorf("assembly text cannot name the symbol %q, which has a line break", name)
 		}
 	}
+	for i := range f.Sections {
+		if name := f.Sections[i].Name; strings.Contains(name, "\n") {
+			return fmt.Errorf("assembly text cannot name the section %q, which has a line break", name)
+		}
+	}
 	a := writer{file: f, w: w}
 	if f.Source != "" {
 		a.put("\t.file\t").quoted([]byte(f.Source)).end()

@@ -39,17 +39,7 @@ type section struct {
 }
 
 // Load reads a file, and keeps data without changing it.
-func Load(data []byte) (m *Image, err error) {
-	// The readers of ELF and DWARF do not promise to survive damaged input.
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case error:
-			m, err = nil, damaged(cause)
-		default:
-			panic(cause)
-		}
-	}()
+func Load(data []byte) (*Image, error) {
 	file, err := Open(data)
 	if err != nil {
 		return nil, err
@@ -61,7 +51,7 @@ func Load(data []byte) (m *Image, err error) {
 	if err := cmp.Or(err, otherErr); err != nil {
 		return nil, err
 	}
-	m = &Image{file: file, named: map[string]*section{}, pointers: map[uint64]uint64{}}
+	m := &Image{file: file, named: map[string]*section{}, pointers: map[uint64]uint64{}}
 	for _, read := range []func() error{m.placeSections, func() error { return m.link(static, dynamic) }, m.findFunctions, m.readLines} {
 		if err := read(); err != nil {
 			return nil, damaged(err)

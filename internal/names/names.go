@@ -1,4 +1,5 @@
-// Package names holds a hash table for the names of a module's globals, types and sections.
+// Package names holds a hash table for the names of a module's globals, types and sections, and of an
+// assembler's symbols.
 //
 // C++ names are long, and lie all over the source. Unlike a map, the table hashes a name once to
 // find or add it, and never looks at it again as it grows.

@@ -60,7 +60,7 @@ func FuzzAssemble(f *testing.F) {
 		}
 		f.Add(seed, false)
 	}
-	// These keep their indexes from one input to the next.
+	// These keep their memories from one input to the next.
 	var listening [2]*assembler.Assembler
 	for dialect := range listening {
 		listening[dialect] = (&parse.Parser{Set: &isa.Set, Dialect: mc.Dialect(dialect), Listen: func(*parse.Parsed) {}}).NewAssembler()

@@ -2,15 +2,46 @@ package parse
 
 import (
 	"iter"
+	"sync"
 
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// index finds forms, aliases and registers by name. Each part is built when it is first needed.
+// index finds forms, aliases and registers by name. Each part is built when it is first needed, and many
+// goroutines may share it.
 type index struct {
-	forms, aliases [2]chains // by dialect
-	registers      chains
+	forms, aliases [2]func() *chains // by dialect
+	registers      func() *chains
+}
+
+// builtinIndex is shared because it takes as long to build as a thousand statements take to read.
+var builtinIndex = sync.OnceValue(func() index { return newIndex(&isa.Set) })
+
+func indexOf(set *mc.Set) index {
+	if set == &isa.Set {
+		return builtinIndex()
+	}
+	return newIndex(set)
+}
+
+func newIndex(set *mc.Set) (x index) {
+	for dialect := range mc.Dialect(len(x.forms)) {
+		x.forms[dialect] = lazyChains(len(set.Descs), func(op int) string {
+			if set.Descs[op].Is(mc.Pseudo) {
+				return ""
+			}
+			return set.Syntax(mc.Opcode(op), dialect)
+		})
+		x.aliases[dialect] = lazyChains(len(set.Aliases), func(i int) string { return set.String(set.Aliases[i].From[dialect]) })
+	}
+	x.registers = lazyChains(len(set.Regs), func(r int) string {
+		if !isNameable(mc.Reg(r)) {
+			return ""
+		}
+		return set.RegName(mc.Reg(r))
+	})
+	return x
 }
 
 // chains is a hash table of numbered templates, keyed by their stems. It holds no strings, so building it
@@ -31,13 +62,16 @@ func stemOf(template string) (stem string, bucket uint32) {
 	return template[:n], (hash ^ hash>>16) % buckets
 }
 
-func (c *chains) build(n int, template func(int) string) {
-	c.first, c.next = make([]int32, buckets), make([]int32, n)
-	for i := n - 1; i >= 0; i-- {
-		if stem, bucket := stemOf(template(i)); stem != "" {
-			c.next[i], c.first[bucket] = c.first[bucket], int32(i+1)
+func lazyChains(n int, template func(int) string) func() *chains {
+	return sync.OnceValue(func() *chains {
+		c := &chains{make([]int32, buckets), make([]int32, n)}
+		for i := n - 1; i >= 0; i-- {
+			if stem, bucket := stemOf(template(i)); stem != "" {
+				c.next[i], c.first[bucket] = c.first[bucket], int32(i+1)
+			}
 		}
-	}
+		return c
+	})
 }
 
 // near yields, in order, the templates that may have that stem.
@@ -49,39 +83,9 @@ func (c *chains) near(stem string) iter.Seq[int] {
 	}
 }
 
-func (p *Parser) forms(dialect mc.Dialect) *chains {
-	c := &p.index.forms[dialect]
-	if c.first == nil {
-		c.build(len(p.Set.Descs), func(op int) string {
-			if p.Set.Descs[op].Is(mc.Pseudo) {
-				return ""
-			}
-			return p.Set.Syntax(mc.Opcode(op), dialect)
-		})
-	}
-	return c
-}
-
-func (p *Parser) aliases() *chains {
-	c := &p.index.aliases[p.dialect]
-	if c.first == nil {
-		c.build(len(p.Set.Aliases), func(i int) string { return p.Set.String(p.Set.Aliases[i].From[p.dialect]) })
-	}
-	return c
-}
-
 // registerNamed returns the register of that name in either case, or zero.
 func (p *Parser) registerNamed(name string) mc.Reg {
-	c := &p.index.registers
-	if c.first == nil {
-		c.build(len(p.Set.Regs), func(r int) string {
-			if !isNameable(mc.Reg(r)) {
-				return ""
-			}
-			return p.Set.RegName(mc.Reg(r))
-		})
-	}
-	for r := range c.near(name) {
+	for r := range p.index.registers().near(name) {
 		if equalFold(p.Set.RegName(mc.Reg(r)), name) {
 			return mc.Reg(r)
 		}

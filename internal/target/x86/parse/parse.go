@@ -15,7 +15,7 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// Parser reads the instructions of one Set. It builds its index when it meets the first.
+// Parser reads the instructions of one Set.
 type Parser struct {
 	Set *mc.Set
 	// Dialect is the syntax in which each text starts.
@@ -57,6 +57,7 @@ const (
 // NewAssembler returns the assembler whose instructions p reads from now on.
 func (p *Parser) NewAssembler() *assembler.Assembler {
 	p.a, p.best, p.trial, p.choices = &assembler.Assembler{Target: p}, new(candidate), new(candidate), map[string]choice{}
+	p.index = indexOf(p.Set)
 	return p.a
 }
 

@@ -40,8 +40,9 @@ func BenchmarkStatement(b *testing.B) {
 
 func BenchmarkFirstStatement(b *testing.B) {
 	var f assembler.Fragment
+	set := isa.Set // a copy has no index yet
 	for b.Loop() {
-		if err := (&parse.Parser{Set: &isa.Set}).NewAssembler().Fragment("addl %eax, %ebx", &f); err != nil {
+		if err := (&parse.Parser{Set: &set}).NewAssembler().Fragment("addl %eax, %ebx", &f); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -39,7 +39,7 @@ func (p *Parser) searchFor(mnemonic string, operands []operand) bool {
 	p.matches, p.sizes, p.known, p.refusal, p.alias = 0, p.sizes[:0], false, nil, nil
 	p.tryLoosely(mnemonic, operands)
 	found := p.matches > 0
-	for i := range p.aliases().near(mnemonic) {
+	for i := range p.index.aliases[p.dialect]().near(mnemonic) {
 		// Only other operands can be shorter than what a mnemonic means by itself.
 		if alias := &p.Set.Aliases[i]; !found || !strings.HasSuffix(p.Set.String(alias.From[p.dialect]), allOperands) {
 			p.tryAlias(alias, mnemonic, operands)
@@ -123,7 +123,7 @@ func (p *Parser) checkDropped(suffix byte, before int) {
 func (p *Parser) try(mnemonic string, dialect mc.Dialect, operands []operand) {
 	// An operand may be spelled in the mnemonic, as in "j${cond}", so a form's stem can be any start of it.
 	for end, before := len(mnemonic), p.matches; end > 0 && p.matches == before; end-- {
-		for op := range p.forms(dialect).near(mnemonic[:end]) {
+		for op := range p.index.forms[dialect]().near(mnemonic[:end]) {
 			if spelled, ok := p.spells(mc.Opcode(op), dialect, mnemonic, end); ok {
 				p.known = true
 				p.consider(mc.Opcode(op), spelled, operands)
