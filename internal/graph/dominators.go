@@ -63,7 +63,8 @@ func (d *Dominators[B]) findParents(g *Graph[B]) {
 	d.work = Sized(d.work, len(s.nodes))
 	work := d.work
 	for i := range work {
-		work[i] = semiNode{semi: int32(i), best: int32(i), ancestor: None, bucket: None}
+		node := &work[i]
+		node.semi, node.best, node.ancestor, node.bucket = int32(i), int32(i), None, None
 	}
 	if len(work) > 1 && g.need(havePreds) {
 		g.findPreds()

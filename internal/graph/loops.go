@@ -102,8 +102,9 @@ func (l *Loops[B]) findHeaders(g *Graph[B]) {
 	l.work, l.next = Sized(l.work, len(s.nodes)), Sized(l.next, len(g.to))
 	work := l.work
 	for i := range work {
-		w := int32(i)
-		work[w] = loopNode{header: None, group: w, size: 1, reach: w, waiting: None, entries: None, backs: None}
+		node := &work[i]
+		node.header, node.group, node.size, node.reach = None, int32(i), 1, int32(i)
+		node.waiting, node.entries, node.backs, node.irreducible = None, None, None, false
 	}
 	targets, next := g.to[:len(s.meet)], l.next[:len(s.meet)]
 	for e, meet := range s.meet {

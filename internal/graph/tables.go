@@ -41,7 +41,7 @@ func Grown[T any](list []T, n int) []T {
 func Extend[T any](list *[]T) *T {
 	n := len(*list)
 	if n == cap(*list) {
-		*list = append(*list, *new(T))
+		*list = append(make([]T, 0, 2*n+4), *list...)
 	}
 	*list = (*list)[:n+1]
 	return &(*list)[n]

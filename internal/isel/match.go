@@ -66,15 +66,17 @@ const (
 
 func makeShape(op pattern.Op, typ mc.Type) shape { return shape(op) | shape(typ)<<16 }
 
-// shapeOf also gives a constant's Arg its number.
-func (s *Selector) shapeOf(arg *Arg) shape {
+// shapeOf names an operation only if it is among those that matter. It also gives a constant's Arg its number.
+func (s *Selector) shapeOf(arg *Arg, matter opFilter) shape {
 	v, op := arg.value, pattern.NoOp
 	if v == nil {
 		return makeShape(registerShape-pattern.Op(arg.kind-registerArg), arg.typ)
 	}
 	if inst := v.AsInstruction(); inst != nil {
 		if arg.kind == foldableArg && inst.HasOneUse() {
-			op = s.OpOf(inst)
+			if op = s.OpOf(inst); !matter.has(op) {
+				op = pattern.NoOp
+			}
 		}
 	} else if number, ok := ConstantBits(v); ok {
 		op, arg.number = pattern.ConstantOp, number
@@ -137,9 +139,10 @@ func (s *Selector) Match(op pattern.Op, typ mc.Type, args ...Arg) (mir.VReg, boo
 	first, second := shape(absentShape), shape(absentShape)
 	var x, y int64
 	if len(args) > 0 {
-		first = s.shapeOf(&args[0])
+		matter := s.coveredBy(op)
+		first = s.shapeOf(&args[0], matter)
 		if x = args[0].number; len(args) > 1 {
-			second = s.shapeOf(&args[1])
+			second = s.shapeOf(&args[1], matter)
 			y = args[1].number
 		}
 	}
@@ -217,7 +220,7 @@ func (s *Selector) matchOperand(m *match, arg *Arg, admitted bool) bool {
 	node := &s.Patterns.Nodes[m.at]
 	m.at++
 	// Any value is an address, so its shape is not needed.
-	if !admitted && (node.Kind != pattern.Address || arg.value == nil) && !s.shapeOf(arg).admits(node) {
+	if !admitted && (node.Kind != pattern.Address || arg.value == nil) && !s.shapeOf(arg, anyOp).admits(node) {
 		return false
 	}
 	switch bound := &m.bound[node.Var]; node.Kind {

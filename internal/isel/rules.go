@@ -3,6 +3,7 @@ package isel
 import (
 	"math"
 
+	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/pattern"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -32,16 +33,47 @@ type numberRange struct {
 
 func (r numberRange) has(number int64) bool { return uint64(number-r.low) <= r.span }
 
+// opFilter is a set of operations that may also admit others.
+type opFilter uint64
+
+const anyOp opFilter = math.MaxUint64
+
+func (f opFilter) has(op pattern.Op) bool { return f>>(op%64)&1 != 0 }
+
+// coveredBy returns the operations that patterns rooted at op take in. Leaving the others out of
+// the shapes keeps the book small enough for the processor's cache.
+func (s *Selector) coveredBy(op pattern.Op) opFilter {
+	if covered := s.book.filters[op]; covered != 0 {
+		return covered
+	}
+	return s.findCovered(op)
+}
+
+func (s *Selector) findCovered(op pattern.Op) opFilter {
+	covered, all := opFilter(1<<pattern.NoOp), s.Patterns.Rooted(op)
+	for i := range all {
+		for _, node := range s.Patterns.Nodes[all[i].Nodes.Start+1 : all[i].Nodes.End] {
+			if node.Kind == pattern.Operation {
+				covered |= 1 << (node.Op % 64)
+			}
+		}
+	}
+	s.book.filters[op] = covered
+	return covered
+}
+
 // ruleBook is a hash table of lists of rules, for one processor.
 type ruleBook struct {
 	lists [1 << ruleListBits]ruleList
 	count int
-	rules []rule
+	// filters gives the result of coveredBy for each operation, or zero.
+	filters []opFilter
+	rules   []rule
 	// spareSteps is memory for the steps of the next rules.
 	spareSteps []step
 }
 
-const ruleListBits = 11
+const ruleListBits = 10
 
 type ruleList struct {
 	// root is zero in an empty entry.
@@ -92,7 +124,7 @@ func (s *Selector) addRules(list *ruleList, root shape, shapes [shapedOperands]s
 		if !r.pattern.Suits(&s.Features) || !r.admit(s.Patterns.Nodes[r.pattern.Nodes.Start:r.pattern.Nodes.End], shapes) {
 			continue
 		}
-		if b.rules = append(b.rules, r); !r.deep && r.ranges[0].span&r.ranges[1].span == math.MaxUint64 {
+		if b.rules = append(graph.Grown(b.rules, 1), r); !r.deep && r.ranges[0].span&r.ranges[1].span == math.MaxUint64 {
 			break // it always matches
 		}
 	}

@@ -138,7 +138,7 @@ type blockState struct {
 
 // Init prepares s for a target.
 func (s *Selector) Init(target Target) {
-	s.Target = target
+	s.Target, s.book.filters = target, make([]opFilter, target.Patterns.NumOps())
 	s.nameOperations(target.Patterns, target.Predicates)
 }
 

@@ -215,7 +215,10 @@ func (l *Layout) BlockOf(n NodeID) (mir.BlockID, bool) {
 	return mir.BlockID(n), int(n) < len(l.f.Blocks)
 }
 
-func (l *Layout) arcsOf(n NodeID) []arc { return l.arcs[l.Nodes[n].arcs.Start:l.Nodes[n].arcs.End] }
+func (l *Layout) arcsOf(n NodeID) []arc {
+	span := l.Nodes[n].arcs
+	return l.arcs[span.Start:span.End]
+}
 
 // Target returns the node that an edge leads to.
 func (l *Layout) Target(e mir.EdgeID) NodeID { return l.arcs[e].to }

@@ -137,9 +137,9 @@ func (s *Slots) describe(f *mir.Func) (locals int) {
 
 // countUses counts the operands that name each slot. Those of deleted instructions do no harm.
 func (s *Slots) countUses(f *mir.Func) {
-	for _, operand := range f.Operands {
-		if operand.Kind == mir.KindSlot {
-			s.infos[operand.Value].uses++
+	for i, operands := 0, f.Operands; i < len(operands); i++ {
+		if operands[i].Kind == mir.KindSlot {
+			s.infos[operands[i].Value].uses++
 		}
 	}
 }

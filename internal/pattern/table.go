@@ -31,6 +31,9 @@ func (t *Table) Lookup(name string) Op {
 	return firstNamedOp + Op(i)
 }
 
+// NumOps returns a number above every operation.
+func (t *Table) NumOps() int { return int(firstNamedOp) + len(t.Names) }
+
 // Name returns the name of an operation that Lookup found.
 func (t *Table) Name(op Op) string { return t.name(int(op - firstNamedOp)) }
 
@@ -40,6 +43,18 @@ func (t *Table) name(i int) string { return t.NameText[t.Names[i].Start:t.Names[
 func (t *Table) Candidates(op Op, typ mc.Type) []Pattern {
 	span := t.Group(op, typ)
 	return t.Patterns[span.Start:span.End]
+}
+
+// Rooted returns the patterns rooted at op, on any type.
+func (t *Table) Rooted(op Op) []Pattern {
+	if op < firstNamedOp {
+		return nil
+	}
+	root := t.Roots[op-firstNamedOp]
+	if root.Start == root.End {
+		return nil
+	}
+	return t.Patterns[t.Groups[root.Start].Patterns.Start:t.Groups[root.End-1].Patterns.End]
 }
 
 // Group returns the place of those candidates in t.Patterns.

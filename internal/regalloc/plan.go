@@ -3,6 +3,7 @@ package regalloc
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
@@ -78,6 +79,7 @@ func (a *Allocator) plan() {
 		return
 	}
 	a.sumUpBlocks()
+	a.pieces, a.queue = slices.Grow(a.pieces, 2*len(planned)), slices.Grow(a.queue, len(planned))
 	for _, reg := range planned {
 		w := &a.webs[reg]
 		if w.hint != noUnit {

@@ -86,7 +86,7 @@ func (a *Allocator) survey() {
 	}
 	a.values[0].origin, a.early = arbitrary, 0
 	a.refs, a.copies, a.ties = append(a.refs[:0], ref{at: never}), a.copies[:0], a.ties[:0]
-	a.refs, a.defs = slices.Grow(a.refs, len(f.Operands)/2), slices.Grow(a.defs[:0], len(f.VRegs))
+	a.refs, a.defs = slices.Grow(a.refs, len(f.Operands)/3+len(f.Lists)), slices.Grow(a.defs[:0], len(f.VRegs))
 
 	calls := int32(0)
 	for i := range a.blocks {

@@ -65,7 +65,8 @@ func (a *assembler) reset(labels int) {
 func (a *assembler) here() position { return position{uint32(len(a.fixed)), int32(len(a.gaps))} }
 
 func (a *assembler) addGap(cond machine.Cond, target mc.LabelID) {
-	a.gaps = append(a.gaps, gap{offset: uint32(len(a.fixed)), target: target, cond: int8(cond), size: shortJump})
+	g := graph.Extend(&a.gaps)
+	g.offset, g.growth, g.target, g.cond, g.size = uint32(len(a.fixed)), 0, target, int8(cond), shortJump
 }
 
 // offset returns where a position is with the gaps' present sizes.
