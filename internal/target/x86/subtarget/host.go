@@ -45,6 +45,7 @@ var probes = sync.OnceValue(func() []probe {
 		{isa.FeatureVAES, bit(c, 9) && x.HasAVX2}, {isa.FeatureVPCLMULQDQ, bit(c, 10) && x.HasAVX},
 		{isa.FeatureFP16, bit(d, 23) && x.HasAVX512BW}, {isa.FeatureSSE4A, bit(extended, 6)}, {isa.FeatureTBM, bit(extended, 21)},
 		{isa.FeatureXOP, bit(extended, 11) && x.HasAVX}, {isa.FeatureFMA4, bit(extended, 16) && x.HasAVX},
+		{isa.FeatureCLFLUSHOPT, bit(b, 23)}, {isa.FeatureCLWB, bit(b, 24)}, {isa.FeaturePRFCHW, bit(extended, 8)},
 	}
 })
 
@@ -66,9 +67,13 @@ func Host(set *mc.Set) (features mc.Features) {
 // HostLacks returns those of the features that this processor is known not to have.
 func HostLacks(features mc.Features) (lacking []mc.Feature) {
 	for _, p := range probes() {
-		// Without ERMSB the same instructions only run slower.
-		if !p.present && features.Has(p.feature) && p.feature != isa.FeatureERMSB {
-			lacking = append(lacking, p.feature)
+		switch p.feature {
+		case isa.FeatureERMSB, isa.FeaturePRFCHW: // without these the same instructions only run slower
+		case isa.FeatureCLFLUSHOPT, isa.FeatureCLWB: // only an intrinsic asks for these
+		default:
+			if !p.present && features.Has(p.feature) {
+				lacking = append(lacking, p.feature)
+			}
 		}
 	}
 	return lacking

@@ -2,12 +2,12 @@ package subtarget
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/testenv"
-	"github.com/lathe-ir/lathe/mc"
 )
 
 func TestResolve(t *testing.T) {
@@ -44,14 +44,19 @@ func TestHostAgreesWithClang(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("the host is not x86-64")
 	}
-	macros := string(testenv.Run(t, "clang-22", "-march=native", "-dM", "-E", "-xc", "/dev/null"))
-	host := Host(&isa.Set)
-	for macro, feature := range map[string]mc.Feature{
-		"SSE4_2": isa.FeatureSSE42, "AVX2": isa.FeatureAVX2, "BMI2": isa.FeatureBMI2, "LZCNT": isa.FeatureLZCNT,
-		"FMA": isa.FeatureFMA, "F16C": isa.FeatureF16C, "MOVBE": isa.FeatureMOVBE, "AVX512F": isa.FeatureAVX512,
-	} {
-		if want := strings.Contains(macros, " __"+macro+"__ "); host.Has(feature) != want {
-			t.Errorf("clang says that %s is %t", macro, want)
+	module := string(testenv.Run(t, "clang-22", "-march=native", "-S", "-emit-llvm", "-o", "-", "-xc", "testdata/empty.c"))
+	_, list, _ := strings.Cut(module, `"target-features"="`)
+	list, _, _ = strings.Cut(list, `"`)
+	host, compared := Host(&isa.Set), 0
+	for name, want := range (Request{Features: list}).changes {
+		feature, _ := isa.Set.LookupFeature(name)
+		if slices.ContainsFunc(probes(), func(p probe) bool { return p.feature == feature }) {
+			if compared++; host.Has(feature) != want {
+				t.Errorf("clang says that %s is %t", name, want)
+			}
 		}
+	}
+	if compared < len(probes())-1 { // clang does not look for ERMSB
+		t.Errorf("clang names only %d of the %d features", compared, len(probes()))
 	}
 }
