@@ -85,10 +85,16 @@ func (l *Legalizer) intToFloat(inst *ir.Instruction) bool {
 	switch whole := l.convertibleInt(widthOf(x)); {
 	case !signed && inst.Flags().Has(ir.FlagNNeg) && whole == x.Type():
 		v = l.b.SIToFP(x, t)
+	case t == ir.BFloat && widthOf(x) > 32: // by way of a float, it would be rounded twice
+		v = l.b.FPTrunc(l.wideToFloat(x, ir.I32, ir.Double, signed), t)
+	case t == ir.BFloat && widthOf(x) > 24:
+		v = l.b.FPTrunc(l.b.Cast(inst.Opcode(), x, ir.Double), t)
 	case isShortFloat(t):
 		v = l.b.FPTrunc(l.b.Cast(inst.Opcode(), x, ir.Float), t)
+	case whole == nil && formatOf(t).fractionBits > wordBits-4:
+		v = l.wideToFloat(x, ir.I128, t, signed)
 	case whole == nil:
-		v = l.wideToFloat(x, t, signed)
+		v = l.wideToFloat(x, ir.I64, t, signed)
 	case whole != x.Type():
 		v = l.b.SIToFP(l.resize(x, whole, signed), t)
 	case whole == ir.I128 || t == ir.FP128:
@@ -119,12 +125,9 @@ func (l *Legalizer) scaleFactor(t *ir.Type, n *ir.Value) *ir.Value {
 	return l.b.BitCast(l.add(l.shl(l.zext(n, one.Type()), formatOf(t).exponentShift()), one), t)
 }
 
-// wideToFloat converts the leading bits, with the last of them set if any were dropped, and scales the result.
-func (l *Legalizer) wideToFloat(x *ir.Value, t *ir.Type, signed bool) *ir.Value {
-	head := ir.I64
-	if formatOf(t).fractionBits > wordBits-4 {
-		head = ir.I128
-	}
+// wideToFloat converts the leading bits that fit a head, with the last of them set if any were dropped, and
+// scales the result.
+func (l *Legalizer) wideToFloat(x *ir.Value, head, t *ir.Type, signed bool) *ir.Value {
 	sign := ir.Zero(x.Type())
 	if signed {
 		sign = l.signOf(x)

@@ -42,7 +42,6 @@ func (l *Legalizer) binary(op ir.Opcode, x, y *ir.Value) *ir.Value {
 	if op.IsCommutative() && x.Kind() == ir.KindInt {
 		x, y = y, x
 	}
-	a, xKnown := smallConstant(x)
 	b, yKnown := smallConstant(y)
 	isShift := op == ir.OpShl || op == ir.OpLShr || op == ir.OpAShr
 	switch {
@@ -54,33 +53,20 @@ func (l *Legalizer) binary(op ir.Opcode, x, y *ir.Value) *ir.Value {
 		return ir.Zero(x.Type())
 	case yKnown && op == ir.OpOr && b == -1:
 		return y
-	case xKnown && yKnown:
-		unsigned, _ := x.UintValue()
-		return l.constant(x, fold(op, a, unsigned, b))
+	case yKnown && x.Kind() == ir.KindInt:
+		return folded(l.b.Binary(op, x, y))
 	}
 	return l.b.Binary(op, x, y)
 }
 
-func fold(op ir.Opcode, a int64, unsigned uint64, b int64) int64 {
-	switch op {
-	case ir.OpAdd:
-		return a + b
-	case ir.OpSub:
-		return a - b
-	case ir.OpMul:
-		return a * b
-	case ir.OpAnd:
-		return a & b
-	case ir.OpOr:
-		return a | b
-	case ir.OpXor:
-		return a ^ b
-	case ir.OpShl:
-		return a << uint64(b)
-	case ir.OpLShr:
-		return int64(unsigned >> uint64(b))
+// folded returns the constant that a new instruction computes, which it erases, or else the instruction.
+func folded(v *ir.Value) *ir.Value {
+	c := v.AsInstruction().Fold()
+	if c == nil {
+		return v
 	}
-	return a >> uint64(b)
+	v.AsInstruction().Erase()
+	return c
 }
 
 func (l *Legalizer) add(x, y *ir.Value) *ir.Value { return l.binary(ir.OpAdd, x, y) }
@@ -140,22 +126,10 @@ func (l *Legalizer) compare(p ir.Predicate, x, y *ir.Value) *ir.Value {
 	if x.Kind() == ir.KindInt && y.Kind() != ir.KindInt {
 		p, x, y = p.Swapped(), y, x
 	}
-	a, xKnown := smallConstant(x)
-	b, yKnown := smallConstant(y)
-	if !xKnown || !yKnown {
-		return l.b.ICmp(p, x, y)
+	if x.Kind() == ir.KindInt {
+		return folded(l.b.ICmp(p, x, y))
 	}
-	less := uint64(a) < uint64(b)
-	if p.IsSigned() {
-		less = a < b
-	}
-	switch p = p.Unsigned(); {
-	case a == b:
-		return l.boolean(p == ir.IntEQ || p == ir.IntULE || p == ir.IntUGE)
-	case less:
-		return l.boolean(p == ir.IntNE || p == ir.IntULE || p == ir.IntULT)
-	}
-	return l.boolean(p == ir.IntNE || p == ir.IntUGE || p == ir.IntUGT)
+	return l.b.ICmp(p, x, y)
 }
 
 func (l *Legalizer) compareWith(p ir.Predicate, x *ir.Value, y int64) *ir.Value {

@@ -11,7 +11,7 @@ import (
 type laneFacts struct {
 	// In every lane that is not poison, at least this many leading bits are zero, or equal the first.
 	zeros, signs uint8
-	// uniform says that all lanes are the same.
+	// uniform says that every lane that is not poison is the same as the first.
 	uniform bool
 
 	idiom            idiom
@@ -55,6 +55,7 @@ func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
 		ones, changes = ones|laneBits(v, i), changes|uint64(x^x>>63)
 	}
 	_, uniform := splatBits(v)
+	uniform = uniform && (v.Kind() != ir.KindAggregate || !v.AsConstant().Operand(0).IsUndefOrPoison())
 	return laneFacts{zeros: uint8(width - bits.Len64(ones)), signs: uint8(width - bits.Len64(changes)), uniform: uniform}
 }
 

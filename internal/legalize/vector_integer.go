@@ -17,11 +17,10 @@ func (l *Legalizer) intVector(inst *ir.Instruction) *ir.Value {
 	if x.IsConstant() && op.IsCommutative() {
 		x, y = y, x
 	}
-	switch width := widthOf(x); {
-	case x.IsConstant() && y.IsConstant():
-		return constantVector(x.Type(), func(i int) uint64 {
-			return uint64(fold(op, signedBits(laneBits(x, i), width), laneBits(x, i), signedBits(laneBits(y, i), width)))
-		})
+	if c := inst.Fold(); c != nil {
+		return c
+	}
+	switch {
 	case y.IsZero():
 		return l.binary(op, x, y)
 	case op == ir.OpAnd && isAllOnes(y):

@@ -1,6 +1,10 @@
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // This file rewrites the operations that only move lanes or bits.
 
@@ -316,6 +320,8 @@ func (l *Legalizer) vectorPartType(t *ir.Type) *ir.Type {
 		elem = ir.I64
 	}
 	switch {
+	case n == 1 && isShortFloat(elem) && l.target.Vectors.MaxBits != 0:
+		return l.registerFor(t)
 	case l.formOf(t) == scattered:
 		return nil
 	case elem.IsFloat() && n*elem.Bits() < l.target.Vectors.MinBits:
@@ -345,7 +351,7 @@ func (l *Legalizer) passedInPieces(t *ir.Type) bool {
 }
 
 // vectorPartTypes returns the legal types in which LLVM passes an illegal vector type.
-func (l *Legalizer) vectorPartTypes(t *ir.Type) (types []*ir.Type) {
+func (l *Legalizer) vectorPartTypes(t *ir.Type) []*ir.Type {
 	l.checkVectorLength(t)
 	if l.passedInPieces(t) {
 		if !l.isPacked(t) {
@@ -357,12 +363,8 @@ func (l *Legalizer) vectorPartTypes(t *ir.Type) (types []*ir.Type) {
 	if part := l.vectorPartType(t); part != nil {
 		return []*ir.Type{part}
 	}
-	for range t.Len() {
-		for _, part := range l.Parts(t.Elem()) {
-			types = append(types, part.Type)
-		}
-	}
-	return types
+	parts := l.Parts(t.Elem()) // all of one type, and padded here to a power of two
+	return slices.Repeat([]*ir.Type{parts[0].Type}, t.Len()*ceilPowerOfTwo(len(parts)))
 }
 
 // vectorToParts returns values of those types. It may emit code.
@@ -376,6 +378,8 @@ func (l *Legalizer) vectorToParts(v *ir.Value) []*ir.Value {
 			parts = l.appendLaneParts(parts, l.lane(v, i))
 		}
 		return parts
+	case t.Len() == 1:
+		return []*ir.Value{l.b.InsertElement(ir.Poison(part), l.lane(v, 0), l.index(0))}
 	case l.isPacked(t):
 		return l.split(v)
 	case t.Elem().IsPointer():
@@ -389,8 +393,12 @@ func (l *Legalizer) appendLaneParts(parts []*ir.Value, x *ir.Value) []*ir.Value 
 	if l.isLegal(x.Type()) {
 		return append(parts, x)
 	}
-	for i, word := range l.pieceTypes(x.Type()) {
+	words := l.pieceTypes(x.Type())
+	for i, word := range words {
 		parts = append(parts, l.zext(l.lshr(x, i*wordBits), word))
+	}
+	for range ceilPowerOfTwo(len(words)) - len(words) {
+		parts = append(parts, ir.Poison(ir.I64))
 	}
 	return parts
 }
@@ -401,9 +409,11 @@ func (l *Legalizer) vectorFromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 	case !parts[0].Type().IsVector():
 		elements, each := l.values(t.Len()), len(parts)/t.Len()
 		for i := range elements {
-			elements[i] = l.fromParts(t.Elem(), parts[i*each:][:each])
+			elements[i] = l.fromParts(t.Elem(), parts[i*each:][:len(l.Parts(t.Elem()))])
 		}
 		return l.build(t, elements)
+	case t.Len() == 1:
+		return l.compose(t, l.b.ExtractElement(parts[0], l.index(0)))
 	case l.isPacked(t):
 		return l.assemble(t, parts)
 	case t.Elem().IsPointer():

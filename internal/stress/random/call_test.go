@@ -37,17 +37,20 @@ func (g *generator) newParameter(t *ir.Type) parameter {
 	return p
 }
 
-func (g *generator) newCallee() *callee {
+func (g *generator) newCallee(convention string) *callee {
 	g.callees--
-	c := &callee{name: g.fresh(g.test.name + "."), result: g.newParameter(g.anyType()), unwinds: g.oneIn(6)}
-	if !c.unwinds && g.oneIn(3) {
-		c.convention = g.word("fastcc tailcc win64cc coldcc preserve_mostcc preserve_allcc preserve_nonecc") + " "
+	c := &callee{name: g.fresh(g.test.name + "."), convention: convention, result: g.newParameter(g.anyType())}
+	if c.convention == "preserve_nonecc " && g.dynamic { // llc needs rbx to find such a frame
+		c.convention = ""
 	}
 	if c.convention == "coldcc " { // llc's callee restores every register but rax, even those of its result
 		c.result = g.newParameter(ir.I64)
 	}
 	for range pick(g, 0, 1, 2, 3, 5, 7, 9, 12, 20) {
 		p := g.newParameter(pick(g, g.anyType(), g.element(), g.anyInteger(), g.anyFloat()))
+		if c.convention == "tailcc " && (p.IsAggregate() || p.IsVector() || width(p.Type) > 64) { // llc's code would crash
+			p = g.newParameter(ir.I64)
+		}
 		if c.convention == "" && g.oneIn(12) {
 			p = parameter{value{ir.Ptr, p.name}, fmt.Sprintf("byval(%v) align %d ", p.Type, pick(g, 1, 8, 16, 32)), p.Type}
 		}
@@ -141,7 +144,12 @@ func (g *generator) callOf(c *callee) string {
 }
 
 func (g *generator) call() {
-	c := g.newCallee()
+	convention := ""
+	if g.oneIn(3) {
+		convention = g.word("fastcc tailcc win64cc coldcc preserve_mostcc preserve_allcc preserve_nonecc") + " "
+	}
+	c := g.newCallee(convention)
+	c.unwinds = convention == "" && g.oneIn(4)
 	g.defineCallee(c)
 	if !c.unwinds {
 		g.keep(g.emit(c.result.Type, "call %s", g.callOf(c)))
@@ -160,11 +168,8 @@ func (g *generator) call() {
 
 // tailCall ends a function by calling one with the same result.
 func (g *generator) tailCall(caller *callee) {
-	c := g.newCallee()
-	c.result, c.unwinds = caller.result, false
-	if c.extras == nil {
-		c.convention = caller.convention
-	}
+	c := g.newCallee(caller.convention)
+	c.result = caller.result
 	for i, p := range c.parameters {
 		if p.copied != nil {
 			c.parameters[i] = g.newParameter(p.copied)

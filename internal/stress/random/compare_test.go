@@ -111,12 +111,16 @@ func (t *trial) write(name string, content []byte) string {
 
 // byLLC returns llc's objects. It first drops from the program the few tests on which llc crashes or hangs.
 func (t *trial) byLLC(cpu string) (objects [2]string) {
-	seconds := fmt.Sprint(3 + len(t.program)/4)
+	seconds := fmt.Sprint(2 + len(t.program)/8)
 	for module := 0; module < len(objects); module++ {
 		objects[module] = filepath.Join(t.folder, fmt.Sprint("llc", module, ".o"))
+		// A guaranteed tail call of llc's may overwrite its own arguments.
+		text := bytes.ReplaceAll(t.module(module, false), []byte("tail call tailcc"), []byte("call tailcc"))
+		t.write(fmt.Sprint(module, ".ll"), t.module(module, false))
 		report, err := exec.CommandContext(t.Context(), testenv.Tool(t, "sh"), "-c", `ulimit -c 0; ulimit -St $0; exec "$@"`, seconds,
-			testenv.Tool(t, "llc-22"), "-O0", "-fast-isel=false", "-disable-symbolication", "-mcpu="+cpu, "-relocation-model=pic", "-filetype=obj",
-			t.write(fmt.Sprint(module, ".ll"), t.module(module, false)), "-o", objects[module]).CombinedOutput()
+			testenv.Tool(t, "llc-22"), "-O0", "-fast-isel=false", "-x86-use-vzeroupper=false", "-disable-symbolication",
+			"-mcpu="+cpu, "-relocation-model=pic", "-filetype=obj",
+			t.write("for-llc.ll", text), "-o", objects[module]).CombinedOutput()
 		if err == nil {
 			continue
 		}

@@ -40,7 +40,7 @@ func (g *generator) statement(depth int) {
 		g.loop(depth - 1)
 	case choice == 28:
 		g.maze(depth - 1)
-	case choice == 29:
+	case choice > 28 && g.dynamic && g.oneIn(2):
 		g.dynamicAlloca(depth - 1)
 	default:
 		g.crowd(depth - 1)

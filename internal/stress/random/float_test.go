@@ -36,7 +36,7 @@ func (g *generator) constrains(types ...*ir.Type) bool {
 }
 
 func (g *generator) constrained(t *ir.Type, name string, args ...any) value {
-	if !strings.Contains(" fptosi fptoui fpext fcmp fcmps lround llround maxnum minnum maximum minimum ceil floor round roundeven trunc ", " "+name+" ") {
+	if !strings.Contains(" fptosi fptoui fpext fcmp fcmps lround llround maxnum minnum ceil floor round roundeven trunc ", " "+name+" ") {
 		args = append(args, rounding)
 	}
 	return g.intrinsic(t, "experimental.constrained."+name, append(args, exceptions)...)
@@ -82,7 +82,7 @@ func (g *generator) small(t *ir.Type, depth int) value {
 }
 
 func (g *generator) intToFloat(v value, t *ir.Type) value {
-	if t.Scalar() == ir.BFloat && width(v.Type) > 24 || width(t) <= 32 && width(v.Type) > 128 { // llc would round twice, or miss an overflow
+	if t.Scalar() == ir.BFloat && width(v.Type) > 24 || (width(t) <= 32 || width(t) == 80) && width(v.Type) > 128 { // llc would round twice, or miss an overflow
 		v = g.cast("trunc", v, t.WithScalar(ir.I16))
 	}
 	if width(v.Type) > 128 { // llc takes the top bit for a sign
@@ -159,9 +159,6 @@ func (g *generator) extreme(x, y value) value {
 	case 0:
 		return g.positiveZero(g.maths(t, g.word("minnum maxnum"), x, y))
 	case 1:
-		if t.Scalar().Bits() <= 64 && !t.IsVector() && g.constrains(t) {
-			return g.constrained(t, g.word("minimum maximum"), x, y)
-		}
 		return g.intrinsic(t, g.word("minimum maximum"), x, y)
 	case 2:
 		return g.intrinsic(t, g.word("minimumnum maximumnum"), x, y)
@@ -227,7 +224,7 @@ func (g *generator) libraryMaths(x value, depth int) value {
 		pair := g.intrinsic(ir.StructType(t, exponents), "frexp", g.within(x, 100))
 		g.keep(g.member(pair, 1))
 		return g.member(pair, 0)
-	case choice == 4:
+	case choice == 4 && width(t) > 16:
 		return g.member(g.intrinsic(ir.StructType(t, t), g.word("sincos modf"), x), g.IntN(2))
 	case choice == 5:
 		return g.intrinsic(t, "exp10", x)

@@ -45,8 +45,9 @@ type function struct {
 	values, counters []value
 	allocas          []string
 	// bases point to the integers in memory, or to a copy.
-	bases  []string
-	strict bool
+	bases []string
+	// strict says that it is strictfp, and dynamic that its frame may grow.
+	strict, dynamic bool
 }
 
 type value struct {
@@ -226,7 +227,7 @@ func (g *generator) aggregate(t *ir.Type, depth int) value {
 // define writes a function into a module. Its body may define others.
 func (g *generator) define(module int, name, header string, body func()) {
 	outer := g.function
-	g.function = &function{name: name, module: module, block: "%entry", bases: []string{"@memory"}, strict: g.oneIn(8)}
+	g.function = &function{name: name, module: module, block: "%entry", bases: []string{"@memory"}, strict: g.oneIn(8), dynamic: g.oneIn(4)}
 	body()
 	attributes := pick(g, "", "", "", ` "frame-pointer"="all"`, " optsize")
 	if g.strict {

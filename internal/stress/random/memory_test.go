@@ -177,7 +177,10 @@ func (g *generator) address(element *ir.Type, depth int) (pointer value, align i
 
 // fitsMemory reports whether any bytes of its region are a value of type t.
 func fitsMemory(t *ir.Type) bool {
-	return !t.IsAggregate() && !t.Scalar().IsPointer() && t.Bits()%8 == 0 && t.Bits() <= 8*maxAccess && !(t.IsVector() && t.Elem() == ir.X86FP80)
+	if t.IsVector() && (t.Elem() == ir.X86FP80 || width(t) > 1 && width(t)%8 != 0) { // llc misreads the latter
+		return false
+	}
+	return !t.IsAggregate() && !t.Scalar().IsPointer() && t.Bits()%8 == 0 && t.Bits() <= 8*maxAccess
 }
 
 func (g *generator) load(t *ir.Type, depth int) value {

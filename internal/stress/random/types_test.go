@@ -273,7 +273,8 @@ func (g *generator) reinterpreted(t *ir.Type, depth int) value {
 	if size > 256 {
 		sources = sources[1:]
 	}
-	if len(sources) == 0 || t.Scalar() == ir.X86FP80 { // not all of its encodings are numbers
+	// Not all encodings of an x86_fp80 are numbers, and llc loses the last lane of an odd mask.
+	if len(sources) == 0 || t.Scalar() == ir.X86FP80 || t.IsVector() && size > 16 && size%8 != 0 {
 		return g.operand(t, depth)
 	}
 	return g.withoutNaN(g.cast("bitcast", g.withoutNaN(g.operand(pick(g, sources...), depth)), t))

@@ -131,7 +131,7 @@ func (g *generator) laneIntrinsic(t *ir.Type, depth int) value {
 		return g.intrinsic(t, "vector.extract", g.operand(double, depth), number64(n*g.IntN(2)))
 	case choice == 2 && n <= 16:
 		return g.member(g.intrinsic(ir.StructType(t, t), "vector.deinterleave2", g.operand(double, depth)), g.IntN(2))
-	case choice < 5 && n%2 == 0:
+	case choice == 3 && n%2 == 0, choice == 4 && n > 1 && n&(n-1) == 0:
 		half := ir.VectorType(n/2, t.Elem())
 		if choice == 3 {
 			return g.intrinsic(t, "vector.interleave2", g.operand(half, depth), g.operand(half, depth))
@@ -159,8 +159,6 @@ func (g *generator) fromLanes(t *ir.Type, depth int) value {
 	switch choice := g.IntN(8); {
 	case choice < 2 || t.IsPointer() || vector.Elem() != t:
 		return g.convert(g.operand(vector, depth), t)
-	case choice == 2 && isPlain(t) && vector.Len() == 4:
-		return g.intrinsic(t, "experimental.vector.extract.last.active", g.operand(vector, depth), g.condition(maskFor(vector), 0), g.operand(t, 0))
 	case t.IsFloat():
 		return g.reduceFloats(vector, depth)
 	case choice == 3:

@@ -30,7 +30,9 @@ int main(void) {
 			if (!signal)
 				tests[t].run(memory, ((int64_t *)memory)[40], ((int32_t *)memory)[90], memory[400]);
 			setitimer(ITIMER_PROF, &(struct itimerval){0}, 0);
-			putchar(signal);
+			unsigned short status;
+			__asm__ volatile("fnstsw %0; fninit" : "=a"(status));
+			putchar(signal ? signal : status & 0x3840 ? SIGSTKFLT : 0); // the x87 stack must end up empty
 			fwrite(memory, 1, tests[t].size, stdout);
 		}
 	return 0;
@@ -54,19 +56,20 @@ __attribute__((naked)) void clobber(void) {
 }
 
 // llc's code calls these to round to bfloat, and libgcc has them only from GCC 13.
-static _Float16 to_bfloat(_Float128 x) {
-	union { float single; uint32_t bits; uint16_t words[2]; _Float16 halves[2]; } v = {x};
-	if (x != x) {
-		v.words[1] = 0x7fc0;
-		return v.halves[1];
-	}
-	if (v.single != x) // to odd first, so that rounding again is harmless
+// It takes the result now from xmm0 and now from rax, so these leave it in both.
+typedef struct { uint64_t in_rax; float in_xmm0; } bfloat;
+
+static bfloat to_bfloat(_Float128 x) {
+	union { float single; uint32_t bits; } v = {x};
+	if (x == x && v.single != x) // to odd first, so that rounding again is harmless
 		v.bits = (v.bits - (x < 0 ? v.single < x : v.single > x)) | 1;
-	v.bits += 0x7fff + (v.words[1] & 1);
-	return v.halves[1];
+	if (x == x)
+		v.bits += 0x7fff + (v.bits >> 16 & 1);
+	v.bits >>= 16;
+	return (bfloat){v.bits, v.single};
 }
 
-_Float16 __truncsfbf2(float x) { return to_bfloat(x); }
-_Float16 __truncdfbf2(double x) { return to_bfloat(x); }
-_Float16 __truncxfbf2(long double x) { return to_bfloat(x); }
-_Float16 __trunctfbf2(_Float128 x) { return to_bfloat(x); }
+bfloat __truncsfbf2(float x) { return to_bfloat(x); }
+bfloat __truncdfbf2(double x) { return to_bfloat(x); }
+bfloat __truncxfbf2(long double x) { return to_bfloat(x); }
+bfloat __trunctfbf2(_Float128 x) { return to_bfloat(x); }

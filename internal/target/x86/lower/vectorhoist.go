@@ -11,9 +11,10 @@ import (
 const mostHoistedVectors = 16
 
 // hoistVectors moves vector work that is the same on every iteration out of small loops. The optimiser
-// has done so for the input, but an expansion works on each operand where it is used.
+// has done so for the input, but an expansion works on each operand where it is used. In a strictfp
+// function, the loop may change the rounding mode.
 func (l *Lowerer) hoistVectors() {
-	if !l.options.Legalizer.MetVectors() {
+	if !l.options.Legalizer.MetVectors() || l.Body.Function().Attributes.Has(ir.AttrStrictFP) {
 		return
 	}
 	blocks := l.Body.Blocks()

@@ -397,6 +397,23 @@ func TestArguments(t *testing.T) {
 	compareEverywhere(t, ps, 40)
 }
 
+// TestOddlyPassedArguments has vectors whose places differ from what their elements suggest.
+func TestOddlyPassedArguments(t *testing.T) {
+	var ps probes
+	fillers := strings.Repeat("double 0.0, ", 8)
+	for _, s := range []shape{{1, "half"}, {1, "bfloat"}, {1, "i136"}, {3, "i136"}, {2, "i192"}, {8, "float"}} {
+		for _, convention := range []string{"ccc", "win64cc"} {
+			head := convention + " $T $G(" + strings.Repeat("double, ", 8)
+			ps = append(ps, probe{
+				in: s, out: s, code: "%r = call " + convention + " $T $G(" + fillers + "$T %a, $T %b, $T %c)",
+				callee: "declare " + head + "$T, $T, $T)\ndefine " + strings.Replace(head, "$G", "$F", 1) + "$T %a, $T %b, $T %c) nounwind {\n" +
+					"  %slot = alloca $T\n  store volatile $T %b, ptr %slot\n  ret $T %c\n}",
+			})
+		}
+	}
+	compareEverywhere(t, ps, len(ps))
+}
+
 func TestIdioms(t *testing.T) {
 	var ps probes
 	for _, s := range shapesOf("i8", "i16") {
