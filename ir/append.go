@@ -7,6 +7,7 @@ func (b *Block) AppendNew(op Opcode, t *Type, operands []*Value) *Instruction {
 	if !body.insts.has(1) || !body.uses.has(len(operands)) {
 		body.insts.reserve(1)
 		body.uses.reserve(len(operands))
+		return b.AppendNew(op, t, operands) // to start again keeps the usual path from saving its registers
 	}
 	inst, uses := body.insts.takeOne(), body.uses.take(len(operands))
 	inst.op, inst.id = op, body.numValues

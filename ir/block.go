@@ -19,7 +19,7 @@ func (b *Block) Body() *Body { return b.body }
 // Index returns the block's position in [Body.Blocks], or -1 if it has none.
 func (b *Block) Index() int {
 	if b.body.stale.Load() {
-		b.body.stale.refresh(b.body.renumber)
+		b.body.refreshOrder()
 	}
 	return int(b.index)
 }

@@ -88,10 +88,12 @@ func (b *Body) Entry() *Block { return b.first }
 // snapshot: a loop over it may add, move and erase blocks.
 func (b *Body) Blocks() []*Block {
 	if b.stale.Load() {
-		b.stale.refresh(b.renumber)
+		b.refreshOrder()
 	}
 	return b.order
 }
+
+func (b *Body) refreshOrder() { b.stale.refresh(b.renumber) }
 
 // renumber runs once after any number of edits to the block list, which are each O(1).
 func (b *Body) renumber() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/graph"
 )
@@ -20,6 +21,7 @@ type Verifier struct {
 	soleEntry  []int32     // by block index: what entersOnlyFrom found, plus 2
 	cases      []*Value
 	intrinsics [NumIntrinsics]*Type   // the last type found to fit each
+	attributes [128]callAttributes    // by hash: some that have been found to fit
 	constants  map[*Constant]bool     // those with operands that have been checked
 	nodes      map[*Metadata]struct{} // likewise
 	pending    []*Metadata
@@ -27,6 +29,11 @@ type Verifier struct {
 
 // graphOwner lets a code generator go on with the graph of the body last checked.
 type graphOwner = graph.Owner //nolint:unused // the linter misses a use through a method of another package
+
+type callAttributes struct {
+	list      *AttributeList
+	signature *Type
+}
 
 type edgeCount struct {
 	unmatched int32
@@ -291,7 +298,7 @@ func (v *Verifier) checkCall(call *Instruction) error {
 			return err
 		}
 	}
-	if err := call.attrs.check(call.typ, call.NumArgs(), call.operandType); err != nil {
+	if err := v.checkCallAttributes(call); err != nil {
 		return call.Errorf("%v", err)
 	}
 	f := call.Callee().AsFunction()
@@ -313,6 +320,22 @@ func (v *Verifier) checkCall(call *Instruction) error {
 		return call.Errorf("%v", err)
 	}
 	return nil
+}
+
+func (v *Verifier) checkCallAttributes(call *Instruction) error {
+	if call.attrs == nil {
+		return nil
+	}
+	pair := callAttributes{call.attrs, call.aux}
+	known := &v.attributes[mixHash(call.aux.hash, uint64(uintptr(unsafe.Pointer(call.attrs))))%uint64(len(v.attributes))]
+	if *known == pair {
+		return nil
+	}
+	err := call.attrs.check(call.typ, call.NumArgs(), call.operandType)
+	if err == nil && !call.aux.variadic {
+		*known = pair
+	}
+	return err
 }
 
 func checkMustTail(call *Instruction) error {

@@ -8,9 +8,12 @@ import (
 // An abbreviation gives the encoding of a record's code and of each operand.
 type abbreviation struct {
 	fields  []encoding
-	quick   bool     // isQuick
-	tail    form     // what follows the fields, if it is formArray or formBlob
-	element encoding // of the array
+	element *encoding // of the array
+	tail    form      // what follows the fields, if it is formArray or formBlob
+
+	quick    bool // see prepare; then the fields are also here, as the code and the rest
+	code     code
+	operands []encoding
 }
 
 // An encoding says how one number is written. Its masks let the common cases of every form be read in the same
@@ -92,7 +95,7 @@ const maxAbbreviations = 256
 
 func (s *stream) abbreviation() abbreviation {
 	a := s.definition()
-	a.quick = a.isQuick()
+	a.prepare()
 	return a
 }
 
@@ -105,7 +108,7 @@ func (s *stream) definition() (a abbreviation) {
 	for left := n; left > 0; left-- {
 		switch e := s.encoding(); {
 		case e.form == formArray && left == 2 && left < n:
-			if a.tail, a.element = formArray, s.encoding(); a.element.width == 0 {
+			if a.tail, a.element = formArray, new(s.encoding()); a.element.width == 0 {
 				s.fail("an abbreviation has an array of nothing")
 			}
 			return a
@@ -175,7 +178,7 @@ func (s *stream) elements(out []uint64, e *encoding) {
 // room makes space in the buffer for n numbers after the first few, and returns it.
 func (s *stream) room(first, n int) []uint64 {
 	if first+n > len(s.buffer) {
-		s.buffer = append(s.buffer, make([]uint64, max(first+n, len(s.buffer), leastBuffer))...)
+		s.buffer = append(s.buffer, make([]uint64, max(first+n, len(s.buffer)))...)
 	}
 	return s.buffer[first : first+n]
 }
@@ -202,7 +205,7 @@ func (s *stream) abbreviatedRecord(a *abbreviation) {
 	s.setCode(s.buffer[0])
 	switch s.ops = s.buffer[1:n]; a.tail {
 	case formArray:
-		s.array(n, &a.element)
+		s.array(n, a.element)
 	case formBlob:
 		size := s.variable(6)
 		s.alignToWord()

@@ -11,8 +11,9 @@ import (
 // A nodeLoader reads metadata on demand, for one goroutine at a time.
 type nodeLoader struct {
 	stream
-	table  *nodeTable // that the current record's IDs refer to
-	fields []ir.Field
+	table   *nodeTable // that the current record's IDs refer to
+	fields  []ir.Field
+	entries []nodeEntry // scratch space for indexing
 }
 
 // Node implements [ir.Source].

@@ -99,9 +99,15 @@ func (f *file) nodesOf(def *definition) *nodeTable {
 		defer reading.Catch(&def.fault)
 		l := f.loaders.Get().(*nodeLoader)
 		defer f.loaders.Put(l)
-		t := &nodeTable{outer: &f.nodes, first: uint64(len(f.nodes.entries)), base: def.body.pos}
+		both := &struct {
+			nodeTable
+			block [1]scope
+		}{}
+		t := &both.nodeTable
+		t.outer, t.first, t.base, t.blocks, t.entries = &f.nodes, uint64(len(f.nodes.entries)), def.body.pos, both.block[:0], l.entries[:0]
 		l.inner = def.metadata
 		t.index(&l.stream, func() {})
+		l.entries, t.entries = t.entries, slices.Clone(t.entries)
 		if uint64(len(t.entries)) > def.body.end-def.body.pos {
 			l.fail("a function has more metadata than it has room for")
 		}

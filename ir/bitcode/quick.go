@@ -14,63 +14,70 @@ const maxQuickFields = 8
 // quickReach is more bits than the start of such a record, its fields and the length of its array can have.
 const quickReach = (maxQuickFields + 3) * 64
 
-// leastBuffer has room for those fields, and an array whose length is one chunk.
-const leastBuffer = maxQuickFields + 32
+// A quickRecord has room for those fields, and an array whose length is one chunk.
+type quickRecord [maxQuickFields + 32]uint64
 
-// isQuick reports whether the abbreviation is a literal code, a few numbers, and perhaps an array of plain numbers.
-func (a *abbreviation) isQuick() bool {
-	return a.fields[0].form == formLiteral && a.fields[0].literal < uint64(definedAbbreviation) &&
-		len(a.fields)-1 <= maxQuickFields && !slices.ContainsFunc(a.fields, func(e encoding) bool { return e.form == formChar6 }) &&
+// prepare notes whether the abbreviation is a literal code, a few numbers, and perhaps an array of plain numbers.
+func (a *abbreviation) prepare() {
+	first, rest := a.fields[0], a.fields[1:]
+	a.quick = first.form == formLiteral && first.literal < uint64(definedAbbreviation) && len(rest) <= maxQuickFields &&
+		!slices.ContainsFunc(rest, func(e encoding) bool { return e.form == formChar6 }) &&
 		(a.tail == formLiteral || a.tail == formArray && a.element.goesOn == plainGoesOn)
+	a.code, a.operands = code(first.literal), rest
 }
 
 // next reads a record, or steps over a nested block. It returns false at the end of the block.
 func (s *stream) next() bool {
-	data, pos := s.file.data, s.pos
-	if pos+uint64(s.width) > s.end || !hasWindow(data, pos+quickReach) || len(s.buffer) < leastBuffer {
+	start := s.pos
+	pos := start + uint64(s.width)
+	if pos > s.end || !hasWindow(s.file.data, pos+quickReach) {
 		return s.nextOfAnyForm()
 	}
-	id := wholeWindow(data, pos) & (1<<(s.width&63) - 1)
-	pos += uint64(s.width)
-	var out []uint64
-	var recordCode code
+	s.start, s.taken = start, 0
+	w := wholeWindow(s.file.data, start)
+	id := w & (1<<(s.width&63) - 1)
 	if id-firstAbbreviation < uint64(len(s.abbreviations)) {
-		a := &s.abbreviations[id-firstAbbreviation]
-		if !a.quick {
-			return s.nextOfAnyForm()
-		}
-		fields := a.fields[1:]
-		recordCode, out = code(a.fields[0].literal), s.buffer[:len(fields)]
-		for i := range fields {
-			e, w := &fields[i], wholeWindow(data, pos)
-			if w&e.firstGoesOn == 0 {
-				out[i], pos = w&e.payload[0]|e.literal, pos+uint64(e.width)
-			} else if end := e.end(w); end != 0 {
-				out[i], pos = e.value(w, end), pos+uint64(bits.TrailingZeros64(end))
-			} else {
-				return s.nextOfAnyForm()
+		if a := &s.abbreviations[id-firstAbbreviation]; a.quick {
+			s.code, s.ops = a.code, s.quick[:len(a.operands)]
+			if pos = quickFields(&s.quick, a.operands, s.file.data, pos); pos != 0 && a.tail != formArray {
+				s.pos = pos
+				return true
+			} else if pos != 0 {
+				return s.quickArray(pos)
 			}
 		}
-		if a.tail != formArray {
-			s.start, s.pos, s.code, s.ops, s.taken = s.pos, pos, recordCode, out, 0
-			return true
-		}
-	} else if w := wholeWindow(data, pos); id != unabbreviated || w&(1<<5|1<<11) == 1<<5|1<<11 {
-		return s.nextOfAnyForm()
-	} else {
+	} else if w >>= s.width & 63; id == unabbreviated && w&(1<<5|1<<11) != 1<<5|1<<11 {
 		more := w >> 5 & 1
-		recordCode, out, pos = code(w&31|w>>1&(31<<5)&-more), s.buffer[:0], pos+6+6*more
+		s.code, s.ops = code(w&31|w>>1&(31<<5)&-more), s.quick[:0]
+		return s.quickArray(pos + 6 + 6*more)
 	}
-	length := wholeWindow(data, pos) & 63
-	if length >= 32 || pos+6+6*length > s.end || s.isString(recordCode) {
+	return s.nextOfAnyForm()
+}
+
+// quickFields reads numbers that each have their own encoding, and returns where they end, or 0 if one is very long.
+func quickFields(out *quickRecord, fields []encoding, data []byte, pos uint64) uint64 {
+	for i := range fields {
+		e, w := &fields[i], wholeWindow(data, pos)
+		if w&e.firstGoesOn == 0 {
+			out[i%maxQuickFields], pos = w&e.payload[0]|e.literal, pos+uint64(e.width)
+		} else if end := e.end(w); end != 0 {
+			out[i%maxQuickFields], pos = e.value(w, end), pos+uint64(bits.TrailingZeros64(end))
+		} else {
+			return 0
+		}
+	}
+	return pos
+}
+
+// quickArray finishes a record that goes on, at a position, with an array of plain numbers.
+func (s *stream) quickArray(pos uint64) bool {
+	length, first := wholeWindow(s.file.data, pos)&63, len(s.ops)
+	if length >= 32 || pos+6+6*length > s.end || s.isString(s.code) {
 		return s.nextOfAnyForm()
 	}
-	first := len(out)
-	s.start, s.pos, s.code, s.ops, s.taken = s.pos, pos+6, recordCode, out[:first+int(length)], 0
-	if rest := s.ops[first:]; len(rest) > 0 {
-		if read := s.quickPlain(rest); read < len(rest) {
-			s.elements(rest[read:], &plainEncoding)
-		}
+	s.pos, s.ops = pos+6, s.ops[:first+int(length)]
+	if read := first + s.quickPlain(s.ops[first:]); read < len(s.ops) {
+		s.elements(s.ops[read:], &plainEncoding)
 	}
 	return true
 }

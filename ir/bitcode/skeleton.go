@@ -22,7 +22,6 @@ type skeleton struct {
 	comdats       []*ir.Comdat
 	globals       []*ir.Global
 	defined       []*ir.Function
-	bodies        []scope
 	operands      []globalOperand
 	named         []namedNodes
 	attachments   [][]uint64 // each a global's number, and then pairs of kind and node
@@ -134,12 +133,20 @@ func (s *skeleton) moduleBlock() {
 		f.scopeNames = nil
 		s.each(s.inner, func() { f.scopeNames = append(f.scopeNames, text(s.ops)) })
 	case blockFunction:
-		s.bodies = reading.AppendDoubling(s.bodies, s.inner)
+		s.addBody()
 	case blockSymbols:
 		if s.version == 1 {
 			s.each(s.inner, s.globalName)
 		}
 	}
+}
+
+func (s *skeleton) addBody() {
+	f := s.file
+	if f.definitions == nil {
+		f.definitions = make([]definition, 0, len(s.defined))
+	}
+	f.definitions = append(f.definitions, definition{body: s.inner})
 }
 
 // finish resolves what had to wait for the end of the module.
@@ -153,14 +160,13 @@ func (s *skeleton) finish() {
 	s.measureAll()
 	f.module.Layout, f.values, f.extents = layout, s.own, s.extents
 	s.addGlobals()
-	if len(s.bodies) != len(s.defined) {
-		s.fail("the module defines %d functions, but has %d bodies", len(s.defined), len(s.bodies))
+	if len(f.definitions) != len(s.defined) {
+		s.fail("the module defines %d functions, but has %d bodies", len(s.defined), len(f.definitions))
 	}
-	f.definitions = make([]definition, len(s.bodies))
-	for i, body := range s.bodies {
+	for i, fn := range s.defined {
 		def := &f.definitions[i]
-		def.function, def.body = s.defined[i], body
-		def.function.SetLazyBody(i, int(body.end-body.pos)+1) // a bit here is about a byte of text
+		def.function = fn
+		fn.SetLazyBody(i, int(def.body.end-def.body.pos)+1) // a bit here is about a byte of text
 		s.scanHead(def)
 	}
 	for fn := range f.addresses {

@@ -38,7 +38,8 @@ type stream struct {
 	taken int   // how many of ops have been read
 	inner scope // of a nested block
 
-	buffer    []uint64 // a record's code, and then ops
+	quick     quickRecord // holds the ops of a short record
+	buffer    []uint64    // any other record's code, and then ops
 	blob      []byte
 	blobStart uint64 // of the record that it belongs to
 }
@@ -98,10 +99,11 @@ func (s *stream) fixed(width uint8) uint64 {
 // variable reads a number in chunks, each with a top bit that says whether another follows.
 func (s *stream) variable(width uint8) uint64 {
 	var x uint64
-	more := uint64(1) << ((width - 1) & 63)
+	data, pos, more := s.file.data, s.pos, uint64(1)<<((width-1)&63)
 	for shift := uint8(0); shift < 64; shift += width - 1 {
-		chunk := s.fixed(width)
-		if x |= chunk & (more - 1) << shift; chunk&more == 0 {
+		chunk := window(data, pos)
+		if x, pos = x|chunk&(more-1)<<shift, pos+uint64(width); chunk&more == 0 {
+			s.pos = pos
 			return x
 		}
 	}

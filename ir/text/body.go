@@ -44,10 +44,10 @@ func (p *bodyParser) decode(def definition, body *ir.Body) (err error) {
 	defer reading.Catch(&err)
 	p.body, p.nextNumber, p.unresolved, p.outdated = body, 0, 0, false
 	p.forwards, p.records = p.forwards[:0], p.records[:0]
-	p.locals.reset(def.end - def.open)
-	p.restart(def.params)
+	p.locals.reset(int(def.end - def.open))
+	p.restart(int(def.params))
 	p.arguments(def)
-	p.seek(def.open + 1)
+	p.seek(int(def.open) + 1)
 	for p.block(); p.ch != '}'; {
 		if p.acceptWord("uselistorder") {
 			p.skipUseListOrder()
@@ -68,7 +68,7 @@ func (p *bodyParser) decode(def definition, body *ir.Body) (err error) {
 func (p *bodyParser) arguments(def definition) {
 	if !def.hasNames {
 		for i := range p.body.Args() {
-			p.define(ident{number: i}, p.body.Arg(i), def.params)
+			p.define(ident{number: i}, p.body.Arg(i), int(def.params))
 		}
 		return
 	}
@@ -111,7 +111,7 @@ func (p *bodyParser) markAddresses(def definition) {
 		}
 	}
 	if missing != nil {
-		p.failAt(def.open, "a blockaddress names %%%s, which is not a block of this function", missing)
+		p.failAt(int(def.open), "a blockaddress names %%%s, which is not a block of this function", missing)
 	}
 }
 

@@ -26,8 +26,8 @@ type file struct {
 
 // A definition locates a function's body.
 type definition struct {
-	params, open, end int  // the offsets of "(" and "{", and of what follows "}"
-	hasNames          bool // some parameter is called by other than its index
+	params, open, end uint32 // the offsets of "(" and "{", and of what follows "}"
+	hasNames          bool   // some parameter is called by other than its index
 }
 
 func newFile(m *ir.Module, src string) *file {

@@ -227,7 +227,7 @@ func (s *skeleton) functionDefinition(hasBody bool, start int) {
 	}
 	namePos := s.pos
 	id := s.globalName()
-	def := definition{params: s.pos}
+	def := definition{params: uint32(s.pos)}
 	fn := ir.NewFunction(id.name, s.parameters(result, func(attrs *ir.AttributeSet, named bool) {
 		if named && s.ident() != (ident{number: len(s.sets) - 2}) {
 			def.hasNames = true
@@ -252,10 +252,10 @@ func (s *skeleton) functionDefinition(hasBody bool, start int) {
 	if s.ch != '{' {
 		s.expected("'{' and the function's body")
 	}
-	def.open = s.pos
+	def.open = uint32(s.pos)
 	s.skipBody()
-	fn.SetLazyBody(len(s.file.definitions), s.pos-def.open)
-	def.end = s.pos
+	fn.SetLazyBody(len(s.file.definitions), s.pos-int(def.open))
+	def.end = uint32(s.pos)
 	s.file.definitions = reading.AppendDoubling(s.file.definitions, def)
 }
 

@@ -23,10 +23,15 @@ type scout struct {
 
 // A finding is a function's body, or a run of nodes that are numbered in order.
 type finding struct {
-	start, end   int
-	takesAddress bool // the body may hold a blockaddress, which only the scan can note
-	firstNode    int
-	nodes        []uint32 // where each starts
+	start, end uint32
+	// takesAddress says that the body may hold a blockaddress, which only the scan can note.
+	takesAddress bool
+	run          *nodeRun
+}
+
+type nodeRun struct {
+	first   int      // the number
+	offsets []uint32 // where each node starts
 }
 
 const (
@@ -56,54 +61,54 @@ func (sc *scout) stop() {
 
 func (sc *scout) run(source scanner) (err error) {
 	defer reading.Catch(&err)
-	limit := len(source.src)
+	var found []finding
+	limit := uint32(len(source.src))
 	for i := len(sc.findings) - 1; int64(i)*stretchSize > sc.reached.Load(); i-- {
-		found := survey(source, i*stretchSize, min((i+1)*stretchSize, len(source.src)))
+		found = survey(found[:0], source, i*stretchSize, min((i+1)*stretchSize, len(source.src)))
 		if len(found) > 0 {
 			if found[len(found)-1].end > limit {
 				break // a guess was wrong, and more such could each read to the end of the file
 			}
 			limit = found[0].start
 		}
-		sc.findings[i] = found
+		sc.findings[i] = slices.Clone(found)
 		sc.first.Store(int64(i))
 	}
 	return nil
 }
 
-// survey returns what starts between two offsets: nodes if the first whole line has one, and otherwise bodies.
-func survey(s scanner, from, to int) (found []finding) {
+// survey appends what starts between two offsets: nodes if the first whole line has one, and otherwise bodies.
+func survey(found []finding, s scanner, from, to int) []finding {
 	if line := s.find('\n', from-1, to) + 1; line < to && s.src[line] == '!' {
 		s.seek(line)
-		return surveyNodes(nodeSkipper{scanner: &s}, to)
+		return surveyNodes(found, nodeSkipper{scanner: &s}, to)
 	}
 	for open := s.find('{', from, to); open < to; open = s.find('{', min(open+1, to), to) {
 		if c := s.at(open + 1); c == '\n' || c == '\r' {
-			body := finding{start: open}
-			body.end = s.bodyEnd(open, func(int) { body.takesAddress = true })
-			found = append(found, body)
-			open = body.end - 1
+			takesAddress := false
+			end := s.bodyEnd(open, func(int) { takesAddress = true })
+			found, open = append(found, finding{start: uint32(open), end: uint32(end), takesAddress: takesAddress}), end-1
 		}
 	}
 	return found
 }
 
-func surveyNodes(s nodeSkipper, to int) []finding {
+func surveyNodes(found []finding, s nodeSkipper, to int) []finding {
 	const usualLine = 64
-	run := finding{start: s.pos, end: s.pos, nodes: make([]uint32, 0, stretchSize/usualLine)}
+	start, end, run := s.pos, s.pos, &nodeRun{offsets: make([]uint32, 0, stretchSize/usualLine)}
 	for s.pos < to && s.atNodeNumber() {
-		n, start := s.skipDefinition()
-		if len(run.nodes) == 0 {
-			run.firstNode = n
-		} else if n != run.firstNode+len(run.nodes) {
+		n, offset := s.skipDefinition()
+		if end == start {
+			run.first = n
+		} else if n != run.first+len(run.offsets) {
 			break
 		}
-		run.nodes, run.end = append(run.nodes, uint32(start)), s.pos
+		run.offsets, end = append(run.offsets, uint32(offset)), s.pos
 	}
-	if len(run.nodes) == 0 {
-		return nil
+	if end == start {
+		return found
 	}
-	return []finding{run}
+	return append(found, finding{start: uint32(start), end: uint32(end), run: run})
 }
 
 // at returns what has been found to start at the offset that the scan has reached, or nil.
@@ -117,7 +122,7 @@ func (sc *scout) at(offset int) *finding {
 		return nil
 	}
 	found := sc.findings[stretch]
-	if i, ok := slices.BinarySearchFunc(found, offset, func(f finding, offset int) int { return f.start - offset }); ok {
+	if i, ok := slices.BinarySearchFunc(found, offset, func(f finding, offset int) int { return int(f.start) - offset }); ok {
 		return &found[i]
 	}
 	return nil

@@ -243,10 +243,10 @@ func (s *skeleton) metadataDefinition() {
 		return
 	}
 	start := s.pos
-	if run := s.scout.at(start); run != nil {
-		if offsets := s.file.nodeRange(run.firstNode, len(run.nodes)); slices.Max(offsets) == 0 {
-			copy(offsets, run.nodes)
-			s.seek(run.end)
+	if found := s.scout.at(start); found != nil {
+		if offsets := s.file.nodeRange(found.run.first, len(found.run.offsets)); slices.Max(offsets) == 0 {
+			copy(offsets, found.run.offsets)
+			s.seek(int(found.end))
 			return
 		}
 	}

@@ -125,7 +125,7 @@ func (s *scanner) bodyEnd(open int, blockAddress func(start int)) int {
 // skipBody moves past the function body at the cursor, and notes the blockaddress constants in it.
 func (s *skeleton) skipBody() {
 	if found := s.scout.at(s.pos); found != nil && !found.takesAddress {
-		s.seek(found.end)
+		s.seek(int(found.end))
 	} else {
 		s.seek(s.bodyEnd(s.pos, s.noteBlockAddress))
 	}
