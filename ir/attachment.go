@@ -57,7 +57,7 @@ func (inst *Instruction) SetMetadata(kind string, node *Metadata) {
 
 // SetMetadataRef is [Instruction.SetMetadata] for a node that may not have been made yet.
 func (inst *Instruction) SetMetadataRef(kind string, ref MetadataRef) {
-	if inst.attachments != nil {
+	if inst.attachments.find(kind) != (MetadataRef{}) {
 		inst.attachments = inst.attachments.without(kind)
 	}
 	if ref != (MetadataRef{}) {

@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"sync/atomic"
+)
 
 // A Block is a list of instructions that ends in a terminator. Its uses are the edges that lead to it.
 type Block struct {
@@ -18,7 +21,7 @@ func (b *Block) Body() *Body { return b.body }
 
 // Index returns the block's position in [Body.Blocks], or -1 if it has none.
 func (b *Block) Index() int {
-	if b.body.stale.Load() {
+	if atomic.LoadUint32(&b.body.stale.set) != 0 {
 		b.body.refreshOrder()
 	}
 	return int(b.index)
@@ -177,7 +180,7 @@ func (b *Block) MoveAfter(prev *Block) {
 		body.order = append(body.order, b)
 	} else {
 		b.next.prev = b
-		body.stale.Store(true)
+		body.stale.mark()
 	}
 	body.keepNameUnique(&b.Value)
 }
@@ -204,7 +207,7 @@ func (b *Block) unplace() {
 		b.next.prev = b.prev
 	}
 	b.prev, b.next, b.index = nil, nil, -1
-	b.body.stale.Store(true)
+	b.body.stale.mark()
 }
 
 // Erase removes the block and its instructions from the body. It leaves the edges that lead

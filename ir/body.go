@@ -3,6 +3,7 @@ package ir
 import (
 	"iter"
 	"slices"
+	"sync/atomic"
 )
 
 // A Body is the code of one function: its arguments and blocks, and the memory that they live in.
@@ -49,7 +50,7 @@ func (b *Body) Reset(fn *Function) {
 
 func (b *Body) begin(fn *Function) {
 	b.function, b.first, b.last, b.names = fn, nil, nil, nil
-	b.stale.Store(false)
+	b.stale.set = 0
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
 	b.allocas = b.allocas[:0]
 	for i, t := range fn.ValueType.fields {
@@ -87,12 +88,13 @@ func (b *Body) Entry() *Block { return b.first }
 // Blocks returns the blocks in order, which the caller must not change. The slice is a
 // snapshot: a loop over it may add, move and erase blocks.
 func (b *Body) Blocks() []*Block {
-	if b.stale.Load() {
+	if atomic.LoadUint32(&b.stale.set) != 0 {
 		b.refreshOrder()
 	}
 	return b.order
 }
 
+//go:noinline
 func (b *Body) refreshOrder() { b.stale.refresh(b.renumber) }
 
 // renumber runs once after any number of edits to the block list, which are each O(1).

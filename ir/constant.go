@@ -78,15 +78,20 @@ func ConstBool(x bool) *Value {
 func ConstWords(t *Type, words []uint64) *Value {
 	scalar := t.Scalar()
 	c := newConstant(KindFloat, scalar)
-	own := make([]uint64, max(1, (scalar.bits+63)/64))
-	copy(own, words)
-	own[len(own)-1] &= math.MaxUint64 >> (-scalar.bits & 63)
-	c.bits = own[0]
+	top := uint64(math.MaxUint64) >> (-scalar.bits & 63)
+	if scalar.bits > 64 {
+		own := make([]uint64, (scalar.bits+63)/64)
+		copy(own, words)
+		own[len(own)-1] &= top
+		c.bits, c.detail = own[0], &constantDetail{words: own}
+	} else if len(words) > 0 {
+		c.bits = words[0] & top
+	}
 	if scalar.kind == TypeInt {
 		c.kind, c.bits = KindInt, signExtend(c.bits, scalar.bits)
-	}
-	if len(own) > 1 {
-		c.detail = &constantDetail{words: own}
+		if c.detail != nil && !c.extendsWith(uint64(int64(c.bits)>>63)) {
+			c.state |= beyondInt64
+		}
 	}
 	return splatIfVector(t, c)
 }
@@ -222,8 +227,7 @@ func (v *Value) IntValue() (int64, bool) {
 	if v.kind != KindInt {
 		return 0, false
 	}
-	c := downcast[Constant](v, true)
-	return int64(c.bits), c.detail == nil || c.extendsWith(uint64(int64(c.bits)>>63))
+	return int64(downcast[Constant](v, true).bits), v.state&beyondInt64 == 0
 }
 
 // UintValue returns the zero-extended value of a scalar integer constant that fits a uint64.

@@ -32,13 +32,16 @@ func (m *Module) Errorf(pos Pos, format string, args ...any) *Error {
 	}
 	e.File = m.Name
 	if offset := int(pos) - 1; offset >= 0 && offset <= len(m.source) {
-		start := bytes.LastIndexByte(m.source[:offset], '\n') + 1
+		start := bytes.LastIndexAny(m.source[:offset], "\r\n") + 1
 		if start == 0 && offset >= 3 && bytes.HasPrefix(m.source, []byte("\uFEFF")) {
 			start = 3
 		}
-		line, _, _ := bytes.Cut(m.source[start:], []byte("\n"))
-		e.Line, e.Column = bytes.Count(m.source[:start], []byte("\n"))+1, offset-start+1
-		e.Source = strings.TrimSuffix(string(line), "\r")
+		before, line := m.source[:start], m.source[start:]
+		if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
+			line = line[:end]
+		}
+		breaks := bytes.Count(before, []byte("\n")) + bytes.Count(before, []byte("\r")) - bytes.Count(before, []byte("\r\n"))
+		e.Line, e.Column, e.Source = breaks+1, offset-start+1, string(line)
 	}
 	return e
 }

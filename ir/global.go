@@ -1,6 +1,9 @@
 package ir
 
-import "fmt"
+import (
+	"fmt"
+	"sync/atomic"
+)
 
 // A Global is a function, variable, alias or ifunc. As a value it is its own address.
 type Global struct {
@@ -52,7 +55,7 @@ func (g *Global) Module() *Module { return g.module }
 
 // Index returns the global's position in [Module.Globals], or -1 if it is detached.
 func (g *Global) Index() int {
-	if g.module != nil && g.module.stale.Load() {
+	if g.module != nil && atomic.LoadUint32(&g.module.stale.set) != 0 {
 		g.module.stale.refresh(g.module.compact)
 	}
 	return int(g.id)
@@ -118,7 +121,7 @@ func (g *Global) Erase() {
 	if m := g.module; m != nil {
 		m.names.remove(&g.Value)
 		g.module, g.id = nil, -1
-		m.stale.Store(true)
+		m.stale.mark()
 	}
 }
 

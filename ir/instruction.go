@@ -330,9 +330,14 @@ func (inst *Instruction) RemoveCase(i int) { inst.removeOperands(2*i+2, 2) }
 
 // NumSuccessors returns the number of edges that leave a terminator, and 0 for any other instruction.
 func (inst *Instruction) NumSuccessors() int {
-	switch inst.op {
-	case OpBr:
+	if inst.op == OpBr {
 		return (len(inst.ops) + 1) / 2
+	}
+	return inst.numOtherSuccessors()
+}
+
+func (inst *Instruction) numOtherSuccessors() int {
+	switch inst.op {
 	case OpSwitch:
 		return len(inst.ops) / 2
 	case OpIndirectBr, OpCatchSwitch, OpCatchRet, OpCleanupRet:
@@ -359,8 +364,10 @@ func (inst *Instruction) successorUse(i int) *Use {
 		return &inst.ops[len(inst.ops)/2+i]
 	case OpSwitch:
 		return &inst.ops[2*i+1]
-	case OpInvoke, OpCallBr:
-		return &inst.ops[len(inst.ops)-1-inst.NumSuccessors()+i]
+	case OpInvoke:
+		return &inst.ops[len(inst.ops)-3+i]
+	case OpCallBr:
+		return &inst.ops[len(inst.ops)-1-inst.numCallBrTargets()+i]
 	}
 	return &inst.ops[i+1]
 }

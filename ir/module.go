@@ -31,16 +31,18 @@ type Module struct {
 // A staleFlag marks dense positions that edits have outdated. The first reader to need them
 // brings them up to date, which must be safe while others read too.
 type staleFlag struct {
-	atomic.Bool
+	set        uint32 // atomic; a plain word keeps the accessors that test it small enough to be inlined
 	refreshing sync.Mutex
 }
+
+func (s *staleFlag) mark() { atomic.StoreUint32(&s.set, 1) }
 
 func (s *staleFlag) refresh(renumber func()) {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
-	if s.Load() {
+	if s.set != 0 {
 		renumber()
-		s.Store(false)
+		atomic.StoreUint32(&s.set, 0)
 	}
 }
 
@@ -53,7 +55,7 @@ func NewModule(name string) *Module {
 // Globals returns the functions, variables, aliases and ifuncs in the order in which they were added.
 // The caller must not change the slice. It is a snapshot: a loop over it may add and erase globals.
 func (m *Module) Globals() []*Global {
-	if m.stale.Load() {
+	if atomic.LoadUint32(&m.stale.set) != 0 {
 		m.stale.refresh(m.compact)
 	}
 	return m.globals

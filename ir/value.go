@@ -51,6 +51,9 @@ const (
 	// in the entry. Moving instructions outdates it, so it holds only in a body that is as its reader left it.
 	nearOperands
 
+	// beyondInt64 marks an integer constant whose signed value does not fit one word.
+	beyondInt64
+
 	operandSummary = simpleOperands | nearOperands
 )
 
