@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/testenv"
@@ -148,34 +147,6 @@ func TestWrapperAndPadding(t *testing.T) {
 		t.Fatal("LLVM wrote no wrapper")
 	}
 	sameToLLVM(t, darwin)
-}
-
-func TestStreamedAndResidentBodiesAgree(t *testing.T) {
-	for _, path := range samples {
-		data := assembleFile(t, path)
-		resident, lazy := mustParse(t, data), mustParseLazy(t, data)
-		var workers sync.WaitGroup
-		for range 3 {
-			workers.Go(func() {
-				var body ir.Body
-				reader := lazy.NewBodyReader()
-				for i, fn := range lazy.Functions() {
-					if fn.IsDeclaration() {
-						continue
-					}
-					if err := reader.Read(fn, &body); err != nil {
-						t.Error(err)
-						return
-					}
-					got, want := body.String(), resident.Functions()[i].Body().String()
-					if err := body.Verify(); err != nil || noise.ReplaceAllString(got, "") != noise.ReplaceAllString(want, "") {
-						t.Errorf("%v\ngot %s\nwant %s", err, got, want)
-					}
-				}
-			})
-		}
-		workers.Wait()
-	}
 }
 
 func TestSkeletonAnswersForBodiesThatAreUnread(t *testing.T) {

@@ -76,11 +76,14 @@ func (p *parser) attributes(place attrPlace) *ir.AttributeSet {
 			return p.attrs.noUndef
 		}
 	}
-	if !p.atAttribute(place) {
-		return nil
-	}
 	if place != onValue {
+		if !p.atAttribute(place) {
+			return nil
+		}
 		return p.attributeSet(place)
+	}
+	if p.ch < 'a' && p.ch != '"' || p.atCommonType() {
+		return nil
 	}
 	// Most often the attributes reach up to a name, and the same text has been read before.
 	text, hash := p.untilSigil()
@@ -88,6 +91,9 @@ func (p *parser) attributes(place attrPlace) *ir.AttributeSet {
 	if text != "" && run.text == text {
 		p.pos, p.ch = end, p.src[end]
 		return run.set
+	}
+	if !p.atAttribute(place) {
+		return nil
 	}
 	set := p.attributeSet(place)
 	if p.pos == end {

@@ -14,9 +14,13 @@ type undeclaredIntrinsic struct {
 
 // call reads a call, invoke or callbr after its flags.
 func (p *bodyParser) call(op ir.Opcode, tail ir.TailKind) *ir.Instruction {
-	callConv := p.callConv()
-	p.sets = append(p.sets[:0], nil, p.attributes(onValue))
-	pointer := ir.PointerType(p.addrSpace(p.module.Layout.ProgramAddrSpace()))
+	callConv, space := ir.CallConvC, p.module.Layout.ProgramAddrSpace()
+	if p.sets = append(p.sets[:0], nil, nil); !p.atCommonType() {
+		callConv = p.callConv()
+		p.sets[1] = p.attributes(onValue)
+		space = p.addrSpace(space)
+	}
+	pointer := ir.PointerType(space)
 	signature := p.typ()
 	callee, undeclared := p.callee(pointer)
 	p.pushArguments(tail)
@@ -28,7 +32,9 @@ func (p *bodyParser) call(op ir.Opcode, tail ir.TailKind) *ir.Instruction {
 	} else if asm := callee.AsInlineAsm(); asm != nil {
 		asm.Signature = signature
 	}
-	p.sets[0] = p.attributes(onFunction)
+	if p.ch != '%' {
+		p.sets[0] = p.attributes(onFunction)
+	}
 	p.pushBundles()
 	if op != ir.OpCall {
 		p.expectWord("to")
@@ -56,8 +62,12 @@ func (p *bodyParser) call(op ir.Opcode, tail ir.TailKind) *ir.Instruction {
 // callee reads what is called. For an intrinsic with no declaration it returns only the name.
 func (p *bodyParser) callee(pointer *ir.Type) (callee *ir.Value, undeclared string) {
 	start := p.pos
-	if p.acceptWord("asm") {
+	if p.ch == 'a' && p.acceptWord("asm") {
 		return p.inlineAsm(), ""
+	}
+	if g := p.plainCallee(); g != nil && g.Type() == pointer {
+		p.pos, p.ch = start+len("@")+len(g.Name()), '('
+		return g.AsValue(), ""
 	}
 	if p.ch == '@' {
 		id := p.ident()
@@ -71,6 +81,20 @@ func (p *bodyParser) callee(pointer *ir.Type) (callee *ir.Value, undeclared stri
 		p.seek(start)
 	}
 	return p.value(pointer), ""
+}
+
+// plainCallee returns the global that is named from the cursor up to a parenthesis, or nil.
+// To find that is much quicker than to look at each byte of a long name.
+func (p *bodyParser) plainCallee() *ir.Global {
+	const longest = 1024
+	if p.ch != '@' || p.file.hasOddNames || p.at(p.pos+1) == '"' {
+		return nil
+	}
+	end := p.find('(', p.pos, min(p.pos+longest, len(p.src)))
+	if p.at(end) != '(' {
+		return nil
+	}
+	return p.module.Lookup(p.src[p.pos+1 : end])
 }
 
 func (p *bodyParser) inlineAsm() *ir.Value {
@@ -91,7 +115,11 @@ func (p *bodyParser) pushArguments(tail ir.TailKind) {
 			return
 		}
 		t := p.typ()
-		p.sets = append(p.sets, p.attributes(onValue))
+		var attrs *ir.AttributeSet
+		if p.ch != '%' {
+			attrs = p.attributes(onValue)
+		}
+		p.sets = append(p.sets, attrs)
 		p.push(p.value(t))
 	}
 }

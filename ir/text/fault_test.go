@@ -161,3 +161,10 @@ func TestErrorShowsItsLine(t *testing.T) {
 		t.Errorf("got\n%v\nwant\n%s", err, want)
 	}
 }
+
+func TestErrorCountsLinesThatEndInAnyWay(t *testing.T) {
+	_, err := parseAndVerify("@a = global i8 0\r@b = global i8 0\r\n\n@c = global i8 ?\r@d = global i8 0")
+	if e, ok := errors.AsType[*ir.Error](err); !ok || e.Line != 4 || e.Column != 16 || e.Source != "@c = global i8 ?" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -16,6 +16,7 @@ type file struct {
 	src         string
 	types       names.Table[*ir.Type] // by ident.key
 	numbered    map[int]*ir.Global
+	hasOddNames bool // some global's name can only be written in quotes
 	groups      map[int]*ir.AttributeSet
 	definitions []definition
 	addresses   map[*ir.Function]map[ident]*ir.Constant // the blocks whose address is taken

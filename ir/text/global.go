@@ -58,7 +58,11 @@ func (s *skeleton) define(g *ir.Global, id ident, prefix globalPrefix, pos int) 
 // and would otherwise reach all over the source.
 func (s *skeleton) globalName() ident {
 	const largestChunk = 32 << 10
+	quoted := s.at(s.pos+1) == '"'
 	id := s.ident()
+	if name := (scanner{src: id.name}); quoted && (isDigit(id.name[0]) || name.nameEnd(0) < len(id.name)) {
+		s.file.hasOddNames = true
+	}
 	if room := s.names.Cap(); room-s.names.Len() < len(id.name) {
 		s.names.Reset()
 		s.names.Grow(min(2*room, largestChunk) + len(id.name))

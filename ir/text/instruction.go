@@ -19,6 +19,19 @@ func (p *bodyParser) buildPushed(op ir.Opcode, t *ir.Type) *ir.Instruction {
 	return p.build(op, t, reading.Pop(&p.values, 0)...)
 }
 
+// nextOperand reads a comma and a typed operand.
+func (p *bodyParser) nextOperand() *ir.Value {
+	if x := p.window(p.pos); x<<16>>16 == commaSpace|ptrSpace<<16 && startsOperand(byteAt(x, 6)) {
+		p.pos, p.ch = p.pos+len(", ptr "), byteAt(x, 6)
+		return p.value(ir.Ptr)
+	} else if uint16(x) == commaSpace {
+		p.land(p.pos+2, byteAt(x, 2))
+	} else {
+		p.expect(',')
+	}
+	return p.typedValue()
+}
+
 func (p *bodyParser) instruction() *ir.Instruction {
 	kw, tail := p.keyword(), ir.TailNone
 	if kw.tail != ir.TailNone {

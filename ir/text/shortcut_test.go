@@ -78,3 +78,13 @@ func TestEditsOutdateSimpleOperands(t *testing.T) {
 		t.Error("a pointer to another address space is taken as simple")
 	}
 }
+
+func TestCalleeIsNotTakenForAQuotedName(t *testing.T) {
+	for _, name := range []string{"g ", "0"} {
+		body := readLazily(t, `declare void @0() declare void @g() declare void @"`+name+`"()
+			define void @f() { call void @`+name+`() ret void }`)
+		if callee := body.Entry().First().Callee(); callee.Name() == name {
+			t.Errorf("@%s() calls %s", name, callee)
+		}
+	}
+}

@@ -70,8 +70,17 @@ func (s *nodeSkipper) isRestOfLine() bool {
 	return s.plainUntil >= end && strings.Count(s.src[s.pos:end], `"`)%2 == 0
 }
 
-// landmarks are the bytes that bodyEnd stops at. The k is that of "blockaddress", and is rare in IR.
+// landmarks are the bytes that bodyEnd stops at. The k is that of "blockaddress".
 const landmarks = `{"/k`
+
+// findLandmark returns the offset of the first c from start up to end, or else end. A k must be in its word.
+func (s *scanner) findLandmark(c byte, start, end int) int {
+	i := s.find(c, start, end)
+	for c == 'k' && i < end && !strings.HasPrefix(s.src[max(i-len("bloc"), 0):], "blockaddress") {
+		i = s.find(c, i+1, end)
+	}
+	return i
+}
 
 // bodyEnd returns the offset just after the function body that opens at an offset. It calls blockAddress
 // with each place in it that has that word.
@@ -88,16 +97,12 @@ func (s *scanner) bodyEnd(open int, blockAddress func(start int)) int {
 		stop := closer
 		for n := range next {
 			if next[n] < i {
-				next[n] = s.find(landmarks[n], i, closer)
+				next[n] = s.findLandmark(landmarks[n], i, closer)
 			}
 			stop = min(stop, next[n])
 		}
 		if stop == len(s.src) {
 			s.failAt(open, "the function's body has no closing brace")
-		}
-		if s.src[stop] == 'k' && !strings.HasPrefix(s.src[max(stop-len("bloc"), open):], "blockaddress") {
-			next[len(next)-1] = s.find('k', stop+1, closer)
-			continue
 		}
 		if comment := s.commentBefore(i, stop); comment >= 0 {
 			i = s.commentEnd(comment)
@@ -135,6 +140,13 @@ func (s *skeleton) skipBody() {
 // from clean up to stop, and clean is not in a comment.
 func (s *scanner) commentBefore(clean, stop int) int {
 	comment := -1
+	for stop-8 >= clean { // pass over what has neither a semicolon nor a line's end, eight bytes at a time
+		x := s.window(stop - 8)
+		if ((x-('\r'+1)*eachByte)|((x^';'*eachByte)-eachByte))&^x&(0x80*eachByte) != 0 {
+			break
+		}
+		stop -= 8
+	}
 	for i := stop - 1; i >= clean && s.src[i] != '\n' && s.src[i] != '\r'; i-- {
 		if s.src[i] == ';' {
 			comment = i

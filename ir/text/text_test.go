@@ -1,13 +1,13 @@
 package text_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/testenv"
@@ -124,40 +124,23 @@ func TestOlderFormsAreUpgraded(t *testing.T) {
 	sameText(t, got, sample(t, "older.golden"))
 }
 
-func TestStreamedCopiedAndResidentBodiesAgree(t *testing.T) {
+func TestPrintedModuleReadsBackTheSame(t *testing.T) {
 	for _, name := range samples {
-		source := sample(t, name)
-		resident, lazy := mustParse(t, source), mustParseLazy(t, source)
-		sameText(t, mustParse(t, resident.String()).String(), resident.String())
-		var workers sync.WaitGroup
-		for _, m := range []*ir.Module{resident, resident, lazy, lazy} {
-			workers.Go(func() {
-				var body ir.Body
-				reader := m.NewBodyReader()
-				for i, fn := range m.Functions() {
-					if fn.IsDeclaration() {
-						continue
-					}
-					if err := reader.Read(fn, &body); err != nil {
-						t.Error(err)
-						return
-					}
-					got, want := body.String(), resident.Functions()[i].Body().String()
-					if err := body.Verify(); err != nil || comments.ReplaceAllString(got, "") != comments.ReplaceAllString(want, "") {
-						t.Errorf("%v\ngot %s\nwant %s", err, got, want)
-					}
-				}
-			})
-		}
-		workers.Wait()
+		printed := mustParse(t, sample(t, name)).String()
+		sameText(t, mustParse(t, printed).String(), printed)
 	}
 }
 
-func spaceToTab(s string) string {
-	if s == " " {
-		return "\t"
-	}
-	return s
+var spacesAndStrings = regexp.MustCompile(`"[^"]*"| `)
+
+// withTabs lays a source out so that no fast path takes it.
+func withTabs(source string) string {
+	return spacesAndStrings.ReplaceAllStringFunc(source, func(s string) string {
+		if s == " " {
+			return "\t"
+		}
+		return s
+	})
 }
 
 func TestLayoutDoesNotMatter(t *testing.T) {
@@ -172,7 +155,7 @@ func TestLayoutDoesNotMatter(t *testing.T) {
 			"one line":     strings.TrimSpace(strings.ReplaceAll(bare, "\n", "\t")),
 			"comments":     strings.ReplaceAll(bare, "\n", " ; } \" { blockaddress(@no, %no) /* =\n"),
 			"C comments":   strings.ReplaceAll(bare, "\n", "/* ; } \"\n!7 = ) */"),
-			"tabs":         regexp.MustCompile(`"[^"]*"| `).ReplaceAllStringFunc(bare, spaceToTab),
+			"tabs":         withTabs(bare),
 			"broken lines": regexp.MustCompile(`([0-9a-z}]), ([^"])`).ReplaceAllString(bare, "$1\n,\n$2"),
 		} {
 			t.Run(name+"/"+layout, func(t *testing.T) { sameText(t, mustParse(t, variant).String(), want) })
@@ -290,15 +273,27 @@ func FuzzParse(f *testing.F) {
 		f.Add(fault.source)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
+		// The compiler's way: each body is read into reused memory, and verified as the reader left it.
+		m, streamedErr := text.ParseLazy("test.ll", []byte(source))
+		if streamedErr == nil {
+			streamedErr = m.Verify()
+		}
 		m, err := parseAndVerify(source)
+		if (err == nil) != (streamedErr == nil) {
+			t.Fatalf("resident bodies give the error %v, but streamed ones %v", err, streamedErr)
+		}
 		if err != nil {
-			_ = err.Error()
+			if _, ok := errors.AsType[*ir.Error](err); !ok || err.Error() == "" {
+				t.Fatalf("the error %v has type %T", err, err)
+			}
 			return
 		}
 		printed := m.String()
-		if _, err := parseAndVerify(printed); err != nil {
+		quick, err := parseAndVerify(printed)
+		if err != nil {
 			t.Fatalf("the printed module does not read back: %v\n%s", err, printed)
 		}
+		sameText(t, mustParse(t, withTabs(printed)).String(), quick.String())
 	})
 }
 

@@ -10,6 +10,36 @@ import (
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
+// value reads an operand of type t. It is quick for a short number, with or without a %.
+func (p *parser) value(t *ir.Type) *ir.Value {
+	if p.ch == '%' && p.depth == 0 {
+		x := p.window(p.pos + 1)
+		if n, count := leadingDigits(x); count > 0 && n < uint64(len(p.locals.numbered)) {
+			if v := p.locals.numbered[n]; v != nil && v.Type() == t {
+				p.land(p.pos+1+count, byteAt(x, count))
+				return v
+			}
+		}
+	} else if x := p.window(p.pos); isDigit(p.ch) && t.IsInt() {
+		if n, count := leadingDigits(x); count > 0 && byteClasses[byteAt(x, count)] < nameByte {
+			p.land(p.pos+count, byteAt(x, count))
+			return p.ints.Int(t, int64(n))
+		}
+	}
+	return p.anyValue(t)
+}
+
+// typedValue reads a type and a value of it.
+func (p *parser) typedValue() *ir.Value {
+	x := p.window(p.pos)
+	word := p.keywords.typeWord(x)
+	if after := x >> (8 * word.size & 63); word.isAt(x) && byte(after) == ' ' && startsOperand(byte(after>>8)) {
+		p.pos, p.ch = p.pos+word.size+1, byte(after>>8)
+		return p.value(word.typ)
+	}
+	return p.value(p.anyType())
+}
+
 func (p *parser) anyValue(t *ir.Type) *ir.Value {
 	start := p.pos
 	var v *ir.Value
