@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lathe-ir/lathe/ir"
@@ -167,21 +168,45 @@ func (l *Legalizer) signature(result *ir.Type, args []*ir.Value) *ir.Type {
 	return ir.FunctionType(result, l.params...)
 }
 
-// callNamed calls a library function, or an intrinsic that [ir.Intrinsic] has no name for.
+// calleeFor is declare for an intrinsic of either kind. It first tries the latest ones, which saves
+// interning the signature and hashing the name.
+func (l *Legalizer) calleeFor(op operation, result *ir.Type, args []*ir.Value) *ir.Function {
+	recent := &l.recent[int(op)%len(l.recent)]
+	for _, r := range recent {
+		if r.op == op && r.callee.FunctionType().Result() == result &&
+			slices.EqualFunc(r.callee.FunctionType().Params(), args, func(t *ir.Type, v *ir.Value) bool { return t == v.Type() }) {
+			return r.callee
+		}
+	}
+	d := declaration{signature: l.signature(result, args)}
+	if op >= firstInternal {
+		d.name = op.String()
+	} else {
+		d.id = ir.Intrinsic(op - firstIntrinsic)
+	}
+	copy(recent[1:], recent[:])
+	recent[0] = recentCallee{op, l.declare(d)}
+	return recent[0].callee
+}
+
+type recentCallee struct {
+	op     operation
+	callee *ir.Function
+}
+
+// callNamed calls a library function.
 func (l *Legalizer) callNamed(name string, result *ir.Type, args ...*ir.Value) *ir.Value {
 	return l.b.Call(l.declare(declaration{name: name, signature: l.signature(result, args)}), args...)
 }
 
 // intrinsic calls an intrinsic, which is then legalised like any other.
 func (l *Legalizer) intrinsic(id ir.Intrinsic, result *ir.Type, args ...*ir.Value) *ir.Value {
-	return l.b.Call(l.declare(declaration{id: id, signature: l.signature(result, args)}), args...)
+	return l.b.Call(l.calleeFor(byIntrinsic(id), result, args), args...)
 }
 
 // internal calls an internal intrinsic, and leaves the call as it is.
 func (l *Legalizer) internal(id Internal, result *ir.Type, args ...*ir.Value) *ir.Value {
-	call := l.callNamed(internalNames[id], result, args...)
-	l.state(call).settled = true
-	return call
+	return l.settle(l.b.Call(l.calleeFor(byInternal(id), result, args), args...))
 }
 
 func (l *Legalizer) readPart(whole *ir.Value, i int, t *ir.Type) *ir.Value {
@@ -207,7 +232,7 @@ func (l *Legalizer) selects(callee *ir.Function) bool {
 
 // wouldSelect is selects for the call that [Legalizer.intrinsic] would make.
 func (l *Legalizer) wouldSelect(id ir.Intrinsic, result *ir.Type, args ...*ir.Value) bool {
-	return l.selects(l.declare(declaration{id: id, signature: l.signature(result, args)}))
+	return l.selects(l.calleeFor(byIntrinsic(id), result, args))
 }
 
 // legalSignature reports whether the parameters are legal, and the result or each of its fields.

@@ -53,6 +53,7 @@ type Legalizer struct {
 	module   *ir.Module // the one that the caches are for
 	caches   map[*Target]*targetCache
 	declared map[declaration]*ir.Function
+	recent   [32][4]recentCallee
 
 	stateOf       []int32      // by value ID, into states: few values have one
 	states        []valueState // the first is that of all the others, and stays zero
@@ -124,6 +125,7 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	// The caches would otherwise keep alive every module that this Legalizer has seen.
 	if module := body.Module(); module != l.module {
 		l.module, l.target = module, nil
+		clear(l.recent[:])
 		l.caches, l.declared = map[*Target]*targetCache{}, map[declaration]*ir.Function{}
 	}
 	if target != l.target {
@@ -191,8 +193,8 @@ func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
 	if l.peek(&inst.Value).settled {
 		return false
 	}
-	if traits&traitVector != 0 && !l.vectors.scanned {
-		l.findIdioms()
+	if traits&traitVector != 0 {
+		l.meetVector(inst)
 	}
 	l.current = inst
 	op := inst.Opcode()

@@ -59,22 +59,25 @@ const maxLanes = 32
 
 // vectorState is what the rewriting of vectors keeps for one function.
 type vectorState struct {
-	facts    []laneFacts // by value ID
-	scanned  bool
+	entries  []vectorEntry // by value ID
+	notes    []vectorNotes
+	met      bool // the function has a vector
+	scanned  bool // for idioms
 	strict   bool // the function is strictfp
 	shuffles [16]recentShuffle
 	shuffled int
 	web      []*ir.Instruction
 	chains   []chain
-	shared   *ir.Block // the latest that shareRepeats went through
+	shared   *ir.Block            // the latest that shareRepeats went through
+	spare    []*[maxLanes]laneRef // lists that gather may be given, which would otherwise escape
 }
 
 func (s *vectorState) reset() {
-	*s = vectorState{facts: s.facts[:0], web: s.web[:0], chains: s.chains[:0]}
+	*s = vectorState{entries: s.entries[:0], notes: s.notes[:0], spare: s.spare, web: s.web[:0], chains: s.chains[:0]}
 }
 
 // MetVectors reports whether the latest body had any vector.
-func (l *Legalizer) MetVectors() bool { return l.vectors.scanned }
+func (l *Legalizer) MetVectors() bool { return l.vectors.met }
 
 // Made reports whether the legaliser added inst to the latest body.
 func (l *Legalizer) Made(inst *ir.Instruction) bool { return inst.ID() >= l.firstNew }

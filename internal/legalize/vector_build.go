@@ -23,8 +23,8 @@ type chain struct {
 func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 	t, base := inst.Type(), inst.Operand(0)
 	var c chain
-	if !base.IsConstant() && l.facts(base).chain != 0 {
-		c = l.vectors.chains[l.facts(base).chain-1]
+	if !base.IsConstant() && l.notes(base).chain != 0 {
+		c = l.vectors.chains[l.notes(base).chain-1]
 	} else {
 		c = chain{base: base, scalars: l.values(t.Len())}
 	}
@@ -32,7 +32,7 @@ func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 	c.count++
 	if l.continuesChain(inst) {
 		l.vectors.chains = append(l.vectors.chains, c)
-		l.facts(&inst.Value).chain = int32(len(l.vectors.chains))
+		l.notes(&inst.Value).chain = int32(len(l.vectors.chains))
 		l.erase(inst)
 		return nil
 	}
@@ -168,7 +168,7 @@ func (l *Legalizer) markMovable() {
 	inst := l.current.Prev()
 	for n := 0; n < maxSinkDistance && inst != nil && isPure(inst); n, inst = n+1, inst.Prev() {
 		if op := inst.Opcode(); op.IsCast() || op.IsBinary() || op == ir.OpLoad || op == ir.OpGetElementPtr || op == ir.OpExtractElement {
-			l.facts(&inst.Value).movesTo = l.current
+			l.entry(&inst.Value).movesTo = int32(l.current.ID() + 1)
 		}
 	}
 }
@@ -184,7 +184,7 @@ func (l *Legalizer) sinkUnused(x *ir.Value) *ir.Value {
 // sink moves a scalar to the builder's place, after the operands that only it needs.
 func (l *Legalizer) sink(v *ir.Value, depth int) {
 	inst := v.AsInstruction()
-	if inst == nil || depth == 0 || v.Type().IsVector() || l.facts(v).movesTo != l.current {
+	if inst == nil || depth == 0 || v.Type().IsVector() || int(l.entry(v).movesTo) != l.current.ID()+1 {
 		return
 	}
 	for i := range inst.NumOperands() {

@@ -13,17 +13,26 @@ type laneFacts struct {
 	zeros, signs uint8
 	// uniform says that every lane that is not poison is the same as the first.
 	uniform bool
+}
 
-	idiom            idiom
+// A vectorEntry is kept for every value of a function that has vectors, so it is small.
+type vectorEntry struct {
+	facts   laneFacts
+	idiom   idiom
+	movesTo int32 // one more than the ID of an instruction just before which a scalar's work can be done
+	notes   int32 // one more than an index in vectorState.notes
+}
+
+// vectorNotes is what only a few values need.
+type vectorNotes struct {
 	x, y             *ir.Value // the idiom's operands
 	xSigned, ySigned bool
 
+	chain    int32           // one more than an index in vectorState.chains, for an insertion that has been put off
 	signBits *ir.Value       // a call of SignBits on this register, which precedes all its uses
 	negates  *ir.Value       // the floats of which these are the negation
 	splitFor *ir.Instruction // a value of an extra type has been split, for this instruction and in this block
 	splitIn  *ir.Block
-	chain    int32           // one more than an index in vectorState.chains, for an insertion that has been put off
-	movesTo  *ir.Instruction // a scalar's work can be done just before this instruction
 }
 
 // meet returns what holds for the lanes of both.
@@ -31,10 +40,22 @@ func (f laneFacts) meet(g laneFacts) laneFacts {
 	return laneFacts{zeros: min(f.zeros, g.zeros), signs: min(f.signs, g.signs)}
 }
 
-// facts returns a pointer that is good until the next call.
-func (l *Legalizer) facts(v *ir.Value) *laneFacts {
-	l.vectors.facts = extended(l.vectors.facts, v.ID()+1)
-	return &l.vectors.facts[v.ID()]
+// entry returns a pointer that is good until the next call.
+func (l *Legalizer) entry(v *ir.Value) *vectorEntry {
+	if v.ID() >= len(l.vectors.entries) {
+		l.vectors.entries = extended(l.vectors.entries, l.body.NumValues())
+	}
+	return &l.vectors.entries[v.ID()]
+}
+
+// notes returns a pointer that is good until the next call.
+func (l *Legalizer) notes(v *ir.Value) *vectorNotes {
+	s, e := &l.vectors, l.entry(v)
+	if e.notes == 0 {
+		s.notes = append(s.notes, vectorNotes{})
+		e.notes = int32(len(s.notes))
+	}
+	return &s.notes[e.notes-1]
 }
 
 func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
@@ -43,7 +64,7 @@ func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
 	case !t.IsVector() || !t.Elem().IsInt() || widthOf(v) > wordBits || v.IsUndefOrPoison():
 		return laneFacts{}
 	case !v.IsConstant():
-		return *l.facts(v)
+		return l.entry(v).facts
 	}
 	var ones, changes uint64
 	width, n := widthOf(v), t.Len()
@@ -64,7 +85,7 @@ func (l *Legalizer) assume(v *ir.Value, more laneFacts) {
 	if v.IsConstant() || !v.Type().IsVector() {
 		return
 	}
-	f := l.facts(v)
+	f := &l.entry(v).facts
 	f.zeros, f.uniform = max(f.zeros, more.zeros), f.uniform || more.uniform
 	f.signs = max(f.signs, more.signs, f.zeros)
 }

@@ -28,7 +28,7 @@ func (l *Legalizer) changeSigns(inst *ir.Instruction) *ir.Value {
 		return l.logic(FloatOr, magnitude, l.logic(FloatAnd, operands[1], sign))
 	})
 	if id == ir.NotIntrinsic && !changed.IsConstant() {
-		l.facts(changed).negates = inst.Operand(0)
+		l.notes(changed).negates = inst.Operand(0)
 	}
 	return changed
 }
@@ -90,10 +90,10 @@ func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 
 // negationOf returns the vector that an fneg made v from, or nil.
 func (l *Legalizer) negationOf(v *ir.Value) *ir.Value {
-	if v.IsConstant() || l.facts(v).negates == nil {
+	if v.IsConstant() || l.notes(v).negates == nil {
 		return nil
 	}
-	return l.resolve(l.facts(v).negates)
+	return l.resolve(l.notes(v).negates)
 }
 
 // packedPairs calls an internal intrinsic on each pair of registers.

@@ -7,7 +7,7 @@ import (
 )
 
 // An idiom is a tree of vector operations that an instruction or two can do. Idioms are found before
-// any vector is rewritten, while the trees are whole, and applied when the walk reaches their roots.
+// any vector is computed on, while the trees are whole, and applied when the walk reaches their roots.
 type idiom uint8
 
 const (
@@ -28,18 +28,34 @@ const (
 	summedProducts         // the product of two extensions, of which only the sum matters
 )
 
-func (l *Legalizer) findIdioms() {
-	l.vectors.scanned, l.vectors.strict = true, l.body.Function().Attributes.Has(ir.AttrStrictFP)
-	if l.target.Vectors.MaxBits == 0 || l.vectors.strict {
-		return
+// meetVector is told of each instruction with a vector before it is rewritten. Most functions only
+// move their vectors about, so the search for idioms waits for something that can be part of one.
+func (l *Legalizer) meetVector(inst *ir.Instruction) {
+	s := &l.vectors
+	if !s.met {
+		s.met, s.strict = true, l.body.Function().Attributes.Has(ir.AttrStrictFP)
+		s.scanned = s.strict || l.target.Vectors.MaxBits == 0
 	}
+	switch inst.Opcode() {
+	case ir.OpLoad, ir.OpStore, ir.OpPhi, ir.OpInsertElement, ir.OpExtractElement, ir.OpBitCast:
+	default:
+		if !s.scanned {
+			s.scanned = true
+			l.findIdioms()
+		}
+	}
+}
+
+func (l *Legalizer) findIdioms() {
 	for inst := range l.body.Instructions() {
-		if inst.Opcode() == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd {
+		switch op := inst.Opcode(); {
+		case op == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd:
 			l.findSummands(inst)
-		} else if t := inst.Type(); l.isPacked(t) && l.facts(&inst.Value).idiom == noIdiom {
-			if inst.Opcode() == ir.OpMul {
-				l.markWideProduct(inst)
-			} else if kind, x, y := l.matchIdiom(inst); kind != noIdiom {
+		case !l.isPacked(inst.Type()) || l.entry(&inst.Value).idiom != noIdiom:
+		case op == ir.OpMul:
+			l.markWideProduct(inst)
+		default:
+			if kind, x, y := l.matchIdiom(inst); kind != noIdiom {
 				l.markIdiom(&inst.Value, kind, x, y)
 			}
 		}
@@ -47,8 +63,9 @@ func (l *Legalizer) findIdioms() {
 }
 
 func (l *Legalizer) markIdiom(root *ir.Value, kind idiom, x, y *ir.Value) {
-	f := l.facts(root)
-	f.idiom, f.x, f.y = kind, x, y
+	l.entry(root).idiom = kind
+	f := l.notes(root)
+	f.x, f.y = x, y
 }
 
 // made returns the operands of v, if op made it.
@@ -337,7 +354,7 @@ func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom, a, b *ir.Val
 		return false
 	}
 	l.markIdiom(product, kind, x, y)
-	f := l.facts(product)
+	f := l.notes(product)
 	f.xSigned, f.ySigned = xSigned, ySigned
 	return true
 }
@@ -355,15 +372,16 @@ func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
 
 // applyIdiom returns what replaces the root of an idiom, or nil if inst is none.
 func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
-	if inst.ID() >= len(l.vectors.facts) || l.vectors.facts[inst.ID()].idiom == noIdiom {
+	kind := l.entry(&inst.Value).idiom
+	if kind == noIdiom {
 		return nil
 	}
-	f, t := *l.facts(&inst.Value), inst.Type()
+	f, t := *l.notes(&inst.Value), inst.Type()
 	x, y := l.resolve(f.x), f.y
 	if y != nil {
 		y = l.resolve(y)
 	}
-	switch f.idiom {
+	switch kind {
 	case saturateSigned:
 		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), PackSigned))
 	case saturateUnsigned:
@@ -376,7 +394,7 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 	case dotPairsIdiom:
 		return l.eachPair(t, x, y, l.dotPairs)
 	case signedProduct, unsignedProduct:
-		return l.wideProducts(l.resizeLanes(x, 16, f.xSigned), l.resizeLanes(y, 16, f.ySigned), f.idiom == signedProduct)
+		return l.wideProducts(l.resizeLanes(x, 16, f.xSigned), l.resizeLanes(y, 16, f.ySigned), kind == signedProduct)
 	case summedBytes:
 		return l.withSum(inst, l.byteSums(l.lanesIn(x), l.lanesIn(y)))
 	case summedProducts:
@@ -389,7 +407,7 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 		return l.withSum(inst, wholeRegisters(products, (a.n+1)/2))
 	}
 	direct := [...]Internal{lesserIdiom: Lesser, greaterIdiom: Greater, averageIdiom: Average, umulHighIdiom: UMulHigh, smulHighIdiom: SMulHigh}
-	return l.packedPairs(direct[f.idiom], t, x, y)
+	return l.packedPairs(direct[kind], t, x, y)
 }
 
 // wideProducts interleaves the low and high halves of the products of 16-bit lanes.
@@ -433,7 +451,7 @@ func (l *Legalizer) byteSums(x, y laneSet) laneSet {
 
 // withSum returns a vector to stand for term whose lanes add up as those of parts, which have zeros for padding, do.
 func (l *Legalizer) withSum(term *ir.Instruction, parts laneSet) *ir.Value {
-	*l.facts(&term.Value) = laneFacts{}
+	l.entry(&term.Value).facts = laneFacts{}
 	t := term.Type()
 	regs := l.mapLanes(parts, func(reg *ir.Value) *ir.Value { return l.as(reg, t.Elem().Bits()) }).regs
 	all, zero := wholeRegisters(regs, len(regs)*regs[0].Type().Len()), ir.Zero(regs[0].Type())

@@ -152,7 +152,7 @@ func (l *Legalizer) maskLane(inner *ir.Value, i int) *ir.Value {
 	if !l.selectsVector(byInternal(SignBits), ir.I32, bytes) {
 		return l.b.Trunc(l.registerLane(reg, ref.lane), ir.I1)
 	}
-	signs := l.facts(reg).signBits
+	signs := l.notes(reg).signBits
 	if signs == nil {
 		signs = l.signBitsAtDefinition(reg, bytes)
 	}
@@ -170,7 +170,7 @@ func (l *Legalizer) signBitsAtDefinition(reg *ir.Value, t *ir.Type) *ir.Value {
 		if signs.AsInstruction().InsertAfter(def); bytes != reg {
 			bytes.AsInstruction().InsertAfter(def)
 		}
-		l.facts(reg).signBits = signs
+		l.notes(reg).signBits = signs
 	}
 	return signs
 }

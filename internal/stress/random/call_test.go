@@ -2,6 +2,7 @@ package random
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lathe-ir/lathe/ir"
@@ -99,9 +100,12 @@ func (g *generator) defineCallee(c *callee) {
 		if c.unwinds {
 			g.do("call void @unwind_if(%v)", g.cast("zext", g.condition(ir.I1, 0), ir.I32))
 		}
-		if g.callees > 0 && g.oneIn(3) {
+		switch {
+		case g.callees > 0 && g.oneIn(4):
 			g.tailCall(c)
-		} else {
+		case g.callees > 0 && g.oneIn(4) && c.canForward():
+			g.forward(c)
+		default:
 			g.do("ret %v", g.operand(c.result.Type, 1))
 		}
 	})
@@ -164,6 +168,20 @@ func (g *generator) call() {
 	g.values = g.values[:before]
 	g.enter(end)
 	g.keep(end.phis[0])
+}
+
+// canForward reports whether llc makes a musttail call with the same signature.
+func (c *callee) canForward() bool {
+	return c.convention == "" && c.extras == nil && !c.result.IsAggregate() && !c.result.IsVector() && width(c.result.Type) <= 64 &&
+		!slices.ContainsFunc(c.parameters, func(p parameter) bool { return p.copied != nil })
+}
+
+// forward ends a function by jumping to one with the same signature.
+func (g *generator) forward(caller *callee) {
+	g.callees--
+	c := &callee{name: g.fresh(g.test.name + "."), result: caller.result, parameters: caller.parameters}
+	g.defineCallee(c)
+	g.do("ret %v", g.emit(c.result.Type, "musttail call %s", g.callOf(c)))
 }
 
 // tailCall ends a function by calling one with the same result.

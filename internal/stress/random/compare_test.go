@@ -32,12 +32,9 @@ var (
 // rounds is how many inputs each test is given.
 const rounds = 8
 
-// processors returns those whose code this machine runs.
-func processors(t *testing.T) []string {
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		t.Skip("the programs are for x86-64 Linux")
-	}
-	return slices.DeleteFunc([]string{"x86-64", "x86-64-v2", "x86-64-v3"}, func(cpu string) bool {
+// processors returns those for a seed whose code this machine runs. The last is between two levels.
+func processors(seed int) []string {
+	return slices.DeleteFunc([]string{"x86-64", "x86-64-v2", "x86-64-v3", [...]string{"sandybridge", "core2"}[seed/4%2]}, func(cpu string) bool {
 		features, _ := isa.Set.LookupCPU(cpu)
 		return len(subtarget.HostLacks(features)) > 0
 	})
@@ -52,7 +49,10 @@ type trial struct {
 }
 
 func TestProgramsAgreeWithLLC(t *testing.T) {
-	cpus, driver := processors(t), filepath.Join(t.TempDir(), "driver.o")
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("the programs are for x86-64 Linux")
+	}
+	driver := filepath.Join(t.TempDir(), "driver.o")
 	testenv.Run(t, "gcc", "-O1", "-c", fmt.Sprint("-DROUNDS=", rounds), fmt.Sprint("-DINPUT_SIZE=", inputSize), "testdata/driver.c", "-o", driver)
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -62,6 +62,7 @@ func TestProgramsAgreeWithLLC(t *testing.T) {
 				tr.input = append(tr.input, randomInput(r)...)
 			}
 			tr.write("input", tr.input)
+			cpus := processors(seed)
 			tr.compareAll(cpus, cpus[seed%len(cpus)])
 		})
 	}

@@ -1,0 +1,286 @@
+package legalize
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// This file makes one register out of the lanes of any number of others, with shuffles of at most two.
+
+// sourcesOf appends the registers that refs name, in order of appearance.
+func sourcesOf(sources []*ir.Value, refs []laneRef) []*ir.Value {
+	for _, ref := range refs {
+		if ref.reg != nil && !slices.Contains(sources, ref.reg) {
+			sources = append(sources, ref.reg)
+		}
+	}
+	return sources
+}
+
+// gather returns a register of type t with those lanes. It changes refs.
+func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
+	for i, ref := range refs {
+		if small := l.widenedFrom(ref.reg); small != nil && ref.lane < small.Type().Len() {
+			refs[i].reg = small
+		}
+	}
+	mergeConstants(t, refs)
+	var storage [maxLanes]*ir.Value
+	sources := sourcesOf(storage[:0], refs)
+	switch {
+	case len(sources) == 0:
+		return ir.Poison(t)
+	case len(sources) == 2 && l.shuffleHalvesInPlace(t, refs):
+		return l.shuffleSources(t, sourcesOf(storage[:0], refs), refs)
+	case len(sources) <= 2:
+		return l.shuffleSources(t, sources, refs)
+	case t.Bits() > l.target.Vectors.MinBits:
+		l.alignHalves(t, refs)
+	}
+	return l.combine(t, refs)
+}
+
+// widenedFrom returns the small register that is the defined half of reg, or nil.
+func (l *Legalizer) widenedFrom(reg *ir.Value) *ir.Value {
+	if reg == nil || reg.AsInstruction() == nil || reg.AsInstruction().Opcode() != ir.OpShuffleVector {
+		return nil
+	}
+	inst := reg.AsInstruction()
+	small, mask := inst.Operand(0), inst.Mask()
+	if !l.isRegister(small.Type()) || len(mask) != 2*small.Type().Len() {
+		return nil
+	}
+	for i, from := range mask {
+		if from >= 0 && (int(from) != i || i >= len(mask)/2) {
+			return nil
+		}
+	}
+	return small
+}
+
+// mergeConstants makes all the constant lanes come from their own places in one constant.
+func mergeConstants(t *ir.Type, refs []laneRef) {
+	var known [maxLanes]uint64
+	first := -1
+	for i, ref := range refs {
+		switch {
+		case ref.reg == nil || !ref.reg.IsConstant():
+		case ref.reg.IsUndefOrPoison() || ref.reg.Kind() == ir.KindAggregate && ref.reg.AsConstant().Operand(ref.lane).IsUndefOrPoison():
+			refs[i].reg = nil
+		default:
+			if known[i] = laneBits(ref.reg, ref.lane); first < 0 {
+				first = i
+			}
+		}
+	}
+	if first < 0 {
+		return
+	}
+	isConstant := func(i int) bool { return refs[i].reg != nil && refs[i].reg.IsConstant() }
+	merged := constantVector(t, func(i int) uint64 {
+		if isConstant(i) {
+			return known[i]
+		}
+		return known[first]
+	})
+	for i := range refs {
+		if isConstant(i) {
+			refs[i] = laneRef{merged, i}
+		}
+	}
+}
+
+// shuffleHalvesInPlace reports whether each half of a result mixes two large registers, and reads the same
+// half of both. If so it makes the halves where their lanes are, with shuffles that treat both halves alike, and
+// leaves refs to move them. The two results of an interleaving then share that work.
+func (l *Legalizer) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
+	n := t.Len() / 2
+	if t.Bits() <= l.target.Vectors.MinBits {
+		return false
+	}
+	var from [2]int
+	for half := range from {
+		var storage [maxLanes]*ir.Value
+		part := refs[half*n:][:n]
+		if len(sourcesOf(storage[:0], part)) != 2 {
+			return false
+		}
+		from[half] = part[slices.IndexFunc(part, func(ref laneRef) bool { return ref.reg != nil })].lane / n
+		if slices.ContainsFunc(part, func(ref laneRef) bool {
+			return ref.reg != nil && (ref.reg.Type() != t || ref.reg.IsConstant() || ref.lane/n != from[half])
+		}) {
+			return false
+		}
+	}
+	if from == [2]int{0, 1} {
+		return false
+	}
+	for half := range from {
+		part := refs[half*n:][:n]
+		mixed := l.permute(t, func(i int) laneRef { return laneRef{part[i%n].reg, i/n*n + part[i%n].lane%n} })
+		for i := range part {
+			part[i] = laneRef{mixed, from[half]*n + i}
+		}
+	}
+	return true
+}
+
+// alignHalves puts the halves of registers that the two halves of a result need side by side, so
+// that no lane crosses the middle afterwards. The shuffles of an interleaved access share this work.
+func (l *Legalizer) alignHalves(t *ir.Type, refs []laneRef) {
+	n := t.Len() / 2
+	storage := l.vectors.borrow()
+	defer l.vectors.giveBack(storage)
+	needed := [2][]laneRef{storage[:0], storage[n:n]}
+	var slots [maxLanes]int
+	for i, ref := range refs {
+		if list, start := &needed[i/n], (laneRef{ref.reg, ref.lane / n * n}); ref.reg != nil {
+			if slots[i] = slices.Index(*list, start); slots[i] < 0 {
+				slots[i], *list = len(*list), append(*list, start)
+			}
+		}
+	}
+	for slot := range max(len(needed[0]), len(needed[1])) {
+		pair := l.permute(t, func(i int) laneRef {
+			if list := needed[i/n]; slot < len(list) {
+				return laneRef{list[slot].reg, list[slot].lane + i%n}
+			}
+			return laneRef{}
+		})
+		for i, ref := range refs {
+			if ref.reg != nil && slots[i] == slot {
+				refs[i] = laneRef{pair, i/n*n + ref.lane%n}
+			}
+		}
+	}
+}
+
+// combine gathers from any number of registers, two at a time.
+func (l *Legalizer) combine(t *ir.Type, refs []laneRef) *ir.Value {
+	var storage [maxLanes]*ir.Value
+	sources := sourcesOf(storage[:0], refs)
+	if len(sources) <= 2 {
+		return l.gather(t, refs)
+	}
+	if len(sources) == 3 && t.Elem().Bits() <= 16 && l.target.Vectors.ShufflesBytes {
+		merged, zero := ir.Zero(lanesOf(t, t.Elem().Bits())), ir.Zero(t)
+		for _, source := range sources {
+			own := l.permute(t, func(i int) laneRef {
+				if refs[i].reg == source {
+					return refs[i]
+				}
+				return laneRef{zero, 0}
+			})
+			merged = l.or(l.recast(own, merged.Type()), merged)
+		}
+		return l.recast(merged, t)
+	}
+	// With an even count, each side is packed tightly, which makes an interleaving a tree of unpackings.
+	group := l.target.Vectors.MinBits / t.Elem().Bits()
+	own := l.vectors.borrow()
+	defer l.vectors.giveBack(own)
+	for _, side := range [][]*ir.Value{sources[:(len(sources)+1)/2], sources[(len(sources)+1)/2:]} {
+		clear(own[:len(refs)])
+		var places [maxLanes]int
+		next := 0
+		for i, ref := range refs {
+			if places[i] = -1; i%group == 0 || len(sources)%2 != 0 {
+				next = i
+			}
+			if slices.Contains(side, ref.reg) {
+				own[next], places[i] = ref, next
+				next++
+			}
+		}
+		if len(side) == 1 {
+			continue
+		}
+		part := l.combine(t, own[:len(refs)])
+		for i := range refs {
+			if places[i] >= 0 {
+				refs[i] = laneRef{part, places[i]}
+			}
+		}
+	}
+	return l.gather(t, refs)
+}
+
+// shuffleSources gathers from one register or two.
+func (l *Legalizer) shuffleSources(t *ir.Type, sources []*ir.Value, refs []laneRef) *ir.Value {
+	var storage [maxLanes]int32
+	mask := storage[:len(refs)]
+	x, y := sources[0], sources[len(sources)-1]
+	width := max(x.Type().Len(), y.Type().Len())
+	for i, ref := range refs {
+		switch mask[i] = int32(ref.lane); {
+		case ref.reg == nil:
+			mask[i] = -1
+		case ref.reg != x:
+			mask[i] += int32(width)
+		}
+	}
+	if x == y {
+		if whole := wholeSource(t, x, mask); whole != nil {
+			return whole
+		}
+		return l.shuffle(x, ir.Poison(x.Type()), mask)
+	}
+	return l.shuffle(l.lowPart(x, width), l.lowPart(y, width), mask)
+}
+
+// wholeSource returns a value that already has the lanes that mask takes from x, or nil.
+func wholeSource(t *ir.Type, x *ir.Value, mask []int32) *ir.Value {
+	holds := func(lane func(int32) int32, offset int) bool {
+		for i, m := range mask {
+			if m >= 0 && lane(m) >= 0 && int(lane(m)) != offset+i {
+				return false
+			}
+		}
+		return true
+	}
+	if x.Type() == t && holds(func(m int32) int32 { return m }, 0) {
+		return x
+	}
+	if inst := x.AsInstruction(); inst != nil && inst.Opcode() == ir.OpShuffleVector && inst.Operand(0).Type() == t {
+		for i := range 2 {
+			if holds(func(m int32) int32 { return inst.Mask()[m] }, i*t.Len()) {
+				return inst.Operand(i)
+			}
+		}
+	}
+	return nil
+}
+
+// lowPart returns a vector of n lanes that starts as reg does.
+func (l *Legalizer) lowPart(reg *ir.Value, n int) *ir.Value {
+	have := reg.Type().Len()
+	if have == n {
+		return reg
+	}
+	var refs [maxLanes]laneRef
+	for i := range min(n, have) {
+		refs[i] = laneRef{reg, i}
+	}
+	return l.gather(ir.VectorType(n, reg.Type().Elem()), refs[:n])
+}
+
+// A recentShuffle may serve again for a later instruction in its block.
+type recentShuffle struct{ shuffle, madeFor *ir.Instruction }
+
+func (l *Legalizer) shuffle(x, y *ir.Value, mask []int32) *ir.Value {
+	s := &l.vectors
+	for _, recent := range s.shuffles[:min(s.shuffled, len(s.shuffles))] {
+		// What an earlier rewrite emitted may still lie ahead of another instruction that it emitted.
+		if old := recent.shuffle; old.Block() == l.b.Block() && (recent.madeFor == l.current || l.current.ID() < l.firstNew) &&
+			old.Operand(0) == x && ir.SameValue(old.Operand(1), y) && slices.Equal(old.Mask(), mask) {
+			return &old.Value
+		}
+	}
+	v := l.settle(l.b.ShuffleVector(x, y, mask))
+	if l.current != nil {
+		s.shuffles[s.shuffled%len(s.shuffles)] = recentShuffle{v.AsInstruction(), l.current}
+		s.shuffled++
+	}
+	return v
+}
