@@ -186,7 +186,11 @@ func (g *generator) forward(caller *callee) {
 
 // tailCall ends a function by calling one with the same result.
 func (g *generator) tailCall(caller *callee) {
-	c := g.newCallee(caller.convention)
+	convention := caller.convention
+	if convention == "" || convention == "fastcc " {
+		convention = pick(g, "", "fastcc ")
+	}
+	c := g.newCallee(convention)
 	c.result = caller.result
 	for i, p := range c.parameters {
 		if p.copied != nil {

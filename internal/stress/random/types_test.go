@@ -75,7 +75,11 @@ func width(t *ir.Type) int {
 }
 
 // like returns a type of t's shape. Long vectors get narrow elements, or llc would take most of the time.
+// It also forgets to clean the spare bits of a lone lane.
 func (g *generator) like(t, element *ir.Type) *ir.Type {
+	if t.IsVector() && t.Len() == 1 && width(element) > 1 && width(element)%8 != 0 {
+		return t.WithScalar(ir.I32)
+	}
 	if n := lanes(t); n*width(element) > 1024 || n > 4 && width(element) > 64 {
 		if element.IsFloat() {
 			return t.WithScalar(ir.Float)
@@ -248,6 +252,8 @@ func (g *generator) convert(v value, t *ir.Type) value {
 		return g.intToFloat(v, t)
 	case to.IsInt():
 		return g.floatToInt(v, t)
+	case from == ir.BFloat && to == ir.X86FP80: // llc cannot do this in one step on vectors
+		return g.cast("fpext", g.cast("fpext", v, t.WithScalar(ir.Float)), t)
 	case from.Bits() < to.Bits():
 		return g.floatCast("fpext", v, t)
 	case from.Bits() == to.Bits():
@@ -274,7 +280,7 @@ func (g *generator) reinterpreted(t *ir.Type, depth int) value {
 		sources = sources[1:]
 	}
 	// Not all encodings of an x86_fp80 are numbers, and llc loses the last lane of an odd mask.
-	if len(sources) == 0 || t.Scalar() == ir.X86FP80 || t.IsVector() && size > 16 && size%8 != 0 {
+	if len(sources) == 0 || t.Scalar() == ir.X86FP80 || t.IsVector() && size > 8 && size%8 != 0 {
 		return g.operand(t, depth)
 	}
 	return g.withoutNaN(g.cast("bitcast", g.withoutNaN(g.operand(pick(g, sources...), depth)), t))

@@ -223,7 +223,7 @@ func (l *Lowerer) emitCall(op mc.Opcode, flags mir.InstFlags, operands []mir.Ope
 
 // receiveResults emits an instruction with those operands, which also defines the results of call.
 func (l *Lowerer) receiveResults(call *ir.Instruction, op mc.Opcode, flags mir.InstFlags, operands []mir.Operand) {
-	results, first := l.assignResults(call.Type()), len(operands)
+	results, first := l.assignResults(call.Type(), call.CallConv()), len(operands)
 	for i := range results {
 		if p := &results[i]; p.place == inRegister {
 			operands = append(operands, mir.Def(l.NewVReg(p.typ)).In(p.unit).With(mir.Implicit))
@@ -266,7 +266,7 @@ func (l *Lowerer) ret(ret *ir.Instruction) {
 		op, operands = isa.RETI64, append(operands, mir.Imm(int32(popped)))
 	}
 	if value != nil {
-		results := l.assignResults(value.Type())
+		results := l.assignResults(value.Type(), l.Body.Function().CallConv)
 		for i := len(results) - 1; i >= 0; i-- {
 			switch part := pieceOf(value, results[i].part); {
 			case results[i].typ == mc.F80:

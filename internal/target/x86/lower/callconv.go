@@ -260,7 +260,18 @@ func (a *assigner) place(p *piece) {
 }
 
 // resultAssigner gives the parts of a result their registers in order.
-type resultAssigner struct{ integers, vectors, x87 int }
+type resultAssigner struct {
+	integers, vectors, x87 int
+	// floats is how many vector registers are for a float or a double. More go on the x87 stack.
+	floats int
+}
+
+func newResultAssigner(cc ir.CallConv) resultAssigner {
+	if cc == ir.CallConvFast || cc == ir.CallConvTail {
+		return resultAssigner{floats: 3}
+	}
+	return resultAssigner{floats: 2}
+}
 
 // place reports whether there is a register left for p.
 func (a *resultAssigner) place(p *piece) bool {
@@ -269,18 +280,18 @@ func (a *resultAssigner) place(p *piece) bool {
 		p.unit = integerResults[a.integers%len(integerResults)]
 		a.integers++
 		return a.integers <= len(integerResults)
-	case p.typ == mc.F80 || a.vectors >= 2 && (p.typ == mc.F32 || p.typ == mc.F64):
+	case p.typ == mc.F80 || a.vectors >= a.floats && (p.typ == mc.F32 || p.typ == mc.F64):
 		p.place = onX87Stack
 		a.x87++
 		return a.x87 <= 2
 	}
 	p.unit = machine.XMM0 + mir.Unit(a.vectors)
 	a.vectors++
-	return a.vectors <= 2 || a.vectors <= 4 && p.typ.IsVector()
+	return a.vectors <= 2 || a.vectors == 3 && p.typ != mc.F128 || a.vectors == 4 && p.typ.IsVector()
 }
 
-func fitsReturn(_ ir.CallConv, parts []legalize.Part) bool {
-	var a resultAssigner
+func fitsReturn(cc ir.CallConv, parts []legalize.Part) bool {
+	a := newResultAssigner(cc)
 	for _, part := range parts {
 		if !a.place(&piece{typ: isel.TypeOf(part.Type)}) {
 			return false
@@ -290,8 +301,8 @@ func fitsReturn(_ ir.CallConv, parts []legalize.Part) bool {
 }
 
 // assignResults returns the pieces of a result that fits the registers. They last until the next call.
-func (l *Lowerer) assignResults(typ *ir.Type) []piece {
-	var a resultAssigner
+func (l *Lowerer) assignResults(typ *ir.Type, cc ir.CallConv) []piece {
+	a := newResultAssigner(cc)
 	l.results = l.results[:0]
 	if machineType := isel.TypeOf(typ); machineType != 0 && !typ.IsVector() {
 		a.place(addPiece(&l.results, 0, 0, machineType, nil))

@@ -23,7 +23,7 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 	// Results arrive in a block of their own too. Any on the x87 stack must be popped even if not wanted.
 	returned, thrown := isel.Exit{Block: normal}, l.NewBlock()
 	returnsIn := func(where place) bool {
-		return slices.ContainsFunc(l.assignResults(call.Type()), func(p piece) bool { return p.place == where })
+		return slices.ContainsFunc(l.assignResults(call.Type(), call.CallConv()), func(p piece) bool { return p.place == where })
 	}
 	if call.HasUses() || returnsIn(onX87Stack) {
 		returned = isel.Exit{Inner: l.NewBlock()}
@@ -97,7 +97,7 @@ func (l *Lowerer) actionOf(pad *ir.Instruction) (action mir.Action) {
 }
 
 func (l *Lowerer) landingPad(pad *ir.Instruction) {
-	caught, parts := l.CaughtBy(pad.Block()), l.assignResults(pad.Type())
+	caught, parts := l.CaughtBy(pad.Block()), l.assignResults(pad.Type(), ir.CallConvC)
 	if len(parts) > len(caught) {
 		l.refuse("a landingpad gives at most an exception and a selector")
 	}
@@ -110,7 +110,7 @@ func (l *Lowerer) landingPad(pad *ir.Instruction) {
 }
 
 func (l *Lowerer) resume(inst *ir.Instruction) {
-	parts := l.assignResults(inst.Operand(0).Type())
+	parts := l.assignResults(inst.Operand(0).Type(), ir.CallConvC)
 	if len(parts) == 0 || !isInteger(parts[0].typ) {
 		l.refuse("a resume of type %s is not supported", inst.Operand(0).Type())
 	}

@@ -182,7 +182,7 @@ func (l *Lowerer) finishFunction() {
 	f.CalleeSaved = l.function.convention.saved
 	// A convention that saves rax does so even when it would return the address of the result there.
 	if l.function.convention != &systemV && l.function.hiddenResult == 0 {
-		for _, p := range l.assignResults(fn.FunctionType().Result()) {
+		for _, p := range l.assignResults(fn.FunctionType().Result(), fn.CallConv) {
 			if p.place == inRegister {
 				f.CalleeSaved &^= 1 << p.unit
 			}

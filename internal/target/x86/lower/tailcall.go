@@ -122,7 +122,7 @@ func (l *Lowerer) mayBecomeTailCall(call *ir.Instruction) bool {
 // passesOnResult reports whether the callee can return to our caller, who expects value, or nothing if nil.
 func (l *Lowerer) passesOnResult(call *ir.Instruction, value *ir.Value) bool {
 	if value == nil || value.IsUndefOrPoison() {
-		for _, p := range l.assignResults(call.Type()) {
+		for _, p := range l.assignResults(call.Type(), call.CallConv()) {
 			if p.place == onX87Stack {
 				return false
 			}
@@ -134,7 +134,9 @@ func (l *Lowerer) passesOnResult(call *ir.Instruction, value *ir.Value) bool {
 			return false
 		}
 	}
-	return legalize.Forwarded(value) == call.AsValue()
+	own := l.Body.Function().CallConv
+	samePlaces := newResultAssigner(call.CallConv()) == newResultAssigner(own) || len(l.assignResults(value.Type(), own)) < 3
+	return samePlaces && legalize.Forwarded(value) == call.AsValue()
 }
 
 // overwriteArguments puts a tail call's stack arguments in place of ours, by way of a temporary, since they

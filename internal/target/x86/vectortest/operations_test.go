@@ -414,6 +414,22 @@ func TestOddlyPassedArguments(t *testing.T) {
 	compareEverywhere(t, ps, len(ps))
 }
 
+// TestResultsInManyRegisters returns the lanes of a vector as an array.
+func TestResultsInManyRegisters(t *testing.T) {
+	var ps probes
+	for _, convention := range []string{"ccc", "fastcc"} {
+		for _, s := range []shape{{3, "half"}, {4, "half"}, {3, "float"}, {5, "float"}, {4, "double"}} {
+			array := fmt.Sprintf("%s [%d x $E]", convention, s.lanes)
+			bare := strings.TrimPrefix(array, convention)
+			ps = append(ps, probe{
+				in: s, out: s, code: "%x = call " + array + " $G(ptr %pa); store" + bare + " %x, ptr %out, align 1",
+				callee: "declare " + array + " $G(ptr)\ndefine " + array + " $F(ptr %p) nounwind {\n  %x = load" + bare + ", ptr %p, align 1\n  ret" + bare + " %x\n}",
+			})
+		}
+	}
+	compareEverywhere(t, ps, len(ps))
+}
+
 func TestIdioms(t *testing.T) {
 	var ps probes
 	for _, s := range shapesOf("i8", "i16") {
