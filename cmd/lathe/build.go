@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -109,6 +110,9 @@ func choice(cmd *cli.Command, name, choices string) int {
 }
 
 func build(ctx context.Context, cmd *cli.Command) error {
+	if cmd.Uint16("j") == 1 {
+		runtime.GOMAXPROCS(1) // reading and the heap would otherwise get help from another processor
+	}
 	in, err := soleInput(cmd)
 	if err != nil {
 		return err

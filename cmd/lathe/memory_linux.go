@@ -39,6 +39,9 @@ func useHugePages(inputSize int64) {
 		close(done)
 	}()
 	<-done
+	if runtime.GOMAXPROCS(0) == 1 {
+		return
+	}
 	// Another core can clear the pages that are sure to be needed while this one starts on the input.
 	const populateForWriting, leastHeap, mostPopulated = 23, 3 * hugePage, 8 * hugePage
 	go func() {
