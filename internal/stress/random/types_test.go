@@ -283,5 +283,8 @@ func (g *generator) reinterpreted(t *ir.Type, depth int) value {
 	if len(sources) == 0 || t.Scalar() == ir.X86FP80 || t.IsVector() && size > 8 && size%8 != 0 {
 		return g.operand(t, depth)
 	}
+	if t.IsVector() && width(t) > 1 && width(t)%8 != 0 { // llc would fold a constant wrongly
+		return g.cast("bitcast", g.withoutNaN(g.load(pick(g, sources...), 0)), t)
+	}
 	return g.withoutNaN(g.cast("bitcast", g.withoutNaN(g.operand(pick(g, sources...), depth)), t))
 }

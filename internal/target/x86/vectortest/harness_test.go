@@ -42,6 +42,7 @@ func requireHost(t *testing.T, features string) {
 	flags := strings.Fields(string(info))
 	inLinux := map[string]string{
 		"sse3": "pni", "sse4.2": "sse4_2", "crc32": "sse4_2", "sha": "sha_ni", "pclmul": "pclmulqdq", "bmi": "bmi1", "lzcnt": "abm",
+		"rdrnd": "rdrand",
 	}
 	for name := range strings.SplitSeq(features, ",") {
 		if !slices.Contains(flags, cmp.Or(inLinux[name[1:]], name[1:])) {

@@ -1,14 +1,18 @@
 package vectortest
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/internal/testenv"
 )
 
@@ -19,6 +23,7 @@ var headers = map[string]string{
 	"__wmmintrin_pclmul.h": "pclmul", "shaintrin.h": "sha", "adcintrin.h": "sse2", "adxintrin.h": "adx",
 	"avxintrin.h": "avx", "avx2intrin.h": "avx2", "fmaintrin.h": "fma", "f16cintrin.h": "f16c",
 	"bmiintrin.h": "bmi", "bmi2intrin.h": "bmi2", "lzcntintrin.h": "lzcnt",
+	"vaesintrin.h": "vaes", "vpclmulqdqintrin.h": "vpclmulqdq", "clflushoptintrin.h": "clflushopt", "clwbintrin.h": "clwb",
 }
 
 // notRun matches the functions that are compiled but not called: they are privileged, change the
@@ -135,6 +140,7 @@ func callers(t *testing.T, features []string) (source string, count int) {
 		if want := strings.Count(byHeader[header], "\nstatic "); len(found) < want {
 			t.Errorf("found %d of the %d functions in %s", len(found), want, header)
 		}
+		found = slices.DeleteFunc(found, func(f intrinsic) bool { return strings.HasPrefix(f.name, "_mm512") })
 		count += len(found)
 		for _, f := range found {
 			for _, constant := range f.constants() {
@@ -151,6 +157,17 @@ func callers(t *testing.T, features []string) (source string, count int) {
 		&definitions, &run, &unrun), count
 }
 
+// moduleCalling returns clang's IR for the callers.
+func moduleCalling(t *testing.T, optimize string, features []string) string {
+	source, count := callers(t, features)
+	t.Logf("%d functions", count)
+	args := []string{optimize, "-S", "-emit-llvm", "-fPIC", "-fno-strict-aliasing", "-w", "-o", "-"}
+	for _, feature := range features {
+		args = append(args, "-m"+feature)
+	}
+	return string(testenv.Run(t, "clang-22", append(args, write(t, t.TempDir(), "calls.c", []byte(source)))...))
+}
+
 func TestHeaders(t *testing.T) {
 	sse := []string{"sse2", "sse3", "ssse3", "sse4.2", "popcnt", "crc32", "aes", "pclmul", "sha", "adx"}
 	avx := append(slices.Clone(sse), "avx", "avx2", "fma", "f16c", "bmi", "bmi2", "lzcnt")
@@ -161,6 +178,7 @@ func TestHeaders(t *testing.T) {
 	}{
 		{"sse2", "-O2", sse[:1], true}, {"sse4.2", "-O2", sse, false}, {"avx", "-O2", avx[:len(sse)+1], true},
 		{"avx2", "-O2", avx, false}, {"unoptimised", "-O0", avx, true},
+		{"recent", "-O2", []string{"vaes", "vpclmulqdq", "clflushopt", "clwb"}, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if t.Parallel(); c.full && !fullSweep() {
@@ -168,13 +186,7 @@ func TestHeaders(t *testing.T) {
 			}
 			features := "+" + strings.Join(c.features, ",+")
 			requireHost(t, features)
-			source, count := callers(t, c.features)
-			t.Logf("%d functions", count)
-			dir, args := t.TempDir(), []string{c.optimize, "-S", "-emit-llvm", "-fPIC", "-fno-strict-aliasing", "-w", "-o", "-"}
-			for _, feature := range c.features {
-				args = append(args, "-m"+feature)
-			}
-			module := string(testenv.Run(t, "clang-22", append(args, write(t, dir, "calls.c", []byte(source)))...))
+			dir, module := t.TempDir(), moduleCalling(t, c.optimize, c.features)
 			named := func(name string) []byte { return []byte(strings.Replace(module, "@calls = ", "@"+name+"_calls = ", 1)) }
 			march := "generic64" + strings.NewReplacer(",", "", "+crc32", "").Replace(features)
 			tested, err := compile(t, dir, named("tested"), level{march: march})
@@ -189,4 +201,38 @@ func TestHeaders(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestHeadersReachEveryPattern fails for an intrinsic that has a pattern and that neither TestHeaders nor
+// TestOtherIntrinsics calls.
+func TestHeadersReachEveryPattern(t *testing.T) {
+	t.Parallel()
+	module := moduleCalling(t, "-O0", slices.Collect(maps.Values(headers))) + string(otherIntrinsics(t))
+	for _, span := range isa.Patterns.Names {
+		if name := isa.Patterns.NameText[span.Start:span.End]; strings.HasPrefix(name, "llvm.x86.") && !strings.Contains(module, "@"+name+"(") {
+			t.Errorf("no test calls %s", name)
+		}
+	}
+}
+
+func otherIntrinsics(t *testing.T) []byte {
+	source, err := os.ReadFile("testdata/others.ll")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
+// TestOtherIntrinsics runs those that clang's headers do not reach, or whose results differ from run to run.
+func TestOtherIntrinsics(t *testing.T) {
+	const features = "+rdrnd,+rdseed,+xsave,+avx"
+	requireHost(t, features)
+	var object bytes.Buffer
+	options := lathe.Options{Target: lathe.Target{Features: features}, VerifyAllocation: true}
+	if err := lathe.CompileSource(t.Context(), &object, "others.ll", otherIntrinsics(t), options); err != nil {
+		t.Fatal(err)
+	}
+	program := filepath.Join(t.TempDir(), "others")
+	testenv.Run(t, "gcc", write(t, t.TempDir(), "others.o", object.Bytes()), "-o", program)
+	testenv.Run(t, program)
 }
