@@ -84,9 +84,7 @@ func (l *Lowerer) alloca(inst *ir.Instruction) {
 		return
 	}
 	align := int64(inst.Align())
-	if align > maxFoldedOffset {
-		l.refuse("an alignment above %d is not supported on the stack", maxFoldedOffset)
-	}
+	l.checkStackAlign(align)
 	if size, static := l.staticSize(inst); static {
 		// The frame cannot be realigned, so the slot has room for the address to be rounded up.
 		slot := l.Func.Frame.NewSlot(mir.Slot{Size: size + align, Align: machine.StackAlign})
@@ -106,7 +104,14 @@ func (l *Lowerer) alloca(inst *ir.Instruction) {
 	l.Result(address)
 }
 
+func (l *Lowerer) checkStackAlign(align int64) {
+	if align > maxFoldedOffset {
+		l.refuse("an alignment above %d is not supported on the stack", maxFoldedOffset)
+	}
+}
+
 func (l *Lowerer) roundUp(base mir.Operand, align int64) mir.VReg {
+	l.checkStackAlign(align)
 	raised := isel.Register(l.lea(mir.At(base, int32(align-1)), mc.I64), mc.I64)
 	return l.Must(l.OpFor(ir.OpAnd), mc.I64, raised, isel.Immediate(-align))
 }
