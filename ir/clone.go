@@ -249,7 +249,7 @@ func (m *Module) Clone() (*Module, error) {
 		}
 	}
 	for _, named := range m.NamedMetadata {
-		twin.AddNamedNodes(named.Name, mapper.allNodes(named.Nodes)...)
+		twin.NamedMetadata = append(twin.NamedMetadata, &NamedMetadata{named.Name, mapper.allNodes(named.Nodes)})
 	}
 	if err := m.MetadataError(); err != nil {
 		return nil, err

@@ -165,6 +165,10 @@ func (s *stream) attributeArgument(kind ir.AttrKind) uint64 {
 		if x == 0 || x&(x-1) != 0 || x > 1<<maxAlignLog {
 			s.fail("%d is not an alignment", x)
 		}
+	case ir.AttrNoFPClass:
+		if x == 0 || x > spelling.FloatClasses[0].Bits {
+			s.fail("%d is not a set of floating-point classes", x)
+		}
 	case ir.AttrMemory:
 		const versionShift = 56
 		effects := ir.MemoryEffects(x)

@@ -26,6 +26,7 @@ type bodyDecoder struct {
 	unresolved  int // placeholders
 	location    ir.MetadataRef
 	attachments uint64 // where their block is
+	unattached  uint64 // the first instruction that may still get any
 	outdated    bool   // some call needs upgrading
 	names       []byte // only ever appended to, as names are views of it
 
@@ -81,7 +82,7 @@ func (d *bodyDecoder) begin(def *definition, body *ir.Body) {
 	expected := int(def.body.end-def.body.pos) / usualBits
 	d.own, d.insts = slices.Grow(d.own, expected), slices.Grow(d.insts, expected)
 	d.fill(0)
-	d.defined, d.unresolved, d.outdated = len(d.own), 0, false
+	d.defined, d.unresolved, d.unattached, d.outdated = len(d.own), 0, 0, false
 }
 
 func (d *bodyDecoder) finish() {

@@ -92,7 +92,7 @@ func module(entries ...entry) []byte {
 
 // The blocks that the tests write.
 const (
-	lists, groups, constants, function, symbols, metadata, types = 9, 10, 11, 12, 14, 15, 17
+	lists, groups, constants, function, symbols, metadata, attachments, types = 9, 10, 11, 12, 14, 15, 16, 17
 )
 
 // someTypes are 0: i32, 1: i32 (i32), 2: i32*, 3: void and 4: void (i32*).
@@ -165,6 +165,9 @@ var faults = []struct {
 	{withBody(record(1, 1), record(10, 0, 0)), "never defined"},
 	{withBody(record(1, 1), record(10)), "the function returns i32, not void"},
 	{withBody(record(1, 1), record(2, 1)), "too few operands"},
+	{module(block(groups, record(3, 1, 1, 1, 87, 0))), "not a set of floating-point classes"},
+	{withBody(record(1, 1), record(10, 1), block(attachments, record(11, 0), record(11, 0))), "not in the order"},
+	{withBody(record(1, 1), record(10, 1), block(attachments, record(11, make([]uint64, 2003)...))), "limit of 1000 attachments"},
 	{withBody(record(1, 1), record(200)), "unknown instruction"},
 	{withBody(record(1, 1), record(10, 1), record(35, 1, 1, 9, 0)), "no metadata number 8"},
 }

@@ -189,7 +189,14 @@ func (d *bodyDecoder) instructionAttachments() {
 	if d.code != metadataAttachment || len(d.ops)%2 == 0 {
 		return
 	}
-	for inst := pick(&d.stream, d.insts, d.uint(), "instruction"); d.more(); {
+	number := d.uint()
+	inst := pick(&d.stream, d.insts, number, "instruction")
+	if number < d.unattached {
+		d.fail("attachments are not in the order of their instructions")
+	} else if d.left() > 2*reading.MaxAttachments {
+		d.refuse("an instruction is over the limit of %d attachments", reading.MaxAttachments)
+	}
+	for d.unattached = number + 1; d.more(); {
 		inst.SetMetadataRef(d.attachmentKind(), d.nodeRef())
 	}
 }

@@ -113,6 +113,7 @@ func (p *parser) attributeSet(place attrPlace) *ir.AttributeSet {
 			groups = append(groups, int(p.numberAt(p.pos+1, math.MaxInt32)))
 		} else {
 			p.attribute(place)
+			p.limitAttributes(len(cache.pending), start)
 		}
 	}
 	if len(cache.pending) == 0 && len(groups) == 1 {
@@ -128,6 +129,7 @@ func (p *parser) attributeSet(place attrPlace) *ir.AttributeSet {
 	}
 	for _, group := range groups {
 		cache.pending = append(cache.pending, p.file.groups[group].All()...)
+		p.limitAttributes(len(cache.pending), start)
 	}
 	set = ir.NewAttributeSet(cache.pending...)
 	if place != inGroup && (len(groups) == 0 || p.skeleton == nil) { // during the scan a group may be yet to come
@@ -137,6 +139,14 @@ func (p *parser) attributeSet(place attrPlace) *ir.AttributeSet {
 		(*sets)[strings.Clone(text)] = set
 	}
 	return set
+}
+
+// limitAttributes bounds a set, since text can add to one again and again, and each time copies it.
+func (p *parser) limitAttributes(count, pos int) {
+	const maxAttributes = 1000
+	if count > maxAttributes {
+		p.failAt(pos, "this is over the limit of %d attributes", maxAttributes)
+	}
 }
 
 // attributeList returns the list whose function, result and parameters have the given sets, in that order.
@@ -235,8 +245,12 @@ func (p *parser) attributeArgument(kind ir.AttrKind) uint64 {
 	case ir.AttrAllocKind:
 		return p.allocKind()
 	case ir.AttrNoFPClass:
-		if isDigit(p.ch) {
-			return p.number(spelling.FloatClasses[0].Bits)
+		if start := p.pos; isDigit(p.ch) {
+			classes := p.number(spelling.FloatClasses[0].Bits)
+			if classes == 0 {
+				p.failAt(start, "nofpclass needs at least one class")
+			}
+			return classes
 		}
 		classes := p.bitWord(spelling.FloatClasses)
 		for p.ch != ')' {

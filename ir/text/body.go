@@ -278,9 +278,12 @@ func (p *bodyParser) statement() *ir.Instruction {
 }
 
 func (p *bodyParser) attachments(inst *ir.Instruction) {
-	for taken := p.hasComma; taken || p.ch == ','; taken = false {
+	for count, taken := 1, p.hasComma; taken || p.ch == ','; count, taken = count+1, false {
 		if !taken {
 			p.expect(',')
+		}
+		if count > reading.MaxAttachments {
+			p.failAt(p.pos, "the instruction is over the limit of %d attachments", reading.MaxAttachments)
 		}
 		var kind string
 		switch x := p.window(p.pos); {

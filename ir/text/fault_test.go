@@ -2,6 +2,7 @@ package text_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -95,6 +96,7 @@ var faults = []struct{ source, message string }{
 	{in("%a = call i32 @llvm.ctlz.i32(i32 %i, i1 %c)"), "must be a constant"},
 	{"declare void @llvm.trap()\n" + in("store ptr @llvm.trap, ptr %p"), "has no address"},
 	{in(`%a = call i32 asm "", "=r,r"()`), "1 outputs, 1 inputs and 0 labels"},
+	{"declare void @f(float nofpclass(0))", "at least one class"},
 	{in("musttail call void %p()"), "caller's signature"},
 	{in("%a = add i32 1, 1\nnext:"), "must end in a terminator"},
 	{in("br i32 %i, label %a, label %a a:"), "must be i1"},
@@ -117,6 +119,15 @@ var faults = []struct{ source, message string }{
 	{in("%a = add i32 add (i32 %i, i32 1), 1"), "instructions do not nest"},
 }
 
+// numbered repeats a format, whose arguments are a count from 0 and one from 1.
+func numbered(format string, n int) string {
+	var out strings.Builder
+	for i := range n {
+		fmt.Fprintf(&out, format, i, i+1)
+	}
+	return out.String()
+}
+
 // refusals are modules that LLVM takes, or may crash on.
 var refusals = []struct{ source, message string }{
 	{"", "the file is empty"},
@@ -127,6 +138,10 @@ var refusals = []struct{ source, message string }{
 	{"@g = external global " + strings.Repeat("[1 x ", 1e5), "limit of 1000 levels"},
 	{"@g = global i64 " + strings.Repeat("add (i64 ", 1e5), "limit of 1000 levels"},
 	{"!n = !{" + strings.Repeat("!{", 1e5), "limit of 1000 levels"},
+	{in("fence acquire" + numbered(", !k%[1]d !{}", 1001)), "limit of 1000 attachments"},
+	{numbered(`attributes #0 = { "k%[1]d" }`, 1001), "limit of 1000 attributes"},
+	{"declare void @f()" + numbered(` "k%[1]d" section "s"`, 1001), "limit of 1000 attributes"},
+	{"%t0 = type i8 " + numbered(`%%t%[2]d = type target("t", %%t%[1]d, %%t%[1]d) `, 40), "limit of 1000 parts"},
 	{"!2000000000 = !{}", "over the limit"},
 	{"@g = global [4000000000 x i64] [i64 1]", "1 elements do not make"},
 	{"@g = global [4000000000 x [4000000000 x i64]] zeroinitializer", "too large"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/lathe-ir/lathe/internal/names"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 	"github.com/lathe-ir/lathe/ir/internal/upgrade"
@@ -21,6 +22,7 @@ type skeleton struct {
 	forwardGlobals map[ident]forward
 	addresses      []pendingAddress
 	earlyNodes     map[int]earlyNode
+	namedLists     names.Table[*ir.NamedMetadata]
 	attributeUses  []attributeUse
 	holders        *ir.Module // see keepUpdated
 	sets           []*ir.AttributeSet
@@ -194,6 +196,9 @@ func (s *skeleton) typeDefinition() {
 	opaque := s.acceptWord("opaque")
 	if !opaque && s.ch != '{' && !s.atPackedStruct() {
 		if alias := s.typ(); s.file.types.Get(id.key()) == nil {
+			if spendParts(alias, maxAliasParts) < 0 {
+				s.failAt(start, "written out, the type is over the limit of %d parts for one that is not a struct", maxAliasParts)
+			}
 			*s.file.types.At(id.key()) = alias
 			return
 		}
@@ -207,6 +212,26 @@ func (s *skeleton) typeDefinition() {
 		s.check(start, t.Check())
 		t.IsSized() // remembered, which keeps the search for cycles short in the structs that hold this one
 	}
+}
+
+// maxAliasParts bounds a type that has a name only in the source. Such types may hold one another, so a few lines
+// could otherwise describe one that is far too large to print.
+const maxAliasParts = ir.MaxNesting
+
+// spendParts takes from a budget the parts of t as it is written, and stops once that is negative.
+func spendParts(t *ir.Type, budget int) int {
+	if budget--; t.IsNamed() {
+		return budget
+	}
+	if t.Elem() != nil && budget >= 0 {
+		budget = spendParts(t.Elem(), budget)
+	}
+	for _, part := range t.Fields() {
+		if budget >= 0 {
+			budget = spendParts(part, budget)
+		}
+	}
+	return budget
 }
 
 func (s *skeleton) comdatDefinition() {
@@ -228,10 +253,12 @@ func (s *skeleton) attributeGroup() {
 	if s.ch != '#' {
 		s.expected("a group such as #0")
 	}
-	n := int(s.numberAt(s.pos+1, math.MaxInt32))
+	start := s.pos
+	n := int(s.numberAt(start+1, math.MaxInt32))
 	s.expect('=')
 	s.expect('{')
 	s.file.groups[n] = s.attributes(inGroup).With(s.file.groups[n].All()...)
+	s.limitAttributes(len(s.file.groups[n].All()), start)
 	if !s.accept('}') {
 		s.expected("an attribute or '}'")
 	}
@@ -278,7 +305,12 @@ func (s *skeleton) namedMetadata() {
 	for s.more('}', nodes == nil) {
 		nodes = append(nodes, s.node())
 	}
-	s.module.AddNamedNodes(name, nodes...)
+	slot := s.namedLists.At(name)
+	if *slot == nil {
+		*slot = &ir.NamedMetadata{Name: name}
+		s.module.NamedMetadata = append(s.module.NamedMetadata, *slot)
+	}
+	(*slot).Nodes = append((*slot).Nodes, nodes...)
 }
 
 func (s *skeleton) earlyNode(n, pos int) *ir.Metadata {
@@ -366,6 +398,9 @@ func (s *skeleton) finish() {
 			set = s.attributes(onFunction)
 		}
 		s.attachAttributes(use.global, set)
+		if fn := use.global.AsFunction(); fn != nil {
+			s.limitAttributes(len(fn.Attributes.Fn().All()), int(use.pos))
+		}
 	}
 	for _, g := range s.module.Globals() {
 		if fn := g.AsFunction(); fn != nil {

@@ -11,6 +11,9 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
+// MaxAttachments is the most pieces of metadata that a reader attaches to one instruction. They are kept in a list.
+const MaxAttachments = 1000
+
 // A Fault is the value of a panic that bad input causes.
 type Fault interface{ Explain() *ir.Error }
 
