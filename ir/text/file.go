@@ -54,6 +54,7 @@ type parser struct {
 	keywordIndex uint8
 
 	ints        ir.ConstantCache
+	vectors     [32]recentVector // by hash
 	attrs       attributeCache
 	expressions map[string]*ir.Metadata // DIExpressions by their text
 	// Stacks for the lists being read.

@@ -124,7 +124,9 @@ func (p *bodyParser) computation(op ir.Opcode, x *ir.Value) *ir.Instruction {
 		return p.build(op, t, x, p.nextOperand(), p.nextOperand())
 	case ir.OpShuffleVector:
 		y := p.nextOperand()
-		start, mask := p.pos, p.nextOperand()
+		p.expect(',')
+		start := p.pos
+		mask := p.typedValue()
 		p.indices = p.maskOf(p.indices[:0], mask, start)
 		inst := p.build(op, mask.Type().WithScalar(t.Scalar()), x, y)
 		inst.SetMask(p.indices)
@@ -331,7 +333,8 @@ func (p *bodyParser) pushTargets() {
 func (p *bodyParser) landingPad() *ir.Instruction {
 	t, cleanup := p.typ(), p.acceptWord("cleanup")
 	for {
-		start, filter := p.pos, p.acceptWord("filter")
+		start := p.pos
+		filter := p.acceptWord("filter")
 		if !filter && !p.acceptWord("catch") {
 			break
 		}

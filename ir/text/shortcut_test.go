@@ -88,3 +88,20 @@ func TestCalleeIsNotTakenForAQuotedName(t *testing.T) {
 		}
 	}
 }
+
+func TestVectorTypesThatStartAlikeStayApart(t *testing.T) {
+	var code, want string
+	for range 2 {
+		for _, spelled := range [][2]string{
+			{"<2 x i8>", "<2 x i8>"}, {"<2x i8>", "<2 x i8>"}, {"<2 x i80>", "<2 x i80>"}, {"<2 x /*>*/i8>", "<2 x i8>"},
+			{"<2 x /*>*/i16>", "<2 x i16>"}, {"<{ <2 x i8> }>", "<{ <2 x i8> }>"}, {"<2 x ptr addrspace(1)>", "<2 x ptr addrspace(1)>"},
+			{"<2 x ptr addrspace(2)>", "<2 x ptr addrspace(2)>"},
+		} {
+			code += "  store " + spelled[0] + " poison, ptr null, align 1\n"
+			want += "  store " + spelled[1] + " poison, ptr null, align 1\n"
+		}
+	}
+	if got := readLazily(t, "define void @f() {\n"+code+"ret void }").String(); !strings.Contains(got, want) {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}

@@ -3,7 +3,9 @@ package text
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"strconv"
+	"strings"
 
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
@@ -42,12 +44,17 @@ func startsOperand(c byte) bool {
 }
 
 func (p *parser) anyType() *ir.Type {
-	start, kw := p.pos, p.keyword()
-	t := kw.typ
-	if t == nil {
+	var t *ir.Type
+	start := p.pos
+	if p.ch == '<' {
+		t = p.angledType()
+	} else if p.ch < 'a' || p.keyword().typ == nil {
 		t = p.composedType()
-	} else if p.take(kw.text); p.ch == 'a' && t == ir.Ptr {
-		t = ir.PointerType(p.addrSpace(0))
+	} else {
+		t = p.keyword().typ
+		if p.take(p.keyword().text); p.ch == 'a' && t == ir.Ptr {
+			t = ir.PointerType(p.addrSpace(0))
+		}
 	}
 	if p.ch == '(' && !p.atNestedInstruction() {
 		t = p.functionType(t)
@@ -75,6 +82,33 @@ func (p *parser) atNestedInstruction() bool {
 	nested := p.accept('(') && p.keyword().op != ir.OpInvalid
 	p.pos, p.ch = start.pos, start.ch
 	return nested
+}
+
+// A recentVector is a short vector type, with its text.
+type recentVector struct {
+	low, high uint64
+	typ       *ir.Type
+}
+
+// angledType reads a vector or a packed struct. Vector code names the same few types on every line.
+func (p *parser) angledType() *ir.Type {
+	// The shortest has eight bytes, so its closing bracket is in a window from the eighth.
+	const shortest = len("<2 x i8>")
+	low, high := p.window(p.pos), p.window(p.pos+shortest-1)
+	closers := ((high ^ '>'*eachByte) - eachByte) &^ high & (0x80 * eachByte)
+	high &= closers ^ (closers - 1)
+	end := p.pos + shortest + bits.TrailingZeros64(closers)/8
+	recent := &p.vectors[(low+high)*hashMultiplier>>59]
+	if recent.typ != nil && recent.low == low && recent.high == high {
+		p.seek(end)
+		return recent.typ
+	}
+	start := p.pos
+	t := p.composedType()
+	if closers != 0 && t.IsVector() && start+strings.IndexAny(p.src[start:end], `>%;/"`) == end-1 {
+		*recent = recentVector{low, high, t}
+	}
+	return t
 }
 
 // composedType reads a type that is more than a keyword.
