@@ -52,8 +52,8 @@ func (l *Legalizer) fromInteger(v *ir.Value, t *ir.Type) *ir.Value {
 	return l.b.BitCast(v, t)
 }
 
-// like gives a new access the alignment, scope and volatility of the one that it stands for.
-func like(access *ir.Value, original *ir.Instruction) *ir.Value {
+// accessLike gives a new access the alignment, scope and volatility of the one that it stands for.
+func accessLike(access *ir.Value, original *ir.Instruction) *ir.Value {
 	inst := access.AsInstruction()
 	inst.SetAlign(original.Align())
 	inst.SetFlags(original.Flags() & ir.FlagVolatile)
@@ -74,7 +74,7 @@ func (l *Legalizer) atomicOnBits(inst *ir.Instruction, t *ir.Type) {
 	default:
 		v = l.b.AtomicRMW(ir.AtomicXchg, inst.Pointer(), l.asInteger(inst.Operand(1), t), inst.Ordering())
 	}
-	l.replace(inst, l.fromInteger(like(v, inst), inst.Type()))
+	l.replace(inst, l.fromInteger(accessLike(v, inst), inst.Type()))
 }
 
 // exchangeLoop retries a cmpxchg until it has applied the operation, and returns the old value.
@@ -85,7 +85,7 @@ func (l *Legalizer) exchangeLoop(inst *ir.Instruction, op ir.AtomicOp, x *ir.Val
 	expected := l.b.Phi(t)
 	old := l.fromInteger(&expected.Value, x.Type())
 	success, failure := max(inst.Ordering(), ir.Monotonic), ir.Monotonic
-	outcome := like(l.b.CmpXchg(inst.Pointer(), &expected.Value, l.asInteger(l.applyAtomic(op, old, x), t), success, failure), inst)
+	outcome := accessLike(l.b.CmpXchg(inst.Pointer(), &expected.Value, l.asInteger(l.applyAtomic(op, old, x), t), success, failure), inst)
 	expected.AddIncoming(guess, before)
 	expected.AddIncoming(l.b.ExtractValue(outcome, 0), loop)
 	l.closeLoop(l.b.ExtractValue(outcome, 1))

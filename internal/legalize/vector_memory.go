@@ -292,7 +292,7 @@ func (l *Legalizer) maskedLaneByLane(a maskedAccess) *ir.Value {
 	rest := l.current.Block()
 	if !a.mask.IsConstant() {
 		first := rest
-		rest = first.SplitBefore(l.current)
+		rest = l.splitBefore(l.current)
 		first.Last().Erase()
 		l.b.SetInsertAtEnd(first)
 	}

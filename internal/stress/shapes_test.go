@@ -128,6 +128,7 @@ func shapes() []shape {
 		}},
 		{"wide-phis", 30_000, repeating(start+" %w = zext i64 %y to i128\nswitch i64 %x0, label %end [", "i64 #, label %b#", "]", "b#: br label %end", "end: %r = phi i128 [%w, %entry]", ", [#, %b#]", "%x# = trunc i128 %r to i64\n"+finish)},
 		{"expansions", 30_000, chain("%x^ = atomicrmw nand ptr %p0, i64 %x# seq_cst")},
+		{"masked-stores", 20_000, repeating("define void @f(<2 x i8> %x, <2 x i1> %m, ptr %p) {", "call void @llvm.masked.store(<2 x i8> %x, ptr %p, <2 x i1> %m)", "ret void }")},
 		{"folded-branches", 100_000, repeating(start+" br label %b0", "b#: br i1 false, label %end, label %b^", "b#: br label %end\nend: %r = phi i64 [0, %b#]", ", [#, %b#]", "ret i64 %r }")},
 		{"returns", 100_000, blocks("b#: %x^ = add i64 %x#, %y\nbr i1 %c, label %r#, label %b^\nr#: %t# = tail call i64 @f(i64 %x^, i64 #, ptr %p0, i1 %c)\nret i64 %t#")},
 		{"assembly", 100_000, chain(`%x^ = call i64 asm "addq $$#, $0", "=r,0"(i64 %x#)`)},

@@ -25,8 +25,8 @@ import (
 
 var (
 	firstSeed = flag.Int("first", 1, "the first seed")
-	seedCount = flag.Int("seeds", 3, "how many programs to try")
-	testCount = flag.Int("tests", 20, "how many tests each program has")
+	seedCount = flag.Int("seeds", 4, "how many programs to try")
+	testCount = flag.Int("tests", 15, "how many tests each program has")
 )
 
 // rounds is how many inputs each test is given.

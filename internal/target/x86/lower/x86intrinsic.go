@@ -12,7 +12,7 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// A intrinsicFamily is a group of llvm.x86 intrinsics that patterns cannot say.
+// An intrinsicFamily is a group of llvm.x86 intrinsics that patterns cannot say.
 type intrinsicFamily struct {
 	prefix  string
 	feature mc.Feature
