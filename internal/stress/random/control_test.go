@@ -276,7 +276,7 @@ func (g *generator) maze(depth int) {
 
 func (g *generator) computedBranch(targets []*join, state []value) {
 	addressOf := func(j *join) value {
-		return value{ir.Ptr, fmt.Sprintf("blockaddress(%s, %s)", g.function.name, j.block)}
+		return value{ir.Ptr, fmt.Sprintf("blockaddress(%s, %s)", g.name, j.block)}
 	}
 	address := g.choose(g.condition(ir.I1, 0), addressOf(pick(g, targets...)), addressOf(pick(g, targets...)))
 	var labels []string

@@ -150,7 +150,7 @@ func (g *generator) laneIntrinsic(t *ir.Type, depth int) value {
 
 // isPlain reports whether the elements of t are those that vector registers compute on.
 func isPlain(t *ir.Type) bool {
-	return ir.IsDataElement(t.Scalar()) && !(t.Scalar().IsFloat() && width(t) == 16)
+	return ir.IsDataElement(t.Scalar()) && (t.Scalar().IsInt() || width(t) > 16)
 }
 
 // fromLanes returns a scalar that is made from a vector.
