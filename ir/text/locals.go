@@ -20,6 +20,7 @@ type locals struct {
 
 type namedLocal struct {
 	key   string
+	hash  uint64 // saves going back to the source, which is far from the processor in a large body
 	value *ir.Value
 }
 
@@ -42,18 +43,19 @@ func (l *locals) slot(id ident) **ir.Value {
 		l.grow()
 	}
 	key := id.key()
-	entry := l.find(key)
+	hash := maphash.String(l.seed, key)
+	entry := l.find(key, hash)
 	if entry.key == "" {
-		entry.key = key
+		entry.key, entry.hash = key, hash
 		l.count++
 	}
 	return &entry.value
 }
 
-func (l *locals) find(key string) *namedLocal {
+func (l *locals) find(key string, hash uint64) *namedLocal {
 	mask := uint64(len(l.named) - 1)
-	for h := maphash.String(l.seed, key); ; h++ {
-		if entry := &l.named[h&mask]; entry.key == "" || entry.key == key {
+	for h := hash; ; h++ {
+		if entry := &l.named[h&mask]; entry.key == "" || entry.hash == hash && entry.key == key {
 			return entry
 		}
 	}
@@ -74,7 +76,7 @@ func (l *locals) grow() {
 	l.named, l.spare = l.spare[:size], old
 	for _, entry := range old {
 		if entry.key != "" {
-			*l.find(entry.key) = entry
+			*l.find(entry.key, entry.hash) = entry
 		}
 	}
 	clear(old)
