@@ -23,6 +23,7 @@ func FuzzDecode(f *testing.F) {
 	for some := range slices.Chunk(codesOf(instances(f, 1)), 64) {
 		f.Add(some[0])
 	}
+	f.Add([]byte("\x48\x87\xc0\x66\x87\xc0\x87\xc0"))
 	trip := newRoundTrip()
 	f.Fuzz(func(t *testing.T, code []byte) { trip.check(newFailures(t), code[:min(len(code), 4*decode.MaxLength)]) })
 }
@@ -99,6 +100,9 @@ func (trip roundTrip) reassemble(in *instance, dialect mc.Dialect) error {
 	}
 	// The assembler may choose a shorter form, but it must then stay with that.
 	got := decodedText(first.Code, dialect)
+	if got == "nop" && strings.HasPrefix(line, "xchg") && !strings.Contains(line, "eax") {
+		return nil // of rax or ax with itself, whose prefix the text drops
+	}
 	if err := trip[dialect].Fragment(got, &second); err != nil || !bytes.Equal(first.Code, second.Code) {
 		return fmt.Errorf("%s assembles to % x, and its text %s to % x", line, first.Code, got, second.Code)
 	}
