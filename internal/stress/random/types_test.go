@@ -252,7 +252,7 @@ func (g *generator) convert(v value, t *ir.Type) value {
 		return g.intToFloat(v, t)
 	case to.IsInt():
 		return g.floatToInt(v, t)
-	case from == ir.BFloat && to == ir.X86FP80: // llc cannot do this in one step on vectors
+	case from == ir.BFloat && to.Bits() > 64: // llc cannot do this in one step on vectors
 		return g.cast("fpext", g.cast("fpext", v, t.WithScalar(ir.Float)), t)
 	case from.Bits() < to.Bits():
 		return g.floatCast("fpext", v, t)
