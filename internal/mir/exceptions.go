@@ -3,7 +3,6 @@ package mir
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
 )
 
 // Exceptions says what a function does when an exception passes through one of its calls.
@@ -15,6 +14,8 @@ type Exceptions struct {
 	Handlers
 	// records lists those in Actions, so that pads with the same last clauses can share them.
 	records []actionRecord
+	// selectors gives the type id of each of Types.
+	selectors map[int32]Selector
 }
 
 // Handlers is the part of a function's exception table that does not depend on its code.
@@ -49,21 +50,27 @@ type actionRecord struct {
 	self, next Action
 }
 
-// recentActions bounds the search for an equal list of clauses.
-const recentActions = 64
+// These bound the searches for an equal list of clauses and for an equal filter.
+const recentActions, recentFilterBytes = 64, 1024
 
 func (x *Exceptions) empty() {
+	for _, typ := range x.Types {
+		delete(x.selectors, typ)
+	}
 	x.Invokes, x.records = x.Invokes[:0], x.records[:0]
 	x.Personality, x.Types, x.Actions, x.Filters = 0, x.Types[:0], x.Actions[:0], x.Filters[:0]
 }
 
 // Catch returns the selector for a type, which is a global's index or AnyType.
 func (x *Exceptions) Catch(typ int32) Selector {
-	i := slices.Index(x.Types, typ)
-	if i < 0 {
-		i, x.Types = len(x.Types), append(x.Types, typ)
+	if x.selectors == nil {
+		x.selectors = map[int32]Selector{}
 	}
-	return Selector(i + 1)
+	if x.selectors[typ] == 0 {
+		x.Types = append(x.Types, typ)
+		x.selectors[typ] = Selector(len(x.Types))
+	}
+	return x.selectors[typ]
 }
 
 // Filter returns the selector that matches any exception but those of the given types.
@@ -74,7 +81,8 @@ func (x *Exceptions) Filter(types []int32) Selector {
 	}
 	x.Filters = append(x.Filters, 0)
 	// An earlier list serves if it ends in this one, and the match is not in the middle of a number.
-	if old := bytes.Index(x.Filters[:start], x.Filters[start:]); old == 0 || old > 0 && x.Filters[old-1] < 0x80 {
+	from := max(0, start-recentFilterBytes)
+	if old := from + bytes.Index(x.Filters[from:start], x.Filters[start:]); old >= from && (old == 0 || x.Filters[old-1] < 0x80) {
 		x.Filters, start = x.Filters[:start], old
 	}
 	return Selector(-1 - start)
