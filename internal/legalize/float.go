@@ -139,6 +139,17 @@ func (l *Legalizer) roundToBFloat(x *ir.Value) *ir.Value {
 	return l.b.BitCast(l.zext(l.lshr(rounded, 16), ir.I16), ir.BFloat)
 }
 
+// sumRoundedToOdd adds two doubles so that the sum can be rounded again with no harm. It finds the error of
+// the addition by Knuth's two-sum.
+func (l *Legalizer) sumRoundedToOdd(x, y *ir.Value) *ir.Value {
+	sum := l.b.FAdd(x, y)
+	part := l.b.FSub(sum, x)
+	lost := l.b.FAdd(l.b.FSub(x, l.b.FSub(sum, part)), l.b.FSub(y, part))
+	raw, inexact := l.bitsOf(sum), l.zext(l.b.FCmp(ir.FloatONE, lost, ir.ConstFloat(ir.Double, 0)), ir.I64)
+	grew := l.and(l.lshr(l.b.Xor(l.bitsOf(lost), raw), 63), inexact)
+	return l.b.BitCast(l.or(l.sub(raw, grew), inexact), ir.Double)
+}
+
 // quadComparisons gives the function for a predicate, and how its result compares with zero when that holds.
 var quadComparisons = [ir.FloatTrue + 1]struct {
 	name string

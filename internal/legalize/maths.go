@@ -142,7 +142,7 @@ func (l *Legalizer) promoteShortFloats(call *ir.Instruction) bool {
 	}
 	short, wide := call.Arg(0).Type(), ir.Float
 	if id == ir.IntrinsicFMA {
-		wide = ir.Double // a float would round the sum twice
+		wide = ir.Double // which holds any product exactly
 	}
 	widened := func(t *ir.Type) *ir.Type {
 		if t == short {
@@ -153,6 +153,10 @@ func (l *Legalizer) promoteShortFloats(call *ir.Instruction) bool {
 	args := l.args(call)
 	for i, arg := range args {
 		args[i] = l.b.FPExt(arg, widened(arg.Type()))
+	}
+	if id == ir.IntrinsicFMA {
+		l.replace(call, l.b.FPTrunc(l.sumRoundedToOdd(l.b.FMul(args[0], args[1]), args[2]), t))
+		return true
 	}
 	if !t.IsStruct() {
 		l.replace(call, l.b.FPTrunc(l.intrinsic(id, widened(t), args...), t))
