@@ -13,9 +13,9 @@ import "github.com/lathe-ir/lathe/mc"
 type Op uint16
 
 const (
-	// NoOp is an operation that no pattern mentions. In a Shape it accepts any operand.
+	// NoOp is an operation that no pattern mentions.
 	NoOp Op = iota
-	// ConstantOp stands in a Shape for an operand that must be a constant.
+	// ConstantOp stands for an operand that is a constant.
 	ConstantOp
 	firstNamedOp
 )
@@ -94,8 +94,6 @@ type Span struct{ Start, End uint32 }
 
 // Pattern replaces a tree of operations with instructions. The last step gives the root's value.
 type Pattern struct {
-	// Shape is what the root's first two operands must be, so that most misses cost one compare.
-	Shape [2]Op
 	// The CPU must have all of Needs and none of Shuns.
 	Needs, Shuns mc.Features
 	Nodes, Steps Span

@@ -153,7 +153,7 @@ func (t *Table) addPattern(source Source) {
 		steps[i] = Step{step.Opcode, step.Type, appendSpan(&t.Args, step.Args...)}
 	}
 	t.Patterns = append(t.Patterns, Pattern{
-		Shape: shapeOf(nodes), Needs: source.Needs, Shuns: source.Shuns,
+		Needs: source.Needs, Shuns: source.Shuns,
 		Nodes: appendSpan(&t.Nodes, nodes...), Steps: appendSpan(&t.Steps, steps...),
 	})
 }
@@ -162,22 +162,6 @@ func appendSpan[T any](list *[]T, items ...T) Span {
 	start := len(*list)
 	*list = append(*list, items...)
 	return Span{uint32(start), uint32(len(*list))}
-}
-
-func shapeOf(nodes []Node) (shape [2]Op) {
-	at := 1
-	for i := range min(int(nodes[0].Arity), len(shape)) {
-		switch nodes[at].Kind {
-		case Operation:
-			shape[i] = nodes[at].Op
-		case Immediate:
-			shape[i] = ConstantOp
-		}
-		for pending := 1; pending > 0; at++ {
-			pending += int(nodes[at].Arity) - 1
-		}
-	}
-	return shape
 }
 
 // complexity prefers the pattern that covers more, and of two immediates the narrower.

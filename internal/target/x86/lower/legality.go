@@ -63,8 +63,7 @@ func vectorsFor(patterns *pattern.Table, features mc.Features) legalize.Vectors 
 func covers(patterns *pattern.Table, features mc.Features, operation string, result, first *ir.Type) bool {
 	for _, p := range patterns.Candidates(patterns.Lookup(operation), isel.TypeOf(result)) {
 		nodes := patterns.Nodes[p.Nodes.Start:p.Nodes.End]
-		general := features.HasAll(p.Needs) && !features.HasAny(p.Shuns) &&
-			(len(nodes) == 1 || nodes[1].Type == 0 || nodes[1].Type == isel.TypeOf(first))
+		general := p.Suits(&features) && (len(nodes) == 1 || nodes[1].Type == 0 || nodes[1].Type == isel.TypeOf(first))
 		for _, node := range nodes[1:] {
 			general = general && (node.Kind == pattern.Register || node.Kind == pattern.Address)
 		}

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/pattern"
 	"github.com/lathe-ir/lathe/internal/target/x86/isa"
 	"github.com/lathe-ir/lathe/mc"
@@ -96,14 +98,10 @@ func (s shuffler) offers(node packedNode, size int) bool {
 	if node.op == pattern.NoOp {
 		return false
 	}
-	for _, p := range s.Patterns.Candidates(node.op, node.on(size)) {
-		if p.Shape == [2]pattern.Op{} || p.Shape[1] == pattern.ConstantOp {
-			if s.Features.HasAll(p.Needs) && !s.Features.HasAny(p.Shuns) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Patterns.Candidates(node.op, node.on(size)), func(p pattern.Pattern) bool {
+		operands := s.Patterns.Nodes[p.Nodes.Start+1 : p.Nodes.End]
+		return p.Suits(&s.Features) && !slices.ContainsFunc(operands, func(n pattern.Node) bool { return n.Kind == pattern.Operation })
+	})
 }
 
 // either returns the twin that suits the data, or else the other.
