@@ -7,9 +7,9 @@
 // sees one instruction at a time and is correct whatever the plan says.
 //
 // The blocks are laid in a line, with each loop's blocks together (line.go), and a value's lifetime is
-// a list of ranges of that line, made on demand if it stays in its block (survey.go, live.go). Values that a block parameter or a tied operand
-// connects join in a web, if their lifetimes do not overlap (webs.go). A web has one spill slot, so its
-// values pass to each other for nothing, in a register or in memory.
+// a list of ranges of that line, made on demand if it stays in its block (survey.go, live.go). Values that
+// a block parameter or a tied operand connects join in a web, if their lifetimes do not overlap (webs.go).
+// A web has one spill slot, so its values pass to each other for nothing, in a register or in memory.
 //
 // The plan (plan.go, claim.go, occupancy.go) takes the webs that cross blocks or calls, most valuable
 // first, and gives each a home: a unit that no earlier web has claimed in its ranges. There is no
@@ -21,10 +21,10 @@
 // The scan (scan.go, constraints.go, fold.go) follows what each unit holds. It puts values in their
 // homes, fits short-lived ones in between, and keeps homeless ones in whatever is free. When nothing
 // is, it evicts by next use (choose.go). A block with one predecessor goes on from that block's
-// state, a join takes the state that its hot edges bring, and a loop starts with the plan's
-// (joins.go). The edges then get the moves that make up the difference (edges.go, moves.go). So a cold
-// path pays for its own calls and pressure. Last, each evicted value's stores stay where it was
-// evicted, or give way to one store that runs less often (spills.go).
+// state (state.go). A join keeps what its edges agree on, and otherwise what the hot ones bring, and a
+// loop starts with the plan's state (joins.go). The edges then get the moves that make up the difference
+// (edges.go, moves.go). So a cold path pays for its own calls and pressure. Last, each evicted value's
+// stores stay where it was evicted, or give way to one store that runs less often (spills.go).
 //
 // The checker (check.go, facts.go) relies on none of these analyses. It compares the result with
 // the input.
