@@ -194,8 +194,7 @@ func (s *Selector) classWith(unit mc.Unit) mir.Class {
 func (s *Selector) EmitRaw(op mc.Opcode, flags mir.InstFlags, operands ...mir.Operand) {
 	first := s.reserve(len(operands))
 	into := s.Func.Operands[first:][:len(operands)]
-	// A loop is quicker than copy for so few, and reads the fields as they were just written.
-	for i, operand := range operands {
+	for i, operand := range operands { //nolint:staticcheck // copy is slower for so few, whose fields were just written
 		into[i] = operand
 	}
 	s.add(op, flags, first, len(operands))

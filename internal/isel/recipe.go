@@ -21,7 +21,7 @@ type hoistedConstant struct {
 	previous      int32
 }
 
-func (h *hoister) reset(blocks int) {
+func (h *hoister) resetHoisted(blocks int) {
 	h.hoisted, h.lastHoisted = h.hoisted[:0], graph.Cleared(h.lastHoisted, blocks)
 }
 

@@ -152,7 +152,7 @@ func (s *Selector) Begin(body *ir.Body, g *Graph, f *mir.Func, features mc.Featu
 	s.vregs = append(graph.Sized(s.vregs, cap(f.VRegs))[:0], vregState{})
 	s.edgeStates = graph.Sized(s.edgeStates, cap(f.Edges))[:0]
 	s.blockStart, s.rootStart, s.nextCheckpoint, s.joins = 0, 0, 0, s.joins[:0]
-	s.hoister.reset(len(s.blocks))
+	s.resetHoisted(len(s.blocks))
 	for i, block := range blocks {
 		if s.Loops.Index(int32(i)) == graph.None {
 			continue

@@ -183,7 +183,7 @@ func (f *Func) Reset() {
 	f.Blocks, f.Edges, f.Insts, f.Operands = f.Blocks[:0], f.Edges[:0], f.Insts[:0], f.Operands[:0]
 	f.VRegs, f.Lists, f.Recipes = append(f.VRegs[:0], VRegInfo{}), f.Lists[:0], f.Recipes[:0]
 	f.Classes, f.CalleeSaved, f.Written, f.Frame = nil, 0, 0, Frame{Slots: f.Frame.Slots[:0]}
-	f.Pools.empty()
+	f.emptyPools()
 }
 
 // Reserve makes room in an empty function for what is usual with so many IR values and blocks.

@@ -69,7 +69,7 @@ type Label struct {
 	Block  BlockID
 }
 
-func (p *Pools) empty() {
+func (p *Pools) emptyPools() {
 	p.WideImms, p.Refs, p.Clobbers, p.Externals = p.WideImms[:0], p.Refs[:0], p.Clobbers[:0], p.Externals[:0]
 	p.Constants, p.ConstantBytes = p.Constants[:0], p.ConstantBytes[:0]
 	p.JumpTables, p.TableEdges, p.Labels, p.Asms = p.JumpTables[:0], p.TableEdges[:0], p.Labels[:0], p.Asms[:0]
