@@ -10,6 +10,8 @@ type abbreviation struct {
 	fields  []encoding
 	element *encoding // of the array
 	tail    form      // what follows the fields, if it is formArray or formBlob
+	// unusable says that an array or a blob is out of place. Zig defines such abbreviations, and never uses them.
+	unusable bool
 
 	quick    bool // see prepare; then the fields are also here, as the code and the rest
 	code     code
@@ -95,7 +97,9 @@ const maxAbbreviations = 256
 
 func (s *stream) abbreviation() abbreviation {
 	a := s.definition()
-	a.prepare()
+	if !a.unusable {
+		a.prepare()
+	}
 	return a
 }
 
@@ -108,14 +112,13 @@ func (s *stream) definition() (a abbreviation) {
 	for left := n; left > 0; left-- {
 		switch e := s.encoding(); {
 		case e.form == formArray && left == 2 && left < n:
-			if a.tail, a.element = formArray, new(s.encoding()); a.element.width == 0 {
-				s.fail("an abbreviation has an array of nothing")
-			}
+			a.tail, a.element = formArray, new(s.encoding())
+			a.unusable = a.unusable || a.element.width == 0
 			return a
 		case e.form == formBlob && left == 1 && left < n:
 			a.tail = formBlob
-		case e.form == formArray || e.form >= formBlob:
-			s.fail("an abbreviation is not valid")
+		case e.form == formArray || e.form == formBlob:
+			a.unusable = true
 		default:
 			a.fields = append(a.fields, e)
 		}
@@ -128,8 +131,8 @@ func (s *stream) encoding() encoding {
 		return encoding{stop: 1, literal: s.variable(8)}
 	}
 	switch f := form(s.fixed(3)); f {
-	case formLiteral:
-		s.fail("an abbreviation is not valid")
+	case formArray, formBlob:
+		return encoding{form: f}
 	case formChar6:
 		return newEncoding(f, 6)
 	case formFixed, formVariable:
@@ -139,7 +142,7 @@ func (s *stream) encoding() encoding {
 			return newEncoding(f, uint8(width))
 		}
 	default:
-		return encoding{form: f}
+		s.fail("an abbreviation is not valid")
 	}
 	return encoding{stop: 1} // a field of no bits is always zero
 }
@@ -196,6 +199,9 @@ func (s *stream) plainRecord() {
 }
 
 func (s *stream) abbreviatedRecord(a *abbreviation) {
+	if a.unusable {
+		s.fail("a record's abbreviation is not valid")
+	}
 	n := len(a.fields)
 	for i, numbers := 0, s.room(0, n); i < n; i++ {
 		if numbers[i] = s.scalar(&a.fields[i]); a.fields[i].form == formChar6 {

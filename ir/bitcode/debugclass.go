@@ -7,7 +7,7 @@ import "github.com/lathe-ir/lathe/ir/internal/spelling"
 type debugClass struct {
 	name     string
 	fields   []debugField // in the order of the text form
-	least    int          // how many operands the record has had since LLVM 11
+	least    int          // the fewest operands that LLVM, since 11, or Zig gives the record
 	modern   uint64       // the flags that it has had since then
 	usualTag uint64       // the tag that goes without saying, if there is one
 	sizeFlag uint64       // the flag that says that sizes are metadata, as they are since LLVM 21
@@ -86,7 +86,7 @@ var debugClasses = [...]debugClass{
 		{"filename", 1, asString | required}, {"directory", 2, asString | required}, {"checksumkind", 3, asChecksumKind},
 		{"checksum", 4, asString}, {"source", 5, asString},
 	}},
-	17: {name: "DIDerivedType", least: 13, sizeFlag: 2, fields: []debugField{
+	17: {name: "DIDerivedType", least: 12, sizeFlag: 2, fields: []debugField{
 		{"tag", 1, asTag | required}, {"name", 2, asString}, {"scope", 5, asNode}, {"file", 3, asNode}, {"line", 4, asUint},
 		{"baseType", 6, asNode | required}, {"size", 7, asSize}, {"align", 8, asUint}, {"offset", 9, asSize},
 		{"flags", 10, asFlags}, {"extraData", 11, asNode}, {"dwarfAddressSpace", 12, asFromOne}, {"annotations", 13, asNode},

@@ -103,6 +103,33 @@ func withBody(entries ...entry) []byte {
 	return module(someTypes, record(8, 1, 0, 0, 0, 0, 0, 0, 0), block(function, entries...))
 }
 
+// misplacedArray defines an abbreviation with a field after its array.
+func misplacedArray(w *writer) {
+	const literal, fixed, array = 1, 1 << 1, 3 << 1
+	w.fixed(2, abbreviationWidth)
+	w.variable(4, 5)
+	w.fixed(literal, 1)
+	w.variable(2, 8)
+	w.fixed(array, 4)
+	for range 2 {
+		w.fixed(fixed, 4)
+		w.variable(8, 5)
+	}
+}
+
+func TestModuleOfZig(t *testing.T) {
+	const pointerTag = 15
+	pointer := record(17, 0, pointerTag, 0, 0, 0, 0, 0, 64, 0, 0, 0, 0)
+	got := mustParse(t, module(misplacedArray, block(metadata, pointer, record(4, chars("types")...), record(10, 0)))).String()
+	if want := "!DIDerivedType(tag: DW_TAG_pointer_type, baseType: null, size: 64)"; !strings.Contains(got, want) {
+		t.Errorf("there is no %s in\n%s", want, got)
+	}
+	use := func(w *writer) { w.fixed(4, abbreviationWidth); w.fixed(0, 32) }
+	if _, err := bitcode.Parse("zig.bc", module(misplacedArray, use)); err == nil || !strings.Contains(err.Error(), "abbreviation is not valid") {
+		t.Errorf("using the abbreviation gives %v", err)
+	}
+}
+
 func TestModuleOfLLVM3(t *testing.T) {
 	data := module(
 		block(groups, record(3, 1, 1, 0, 3, 0, 11), record(3, chars("no-frame-pointer-elim\x00true\x00", 2, 1<<32-1, 0, 21, 0, 45, 0, 33, 4)...)),
