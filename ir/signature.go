@@ -74,6 +74,7 @@ func matchesLetter(letter byte, t, main *Type) bool {
 }
 
 // checkIntrinsicType checks a function's type against its intrinsic's signature, if it has one.
+// Only calls ask for it: LLVM's upgrade of old IR leaves unused declarations of the wrong type.
 func (f *Function) checkIntrinsicType() error {
 	if f.intrinsic <= IntrinsicOther {
 		return nil

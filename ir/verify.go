@@ -183,5 +183,5 @@ func (v *Verifier) checkFunction(f *Function) error {
 			return errors.New("a blockaddress names a block that is not in the function")
 		}
 	}
-	return cmp.Or(f.checkIntrinsicType(), f.Attributes.check(t.elem, len(t.fields), func(i int) *Type { return t.fields[i] }))
+	return f.Attributes.check(t.elem, len(t.fields), func(i int) *Type { return t.fields[i] })
 }
