@@ -49,7 +49,8 @@ func (l *Lowerer) probeInterval(attributes *ir.AttributeSet) int32 {
 	if !asked {
 		return 0
 	}
-	if method != "inline-asm" {
+	// The routines of Rust and Zig do no more than inline probes do.
+	if method != "inline-asm" && method != "__rust_probestack" && method != "__zig_probe_stack" {
 		l.refuse("stack probes by a call to %q are not supported", method)
 	}
 	stated, _ := attributes.Lookup("stack-probe-size")
