@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/mir"
 	"github.com/lathe-ir/lathe/internal/object"
 	"github.com/lathe-ir/lathe/internal/target/x86/encode"
@@ -104,11 +106,22 @@ func (e *Emitter) show() {
 	if e.Listener != nil {
 		e.Listener.Inst(&e.inst, e.origin)
 	}
-	if e.Text && e.inst.Opcode() == isa.DATA16_PREFIX {
-		e.out.Code = append(e.out.Code, "\t.byte\t0x66\n"...) // GNU as warns of the prefix on a line of its own
-	} else if e.Text {
-		e.out.Code = append(e.printer.Append(append(e.out.Code, '\t'), &e.inst), '\n')
+	if e.Text {
+		e.out.Code = append(e.spell(append(e.out.Code, '\t')), '\n')
 	}
+}
+
+// spell appends the instruction just built, as GNU as wants it.
+func (e *Emitter) spell(text []byte) []byte {
+	switch e.inst.Opcode() {
+	case isa.DATA16_PREFIX: // it warns of the prefix on a line of its own
+		return append(text, ".byte\t0x66"...)
+	case isa.RDRAND16r, isa.RDRAND32r, isa.RDRAND64r, isa.RDSEED16r, isa.RDSEED32r, isa.RDSEED64r: // it takes no suffix on these
+		if suffix := len(text) + len("rdrand"); e.Dialect != isa.Intel {
+			return slices.Delete(e.printer.Append(text, &e.inst), suffix, suffix+1)
+		}
+	}
+	return e.printer.Append(text, &e.inst)
 }
 
 // flush emits the instruction just built.

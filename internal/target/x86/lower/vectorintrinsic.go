@@ -74,7 +74,14 @@ func (l *Lowerer) compareFirstLanes(call *ir.Instruction, rest string) bool {
 
 func (l *Lowerer) testLanes(call *ir.Instruction, rest string) bool {
 	var cond machine.Cond
-	switch flags, _, _ := strings.Cut(rest, "."); flags {
+	flags, form, _ := strings.Cut(rest, ".")
+	element := ir.I64
+	if strings.HasPrefix(form, "ps") {
+		element = ir.Float
+	} else if strings.HasPrefix(form, "pd") {
+		element = ir.Double
+	}
+	switch flags {
 	case "z":
 		cond = machine.Equal
 	case "c":
@@ -84,7 +91,8 @@ func (l *Lowerer) testLanes(call *ir.Instruction, rest string) bool {
 	default:
 		return false
 	}
-	if call.NumArgs() != 2 || call.Type() != ir.I32 {
+	// The operands' type picks the instruction, so it must be the one that the name stands for.
+	if call.NumArgs() != 2 || call.Type() != ir.I32 || call.Arg(0).Type().Scalar() != element {
 		return false
 	}
 	_, ok := l.Match(l.packed.test, isel.TypeOf(call.Arg(0).Type()), isel.Value(call.Arg(0)), isel.Value(call.Arg(1)))

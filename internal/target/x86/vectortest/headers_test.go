@@ -227,12 +227,14 @@ func otherIntrinsics(t *testing.T) []byte {
 func TestOtherIntrinsics(t *testing.T) {
 	const features = "+rdrnd,+rdseed,+xsave,+avx"
 	requireHost(t, features)
-	var object bytes.Buffer
-	options := lathe.Options{Target: lathe.Target{Features: features}, VerifyAllocation: true}
-	if err := lathe.CompileSource(t.Context(), &object, "others.ll", otherIntrinsics(t), options); err != nil {
-		t.Fatal(err)
+	for name, format := range map[string]lathe.Format{"others.o": lathe.Object, "others.s": lathe.Assembly} {
+		var code bytes.Buffer
+		options := lathe.Options{Target: lathe.Target{Features: features}, Format: format, VerifyAllocation: true}
+		if err := lathe.CompileSource(t.Context(), &code, "others.ll", otherIntrinsics(t), options); err != nil {
+			t.Fatal(err)
+		}
+		program := filepath.Join(t.TempDir(), "others")
+		testenv.Run(t, "gcc", write(t, t.TempDir(), name, code.Bytes()), "-o", program)
+		testenv.Run(t, program)
 	}
-	program := filepath.Join(t.TempDir(), "others")
-	testenv.Run(t, "gcc", write(t, t.TempDir(), "others.o", object.Bytes()), "-o", program)
-	testenv.Run(t, program)
 }
