@@ -11,6 +11,30 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
+// unchangedBy returns the operand that inst gives back as it is, or nil. Front ends leave such steps in
+// code that no optimiser has seen.
+func unchangedBy(inst *ir.Instruction) *ir.Value {
+	var neutral int64
+	commutes := true
+	switch inst.Opcode() {
+	case ir.OpAdd, ir.OpOr, ir.OpXor:
+	case ir.OpSub, ir.OpShl, ir.OpLShr, ir.OpAShr:
+		commutes = false
+	case ir.OpMul:
+		neutral = 1
+	default:
+		return nil
+	}
+	left, right := inst.Operand(0), inst.Operand(1)
+	if commutes && right.IsLocal() {
+		left, right = right, left
+	}
+	if number, ok := right.IntValue(); ok && number == neutral {
+		return left
+	}
+	return nil
+}
+
 // add selects an add, or an or of disjoint bits, as lea when that covers a second instruction.
 func (l *Lowerer) add(inst *ir.Instruction) {
 	left, right, typ := inst.Operand(0), inst.Operand(1), isel.TypeOf(inst.Type())

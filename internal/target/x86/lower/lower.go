@@ -210,6 +210,10 @@ func (l *Lowerer) instruction(inst *ir.Instruction) {
 }
 
 func (l *Lowerer) scalar(inst *ir.Instruction) {
+	if same := unchangedBy(inst); same != nil {
+		l.Result(l.Reg(same))
+		return
+	}
 	switch inst.Opcode() {
 	case ir.OpAdd:
 		l.add(inst)
