@@ -245,6 +245,7 @@ func TestLoadErrors(t *testing.T) {
 		{"define i32 @g() { ret i64 0 }", "test.ll:1:", jit.Options{}},
 		{`@v = global ptr null, section ".ctors"`, ".ctors is not supported", jit.Options{}},
 		{`@v = global i8 0, section ".dynamic"`, "the linker's own", jit.Options{}},
+		{"define void @g(ptr %p) { call void @llvm.init.trampoline(ptr %p, ptr @g, ptr %p) ret void }", "executable stack", jit.Options{}},
 		// No processor has both.
 		{`define void @g() "target-features"="+xop,+avx512f" { ret void }`, "that this processor lacks", jit.Options{}},
 		{calls, "that this processor lacks", jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: "bdver1", Features: "+avx512f"}}}},

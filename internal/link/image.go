@@ -180,7 +180,7 @@ func (w *writer) writeHeaders(sectionHeaders int64) {
 	add(elf.PT_LOAD, elf.PF_W, data, w.dataEnd-data, w.zerosEnd-data, w.align)
 	addSection(elf.PT_DYNAMIC, elf.PF_W, w.dynamic)
 	addSection(elf.PT_GNU_EH_FRAME, 0, w.frameIndex)
-	add(elf.PT_GNU_STACK, elf.PF_W, 0, 0, 0, 16)
+	add(elf.PT_GNU_STACK, elf.PF_W|w.stackFlags, 0, 0, 0, 16)
 	if size := w.threadSize(); size > 0 {
 		add(elf.PT_TLS, 0, data, w.threadData.size, size, w.threadData.align)
 	}

@@ -33,6 +33,8 @@ type section struct {
 type outputs struct {
 	sections []*section
 	named    map[string]*section
+	// stackFlags is what the stack allows beyond reading and writing.
+	stackFlags elf.ProgFlag
 
 	headers, interpreter, hash, dynamicSymbols, dynamicNames, relocs *section
 	frameIndex, frames, stubs, threadData, threadZeros               *section
@@ -157,6 +159,11 @@ func (l *Linker) gatherSections() error {
 	}
 	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(priority(a.Section), priority(b.Section)) })
 	for _, p := range parts {
+		if p.Name == object.StackNote && p.Flags&object.Executable != 0 {
+			if l.stackFlags = elf.PF_X; !l.executable() {
+				return errors.New("llvm.init.trampoline needs an executable stack, which a program can have and a loaded module cannot")
+			}
+		}
 		switch out, err := l.outputFor(p.Section); {
 		case err != nil:
 			return err

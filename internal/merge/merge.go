@@ -100,7 +100,11 @@ func (m *Merger) addGlobal(g *ir.Global) (err error) {
 // Finish adds the compiled functions, which are in source order, and returns the object.
 func (m *Merger) Finish(functions []object.Function) (*object.File, error) {
 	m.makeRoom(functions)
+	stack := object.SectionHeader{Name: object.StackNote}
 	for i := range functions {
+		if functions[i].ExecutableStack {
+			stack.Flags = object.Executable
+		}
 		if err := m.addPrefix(&functions[i]); err != nil {
 			return nil, err
 		}
@@ -116,8 +120,7 @@ func (m *Merger) Finish(functions []object.Function) (*object.File, error) {
 		section := m.section(object.SectionHeader{Name: note.Section, Type: object.Note, Flags: object.Loaded})
 		m.place(section, 8, object.Piece{Data: note.Data, Size: int64(len(note.Data))})
 	}
-	// With this section, and no Executable flag on it, the linker makes the stack not executable.
-	m.section(object.SectionHeader{Name: ".note.GNU-stack"})
+	m.section(stack)
 	return m.file, nil
 }
 

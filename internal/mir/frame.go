@@ -51,6 +51,8 @@ type Frame struct {
 	ReturnsTwice bool
 	// NoRedZone forbids keeping data below the stack pointer.
 	NoRedZone bool
+	// HoldsCode says that the function makes a trampoline, so the stack must be executable.
+	HoldsCode bool
 }
 
 // NewSlot adds a slot.

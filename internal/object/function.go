@@ -13,6 +13,8 @@ type Function struct {
 	// call-frame information. Reset sets both.
 	Index  int32
 	Unwind bool
+	// ExecutableStack says that it needs one.
+	ExecutableStack bool
 
 	Code []byte
 	// Align is the alignment that the code counts on. The merge raises it to what the IR asks for.
@@ -90,7 +92,7 @@ func (f *Function) Reset(index int32, unwind bool) {
 	if f.Extras == nil {
 		f.Extras = new(Extras)
 	}
-	f.Index, f.Unwind, f.Align = index, unwind, 0
+	f.Index, f.Unwind, f.ExecutableStack, f.Align = index, unwind, false, 0
 	f.Code, f.Fixups, f.CallFrame = f.Code[:0], f.Fixups[:0], f.CallFrame[:0]
 	f.Labels, f.TableTargets, f.CallSites, f.Marks = f.Labels[:0], f.TableTargets[:0], f.CallSites[:0], f.Marks[:0]
 	f.Externals, f.Constants, f.ConstantBytes, f.JumpTables = nil, nil, nil, nil
@@ -120,7 +122,7 @@ type Store struct {
 
 // Keep makes kept a copy of f that shares no memory with it.
 func (s *Store) Keep(kept, f *Function) {
-	kept.Index, kept.Unwind, kept.Align = f.Index, f.Unwind, f.Align
+	kept.Index, kept.Unwind, kept.ExecutableStack, kept.Align = f.Index, f.Unwind, f.ExecutableStack, f.Align
 	kept.Code, kept.Fixups, kept.CallFrame = s.bytes.Keep(f.Code), s.fixups.Keep(f.Fixups), s.bytes.Keep(f.CallFrame)
 	if len(f.Labels)+len(f.Externals)+len(f.Constants)+len(f.JumpTables)+len(f.CallSites) == 0 {
 		if s.none == nil {

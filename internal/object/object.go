@@ -123,6 +123,9 @@ type SectionHeader struct {
 	Unique int32
 }
 
+// StackNote names an empty section. The linker makes the stack executable only if that is.
+const StackNote = ".note.GNU-stack"
+
 // Section is a run of bytes that the linker places as one.
 type Section struct {
 	SectionHeader

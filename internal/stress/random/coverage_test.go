@@ -27,7 +27,7 @@ func TestEveryIntrinsicIsTried(t *testing.T) {
 		}
 	}
 	programs, _ := filepath.Glob("../../*/testdata/run/*.ll")
-	for _, path := range programs {
+	for _, path := range append(programs, "../../../cmd/lathe/testdata/trampoline.txtar") {
 		collect(read(path))
 	}
 	for line := range strings.Lines(read("../testdata/odd.txt")) {

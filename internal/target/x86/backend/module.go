@@ -27,7 +27,8 @@ func Supports(triple string) bool {
 		return false
 	}
 	namesSystem := func(part string) bool { return !slices.Contains([]string{"", "pc", "unknown", "none", "elf"}, part) }
-	return slices.Contains(parts, "linux") || !slices.ContainsFunc(parts[1:], namesSystem)
+	isLinux := func(part string) bool { return strings.TrimRight(part, "0123456789.") == "linux" } // it may have a version
+	return slices.ContainsFunc(parts, isLinux) || !slices.ContainsFunc(parts[1:], namesSystem)
 }
 
 // fitsLayout reports whether a module's layout is ours, as some version of LLVM spelled it.

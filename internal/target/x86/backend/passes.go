@@ -167,6 +167,7 @@ func (w *worker) emit() error {
 	fn, features := w.Function, w.processor.features
 	unwinds := fn.Attributes.Has(ir.AttrUWTable) || !fn.Attributes.Has(ir.AttrNoUnwind) || fn.Personality() != nil
 	w.result.Reset(int32(fn.Index()), unwinds || w.hasDebugInfo)
+	w.result.ExecutableStack = w.machine.Frame.HoldsCode
 	err := w.emitter.Run(&w.machine, &w.machineGraph, &emit.Options{
 		Set: w.Extension.Set(), Extension: w.Extension, Emulator: w.emulator,
 		AVX: features.Has(isa.FeatureAVX), AVX2: features.Has(isa.FeatureAVX2),

@@ -149,6 +149,10 @@ func stackLowering(id ir.Intrinsic) lowering {
 		return func(l *Lowerer, call *ir.Instruction) {
 			l.EmitRaw(mir.OpTarget, 0, machine.Longjmp.Operand(), passIn(machine.RDI, l.Reg(call.Arg(0))))
 		}
+	case ir.IntrinsicInitTrampoline:
+		return (*Lowerer).makeTrampoline
+	case ir.IntrinsicAdjustTrampoline:
+		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.Reg(call.Arg(0))) }
 	case ir.IntrinsicVAStart:
 		return func(l *Lowerer, call *ir.Instruction) { l.startList(call.Arg(0)) }
 	case ir.IntrinsicVACopy:
@@ -183,6 +187,8 @@ func systemLowering(id ir.Intrinsic) lowering {
 		}
 	case ir.IntrinsicGetRounding, ir.IntrinsicFltRounds:
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.roundingMode()) }
+	case ir.IntrinsicSetRounding:
+		return (*Lowerer).setRoundingMode
 	case ir.IntrinsicReadCycleCounter:
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.readTimeStamp()) }
 	}

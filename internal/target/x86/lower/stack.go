@@ -167,3 +167,16 @@ func (l *Lowerer) setjmp(buffer *ir.Value) mir.VReg {
 		l.Func.NewClobbers(l.Allocatable&^(1<<machine.RBP)), mir.Def(result).In(machine.RAX).With(mir.Implicit))
 	return result
 }
+
+// makeTrampoline selects llvm.init.trampoline. It writes code that passes the static chain in r10, and jumps through r11.
+func (l *Lowerer) makeTrampoline(call *ir.Instruction) {
+	const loadR11, loadR10, jump, indirectR11 = 0xbb49, 0xba49, 0xff49, 0xe3
+	code := l.Use(call.Arg(0))
+	l.storeNumber(mir.At(code, 0), mc.I16, loadR11)
+	l.storeTo(mir.At(code, 2), mc.I64, isel.Value(call.Arg(1)))
+	l.storeNumber(mir.At(code, 10), mc.I16, loadR10)
+	l.storeTo(mir.At(code, 12), mc.I64, isel.Value(call.Arg(2)))
+	l.storeNumber(mir.At(code, 20), mc.I16, jump)
+	l.storeNumber(mir.At(code, 22), mc.I8, indirectR11)
+	l.Func.Frame.HoldsCode = true
+}

@@ -201,14 +201,3 @@ func (l *Lowerer) x87Convert(inst *ir.Instruction) {
 	}
 	l.Result(l.loadFrom(result, typ))
 }
-
-// roundingMode selects llvm.get.rounding, which numbers the modes differently from the control word.
-func (l *Lowerer) roundingMode() mir.VReg {
-	const modeBits, modeTable = 0xc00, 0x2d
-	control := mir.At(mir.InSlot(l.temporary(2)), 0)
-	l.x87At(isa.FNSTCW16m, control, mc.I16)
-	mode := l.Emit(isa.AND32ri, mc.I32, mir.Use(l.loadFrom(control, mc.I16)), mir.Imm(modeBits))
-	position := l.Emit(isa.SHR32ri, mc.I32, mir.Use(mode), mir.Imm(9))
-	entry := l.Emit(isa.SHR32rCL, mc.I32, mir.Use(l.integer(modeTable, mc.I32)), mir.Use(position))
-	return l.Emit(isa.AND32ri8, mc.I32, mir.Use(entry), mir.Imm(3))
-}
