@@ -101,6 +101,9 @@ func (s shuffler) acrossHalves(m byteMask, x, y vector) vector {
 	if before := maskOf(m.size, func(i int) source { return m.from[exchanged(i)] }); avx2 && !before.crosses() {
 		return s.permute(maskOf(m.size, func(i int) source { return source(exchanged(i)) }), s.shuffle(before, x, y))
 	}
+	if v, ok := s.splice(&m, x, y); ok {
+		return v
+	}
 	most := max(bits.OnesCount(low.granules()), bits.OnesCount(high.granules()))
 	switch {
 	case most == 1 || most == 2 && (unary || !avx2 || !m.moves(4)):
@@ -109,6 +112,30 @@ func (s shuffler) acrossHalves(m byteMask, x, y vector) vector {
 		return s.eachThenBlend(m, x, y)
 	}
 	return s.eitherOr(m, x, y)
+}
+
+// splice takes the end of one input and the start of the other, as a loop does that needs each lane's
+// predecessor. Each half is then a splice too, with the two halves that meet in the middle.
+func (s shuffler) splice(m *byteMask, x, y vector) (vector, bool) {
+	if !s.has(isa.FeatureAVX2) || m.hasZeros() || m.from[0] < 0 {
+		return vector{}, false
+	}
+	first, skipped := m.from[0].input(), m.from[0].place()
+	if !m.all(func(i int, from source) bool { return from == sourceAt(first^(skipped+i)/wideBytes, (skipped+i)%wideBytes) }) {
+		return vector{}, false
+	}
+	if x, y = s.shared(x), s.shared(y); first == 1 {
+		x, y = y, x
+	}
+	if middle := s.moveHalves([]source{sourceAt(0, 1), sourceAt(1, 0)}, x, y); skipped < halfBytes {
+		y = middle
+	} else {
+		x = middle
+	}
+	return s.shuffle(maskOf(wideBytes, func(i int) source {
+		from := skipped%halfBytes + i%halfBytes
+		return sourceAt(from/halfBytes, i&halfBytes|from%halfBytes)
+	}), x, y), true
 }
 
 // alignHalves moves the one or two halves that each half of the result reads to that half of two registers.

@@ -41,6 +41,8 @@ func TestSelection(t *testing.T) {
 		{sse4, octets, octets, shuffle(octets, func(i int) int { return i + 3 }), "palignr"},
 		{sse4, octets, octets, shuffle(octets, func(i int) int { return 15 - i }), "pshufb"},
 		{avx2, wideWords, wideWords, shuffle(wideWords, func(i int) int { return 7 - i }), "vpermd vzeroupper"},
+		{avx2, wideWords, wideWords, shuffle(wideWords, func(i int) int { return i + 7 }), "vperm2i128 vpalignr vzeroupper"},
+		{avx2, wideWords, wideWords, shuffle(wideWords, func(i int) int { return (i + 9) % 16 }), "vperm2i128 vpalignr vzeroupper"},
 		{avx2, wideFloats, wideFloats, shuffle(wideFloats, func(i int) int { return 2 * i }), "vshufps vpermpd vzeroupper"},
 		{avx2, wideFloats, wideFloats, "%x = load float, ptr %p; %v = insertelement $T poison, float %x, i32 0; " +
 			spread(wideFloats, "%r", "%v"), "vbroadcastss vzeroupper"},
