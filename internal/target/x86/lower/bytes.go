@@ -21,7 +21,7 @@ type access struct {
 
 // accessRun is accesses at constant distances from one pointer.
 type accessRun struct {
-	base     *ir.Value
+	base     origin
 	accesses [wordSize]access
 	count    int
 }
@@ -43,22 +43,48 @@ func (l *Lowerer) addAccess(run *accessRun, inst *ir.Instruction, typ mc.Type, s
 	return true
 }
 
-// splitOffset takes the constant offsets off a pointer.
-func (l *Lowerer) splitOffset(pointer *ir.Value) (base *ir.Value, total int64) {
+// origin is pointer + index*stride. The index may be nil.
+type origin struct {
+	pointer, index *ir.Value
+	stride         int64
+}
+
+// splitOffset takes the constant offsets off a pointer, and off one index.
+func (l *Lowerer) splitOffset(pointer *ir.Value) (base origin, total int64) {
+	base.pointer = pointer
 	for range maxAddressDepth {
-		gep := pointer.AsInstruction()
+		gep := base.pointer.AsInstruction()
 		if gep == nil || gep.Opcode() != ir.OpGetElementPtr {
 			break
 		}
-		for index, offset := range isel.Terms(l.options.Layout, gep) {
-			if index != nil || offset < -maxSymbolOffset || offset > maxSymbolOffset {
-				return pointer, total
+		inner, sum := base, total
+		for index, stride := range isel.Terms(l.options.Layout, gep) {
+			if !isSmallOffset(stride) || index != nil && inner.index != nil {
+				return base, total
 			}
-			total += offset
+			steps := int64(1)
+			if index != nil {
+				inner.stride = stride
+				inner.index, steps = withoutAddend(index)
+			}
+			sum += steps * stride
 		}
-		pointer = gep.Operand(0)
+		base, total = origin{gep.Operand(0), inner.index, inner.stride}, sum
 	}
-	return pointer, total
+	return base, total
+}
+
+func isSmallOffset(offset int64) bool { return -maxSymbolOffset <= offset && offset <= maxSymbolOffset }
+
+// withoutAddend returns x and c if index is x + c and wraps as an address does, and otherwise index and zero.
+func withoutAddend(index *ir.Value) (*ir.Value, int64) {
+	sum := index.AsInstruction()
+	if sum != nil && sum.Type() == ir.I64 && (sum.Opcode() == ir.OpAdd || sum.Opcode() == ir.OpOr && sum.Flags().Has(ir.FlagDisjoint)) {
+		if addend, ok := sum.Operand(1).IntValue(); ok && isSmallOffset(addend) {
+			return sum.Operand(0), addend
+		}
+	}
+	return index, 0
 }
 
 // byteOrder reports how accesses that fill size bytes from start make up a number, whose lowest bit is at shift.
