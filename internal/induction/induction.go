@@ -2,7 +2,8 @@
 //
 // An address that is a linear function of a counter gets its unchanging part added up before the loop.
 // If the counter's factor is then not one that an addressing mode can scale by, the address becomes a
-// pointer that steps by itself. Addresses that differ by a constant share that work.
+// pointer that steps by itself. Addresses that differ by a constant share that work. Each step
+// is taken as late as it can be.
 //
 // It needs legalised IR and its control flow, and leaves both so.
 package induction
@@ -26,6 +27,7 @@ const (
 type Reducer struct {
 	b      ir.Builder
 	layout *ir.DataLayout
+	graph  *isel.Graph
 	loops  *graph.Loops[int32]
 
 	loop                  graph.LoopID
@@ -43,11 +45,11 @@ type stream struct {
 
 // Run rewrites body, whose control flow is g.
 func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
-	r.layout, r.loops = layout, g.Loops()
+	r.layout, r.graph, r.loops = layout, g, g.Loops()
 	r.b.NoFold, r.b.Unchecked = true, true // a folded address might not be a legal constant
 	blocks := body.Blocks()
 	for id := graph.NoLoop + 1; int(id) < len(r.loops.All); id++ {
-		if !r.enter(id, g, blocks) {
+		if !r.enter(id, blocks) {
 			continue
 		}
 		counts := false
@@ -55,27 +57,20 @@ func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
 			counts = counts || r.stepOf(phi) != nil
 			r.shortenReduction(phi)
 		}
-		if !counts {
-			continue
+		if counts {
+			r.reduceAddresses(blocks)
 		}
-		for _, index := range r.loops.Blocks(id) {
-			if !g.Dominators().Dominates(index, int32(r.latch.Index())) {
-				continue
-			}
-			for inst := range blocks[index].Instructions() {
-				if inst.Opcode() == ir.OpGetElementPtr && inst.Type() == ir.Ptr && inst.HasUses() {
-					r.reduce(inst)
-				}
-			}
+		for phi := range r.header.Phis() {
+			r.delayStep(phi)
 		}
 	}
 	r.header, r.before, r.latch, r.streams = nil, nil, nil, nil
 }
 
 // enter reports whether a loop is innermost, and has one way in and one way round.
-func (r *Reducer) enter(id graph.LoopID, g *isel.Graph, blocks []*ir.Block) bool {
+func (r *Reducer) enter(id graph.LoopID, blocks []*ir.Block) bool {
 	loop := &r.loops.All[id]
-	preds := g.Preds(loop.Header)
+	preds := r.graph.Preds(loop.Header)
 	if !loop.Innermost || loop.Irreducible || len(preds) != 2 || loop.End-loop.Start > maxLoopBlocks {
 		return false
 	}
@@ -103,6 +98,19 @@ func (r *Reducer) stepOf(inst *ir.Instruction) *ir.Value {
 		return nil
 	}
 	return next.Operand(1)
+}
+
+func (r *Reducer) reduceAddresses(blocks []*ir.Block) {
+	for _, index := range r.loops.Blocks(r.loop) {
+		if !r.graph.Dominators().Dominates(index, int32(r.latch.Index())) {
+			continue
+		}
+		for inst := range blocks[index].Instructions() {
+			if inst.Opcode() == ir.OpGetElementPtr && inst.Type() == ir.Ptr && inst.HasUses() {
+				r.reduce(inst)
+			}
+		}
+	}
 }
 
 func (r *Reducer) reduce(gep *ir.Instruction) {
