@@ -33,6 +33,8 @@ type line struct {
 	predOf []int32
 	// frameWeight is how often the prologue is expected to run.
 	frameWeight float32
+	// carried is how many more values leave each frameless block than leave the one before it.
+	carried []load
 }
 
 type block struct {

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"math/bits"
+
 	"github.com/lathe-ir/lathe/internal/graph"
 	"github.com/lathe-ir/lathe/internal/mir"
 )
@@ -51,20 +53,23 @@ func (a *Allocator) findFrameless() {
 	}
 }
 
-// reviewFrameless gives up on the frameless blocks if too many values would be moved on their account.
+// reviewFrameless gives up on the frameless blocks if too many values would be moved on their account,
+// or would not fit.
 func (a *Allocator) reviewFrameless() {
 	if !a.blocks[0].frameless {
 		return
 	}
 	a.renewBudget()
 	moves := float32(0)
+	a.carried = graph.Cleared(a.carried, len(a.blocks)+1)
 	for i := range a.values {
 		v := &a.values[i]
 		if !v.global || v.origin != stored || !a.blockAt(v.def).frameless {
 			continue
 		}
-		// An argument that lives across a call is moved once in any case.
 		ranges := a.ranges[v.ranges.Start:v.ranges.End]
+		a.carry(ranges, a.classes[v.class].one)
+		// An argument that lives across a call is moved once in any case.
 		for j, r := range ranges {
 			if !r.frameless && a.points[r.end-1].calls != a.points[r.start].calls {
 				if !v.arrives {
@@ -77,7 +82,7 @@ func (a *Allocator) reviewFrameless() {
 			}
 		}
 	}
-	if share := a.frameWeight; moves*(share+moveSize) > framelessGain*(1-share) {
+	if share := a.frameWeight; moves*(share+moveSize) > framelessGain*(1-share) || a.crowdsFrameless() {
 		a.frameWeight = 1
 		for i := range a.blocks {
 			a.blocks[i].frameless = false
@@ -86,6 +91,38 @@ func (a *Allocator) reviewFrameless() {
 			a.ranges[i].frameless = false
 		}
 	}
+}
+
+// carry counts a value in the frameless blocks that it leaves alive.
+func (a *Allocator) carry(ranges []liveRange, one load) {
+	for i := range ranges {
+		if r := &ranges[i]; r.frameless {
+			after := a.points[r.end-1].block
+			if r.end == a.blocks[after].end {
+				after++
+			}
+			a.carried[a.points[r.start].block] += one
+			a.carried[after] -= one
+		}
+	}
+}
+
+// crowdsFrameless reports whether a frameless block would need callee-saved units after all.
+func (a *Allocator) crowdsFrameless() bool {
+	var running, peak load
+	for i := range a.blocks {
+		running += a.carried[i]
+		peak = peak.max(running)
+	}
+	for i := range a.classes {
+		// The first class of a file has all its units.
+		if c := &a.classes[i]; int(c.file) == i && c.units&a.f.CalleeSaved != 0 {
+			if int(peak.of(c.file)) >= bits.OnesCount64(uint64(c.units&^a.f.CalleeSaved)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // usedAfterFrame reports whether a value is live on an edge that leaves the framed blocks.
