@@ -3,7 +3,7 @@
 // An address that is a linear function of a counter gets its unchanging part added up before the loop.
 // If the counter's factor is then not one that an addressing mode can scale by, the address becomes a
 // pointer that steps by itself. Addresses that differ by a constant share that work. Each step
-// is taken as late as it can be.
+// is taken as late as it can be, and the test that ends the loop needs no counter of its own.
 //
 // It needs legalised IR and its control flow, and leaves both so.
 package induction
@@ -60,6 +60,7 @@ func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
 		if counts {
 			r.reduceAddresses(blocks)
 		}
+		r.simplifyExit()
 		for phi := range r.header.Phis() {
 			r.delayStep(phi)
 		}
@@ -88,16 +89,36 @@ func (r *Reducer) isInvariant(v *ir.Value) bool {
 	return inst == nil || !r.loops.Contains(r.loop, int32(inst.Block().Index()))
 }
 
-// stepOf returns what each iteration adds to inst, if it is a counter.
+// counter is a phi of integers that each iteration adds a constant to.
+type counter struct{ phi, next *ir.Instruction }
+
+func (c counter) step() *ir.Value { return c.next.Operand(1) }
+
+func (c counter) stride() int64 {
+	number, _ := c.step().IntValue()
+	return number
+}
+
+// counterOf reports whether v is a counter of this loop, before or after its step.
+func (r *Reducer) counterOf(v *ir.Value) (counter, bool) {
+	phi := v.AsInstruction()
+	if phi != nil && phi.Opcode() == ir.OpAdd {
+		phi = phi.Operand(0).AsInstruction()
+	}
+	if phi == nil || phi.Opcode() != ir.OpPhi || phi.Block() != r.header || phi.Type() != ir.I32 && phi.Type() != ir.I64 {
+		return counter{}, false
+	}
+	next := phi.IncomingFor(r.latch).AsInstruction()
+	return counter{phi, next}, next != nil && next.Opcode() == ir.OpAdd && next.Operand(0) == phi.AsValue() &&
+		next.Operand(1).Kind() == ir.KindInt && (v == phi.AsValue() || v == next.AsValue())
+}
+
+// stepOf returns what each iteration adds to inst, if it is a counter as wide as an address.
 func (r *Reducer) stepOf(inst *ir.Instruction) *ir.Value {
-	if inst.Opcode() != ir.OpPhi || inst.Block() != r.header || inst.Type() != ir.I64 {
-		return nil
+	if c, ok := r.counterOf(inst.AsValue()); ok && c.phi == inst && inst.Type() == ir.I64 {
+		return c.step()
 	}
-	next := inst.IncomingFor(r.latch).AsInstruction()
-	if next == nil || next.Opcode() != ir.OpAdd || next.Operand(0) != inst.AsValue() || next.Operand(1).Kind() != ir.KindInt {
-		return nil
-	}
-	return next.Operand(1)
+	return nil
 }
 
 func (r *Reducer) reduceAddresses(blocks []*ir.Block) {
