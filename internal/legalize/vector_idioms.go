@@ -335,22 +335,28 @@ func (l *Legalizer) markSummand(term *ir.Value) {
 	if x != nil && widthOf(x) == 8 && l.sumsBytes() {
 		l.markIdiom(term, summedBytes, x, y)
 	}
-	if x, y = made(term, byOpcode(ir.OpMul)); l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
-		l.markShortProduct(term, summedProducts, x, y)
+	if l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+		l.markShortProduct(term, summedProducts)
 	}
 }
 
 // markShortProduct marks a product of 32-bit lanes whose factors fit signed 16-bit ones, and reports whether they do.
-func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom, a, b *ir.Value) bool {
+func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom) bool {
 	short := func(factor *ir.Value) (v *ir.Value, signed bool) {
 		if v = l.extendedFrom(factor, 16, true); v != nil {
 			return v, true
 		}
 		return l.extendedFrom(factor, 8, false), false
 	}
-	x, xSigned := short(a)
-	y, ySigned := short(b)
-	if x == nil || y == nil || widthOf(product) != 32 {
+	if a, _ := made(product, byOpcode(ir.OpMul)); a == nil || widthOf(product) != 32 {
+		return false
+	}
+	mul := product.AsInstruction()
+	l.narrowSum(mul.Operand(0))
+	l.narrowSum(mul.Operand(1))
+	x, xSigned := short(mul.Operand(0))
+	y, ySigned := short(mul.Operand(1))
+	if x == nil || y == nil {
 		return false
 	}
 	l.markIdiom(product, kind, x, y)
@@ -359,10 +365,36 @@ func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom, a, b *ir.Val
 	return true
 }
 
+// narrowSum has a sum or difference of extended bytes made in 16-bit lanes, and then extended.
+func (l *Legalizer) narrowSum(v *ir.Value) {
+	sum := v.AsInstruction()
+	if sum == nil || sum.Opcode() != ir.OpAdd && sum.Opcode() != ir.OpSub || l.entry(v).idiom != noIdiom {
+		return
+	}
+	if sum.Operand(0).IsConstant() && sum.Operand(1).IsConstant() {
+		return // the walk may be here already, and would miss what is put before
+	}
+	for use := range sum.Uses() {
+		if use.User().AsInstruction().Opcode() != ir.OpMul {
+			return
+		}
+	}
+	for _, signed := range [...]bool{false, true} {
+		if x, y := l.bothExtended(sum.Operand(0), sum.Operand(1), 8, signed); x != nil {
+			l.b.SetInsertBefore(sum)
+			short := withWidth(v.Type(), 16)
+			narrow := l.b.Binary(sum.Opcode(), l.resize(x, short, signed), l.resize(y, short, signed))
+			sum.ReplaceAllUsesWith(l.b.SExt(narrow, v.Type()))
+			l.maybeDead = append(l.maybeDead, sum)
+			return
+		}
+	}
+}
+
 // markWideProduct marks a product that is best made from the low and high halves of 16-bit ones.
 func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
 	if widthOf(&mul.Value) != 32 || l.has(byOpcode(ir.OpMul), ir.I32) || !l.hasHighProducts(16) ||
-		l.markShortProduct(&mul.Value, signedProduct, mul.Operand(0), mul.Operand(1)) {
+		l.markShortProduct(&mul.Value, signedProduct) {
 		return
 	}
 	if x, y := l.extendedFrom(mul.Operand(0), 16, false), l.extendedFrom(mul.Operand(1), 16, false); x != nil && y != nil {

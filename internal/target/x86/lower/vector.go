@@ -116,7 +116,7 @@ func (s shuffler) insertElement(inst *ir.Instruction) vector {
 		node, imm = s.packed.insertps, lane<<4
 	}
 	// The move of a scalar to the first lane is cheaper than an insertion, and one from a general register clears the rest.
-	clears := old.IsZero() && (s.elem == mc.I32 || s.elem == mc.I64)
+	clears := mayBeZero(old) && (s.elem == mc.I32 || s.elem == mc.I64)
 	if lane == 0 && (clears || old.IsUndefOrPoison()) {
 		return s.inFirstLane(x)
 	}
@@ -136,10 +136,23 @@ func laneOf(v *ir.Value, input, lane int) source {
 	switch {
 	case v.IsUndefOrPoison():
 		return anything
-	case v.IsZero():
+	case mayBeZero(v):
 		return zeroed
 	}
 	return sourceAt(input, lane)
+}
+
+// mayBeZero reports whether every defined lane is zero. Optimisers poison the lanes that nothing reads.
+func mayBeZero(v *ir.Value) bool {
+	if v.Kind() != ir.KindAggregate {
+		return v.IsZero()
+	}
+	for _, lane := range v.AsConstant().Operands() {
+		if !lane.IsZero() && !lane.IsUndefOrPoison() {
+			return false
+		}
+	}
+	return true
 }
 
 // extractElement selects an extraction from the first 16 bytes.

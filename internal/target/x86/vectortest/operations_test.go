@@ -451,6 +451,7 @@ func TestIdioms(t *testing.T) {
 			}
 			for _, term := range []string{
 				"%t = add $W %x, zeroinitializer", "%t = mul $W %x, %y", "%t = mul $W %y, " + splat(wide, -300),
+				"%d = sub $W %x, %y; %t = mul $W %d, %d", "%d = add $W %x, %y; %e = sub $W $1, %y; %t = mul $W %d, %e",
 				"%d = sub $W %x, %y; %t = call $W @llvm.abs($W %d, i1 false)",
 				"%d = sub $W %x, %y; %e = sub $W %y, %x; %m = icmp ugt $T %a, %b; %t = select $M %m, $W %d, $W %e",
 				"%d = sub $W %x, %y; %e = sub $W %y, %x; %m = icmp ugt $T %b, %a; %t = select $M %m, $W %d, $W %e",

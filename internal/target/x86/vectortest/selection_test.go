@@ -60,6 +60,9 @@ func TestSelection(t *testing.T) {
 			"%h = lshr $W %t, splat (i32 1); %r = trunc $W %h to $T"), "pavgb"},
 		{sse2, shorts, shape{0, "i32"}, extended(shorts, "sext", "%t = mul $W %x, %y; %r = call i32 @llvm.vector.reduce.add($W %t)"),
 			"pmaddwd pshufd paddd pshufd paddd movd"},
+		{sse2, shape{8, "i8"}, shape{0, "i32"}, extended(shape{8, "i8"}, "zext", "%d = sub $W %x, %y; %t = mul $W %d, %d; "+
+			"%r = call i32 @llvm.vector.reduce.add($W %t)"), "xorps punpcklbw punpcklbw psubw pmaddwd pshufd paddd pshufd paddd movd"},
+		{sse2, words, words, "%r = shufflevector $T %a, $T <i32 0, i32 poison, i32 poison, i32 poison>, $T <i32 1, i32 2, i32 3, i32 4>", "psrldq"},
 		{sse2, octets, shape{0, "i32"}, extended(octets, "zext", "%d = sub $W %x, %y; %t = call $W @llvm.abs($W %d, i1 true); "+
 			"%r = call i32 @llvm.vector.reduce.add($W %t)"), "psadbw pshufd paddd pshufd paddd movd"},
 		{sse4, shape{2, "i64"}, shape{2, "i64"}, "%x = lshr $T %a, splat (i64 32); %r = mul $T %x, splat (i64 77)", "psrlq pmuludq"},
