@@ -55,6 +55,7 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 		v = l.boolean(true)
 	case ir.IntrinsicIsConstant:
 		v = l.boolean(isNumber(call.Arg(0)))
+		l.foldConjunctions(call, v)
 	case ir.IntrinsicObjectSize: // unknown: the least or the greatest size
 		v = l.sext(l.not(call.Arg(1)), t)
 	case ir.IntrinsicTypeTest, ir.IntrinsicPublicTypeTest:
@@ -73,6 +74,16 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 	}
 	l.replace(call, v)
 	return true
+}
+
+// foldConjunctions answers the conditions that an answer of false decides, so that their branches fold too.
+func (l *Legalizer) foldConjunctions(call *ir.Instruction, answer *ir.Value) {
+	for use := range call.Uses() {
+		user := use.User().AsInstruction()
+		if answer.IsZero() && (user.Opcode() == ir.OpAnd || user.Opcode() == ir.OpSelect && user.Type() == ir.I1 && use.Index() < 2 && user.Operand(2).IsZero()) {
+			user.ReplaceAllUsesWith(answer)
+		}
+	}
 }
 
 // args returns a call's arguments, less any metadata at their end.

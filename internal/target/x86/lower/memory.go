@@ -166,33 +166,42 @@ func (l *Lowerer) memmove(call *ir.Instruction) {
 }
 
 func (l *Lowerer) memset(call *ir.Instruction) {
-	const everyByte = 0x0101010101010101
-	fill, isConstant := call.Arg(1).UintValue()
-	widest := int64(wordSize)
-	if isConstant {
-		widest = l.widestMove()
-	}
-	size, ok := l.inlineSize(call, maxFillStores*widest)
+	size, ok := l.inlineSize(call, maxFillStores*l.widestMove())
 	if !ok {
 		l.callMemoryFunction("memset", call)
 		return
 	}
+	const everyByte = 0x0101010101010101
+	fill, isConstant := call.Arg(1).UintValue()
 	to := l.address(call.Arg(0))
-	// The first move is the widest, and its register serves for the others.
-	var filled mir.VReg
-	if !isConstant {
-		filled = l.multiplyBy(l.Must(l.OpFor(ir.OpZExt), mc.I64, isel.Shared(call.Arg(1))), mc.I64, everyByte)
-	}
-	for offset, typ := range moves(size, widest) {
-		if isConstant && !typ.IsVector() {
-			l.storeNumber(l.offsetBy(to, offset), typ, int64(fill*everyByte))
-			continue
+	// The first vector is the widest, and its register serves for the others.
+	var word, packed mir.VReg
+	for offset, typ := range moves(size, l.widestMove()) {
+		switch at := l.offsetBy(to, offset); {
+		case typ.IsVector():
+			if packed == 0 {
+				packed = l.repeatedByte(call.Arg(1), typ)
+			}
+			l.storeTo(at, typ, isel.Register(packed, typ))
+		case isConstant:
+			l.storeNumber(at, typ, int64(fill*everyByte))
+		default:
+			if word == 0 {
+				word = l.multiplyBy(l.Must(l.OpFor(ir.OpZExt), mc.I64, isel.Shared(call.Arg(1))), mc.I64, everyByte)
+			}
+			l.storeTo(at, typ, isel.Register(word, typ))
 		}
-		if filled == 0 {
-			filled = l.Hoist(l.vectorConstant(bytes.Repeat([]byte{byte(fill)}, typ.Bytes()), typ))
-		}
-		l.storeTo(l.offsetBy(to, offset), typ, isel.Register(filled, typ))
 	}
+}
+
+// repeatedByte returns a vector with x in every byte.
+func (l *Lowerer) repeatedByte(x *ir.Value, typ mc.Type) mir.VReg {
+	if fill, isConstant := x.UintValue(); isConstant {
+		return l.Hoist(l.vectorConstant(bytes.Repeat([]byte{byte(fill)}, typ.Bytes()), typ))
+	}
+	s := shuffler{l, mc.I8}
+	first := s.emit(packedNode{s.packed.movd, mc.I32}, halfBytes, isel.Shared(x))
+	return s.register(s.permute(byteMask{size: typ.Bytes()}, first))
 }
 
 func (l *Lowerer) prefetch(call *ir.Instruction) {
