@@ -13,6 +13,8 @@ type laneFacts struct {
 	zeros, signs uint8
 	// uniform says that every lane that is not poison is the same as the first.
 	uniform bool
+	// These parts are zero or poison.
+	zeroDwords dwords
 }
 
 // A vectorEntry is kept for every value of a function that has vectors, so it is small.
@@ -80,6 +82,18 @@ func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
 	return laneFacts{zeros: uint8(width - bits.Len64(ones)), signs: uint8(width - bits.Len64(changes)), uniform: uniform}
 }
 
+// scalarFacts returns what holds for a lane that is given x.
+func scalarFacts(x *ir.Value) laneFacts {
+	if source, _ := made(x, byOpcode(ir.OpZExt)); source != nil {
+		spare := uint8(widthOf(x) - widthOf(source))
+		return laneFacts{zeros: spare, signs: spare}
+	}
+	if source, _ := made(x, byOpcode(ir.OpSExt)); source != nil {
+		return laneFacts{signs: uint8(widthOf(x) - widthOf(source) + 1)}
+	}
+	return laneFacts{}
+}
+
 // assume adds to what is known of the lanes of v.
 func (l *Legalizer) assume(v *ir.Value, more laneFacts) {
 	if v.IsConstant() || !v.Type().IsVector() {
@@ -87,7 +101,7 @@ func (l *Legalizer) assume(v *ir.Value, more laneFacts) {
 	}
 	f := &l.entry(v).facts
 	f.zeros, f.uniform = max(f.zeros, more.zeros), f.uniform || more.uniform
-	f.signs = max(f.signs, more.signs, f.zeros)
+	f.signs, f.zeroDwords = max(f.signs, more.signs, f.zeros), f.zeroDwords|more.zeroDwords
 }
 
 // learn works out the facts of an instruction's result.
@@ -108,6 +122,7 @@ func (l *Legalizer) learn(inst *ir.Instruction) {
 		uniform = isSplatMask(inst.Mask())
 	}
 	l.assume(&inst.Value, laneFacts{zeros: uint8(max(0, min(zeros, width))), signs: uint8(max(0, min(signs, width))), uniform: uniform})
+	l.learnZeroDwords(inst)
 }
 
 func isSplatMask(mask []int32) bool {
@@ -161,6 +176,11 @@ func (l *Legalizer) leadingBits(inst *ir.Instruction, x, y laneFacts) (zeros, si
 	case ir.OpShuffleVector:
 		if inst.Operand(1).Kind() == ir.KindPoison {
 			return xZeros, xSigns
+		}
+		return int(both.zeros), int(both.signs)
+	case ir.OpInsertElement:
+		if both = scalarFacts(inst.Operand(1)); inst.Operand(0).Kind() != ir.KindPoison {
+			both = both.meet(x)
 		}
 		return int(both.zeros), int(both.signs)
 	case ir.OpOr, ir.OpXor:

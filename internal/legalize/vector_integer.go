@@ -86,7 +86,17 @@ func (l *Legalizer) multiplyVectors(inst *ir.Instruction, x, y *ir.Value) *ir.Va
 }
 
 func (l *Legalizer) multiplyHalves(id Internal, x, y *ir.Value) *ir.Value {
-	return l.packedCall(id, lanesOf(x.Type(), 64), l.as(x, 32), l.as(y, 32))
+	return l.packedCall(id, lanesOf(x.Type(), 64), l.as(unmasked(x), 32), l.as(unmasked(y), 32))
+}
+
+// unmasked returns a register whose 64-bit lanes have the same low halves as those of x.
+func unmasked(x *ir.Value) *ir.Value {
+	if whole, mask := made(x, byOpcode(ir.OpAnd)); whole != nil && widthOf(x) == 64 {
+		if c, ok := splatBits(mask); ok && uint32(c) == math.MaxUint32 {
+			return whole
+		}
+	}
+	return x
 }
 
 // productWords returns the low (0) or high (1) word of each product of two registers of 32-bit lanes.

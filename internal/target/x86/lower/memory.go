@@ -173,10 +173,13 @@ func (l *Lowerer) memset(call *ir.Instruction) {
 	}
 	const everyByte = 0x0101010101010101
 	fill, isConstant := call.Arg(1).UintValue()
-	to := l.address(call.Arg(0))
+	to, widest := l.address(call.Arg(0)), l.widestMove()
+	if !isConstant && size < 2*halfBytes {
+		widest = wordSize // a word is quicker to make
+	}
 	// The first vector is the widest, and its register serves for the others.
 	var word, packed mir.VReg
-	for offset, typ := range moves(size, l.widestMove()) {
+	for offset, typ := range moves(size, widest) {
 		switch at := l.offsetBy(to, offset); {
 		case typ.IsVector():
 			if packed == 0 {

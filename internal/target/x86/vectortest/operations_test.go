@@ -478,6 +478,44 @@ func TestIdioms(t *testing.T) {
 	compareEverywhere(t, ps, 70)
 }
 
+// TestProductsOfHalves multiplies lanes of which some halves are zero, by way of narrower lanes and of scalars.
+func TestProductsOfHalves(t *testing.T) {
+	var ps probes
+	random := rand.New(rand.NewPCG(8, 9))
+	for _, lanes := range []int{2, 3, 4, 8, 10} {
+		s, halves := shape{lanes, "i64"}, shape{2 * lanes, "i32"}
+		add := func(code string) {
+			ps.add(s, s, "%s", strings.ReplaceAll("%w = bitcast $T %a to $H; "+code+"; %y = and $T %b, "+splat(s, 1<<32-1)+"; %r = mul $T %x, %y", "$H", halves.String()))
+		}
+		for range 8 {
+			// Every high half is cleared, but perhaps for one.
+			odd := random.IntN(4 * lanes)
+			kept := func(i int) bool { return i%2 == 0 || i == odd }
+			choose := func(ifKept, ifCleared func(i int) int) string {
+				return constant(halves, func(i int) int64 {
+					if kept(i) {
+						return int64(ifKept(i))
+					}
+					return int64(ifCleared(i))
+				})
+			}
+			mask := choose(func(int) int { return -1 }, func(int) int { return 0 })
+			moved := choose(func(i int) int { return (i + 1) % halves.lanes }, func(i int) int { return halves.lanes + i })
+			add("%h = and $H %w, " + mask + "; %x = bitcast $H %h to $T")
+			add("%h = shufflevector $H %w, $H zeroinitializer, $H " + moved + "; %x = bitcast $H %h to $T")
+			add(fmt.Sprintf("%%e = extractelement $H %%w, i32 1; %%h = insertelement $H %s, i32 %%e, i32 %d; %%x = bitcast $H %%h to $T", mask, odd/2))
+		}
+		for _, ext := range []string{"zext", "sext"} {
+			scalar := "%e = extractelement $H %w, i32 1; %l = " + ext + " i32 %e to i64; "
+			add(scalar + "%x = insertelement $T %a, i64 %l, i32 1")
+			add(scalar + "%v = insertelement $T poison, i64 %l, i32 0; " + spread(s, "%x", "%v"))
+			ps.add(s, s, "%s", strings.ReplaceAll("%w = bitcast $T %a to $H; "+scalar+"%v = insertelement $T poison, i64 %l, i32 0; "+
+				spread(s, "%x", "%v")+"; %y = ashr $T %b, "+splat(s, 32)+"; %r = mul $T %x, %y", "$H", halves.String()))
+		}
+	}
+	compareEverywhere(t, ps, 70)
+}
+
 // randomMask returns lanes of two vectors of n lanes. Most masks have the kind of order that some instruction needs.
 func randomMask(random *rand.Rand, n, length int) []int {
 	mask := make([]int, length)

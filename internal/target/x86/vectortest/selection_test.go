@@ -65,6 +65,8 @@ func TestSelection(t *testing.T) {
 		{sse2, words, words, "%r = shufflevector $T %a, $T <i32 0, i32 poison, i32 poison, i32 poison>, $T <i32 1, i32 2, i32 3, i32 4>", "psrldq"},
 		{sse2, octets, shape{0, "i32"}, extended(octets, "zext", "%d = sub $W %x, %y; %t = call $W @llvm.abs($W %d, i1 true); "+
 			"%r = call i32 @llvm.vector.reduce.add($W %t)"), "psadbw pshufd paddd pshufd paddd movd"},
+		{sse2, shape{2, "i64"}, shape{2, "i64"}, "%w = bitcast $T %a to <4 x i32>; %h = shufflevector <4 x i32> %w, <4 x i32> zeroinitializer, " +
+			"<4 x i32> <i32 1, i32 4, i32 3, i32 4>; %x = bitcast <4 x i32> %h to $T; %y = and $T %b, splat (i64 4294967295); %r = mul $T %x, %y", "psrlq pmuludq"},
 		{sse4, shape{2, "i64"}, shape{2, "i64"}, "%x = lshr $T %a, splat (i64 32); %r = mul $T %x, splat (i64 77)", "psrlq pmuludq"},
 	} {
 		source := strings.NewReplacer("; ", "\n", "$T", c.in.String(), "$M", c.in.ofWidth(1).String(), "$R", c.out.String()).Replace(
