@@ -2,8 +2,8 @@
 //
 // An address that is a linear function of a counter gets its unchanging part added up before the loop.
 // If the counter's factor is then not one that an addressing mode can scale by, the address becomes a
-// pointer that steps by itself. Addresses that differ by a constant share that work. Each step
-// is taken as late as it can be, and the test that ends the loop needs no counter of its own.
+// pointer that steps by itself. Addresses that differ by a constant, or by whole strides, share that work.
+// Each step is taken as late as it can be, and the test that ends the loop needs no counter of its own.
 //
 // It needs legalised IR and its control flow, and leaves both so.
 package induction
@@ -33,6 +33,7 @@ type Reducer struct {
 	loop                  graph.LoopID
 	header, before, latch *ir.Block
 	streams               []stream
+	multiples             map[term]*ir.Value
 }
 
 // stream is a run of addresses, one for each iteration.
@@ -41,6 +42,8 @@ type stream struct {
 	// pointer is the address in this iteration or, if index is set, what index is added to.
 	pointer *ir.Value
 	index   *term
+	// skew is how many of the counter's variable factor pointer includes.
+	skew int64
 }
 
 // Run rewrites body, whose control flow is g.
@@ -122,6 +125,10 @@ func (r *Reducer) stepOf(inst *ir.Instruction) *ir.Value {
 }
 
 func (r *Reducer) reduceAddresses(blocks []*ir.Block) {
+	if r.multiples == nil {
+		r.multiples = map[term]*ir.Value{}
+	}
+	defer clear(r.multiples)
 	for _, index := range r.loops.Blocks(r.loop) {
 		if !r.graph.Dominators().Dominates(index, int32(r.latch.Index())) {
 			continue
@@ -139,18 +146,27 @@ func (r *Reducer) reduce(gep *ir.Instruction) {
 	if !r.addPointer(&address, gep.AsValue(), 0) || address.cost == 0 || address.counter() == nil {
 		return
 	}
+	skew := address.takeSkew()
 	i := slices.IndexFunc(r.streams, func(s stream) bool { return s.differsByConstant(&address) })
 	if i < 0 {
 		if len(r.streams) == maxStreams {
 			return
 		}
-		i, r.streams = len(r.streams), append(r.streams, r.newStream(address))
+		i, r.streams = len(r.streams), append(r.streams, r.newStream(address, skew))
 	}
 	s := &r.streams[i]
+	if skew != s.skew {
+		distance := term{value: s.counter().by, times: skew - s.skew}
+		if !isScale(distance.times) {
+			distance = term{value: r.multiple(distance.value, distance.times), times: 1}
+		}
+		r.b.SetInsertBefore(gep)
+		s.pointer, s.skew = r.indexed(s.pointer, &distance), skew
+	}
 	r.b.SetInsertBefore(gep)
 	pointer := s.pointer
 	if s.index != nil {
-		pointer = r.b.GEP(ir.ArrayType(int(s.index.times), ir.I8), pointer, s.index.value)
+		pointer = r.indexed(pointer, s.index)
 	}
 	gep.ReplaceAllUsesWith(r.offset(pointer, r.b.Int(ir.I64, address.constant)))
 	eraseDead(gep, maxDepth)
@@ -163,7 +179,24 @@ func (r *Reducer) offset(pointer, bytes *ir.Value) *ir.Value {
 	return r.b.GEP(ir.I8, pointer, bytes)
 }
 
-// product emits a term with another value in place of its own.
+func (r *Reducer) indexed(pointer *ir.Value, index *term) *ir.Value {
+	return r.b.GEP(ir.ArrayType(int(index.times), ir.I8), pointer, index.value)
+}
+
+// multiple returns value * times, made once before the loop, where it leaves the builder.
+func (r *Reducer) multiple(value *ir.Value, times int64) *ir.Value {
+	r.b.SetInsertBefore(r.before.Terminator())
+	if times == 1 {
+		return value
+	}
+	key := term{value: value, times: times}
+	if r.multiples[key] == nil {
+		r.multiples[key] = r.b.Mul(value, r.b.Int(ir.I64, times))
+	}
+	return r.multiples[key]
+}
+
+// product emits a term before the loop, with another value in place of its own.
 func (r *Reducer) product(t *term, value *ir.Value) *ir.Value {
 	times := t.times
 	if number, ok := value.IntValue(); ok {
@@ -174,13 +207,10 @@ func (r *Reducer) product(t *term, value *ir.Value) *ir.Value {
 	} else if t.by != nil {
 		value = r.b.Mul(value, t.by)
 	}
-	if times == 1 {
-		return value
-	}
-	return r.b.Mul(value, r.b.Int(ir.I64, times))
+	return r.multiple(value, times)
 }
 
-func (r *Reducer) newStream(address sum) stream {
+func (r *Reducer) newStream(address sum, skew int64) stream {
 	r.b.SetInsertBefore(r.before.Terminator())
 	start, counter := address.base, address.counter()
 	for i := range address.terms[:address.count] {
@@ -190,7 +220,10 @@ func (r *Reducer) newStream(address sum) stream {
 	}
 	if counter.by == nil && isScale(counter.times) {
 		index := *counter
-		return stream{address, start, &index}
+		return stream{sum: address, pointer: start, index: &index}
+	}
+	if skew != 0 {
+		start = r.offset(start, r.multiple(counter.by, skew))
 	}
 	phi := counter.value.AsInstruction()
 	start = r.offset(start, r.product(counter, phi.IncomingFor(r.before)))
@@ -200,7 +233,7 @@ func (r *Reducer) newStream(address sum) stream {
 	pointer.AddIncoming(start, r.before)
 	r.b.SetInsertBefore(r.latch.Terminator())
 	pointer.AddIncoming(r.offset(pointer.AsValue(), step), r.latch)
-	return stream{address, pointer.AsValue(), nil}
+	return stream{sum: address, pointer: pointer.AsValue(), skew: skew}
 }
 
 // eraseDead removes arithmetic that has no use left, so that what remains has true use counts.

@@ -41,6 +41,20 @@ func (s *sum) counter() (found *term) {
 	return found
 }
 
+// takeSkew removes the terms that are whole multiples of the counter's variable factor, and returns that multiple.
+// The copies of an unrolled loop over a column differ only in it.
+func (s *sum) takeSkew() (skew int64) {
+	factor := s.counter().by
+	s.count = len(slices.DeleteFunc(s.terms[:s.count], func(t term) bool {
+		skews := t.value == factor && t.by == nil
+		if skews {
+			skew += t.times
+		}
+		return skews
+	}))
+	return skew
+}
+
 func (s *sum) differsByConstant(other *sum) bool {
 	return s.base == other.base && slices.Equal(s.terms[:s.count], other.terms[:other.count])
 }
