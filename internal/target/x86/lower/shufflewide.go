@@ -121,7 +121,9 @@ func (s shuffler) splice(m *byteMask, x, y vector) (vector, bool) {
 		return vector{}, false
 	}
 	first, skipped := m.from[0].input(), m.from[0].place()
-	if !m.all(func(i int, from source) bool { return from == sourceAt(first^(skipped+i)/wideBytes, (skipped+i)%wideBytes) }) {
+	if !m.all(func(i int, from source) bool {
+		return from == sourceAt(first^(skipped+i)/wideBytes, (skipped+i)%wideBytes)
+	}) {
 		return vector{}, false
 	}
 	if x, y = s.shared(x), s.shared(y); first == 1 {
