@@ -62,6 +62,8 @@ func TestSelection(t *testing.T) {
 			"pmaddwd pshufd paddd pshufd paddd movd"},
 		{sse2, shape{8, "i8"}, shape{0, "i32"}, extended(shape{8, "i8"}, "zext", "%d = sub $W %x, %y; %t = mul $W %d, %d; "+
 			"%r = call i32 @llvm.vector.reduce.add($W %t)"), "xorps punpcklbw punpcklbw psubw pmaddwd pshufd paddd pshufd paddd movd"},
+		{sse4, words, shape{0, "i32"}, "%x = load <4 x i8>, ptr %p; %y = zext <4 x i8> %x to $T; %s = add $T %a, %y; " +
+			"%r = call i32 @llvm.vector.reduce.add($T %s)", "pmovzxbd paddd pshufd paddd pshufd paddd movd"},
 		{sse2, words, words, "%r = shufflevector $T %a, $T <i32 0, i32 poison, i32 poison, i32 poison>, $T <i32 1, i32 2, i32 3, i32 4>", "psrldq"},
 		{sse2, octets, shape{0, "i32"}, extended(octets, "zext", "%d = sub $W %x, %y; %t = call $W @llvm.abs($W %d, i1 true); "+
 			"%r = call i32 @llvm.vector.reduce.add($W %t)"), "psadbw pshufd paddd pshufd paddd movd"},
