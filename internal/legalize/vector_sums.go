@@ -92,8 +92,9 @@ func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom) bool {
 
 // narrowSum has a sum or difference of extended bytes made in 16-bit lanes, and then extended.
 func (l *Legalizer) narrowSum(v *ir.Value) {
+	const manyUses = 16 // each of them may ask
 	sum := v.AsInstruction()
-	if sum == nil || sum.Opcode() != ir.OpAdd && sum.Opcode() != ir.OpSub || l.entry(v).idiom != noIdiom {
+	if sum == nil || sum.Opcode() != ir.OpAdd && sum.Opcode() != ir.OpSub || l.entry(v).idiom != noIdiom || v.HasNUsesOrMore(manyUses) {
 		return
 	}
 	if sum.Operand(0).IsConstant() && sum.Operand(1).IsConstant() {
