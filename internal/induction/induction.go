@@ -92,6 +92,18 @@ func (r *Reducer) isInvariant(v *ir.Value) bool {
 	return inst == nil || !r.loops.Contains(r.loop, int32(inst.Block().Index()))
 }
 
+// nextOf returns the instruction that moves a phi of the header on by the same amount in each iteration, or nil.
+func (r *Reducer) nextOf(phi *ir.Instruction) *ir.Instruction {
+	next := phi.IncomingFor(r.latch).AsInstruction()
+	if next == nil || next.Opcode() != ir.OpAdd && next.Opcode() != ir.OpSub && next.Opcode() != ir.OpGetElementPtr {
+		return nil
+	}
+	if next.NumOperands() != 2 || next.Operand(0) != phi.AsValue() || !r.isInvariant(next.Operand(1)) {
+		return nil
+	}
+	return next
+}
+
 // counter is a phi of integers that each iteration adds a constant to.
 type counter struct{ phi, next *ir.Instruction }
 
@@ -111,9 +123,9 @@ func (r *Reducer) counterOf(v *ir.Value) (counter, bool) {
 	if phi == nil || phi.Opcode() != ir.OpPhi || phi.Block() != r.header || phi.Type() != ir.I32 && phi.Type() != ir.I64 {
 		return counter{}, false
 	}
-	next := phi.IncomingFor(r.latch).AsInstruction()
-	return counter{phi, next}, next != nil && next.Opcode() == ir.OpAdd && next.Operand(0) == phi.AsValue() &&
-		next.Operand(1).Kind() == ir.KindInt && (v == phi.AsValue() || v == next.AsValue())
+	next := r.nextOf(phi)
+	return counter{phi, next}, next != nil && next.Opcode() == ir.OpAdd && next.Operand(1).Kind() == ir.KindInt &&
+		(v == phi.AsValue() || v == next.AsValue())
 }
 
 // stepOf returns what each iteration adds to inst, if it is a counter as wide as an address.

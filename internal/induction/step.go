@@ -5,8 +5,8 @@ import "github.com/lathe-ir/lathe/ir"
 // delayStep moves the instruction that steps a counter or a pointer as late as it can go. Iterators
 // step first and then use the old value, which would take a second register and a copy.
 func (r *Reducer) delayStep(phi *ir.Instruction) {
-	step := phi.IncomingFor(r.latch).AsInstruction()
-	if step == nil || phi.HasOneUse() || !r.isStep(step, phi) {
+	step := r.nextOf(phi)
+	if step == nil || phi.HasOneUse() {
 		return
 	}
 	block := r.latch
@@ -28,12 +28,6 @@ func (r *Reducer) delayStep(phi *ir.Instruction) {
 		reader = startOfTest(block)
 	}
 	step.InsertBefore(reader)
-}
-
-func (r *Reducer) isStep(step, phi *ir.Instruction) bool {
-	opcode := step.Opcode()
-	return (opcode == ir.OpAdd || opcode == ir.OpSub || opcode == ir.OpGetElementPtr) && step.NumOperands() == 2 &&
-		step.Operand(0) == phi.AsValue() && r.isInvariant(step.Operand(1))
 }
 
 // startOfTest returns the first of the instructions that end a block and should stay together: a step

@@ -116,7 +116,7 @@ func (r *Reducer) addInteger(s *sum, t term, depth int) bool {
 		return r.addInteger(s, term{value: value, by: by, times: t.times * times}, depth+1)
 	}
 	switch opcode := inst.Opcode(); {
-	case opcode == ir.OpAdd, opcode == ir.OpOr && inst.Flags().Has(ir.FlagDisjoint):
+	case isel.IsSum(inst):
 		return part(left, t.by, 1) && part(right, t.by, 1)
 	case opcode == ir.OpSub:
 		return part(left, t.by, 1) && part(right, t.by, -1)

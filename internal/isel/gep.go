@@ -6,6 +6,11 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
+// IsSum reports whether inst adds its operands, as an or of disjoint bits does too.
+func IsSum(inst *ir.Instruction) bool {
+	return inst.Opcode() == ir.OpAdd || inst.Opcode() == ir.OpOr && inst.Flags().Has(ir.FlagDisjoint)
+}
+
 // Terms yields what a scalar getelementptr adds to its base: each variable index with its stride, and
 // last a nil index with the sum of the constant offsets.
 func Terms(layout *ir.DataLayout, gep *ir.Instruction) iter.Seq2[*ir.Value, int64] {

@@ -54,8 +54,9 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 	case ir.IntrinsicAllowUBSanCheck, ir.IntrinsicAllowRuntimeCheck:
 		v = l.boolean(true)
 	case ir.IntrinsicIsConstant:
-		v = l.boolean(isNumber(call.Arg(0)))
-		l.foldConjunctions(call, v)
+		if v = l.boolean(isNumber(call.Arg(0))); v.IsZero() {
+			foldConjunctions(call)
+		}
 	case ir.IntrinsicObjectSize: // unknown: the least or the greatest size
 		v = l.sext(l.not(call.Arg(1)), t)
 	case ir.IntrinsicTypeTest, ir.IntrinsicPublicTypeTest:
@@ -76,12 +77,12 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 	return true
 }
 
-// foldConjunctions answers the conditions that an answer of false decides, so that their branches fold too.
-func (l *Legalizer) foldConjunctions(call *ir.Instruction, answer *ir.Value) {
+// foldConjunctions makes false the conditions that need a call to be true, so that their branches fold too.
+func foldConjunctions(call *ir.Instruction) {
 	for use := range call.Uses() {
 		user := use.User().AsInstruction()
-		if answer.IsZero() && (user.Opcode() == ir.OpAnd || user.Opcode() == ir.OpSelect && user.Type() == ir.I1 && use.Index() < 2 && user.Operand(2).IsZero()) {
-			user.ReplaceAllUsesWith(answer)
+		if user.Opcode() == ir.OpAnd || user.Opcode() == ir.OpSelect && user.Type() == ir.I1 && use.Index() < 2 && user.Operand(2).IsZero() {
+			user.ReplaceAllUsesWith(ir.Zero(ir.I1))
 		}
 	}
 }

@@ -67,16 +67,16 @@ func (l *Legalizer) markSummand(term *ir.Value) {
 
 // markShortProduct marks a product of 32-bit lanes whose factors fit signed 16-bit ones, and reports whether they do.
 func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom) bool {
+	mul := product.AsInstruction()
+	if mul.Opcode() != ir.OpMul || widthOf(product) != 32 {
+		return false
+	}
 	short := func(factor *ir.Value) (v *ir.Value, signed bool) {
 		if v = l.extendedFrom(factor, 16, true); v != nil {
 			return v, true
 		}
 		return l.extendedFrom(factor, 8, false), false
 	}
-	if a, _ := made(product, byOpcode(ir.OpMul)); a == nil || widthOf(product) != 32 {
-		return false
-	}
-	mul := product.AsInstruction()
 	l.narrowSum(mul.Operand(0))
 	l.narrowSum(mul.Operand(1))
 	x, xSigned := short(mul.Operand(0))

@@ -79,7 +79,7 @@ func isSmallOffset(offset int64) bool { return -maxSymbolOffset <= offset && off
 // withoutAddend returns x and c if index is x + c and wraps as an address does, and otherwise index and zero.
 func withoutAddend(index *ir.Value) (*ir.Value, int64) {
 	sum := index.AsInstruction()
-	if sum != nil && sum.Type() == ir.I64 && (sum.Opcode() == ir.OpAdd || sum.Opcode() == ir.OpOr && sum.Flags().Has(ir.FlagDisjoint)) {
+	if sum != nil && sum.Type() == ir.I64 && isel.IsSum(sum) {
 		if addend, ok := sum.Operand(1).IntValue(); ok && isSmallOffset(addend) {
 			return sum.Operand(0), addend
 		}
