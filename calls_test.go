@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 )
 
 // argumentType is a C type, and the fields that hold its data. A vector's or array's are its elements.

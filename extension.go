@@ -3,7 +3,7 @@ package lathe
 import (
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/target/x86/extension"
+	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
 	"github.com/lathe-ir/lathe/tablegen"
 )
 

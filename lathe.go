@@ -12,7 +12,7 @@ import (
 	"io"
 	"runtime"
 
-	"github.com/lathe-ir/lathe/internal/pipeline"
+	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
 )
@@ -97,7 +97,7 @@ type Options struct {
 // A fault in m is an [*ir.Error], and a bug in Lathe an [*InternalError]. Nothing is written to w
 // until the whole module has compiled. Once ctx is done the compile stops, even within a function, and returns its error.
 func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) error {
-	return options.run(ctx, func(s *pipeline.Session) error {
+	return options.run(ctx, func(s *driver.Session) error {
 		generator, err := options.generatorFor(m)
 		if err != nil {
 			return err
@@ -109,7 +109,7 @@ func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) er
 // CompileSource is like [Compile] for the content of a file of IR, which may be text or bitcode.
 // Errors call the file name.
 func CompileSource(ctx context.Context, w io.Writer, name string, source []byte, options Options) error {
-	return options.run(ctx, func(s *pipeline.Session) error {
+	return options.run(ctx, func(s *driver.Session) error {
 		var m *ir.Module
 		err := s.Stage("skeleton", func() (err error) {
 			m, err = reader.ParseLazy(name, source)
@@ -129,16 +129,16 @@ func CompileSource(ctx context.Context, w io.Writer, name string, source []byte,
 	})
 }
 
-func (o *Options) run(ctx context.Context, compile func(*pipeline.Session) error) error {
+func (o *Options) run(ctx context.Context, compile func(*driver.Session) error) error {
 	if o.Jobs < 0 || o.Format > Assembly || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll {
 		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel and FramePointer is out of range")
 	}
-	s := &pipeline.Session{
+	s := &driver.Session{
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
 		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses,
 	}
 	err := compile(s)
-	if bug, ok := errors.AsType[*pipeline.Bug](err); ok {
+	if bug, ok := errors.AsType[*driver.Bug](err); ok {
 		return (*InternalError)(bug)
 	} else if err != nil {
 		return err

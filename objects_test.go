@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 )
 
 func must[T any](value T, err error) T {

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 )
 
 // puregoUsers returns the packages that need purego on x86-64 Linux, without the module's path.

@@ -5,11 +5,11 @@ import (
 	"io"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/pipeline"
-	ptx "github.com/lathe-ir/lathe/internal/target/ptx/backend"
-	"github.com/lathe-ir/lathe/internal/target/x86/backend"
-	"github.com/lathe-ir/lathe/internal/target/x86/lower"
-	"github.com/lathe-ir/lathe/internal/target/x86/subtarget"
+	ptx "github.com/lathe-ir/lathe/internal/arch/ptx/backend"
+	"github.com/lathe-ir/lathe/internal/arch/x86/backend"
+	"github.com/lathe-ir/lathe/internal/arch/x86/lower"
+	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
+	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -45,7 +45,7 @@ func (t *Target) triple(m *ir.Module) string {
 // generator is one target's back end, set up with the options.
 type generator struct {
 	layout  *ir.DataLayout
-	compile func(*pipeline.Session, io.Writer, *ir.Module) error
+	compile func(*driver.Session, io.Writer, *ir.Module) error
 }
 
 func (o *Options) generatorFor(m *ir.Module) (generator, error) {

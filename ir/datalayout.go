@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unique"
 
-	"github.com/lathe-ir/lathe/internal/round"
+	"github.com/lathe-ir/lathe/internal/support/round"
 )
 
 // A DataLayout gives the sizes and alignments of types on one target. It is immutable.

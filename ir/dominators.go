@@ -3,7 +3,7 @@ package ir
 import (
 	"iter"
 
-	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
 // A DominatorTree answers questions about the control flow that a body had when the tree was computed.

@@ -3,7 +3,7 @@ package ir
 import (
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
 // A LoopForest holds the loops that a body had when its [DominatorTree] was computed.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lathe-ir/lathe/internal/names"
+	"github.com/lathe-ir/lathe/internal/support/names"
 )
 
 // A Module is one translation unit.

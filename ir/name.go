@@ -3,7 +3,7 @@ package ir
 import (
 	"strconv"
 
-	"github.com/lathe-ir/lathe/internal/names"
+	"github.com/lathe-ir/lathe/internal/support/names"
 )
 
 // A symbolTable keeps the names of a body or module unique.

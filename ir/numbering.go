@@ -3,7 +3,7 @@ package ir
 import (
 	"strconv"
 
-	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
 // A numbering gives a body's unnamed arguments, blocks and results the numbers that they are printed with.

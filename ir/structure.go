@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/lathe-ir/lathe/internal/graph"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
 // A Verifier checks function bodies, and keeps its memory from one to the next.

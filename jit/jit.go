@@ -21,8 +21,8 @@ import (
 	"unsafe"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/linkage"
-	"github.com/lathe-ir/lathe/internal/native"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/loader"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -89,7 +89,7 @@ func (o *Options) compile(ctx context.Context, compile func(io.Writer, lathe.Opt
 	if errUnavailable != nil {
 		return nil, errUnavailable
 	}
-	unit, err := native.Compile(native.SharedObject, o.Compiler, compile)
+	unit, err := loader.Compile(loader.SharedObject, o.Compiler, compile)
 	if err != nil {
 		return nil, err
 	}

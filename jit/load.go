@@ -12,9 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lathe-ir/lathe/internal/link"
-	"github.com/lathe-ir/lathe/internal/native"
-	"github.com/lathe-ir/lathe/internal/object"
+	"github.com/lathe-ir/lathe/internal/loader"
+	"github.com/lathe-ir/lathe/internal/objfile/link"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -34,12 +34,12 @@ type scope struct {
 
 // load links the unit and has the dynamic loader map it, which gives it thread-local storage, unwinding and
 // constructors. After an error, Close undoes what has been done.
-func (m *Module) load(ctx context.Context, unit native.Unit, options *Options) error {
+func (m *Module) load(ctx context.Context, unit loader.Unit, options *Options) error {
 	s := scope{Options: options}
 	if err := m.open(&s); err != nil {
 		return err
 	}
-	emulation, err := unit.Emulation(ctx, native.SharedObject, false)
+	emulation, err := unit.Emulation(ctx, loader.SharedObject, false)
 	if err != nil {
 		return err
 	}
@@ -49,13 +49,13 @@ func (m *Module) load(ctx context.Context, unit native.Unit, options *Options) e
 		return err
 	}
 	if stubs != "" {
-		file, err := native.CompileText(ctx, native.SharedObject, stubs)
+		file, err := loader.CompileText(ctx, loader.SharedObject, stubs)
 		if err != nil {
 			return err
 		}
 		files = append(files, file)
 	}
-	linker, err := native.Link(ctx, native.SharedObject, files...)
+	linker, err := loader.Link(ctx, loader.SharedObject, files...)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (m *Module) open(s *scope) error {
 // bind gives the imports their addresses. The loader would choose each one's oldest version, so it is left
 // only the thread-local ones, and bind returns the libraries in which it must look for those.
 func (s *scope) bind(m *ir.Module, imports []*link.Import) (needed []string, err error) {
-	s.system = native.SystemLibraries(imports)
+	s.system = loader.SystemLibraries(imports)
 	var missing []string
 	for _, i := range imports {
 		if i.ThreadLocal {
@@ -158,7 +158,7 @@ func (s *scope) find(name string) (uintptr, error) {
 			return address, nil
 		}
 	}
-	c, err := systemLibrary(native.CLibrary)
+	c, err := systemLibrary(loader.CLibrary)
 	if err != nil {
 		return 0, err
 	}
@@ -205,7 +205,7 @@ func (m *Module) keepInMemory(image []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot load code without /proc, unless Options.KeepIn is set: %w", err)
 	}
-	file, err := native.MemoryFile(image)
+	file, err := loader.MemoryFile(image)
 	if err != nil {
 		return "", err
 	}

@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/data"
-	"github.com/lathe-ir/lathe/internal/native"
+	"github.com/lathe-ir/lathe/internal/loader"
+	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -24,7 +24,7 @@ type signature struct {
 // baseOf returns the global that an alias leads into, or else g.
 func baseOf(g *ir.Global) *ir.Global {
 	for g.AsAlias() != nil {
-		address, err := data.Evaluate(native.Layout(), g.AsAlias().Aliasee())
+		address, err := initialisers.Evaluate(loader.Layout(), g.AsAlias().Aliasee())
 		if err != nil || address.Plus.Global == nil {
 			break
 		}

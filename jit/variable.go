@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/lathe-ir/lathe/internal/native"
+	"github.com/lathe-ir/lathe/internal/loader"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -31,7 +31,7 @@ func Var[T any](m *Module, name string) (*Variable[T], error) {
 }
 
 func sameLayout(goType reflect.Type, t *ir.Type) bool {
-	layout := native.Layout()
+	layout := loader.Layout()
 	if !t.IsSized() || layout.AllocSize(t) != int64(goType.Size()) {
 		return false
 	}

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/image"
-	"github.com/lathe-ir/lathe/internal/routine"
-	"github.com/lathe-ir/lathe/internal/target/x86/decode"
-	"github.com/lathe-ir/lathe/internal/target/x86/inspect"
+	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
+	"github.com/lathe-ir/lathe/internal/arch/x86/inspect"
+	"github.com/lathe-ir/lathe/internal/inspect/image"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
 )
 
 // batch is some consecutive functions of one file.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
 )
 
 // Order is a way to sort loops. Each but ByAddress puts the largest first.

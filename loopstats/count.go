@@ -7,9 +7,9 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/dataflow"
-	"github.com/lathe-ir/lathe/internal/graph"
-	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/mc"
 )
 

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/image"
-	"github.com/lathe-ir/lathe/internal/target/x86/isa"
-	"github.com/lathe-ir/lathe/internal/target/x86/listing"
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/inspect/image"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/loopstats"
 	"github.com/lathe-ir/lathe/loopstats/render"
 )

@@ -3,7 +3,7 @@ package loopstats
 import (
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/dataflow"
+	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
 	"github.com/lathe-ir/lathe/mc"
 )
 

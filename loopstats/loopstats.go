@@ -20,8 +20,8 @@ import (
 	"sync"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/image"
-	"github.com/lathe-ir/lathe/internal/routine"
+	"github.com/lathe-ir/lathe/internal/inspect/image"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/ir"
 )
 

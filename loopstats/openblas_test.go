@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/loopstats"
 )
 

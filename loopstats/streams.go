@@ -3,7 +3,7 @@ package loopstats
 import (
 	"cmp"
 
-	"github.com/lathe-ir/lathe/internal/dataflow"
+	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
 	"github.com/lathe-ir/lathe/mc"
 )
 

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/loopstats"
 )
 
-const kernels = "../internal/cmd/corpus/drivers/kernels.c"
+const kernels = "../internal/testing/corpus/drivers/kernels.c"
 
 func needsLinuxOnX86(t testing.TB) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {

@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/image"
-	"github.com/lathe-ir/lathe/internal/target/x86/listing"
+	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
+	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/mc"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/native"
+	"github.com/lathe-ir/lathe/internal/loader"
 )
 
 func runCommand() *cli.Command {
@@ -48,28 +48,28 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Bool("count") && !cmd.IsSet("ext") {
 		return errors.New("--count counts an extension's instructions, so it needs --ext")
 	}
-	unit, err := native.Compile(native.Program, options, func(w io.Writer, options lathe.Options) error {
+	unit, err := loader.Compile(loader.Program, options, func(w io.Writer, options lathe.Options) error {
 		return lathe.CompileSource(ctx, w, in.name, in.data, options)
 	})
 	if err != nil {
 		return err
 	}
-	emulation, err := unit.Emulation(ctx, native.Program, cmd.Bool("count"))
+	emulation, err := unit.Emulation(ctx, loader.Program, cmd.Bool("count"))
 	if err != nil {
 		return err
 	}
-	image, err := native.Executable(ctx, unit, cmd.String("entry-function"), cmd.StringSlice("load"), emulation...)
+	image, err := loader.Executable(ctx, unit, cmd.String("entry-function"), cmd.StringSlice("load"), emulation...)
 	if err != nil {
 		return err
 	}
 	args, kept := append([]string{path}, cmd.Args().Tail()...), cmd.String("keep")
 	if kept == "" {
-		return native.ExecImage(image, args)
+		return loader.ExecImage(image, args)
 	}
 	if err := keepProgram(kept, image, in); err != nil {
 		return err
 	}
-	return native.Exec(kept, args)
+	return loader.Exec(kept, args)
 }
 
 func keepProgram(path string, image []byte, in *input) error {

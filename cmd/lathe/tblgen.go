@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/lathe-ir/lathe/internal/target/x86/isa"
-	"github.com/lathe-ir/lathe/internal/target/x86/spec"
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/spec"
 	"github.com/lathe-ir/lathe/tablegen"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 )
 
 func TestTheModuleCompilesAndRuns(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
 )

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lathe-ir/lathe/internal/names"
+	"github.com/lathe-ir/lathe/internal/support/names"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/lathe-ir/lathe/internal/names"
+	"github.com/lathe-ir/lathe/internal/support/names"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 	"github.com/lathe-ir/lathe/ir/internal/upgrade"

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lathe-ir/lathe/internal/testenv"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/loopstats"
 	"github.com/lathe-ir/lathe/loopstats/render"
 )

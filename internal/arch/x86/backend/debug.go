@@ -1,0 +1,70 @@
+package backend
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// anchor is an alloca that holds the address of a variable that has no slot of its own. Both are IDs.
+type anchor struct{ address, holder int }
+
+// anchorAddresses keeps in the frame the addresses of arrays of variable length and, if the user asks, of
+// whatever is passed by address. It takes no notice of debug information, which must not change the code.
+func (w *worker) anchorAddresses() {
+	if w.Function.Attributes.Has(ir.AttrNaked) {
+		return
+	}
+	for _, arg := range w.Body.Args() {
+		if w.KeepVariables && arg.Type() == ir.Ptr && !arg.Attributes().Has(ir.AttrByVal) {
+			w.addAnchor(arg.AsValue(), w.Body.Entry().First())
+		}
+	}
+	for alloca := range w.Body.Allocas() {
+		if alloca.Operand(0).IsLocal() && alloca.Type() == ir.Ptr {
+			w.addAnchor(alloca.AsValue(), alloca.Next())
+		}
+	}
+	slices.SortFunc(w.anchors, func(a, b anchor) int { return cmp.Compare(a.address, b.address) })
+}
+
+func (w *worker) addAnchor(address *ir.Value, before *ir.Instruction) {
+	var b ir.Builder
+	b.SetInsertBefore(w.Body.Entry().First())
+	holder := b.Alloca(ir.Ptr)
+	b.SetInsertBefore(before)
+	b.SetDebugLoc(nil)
+	b.Store(address, holder)
+	w.anchors = append(w.anchors, anchor{address.ID(), holder.ID()})
+}
+
+// findVariables runs before the passes that would lose track of them.
+func (w *worker) findVariables() {
+	if w.debug != nil && w.describer == nil {
+		w.describer = w.debug.NewDescriber()
+	}
+	w.hasSource = w.debug != nil && w.describer.Begin(&w.Body)
+}
+
+func (w *worker) describe() error {
+	if w.hasSource {
+		w.describer.End(&w.Body, w.Number, w.result.Marks, w)
+	}
+	return nil
+}
+
+// AddressOf implements dwarf.Frame.
+func (w *worker) AddressOf(value int) (dwarf.Address, bool) {
+	i, anchored := slices.BinarySearchFunc(w.anchors, value, func(a anchor, id int) int { return cmp.Compare(a.address, id) })
+	if anchored {
+		value = w.anchors[i].holder
+	}
+	if slot, ok := w.lowerer.SlotAt(value); ok {
+		address, used := w.emitter.SlotAddress(slot)
+		address.Indirect = anchored
+		return address, used
+	}
+	return dwarf.Address{}, false
+}

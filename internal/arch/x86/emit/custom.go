@@ -1,0 +1,82 @@
+package emit
+
+import (
+	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
+	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// An extension's registers need only a load and a store. A copy that no instruction makes goes through a slot.
+
+// Emulator gives the instructions that take the place of one of an extension's. The call among them must
+// be sent to the routine.
+type Emulator func(custom *mc.Inst) (insts []mc.Inst, routine string, err error)
+
+// reserveCopySlot gives the slot to each copy or swap that needs it, as a third operand.
+func (e *Emitter) reserveCopySlot() {
+	slot, frame := mir.SlotID(-1), &e.f.Frame
+	for i := range e.f.Insts {
+		inst := &e.f.Insts[i]
+		if inst.Op != mir.OpCopy && inst.Op != mir.OpSwap {
+			continue
+		}
+		operands := e.f.OperandsOf(inst)
+		to, from := e.unitOf(&operands[0]), e.unitOf(&operands[1])
+		if to == from || e.Extension.FileOf(to) == nil && e.Extension.FileOf(from) == nil || inst.Op == mir.OpCopy && e.customMove(to, from) != 0 {
+			continue
+		}
+		if slot < 0 {
+			slot = frame.NewSlot(mir.Slot{Kind: mir.LocalSlot, Align: machine.StackAlign})
+		}
+		size := int64(max(wordSize, e.typeOf(&operands[0]).Bytes()))
+		if inst.Op == mir.OpSwap {
+			size *= 2
+		}
+		frame.Slots[slot].Size = max(frame.Slots[slot].Size, size)
+		e.rewrite(inst, inst.Op, operands[0], operands[1], mir.InSlot(slot))
+	}
+}
+
+// customMove returns the extension's instruction that copies between two units, or zero.
+func (e *Emitter) customMove(to, from mir.Unit) mc.Opcode {
+	if file := e.Extension.FileOf(to); file != nil && file == e.Extension.FileOf(from) {
+		return file.Move
+	}
+	return 0
+}
+
+// moveThroughSlot emits a copy or a swap that has the slot.
+func (e *Emitter) moveThroughSlot(op mc.Opcode, operands []mir.Operand) {
+	to, from, typ := e.unitOf(&operands[0]), e.unitOf(&operands[1]), e.typeOf(&operands[0])
+	first := e.slotAddress(mir.SlotID(operands[2].Value))
+	e.store(first, from, typ)
+	if op == mir.OpSwap {
+		second := location{first.base, first.disp + int64(max(wordSize, typ.Bytes()))}
+		e.store(second, to, typ)
+		e.load(from, second, typ)
+	}
+	e.load(to, first, typ)
+}
+
+// isEmulated reports whether an instruction must be replaced.
+func (e *Emitter) isEmulated(in *mc.Inst) bool {
+	return e.Emulator != nil && in.Opcode() >= extension.FirstOpcode()
+}
+
+// emulate emits what takes the place of the instruction just built.
+func (e *Emitter) emulate() {
+	insts, routine, err := e.Emulator(&e.inst)
+	if err != nil {
+		e.fail("%w", err)
+		return
+	}
+	callee := e.f.NewRef(e.f.NewExternal(routine, mc.PLT))
+	e.out.Externals = e.f.Externals
+	for _, e.inst = range insts {
+		if e.inst.Desc().Is(mc.Call) {
+			*e.inst.Operand(0) = e.withSymbol(mc.ImmOp(0, 0), &callee)
+		}
+		e.flush()
+	}
+}

@@ -1,0 +1,291 @@
+package emit
+
+import (
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/layout"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// expand emits any instruction but a branch to an edge.
+func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
+	switch inst.Op {
+	case mir.OpCopy, mir.OpSwap:
+		if len(operands) > 2 {
+			e.moveThroughSlot(inst.Op, operands)
+		} else if inst.Op == mir.OpCopy {
+			e.copy(&operands[0], &operands[1])
+		} else {
+			e.swap(&operands[0], &operands[1])
+		}
+	case mir.OpSpill:
+		e.store(e.slotAddress(mir.SlotID(operands[0].Value)), operands[1].Unit, e.typeOf(&operands[1]))
+	case mir.OpReload:
+		e.load(operands[0].Unit, e.slotAddress(mir.SlotID(operands[1].Value)), e.typeOf(&operands[0]))
+	case mir.OpTarget:
+		e.expandTarget(machine.Pseudo(operands[0].Value), operands[1:])
+	case mir.OpInlineAsm:
+		e.inlineAsm(operands)
+	case isa.LEA64r:
+		e.loadAddress(inst, operands)
+	case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
+		e.settleSelect(inst)
+		e.translate(inst, operands)
+	case isa.V_SET0:
+		e.zeroVector(operands[0].Unit, e.typeOf(&operands[0]))
+	case isa.V_SETALLONES:
+		e.fillVector(operands[0].Unit, e.typeOf(&operands[0]))
+	default:
+		if inst.Op >= mc.FirstTargetOpcode {
+			if len(operands) > 1 && operands[0].Kind == mir.KindDef && isVector(operands[0].Unit) {
+				e.breakDependency(inst, operands)
+			}
+			e.translate(inst, operands)
+		} else if !layout.IsSilent(e.f, inst) {
+			e.fail("cannot emit pseudo-instruction %d", inst.Op)
+		}
+	}
+}
+
+// loadAddress emits an lea, or a move if the slot that it names turned out to be at the stack pointer.
+func (e *Emitter) loadAddress(inst *mir.Inst, operands []mir.Operand) {
+	if def := &operands[0]; def.IsReg() && operands[1].Kind == mir.KindSlot {
+		if e.slotAddress(mir.SlotID(operands[1].Value)).base == isa.RSP && e.memory(operands[1:], 0, 0) == address(isa.RSP, 0) {
+			e.put(isa.MOV64rr, pointer(e.reg64(def.Unit)), pointer(isa.RSP))
+			return
+		}
+	}
+	e.translate(inst, operands)
+}
+
+func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {
+	switch pseudo {
+	case machine.DynamicAlloca:
+		e.allocate(e.reg64(operands[0].Unit), e.reg64(operands[1].Unit), uint32(e.f.ImmValue(operands[2])))
+	case machine.VectorSelect:
+		if operands[0].Unit != operands[2].Unit {
+			done := e.newLabel()
+			e.branch(machine.Cond(operands[3].Value).Not(), done)
+			e.copy(&operands[0], &operands[2])
+			e.label(done)
+		}
+	case machine.TLSCall:
+		e.callTLS(&operands[0])
+	case machine.Setjmp:
+		e.setjmp()
+	case machine.Longjmp:
+		e.longjmp()
+	default:
+		e.fail("cannot emit x86 pseudo-instruction %d", pseudo)
+	}
+}
+
+// byAVX chooses between an instruction's legacy and VEX forms.
+func (e *Emitter) byAVX(legacy, vex mc.Opcode) mc.Opcode {
+	if e.AVX {
+		return vex
+	}
+	return legacy
+}
+
+func isGeneral(unit mir.Unit) bool { return machine.GeneralUnits.Has(unit) }
+
+func isVector(unit mir.Unit) bool { return machine.VectorUnits.Has(unit) }
+
+// The sizes in bytes of the two kinds of vector register.
+const (
+	xmmBytes = 16
+	ymmBytes = 32
+)
+
+// copy moves the bits that both operands' types have.
+func (e *Emitter) copy(def, use *mir.Operand) {
+	to, from := e.unitOf(def), e.unitOf(use)
+	if to == from {
+		return
+	}
+	toType, fromType := e.typeOf(def), e.typeOf(use)
+	op := e.copyOpcode(to, from, min(toType.Bytes(), fromType.Bytes()))
+	if op == 0 {
+		e.fail("cannot copy unit %d to unit %d", from, to)
+		return
+	}
+	e.inst.Reset(e.Set, op)
+	e.add(to, toType)
+	e.add(from, fromType)
+	e.flush()
+}
+
+func (e *Emitter) copyOpcode(to, from mir.Unit, bytes int) mc.Opcode {
+	switch {
+	case isGeneral(to) && isGeneral(from):
+		if bytes <= 4 {
+			return isa.MOV32rr
+		}
+		return isa.MOV64rr
+	case isVector(to) && isVector(from):
+		if bytes > xmmBytes {
+			return isa.VMOVAPSYrr
+		}
+		return e.byAVX(isa.MOVAPSrr, isa.VMOVAPSrr)
+	}
+	return e.customMove(to, from)
+}
+
+func (e *Emitter) swap(a, b *mir.Operand) {
+	typ := e.typeOf(a)
+	if other := e.typeOf(b); other.Bytes() > typ.Bytes() {
+		typ = other
+	}
+	switch x, y := a.Unit, b.Unit; {
+	case isGeneral(x) && typ.Bytes() <= 4:
+		e.putUnits(isa.XCHG32rr, typ, x, y, x, y)
+	case isGeneral(x):
+		e.putUnits(isa.XCHG64rr, typ, x, y, x, y)
+	case isVector(x):
+		xor := e.byAVX(isa.XORPSrr, isa.VXORPSrr)
+		if typ.Bytes() > xmmBytes {
+			xor = isa.VXORPSYrr
+		}
+		e.putUnits(xor, typ, x, x, y)
+		e.putUnits(xor, typ, y, y, x)
+		e.putUnits(xor, typ, x, x, y)
+	default:
+		e.fail("cannot swap units %d and %d", x, y)
+	}
+}
+
+// slotOpcodes returns the instructions that move a register to and from a slot of any alignment.
+func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode) {
+	switch bytes := typ.Bytes(); {
+	case isGeneral(unit) && bytes <= 4:
+		return isa.MOV32mr, isa.MOV32rm
+	case isGeneral(unit):
+		return isa.MOV64mr, isa.MOV64rm
+	case !isVector(unit):
+		if file := e.Extension.FileOf(unit); file != nil {
+			return file.Store, file.Load
+		}
+		e.fail("cannot spill unit %d", unit)
+	case bytes <= 4:
+		return e.byAVX(isa.MOVSSmr, isa.VMOVSSmr), e.byAVX(isa.MOVSSrm, isa.VMOVSSrm)
+	case bytes <= 8:
+		return e.byAVX(isa.MOVSDmr, isa.VMOVSDmr), e.byAVX(isa.MOVSDrm, isa.VMOVSDrm)
+	case bytes <= xmmBytes:
+		return e.byAVX(isa.MOVUPSmr, isa.VMOVUPSmr), e.byAVX(isa.MOVUPSrm, isa.VMOVUPSrm)
+	}
+	return isa.VMOVUPSYmr, isa.VMOVUPSYrm
+}
+
+func (e *Emitter) store(to location, unit mir.Unit, typ mc.Type) {
+	op, _ := e.slotOpcodes(unit, typ)
+	e.inst.Reset(e.Set, op)
+	if e.inst.OperandDesc(0).Kind == mc.Register { // an extension's store may have either order
+		e.add(unit, typ)
+	}
+	if e.inst.Add(to.holding(typ)); e.inst.NumOperands() == 1 {
+		e.add(unit, typ)
+	}
+	e.flush()
+}
+
+func (e *Emitter) load(unit mir.Unit, from location, typ mc.Type) {
+	_, op := e.slotOpcodes(unit, typ)
+	e.inst.Reset(e.Set, op)
+	e.add(unit, typ)
+	e.inst.Add(from.holding(typ))
+	e.flush()
+}
+
+// zeroVector clears a whole register: a VEX form on its low half clears the upper one too.
+func (e *Emitter) zeroVector(unit mir.Unit, typ mc.Type) {
+	e.putUnits(e.byAVX(isa.XORPSrr, isa.VXORPSrr), typ, unit, unit, unit)
+}
+
+func (e *Emitter) fillVector(unit mir.Unit, typ mc.Type) {
+	switch {
+	case typ.Bytes() <= xmmBytes:
+		e.putUnits(e.byAVX(isa.PCMPEQDrr, isa.VPCMPEQDrr), typ, unit, unit, unit)
+	case e.AVX2:
+		e.putUnits(isa.VPCMPEQDYrr, typ, unit, unit, unit)
+	default:
+		const alwaysTrue = 15
+		e.zeroVector(unit, typ)
+		reg := mc.RegOp(e.Set.Class(isa.VR256).Reg(unit), typ)
+		e.put(isa.VCMPPSYrri, reg, reg, reg, mc.ImmOp(alwaysTrue, mc.I8))
+	}
+}
+
+// breakDependency keeps an instruction that writes part of a vector register from waiting for a value
+// that it does not need: the old result, or an undefined input.
+func (e *Emitter) breakDependency(inst *mir.Inst, operands []mir.Operand) {
+	def := &operands[0]
+	if len(operands) > 2 && def.Flags&mir.Tied == 0 && operands[1].Flags&mir.Undefined != 0 && isVector(operands[1].Unit) {
+		const spare = machine.XMM0 + 15
+		switch source := &operands[2]; {
+		case source.Kind == mir.KindUse && isVector(source.Unit):
+			operands[1].Unit = source.Unit
+			return
+		case !e.f.Written.Has(spare):
+			operands[1].Unit = spare
+			return
+		}
+		operands[1].Unit = def.Unit
+	} else if !e.Set.Desc(inst.Op).Is(mc.FalseDependency) {
+		return
+	}
+	if !e.OptimizeSize && !reads(operands, def.Unit) {
+		e.zeroVector(def.Unit, e.typeOf(def))
+	}
+}
+
+// callTLS emits the call of __tls_get_addr. The general form is padded to the 16 bytes that linkers replace.
+func (e *Emitter) callTLS(variable *mir.Operand) {
+	padded := e.f.Refs[variable.Value].Variant == mc.TLSGD
+	if padded {
+		e.put(isa.DATA16_PREFIX)
+	}
+	e.put(isa.LEA64r, pointer(isa.RDI), e.withSymbol(address(isa.RIP, 0), variable))
+	if padded {
+		e.put(isa.DATA16_PREFIX)
+		e.put(isa.DATA16_PREFIX)
+		e.put(isa.REX64_PREFIX)
+	}
+	callee := e.f.NewRef(e.f.NewExternal("__tls_get_addr", mc.PLT))
+	e.out.Externals = e.f.Externals
+	e.put(isa.CALL64pcrel32, e.withSymbol(mc.ImmOp(0, 0), &callee))
+}
+
+// The words of the buffer that Setjmp fills, as GCC's builtins have them.
+const (
+	bufferFrame = iota * wordSize
+	bufferResume
+	bufferStack
+)
+
+func bufferWord(offset int64) mc.Operand { return address(isa.RDI, offset).WithType(mc.I64) }
+
+func (e *Emitter) setjmp() {
+	resume, done := e.newLabel(), e.newLabel()
+	ref := e.f.NewRef(mir.Ref{Kind: mir.RefBlock, Index: int32(resume)})
+	e.put(isa.LEA64r, pointer(isa.RAX), e.withSymbol(address(isa.RIP, 0), &ref))
+	e.put(isa.MOV64mr, bufferWord(bufferFrame), pointer(isa.RBP))
+	e.put(isa.MOV64mr, bufferWord(bufferResume), pointer(isa.RAX))
+	e.put(isa.MOV64mr, bufferWord(bufferStack), pointer(isa.RSP))
+	e.putUnits(isa.XOR32rr, mc.I32, machine.RAX, machine.RAX, machine.RAX)
+	e.branch(always, done)
+	e.label(resume)
+	if e.BranchProtection {
+		e.put(isa.ENDBR64)
+	}
+	e.put(isa.MOV32ri, mc.RegOp(isa.EAX, mc.I32), mc.ImmOp(1, mc.I32))
+	e.label(done)
+}
+
+func (e *Emitter) longjmp() {
+	e.put(isa.MOV64rm, pointer(isa.RAX), bufferWord(bufferResume))
+	e.put(isa.MOV64rm, pointer(isa.RBP), bufferWord(bufferFrame))
+	e.put(isa.MOV64rm, pointer(isa.RSP), bufferWord(bufferStack))
+	e.put(isa.JMP64r, pointer(isa.RAX))
+}

@@ -1,0 +1,111 @@
+package emulate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+func routineName(meaning int) string { return "lathe.emulate." + strconv.Itoa(meaning) }
+
+// Runtime returns the IR of a module that defines the routines which Replace has named, or "" if there is no
+// need of one. With count, the program prints at its exit how often each instruction ran.
+func (m *Emulator) Runtime(count bool) string {
+	w := &writer{set: m.Set(), count: count, declarations: []string{"declare ptr @llvm.threadlocal.address.p0(ptr)"}}
+	for meaning, p := range m.Meanings {
+		if m.used[meaning].Load() {
+			w.entry(routineName(meaning))
+			w.routine(routineName(meaning)+".work", p)
+		}
+	}
+	if count {
+		w.report()
+	}
+	if w.Len() == 0 {
+		return ""
+	}
+	w.line("@lathe.registers = internal thread_local global [%d x %s] zeroinitializer", mc.MaxUnits-firstUnit, w.registerType())
+	return w.String() + strings.Join(w.declarations, "\n")
+}
+
+// firstUnit is the lowest of an extension's units.
+const firstUnit = 32
+
+// writer makes the text of the runtime.
+type writer struct {
+	strings.Builder
+	set          *mc.Set
+	count        bool
+	declarations []string
+}
+
+func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
+
+// registerType returns a type that has room for any register.
+func (w *writer) registerType() string {
+	bits := slices.MaxFunc(w.set.Regs, func(a, b mc.RegDesc) int { return int(a.Bits) - int(b.Bits) }).Bits
+	return fmt.Sprintf("[%d x i8]", bits/8)
+}
+
+// entry writes the assembly that saves all that a C function may change, and calls the routine's work with
+// the address of the slots.
+func (w *writer) entry(name string) {
+	asm := func(format string, args ...any) { w.line(`module asm "`+format+`"`, args...) }
+	saved := []string{"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "rbp"}
+	move, vector := "movups", "xmm"
+	if subtarget.Host(&isa.Set).Has(isa.FeatureAVX) {
+		move, vector = "vmovups", "ymm"
+	}
+	const vectors = 16
+	asm(".text; .globl %[1]s; .hidden %[1]s; .type %[1]s, @function; %[1]s: pushfq", name)
+	for _, reg := range saved {
+		asm("pushq %%%s", reg)
+	}
+	const flagsAndReturn = 2
+	asm("movq %%rsp, %%rbp; leaq %d(%%rsp), %%rdi; andq $-%d, %%rsp", wordBytes*(len(saved)+flagsAndReturn), slotBytes)
+	asm("subq $%d, %%rsp", vectors*slotBytes)
+	for i := range vectors {
+		asm("%s %%%s%d, %d(%%rsp)", move, vector, i, i*slotBytes)
+	}
+	if vector == "ymm" {
+		asm("vzeroupper")
+	}
+	asm("call %s.work", name)
+	for i := range vectors {
+		asm("%s %d(%%rsp), %%%s%d", move, i*slotBytes, vector, i)
+	}
+	asm("movq %%rbp, %%rsp")
+	for _, reg := range slices.Backward(saved) {
+		asm("popq %%%s", reg)
+	}
+	asm("popfq; ret; .size %[1]s, . - %[1]s", name)
+}
+
+// report writes the counters, and the destructor that prints them. It runs after the program's own.
+func (w *writer) report() {
+	const standardError = 2
+	var calls []string
+	for op := extension.FirstOpcode(); int(op) < len(w.set.Descs); op++ {
+		if w.set.Desc(op).Is(mc.Pseudo) {
+			continue
+		}
+		name := w.set.Name(op) + "\x00"
+		w.line("@lathe.count.%d = internal global i64 0", op)
+		w.line(`@lathe.name.%d = private constant [%d x i8] c"\%s"`, op, len(name), strings.ReplaceAll(fmt.Sprintf("% x", name), " ", `\`))
+		calls = append(calls, fmt.Sprintf("%%n%[1]d = load atomic i64, ptr @lathe.count.%[1]d monotonic, align 8\n"+
+			"call i32 (i32, ptr, ...) @dprintf(i32 %[2]d, ptr @lathe.row, i64 %%n%[1]d, ptr @lathe.name.%[1]d)", op, standardError))
+	}
+	w.line(`@lathe.row = private constant [11 x i8] c"%%12llu %%s\0A\00"
+@llvm.global_dtors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 0, ptr @lathe.report, ptr null}]
+declare i32 @dprintf(i32, ptr, ...)
+define internal void @lathe.report() {
+%s
+ret void
+}`, strings.Join(calls, "\n"))
+}

@@ -1,0 +1,134 @@
+// Package inspect makes routine.Code, for the loop analysis, out of x86-64 code: from a loaded binary, whose
+// control flow it recovers, or from the emitter's stream.
+package inspect
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// NewMachine describes an x86-64 instruction set, which may be an extended one, under the System V ABI.
+func NewMachine(set *mc.Set) *routine.Machine {
+	if set == &isa.Set {
+		return builtinMachine()
+	}
+	return describe(set)
+}
+
+var builtinMachine = sync.OnceValue(func() *routine.Machine { return describe(&isa.Set) })
+
+func describe(set *mc.Set) *routine.Machine {
+	m := &routine.Machine{
+		Set: set, StackPointer: isa.RSP, FramePointer: isa.RBP, Flags: isa.EFLAGS,
+		Arguments: []mc.Reg{isa.RDI, isa.RSI, isa.RDX, isa.RCX, isa.R8, isa.R9},
+		Results:   []mc.Reg{isa.RAX, isa.RDX, isa.XMM0, isa.XMM1},
+		Traits:    make([]routine.Trait, len(set.Descs)),
+	}
+	for op := mc.FirstTargetOpcode; int(op) < len(set.Descs); op++ {
+		if desc := set.Desc(op); desc.MovesBitsOnly() {
+			m.Traits[op] = moveTrait(set, op)
+		} else if desc.Type.Kind() == mc.KindInt && !desc.Type.IsVector() {
+			m.Traits[op].Form = formOf(set.Name(op))
+		}
+	}
+	return m
+}
+
+// formOf takes the name of a record of scalar integer arithmetic, such as ADD64ri8.
+func formOf(name string) routine.Form {
+	width := strings.IndexAny(name, "1368")
+	switch operands := strings.TrimLeft(name[max(0, width):], "123468"); name[:max(0, width)] {
+	case "ADD":
+		return routine.Sum
+	case "SUB", "NEG":
+		return routine.Difference
+	case "INC":
+		return routine.Increment
+	case "DEC":
+		return routine.Decrement
+	case "IMUL":
+		if len(operands) > 1 {
+			return routine.Product
+		}
+	case "SHL":
+		if strings.HasSuffix(operands, "1") {
+			return routine.Doubling
+		}
+		return routine.ShiftLeft
+	}
+	return routine.Opaque
+}
+
+// moveTrait finds the input, if any, of a shuffle, blend or masked move that is not data.
+func moveTrait(set *mc.Set, op mc.Opcode) routine.Trait {
+	desc, operands := set.Desc(op), set.Operands(op)
+	name := strings.TrimPrefix(set.Name(op), "V")
+	is := func(prefixes ...string) bool {
+		for _, prefix := range prefixes {
+			if strings.HasPrefix(name, prefix) {
+				return true
+			}
+		}
+		return false
+	}
+	// These count from one, as Selector does.
+	first, last := int8(desc.NumDefs)+1, int8(len(operands))
+	switch {
+	case last == 0 || operands[last-1].Kind == mc.Immediate:
+	case is("PUNPCKLBW", "PUNPCKHBW"):
+		return routine.Trait{Widens: mc.I8}
+	case is("PUNPCKLWD", "PUNPCKHWD"):
+		return routine.Trait{Widens: mc.I16}
+	case is("BLENDV", "PBLENDV") && len(set.ImplicitUses(op)) > 0:
+		return routine.Trait{Selector: routine.ImplicitSelector}
+	case is("BLENDV", "PBLENDV", "MOVMSK", "PMOVMSK"), desc.Operation == mc.OpGather && desc.Predicate < 0:
+		return routine.Trait{Selector: last}
+	case is("MASKMOVP", "PMASKMOV"):
+		return routine.Trait{Selector: last - 1}
+	case is("PSHUFB"):
+		return routine.Trait{Selector: last, Indices: mc.I8}
+	case is("PERMILP"):
+		return routine.Trait{Selector: last, Indices: indexType(name)}
+	case is("PERMI2"):
+		return routine.Trait{Selector: first, Indices: indexType(name)}
+	case is("PERM"):
+		return routine.Trait{Selector: last - 1, Indices: indexType(name)}
+	}
+	return routine.Trait{}
+}
+
+// indexType returns the integer as wide as the elements of a permutation, from a name such as PERMT2PDZrr.
+func indexType(name string) mc.Type {
+	mnemonic := strings.TrimRight(name, "YZ12568bkmrz")
+	switch {
+	case strings.HasSuffix(mnemonic, "B"):
+		return mc.I8
+	case strings.HasSuffix(mnemonic, "W"):
+		return mc.I16
+	case strings.HasSuffix(mnemonic, "Q"), strings.HasSuffix(mnemonic, "PD"):
+		return mc.I64
+	}
+	return mc.I32
+}
+
+// doubtOf marks the string instructions that have a repeat prefix.
+func doubtOf(in *mc.Inst) routine.Doubt {
+	if in.Prefixes&(isa.Rep|isa.RepNE) != 0 {
+		if uses := in.ImplicitUses(); len(uses) > 0 && uses[len(uses)-1] == isa.DF {
+			return routine.Repeated
+		}
+	}
+	return 0
+}
+
+// targetOf returns the operand of a jump or call, or an empty one.
+func targetOf(in *mc.Inst) *mc.Operand {
+	if in.NumOperands() == 0 {
+		return new(mc.Operand)
+	}
+	return in.Operand(0)
+}

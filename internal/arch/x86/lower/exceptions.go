@@ -1,0 +1,124 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// unwindProbability is how likely a call is thought to throw.
+const unwindProbability = 1.0 / (1 << 20)
+
+// invoke ends the block with a call. The unwinder cannot run moves on the way to a landing pad, so each
+// invoke has a pad of its own, which hands the exception on to the IR's.
+func (l *Lowerer) invoke(call *ir.Instruction) {
+	normal, unwind := call.Successor(0), call.Successor(1)
+	if !unwind.IsLandingPad() {
+		l.refuse("only a landingpad can handle an exception on x86-64 Linux")
+	}
+	// Results arrive in a block of their own too. Any on the x87 stack must be popped even if not wanted.
+	returned, thrown := isel.Exit{Block: normal}, l.NewBlock()
+	returnsIn := func(where place) bool {
+		return slices.ContainsFunc(l.assignResults(call.Type(), call.CallConv()), func(p piece) bool { return p.place == where })
+	}
+	if call.HasUses() || returnsIn(onX87Stack) {
+		returned = isel.Exit{Inner: l.NewBlock()}
+	}
+	onward, away := l.EdgeTo(returned, 1-unwindProbability), l.InnerEdge(thrown, unwindProbability)
+	switch {
+	case call.Intrinsic() == ir.IntrinsicDoNothing:
+	case call.Intrinsic() != ir.NotIntrinsic || call.Callee().Kind() == ir.KindInlineAsm:
+		l.refuse("an invoke of an intrinsic or of inline assembly is not supported")
+	default:
+		op, operands := l.prepareCall(call)
+		l.emitCall(op, mir.Call|mir.Terminator, operands)
+		exceptions := &l.Func.Exceptions
+		exceptions.Personality = l.globalIndex(l.Body.Function().Personality(), "a personality")
+		exceptions.Invokes = append(exceptions.Invokes, mir.Invoke{Unwind: away, Action: l.actionOf(unwind.FirstNonPhi())})
+	}
+	l.Jump(onward)
+
+	if returned.Block == nil {
+		l.StartBlock(returned.Inner)
+		receive := mir.OpNop
+		if returnsIn(inRegister) {
+			receive = mir.OpReceive
+		}
+		l.receiveResults(call, receive, 0, l.operands[:0])
+		l.Jump(l.Edge(normal, 1))
+	}
+
+	l.StartBlock(thrown)
+	caught := isel.Caught{l.NewVReg(mc.I64), l.NewVReg(mc.I32)}
+	l.EmitRaw(mir.OpReceive, 0, mir.Def(caught[0]).In(machine.RAX), mir.Def(caught[1]).In(machine.RDX))
+	l.Jump(l.UnwindEdge(unwind, caught))
+}
+
+// globalIndex returns the index in the module of v, which has the role named.
+func (l *Lowerer) globalIndex(v *ir.Value, role string) int32 {
+	global := v.AsGlobal()
+	if global == nil || global.Index() < 0 {
+		l.refuse("%s must be a global of the module", role)
+	}
+	return int32(global.Index())
+}
+
+// exceptionType returns what mir.Exceptions calls the type that a clause names.
+func (l *Lowerer) exceptionType(v *ir.Value) int32 {
+	if v.IsZero() {
+		return mir.AnyType
+	}
+	return l.globalIndex(v, "an exception's type")
+}
+
+// actionOf enters a landingpad's clauses in the function's tables.
+func (l *Lowerer) actionOf(pad *ir.Instruction) (action mir.Action) {
+	exceptions := &l.Func.Exceptions
+	if pad.NumOperands() > 0 && pad.Flags().Has(ir.FlagCleanup) {
+		action = exceptions.Prepend(0, action)
+	}
+	for i := pad.NumOperands() - 1; i >= 0; i-- {
+		clause := pad.Operand(i)
+		if clause.Type().Kind() != ir.TypeArray {
+			action = exceptions.Prepend(exceptions.Catch(l.exceptionType(clause)), action)
+			continue
+		}
+		allowed := make([]int32, clause.Type().Len())
+		for j := range allowed {
+			allowed[j] = l.exceptionType(clause.AsConstant().Element(j))
+		}
+		action = exceptions.Prepend(exceptions.Filter(allowed), action)
+	}
+	return action
+}
+
+func (l *Lowerer) landingPad(pad *ir.Instruction) {
+	caught, parts := l.CaughtBy(pad.Block()), l.assignResults(pad.Type(), ir.CallConvC)
+	if len(parts) > len(caught) {
+		l.refuse("a landingpad gives at most an exception and a selector")
+	}
+	for i := range parts {
+		if p := &parts[i]; !isInteger(p.typ) || p.typ.Bits() > l.Func.VRegs[caught[i]].Type.Bits() {
+			l.refuse("a landingpad of type %s is not supported", pad.Type())
+		}
+		l.receive(pad.AsValue(), &parts[i], caught[i], false)
+	}
+}
+
+func (l *Lowerer) resume(inst *ir.Instruction) {
+	parts := l.assignResults(inst.Operand(0).Type(), ir.CallConvC)
+	if len(parts) == 0 || !isInteger(parts[0].typ) {
+		l.refuse("a resume of type %s is not supported", inst.Operand(0).Type())
+	}
+	l.callLibrary("_Unwind_Resume", l.Reg(pieceOf(inst.Operand(0), 0)))
+	l.EmitRaw(mir.OpUnreachable, mir.Terminator)
+}
+
+// typeID selects llvm.eh.typeid.for.
+func (l *Lowerer) typeID(call *ir.Instruction) {
+	l.Result(l.integer(int64(l.Func.Exceptions.Catch(l.exceptionType(call.Arg(0)))), mc.I32))
+}

@@ -1,0 +1,336 @@
+// Package lower selects x86-64 instructions for legalised IR.
+//
+// Most instructions are covered by the description's patterns, through isel. The Go code here does
+// what a pattern cannot say: addressing modes, flags, calls, the stack, x87 and shuffles.
+package lower
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/codegen/pattern"
+	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// FramePointer says which functions keep a frame pointer that they do not need.
+type FramePointer uint8
+
+// The choices. A function's own "frame-pointer" attribute overrides them.
+const (
+	FramePointerNone FramePointer = iota
+	FramePointerNonLeaf
+	FramePointerAll
+)
+
+// Options are what the module and the command line say about one function.
+type Options struct {
+	// Debuggable gives each jump of the source some code.
+	Debuggable   bool
+	Layout       *ir.DataLayout
+	Linkage      linkage.Policy
+	Features     mc.Features
+	FramePointer FramePointer
+	// Legalizer is the one that has just legalised the body.
+	Legalizer *legalize.Legalizer
+}
+
+// Lowerer selects one function after another, and keeps its memory between them.
+type Lowerer struct {
+	isel.Selector
+	options *Options
+	nodes   nodes
+	packed  packedNodes
+	files   registerFiles
+	// extension and claimer are nil for the built-in instructions alone.
+	extension *extension.Extension
+	claimer   *isel.Claimer
+
+	requests map[*ir.AttributeSet]requests
+	function functionState
+	params   []piece
+	args     []piece
+	results  []piece
+	operands []mir.Operand
+	// slots holds, by value id, one more than the slot that a pointer points to, or that is the home
+	// of an x87 value.
+	slots     []mir.SlotID
+	constants constantCache
+	widths    widthProver
+	dispatch  switchTests
+	images    *initialisers.Lowerer
+	scratch   []byte
+}
+
+// nodes are the operations that lowering asks the patterns for by name.
+type nodes struct {
+	compare, isZero, floatCompare, bitTest, floatAnd, floatAndNot, floatOr, floatXor, floatMask pattern.Op
+	floatMin, floatMax, rotateLeft, rotateRight, byteSwap                                       pattern.Op
+	addFlags, subFlags, mulFlags, lockAdd, lockSub, lockAnd, lockOr, lockXor                    pattern.Op
+	exchange, exchangeAdd, compareExchange                                                      pattern.Op
+}
+
+// New returns a Lowerer for the built-in instructions and those of x, which may be nil.
+func New(x *extension.Extension) *Lowerer {
+	l, set, patterns := &Lowerer{extension: x, requests: map[*ir.AttributeSet]requests{}}, x.Set(), &isa.Patterns
+	l.files.init(set)
+	classFor := l.files.classFor
+	if x != nil {
+		l.files.extend(x)
+		classFor, l.claimer = l.extendedClassFor, isel.NewClaimer(isel.Target{Set: set, Patterns: x.Patterns})
+	}
+	l.dispatch.l = l
+	l.Init(isel.Target{
+		Set: set, Patterns: patterns, Allocatable: l.files.allocatable,
+		ClassOf: l.files.classOf, PartOf: l.files.partOf, ClassFor: classFor,
+		PutAddress: l.putAddress, Watches: func(op mc.Opcode) bool { return extendsFrom(op) != 0 }, Constant: l.constant,
+	})
+	l.packed.init(patterns)
+	op := patterns.Lookup
+	l.nodes = nodes{
+		compare: op("x86.cmp"), isZero: op("x86.iszero"), floatCompare: op("x86.ucomi"), bitTest: op("x86.bt"),
+		floatAnd: op("x86.fand"), floatAndNot: op("x86.fandn"), floatOr: op("x86.for"), floatXor: op("x86.fxor"),
+		floatMask: op("x86.fmask"), floatMin: op("x86.smin"), floatMax: op("x86.smax"),
+		rotateLeft: op("x86.rol"), rotateRight: op("x86.ror"), byteSwap: op("llvm.bswap"),
+		addFlags: op("x86.add"), subFlags: op("x86.sub"), mulFlags: op("x86.imul"),
+		lockAdd: op("x86.lock.add"), lockSub: op("x86.lock.sub"), lockAnd: op("x86.lock.and"),
+		lockOr: op("x86.lock.or"), lockXor: op("x86.lock.xor"),
+		exchange: op("x86.xchg"), exchangeAdd: op("x86.xadd"), compareExchange: op("x86.cmpxchg"),
+	}
+	return l
+}
+
+// refusal carries an error about the input out of any depth of lowering.
+type refusal struct{ err error }
+
+// refuse stops the selection with an error at the instruction being selected.
+func (l *Lowerer) refuse(format string, args ...any) {
+	panic(refusal{l.Root.Errorf(format, args...)})
+}
+
+// Run fills f with the machine IR for body, whose control flow is g.
+func (l *Lowerer) Run(body *ir.Body, g *isel.Graph, options *Options, f *mir.Func) (err error) {
+	defer func() {
+		switch caught := recover().(type) {
+		case nil:
+		case refusal:
+			err = caught.err
+		default:
+			panic(caught)
+		}
+	}()
+	l.options = options
+	f.Reset()
+	l.Begin(body, g, f, options.Features)
+	l.hoistVectors()
+	l.beginFunction()
+	for block := range l.Blocks() {
+		l.terminator(l.Root)
+		for inst := range l.Needed {
+			l.instruction(inst)
+		}
+		if block.First().Opcode() == ir.OpPhi {
+			l.storeX87Phis(block)
+		}
+		if l.BlockIndex() == 0 {
+			l.function.connecting = true
+			l.Connect()
+			l.enterFunction()
+		}
+	}
+	if l.extension != nil {
+		l.DropRoundTrips()
+	}
+	l.dropKnownExtensions()
+	l.finishFunction()
+	l.Finish()
+	l.options, l.images = nil, nil
+	return nil
+}
+
+func (l *Lowerer) has(feature mc.Feature) bool { return l.Features.Has(feature) }
+
+func (l *Lowerer) terminator(inst *ir.Instruction) {
+	switch inst.Opcode() {
+	case ir.OpBr:
+		l.branch(inst)
+	case ir.OpRet:
+		l.ret(inst)
+	case ir.OpSwitch:
+		l.switchOn(inst)
+	case ir.OpIndirectBr:
+		l.indirectBranch(inst)
+	case ir.OpCallBr:
+		l.inlineAsm(inst)
+	case ir.OpInvoke:
+		l.invoke(inst)
+	case ir.OpResume:
+		l.resume(inst)
+	case ir.OpUnreachable:
+		l.EmitRaw(mir.OpUnreachable, mir.Terminator)
+	default:
+		l.refuse("%s is not supported on x86-64", inst.Opcode())
+	}
+}
+
+func (l *Lowerer) instruction(inst *ir.Instruction) {
+	opcode, typ := inst.Opcode(), inst.Type()
+	switch {
+	case l.extension != nil && l.custom(inst):
+	case opcode == ir.OpLoad:
+		l.load(inst)
+	case opcode == ir.OpStore:
+		l.store(inst)
+	case opcode == ir.OpCall:
+		l.call(inst)
+	case opcode == ir.OpGetElementPtr:
+		l.elementPointer(inst)
+	case opcode.IsCast():
+		l.cast(inst)
+	case opcode == ir.OpLandingPad:
+		l.landingPad(inst)
+	case opcode == ir.OpFreeze:
+		l.resultOfType(typ, l.Reg(inst.Operand(0)))
+	case opcode == ir.OpSelect && !inst.Condition().Type().IsVector():
+		l.selectValue(inst)
+	case typ.IsVector(), opcode == ir.OpExtractElement:
+		l.vector(inst)
+	case typ == ir.X86FP80:
+		l.x87Result(inst)
+	default:
+		l.scalar(inst)
+	}
+}
+
+func (l *Lowerer) scalar(inst *ir.Instruction) {
+	if same := unchangedBy(inst); same != nil {
+		l.Result(l.Reg(same))
+		return
+	}
+	switch inst.Opcode() {
+	case ir.OpAdd:
+		l.add(inst)
+	case ir.OpOr:
+		l.or(inst)
+	case ir.OpSub:
+		if !l.addCarry(inst.Operand(0), inst.Operand(1), true) {
+			l.byPattern()
+		}
+	case ir.OpShl:
+		l.shiftLeft(inst)
+	case ir.OpMul:
+		l.multiply(inst)
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
+		l.divide(inst)
+	case ir.OpICmp, ir.OpFCmp:
+		l.Result(l.setIf(l.compare(inst, true)))
+	case ir.OpFAdd, ir.OpFSub:
+		if !l.contract(inst) {
+			l.byPattern()
+		}
+	case ir.OpFNeg:
+		l.negate(inst)
+	case ir.OpAlloca:
+		l.alloca(inst)
+	case ir.OpFence:
+		l.fence(inst)
+	case ir.OpAtomicRMW:
+		l.atomicUpdate(inst)
+	case ir.OpCmpXchg:
+		l.compareExchange(inst)
+	default:
+		l.byPattern()
+	}
+}
+
+// byPattern selects the Root from the tables, and refuses it if they do not cover it.
+func (l *Lowerer) byPattern() {
+	if !l.Select() {
+		l.unsupported()
+	}
+}
+
+func (l *Lowerer) unsupported() {
+	if inst := l.Root; inst.Intrinsic() != ir.NotIntrinsic {
+		l.refuse("%s is not supported with this function's target features", inst.Callee().Name())
+	}
+	l.refuse("%s of type %s is not supported on x86-64", l.Root.Opcode(), l.Root.Type())
+}
+
+// resultOfType says that reg holds the Root's value, which may be an x87 one.
+func (l *Lowerer) resultOfType(typ *ir.Type, reg mir.VReg) {
+	l.Result(reg)
+	if typ == ir.X86FP80 {
+		l.storeX87Home(l.Root.AsValue(), reg)
+	}
+}
+
+// loadFrom emits a load of memory.Type.
+func (l *Lowerer) loadFrom(address mir.Address, typ mc.Type) mir.VReg {
+	if file := l.homeOf(typ); file != nil {
+		return l.EmitAt(file.Load, typ, &isel.Memory{Address: address, Type: typ})
+	}
+	return l.Must(l.OpFor(ir.OpLoad), typ, l.At(address))
+}
+
+// storeTo emits a store of a value of that type.
+func (l *Lowerer) storeTo(address mir.Address, typ mc.Type, value isel.Arg) {
+	if file := l.homeOf(typ); file != nil {
+		l.EmitAt(file.Store, typ, &isel.Memory{Address: address, Type: typ}, l.OperandFor(&value))
+		return
+	}
+	l.Must(l.OpFor(ir.OpStore), typ, value, l.At(address))
+}
+
+// bySize picks the opcode for an integer type from those for 32 and 64 bits.
+func bySize(typ mc.Type, op32, op64 mc.Opcode) mc.Opcode {
+	if typ == mc.I64 {
+		return op64
+	}
+	return op32
+}
+
+// registerFiles gives the classes of virtual register.
+type registerFiles struct {
+	allocatable     mc.UnitSet
+	classOf, partOf []mir.Class
+	// free has every unit, and framed leaves out the frame pointer.
+	free, framed []mir.ClassInfo
+}
+
+func (r *registerFiles) init(set *mc.Set) {
+	r.add(set, isa.GR64, machine.GeneralUnits)
+	r.add(set, isa.VR128, machine.VectorUnits)
+	r.add(set, isa.GR64, 1<<machine.RSP-1)
+	r.add(set, isa.GR64, 1<<machine.R8-1)
+	r.classOf = make([]mir.Class, len(set.Classes))
+	for id := range set.Classes {
+		if set.Classes[id].Units&machine.VectorUnits != 0 {
+			r.classOf[id] = machine.Vector
+		}
+	}
+}
+
+// add makes the next class, of those registers of id that are among units.
+func (r *registerFiles) add(set *mc.Set, id mc.ClassID, units mc.UnitSet) {
+	within := func(units mc.UnitSet) mir.ClassInfo {
+		order := slices.DeleteFunc(slices.Clone(set.AllocationOrder(id)), func(unit mc.Unit) bool { return !units.Has(unit) })
+		return mir.ClassInfo{Order: order, Units: mir.Units(order...)}
+	}
+	r.free, r.framed = append(r.free, within(units)), append(r.framed, within(units&^mir.Units(machine.RBP)))
+	r.allocatable |= set.Class(id).Units & units
+}
+
+func (r *registerFiles) classFor(typ mc.Type) mir.Class {
+	if typ.Kind() == mc.KindInt && !typ.IsVector() {
+		return machine.General
+	}
+	return machine.Vector
+}

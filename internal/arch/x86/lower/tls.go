@@ -1,0 +1,47 @@
+package lower
+
+import (
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// threadWord returns the address of a word in the thread's control block.
+func threadWord(offset int32) mir.Address {
+	address := mir.Address{Disp: mir.Imm(offset)}
+	address.Disp.Aux = uint8(machine.FS)
+	return address
+}
+
+func (l *Lowerer) threadPointer() mir.VReg { return l.loadFrom(threadWord(0), mc.I64) }
+
+// threadLocalAddress emits the code that finds this thread's copy of a variable.
+func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
+	ref := func(variant mc.Variant) mir.Ref {
+		return mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Variant: variant}
+	}
+	offsetFrom := func(base mir.VReg, variant mc.Variant) mir.VReg {
+		return l.lea(mir.Address{Base: mir.Use(base), Disp: l.Func.NewRef(ref(variant))}, mc.I64)
+	}
+	switch l.options.Linkage.Access(global).TLS {
+	case ir.LocalExec:
+		return offsetFrom(l.threadPointer(), mc.TPOFF)
+	case ir.InitialExec:
+		offset := isel.Memory{Address: l.pcRelative(ref(mc.GOTTPOFF)), Type: mc.I64}
+		return l.EmitAt(isa.ADD64rm, mc.I64, &offset, mir.Use(l.threadPointer()))
+	case ir.LocalDynamic:
+		return offsetFrom(l.callForThreadLocal(ref(mc.TLSLD)), mc.DTPOFF)
+	}
+	return l.callForThreadLocal(ref(mc.TLSGD))
+}
+
+func (l *Lowerer) callForThreadLocal(ref mir.Ref) mir.VReg {
+	address := l.NewVReg(mc.I64)
+	l.Func.Frame.HasCalls = true
+	l.EmitRaw(mir.OpTarget, mir.Call, machine.TLSCall.Operand(), l.Func.NewRef(ref),
+		l.clobbersOf(&systemV), mir.Def(address).In(machine.RAX).With(mir.Implicit))
+	return address
+}

@@ -1,0 +1,240 @@
+package vectortest
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
+)
+
+// headers gives the features that each header's functions need, beyond SSE2.
+var headers = map[string]string{
+	"mmintrin.h": "sse2", "xmmintrin.h": "sse2", "emmintrin.h": "sse2", "pmmintrin.h": "sse3", "tmmintrin.h": "ssse3",
+	"smmintrin.h": "sse4.2", "popcntintrin.h": "popcnt", "crc32intrin.h": "crc32", "__wmmintrin_aes.h": "aes",
+	"__wmmintrin_pclmul.h": "pclmul", "shaintrin.h": "sha", "adcintrin.h": "sse2", "adxintrin.h": "adx",
+	"avxintrin.h": "avx", "avx2intrin.h": "avx2", "fmaintrin.h": "fma", "f16cintrin.h": "f16c",
+	"bmiintrin.h": "bmi", "bmi2intrin.h": "bmi2", "lzcntintrin.h": "lzcnt",
+	"vaesintrin.h": "vaes", "vpclmulqdqintrin.h": "vpclmulqdq", "clflushoptintrin.h": "clflushopt", "clwbintrin.h": "clwb",
+}
+
+// notRun matches the functions that are compiled but not called: they are privileged, change the
+// floating-point environment, or leave part of their result undefined.
+var notRun = regexp.MustCompile(`_mm_(monitor|mwait|setcsr|getcsr)$|undefined|_mm256_cast\w+128_\w+$`)
+
+var (
+	lineMarker     = regexp.MustCompile(`(?m)^# \d+ "(?:.*/)?([^/"]*)".*\n`)
+	inlineFunction = regexp.MustCompile(`static\s+(?:__inline\w*|inline)\s+([\w\s*]+?)\s*__attribute__\s*\(\([^{;]*?\)\)\s+(_\w+)\s*\(([^()]*)\)\s*\{`)
+	functionMacro  = regexp.MustCompile(`(?m)^#define (_(?:mm|cvt|bextr)\w+)\((.*?)\) (.*)`)
+	parameterName  = regexp.MustCompile(`\b__\w+$`)
+)
+
+// An intrinsic is a function or macro of a header. A parameter of a macro with no type is a constant.
+type intrinsic struct {
+	name   string
+	params []string
+	isVoid bool
+}
+
+func intrinsicsIn(text string) (found []intrinsic) {
+	for _, match := range inlineFunction.FindAllStringSubmatch(text, -1) {
+		f := intrinsic{name: match[2], isVoid: match[1] == "void"}
+		for param := range strings.SplitSeq(match[3], ",") {
+			if param = strings.TrimSpace(param); param != "void" && param != "" {
+				f.params = append(f.params, parameterName.ReplaceAllString(param, ""))
+			}
+		}
+		found = append(found, f)
+	}
+	for _, match := range functionMacro.FindAllStringSubmatch(text, -1) {
+		f := intrinsic{name: match[1], isVoid: match[1] == "_mm_prefetch"}
+		for param := range strings.SplitSeq(match[2], ",") {
+			f.params = append(f.params, macroParameterType(f.name, match[3], strings.TrimSpace(param), len(f.params), strings.Count(match[2], ",")))
+		}
+		found = append(found, f)
+	}
+	return found
+}
+
+// macroParameterType finds the type to which a macro casts a parameter.
+func macroParameterType(name, body, param string, place, last int) string {
+	cast := regexp.MustCompile(`\(([\w *]+)\)\s*\(` + param + `\)`).FindStringSubmatch(body)
+	switch {
+	case name == "_mm_broadcastsi128_si256":
+		return "__m128i"
+	case strings.HasPrefix(name, "_mm_load") || name == "_mm_prefetch" && place == 0:
+		return "void *"
+	case place == last && (cast == nil || !strings.HasPrefix(cast[1], "__")) && !impliesConstant.MatchString(name):
+		return ""
+	case cast != nil:
+		return cast[1]
+	case strings.Contains(name, "_pi16"):
+		return map[bool]string{false: "int", true: "__m64"}[place == 0]
+	case strings.Contains(name, "_ps") || strings.Contains(name, "_ss"):
+		return map[bool]string{false: "__m128", true: "__m256"}[strings.HasPrefix(name, "_mm256")]
+	case strings.Contains(name, "_pd") || strings.Contains(name, "_sd"):
+		return map[bool]string{false: "__m128d", true: "__m256d"}[strings.HasPrefix(name, "_mm256")]
+	case strings.HasPrefix(name, "_cvt"):
+		return "float"
+	}
+	return map[bool]string{false: "__m128i", true: "__m256i"}[strings.HasPrefix(name, "_mm256")]
+}
+
+// impliesConstant matches the macros that supply their own constant.
+var impliesConstant = regexp.MustCompile(`_(ceil|floor|test)_`)
+
+// definition spells a C function that calls f with that constant.
+func (f intrinsic) definition(name string, constant int) string {
+	args := make([]string, len(f.params))
+	for i, param := range f.params {
+		switch {
+		case param == "":
+			args[i] = fmt.Sprint(constant)
+		case strings.Contains(param, "*"):
+			args[i] = fmt.Sprintf("(%s)(memory + %d)", param, 64*i)
+		default:
+			args[i] = fmt.Sprintf("*(%s *)(in + %d)", param, 32*i)
+		}
+	}
+	call := fmt.Sprintf("%s(%s)", f.name, strings.Join(args, ", "))
+	if !f.isVoid {
+		call = fmt.Sprintf("__auto_type r = %s; __builtin_memcpy(out, &r, sizeof r)", call)
+	}
+	return fmt.Sprintf("static void %s(const char *in, char *out, char *memory) { %s; }\n", name, call)
+}
+
+func (f intrinsic) constants() []int {
+	switch {
+	case !slices.Contains(f.params, ""):
+		return []int{0}
+	case strings.Contains(f.name, "gather"):
+		return []int{1, 8}
+	case regexp.MustCompile(`extract|insert|_prefetch|sha1|permute_pd|blend_pd|shuffle_pd`).MatchString(f.name):
+		return []int{0, 1}
+	case regexp.MustCompile(`round|_cmp_|_ph|_sh$|blend_ps|mm_blend_epi32`).MatchString(f.name):
+		return []int{1, 6}
+	}
+	return []int{5, 0xb1}
+}
+
+// callers returns a C file that calls all the functions of the headers whose features are among those given.
+func callers(t *testing.T, features []string) (source string, count int) {
+	text := string(testenv.Run(t, "clang-22", "-E", "-dD", "-march=x86-64-v3", "-xc", write(t, t.TempDir(), "all.h", []byte("#include <immintrin.h>\n"))))
+	byHeader, markers := map[string]string{}, lineMarker.FindAllStringSubmatchIndex(text, -1)
+	for i, marker := range markers[:len(markers)-1] {
+		if header := text[marker[2]:marker[3]]; slices.Contains(features, headers[header]) {
+			byHeader[header] += text[marker[1]:markers[i+1][0]]
+		}
+	}
+	var definitions, run, unrun strings.Builder
+	for _, header := range slices.Sorted(maps.Keys(byHeader)) {
+		found := intrinsicsIn(byHeader[header])
+		if want := strings.Count(byHeader[header], "\nstatic "); len(found) < want {
+			t.Errorf("found %d of the %d functions in %s", len(found), want, header)
+		}
+		found = slices.DeleteFunc(found, func(f intrinsic) bool { return strings.HasPrefix(f.name, "_mm512") })
+		count += len(found)
+		for _, f := range found {
+			for _, constant := range f.constants() {
+				name, table := fmt.Sprintf("call%s_%d", f.name, constant), &run
+				if notRun.MatchString(f.name) {
+					table = &unrun
+				}
+				definitions.WriteString(f.definition(name, constant))
+				fmt.Fprintf(table, "{%q, %s},\n", f.name, name)
+			}
+		}
+	}
+	return fmt.Sprintf("#include <immintrin.h>\n%sconst struct { const char *name; void *run; } calls[] = {\n%s{0, 0},\n%s};\n",
+		&definitions, &run, &unrun), count
+}
+
+// moduleCalling returns clang's IR for the callers.
+func moduleCalling(t *testing.T, optimize string, features []string) string {
+	source, count := callers(t, features)
+	t.Logf("%d functions", count)
+	args := []string{optimize, "-S", "-emit-llvm", "-fPIC", "-fno-strict-aliasing", "-w", "-o", "-"}
+	for _, feature := range features {
+		args = append(args, "-m"+feature)
+	}
+	return string(testenv.Run(t, "clang-22", append(args, write(t, t.TempDir(), "calls.c", []byte(source)))...))
+}
+
+func TestHeaders(t *testing.T) {
+	sse := []string{"sse2", "sse3", "ssse3", "sse4.2", "popcnt", "crc32", "aes", "pclmul", "sha", "adx"}
+	avx := append(slices.Clone(sse), "avx", "avx2", "fma", "f16c", "bmi", "bmi2", "lzcnt")
+	for _, c := range []struct {
+		name, optimize string
+		features       []string
+		full           bool
+	}{
+		{"sse2", "-O2", sse[:1], true}, {"sse4.2", "-O2", sse, false}, {"avx", "-O2", avx[:len(sse)+1], true},
+		{"avx2", "-O2", avx, false}, {"unoptimised", "-O0", avx, true},
+		{"recent", "-O2", []string{"vaes", "vpclmulqdq", "clflushopt", "clwb"}, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if t.Parallel(); c.full && !fullSweep() {
+				t.Skip("part of the full sweep")
+			}
+			features := "+" + strings.Join(c.features, ",+")
+			requireHost(t, features)
+			dir, module := t.TempDir(), moduleCalling(t, c.optimize, c.features)
+			named := func(name string) []byte { return []byte(strings.Replace(module, "@calls = ", "@"+name+"_calls = ", 1)) }
+			march := "generic64" + strings.NewReplacer(",", "", "+crc32", "").Replace(features)
+			tested, err := compile(t, dir, named("tested"), level{march: march})
+			if err != nil {
+				t.Fatal(err)
+			}
+			reference, program := filepath.Join(dir, "reference.o"), filepath.Join(dir, "headers")
+			testenv.Run(t, "llc-22", "-O1", "-relocation-model=pic", "-filetype=obj", write(t, dir, "reference.ll", named("reference")), "-o", reference)
+			testenv.Run(t, "gcc", "-O1", "testdata/headers.c", tested, reference, "-lm", "-o", program)
+			if differing := testenv.Run(t, program); len(differing) > 0 {
+				t.Errorf("these differ from llc's code:\n%s", differing)
+			}
+		})
+	}
+}
+
+// TestHeadersReachEveryPattern fails for an intrinsic that has a pattern and that neither TestHeaders nor
+// TestOtherIntrinsics calls.
+func TestHeadersReachEveryPattern(t *testing.T) {
+	t.Parallel()
+	module := moduleCalling(t, "-O0", slices.Collect(maps.Values(headers))) + string(otherIntrinsics(t))
+	for _, span := range isa.Patterns.Names {
+		if name := isa.Patterns.NameText[span.Start:span.End]; strings.HasPrefix(name, "llvm.x86.") && !strings.Contains(module, "@"+name+"(") {
+			t.Errorf("no test calls %s", name)
+		}
+	}
+}
+
+func otherIntrinsics(t *testing.T) []byte {
+	source, err := os.ReadFile("testdata/others.ll")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
+// TestOtherIntrinsics runs those that clang's headers do not reach, or whose results differ from run to run.
+func TestOtherIntrinsics(t *testing.T) {
+	const features = "+rdrnd,+rdseed,+xsave,+avx"
+	requireHost(t, features)
+	for name, format := range map[string]lathe.Format{"others.o": lathe.Object, "others.s": lathe.Assembly} {
+		var code bytes.Buffer
+		options := lathe.Options{Target: lathe.Target{Features: features}, Format: format, VerifyAllocation: true}
+		if err := lathe.CompileSource(t.Context(), &code, "others.ll", otherIntrinsics(t), options); err != nil {
+			t.Fatal(err)
+		}
+		program := filepath.Join(t.TempDir(), "others")
+		testenv.Run(t, "gcc", write(t, t.TempDir(), name, code.Bytes()), "-o", program)
+		testenv.Run(t, program)
+	}
+}

@@ -1,0 +1,247 @@
+// Package assembler turns assembly text, as GNU as reads it for ELF, into an object.File.
+//
+// It needs a Target, which encodes the instructions. All else is here: statements, expressions, macros,
+// sections, symbols, data, the sizes of jumps, call-frame information and line tables.
+package assembler
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Target is the part of assembling that depends on the instruction set.
+type Target interface {
+	// Begin puts the target in its first state.
+	Begin()
+	// Instruction reads the rest of a statement, and hands its bytes to Emit or EmitJump. It reports whether
+	// those bytes may be used again for the same text, with no call, until the next of the target's directives.
+	Instruction(a *Assembler, mnemonic string) (repeatable bool)
+	// Directive reads the rest of one of the target's own directives, and reports whether name is one.
+	Directive(a *Assembler, name string) bool
+	// AppendNops appends n bytes of code that do nothing.
+	AppendNops(code []byte, n int) []byte
+	// DwarfRegister reads a register's name and returns its DWARF number.
+	DwarfRegister(a *Assembler) int64
+	// Frame says what all call-frame information starts from.
+	Frame() Frame
+}
+
+// Assembler assembles one text after another. Its Target must be set.
+type Assembler struct {
+	Target Target
+	// Echo, if not nil, is given each label and directive once it has been understood.
+	Echo func(statement string)
+	// Scanner reads the present statement.
+	Scanner
+
+	unit
+	// scratch is the only section of a fragment, kept for its memory.
+	scratch section
+}
+
+// unit is the state that one text builds up.
+type unit struct {
+	// inFragment refuses whatever would have an effect outside the text.
+	inFragment bool
+	file       *object.File
+	symbolTable
+	sectionTable
+	expander
+	frames  frameTable
+	lines   lineTable
+	repeats repeats
+
+	nodes    slab[node]
+	operands slab[operands]
+	// These count towards maxStoredBytes and maxIndirectSteps.
+	stored        int64
+	indirectSteps int
+}
+
+// Error is a fault in the text.
+type Error struct {
+	// Offset is its place in the text. For a fault inside a macro, it is where that was used.
+	Offset  int
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// In returns the error with its line and column in the text of that name.
+func (e *Error) In(name, text string) *ir.Error {
+	text = WithLineFeeds(text)
+	offset := min(e.Offset, len(text))
+	start := strings.LastIndexByte(text[:offset], '\n') + 1
+	line, _, _ := strings.Cut(text[start:], "\n")
+	return &ir.Error{
+		File: name, Line: 1 + strings.Count(text[:start], "\n"), Column: 1 + offset - start,
+		Message: e.Message, Source: strings.Clone(strings.TrimSuffix(line, "\r")),
+	}
+}
+
+// Fail stops the assembly with an error at the scanner's place.
+func (s *Scanner) Fail(format string, args ...any) { failAt(s.place(), format, args...) }
+
+func failAt(offset int, format string, args ...any) {
+	panic(&Error{offset, fmt.Sprintf(format, args...)})
+}
+
+func catch(err **Error) {
+	switch caught := recover().(type) {
+	case nil:
+	case *Error:
+		*err = caught
+	default:
+		panic(caught)
+	}
+}
+
+// WithLineFeeds returns text with the same offsets, in which a file whose lines end in CR alone has LF.
+func WithLineFeeds(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}
+
+// Assemble returns the object that text describes.
+func (a *Assembler) Assemble(text string) (_ *object.File, err *Error) {
+	defer catch(&err)
+	a.unit = unit{file: object.NewFile(0, 0), repeats: newRepeats(len(text))}
+	const bytesPerSymbol = 96 // in a compiler's output
+	a.symbols.Grow(len(text) / bytesPerSymbol)
+	a.current = a.sectionNamed(".text")
+	a.read(WithLineFeeds(text))
+	a.nameSections()
+	a.layOut()
+	a.addFrames()
+	a.addLines()
+	a.measureAll()
+	a.fillFile()
+	return a.file, nil
+}
+
+// Fragment is code that stands by itself, and so can be put among compiled instructions.
+type Fragment struct {
+	Code []byte
+	// Align is the alignment that its start must have.
+	Align      uint64
+	References []Reference
+}
+
+// Reference is a relocation against a symbol that a fragment names and does not define.
+type Reference struct {
+	object.Reloc
+	Name string
+}
+
+// Fragment assembles text into f, whose memory it reuses. It fails if the text has any effect but to make
+// code: on sections, macros or lasting symbols, say.
+func (a *Assembler) Fragment(text string, f *Fragment) (err *Error) {
+	defer catch(&err)
+	s := &a.scratch
+	*s = section{align: 1, fixed: s.fixed[:0], gaps: append(s.gaps[:0], gap{}), fixups: s.fixups[:0]}
+	s.Flags = object.Executable
+	a.unit = unit{inFragment: true, sectionTable: sectionTable{current: s, sections: append(a.sections[:0], s)}}
+	a.read(text)
+	a.layOut()
+	*f = Fragment{Code: f.Code[:0], Align: s.align, References: f.References[:0]}
+	a.render(s, func(piece []byte, zeros int64) { f.Code = append(append(f.Code, piece...), make([]byte, zeros)...) },
+		func(r object.Reloc, target *symbol) {
+			if target.section != nil || target.absolute {
+				failAt(0, "a fragment cannot hold its own address")
+			}
+			f.References = append(f.References, Reference{r, target.Name})
+		})
+	return nil
+}
+
+func (a *Assembler) read(text string) {
+	a.Target.Begin()
+	const byteOrderMark = "\uFEFF"
+	in := source{text: text, site: -1}
+	if strings.HasPrefix(text, byteOrderMark) {
+		in.at = len(byteOrderMark)
+	}
+	a.run(&in)
+	if a.frames.open != nil {
+		failAt(a.frames.open.where, "this .cfi_startproc has no .cfi_endproc")
+	}
+}
+
+// statement assembles what the scanner holds: any labels, then an instruction, directive or assignment.
+func (a *Assembler) statement(in *source) {
+	for !a.AtEnd() {
+		start, entry := a.at, a.repeats.entryFor(a.text[a.at:])
+		if a.repeatFrom(entry) {
+			return
+		}
+		name, end := a.labelOrName(), a.Mark()
+		switch next := a.Peek(); {
+		case next == ':':
+			a.at++
+			a.defineLabel(name)
+			a.echo("", start)
+			continue
+		case next == '=':
+			a.at++
+			a.Accept('=')
+			a.assign(name, a.Expr())
+			a.echo("", start)
+		case a.macros != nil && a.macros[strings.ToLower(name)] != nil:
+			a.expandMacro(a.macros[strings.ToLower(name)])
+		case strings.HasPrefix(name, "."):
+			// Data comes first because debugging information is made of little else.
+			if !a.dataDirective(name) {
+				if name = strings.ToLower(name); a.structure(name, in) {
+					break
+				}
+				a.directive(name)
+			}
+			a.echo("\t", start)
+		default:
+			a.Rewind(end)
+			a.instruction(name, start, entry)
+		}
+		if !a.AtEnd() {
+			a.Fail("unexpected %q", a.Rest())
+		}
+	}
+}
+
+// labelOrName reads the word that starts a statement. It is empty if the target's own syntax does.
+func (a *Assembler) labelOrName() string {
+	if a.Peek() == '"' {
+		return a.Name()
+	}
+	return a.Word()
+}
+
+// echo passes on what has been read since start.
+func (a *Assembler) echo(indent string, start int) {
+	if a.Echo != nil {
+		a.Echo(indent + strings.TrimRight(a.text[start:a.at], " \t\r"))
+	}
+}
+
+func (a *Assembler) directive(name string) {
+	switch {
+	case a.dataDirective(name):
+	case a.Target.Directive(a, name):
+		a.repeats.era++
+	case a.inFragment:
+		a.Fail("a fragment cannot hold %s", name)
+	case a.symbolDirective(name), a.sectionDirective(name), a.frameDirective(name), a.lineDirective(name):
+	case name == ".error" || name == ".err":
+		a.Fail("%s", strings.TrimSpace(name+" "+a.Rest()))
+	case name == ".addrsig" || name == ".addrsig_sym" || name == ".cg_profile" || name == ".warning" || name == ".print" ||
+		name == ".arch" || name == ".extern":
+		a.at = len(a.text) // hints and remarks, which change no code
+	default:
+		a.at = 0
+		a.Fail("the directive %s is not supported", name)
+	}
+}

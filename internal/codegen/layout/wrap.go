@@ -1,0 +1,145 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+)
+
+// The frame stands in the nodes that one node dominates. That node is in no loop, or heads an outermost
+// one, so the prologue runs at most once. A way out of the region to shared code gets an epilogue.
+
+type wrapper struct {
+	graph graph.Graph[NodeID]
+	exits []NodeID // the shared code that the region leads to
+}
+
+const (
+	// maxWrapExits bounds the epilogues that shrink-wrapping may add.
+	maxWrapExits = 2
+	// maxWrapTries bounds how often a region with more exits is widened.
+	maxWrapTries = 4
+	// maxWrapShare is the share of calls that may still set up the frame, if the rest are to be worth it.
+	maxWrapShare = 0.9
+)
+
+// Wrap adds the prologue, as late as the code allows. needsFrame reports whether instructions need the
+// frame; if it is nil, the prologue comes first.
+func (l *Layout) Wrap(needsFrame func(mir.Span) bool) {
+	if top := l.findWrapTop(needsFrame); top != 0 {
+		l.wrapFrom(top)
+		return
+	}
+	for n := range l.Nodes {
+		l.Nodes[n].Framed = true
+	}
+	l.entry = l.addNode(Node{Kind: Prologue}, arc{to: 0, frequency: 1, falls: true})
+}
+
+// findWrapTop returns the first node of the framed region, and leaves its exits in the wrapper.
+func (l *Layout) findWrapTop(needsFrame func(mir.Span) bool) NodeID {
+	// A label's address cannot be turned towards a prologue or an epilogue.
+	if needsFrame == nil || len(l.f.Labels) > 0 || l.Nodes[0].arcs.Len() == 0 || l.mostlyNeeds(needsFrame) {
+		return 0
+	}
+	g := &l.wrapper.graph
+	g.Reset()
+	for n := range l.Nodes {
+		g.AddBlock()
+		for _, a := range l.arcsOf(NodeID(n)) {
+			g.AddEdge(a.to)
+		}
+	}
+	dominators, top := g.Dominators(), None
+	for _, n := range g.ReversePostorder() {
+		if top != None && dominators.Dominates(top, n) || !needsFrame(l.Nodes[n].Insts) {
+			continue
+		}
+		if top == None {
+			top = n
+		}
+		if top = dominators.Common(top, n); top == 0 {
+			return 0
+		}
+	}
+	for tries := 0; top > 0 && tries < maxWrapTries; tries++ {
+		if top = l.outsideLoops(top); top == 0 || l.findWrapExits(top) {
+			return top
+		}
+		top = dominators.Parent(top)
+	}
+	return 0
+}
+
+// mostlyNeeds reports whether the entry, or other code that nearly every call runs, needs the frame.
+func (l *Layout) mostlyNeeds(needsFrame func(mir.Span) bool) bool {
+	for _, b := range l.loops.Order {
+		if node := &l.Nodes[b]; node.loop == graph.NoLoop && node.Frequency >= maxWrapShare && needsFrame(node.Insts) {
+			return true
+		}
+	}
+	return false
+}
+
+// outsideLoops returns the nearest dominator of n that is entered only once from the nodes above it.
+func (l *Layout) outsideLoops(n NodeID) NodeID {
+	for l.Nodes[n].loop != graph.NoLoop {
+		loop := &l.loops.All[l.Nodes[n].loop]
+		if loop.Parent == graph.NoLoop && !loop.Irreducible {
+			return NodeID(loop.Header)
+		}
+		n = l.wrapper.graph.Dominators().Parent(n)
+	}
+	return n
+}
+
+// findWrapExits lists the nodes that top's region leads to, and reports whether the region is a good one.
+func (l *Layout) findWrapExits(top NodeID) bool {
+	w, dominators := &l.wrapper, l.wrapper.graph.Dominators()
+	w.exits = w.exits[:0]
+	for _, n := range dominators.Subtree(top) {
+		for _, a := range l.arcsOf(n) {
+			if !dominators.Dominates(top, a.to) && !slices.Contains(w.exits, a.to) {
+				if w.exits = append(w.exits, a.to); len(w.exits) > maxWrapExits {
+					return false
+				}
+			}
+		}
+	}
+	var entered float32
+	for n := range NodeID(w.graph.Len()) {
+		for _, a := range l.arcsOf(n) {
+			if a.to == top && !a.back {
+				entered += a.frequency
+			}
+		}
+	}
+	return entered < maxWrapShare
+}
+
+func (l *Layout) wrapFrom(top NodeID) {
+	for _, n := range l.wrapper.graph.Dominators().Subtree(top) {
+		l.Nodes[n].Framed = true
+	}
+	l.interpose(Node{Kind: Prologue}, top)
+	for _, exit := range l.wrapper.exits {
+		l.interpose(Node{Kind: Epilogue, Framed: true}, exit)
+	}
+}
+
+// interpose puts node on the arcs into to from the nodes that are framed as it is.
+func (l *Layout) interpose(node Node, to NodeID) {
+	id, out := NodeID(len(l.Nodes)), arc{to: to, falls: true}
+	node.Cold = true
+	for _, e := range l.wrapper.graph.PredEdges(to) {
+		from, _ := l.wrapper.graph.Ends(e)
+		if first, _ := l.wrapper.graph.SuccEdges(from); l.Nodes[from].Framed == node.Framed {
+			a := &l.arcsOf(from)[e-first]
+			a.to, out.frequency = id, out.frequency+a.frequency
+			node.Cold = node.Cold && l.Nodes[from].Cold
+		}
+	}
+	node.Cold = node.Cold || l.Nodes[to].Cold
+	l.addNode(node, out)
+}

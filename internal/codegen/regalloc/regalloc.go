@@ -1,0 +1,130 @@
+// Package regalloc gives each virtual register a machine register or a stack slot.
+//
+// It needs SSA form and edge probabilities. It leaves a unit in every register operand, and the moves
+// that stand for block parameters on the edges. It never changes the graph.
+//
+// The work is a plan, which sees the whole function but promises nothing, and then a scan, which
+// sees one instruction at a time and is correct whatever the plan says.
+//
+// The blocks are laid in a line, with each loop's blocks together (line.go), and a value's lifetime is
+// a list of ranges of that line, made on demand if it stays in its block (survey.go, live.go). Values that
+// a block parameter or a tied operand connects join in a web, if their lifetimes do not overlap (webs.go).
+// A web has one spill slot, so its values pass to each other for nothing, in a register or in memory.
+//
+// The plan (plan.go, claim.go, occupancy.go) takes the webs that cross blocks or calls, most valuable
+// first, and gives each a home: a unit that no earlier web has claimed in its ranges. There is no
+// interference graph and no backtracking. A web does not claim the loops that it only passes through.
+// A call or a crowded stretch does not deny it a home, but counts against it by frequency. A web that
+// finds no home for its whole life goes back in the queue, as a piece for each loop that uses it. On
+// early exits, homes are not callee-saved, so that the prologue can come later (wrap.go).
+//
+// The scan (scan.go, constraints.go, fold.go) follows what each unit holds. It puts values in their
+// homes, fits short-lived ones in between, and keeps homeless ones in whatever is free. When nothing
+// is, it evicts by next use (choose.go). A block with one predecessor goes on from that block's
+// state (state.go). A join keeps what its edges agree on, and otherwise what the hot ones bring, and a
+// loop starts with the plan's state (joins.go). The edges then get the moves that make up the difference
+// (edges.go, moves.go). So a cold path pays for its own calls and pressure. Last, each evicted value's
+// stores stay where it was evicted, or give way to one store that runs less often (spills.go).
+//
+// The checker (check.go, facts.go) relies on none of these analyses. It compares the result with
+// the input.
+package regalloc
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// ErrConstraints says that an instruction asks for registers that it cannot have all at once, as
+// inline assembly may. Any other error from Run is a bug in the compiler.
+var ErrConstraints = errors.New("the operands need more registers than their constraints allow")
+
+// Options are the settings of one run.
+type Options struct {
+	// Set describes the function's opcodes.
+	Set *mc.Set
+	// Check proves the result correct before returning it.
+	Check bool
+	// Quick does without frequencies, webs and the plan. It suits code that keeps its variables in memory.
+	Quick bool
+}
+
+// Allocator holds the memory that allocation needs, to use it again for the next function. The zero
+// Allocator is ready.
+type Allocator struct {
+	f     *mir.Func
+	graph *mir.Graph
+	set   *mc.Set
+	quick bool
+	err   error
+	// budget is the steps left for work that only improves the code, which keeps that work linear.
+	budget int
+
+	line
+	lifetimes
+	webs   []web    // by the register that leads each
+	copies []uint64 // the edges that have arguments, as graph.Descending keys
+	// absorbed lists the values that have stopped leading a web.
+	absorbed []mir.VReg
+	classes  []class
+	// firstClass identifies the list that classes was made from.
+	firstClass *mir.ClassInfo
+	planner
+
+	machine
+	joins
+	mover
+	spiller
+	// code is the blocks' new instructions, and edgeCode the edges'.
+	code, edgeCode []mir.Inst
+	// added holds the operands of inserted instructions, whose First is the complement of an index
+	// here. They wait for the end so that the function's own do not move while they are being changed.
+	added []mir.Operand
+}
+
+// The budget for a pass is a base and a share for each instruction.
+const baseBudget, budgetPerInst = 1 << 20, 400
+
+func (a *Allocator) renewBudget() { a.budget = baseBudget + budgetPerInst*len(a.f.Insts) }
+
+// Run allocates f, whose control flow is g. After an error f is of no use.
+func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
+	var proof *checker
+	if options.Check {
+		proof = newChecker(f, g, options.Set)
+	}
+	a.f, a.graph, a.set, a.quick, a.err = f, g, options.Set, options.Quick, nil
+	a.describeClasses()
+	a.layOut()
+	if a.survey(); a.err != nil {
+		return a.err
+	}
+	f.Checkpoint()
+	a.findFrameless()
+	if a.findLifetimes(); a.err != nil {
+		return a.err
+	}
+	if a.resetPlan(); !a.quick {
+		a.reviewFrameless()
+		a.buildWebs()
+		a.plan()
+	}
+	f.Checkpoint()
+	if a.scan(); a.err != nil {
+		return a.err
+	}
+	f.Checkpoint()
+	a.placeStores()
+	a.assemble()
+	if proof != nil {
+		return proof.run()
+	}
+	return nil
+}
+
+func (a *Allocator) undefined(reg mir.VReg) {
+	a.err = fmt.Errorf("%%%d is used where its definition does not reach", reg)
+}

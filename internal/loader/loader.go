@@ -1,0 +1,137 @@
+// Package loader prepares code to run on this machine: it compiles modules for it, adds what a C compiler's
+// driver would link in, and puts the image where the system can load it.
+//
+// It needs x86-64 Linux with glibc to run anything, but calls no C code itself.
+package loader
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/arch/x86/backend"
+	"github.com/lathe-ir/lathe/internal/arch/x86/emulate"
+	"github.com/lathe-ir/lathe/internal/objfile/link"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Kind is a kind of image.
+type Kind uint8
+
+// The kinds.
+const (
+	SharedObject Kind = iota
+	Program
+)
+
+// Unit is a compiled module.
+type Unit struct {
+	Module   *ir.Module
+	File     *object.File
+	emulator *emulate.Emulator
+}
+
+// Emulation returns what must be linked beside the unit to run its extension's instructions. With count, that
+// also prints how often each ran.
+func (u Unit) Emulation(ctx context.Context, kind Kind, count bool) ([]*object.File, error) {
+	if u.emulator == nil {
+		return nil, nil
+	}
+	text := u.emulator.Runtime(count)
+	if text == "" {
+		return nil, nil
+	}
+	file, err := CompileText(ctx, kind, text)
+	if fault, ok := errors.AsType[*ir.Error](err); ok {
+		return nil, fmt.Errorf("one of the extension's patterns cannot be emulated: %s", fault.Message)
+	}
+	return []*object.File{file}, err
+}
+
+// Layout returns the data layout of compiled code.
+func Layout() *ir.DataLayout { return backend.Layout() }
+
+// Compile returns the result of compile, which must pass its arguments on to package lathe.
+func Compile(kind Kind, options lathe.Options, compile func(io.Writer, lathe.Options) error) (Unit, error) {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		return Unit{}, fmt.Errorf("code runs only on x86-64 Linux, and this is %s/%s", runtime.GOOS, runtime.GOARCH)
+	}
+	options.Format, options.RelocationModel = lathe.Object, lathe.PIC
+	local := &backend.Local{Executable: kind == Program}
+	err := compile(local, options)
+	return Unit{local.Module, local.File, local.Emulator}, err
+}
+
+// CompileText compiles IR that Lathe wrote itself, to be linked beside a user's module.
+func CompileText(ctx context.Context, kind Kind, text string) (*object.File, error) {
+	unit, err := Compile(kind, lathe.Options{Jobs: 1}, func(w io.Writer, options lathe.Options) error {
+		return lathe.CompileSource(ctx, w, "<generated>", []byte(text), options)
+	})
+	return unit.File, err
+}
+
+//go:embed nonshared.ll
+var nonshared string
+
+// Link joins the files, and what they need of the parts of the C library that no shared object has.
+func Link(ctx context.Context, kind Kind, files ...*object.File) (*link.Linker, error) {
+	needsNonshared := func(f *object.File) bool {
+		return slices.ContainsFunc(f.Symbols, func(s object.Symbol) bool {
+			return !s.Defined() && slices.Contains([]string{"__dso_handle", "atexit", "at_quick_exit", "pthread_atfork"}, s.Name)
+		})
+	}
+	if slices.ContainsFunc(files, needsNonshared) {
+		file, err := CompileText(ctx, kind, nonshared)
+		if err != nil {
+			return nil, err
+		}
+		files = append(slices.Clip(files), file)
+	}
+	if kind == Program {
+		return link.New(entryName, append(slices.Clip(files), entryCode())...)
+	}
+	return link.New("", files...)
+}
+
+// CLibrary is the name of the C library.
+const CLibrary = "libc.so.6"
+
+// SystemLibraries returns the libraries that C, C++ and Rust compilers link by default, in the order to
+// search them. It leaves out those that the imports' names show no need of, which a system may lack.
+func SystemLibraries(imports []*link.Import) []string {
+	// Before glibc 2.34, threads and dlsym had libraries of their own.
+	libraries := []string{CLibrary, "libm.so.6", "libpthread.so.0", "libdl.so.2"}
+	for _, i := range imports {
+		if library := runtimeOf(i.Name); library != "" && !i.Weak && !slices.Contains(libraries, library) {
+			libraries = append(libraries, library)
+		}
+	}
+	return libraries
+}
+
+// runtimeOf returns the compiler's run-time library whose names look like this one, or "".
+func runtimeOf(name string) string {
+	startsWith := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	}
+	switch {
+	case startsWith("__cxa_atexit", "__cxa_finalize", "__cxa_at_quick_exit", "__cxa_thread_atexit_impl"):
+		return ""
+	case startsWith("_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"):
+		return "libstdc++.so.6"
+	case startsWith("__atomic_"):
+		return "libatomic.so.1"
+	case startsWith("_Unwind_", "__gcc_personality", "__fix", "__float", "__clear_cache", "__emutls_", "__register_frame", "__deregister_frame"),
+		startsWith("__") && (strings.HasSuffix(name, "2") || strings.HasSuffix(name, "3") || strings.HasSuffix(name, "i4")):
+		// Most of its arithmetic ends in the number of operands, as __divti3 does.
+		return "libgcc_s.so.1"
+	}
+	return ""
+}

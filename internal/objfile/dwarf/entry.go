@@ -1,0 +1,255 @@
+package dwarf
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// entry describes one node, with nothing that depends on where code lies. That of a DIFile is empty.
+type entry struct {
+	attributes
+	node *ir.Metadata
+	// parent is nil for the unit.
+	parent *entry
+	isPart bool
+	placement
+}
+
+// attributes are the encoded values of a shape.
+type attributes struct {
+	shape *shape
+	fragment
+}
+
+// fragment is bytes with fields that are filled in later.
+type fragment struct {
+	bytes []byte
+	links []link
+}
+
+// shape is a tag with a list of attributes and their forms. There is one for each that is used.
+type shape struct {
+	tag   tag
+	forms string
+	// abbreviations are those that start with this shape. Only the writer uses them.
+	abbreviations []abbreviation
+}
+
+// link is a field of a fragment.
+type link struct {
+	at     uint32
+	kind   linkKind
+	from   uint32 // a place in the function's code, an offset in its ranges, or a global's index
+	to     uint32
+	target *entry
+	text   []byte
+}
+
+type linkKind uint8
+
+const (
+	// linkNeed has no bytes. It only says that the target must be in the unit.
+	linkNeed linkKind = iota
+	linkEntry
+	linkFile
+	linkString
+	linkCode
+	linkLength
+	linkRanges
+	linkGlobal
+	linkThreadLocal
+)
+
+// fileNumberSize is the bytes of a file's number, which is padded since it is not known at first.
+const fileNumberSize = 3
+
+func (k linkKind) size() int {
+	switch k {
+	case linkNeed:
+		return 0
+	case linkFile:
+		return fileNumberSize
+	case linkCode, linkGlobal, linkThreadLocal:
+		return 8
+	}
+	return 4
+}
+
+func (f *fragment) put(bytes ...byte) { f.bytes = append(f.bytes, bytes...) }
+func (f *fragment) unsigned(n uint64) { f.bytes = binary.AppendUvarint(f.bytes, n) }
+func (f *fragment) reset()            { f.bytes, f.links = f.bytes[:0], f.links[:0] }
+
+func (f *fragment) signed(n int64) {
+	for ; n != n<<57>>57; n >>= 7 {
+		f.put(byte(n) | 0x80)
+	}
+	f.put(byte(n) & 0x7f)
+}
+
+// string ends text at its first zero, as any reader would.
+func (f *fragment) string(text string) {
+	text, _, _ = strings.Cut(text, "\x00")
+	f.bytes = append(append(f.bytes, text...), 0)
+}
+
+func (f *fragment) link(l link) {
+	l.at = uint32(len(f.bytes))
+	f.links, f.bytes = append(f.links, l), append(f.bytes, make([]byte, l.kind.size())...)
+}
+
+// encoder builds the attributes of one entry at a time.
+type encoder struct {
+	*Module
+	values fragment
+	forms  []byte
+	// block is the expression being built.
+	block       fragment
+	knownShapes map[string]*shape
+	// pending holds the entries that this encoder has claimed, and parts those that have no node of their own.
+	pending []*entry
+	parts   []part
+	spare   []entry
+
+	keptBytes object.Arena[byte]
+	keptLinks object.Arena[link]
+}
+
+func (c *encoder) add(at attribute, f form) {
+	c.forms = append(binary.AppendUvarint(c.forms, uint64(at)), byte(f))
+}
+
+func (c *encoder) flag(at attribute, set bool) {
+	if set {
+		c.add(at, formPresent)
+	}
+}
+
+func (c *encoder) number(at attribute, n uint64) {
+	c.add(at, formUnsigned)
+	c.values.unsigned(n)
+}
+
+func (c *encoder) numberUnlessZero(at attribute, n uint64) {
+	if n != 0 {
+		c.number(at, n)
+	}
+}
+
+func (c *encoder) signedNumber(at attribute, n int64) {
+	c.add(at, formSigned)
+	c.values.signed(n)
+}
+
+// longString is the length from which a string is worth a relocation, so that the linker can share it.
+const longString = 24
+
+func (c *encoder) string(at attribute, text string) {
+	if len(text) >= longString {
+		c.block.string(text)
+		kept := c.keep(&c.block).bytes
+		c.linked(at, formStringOffset, link{kind: linkString, text: kept[:len(kept)-1]})
+	} else if text != "" {
+		c.add(at, formString)
+		c.values.string(text)
+	}
+}
+
+func (c *encoder) linked(at attribute, f form, l link) {
+	c.add(at, f)
+	c.values.link(l)
+}
+
+func (c *encoder) refer(at attribute, node *ir.Metadata) {
+	if target := c.entryFor(node); target != nil {
+		c.linked(at, formReference, link{kind: linkEntry, target: target})
+	}
+}
+
+func (c *encoder) file(at attribute, file *entry) {
+	if file != nil {
+		c.linked(at, formUnsigned, link{kind: linkFile, target: file})
+	}
+}
+
+func (c *encoder) need(e *entry) {
+	if e != nil {
+		c.values.link(link{target: e})
+	}
+}
+
+// endBlock makes the block the value of an attribute.
+func (c *encoder) endBlock(at attribute, f form) {
+	c.add(at, f)
+	c.values.unsigned(uint64(len(c.block.bytes)))
+	for _, l := range c.block.links {
+		l.at += uint32(len(c.values.bytes))
+		c.values.links = append(c.values.links, l)
+	}
+	c.values.put(c.block.bytes...)
+	c.block.reset()
+}
+
+// keep returns a copy of f, and empties it.
+func (c *encoder) keep(f *fragment) fragment {
+	kept := fragment{c.keptBytes.Keep(f.bytes), c.keptLinks.Keep(f.links)}
+	f.reset()
+	return kept
+}
+
+// finish returns the attributes that have been added.
+func (c *encoder) finish(t tag) attributes {
+	key := binary.LittleEndian.AppendUint16(c.forms, uint16(t))
+	s := c.knownShapes[string(key)]
+	if s == nil {
+		shared, _ := c.shapes.LoadOrStore(string(key), &shape{tag: t, forms: string(c.forms)})
+		s = shared.(*shape)
+		c.knownShapes[string(key)] = s
+	}
+	c.forms = key[:0]
+	return attributes{s, c.keep(&c.values)}
+}
+
+// nextEntry returns an unused entry, which stays so until spare is cut.
+func (c *encoder) nextEntry() *entry {
+	const batch = 128
+	if len(c.spare) == 0 {
+		c.spare = make([]entry, batch)
+	}
+	return &c.spare[0]
+}
+
+// entryFor returns the entry of a node, or nil if it is no node. Nobody may look inside until all are drained.
+func (c *encoder) entryFor(node *ir.Metadata) *entry {
+	if !node.IsNode() {
+		return nil
+	}
+	spare := c.nextEntry()
+	e := c.claim(node, spare)
+	if e == spare {
+		e.node, c.spare, c.pending = node, c.spare[1:], append(c.pending, e)
+	}
+	return e
+}
+
+// drain encodes the entries that have been claimed, and all that they lead to.
+func (c *encoder) drain() {
+	for len(c.pending) > 0 {
+		last := len(c.pending) - 1
+		e := c.pending[last]
+		c.pending = c.pending[:last]
+		if e.node.Class() == "DIFile" {
+			e.attributes = c.finish(tagUnspecifiedType)
+			continue
+		}
+		e.parent = c.parentOf(e.node)
+		e.attributes = c.finish(c.describe(e))
+		for i := 0; i < len(c.parts); i++ { // a part may add parts
+			p := c.parts[i]
+			p.attributes = c.finish(c.describePart(p))
+		}
+		c.parts = c.parts[:0]
+	}
+}

@@ -1,0 +1,333 @@
+package dwarf
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// function is what describing one function leaves.
+type function struct {
+	unit *unit
+	// index is the function's among the globals, and start and end are places in its code.
+	index      int32
+	start, end uint32
+	// instances is a tree in preorder, whose root is the function.
+	instances     []instance
+	lines, ranges fragment
+	// rangesOffset is where the writer has put ranges.
+	rangesOffset int
+}
+
+// instance is what the code makes of a function, a block or a variable, or an inlined call.
+type instance struct {
+	attributes
+	origin *entry
+	// size counts the instances in its tree.
+	size int32
+}
+
+// Frame tells where a compiled function keeps things.
+type Frame interface {
+	// AddressOf returns what the alloca or argument with that ID points to, if that is in the frame.
+	AddressOf(value int) (Address, bool)
+}
+
+// Describer describes one function after another, for one goroutine.
+type Describer struct {
+	encoder
+	subprogram *ir.Metadata
+	// locations is by mir.Inst.Origin.
+	locations []ir.MetadataRef
+	program   lineProgram
+
+	homes           []home
+	tracked, stores map[*ir.Metadata]bool
+	stale           map[inlining]bool
+	variables       []variable
+	variableIndex   map[inlining]int32
+	nextHome        []int32
+	pieces          []piece
+	listed          []*variable
+
+	sources    map[*ir.Metadata]*source
+	scopes     []scope
+	scopeIndex map[inlining]int32
+	spans      []span
+	ranges     fragment
+	instances  []instance
+	kept       object.Arena[instance]
+}
+
+// source is what a Describer remembers of a scope's node.
+type source struct {
+	// node is the plain scope, and outer the one around it if it is a block.
+	node, outer *ir.Metadata
+	file        *entry
+	isBlock     bool
+	// entry is made when it is first needed.
+	entry *entry
+	// retained lists a subprogram's variables, those that have left no trace in the code too.
+	retained []declared
+}
+
+// scope is a function, an inlined call or a block that has code. Scope 0 takes what has none, and 1 is the function.
+type scope struct {
+	*source
+	inlinedAt *ir.Metadata
+	call      ir.Location
+	// These are the heads and links of lists, whose newest item comes first.
+	parent, child, sibling, spans, variables int32
+	depth                                    int32
+}
+
+const (
+	wholeFunction = 1
+	// maxDepth keeps circles in damaged metadata from running away. What is deeper counts as the function's own.
+	maxDepth = 1 << 10
+)
+
+// span is a run of code that a scope has without a break.
+type span struct {
+	start, end uint32
+	next       int32
+}
+
+// NewDescriber returns a Describer for one goroutine.
+func (m *Module) NewDescriber() *Describer {
+	return &Describer{
+		encoder: encoder{Module: m, knownShapes: map[string]*shape{}},
+		tracked: map[*ir.Metadata]bool{}, stores: map[*ir.Metadata]bool{}, stale: map[inlining]bool{},
+		variableIndex: map[inlining]int32{}, sources: map[*ir.Metadata]*source{}, scopeIndex: map[inlining]int32{},
+	}
+}
+
+// empty clears a map, or drops a large one, which would cost as much to clear for each small function after it.
+func empty[K comparable, V any](m *map[K]V) {
+	const large = 256
+	if len(*m) > large {
+		*m = map[K]V{}
+	}
+	clear(*m)
+}
+
+// Begin looks at a body before any pass has changed it. It reports whether the function is to be described.
+func (d *Describer) Begin(body *ir.Body) bool {
+	d.subprogram = body.Function().Metadata("dbg")
+	if d.unitOf[d.subprogram.Field("unit").Node] == nil {
+		return false
+	}
+	d.findHomes(body)
+	return true
+}
+
+// End describes the function, whose number is its place among those that the object defines.
+func (d *Describer) End(body *ir.Body, number int, marks []object.Mark, frame Frame) {
+	d.indexing.Do(d.indexGlobals)
+	d.locations = graph.Filled(d.locations, body.NumValues()+1, ir.MetadataRef{})
+	for inst := range body.Instructions() {
+		d.locations[inst.ID()+1] = inst.DebugLocRef()
+	}
+	start, end := marks[0].Place, marks[len(marks)-1].Place
+	d.scopes = append(d.scopes[:0], scope{source: &source{}}, scope{source: d.sourceOf(d.subprogram), spans: 1})
+	d.spans = append(d.spans[:0], span{}, span{start: start, end: end})
+	empty(&d.scopeIndex)
+	d.scopeIndex[inlining{node: d.subprogram}] = wholeFunction
+	d.follow(marks)
+	d.listVariables()
+	d.instances = d.instances[:0]
+	d.addScope(wholeFunction, frame)
+	d.functions[number] = function{
+		unit: d.unitOf[d.subprogram.Field("unit").Node], index: int32(body.Function().Index()), start: start, end: end,
+		instances: d.kept.Keep(d.instances), lines: d.keep(&d.program.fragment), ranges: d.keep(&d.ranges),
+	}
+	d.drain()
+}
+
+// follow goes through the code, and makes its lines and scopes.
+func (d *Describer) follow(marks []object.Mark) {
+	last := len(marks) - 1
+	current, in := int32(wholeFunction), inlining{node: d.subprogram}
+	file := d.scopes[current].file
+	opening := cmp.Or(d.subprogram.Field("scopeLine").Int, d.subprogram.Field("line").Int)
+	d.program.begin(marks[0].Place, file, int(opening), d.text)
+	var previous ir.MetadataRef
+	for i, mark := range marks[:last] {
+		ref := d.locations[mark.Origin]
+		if ref == (ir.MetadataRef{}) && mark.StartsBlock && !d.program.inPrologue {
+			// The code before it in memory need not be what ran before it.
+			for j := i + 1; ref == (ir.MetadataRef{}) && j < last && !marks[j].StartsBlock; j++ {
+				ref = d.locations[marks[j].Origin]
+			}
+		} else if ref == (ir.MetadataRef{}) || ref == previous && !mark.StartsBlock {
+			continue
+		}
+		previous = ref
+		at := d.module.Location(ref)
+		if next := (inlining{cmp.Or(at.Scope, d.subprogram), at.InlinedAt}); next != in {
+			src := d.sourceOf(next.node)
+			inner := d.scopeFor(src, next.inlinedAt, 0)
+			d.cross(current, inner, mark.Place)
+			current, in, file = inner, next, src.file
+		}
+		d.program.row(mark, file, at.Line, at.Column)
+	}
+	d.cross(current, wholeFunction, marks[last].Place)
+	d.program.end(marks[last].Place)
+}
+
+func (d *Describer) sourceOf(node *ir.Metadata) *source {
+	s := d.sources[node]
+	if s != nil {
+		return s
+	}
+	s = &source{node: plainScope(node), file: d.entryFor(node.Field("file").Node)}
+	if s.isBlock = s.node.Class() != "DISubprogram"; s.isBlock {
+		s.outer = s.node.Field("scope").Node
+	}
+	for _, retained := range s.node.Field("retainedNodes").Node.Operands() {
+		if retained.Class() == "DILocalVariable" {
+			s.retained = append(s.retained, d.declaration(retained))
+		}
+	}
+	d.sources[node] = s
+	return s
+}
+
+// scopeFor returns the index of a scope, which it adds if need be, with those around it.
+func (d *Describer) scopeFor(src *source, inlinedAt *ir.Metadata, depth int) int32 {
+	key := inlining{src.node, inlinedAt}
+	if index := d.scopeIndex[key]; index != 0 {
+		return index
+	}
+	s := scope{source: src, inlinedAt: inlinedAt}
+	switch {
+	case depth == maxDepth || src.isBlock && src.node.Class() != "DILexicalBlock" || !src.isBlock && inlinedAt == nil:
+		return wholeFunction
+	case src.isBlock:
+		s.parent = d.scopeFor(d.sourceOf(src.outer), inlinedAt, depth+1)
+	default:
+		s.call = d.module.Location(inlinedAt.Ref())
+		s.parent = d.scopeFor(d.sourceOf(s.call.Scope), s.call.InlinedAt, depth+1)
+	}
+	index, parent := int32(len(d.scopes)), &d.scopes[s.parent]
+	s.depth, s.sibling, parent.child = parent.depth+1, parent.child, index
+	d.scopes, d.scopeIndex[key] = append(d.scopes, s), index
+	return index
+}
+
+// cross ends the spans of the scopes that the code leaves at a place, and starts those that it enters.
+func (d *Describer) cross(from, to int32, place uint32) {
+	for from != to {
+		if left, entered := &d.scopes[from], &d.scopes[to]; left.depth >= entered.depth {
+			d.spans[left.spans].end, from = place, left.parent
+		} else {
+			d.spans = append(d.spans, span{start: place, next: entered.spans})
+			entered.spans, to = int32(len(d.spans)-1), entered.parent
+		}
+	}
+}
+
+// addScope adds the instances of a scope. A block that declares nothing needs none of its own.
+func (d *Describer) addScope(index int32, frame Frame) {
+	s, first := &d.scopes[index], len(d.instances)
+	shown := !s.isBlock || s.variables != 0 || d.hasStatics[s.node] || index == wholeFunction
+	if shown {
+		if s.entry == nil {
+			s.entry = d.entryFor(s.node)
+		}
+		d.instances = append(d.instances, instance{attributes: d.finish(d.describeScope(index)), origin: s.entry})
+		d.addVariables(s, frame)
+	}
+	var child int32
+	for s.child != 0 { // oldest first
+		next := &d.scopes[s.child]
+		child, s.child, next.sibling = s.child, next.sibling, child
+	}
+	for ; child != 0; child = d.scopes[child].sibling {
+		d.addScope(child, frame)
+	}
+	if shown {
+		d.instances[first].size = int32(len(d.instances) - first)
+	}
+}
+
+func (d *Describer) describeScope(index int32) tag {
+	s := &d.scopes[index]
+	d.addExtent(s)
+	switch {
+	case index == wholeFunction:
+		d.block.put(opFrameAddress)
+		d.endBlock(atFrameBase, formExpression)
+		return tagSubprogram
+	case s.isBlock:
+		return tagBlock
+	}
+	d.file(atCallFile, d.sourceOf(s.call.Scope).file)
+	d.number(atCallLine, uint64(s.call.Line))
+	d.numberUnlessZero(atCallColumn, uint64(s.call.Column))
+	return tagInlined
+}
+
+// addExtent says which code a scope has.
+func (d *Describer) addExtent(s *scope) {
+	if only := d.spans[s.spans]; only.next == 0 {
+		d.linked(atLowPC, formAddress, link{kind: linkCode, from: only.start})
+		if d.text {
+			d.linked(atHighPC, formData4, link{kind: linkLength, from: only.start, to: only.end})
+		} else {
+			d.add(atHighPC, formData4)
+			d.values.bytes = binary.LittleEndian.AppendUint32(d.values.bytes, only.end-only.start)
+		}
+		return
+	}
+	// Debuggers take the first range for the way in, so the list is turned round.
+	var first int32
+	for s.spans != 0 {
+		next := &d.spans[s.spans]
+		first, s.spans, next.next = s.spans, next.next, first
+	}
+	list, base := &d.ranges, d.spans[first].start
+	d.linked(atRanges, formSectionOffset, link{kind: linkRanges, from: uint32(len(list.bytes))})
+	if !d.text {
+		list.put(rangesBase)
+		list.link(link{kind: linkCode, from: base})
+	}
+	for i := first; i != 0; i = d.spans[i].next {
+		if r := d.spans[i]; d.text {
+			list.addRange(r.start, r.end)
+		} else {
+			list.put(rangeOffsets)
+			list.unsigned(uint64(r.start - base))
+			list.unsigned(uint64(r.end - base))
+		}
+	}
+	list.put(rangesEnd)
+}
+
+func (f *fragment) addRange(start, end uint32) {
+	f.put(rangeStartEnd)
+	f.link(link{kind: linkCode, from: start})
+	f.link(link{kind: linkCode, from: end})
+}
+
+func (d *Describer) addVariables(s *scope, frame Frame) {
+	d.listed = d.listed[:0]
+	for i := s.variables; i != 0; i = d.variables[i].next {
+		d.listed = append(d.listed, &d.variables[i])
+	}
+	slices.Reverse(d.listed)
+	slices.SortStableFunc(d.listed, func(a, b *variable) int { return cmp.Compare(a.order, b.order) })
+	for _, v := range d.listed {
+		t := tagParameter
+		if v.order+1 == 0 {
+			t = tagVariable
+		}
+		d.locate(v, frame)
+		d.instances = append(d.instances, instance{d.finish(t), v.entry, 1})
+	}
+}

@@ -1,0 +1,157 @@
+// Package dwarf turns debug metadata into DWARF 5.
+//
+// It needs, for each function, where the code of each IR instruction lies and where the allocas are. It leaves
+// the .debug sections in an object.File, and never changes the code.
+//
+// Nearly all the work is done by the workers. Each describes its own functions, and encodes whichever types
+// and declarations it is first to meet. What is encoded depends only on the metadata, and refers to all else by
+// links, so it does not matter who did it. AddSections then follows the links from each compile unit, and
+// copies out what it reaches. Units share nothing in the output, as if they had been compiled apart.
+package dwarf
+
+import (
+	"hash/maphash"
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Module is the debug information of one compile. Its Describers may work at the same time.
+type Module struct {
+	module *ir.Module
+	// text says that places in the code are labels, whose distances are not known.
+	text      bool
+	units     []unit
+	unitOf    map[*ir.Metadata]*unit
+	functions []function
+
+	seed    maphash.Seed
+	entries [shards]struct {
+		sync.Mutex
+		of map[*ir.Metadata]*entry
+	}
+	shapes sync.Map // of *shape, by its encoding
+
+	indexing sync.Once
+	// storage says where each DIGlobalVariable is, and hasStatics holds the scopes of those in functions.
+	storage    map[*ir.Metadata][]piece
+	hasStatics map[*ir.Metadata]bool
+}
+
+const shards = 64
+
+// unit is a compile unit. Its entry's links lead to what it describes besides functions.
+type unit struct {
+	node      *ir.Metadata
+	entry     entry
+	functions []*function
+}
+
+// New returns the Module for m, or nil if m asks for no debug information.
+func New(m *ir.Module, text bool) *Module {
+	var units []unit
+	for _, node := range m.NamedNodes("llvm.dbg.cu") {
+		if node.Class() == "DICompileUnit" && node.Field("emissionKind").Int != 0 {
+			units = append(units, unit{node: node})
+		}
+	}
+	if units == nil {
+		return nil
+	}
+	d := &Module{module: m, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}, seed: maphash.MakeSeed()}
+	for i := range units {
+		d.unitOf[units[i].node] = &units[i]
+	}
+	return d
+}
+
+// Start says how many functions the object defines.
+func (m *Module) Start(functions int) { m.functions = make([]function, functions) }
+
+// DescribeUnits does the work that belongs to no function. The module's globals must have been verified.
+func (m *Module) DescribeUnits() {
+	d := m.NewDescriber()
+	for i := range m.units {
+		d.describeUnit(&m.units[i])
+		d.drain()
+	}
+}
+
+func (d *Describer) describeUnit(u *unit) {
+	file := u.node.Field("file").Node
+	d.string(atProducer, u.node.Field("producer").Text)
+	d.number(atLanguage, language(u.node))
+	d.string(atName, file.Field("filename").Text)
+	d.string(atCompDir, file.Field("directory").Text)
+	for _, global := range u.node.Field("globals").Node.Operands() {
+		// Those with no name are string literals.
+		if variable := global.Field("var").Node; variable.Field("name").Text != "" {
+			d.need(d.entryFor(variable))
+		}
+	}
+	for _, list := range [...]string{"enums", "retainedTypes", "imports"} {
+		for _, node := range u.node.Field(list).Node.Operands() {
+			d.need(d.entryFor(node))
+		}
+	}
+	u.entry.attributes = d.finish(tagCompileUnit)
+}
+
+// language returns a unit's DW_LANG number. A unit may give a DWARF 6 name instead.
+func language(unit *ir.Metadata) uint64 {
+	const c11, cPlusPlus14, rust = 0x1d, 0x21, 0x1c
+	if number := unit.Field("language").Int; number != 0 {
+		return number
+	}
+	switch unit.Field("sourceLanguageName").Text {
+	case "DW_LNAME_C_plus_plus":
+		return cPlusPlus14
+	case "DW_LNAME_Rust":
+		return rust
+	}
+	return c11
+}
+
+// indexGlobals fills storage and hasStatics.
+func (m *Module) indexGlobals() {
+	m.storage, m.hasStatics = map[*ir.Metadata][]piece{}, map[*ir.Metadata]bool{}
+	for _, v := range m.module.Variables() {
+		if !linkage.Defines(&v.Global) || v.Section == "llvm.metadata" || v.Linkage == ir.LinkageAppending {
+			continue
+		}
+		for kind, node := range v.AllMetadata() {
+			if kind == "dbg" {
+				variable, p := node.Field("var").Node, newPiece(node.Field("expr").Node)
+				p.global = &v.Global
+				m.storage[variable] = append(m.storage[variable], p)
+			}
+		}
+	}
+	for i := range m.units {
+		for _, node := range m.units[i].node.Field("globals").Node.Operands() {
+			variable := node.Field("var").Node
+			if p := newPiece(node.Field("expr").Node); p.isConstant() {
+				m.storage[variable] = append(m.storage[variable], p)
+			}
+			if scope := plainScope(variable.Field("scope").Node); scope.Class() == "DILexicalBlock" {
+				m.hasStatics[scope] = true
+			}
+		}
+	}
+}
+
+// claim returns the one entry of a node. If there is none yet it takes spare, which the caller must then fill.
+func (m *Module) claim(node *ir.Metadata, spare *entry) *entry {
+	shard := &m.entries[maphash.Comparable(m.seed, node)%shards]
+	shard.Lock()
+	defer shard.Unlock()
+	if e := shard.of[node]; e != nil {
+		return e
+	}
+	if shard.of == nil {
+		shard.of = map[*ir.Metadata]*entry{}
+	}
+	shard.of[node] = spare
+	return spare
+}

@@ -1,0 +1,282 @@
+// Package elf writes an object.File as a relocatable ELF file for x86-64.
+//
+// It builds only the tables in memory. The sections' bytes go from their pieces to the writer.
+package elf
+
+import (
+	"bufio"
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"io"
+
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/round"
+)
+
+const (
+	fileHeaderSize    = 64
+	sectionHeaderSize = 64
+	symbolSize        = 24
+	relocSize         = 24
+	// maxFileAlign bounds the padding in the file: linkers copy sections, and need no more.
+	maxFileAlign = 16
+	bufferSize   = 128 << 10
+	relocsPrefix = ".rela"
+	// librariesSection is SHT_LLVM_DEPENDENT_LIBRARIES.
+	librariesSection = 0x6fff4c04
+)
+
+// section is a section of the output. Its content is a table, or else the pieces of source.
+type section struct {
+	elf.Section64
+	table  []byte
+	source *object.Section
+}
+
+type writer struct {
+	file     *object.File
+	sections []section
+	// sectionIndex gives the output section of each of the file's. Its relocations' section is next.
+	sectionIndex []uint32
+	// names serves both sections and symbols.
+	names []byte
+	// usesGNU says that the file has something that only the GNU ABI defines.
+	usesGNU bool
+	symbolTable
+}
+
+// The tables at fixed places. The groups follow them, since each must precede its members.
+const (
+	namesIndex = 1 + iota
+	symbolsIndex
+	firstGroupIndex
+)
+
+// Write resolves f and writes it to w. It writes nothing if f cannot be expressed in ELF.
+func Write(w io.Writer, f *object.File) error {
+	if err := f.Resolve(); err != nil {
+		return err
+	}
+	e := writer{file: f, names: make([]byte, 1, namesSize(f))}
+	e.addSections()
+	e.addSymbols()
+	if err := e.addRelocs(); err != nil {
+		return err
+	}
+	e.sections[namesIndex].table = e.names
+	return e.write(w)
+}
+
+// namesSize bounds the size of the table of names. Pages that stay unused cost nothing.
+func namesSize(f *object.File) int {
+	const fixedNames = 64
+	size := fixedNames + len(f.Source)
+	for i := range f.Sections {
+		size += len(relocsPrefix) + len(f.Sections[i].Name) + 1
+	}
+	for i := range f.Symbols {
+		size += len(f.Symbols[i].Name) + 1
+	}
+	return size
+}
+
+func (e *writer) addName(name string) uint32 {
+	start := len(e.names)
+	e.names = append(append(e.names, name...), 0)
+	return uint32(start)
+}
+
+func (e *writer) addTable(name uint32, typ elf.SectionType, link uint32, align, entrySize uint64) *section {
+	e.sections = append(e.sections, section{Section64: elf.Section64{
+		Name: name, Type: uint32(typ), Link: link, Addralign: align, Entsize: entrySize,
+	}})
+	return &e.sections[len(e.sections)-1]
+}
+
+func (e *writer) group(id object.GroupID) *section { return &e.sections[firstGroupIndex+id-1] }
+
+func (e *writer) addSections() {
+	f := e.file
+	e.sections = make([]section, 1, firstGroupIndex+len(f.Groups)+2*len(f.Sections))
+	e.addTable(e.addName(".strtab"), elf.SHT_STRTAB, 0, 1, 0)
+	e.addTable(e.addName(".symtab"), elf.SHT_SYMTAB, namesIndex, 8, symbolSize)
+	groupName := e.addName(".group")
+	for _, group := range f.Groups[1:] {
+		const comdatFlag = 1
+		words := make([]byte, 4, 16)
+		if group.Comdat {
+			words[0] = comdatFlag
+		}
+		e.addTable(groupName, elf.SHT_GROUP, symbolsIndex, 4, 4).table = words
+	}
+
+	e.sectionIndex = make([]uint32, len(f.Sections))
+	for id := 1; id < len(f.Sections); id++ {
+		source, index := &f.Sections[id], uint32(len(e.sections))
+		e.sectionIndex[id] = index
+		relocsName := uint32(len(e.names))
+		if len(source.Relocs) > 0 {
+			e.names = append(e.names, relocsPrefix...)
+		}
+		flags := sectionFlags(source)
+		e.usesGNU = e.usesGNU || source.Flags&object.Retained != 0
+		e.sections = append(e.sections, section{source: source, Section64: elf.Section64{
+			Name: e.addName(source.Name), Type: uint32(sectionType(source.Type)), Flags: uint64(flags),
+			Size: uint64(source.Size), Addralign: max(source.Align, 1), Entsize: uint64(source.EntrySize),
+		}})
+		if len(source.Relocs) > 0 {
+			relocs := e.addTable(relocsName, elf.SHT_RELA, symbolsIndex, 8, relocSize)
+			relocs.Info, relocs.Flags = index, uint64(elf.SHF_INFO_LINK|flags&elf.SHF_GROUP)
+		}
+		for ; source.Group != 0 && index < uint32(len(e.sections)); index++ {
+			group := e.group(source.Group)
+			group.table = binary.LittleEndian.AppendUint32(group.table, index)
+		}
+	}
+	for id := range f.Sections {
+		if linked := f.Sections[id].Linked; linked != 0 {
+			e.sections[e.sectionIndex[id]].Link = e.sectionIndex[f.Symbols[linked].Section]
+		}
+	}
+}
+
+func sectionType(t object.SectionType) elf.SectionType {
+	return [...]elf.SectionType{
+		object.Content: elf.SHT_PROGBITS, object.Zeros: elf.SHT_NOBITS,
+		object.Constructors: elf.SHT_INIT_ARRAY, object.Destructors: elf.SHT_FINI_ARRAY,
+		object.EarlyConstructors: elf.SHT_PREINIT_ARRAY, object.Note: elf.SHT_NOTE, object.Unwind: unwindSection,
+		object.Libraries: librariesSection,
+	}[t]
+}
+
+func sectionFlags(s *object.Section) elf.SectionFlag {
+	const retain, exclude = 0x200000, 0x80000000
+	var flags elf.SectionFlag
+	// These are in the order of the bits of object.SectionFlags.
+	for bit, flag := range [...]elf.SectionFlag{
+		elf.SHF_ALLOC, elf.SHF_WRITE, elf.SHF_EXECINSTR, elf.SHF_TLS, elf.SHF_MERGE, elf.SHF_STRINGS,
+		retain, exclude, largeSection,
+	} {
+		if s.Flags>>bit&1 != 0 {
+			flags |= flag
+		}
+	}
+	if s.Group != 0 {
+		flags |= elf.SHF_GROUP
+	}
+	if s.Linked != 0 {
+		flags |= elf.SHF_LINK_ORDER
+	}
+	return flags
+}
+
+func (s *section) inFile() bool { return s.Type != uint32(elf.SHT_NOBITS) }
+
+// place gives each section its offset, and returns that of the section headers.
+func (e *writer) place() uint64 {
+	offset := uint64(fileHeaderSize)
+	for i := 1; i < len(e.sections); i++ {
+		s := &e.sections[i]
+		if s.source == nil {
+			s.Size = uint64(len(s.table))
+		}
+		s.Off = round.Up(offset, min(s.Addralign, maxFileAlign))
+		if s.inFile() {
+			offset = s.Off + s.Size
+		}
+	}
+	return round.Up(offset, 8)
+}
+
+func (e *writer) write(w io.Writer) error {
+	headersOffset := e.place()
+	size := headersOffset + uint64(len(e.sections))*sectionHeaderSize
+	out := output{Writer: bufio.NewWriterSize(w, int(min(size, bufferSize)))}
+	out.put(e.fileHeader(headersOffset))
+	for i := 1; i < len(e.sections); i++ {
+		s := &e.sections[i]
+		if !s.inFile() {
+			continue
+		}
+		out.padTo(s.Off, 0)
+		if s.source == nil {
+			out.put(s.table)
+			continue
+		}
+		var gap byte
+		if s.source.Flags&object.Executable != 0 {
+			gap = trap
+		}
+		for j := range s.source.Pieces {
+			piece := &s.source.Pieces[j]
+			out.padTo(s.Off+uint64(piece.Offset), gap)
+			out.put(piece.Data)
+			out.padTo(s.Off+uint64(piece.Offset+piece.Size), 0)
+		}
+		out.padTo(s.Off+s.Size, gap)
+	}
+	out.padTo(headersOffset, 0)
+	for i := range e.sections {
+		out.put(appendSectionHeader(out.AvailableBuffer(), &e.sections[i].Section64))
+	}
+	return out.Flush()
+}
+
+func (e *writer) fileHeader(headersOffset uint64) []byte {
+	abi := elf.ELFOSABI_NONE
+	if e.usesGNU {
+		abi = elf.ELFOSABI_LINUX
+	}
+	count := len(e.sections)
+	if count >= int(elf.SHN_LORESERVE) {
+		e.sections[0].Size, count = uint64(count), 0
+	}
+	le := binary.LittleEndian
+	h := make([]byte, fileHeaderSize)
+	copy(h, elf.ELFMAG)
+	h[elf.EI_CLASS], h[elf.EI_DATA] = byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB)
+	h[elf.EI_VERSION], h[elf.EI_OSABI] = byte(elf.EV_CURRENT), byte(abi)
+	le.PutUint16(h[16:], uint16(elf.ET_REL))
+	le.PutUint16(h[18:], uint16(machine))
+	le.PutUint32(h[20:], uint32(elf.EV_CURRENT))
+	le.PutUint64(h[40:], headersOffset)
+	le.PutUint16(h[52:], fileHeaderSize)
+	le.PutUint16(h[58:], sectionHeaderSize)
+	le.PutUint16(h[60:], uint16(count))
+	le.PutUint16(h[62:], namesIndex)
+	return h
+}
+
+func appendSectionHeader(dst []byte, s *elf.Section64) []byte {
+	for _, word := range [...]uint64{
+		uint64(s.Name) | uint64(s.Type)<<32, s.Flags, s.Addr, s.Off, s.Size,
+		uint64(s.Link) | uint64(s.Info)<<32, s.Addralign, s.Entsize,
+	} {
+		dst = binary.LittleEndian.AppendUint64(dst, word)
+	}
+	return dst
+}
+
+// output counts what it writes. Its Flush reports the first error.
+type output struct {
+	*bufio.Writer
+	offset uint64
+	failed bool
+}
+
+func (o *output) put(data []byte) {
+	_, err := o.Write(data)
+	o.offset, o.failed = o.offset+uint64(len(data)), err != nil
+}
+
+func (o *output) padTo(offset uint64, filler byte) {
+	if offset-o.offset > bufferSize {
+		for block := bytes.Repeat([]byte{filler}, bufferSize); !o.failed && offset-o.offset > bufferSize; {
+			o.put(block)
+		}
+	}
+	for ; o.offset < offset && !o.failed; o.offset++ {
+		o.failed = o.WriteByte(filler) != nil
+	}
+}

@@ -1,0 +1,207 @@
+package link
+
+import (
+	"cmp"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/support/round"
+)
+
+// Interpreter is the path of the dynamic loader, as the x86-64 ABI for GNU/Linux fixes it.
+const Interpreter = "/lib64/ld-linux-x86-64.so.2"
+
+const (
+	fileHeaderSize    = 64
+	segmentHeaderSize = 56
+	sectionHeaderSize = 64
+	maxSegments       = 8
+	// fixedTags bounds the entries of the dynamic section besides the libraries.
+	fixedTags = 20
+	// frameIndexHeader gives the version and the encodings of the three kinds of field that follow it.
+	frameIndexHeader = "\x01\x1b\x03\x3b"
+)
+
+type writer struct {
+	*Linker
+	extent
+	image         []byte
+	exported, all symbolTable
+	// dynamicRelocs is the part of the image that has been filled with the loader's relocations.
+	dynamicRelocs []byte
+}
+
+// Image returns the content of the file. The loader will look for the unbound imports in the libraries, in
+// their order. It may be called once.
+func (l *Linker) Image(libraries []string) ([]byte, error) {
+	if l.executable() && l.globals[l.entry] == nil {
+		return nil, fmt.Errorf("the entry point %q is not defined", l.entry)
+	}
+	w := &writer{Linker: l}
+	w.listSymbols()
+	slices.SortStableFunc(l.sections, func(a, b *section) int { return cmp.Compare(a.rank(), b.rank()) })
+	sectionNames := make([]uint32, len(l.sections))
+	for i, s := range l.sections {
+		s.index, sectionNames[i] = uint32(i), w.all.addName(s.name)
+	}
+	var tags []int64
+	for _, library := range libraries {
+		tags = append(tags, int64(elf.DT_NEEDED), int64(w.exported.addName(library)))
+	}
+	w.sizeTables(len(libraries))
+	var err error
+	if w.extent, err = l.placeSections(); err != nil {
+		return nil, err
+	}
+	sectionHeaders := round.Up(w.fileEnd, wordSize)
+	w.image = make([]byte, sectionHeaders, sectionHeaders+int64(len(l.sections))*sectionHeaderSize)
+	w.dynamicRelocs = w.bytes(l.relocs)[:0]
+	if err := w.copyInputs(); err != nil {
+		return nil, err
+	}
+	w.fillSlots()
+	w.writeSymbols(&w.exported, l.dynamicSymbols)
+	w.writeSymbols(&w.all, l.symbols)
+	w.writeHash()
+	w.writeFrameIndex()
+	w.writeDynamic(tags)
+	w.writeHeaders(sectionHeaders)
+	return w.appendSectionHeaders(sectionNames), nil
+}
+
+func (w *writer) sizeTables(libraries int) {
+	w.headers.size = fileHeaderSize + maxSegments*segmentHeaderSize
+	if w.executable() {
+		w.interpreter.size = int64(len(Interpreter) + 1)
+	}
+	w.hash.size = hashSize(&w.exported)
+	w.dynamicSymbols.size, w.dynamicNames.size = w.exported.count()*elf.Sym64Size, int64(max(len(w.exported.names), 1))
+	w.symbols.size, w.names.size = w.all.count()*elf.Sym64Size, int64(len(w.all.names))
+	w.relocs.size = int64(w.maxRelocs) * relocSize
+	w.frameIndex.size = int64(len(frameIndexHeader) + 8 + 8*w.maxFrames)
+	w.frames.reserve(4, 4) // an entry of no length ends them
+	w.dynamic.size = int64(fixedTags+libraries) * 2 * wordSize
+}
+
+func (w *writer) bytes(s *section) []byte { return w.image[s.offset:][:s.size:s.size] }
+
+func appendWords(dst []byte, words ...int64) []byte {
+	for _, word := range words {
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(word))
+	}
+	return dst
+}
+
+func (w *writer) copyInputs() error {
+	for _, in := range w.inputs {
+		for id, part := range in.places {
+			if part.section == nil || part.section.typ == elf.SHT_NOBITS {
+				continue
+			}
+			source, bytes := &in.Sections[id], w.bytes(part.section)[part.offset:]
+			for i := range source.Pieces {
+				copy(bytes[source.Pieces[i].Offset:], source.Pieces[i].Data)
+			}
+			for i := range source.Relocs {
+				if err := w.relocate(part, &source.Relocs[i], in.symbols[source.Relocs[i].Symbol]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// writeFrameIndex writes the sorted table in which the unwinder looks for a function's call-frame
+// information. Each entry gives its function's address as a relative field of 4 bytes.
+func (w *writer) writeFrameIndex() {
+	type entry struct{ function, frame int32 }
+	le, frames := binary.LittleEndian, w.bytes(w.frames)
+	distance := int32(w.frames.address - w.frameIndex.address)
+	entries := make([]entry, 0, w.maxFrames)
+	for at := 0; at+12 <= len(frames) && len(entries) < w.maxFrames; at += 4 + int(le.Uint32(frames[at:])) {
+		if isCommon := le.Uint32(frames[at+4:]) == 0; !isCommon {
+			frame := distance + int32(at)
+			entries = append(entries, entry{frame + 8 + int32(le.Uint32(frames[at+8:])), frame})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.function, b.function) })
+	table := append(w.bytes(w.frameIndex)[:0], frameIndexHeader...)
+	table = le.AppendUint32(le.AppendUint32(table, uint32(distance)-uint32(len(table))), uint32(len(entries)))
+	for _, e := range entries {
+		table = le.AppendUint32(le.AppendUint32(table, uint32(e.function)), uint32(e.frame))
+	}
+}
+
+func (w *writer) writeDynamic(libraries []int64) {
+	table := appendWords(w.bytes(w.dynamic)[:0], libraries...)
+	add := func(tag elf.DynTag, value int64) { table = appendWords(table, int64(tag), value) }
+	addRange := func(start, length elf.DynTag, s *section, size int64) {
+		if size > 0 {
+			add(start, s.address)
+			add(length, size)
+		}
+	}
+	add(elf.DT_HASH, w.hash.address)
+	add(elf.DT_SYMTAB, w.dynamicSymbols.address)
+	add(elf.DT_SYMENT, elf.Sym64Size)
+	add(elf.DT_RELAENT, relocSize)
+	addRange(elf.DT_STRTAB, elf.DT_STRSZ, w.dynamicNames, w.dynamicNames.size)
+	addRange(elf.DT_RELA, elf.DT_RELASZ, w.relocs, int64(len(w.dynamicRelocs)))
+	addRange(elf.DT_INIT_ARRAY, elf.DT_INIT_ARRAYSZ, w.constructors, w.constructors.size)
+	addRange(elf.DT_FINI_ARRAY, elf.DT_FINI_ARRAYSZ, w.destructors, w.destructors.size)
+	addRange(elf.DT_PREINIT_ARRAY, elf.DT_PREINIT_ARRAYSZ, w.earlyConstructors, w.earlyConstructors.size)
+	if w.executable() {
+		add(elf.DT_FLAGS_1, int64(elf.DF_1_PIE))
+		add(elf.DT_DEBUG, 0) // the loader leaves its list of libraries here for debuggers
+	}
+}
+
+func (w *writer) writeHeaders(sectionHeaders int64) {
+	segments := w.image[fileHeaderSize:fileHeaderSize]
+	add := func(typ elf.ProgType, flags elf.ProgFlag, start, fileSize, size int64, align uint64) {
+		segments = appendWords(segments, int64(typ)|int64(elf.PF_R|flags)<<32, start, start, start, fileSize, size, int64(align))
+	}
+	addSection := func(typ elf.ProgType, flags elf.ProgFlag, s *section) {
+		add(typ, flags, s.address, s.size, s.size, s.align)
+	}
+	var entry int64
+	if w.executable() {
+		const size = maxSegments * segmentHeaderSize
+		add(elf.PT_PHDR, 0, fileHeaderSize, size, size, wordSize)
+		addSection(elf.PT_INTERP, 0, w.interpreter)
+		copy(w.bytes(w.interpreter), Interpreter)
+		entry = w.address(w.globals[w.entry])
+	}
+	data := w.threadData.address
+	add(elf.PT_LOAD, elf.PF_X, 0, w.codeEnd, w.codeEnd, w.align)
+	add(elf.PT_LOAD, elf.PF_W, data, w.dataEnd-data, w.zerosEnd-data, w.align)
+	addSection(elf.PT_DYNAMIC, elf.PF_W, w.dynamic)
+	addSection(elf.PT_GNU_EH_FRAME, 0, w.frameIndex)
+	add(elf.PT_GNU_STACK, elf.PF_W|w.stackFlags, 0, 0, 0, 16)
+	if size := w.threadSize(); size > 0 {
+		add(elf.PT_TLS, 0, data, w.threadData.size, size, w.threadData.align)
+	}
+
+	header := elf.Header64{
+		Type: uint16(elf.ET_DYN), Machine: uint16(elf.EM_X86_64), Version: uint32(elf.EV_CURRENT), Entry: uint64(entry),
+		Ehsize: fileHeaderSize, Phoff: fileHeaderSize, Phentsize: segmentHeaderSize, Phnum: uint16(len(segments) / segmentHeaderSize),
+		Shoff: uint64(sectionHeaders), Shentsize: sectionHeaderSize, Shnum: uint16(len(w.sections)), Shstrndx: uint16(w.names.index),
+	}
+	id := &header.Ident
+	copy(id[:], elf.ELFMAG)
+	id[elf.EI_CLASS], id[elf.EI_DATA], id[elf.EI_VERSION] = byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT)
+	_, _ = binary.Encode(w.image, binary.LittleEndian, &header) // it fails only for want of room
+}
+
+func (w *writer) appendSectionHeaders(names []uint32) []byte {
+	image := append(w.image, make([]byte, sectionHeaderSize)...)
+	for _, s := range w.sections[1:] {
+		link := cmp.Or(s.link, w.headers).index
+		image = appendWords(image, int64(names[s.index])|int64(s.typ)<<32, int64(s.flags), s.address, s.offset, s.size,
+			int64(link)|int64(s.info)<<32, int64(s.align), int64(s.entrySize))
+	}
+	return image
+}

@@ -1,0 +1,146 @@
+// Package placing builds a module's object: it gives each global a symbol and a section, lowers the
+// variables, and places the compiled functions in source order. Its choices are llc's for ELF.
+//
+// AddData needs only the module's verified globals, so it runs while the workers compile. Finish needs their
+// results. The File that it leaves serves for an object and for assembly text alike.
+package placing
+
+import (
+	"math/bits"
+
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Options says what object to build.
+type Options struct {
+	Layout *ir.DataLayout
+	Policy linkage.Policy
+	// Text says that the functions' code is assembly text.
+	Text bool
+	// FunctionSections and DataSections give each function or variable a section of its own.
+	FunctionSections, DataSections bool
+	Frames                         FrameConvention
+	// Notes holds the target's notes for the linker, by section.
+	Notes []Note
+}
+
+// Note is the content of a note section.
+type Note struct {
+	Section string
+	Data    []byte
+}
+
+// Merger builds the object of one module.
+type Merger struct {
+	Options
+	module  *ir.Module
+	file    *object.File
+	globals []global
+	// others holds the symbols that no global has: library calls and groups' signatures.
+	others  map[string]object.SymbolID
+	lowerer *initialisers.Lowerer
+	// aliases wait for their bases to be placed, and so do the checks of differences.
+	aliases     []alias
+	differences []difference
+	sectionTable
+	constants  map[string]object.SymbolID
+	frames     frames
+	exceptions exceptions
+}
+
+// global is what the merge knows of one of the module's globals.
+type global struct {
+	symbol object.SymbolID
+	// direct is the symbol by which code refers to it.
+	direct object.SymbolID
+	// labels is the symbol of a function's first address-taken label. The others follow.
+	labels  object.SymbolID
+	section object.SectionID
+	// retained says that llvm.used lists it.
+	retained bool
+}
+
+// New returns a Merger for m, which it only reads.
+func New(m *ir.Module, options Options) *Merger {
+	return &Merger{Options: options, module: m, lowerer: initialisers.NewLowerer(options.Layout)}
+}
+
+// AddData does all that does not need the functions' code. On an error it also returns the index of
+// the first global at fault.
+func (m *Merger) AddData() (culprit int, err error) {
+	m.makeTables()
+	m.addSymbols()
+	m.section(object.SectionHeader{Name: ".text", Flags: object.Loaded | object.Executable})
+	m.markRetained()
+	for i, g := range m.module.Globals() {
+		if err := m.addGlobal(g); err != nil {
+			return i, g.Errorf("%v", err)
+		}
+	}
+	return 0, nil
+}
+
+func (m *Merger) addGlobal(g *ir.Global) (err error) {
+	if err := m.checkGlobal(g); err != nil || !linkage.Defines(g) {
+		return err
+	}
+	switch g.Kind() {
+	case ir.KindFunction:
+		m.of(g).section = m.sectionFor(g, code)
+		return nil
+	case ir.KindVariable:
+		return m.addVariable(g.AsVariable())
+	}
+	return m.addAlias(g)
+}
+
+// Finish adds the compiled functions, which are in source order, and returns the object.
+func (m *Merger) Finish(functions []object.Function) (*object.File, error) {
+	m.makeRoom(functions)
+	stack := object.SectionHeader{Name: object.StackNote}
+	for i := range functions {
+		if functions[i].ExecutableStack {
+			stack.Flags = object.Executable
+		}
+		if err := m.addPrefix(&functions[i]); err != nil {
+			return nil, err
+		}
+		m.addFunction(&functions[i])
+	}
+	m.placeAliases()
+	if err := m.checkDifferences(); err != nil {
+		return nil, err
+	}
+	m.addFrames()
+	m.addLibraries()
+	for _, note := range m.Notes {
+		section := m.section(object.SectionHeader{Name: note.Section, Type: object.Note, Flags: object.Loaded})
+		m.place(section, 8, object.Piece{Data: note.Data, Size: int64(len(note.Data))})
+	}
+	m.section(stack)
+	return m.file, nil
+}
+
+func (m *Merger) of(g *ir.Global) *global { return &m.globals[g.Index()] }
+
+// place puts a piece at the end of a section, defines its symbol there, and returns its offset.
+func (m *Merger) place(id object.SectionID, align uint64, piece object.Piece) int64 {
+	section := &m.file.Sections[id]
+	section.Align = max(section.Align, align)
+	piece.Offset = (section.Size + int64(align) - 1) &^ (int64(align) - 1)
+	piece.AlignLog2 = uint8(bits.TrailingZeros64(align))
+	section.Pieces, section.Size = append(section.Pieces, piece), piece.Offset+piece.Size
+	if piece.Symbol != 0 {
+		symbol := &m.file.Symbols[piece.Symbol]
+		symbol.Section, symbol.Offset, symbol.Size = id, piece.Offset, piece.Size
+	}
+	return piece.Offset
+}
+
+func (m *Merger) relocate(id object.SectionID, r object.Reloc) {
+	section := &m.file.Sections[id]
+	section.Relocs = append(section.Relocs, r)
+}

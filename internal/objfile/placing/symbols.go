@@ -1,0 +1,229 @@
+package placing
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// verbatim starts an IR name whose rest is the symbol, with no prefix added.
+const verbatim = "\x01"
+
+func symbolName(g *ir.Global) string {
+	name, isVerbatim := strings.CutPrefix(g.Name(), verbatim)
+	if name == "" {
+		name = "__unnamed_" + strconv.Itoa(g.Index())
+	}
+	if g.Linkage == ir.LinkagePrivate && !isVerbatim {
+		return object.PrivateName(name)
+	}
+	return name
+}
+
+func localAliasName(g *ir.Global) string { return ".LL" + symbolName(g) + "$local" }
+
+// Names returns the symbols by which code refers to m's globals.
+func Names(m *ir.Module, policy linkage.Policy) object.Names {
+	names := make(object.Names, len(m.Globals()))
+	for i, g := range m.Globals() {
+		if policy.NeedsLocalAlias(g) {
+			names[i] = localAliasName(g)
+		} else {
+			names[i] = symbolName(g)
+		}
+	}
+	return names
+}
+
+func newSymbol(g *ir.Global) object.Symbol {
+	s := object.Symbol{Name: symbolName(g), Binding: object.Weak}
+	switch g.Linkage {
+	case ir.LinkagePrivate:
+		s.Binding = object.Temporary
+	case ir.LinkageInternal:
+		s.Binding = object.Local
+	case ir.LinkageExternal, ir.LinkageAvailableExternally, ir.LinkageCommon, ir.LinkageAppending:
+		s.Binding = object.Global
+	}
+	switch g.Visibility {
+	case ir.VisibilityHidden:
+		s.Visibility = object.Hidden
+	case ir.VisibilityProtected:
+		s.Visibility = object.Protected
+	}
+	switch {
+	case g.IsThreadLocal():
+		s.Type = object.TLS
+	case !linkage.Defines(g):
+	case g.Kind() == ir.KindIFunc:
+		s.Type = object.IndirectFunc
+	case g.ValueType.Kind() == ir.TypeFunction:
+		s.Type = object.Func
+	default:
+		s.Type = object.Data
+	}
+	return s
+}
+
+// sourceName names the file that the IR was made from. The name of the IR's own file is left out, since
+// the object must not depend on where that lies.
+func sourceName(m *ir.Module) string {
+	name := m.SourceFilename
+	if name == m.Name || strings.HasSuffix(name, ".ll") || strings.HasSuffix(name, ".bc") {
+		return ""
+	}
+	return name[strings.LastIndexByte(name, '/')+1:]
+}
+
+func (m *Merger) addSymbols() {
+	globals := m.module.Globals()
+	m.file.Source = sourceName(m.module)
+	m.globals = make([]global, len(globals))
+	for i, g := range globals {
+		entry := &m.globals[i]
+		entry.symbol = m.file.AddSymbol(newSymbol(g))
+		entry.direct = entry.symbol
+		if m.Policy.NeedsLocalAlias(g) {
+			entry.direct = m.file.AddSymbol(object.Symbol{Name: localAliasName(g)})
+		}
+		if fn := g.AsFunction(); fn != nil {
+			entry.labels = object.SymbolID(len(m.file.Symbols))
+			for label := range fn.BlockAddresses() {
+				m.file.AddSymbol(object.Symbol{Name: string(object.AppendAddressLabel(nil, int32(i), int32(label)))})
+			}
+		}
+	}
+	// Of two globals with one symbol, a declaration gives way.
+	for _, g := range globals {
+		if twin := m.twin(g); twin != nil && !linkage.Defines(g) {
+			m.of(g).symbol, m.of(g).direct = m.of(twin).symbol, m.of(twin).symbol
+		} else if twin != nil && !linkage.Defines(twin) {
+			m.of(twin).symbol, m.of(twin).direct = m.of(g).symbol, m.of(g).symbol
+		}
+	}
+}
+
+// twin returns the global that has the same symbol as g, whose name is verbatim, or nil.
+func (m *Merger) twin(g *ir.Global) *ir.Global {
+	if name, ok := strings.CutPrefix(g.Name(), verbatim); ok {
+		if twin := m.module.Lookup(name); twin != nil && twin.Linkage != ir.LinkagePrivate {
+			return twin
+		}
+	}
+	return nil
+}
+
+// named returns the symbol of that name, which is made local and undefined if there is none.
+func (m *Merger) named(name string) object.SymbolID {
+	if g := m.module.Lookup(name); g != nil && g.Linkage != ir.LinkagePrivate {
+		return m.of(g).symbol
+	}
+	id := m.others[name]
+	if id == 0 {
+		if g := m.module.Lookup(verbatim + name); g != nil {
+			id = m.of(g).symbol
+		} else {
+			id = m.file.AddSymbol(object.Symbol{Name: name})
+		}
+		set(&m.others, name, id)
+	}
+	return id
+}
+
+// set stores in a map that is made on first use, since small modules need few of them.
+func set[K comparable, V any](table *map[K]V, key K, value V) {
+	if *table == nil {
+		*table = map[K]V{}
+	}
+	(*table)[key] = value
+}
+
+// external returns the symbol of something that the module need not declare.
+func (m *Merger) external(name string) object.SymbolID {
+	id := m.named(name)
+	if symbol := &m.file.Symbols[id]; m.others[name] != 0 && symbol.Binding == object.Temporary && !symbol.Defined() {
+		symbol.Binding = object.Global
+	}
+	return id
+}
+
+// symbolAt returns the symbol of a place, or zero for none.
+func (m *Merger) symbolAt(place initialisers.Place) (object.SymbolID, error) {
+	switch g := place.Global; {
+	case g == nil:
+		return 0, nil
+	case g.Module() != m.module:
+		return 0, fmt.Errorf("@%s is not in this module", ir.QuoteName(g.Name()))
+	case place.Label == 0:
+		return m.of(g).symbol, nil
+	case !linkage.Defines(g):
+		return 0, fmt.Errorf("blockaddress needs @%s to be defined in this module", ir.QuoteName(g.Name()))
+	default:
+		return m.of(g).labels + object.SymbolID(place.Label-1), nil
+	}
+}
+
+// alias is a symbol that stands at an offset from a function or variable.
+type alias struct {
+	global, base *ir.Global
+	offset       int64
+	// indirect says that the address there is a resolver's.
+	indirect bool
+}
+
+// addAlias takes an alias or an ifunc.
+func (m *Merger) addAlias(g *ir.Global) error {
+	a := alias{global: g, base: g}
+	for a.base.Kind() == ir.KindAlias || a.base.Kind() == ir.KindIFunc {
+		if a.base.Kind() == ir.KindIFunc {
+			if a.indirect {
+				return errors.New("an ifunc cannot be a resolver")
+			}
+			a.indirect = true
+		}
+		address, err := initialisers.Evaluate(m.Layout, a.base.Operand(0))
+		if err != nil {
+			return err
+		}
+		next := address.Plus.Global
+		if next == nil || next.Module() != m.module || !linkage.Defines(next) || next.Linkage == ir.LinkageCommon ||
+			address.Plus.Label != 0 || address.Minus.Global != nil {
+			return errors.New("an alias or ifunc must lead to a function or variable that this module defines")
+		}
+		a.base, a.offset = next, a.offset+address.Addend
+	}
+	m.aliases = append(m.aliases, a)
+	return nil
+}
+
+// placeAliases defines the module's aliases, and the local ones that code uses.
+func (m *Merger) placeAliases() {
+	symbols := m.file.Symbols
+	for _, a := range m.aliases {
+		baseID := m.of(a.base).symbol
+		s, base := &symbols[m.of(a.global).symbol], &symbols[baseID]
+		s.Base, s.Section, s.Offset, s.Size, s.Type = baseID, base.Section, base.Offset+a.offset, base.Size, base.Type
+		if t := a.global.ValueType; a.indirect {
+			s.Type = object.IndirectFunc
+		} else if t.Kind() == ir.TypeFunction {
+			s.Type = object.Func
+		} else if base.Binding == object.Temporary && t.IsSized() {
+			s.Size = m.Layout.AllocSize(t)
+		}
+	}
+	for _, g := range m.globals {
+		if g.direct != g.symbol {
+			s, base := &symbols[g.direct], &symbols[g.symbol]
+			s.Base, s.Section, s.Offset = g.symbol, base.Section, base.Offset
+			if base.Type == object.IndirectFunc {
+				s.Type = base.Type
+			}
+		}
+	}
+}

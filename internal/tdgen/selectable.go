@@ -1,0 +1,112 @@
+package tdgen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/codegen/pattern"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// The built-in patterns may name what only a target's lowering asks for, and use a register at a width
+// that the lowering knows to be harmless. An extension's patterns meet only the IR, so more is checked.
+
+// checkSelectable makes sure that an extension's finished pattern can be matched and emitted.
+func (r *resultReader) checkSelectable() {
+	for i, node := range r.source.Nodes {
+		if node.Type == mc.I1 && strings.Contains(node.Name, "cmp.") {
+			r.source.Nodes[i].Type = 0 // the matcher knows an i1 as the i8 that holds it
+		}
+		if node.Kind == pattern.Operation && !isIROperation(node.Name) {
+			r.owner.Errorf("has the operation %q in its pattern, which the IR lacks", node.Name).
+				Notef(`an SDNode names an opcode ("add"), a comparison ("icmp.slt") or an intrinsic ("llvm.ctpop")`)
+			return
+		}
+	}
+	for i, step := range r.source.Steps {
+		if !r.owner.b.succeeds(func() { r.checkStep(step, i == len(r.source.Steps)-1) }) {
+			return
+		}
+	}
+}
+
+func isIROperation(name string) bool {
+	for op := range ir.Opcode(ir.NumOpcodes) {
+		if op.String() == name {
+			return true
+		}
+	}
+	for p := ir.FloatFalse; p <= ir.IntSLE; p++ {
+		if (p <= ir.FloatTrue || p >= ir.IntEQ) && p.Opcode().String()+"."+p.String() == name {
+			return true
+		}
+	}
+	return strings.HasPrefix(name, "llvm.")
+}
+
+func (r *resultReader) checkStep(step pattern.SourceStep, last bool) {
+	b := r.owner.b
+	desc, operands, name := b.set.Desc(step.Opcode), b.set.Operands(step.Opcode), b.set.Name(step.Opcode)
+	if desc.Is(mc.Terminator|mc.Call) || desc.Is(mc.Pseudo) && int(step.Opcode) >= len(b.base.Descs) {
+		r.owner.Errorf("has a pattern that selects %s, which is a jump, a call or a pseudo-instruction", name).
+			Notef("select only instructions that have an encoding and go on to the next")
+		return
+	}
+	for _, o := range operands {
+		if o.Kind == mc.Register && !b.target.Allocates(b.set.Class(o.Class)) {
+			r.owner.Errorf("has a pattern that needs a register of %s, which is never allocated", b.set.ClassName(o.Class)).
+				Notef("use another class, or leave out the pattern and use inline assembly")
+			return
+		}
+	}
+	if last && r.source.Nodes[0].Name != "store" {
+		if desc.NumDefs > 0 {
+			r.checkHolds(operands[0].Class, r.source.Type, "the result of "+name)
+		} else if b.set.Implicit(step.Opcode).DefUnits == 0 && r.source.Nodes[0].Type != 0 {
+			r.owner.Errorf("matches a value, but %s has no result", name).Notef("end with an instruction that has (outs ...)")
+		}
+	}
+	for i, input := range operands[desc.NumDefs:] {
+		switch arg := step.Args[i]; {
+		case input.Kind == mc.Immediate && arg.Kind == pattern.FromVariable:
+			b.target.NarrowImmediate(input, &r.source.Nodes[r.variables[arg.Value].node].Node)
+		case input.Kind != mc.Register:
+		case arg.Kind == pattern.FromVariable:
+			v := r.variables[arg.Value]
+			r.checkHolds(input.Class, r.source.Nodes[v.node].Type, "$"+v.name+" in "+name)
+		case arg.Kind == pattern.FromStep:
+			r.checkFeeds(r.source.Steps[arg.Value].Opcode, step.Opcode, input.Class)
+		}
+	}
+}
+
+// checkHolds makes sure that a class, or a narrower one on the same registers, holds a type.
+func (r *resultReader) checkHolds(c mc.ClassID, t mc.Type, what string) {
+	set := r.owner.b.set
+	for other := range set.Classes {
+		if set.Classes[other].Units&set.Class(c).Units != 0 && set.Classes[other].Bytes <= set.Class(c).Bytes &&
+			slices.Contains(set.ClassTypes(mc.ClassID(other)), t) {
+			return
+		}
+	}
+	if t == 0 {
+		r.owner.Errorf("has a pattern that does not say what type %s has", what).
+			Notef("give the type, as in (%s ...)", typeNames(set.ClassTypes(c)[0]))
+		return
+	}
+	r.owner.Errorf("has a pattern in which %s is %s, but %s holds only %s", what, typeNames(t), set.ClassName(c), typeNames(set.ClassTypes(c)...)).
+		Notef("use a type that %s holds, or an instruction with another class", set.ClassName(c))
+}
+
+func (r *resultReader) checkFeeds(from, to mc.Opcode, input mc.ClassID) {
+	set := r.owner.b.set
+	units := set.Implicit(from).DefUnits
+	if set.Desc(from).NumDefs > 0 {
+		units = set.Class(set.Operands(from)[0].Class).Units
+	}
+	if units&set.Class(input).Units == 0 {
+		r.owner.Errorf("passes the result of %s to %s, but it is not in a register of %s", set.Name(from), set.Name(to), set.ClassName(input)).
+			Notef("put between them an instruction that moves it there")
+	}
+}

@@ -1,0 +1,194 @@
+package random
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+var (
+	firstSeed = flag.Int("first", 1, "the first seed")
+	seedCount = flag.Int("seeds", 4, "how many programs to try")
+	testCount = flag.Int("tests", 15, "how many tests each program has")
+)
+
+// rounds is how many inputs each test is given.
+const rounds = 8
+
+// processors returns those for a seed whose code this machine runs. The last is between two levels.
+func processors(seed int) []string {
+	return slices.DeleteFunc([]string{"x86-64", "x86-64-v2", "x86-64-v3", [...]string{"sandybridge", "core2"}[seed/4%2]}, func(cpu string) bool {
+		features, _ := isa.Set.LookupCPU(cpu)
+		return len(subtarget.HostLacks(features)) > 0
+	})
+}
+
+// A trial builds and runs one program in several ways.
+type trial struct {
+	*testing.T
+	program
+	folder, driver string
+	input          []byte
+}
+
+func TestProgramsAgreeWithLLC(t *testing.T) {
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("the programs are for x86-64 Linux")
+	}
+	driver := filepath.Join(t.TempDir(), "driver.o")
+	testenv.Run(t, "gcc", "-O1", "-c", fmt.Sprint("-DROUNDS=", rounds), fmt.Sprint("-DINPUT_SIZE=", inputSize), "testdata/driver.c", "-o", driver)
+	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			tr := &trial{T: t, program: newProgram(uint64(seed), *testCount), folder: t.ArtifactDir(), driver: driver}
+			for r := rand.New(rand.NewPCG(uint64(seed), 0)); len(tr.input) < rounds*inputSize; {
+				tr.input = append(tr.input, randomInput(r)...)
+			}
+			tr.write("input", tr.input)
+			cpus := processors(seed)
+			tr.compareAll(cpus, cpus[seed%len(cpus)])
+		})
+	}
+}
+
+// compareAll runs Lathe's code for each processor. For llc's processor, it also runs each module with llc's other.
+func (t *trial) compareAll(cpus []string, llcCPU string) {
+	theirs := t.byLLC(llcCPU)
+	want := t.run("llc", theirs[:]...)
+	reported := map[*test]bool{}
+	check := func(name string, objects ...string) {
+		got, at := t.run(name, objects...), 0
+		for _, test := range t.program {
+			for round := range rounds {
+				end := at + 1 + test.size
+				if difference := test.difference(got[at:end], want[at:end]); difference != "" && !reported[test] {
+					reported[test] = true
+					t.Errorf("%s, against llc's %s: %s on input %d: %s", name, llcCPU, test.name, round, difference)
+				}
+				at = end
+			}
+		}
+	}
+	for _, cpu := range cpus {
+		for _, optnone := range []bool{false, true} {
+			name := cpu
+			if optnone {
+				name += "-optnone"
+			}
+			ours := [2]string{t.byLathe(0, name, cpu, optnone), t.byLathe(1, name, cpu, optnone)}
+			check(name, ours[:]...)
+			if cpu == llcCPU {
+				check(name+"-calling-llc", ours[0], theirs[1])
+				check(name+"-called-by-llc", theirs[0], ours[1])
+			}
+		}
+	}
+}
+
+func (t *trial) write(name string, content []byte) string {
+	path := filepath.Join(t.folder, name)
+	if err := os.WriteFile(path, content, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// byLLC returns llc's objects. It first drops from the program the few tests on which llc crashes or hangs.
+func (t *trial) byLLC(cpu string) (objects [2]string) {
+	seconds := fmt.Sprint(2 + len(t.program)/8)
+	for module := 0; module < len(objects); module++ {
+		objects[module] = filepath.Join(t.folder, fmt.Sprint("llc", module, ".o"))
+		// A guaranteed tail call of llc's may overwrite its own arguments.
+		text := bytes.ReplaceAll(t.module(module, false), []byte("tail call tailcc"), []byte("call tailcc"))
+		t.write(fmt.Sprint(module, ".ll"), t.module(module, false))
+		report, err := exec.CommandContext(t.Context(), testenv.Tool(t, "sh"), "-c", `ulimit -c 0; ulimit -St $0; exec "$@"`, seconds,
+			testenv.Tool(t, "llc-22"), "-O0", "-fast-isel=false", "-x86-use-vzeroupper=false", "-disable-symbolication",
+			"-mcpu="+cpu, "-relocation-model=pic", "-filetype=obj",
+			t.write("for-llc.ll", text), "-o", objects[module]).CombinedOutput()
+		if err == nil {
+			continue
+		}
+		culprit := regexp.MustCompile(`on function '(@\w+)`).FindSubmatch(report)
+		if culprit == nil || len(t.program) <= *testCount/2 {
+			t.Fatalf("llc: %v\n%s", err, report)
+		}
+		reason, _, _ := bytes.Cut(report, []byte("\n"))
+		t.Logf("llc fails on %s: %v: %.90s", culprit[1], err, reason)
+		t.write(fmt.Sprintf("dropped-%s.ll", culprit[1][1:]), t.module(module, false))
+		t.program, module = slices.DeleteFunc(t.program, func(test *test) bool { return test.name == string(culprit[1]) }), -1
+	}
+	return objects
+}
+
+func (t *trial) byLathe(module int, name, cpu string, optnone bool) string {
+	var object bytes.Buffer
+	options := lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true, Jobs: 1}
+	if err := lathe.CompileSource(t.Context(), &object, fmt.Sprint(module, ".ll"), t.module(module, optnone), options); err != nil {
+		t.Fatalf("for %s: %v", name, err)
+	}
+	return t.write(fmt.Sprint(name, ".", module, ".o"), object.Bytes())
+}
+
+func (t *trial) run(name string, objects ...string) []byte {
+	path := filepath.Join(t.folder, name)
+	testenv.Run(t, "gcc", append(objects, t.driver, "-lm", "-latomic", "-o", path)...)
+	program := exec.CommandContext(t.Context(), path)
+	program.Stdin = bytes.NewReader(t.input)
+	output, err := program.Output()
+	if err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	return output
+}
+
+// difference describes the first place that differs between two outcomes, each a signal and the memory.
+func (t *test) difference(got, want []byte) string {
+	if signal := syscall.Signal(want[0]); got[0] != want[0] || signal != 0 && signal != syscall.SIGILL && signal != syscall.SIGTRAP {
+		return fmt.Sprintf("got signal %d, want %d", got[0], want[0])
+	}
+	if bytes.Equal(got, want) {
+		return ""
+	}
+	inputs := len(inputPlaces())
+	for _, p := range slices.Concat(t.places[inputs:], t.places[:inputs]) { // a note says more than a region
+		for i, size := 0, sizeOf(p.element); i < p.count; i++ {
+			at := 1 + p.offset + i*size
+			if x, y := spelling(p.element, got[at:at+size]), spelling(p.element, want[at:at+size]); x != y {
+				return fmt.Sprintf("element %d of %.60s is %s, want %s", i, p.source, x, y)
+			}
+		}
+	}
+	return ""
+}
+
+// spelling gives the bits of an element, the same for all NaNs.
+func spelling(t *ir.Type, raw []byte) string {
+	raw = slices.Clone(raw[:width(t)/8])
+	slices.Reverse(raw)
+	bits := new(big.Int).SetBytes(raw)
+	if t.IsFloat() {
+		low, high := ir.ConstFloat(t, math.Inf(1)).AsConstant().FloatBits()
+		infinity := ir.ConstWords(ir.I128, []uint64{low, high}).AsConstant().BigUint()
+		if new(big.Int).SetBit(bits, t.Bits()-1, 0).Cmp(infinity) > 0 {
+			return "NaN"
+		}
+	}
+	return fmt.Sprintf("%#x", bits)
+}
