@@ -14,6 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/testing/hosts"
 	"github.com/lathe-ir/lathe/jit"
 )
 
@@ -268,6 +269,23 @@ func TestHostProcessor(t *testing.T) {
 	}
 	expect(t, "fusing with no CPU named", fuses(""), strings.Contains(readFile("/proc/cpuinfo"), " fma "))
 	expect(t, "fusing for the baseline", fuses(`"target-cpu"="x86-64"`), false)
+}
+
+func TestHostFeaturesCauseNoRefusal(t *testing.T) {
+	hosts.Each(t, func(t *testing.T) {
+		last := must(jit.Func1[int32, int32](load(t, `
+			define <16 x i32> @twice(<16 x i32> %v) noinline {
+			  %r = add <16 x i32> %v, %v
+			  ret <16 x i32> %r
+			}
+			define i32 @last(i32 %x) {
+			  %v = insertelement <16 x i32> zeroinitializer, i32 %x, i32 15
+			  %w = call <16 x i32> @twice(<16 x i32> %v)
+			  %r = extractelement <16 x i32> %w, i32 15
+			  ret i32 %r
+			}`, jit.Options{}), "last"))
+		expect(t, "the last lane", must(last(21)), 42)
+	})
 }
 
 func TestCollectorRunsDuringCall(t *testing.T) {

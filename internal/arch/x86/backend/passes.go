@@ -106,8 +106,8 @@ func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {
 	key := requests{user: w.Processor}
 	key.own.CPU, _ = attributes.Lookup("target-cpu")
 	key.own.Features, _ = attributes.Lookup("target-features")
-	if w.local != nil && key.own.CPU == "" && key.user.CPU == "" {
-		key.user.CPU = subtarget.Native
+	if w.local != nil {
+		key.user = key.user.OnHost(key.own)
 	}
 	if w.processor = w.processors[key]; w.processor == nil {
 		features, err := subtarget.Resolve(w.Extension.Set(), key.own, key.user)

@@ -59,7 +59,7 @@ func (w *writer) entry(name string) {
 	asm := func(format string, args ...any) { w.line(`module asm "`+format+`"`, args...) }
 	saved := []string{"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "rbp"}
 	move, vector := "movups", "xmm"
-	if subtarget.Host(&isa.Set).Has(isa.FeatureAVX) {
+	if subtarget.Host().Has(isa.FeatureAVX) {
 		move, vector = "vmovups", "ymm"
 	}
 	const vectors = 16

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/testing/hosts"
 	"github.com/lathe-ir/lathe/jit"
 	"github.com/lathe-ir/lathe/tablegen"
 )
@@ -136,6 +137,10 @@ func randomProgram(r *rand.Rand) string {
 }
 
 func TestRandomProgramsGiveTheSameResultsAsWithoutTheExtension(t *testing.T) {
+	hosts.Each(t, runRandomPrograms)
+}
+
+func runRandomPrograms(t *testing.T) {
 	crowded := extend(t, lathe.Target{}, `include "crowded.td"`)
 	older, moving := crowded, extend(t, crowded, withMove)
 	older.CPU = "x86-64"
@@ -158,7 +163,9 @@ func TestRandomProgramsGiveTheSameResultsAsWithoutTheExtension(t *testing.T) {
 	}
 }
 
-func TestEachThreadHasItsOwnRegisters(t *testing.T) {
+func TestEachThreadHasItsOwnRegisters(t *testing.T) { hosts.Each(t, runOnThreads) }
+
+func runOnThreads(t *testing.T) {
 	run := load(t, extend(t, lathe.Target{}, `include "crowded.td"`), spellTypes.Replace(support+`
   br label %loop
 loop:

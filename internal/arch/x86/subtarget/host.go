@@ -3,6 +3,7 @@ package subtarget
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/cpu"
 
@@ -49,29 +50,59 @@ var probes = sync.OnceValue(func() []probe {
 	}
 })
 
+// detected holds what Host returns. It is nil until the first use.
+var detected atomic.Pointer[mc.Features]
+
 // Host returns the features of the processor that this program runs on. It returns none on another
 // architecture.
-func Host(set *mc.Set) (features mc.Features) {
-	if runtime.GOARCH != "amd64" {
-		return features
+func Host() mc.Features {
+	if features := detected.Load(); features != nil {
+		return *features
 	}
-	features, _ = set.LookupCPU(baseline)
-	for _, p := range probes() {
+	var features mc.Features
+	if runtime.GOARCH == "amd64" {
+		features = fromProbes(probes())
+	}
+	detected.CompareAndSwap(nil, &features)
+	return *detected.Load()
+}
+
+// fromProbes returns the features that are present along with all that they imply. A hypervisor, or
+// GODEBUG=cpu.avx=off, can hide a feature and leave those that build on it.
+func fromProbes(probes []probe) mc.Features {
+	features, _ := isa.Set.LookupCPU(baseline)
+	for _, p := range probes {
 		if p.present {
-			features = set.Enable(features, p.feature)
+			features = isa.Set.Enable(features, p.feature)
+		}
+	}
+	for _, p := range probes {
+		if !p.present {
+			features = isa.Set.Disable(features, p.feature)
 		}
 	}
 	return features
 }
 
+// SetHost makes Host return the features until restore is called. It is for tests.
+func SetHost(features mc.Features) (restore func()) {
+	old := detected.Swap(&features)
+	return func() { detected.Store(old) }
+}
+
+// unasked returns the host's features that a function may be given although nobody named them. AVX-512 is
+// not among them: it moves wide arguments to registers that the compiler does not support.
+func unasked() mc.Features { return isa.Set.Disable(Host(), isa.FeatureAVX512) }
+
 // HostLacks returns those of the features that this processor is known not to have.
 func HostLacks(features mc.Features) (lacking []mc.Feature) {
+	host := Host()
 	for _, p := range probes() {
 		switch p.feature {
 		case isa.FeatureERMSB, isa.FeaturePRFCHW: // without these the same instructions only run slower
 		case isa.FeatureCLFLUSHOPT, isa.FeatureCLWB: // only an intrinsic asks for these
 		default:
-			if !p.present && features.Has(p.feature) {
+			if !host.Has(p.feature) && features.Has(p.feature) {
 				lacking = append(lacking, p.feature)
 			}
 		}

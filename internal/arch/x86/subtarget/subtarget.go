@@ -18,14 +18,30 @@ const (
 )
 
 // Request is a processor and a list of features, such as "+avx2,-bmi". Either may be empty.
-type Request struct{ CPU, Features string }
+type Request struct {
+	CPU, Features string
+	// host is set by OnHost.
+	host mc.Features
+}
+
+// OnHost returns the user's request for a function that is to run on this machine, and whose own request is
+// given. If neither names a processor, the function starts with this one's features. Those never cause a
+// refusal, and the function may turn them off.
+func (r Request) OnHost(own Request) Request {
+	if r.CPU == Native {
+		r.host = Host()
+	} else if r.CPU == "" && own.CPU == "" {
+		r.host = unasked()
+	}
+	return r
+}
 
 // Check returns an error for a name in the user's request that the instruction set lacks.
 func (r Request) Check(set *mc.Set) error {
 	if _, known := set.LookupCPU(r.CPU); !known && r.CPU != "" && r.CPU != Native {
 		return fmt.Errorf("%q is not an x86-64 processor", r.CPU)
 	}
-	if r.CPU == Native && !Host(set).Has(isa.FeatureSSE2) {
+	if r.CPU == Native && !Host().Has(isa.FeatureSSE2) {
 		return errors.New("the native processor is not an x86-64 one")
 	}
 	for name, enable := range r.changes {
@@ -66,12 +82,12 @@ func Resolve(set *mc.Set, own, user Request) (mc.Features, error) {
 	if !known && own.CPU != "" && !strings.Contains(own.Features, "+sse2") {
 		return features, fmt.Errorf("%q is not an x86-64 processor", cpu)
 	}
-	features, err := own.apply(set, features.Union(extra))
+	features, err := own.apply(set, features.Union(extra).Union(user.host))
 	if err != nil {
 		return features, err
 	}
 	if user.CPU == Native {
-		features = features.Union(Host(set))
+		features = features.Union(Host())
 	}
 	if features, err = user.apply(set, features); err == nil && !features.Has(isa.FeatureSSE2) {
 		err = errors.New("code without SSE2 is not supported")

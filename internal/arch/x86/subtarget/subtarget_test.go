@@ -20,9 +20,9 @@ func TestResolve(t *testing.T) {
 		{user: Request{CPU: "x86-64-v3"}, want: "+avx2,+bmi2,-avx512f"},
 		{own: Request{CPU: "x86-64"}, user: Request{CPU: "x86-64-v3"}, want: "-avx"},
 		{own: Request{Features: "+avx2"}, want: "+avx2,+sse4.1,-bmi"},
-		{own: Request{"haswell", "+avx2"}, user: Request{Features: "-avx"}, want: "-avx2,-fma,+bmi,+sse4.2"},
+		{own: Request{CPU: "haswell", Features: "+avx2"}, user: Request{Features: "-avx"}, want: "-avx2,-fma,+bmi,+sse4.2"},
 		{own: Request{Features: "+fast-gather,-retpoline"}, want: "+sse2"},
-		{own: Request{"futurelake", "+sse2,+avx"}, want: "+avx"},
+		{own: Request{CPU: "futurelake", Features: "+sse2,+avx"}, want: "+avx"},
 		{own: Request{CPU: "futurelake"}, want: "!not an x86-64 processor"},
 		{own: Request{Features: "+retpoline-indirect-calls"}, want: "!is not supported"},
 		{own: Request{Features: "-sse"}, want: "!without SSE2"},
@@ -40,6 +40,23 @@ func TestResolve(t *testing.T) {
 	}
 }
 
+func TestHiddenFeatureHidesThoseThatNeedIt(t *testing.T) {
+	features := fromProbes([]probe{{isa.FeatureSSE42, true}, {isa.FeatureAVX, false}, {isa.FeatureAVX2, true}, {isa.FeatureBMI, true}})
+	if features.Has(isa.FeatureAVX) || features.Has(isa.FeatureAVX2) || !features.Has(isa.FeatureBMI) || !features.Has(isa.FeatureSSE42) {
+		t.Errorf("the features are %x", features)
+	}
+}
+
+func TestFunctionMayTurnOffTheHostsFeatures(t *testing.T) {
+	v3, _ := isa.Set.LookupCPU("x86-64-v3")
+	defer SetHost(v3)()
+	own := Request{Features: "-avx"}
+	features, err := Resolve(&isa.Set, own, Request{}.OnHost(own))
+	if err != nil || features.Has(isa.FeatureAVX) || !features.Has(isa.FeatureBMI2) {
+		t.Errorf("got the features %x and the error %v", features, err)
+	}
+}
+
 func TestHostAgreesWithClang(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("the host is not x86-64")
@@ -47,7 +64,7 @@ func TestHostAgreesWithClang(t *testing.T) {
 	module := string(testenv.Run(t, "clang-22", "-march=native", "-S", "-emit-llvm", "-o", "-", "-xc", "testdata/empty.c"))
 	_, list, _ := strings.Cut(module, `"target-features"="`)
 	list, _, _ = strings.Cut(list, `"`)
-	host, compared := Host(&isa.Set), 0
+	host, compared := Host(), 0
 	for name, want := range (Request{Features: list}).changes {
 		feature, _ := isa.Set.LookupFeature(name)
 		if slices.ContainsFunc(probes(), func(p probe) bool { return p.feature == feature }) {
