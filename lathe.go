@@ -94,15 +94,19 @@ type Options struct {
 
 // Compile writes the code for m to w. It does not change m, and nothing else may until it returns.
 //
-// A fault in m is an [*ir.Error], and a bug in Lathe an [*InternalError]. Nothing is written to w
+// A fault in m is an [*ir.Error], and a bug in Lathe an [*InternalError]. The refusal of a valid module
+// is an [*ir.Error] that matches [errors.ErrUnsupported]. Nothing is written to w
 // until the whole module has compiled. Once ctx is done the compile stops, even within a function, and returns its error.
 func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) error {
+	if m == nil {
+		return errors.New("the module is nil")
+	}
 	return options.run(ctx, func(s *driver.Session) error {
 		generator, err := options.generatorFor(m)
 		if err != nil {
-			return err
+			return classify(ctx, m, err)
 		}
-		return generator.compile(s, w, m)
+		return classify(ctx, m, generator.compile(s, w, m))
 	})
 }
 
@@ -120,12 +124,14 @@ func CompileSource(ctx context.Context, w io.Writer, name string, source []byte,
 		}
 		generator, err := options.generatorFor(m)
 		if err != nil {
+			return classify(ctx, m, err)
+		}
+		// The target's layout decides the alignments that bodies leave out.
+		m.Triple = options.Target.triple(m)
+		if err := m.SetLayout(m.Layout.String()); err != nil {
 			return err
 		}
-		if m.Layout.String() == "" {
-			m.Layout = generator.layout // it decides the alignments that bodies leave out
-		}
-		return generator.compile(s, w, m)
+		return classify(ctx, m, generator.compile(s, w, m))
 	})
 }
 

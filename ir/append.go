@@ -1,13 +1,12 @@
 package ir
 
-// AppendNew makes an instruction at the end of the block. It is for readers: no operand may be nil or
-// belong to another body.
-func (b *Block) AppendNew(op Opcode, t *Type, operands []*Value) *Instruction {
+// appendNew makes an instruction at the end of the block. No operand may be nil or belong to another body.
+func (b *Block) appendNew(op Opcode, t *Type, operands []*Value) *Instruction {
 	body := b.body
 	if !body.insts.has(1) || !body.uses.has(len(operands)) {
 		body.insts.reserve(1)
 		body.uses.reserve(len(operands))
-		return b.AppendNew(op, t, operands) // to start again keeps the usual path from saving its registers
+		return b.appendNew(op, t, operands) // recursing keeps the common path free of calls, so it saves no registers
 	}
 	inst, uses := body.insts.takeOne(), body.uses.take(len(operands))
 	inst.op, inst.id = op, body.numValues

@@ -5,14 +5,44 @@ import "iter"
 // An attachment is a link in a list of "!kind !node". Lists are shared, so they are never changed in place.
 // The newest link comes first.
 type attachment struct {
-	kind string
+	attachmentKey
 	ref  MetadataRef
 	next *attachment
 }
 
-const debugKind = "dbg"
+type attachmentKey struct {
+	kind AttachmentKind
+	name string // only for AttachOther
+}
 
-func (a *attachment) find(kind string) MetadataRef {
+func keyOf(name string) attachmentKey {
+	if kind := LookupAttachmentKind(name); kind != AttachOther {
+		return attachmentKey{kind: kind}
+	}
+	return attachmentKey{AttachOther, name}
+}
+
+func (k attachmentKey) String() string {
+	if k.kind == AttachOther {
+		return k.name
+	}
+	return k.kind.String()
+}
+
+func (k attachmentKey) is(other attachmentKey) bool {
+	return k.kind == other.kind && (k.kind != AttachOther || k.name == other.name)
+}
+
+func (a *attachment) find(key attachmentKey) MetadataRef {
+	for ; a != nil; a = a.next {
+		if a.is(key) {
+			return a.ref
+		}
+	}
+	return MetadataRef{}
+}
+
+func (a *attachment) findKind(kind AttachmentKind) MetadataRef {
 	for ; a != nil; a = a.next {
 		if a.kind == kind {
 			return a.ref
@@ -21,53 +51,99 @@ func (a *attachment) find(kind string) MetadataRef {
 	return MetadataRef{}
 }
 
-func (a *attachment) without(kind string) *attachment {
+// keep returns the list of the links that pass the test. It shares what it can with a.
+func (a *attachment) keep(test func(attachmentKey) bool) *attachment {
 	if a == nil {
 		return nil
 	}
-	rest := a.next.without(kind)
+	rest := a.next.keep(test)
 	switch {
-	case a.kind == kind:
+	case !test(a.attachmentKey):
 		return rest
 	case rest == a.next:
 		return a
 	}
-	return &attachment{a.kind, a.ref, rest}
+	return &attachment{a.attachmentKey, a.ref, rest}
+}
+
+func (a *attachment) without(key attachmentKey) *attachment {
+	return a.keep(func(k attachmentKey) bool { return !k.is(key) })
 }
 
 // each visits the list oldest first.
 func (a *attachment) each(m *Module, yield func(string, *Metadata) bool) bool {
-	return a == nil || a.next.each(m, yield) && yield(a.kind, m.Resolve(a.ref))
+	return a == nil || a.next.each(m, yield) && yield(a.String(), m.Resolve(a.ref))
 }
 
-// Metadata returns the node attached under a kind such as "tbaa", or nil.
+// Attachment returns the node attached under a kind, or nil.
+func (inst *Instruction) Attachment(kind AttachmentKind) *Metadata {
+	return inst.body.Module().Resolve(inst.attachments.findKind(kind))
+}
+
+// AttachmentRef is [Instruction.Attachment], but reads nothing. It is zero if there is none. Equal references name
+// one node, but a node may have two: one from before its body became resident, and one from after.
+func (inst *Instruction) AttachmentRef(kind AttachmentKind) MetadataRef {
+	return inst.attachments.findKind(kind)
+}
+
+// HasAttachment reports whether a node is attached under a kind. It reads nothing.
+func (inst *Instruction) HasAttachment(kind AttachmentKind) bool {
+	return inst.attachments.findKind(kind) != MetadataRef{}
+}
+
+// SetAttachment attaches a node under a kind other than [AttachOther], in place of any other. The zero reference,
+// which is that of a nil node, erases the attachment.
+func (inst *Instruction) SetAttachment(kind AttachmentKind, ref MetadataRef) {
+	inst.attach(attachmentKey{kind: kind}, ref)
+}
+
+func (inst *Instruction) attach(key attachmentKey, ref MetadataRef) {
+	if inst.attachments.find(key) != (MetadataRef{}) {
+		inst.attachments = inst.attachments.without(key)
+	}
+	if ref != (MetadataRef{}) {
+		a := inst.body.attachments.one()
+		a.attachmentKey, a.ref, a.next = key, ref, inst.attachments
+		inst.attachments = a
+	}
+}
+
+// Attachments iterates over the attachments, newest first, and reads nothing. The loop may change them.
+func (inst *Instruction) Attachments() iter.Seq2[AttachmentKind, MetadataRef] {
+	return func(yield func(AttachmentKind, MetadataRef) bool) {
+		for a := inst.attachments; a != nil && yield(a.kind, a.ref); {
+			a = a.next
+		}
+	}
+}
+
+// KeepAttachments erases the attachments whose kinds fail the test.
+func (inst *Instruction) KeepAttachments(test func(AttachmentKind) bool) {
+	inst.attachments = inst.attachments.keep(func(k attachmentKey) bool { return test(k.kind) })
+}
+
+// Metadata returns the node attached under a name such as "tbaa", or nil. [Instruction.Attachment] is quicker.
 func (inst *Instruction) Metadata(kind string) *Metadata {
-	return inst.body.Module().Resolve(inst.attachments.find(kind))
+	if inst.attachments == nil {
+		return nil
+	}
+	return inst.body.Module().Resolve(inst.attachments.find(keyOf(kind)))
 }
 
-// HasMetadata reports whether a node is attached under a kind. It reads nothing.
+// HasMetadata reports whether a node is attached under a name. It reads nothing.
 func (inst *Instruction) HasMetadata(kind string) bool {
-	return inst.attachments.find(kind) != MetadataRef{}
+	return inst.attachments != nil && inst.attachments.find(keyOf(kind)) != MetadataRef{}
 }
 
-// SetMetadata attaches a node under a kind, in place of any other. Nil erases the attachment.
+// SetMetadata attaches a node under a name, in place of any other. Nil erases the attachment.
 func (inst *Instruction) SetMetadata(kind string, node *Metadata) {
 	inst.SetMetadataRef(kind, node.Ref())
 }
 
 // SetMetadataRef is [Instruction.SetMetadata] for a node that may not have been made yet.
-func (inst *Instruction) SetMetadataRef(kind string, ref MetadataRef) {
-	if inst.attachments.find(kind) != (MetadataRef{}) {
-		inst.attachments = inst.attachments.without(kind)
-	}
-	if ref != (MetadataRef{}) {
-		a := inst.body.attachments.one()
-		a.kind, a.ref, a.next = kind, ref, inst.attachments
-		inst.attachments = a
-	}
-}
+func (inst *Instruction) SetMetadataRef(kind string, ref MetadataRef) { inst.attach(keyOf(kind), ref) }
 
-// AllMetadata iterates over the attachments, as kind and node.
+// AllMetadata iterates over the attachments, as name and node.
 func (inst *Instruction) AllMetadata() iter.Seq2[string, *Metadata] {
 	return func(yield func(string, *Metadata) bool) { inst.attachments.each(inst.body.Module(), yield) }
 }
@@ -78,27 +154,27 @@ func (inst *Instruction) CopyMetadata(from *Instruction) { inst.copyAttachments(
 func (inst *Instruction) copyAttachments(a *attachment) {
 	if a != nil {
 		inst.copyAttachments(a.next)
-		inst.SetMetadataRef(a.kind, a.ref)
+		inst.attach(a.attachmentKey, a.ref)
 	}
 }
 
 // DebugLoc returns the instruction's DILocation, or nil.
-func (inst *Instruction) DebugLoc() *Metadata { return inst.Metadata(debugKind) }
+func (inst *Instruction) DebugLoc() *Metadata { return inst.Attachment(AttachDebug) }
 
 // DebugLocRef returns a comparable handle on the instruction's DILocation, and reads nothing.
 // It is zero if there is none, and stays valid after the body is reset.
-func (inst *Instruction) DebugLocRef() MetadataRef { return inst.attachments.find(debugKind) }
+func (inst *Instruction) DebugLocRef() MetadataRef { return inst.attachments.findKind(AttachDebug) }
 
 // CopyLocation gives the instruction from's debug location and source position.
 func (inst *Instruction) CopyLocation(from *Instruction) {
 	inst.pos = from.pos
-	inst.SetMetadataRef(debugKind, from.DebugLocRef())
+	inst.SetAttachment(AttachDebug, from.DebugLocRef())
 }
 
 // BranchWeights appends to weights the !prof weight of each successor, or of a select's two values.
 // It appends nothing if the instruction has none, or the wrong number.
 func (inst *Instruction) BranchWeights(weights []uint32) []uint32 {
-	prof := inst.Metadata("prof")
+	prof := inst.Attachment(AttachProf)
 	if prof.Operand(0).Text() != "branch_weights" {
 		return weights
 	}
@@ -144,24 +220,32 @@ func (g *Global) attached() *attachment {
 }
 
 func (f *Function) readAttachments() {
-	if source, ok := f.module.lazy.(AttachmentSource); ok {
+	if source, ok := f.module.lazy.(attachmentSource); ok {
 		f.module.noteLazyError(source.Attachments(f.bodyKey, func(kind string, node *Metadata) {
-			f.attachments = &attachment{kind, node.Ref(), f.attachments}
+			f.attachments = &attachment{keyOf(kind), node.Ref(), f.attachments}
 		}))
 	}
 }
 
 // Metadata returns the last node attached under a kind such as "dbg", or nil.
-func (g *Global) Metadata(kind string) *Metadata { return g.attached().find(kind).node }
+func (g *Global) Metadata(kind string) *Metadata {
+	if a := g.attached(); a != nil {
+		return a.find(keyOf(kind)).node
+	}
+	return nil
+}
+
+// Attachment is [Global.Metadata] for a kind that has a number.
+func (g *Global) Attachment(kind AttachmentKind) *Metadata { return g.attached().findKind(kind).node }
 
 // AddMetadata attaches a node. A global may have several of one kind.
 func (g *Global) AddMetadata(kind string, node *Metadata) {
-	g.attachments = &attachment{kind, node.Ref(), g.attached()}
+	g.attachments = &attachment{keyOf(kind), node.Ref(), g.attached()}
 }
 
 // SetMetadata attaches a node under a kind, in place of any others. Nil erases them.
 func (g *Global) SetMetadata(kind string, node *Metadata) {
-	g.attachments = g.attached().without(kind)
+	g.attachments = g.attached().without(keyOf(kind))
 	if node != nil {
 		g.AddMetadata(kind, node)
 	}

@@ -17,7 +17,7 @@ type Body struct {
 	order        []*Block // the blocks by position, unless stale
 	stale        staleFlag
 	resident     bool
-	typesChecked bool // it is as a BodyDecoder left it
+	typesChecked bool // it is as a bodyDecoder left it
 	numValues    int32
 	numBlockIDs  int32
 	names        *symbolTable   // nil until it is needed
@@ -200,16 +200,16 @@ func (b *Body) CopyFrom(other *Body) {
 	clear(b.copies)
 	for i, arg := range other.args {
 		b.copies[i] = b.Arg(i)
-		b.args[i].InitName(arg.Name())
+		b.args[i].initName(arg.Name())
 	}
 	for from := other.first; from != nil; from = from.next {
 		to := b.AddBlock("")
 		to.address, b.copies[other.numValues+from.id] = from.address, &to.Value
-		to.InitName(from.Name())
+		to.initName(from.Name())
 		for inst := from.first; inst != nil; inst = inst.next {
 			twin := b.copyShell(inst)
 			b.copies[inst.id] = &twin.Value
-			twin.InitName(inst.Name())
+			twin.initName(inst.Name())
 			to.Append(twin)
 		}
 	}

@@ -56,7 +56,7 @@ func (b *Builder) Int(t *Type, x int64) *Value { return b.ints.Int(t, x) }
 // Insert puts an instruction of this body at the insertion point, and gives it the builder's location.
 func (b *Builder) Insert(inst *Instruction) *Instruction {
 	inst.pos = b.pos
-	inst.SetMetadataRef(debugKind, b.location)
+	inst.SetAttachment(AttachDebug, b.location)
 	b.Block().insert(inst, b.before)
 	return inst
 }

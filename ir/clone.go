@@ -236,6 +236,9 @@ func (m *Mapper) copyDefinition(to, from *Global) error {
 // Clone returns a resident copy of the module that shares nothing changeable with it. It only reads m.
 func (m *Module) Clone() (*Module, error) {
 	twin := &Module{Name: m.Name, SourceFilename: m.SourceFilename, Triple: m.Triple, Layout: m.Layout, Asm: m.Asm}
+	if m.Layout.triple != nil {
+		twin.Layout = twin.targetsLayout()
+	}
 	mapper := Mapper{CopyNode: func(*Metadata) bool { return true }}
 	for _, g := range m.Globals() {
 		image := g.blankCopy()
@@ -282,7 +285,7 @@ func (f *Function) Clone(name string) (*Function, error) {
 	if f.module != nil {
 		f.module.Add(twin)
 	}
-	subprogram := f.Metadata(debugKind)
+	subprogram := f.Attachment(AttachDebug)
 	isOwn := func(md *Metadata) bool {
 		if class := md.Class(); class == "DILocation" || class == "DIAssignID" {
 			return true

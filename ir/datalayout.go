@@ -13,8 +13,11 @@ import (
 )
 
 // A DataLayout gives the sizes and alignments of types on one target. It is immutable.
+//
+// A module that states no layout has one whose text is empty, and which answers for the module's triple.
 // All sizes, offsets and alignments are in bytes unless a name says otherwise.
 type DataLayout struct {
+	triple                                 *string // if it is set, the layout of that triple answers
 	key                                    unique.Handle[string]
 	bigEndian                              bool
 	stackAlign                             int
@@ -76,6 +79,8 @@ func (dl *DataLayout) apply(spec string) bool {
 		return rest == ""
 	case 'm', 'n', 'F': // mangling, native widths and function pointers do not affect layout
 		return rest != ""
+	case 's': // the stack objects of LLVM 3.4 and older
+		return true
 	case 'p':
 		rest = strings.TrimLeft(rest, "ue")
 	}
@@ -152,13 +157,18 @@ func (dl *DataLayout) setPointerRule(space int, n []int) bool {
 }
 
 // String returns the text that the layout was parsed from.
-func (dl *DataLayout) String() string { return dl.key.Value() }
+func (dl *DataLayout) String() string {
+	if dl.triple != nil {
+		return ""
+	}
+	return dl.key.Value()
+}
 
 // BigEndian reports whether the most significant byte comes first in memory.
 func (dl *DataLayout) BigEndian() bool { return dl.bigEndian }
 
 // StackAlign returns the stack's natural alignment, or 0 if the layout gives none.
-func (dl *DataLayout) StackAlign() int { return dl.stackAlign }
+func (dl *DataLayout) StackAlign() int { return dl.rules().stackAlign }
 
 // AllocaAddrSpace returns the address space of the stack.
 func (dl *DataLayout) AllocaAddrSpace() int { return dl.allocaSpace }
@@ -170,6 +180,7 @@ func (dl *DataLayout) ProgramAddrSpace() int { return dl.programSpace }
 func (dl *DataLayout) GlobalAddrSpace() int { return dl.globalSpace }
 
 func (dl *DataLayout) pointer(space int) *pointerRule {
+	dl = dl.rules()
 	for i := len(dl.pointers) - 1; i > 0 && space != 0; i-- {
 		if dl.pointers[i].space == space {
 			return &dl.pointers[i]
@@ -208,6 +219,7 @@ func (dl *DataLayout) FieldOffset(t *Type, i int) int64 {
 }
 
 func (dl *DataLayout) of(t *Type) *typeLayout {
+	dl = dl.rules()
 	for l := t.layout.Load(); l != nil; l = l.older {
 		if l.key == dl.key {
 			return l

@@ -118,23 +118,15 @@ type Location struct {
 	Scope, InlinedAt *Metadata
 }
 
-// A LocationSource is a [Source] that can read a DILocation without making a node for it.
-type LocationSource interface {
-	// Location returns false to have the node read in the usual way.
-	Location(number int) (Location, bool)
-}
-
 // Location reads the DILocation that a reference names. It is much cheaper than resolving the
 // reference, which matters because most instructions have their own. A zero reference gives a zero location.
 func (m *Module) Location(ref MetadataRef) Location {
 	if md := ref.node; md != nil && !md.IsLoaded() && md.lazy.module == m {
-		ref = LazyRef(md.lazy.number)
+		ref = lazyRef(md.lazy.number)
 	}
 	if ref.number != 0 {
-		if source, ok := m.lazy.(LocationSource); ok {
-			if location, ok := source.Location(ref.number - 1); ok {
-				return location
-			}
+		if location, ok := m.lazy.Location(ref.number - 1); ok {
+			return location
 		}
 	}
 	md := m.Resolve(ref)

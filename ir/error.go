@@ -2,13 +2,14 @@ package ir
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Pos is a place in a module's source text: one more than its byte offset.
+// Pos is a place in a module's source text. It counts bytes from 1.
 type Pos uint32
 
 // NoPos is the position of anything that was not read from text.
@@ -22,7 +23,13 @@ type Error struct {
 	Message string
 	Source  string // the text of the line
 	Note    string // advice, which may run over several lines
+	// Unsupported says that the input is valid, but needs something that Lathe lacks. The error is then
+	// [errors.ErrUnsupported], and another compiler may take the input.
+	Unsupported bool
 }
+
+// Is makes an error that is Unsupported match [errors.ErrUnsupported].
+func (e *Error) Is(target error) bool { return e.Unsupported && target == errors.ErrUnsupported }
 
 // Errorf returns an error at a place in the module's source.
 func (m *Module) Errorf(pos Pos, format string, args ...any) *Error {

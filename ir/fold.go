@@ -40,13 +40,12 @@ func (inst *Instruction) Fold() *Value {
 	return nil
 }
 
-// Layout returns the data layout of the body's module, or LLVM's default if it has none.
+// Layout returns the data layout of the body's module, or that of x86-64 if it has none.
 func (b *Body) Layout() *DataLayout {
 	if m := b.Module(); m != nil {
 		return m.Layout
 	}
-	layout, _ := ParseDataLayout("")
-	return layout
+	return architectureLayouts()[x86_64]
 }
 
 // maxFoldedMembers bounds the aggregates that folding spells out, since each step copies them.

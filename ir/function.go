@@ -123,8 +123,5 @@ func (f *Function) BodySize() int {
 	return f.bodySize
 }
 
-// SetLazyBody says that the module's [Source] holds the body. The key is the source's own, and the size is positive.
-func (f *Function) SetLazyBody(key, size int) { f.bodyKey, f.bodySize = key, size }
-
-// IsMaterializable reports whether the body is still in the module's [Source].
+// IsMaterializable reports whether the body is still in the module's source.
 func (f *Function) IsMaterializable() bool { return f.bodySize > 0 }

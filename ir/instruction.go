@@ -80,9 +80,9 @@ func (inst *Instruction) SetType(t *Type) {
 	}
 }
 
-// HasSimpleOperands reports whether it is known, without looking, that every operand is a block or has one of
+// hasSimpleOperands reports whether it is known, without looking, that every operand is a block or has one of
 // the types i8, i16, i32, i64, ptr, float and double, and that none is a constant made of other constants.
-func (inst *Instruction) HasSimpleOperands() bool { return inst.state&simpleOperands != 0 }
+func (inst *Instruction) hasSimpleOperands() bool { return inst.state&simpleOperands != 0 }
 
 // Block returns the block that holds the instruction, or nil.
 func (inst *Instruction) Block() *Block { return inst.block }

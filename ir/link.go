@@ -236,7 +236,7 @@ func (l *linker) isRoot(g *Global) bool {
 func (l *linker) apply(flags []mergedFlag) error {
 	m := l.into
 	m.Triple, m.Asm = cmp.Or(m.Triple, l.source.Triple), m.Asm+l.source.Asm
-	if m.Layout.String() == "" {
+	if m.Layout.String() == "" && l.source.Layout.String() != "" {
 		m.Layout = l.source.Layout
 	}
 	for _, g := range l.source.Globals() {

@@ -141,8 +141,8 @@ func (md *Metadata) watchGlobals() {
 	}
 }
 
-// NewLazyNode makes a node whose content [Source.LoadNode] gives when it is first needed.
-func (m *Module) NewLazyNode(number int) *Metadata {
+// newLazyNode makes a node whose content the module's source gives when it is first needed.
+func (m *Module) newLazyNode(number int) *Metadata {
 	both := &struct {
 		Metadata
 		state lazyNode
@@ -281,8 +281,8 @@ type MetadataRef struct {
 // Ref returns a reference to md.
 func (md *Metadata) Ref() MetadataRef { return MetadataRef{node: md} }
 
-// LazyRef returns a reference to what [Source.Node] gives for number.
-func LazyRef(number int) MetadataRef { return MetadataRef{number: number + 1} }
+// lazyRef returns a reference to what the module's source gives for number.
+func lazyRef(number int) MetadataRef { return MetadataRef{number: number + 1} }
 
 // Resolve returns the metadata that a reference made in this module names.
 func (m *Module) Resolve(ref MetadataRef) *Metadata {

@@ -13,7 +13,7 @@ type Module struct {
 	Name           string // the file name that errors give
 	SourceFilename string
 	Triple         string
-	Layout         *DataLayout // never nil
+	Layout         *DataLayout // never nil; see SetLayout
 	Asm            string      // module-level assembly, each line ending in a newline
 	NamedMetadata  []*NamedMetadata
 
@@ -22,7 +22,7 @@ type Module struct {
 	names   symbolTable
 	comdats names.Table[*Comdat]
 	source  []byte
-	lazy    Source
+	lazy    lazySource
 	shared  sync.Mutex // guards what lazily read metadata writes
 	lazyErr error
 	allRead bool // MaterializeAll has run
@@ -46,10 +46,11 @@ func (s *staleFlag) refresh(renumber func()) {
 	}
 }
 
-// NewModule makes an empty module with LLVM's default data layout.
+// NewModule makes an empty module. Its layout is that of its Triple, which is x86-64 Linux until one is set.
 func NewModule(name string) *Module {
-	layout, _ := ParseDataLayout("")
-	return &Module{Name: name, Layout: layout}
+	m := &Module{Name: name}
+	m.Layout = m.targetsLayout()
+	return m
 }
 
 // Globals returns the functions, variables, aliases and ifuncs in the order in which they were added.

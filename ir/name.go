@@ -15,7 +15,7 @@ type symbolTable struct {
 // enter gives v the name, or a variant of it if another value has it.
 func (s *symbolTable) enter(v *Value, name, separator string) {
 	if name == "" {
-		v.InitName("")
+		v.initName("")
 		return
 	}
 	unique := name
@@ -24,7 +24,7 @@ func (s *symbolTable) enter(v *Value, name, separator string) {
 		s.suffix++
 		unique = name + separator + strconv.Itoa(s.suffix)
 	}
-	v.InitName(unique)
+	v.initName(unique)
 	*slot = v
 }
 
@@ -70,16 +70,13 @@ func (v *Value) TakeName(from *Value) {
 	v.SetName(name)
 }
 
-// InitName names a new local value with no check that the name is free. It is for readers,
+// initName names a new local value with no check that the name is free. It is for readers,
 // which have their own tables.
-func (v *Value) InitName(name string) {
+func (v *Value) initName(name string) {
 	if v.extra != nil || name != "" && v.IsLocal() {
 		v.editExtra().name = name
 	}
 }
-
-// InitName is [Value.SetName] for a reader that is still making the skeleton: it reads no bodies.
-func (g *Global) InitName(name string) { g.rename(name) }
 
 // symbols returns the body's symbol table, which is built when it is first needed.
 func (b *Body) symbols() *symbolTable {

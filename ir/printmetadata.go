@@ -24,7 +24,7 @@ func (p *printer) attachments(a *attachment, separator string) {
 	if a != nil {
 		p.attachments(a.next, separator)
 		p.text(separator)
-		p.metadataName(a.kind)
+		p.metadataName(a.String())
 		p.text(" ")
 		p.metadata(p.module.Resolve(a.ref))
 	}

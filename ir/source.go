@@ -11,39 +11,35 @@ import (
 	"sync/atomic"
 )
 
-// A Source holds the parts of a module that have not been read yet. The text and bitcode readers
+// A lazySource holds the parts of a module that have not been read yet. The text and bitcode readers
 // implement it. Its methods may be called from several goroutines at once.
-type Source interface {
+type lazySource interface {
 	// NewBodyDecoder returns a decoder for use by one goroutine.
-	NewBodyDecoder() BodyDecoder
-	// Node returns the metadata of a number that was given to [LazyRef], and the same one each time.
-	// It may be an unread node from [Module.NewLazyNode].
+	NewBodyDecoder() bodyDecoder
+	// Node returns the metadata of a number that was given to lazyRef, and the same one each time.
+	// It may be an unread node from newLazyNode.
 	Node(number int) *Metadata
-	// LoadNode reads what a node from [Module.NewLazyNode] holds, and returns it as a new node.
+	// LoadNode reads what a node from newLazyNode holds, and returns it as a new node.
 	// It must not look inside other lazy nodes.
 	LoadNode(number int) (*Metadata, error)
+	// Location reads a DILocation without making a node for it. It returns false to have the node read in the usual way.
+	Location(number int) (Location, bool)
 }
 
-// An AttachmentSource is a [Source] that keeps a function's own attachments, such as its !dbg, with its body.
-type AttachmentSource interface {
-	// Attachments calls attach for each of those of what [Function.SetLazyBody] called key.
+// A bodyDecoder fills an empty detached body from the place that key stands for. It checks types, and does not
+// write to the module.
+type bodyDecoder = func(key int, body *Body) error
+
+// An attachmentSource is a lazySource that keeps a function's own attachments, such as its !dbg, with its body.
+type attachmentSource interface {
+	// Attachments calls attach for each of those of the body that key stands for.
 	Attachments(key int, attach func(kind string, node *Metadata)) error
 }
-
-// A BodyDecoder reads function bodies from a [Source].
-type BodyDecoder interface {
-	// DecodeBody fills an empty detached body from what [Function.SetLazyBody] called key.
-	// It checks types, and does not write to the module.
-	DecodeBody(key int, body *Body) error
-}
-
-// SetSource tells the module where its unread parts are. Text, which is nil for bitcode, is what positions refer to.
-func (m *Module) SetSource(source Source, text []byte) { m.lazy, m.source = source, text }
 
 // A BodyReader gives one goroutine private copies of a module's function bodies.
 type BodyReader struct {
 	module  *Module
-	decoder BodyDecoder
+	decoder bodyDecoder
 }
 
 // NewBodyReader returns a reader for use by one goroutine. Several may work on a module at once.
@@ -82,7 +78,7 @@ func (r *BodyReader) decode(body *Body) error {
 	if r.decoder == nil {
 		r.decoder = r.module.lazy.NewBodyDecoder()
 	}
-	return r.decoder.DecodeBody(body.function.bodyKey, body)
+	return r.decoder(body.function.bodyKey, body)
 }
 
 // Materialize makes the function's body resident, if it is still in the source.

@@ -48,7 +48,7 @@ type Type struct {
 	variadic   bool
 	identified bool // a struct that is told apart by identity, not by its fields
 	opaque     bool
-	simple     bool // see Instruction.HasSimpleOperands
+	simple     bool // see Instruction.hasSimpleOperands
 	keptWeakly bool // typeTable has it in byHash; guarded by its lock
 	bits       int32
 	count      int64 // array or vector length, or address space

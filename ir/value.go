@@ -44,7 +44,7 @@ const (
 	hasUseList valueState = 1 << iota
 	// resident marks a user whose uses of such values are linked.
 	resident
-	// simpleOperands and nearOperands record what [Block.AppendNew] saw, which saves later passes a loop over
+	// simpleOperands and nearOperands record what appendNew saw, which saves later passes a loop over
 	// the operands. Setting an operand clears both.
 	simpleOperands
 	// nearOperands says that none is an intrinsic, and that each result comes earlier in the same block or

@@ -13,9 +13,9 @@ func (m *Module) verifyMetadata() error {
 	for _, g := range m.Globals() {
 		for kind, node := range g.AllMetadata() {
 			err := v.checkNode(node)
-			if err == nil && kind == debugKind && g.kind == KindFunction {
+			if err == nil && kind == "dbg" && g.kind == KindFunction {
 				err = requireClass(node, "DISubprogram", "a function's !dbg")
-			} else if err == nil && kind == debugKind && g.kind == KindVariable {
+			} else if err == nil && kind == "dbg" && g.kind == KindVariable {
 				err = requireClass(node, "DIGlobalVariableExpression", "a variable's !dbg")
 			}
 			if err != nil {
@@ -77,7 +77,7 @@ func (v *Verifier) checkMetadataOf(inst *Instruction) error {
 
 func checkAttachment(inst *Instruction, kind string, node *Metadata) error {
 	switch kind {
-	case debugKind:
+	case "dbg":
 		return requireClass(node, "DILocation", "an instruction's !dbg")
 	case "range":
 		bounds := node.Operands()

@@ -49,7 +49,7 @@ func ParseLazy(name string, source []byte) (*ir.Module, error) {
 	}
 	f := &file{module: m, data: source, scopeNames: []string{"singlethread", ""}}
 	f.loaders.New = func() any { return &nodeLoader{stream: stream{file: f}} }
-	m.SetSource(f, nil)
+	internal.SetSource(m, f, nil)
 	if err := f.readSkeleton(); err != nil {
 		return nil, err
 	}

@@ -37,8 +37,7 @@ type bodyDecoder struct {
 	indices  []int32
 }
 
-// DecodeBody implements [ir.BodyDecoder].
-func (d *bodyDecoder) DecodeBody(key int, body *ir.Body) error {
+func (d *bodyDecoder) decodeBody(key int, body *ir.Body) error {
 	err := d.decode(&d.file.definitions[key], body)
 	return reading.InFunction(body.Function(), err)
 }
@@ -153,7 +152,7 @@ func (d *bodyDecoder) localName() {
 	}
 	start := len(d.names)
 	d.names = appendChars(d.names, d.rest())
-	v.InitName(view(d.names[start:]))
+	internal.InitName(v, view(d.names[start:]))
 }
 
 // annotation reads the current entry, and reports true, unless it is an instruction.
@@ -172,7 +171,7 @@ func (d *bodyDecoder) annotation() bool {
 		d.location = d.locationRef()
 		fallthrough
 	case funcLocationAgain:
-		d.last().SetMetadataRef("dbg", d.location)
+		d.last().SetAttachment(ir.AttachDebug, d.location)
 	case funcDebugValue, funcDebugSimpleValue, funcDebugDeclare, funcDebugDeclareValue, funcDebugAssign, funcDebugLabel:
 		d.debugRecord()
 	case funcBundle:

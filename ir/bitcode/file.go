@@ -4,10 +4,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// A file is what the skeleton scan learns about the source. It is the module's [ir.Source].
+var internal = ir.Internal(access.Key{})
+
+// A file is what the skeleton scan learns about the source. It is the module's lazy source.
 // Once the scan has ended, nothing in it changes but the tables of metadata.
 type file struct {
 	module        *ir.Module
@@ -20,7 +23,7 @@ type file struct {
 	attributes    []*ir.AttributeList
 	values        []*ir.Value // the globals, and then the module's constants
 	extents       []extent    // of values
-	kinds         []string    // of attachments
+	kinds         []attachmentKind
 	bundleTags    []string
 	scopeNames    []string
 	nodes         nodeTable
@@ -47,7 +50,8 @@ type definition struct {
 	locations map[location]*ir.Metadata
 }
 
-// NewBodyDecoder implements [ir.Source].
-func (f *file) NewBodyDecoder() ir.BodyDecoder {
-	return &bodyDecoder{valueReader: valueReader{stream: stream{file: f}, shared: f.values}, side: stream{file: f}}
+// NewBodyDecoder is part of the module's lazy source.
+func (f *file) NewBodyDecoder() func(key int, body *ir.Body) error {
+	d := &bodyDecoder{valueReader: valueReader{stream: stream{file: f}, shared: f.values}, side: stream{file: f}}
+	return d.decodeBody
 }

@@ -95,7 +95,7 @@ func (s *skeleton) globalName() {
 	if s.code == symbolFunction {
 		s.uint() // where the body is
 	}
-	g.InitName(text(s.rest()))
+	internal.InitGlobalName(g, text(s.rest()))
 }
 
 func (s *skeleton) comdat() {
@@ -242,7 +242,7 @@ func (s *skeleton) addGlobal(id int, g *ir.Global) {
 	if fn := g.AsFunction(); fn != nil && fn.Intrinsic() != ir.NotIntrinsic {
 		upgrade.Declaration(fn)
 		if s.file.typedPointers {
-			fn.InitName(withOpaquePointers(fn.Name()))
+			internal.InitGlobalName(&fn.Global, withOpaquePointers(fn.Name()))
 			if twin := m.Function(fn.Name()); twin != nil && twin.ValueType == fn.ValueType && !fn.HasUses() {
 				s.own[id] = twin.AsValue() // the two differed only in what their pointers pointed to
 				return

@@ -8,7 +8,7 @@ import (
 
 // create makes an instruction. Its types are checked once it is complete.
 func (d *bodyDecoder) create(op ir.Opcode, t *ir.Type, operands ...*ir.Value) *ir.Instruction {
-	return d.filling.AppendNew(op, t, operands)
+	return internal.AppendNew(d.filling, op, t, operands)
 }
 
 func (d *bodyDecoder) push(v *ir.Value) { d.operands = append(d.operands, v) }

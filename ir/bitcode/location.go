@@ -29,7 +29,7 @@ func (d *bodyDecoder) locationRef() ir.MetadataRef {
 		copy(whole[:], d.ops)
 		return d.file.nodeFor(d.def, whole).Ref()
 	}
-	return ir.LazyRef(int(d.start)<<1 | 1)
+	return internal.LazyRef(int(d.start)<<1 | 1)
 }
 
 func (l *nodeLoader) readLocation(number int) (def *definition, at location) {
@@ -42,7 +42,7 @@ func (l *nodeLoader) readLocation(number int) (def *definition, at location) {
 	return def, at
 }
 
-// Location implements [ir.LocationSource].
+// Location is part of the module's lazy source.
 func (f *file) Location(number int) (ir.Location, bool) {
 	if !isLocation(number) {
 		return f.numberedLocation(number)

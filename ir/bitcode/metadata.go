@@ -16,7 +16,7 @@ type nodeLoader struct {
 	entries []nodeEntry // scratch space for indexing
 }
 
-// Node implements [ir.Source].
+// Node is part of the module's lazy source.
 func (f *file) Node(number int) *ir.Metadata {
 	if isLocation(number) {
 		return f.locationNode(number)
@@ -31,7 +31,7 @@ func (f *file) node(t *nodeTable, id uint64) *ir.Metadata {
 	if slot.Load() == nil {
 		md, _ := f.leaf(t, id) // a fault is met again, and reported, when the node is loaded
 		if md == nil {
-			md = f.module.NewLazyNode(t.number(id))
+			md = internal.NewLazyNode(f.module, t.number(id))
 		}
 		slot.CompareAndSwap(nil, md)
 	}
@@ -63,7 +63,7 @@ func (l *nodeLoader) constant() *ir.Value {
 	return v
 }
 
-// LoadNode implements [ir.Source].
+// LoadNode is part of the module's lazy source.
 func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
 	l := f.loaders.Get().(*nodeLoader)
 	defer f.loaders.Put(l)
@@ -123,16 +123,22 @@ func (s *skeleton) moduleMetadata() {
 	case metadataKind:
 		id := int(s.atMost(maxKinds, "a number of metadata kinds"))
 		if id >= len(f.kinds) {
-			f.kinds = append(f.kinds, make([]string, id+1-len(f.kinds))...)
+			f.kinds = append(f.kinds, make([]attachmentKind, id+1-len(f.kinds))...)
 		}
-		f.kinds[id] = text(s.rest())
+		name := text(s.rest())
+		f.kinds[id] = attachmentKind{name, ir.LookupAttachmentKind(name)}
 	}
 }
 
-func (s *stream) attachmentKind() string {
+type attachmentKind struct {
+	name   string
+	number ir.AttachmentKind
+}
+
+func (s *stream) attachmentKind() attachmentKind {
 	id := s.uint()
 	kind := pick(s, s.file.kinds, id, "metadata kind")
-	if kind == "" {
+	if kind.name == "" {
 		s.fail("there is no metadata kind number %d", id)
 	}
 	return kind
@@ -153,12 +159,12 @@ func (s *skeleton) attachModuleMetadata() {
 	for _, record := range s.attachments {
 		l.ops, l.taken = record, 0
 		for g := pick(&l.stream, s.globals, l.uint(), "global"); l.more(); {
-			g.AddMetadata(l.attachmentKind(), l.metadata(l.uint()))
+			g.AddMetadata(l.attachmentKind().name, l.metadata(l.uint()))
 		}
 	}
 }
 
-// Attachments implements [ir.AttachmentSource]. A definition's attachments come after its instructions.
+// Attachments is part of the module's lazy source. A definition's attachments come after its instructions.
 func (f *file) Attachments(key int, attach func(kind string, node *ir.Metadata)) (err error) {
 	def := &f.definitions[key]
 	pos := def.attachments.Load()
@@ -177,7 +183,7 @@ func (f *file) Attachments(key int, attach func(kind string, node *ir.Metadata))
 		// The function's own record comes first. It is the one with no instruction number, and so is all pairs.
 		if l.scope = l.inner; l.next() && l.code == metadataAttachment && len(l.ops)%2 == 0 {
 			for l.more() {
-				attach(l.attachmentKind(), l.metadata(l.uint()))
+				attach(l.attachmentKind().name, l.metadata(l.uint()))
 			}
 		}
 		break
@@ -197,7 +203,11 @@ func (d *bodyDecoder) instructionAttachments() {
 		d.refuse("an instruction is over the limit of %d attachments", reading.MaxAttachments)
 	}
 	for d.unattached = number + 1; d.more(); {
-		inst.SetMetadataRef(d.attachmentKind(), d.nodeRef())
+		if kind := d.attachmentKind(); kind.number == ir.AttachOther {
+			inst.SetMetadataRef(kind.name, d.nodeRef())
+		} else {
+			inst.SetAttachment(kind.number, d.nodeRef())
+		}
 	}
 }
 

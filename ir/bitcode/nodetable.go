@@ -134,7 +134,7 @@ func (t *nodeTable) holder(s *stream, id uint64) *nodeTable {
 
 // ref returns a reference to the metadata of an ID, and reads nothing.
 func (t *nodeTable) ref(s *stream, id uint64) ir.MetadataRef {
-	return ir.LazyRef(t.holder(s, id).number(id))
+	return internal.LazyRef(t.holder(s, id).number(id))
 }
 
 func (t *nodeTable) number(id uint64) int { return int(t.base+id) << 1 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
-	"github.com/lathe-ir/lathe/ir/internal/upgrade"
 )
 
 // A skeleton is the reader for the one serial scan of the file, which steps over the functions.
@@ -155,10 +154,9 @@ func (s *skeleton) finish() {
 	if s.version == 0 {
 		s.failUnknown("version", 0)
 	}
-	layout, err := ir.ParseDataLayout(upgrade.Layout(s.layout, f.module.Triple))
-	s.check(err)
+	s.check(f.module.SetLayout(s.layout))
 	s.measureAll()
-	f.module.Layout, f.values, f.extents = layout, s.own, s.extents
+	f.values, f.extents = s.own, s.extents
 	s.addGlobals()
 	if len(f.definitions) != len(s.defined) {
 		s.fail("the module defines %d functions, but has %d bodies", len(s.defined), len(f.definitions))
@@ -166,7 +164,7 @@ func (s *skeleton) finish() {
 	for i, fn := range s.defined {
 		def := &f.definitions[i]
 		def.function = fn
-		fn.SetLazyBody(i, int(def.body.end-def.body.pos)+1) // a bit here is about a byte of text
+		internal.SetLazyBody(fn, i, int(def.body.end-def.body.pos)+1) // a bit here is about a byte of text
 		s.scanHead(def)
 	}
 	for fn := range f.addresses {

@@ -35,8 +35,7 @@ type pendingRecord struct {
 	operands [ir.RecordLocation + 1]ir.MetadataRef
 }
 
-// DecodeBody implements [ir.BodyDecoder].
-func (p *bodyParser) DecodeBody(key int, body *ir.Body) error {
+func (p *bodyParser) decodeBody(key int, body *ir.Body) error {
 	return reading.InFunction(body.Function(), p.decode(p.file.definitions[key], body))
 }
 
@@ -115,8 +114,8 @@ func (p *bodyParser) markAddresses(def definition) {
 	}
 }
 
-// claim returns the slot for a definition, which holds nil or what stood in for it.
-func (p *bodyParser) claim(id ident, pos int) **ir.Value {
+// definitionSlot returns the slot for a definition, which holds nil or what stood in for it.
+func (p *bodyParser) definitionSlot(id ident, pos int) **ir.Value {
 	if id.name == "" {
 		if id.number < p.nextNumber {
 			p.failAt(pos, "unnamed values must be numbered in order: expected %%%d or higher", p.nextNumber)
@@ -145,7 +144,7 @@ func (p *bodyParser) defineNext(id ident, v *ir.Value) bool {
 }
 
 func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
-	slot := p.claim(id, pos)
+	slot := p.definitionSlot(id, pos)
 	if early := *slot; early != nil {
 		if early.Type() != v.Type() {
 			p.failAt(pos, "%%%s has type %s, but was used earlier as %s", id, v.Type(), early.Type())
@@ -153,7 +152,7 @@ func (p *bodyParser) define(id ident, v *ir.Value, pos int) {
 		early.ReplaceAllUsesWith(v)
 	}
 	if *slot = v; id.name != "" {
-		v.InitName(id.name)
+		internal.InitName(v, id.name)
 	}
 }
 
@@ -223,7 +222,7 @@ func (p *bodyParser) block() {
 	if !labelled {
 		id.number = p.nextNumber
 	}
-	slot := p.claim(id, start)
+	slot := p.definitionSlot(id, start)
 	if *slot == nil {
 		*slot = p.body.NewBlock().AsValue()
 	}
@@ -231,7 +230,7 @@ func (p *bodyParser) block() {
 	if block == nil {
 		p.failAt(start, "%%%s is a block, but was used earlier as %s", id, (*slot).Type())
 	}
-	block.InitName(id.name)
+	internal.InitName(block.AsValue(), id.name)
 	p.body.AppendBlock(block)
 	for p.current = block; !p.statement().Opcode().IsTerminator(); {
 	}
@@ -285,23 +284,27 @@ func (p *bodyParser) attachments(inst *ir.Instruction) {
 		if count > reading.MaxAttachments {
 			p.failAt(p.pos, "the instruction is over the limit of %d attachments", reading.MaxAttachments)
 		}
-		var kind string
 		switch x := p.window(p.pos); {
 		case x<<8>>8 == tbaaAttachment:
-			kind, p.pos = "tbaa", p.pos+len("!tbaa ")
+			p.pos += len("!tbaa ")
+			inst.SetAttachment(ir.AttachTBAA, p.attachedNode())
 		case x<<16>>16 == dbgAttachment:
-			kind, p.pos = "dbg", p.pos+len("!dbg ")
+			p.pos += len("!dbg ")
+			inst.SetAttachment(ir.AttachDebug, p.attachedNode())
 		default:
-			kind = p.metadataName()
+			kind := p.metadataName()
+			inst.SetMetadataRef(kind, p.attachedNode())
 		}
-		if n, count := leadingDigits(p.window(p.pos + 1)); count > 0 && p.ch == '!' && p.file.hasNode(int(n)) {
-			p.seek(p.pos + 1 + count)
-			inst.SetMetadataRef(kind, ir.LazyRef(int(n)))
-			continue
-		}
-		p.expectNode()
-		inst.SetMetadataRef(kind, p.metadataRef())
 	}
+}
+
+func (p *bodyParser) attachedNode() ir.MetadataRef {
+	if n, count := leadingDigits(p.window(p.pos + 1)); count > 0 && p.ch == '!' && p.file.hasNode(int(n)) {
+		p.seek(p.pos + 1 + count)
+		return internal.LazyRef(int(n))
+	}
+	p.expectNode()
+	return p.metadataRef()
 }
 
 // moreOperands takes a comma, and reports whether it leads to an operand rather than an attachment.

@@ -4,12 +4,15 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/names"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
-// A file is what the skeleton scan learns about the source. It is the module's [ir.Source],
+var internal = ir.Internal(access.Key{})
+
+// A file is what the skeleton scan learns about the source. It is the module's lazy source,
 // and once the scan has ended nothing in it changes but the table of nodes.
 type file struct {
 	module      *ir.Module
@@ -87,27 +90,27 @@ func (f *file) global(id ident) *ir.Global {
 	return f.module.Lookup(id.name)
 }
 
-// NewBodyDecoder implements [ir.Source].
-func (f *file) NewBodyDecoder() ir.BodyDecoder {
+// NewBodyDecoder is part of the module's lazy source.
+func (f *file) NewBodyDecoder() func(key int, body *ir.Body) error {
 	b := &bodyParser{parser: *f.newParser()}
 	b.function = b
-	return b
+	return b.decodeBody
 }
 
 func (f *file) hasNode(number int) bool {
 	return uint(number) < uint(len(f.nodeOffsets)) && f.nodeOffsets[number] != 0
 }
 
-// Node implements [ir.Source].
+// Node is part of the module's lazy source.
 func (f *file) Node(number int) *ir.Metadata {
 	slot := &f.nodes[number]
 	if slot.Load() == nil {
-		slot.CompareAndSwap(nil, f.module.NewLazyNode(number))
+		slot.CompareAndSwap(nil, internal.NewLazyNode(f.module, number))
 	}
 	return slot.Load()
 }
 
-// LoadNode implements [ir.Source].
+// LoadNode is part of the module's lazy source.
 func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
 	p := f.parsers.Get().(*parser)
 	defer f.parsers.Put(p)

@@ -114,7 +114,9 @@ func (s *skeleton) aliasee() *ir.Value {
 	}
 	s.take(kw.text)
 	v := s.expression(kw.op, start)
-	s.check(start, v.AsConstant().Check())
+	if c := v.AsConstant(); c != nil {
+		s.check(start, c.Check())
+	}
 	return v
 }
 
@@ -258,7 +260,7 @@ func (s *skeleton) functionDefinition(hasBody bool, start int) {
 	}
 	def.open = uint32(s.pos)
 	s.skipBody()
-	fn.SetLazyBody(len(s.file.definitions), s.pos-int(def.open))
+	internal.SetLazyBody(fn, len(s.file.definitions), s.pos-int(def.open))
 	def.end = uint32(s.pos)
 	s.file.definitions = reading.AppendDoubling(s.file.definitions, def)
 }

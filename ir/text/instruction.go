@@ -9,7 +9,7 @@ import (
 
 // build makes an instruction. Its types are checked once it is complete.
 func (p *bodyParser) build(op ir.Opcode, t *ir.Type, operands ...*ir.Value) *ir.Instruction {
-	return p.current.AppendNew(op, t, operands)
+	return internal.AppendNew(p.current, op, t, operands)
 }
 
 func (p *bodyParser) push(v *ir.Value) { p.values = append(p.values, v) }

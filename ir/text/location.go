@@ -2,7 +2,7 @@ package text
 
 import "github.com/lathe-ir/lathe/ir"
 
-// Location implements [ir.LocationSource].
+// Location is part of the module's lazy source.
 func (f *file) Location(number int) (location ir.Location, ok bool) {
 	s := scanner{src: f.src, pos: int(f.nodeOffsets[number])}
 	// field takes the given text and a number, or returns -1.

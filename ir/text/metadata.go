@@ -26,7 +26,7 @@ func (p *parser) nodeNumber() int {
 // metadataRef reads metadata without making the node that a number names.
 func (p *parser) metadataRef() ir.MetadataRef {
 	if p.atNodeNumber() {
-		return ir.LazyRef(p.nodeNumber())
+		return internal.LazyRef(p.nodeNumber())
 	}
 	return p.metadata().Ref()
 }

@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/lathe-ir/lathe/ir"
@@ -62,10 +64,35 @@ func (s *scanner) expected(what string) {
 	if !s.atEnd() {
 		found = fmt.Sprintf("%.40q", s.src[s.pos:s.span(s.pos+1, nameByte)])
 		if byteClasses[s.ch] < nameByte && !strings.Contains("%@!#$", string(s.ch)) {
-			found = fmt.Sprintf("%q", s.src[s.pos:s.pos+1])
+			found = describeCharacter(s.src[s.pos:])
 		}
 	}
 	s.failAt(s.pos, "expected %s, found %s", what, found)
+}
+
+// describeCharacter quotes the first character of text, and names those that are invisible or look like ASCII.
+// Text copied from a web page or a word processor has them.
+func describeCharacter(text string) string {
+	r, size := utf8.DecodeRuneInString(text)
+	switch {
+	case r < utf8.RuneSelf:
+		return fmt.Sprintf("%q", text[:1])
+	case size == 1:
+		return fmt.Sprintf("the byte 0x%02X, which is neither ASCII nor UTF-8", text[0])
+	case r == '\u00A0' || r == '\u202F':
+		return fmt.Sprintf("a no-break space (%U); write a plain space", r)
+	case unicode.IsSpace(r):
+		return fmt.Sprintf("a Unicode space (%U); write a plain space", r)
+	case r == '\uFEFF':
+		return "a byte order mark (U+FEFF), which can only start a file"
+	case unicode.Is(unicode.Cf, r):
+		return fmt.Sprintf("an invisible character (%U); delete it", r)
+	case unicode.Is(unicode.Quotation_Mark, r):
+		return fmt.Sprintf("a typographic quote (%#U); write \"", r)
+	case unicode.Is(unicode.Dash, r):
+		return fmt.Sprintf("a typographic dash (%#U); write -", r)
+	}
+	return fmt.Sprintf("%#U, which can stand only in quotes or a comment", r)
 }
 
 func (s *scanner) atEnd() bool { return s.pos >= len(s.src) }
@@ -380,7 +407,8 @@ func (s *scanner) nameAt(i int) string {
 	}
 	end := s.nameEnd(i)
 	if end == i {
-		s.failAt(i, "expected a name")
+		s.pos, s.ch = i, s.at(i)
+		s.expected("a name")
 	}
 	s.seek(end)
 	return s.src[i:end]

@@ -12,7 +12,7 @@ import (
 func scouted(source string, scout bool) (printed string, findings int) {
 	m := ir.NewModule("t.ll")
 	f := newFile(m, source)
-	m.SetSource(f, []byte(source))
+	internal.SetSource(m, f, []byte(source))
 	s := f.newSkeleton()
 	if scout {
 		s.scout.prepare(len(source))

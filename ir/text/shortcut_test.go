@@ -4,9 +4,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/text"
 )
+
+var internal = ir.Internal(access.Key{})
 
 func TestNamesEndAtTheFirstOtherByte(t *testing.T) {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._"
@@ -68,13 +71,13 @@ func TestEditsOutdateSimpleOperands(t *testing.T) {
 	body := readLazily(t, "define void @f(ptr %p) { %a = load i8, ptr %p store i8 %a, ptr %p ret void }")
 	load := body.Entry().First()
 	store := load.Next()
-	if !load.HasSimpleOperands() || !store.HasSimpleOperands() {
+	if !internal.HasSimpleOperands(load) || !internal.HasSimpleOperands(store) {
 		t.Fatal("i8 and ptr are not taken as simple")
 	}
-	if load.SetType(ir.I128); store.HasSimpleOperands() {
+	if load.SetType(ir.I128); internal.HasSimpleOperands(store) {
 		t.Error("an operand that has become an i128 is taken as simple")
 	}
-	if load.SetOperand(0, ir.Zero(ir.PointerType(1))); load.HasSimpleOperands() {
+	if load.SetOperand(0, ir.Zero(ir.PointerType(1))); internal.HasSimpleOperands(load) {
 		t.Error("a pointer to another address space is taken as simple")
 	}
 }

@@ -175,13 +175,7 @@ func (s *skeleton) target() {
 	s.expectWord("datalayout")
 	s.expect('=')
 	start := s.pos
-	s.setLayout(s.string(), start)
-}
-
-func (s *skeleton) setLayout(text string, pos int) {
-	layout, err := ir.ParseDataLayout(text)
-	s.check(pos, err)
-	s.module.Layout = layout
+	s.check(start, s.module.SetLayout(s.string()))
 }
 
 func (s *skeleton) typeDefinition() {
@@ -316,7 +310,7 @@ func (s *skeleton) namedMetadata() {
 func (s *skeleton) earlyNode(n, pos int) *ir.Metadata {
 	early, ok := s.earlyNodes[n]
 	if !ok {
-		early = earlyNode{s.module.NewLazyNode(n), pos}
+		early = earlyNode{internal.NewLazyNode(s.module, n), pos}
 		s.earlyNodes[n] = early
 	}
 	return early.node
@@ -407,9 +401,7 @@ func (s *skeleton) finish() {
 			upgrade.Declaration(fn)
 		}
 	}
-	if layout := upgrade.Layout(s.module.Layout.String(), s.module.Triple); layout != s.module.Layout.String() {
-		s.setLayout(layout, 0)
-	}
+	s.check(0, s.module.SetLayout(s.module.Layout.String())) // the triple may have come after it
 }
 
 func (s *skeleton) failUndefined(pos int) {

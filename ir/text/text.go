@@ -1,6 +1,7 @@
 // Package text reads LLVM IR in its text form (.ll).
 //
 // It takes the syntax of LLVM 22, and what clang 15 to 22 and rustc write, laid out in any way.
+// Typed pointers such as i8* are read as ptr.
 // It checks types as it goes. Its errors are of type [*ir.Error].
 //
 // A module keeps its source: local names are slices of it, and bodies and metadata are read from it on
@@ -38,7 +39,7 @@ func ParseLazy(name string, source []byte) (*ir.Module, error) {
 		return nil, m.Errorf(ir.NoPos, "%s", what)
 	}
 	f := newFile(m, unsafe.String(unsafe.SliceData(source), len(source)))
-	m.SetSource(f, source)
+	internal.SetSource(m, f, source)
 	if err := f.readSkeleton(); err != nil {
 		return nil, err
 	}

@@ -239,12 +239,12 @@ func TestLocationsAreReadWithoutMakingNodes(t *testing.T) {
 		!3 = !DILocation(scope: !0, column: 2, line: 1234567890)
 		!4 = !DILocation(line: 1234567890, scope: !0, isImplicitCode: true)
 	`)
-	if n := testing.AllocsPerRun(3, func() { m.Location(ir.LazyRef(1)) }); n != 0 {
+	if n := testing.AllocsPerRun(3, func() { m.Location(internal.LazyRef(1)) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 	for number, line := range []int{1: 12, 2: 0, 3: 1234567890, 4: 1234567890} {
-		got := m.Location(ir.LazyRef(number))
-		if want := m.Location(m.Resolve(ir.LazyRef(number)).Ref()); got != want || got.Line != line {
+		got := m.Location(internal.LazyRef(number))
+		if want := m.Location(m.Resolve(internal.LazyRef(number)).Ref()); got != want || got.Line != line {
 			t.Errorf("!%d: got %v, want %v on line %d", number, got, want, line)
 		}
 	}

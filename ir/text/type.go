@@ -56,15 +56,30 @@ func (p *parser) anyType() *ir.Type {
 			t = ir.PointerType(p.addrSpace(0))
 		}
 	}
-	if p.ch == '(' && !p.atNestedInstruction() {
-		t = p.functionType(t)
-		p.check(start, t.Check())
-	}
-	if p.ch == '*' || p.ch == 'a' && p.atTypedAddrSpace() {
-		p.failWithNote(start, "upgrade the file with: llvm-as old.ll -o - | llvm-dis -o new.ll",
-			"typed pointers such as i8* are from LLVM 14 and older; write ptr")
+	if p.ch == '(' || p.ch == '*' || p.ch == 'a' {
+		return p.typeSuffixes(t, start)
 	}
 	return t
+}
+
+// typeSuffixes reads the parameter lists and stars after a type. A typed pointer such as i8*, which LLVM 14 and
+// many front ends write, is read as ptr.
+func (p *parser) typeSuffixes(t *ir.Type, start int) *ir.Type {
+	for {
+		switch {
+		case p.ch == '(' && !p.atNestedInstruction():
+			t = p.functionType(t)
+			p.check(start, t.Check())
+		case p.ch == '*' || p.ch == 'a' && p.atTypedAddrSpace():
+			if t == ir.Void || t == ir.Label || t == ir.MetadataType {
+				p.failAt(start, "%s* is not a type; write ptr", t)
+			}
+			t = ir.PointerType(p.addrSpace(0))
+			p.expect('*')
+		default:
+			return t
+		}
+	}
 }
 
 func (p *parser) atTypedAddrSpace() bool {

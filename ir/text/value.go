@@ -230,6 +230,9 @@ func (p *parser) expression(op ir.Opcode, start int) *ir.Value {
 		p.expectWord("to")
 		t := p.typ()
 		p.expect(')')
+		if op == ir.OpBitCast && t == x.Type() { // between typed pointers
+			return x
+		}
 		return ir.ConstExpr(op, t, flags, x)
 	case op.IsBinary() || op == ir.OpFNeg || op == ir.OpInsertElement:
 		operands := p.operandList(1, 3)

@@ -1,6 +1,9 @@
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // A trait is a reason to look closely at an instruction. The usual instruction has none that concern its opcode.
 type trait uint16
@@ -65,7 +68,7 @@ func traitsOf(inst *ir.Instruction) trait {
 	if inst.Ordering() != ir.NotAtomic {
 		traits |= traitAtomic
 	}
-	if inst.HasSimpleOperands() {
+	if ir.Internal(access.Key{}).HasSimpleOperands(inst) {
 		return traits
 	}
 	for i := range inst.NumOperands() {

@@ -96,7 +96,7 @@ func callSuccessor(old *ir.Instruction) {
 	result := steps[len(steps)-1]
 	old.ReplaceAllUsesWith(result.AsValue())
 	old.Erase()
-	result.InitName(old.Name())
+	internal.InitName(result.AsValue(), old.Name())
 }
 
 // declare makes a detached declaration, which joins the module if the body does.

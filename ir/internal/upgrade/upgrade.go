@@ -8,17 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// Layout returns the data layout string with what LLVM has since added for the triple.
-func Layout(layout, triple string) string {
-	arch, _, _ := strings.Cut(triple, "-")
-	if arch != "x86_64" || strings.Contains(layout, "-i128:") {
-		return layout
-	}
-	return strings.Replace(layout, "-i64:64", "-i64:64-i128:128", 1)
-}
+var internal = ir.Internal(access.Key{})
 
 // MemoryEffects returns what one of the function attributes that memory replaced allows.
 func MemoryEffects(word string) ir.MemoryEffects {
@@ -204,7 +198,7 @@ func dropArgument(old *ir.Instruction, dropped int, cache *attributeCache, align
 	call.InsertAfter(old)
 	old.ReplaceAllUsesWith(call.AsValue())
 	old.Erase()
-	call.InitName(old.Name())
+	internal.InitName(call.AsValue(), old.Name())
 	return call
 }
 

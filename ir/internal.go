@@ -1,0 +1,38 @@
+package ir
+
+import "github.com/lathe-ir/lathe/internal/support/access"
+
+// Internal is for Lathe's own readers and passes. It is not part of the API.
+func Internal(access.Key) internals { return internals{} } //nolint:revive // the unexported type keeps its methods out of the API
+
+// internals holds operations that skip the checks of the public ones, or that only a reader needs. All are inlined.
+type internals struct{}
+
+// AppendNew makes an instruction at the end of a block. No operand may be nil or belong to another body.
+func (internals) AppendNew(b *Block, op Opcode, t *Type, operands []*Value) *Instruction {
+	return b.appendNew(op, t, operands)
+}
+
+// InitName names a new local value with no check that the name is free.
+func (internals) InitName(v *Value, name string) { v.initName(name) }
+
+// InitGlobalName is [Value.SetName] for a reader that is still making the skeleton: it reads no bodies.
+func (internals) InitGlobalName(g *Global, name string) { g.rename(name) }
+
+// SetSource tells a module where its unread parts are. Text, which is nil for bitcode, is what positions refer to.
+func (internals) SetSource(m *Module, source lazySource, text []byte) {
+	m.lazy, m.source = source, text
+}
+
+// SetLazyBody says that the module's source holds a function's body. The key is the source's own, and the size is positive.
+func (internals) SetLazyBody(f *Function, key, size int) { f.bodyKey, f.bodySize = key, size }
+
+// NewLazyNode makes a node whose content the module's source loads when it is first needed.
+func (internals) NewLazyNode(m *Module, number int) *Metadata { return m.newLazyNode(number) }
+
+// LazyRef returns a reference to the node that the module's source has for a number.
+func (internals) LazyRef(number int) MetadataRef { return lazyRef(number) }
+
+// HasSimpleOperands reports whether it is known, without looking, that every operand is a block or has one of
+// the types i8, i16, i32, i64, ptr, float and double, and that none is a constant made of other constants.
+func (internals) HasSimpleOperands(inst *Instruction) bool { return inst.hasSimpleOperands() }
