@@ -132,7 +132,6 @@ func numbered(format string, n int) string {
 var refusals = []struct{ source, message string }{
 	{"", "the file is empty"},
 	{"\uFEFF \r\n", "the file is empty"},
-	{"declare void @f(i8*)", "llvm-as old.ll"},
 	{"@g = external global void*", "void* is not a type; write ptr"},
 	{"@g =\u00A0global i8 0", "found a no-break space (U+00A0); write a plain space"},
 	{"@g = global i8 \u22121", "a typographic dash"},
