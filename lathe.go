@@ -12,7 +12,9 @@ import (
 	"io"
 	"runtime"
 
+	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
 )
@@ -101,41 +103,47 @@ func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) er
 	if m == nil {
 		return errors.New("the module is nil")
 	}
-	return options.run(ctx, func(s *driver.Session) error {
-		generator, err := options.generatorFor(m)
-		if err != nil {
-			return classify(ctx, m, err)
-		}
-		return classify(ctx, m, generator.compile(s, w, m))
-	})
+	return options.run(ctx, bridge.Input{Module: m}, machine.Output{Writer: w})
 }
 
 // CompileSource is like [Compile] for the content of a file of IR, which may be text or bitcode.
 // Errors call the file name.
 func CompileSource(ctx context.Context, w io.Writer, name string, source []byte, options Options) error {
-	return options.run(ctx, func(s *driver.Session) error {
-		var m *ir.Module
+	return options.run(ctx, bridge.Input{Name: name, Source: source}, machine.Output{Writer: w})
+}
+
+func init() {
+	bridge.Compile = func(ctx context.Context, input bridge.Input, options bridge.Options, output machine.Output) error {
+		return options.(*Options).run(ctx, input, output)
+	}
+}
+
+func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.Output) error {
+	m := input.Module
+	if m == nil {
 		err := s.Stage("skeleton", func() (err error) {
-			m, err = reader.ParseLazy(name, source)
+			m, err = reader.ParseLazy(input.Name, input.Source)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		generator, err := options.generatorFor(m)
-		if err != nil {
-			return classify(ctx, m, err)
-		}
+	}
+	generator, err := o.generatorFor(m)
+	if err != nil {
+		return classify(s.Context, m, err)
+	}
+	if input.Module == nil {
 		// The target's layout decides the alignments that bodies leave out.
-		m.Triple = options.Target.triple(m)
+		m.Triple = o.Target.triple(m)
 		if err := m.SetLayout(m.Layout.String()); err != nil {
 			return err
 		}
-		return classify(ctx, m, generator.compile(s, w, m))
-	})
+	}
+	return classify(s.Context, m, generator.compile(s, output, m))
 }
 
-func (o *Options) run(ctx context.Context, compile func(*driver.Session) error) error {
+func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Output) error {
 	if o.Jobs < 0 || o.Format > Assembly || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll {
 		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel and FramePointer is out of range")
 	}
@@ -143,7 +151,7 @@ func (o *Options) run(ctx context.Context, compile func(*driver.Session) error) 
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
 		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses,
 	}
-	err := compile(s)
+	err := o.compile(s, input, output)
 	if bug, ok := errors.AsType[*driver.Bug](err); ok {
 		return (*InternalError)(bug)
 	} else if err != nil {

@@ -2,14 +2,13 @@ package lathe
 
 import (
 	"cmp"
-	"io"
 	"strings"
 
 	ptx "github.com/lathe-ir/lathe/internal/arch/ptx/backend"
-	"github.com/lathe-ir/lathe/internal/arch/x86/backend"
-	"github.com/lathe-ir/lathe/internal/arch/x86/lower"
-	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
+	x86 "github.com/lathe-ir/lathe/internal/arch/x86/backend"
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/pipeline"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -45,7 +44,7 @@ func (t *Target) triple(m *ir.Module) string {
 // generator is one target's back end, set up with the options.
 type generator struct {
 	layout  *ir.DataLayout
-	compile func(*driver.Session, io.Writer, *ir.Module) error
+	compile func(*driver.Session, machine.Output, *ir.Module) error
 }
 
 func (o *Options) generatorFor(m *ir.Module) (generator, error) {
@@ -57,21 +56,31 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 		gpu := ptx.Options{CPU: o.Target.CPU, Features: o.Target.Features, Libraries: o.Link}
 		return generator{ptx.Layout(), gpu.Compile}, nil
 	}
-	if backend.Supports(triple) {
-		if len(o.Link) > 0 {
-			return generator{}, m.Errorf(ir.NoPos, "libraries of IR are linked only into modules for PTX")
-		}
-		x86 := backend.Options{
-			Extension: o.Target.extension(),
-			Processor: subtarget.Request{CPU: o.Target.CPU, Features: o.Target.Features},
-			Text:      o.Format == Assembly, Static: o.RelocationModel == Static,
-			Medium: o.CodeModel == Medium, KeepVariables: o.KeepVariables,
-			FramePointer:     lower.FramePointer(o.FramePointer),
-			FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
-		}
-		return generator{backend.Layout(), x86.Compile}, nil
+	processor := o.Target.processor(triple)
+	if processor == nil {
+		err := m.Errorf(ir.NoPos, "the target %q is not supported", triple)
+		err.Note = "Lathe compiles for " + defaultTriple + " and nvptx64-nvidia-cuda"
+		return generator{}, err
 	}
-	err := m.Errorf(ir.NoPos, "the target %q is not supported", triple)
-	err.Note = "Lathe compiles for " + defaultTriple + " and nvptx64-nvidia-cuda"
-	return generator{}, err
+	if len(o.Link) > 0 {
+		return generator{}, m.Errorf(ir.NoPos, "libraries of IR are linked only into modules for PTX")
+	}
+	options := machine.Options{
+		Processor: machine.Request{CPU: o.Target.CPU, Features: o.Target.Features},
+		Text:      o.Format == Assembly, Static: o.RelocationModel == Static,
+		Medium: o.CodeModel == Medium, KeepVariables: o.KeepVariables,
+		FramePointer:     machine.FramePointer(o.FramePointer),
+		FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
+	}
+	return generator{processor.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
+		return pipeline.Compile(s, processor, m, options, output)
+	}}, nil
+}
+
+// processor returns the target with registers that a triple names, or nil.
+func (t *Target) processor(triple string) machine.Target {
+	if x86.Supports(triple) {
+		return x86.Target{Extension: t.extension()}
+	}
+	return nil
 }

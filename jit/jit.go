@@ -15,12 +15,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/loader"
 	"github.com/lathe-ir/lathe/ir"
@@ -77,19 +77,19 @@ type export struct {
 //
 // A symbol that cannot be found is an error, and so is a function that needs features that the processor lacks.
 func Compile(ctx context.Context, m *ir.Module, options Options) (*Module, error) {
-	return options.compile(ctx, func(w io.Writer, o lathe.Options) error { return lathe.Compile(ctx, w, m, o) })
+	return options.compile(ctx, bridge.Input{Module: m})
 }
 
 // CompileSource is like [Compile] for the content of a file of IR, as text or bitcode. Errors call the file name.
 func CompileSource(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
-	return options.compile(ctx, func(w io.Writer, o lathe.Options) error { return lathe.CompileSource(ctx, w, name, source, o) })
+	return options.compile(ctx, bridge.Input{Name: name, Source: source})
 }
 
-func (o *Options) compile(ctx context.Context, compile func(io.Writer, lathe.Options) error) (*Module, error) {
+func (o *Options) compile(ctx context.Context, input bridge.Input) (*Module, error) {
 	if errUnavailable != nil {
 		return nil, errUnavailable
 	}
-	unit, err := loader.Compile(loader.SharedObject, o.Compiler, compile)
+	unit, err := loader.Compile(ctx, loader.SharedObject, input, o.Compiler)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -20,6 +19,8 @@ import (
 	"sync"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/bridge"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/ir"
@@ -56,14 +57,14 @@ func Analyze(ctx context.Context, name string, data []byte, options Options) (*R
 		case isAssembly(name, data):
 			return c.addAssembly(ctx, data)
 		}
-		return c.addCompiled(func(w io.Writer, o lathe.Options) error { return lathe.CompileSource(ctx, w, name, data, o) })
+		return c.addCompiled(ctx, bridge.Input{Name: name, Source: data})
 	})
 }
 
 // AnalyzeModule compiles a module, which it does not change, and reports its loops.
 func AnalyzeModule(ctx context.Context, m *ir.Module, options Options) (*Report, error) {
 	return collect(m.SourceFilename, options, func(c *collector) error {
-		return c.addCompiled(func(w io.Writer, o lathe.Options) error { return lathe.Compile(ctx, w, m, o) })
+		return c.addCompiled(ctx, bridge.Input{Module: m})
 	})
 }
 
@@ -128,25 +129,17 @@ func (b *boundedBuffer) Write(data []byte) (int, error) {
 
 func (c *collector) blame(err error) error { return fmt.Errorf("%s: error: %w", c.report.File, err) }
 
-func (c *collector) addCompiled(compile func(io.Writer, lathe.Options) error) error {
-	s, options := &sink{Writer: io.Discard, collector: c}, c.Compile
+func (c *collector) addCompiled(ctx context.Context, input bridge.Input) error {
+	options := c.Compile
 	options.Format = lathe.Assembly // its labels name the loops
-	err := compile(routine.Sink(s), options)
-	if err == nil && !s.begun {
-		return c.blame(errors.New("loops cannot be counted for its target"))
-	}
-	return err
+	return bridge.Compile(ctx, input, &options, machine.Output{Sink: &sink{collector: c}})
 }
 
-// sink takes the functions of a compile, and drops its text.
+// sink takes the functions of a compile.
 type sink struct {
-	io.Writer
 	*collector
-	begun    bool
 	counters sync.Pool
 }
-
-func (s *sink) Begin() { s.begun = true }
 
 func (s *sink) Take(code *routine.Code, index, count int) {
 	c, ok := s.counters.Get().(*counter)

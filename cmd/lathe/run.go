@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/loader"
 )
 
@@ -48,9 +48,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Bool("count") && !cmd.IsSet("ext") {
 		return errors.New("--count counts an extension's instructions, so it needs --ext")
 	}
-	unit, err := loader.Compile(loader.Program, options, func(w io.Writer, options lathe.Options) error {
-		return lathe.CompileSource(ctx, w, in.name, in.data, options)
-	})
+	unit, err := loader.Compile(ctx, loader.Program, bridge.Input{Name: in.name, Source: in.data}, options)
 	if err != nil {
 		return err
 	}

@@ -9,14 +9,14 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/arch/x86/backend"
-	"github.com/lathe-ir/lathe/internal/arch/x86/emulate"
+	"github.com/lathe-ir/lathe/internal/bridge"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
@@ -35,7 +35,7 @@ const (
 type Unit struct {
 	Module   *ir.Module
 	File     *object.File
-	emulator *emulate.Emulator
+	emulator machine.Emulator
 }
 
 // Emulation returns what must be linked beside the unit to run its extension's instructions. With count, that
@@ -58,22 +58,20 @@ func (u Unit) Emulation(ctx context.Context, kind Kind, count bool) ([]*object.F
 // Layout returns the data layout of compiled code.
 func Layout() *ir.DataLayout { return backend.Layout() }
 
-// Compile returns the result of compile, which must pass its arguments on to package lathe.
-func Compile(kind Kind, options lathe.Options, compile func(io.Writer, lathe.Options) error) (Unit, error) {
+// Compile compiles a module for this machine.
+func Compile(ctx context.Context, kind Kind, input bridge.Input, options lathe.Options) (Unit, error) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		return Unit{}, fmt.Errorf("code runs only on x86-64 Linux, and this is %s/%s", runtime.GOOS, runtime.GOARCH)
 	}
 	options.Format, options.RelocationModel = lathe.Object, lathe.PIC
-	local := &backend.Local{Executable: kind == Program}
-	err := compile(local, options)
-	return Unit{local.Module, local.File, local.Emulator}, err
+	image := &machine.Image{Executable: kind == Program}
+	err := bridge.Compile(ctx, input, &options, machine.Output{Image: image})
+	return Unit{image.Module, image.File, image.Emulator}, err
 }
 
 // CompileText compiles IR that Lathe wrote itself, to be linked beside a user's module.
 func CompileText(ctx context.Context, kind Kind, text string) (*object.File, error) {
-	unit, err := Compile(kind, lathe.Options{Jobs: 1}, func(w io.Writer, options lathe.Options) error {
-		return lathe.CompileSource(ctx, w, "<generated>", []byte(text), options)
-	})
+	unit, err := Compile(ctx, kind, bridge.Input{Name: "<generated>", Source: []byte(text)}, lathe.Options{Jobs: 1})
 	return unit.File, err
 }
 

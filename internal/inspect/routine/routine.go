@@ -3,11 +3,7 @@
 // It knows no target, and a Machine says the little that descriptors do not.
 package routine
 
-import (
-	"io"
-
-	"github.com/lathe-ir/lathe/mc"
-)
+import "github.com/lathe-ir/lathe/mc"
 
 // Code is one function. Its first instruction is its entry.
 type Code struct {
@@ -108,12 +104,8 @@ const (
 	Product
 )
 
-// A Sink takes the place of a compile's writer, and is given each function's code as well as the
-// assembly text. Many goroutines call it at once.
+// A Sink is given each function's code during a compile. Many goroutines call it at once.
 type Sink interface {
-	io.Writer
-	// Begin says that the target supports a Sink.
-	Begin()
 	// Take is given code that is valid only during the call. It is function number index of count.
 	Take(code *Code, index, count int)
 }

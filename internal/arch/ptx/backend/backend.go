@@ -4,7 +4,7 @@ package backend
 
 import (
 	"cmp"
-	"io"
+	"errors"
 	"strings"
 	"sync"
 
@@ -17,6 +17,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	target "github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/ir"
@@ -65,11 +66,13 @@ type definition struct {
 	uses []int32
 }
 
-// Compile writes the PTX for m to w.
-func (options Options) Compile(s *driver.Session, w io.Writer, m *ir.Module) error {
-	c := &compilation{Options: options, module: m}
-	if c.sink, _ = w.(routine.Sink); c.sink != nil {
-		c.sink.Begin()
+// Compile writes the PTX for m to the output.
+func (options Options) Compile(s *driver.Session, output target.Output, m *ir.Module) error {
+	if output.Image != nil {
+		return errors.New("code for a GPU cannot be run by the processor")
+	}
+	c := &compilation{Options: options, module: m, sink: output.Sink}
+	if c.sink != nil {
 		c.described = emit.NewMachine()
 	}
 	if err := s.Stage("prepare", c.prepare); err != nil {
@@ -80,10 +83,10 @@ func (options Options) Compile(s *driver.Session, w io.Writer, m *ir.Module) err
 		Acquire: c.acquire, Release: release,
 		Start: func(functions int) { c.functions = make([]definition, functions) },
 	})
-	if err := cmp.Or(err, c.module.MetadataError()); err != nil {
+	if err := cmp.Or(err, c.module.MetadataError()); err != nil || output.Writer == nil {
 		return err
 	}
-	return s.Stage("write", func() error { return c.write(s.Writer(w)) })
+	return s.Stage("write", func() error { return c.write(s.Writer(output.Writer)) })
 }
 
 // idleWorkers keeps workers' memory from one compile to the next.

@@ -1,13 +1,11 @@
-package backend
+package pipeline
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
-	"github.com/lathe-ir/lathe/internal/arch/x86/emit"
 	"github.com/lathe-ir/lathe/internal/asm/gas"
+	"github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -33,11 +31,8 @@ func (c *compilation) assemble(m *ir.Module, file *object.File) (*object.File, e
 	if err := gas.Write(&written, file); err != nil {
 		return nil, err
 	}
-	text, parser := written.String(), parse.Parser{Set: c.Extension.Set()}
-	if c.emulator != nil {
-		parser.Replace = c.local.Emulator.ReplaceWritten
-	}
-	file, fault := parser.NewAssembler().Assemble(text)
+	text := written.String()
+	file, fault := c.target.NewAssembler(&c.Module).Assemble(text)
 	if fault == nil {
 		return file, nil
 	}
@@ -50,12 +45,4 @@ func (c *compilation) assemble(m *ir.Module, file *object.File) (*object.File, e
 	err := m.Errorf(pos, "in %s: %s", place, fault.Message)
 	err.Note = "its line reads: " + strings.TrimSpace(fault.In("", text).Source)
 	return nil, err
-}
-
-// blameAsm gives a fault in an inline assembly statement its place.
-func (w *worker) blameAsm(err error) error {
-	if fault, ok := errors.AsType[*emit.AsmError](err); ok {
-		return w.Function.Module().Errorf(ir.Pos(fault.Pos), "%s", fault.Message)
-	}
-	return err
 }

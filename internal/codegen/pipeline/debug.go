@@ -1,4 +1,4 @@
-package backend
+package pipeline
 
 import (
 	"cmp"
@@ -45,11 +45,11 @@ func (w *worker) findVariables() {
 	if w.debug != nil && w.describer == nil {
 		w.describer = w.debug.NewDescriber()
 	}
-	w.hasSource = w.debug != nil && w.describer.Begin(&w.Body)
+	w.fn.HasSource = w.debug != nil && w.describer.Begin(&w.Body)
 }
 
 func (w *worker) describe() error {
-	if w.hasSource {
+	if w.fn.HasSource {
 		w.describer.End(&w.Body, w.Number, w.result.Marks, w)
 	}
 	return nil
@@ -61,8 +61,8 @@ func (w *worker) AddressOf(value int) (dwarf.Address, bool) {
 	if anchored {
 		value = w.anchors[i].holder
 	}
-	if slot, ok := w.lowerer.SlotAt(value); ok {
-		address, used := w.emitter.SlotAddress(slot)
+	if slot, ok := w.backend.SlotAt(value); ok {
+		address, used := w.backend.SlotAddress(slot)
 		address.Indirect = anchored
 		return address, used
 	}

@@ -1,0 +1,89 @@
+package backend
+
+import (
+	"errors"
+
+	"github.com/lathe-ir/lathe/internal/arch/x86/emit"
+	"github.com/lathe-ir/lathe/internal/arch/x86/emulate"
+	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
+	"github.com/lathe-ir/lathe/internal/arch/x86/inspect"
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/lower"
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// backend implements machine.Backend.
+type backend struct {
+	extension *extension.Extension
+	lowerer   *lower.Lowerer
+	emitter   emit.Emitter
+	recorder  inspect.Recorder
+	// described is made for the first function that a sink wants.
+	described *routine.Machine
+}
+
+// NewBackend implements machine.Target.
+func (t Target) NewBackend() machine.Backend {
+	return &backend{extension: t.Extension, lowerer: lower.New(t.Extension)}
+}
+
+func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
+	return b.lowerer.LegalTarget(features, layout)
+}
+
+func (b *backend) Claim(fn *machine.Function) { b.lowerer.Claim(fn.Body, fn.Features) }
+
+func (b *backend) Select(fn *machine.Function) error {
+	return b.lowerer.Run(fn.Body, fn.BodyGraph, &lower.Options{
+		Layout: Layout(), Linkage: fn.Module.Policy, Features: fn.Features,
+		FramePointer: lower.FramePointer(fn.Module.FramePointer), Debuggable: fn.Debuggable, Legalizer: fn.Legalizer,
+	}, &fn.Code)
+}
+
+func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
+	m := fn.Module
+	options := emit.Options{
+		Set: b.extension.Set(), Extension: b.extension,
+		AVX: fn.Features.Has(isa.FeatureAVX), AVX2: fn.Features.Has(isa.FeatureAVX2),
+		BranchProtection: m.BranchProtection, Text: m.EmitsText, Names: m.Names, MarkAsm: m.EmitsText && !m.Text, Marks: fn.HasSource,
+		Debuggable: fn.Debuggable, OptimizeSize: fn.OptimizesSize(),
+	}
+	if emulator := emulatorOf(m); emulator != nil {
+		options.Emulator = emulator.Replace
+	}
+	if m.Output.Sink != nil {
+		if b.described == nil {
+			b.described = inspect.NewMachine(options.Set)
+		}
+		b.recorder.Reset(b.described, fn.Body, &fn.Code.Pools, b.emitter.Printer())
+		options.Listener = &b.recorder
+	}
+	err := b.emitter.Run(&fn.Code, &fn.CodeGraph, &options, out)
+	if fault, ok := errors.AsType[*emit.AsmError](err); ok {
+		return m.IR.Errorf(ir.Pos(fault.Pos), "%s", fault.Message)
+	} else if errors.Is(err, emit.ErrUnsupported) || errors.Is(err, emulate.ErrUnsupported) {
+		return fn.Body.Function().Errorf("%v", err)
+	} else if err != nil {
+		return err
+	}
+	if b.emitter.NeedsAssembler {
+		m.NeedsAssembler.Store(true)
+	}
+	if m.Output.Sink != nil {
+		m.Output.Sink.Take(b.recorder.Finish(), fn.Number, m.Functions)
+	}
+	return nil
+}
+
+func (b *backend) SlotAt(value int) (mir.SlotID, bool) { return b.lowerer.SlotAt(value) }
+
+func (b *backend) SlotAddress(slot mir.SlotID) (dwarf.Address, bool) {
+	return b.emitter.SlotAddress(slot)
+}

@@ -1,0 +1,94 @@
+// Package backend answers for x86-64 what package machine asks of a target.
+package backend
+
+import (
+	"io"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
+	"github.com/lathe-ir/lathe/internal/arch/x86/emulate"
+	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
+	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
+	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/asm/gas"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/objfile/elf"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/placing"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// Target implements machine.Target.
+type Target struct {
+	// Extension is nil for the built-in instructions alone.
+	Extension *extension.Extension
+}
+
+// Name implements machine.Target.
+func (Target) Name() string { return "x86-64" }
+
+// Set implements machine.Target.
+func (t Target) Set() *mc.Set { return t.Extension.Set() }
+
+// Layout implements machine.Target.
+func (Target) Layout() *ir.DataLayout { return Layout() }
+
+// Prepare implements machine.Target.
+func (t Target) Prepare(m *machine.Module) error {
+	m.BranchProtection = linkage.FlagSet(m.IR, branchProtectionFlag)
+	if strings.Contains(m.Assembly, ".intel_syntax") {
+		m.Assembly += "\n\t.att_syntax"
+	}
+	if image := m.Output.Image; image != nil && t.Extension != nil {
+		image.Emulator = emulate.New(t.Extension)
+	}
+	return requestOf(m.Processor).Check(t.Set())
+}
+
+// emulatorOf returns nil unless an extension's instructions are to run on this machine.
+func emulatorOf(m *machine.Module) (emulator *emulate.Emulator) {
+	if image := m.Output.Image; image != nil {
+		emulator, _ = image.Emulator.(*emulate.Emulator)
+	}
+	return emulator
+}
+
+// Features implements machine.Target.
+func (t Target) Features(m *machine.Module, own machine.Request) (mc.Features, error) {
+	user := requestOf(m.Processor)
+	if m.Output.Image != nil {
+		user = user.OnHost(requestOf(own))
+	}
+	return subtarget.Resolve(t.Set(), requestOf(own), user)
+}
+
+// frameFactors says that code counts in bytes, data in units of -8, and register 16 is the return address.
+const frameFactors = "\x01\x78\x10"
+
+// Placing implements machine.Target.
+func (Target) Placing(m *machine.Module, options *placing.Options) {
+	options.Frames, options.Notes = placing.FrameConvention{Factors: frameFactors, Initial: parse.InitialFrame}, notes(m.IR)
+}
+
+// NewAssembler implements machine.Target.
+func (t Target) NewAssembler(m *machine.Module) *assembler.Assembler {
+	parser := parse.Parser{Set: t.Set()}
+	if emulator := emulatorOf(m); emulator != nil {
+		parser.Replace = emulator.ReplaceWritten
+	}
+	return parser.NewAssembler()
+}
+
+// Write implements machine.Target.
+func (Target) Write(w io.Writer, m *machine.Module, file *object.File) error {
+	if m.Text {
+		return gas.Write(w, file)
+	}
+	return elf.Write(w, file)
+}
+
+func requestOf(r machine.Request) subtarget.Request {
+	return subtarget.Request{CPU: r.CPU, Features: r.Features}
+}

@@ -1,0 +1,115 @@
+package machine
+
+import (
+	"io"
+	"sync/atomic"
+
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// Options are the user's choices. Package lathe describes them.
+type Options struct {
+	Processor                      Request
+	FramePointer                   FramePointer
+	Text, Static, Medium           bool
+	FunctionSections, DataSections bool
+	KeepVariables                  bool
+	VerifyAllocation               bool
+}
+
+// Request names a processor and a list of features, such as "+avx2,-bmi". Either may be empty.
+type Request struct{ CPU, Features string }
+
+// FramePointer says which functions keep a frame pointer that they do not need.
+type FramePointer uint8
+
+// The choices. A function's own "frame-pointer" attribute overrides them.
+const (
+	FramePointerNone FramePointer = iota
+	FramePointerNonLeaf
+	FramePointerAll
+)
+
+// Output says where the results of a compile go. Any field may be nil.
+type Output struct {
+	// Writer takes the object file or the assembly.
+	Writer io.Writer
+	// Image takes code that is to run on this machine.
+	Image *Image
+	// Sink is shown the instructions of each function.
+	Sink routine.Sink
+}
+
+// Image is a module compiled to run on this machine: as a link unit by itself, and for this processor
+// wherever it names none.
+type Image struct {
+	// Executable says that the code is for a program, and not a shared object. The compile sets the other fields.
+	Executable bool
+	Module     *ir.Module
+	// File has been resolved.
+	File *object.File
+	// Emulator is set if File may call routines that stand in for instructions.
+	Emulator Emulator
+}
+
+// Emulator stands in for instructions that no processor has.
+type Emulator interface {
+	// Runtime returns the IR of the routines that the code calls, or "". With count, they print how often each ran.
+	Runtime(count bool) string
+}
+
+// Module is what the workers of one compile share. While they run, only NeedsAssembler changes.
+type Module struct {
+	IR *ir.Module
+	Options
+	Output Output
+	Policy linkage.Policy
+	// Functions is the number of functions that the object defines.
+	Functions int
+	// Assembly is the module-level assembly, as it goes into text.
+	Assembly string
+	// BranchProtection says that indirect branches may land only on marked instructions.
+	BranchProtection bool
+
+	// EmitsText says that functions become text, with the symbols spelled by Names. If Options.Text
+	// is not set, the text is then assembled.
+	EmitsText bool
+	Names     object.Names
+	// NeedsAssembler is set by a Backend that meets inline assembly which cannot be assembled by itself.
+	NeedsAssembler atomic.Bool
+}
+
+// Function is a function on its way through the passes.
+type Function struct {
+	Module *Module
+	// Number is its place among the functions that the object defines.
+	Number   int
+	Features mc.Features
+	// Debuggable says that it is compiled for a debugger's sake, and HasSource that it has debug information.
+	Debuggable, HasSource bool
+
+	// Body is the IR, and BodyGraph its control flow by block index.
+	Body      *ir.Body
+	BodyGraph *graph.Graph[int32]
+	// Legalizer is the one that has just legalised Body.
+	Legalizer *legalize.Legalizer
+
+	// Code is the machine IR. CodeGraph is its control flow, from register allocation on.
+	Code      mir.Func
+	CodeGraph mir.Graph
+}
+
+// HasAttribute reports whether the function has an attribute of that kind.
+func (f *Function) HasAttribute(kind ir.AttrKind) bool { return f.Body.Function().Attributes.Has(kind) }
+
+// OptimizesSize reports whether the function prefers small code to fast code.
+func (f *Function) OptimizesSize() bool {
+	return f.HasAttribute(ir.AttrOptSize) || f.HasAttribute(ir.AttrMinSize)
+}

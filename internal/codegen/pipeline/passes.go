@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/codegen/driver"
+	"github.com/lathe-ir/lathe/internal/codegen/induction"
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/codegen/regalloc"
+	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/transform"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// passes is the pipeline. The function has been read and verified.
+func passes() []driver.Pass[*worker] {
+	return []driver.Pass[*worker]{
+		{Name: "configure", Run: (*worker).configure},
+		{Name: "mem2reg", Run: (*worker).promoteAllocas, Print: driver.PrintBody[*worker]},
+		{Name: "claim", Run: (*worker).claim, Print: driver.PrintBody[*worker]},
+		{Name: "legalize", Run: (*worker).legalize, Print: driver.PrintBody[*worker]},
+		{Name: "loop-reduce", Run: (*worker).reduceLoops, Print: driver.PrintBody[*worker]},
+		{Name: "isel", Run: (*worker).selectInstructions, Print: (*worker).printSelected},
+		{Name: "regalloc", Run: (*worker).allocate, Print: (*worker).printAllocated},
+		{Name: "emit", Run: (*worker).emit},
+		{Name: "debug-info", Run: (*worker).describe},
+	}
+}
+
+// worker holds each pass's memory, and the function on its way through them.
+type worker struct {
+	driver.Front
+	*compilation
+	fn machine.Function
+
+	// backend was made for set.
+	backend machine.Backend
+	set     *mc.Set
+	// processor is the function's. byAttributes lasts for one compile, and byRequests as long as the worker.
+	processor    *processor
+	byAttributes map[*ir.AttributeSet]*processor
+	byRequests   map[requests]*processor
+
+	promoter  transform.Promoter
+	legalizer legalize.Legalizer
+	reducer   induction.Reducer
+	allocator regalloc.Allocator
+	// describer lasts for one compile.
+	describer *dwarf.Describer
+	anchors   []anchor
+
+	result object.Function
+	store  object.Store
+}
+
+func newWorker(target machine.Target) *worker {
+	return &worker{
+		backend: target.NewBackend(), set: target.Set(),
+		byAttributes: map[*ir.AttributeSet]*processor{}, byRequests: map[requests]*processor{},
+	}
+}
+
+// requests is all that decides a function's processor.
+type requests struct {
+	own, user machine.Request
+	layout    *ir.DataLayout
+	runsHere  bool
+}
+
+// processor is a set of features, and what is legal with them.
+type processor struct {
+	features mc.Features
+	legal    *legalize.Target
+}
+
+func (w *worker) configure() error {
+	attributes := w.Function.Attributes.Fn()
+	if w.processor = w.byAttributes[attributes]; w.processor == nil {
+		if err := w.chooseProcessor(attributes); err != nil {
+			return err
+		}
+		w.byAttributes[attributes] = w.processor
+	}
+	fn := &w.fn
+	fn.Module, fn.Number, fn.Features = &w.Module, w.Number, w.processor.features
+	fn.Body, fn.BodyGraph, fn.Legalizer = &w.Body, w.VerifiedGraph(), &w.legalizer
+	if w.Output.Image != nil {
+		if err := w.target.CheckRunnable(w.Function, fn.Features); err != nil {
+			return err
+		}
+	}
+	w.findVariables()
+	return checkFunction(w.Function)
+}
+
+func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {
+	if name := unsupportedAttribute(attributes); name != "" {
+		return w.Function.Errorf("the attribute %s is not supported", name)
+	}
+	key := requests{user: w.Processor, layout: w.target.Layout(), runsHere: w.Output.Image != nil}
+	key.own.CPU, _ = attributes.Lookup("target-cpu")
+	key.own.Features, _ = attributes.Lookup("target-features")
+	if w.processor = w.byRequests[key]; w.processor != nil {
+		return nil
+	}
+	features, err := w.target.Features(&w.Module, key.own)
+	if err != nil {
+		return w.Function.Errorf("%v", err)
+	}
+	const maxProcessors = 64
+	if len(w.byRequests) == maxProcessors {
+		clear(w.byRequests)
+	}
+	// The worker outlives the source that the names are cut from.
+	key.own = machine.Request{CPU: strings.Clone(key.own.CPU), Features: strings.Clone(key.own.Features)}
+	w.processor = &processor{features, w.backend.LegalTarget(features, key.layout)}
+	w.byRequests[key] = w.processor
+	return nil
+}
+
+func (w *worker) promoteAllocas() error {
+	w.anchors = w.anchors[:0]
+	if w.fn.Debuggable = w.KeepVariables || w.fn.HasAttribute(ir.AttrOptNone); w.fn.Debuggable {
+		w.anchorAddresses()
+	} else {
+		w.promoter.Run(&w.Body)
+	}
+	return nil
+}
+
+func (w *worker) claim() error {
+	w.backend.Claim(&w.fn)
+	return nil
+}
+
+func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.legal) }
+
+func (w *worker) reduceLoops() error {
+	isel.FillGraph(w.fn.BodyGraph, &w.Body)
+	w.reducer.Run(&w.Body, w.fn.BodyGraph, w.target.Layout())
+	return nil
+}
+
+func (w *worker) selectInstructions() error {
+	w.fn.Code.Done = w.Context.Done()
+	return w.backend.Select(&w.fn)
+}
+
+func (w *worker) allocate() error {
+	fn := &w.fn
+	fn.Code.FillGraph(&fn.CodeGraph)
+	err := w.allocator.Run(&fn.Code, &fn.CodeGraph, regalloc.Options{Set: w.set, Check: w.VerifyAllocation, Quick: fn.HasAttribute(ir.AttrOptNone)})
+	if errors.Is(err, regalloc.ErrConstraints) {
+		return w.Function.Errorf("%v", err)
+	}
+	return err
+}
+
+func (w *worker) emit() error {
+	fn := &w.fn
+	unwinds := fn.HasAttribute(ir.AttrUWTable) || !fn.HasAttribute(ir.AttrNoUnwind) || w.Function.Personality() != nil
+	w.result.Reset(int32(w.Function.Index()), unwinds || w.hasDebugInfo)
+	w.result.ExecutableStack = fn.Code.Frame.HoldsCode
+	if err := w.backend.Emit(fn, &w.result); err != nil {
+		return err
+	}
+	w.store.Keep(&w.functions[w.Number], &w.result)
+	return nil
+}
+
+func (w *worker) printSelected() string  { return w.printMachine(false) }
+func (w *worker) printAllocated() string { return w.printMachine(true) }
+
+func (w *worker) printMachine(allocated bool) string {
+	globalName := func(index int32) string { return w.IR.Globals()[index].Name() }
+	return mir.Printer{Set: w.set, Allocated: allocated, GlobalName: globalName}.Sprint(&w.fn.Code)
+}

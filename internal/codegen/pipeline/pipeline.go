@@ -1,0 +1,142 @@
+// Package pipeline compiles a module for any processor with registers. It holds the table of passes, and
+// merges their results into one object.
+//
+// It needs a machine.Target and a module's skeleton. It changes nothing in the module.
+package pipeline
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/codegen/driver"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/placing"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// compilation is what the workers of one compile share. They write only to their own entries of functions.
+type compilation struct {
+	machine.Module
+	target machine.Target
+	// hasDebugInfo asks for call-frame information everywhere, so that a debugger can walk the stack.
+	hasDebugInfo bool
+	// debug is nil if nothing is to be described.
+	debug     *dwarf.Module
+	functions []object.Function
+}
+
+// Compile compiles m for the target.
+func Compile(s *driver.Session, target machine.Target, m *ir.Module, options machine.Options, output machine.Output) error {
+	c := &compilation{Module: machine.Module{IR: m, Options: options, Output: output, Assembly: m.Asm}, target: target}
+	if err := s.Stage("prepare", c.prepare); err != nil {
+		return err
+	}
+	file, err := c.build(s)
+	switch {
+	case err != nil:
+		return err
+	case output.Image != nil:
+		output.Image.Module, output.Image.File = m, file
+		return s.Stage("resolve", file.Resolve)
+	case output.Writer != nil:
+		return s.Stage("write", func() error { return target.Write(s.Writer(output.Writer), &c.Module, file) })
+	}
+	return nil
+}
+
+func (c *compilation) prepare() error {
+	m := c.IR
+	c.Policy = linkage.NewPolicy(m, c.Static)
+	if c.Medium || codeModel(m) == mediumModel {
+		c.Policy.LargeFrom = linkage.MediumLimit(m)
+	}
+	if image := c.Output.Image; image != nil {
+		c.Policy = linkage.Policy{Whole: true, Executable: image.Executable}
+	}
+	c.hasDebugInfo = len(m.NamedNodes("llvm.dbg.cu")) > 0
+	return cmp.Or(c.target.Prepare(&c.Module), checkModule(c.target, m))
+}
+
+// build returns the module's object. If its assembly reaches beyond single statements, that is made by
+// compiling to text and assembling the whole, which may mean a second run.
+func (c *compilation) build(s *driver.Session) (*object.File, error) {
+	declared, simple := declarations(c.IR)
+	if !c.Text && simple {
+		file, err := c.compile(s)
+		if err != nil {
+			return nil, err
+		} else if !c.NeedsAssembler.Load() {
+			file.Symbols = append(file.Symbols, declared...)
+			return file, nil
+		}
+	}
+	c.EmitsText, c.Names = true, placing.Names(c.IR, c.Policy)
+	file, err := c.compile(s)
+	if err != nil {
+		return nil, err
+	}
+	if file.Assembly = c.Assembly; !c.Text {
+		err = s.Stage("assemble", func() (err error) {
+			file, err = c.assemble(c.IR, file)
+			return err
+		})
+	}
+	return file, err
+}
+
+// compile runs the passes on every function and merges the results.
+func (c *compilation) compile(s *driver.Session) (*object.File, error) {
+	m := c.IR
+	options := placing.Options{
+		Layout: c.target.Layout(), Policy: c.Policy, Text: c.EmitsText, FunctionSections: c.FunctionSections, DataSections: c.DataSections,
+	}
+	c.target.Placing(&c.Module, &options)
+	merger := placing.New(m, options)
+	c.debug = dwarf.New(m, c.EmitsText)
+	err := driver.Run(s, driver.Plan[*worker]{
+		Module: m, Passes: passes(), Acquire: c.acquire, Release: release,
+		Data: func() (int, error) {
+			if c.debug != nil {
+				c.debug.DescribeUnits()
+			}
+			return merger.AddData()
+		},
+		Start: func(functions int) {
+			if c.Functions, c.functions = functions, make([]object.Function, functions); c.debug != nil {
+				c.debug.Start(functions)
+			}
+		},
+	})
+	if err != nil || !c.EmitsText && c.NeedsAssembler.Load() {
+		return nil, err
+	}
+	var file *object.File
+	err = s.Stage("merge", func() (err error) {
+		if file, err = merger.Finish(c.functions); err == nil && c.debug != nil {
+			c.debug.AddSections(file, merger)
+		}
+		return cmp.Or(m.MetadataError(), err)
+	})
+	return file, err
+}
+
+// idleWorkers keeps workers' memory from one compile to the next.
+var idleWorkers sync.Pool
+
+func (c *compilation) acquire() *worker {
+	w, ok := idleWorkers.Get().(*worker)
+	if !ok || w.set != c.target.Set() {
+		w = newWorker(c.target)
+	}
+	w.compilation = c
+	return w
+}
+
+func release(w *worker) {
+	w.compilation, w.fn.Module, w.describer, w.store = nil, nil, nil, object.Store{}
+	clear(w.byAttributes)
+	idleWorkers.Put(w)
+}
