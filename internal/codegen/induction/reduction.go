@@ -15,8 +15,10 @@ func (r *Reducer) shortenReduction(phi *ir.Instruction) {
 	if first == last || opcode != ir.OpFAdd && opcode != ir.OpFMul {
 		return
 	}
-	for link := first; ; link = link.FirstUse().User().AsInstruction() {
-		if link.Opcode() != opcode || !link.Flags().Has(free) || link.Block() != first.Block() || link != last && !link.HasOneUse() {
+	// Many phis may lead into one chain, so the walk along it is bounded.
+	const longestChain = 256
+	for link, n := first, 0; ; link, n = link.FirstUse().User().AsInstruction(), n+1 {
+		if n == longestChain || link.Opcode() != opcode || !link.Flags().Has(free) || link.Block() != first.Block() || link != last && !link.HasOneUse() {
 			return
 		}
 		if link == last {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/internal/support/graph"
@@ -24,6 +25,7 @@ type Claimer struct {
 	tree    match
 	b       ir.Builder
 	callees map[claim]*ir.Function
+	covered []*ir.Instruction
 	args    []*ir.Value
 	params  []*ir.Type
 }
@@ -31,6 +33,7 @@ type Claimer struct {
 type claim struct {
 	pattern   uint32
 	signature *ir.Type
+	effects   ir.MemoryEffects
 }
 
 // NewClaimer returns a Claimer that matches as a Selector for target would.
@@ -92,35 +95,38 @@ func (c *Claimer) collect(p *pattern.Pattern, holds func(*ir.Type) bool) bool {
 }
 
 func (c *Claimer) replace(root *ir.Instruction, index uint32) *ir.Instruction {
-	key := claim{index, ir.FunctionType(root.Type(), c.params...)}
+	c.tree.at, c.covered = c.s.Patterns.Patterns[index].Nodes.Start, c.covered[:0]
+	c.listTree(root)
+	key := claim{pattern: index, signature: ir.FunctionType(root.Type(), c.params...)}
+	for _, inst := range c.covered {
+		if key.effects |= inst.MemoryEffects(); inst.IsCall() && inst.MayHaveSideEffects() {
+			key.effects |= ir.AccessReadWrite.Everywhere()
+		}
+	}
 	callee := c.callees[key]
 	if callee == nil {
 		callee = ir.NewFunction(claimPrefix+strconv.Itoa(int(index)), key.signature)
-		// A call with a pointer among its arguments keeps its place whatever this says.
-		callee.Attributes = ir.NewAttributeList(ir.NewAttributeSet(ir.Attribute{Kind: ir.AttrNoUnwind}, ir.Attribute{Kind: ir.AttrMemory}), nil)
+		callee.Attributes = legalize.AttributesFor(key.effects)
 		c.callees[key] = callee
 	}
 	c.b.SetInsertBefore(root)
 	call := c.b.Call(callee, c.args...)
 	root.ReplaceAllUsesWith(call)
-	c.tree.at = c.s.Patterns.Patterns[index].Nodes.Start
-	c.eraseTree(root)
+	for _, inst := range c.covered {
+		inst.Erase()
+	}
 	return call.AsInstruction()
 }
 
-// eraseTree erases the instructions that the operations of the latest match stand for.
-func (c *Claimer) eraseTree(inst *ir.Instruction) {
+// listTree lists the instructions that the operations of the latest match stand for, users first.
+func (c *Claimer) listTree(inst *ir.Instruction) {
 	node := c.s.Patterns.Nodes[c.tree.at]
 	if c.tree.at++; node.Kind != pattern.Operation {
 		return
 	}
-	var operands [maxOperands]*ir.Instruction
+	c.covered = append(c.covered, inst)
 	for i := range int(node.Arity) {
-		operands[i] = inst.Operand(i).AsInstruction()
-	}
-	inst.Erase()
-	for _, operand := range operands[:node.Arity] {
-		c.eraseTree(operand)
+		c.listTree(inst.Operand(i).AsInstruction())
 	}
 }
 

@@ -2,7 +2,6 @@ package isel
 
 import (
 	"math"
-	"strings"
 
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/ir"
@@ -68,34 +67,17 @@ var mayHaveEffects = [math.MaxUint8 + 1]bool{
 	ir.OpFence: true, ir.OpAtomicRMW: true, ir.OpCmpXchg: true, ir.OpVAArg: true, ir.OpLandingPad: true,
 }
 
-// HasEffects reports whether inst needs code even if its result is not used.
+// HasEffects reports whether inst needs code even if its result is not used, and must keep its place
+// among the loads and stores. Only the selector moves a simple load, and it moves no other reader of memory.
 func HasEffects(inst *ir.Instruction) bool {
 	switch inst.Opcode() {
 	case ir.OpLoad:
 		return !IsSimple(inst)
 	case ir.OpCall:
-		return inst.Intrinsic() == ir.NotIntrinsic || !onlyComputes(inst)
+		return inst.Intrinsic() == ir.NotIntrinsic || inst.Type().IsVoid() || inst.MayHaveSideEffects() ||
+			inst.MemoryEffects() != 0 || inst.Intrinsic() == ir.IntrinsicOther && inst.HasFnAttr(ir.AttrConvergent)
 	}
 	return mayHaveEffects[inst.Opcode()]
-}
-
-// onlyComputes reports whether a call of an intrinsic only makes a number from numbers.
-func onlyComputes(call *ir.Instruction) bool {
-	id := call.Intrinsic()
-	if id.IsConstrained() || call.NumArgs() == 0 || call.Type().IsVoid() {
-		return false
-	}
-	for i := range call.NumArgs() {
-		if kind := call.Arg(i).Type().Scalar().Kind(); kind == ir.TypePointer || kind == ir.TypeMetadata {
-			return false
-		}
-	}
-	if id != ir.IntrinsicOther {
-		return true
-	}
-	callee := call.Callee().AsFunction()
-	memory, stated := callee.Attributes.Fn().Get(ir.AttrMemory)
-	return stated && memory.Int == 0 && !call.HasFnAttr(ir.AttrConvergent) || strings.HasPrefix(callee.Name(), "llvm.lathe.")
 }
 
 // IsSimple reports whether a load or store is neither volatile nor atomic.

@@ -27,6 +27,13 @@ func (l *Legalizer) atomic(inst *ir.Instruction) bool {
 		l.replace(inst, l.exchangeLoop(inst, inst.AtomicOp(), inst.Operand(1)))
 	case native:
 		return l.receiveResult(inst)
+	case aligned && t == ir.I128 && l.target.PairAccess && op == ir.OpLoad:
+		low, high := l.pair(AtomicLoadPair, inst.Pointer())
+		l.define(inst, low, high)
+	case aligned && t == ir.I128 && l.target.PairAccess && op == ir.OpStore:
+		words := l.pieces(inst.Operand(0))
+		l.internal(AtomicStorePair, ir.Void, inst.Pointer(), words[0], words[1], l.boolean(inst.Ordering() == ir.SeqCst))
+		l.erase(inst)
 	case aligned && t == ir.I128 && l.target.PairCmpXchg:
 		l.atomicOnPair(inst)
 	default:

@@ -20,19 +20,23 @@ func removeEntries(block *ir.Block, gone func(*ir.Block) bool) {
 	}
 }
 
-// removeUnreachable erases the blocks that the walk did not reach, and the phi entries for edges that are gone.
+// removeUnreachable erases the blocks that the walk did not reach, and brings the entries of phis up to date.
 func (l *Legalizer) removeUnreachable() {
 	l.reached = extended(l.reached, l.body.NumBlockIDs())
-	if len(l.queue) == len(l.reached) && !l.folded {
+	if len(l.queue) == len(l.reached) && !l.edgesChanged {
 		return
 	}
-	unreached := func(block *ir.Block) bool { return !l.reached[block.ID()] }
+	for _, block := range l.queue {
+		if block.ID() < l.firstNewBlock && block.First().Opcode() == ir.OpPhi {
+			l.updateEntries(block)
+		}
+	}
 	for _, block := range l.body.Blocks() {
 		switch {
-		case !unreached(block):
-			removeEntries(block, func(pred *ir.Block) bool {
-				return unreached(pred) || pred.Last().NumSuccessors() == 1 && pred.Last().Successor(0) != block
-			})
+		case l.reached[block.ID()]:
+			if block.ID() >= l.firstNewBlock {
+				removeEntries(block, func(pred *ir.Block) bool { return !l.hasEdge(pred, block) })
+			}
 		case block.Address() == nil:
 			block.Erase()
 		default:
@@ -43,6 +47,67 @@ func (l *Legalizer) removeUnreachable() {
 			l.b.Unreachable()
 		}
 	}
+}
+
+func (l *Legalizer) hasEdge(from, to *ir.Block) bool {
+	return l.reached[from.ID()] && (from.Last().NumSuccessors() != 1 || from.Last().Successor(0) == to)
+}
+
+// updateEntries makes each entry of a block's phis name the part of its old predecessor that now has the edge, and
+// removes those whose edge is gone. Doing that at each split would take quadratic time where many blocks feed one phi.
+func (l *Legalizer) updateEntries(block *ir.Block) {
+	l.exitOf = extended(l.exitOf, l.firstNewBlock)
+	setExits := func(known bool) {
+		for use := range block.Uses() {
+			if edge := use.User().AsInstruction(); edge != nil && edge.Block() != nil && l.reached[edge.Block().ID()] {
+				if l.exitOf[l.originOf(edge.Block())] = nil; known {
+					l.exitOf[l.originOf(edge.Block())] = edge.Block()
+				}
+			}
+		}
+	}
+	setExits(true)
+	removeEntries(block, func(pred *ir.Block) bool { return l.exitOf[pred.ID()] == nil })
+	for phi := range block.Phis() {
+		for i := range phi.NumIncoming() {
+			phi.SetIncomingBlock(i, l.exitOf[phi.IncomingBlock(i).ID()])
+		}
+	}
+	setExits(false)
+}
+
+// originOf returns the ID of the block of the input that a block was split from.
+func (l *Legalizer) originOf(block *ir.Block) int {
+	if block.ID() < l.firstNewBlock {
+		return block.ID()
+	}
+	l.origins = extended(l.origins, block.ID()-l.firstNewBlock+1)
+	return int(l.origins[block.ID()-l.firstNewBlock])
+}
+
+// inheritEdges notes that a new block has taken over edges of an older one.
+func (l *Legalizer) inheritEdges(block, from *ir.Block) {
+	origin := l.originOf(from)
+	l.origins = extended(l.origins, block.ID()-l.firstNewBlock+1)
+	l.origins[block.ID()-l.firstNewBlock], l.edgesChanged = int32(origin), true
+}
+
+// cut is [ir.Block.SplitBefore], but leaves the phis of the input's blocks to updateEntries.
+func (l *Legalizer) cut(inst *ir.Instruction) *ir.Block {
+	block := inst.Block()
+	last := block.Last()
+	l.successors = l.successors[:0]
+	for i := range last.NumSuccessors() {
+		if l.successors = append(l.successors, last.Successor(i)); last.Successor(i).ID() < l.firstNewBlock {
+			last.SetSuccessor(i, l.body.Entry()) // which has no phis
+		}
+	}
+	tail := block.SplitBefore(inst)
+	for i, successor := range l.successors {
+		last.SetSuccessor(i, successor)
+	}
+	l.inheritEdges(tail, block)
+	return tail
 }
 
 // foldBranch makes a branch on a constant unconditional. Code behind llvm.is.constant may
@@ -58,7 +123,7 @@ func (l *Legalizer) foldBranch(inst *ir.Instruction) bool {
 	if taken == other {
 		return false
 	}
-	l.folded = true // the phis of other are put right in one go, afterwards
+	l.edgesChanged = true
 	l.b.Br(taken)
 	l.erase(inst)
 	return true
@@ -81,12 +146,12 @@ func (l *Legalizer) splitBefore(inst *ir.Instruction) *ir.Block {
 		case at.Opcode() == ir.OpAlloca && at.Operand(0).Kind() == ir.KindInt && block == l.body.Entry():
 			at.InsertBefore(block.First()) // elsewhere it would be dynamic
 		case length >= longest && at.ID() < l.firstNew && prev.ID() < l.firstNew: // parts stay with their calls
-			block.SplitBefore(at)
+			l.cut(at)
 			length = 0
 		}
 		at = prev
 	}
-	return block.SplitBefore(inst)
+	return l.cut(inst)
 }
 
 // openLoop splits the block before the current instruction, and starts a loop of one block between the halves.
@@ -115,7 +180,7 @@ func (l *Legalizer) normalBlock(inst *ir.Instruction) *ir.Block {
 	l.b.SetInsertAtEnd(block)
 	l.b.Br(target)
 	inst.SetSuccessor(0, block)
-	target.ReplacePhiPredecessor(inst.Block(), block)
+	l.inheritEdges(block, inst.Block())
 	return block
 }
 

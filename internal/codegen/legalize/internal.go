@@ -12,15 +12,17 @@ type Internal uint8
 
 // The internal intrinsics. Those that give a struct are read through [ReadPart].
 const (
-	NotInternal   Internal = iota
-	ReadPart               // (value of illegal type, i32 index): that one of its [Legalizer.Parts]
-	JoinParts              // (parts...): the illegal argument or result that the next call, ret or resume takes
-	ResultAddress          // (): the hidden pointer of a function for which [Legalizer.ReturnsInMemory]
-	AddPair                // (alo, ahi, blo, bhi): {lo, hi}, on i64 halves
-	SubPair                // (alo, ahi, blo, bhi): {lo, hi}
-	UMulWide               // (a, b): {lo, hi} of the unsigned product of two i64
-	SMulWide               // (a, b): {lo, hi} of the signed product
-	CmpXchgPair            // (ptr, expected lo, hi, new lo, hi): {old lo, old hi, i1 success}, seq_cst
+	NotInternal     Internal = iota
+	ReadPart                 // (value of illegal type, i32 index): that one of its [Legalizer.Parts]
+	JoinParts                // (parts...): the illegal argument or result that the next call, ret or resume takes
+	ResultAddress            // (): the hidden pointer of a function for which [Legalizer.ReturnsInMemory]
+	AddPair                  // (alo, ahi, blo, bhi): {lo, hi}, on i64 halves
+	SubPair                  // (alo, ahi, blo, bhi): {lo, hi}
+	UMulWide                 // (a, b): {lo, hi} of the unsigned product of two i64
+	SMulWide                 // (a, b): {lo, hi} of the signed product
+	CmpXchgPair              // (ptr, expected lo, hi, new lo, hi): {old lo, old hi, i1 success}, seq_cst
+	AtomicLoadPair           // (ptr): {lo, hi}, seq_cst
+	AtomicStorePair          // (ptr, lo, hi, i1 seq_cst): otherwise a release
 
 	// These work on vector registers, where [Vectors.Selects] allows. A mask's lanes are all ones or zero.
 
@@ -56,14 +58,16 @@ const (
 const internalPrefix = "llvm.lathe."
 
 var internalNames = [...]string{
-	ReadPart:      internalPrefix + "part",
-	JoinParts:     internalPrefix + "join",
-	ResultAddress: internalPrefix + "result.address",
-	AddPair:       internalPrefix + "add.pair",
-	SubPair:       internalPrefix + "sub.pair",
-	UMulWide:      internalPrefix + "umul.wide",
-	SMulWide:      internalPrefix + "smul.wide",
-	CmpXchgPair:   internalPrefix + "cmpxchg.pair",
+	ReadPart:        internalPrefix + "part",
+	JoinParts:       internalPrefix + "join",
+	ResultAddress:   internalPrefix + "result.address",
+	AddPair:         internalPrefix + "add.pair",
+	SubPair:         internalPrefix + "sub.pair",
+	UMulWide:        internalPrefix + "umul.wide",
+	SMulWide:        internalPrefix + "smul.wide",
+	CmpXchgPair:     internalPrefix + "cmpxchg.pair",
+	AtomicLoadPair:  internalPrefix + "atomic.load.pair",
+	AtomicStorePair: internalPrefix + "atomic.store.pair",
 
 	CompareEqual:   internalPrefix + "cmpeq",
 	CompareGreater: internalPrefix + "cmpgt",
@@ -92,6 +96,20 @@ var internalNames = [...]string{
 	MaskedLoad:     internalPrefix + "masked.load",
 	MaskedStore:    internalPrefix + "masked.store",
 	Gather:         internalPrefix + "gather",
+}
+
+// access returns what the intrinsic may do to memory. Its declaration states that, so that
+// [ir.Instruction.MemoryEffects] answers for it as for any other call.
+func (id Internal) access() ir.Access {
+	switch id {
+	case MaskedLoad, Gather:
+		return ir.AccessRead
+	case MaskedStore:
+		return ir.AccessWrite
+	case CmpXchgPair, AtomicLoadPair, AtomicStorePair:
+		return ir.AccessReadWrite // they order other accesses
+	}
+	return 0
 }
 
 // InternalOf returns the internal intrinsic that callee is. It takes nil too.
@@ -155,6 +173,9 @@ func (l *Legalizer) declare(d declaration) *ir.Function {
 		}
 		f = ir.NewFunction(name, d.signature)
 		f.Attributes = ir.NewAttributeList(ir.NewAttributeSet(ir.Attribute{Kind: ir.AttrNoUnwind}), nil)
+		if id := InternalOf(f); id != NotInternal {
+			f.Attributes = AttributesFor(id.access().Everywhere())
+		}
 		l.declared[d] = f
 	}
 	return f
@@ -241,4 +262,10 @@ func (l *Legalizer) legalSignature(signature *ir.Type) bool {
 		return l.allLegal(signature.Params()) && l.allLegal(result.Fields())
 	}
 	return l.allLegal(signature.Params()) && l.isLegal(signature.Result())
+}
+
+// AttributesFor returns those of an intrinsic that has these effects, always returns and never throws.
+func AttributesFor(effects ir.MemoryEffects) *ir.AttributeList {
+	return ir.NewAttributeList(ir.NewAttributeSet(ir.Attribute{Kind: ir.AttrNoUnwind}, ir.Attribute{Kind: ir.AttrWillReturn},
+		ir.Attribute{Kind: ir.AttrMemory, Int: uint64(effects)}), nil)
 }

@@ -70,7 +70,7 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 		return false
 	}
 	if call.Opcode() == ir.OpInvoke {
-		removeEntries(call.Successor(1), func(pred *ir.Block) bool { return pred == call.Block() })
+		l.edgesChanged = true
 		l.b.Br(call.Successor(0))
 	}
 	l.replace(call, v)

@@ -59,9 +59,13 @@ type Legalizer struct {
 	states        []valueState // the first is that of all the others, and stays zero
 	pool          []*ir.Value
 	params        []*ir.Type
-	firstNew      int    // the ID of the first instruction that the legaliser made
-	reached       []bool // by block ID
-	folded        bool   // a branch has lost an edge
+	firstNew      int         // the ID of the first instruction that the legaliser made
+	reached       []bool      // by block ID
+	edgesChanged  bool        // a branch has lost an edge, or has moved to another block
+	firstNewBlock int         // the ID of the first block that the walk made
+	origins       []int32     // by ID from firstNewBlock: the block whose edges it took over
+	exitOf        []*ir.Block // by block ID, while updateEntries runs
+	successors    []*ir.Block
 	queue         []*ir.Block
 	phis          []*ir.Instruction // those whose entries are rewritten after the walk
 	entryOf       []int32           // by block ID: the latest phi entry seen for that predecessor
@@ -97,6 +101,7 @@ func (l *Legalizer) Run(body *ir.Body, target *Target) (err error) {
 	}()
 	l.reset(body, target)
 	l.mergeIndirectBranches()
+	l.firstNewBlock, l.origins = body.NumBlockIDs(), l.origins[:0]
 	l.receiveArguments()
 	l.reach(body.Entry())
 	for i := 0; i < len(l.queue); i++ {
@@ -115,7 +120,7 @@ func (l *Legalizer) Run(body *ir.Body, target *Target) (err error) {
 
 func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	l.body, l.layout, l.firstNew = body, cmp.Or(target.Layout, body.Module().Layout), body.NumValues()
-	l.current, l.resultAddress, l.quotient, l.folded = nil, nil, quotient{}, false
+	l.current, l.resultAddress, l.quotient, l.edgesChanged = nil, nil, quotient{}, false
 	l.states = append(l.states[:0], valueState{})
 	l.stateOf, l.pool, l.reached = l.stateOf[:0], l.pool[:0], l.reached[:0]
 	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
@@ -194,7 +199,7 @@ func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
 		return false
 	}
 	if traits&traitVector != 0 {
-		l.meetVector(inst)
+		l.meetVector()
 	}
 	l.current = inst
 	op := inst.Opcode()
@@ -249,20 +254,13 @@ func (l *Legalizer) removeDead() {
 	}
 }
 
+// isPure reports whether inst does nothing but give its result.
 func isPure(inst *ir.Instruction) bool {
-	switch op := inst.Opcode(); op {
-	case ir.OpLoad:
-		return !inst.IsVolatile() && inst.Ordering() == ir.NotAtomic
-	case ir.OpCall:
-		if id := inst.Intrinsic(); id != ir.IntrinsicOther {
-			return id >= ir.IntrinsicAbs && id <= ir.IntrinsicConvertFromFP16
-		}
-		id := InternalCall(&inst.Value)
-		return id != NotInternal && id != CmpXchgPair && id != ResultAddress && id != MaskedStore
-	case ir.OpFNeg, ir.OpGetElementPtr, ir.OpICmp, ir.OpFCmp, ir.OpPhi, ir.OpSelect, ir.OpFreeze,
-		ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffleVector:
-		return true
-	default:
-		return op.IsBinary() || op.IsCast()
+	switch op := inst.Opcode(); {
+	case op.IsTerminator() || op.IsPad() || op == ir.OpLandingPad || op == ir.OpAlloca:
+		return false
+	case op == ir.OpCall && (inst.Intrinsic() == ir.NotIntrinsic || inst.HasFnAttr(ir.AttrConvergent)):
+		return false
 	}
+	return !inst.MayHaveSideEffects() && inst.Ordering() == ir.NotAtomic
 }

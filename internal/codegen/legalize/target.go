@@ -28,6 +28,9 @@ type Target struct {
 	// PairCmpXchg says that the selector takes [CmpXchgPair].
 	PairCmpXchg bool
 
+	// PairAccess says that the selector takes [AtomicLoadPair] and [AtomicStorePair].
+	PairAccess bool
+
 	// Library says that code may call the C library and the compiler's run-time library.
 	Library bool
 

@@ -62,7 +62,6 @@ type vectorState struct {
 	entries  []vectorEntry // by value ID
 	notes    []vectorNotes
 	met      bool // the function has a vector
-	scanned  bool // for idioms
 	strict   bool // the function is strictfp
 	shuffles [16]recentShuffle
 	shuffled int

@@ -24,19 +24,12 @@ const (
 	summedProducts         // the product of two extensions, of which only the sum matters
 )
 
-// meetVector is told of each instruction with a vector before it is rewritten. Most functions only
-// move their vectors about, so the search for idioms waits for something that can be part of one.
-func (l *Legalizer) meetVector(inst *ir.Instruction) {
-	s := &l.vectors
-	if !s.met {
+// meetVector is told of each instruction with a vector before it is rewritten. The search for idioms comes
+// before the first, since rewriting erases users, and an idiom may need to know them all.
+func (l *Legalizer) meetVector() {
+	if s := &l.vectors; !s.met {
 		s.met, s.strict = true, l.body.Function().Attributes.Has(ir.AttrStrictFP)
-		s.scanned = s.strict || l.target.Vectors.MaxBits == 0
-	}
-	switch inst.Opcode() {
-	case ir.OpLoad, ir.OpStore, ir.OpPhi, ir.OpInsertElement, ir.OpExtractElement, ir.OpBitCast:
-	default:
-		if !s.scanned {
-			s.scanned = true
+		if !s.strict && l.target.Vectors.MaxBits != 0 {
 			l.findIdioms()
 		}
 	}

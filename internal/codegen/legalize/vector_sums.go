@@ -30,6 +30,9 @@ func (l *Legalizer) findSummands(reduction *ir.Instruction) {
 		return
 	}
 	for _, inst := range web[1:] {
+		if inst.HasNUsesOrMore(maxWeb) {
+			return
+		}
 		for use := range inst.Uses() {
 			if user := use.User().AsInstruction(); user.Intrinsic() != ir.IntrinsicVectorReduceAdd && !slices.Contains(web, user) {
 				return

@@ -127,6 +127,12 @@ func shapes() []shape {
 				"b#: %a# = load volatile ptr, ptr %p0\nindirectbr ptr %a#, [label %b0"+strings.ReplaceAll(targets.String(), "\n", "")+"]", "}")(s, n)
 		}},
 		{"wide-phis", 30_000, repeating(start+" %w = zext i64 %y to i128\nswitch i64 %x0, label %end [", "i64 #, label %b#", "]", "b#: br label %end", "end: %r = phi i128 [%w, %entry]", ", [#, %b#]", "%x# = trunc i128 %r to i64\n"+finish)},
+		{"split-edges-sqrt", 100_000, repeating("declare double @sqrt(double)\n"+start+" %d = sitofp i64 %y to double\nswitch i64 %x0, label %end [", "i64 #, label %b#", "]", "b#: %s# = call double @sqrt(double %d)\nbr label %end", "end: %r = phi double [%d, %entry]", ", [%s#, %b#]", "%x# = fptosi double %r to i64\n"+finish)},
+		{"split-edges-atomic", 100_000, fan("i64 #, label %b#", "b#: %a# = atomicrmw fadd ptr %p0, float 1.0 seq_cst\nbr label %end", ", [#, %b#]")},
+		{"split-edges-invoke", 100_000, repeating("declare i128 @g()\ndefine i128 @f(i64 %x) personality ptr @g {\nentry: switch i64 %x, label %end [", "i64 #, label %b#", "]", "b#: %w# = invoke i128 @g() to label %end unwind label %pad", "pad: %e = landingpad {ptr, i32} cleanup\nret i128 0\nend: %r = phi i128 [0, %entry]", ", [%w#, %b#]", "ret i128 %r }")},
+		{"reductions", 100_000, repeating("define i32 @f(<4 x i32> %a, <4 x i32> %b, i32 %x0) {\n%v = add <4 x i32> %a, %b", "%r# = call i32 @llvm.vector.reduce.add(<4 x i32> %v)\n%x^ = xor i32 %x#, %r#", "ret i32 %x# }")},
+		{"float-phis", 100_000, repeating("define double @f(double %x0, double %y, i1 %c) {\nbr label %b0", "b#: br i1 %c, label %t#, label %j#\nt#: %s# = fadd double %x#, %y\nbr label %j#\nj#: %x^ = phi double [%x#, %b#], [%s#, %t#]\nbr label %b^", "b#: ret double %x# }")},
+		{"float-phis-in-loop", 100_000, repeating("define double @f(double %y, i1 %c) {\nentry: br label %loop\nloop:", "%p# = phi double [%y, %entry], [%x^, %loop]", "%x0 = fadd fast double %y, %y", "%x^ = fadd fast double %x#, %p#", "br i1 %c, label %loop, label %end\nend: ret double %x# }")},
 		{"expansions", 30_000, chain("%x^ = atomicrmw nand ptr %p0, i64 %x# seq_cst")},
 		{"masked-stores", 20_000, repeating("define void @f(<2 x i8> %x, <2 x i1> %m, ptr %p) {", "call void @llvm.masked.store(<2 x i8> %x, ptr %p, <2 x i1> %m)", "ret void }")},
 		{"folded-branches", 100_000, repeating(start+" br label %b0", "b#: br i1 false, label %end, label %b^", "b#: br label %end\nend: %r = phi i64 [0, %b#]", ", [#, %b#]", "ret i64 %r }")},

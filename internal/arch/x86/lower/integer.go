@@ -183,7 +183,7 @@ func counterpart(inst *ir.Instruction, step func(*ir.Instruction) *ir.Instructio
 }
 
 func (l *Lowerer) divide(inst *ir.Instruction) {
-	if earlier := counterpart(inst, (*ir.Instruction).Prev); earlier != nil && counterpart(earlier, (*ir.Instruction).Next) == inst {
+	if earlier := sharedDivision(inst); earlier != nil {
 		l.Want(earlier.AsValue())
 		return
 	}
@@ -204,7 +204,7 @@ func (l *Lowerer) divide(inst *ir.Instruction) {
 	}
 	l.Emit(op, typ, mir.Use(divisor), mir.Use(dividend).In(machine.RAX), mir.Use(high).In(machine.RDX))
 	for _, each := range [...]*ir.Instruction{inst, counterpart(inst, (*ir.Instruction).Next)} {
-		if each == nil {
+		if each == nil || each != inst && sharedDivision(each) != inst {
 			continue
 		}
 		unit := machine.RAX
@@ -213,6 +213,16 @@ func (l *Lowerer) divide(inst *ir.Instruction) {
 		}
 		l.Define(each.AsValue(), l.ResultIn(unit))
 	}
+}
+
+// sharedDivision returns the earlier instruction whose division also gives the result of inst, or nil.
+// That one never shares a division in its turn.
+func sharedDivision(inst *ir.Instruction) *ir.Instruction {
+	earlier := counterpart(inst, (*ir.Instruction).Prev)
+	if earlier == nil || counterpart(earlier, (*ir.Instruction).Next) != inst || counterpart(earlier, (*ir.Instruction).Prev) != nil {
+		return nil
+	}
+	return earlier
 }
 
 // extendTo32 returns v with at least 32 meaningful bits.

@@ -68,6 +68,10 @@ func internalLowering(id legalize.Internal) lowering {
 		return func(l *Lowerer, call *ir.Instruction) { l.wideProduct(call, isa.MUL64r) }
 	case legalize.SMulWide:
 		return func(l *Lowerer, call *ir.Instruction) { l.wideProduct(call, isa.IMUL64r) }
+	case legalize.AtomicLoadPair:
+		return (*Lowerer).loadPair
+	case legalize.AtomicStorePair:
+		return (*Lowerer).storePair
 	case legalize.CmpXchgPair:
 		return (*Lowerer).compareExchangePair
 	}

@@ -22,6 +22,7 @@ func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 		FitsReturn:       fitsReturn,
 		VAArg:            fetchArgument,
 		PairCmpXchg:      features.Has(isa.FeatureCX16),
+		PairAccess:       features.Has(isa.FeatureAVX) && features.Has(isa.FeatureCX16),
 		Layout:           layout,
 		Library:          true,
 		Vectors:          vectors,

@@ -76,13 +76,14 @@ func (l *Lowerer) widestMove() int64 {
 	return 16
 }
 
-// moves yields the offsets and types of the fewest moves that cover size bytes. The last may overlap.
-func moves(size, widest int64) iter.Seq2[int64, mc.Type] {
+// moves yields the offsets and types of the fewest moves that cover size bytes. The last may overlap
+// the one before, unless the access is volatile.
+func moves(size, widest int64, volatile bool) iter.Seq2[int64, mc.Type] {
 	return func(yield func(int64, mc.Type) bool) {
 		for offset := int64(0); offset < size; {
 			rest := size - offset
 			width := min(widest, 1<<bits.Len64(uint64(rest-1)))
-			if width > size {
+			if width > size || volatile && width > rest {
 				width /= 2
 			}
 			offset = min(offset, size-width)
@@ -106,15 +107,17 @@ func (l *Lowerer) copyBytes(to, from mir.Address, size int64) {
 		}
 		l.callLibrary("memcpy", l.lea(to, mc.I64), l.lea(from, mc.I64), l.integer(size, mc.I64))
 	} else {
-		l.copyInline(to, from, size)
+		l.copyInline(to, from, size, false)
 	}
 }
 
-func (l *Lowerer) copyInline(to, from mir.Address, size int64) {
-	for offset, typ := range moves(size, l.widestMove()) {
+func (l *Lowerer) copyInline(to, from mir.Address, size int64, volatile bool) {
+	for offset, typ := range moves(size, l.widestMove(), volatile) {
 		l.storeTo(l.offsetBy(to, offset), typ, isel.Register(l.loadFrom(l.offsetBy(from, offset), typ), typ))
 	}
 }
+
+func isVolatile(memoryIntrinsic *ir.Instruction) bool { return !memoryIntrinsic.Arg(3).IsZero() }
 
 // inlineSize returns the length of a memory intrinsic that should not be a call.
 func (l *Lowerer) inlineSize(call *ir.Instruction, limit int64) (int64, bool) {
@@ -142,7 +145,7 @@ func (l *Lowerer) callMemoryFunction(name string, call *ir.Instruction) {
 
 func (l *Lowerer) memcpy(call *ir.Instruction) {
 	if size, ok := l.inlineSize(call, maxCopyStores*l.widestMove()); ok {
-		l.copyInline(l.address(call.Arg(0)), l.address(call.Arg(1)), size)
+		l.copyInline(l.address(call.Arg(0)), l.address(call.Arg(1)), size, isVolatile(call))
 	} else {
 		l.callMemoryFunction("memcpy", call)
 	}
@@ -156,10 +159,10 @@ func (l *Lowerer) memmove(call *ir.Instruction) {
 	}
 	to, from := l.address(call.Arg(0)), l.address(call.Arg(1))
 	loaded := make([]mir.VReg, 0, maxCopyStores)
-	for offset, typ := range moves(size, l.widestMove()) {
+	for offset, typ := range moves(size, l.widestMove(), isVolatile(call)) {
 		loaded = append(loaded, l.loadFrom(l.offsetBy(from, offset), typ))
 	}
-	for offset, typ := range moves(size, l.widestMove()) {
+	for offset, typ := range moves(size, l.widestMove(), isVolatile(call)) {
 		l.storeTo(l.offsetBy(to, offset), typ, isel.Register(loaded[0], typ))
 		loaded = loaded[1:]
 	}
@@ -179,7 +182,7 @@ func (l *Lowerer) memset(call *ir.Instruction) {
 	}
 	// The first vector is the widest, and its register serves for the others.
 	var word, packed mir.VReg
-	for offset, typ := range moves(size, widest) {
+	for offset, typ := range moves(size, widest, isVolatile(call)) {
 		switch at := l.offsetBy(to, offset); {
 		case typ.IsVector():
 			if packed == 0 {

@@ -46,7 +46,7 @@ func (l *Lowerer) copyList(to, from *ir.Value) {
 	if l.function.convention.positional {
 		size = wordSize
 	}
-	l.copyInline(l.address(to), l.address(from), size)
+	l.copyInline(l.address(to), l.address(from), size, false)
 }
 
 // unnamedRegisters returns a definition for each argument register that the named arguments leave.

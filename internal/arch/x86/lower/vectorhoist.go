@@ -35,7 +35,7 @@ func (l *Lowerer) hoistVectors() {
 
 func (l *Lowerer) isInvariantVector(inst *ir.Instruction, block int32) bool {
 	if op := inst.Opcode(); !inst.Type().IsVector() || !l.options.Legalizer.Made(inst) || op == ir.OpPhi || op == ir.OpLoad ||
-		isel.HasEffects(inst) || legalize.InternalCall(&inst.Value) == legalize.JoinParts || legalize.InternalCall(&inst.Value) == legalize.Gather {
+		isel.HasEffects(inst) || legalize.InternalCall(&inst.Value) == legalize.JoinParts {
 		return false
 	}
 	for i := range inst.NumOperands() {

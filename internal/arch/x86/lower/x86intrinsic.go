@@ -53,6 +53,7 @@ func intrinsicFamilyOf(name string) (family intrinsicFamily, rest string, ok boo
 		{"rdseed.", isa.FeatureRDSEED, func(l *Lowerer, call *ir.Instruction, _ string) bool {
 			return l.random(call, isa.RDSEED16r, isa.RDSEED32r, isa.RDSEED64r)
 		}},
+		{"atomic.", isa.Feature64Bit, (*Lowerer).atomicWithFlags},
 		{"rdtsc", isa.Feature64Bit, (*Lowerer).timeStamp},
 		{"xgetbv", isa.FeatureXSAVE, (*Lowerer).controlRegister},
 	} {
