@@ -49,12 +49,12 @@ func (c *counter) loopsOf(code *routine.Code, function *Function) (loops []*Loop
 	for i := range ids {
 		ids[i] = graph.LoopID(i + 1)
 	}
-	slices.SortStableFunc(ids, func(a, b graph.LoopID) int { return cmp.Compare(c.firstInst(a), c.firstInst(b)) })
+	slices.SortStableFunc(ids, func(a, b graph.LoopID) int { return cmp.Compare(c.flow.FirstInst(a), c.flow.FirstInst(b)) })
 	c.stops = graph.Sized(c.stops, c.flow.Graph.Len())
 	c.findExits()
 	for index, id := range ids {
 		if shape := forest.All[id]; shape.Innermost || !c.collector.Innermost {
-			loop := &Loop{Function: function, Index: index, Depth: int(shape.Depth), Innermost: shape.Innermost, Irreducible: shape.Irreducible}
+			loop := &Loop{Function: function, Index: index, Depth: int(shape.Depth), Innermost: shape.Innermost, Irreducible: c.flow.HasSideEntry(id)}
 			c.describe(loop, id)
 			loops = append(loops, loop)
 		}
@@ -62,20 +62,10 @@ func (c *counter) loopsOf(code *routine.Code, function *Function) (loops []*Loop
 	return loops
 }
 
-// firstInst returns the start of a loop's header or, if that is a jump table, of one of its cases.
-func (c *counter) firstInst(id graph.LoopID) int32 {
-	for _, b := range c.flow.Loops.Blocks(id) {
-		if start, end := c.flow.Insts(b); start < end {
-			return int32(start)
-		}
-	}
-	return 0
-}
-
 func (c *counter) describe(loop *Loop, id graph.LoopID) {
 	paths := c.walkPaths(id)
 	loop.Figures, loop.Min, loop.SinglePath = paths.most.figures(), paths.least.figures(), paths.paths == 1
-	loop.Address, loop.Label = c.code.Source.Place(c.firstInst(id))
+	loop.Address, loop.Label = c.code.Source.Place(int32(c.flow.FirstInst(id)))
 	c.findLine(loop, id)
 	c.findDoubts(loop)
 	c.findCallees(loop)
@@ -193,7 +183,7 @@ func (c *counter) findLine(loop *Loop, id graph.LoopID) {
 		}
 	}
 	if loop.Line == 0 {
-		loop.File, loop.Line = c.code.Source.Line(c.firstInst(id))
+		loop.File, loop.Line = c.code.Source.Line(int32(c.flow.FirstInst(id)))
 	}
 	loop.File = strings.Clone(loop.File) // it may be cut from the input
 }

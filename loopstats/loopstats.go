@@ -12,10 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/lathe-ir/lathe"
@@ -77,54 +74,6 @@ func collect(name string, options Options, fill func(*collector) error) (*Report
 		return nil, err
 	}
 	return c.finish(), nil
-}
-
-func isAssembly(name string, text []byte) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".s", ".asm":
-		return true
-	case ".ll":
-		return false
-	}
-	// No line of IR starts with a directive.
-	directives := []string{".text", ".section", ".globl", ".global", ".file", ".intel_syntax"}
-	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-		if line = bytes.TrimLeft(line, " \t"); bytes.HasPrefix(line, []byte(".")) && slices.Contains(directives, string(bytes.Fields(line)[0])) {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *collector) addAssembly(ctx context.Context, text []byte) error {
-	target, err := c.Compile.Target.MachineCode()
-	if err != nil {
-		return err
-	}
-	const growth, leastRoom = 8, 64 << 20
-	object := boundedBuffer{room: max(growth*int64(len(text)), leastRoom)}
-	if err := target.Assemble(&object, c.report.File, text, 0); errors.Is(err, errTooLarge) {
-		return c.blame(err)
-	} else if err != nil {
-		return err
-	}
-	return c.addBinaries(ctx, object.data)
-}
-
-// boundedBuffer keeps a few lines of assembly from filling the memory with zeros.
-type boundedBuffer struct {
-	data []byte
-	room int64
-}
-
-var errTooLarge = errors.New("its object would be more than 64 MB and 8 times its size: assemble it first")
-
-func (b *boundedBuffer) Write(data []byte) (int, error) {
-	if b.room -= int64(len(data)); b.room < 0 {
-		return 0, errTooLarge
-	}
-	b.data = append(b.data, data...)
-	return len(data), nil
 }
 
 func (c *collector) blame(err error) error { return fmt.Errorf("%s: error: %w", c.report.File, err) }

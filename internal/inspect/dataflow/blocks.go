@@ -61,7 +61,7 @@ func (f *Function) findBlocks() {
 		}
 		for to := range f.successors(b) {
 			if guessing || f.reach[b] == f.reach[to] {
-				g.AddEdge(to)
+				g.AddEdge(f.pastPadding(b, to))
 			}
 		}
 	}
@@ -76,6 +76,16 @@ func (f *Function) findBlocks() {
 		}
 	}
 	f.Loops = g.Loops()
+	f.joinCopiedLoops()
+}
+
+// pastPadding returns where an edge leads once any padding is skipped. A jump back to the padding before a loop
+// would otherwise make a second loop around it.
+func (f *Function) pastPadding(from, to Block) Block {
+	if to <= from && to+1 < f.strayHub && !f.Last(to).Stops && f.isPadding(to) {
+		return to + 1
+	}
+	return to
 }
 
 func (f *Function) cut() {
@@ -189,10 +199,16 @@ func (f *Function) isPadding(b Block) bool {
 	return true
 }
 
+// endsInTest reports whether b ends in a conditional branch.
+func (f *Function) endsInTest(b Block) bool {
+	last := f.Last(b)
+	return last != nil && last.Desc().Is(mc.Branch) && !last.Desc().Is(mc.Barrier) && last.Jumps.Len() < 2
+}
+
 // Exits reports whether b ends in a test that may leave its loop.
 func (f *Function) Exits(b Block) bool {
-	loop, last, succs := f.Loops.Of(b), f.Last(b), f.Graph.Succs(b)
-	if last == nil || !last.Desc().Is(mc.Branch) || last.Stops {
+	loop, succs := f.Loops.Of(b), f.Graph.Succs(b)
+	if !f.endsInTest(b) {
 		return false
 	}
 	// A lone successor means that the other way leaves the function.

@@ -42,6 +42,7 @@ type Function struct {
 	// depth counts the calls of a search that are open.
 	depth int
 
+	joiner  joiner
 	scanner scanner
 	linker  linker
 	types   types
@@ -72,6 +73,7 @@ const (
 	escapes                            // it is stored outside the stack frame, or passed to a call
 	feedsControl                       // it leads to an address or an exit test of its loop
 	feedsData                          // it leads to anything else there
+	steady                             // it is a phi for a location that its loop does not change
 )
 
 // input is one use of a value.

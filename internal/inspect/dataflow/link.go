@@ -86,6 +86,10 @@ func (f *Function) valueAtStart(b Block) Value {
 	default:
 		known.first = f.merge(b, f.gather(b, header))
 	}
+	// Only the side entries of a loop make such phis.
+	if n := &f.nodes[known.first]; f.Loops.All[loop].Irreducible && n.block == b && !f.isInst(known.first) && !f.isChangedIn(loop) {
+		n.flags |= steady
+	}
 	f.depth--
 	known.firstStamp = l.at
 	return known.first

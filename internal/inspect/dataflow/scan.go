@@ -25,6 +25,8 @@ type scanner struct {
 	frame frame
 	block Block
 	inst  Value
+
+	knowsInheritance, inherits bool
 }
 
 // place is the state of a location.
@@ -49,6 +51,7 @@ func (f *Function) scan() {
 	f.linker.links = append(f.linker.links[:0], link{})
 	s.places, s.frames = graph.Filled(s.places, int(firstSlot), place{}), graph.Filled(s.frames, f.Graph.Len(), frame{})
 	clear(s.slots)
+	s.knowsInheritance = false
 	for _, b := range f.Loops.Order {
 		s.block, s.frame, s.defined = b, s.frames[b], s.defined[:0]
 		start, end := f.Insts(b)
@@ -76,7 +79,7 @@ func (f *Function) scanInst(in *mc.Inst) {
 	case desc.Is(mc.ZeroIdiom) && hasTwinInputs(in):
 		n.flags |= idiom | linear
 	default:
-		if op == mc.OpGather || op == mc.OpScatter || desc.MovesBitsOnly() && op > mc.OpControl {
+		if isScattered(in) || desc.MovesBitsOnly() && op > mc.OpControl {
 			n.flags |= moves
 		}
 		f.readOperands(in)
@@ -86,6 +89,11 @@ func (f *Function) scanInst(in *mc.Inst) {
 	f.findLinearForm(in, n)
 	f.writeResults(in, n)
 	f.nodes[v].accesses.end = int32(len(f.accesses))
+}
+
+// isScattered reports whether an instruction is a gather or a scatter.
+func isScattered(in *mc.Inst) bool {
+	return in.Desc().Operation == mc.OpGather || in.Desc().Operation == mc.OpScatter
 }
 
 func hasTwinInputs(in *mc.Inst) bool {
@@ -98,7 +106,7 @@ func hasTwinInputs(in *mc.Inst) bool {
 // declaredType returns the type that an operand has without any inference, or zero.
 func (f *Function) declaredType(in *mc.Inst, operand int) mc.Type {
 	described, own := in.OperandDesc(operand).Type, in.Operand(operand).Type()
-	if op := in.Desc().Operation; (op == mc.OpGather || op == mc.OpScatter) && described.Kind() != mc.KindPredicate {
+	if isScattered(in) && described.Kind() != mc.KindPredicate {
 		// Their mnemonics name a type, but they move any.
 		if described = 0; !f.code.Typed {
 			return 0
@@ -146,7 +154,11 @@ func (f *Function) readOperands(in *mc.Inst) {
 		}
 		use := input{scale: 1, want: f.declaredType(in, i), operand: int8(i)}
 		if i+1 == int(trait.Selector) {
-			use.role, use.want = asCondition, cmp.Or(use.want, trait.Indices)
+			if use.role = asCondition; !isScattered(in) {
+				use.want = cmp.Or(use.want, trait.Indices)
+			}
+		} else if desc.Operation == mc.OpGather && d.Tie == 0 {
+			use.role, use.want = asCondition, 0 // what the result held before says nothing of what is loaded
 		} else if i == int(desc.Predicate) {
 			use.role = asCondition
 		} else if desc.Operation == mc.OpControl {
@@ -177,9 +189,8 @@ func (f *Function) readAddress(in *mc.Inst, i int) {
 		f.use(f.register(operand), use)
 	}
 	if index := operand.Index(); index != 0 {
-		d := in.OperandDesc(i)
-		if d.Class != 0 && int(in.Set().Reg(index).Bits) < mc.I64.Bits()*d.Type.Lanes() {
-			use.want = mc.I32
+		if isScattered(in) {
+			use.want = cmp.Or(f.machine.Traits[in.Opcode()].Indices, use.want)
 		}
 		use.scale = max(1, int32(operand.Scale()))
 		f.use(f.unit(index), use)
@@ -290,9 +301,25 @@ func (f *Function) access(in *mc.Inst, i int, store bool) (slot location, onStac
 		slot, onStack = f.slot(frame.sp+operand.Imm()), true
 	case base == f.machine.FramePointer && frame.framed:
 		slot, onStack = f.slot(frame.fp+operand.Imm()), true
+	case base == f.machine.FramePointer && operand.Imm() < 0 && f.inheritsFrame():
+		const inherited = math.MinInt64 / 2 // far from the other slots
+		slot, onStack = f.slot(inherited+operand.Imm()), true
 	}
 	f.accesses = append(f.accesses, Access{Bytes: in.OperandDesc(i).Bytes, Operand: int8(i), Store: store, Stack: onStack})
 	return slot, onStack
+}
+
+// inheritsFrame reports whether the code never sets the frame pointer, as in a fragment that lacks its prologue.
+func (f *Function) inheritsFrame() bool {
+	s := &f.scanner
+	if !s.knowsInheritance {
+		s.knowsInheritance, s.inherits = true, true
+		for i := 0; i < len(f.code.Insts) && s.inherits; i++ {
+			in := &f.code.Insts[i]
+			s.inherits = in.Desc().NumDefs == 0 || f.unit(in.Operand(0).Reg()) != f.unit(f.machine.FramePointer) || f.movesStack(&in.Inst)
+		}
+	}
+	return s.inherits
 }
 
 func (f *Function) unit(reg mc.Reg) location { return location(f.machine.Set.Reg(reg).Unit) }

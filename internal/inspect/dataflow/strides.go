@@ -134,7 +134,11 @@ func (f *Function) Stride(inst Value, operand int) (Stream, Step) {
 	return stream, step
 }
 
-func (f *Function) inLoop(v Value) bool { return f.Loops.Contains(f.strides.loop, f.nodes[v].block) }
+// inLoop reports whether the current loop makes a value anew in each iteration.
+func (f *Function) inLoop(v Value) bool {
+	n := &f.nodes[v]
+	return f.Loops.Contains(f.strides.loop, n.block) && (n.flags&steady == 0 || f.Loops.Of(n.block) != f.strides.loop)
+}
 
 // step returns how a value changes from one iteration to the next.
 func (f *Function) step(v Value) Step {
@@ -219,9 +223,12 @@ func (f *Function) offset(v Value) (root Value, offset Step) {
 func (f *Function) findOffset(v Value) (root Value, offset Step) {
 	root = graph.None
 	if !f.isInst(v) && !f.Loops.IsHeader(f.nodes[v].block) {
-		for i, in := range f.inputsOf(v) {
+		for _, in := range f.inputsOf(v) {
+			if !f.inLoop(in.value) {
+				continue // it comes by a side entry, and not from an iteration
+			}
 			r, o := f.offset(in.value)
-			if i == 0 {
+			if root == graph.None {
 				root, offset = r, o
 			} else if offset = offset.or(o); r != root {
 				return graph.None, Step{}

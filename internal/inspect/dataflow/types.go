@@ -58,11 +58,7 @@ func (f *Function) spreadUses() {
 	}
 	f.drain(func(v Value) {
 		use := t.used[v]
-		if f.isInst(v) && use.elem.Kind() == mc.KindInt {
-			if narrow := f.machine.Traits[f.code.Insts[v].Opcode()].Widens; narrow != 0 && narrow.Bits() < use.elem.Bits() {
-				use.elem = narrow
-			}
-		}
+		use.elem = f.acrossShuffle(v, use.elem)
 		for _, source := range t.flow.Succs(v) {
 			f.offer(t.used, source, use.elem, use.distance+f.distance(source, v))
 		}
@@ -78,6 +74,7 @@ func (f *Function) spreadMakers() {
 			result = cmp.Or(f.declaredType(in, 0), result)
 		}
 		switch {
+		case in.Desc().Operation == mc.OpScatter: // its result is its mask, but its value stands for what it stores
 		case result == 0 && f.code.Typed && in.NumOperands() > 0 && in.Operand(0).Type().Kind() != mc.KindNone:
 			f.offer(t.made, v, in.Operand(0).Type().Elem(), maskDistance)
 		case result == 0 || f.is(v, idiom) && !f.code.Typed:
@@ -89,7 +86,7 @@ func (f *Function) spreadMakers() {
 	}
 	f.drain(func(v Value) {
 		for _, user := range t.flow.Preds(v) {
-			f.offer(t.made, user, t.made[v].elem, t.made[v].distance+f.distance(v, user))
+			f.offer(t.made, user, f.madeThrough(user, t.made[v].elem), t.made[v].distance+f.distance(v, user))
 		}
 	})
 }
@@ -181,8 +178,12 @@ func (f *Function) AccessType(inst Value, access Access) mc.Type {
 		return mc.I8
 	}
 	// A narrow integer is often loaded into a wide register, or stored from one.
-	if t.Kind() == mc.KindInt && t.Elem().Bytes() > int(access.Bytes) {
-		return cmp.Or(mc.MakeType(mc.KindInt, 8*int(access.Bytes), 1), mc.I8)
+	bytes := int(access.Bytes)
+	if isScattered(in) && access.Operand != implicit {
+		bytes /= in.OperandDesc(int(access.Operand)).Type.Lanes()
+	}
+	if t.Kind() == mc.KindInt && t.Elem().Bytes() > bytes {
+		return cmp.Or(mc.MakeType(mc.KindInt, 8*bytes, 1), mc.I8)
 	}
 	return t.Elem()
 }
@@ -198,12 +199,7 @@ func (f *Function) OperandType(inst Value, operand int) mc.Type {
 	if t := f.declaredType(in, operand); t != 0 || in.Operand(operand).Kind() != mc.Register {
 		return t
 	}
-	v := inst
-	for _, use := range f.inputsOf(inst) {
-		if int(use.operand) == operand {
-			v = use.value
-		}
-	}
+	v := f.valueOf(inst, operand)
 	bytes := int(in.Set().Reg(in.Operand(operand).Reg()).Bits) / 8
 	accesses := f.Accesses(inst)
 	if len(accesses) == 1 && in.Desc().Operation == mc.OpMove {

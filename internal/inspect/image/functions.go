@@ -14,8 +14,8 @@ type Function struct {
 	// Symbol is "" in a stripped file.
 	Symbol     string
 	Start, End uint64
-	// Unclaimed says that neither a symbol nor a frame description covers the range, which may
-	// hold any number of functions, or only padding.
+	// Unclaimed says that neither a symbol's size nor a frame description covers the range, which may
+	// hold any number of functions, or only padding. Any Symbol names just the first.
 	Unclaimed bool
 }
 
@@ -64,24 +64,23 @@ func (m *Image) findFunctions() error {
 }
 
 // cover divides a section among the claims to it. A claim within an earlier one is only a label there, and one
-// with no size reaches to the next.
+// with no size is followed by unclaimed code up to the next.
 func (m *Image) cover(at, end uint64, claims []Function) {
 	for i, f := range claims {
 		if f.Start < at {
 			continue
 		}
 		m.addUnclaimed(at, f.Start)
+		following := end
 		for _, next := range claims[i+1:] {
-			if f.End <= f.Start {
-				f.End = next.Start
-			}
 			if next.Start > f.Start {
+				following = next.Start
 				break
 			}
 			f.End = max(f.End, next.End)
 		}
-		if f.End <= f.Start || f.End > end {
-			f.End = end
+		if f.End = min(f.End, end); f.End <= f.Start {
+			f.End, f.Unclaimed = following, true
 		}
 		m.Functions, at = append(m.Functions, f), f.End
 	}

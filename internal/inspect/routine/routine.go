@@ -63,6 +63,12 @@ type Source interface {
 	OperandText(inst int32, operand int) string
 }
 
+// Constants is a Source that can read the program's constants.
+type Constants interface {
+	// Constant returns the read-only bytes from the address of a memory operand onwards, or nil.
+	Constant(inst int32, operand int) []byte
+}
+
 // Machine describes a target. It does not change, so goroutines may share it.
 type Machine struct {
 	Set *mc.Set
@@ -80,11 +86,23 @@ type Trait struct {
 	// Selector is the input that only chooses among the others, as a blend's mask does: its operand
 	// index plus one, ImplicitSelector, or zero.
 	Selector int8
-	// Indices is the type of the selector's elements if they are lane numbers.
+	// Indices is the type of the selector's elements if they are lane numbers, or of a gather's or scatter's indices.
 	Indices mc.Type
-	// Widens is the type of the elements that a shuffle interleaves, which is a way to widen them.
-	Widens mc.Type
+	// Lane is the integer as wide as the lanes that a shuffle rearranges, and Shuffle says how it picks them.
+	Lane    mc.Type
+	Shuffle Shuffle
 }
+
+// Shuffle says what is known of the lanes that a shuffle picks.
+type Shuffle uint8
+
+// The kinds of shuffle.
+const (
+	AnyLanes     Shuffle = iota // a compiler would use wider lanes if it could
+	Interleaving                // it takes lanes from its two inputs in turn
+	ByImmediate                 // its last operand has two bits for each of four lanes
+	ByBytes                     // its selector has a byte for each lane
+)
 
 // ImplicitSelector is the Selector of an instruction whose selector is an implicit register.
 const ImplicitSelector = -1

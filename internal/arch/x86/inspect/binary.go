@@ -21,6 +21,8 @@ type Binary struct {
 	*image.Image
 	decoder *decode.Decoder
 	facts   []facts // by function
+	// entries is filled when first needed; see isEntry.
+	entries map[uint64]bool
 }
 
 type facts struct {
@@ -75,49 +77,6 @@ func directTarget(in *mc.Inst, end uint64) (uint64, bool) {
 		return 0, false
 	}
 	return end + uint64(in.Operand(0).Imm()), true
-}
-
-// appendSplit ends a function wherever control neither falls nor jumps onwards. It leaves out the padding, and
-// the whole gap if that decodes so badly that it must be data.
-func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []image.Function {
-	const maxJump = 64 << 10 // a longer one is a tail call
-	const leastFaults, dataFaultShare = 4, 32
-	start, reach, switches := gap.Start, gap.Start, false
-	before, previous, decoded, faults := len(functions), mc.Opcode(0), 0, 0
-	add := func(end uint64) {
-		f := image.Function{Start: start, End: end}
-		if name, offset := b.Symbol(start); offset == 0 {
-			f.Symbol = name
-		}
-		functions, start, switches = append(functions, f), end, false
-	}
-	b.each(gap, func(in *mc.Inst, at, end uint64) bool {
-		desc := in.Desc()
-		if decoded++; in.Opcode() == 0 {
-			faults++
-		}
-		if at == start && (desc.Operation == mc.OpNop && in.Opcode() != isa.ENDBR64 || in.Opcode() == isa.INT3) {
-			start = end
-			return true
-		}
-		if target, ok := directTarget(in, end); ok && desc.Is(mc.Branch) && target-end < maxJump && target < gap.End {
-			reach = max(reach, target)
-		}
-		// The cases of a switch follow barriers too.
-		switches = switches || desc.Is(mc.IndirectBranch) && (targetOf(in).Index() != 0 || previous == isa.ADD64rr)
-		if previous = in.Opcode(); desc.Is(mc.Barrier) && reach < end && (!switches || end-start > maxJump) {
-			add(end)
-		}
-		return true
-	})
-	if start < gap.End {
-		add(gap.End)
-	}
-	if faults >= leastFaults && faults*dataFaultShare > decoded {
-		unnamed := func(f image.Function) bool { return f.Symbol == "" }
-		return functions[:before+len(slices.DeleteFunc(functions[before:], unnamed))]
-	}
-	return functions
 }
 
 // A Reader decodes one function after another, and keeps its memory between them.
@@ -290,6 +249,21 @@ func (r *Reader) Place(inst int32) (uint64, string) { return r.Shown(r.extents[i
 
 // Line implements routine.Source.
 func (r *Reader) Line(inst int32) (string, int) { return r.Image.Line(r.extents[inst].start) }
+
+// Constant implements routine.Constants.
+func (r *Reader) Constant(inst int32, operand int) []byte {
+	o := r.code.Insts[inst].Operand(operand)
+	address := uint64(o.Imm())
+	if o.Reg() == isa.RIP {
+		address += r.extents[inst].end
+	} else if o.Reg() != 0 || o.Index() != 0 {
+		return nil
+	}
+	if r.IsWritable(address) {
+		return nil
+	}
+	return r.Bytes(address)
+}
 
 // Callee implements routine.Source.
 func (r *Reader) Callee(inst int32) string {

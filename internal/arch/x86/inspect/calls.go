@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
@@ -74,7 +75,7 @@ func (b *Binary) hasWayOut(f image.Function) (found bool) {
 	return found || falls
 }
 
-// isKnownToStop knows the functions of the C, C++, Fortran and Rust libraries that never return.
+// isKnownToStop knows the functions of the C, C++, Fortran, Go and Rust libraries that never return.
 func isKnownToStop(symbol string) bool {
 	switch symbol, _, _ = strings.Cut(symbol, "@"); symbol {
 	case "abort", "exit", "_exit", "_Exit", "quick_exit", "pthread_exit", "thrd_exit", "err", "errx", "verr", "verrx",
@@ -85,6 +86,9 @@ func isKnownToStop(symbol string) bool {
 		"_gfortran_stop_string", "_gfortran_stop_numeric", "_gfortran_runtime_error", "_gfortran_runtime_error_at",
 		"_gfortran_os_error", "_gfortran_os_error_at", "_gfortran_error_stop_string", "_gfortran_error_stop_numeric":
 		return true
+	}
+	if name, ok := strings.CutPrefix(symbol, "runtime."); ok {
+		return stopsInGo(strings.TrimSuffix(name, ".abi0"))
 	}
 	if !strings.HasPrefix(symbol, "_Z") && !strings.HasPrefix(symbol, "_R") {
 		return false
@@ -98,4 +102,16 @@ func isKnownToStop(symbol string) bool {
 		}
 	}
 	return strings.Contains(symbol, "4core5slice5index") && strings.Contains(symbol, "_fail")
+}
+
+// stopsInGo takes the name of a function of Go's runtime. Growing the stack counts, since the jump that follows it
+// starts the caller afresh, and is no loop.
+func stopsInGo(name string) bool {
+	switch name {
+	case "gopanic", "throw", "fatal", "Goexit", "morestack", "morestack_noctxt", "morestackc", "block", "panicwrap", "panicdivide",
+		"panicshift", "panicmem", "panicmemAddr", "panicoverflow", "panicfloat", "panicrangestate":
+		return true
+	}
+	return slices.ContainsFunc([]string{"panicIndex", "panicSlice", "panicBounds", "goPanic", "panicdottype", "panicnildottype", "panicunsafe", "panicmakeslice"},
+		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

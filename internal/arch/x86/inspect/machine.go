@@ -78,25 +78,42 @@ func moveTrait(set *mc.Set, op mc.Opcode) routine.Trait {
 	// These count from one, as Selector does.
 	first, last := int8(desc.NumDefs)+1, int8(len(operands))
 	switch {
+	case is("PSHUFD", "SHUFPS"), is("PERMILPS") && operands[last-1].Kind == mc.Immediate:
+		return routine.Trait{Lane: mc.I32, Shuffle: routine.ByImmediate}
+	case is("PSHUFLW", "PSHUFHW"):
+		return routine.Trait{Lane: mc.I16, Shuffle: routine.ByImmediate}
 	case last == 0 || operands[last-1].Kind == mc.Immediate:
 	case is("PUNPCKLBW", "PUNPCKHBW"):
-		return routine.Trait{Widens: mc.I8}
+		return routine.Trait{Lane: mc.I8, Shuffle: routine.Interleaving}
 	case is("PUNPCKLWD", "PUNPCKHWD"):
-		return routine.Trait{Widens: mc.I16}
+		return routine.Trait{Lane: mc.I16, Shuffle: routine.Interleaving}
+	case is("PUNPCKLDQ", "PUNPCKHDQ", "UNPCKLPS", "UNPCKHPS"):
+		return routine.Trait{Lane: mc.I32, Shuffle: routine.Interleaving}
+	case is("PCOMPRESS", "PEXPAND"):
+		return routine.Trait{Lane: indexType(name)}
+	case desc.Operation == mc.OpGather || desc.Operation == mc.OpScatter:
+		trait := routine.Trait{Indices: mc.I32}
+		if strings.Contains(name, "ERQ") {
+			trait.Indices = mc.I64
+		}
+		if desc.Predicate < 0 {
+			trait.Selector = last
+		}
+		return trait
 	case is("BLENDV", "PBLENDV") && len(set.ImplicitUses(op)) > 0:
 		return routine.Trait{Selector: routine.ImplicitSelector}
-	case is("BLENDV", "PBLENDV", "MOVMSK", "PMOVMSK"), desc.Operation == mc.OpGather && desc.Predicate < 0:
+	case is("BLENDV", "PBLENDV", "MOVMSK", "PMOVMSK"):
 		return routine.Trait{Selector: last}
 	case is("MASKMOVP", "PMASKMOV"):
 		return routine.Trait{Selector: last - 1}
 	case is("PSHUFB"):
-		return routine.Trait{Selector: last, Indices: mc.I8}
+		return routine.Trait{Selector: last, Indices: mc.I8, Lane: mc.I8, Shuffle: routine.ByBytes}
 	case is("PERMILP"):
 		return routine.Trait{Selector: last, Indices: indexType(name)}
 	case is("PERMI2"):
-		return routine.Trait{Selector: first, Indices: indexType(name)}
+		return routine.Trait{Selector: first, Indices: indexType(name), Lane: indexType(name)}
 	case is("PERM"):
-		return routine.Trait{Selector: last - 1, Indices: indexType(name)}
+		return routine.Trait{Selector: last - 1, Indices: indexType(name), Lane: indexType(name)}
 	}
 	return routine.Trait{}
 }
