@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -106,7 +106,7 @@ func (c *Claimer) replace(root *ir.Instruction, index uint32) *ir.Instruction {
 	callee := c.callees[key]
 	if callee == nil {
 		callee = ir.NewFunction(claimPrefix+strconv.Itoa(int(index)), key.signature)
-		callee.Attributes = legalize.AttributesFor(key.effects)
+		callee.Attributes = rewrite.AttributesFor(key.effects)
 		c.callees[key] = callee
 	}
 	c.b.SetInsertBefore(root)

@@ -3,6 +3,7 @@ package legalize
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -17,7 +18,7 @@ type Part struct {
 
 // Parts returns the legal pieces of a type, for the target of the latest [Legalizer.Run]. A legal type
 // is its own only part, and void has none. The caller must not change them.
-func (l *Legalizer) Parts(t *ir.Type) []Part {
+func (l *signatures) Parts(t *ir.Type) []Part {
 	key := partsKey{t, l.passesExtras}
 	parts, known := l.cache.parts[key]
 	if known || t.IsVoid() {
@@ -26,28 +27,28 @@ func (l *Legalizer) Parts(t *ir.Type) []Part {
 	types := []*ir.Type{t}
 	switch {
 	case t.IsAggregate():
-		for _, member := range l.pieceTypes(t) {
+		for _, member := range l.PieceTypes(t) {
 			if parts = append(parts, l.Parts(member)...); len(parts) > maxParts {
-				l.fail("a struct or array used as a value may take at most %d registers; keep it in memory", maxParts)
+				l.Fail("a struct or array used as a value may take at most %d registers; keep it in memory", maxParts)
 			}
 		}
 		types = nil
 	case l.passedWhole(t):
-		l.checkExotic(t)
+		l.CheckType(t)
 	case t.IsVector():
-		types = l.vectorPartTypes(t)
+		types = l.vectors.PartTypes(t)
 	default:
-		types = l.pieceTypes(t)
+		types = l.PieceTypes(t)
 	}
 	for i, part := range types {
-		parts = append(parts, Part{Type: part, Source: t, Index: i, Count: len(types), Align: l.layout.Align(t)})
+		parts = append(parts, Part{Type: part, Source: t, Index: i, Count: len(types), Align: l.Layout.Align(t)})
 	}
 	l.cache.parts[key] = parts
 	return parts
 }
 
 // OperandParts is Parts for inline assembly, which takes the target's extra vector types whole.
-func (l *Legalizer) OperandParts(t *ir.Type) []Part {
+func (l *signatures) OperandParts(t *ir.Type) []Part {
 	l.passesExtras = true
 	parts := l.Parts(t)
 	l.passesExtras = false
@@ -60,27 +61,27 @@ type partsKey struct {
 }
 
 // passedWhole reports whether a type is its own only part. Extra types do not change how functions are called.
-func (l *Legalizer) passedWhole(t *ir.Type) bool {
-	return l.isLegal(t) && (l.passesExtras || !t.IsVector() || !l.isExtra(t))
+func (l *signatures) passedWhole(t *ir.Type) bool {
+	return l.isLegal(t) && (l.passesExtras || !t.IsVector() || !l.vectors.IsExtra(t))
 }
 
 // ReturnsInMemory reports whether a function returns its result through a hidden first argument, as
 // with sret. Its body reads that with [ResultAddress], and returns it. Calls already pass it.
-func (l *Legalizer) ReturnsInMemory(signature *ir.Type, cc ir.CallConv) bool {
+func (l *signatures) ReturnsInMemory(signature *ir.Type, cc ir.CallConv) bool {
 	result := signature.Result()
 	return !l.passedWhole(result) && l.target.FitsReturn != nil && !l.target.FitsReturn(cc, l.Parts(result))
 }
 
 // extensionOf returns what the zeroext and signext attributes of either set ask for.
-func extensionOf(sets ...*ir.AttributeSet) extension {
+func extensionOf(sets ...*ir.AttributeSet) rewrite.Extension {
 	for _, attrs := range sets {
 		if attrs.Has(ir.AttrZExt) {
-			return zeroExtended
+			return rewrite.ZeroExtended
 		} else if attrs.Has(ir.AttrSExt) {
-			return signExtended
+			return rewrite.SignExtended
 		}
 	}
-	return anyExtended
+	return rewrite.AnyExtended
 }
 
 func calleeAttributes(call *ir.Instruction) *ir.AttributeList {
@@ -91,68 +92,68 @@ func calleeAttributes(call *ir.Instruction) *ir.AttributeList {
 }
 
 // appendParts appends the legal parts of v.
-func (l *Legalizer) appendParts(parts []*ir.Value, v *ir.Value, ext extension) []*ir.Value {
+func (l *signatures) appendParts(parts []*ir.Value, v *ir.Value, ext rewrite.Extension) []*ir.Value {
 	switch t := v.Type(); {
 	case l.passedWhole(t):
 		return append(parts, v)
 	case t.IsInt():
 		return append(parts, l.words(v, ext)...)
 	case t.IsVector():
-		return append(parts, l.vectorToParts(v)...)
+		return append(parts, l.vectors.ToParts(v)...)
 	}
-	for _, member := range l.pieces(v) {
-		parts = l.appendParts(parts, member, anyExtended)
+	for _, member := range l.Pieces(v) {
+		parts = l.appendParts(parts, member, rewrite.AnyExtended)
 	}
 	return parts
 }
 
 // fromParts is the inverse of appendParts.
-func (l *Legalizer) fromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
+func (l *signatures) fromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 	switch {
 	case l.passedWhole(t):
 		return parts[0]
 	case t.IsInt():
-		return l.compose(t, parts...)
+		return l.Compose(t, parts...)
 	case t.IsVector():
-		return l.vectorFromParts(t, parts)
+		return l.vectors.FromParts(t, parts)
 	}
-	members := l.values(t.Len())
+	members := l.Values(t.Len())
 	for i := range members {
 		n := len(l.Parts(t.Member(i)))
 		members[i], parts = l.fromParts(t.Member(i), parts[:n]), parts[n:]
 	}
-	return l.compose(t, members...)
+	return l.Compose(t, members...)
 }
 
 // receive reads an argument or result of illegal type part by part, and gives its users the outcome.
-func (l *Legalizer) receive(whole *ir.Value, ext extension) {
-	stand := l.body.NewPlaceholder(whole.Type())
+func (l *signatures) receive(whole *ir.Value, ext rewrite.Extension) {
+	stand := l.Body.NewPlaceholder(whole.Type())
 	for use := range whole.Uses() {
 		use.Set(stand)
 	}
 	layout := l.Parts(whole.Type())
-	parts := l.values(len(layout))
+	parts := l.Values(len(layout))
 	for i, part := range layout {
-		parts[i] = l.readPart(whole, i, part.Type)
+		parts[i] = l.ReadPart(whole, i, part.Type)
 	}
 	v := l.fromParts(whole.Type(), parts)
 	if whole.Type().IsInt() {
-		l.state(v).extension = ext
+		l.State(v).Extension = ext
 	}
 	stand.ReplaceAllUsesWith(v)
-	l.state(whole).replacement = v
+	l.State(whole).Replacement = v
 }
 
-func (l *Legalizer) receiveArguments() {
-	fn := l.body.Function()
-	l.b.SetInsertBefore(l.body.Entry().First())
-	l.checkExotic(fn.FunctionType().Result())
+func (l *signatures) receiveArguments() {
+	fn := l.Body.Function()
+	l.B.SetInsertBefore(l.Body.Entry().First())
+	l.CheckType(fn.FunctionType().Result())
 	if l.ReturnsInMemory(fn.FunctionType(), fn.CallConv) {
-		l.resultAddress = l.internal(ResultAddress, ir.Ptr)
+		l.resultAddress = l.CallInternal(ResultAddress, ir.Ptr)
 	}
-	for _, arg := range l.body.Args() {
+	for _, arg := range l.Body.Args() {
 		if l.passedWhole(arg.Type()) {
-			l.checkExotic(arg.Type())
+			l.CheckType(arg.Type())
 		} else {
 			l.receive(&arg.Value, extensionOf(arg.Attributes()))
 		}
@@ -160,26 +161,26 @@ func (l *Legalizer) receiveArguments() {
 }
 
 // insertAfterResult moves the builder to the first place where inst's result can be read.
-func (l *Legalizer) insertAfterResult(inst *ir.Instruction) {
+func (l *signatures) insertAfterResult(inst *ir.Instruction) {
 	if inst.Opcode().IsTerminator() {
-		l.b.SetInsertBefore(l.normalBlock(inst).First())
+		l.B.SetInsertBefore(l.NormalBlock(inst).First())
 	} else {
-		l.b.SetInsertAfter(inst)
+		l.B.SetInsertAfter(inst)
 	}
 }
 
 // receiveResult settles an instruction that the selector takes whole. It reports no change,
 // since all that it emits comes later in the walk.
-func (l *Legalizer) receiveResult(inst *ir.Instruction) bool {
+func (l *signatures) receiveResult(inst *ir.Instruction) bool {
 	if l.passedWhole(inst.Type()) {
 		return false
 	}
-	l.state(&inst.Value).settled = true
+	l.State(&inst.Value).Settled = true
 	if inst.Opcode() == ir.OpCallBr {
 		l.receiveAtUses(inst)
 		return false
 	}
-	ext := anyExtended
+	ext := rewrite.AnyExtended
 	if inst.IsCall() {
 		ext = extensionOf(inst.Attributes().Return(), calleeAttributes(inst).Return())
 	}
@@ -189,30 +190,30 @@ func (l *Legalizer) receiveResult(inst *ir.Instruction) bool {
 }
 
 // receiveAtUses reads the outputs of a callbr where they are extracted, which may be on any of its edges.
-func (l *Legalizer) receiveAtUses(inst *ir.Instruction) {
+func (l *signatures) receiveAtUses(inst *ir.Instruction) {
 	if !inst.Type().IsStruct() || !l.allLegal(inst.Type().Fields()) {
-		l.fail("an output of callbr must have a type that fits one register")
+		l.Fail("an output of callbr must have a type that fits one register")
 	}
 	for _, use := range slices.Collect(inst.Uses()) {
 		user := use.User().AsInstruction()
 		if user.Opcode() != ir.OpExtractValue {
-			l.fail("the outputs of a callbr can only be read by extractvalue")
+			l.Fail("the outputs of a callbr can only be read by extractvalue")
 		}
-		l.b.SetInsertBefore(user)
-		l.replace(user, l.readPart(&inst.Value, int(user.Indices()[0]), user.Type()))
+		l.B.SetInsertBefore(user)
+		l.Replace(user, l.ReadPart(&inst.Value, int(user.Indices()[0]), user.Type()))
 	}
 }
 
-func (l *Legalizer) join(v *ir.Value, ext extension) *ir.Value {
-	return l.internal(JoinParts, v.Type(), l.appendParts(l.values(len(l.Parts(v.Type())))[:0], v, ext)...)
+func (l *signatures) join(v *ir.Value, ext rewrite.Extension) *ir.Value {
+	return l.CallInternal(JoinParts, v.Type(), l.appendParts(l.Values(len(l.Parts(v.Type())))[:0], v, ext)...)
 }
 
 // pass gives the illegal arguments and result of a call their parts.
-func (l *Legalizer) pass(call *ir.Instruction) bool {
+func (l *signatures) pass(call *ir.Instruction) bool {
 	for _, bundle := range call.Bundles() {
 		for i := bundle.Start; i < bundle.End; i++ {
 			if t := call.Operand(i).Type(); !l.isLegal(t) {
-				l.fail("the operand bundle %q cannot hold a value of type %s", bundle.Tag, t)
+				l.Fail("the operand bundle %q cannot hold a value of type %s", bundle.Tag, t)
 			}
 		}
 	}
@@ -232,7 +233,7 @@ func (l *Legalizer) pass(call *ir.Instruction) bool {
 	}
 	for _, join := range joins {
 		join.AsInstruction().InsertBefore(call)
-		l.state(&call.Value).settled = true
+		l.State(&call.Value).Settled = true
 	}
 	l.receiveResult(call)
 	l.passesExtras = false
@@ -240,13 +241,13 @@ func (l *Legalizer) pass(call *ir.Instruction) bool {
 }
 
 // passResultSlot rewrites a call whose result does not fit the registers to take an sret argument.
-func (l *Legalizer) passResultSlot(old *ir.Instruction) {
+func (l *signatures) passResultSlot(old *ir.Instruction) {
 	t, signature := old.Type(), old.FunctionType()
 	slot, result := l.resultAddress, ir.Ptr
 	if old.TailKind() != ir.MustTail {
-		slot, result = l.slot(t), ir.Void
+		slot, result = l.Slot(t), ir.Void
 	}
-	call := l.body.NewInstruction(old.Opcode(), result, old.NumOperands()+1)
+	call := l.Body.NewInstruction(old.Opcode(), result, old.NumOperands()+1)
 	call.SetOperand(0, slot)
 	for i := range old.NumOperands() {
 		call.SetOperand(i+1, old.Operand(i))
@@ -270,45 +271,45 @@ func (l *Legalizer) passResultSlot(old *ir.Instruction) {
 		bundles[i].End++
 	}
 	call.SetBundles(bundles)
-	l.b.Insert(call)
+	l.B.Insert(call)
 	if old.TailKind() == ir.MustTail {
 		call.SetTailKind(ir.MustTail)
 		old.Block().Last().SetOperand(0, &call.Value)
-		l.erase(old)
+		l.Erase(old)
 		return
 	}
 	old.Remove()
 	l.insertAfterResult(call)
-	l.replace(old, l.b.Load(t, slot))
+	l.Replace(old, l.B.Load(t, slot))
 }
 
 // exit rewrites a ret or resume.
-func (l *Legalizer) exit(inst *ir.Instruction) bool {
+func (l *signatures) exit(inst *ir.Instruction) bool {
 	v := inst.Operand(0)
 	switch {
 	case l.passedWhole(v.Type()):
 		return false
 	case inst.Opcode() == ir.OpRet && l.resultAddress != nil:
-		l.b.Store(v, l.resultAddress)
+		l.B.Store(v, l.resultAddress)
 		inst.SetOperand(0, l.resultAddress)
 	default:
-		inst.SetOperand(0, l.join(v, extensionOf(l.body.Function().Attributes.Return())))
-		l.state(&inst.Value).settled = true
+		inst.SetOperand(0, l.join(v, extensionOf(l.Body.Function().Attributes.Return())))
+		l.State(&inst.Value).Settled = true
 	}
 	return true
 }
 
-func (l *Legalizer) vaArg(inst *ir.Instruction) bool {
+func (l *signatures) vaArg(inst *ir.Instruction) bool {
 	if l.isLegal(inst.Type()) && l.target.SelectsOperation(inst) {
 		return false
 	}
 	var address *ir.Value
 	if l.target.VAArg != nil {
-		address = l.target.VAArg(&l.b, inst.Operand(0), inst.Type())
+		address = l.target.VAArg(&l.B, inst.Operand(0), inst.Type())
 	}
 	if address == nil {
-		l.fail("va_arg of type %s is not supported on this target", inst.Type())
+		l.Fail("va_arg of type %s is not supported on this target", inst.Type())
 	}
-	l.replace(inst, l.b.Load(inst.Type(), address))
+	l.Replace(inst, l.B.Load(inst.Type(), address))
 	return true
 }

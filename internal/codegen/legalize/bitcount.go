@@ -3,107 +3,108 @@ package legalize
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // bitOperation expands ctlz, cttz, ctpop, bswap or bitreverse.
-func (l *Legalizer) bitOperation(id ir.Intrinsic, args []*ir.Value) *ir.Value {
-	x, width := args[0], widthOf(args[0])
+func (l *intIntrinsics) bitOperation(id ir.Intrinsic, args []*ir.Value) *ir.Value {
+	x, width := args[0], rewrite.WidthOf(args[0])
 	switch isVector := x.Type().IsVector(); {
 	case id == ir.IntrinsicBswap && width == 16:
-		return l.intrinsic(ir.IntrinsicFshl, x.Type(), x, x, l.constant(x, 8))
-	case width == 32 || width == wordBits || isVector && (width == 8 || width == 16):
+		return l.CallIntrinsic(ir.IntrinsicFshl, x.Type(), x, x, l.Constant(x, 8))
+	case width == 32 || width == rewrite.WordBits || isVector && (width == 8 || width == 16):
 		return l.bitOperationByMasks(id, x)
 	case isVector:
 		return nil
-	case width%wordBits == 0:
+	case width%rewrite.WordBits == 0:
 		return l.bitOperationByWords(id, x)
 	}
 	t := ir.I32
 	if width > 32 {
-		t = ir.IntType(l.numWords(x.Type()) * wordBits)
+		t = ir.IntType(l.NumWords(x.Type()) * rewrite.WordBits)
 	}
-	v, spare := l.zext(x, t), t.Bits()-width
+	v, spare := l.ZExt(x, t), t.Bits()-width
 	switch id {
 	case ir.IntrinsicCtlz: // a set bit beside the number stops the count
-		v = l.intrinsic(id, t, l.or(l.shl(v, spare), l.bit(t, spare-1)), l.boolean(true))
+		v = l.CallIntrinsic(id, t, l.Or(l.Shl(v, spare), l.Bit(t, spare-1)), l.Boolean(true))
 	case ir.IntrinsicCttz:
-		v = l.intrinsic(id, t, l.or(v, l.bit(t, width)), l.boolean(true))
+		v = l.CallIntrinsic(id, t, l.Or(v, l.Bit(t, width)), l.Boolean(true))
 	case ir.IntrinsicCtpop:
-		v = l.intrinsic(id, t, v)
+		v = l.CallIntrinsic(id, t, v)
 	default:
-		v = l.lshr(l.intrinsic(id, t, v), spare)
+		v = l.LShr(l.CallIntrinsic(id, t, v), spare)
 	}
-	return l.zext(v, x.Type())
+	return l.ZExt(v, x.Type())
 }
 
-func (l *Legalizer) bitOperationByWords(id ir.Intrinsic, x *ir.Value) *ir.Value {
-	words := l.copyOf(l.pieces(x))
+func (l *intIntrinsics) bitOperationByWords(id ir.Intrinsic, x *ir.Value) *ir.Value {
+	words := l.CopyOf(l.Pieces(x))
 	count := ir.Zero(ir.I64)
 	switch id {
 	case ir.IntrinsicCtpop:
 		for _, word := range words {
-			count = l.add(count, l.intrinsic(id, ir.I64, word))
+			count = l.Add(count, l.CallIntrinsic(id, ir.I64, word))
 		}
 	case ir.IntrinsicCtlz, ir.IntrinsicCttz:
 		if id == ir.IntrinsicCttz {
 			slices.Reverse(words)
 		}
-		count = l.constant(count, int64(widthOf(x)))
+		count = l.Constant(count, int64(rewrite.WidthOf(x)))
 		for i, word := range words {
-			here := l.add(l.intrinsic(id, ir.I64, word, l.boolean(true)), l.constant(word, int64((len(words)-1-i)*wordBits)))
-			count = l.choose(l.compareWith(ir.IntNE, word, 0), here, count)
+			here := l.Add(l.CallIntrinsic(id, ir.I64, word, l.Boolean(true)), l.Constant(word, int64((len(words)-1-i)*rewrite.WordBits)))
+			count = l.Choose(l.CompareWith(ir.IntNE, word, 0), here, count)
 		}
 	default:
 		slices.Reverse(words)
 		for i, word := range words {
-			words[i] = l.intrinsic(id, ir.I64, word)
+			words[i] = l.CallIntrinsic(id, ir.I64, word)
 		}
-		return l.compose(x.Type(), words...)
+		return l.Compose(x.Type(), words...)
 	}
-	return l.zext(count, x.Type())
+	return l.ZExt(count, x.Type())
 }
 
 // alternating returns the mask of every other run of n bits, from the lowest.
-func (l *Legalizer) alternating(x *ir.Value, n int) *ir.Value {
-	return l.constant(x, int64(^uint64(0)/(1<<n+1)))
+func (l *intIntrinsics) alternating(x *ir.Value, n int) *ir.Value {
+	return l.Constant(x, int64(^uint64(0)/(1<<n+1)))
 }
 
 // swapRuns exchanges neighbouring runs of bits, for each length from the longest to the shortest.
-func (l *Legalizer) swapRuns(x *ir.Value, longest, shortest int) *ir.Value {
+func (l *intIntrinsics) swapRuns(x *ir.Value, longest, shortest int) *ir.Value {
 	for n := longest; n >= shortest; n /= 2 {
 		mask := l.alternating(x, n)
-		x = l.or(l.and(l.lshr(x, n), mask), l.shl(l.and(x, mask), n))
+		x = l.Or(l.And(l.LShr(x, n), mask), l.Shl(l.And(x, mask), n))
 	}
 	return x
 }
 
-func (l *Legalizer) bitOperationByMasks(id ir.Intrinsic, x *ir.Value) *ir.Value {
-	t, width := x.Type(), widthOf(x)
+func (l *intIntrinsics) bitOperationByMasks(id ir.Intrinsic, x *ir.Value) *ir.Value {
+	t, width := x.Type(), rewrite.WidthOf(x)
 	switch id {
 	case ir.IntrinsicBswap:
 		return l.swapRuns(x, width/2, 8)
 	case ir.IntrinsicBitReverse:
 		if width > 8 {
-			x = l.intrinsic(ir.IntrinsicBswap, t, x)
+			x = l.CallIntrinsic(ir.IntrinsicBswap, t, x)
 		}
 		return l.swapRuns(x, 4, 1)
 	case ir.IntrinsicCtlz:
 		for n := 1; n < width; n *= 2 {
-			x = l.or(x, l.lshr(x, n))
+			x = l.Or(x, l.LShr(x, n))
 		}
-		return l.intrinsic(ir.IntrinsicCtpop, t, l.not(x))
+		return l.CallIntrinsic(ir.IntrinsicCtpop, t, l.Not(x))
 	case ir.IntrinsicCttz:
-		return l.intrinsic(ir.IntrinsicCtpop, t, l.and(l.not(x), l.add(x, l.constant(x, -1))))
+		return l.CallIntrinsic(ir.IntrinsicCtpop, t, l.And(l.Not(x), l.Add(x, l.Constant(x, -1))))
 	}
-	x = l.sub(x, l.and(l.lshr(x, 1), l.alternating(x, 1)))
-	x = l.add(l.and(x, l.alternating(x, 2)), l.and(l.lshr(x, 2), l.alternating(x, 2)))
-	x = l.and(l.add(x, l.lshr(x, 4)), l.alternating(x, 4))
+	x = l.Sub(x, l.And(l.LShr(x, 1), l.alternating(x, 1)))
+	x = l.Add(l.And(x, l.alternating(x, 2)), l.And(l.LShr(x, 2), l.alternating(x, 2)))
+	x = l.And(l.Add(x, l.LShr(x, 4)), l.alternating(x, 4))
 	if !t.IsVector() {
-		return l.lshr(l.mul(x, l.constant(x, 0x0101010101010101)), width-8)
+		return l.LShr(l.Mul(x, l.Constant(x, 0x0101010101010101)), width-8)
 	}
 	for n := 8; n < width; n *= 2 {
-		x = l.add(x, l.shl(x, n))
+		x = l.Add(x, l.Shl(x, n))
 	}
-	return l.lshr(x, width-8)
+	return l.LShr(x, width-8)
 }

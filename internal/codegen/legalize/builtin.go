@@ -48,7 +48,7 @@ func builtinOf(callee *ir.Function) ir.Intrinsic {
 }
 
 // inlineBuiltin reports whether it rewrote the call.
-func (l *Legalizer) inlineBuiltin(call *ir.Instruction) bool {
+func (l *builtins) inlineBuiltin(call *ir.Instruction) bool {
 	callee := call.CalledFunction()
 	if callee == nil || call.Opcode() != ir.OpCall || call.TailKind() == ir.MustTail || !l.target.Library {
 		return false
@@ -70,12 +70,12 @@ func (l *Legalizer) inlineBuiltin(call *ir.Instruction) bool {
 		!generic && !l.wouldSelect(id, t, args...) {
 		return false
 	}
-	v := l.intrinsic(id, t, args...)
+	v := l.CallIntrinsic(id, t, args...)
 	v.AsInstruction().SetFlags(call.Flags())
 	if id == ir.IntrinsicSqrt && !accessesNoMemory(call) {
 		l.callIfNegative(call, v)
 	} else {
-		l.replace(call, v)
+		l.Replace(call, v)
 	}
 	return true
 }
@@ -96,25 +96,25 @@ func accessesNoMemory(call *ir.Instruction) bool {
 }
 
 // callIfNegative leaves the call to sqrt only for the arguments on which it sets errno.
-func (l *Legalizer) callIfNegative(call *ir.Instruction, root *ir.Value) {
+func (l *builtins) callIfNegative(call *ir.Instruction, root *ir.Value) {
 	fast, x := call.Block(), call.Arg(0)
-	negative := l.b.FCmp(ir.FloatOLT, x, ir.Zero(x.Type()))
-	rest := l.splitBefore(call.Next())
+	negative := l.B.FCmp(ir.FloatOLT, x, ir.Zero(x.Type()))
+	rest := l.SplitBefore(call.Next())
 	slow := fast.SplitBefore(call)
 	fast.Last().Erase()
-	l.b.SetInsertAtEnd(fast)
-	l.b.CondBr(negative, slow, rest)
-	l.b.SetInsertBefore(rest.First())
-	phi := l.b.Phi(call.Type())
+	l.B.SetInsertAtEnd(fast)
+	l.B.CondBr(negative, slow, rest)
+	l.B.SetInsertBefore(rest.First())
+	phi := l.B.Phi(call.Type())
 	call.ReplaceAllUsesWith(&phi.Value)
 	phi.AddIncoming(root, fast)
 	phi.AddIncoming(&call.Value, slow)
 	call.SetAttributes(call.Attributes().WithFn(call.Attributes().Fn().With(ir.Attribute{Kind: ir.AttrCold})))
-	l.state(&call.Value).settled = true
+	l.State(&call.Value).Settled = true
 }
 
 // inlineComparison rewrites a memcmp or bcmp of a few bytes as loads.
-func (l *Legalizer) inlineComparison(call *ir.Instruction) bool {
+func (l *builtins) inlineComparison(call *ir.Instruction) bool {
 	const most = 32
 	if call.FunctionType() != ir.FunctionType(ir.I32, ir.Ptr, ir.Ptr, ir.I64) {
 		return false
@@ -136,34 +136,34 @@ func (l *Legalizer) inlineComparison(call *ir.Instruction) bool {
 		difference := ir.Zero(chunk)
 		for offset := int64(0); offset < size; offset += step {
 			at := min(offset, size-step) // the last chunk may overlap
-			difference = l.or(difference, l.xor(load(0, at), load(1, at)))
+			difference = l.Or(difference, l.Xor(load(0, at), load(1, at)))
 		}
 		l.replaceByTruth(call, difference)
 	case size != step:
 		return false
 	case size == 1:
-		l.replace(call, l.sub(l.zext(load(0, 0), ir.I32), l.zext(load(1, 0), ir.I32)))
+		l.Replace(call, l.Sub(l.ZExt(load(0, 0), ir.I32), l.ZExt(load(1, 0), ir.I32)))
 	default:
-		x, y := l.intrinsic(ir.IntrinsicBswap, chunk, load(0, 0)), l.intrinsic(ir.IntrinsicBswap, chunk, load(1, 0))
-		l.replace(call, l.intrinsic(ir.IntrinsicUCmp, ir.I32, x, y))
+		x, y := l.CallIntrinsic(ir.IntrinsicBswap, chunk, load(0, 0)), l.CallIntrinsic(ir.IntrinsicBswap, chunk, load(1, 0))
+		l.Replace(call, l.CallIntrinsic(ir.IntrinsicUCmp, ir.I32, x, y))
 	}
 	return true
 }
 
 // readChunk loads an unaligned integer, or takes it from a string literal.
-func (l *Legalizer) readChunk(t *ir.Type, base *ir.Value, offset int64) *ir.Value {
+func (l *builtins) readChunk(t *ir.Type, base *ir.Value, offset int64) *ir.Value {
 	if v := base.AsVariable(); v != nil && v.Immutable && v.Linkage.IsLocal() && !v.ExternallyInitialized {
 		if text := v.Initializer(); text != nil && text.Kind() == ir.KindData && offset+bytesOf(t) <= int64(len(text.AsConstant().Data())) {
 			var word [8]byte
 			copy(word[:], text.AsConstant().Data()[offset:])
-			return l.b.Int(t, int64(binary.LittleEndian.Uint64(word[:])))
+			return l.B.Int(t, int64(binary.LittleEndian.Uint64(word[:])))
 		}
 	}
-	return l.b.AlignedLoad(t, l.b.PtrAdd(base, offset), 1)
+	return l.B.AlignedLoad(t, l.B.PtrAdd(base, offset), 1)
 }
 
 // replaceByTruth replaces a result of which it only matters whether it is zero. Tests for that read v itself.
-func (l *Legalizer) replaceByTruth(inst *ir.Instruction, v *ir.Value) {
+func (l *builtins) replaceByTruth(inst *ir.Instruction, v *ir.Value) {
 	for use := range inst.Uses() {
 		if test := use.User().AsInstruction(); isZeroTest(test) {
 			test.SetOperand(0, v)
@@ -171,5 +171,5 @@ func (l *Legalizer) replaceByTruth(inst *ir.Instruction, v *ir.Value) {
 			test.SetFlags(0)
 		}
 	}
-	l.replace(inst, l.zext(l.compareWith(ir.IntNE, v, 0), inst.Type()))
+	l.Replace(inst, l.ZExt(l.CompareWith(ir.IntNE, v, 0), inst.Type()))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/vector"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/text"
@@ -23,7 +24,7 @@ func bareTarget() *legalize.Target {
 		SelectsIntrinsic: func(*ir.Function) bool { return false },
 		SelectsOperation: func(*ir.Instruction) bool { return false },
 		Library:          true,
-		Vectors:          legalize.Vectors{},
+		Vectors:          vector.Target{},
 	}
 }
 

@@ -3,6 +3,7 @@ package legalize
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -10,44 +11,8 @@ import (
 // The spare bits of the last word hold anything, unless its extension is known. They are cleaned
 // only for operations that would see them, so a bit-field's load, mask and store cost nothing more.
 
-// scalar rewrites an instruction that has no vector or aggregate in it.
-func (l *Legalizer) scalar(inst *ir.Instruction, traits trait) bool {
-	switch op := inst.Opcode(); op {
-	case ir.OpFPToSI, ir.OpFPToUI:
-		return l.floatToInt(inst)
-	case ir.OpSIToFP, ir.OpUIToFP:
-		return l.intToFloat(inst)
-	case ir.OpFNeg, ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFRem, ir.OpFCmp, ir.OpFPExt, ir.OpFPTrunc:
-		return traits&concerns[op] != 0 && l.float(inst)
-	case ir.OpBitCast:
-		return l.bitCast(inst)
-	case ir.OpAddrSpaceCast:
-		if l.target.SelectsOperation(inst) {
-			return false
-		}
-		l.replace(inst, l.b.IntToPtr(l.b.PtrToInt(inst.Operand(0), ir.I64), inst.Type()))
-		return true
-	case ir.OpPtrToAddr:
-		inst.SetOpcode(ir.OpPtrToInt)
-		return true
-	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
-		if l.divideByConstant(inst) {
-			return true
-		}
-		traits &^= traitAlways
-		if traits&traitBool != 0 {
-			traits |= traitOddInt
-		}
-	}
-	if traits&(traitOddInt|concerns[inst.Opcode()]) == 0 {
-		return false
-	}
-	l.integer(inst)
-	return true
-}
-
 // integer rewrites an instruction on integers of illegal width, or one that i1 does not have.
-func (l *Legalizer) integer(inst *ir.Instruction) {
+func (l *integers) integer(inst *ir.Instruction) {
 	x := inst.Operand(0)
 	switch op := inst.Opcode(); op {
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
@@ -59,17 +24,17 @@ func (l *Legalizer) integer(inst *ir.Instruction) {
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
 		l.divide(inst)
 	case ir.OpICmp:
-		l.replace(inst, l.compareWords(inst.Predicate(), x, inst.Operand(1)))
+		l.Replace(inst, l.compareWords(inst.Predicate(), x, inst.Operand(1)))
 	case ir.OpTrunc, ir.OpZExt, ir.OpSExt:
 		l.changeWidth(inst)
 	case ir.OpPtrToInt:
-		l.replace(inst, l.zext(l.b.PtrToInt(x, ir.I64), inst.Type()))
+		l.Replace(inst, l.ZExt(l.B.PtrToInt(x, ir.I64), inst.Type()))
 	case ir.OpIntToPtr, ir.OpAlloca:
-		inst.SetOperand(0, l.zext(x, ir.I64))
+		inst.SetOperand(0, l.ZExt(x, ir.I64))
 	case ir.OpGetElementPtr:
 		for i := 1; i < inst.NumOperands(); i++ {
 			if index := inst.Operand(i); typeTraits(index.Type()) != 0 {
-				inst.SetOperand(i, l.sext(index, ir.I64))
+				inst.SetOperand(i, l.SExt(index, ir.I64))
 			}
 		}
 	case ir.OpSwitch:
@@ -81,98 +46,98 @@ func (l *Legalizer) integer(inst *ir.Instruction) {
 	case ir.OpSelect:
 		known := l.knownExtension(inst.Operand(1)) & l.knownExtension(inst.Operand(2))
 		l.piecewise(inst)
-		l.state(&inst.Value).extension = known
+		l.State(&inst.Value).Extension = known
 	default:
 		l.piecewise(inst)
 	}
 }
 
-func extensionFor(signed bool) extension {
+func extensionFor(signed bool) rewrite.Extension {
 	if signed {
-		return signExtended
+		return rewrite.SignExtended
 	}
-	return zeroExtended
+	return rewrite.ZeroExtended
 }
 
 // topBits returns how many bits of its last word an integer type uses.
-func topBits(t *ir.Type) int { return (t.Bits()-1)%wordBits + 1 }
+func topBits(t *ir.Type) int { return (t.Bits()-1)%rewrite.WordBits + 1 }
 
-func (l *Legalizer) knownExtension(v *ir.Value) extension {
-	v = l.resolve(v)
+func (l *integers) knownExtension(v *ir.Value) rewrite.Extension {
+	v = l.Resolve(v)
 	if c := v.AsConstant(); c != nil {
 		top := v.Type().Bits() - 1
-		if c.Kind() == ir.KindInt && c.Word(top/wordBits)>>(top%wordBits) != 0 {
-			return zeroExtended
+		if c.Kind() == ir.KindInt && c.Word(top/rewrite.WordBits)>>(top%rewrite.WordBits) != 0 {
+			return rewrite.ZeroExtended
 		}
-		return zeroExtended | signExtended
+		return rewrite.ZeroExtended | rewrite.SignExtended
 	}
 	if v.Type() == ir.I1 {
-		return anyExtended
+		return rewrite.AnyExtended
 	}
-	return l.state(v).extension
+	return l.State(v).Extension
 }
 
 // words returns the words of an i1 or an integer of illegal width, which the caller must not change.
-func (l *Legalizer) words(v *ir.Value, want extension) []*ir.Value {
+func (l *integers) words(v *ir.Value, want rewrite.Extension) []*ir.Value {
 	t := v.Type()
 	if t == ir.I1 {
-		return l.copyOf([]*ir.Value{l.resize(v, ir.I8, want == signExtended)})
+		return l.CopyOf([]*ir.Value{l.Resize(v, ir.I8, want == rewrite.SignExtended)})
 	}
-	words, used := l.pieces(v), topBits(t)
+	words, used := l.Pieces(v), topBits(t)
 	top := words[len(words)-1]
-	if want == anyExtended || used == widthOf(top) || l.knownExtension(v)&want != 0 {
+	if want == rewrite.AnyExtended || used == rewrite.WidthOf(top) || l.knownExtension(v)&want != 0 {
 		return words
 	}
-	switch spare := widthOf(top) - used; {
-	case want == zeroExtended:
-		top = l.and(top, l.lowBits(top.Type(), used))
+	switch spare := rewrite.WidthOf(top) - used; {
+	case want == rewrite.ZeroExtended:
+		top = l.And(top, l.LowBits(top.Type(), used))
 	case used == 8 || used == 16 || used == 32:
-		top = l.sext(l.sext(top, ir.IntType(used)), top.Type())
+		top = l.SExt(l.SExt(top, ir.IntType(used)), top.Type())
 	default:
-		top = l.ashr(l.shl(top, spare), spare)
+		top = l.AShr(l.Shl(top, spare), spare)
 	}
-	words = l.copyOf(words)
+	words = l.CopyOf(words)
 	words[len(words)-1] = top
 	return words
 }
 
 // defineWords gives inst its result. A legal type takes the first word, resized.
-func (l *Legalizer) defineWords(inst *ir.Instruction, known extension, words ...*ir.Value) {
+func (l *integers) defineWords(inst *ir.Instruction, known rewrite.Extension, words ...*ir.Value) {
 	if t := inst.Type(); l.isLegal(t) {
-		l.replace(inst, l.zext(words[0], t))
+		l.Replace(inst, l.ZExt(words[0], t))
 		return
 	}
-	l.define(inst, words...)
-	l.state(&inst.Value).extension = known
+	l.Define(inst, words...)
+	l.State(&inst.Value).Extension = known
 }
 
-func (l *Legalizer) bitwise(inst *ir.Instruction) {
+func (l *integers) bitwise(inst *ir.Instruction) {
 	x, y := inst.Operand(0), inst.Operand(1)
 	known := l.knownExtension(x) & l.knownExtension(y)
 	if inst.Opcode() == ir.OpAnd {
-		known |= (l.knownExtension(x) | l.knownExtension(y)) & zeroExtended
+		known |= (l.knownExtension(x) | l.knownExtension(y)) & rewrite.ZeroExtended
 	}
-	words := l.copyOf(l.pieces(x))
-	for i, word := range l.pieces(y) {
-		words[i] = l.binary(inst.Opcode(), words[i], word)
+	words := l.CopyOf(l.Pieces(x))
+	for i, word := range l.Pieces(y) {
+		words[i] = l.Binary(inst.Opcode(), words[i], word)
 	}
 	l.defineWords(inst, known, words...)
 }
 
 // keptExtension returns those extensions of its operands that inst's flags promise its result has too.
-func keptExtension(inst *ir.Instruction, known extension) extension {
+func keptExtension(inst *ir.Instruction, known rewrite.Extension) rewrite.Extension {
 	if !inst.Flags().Has(ir.FlagNUW) {
-		known &^= zeroExtended
+		known &^= rewrite.ZeroExtended
 	}
 	if !inst.Flags().Has(ir.FlagNSW) {
-		known &^= signExtended
+		known &^= rewrite.SignExtended
 	}
 	return known
 }
 
-func (l *Legalizer) arithmetic(inst *ir.Instruction) {
+func (l *integers) arithmetic(inst *ir.Instruction) {
 	known := keptExtension(inst, l.knownExtension(inst.Operand(0))&l.knownExtension(inst.Operand(1)))
-	x, y := l.words(inst.Operand(0), anyExtended), l.words(inst.Operand(1), anyExtended)
+	x, y := l.words(inst.Operand(0), rewrite.AnyExtended), l.words(inst.Operand(1), rewrite.AnyExtended)
 	if inst.Opcode() == ir.OpMul {
 		l.defineWords(inst, known, l.multiplyWords(x, y)...)
 	} else {
@@ -180,44 +145,44 @@ func (l *Legalizer) arithmetic(inst *ir.Instruction) {
 	}
 }
 
-func (l *Legalizer) shift(inst *ir.Instruction) {
-	op, known := inst.Opcode(), anyExtended
+func (l *integers) shift(inst *ir.Instruction) {
+	op, known := inst.Opcode(), rewrite.AnyExtended
 	if op != ir.OpShl {
 		known = extensionFor(op == ir.OpAShr)
 	}
-	x, amount := l.words(inst.Operand(0), known), l.words(inst.Operand(1), zeroExtended)[0]
+	x, amount := l.words(inst.Operand(0), known), l.words(inst.Operand(1), rewrite.ZeroExtended)[0]
 	if op == ir.OpShl {
 		known = keptExtension(inst, l.knownExtension(inst.Operand(0)))
 	}
 	if len(x) == 1 {
-		l.defineWords(inst, known, l.binary(op, x[0], amount))
+		l.defineWords(inst, known, l.Binary(op, x[0], amount))
 	} else {
 		l.defineWords(inst, known, l.shiftWords(op, x, amount)...)
 	}
 }
 
-func (l *Legalizer) changeWidth(inst *ir.Instruction) {
+func (l *integers) changeWidth(inst *ir.Instruction) {
 	x, t, signed := inst.Operand(0), inst.Type(), inst.Opcode() == ir.OpSExt
-	want, known := anyExtended, anyExtended
+	want, known := rewrite.AnyExtended, rewrite.AnyExtended
 	if inst.Opcode() != ir.OpTrunc {
 		want = extensionFor(signed)
-		known = want | signExtended
+		known = want | rewrite.SignExtended
 	}
 	source := []*ir.Value{x}
 	if !l.isLegal(x.Type()) {
 		source = l.words(x, want)
 	}
 	if l.isLegal(t) {
-		l.replace(inst, l.resize(source[0], t, signed))
+		l.Replace(inst, l.Resize(source[0], t, signed))
 		return
 	}
-	words := l.values(l.numWords(t))
+	words := l.Values(l.NumWords(t))
 	n := copy(words, source)
-	words[0] = l.resize(words[0], wordType(t), signed)
+	words[0] = l.Resize(words[0], rewrite.WordType(t), signed)
 	if n < len(words) {
 		fill := ir.Zero(ir.I64)
 		if signed {
-			fill = l.signOf(words[n-1])
+			fill = l.SignOf(words[n-1])
 		}
 		for i := n; i < len(words); i++ {
 			words[i] = fill
@@ -227,7 +192,7 @@ func (l *Legalizer) changeWidth(inst *ir.Instruction) {
 }
 
 // switchOnWord gives a switch a key of legal width.
-func (l *Legalizer) switchOnWord(inst *ir.Instruction) {
+func (l *integers) switchOnWord(inst *ir.Instruction) {
 	x := inst.Condition()
 	keys := make([]int64, inst.NumCases())
 	fit := true
@@ -238,24 +203,24 @@ func (l *Legalizer) switchOnWord(inst *ir.Instruction) {
 	}
 	var key *ir.Value
 	switch {
-	case widthOf(x) < wordBits:
-		key = l.words(x, zeroExtended)[0]
+	case rewrite.WidthOf(x) < rewrite.WordBits:
+		key = l.words(x, rewrite.ZeroExtended)[0]
 		for i := range keys {
-			keys[i] &= 1<<widthOf(x) - 1
+			keys[i] &= 1<<rewrite.WidthOf(x) - 1
 		}
 	case fit:
-		key = l.zext(x, ir.I64)
-		key = l.choose(l.compare(ir.IntEQ, l.sext(key, x.Type()), x), key, l.constant(key, missingKey(keys)))
+		key = l.ZExt(x, ir.I64)
+		key = l.Choose(l.Compare(ir.IntEQ, l.SExt(key, x.Type()), x), key, l.Constant(key, missingKey(keys)))
 	default:
-		key = l.b.Int(ir.I32, -1)
+		key = l.B.Int(ir.I32, -1)
 		for i := range keys {
 			keys[i] = int64(i)
-			key = l.choose(l.compare(ir.IntEQ, x, inst.CaseValue(i)), l.constant(key, keys[i]), key)
+			key = l.Choose(l.Compare(ir.IntEQ, x, inst.CaseValue(i)), l.Constant(key, keys[i]), key)
 		}
 	}
 	inst.SetOperand(0, key)
 	for i, k := range keys {
-		inst.SetOperand(2*i+2, l.constant(key, k))
+		inst.SetOperand(2*i+2, l.Constant(key, k))
 	}
 }
 
@@ -286,35 +251,35 @@ func chunkOf(bytes int64) *ir.Type {
 func bytesOf(t *ir.Type) int64 { return int64(t.Bits()+7) / 8 }
 
 // loadWords reads exactly the bytes that the integer has.
-func (l *Legalizer) loadWords(inst *ir.Instruction) {
+func (l *integers) loadWords(inst *ir.Instruction) {
 	t := inst.Type()
-	words := l.values(l.numWords(t))
+	words := l.Values(l.NumWords(t))
 	for offset, size := int64(0), bytesOf(t); offset < size; {
 		chunk := chunkOf(size - offset)
-		v := l.shl(l.zext(l.loadAt(inst, chunk, offset), wordType(t)), int(offset%8*8))
+		v := l.Shl(l.ZExt(l.LoadAt(inst, chunk, offset), rewrite.WordType(t)), int(offset%8*8))
 		if offset%8 != 0 {
-			v = l.or(words[offset/8], v)
+			v = l.Or(words[offset/8], v)
 		}
 		words[offset/8] = v
 		offset += bytesOf(chunk)
 	}
-	known := anyExtended
+	known := rewrite.AnyExtended
 	if t.Bits()%8 == 0 {
-		known = zeroExtended
+		known = rewrite.ZeroExtended
 	}
 	l.defineWords(inst, known, words...)
 }
 
-func (l *Legalizer) storeWords(inst *ir.Instruction) {
-	t, want := inst.Operand(0).Type(), anyExtended
+func (l *integers) storeWords(inst *ir.Instruction) {
+	t, want := inst.Operand(0).Type(), rewrite.AnyExtended
 	if t.Bits()%8 != 0 {
-		want = zeroExtended
+		want = rewrite.ZeroExtended
 	}
 	words := l.words(inst.Operand(0), want)
 	for offset, size := int64(0), bytesOf(t); offset < size; {
 		chunk := chunkOf(size - offset)
-		l.storeAt(inst, l.zext(l.lshr(words[offset/8], int(offset%8*8)), chunk), offset)
+		l.StoreAt(inst, l.ZExt(l.LShr(words[offset/8], int(offset%8*8)), chunk), offset)
 		offset += bytesOf(chunk)
 	}
-	l.erase(inst)
+	l.Erase(inst)
 }

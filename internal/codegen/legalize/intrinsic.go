@@ -1,6 +1,9 @@
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // callIsPlain reports whether a call on legal scalars can stay as it is.
 func (l *Legalizer) callIsPlain(call *ir.Instruction) bool {
@@ -32,7 +35,7 @@ func (l *Legalizer) call(call *ir.Instruction, traits trait) bool {
 	case call.Opcode() == ir.OpCall && (l.promoteShortFloats(call) || l.expandArithmetic(call) || l.expandMaths(call) || l.expandMemory(call)):
 		return true
 	}
-	l.fail("the intrinsic %s is not supported on this target", call.Callee().Name())
+	l.Fail("the intrinsic %s is not supported on this target", call.Callee().Name())
 	return false
 }
 
@@ -52,28 +55,28 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 	case ir.IntrinsicInvariantStart, ir.IntrinsicGetDynamicAreaOffset, ir.IntrinsicReadSteadyCounter:
 		v = ir.Zero(t)
 	case ir.IntrinsicAllowUBSanCheck, ir.IntrinsicAllowRuntimeCheck:
-		v = l.boolean(true)
+		v = l.Boolean(true)
 	case ir.IntrinsicIsConstant:
-		if v = l.boolean(isNumber(call.Arg(0))); v.IsZero() {
+		if v = l.Boolean(rewrite.IsNumber(call.Arg(0))); v.IsZero() {
 			foldConjunctions(call)
 		}
 	case ir.IntrinsicObjectSize: // unknown: the least or the greatest size
-		v = l.sext(l.not(call.Arg(1)), t)
+		v = l.SExt(l.Not(call.Arg(1)), t)
 	case ir.IntrinsicTypeTest, ir.IntrinsicPublicTypeTest:
 		for use := range call.Uses() {
 			if use.User().AsInstruction().Intrinsic() != ir.IntrinsicAssume {
 				return false
 			}
 		}
-		v = l.boolean(true)
+		v = l.Boolean(true)
 	default:
 		return false
 	}
 	if call.Opcode() == ir.OpInvoke {
-		l.edgesChanged = true
-		l.b.Br(call.Successor(0))
+		l.EdgeRemoved()
+		l.B.Br(call.Successor(0))
 	}
-	l.replace(call, v)
+	l.Replace(call, v)
 	return true
 }
 
@@ -85,15 +88,6 @@ func foldConjunctions(call *ir.Instruction) {
 			user.ReplaceAllUsesWith(ir.Zero(ir.I1))
 		}
 	}
-}
-
-// args returns a call's arguments, less any metadata at their end.
-func (l *Legalizer) args(call *ir.Instruction) []*ir.Value {
-	args := l.values(call.NumArgs())[:0]
-	for i := 0; i < call.NumArgs() && call.Arg(i).Kind() != ir.KindMetadata; i++ {
-		args = append(args, call.Arg(i))
-	}
-	return args
 }
 
 // expandArithmetic rewrites an intrinsic that needs neither a library nor a branch, and reports whether
@@ -108,12 +102,12 @@ func (l *Legalizer) expandArithmetic(call *ir.Instruction) bool {
 		v = l.integerIntrinsic(id, t, args)
 	case id == ir.IntrinsicPtrMask:
 		word := t.WithScalar(ir.I64)
-		v = l.b.IntToPtr(l.and(l.b.PtrToInt(args[0], word), l.sext(args[1], word)), t)
+		v = l.B.IntToPtr(l.And(l.B.PtrToInt(args[0], word), l.SExt(args[1], word)), t)
 	default:
 		v = l.floatIntrinsic(id, t, args, call.Flags())
 	}
 	if v != nil {
-		l.replace(call, v)
+		l.Replace(call, v)
 	}
 	return v != nil
 }

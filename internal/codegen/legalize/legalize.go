@@ -22,16 +22,9 @@ package legalize
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
-)
-
-// Limits on the values that are taken apart.
-const (
-	MaxIntBits        = 1 << 14 // the widest integer
-	MaxAggregateParts = 1 << 12 // the most scalars in a struct or array that is used as a value
-	maxParts          = 1 << 16 // the most registers for one
 )
 
 // A function may grow by maxAdded instructions, and by maxAddedEach for each that it had.
@@ -40,141 +33,104 @@ const (
 	maxAddedEach = 64
 )
 
+// maxParts is the most registers that one struct or array may take.
+const maxParts = 1 << 16
+
 // A Legalizer holds the memory that is reused from one function to the next.
 // The zero value is ready to use, by one goroutine.
 type Legalizer struct {
-	b       ir.Builder
-	body    *ir.Body
-	layout  *ir.DataLayout
-	target  *Target
-	cache   *targetCache
-	current *ir.Instruction // where an error is reported
+	shared
+	integers
+	intIntrinsics
+	floats
+	builtins
+	aggregates
+	signatures
+	atomics
 
-	module   *ir.Module // the one that the caches are for
-	caches   map[*Target]*targetCache
-	declared map[declaration]*ir.Function
-	recent   [32][4]recentCallee
-
-	stateOf       []int32      // by value ID, into states: few values have one
-	states        []valueState // the first is that of all the others, and stays zero
-	pool          []*ir.Value
-	params        []*ir.Type
-	firstNew      int         // the ID of the first instruction that the legaliser made
-	reached       []bool      // by block ID
-	edgesChanged  bool        // a branch has lost an edge, or has moved to another block
-	firstNewBlock int         // the ID of the first block that the walk made
-	origins       []int32     // by ID from firstNewBlock: the block whose edges it took over
-	exitOf        []*ir.Block // by block ID, while updateEntries runs
-	successors    []*ir.Block
-	queue         []*ir.Block
-	phis          []*ir.Instruction // those whose entries are rewritten after the walk
-	entryOf       []int32           // by block ID: the latest phi entry seen for that predecessor
-	maybeDead     []*ir.Instruction
-	resultAddress *ir.Value
-	passesExtras  bool // the call being rewritten is not of a function
-	vectors       vectorState
-	quotient      quotient
+	module  *ir.Module // the one that the caches are for
+	caches  map[*Target]*targetCache
+	phis    []*ir.Instruction // those whose entries are rewritten after the walk
+	entryOf []int32           // by block ID: the latest phi entry seen for that predecessor
 }
 
-// A targetCache holds answers that depend on the target.
-type targetCache struct {
-	selected map[*ir.Function]bool
-	pieces   map[*ir.Type][]*ir.Type
-	parts    map[partsKey][]Part
-	vectors  map[vectorQuestion]bool
-	layout   *ir.DataLayout // the one that parts was made for
+func (l *Legalizer) reset(body *ir.Body, target *Target) {
+	s := &l.shared
+	l.integers, l.intIntrinsics, l.floats, l.builtins, l.aggregates = integers{shared: s}, intIntrinsics{s}, floats{s}, builtins{s}, aggregates{s}
+	l.signatures, l.atomics, l.phis = signatures{integers: &l.integers}, atomics{&l.signatures}, l.phis[:0]
+	s.Begin(body, cmp.Or(target.Layout, body.Module().Layout), &s.vectors)
+	// The caches would otherwise keep alive every module that this Legalizer has seen.
+	if module := body.Module(); module != l.module {
+		l.module, l.target, l.caches = module, nil, map[*Target]*targetCache{}
+	}
+	if target != l.target {
+		l.target, l.cache = target, l.caches[target]
+	}
+	if l.cache == nil || l.cache.layout != l.Layout {
+		l.cache = &targetCache{selected: map[*ir.Function]bool{}, parts: map[partsKey][]Part{}, layout: l.Layout}
+		l.caches[target] = l.cache
+	}
+	s.vectors.Reset(&s.Rewriter, &target.Vectors, &l.cache.vectors, scalars{l})
 }
 
-// A refusal unwinds the walk when the input cannot be compiled.
-type refusal struct{ err *ir.Error }
+// MetVectors reports whether the latest body had any vector.
+func (l *Legalizer) MetVectors() bool { return l.vectors.Met() }
+
+// Made reports whether the legaliser added inst to the latest body.
+func (l *Legalizer) Made(inst *ir.Instruction) bool { return inst.ID() >= l.FirstNew }
+
+// scalars is what the vector phase needs of the others.
+type scalars struct{ l *Legalizer }
+
+func (s scalars) IsLegal(t *ir.Type) bool                           { return s.l.isLegal(t) }
+func (s scalars) ExpandArithmetic(call *ir.Instruction) bool        { return s.l.expandArithmetic(call) }
+func (s scalars) Piecewise(inst *ir.Instruction)                    { s.l.piecewise(inst) }
+func (s scalars) FromParts(t *ir.Type, parts []*ir.Value) *ir.Value { return s.l.fromParts(t, parts) }
+
+func (s scalars) PartsOf(t *ir.Type) (first *ir.Type, count int) {
+	parts := s.l.Parts(t)
+	return parts[0].Type, len(parts)
+}
+
+// vector rewrites an instruction that has a vector operand or result.
+func (l *Legalizer) vector(inst *ir.Instruction) bool {
+	if inst.Intrinsic() != ir.IntrinsicOther {
+		return l.vectors.Rewrite(inst)
+	}
+	if !l.selects(inst.Callee().AsFunction()) {
+		l.Fail("%s is not supported on this target, with this function's features", inst.Callee().Name())
+	}
+	return l.pass(inst)
+}
 
 // Run legalises body for the target. An error is an *ir.Error, and leaves the body unusable.
 func (l *Legalizer) Run(body *ir.Body, target *Target) (err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-		case refusal:
-			err = r.err
+		case rewrite.Refusal:
+			err = r.Err
 		default:
 			panic(r)
 		}
 	}()
 	l.reset(body, target)
 	l.mergeIndirectBranches()
-	l.firstNewBlock, l.origins = body.NumBlockIDs(), l.origins[:0]
+	l.BeginBlocks()
 	l.receiveArguments()
-	l.reach(body.Entry())
-	for i := 0; i < len(l.queue); i++ {
-		block := l.queue[i]
+	for block := range l.Blocks {
 		l.walk(block.First(), nil)
-		last := block.Last()
-		for s := range last.NumSuccessors() {
-			l.reach(last.Successor(s))
-		}
 	}
-	l.removeUnreachable()
 	l.finishPhis()
-	l.removeDead()
+	l.RemoveDead()
 	return nil
-}
-
-func (l *Legalizer) reset(body *ir.Body, target *Target) {
-	l.body, l.layout, l.firstNew = body, cmp.Or(target.Layout, body.Module().Layout), body.NumValues()
-	l.current, l.resultAddress, l.quotient, l.edgesChanged = nil, nil, quotient{}, false
-	l.states = append(l.states[:0], valueState{})
-	l.stateOf, l.pool, l.reached = l.stateOf[:0], l.pool[:0], l.reached[:0]
-	l.queue, l.phis, l.maybeDead = l.queue[:0], l.phis[:0], l.maybeDead[:0]
-	l.vectors.reset()
-	l.passesExtras = false
-	l.b.NoFold, l.b.Unchecked = true, true // folding would put back the constants that are being taken apart
-	// The caches would otherwise keep alive every module that this Legalizer has seen.
-	if module := body.Module(); module != l.module {
-		l.module, l.target = module, nil
-		clear(l.recent[:])
-		l.caches, l.declared = map[*Target]*targetCache{}, map[declaration]*ir.Function{}
-	}
-	if target != l.target {
-		l.target, l.cache = target, l.caches[target]
-	}
-	if l.cache == nil || l.cache.layout != l.layout {
-		l.cache = &targetCache{map[*ir.Function]bool{}, map[*ir.Type][]*ir.Type{}, map[partsKey][]Part{}, map[vectorQuestion]bool{}, l.layout}
-		l.caches[target] = l.cache
-	}
-}
-
-// fail refuses the current instruction.
-func (l *Legalizer) fail(format string, args ...any) {
-	if l.current == nil {
-		panic(refusal{l.body.Function().Errorf(format, args...)})
-	}
-	panic(refusal{l.current.Errorf(format, args...)})
-}
-
-// extended returns s with at least n elements, the new ones zero.
-func extended[T any](s []T, n int) []T {
-	if n > len(s) {
-		if n > cap(s) {
-			s = slices.Grow(s, max(n-len(s), len(s)))
-		}
-		s = append(s, make([]T, n-len(s))...)
-	}
-	return s
-}
-
-// reach queues a block. Any order in which a block follows one of its predecessors has it after its dominators.
-func (l *Legalizer) reach(block *ir.Block) {
-	l.reached = extended(l.reached, l.body.NumBlockIDs())
-	if !l.reached[block.ID()] {
-		l.reached[block.ID()] = true
-		l.queue = append(l.queue, block)
-	}
 }
 
 // walk legalises from inst up to stop, or to the end of its block.
 func (l *Legalizer) walk(inst, stop *ir.Instruction) {
 	for inst != stop {
-		if inst.ID() >= l.firstNew {
-			l.maybeDead = append(l.maybeDead, inst)
+		if inst.ID() >= l.FirstNew {
+			l.MayBeDead(inst)
 		}
 		traits := traitsOf(inst)
 		if traits&concerns[inst.Opcode()] == 0 && traits&traitIllegal == 0 {
@@ -195,22 +151,22 @@ func (l *Legalizer) walk(inst, stop *ir.Instruction) {
 
 // rewrite takes one step towards making inst legal. It reports whether it changed anything.
 func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
-	if l.peek(&inst.Value).settled {
+	if l.Peek(&inst.Value).Settled {
 		return false
 	}
 	if traits&traitVector != 0 {
-		l.meetVector()
+		l.vectors.Meet()
 	}
-	l.current = inst
+	l.Current = inst
 	op := inst.Opcode()
 	if op == ir.OpCall && traits&^(traitAlways|traitBool|traitStorageFloat) == 0 && l.callIsPlain(inst) {
 		return false
 	}
-	if limit := maxAdded + maxAddedEach*l.firstNew; l.body.NumValues()-l.firstNew > limit {
-		l.current = nil
-		l.fail("its wide integers, vectors or aggregates would take more than %d instructions; use loops over memory", limit)
+	if limit := maxAdded + maxAddedEach*l.FirstNew; l.Body.NumValues()-l.FirstNew > limit {
+		l.Current = nil
+		l.Fail("its wide integers, vectors or aggregates would take more than %d instructions; use loops over memory", limit)
 	}
-	l.b.SetInsertBefore(inst)
+	l.B.SetInsertBefore(inst)
 	if traits&traitExotic != 0 {
 		l.checkExoticTypes(inst)
 	}
@@ -228,7 +184,7 @@ func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
 	case op == ir.OpLandingPad:
 		return l.receiveResult(inst)
 	case op.IsPad() || op == ir.OpCatchRet || op == ir.OpCleanupRet:
-		l.fail("%s is for Windows exception handling, which is not supported", op)
+		l.Fail("%s is for Windows exception handling, which is not supported", op)
 	case op == ir.OpBr:
 		return l.foldBranch(inst)
 	case op == ir.OpVAArg:
@@ -243,24 +199,38 @@ func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
 	return l.scalar(inst, traits)
 }
 
-// removeDead erases what rewriting left unused, so that the selector's use counts are true.
-func (l *Legalizer) removeDead() {
-	for len(l.maybeDead) > 0 {
-		inst := l.maybeDead[len(l.maybeDead)-1]
-		l.maybeDead = l.maybeDead[:len(l.maybeDead)-1]
-		if inst.Block() != nil && !inst.HasUses() && isPure(inst) {
-			l.erase(inst)
+// scalar rewrites an instruction that has no vector or aggregate in it.
+func (l *Legalizer) scalar(inst *ir.Instruction, traits trait) bool {
+	switch op := inst.Opcode(); op {
+	case ir.OpFPToSI, ir.OpFPToUI:
+		return l.floatToInt(inst)
+	case ir.OpSIToFP, ir.OpUIToFP:
+		return l.intToFloat(inst)
+	case ir.OpFNeg, ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFRem, ir.OpFCmp, ir.OpFPExt, ir.OpFPTrunc:
+		return traits&concerns[op] != 0 && l.float(inst)
+	case ir.OpBitCast:
+		return l.bitCast(inst)
+	case ir.OpAddrSpaceCast:
+		if l.target.SelectsOperation(inst) {
+			return false
+		}
+		l.Replace(inst, l.B.IntToPtr(l.B.PtrToInt(inst.Operand(0), ir.I64), inst.Type()))
+		return true
+	case ir.OpPtrToAddr:
+		inst.SetOpcode(ir.OpPtrToInt)
+		return true
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
+		if l.divideByConstant(inst) {
+			return true
+		}
+		traits &^= traitAlways
+		if traits&traitBool != 0 {
+			traits |= traitOddInt
 		}
 	}
-}
-
-// isPure reports whether inst does nothing but give its result.
-func isPure(inst *ir.Instruction) bool {
-	switch op := inst.Opcode(); {
-	case op.IsTerminator() || op.IsPad() || op == ir.OpLandingPad || op == ir.OpAlloca:
-		return false
-	case op == ir.OpCall && (inst.Intrinsic() == ir.NotIntrinsic || inst.HasFnAttr(ir.AttrConvergent)):
+	if traits&(traitOddInt|concerns[inst.Opcode()]) == 0 {
 		return false
 	}
-	return !inst.MayHaveSideEffects() && inst.Ordering() == ir.NotAtomic
+	l.integer(inst)
+	return true
 }

@@ -1,20 +1,23 @@
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // expandMemory rewrites an intrinsic that reads or writes memory, and reports whether call was one.
-func (l *Legalizer) expandMemory(call *ir.Instruction) bool {
+func (l *aggregates) expandMemory(call *ir.Instruction) bool {
 	switch call.Intrinsic() {
 	case ir.IntrinsicLoadRelative:
 		base := call.Arg(0)
-		offset := l.b.Load(ir.I32, l.b.GEP(ir.I8, base, call.Arg(1)))
-		l.replace(call, l.b.GEP(ir.I8, base, l.sext(offset, ir.I64)))
+		offset := l.B.Load(ir.I32, l.B.GEP(ir.I8, base, call.Arg(1)))
+		l.Replace(call, l.B.GEP(ir.I8, base, l.SExt(offset, ir.I64)))
 	case ir.IntrinsicMemcpy, ir.IntrinsicMemcpyInline, ir.IntrinsicMemmove,
 		ir.IntrinsicMemset, ir.IntrinsicMemsetInline, ir.IntrinsicMemsetPattern:
 		l.transfer(call)
-		l.erase(call)
+		l.Erase(call)
 	case ir.IntrinsicLifetimeStart, ir.IntrinsicLifetimeEnd, ir.IntrinsicPrefetch:
-		l.erase(call)
+		l.Erase(call)
 	default:
 		return false
 	}
@@ -22,20 +25,20 @@ func (l *Legalizer) expandMemory(call *ir.Instruction) bool {
 }
 
 // transfer emits a loop that copies or fills memory, in the widest elements that its length allows.
-func (l *Legalizer) transfer(call *ir.Instruction) {
-	id, target, source, count := call.Intrinsic(), call.Arg(0), call.Arg(1), l.zext(call.Arg(2), ir.I64)
+func (l *aggregates) transfer(call *ir.Instruction) {
+	id, target, source, count := call.Intrinsic(), call.Arg(0), call.Arg(1), l.ZExt(call.Arg(2), ir.I64)
 	copies := id == ir.IntrinsicMemcpy || id == ir.IntrinsicMemcpyInline || id == ir.IntrinsicMemmove
 	element, align := source.Type(), 1
 	if id != ir.IntrinsicMemsetPattern {
 		if size, known := count.IntValue(); known {
-			align = alignAt(min(argumentAlign(call, 0), wordBits/8), size)
+			align = rewrite.AlignAt(min(argumentAlign(call, 0), rewrite.WordBits/8), size)
 			if copies {
 				align = min(align, argumentAlign(call, 1))
 			}
-			count = l.constant(count, size/int64(align))
+			count = l.Constant(count, size/int64(align))
 		}
 		if element = chunkOf(int64(align)); !copies {
-			source = l.mul(l.zext(source, element), l.b.Int(element, 0x0101010101010101))
+			source = l.Mul(l.ZExt(source, element), l.B.Int(element, 0x0101010101010101))
 		}
 	}
 	var flags ir.Flags
@@ -44,15 +47,15 @@ func (l *Legalizer) transfer(call *ir.Instruction) {
 	}
 	l.countedLoop(count, func(i *ir.Value) {
 		if id == ir.IntrinsicMemmove {
-			backwards := l.compare(ir.IntUGT, l.b.PtrToInt(target, ir.I64), l.b.PtrToInt(source, ir.I64))
-			i = l.choose(backwards, l.add(count, l.not(i)), i)
+			backwards := l.Compare(ir.IntUGT, l.B.PtrToInt(target, ir.I64), l.B.PtrToInt(source, ir.I64))
+			i = l.Choose(backwards, l.Add(count, l.Not(i)), i)
 		}
 		v := source
 		if copies {
-			v = l.b.AlignedLoad(element, l.b.GEP(element, source, i), align)
+			v = l.B.AlignedLoad(element, l.B.GEP(element, source, i), align)
 			v.AsInstruction().SetFlags(flags)
 		}
-		l.b.AlignedStore(v, l.b.GEP(element, target, i), align).SetFlags(flags)
+		l.B.AlignedStore(v, l.B.GEP(element, target, i), align).SetFlags(flags)
 	})
 }
 
@@ -62,17 +65,17 @@ func argumentAlign(call *ir.Instruction, i int) int {
 }
 
 // countedLoop emits body for each i64 index below count.
-func (l *Legalizer) countedLoop(count *ir.Value, body func(index *ir.Value)) {
-	empty := l.compareWith(ir.IntEQ, count, 0)
-	before, loop := l.openLoop()
-	index := l.b.Phi(ir.I64)
+func (l *aggregates) countedLoop(count *ir.Value, body func(index *ir.Value)) {
+	empty := l.CompareWith(ir.IntEQ, count, 0)
+	before, loop := l.OpenLoop()
+	index := l.B.Phi(ir.I64)
 	body(&index.Value)
-	next := l.add(&index.Value, l.constant(count, 1))
+	next := l.Add(&index.Value, l.Constant(count, 1))
 	index.AddIncoming(ir.Zero(ir.I64), before)
 	index.AddIncoming(next, loop)
-	l.closeLoop(l.compare(ir.IntEQ, next, count))
+	l.CloseLoop(l.Compare(ir.IntEQ, next, count))
 	before.Last().Erase()
-	l.b.SetInsertAtEnd(before)
-	l.b.CondBr(empty, l.current.Block(), loop)
-	l.b.SetInsertBefore(l.current)
+	l.B.SetInsertAtEnd(before)
+	l.B.CondBr(empty, l.Current.Block(), loop)
+	l.B.SetInsertBefore(l.Current)
 }

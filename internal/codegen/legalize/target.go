@@ -1,6 +1,9 @@
 package legalize
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/vector"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // A Target says what a selector accepts beyond what every selector must. It is immutable, and a
 // [Legalizer] caches its answers by its address, so make one for each set of CPU features.
@@ -37,3 +40,6 @@ type Target struct {
 	// Vectors describes the vector registers.
 	Vectors Vectors
 }
+
+// Vectors describes the vector registers of a target.
+type Vectors = vector.Target

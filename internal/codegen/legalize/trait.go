@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -49,11 +50,11 @@ var kindTraits = [256]trait{
 }
 
 // notOfWidth takes traitOddInt away from the legal widths. The last entry is for all beyond a word.
-var notOfWidth = [wordBits + 2]trait{8: traitOddInt, 16: traitOddInt, 32: traitOddInt, 64: traitOddInt}
+var notOfWidth = [rewrite.WordBits + 2]trait{8: traitOddInt, 16: traitOddInt, 32: traitOddInt, 64: traitOddInt}
 
 // typeTraits runs for every operand, so it has no branch to mispredict.
 func typeTraits(t *ir.Type) trait {
-	traits := kindTraits[t.Kind()] &^ notOfWidth[min(uint(t.Bits()), wordBits+1)]
+	traits := kindTraits[t.Kind()] &^ notOfWidth[min(uint(t.Bits()), rewrite.WordBits+1)]
 	if t == ir.I1 {
 		traits = traitBool
 	}
@@ -87,32 +88,9 @@ func traitsOf(inst *ir.Instruction) trait {
 	return traits
 }
 
-// isLegal reports whether the selector holds values of type t as they are.
-func (l *Legalizer) isLegal(t *ir.Type) bool {
-	if t.Kind() == ir.TypeVector {
-		return l.legalVector(t)
-	}
-	return typeTraits(t)&(traitOddInt|traitAggregate) == 0
-}
-
-func (l *Legalizer) allLegal(types []*ir.Type) bool {
-	for _, t := range types {
-		if !l.isLegal(t) {
-			return false
-		}
-	}
-	return true
-}
-
 func (l *Legalizer) checkExoticTypes(inst *ir.Instruction) {
-	l.checkExotic(inst.Type())
+	l.CheckType(inst.Type())
 	for i := range inst.NumOperands() {
-		l.checkExotic(inst.Operand(i).Type())
-	}
-}
-
-func (l *Legalizer) checkExotic(t *ir.Type) {
-	if typeTraits(t)&traitExotic != 0 && (!t.IsPointer() || l.layout.PointerBits(t.AddrSpace()) != wordBits) {
-		l.fail("the type %s is not supported on this target", t)
+		l.CheckType(inst.Operand(i).Type())
 	}
 }

@@ -3,28 +3,29 @@ package legalize
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // This file does arithmetic on lists of words, the least significant first.
 
 // addPairs adds or subtracts two numbers of two words.
-func (l *Legalizer) addPairs(op ir.Opcode, xLow, xHigh, yLow, yHigh *ir.Value) (low, high *ir.Value) {
+func (l *integers) addPairs(op ir.Opcode, xLow, xHigh, yLow, yHigh *ir.Value) (low, high *ir.Value) {
 	switch {
 	case yLow.IsZero() || xLow.IsZero() && op == ir.OpAdd:
-		return l.binary(op, xLow, yLow), l.binary(op, xHigh, yHigh)
+		return l.Binary(op, xLow, yLow), l.Binary(op, xHigh, yHigh)
 	case op == ir.OpAdd:
-		return l.pair(AddPair, xLow, xHigh, yLow, yHigh)
+		return l.Pair(AddPair, xLow, xHigh, yLow, yHigh)
 	}
-	return l.pair(SubPair, xLow, xHigh, yLow, yHigh)
+	return l.Pair(SubPair, xLow, xHigh, yLow, yHigh)
 }
 
 // addWords adds or subtracts.
-func (l *Legalizer) addWords(op ir.Opcode, x, y []*ir.Value) []*ir.Value {
+func (l *integers) addWords(op ir.Opcode, x, y []*ir.Value) []*ir.Value {
 	n := len(x)
-	sum := l.values(n)
+	sum := l.Values(n)
 	if n == 1 {
-		sum[0] = l.binary(op, x[0], y[0])
+		sum[0] = l.Binary(op, x[0], y[0])
 		return sum
 	}
 	// The carry is a signed number of two words: 0 or 1 after an addition, 0 or -1 after a subtraction.
@@ -57,14 +58,14 @@ func isSignOf(high, low *ir.Value) bool {
 		return false
 	}
 	n, _ := shift.Operand(1).IntValue()
-	return n == wordBits-1
+	return n == rewrite.WordBits-1
 }
 
-func (l *Legalizer) multiplyWords(x, y []*ir.Value) []*ir.Value {
+func (l *integers) multiplyWords(x, y []*ir.Value) []*ir.Value {
 	n, zero := len(x), ir.Zero(x[0].Type())
-	product := l.values(n)
+	product := l.Values(n)
 	if n == 2 && isSignOf(x[1], x[0]) && isSignOf(y[1], y[0]) {
-		product[0], product[1] = l.pair(SMulWide, x[0], y[0])
+		product[0], product[1] = l.Pair(SMulWide, x[0], y[0])
 		return product
 	}
 	for i := range product {
@@ -75,39 +76,39 @@ func (l *Legalizer) multiplyWords(x, y []*ir.Value) []*ir.Value {
 		for j := range n - 1 - i {
 			low, high := zero, zero
 			if !x[i].IsZero() && !y[j].IsZero() {
-				low, high = l.pair(UMulWide, x[i], y[j])
+				low, high = l.Pair(UMulWide, x[i], y[j])
 			}
 			low, high = l.addPairs(ir.OpAdd, low, high, product[i+j], zero)
 			product[i+j], carry = l.addPairs(ir.OpAdd, low, high, carry, zero)
 		}
-		product[n-1] = l.add(l.add(product[n-1], carry), l.mul(x[i], y[n-1-i]))
+		product[n-1] = l.Add(l.Add(product[n-1], carry), l.Mul(x[i], y[n-1-i]))
 	}
 	return product
 }
 
 // shiftWords shifts within words, and then moves whole words by each higher bit of the amount.
-func (l *Legalizer) shiftWords(op ir.Opcode, x []*ir.Value, amount *ir.Value) []*ir.Value {
+func (l *integers) shiftWords(op ir.Opcode, x []*ir.Value, amount *ir.Value) []*ir.Value {
 	// Work in the direction of the shift, so that bits come from the lower index.
-	x, fill := l.copyOf(x), ir.Zero(ir.I64)
+	x, fill := l.CopyOf(x), ir.Zero(ir.I64)
 	if op != ir.OpShl {
 		slices.Reverse(x)
 	}
 	if op == ir.OpAShr {
-		fill = l.signOf(x[0])
+		fill = l.SignOf(x[0])
 	}
-	within := l.and(amount, l.constant(amount, wordBits-1))
+	within := l.And(amount, l.Constant(amount, rewrite.WordBits-1))
 	for i := len(x) - 1; i > 0; i-- {
 		x[i] = l.shiftIn(op, x[i], x[i-1], within)
 	}
-	x[0] = l.binary(op, x[0], within)
+	x[0] = l.Binary(op, x[0], within)
 	for step := 1; step < len(x); step *= 2 {
-		moves := l.compareWith(ir.IntNE, l.and(amount, l.constant(amount, int64(step*wordBits))), 0)
+		moves := l.CompareWith(ir.IntNE, l.And(amount, l.Constant(amount, int64(step*rewrite.WordBits))), 0)
 		for i := len(x) - 1; i >= 0; i-- {
 			from := fill
 			if i >= step {
 				from = x[i-step]
 			}
-			x[i] = l.choose(moves, from, x[i])
+			x[i] = l.Choose(moves, from, x[i])
 		}
 	}
 	if op != ir.OpShl {
@@ -117,44 +118,44 @@ func (l *Legalizer) shiftWords(op ir.Opcode, x []*ir.Value, amount *ir.Value) []
 }
 
 // shiftIn shifts a word by less than its width, filling it from its neighbour.
-func (l *Legalizer) shiftIn(op ir.Opcode, word, neighbour, amount *ir.Value) *ir.Value {
+func (l *integers) shiftIn(op ir.Opcode, word, neighbour, amount *ir.Value) *ir.Value {
 	id, own, other, high, low := ir.IntrinsicFshl, ir.OpShl, ir.OpLShr, word, neighbour
 	if op != ir.OpShl {
 		id, own, other, high, low = ir.IntrinsicFshr, ir.OpLShr, ir.OpShl, neighbour, word
 	}
 	switch n, known := amount.IntValue(); {
 	case amount.IsZero() || neighbour.IsZero():
-		return l.binary(own, word, amount)
+		return l.Binary(own, word, amount)
 	case known && word.IsZero():
-		return l.shiftBy(other, neighbour, wordBits-int(n))
+		return l.ShiftBy(other, neighbour, rewrite.WordBits-int(n))
 	}
-	return l.intrinsic(id, ir.I64, high, low, amount)
+	return l.CallIntrinsic(id, ir.I64, high, low, amount)
 }
 
-func (l *Legalizer) compareWords(p ir.Predicate, x, y *ir.Value) *ir.Value {
+func (l *integers) compareWords(p ir.Predicate, x, y *ir.Value) *ir.Value {
 	// Sign extension keeps the unsigned order too.
-	bothSigned := l.knownExtension(x)&signExtended != 0 && (y.IsConstant() || l.knownExtension(y)&signExtended != 0)
+	bothSigned := l.knownExtension(x)&rewrite.SignExtended != 0 && (y.IsConstant() || l.knownExtension(y)&rewrite.SignExtended != 0)
 	want := extensionFor(p.IsSigned() || bothSigned)
 	xs, ys := l.words(x, want), l.words(y, want)
 	top := len(xs) - 1
 	n, known := y.IntValue()
 	switch {
 	case top == 0, known && (n == 0 && (p == ir.IntSLT || p == ir.IntSGE) || n == -1 && (p == ir.IntSGT || p == ir.IntSLE)):
-		return l.compare(p, xs[top], ys[top])
+		return l.Compare(p, xs[top], ys[top])
 	case p.IsEquality():
 		difference := ir.Zero(ir.I64)
 		for i := range xs {
-			difference = l.or(difference, l.xor(xs[i], ys[i]))
+			difference = l.Or(difference, l.Xor(xs[i], ys[i]))
 		}
-		return l.compareWith(p, difference, 0)
+		return l.CompareWith(p, difference, 0)
 	}
-	result := l.compare(p.Unsigned(), xs[0], ys[0])
+	result := l.Compare(p.Unsigned(), xs[0], ys[0])
 	for i := 1; i <= top; i++ {
 		order := p.Unsigned()
 		if i == top {
 			order = p
 		}
-		result = l.choose(l.compare(ir.IntEQ, xs[i], ys[i]), result, l.compare(order, xs[i], ys[i]))
+		result = l.Choose(l.Compare(ir.IntEQ, xs[i], ys[i]), result, l.Compare(order, xs[i], ys[i]))
 	}
 	return result
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -83,10 +84,10 @@ func (l *Lowerer) ownIntrinsic(call *ir.Instruction) bool {
 		return false
 	}
 	switch legalize.InternalCall(&call.Value) {
-	case legalize.CompareFloat:
+	case rewrite.CompareFloat:
 		l.Result(l.compareLanes(ir.Predicate(laneIndex(call.Arg(2))), call.Arg(0), call.Arg(1)))
 		return true
-	case legalize.Gather:
+	case rewrite.Gather:
 		l.gather(call.Arg(2), mir.At(mir.Operand{}, 0), call.Arg(0), call.Arg(1), 1)
 		return true
 	}

@@ -1,9 +1,10 @@
-package legalize
+package vector
 
 import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -14,7 +15,7 @@ func laneBits(v *ir.Value, i int) uint64 {
 	switch c := v.AsConstant(); v.Kind() {
 	case ir.KindData:
 		var word [8]byte
-		size := widthOf(v) / 8
+		size := rewrite.WidthOf(v) / 8
 		copy(word[:], c.Data()[i*size:][:size])
 		return binary.LittleEndian.Uint64(word[:])
 	case ir.KindSplat:
@@ -32,11 +33,13 @@ func scalarBits(v *ir.Value) uint64 {
 	return 0
 }
 
-func signedBits(x uint64, width int) int64 { return int64(x<<(wordBits-width)) >> (wordBits - width) }
+func signedBits(x uint64, width int) int64 {
+	return int64(x<<(rewrite.WordBits-width)) >> (rewrite.WordBits - width)
+}
 
 // splatBits returns the bits in every lane of a constant, or in all that are defined.
 func splatBits(v *ir.Value) (x uint64, ok bool) {
-	if !v.IsConstant() || widthOf(v) > wordBits {
+	if !v.IsConstant() || rewrite.WidthOf(v) > rewrite.WordBits {
 		return 0, false
 	}
 	if v.Kind() != ir.KindData && v.Kind() != ir.KindAggregate {
@@ -56,7 +59,7 @@ func splatBits(v *ir.Value) (x uint64, ok bool) {
 
 func isAllOnes(v *ir.Value) bool {
 	x, ok := splatBits(v)
-	return ok && signedBits(x, widthOf(v)) == -1
+	return ok && signedBits(x, rewrite.WidthOf(v)) == -1
 }
 
 func laneBytes(t *ir.Type, lane func(i int) uint64) []byte {
@@ -77,11 +80,11 @@ func constantVector(t *ir.Type, lane func(i int) uint64) *ir.Value {
 	return ir.ConstData(t, data)
 }
 
-// vectorConstantPieces takes apart a constant of illegal vector type whose lanes are numbers.
-func (l *Legalizer) vectorConstantPieces(c *ir.Constant) []*ir.Value {
+// PiecesOfConstant takes apart a constant of illegal vector type whose lanes are numbers.
+func (l *Legalizer) PiecesOfConstant(c *ir.Constant) []*ir.Value {
 	v, n, form := &c.Value, c.Type().Len(), l.formOf(c.Type())
-	types := l.pieceTypes(c.Type())
-	pieces := l.values(len(types))
+	types := l.PieceTypes(c.Type())
+	pieces := l.Values(len(types))
 	splat, isSplat := splatBits(v)
 	for p, t := range types {
 		switch {

@@ -1,12 +1,6 @@
-package legalize
-
-import (
-	"math/bits"
-	"slices"
-
-	"github.com/lathe-ir/lathe/ir"
-)
-
+// Package vector is the phase of the legaliser that rewrites vectors. It needs the legaliser's walk to bring it each
+// instruction that has one. It leaves only the types and operations that a [Target] selects.
+//
 // A vector that the selector cannot hold takes one of three forms.
 //
 // A packed vector has elements that registers hold. Its pieces are registers of one type, the last
@@ -21,18 +15,27 @@ import (
 //
 // An operation is split into registers if the target selects it there. Otherwise it is spelled in
 // simpler ones on the same shape, and only then done lane by lane.
+package vector
 
-// Vectors describes a target's vector registers. The zero value has none.
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Target describes a target's vector registers. The zero value has none.
 //
 // On a legal type the selector must take load, store, phi, freeze, bitcast to another vector, select
 // on one condition and shufflevector. It must take extractelement at a constant index in the first
 // MinBits, and insertelement into MinBits; Selects says whether that is one instruction. The low 2 to 8
 // bytes of a register appear as a shorter vector, which a shufflevector makes or widens, as the operand
 // or result of a conversion. Those of 4 or 8 bytes are loaded and stored too.
-type Vectors struct {
+type Target struct {
 	// MinBits and MaxBits are the sizes of the registers, which hold every integer and float of 8 to
 	// 64 bits. MaxBits is MinBits or twice that. The selector must take add, sub, and, or, xor and
-	// [CompareEqual] on some of them.
+	// [rewrite.CompareEqual] on some of them.
 	MinBits, MaxBits int
 	// PassedBits, if more than MaxBits, is the size of registers in which other compilers would pass
 	// vectors. Such arguments are refused.
@@ -57,6 +60,46 @@ const (
 // maxLanes bounds the lanes of a register.
 const maxLanes = 32
 
+// A Legalizer rewrites the vectors of one function after another.
+type Legalizer struct {
+	*rewrite.Rewriter
+	target  *Target
+	answers *Answers
+	scalars Scalars
+	vectors vectorState
+}
+
+// Scalars is what this phase needs of the others.
+type Scalars interface {
+	IsLegal(t *ir.Type) bool
+	// ExpandArithmetic replaces a call to an intrinsic with plain operations, and reports whether it could.
+	ExpandArithmetic(call *ir.Instruction) bool
+	// Piecewise replaces a freeze, or a select on one condition, with one for each piece.
+	Piecewise(inst *ir.Instruction)
+	// PartsOf says how a scalar is passed, and FromParts joins such parts.
+	PartsOf(t *ir.Type) (first *ir.Type, count int)
+	FromParts(t *ir.Type, parts []*ir.Value) *ir.Value
+}
+
+// Answers remembers what has been asked of one Target. The zero value is empty.
+type Answers struct {
+	selected map[vectorQuestion]bool
+	pieces   map[*ir.Type][]*ir.Type
+}
+
+// Reset starts on the body that r has.
+func (l *Legalizer) Reset(r *rewrite.Rewriter, target *Target, answers *Answers, scalars Scalars) {
+	if answers.selected == nil {
+		*answers = Answers{map[vectorQuestion]bool{}, map[*ir.Type][]*ir.Type{}}
+	}
+	l.Rewriter, l.target, l.answers, l.scalars = r, target, answers, scalars
+	s := &l.vectors
+	*s = vectorState{entries: s.entries[:0], notes: s.notes[:0], spare: s.spare, web: s.web[:0], chains: s.chains[:0]}
+}
+
+// Met reports whether the body has had any vector so far.
+func (l *Legalizer) Met() bool { return l.vectors.met }
+
 // vectorState is what the rewriting of vectors keeps for one function.
 type vectorState struct {
 	entries  []vectorEntry // by value ID
@@ -71,37 +114,28 @@ type vectorState struct {
 	spare    []*[maxLanes]laneRef // lists that gather may be given, which would otherwise escape
 }
 
-func (s *vectorState) reset() {
-	*s = vectorState{entries: s.entries[:0], notes: s.notes[:0], spare: s.spare, web: s.web[:0], chains: s.chains[:0]}
-}
-
-// MetVectors reports whether the latest body had any vector.
-func (l *Legalizer) MetVectors() bool { return l.vectors.met }
-
-// Made reports whether the legaliser added inst to the latest body.
-func (l *Legalizer) Made(inst *ir.Instruction) bool { return inst.ID() >= l.firstNew }
-
 func (l *Legalizer) formOf(t *ir.Type) vectorForm {
 	switch elem := t.Elem(); {
-	case t.Len() == 1 || l.target.Vectors.MaxBits == 0:
+	case t.Len() == 1 || l.target.MaxBits == 0:
 		return scattered
 	case ir.IsDataElement(elem):
 		return packed
-	case elem.IsPointer() || elem.IsInt() && elem.Bits() < wordBits:
+	case elem.IsPointer() || elem.IsInt() && elem.Bits() < rewrite.WordBits:
 		return wrapped
 	}
 	return scattered
 }
 
-// legalVector reports whether the selector holds the vector type t as it is.
-func (l *Legalizer) legalVector(t *ir.Type) bool { return l.isRegister(t) || l.isExtra(t) }
+// Holds reports whether the selector holds the vector type t as it is.
+func (l *Legalizer) Holds(t *ir.Type) bool { return l.isRegister(t) || l.IsExtra(t) }
 
 func (l *Legalizer) isRegister(t *ir.Type) bool {
-	v := &l.target.Vectors
+	v := l.target
 	return (t.Bits() == v.MinBits || t.Bits() == v.MaxBits) && ir.IsDataElement(t.Elem())
 }
 
-func (l *Legalizer) isExtra(t *ir.Type) bool { return slices.Contains(l.target.Vectors.Extra, t) }
+// IsExtra reports whether t is one of the target's further types.
+func (l *Legalizer) IsExtra(t *ir.Type) bool { return slices.Contains(l.target.Extra, t) }
 
 func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 
@@ -109,9 +143,9 @@ func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
 
 // registerOf returns the type of the registers that hold n elements.
 func (l *Legalizer) registerOf(n int, elem *ir.Type) *ir.Type {
-	size := l.target.Vectors.MaxBits
-	if n*elem.Bits() <= l.target.Vectors.MinBits {
-		size = l.target.Vectors.MinBits
+	size := l.target.MaxBits
+	if n*elem.Bits() <= l.target.MinBits {
+		size = l.target.MinBits
 	}
 	return ir.VectorType(size/elem.Bits(), elem)
 }
@@ -128,17 +162,20 @@ func withWidth(t *ir.Type, width int) *ir.Type { return t.WithScalar(ir.IntType(
 func (l *Legalizer) innerType(t *ir.Type) *ir.Type {
 	switch elem := t.Elem(); {
 	case elem.IsPointer():
-		l.checkExotic(elem)
-		return withWidth(t, wordBits)
+		l.CheckType(elem)
+		return withWidth(t, rewrite.WordBits)
 	case elem == ir.I1:
-		return withWidth(t, max(8, l.target.Vectors.MinBits/ceilPowerOfTwo(t.Len())))
+		return withWidth(t, max(8, l.target.MinBits/ceilPowerOfTwo(t.Len())))
 	default:
-		return t.WithScalar(wordType(elem))
+		return t.WithScalar(rewrite.WordType(elem))
 	}
 }
 
-// vectorPieceTypes returns the types of the pieces that a phi of an illegal vector type gets.
-func (l *Legalizer) vectorPieceTypes(t *ir.Type) []*ir.Type {
+// TypesOfPieces returns the types of the pieces that a phi of an illegal vector type gets.
+func (l *Legalizer) TypesOfPieces(t *ir.Type) []*ir.Type {
+	if types, known := l.answers.pieces[t]; known {
+		return types
+	}
 	piece, count := t.Elem(), t.Len()
 	switch l.formOf(t) {
 	case wrapped:
@@ -147,88 +184,56 @@ func (l *Legalizer) vectorPieceTypes(t *ir.Type) []*ir.Type {
 		piece = l.registerFor(t)
 		count = (count + piece.Len() - 1) / piece.Len()
 	}
-	return slices.Repeat([]*ir.Type{piece}, count)
+	l.answers.pieces[t] = slices.Repeat([]*ir.Type{piece}, count)
+	return l.answers.pieces[t]
 }
 
-// canonicalVectorPieces returns pieces of v that have those types. It may emit code.
-func (l *Legalizer) canonicalVectorPieces(v *ir.Value) []*ir.Value {
+// CanonicalPieces returns pieces of v that have those types. It may emit code.
+func (l *Legalizer) CanonicalPieces(v *ir.Value) []*ir.Value {
 	if t := v.Type(); l.isMask(t) {
-		return l.copyOf([]*ir.Value{l.maskAt(v, l.innerType(t).Elem().Bits())})
+		return l.CopyOf([]*ir.Value{l.maskAt(v, l.innerType(t).Elem().Bits())})
 	}
-	return l.pieces(v)
+	return l.Pieces(v)
 }
 
 // checkVectorLength refuses a vector so long that its code would be absurd.
 func (l *Legalizer) checkVectorLength(t *ir.Type) {
-	if t.IsVector() && t.Len() > MaxAggregateParts {
-		l.fail("%s is too long: the limit is %d lanes", t, MaxAggregateParts)
+	if t.IsVector() && t.Len() > rewrite.MaxAggregateParts {
+		l.Fail("%s is too long: the limit is %d lanes", t, rewrite.MaxAggregateParts)
 	}
-}
-
-// An operation is an opcode, an intrinsic or an internal intrinsic.
-type operation uint16
-
-const (
-	firstIntrinsic = operation(ir.NumOpcodes)
-	firstInternal  = firstIntrinsic + operation(ir.NumIntrinsics)
-)
-
-func byOpcode(op ir.Opcode) operation       { return operation(op) }
-func byIntrinsic(id ir.Intrinsic) operation { return firstIntrinsic + operation(id) }
-func byInternal(id Internal) operation      { return firstInternal + operation(id) }
-
-func operationOf(inst *ir.Instruction) operation {
-	if inst.Opcode() == ir.OpCall {
-		return byIntrinsic(inst.Intrinsic())
-	}
-	return byOpcode(inst.Opcode())
-}
-
-func (op operation) String() string {
-	switch {
-	case op >= firstInternal:
-		return internalNames[op-firstInternal]
-	case op >= firstIntrinsic:
-		return ir.Intrinsic(op - firstIntrinsic).BaseName()
-	}
-	return ir.Opcode(op).String()
 }
 
 type vectorQuestion struct {
-	op            operation
+	op            rewrite.Operation
 	result, first *ir.Type
 }
 
 // selectsVector reports whether the target takes an operation on exactly these types.
-func (l *Legalizer) selectsVector(op operation, result, first *ir.Type) bool {
+func (l *Legalizer) selectsVector(op rewrite.Operation, result, first *ir.Type) bool {
 	question := vectorQuestion{op, result, first}
-	answer, known := l.cache.vectors[question]
+	answer, known := l.answers.selected[question]
 	if !known {
-		answer = l.target.Vectors.Selects != nil && l.target.Vectors.Selects(op.String(), result, first)
-		l.cache.vectors[question] = answer
+		answer = l.target.Selects != nil && l.target.Selects(op.String(), result, first)
+		l.answers.selected[question] = answer
 	}
 	return answer
 }
 
 // converts reports whether the target takes an operation from one small register to another.
-func (l *Legalizer) converts(op operation, from, to *ir.Type) bool {
+func (l *Legalizer) converts(op rewrite.Operation, from, to *ir.Type) bool {
 	return l.selectsVector(op, l.registerOf(1, to), l.registerOf(1, from))
 }
 
 // has reports whether the target takes an operation on registers of that element, at some size.
-func (l *Legalizer) has(op operation, elem *ir.Type) bool { return l.converts(op, elem, elem) }
+func (l *Legalizer) has(op rewrite.Operation, elem *ir.Type) bool { return l.converts(op, elem, elem) }
 
-func (l *Legalizer) hasInternal(id Internal, elem *ir.Type) bool { return l.has(byInternal(id), elem) }
+func (l *Legalizer) hasInternal(id rewrite.Internal, elem *ir.Type) bool {
+	return l.has(rewrite.ByInternal(id), elem)
+}
 
-// vector rewrites an instruction, or a call to an intrinsic, that has a vector operand or result.
+// Rewrite rewrites an instruction, or a call to an intrinsic, that has a vector operand or result.
 // It reports whether it changed anything.
-func (l *Legalizer) vector(inst *ir.Instruction) bool {
-	if inst.Intrinsic() == ir.IntrinsicOther {
-		if !l.selects(inst.Callee().AsFunction()) {
-			l.fail("%s is not supported on this target, with this function's features", inst.Callee().Name())
-		}
-		return l.pass(inst)
-	}
+func (l *Legalizer) Rewrite(inst *ir.Instruction) bool {
 	l.checkVectorLength(inst.Type())
 	for i := range inst.NumOperands() {
 		l.checkVectorLength(inst.Operand(i).Type())
@@ -238,12 +243,12 @@ func (l *Legalizer) vector(inst *ir.Instruction) bool {
 	case v == &inst.Value:
 		return false
 	case inst.Block() == nil: // by a rewrite that scalars share, or as a link of a chain
-		l.assume(l.resolve(&inst.Value), l.factsOf(&inst.Value))
+		l.assume(l.Resolve(&inst.Value), l.factsOf(&inst.Value))
 	case inst.Type().IsVoid():
-		l.erase(inst)
+		l.Erase(inst)
 	default:
 		l.assume(v, l.factsOf(&inst.Value))
-		l.replace(inst, v)
+		l.Replace(inst, v)
 	}
 	return true
 }
@@ -288,20 +293,20 @@ func (l *Legalizer) rewriteVector(inst *ir.Instruction) *ir.Value {
 
 // selectsExtra reports whether inst has one of the target's extra types, and can stay.
 func (l *Legalizer) selectsExtra(inst *ir.Instruction) bool {
-	if len(l.target.Vectors.Extra) == 0 || inst.NumOperands() == 0 {
+	if len(l.target.Extra) == 0 || inst.NumOperands() == 0 {
 		return false
 	}
 	t, first := inst.Type(), inst.Operand(0).Type()
-	if !l.isExtra(t) && !l.isExtra(first) || !l.isLegal(t) {
+	if !l.IsExtra(t) && !l.IsExtra(first) || !l.scalars.IsLegal(t) {
 		return false
 	}
 	for i := range inst.NumOperands() {
-		if !l.isLegal(inst.Operand(i).Type()) {
+		if !l.scalars.IsLegal(inst.Operand(i).Type()) {
 			return false
 		}
 	}
 	op := inst.Opcode()
-	return op == ir.OpLoad || op == ir.OpStore || op == ir.OpFreeze || l.selectsVector(operationOf(inst), t, first)
+	return op == ir.OpLoad || op == ir.OpStore || op == ir.OpFreeze || l.selectsVector(rewrite.OperationOf(inst), t, first)
 }
 
 // lanewise rewrites an operation that treats every lane alike, or returns nil if it must be done one
@@ -312,7 +317,7 @@ func (l *Legalizer) lanewise(inst *ir.Instruction) *ir.Value {
 	case !first.IsVector() || l.formOf(first) == scattered || t.IsVector() && l.formOf(t) == scattered:
 		return nil
 	case l.isStrictFloat(inst):
-		if l.isRegister(t) && l.isRegister(first) && l.selectsVector(operationOf(inst), t, first) {
+		if l.isRegister(t) && l.isRegister(first) && l.selectsVector(rewrite.OperationOf(inst), t, first) {
 			return &inst.Value
 		}
 		return nil
@@ -348,7 +353,7 @@ func (l *Legalizer) operandsOf(inst *ir.Instruction) []*ir.Value {
 	if inst.Opcode() == ir.OpCall {
 		n = inst.NumArgs()
 	}
-	operands := l.values(n)
+	operands := l.Values(n)
 	for i := range operands {
 		operands[i] = inst.Operand(i)
 	}
@@ -360,9 +365,9 @@ func (l *Legalizer) like(inst *ir.Instruction, t *ir.Type, operands ...*ir.Value
 	var clone *ir.Instruction
 	switch op := inst.Opcode(); op {
 	case ir.OpCall:
-		clone = l.intrinsic(inst.Intrinsic(), t, operands...).AsInstruction()
+		clone = l.CallIntrinsic(inst.Intrinsic(), t, operands...).AsInstruction()
 	default:
-		clone = l.b.Insert(l.body.NewInstruction(op, t, len(operands)))
+		clone = l.B.Insert(l.Body.NewInstruction(op, t, len(operands)))
 		for i, operand := range operands {
 			clone.SetOperand(i, operand)
 		}
@@ -379,7 +384,7 @@ func (l *Legalizer) like(inst *ir.Instruction, t *ir.Type, operands ...*ir.Value
 // inRegisters splits an operation whose operands are like its result, or returns nil if the target
 // does not select it.
 func (l *Legalizer) inRegisters(inst *ir.Instruction) *ir.Value {
-	t, op := inst.Type(), operationOf(inst)
+	t, op := inst.Type(), rewrite.OperationOf(inst)
 	switch {
 	case t != inst.Operand(0).Type():
 		return nil
@@ -404,9 +409,9 @@ func (l *Legalizer) scalarize(inst *ir.Instruction) *ir.Value {
 		laneType = ir.StructType(vectors[0].Scalar(), vectors[1].Scalar())
 	}
 	if !vectors[0].IsVector() {
-		l.fail("%s is not supported on vectors", operationOf(inst))
+		l.Fail("%s is not supported on vectors", rewrite.OperationOf(inst))
 	}
-	results, scalars := l.values(vectors[0].Len()), l.operandsOf(inst)
+	results, scalars := l.Values(vectors[0].Len()), l.operandsOf(inst)
 	for i := range results {
 		for j := range scalars {
 			if operand := inst.Operand(j); operand.Type().IsVector() {
@@ -418,12 +423,12 @@ func (l *Legalizer) scalarize(inst *ir.Instruction) *ir.Value {
 	if !t.IsStruct() {
 		return l.build(t, results)
 	}
-	fields, lanes := l.values(len(vectors)), l.values(len(results))
+	fields, lanes := l.Values(len(vectors)), l.Values(len(results))
 	for field, vector := range vectors {
 		for i, result := range results {
-			lanes[i] = l.b.ExtractValue(result, int32(field))
+			lanes[i] = l.B.ExtractValue(result, int32(field))
 		}
 		fields[field] = l.build(vector, lanes)
 	}
-	return l.compose(t, fields...)
+	return l.Compose(t, fields...)
 }

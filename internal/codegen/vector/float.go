@@ -1,8 +1,9 @@
-package legalize
+package vector
 
 import (
 	"math"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -19,13 +20,13 @@ func (l *Legalizer) changeSigns(inst *ir.Instruction) *ir.Value {
 	rest := constantVector(sign.Type(), func(int) uint64 { return signBit - 1 })
 	changed := l.eachRegister(t, l.operandsOf(inst), func(operands []*ir.Value) *ir.Value {
 		if id == ir.NotIntrinsic {
-			return l.logic(FloatXor, operands[0], sign)
+			return l.logic(rewrite.FloatXor, operands[0], sign)
 		}
-		magnitude := l.logic(FloatAnd, operands[0], rest)
+		magnitude := l.logic(rewrite.FloatAnd, operands[0], rest)
 		if id == ir.IntrinsicFabs {
 			return magnitude
 		}
-		return l.logic(FloatOr, magnitude, l.logic(FloatAnd, operands[1], sign))
+		return l.logic(rewrite.FloatOr, magnitude, l.logic(rewrite.FloatAnd, operands[1], sign))
 	})
 	if id == ir.NotIntrinsic && !changed.IsConstant() {
 		l.notes(changed).negates = inst.Operand(0)
@@ -39,15 +40,15 @@ func (l *Legalizer) shortFloatVector(inst *ir.Instruction) *ir.Value {
 	if op == ir.OpFNeg || id == ir.IntrinsicFabs || id == ir.IntrinsicCopySign {
 		return l.changeSigns(inst)
 	}
-	if op == ir.OpCall || op == ir.OpFRem || l.convertedAtOnce(byOpcode(ir.OpFPExt), t.Len(), t.Elem(), ir.Float) == 0 {
+	if op == ir.OpCall || op == ir.OpFRem || l.convertedAtOnce(rewrite.ByOpcode(ir.OpFPExt), t.Len(), t.Elem(), ir.Float) == 0 {
 		return nil
 	}
 	wide := t.WithScalar(ir.Float)
-	x, y := l.b.FPExt(inst.Operand(0), wide), l.b.FPExt(inst.Operand(1), wide)
+	x, y := l.B.FPExt(inst.Operand(0), wide), l.B.FPExt(inst.Operand(1), wide)
 	if op == ir.OpFCmp {
 		return l.like(inst, inst.Type(), x, y)
 	}
-	return l.b.FPTrunc(l.like(inst, wide, x, y), t)
+	return l.B.FPTrunc(l.like(inst, wide, x, y), t)
 }
 
 // floatIntrinsicByOthers spells an intrinsic with what the target has, where that beats the expansion
@@ -60,18 +61,18 @@ func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 	case ir.IntrinsicFMulAdd:
 		y, z := call.Arg(1), call.Arg(2)
 		if negated := l.negationOf(z); negated != nil {
-			return l.b.FSub(l.b.FMul(x, y), negated)
+			return l.B.FSub(l.B.FMul(x, y), negated)
 		} else if negated := l.negationOf(x); negated != nil {
-			return l.b.FSub(z, l.b.FMul(negated, y))
+			return l.B.FSub(z, l.B.FMul(negated, y))
 		}
 	case ir.IntrinsicRound:
-		if !l.isRegister(t) && l.has(byIntrinsic(ir.IntrinsicTrunc), t.Elem()) {
+		if !l.isRegister(t) && l.has(rewrite.ByIntrinsic(ir.IntrinsicTrunc), t.Elem()) {
 			return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.like(call, reg.Type(), reg) }))
 		}
 	case ir.IntrinsicMinNum, ir.IntrinsicMaxNum:
-		extreme, y := Lesser, call.Arg(1)
+		extreme, y := rewrite.Lesser, call.Arg(1)
 		if id == ir.IntrinsicMaxNum {
-			extreme = Greater
+			extreme = rewrite.Greater
 		}
 		if !l.hasInternal(extreme, t.Elem()) {
 			break
@@ -83,7 +84,7 @@ func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 		if call.Flags().Has(ir.FlagNNaN) {
 			return v
 		}
-		return l.b.Select(l.b.FCmp(ir.FloatUNO, x, x), y, v)
+		return l.B.Select(l.B.FCmp(ir.FloatUNO, x, x), y, v)
 	}
 	return nil
 }
@@ -93,11 +94,11 @@ func (l *Legalizer) negationOf(v *ir.Value) *ir.Value {
 	if v.IsConstant() || l.notes(v).negates == nil {
 		return nil
 	}
-	return l.resolve(l.notes(v).negates)
+	return l.Resolve(l.notes(v).negates)
 }
 
 // packedPairs calls an internal intrinsic on each pair of registers.
-func (l *Legalizer) packedPairs(id Internal, t *ir.Type, x, y *ir.Value) *ir.Value {
+func (l *Legalizer) packedPairs(id rewrite.Internal, t *ir.Type, x, y *ir.Value) *ir.Value {
 	return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.packedCall(id, x.Type(), x, y) })
 }
 

@@ -1,10 +1,11 @@
-package legalize
+package vector
 
 // This file has the idioms for products of narrow lanes, and for terms of which only the sum matters.
 
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -48,22 +49,24 @@ func (l *Legalizer) findSummands(reduction *ir.Instruction) {
 	}
 }
 
-func (l *Legalizer) sumsBytes() bool { return l.converts(byInternal(SumDifferences), ir.I8, ir.I64) }
+func (l *Legalizer) sumsBytes() bool {
+	return l.converts(rewrite.ByInternal(rewrite.SumDifferences), ir.I8, ir.I64)
+}
 
 func (l *Legalizer) markSummand(term *ir.Value) {
 	x, y := l.matchDifference(term)
 	// Bytes that one instruction extends are best just added, unless that saves the sum across the lanes.
 	t := term.Type()
-	extendsAtOnce := l.convertedAtOnce(byOpcode(ir.OpZExt), t.Len(), ir.I8, t.Elem()) >= t.Len()
+	extendsAtOnce := l.convertedAtOnce(rewrite.ByOpcode(ir.OpZExt), t.Len(), ir.I8, t.Elem()) >= t.Len()
 	if x == nil && (!extendsAtOnce || term.FirstUse().User().AsInstruction().Intrinsic() == ir.IntrinsicVectorReduceAdd) {
 		if x = l.extendedFrom(term, 8, false); x != nil {
 			y = ir.Zero(x.Type())
 		}
 	}
-	if x != nil && widthOf(x) == 8 && l.sumsBytes() {
+	if x != nil && rewrite.WidthOf(x) == 8 && l.sumsBytes() {
 		l.markIdiom(term, summedBytes, x, y)
 	}
-	if l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+	if l.converts(rewrite.ByInternal(rewrite.DotPairs), ir.I16, ir.I32) {
 		l.markShortProduct(term, summedProducts)
 	}
 }
@@ -71,7 +74,7 @@ func (l *Legalizer) markSummand(term *ir.Value) {
 // markShortProduct marks a product of 32-bit lanes whose factors fit signed 16-bit ones, and reports whether they do.
 func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom) bool {
 	mul := product.AsInstruction()
-	if mul.Opcode() != ir.OpMul || widthOf(product) != 32 {
+	if mul.Opcode() != ir.OpMul || rewrite.WidthOf(product) != 32 {
 		return false
 	}
 	short := func(factor *ir.Value) (v *ir.Value, signed bool) {
@@ -110,11 +113,11 @@ func (l *Legalizer) narrowSum(v *ir.Value) {
 	}
 	for _, signed := range [...]bool{false, true} {
 		if x, y := l.bothExtended(sum.Operand(0), sum.Operand(1), 8, signed); x != nil {
-			l.b.SetInsertBefore(sum)
+			l.B.SetInsertBefore(sum)
 			short := withWidth(v.Type(), 16)
-			narrow := l.b.Binary(sum.Opcode(), l.resize(x, short, signed), l.resize(y, short, signed))
-			sum.ReplaceAllUsesWith(l.b.SExt(narrow, v.Type()))
-			l.maybeDead = append(l.maybeDead, sum)
+			narrow := l.B.Binary(sum.Opcode(), l.Resize(x, short, signed), l.Resize(y, short, signed))
+			sum.ReplaceAllUsesWith(l.B.SExt(narrow, v.Type()))
+			l.MayBeDead(sum)
 			return
 		}
 	}
@@ -122,7 +125,7 @@ func (l *Legalizer) narrowSum(v *ir.Value) {
 
 // markWideProduct marks a product that is best made from the low and high halves of 16-bit ones.
 func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
-	if widthOf(&mul.Value) != 32 || l.has(byOpcode(ir.OpMul), ir.I32) || !l.hasHighProducts(16) ||
+	if rewrite.WidthOf(&mul.Value) != 32 || l.has(rewrite.ByOpcode(ir.OpMul), ir.I32) || !l.hasHighProducts(16) ||
 		l.markShortProduct(&mul.Value, signedProduct) {
 		return
 	}
@@ -135,16 +138,16 @@ func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
 func (l *Legalizer) wideProducts(a, b laneSet, signed bool) *ir.Value {
 	t := l.registerOf(1, ir.I16)
 	a, b = l.regroup(a, t), l.regroup(b, t)
-	halves := [2]laneSet{wholeRegisters(l.copyOf(a.regs), a.n), wholeRegisters(l.copyOf(a.regs), a.n)}
+	halves := [2]laneSet{wholeRegisters(l.CopyOf(a.regs), a.n), wholeRegisters(l.CopyOf(a.regs), a.n)}
 	for r, x := range a.regs {
-		halves[0].regs[r], halves[1].regs[r] = l.mul(x, b.regs[r]), l.highProducts(x, b.regs[r], signed)
+		halves[0].regs[r], halves[1].regs[r] = l.Mul(x, b.regs[r]), l.highProducts(x, b.regs[r], signed)
 	}
 	pairs := l.pick(t, 2*a.n, func(i int) laneRef { return halves[i%2].ref(i / 2) })
 	return l.vectorOf(wholeRegisters(l.mapLanes(pairs, func(reg *ir.Value) *ir.Value { return l.as(reg, 32) }).regs, a.n))
 }
 
 func (l *Legalizer) dotPairs(x, y *ir.Value) *ir.Value {
-	return l.packedCall(DotPairs, lanesOf(x.Type(), 32), x, y)
+	return l.packedCall(rewrite.DotPairs, lanesOf(x.Type(), 32), x, y)
 }
 
 // zeroPadded returns the lanes in whole registers, with zeros after them.
@@ -163,9 +166,9 @@ func (l *Legalizer) zeroPadded(s laneSet) laneSet {
 // byteSums returns, for each eight bytes of x and y, the sum of their distances. Its padding is zero.
 func (l *Legalizer) byteSums(x, y laneSet) laneSet {
 	x, y = l.zeroPadded(x), l.zeroPadded(y)
-	sums := l.values(len(x.regs))
+	sums := l.Values(len(x.regs))
 	for r, reg := range x.regs {
-		sums[r] = l.packedCall(SumDifferences, lanesOf(reg.Type(), 64), reg, y.regs[r])
+		sums[r] = l.packedCall(rewrite.SumDifferences, lanesOf(reg.Type(), 64), reg, y.regs[r])
 	}
 	return wholeRegisters(sums, (x.n+7)/8)
 }

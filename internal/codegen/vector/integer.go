@@ -1,9 +1,10 @@
-package legalize
+package vector
 
 import (
 	"math"
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -22,7 +23,7 @@ func (l *Legalizer) intVector(inst *ir.Instruction) *ir.Value {
 	}
 	switch {
 	case y.IsZero():
-		return l.binary(op, x, y)
+		return l.Binary(op, x, y)
 	case op == ir.OpAnd && isAllOnes(y):
 		return x
 	case op == ir.OpMul:
@@ -34,64 +35,64 @@ func (l *Legalizer) intVector(inst *ir.Instruction) *ir.Value {
 }
 
 func (l *Legalizer) multiplyVectors(inst *ir.Instruction, x, y *ir.Value) *ir.Value {
-	t, width := x.Type(), widthOf(x)
+	t, width := x.Type(), rewrite.WidthOf(x)
 	if c, ok := splatBits(y); ok {
 		switch isSlow := width != 16; {
 		case isAllOnes(y):
-			return l.neg(x)
+			return l.Neg(x)
 		case bits.OnesCount64(c) == 1:
-			return l.shl(x, bits.TrailingZeros64(c))
+			return l.Shl(x, bits.TrailingZeros64(c))
 		case isSlow && bits.OnesCount64(c-1) == 1:
-			return l.add(l.shl(x, bits.TrailingZeros64(c-1)), x)
+			return l.Add(l.Shl(x, bits.TrailingZeros64(c-1)), x)
 		case isSlow && bits.OnesCount64(c+1) == 1:
-			return l.sub(l.shl(x, bits.TrailingZeros64(c+1)), x)
+			return l.Sub(l.Shl(x, bits.TrailingZeros64(c+1)), x)
 		}
 	}
 	xFacts, yFacts := l.factsOf(x), l.factsOf(y)
 	both := xFacts.meet(yFacts)
-	if width == 32 && both.signs > 16 && l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+	if width == 32 && both.signs > 16 && l.converts(rewrite.ByInternal(rewrite.DotPairs), ir.I16, ir.I32) {
 		// One factor with a clear high half leaves only the product of the low halves.
 		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
 			if max(xFacts.zeros, yFacts.zeros) == 0 {
-				y = l.and(y, l.lowBits(y.Type(), 16))
+				y = l.And(y, l.LowBits(y.Type(), 16))
 			}
-			return l.packedCall(DotPairs, x.Type(), l.as(x, 16), l.as(y, 16))
+			return l.packedCall(rewrite.DotPairs, x.Type(), l.as(x, 16), l.as(y, 16))
 		})
 	}
 	switch v := l.inRegisters(inst); {
 	case v != nil:
 		return v
-	case width == 8 && l.has(byOpcode(ir.OpMul), ir.I16):
+	case width == 8 && l.has(rewrite.ByOpcode(ir.OpMul), ir.I16):
 		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
 			a, b := l.as(x, 16), l.as(y, 16)
-			return l.recast(l.or(l.and(l.mul(a, b), l.constant(a, 0xff)), l.mul(l.lshr(a, 8), l.and(b, l.constant(b, 0xff00)))), x.Type())
+			return l.recast(l.Or(l.And(l.Mul(a, b), l.Constant(a, 0xff)), l.Mul(l.LShr(a, 8), l.And(b, l.Constant(b, 0xff00)))), x.Type())
 		})
-	case width < 32 || !l.converts(byInternal(UMulHalves), ir.I32, ir.I64):
+	case width < 32 || !l.converts(rewrite.ByInternal(rewrite.UMulHalves), ir.I32, ir.I64):
 		return nil
 	case width == 32:
-		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.productWords(UMulHalves, x, y, 0) })
-	case both.signs > 32 && both.zeros < 32 && l.converts(byInternal(SMulHalves), ir.I32, ir.I64):
-		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.multiplyHalves(SMulHalves, x, y) })
+		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.productWords(rewrite.UMulHalves, x, y, 0) })
+	case both.signs > 32 && both.zeros < 32 && l.converts(rewrite.ByInternal(rewrite.SMulHalves), ir.I32, ir.I64):
+		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.multiplyHalves(rewrite.SMulHalves, x, y) })
 	}
 	return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
 		across := ir.Zero(x.Type())
 		if xFacts.zeros < 32 {
-			across = l.multiplyHalves(UMulHalves, l.lshr(x, 32), y)
+			across = l.multiplyHalves(rewrite.UMulHalves, l.LShr(x, 32), y)
 		}
 		if yFacts.zeros < 32 {
-			across = l.add(l.multiplyHalves(UMulHalves, x, l.lshr(y, 32)), across)
+			across = l.Add(l.multiplyHalves(rewrite.UMulHalves, x, l.LShr(y, 32)), across)
 		}
-		return l.add(l.multiplyHalves(UMulHalves, x, y), l.shl(across, 32))
+		return l.Add(l.multiplyHalves(rewrite.UMulHalves, x, y), l.Shl(across, 32))
 	})
 }
 
-func (l *Legalizer) multiplyHalves(id Internal, x, y *ir.Value) *ir.Value {
+func (l *Legalizer) multiplyHalves(id rewrite.Internal, x, y *ir.Value) *ir.Value {
 	return l.packedCall(id, lanesOf(x.Type(), 64), l.as(unmasked(x), 32), l.as(unmasked(y), 32))
 }
 
 // unmasked returns a register whose 64-bit lanes have the same low halves as those of x.
 func unmasked(x *ir.Value) *ir.Value {
-	if whole, mask := made(x, byOpcode(ir.OpAnd)); whole != nil && widthOf(x) == 64 {
+	if whole, mask := made(x, rewrite.ByOpcode(ir.OpAnd)); whole != nil && rewrite.WidthOf(x) == 64 {
 		if c, ok := splatBits(mask); ok && uint32(c) == math.MaxUint32 {
 			return whole
 		}
@@ -100,7 +101,7 @@ func unmasked(x *ir.Value) *ir.Value {
 }
 
 // productWords returns the low (0) or high (1) word of each product of two registers of 32-bit lanes.
-func (l *Legalizer) productWords(id Internal, x, y *ir.Value, word int) *ir.Value {
+func (l *Legalizer) productWords(id rewrite.Internal, x, y *ir.Value, word int) *ir.Value {
 	t := x.Type()
 	odd := func(v *ir.Value) *ir.Value { return l.permute(t, func(i int) laneRef { return laneRef{v, i | 1} }) }
 	products := [2]*ir.Value{l.as(l.multiplyHalves(id, x, y), 32), l.as(l.multiplyHalves(id, odd(x), odd(y)), 32)}
@@ -109,79 +110,79 @@ func (l *Legalizer) productWords(id Internal, x, y *ir.Value, word int) *ir.Valu
 
 func (l *Legalizer) hasHighProducts(width int) bool {
 	if width == 32 {
-		return l.converts(byInternal(UMulHalves), ir.I32, ir.I64)
+		return l.converts(rewrite.ByInternal(rewrite.UMulHalves), ir.I32, ir.I64)
 	}
-	return width < 32 && l.hasInternal(UMulHigh, ir.I16) && l.hasInternal(SMulHigh, ir.I16)
+	return width < 32 && l.hasInternal(rewrite.UMulHigh, ir.I16) && l.hasInternal(rewrite.SMulHigh, ir.I16)
 }
 
 // highProducts returns the high half of the product of each lane of two registers.
 func (l *Legalizer) highProducts(x, y *ir.Value, signed bool) *ir.Value {
-	switch t, width := x.Type(), widthOf(x); {
+	switch t, width := x.Type(), rewrite.WidthOf(x); {
 	case width == 8:
 		a, b := l.as(x, 16), l.as(y, 16)
-		even := l.mul(l.shiftRight(l.shl(a, 8), 8, signed), l.shiftRight(l.shl(b, 8), 8, signed))
-		odd := l.mul(l.shiftRight(a, 8, signed), l.shiftRight(b, 8, signed))
-		return l.recast(l.or(l.lshr(even, 8), l.and(odd, l.constant(odd, 0xff00))), t)
+		even := l.Mul(l.ShiftRight(l.Shl(a, 8), 8, signed), l.ShiftRight(l.Shl(b, 8), 8, signed))
+		odd := l.Mul(l.ShiftRight(a, 8, signed), l.ShiftRight(b, 8, signed))
+		return l.recast(l.Or(l.LShr(even, 8), l.And(odd, l.Constant(odd, 0xff00))), t)
 	case width == 16 && signed:
-		return l.packedCall(SMulHigh, t, x, y)
+		return l.packedCall(rewrite.SMulHigh, t, x, y)
 	case width == 16:
-		return l.packedCall(UMulHigh, t, x, y)
+		return l.packedCall(rewrite.UMulHigh, t, x, y)
 	case !signed:
-		return l.productWords(UMulHalves, x, y, 1)
-	case l.converts(byInternal(SMulHalves), ir.I32, ir.I64):
-		return l.productWords(SMulHalves, x, y, 1)
+		return l.productWords(rewrite.UMulHalves, x, y, 1)
+	case l.converts(rewrite.ByInternal(rewrite.SMulHalves), ir.I32, ir.I64):
+		return l.productWords(rewrite.SMulHalves, x, y, 1)
 	}
-	return l.sub(l.sub(l.productWords(UMulHalves, x, y, 1), l.and(l.signOf(x), y)), l.and(x, l.signOf(y)))
+	return l.Sub(l.Sub(l.productWords(rewrite.UMulHalves, x, y, 1), l.And(l.SignOf(x), y)), l.And(x, l.SignOf(y)))
 }
 
 // divideVector divides by constants. Any other division is done on the real lanes alone, so padding
 // cannot trap.
 func (l *Legalizer) divideVector(inst *ir.Instruction) *ir.Value {
-	d, t := divisionOf(inst), inst.Type()
-	if !d.y.IsConstant() {
+	d, t := rewrite.DivisionOf(inst), inst.Type()
+	if !d.Y.IsConstant() {
 		return nil
 	}
-	width := widthOf(d.x)
-	if c, ok := splatBits(d.y); ok && d.signed && bits.OnesCount64(magnitude(signedBits(c, width))) == 1 {
-		return l.divideByPowerOfTwo(inst, d, bits.TrailingZeros64(c), signedBits(c, width) < 0)
-	} else if ok && !d.signed && bits.OnesCount64(c) == 1 {
-		return l.divideByPowerOfTwo(inst, d, bits.TrailingZeros64(c), false)
+	width := rewrite.WidthOf(d.X)
+	if c, ok := splatBits(d.Y); ok && d.Signed && bits.OnesCount64(rewrite.Magnitude(signedBits(c, width))) == 1 {
+		return l.DivideByPowerOfTwo(inst, d, bits.TrailingZeros64(c), signedBits(c, width) < 0)
+	} else if ok && !d.Signed && bits.OnesCount64(c) == 1 {
+		return l.DivideByPowerOfTwo(inst, d, bits.TrailingZeros64(c), false)
 	}
 	if !l.hasHighProducts(width) {
 		return nil
 	}
-	zeros := int(l.factsOf(d.x).zeros)
-	quotient := l.eachPair(t, d.x, d.y, func(x, y *ir.Value) *ir.Value { return l.quotients(x, y, d.signed, zeros) })
-	if d.remainder {
-		return l.sub(d.x, l.mul(quotient, d.y))
+	zeros := int(l.factsOf(d.X).zeros)
+	quotient := l.eachPair(t, d.X, d.Y, func(x, y *ir.Value) *ir.Value { return l.quotients(x, y, d.Signed, zeros) })
+	if d.Remainder {
+		return l.Sub(d.X, l.Mul(quotient, d.Y))
 	}
 	return quotient
 }
 
 // laneMagic is the magic for any divisor but 0 and 1, powers of two included.
-func laneMagic(size uint64, width, knownZeros int, signed bool) magic {
+func laneMagic(size uint64, width, knownZeros int, signed bool) rewrite.Magic {
 	switch log := bits.TrailingZeros64(size); {
 	case size>>log != 1 && signed:
-		return signedMagic(int64(size), width)
+		return rewrite.SignedMagic(int64(size), width)
 	case size>>log != 1:
-		return unsignedMagic(size, width, knownZeros)
+		return rewrite.UnsignedMagic(size, width, knownZeros)
 	case signed:
-		return magic{multiplier: 1<<(width-1) + 1, post: log - 1, add: true}
+		return rewrite.Magic{Multiplier: 1<<(width-1) + 1, Post: log - 1, Add: true}
 	default:
-		return magic{multiplier: 1 << (width - log)}
+		return rewrite.Magic{Multiplier: 1 << (width - log)}
 	}
 }
 
 // quotients divides a register by a constant. Where a step of one lane's magic does not apply to
 // another, a mask leaves it out.
 func (l *Legalizer) quotients(x, y *ir.Value, signed bool, knownZeros int) *ir.Value {
-	t, width := x.Type(), widthOf(x)
-	var magics [maxLanes]magic
+	t, width := x.Type(), rewrite.WidthOf(x)
+	var magics [maxLanes]rewrite.Magic
 	var isOne, isNegative [maxLanes]bool
 	for i := range t.Len() {
 		size := laneBits(y, i)
 		if isNegative[i] = signed && signedBits(size, width) < 0; isNegative[i] {
-			size = magnitude(signedBits(size, width))
+			size = rewrite.Magnitude(signedBits(size, width))
 		}
 		if isOne[i] = size <= 1; !isOne[i] {
 			magics[i] = laneMagic(size, width, knownZeros, signed)
@@ -195,69 +196,69 @@ func (l *Legalizer) quotients(x, y *ir.Value, signed bool, knownZeros int) *ir.V
 			return 0
 		})
 	}
-	adds, post := where(func(i int) bool { return magics[i].add }), constantVector(t, func(i int) uint64 { return uint64(magics[i].post) })
-	q := l.binary(ir.OpLShr, x, constantVector(t, func(i int) uint64 { return uint64(magics[i].pre) }))
-	q = l.highProducts(q, constantVector(t, func(i int) uint64 { return magics[i].multiplier }), signed)
+	adds, post := where(func(i int) bool { return magics[i].Add }), constantVector(t, func(i int) uint64 { return uint64(magics[i].Post) })
+	q := l.Binary(ir.OpLShr, x, constantVector(t, func(i int) uint64 { return uint64(magics[i].Pre) }))
+	q = l.highProducts(q, constantVector(t, func(i int) uint64 { return magics[i].Multiplier }), signed)
 	ones := where(func(i int) bool { return isOne[i] })
 	if signed {
-		q = l.sub(l.binary(ir.OpAShr, l.add(q, l.and(x, adds)), post), l.and(l.signOf(x), l.not(ones)))
+		q = l.Sub(l.Binary(ir.OpAShr, l.Add(q, l.And(x, adds)), post), l.And(l.SignOf(x), l.Not(ones)))
 	} else {
-		q = l.binary(ir.OpLShr, l.add(q, l.and(l.lshr(l.sub(x, q), 1), adds)), post)
+		q = l.Binary(ir.OpLShr, l.Add(q, l.And(l.LShr(l.Sub(x, q), 1), adds)), post)
 	}
-	q = l.or(q, l.and(x, ones))
+	q = l.Or(q, l.And(x, ones))
 	if negative := where(func(i int) bool { return isNegative[i] }); !isAllOnes(negative) {
-		return l.negateIf(q, negative)
+		return l.NegateIf(q, negative)
 	}
-	return l.neg(q)
+	return l.Neg(q)
 }
 
-func shiftOfAll(op ir.Opcode) Internal {
+func shiftOfAll(op ir.Opcode) rewrite.Internal {
 	switch op {
 	case ir.OpShl:
-		return ShlAll
+		return rewrite.ShlAll
 	case ir.OpLShr:
-		return LShrAll
+		return rewrite.LShrAll
 	}
-	return AShrAll
+	return rewrite.AShrAll
 }
 
 func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 	op, x, counts := inst.Opcode(), inst.Operand(0), inst.Operand(1)
-	t, width := x.Type(), widthOf(x)
+	t, width := x.Type(), rewrite.WidthOf(x)
 	n, isConstant := splatBits(counts)
 	switch {
 	case op == ir.OpAShr && l.factsOf(x).zeros > 0:
-		return l.b.LShr(x, counts)
-	case !l.hasInternal(LShrAll, ir.I16):
+		return l.B.LShr(x, counts)
+	case !l.hasInternal(rewrite.LShrAll, ir.I16):
 		return l.inRegisters(inst)
 	case isConstant && n >= uint64(width):
 		return ir.Poison(t)
 	case isConstant && n == 1 && op == ir.OpShl:
-		return l.add(x, x)
+		return l.Add(x, x)
 	case isConstant:
-		return l.shiftAll(op, x, l.b.Int(ir.I32, int64(n)))
+		return l.shiftAll(op, x, l.B.Int(ir.I32, int64(n)))
 	}
 	if v := l.inRegisters(inst); v != nil {
 		return v
 	}
 	switch {
 	case l.factsOf(counts).uniform:
-		return l.shiftAll(op, x, l.zext(l.lane(counts, 0), ir.I32))
-	case op == ir.OpAShr && width == wordBits:
-		sign := l.b.LShr(l.bit(t, width-1), counts)
-		return l.sub(l.xor(l.b.LShr(x, counts), sign), sign)
-	case op == ir.OpShl && counts.IsConstant() && width < wordBits:
-		return l.mul(x, constantVector(t, func(i int) uint64 { return 1 << laneBits(counts, i) }))
-	case width <= 16 && l.has(byOpcode(op), ir.I32) && (width == 16 || t.Len()*32 <= l.target.Vectors.MaxBits):
+		return l.shiftAll(op, x, l.ZExt(l.lane(counts, 0), ir.I32))
+	case op == ir.OpAShr && width == rewrite.WordBits:
+		sign := l.B.LShr(l.Bit(t, width-1), counts)
+		return l.Sub(l.Xor(l.B.LShr(x, counts), sign), sign)
+	case op == ir.OpShl && counts.IsConstant() && width < rewrite.WordBits:
+		return l.Mul(x, constantVector(t, func(i int) uint64 { return 1 << laneBits(counts, i) }))
+	case width <= 16 && l.has(rewrite.ByOpcode(op), ir.I32) && (width == 16 || t.Len()*32 <= l.target.MaxBits):
 		wide := withWidth(t, 32)
-		return l.b.Trunc(l.b.Binary(op, l.resize(x, wide, op == ir.OpAShr), l.b.ZExt(counts, wide)), t)
+		return l.B.Trunc(l.B.Binary(op, l.Resize(x, wide, op == ir.OpAShr), l.B.ZExt(counts, wide)), t)
 	case width == 8 && counts.IsConstant():
 		wide := withWidth(t, 16)
 		factors := constantVector(wide, func(i int) uint64 { return 1 << 8 >> laneBits(counts, i) })
-		return l.b.Trunc(l.lshr(l.mul(l.resize(x, wide, op == ir.OpAShr), factors), 8), t)
+		return l.B.Trunc(l.LShr(l.Mul(l.Resize(x, wide, op == ir.OpAShr), factors), 8), t)
 	case width == 16 && counts.IsConstant() && op == ir.OpLShr && l.hasHighProducts(width):
-		shifted := l.packedPairs(UMulHigh, t, x, constantVector(t, func(i int) uint64 { return 1 << 16 >> laneBits(counts, i) }))
-		return l.b.Select(l.lanesWithBits(counts, width-1), shifted, x)
+		shifted := l.packedPairs(rewrite.UMulHigh, t, x, constantVector(t, func(i int) uint64 { return 1 << 16 >> laneBits(counts, i) }))
+		return l.B.Select(l.lanesWithBits(counts, width-1), shifted, x)
 	case width >= 32:
 		return l.eachPair(t, x, counts, func(x, counts *ir.Value) *ir.Value { return l.shiftByEachCount(op, x, counts) })
 	}
@@ -267,9 +268,9 @@ func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 		if counts.IsConstant() {
 			moves = l.lanesWithBits(counts, step)
 		} else {
-			moves = l.compareWith(ir.IntSLT, l.shl(counts, width-bits.Len(uint(step))), 0)
+			moves = l.CompareWith(ir.IntSLT, l.Shl(counts, width-bits.Len(uint(step))), 0)
 		}
-		x = l.b.Select(moves, l.shiftBy(op, x, step), x)
+		x = l.B.Select(moves, l.ShiftBy(op, x, step), x)
 	}
 	return x
 }
@@ -278,7 +279,7 @@ func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 func (l *Legalizer) lanesWithBits(constant *ir.Value, set int) *ir.Value {
 	lanes := make([]*ir.Value, constant.Type().Len())
 	for i := range lanes {
-		lanes[i] = l.boolean(laneBits(constant, i)&uint64(set) != 0)
+		lanes[i] = l.Boolean(laneBits(constant, i)&uint64(set) != 0)
 	}
 	return ir.ConstAggregate(withWidth(constant.Type(), 1), lanes...)
 }
@@ -293,7 +294,7 @@ func (l *Legalizer) shiftByEachCount(op ir.Opcode, x, counts *ir.Value) *ir.Valu
 			}
 		}
 		if shifted[i] == nil {
-			shifted[i] = l.shiftRegister(op, x, l.zext(l.registerLane(counts, i), ir.I32))
+			shifted[i] = l.shiftRegister(op, x, l.ZExt(l.registerLane(counts, i), ir.I32))
 		}
 	}
 	return l.permute(x.Type(), func(i int) laneRef { return laneRef{shifted[i], i} })
@@ -305,14 +306,14 @@ func (l *Legalizer) shiftAll(op ir.Opcode, x, count *ir.Value) *ir.Value {
 
 // shiftRegister shifts every lane by one i32.
 func (l *Legalizer) shiftRegister(op ir.Opcode, x, count *ir.Value) *ir.Value {
-	t, width := x.Type(), widthOf(x)
-	n, known := smallConstant(count)
+	t, width := x.Type(), rewrite.WidthOf(x)
+	n, known := rewrite.SmallConstant(count)
 	shiftedSplat := func(op ir.Opcode, element int64) *ir.Value {
-		scalar := l.binary(op, l.b.Int(t.Elem(), element), l.zext(count, t.Elem()))
+		scalar := l.Binary(op, l.B.Int(t.Elem(), element), l.ZExt(count, t.Elem()))
 		if scalar.IsConstant() {
 			return ir.ConstSplat(t, scalar)
 		}
-		return l.b.Splat(t.Len(), scalar)
+		return l.B.Splat(t.Len(), scalar)
 	}
 	switch {
 	case count.IsZero():
@@ -320,12 +321,12 @@ func (l *Legalizer) shiftRegister(op ir.Opcode, x, count *ir.Value) *ir.Value {
 	case l.hasInternal(shiftOfAll(op), t.Elem()):
 		return l.packedCall(shiftOfAll(op), t, x, count)
 	case op != ir.OpAShr: // bytes move in pairs, and lose what crossed over
-		return l.and(l.recast(l.shiftRegister(op, l.as(x, 16), count), t), shiftedSplat(op, -1))
+		return l.And(l.recast(l.shiftRegister(op, l.as(x, 16), count), t), shiftedSplat(op, -1))
 	case known && int(n) == width-1:
 		return l.compareRegisters(ir.IntSLT, x, ir.Zero(t))
 	}
 	sign := shiftedSplat(ir.OpLShr, -1<<(width-1))
-	return l.sub(l.xor(l.shiftRegister(ir.OpLShr, x, count), sign), sign)
+	return l.Sub(l.Xor(l.shiftRegister(ir.OpLShr, x, count), sign), sign)
 }
 
 // lanewiseIntrinsic returns nil for an intrinsic that must be done one lane at a time, or that has been replaced.
@@ -343,7 +344,7 @@ func (l *Legalizer) lanewiseIntrinsic(call *ir.Instruction) *ir.Value {
 		v = l.floatIntrinsicByOthers(call)
 	}
 	if v == nil {
-		l.expandArithmetic(call)
+		l.scalars.ExpandArithmetic(call)
 	}
 	return v
 }
@@ -352,21 +353,21 @@ func (l *Legalizer) lanewiseIntrinsic(call *ir.Instruction) *ir.Value {
 // expansion that scalars share.
 func (l *Legalizer) intIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 	t, x, y := call.Type(), call.Arg(0), call.Operand(1)
-	has := func(id ir.Intrinsic) bool { return l.has(byIntrinsic(id), x.Type().Elem()) }
-	size, shufflesBytes := widthOf(x)/8, l.target.Vectors.ShufflesBytes
+	has := func(id ir.Intrinsic) bool { return l.has(rewrite.ByIntrinsic(id), x.Type().Elem()) }
+	size, shufflesBytes := rewrite.WidthOf(x)/8, l.target.ShufflesBytes
 	switch id := call.Intrinsic(); {
 	case id == ir.IntrinsicUMin && has(ir.IntrinsicUSubSat):
-		return l.sub(x, l.intrinsic(ir.IntrinsicUSubSat, t, x, y))
+		return l.Sub(x, l.CallIntrinsic(ir.IntrinsicUSubSat, t, x, y))
 	case id == ir.IntrinsicUMax && has(ir.IntrinsicUSubSat):
-		return l.add(l.intrinsic(ir.IntrinsicUSubSat, t, x, y), y)
+		return l.Add(l.CallIntrinsic(ir.IntrinsicUSubSat, t, x, y), y)
 	case id == ir.IntrinsicUSubSat && has(ir.IntrinsicUMax):
-		return l.sub(l.intrinsic(ir.IntrinsicUMax, t, x, y), y)
+		return l.Sub(l.CallIntrinsic(ir.IntrinsicUMax, t, x, y), y)
 	case id == ir.IntrinsicUAddSat && has(ir.IntrinsicUMin):
-		return l.add(l.intrinsic(ir.IntrinsicUMin, t, x, l.not(y)), y)
+		return l.Add(l.CallIntrinsic(ir.IntrinsicUMin, t, x, l.Not(y)), y)
 	case id == ir.IntrinsicAbs && has(ir.IntrinsicSMax):
-		return l.intrinsic(ir.IntrinsicSMax, t, l.neg(x), x)
+		return l.CallIntrinsic(ir.IntrinsicSMax, t, l.Neg(x), x)
 	case id == ir.IntrinsicAbs && has(ir.IntrinsicUMin):
-		return l.intrinsic(ir.IntrinsicUMin, t, l.neg(x), x)
+		return l.CallIntrinsic(ir.IntrinsicUMin, t, l.Neg(x), x)
 	case id == ir.IntrinsicBswap && shufflesBytes:
 		return l.moveBytes(x, func(i int) int { return size - 1 - i })
 	case (id == ir.IntrinsicFshl || id == ir.IntrinsicFshr) && x == y && shufflesBytes:
@@ -377,7 +378,7 @@ func (l *Legalizer) intIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 			}
 			return l.moveBytes(x, func(i int) int { return (i + step) % size })
 		}
-	case !l.hasInternal(LookUpBytes, ir.I8):
+	case !l.hasInternal(rewrite.LookUpBytes, ir.I8):
 	case id == ir.IntrinsicCtpop:
 		return l.vectorOf(l.mapLanes(l.lanesIn(x), l.countBits))
 	case id == ir.IntrinsicBitReverse && size == 1:
@@ -385,15 +386,15 @@ func (l *Legalizer) intIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 			return l.byNibbles(reg, bits.Reverse8)
 		}))
 	case id == ir.IntrinsicBitReverse:
-		bytes := l.b.BitCast(l.intrinsic(ir.IntrinsicBswap, t, x), lanesOf(t, 8))
-		return l.b.BitCast(l.intrinsic(id, bytes.Type(), bytes), t)
+		bytes := l.B.BitCast(l.CallIntrinsic(ir.IntrinsicBswap, t, x), lanesOf(t, 8))
+		return l.B.BitCast(l.CallIntrinsic(id, bytes.Type(), bytes), t)
 	}
 	return nil
 }
 
 // moveBytes rearranges the bytes of each lane alike.
 func (l *Legalizer) moveBytes(x *ir.Value, source func(int) int) *ir.Value {
-	size := widthOf(x) / 8
+	size := rewrite.WidthOf(x) / 8
 	return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value {
 		bytes := l.as(reg, 8)
 		return l.recast(l.permute(bytes.Type(), func(i int) laneRef { return laneRef{bytes, i - i%size + source(i%size)} }), reg.Type())
@@ -404,20 +405,20 @@ func (l *Legalizer) moveBytes(x *ir.Value, source func(int) int) *ir.Value {
 func (l *Legalizer) byNibbles(bytes *ir.Value, f func(uint8) uint8) *ir.Value {
 	t := bytes.Type()
 	lookUp := func(nibbles *ir.Value, shift int) *ir.Value {
-		return l.packedCall(LookUpBytes, t, constantVector(t, func(i int) uint64 { return uint64(f(uint8(i % 16 << shift))) }), nibbles)
+		return l.packedCall(rewrite.LookUpBytes, t, constantVector(t, func(i int) uint64 { return uint64(f(uint8(i % 16 << shift))) }), nibbles)
 	}
-	return l.add(lookUp(l.and(bytes, l.lowBits(t, 4)), 0), lookUp(l.lshr(bytes, 4), 4))
+	return l.Add(lookUp(l.And(bytes, l.LowBits(t, 4)), 0), lookUp(l.LShr(bytes, 4), 4))
 }
 
 func (l *Legalizer) countBits(reg *ir.Value) *ir.Value {
-	t, width := reg.Type(), widthOf(reg)
+	t, width := reg.Type(), rewrite.WidthOf(reg)
 	counts := l.byNibbles(l.as(reg, 8), func(b uint8) uint8 { return uint8(bits.OnesCount8(b)) })
-	if width == wordBits && l.converts(byInternal(SumDifferences), ir.I8, ir.I64) {
-		return l.packedCall(SumDifferences, t, counts, ir.Zero(counts.Type()))
+	if width == rewrite.WordBits && l.converts(rewrite.ByInternal(rewrite.SumDifferences), ir.I8, ir.I64) {
+		return l.packedCall(rewrite.SumDifferences, t, counts, ir.Zero(counts.Type()))
 	}
 	counts = l.recast(counts, t)
 	for n := 8; n < width; n *= 2 {
-		counts = l.add(counts, l.shl(counts, n))
+		counts = l.Add(counts, l.Shl(counts, n))
 	}
-	return l.lshr(counts, width-8)
+	return l.LShr(counts, width-8)
 }

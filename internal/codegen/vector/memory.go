@@ -1,8 +1,9 @@
-package legalize
+package vector
 
 import (
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -19,7 +20,7 @@ func (l *Legalizer) inMemoryAs(t *ir.Type) *ir.Type {
 	return nil
 }
 
-func (l *Legalizer) elementSize(t *ir.Type) int64 { return l.layout.StoreSize(t.Elem()) }
+func (l *Legalizer) elementSize(t *ir.Type) int64 { return l.Layout.StoreSize(t.Elem()) }
 
 func (l *Legalizer) loadVector(load *ir.Instruction) *ir.Value {
 	t := load.Type()
@@ -27,22 +28,22 @@ func (l *Legalizer) loadVector(load *ir.Instruction) *ir.Value {
 	case l.isRegister(t):
 		return &load.Value
 	case as != nil && as.IsVector():
-		return l.compose(t, l.loadAt(load, as, 0))
+		return l.Compose(t, l.LoadAt(load, as, 0))
 	case as != nil:
-		return l.b.BitCast(l.loadAt(load, as, 0), t)
+		return l.B.BitCast(l.LoadAt(load, as, 0), t)
 	case l.formOf(t) != packed:
-		elements := l.values(t.Len())
+		elements := l.Values(t.Len())
 		for i := range elements {
-			elements[i] = l.loadAt(load, t.Elem(), int64(i)*l.elementSize(t))
+			elements[i] = l.LoadAt(load, t.Elem(), int64(i)*l.elementSize(t))
 		}
 		return l.build(t, elements)
 	}
 	register := l.registerFor(t)
-	regs, size := l.values(len(l.pieceTypes(t))), register.Bits()/8
+	regs, size := l.Values(len(l.PieceTypes(t))), register.Bits()/8
 	for r := range regs {
 		regs[r] = l.loadRegister(load, register, r*size, min(size, t.Bits()/8-r*size))
 	}
-	return l.compose(t, regs...)
+	return l.Compose(t, regs...)
 }
 
 // largestAccess returns the most of size bytes that one access can cover.
@@ -61,8 +62,8 @@ func accessType(register *ir.Type, size int, leading bool) *ir.Type {
 
 // loadRegister reads the first size bytes of a register.
 func (l *Legalizer) loadRegister(load *ir.Instruction, t *ir.Type, offset, size int) *ir.Value {
-	if small := l.target.Vectors.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
-		halves := l.values(2)
+	if small := l.target.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
+		halves := l.Values(2)
 		halves[0], halves[1] = l.loadRegister(load, halfOf(t), offset, min(size, small)), ir.Poison(halfOf(t))
 		if size > small {
 			halves[1] = l.loadRegister(load, halfOf(t), offset+small, size-small)
@@ -72,11 +73,11 @@ func (l *Legalizer) loadRegister(load *ir.Instruction, t *ir.Type, offset, size 
 	reg := ir.Poison(t)
 	for done := 0; done < size; {
 		n := largestAccess(size - done)
-		part := l.loadAt(load, accessType(t, n, done == 0), int64(offset+done))
+		part := l.LoadAt(load, accessType(t, n, done == 0), int64(offset+done))
 		if part.Type().IsVector() {
-			reg = l.lowPart(l.settle(part), t.Len())
+			reg = l.lowPart(l.Settle(part), t.Len())
 		} else {
-			reg = l.b.InsertElement(l.recast(reg, l.registerOf(1, part.Type())), part, l.index(done/n))
+			reg = l.B.InsertElement(l.recast(reg, l.registerOf(1, part.Type())), part, l.index(done/n))
 		}
 		done += n
 	}
@@ -90,12 +91,12 @@ func (l *Legalizer) storeVector(store *ir.Instruction) *ir.Value {
 	case l.isRegister(t):
 		return &store.Value
 	case as != nil && as.IsVector():
-		l.storeAt(store, l.inner(v), 0)
+		l.StoreAt(store, l.inner(v), 0)
 	case as != nil:
-		l.storeAt(store, l.b.BitCast(v, as), 0)
+		l.StoreAt(store, l.B.BitCast(v, as), 0)
 	case l.formOf(t) != packed:
 		for i := range t.Len() {
-			l.storeAt(store, l.lane(v, i), int64(i)*l.elementSize(t))
+			l.StoreAt(store, l.lane(v, i), int64(i)*l.elementSize(t))
 		}
 	default:
 		for r, reg := range l.split(v) {
@@ -109,7 +110,7 @@ func (l *Legalizer) storeVector(store *ir.Instruction) *ir.Value {
 // storeRegister writes the first size bytes of a register.
 func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, size int) {
 	t := reg.Type()
-	if small := l.target.Vectors.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
+	if small := l.target.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
 		l.storeRegister(store, l.half(reg, 0), offset, min(size, small))
 		if size > small {
 			l.storeRegister(store, l.half(reg, 1), offset+small, size-small)
@@ -128,9 +129,9 @@ func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, 
 			part = l.registerLane(l.recast(reg, l.registerOf(1, as)), done/n)
 		}
 		at := int64(offset + done)
-		piece := l.b.AlignedStore(part, l.b.PtrAdd(store.Pointer(), at), alignAt(store.Align(), at))
+		piece := l.B.AlignedStore(part, l.B.PtrAdd(store.Pointer(), at), rewrite.AlignAt(store.Align(), at))
 		piece.SetFlags(store.Flags())
-		l.state(&piece.Value).settled = part.Type().IsVector() && !l.isRegister(part.Type())
+		l.State(&piece.Value).Settled = part.Type().IsVector() && !l.isRegister(part.Type())
 		done += n
 	}
 }
@@ -146,7 +147,7 @@ func (l *Legalizer) vectorAddresses(gep *ir.Instruction) *ir.Value {
 	if base.Type().IsVector() {
 		offsets = l.inner(base)
 	} else {
-		common = l.b.PtrToInt(base, ir.I64)
+		common = l.B.PtrToInt(base, ir.I64)
 	}
 	indexed := gep.SourceType()
 	for i := 1; i < gep.NumOperands(); i++ {
@@ -156,23 +157,23 @@ func (l *Legalizer) vectorAddresses(gep *ir.Instruction) *ir.Value {
 		}
 		if i > 1 && indexed.IsStruct() {
 			field, _ := index.IntValue()
-			common = l.add(common, l.index(int(l.layout.FieldOffset(indexed, int(field)))))
+			common = l.Add(common, l.index(int(l.Layout.FieldOffset(indexed, int(field)))))
 			indexed = indexed.Member(int(field))
 			continue
 		}
 		if i > 1 {
 			indexed = indexed.Elem()
 		}
-		if size := l.layout.AllocSize(indexed); index.Type().IsVector() {
-			offsets = l.add(l.mul(l.b.SExtOrTrunc(index, words), l.b.Int(words, size)), offsets)
+		if size := l.Layout.AllocSize(indexed); index.Type().IsVector() {
+			offsets = l.Add(l.Mul(l.B.SExtOrTrunc(index, words), l.B.Int(words, size)), offsets)
 		} else {
-			common = l.add(l.mul(l.sext(index, ir.I64), l.b.Int(ir.I64, size)), common)
+			common = l.Add(l.Mul(l.SExt(index, ir.I64), l.B.Int(ir.I64, size)), common)
 		}
 	}
-	if n, known := smallConstant(common); known {
-		return l.compose(t, l.add(offsets, l.b.Int(words, n)))
+	if n, known := rewrite.SmallConstant(common); known {
+		return l.Compose(t, l.Add(offsets, l.B.Int(words, n)))
 	}
-	return l.compose(t, l.add(l.b.Splat(t.Len(), common), offsets))
+	return l.Compose(t, l.Add(l.B.Splat(t.Len(), common), offsets))
 }
 
 // A maskedAccess is a call of one of the llvm.masked intrinsics.
@@ -198,15 +199,15 @@ func (l *Legalizer) maskedMemory(call *ir.Instruction) *ir.Value {
 	contiguous := !a.pointer.Type().IsVector()
 	switch {
 	case contiguous && isAllOnes(a.mask) && a.stores:
-		l.b.AlignedStore(a.data, a.pointer, a.align)
+		l.B.AlignedStore(a.data, a.pointer, a.align)
 		return nil
 	case contiguous && isAllOnes(a.mask):
-		return l.b.AlignedLoad(a.t, a.pointer, a.align)
+		return l.B.AlignedLoad(a.t, a.pointer, a.align)
 	case a.compact || l.formOf(a.t) == scattered || a.mask.IsZero():
-	case contiguous && l.selectsVector(byInternal(MaskedLoad), l.registerFor(l.packedType(a.t)), ir.Ptr) && l.fillsLanes(a.t):
+	case contiguous && l.selectsVector(rewrite.ByInternal(rewrite.MaskedLoad), l.registerFor(l.packedType(a.t)), ir.Ptr) && l.fillsLanes(a.t):
 		return l.maskedRegisters(a)
 	case !contiguous && !a.stores && !a.mask.IsConstant() && l.fillsLanes(a.t) &&
-		l.selectsVector(byInternal(Gather), l.registerOf(1, l.packedType(a.t).Elem()), l.registerOf(1, ir.I64)):
+		l.selectsVector(rewrite.ByInternal(rewrite.Gather), l.registerOf(1, l.packedType(a.t).Elem()), l.registerOf(1, ir.I64)):
 		return l.gatherRegisters(a)
 	}
 	return l.maskedLaneByLane(a)
@@ -230,7 +231,7 @@ func (l *Legalizer) maskedOperands(a maskedAccess, register *ir.Type, per int) (
 	}
 	all, lanes := l.lanesIn(v), wholeRegisters(l.maskRegisters(a.mask, register), a.t.Len())
 	count, off := (a.t.Len()+per-1)/per, ir.Zero(lanes.regs[0].Type())
-	data, masks = laneSet{l.values(count), per, all.n}, laneSet{l.values(count), per, all.n}
+	data, masks = laneSet{l.Values(count), per, all.n}, laneSet{l.Values(count), per, all.n}
 	for r := range count {
 		data.regs[r] = l.pick(register, per, func(i int) laneRef { return all.ref(r*per + i) }).regs[0]
 		masks.regs[r] = l.permute(off.Type(), func(i int) laneRef {
@@ -247,21 +248,21 @@ func (l *Legalizer) maskedResult(t *ir.Type, lanes laneSet) *ir.Value {
 	if l.isPacked(t) {
 		return l.vectorOf(lanes)
 	}
-	return l.compose(t, l.vectorOf(lanes))
+	return l.Compose(t, l.vectorOf(lanes))
 }
 
 func (l *Legalizer) maskedRegisters(a maskedAccess) *ir.Value {
 	register := l.registerFor(l.packedType(a.t))
 	data, masks := l.maskedOperands(a, register, register.Len())
 	for r, mask := range masks.regs {
-		at := l.b.PtrAdd(a.pointer, int64(r*register.Bits()/8))
+		at := l.B.PtrAdd(a.pointer, int64(r*register.Bits()/8))
 		switch old := data.regs[r]; {
 		case a.stores:
-			l.internal(MaskedStore, ir.Void, old, at, mask)
+			l.CallInternal(rewrite.MaskedStore, ir.Void, old, at, mask)
 		case old.IsZero() || old.IsUndefOrPoison():
-			data.regs[r] = l.internal(MaskedLoad, register, at, mask)
+			data.regs[r] = l.CallInternal(rewrite.MaskedLoad, register, at, mask)
 		default:
-			data.regs[r] = l.blend(mask, l.internal(MaskedLoad, register, at, mask), old)
+			data.regs[r] = l.blend(mask, l.CallInternal(rewrite.MaskedLoad, register, at, mask), old)
 		}
 	}
 	if a.stores {
@@ -275,28 +276,28 @@ func (l *Legalizer) gatherRegisters(a maskedAccess) *ir.Value {
 	register := l.registerOf(addresses.per, l.packedType(a.t).Elem())
 	data, masks := l.maskedOperands(a, register, addresses.per)
 	for r, mask := range masks.regs {
-		data.regs[r] = l.internal(Gather, register, addresses.regs[r], mask, data.regs[r])
+		data.regs[r] = l.CallInternal(rewrite.Gather, register, addresses.regs[r], mask, data.regs[r])
 	}
 	return l.maskedResult(a.t, data)
 }
 
 // maskedLaneByLane branches round the access of each lane that may be off.
 func (l *Legalizer) maskedLaneByLane(a maskedAccess) *ir.Value {
-	elem, size := a.t.Elem(), l.layout.AllocSize(a.t.Elem())
+	elem, size := a.t.Elem(), l.Layout.AllocSize(a.t.Elem())
 	if !a.pointer.Type().IsVector() {
 		if int64(elem.Bits()) != size*8 && !elem.IsPointer() {
-			l.fail("a masked access to %s is not supported: its elements do not fill their bytes", a.t)
+			l.Fail("a masked access to %s is not supported: its elements do not fill their bytes", a.t)
 		}
-		a.align = alignAt(a.align, size)
+		a.align = rewrite.AlignAt(a.align, size)
 	}
-	rest := l.current.Block()
+	rest := l.Current.Block()
 	if !a.mask.IsConstant() {
 		first := rest
-		rest = l.splitBefore(l.current)
+		rest = l.SplitBefore(l.Current)
 		first.Last().Erase()
-		l.b.SetInsertAtEnd(first)
+		l.B.SetInsertAtEnd(first)
 	}
-	elements, next := l.values(a.t.Len()), a.pointer
+	elements, next := l.Values(a.t.Len()), a.pointer
 	for i := range elements {
 		on := l.lane(a.mask, i)
 		if !a.stores {
@@ -305,42 +306,42 @@ func (l *Legalizer) maskedLaneByLane(a maskedAccess) *ir.Value {
 		if on.IsConstant() && laneIsOff(on) {
 			continue
 		}
-		skipping, joined := l.b.Block(), (*ir.Block)(nil)
+		skipping, joined := l.B.Block(), (*ir.Block)(nil)
 		if !on.IsConstant() {
-			taken := l.blockAfter(skipping)
-			joined = l.blockAfter(taken)
-			l.b.CondBr(on, taken, joined)
-			l.b.SetInsertAtEnd(taken)
+			taken := l.BlockAfter(skipping)
+			joined = l.BlockAfter(taken)
+			l.B.CondBr(on, taken, joined)
+			l.B.SetInsertAtEnd(taken)
 		}
 		at := next
 		if a.pointer.Type().IsVector() {
 			at = l.lane(a.pointer, i)
 		} else if !a.compact {
-			at = l.b.PtrAdd(a.pointer, int64(i)*size)
+			at = l.B.PtrAdd(a.pointer, int64(i)*size)
 		}
 		old := elements[i]
 		if a.stores {
-			l.b.AlignedStore(l.lane(a.data, i), at, a.align)
+			l.B.AlignedStore(l.lane(a.data, i), at, a.align)
 		} else {
-			elements[i] = l.b.AlignedLoad(elem, at, a.align)
+			elements[i] = l.B.AlignedLoad(elem, at, a.align)
 		}
 		if joined != nil {
-			taken := l.b.Block()
-			l.b.Br(joined)
-			if l.b.SetInsertAtEnd(joined); !a.stores {
-				phi := l.b.Phi(elem)
+			taken := l.B.Block()
+			l.B.Br(joined)
+			if l.B.SetInsertAtEnd(joined); !a.stores {
+				phi := l.B.Phi(elem)
 				phi.AddIncoming(old, skipping)
 				phi.AddIncoming(elements[i], taken)
 				elements[i] = &phi.Value
 			}
 		}
 		if a.compact {
-			next = l.b.GEP(elem, next, l.zext(on, ir.I64))
+			next = l.B.GEP(elem, next, l.ZExt(on, ir.I64))
 		}
 	}
 	if !a.mask.IsConstant() {
-		l.b.Br(rest)
-		l.b.SetInsertBefore(l.current)
+		l.B.Br(rest)
+		l.B.SetInsertBefore(l.Current)
 	}
 	if a.stores {
 		return nil

@@ -1,4 +1,4 @@
-package legalize
+package vector
 
 import "github.com/lathe-ir/lathe/ir"
 

@@ -1,4 +1,4 @@
-package legalize
+package vector
 
 import (
 	"slices"
@@ -35,7 +35,7 @@ func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
 		return l.shuffleSources(t, sourcesOf(storage[:0], refs), refs)
 	case len(sources) <= 2:
 		return l.shuffleSources(t, sources, refs)
-	case t.Bits() > l.target.Vectors.MinBits:
+	case t.Bits() > l.target.MinBits:
 		l.alignHalves(t, refs)
 	}
 	return l.combine(t, refs)
@@ -96,7 +96,7 @@ func mergeConstants(t *ir.Type, refs []laneRef) {
 // leaves refs to move them. The two results of an interleaving then share that work.
 func (l *Legalizer) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
 	n := t.Len() / 2
-	if t.Bits() <= l.target.Vectors.MinBits {
+	if t.Bits() <= l.target.MinBits {
 		return false
 	}
 	var from [2]int
@@ -163,7 +163,7 @@ func (l *Legalizer) combine(t *ir.Type, refs []laneRef) *ir.Value {
 	if len(sources) <= 2 {
 		return l.gather(t, refs)
 	}
-	if len(sources) == 3 && t.Elem().Bits() <= 16 && l.target.Vectors.ShufflesBytes {
+	if len(sources) == 3 && t.Elem().Bits() <= 16 && l.target.ShufflesBytes {
 		merged, zero := ir.Zero(lanesOf(t, t.Elem().Bits())), ir.Zero(t)
 		for _, source := range sources {
 			own := l.permute(t, func(i int) laneRef {
@@ -172,12 +172,12 @@ func (l *Legalizer) combine(t *ir.Type, refs []laneRef) *ir.Value {
 				}
 				return laneRef{zero, 0}
 			})
-			merged = l.or(l.recast(own, merged.Type()), merged)
+			merged = l.Or(l.recast(own, merged.Type()), merged)
 		}
 		return l.recast(merged, t)
 	}
 	// With an even count, each side is packed tightly, which makes an interleaving a tree of unpackings.
-	group := l.target.Vectors.MinBits / t.Elem().Bits()
+	group := l.target.MinBits / t.Elem().Bits()
 	own := l.vectors.borrow()
 	defer l.vectors.giveBack(own)
 	for _, side := range [][]*ir.Value{sources[:(len(sources)+1)/2], sources[(len(sources)+1)/2:]} {
@@ -272,14 +272,14 @@ func (l *Legalizer) shuffle(x, y *ir.Value, mask []int32) *ir.Value {
 	s := &l.vectors
 	for _, recent := range s.shuffles[:min(s.shuffled, len(s.shuffles))] {
 		// What an earlier rewrite emitted may still lie ahead of another instruction that it emitted.
-		if old := recent.shuffle; old.Block() == l.b.Block() && (recent.madeFor == l.current || l.current.ID() < l.firstNew) &&
+		if old := recent.shuffle; old.Block() == l.B.Block() && (recent.madeFor == l.Current || l.Current.ID() < l.FirstNew) &&
 			old.Operand(0) == x && ir.SameValue(old.Operand(1), y) && slices.Equal(old.Mask(), mask) {
 			return &old.Value
 		}
 	}
-	v := l.settle(l.b.ShuffleVector(x, y, mask))
-	if l.current != nil {
-		s.shuffles[s.shuffled%len(s.shuffles)] = recentShuffle{v.AsInstruction(), l.current}
+	v := l.Settle(l.B.ShuffleVector(x, y, mask))
+	if l.Current != nil {
+		s.shuffles[s.shuffled%len(s.shuffles)] = recentShuffle{v.AsInstruction(), l.Current}
 		s.shuffled++
 	}
 	return v

@@ -1,8 +1,9 @@
-package legalize
+package vector
 
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -26,14 +27,14 @@ func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 	if !base.IsConstant() && l.notes(base).chain != 0 {
 		c = l.vectors.chains[l.notes(base).chain-1]
 	} else {
-		c = chain{base: base, scalars: l.values(t.Len())}
+		c = chain{base: base, scalars: l.Values(t.Len())}
 	}
 	c.scalars[lane] = inst.Operand(1)
 	c.count++
 	if l.continuesChain(inst) {
 		l.vectors.chains = append(l.vectors.chains, c)
 		l.notes(&inst.Value).chain = int32(len(l.vectors.chains))
-		l.erase(inst)
+		l.Erase(inst)
 		return nil
 	}
 	inst.SetOperand(1, ir.Poison(t.Elem()))
@@ -41,7 +42,7 @@ func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 }
 
 func (l *Legalizer) continuesChain(inst *ir.Instruction) bool {
-	if !inst.HasOneUse() || l.isExtra(inst.Type()) {
+	if !inst.HasOneUse() || l.IsExtra(inst.Type()) {
 		return false
 	}
 	next := inst.FirstUse().User().AsInstruction()
@@ -60,7 +61,7 @@ func (l *Legalizer) finishChain(c chain) *ir.Value {
 		l.shareRepeats()
 		l.markMovable()
 	}
-	filled := l.values((t.Len() + per - 1) / per)
+	filled := l.Values((t.Len() + per - 1) / per)
 	for r := range filled {
 		scalars := c.scalars[r*per : min(t.Len(), (r+1)*per)]
 		if !slices.ContainsFunc(scalars, isSet) {
@@ -83,7 +84,7 @@ func (l *Legalizer) finishChain(c chain) *ir.Value {
 // fill puts the scalars that are not nil in a small register.
 func (l *Legalizer) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Value {
 	t := reg.Type()
-	if isLong && !l.has(byOpcode(ir.OpInsertElement), t.Elem()) {
+	if isLong && !l.has(rewrite.ByOpcode(ir.OpInsertElement), t.Elem()) {
 		joined := l.joinScalars(t, scalars)
 		return l.permute(t, func(i int) laneRef {
 			if i < len(scalars) && scalars[i] != nil {
@@ -101,11 +102,11 @@ func (l *Legalizer) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Va
 }
 
 func (l *Legalizer) insertScalar(reg, x *ir.Value, lane int, sinks bool) *ir.Value {
-	if x = l.resolve(x); sinks {
+	if x = l.Resolve(x); sinks {
 		l.sinkUnused(x)
 	}
-	inserted := l.settle(l.b.InsertElement(reg, x, l.index(lane)))
-	l.maybeDead = append(l.maybeDead, inserted.AsInstruction())
+	inserted := l.Settle(l.B.InsertElement(reg, x, l.index(lane)))
+	l.MayBeDead(inserted.AsInstruction())
 	return inserted
 }
 
@@ -116,7 +117,7 @@ func (l *Legalizer) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
 		word := ir.Zero(ir.I32)
 		for i, x := range scalars {
 			if x != nil {
-				word = l.or(l.shl(l.zext(l.sinkUnused(l.resolve(x)), ir.I32), 8*i), word)
+				word = l.Or(l.Shl(l.ZExt(l.sinkUnused(l.Resolve(x)), ir.I32), 8*i), word)
 			}
 		}
 		return l.recast(l.insertScalar(ir.Poison(lanesOf(t, 32)), word, 0, false), t)
@@ -140,18 +141,18 @@ func (l *Legalizer) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
 // shareRepeats merges neighbouring copies of integer arithmetic, which the vectoriser makes for each
 // lane. It goes through a block once.
 func (l *Legalizer) shareRepeats() {
-	if l.vectors.shared == l.current.Block() {
+	if l.vectors.shared == l.Current.Block() {
 		return
 	}
-	l.vectors.shared = l.current.Block()
+	l.vectors.shared = l.Current.Block()
 	var first *ir.Instruction
-	for inst := l.current.Block().First(); inst != l.current; inst = inst.Next() {
+	for inst := l.Current.Block().First(); inst != l.Current; inst = inst.Next() {
 		switch op := inst.Opcode(); {
 		case !op.IsBinary() || !inst.Type().IsInt():
 		case first != nil && first.Opcode() == op && first.Operand(0) == inst.Operand(0) && ir.SameValue(first.Operand(1), inst.Operand(1)):
 			first.SetFlags(first.Flags() & inst.Flags())
 			inst.ReplaceAllUsesWith(&first.Value)
-			l.maybeDead = append(l.maybeDead, inst)
+			l.MayBeDead(inst)
 		default:
 			first = inst
 		}
@@ -165,10 +166,10 @@ const (
 
 // markMovable marks the simple instructions that nothing with an effect parts from the current one.
 func (l *Legalizer) markMovable() {
-	inst := l.current.Prev()
-	for n := 0; n < maxSinkDistance && inst != nil && isPure(inst); n, inst = n+1, inst.Prev() {
+	inst := l.Current.Prev()
+	for n := 0; n < maxSinkDistance && inst != nil && rewrite.IsPure(inst); n, inst = n+1, inst.Prev() {
 		if op := inst.Opcode(); op.IsCast() || op.IsBinary() || op == ir.OpLoad || op == ir.OpGetElementPtr || op == ir.OpExtractElement {
-			l.entry(&inst.Value).movesTo = int32(l.current.ID() + 1)
+			l.entry(&inst.Value).movesTo = int32(l.Current.ID() + 1)
 		}
 	}
 }
@@ -184,7 +185,7 @@ func (l *Legalizer) sinkUnused(x *ir.Value) *ir.Value {
 // sink moves a scalar to the builder's place, after the operands that only it needs.
 func (l *Legalizer) sink(v *ir.Value, depth int) {
 	inst := v.AsInstruction()
-	if inst == nil || depth == 0 || v.Type().IsVector() || int(l.entry(v).movesTo) != l.current.ID()+1 {
+	if inst == nil || depth == 0 || v.Type().IsVector() || int(l.entry(v).movesTo) != l.Current.ID()+1 {
 		return
 	}
 	for i := range inst.NumOperands() {
@@ -192,5 +193,5 @@ func (l *Legalizer) sink(v *ir.Value, depth int) {
 			l.sink(operand, depth-1)
 		}
 	}
-	inst.InsertBefore(l.current)
+	inst.InsertBefore(l.Current)
 }

@@ -1,6 +1,9 @@
-package legalize
+package vector
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // An idiom is a tree of vector operations that an instruction or two can do. Idioms are found before
 // any vector is computed on, while the trees are whole, and applied when the walk reaches their roots.
@@ -24,19 +27,19 @@ const (
 	summedProducts         // the product of two extensions, of which only the sum matters
 )
 
-// meetVector is told of each instruction with a vector before it is rewritten. The search for idioms comes
+// Meet is told of each instruction with a vector before it is rewritten. The search for idioms comes
 // before the first, since rewriting erases users, and an idiom may need to know them all.
-func (l *Legalizer) meetVector() {
+func (l *Legalizer) Meet() {
 	if s := &l.vectors; !s.met {
-		s.met, s.strict = true, l.body.Function().Attributes.Has(ir.AttrStrictFP)
-		if !s.strict && l.target.Vectors.MaxBits != 0 {
+		s.met, s.strict = true, l.Body.Function().Attributes.Has(ir.AttrStrictFP)
+		if !s.strict && l.target.MaxBits != 0 {
 			l.findIdioms()
 		}
 	}
 }
 
 func (l *Legalizer) findIdioms() {
-	for inst := range l.body.Instructions() {
+	for inst := range l.Body.Instructions() {
 		switch op := inst.Opcode(); {
 		case op == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd:
 			l.findSummands(inst)
@@ -58,8 +61,8 @@ func (l *Legalizer) markIdiom(root *ir.Value, kind idiom, x, y *ir.Value) {
 }
 
 // made returns the operands of v, if op made it.
-func made(v *ir.Value, op operation) (x, y *ir.Value) {
-	if v == nil || v.AsInstruction() == nil || operationOf(v.AsInstruction()) != op {
+func made(v *ir.Value, op rewrite.Operation) (x, y *ir.Value) {
+	if v == nil || v.AsInstruction() == nil || rewrite.OperationOf(v.AsInstruction()) != op {
 		return nil, nil
 	}
 	inst := v.AsInstruction()
@@ -67,9 +70,9 @@ func made(v *ir.Value, op operation) (x, y *ir.Value) {
 }
 
 // madeWith returns the first operand of v, if op made it with that number as the second.
-func (l *Legalizer) madeWith(v *ir.Value, op operation, number int64) *ir.Value {
+func (l *Legalizer) madeWith(v *ir.Value, op rewrite.Operation, number int64) *ir.Value {
 	if x, y := made(v, op); x != nil && l.isUsable(x) && l.isUsable(y) {
-		if c, ok := splatBits(y); ok && signedBits(c, widthOf(y)) == number {
+		if c, ok := splatBits(y); ok && signedBits(c, rewrite.WidthOf(y)) == number {
 			return x
 		}
 	}
@@ -78,7 +81,7 @@ func (l *Legalizer) madeWith(v *ir.Value, op operation, number int64) *ir.Value 
 
 // isUsable reports whether v can be an operand of an idiom.
 func (l *Legalizer) isUsable(v *ir.Value) bool {
-	return v != nil && l.isPacked(v.Type()) && !l.needsExpansion(v)
+	return v != nil && l.isPacked(v.Type()) && !l.NeedsExpansion(v)
 }
 
 // extendedFrom returns the vector of at most that width of which v is an extension, or nil.
@@ -87,13 +90,13 @@ func (l *Legalizer) extendedFrom(v *ir.Value, width int, signed bool) *ir.Value 
 	if signed {
 		op = ir.OpSExt
 	}
-	if x, _ := made(v, byOpcode(op)); l.isUsable(x) && widthOf(x) <= width {
+	if x, _ := made(v, rewrite.ByOpcode(op)); l.isUsable(x) && rewrite.WidthOf(x) <= width {
 		return x
 	}
-	if !l.isUsable(v) || !v.IsConstant() || widthOf(v) <= width {
+	if !l.isUsable(v) || !v.IsConstant() || rewrite.WidthOf(v) <= width {
 		return nil
 	}
-	if f, spare := l.factsOf(v), widthOf(v)-width; signed && int(f.signs) > spare || !signed && int(f.zeros) >= spare {
+	if f, spare := l.factsOf(v), rewrite.WidthOf(v)-width; signed && int(f.signs) > spare || !signed && int(f.zeros) >= spare {
 		return constantVector(withWidth(v.Type(), width), func(i int) uint64 { return laneBits(v, i) })
 	}
 	return nil
@@ -102,7 +105,7 @@ func (l *Legalizer) extendedFrom(v *ir.Value, width int, signed bool) *ir.Value 
 // bothExtended returns the vectors of exactly that width of which a and b are extensions, or nils.
 func (l *Legalizer) bothExtended(a, b *ir.Value, width int, signed bool) (x, y *ir.Value) {
 	x, y = l.extendedFrom(a, width, signed), l.extendedFrom(b, width, signed)
-	if x == nil || y == nil || widthOf(x) != width || widthOf(y) != width {
+	if x == nil || y == nil || rewrite.WidthOf(x) != width || rewrite.WidthOf(y) != width {
 		return nil, nil
 	}
 	return x, y
@@ -125,8 +128,8 @@ func (l *Legalizer) matchIdiom(inst *ir.Instruction) (kind idiom, x, y *ir.Value
 }
 
 func (l *Legalizer) matchExtreme(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
-	a, b := made(inst.Condition(), byOpcode(ir.OpFCmp))
-	if !l.isUsable(a) || !l.isUsable(b) || !l.hasInternal(Lesser, inst.Type().Elem()) {
+	a, b := made(inst.Condition(), rewrite.ByOpcode(ir.OpFCmp))
+	if !l.isUsable(a) || !l.isUsable(b) || !l.hasInternal(rewrite.Lesser, inst.Type().Elem()) {
 		return noIdiom, nil, nil
 	}
 	p := inst.Condition().AsInstruction().Predicate()
@@ -157,7 +160,7 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 	if !l.isUsable(v) || width > 16 {
 		return noIdiom, nil, nil
 	}
-	if a, b := made(l.madeWith(v, byOpcode(ir.OpLShr), 16), byOpcode(ir.OpMul)); a != nil && width == 16 && l.hasHighProducts(16) {
+	if a, b := made(l.madeWith(v, rewrite.ByOpcode(ir.OpLShr), 16), rewrite.ByOpcode(ir.OpMul)); a != nil && width == 16 && l.hasHighProducts(16) {
 		if x, y = l.bothExtended(a, b, width, false); x != nil {
 			return umulHighIdiom, x, y
 		}
@@ -165,8 +168,8 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 			return smulHighIdiom, x, y
 		}
 	}
-	if sum := l.madeWith(v, byOpcode(ir.OpLShr), 1); sum != nil && l.hasInternal(Average, elem) {
-		add := byOpcode(ir.OpAdd)
+	if sum := l.madeWith(v, rewrite.ByOpcode(ir.OpLShr), 1); sum != nil && l.hasInternal(rewrite.Average, elem) {
+		add := rewrite.ByOpcode(ir.OpAdd)
 		a, b := made(sum, add)
 		if inner := l.madeWith(sum, add, 1); inner != nil {
 			a, b = made(inner, add)
@@ -179,19 +182,19 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 			return averageIdiom, x, y
 		}
 	}
-	if a, b := made(v, byIntrinsic(ir.IntrinsicUSubSat)); l.isUsable(b) {
-		if x = l.extendedFrom(a, width, false); x != nil && widthOf(x) == width {
+	if a, b := made(v, rewrite.ByIntrinsic(ir.IntrinsicUSubSat)); l.isUsable(b) {
+		if x = l.extendedFrom(a, width, false); x != nil && rewrite.WidthOf(x) == width {
 			return subtractIdiom, x, b
 		}
 	}
-	if widthOf(v) > 32 {
+	if rewrite.WidthOf(v) > 32 {
 		return noIdiom, nil, nil
 	}
-	packs := func(id Internal) bool { return l.converts(byInternal(id), ir.IntType(2*width), elem) }
-	if x = l.clamped(v, -1<<(width-1), 1<<(width-1)-1); x != nil && packs(PackSigned) {
+	packs := func(id rewrite.Internal) bool { return l.converts(rewrite.ByInternal(id), ir.IntType(2*width), elem) }
+	if x = l.clamped(v, -1<<(width-1), 1<<(width-1)-1); x != nil && packs(rewrite.PackSigned) {
 		return saturateSigned, x, nil
 	}
-	if x = l.clamped(v, 0, 1<<width-1); x != nil && packs(PackUnsigned) {
+	if x = l.clamped(v, 0, 1<<width-1); x != nil && packs(rewrite.PackUnsigned) {
 		return saturateUnsigned, x, nil
 	}
 	return noIdiom, nil, nil
@@ -199,22 +202,22 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 
 // clamped returns the vector that v is, kept within signed bounds, or nil.
 func (l *Legalizer) clamped(v *ir.Value, low, high int64) *ir.Value {
-	smin, smax := byIntrinsic(ir.IntrinsicSMin), byIntrinsic(ir.IntrinsicSMax)
+	smin, smax := rewrite.ByIntrinsic(ir.IntrinsicSMin), rewrite.ByIntrinsic(ir.IntrinsicSMax)
 	if x := l.madeWith(l.madeWith(v, smax, low), smin, high); x != nil {
 		return x
 	}
 	below := l.madeWith(v, smin, high)
 	if below == nil && low == 0 {
-		below = l.madeWith(v, byIntrinsic(ir.IntrinsicUMin), high)
+		below = l.madeWith(v, rewrite.ByIntrinsic(ir.IntrinsicUMin), high)
 	}
 	return l.madeWith(below, smax, low)
 }
 
 // matchDifference returns the unsigned vectors of which v is the extended distance, or nils.
 func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
-	sub := byOpcode(ir.OpSub)
-	difference, _ := made(v, byIntrinsic(ir.IntrinsicAbs))
-	condition, chosen := made(v, byOpcode(ir.OpSelect))
+	sub := rewrite.ByOpcode(ir.OpSub)
+	difference, _ := made(v, rewrite.ByIntrinsic(ir.IntrinsicAbs))
+	condition, chosen := made(v, rewrite.ByOpcode(ir.OpSelect))
 	if condition != nil {
 		difference = chosen
 	}
@@ -222,13 +225,13 @@ func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
 	if x, y = l.bothExtended(a, b, 8, false); x == nil {
 		x, y = l.bothExtended(a, b, 16, false)
 	}
-	if x == nil || !l.has(byIntrinsic(ir.IntrinsicUSubSat), x.Type().Elem()) {
+	if x == nil || !l.has(rewrite.ByIntrinsic(ir.IntrinsicUSubSat), x.Type().Elem()) {
 		return nil, nil
 	}
 	if condition == nil {
 		return x, y
 	}
-	first, second := made(condition, byOpcode(ir.OpICmp))
+	first, second := made(condition, rewrite.ByOpcode(ir.OpICmp))
 	if c, d := made(v.AsInstruction().Operand(2), sub); first == nil || c != b || d != a {
 		return nil, nil
 	}
@@ -246,9 +249,9 @@ func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
 
 // everyOther returns the vector of which v is the extended even (0) or odd (1) lanes, or nil.
 func (l *Legalizer) everyOther(v *ir.Value, parity int) *ir.Value {
-	lanes, _ := made(v, byOpcode(ir.OpSExt))
-	x, _ := made(lanes, byOpcode(ir.OpShuffleVector))
-	if !l.isUsable(x) || widthOf(x) != 16 || x.Type().Len() != 2*v.Type().Len() {
+	lanes, _ := made(v, rewrite.ByOpcode(ir.OpSExt))
+	x, _ := made(lanes, rewrite.ByOpcode(ir.OpShuffleVector))
+	if !l.isUsable(x) || rewrite.WidthOf(x) != 16 || x.Type().Len() != 2*v.Type().Len() {
 		return nil
 	}
 	for i, from := range lanes.AsInstruction().Mask() {
@@ -260,9 +263,9 @@ func (l *Legalizer) everyOther(v *ir.Value, parity int) *ir.Value {
 }
 
 func (l *Legalizer) matchDotPairs(add *ir.Instruction) (kind idiom, x, y *ir.Value) {
-	a, b := made(add.Operand(0), byOpcode(ir.OpMul))
-	c, d := made(add.Operand(1), byOpcode(ir.OpMul))
-	if a == nil || c == nil || widthOf(a) != 32 || !l.converts(byInternal(DotPairs), ir.I16, ir.I32) {
+	a, b := made(add.Operand(0), rewrite.ByOpcode(ir.OpMul))
+	c, d := made(add.Operand(1), rewrite.ByOpcode(ir.OpMul))
+	if a == nil || c == nil || rewrite.WidthOf(a) != 32 || !l.converts(rewrite.ByInternal(rewrite.DotPairs), ir.I16, ir.I32) {
 		return noIdiom, nil, nil
 	}
 	for parity := range 2 {
@@ -282,20 +285,20 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 		return nil
 	}
 	f, t := *l.notes(&inst.Value), inst.Type()
-	x, y := l.resolve(f.x), f.y
+	x, y := l.Resolve(f.x), f.y
 	if y != nil {
-		y = l.resolve(y)
+		y = l.Resolve(y)
 	}
 	switch kind {
 	case saturateSigned:
-		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), PackSigned))
+		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), rewrite.PackSigned))
 	case saturateUnsigned:
-		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), PackUnsigned))
+		return l.vectorOf(l.packLanes(l.lanesIn(x), t.Elem().Bits(), rewrite.PackUnsigned))
 	case subtractIdiom:
-		limited := l.intrinsic(ir.IntrinsicUMin, y.Type(), y, l.lowBits(y.Type(), widthOf(x)))
-		return l.intrinsic(ir.IntrinsicUSubSat, t, x, l.b.Trunc(limited, t))
+		limited := l.CallIntrinsic(ir.IntrinsicUMin, y.Type(), y, l.LowBits(y.Type(), rewrite.WidthOf(x)))
+		return l.CallIntrinsic(ir.IntrinsicUSubSat, t, x, l.B.Trunc(limited, t))
 	case differenceIdiom:
-		return l.b.ZExt(l.or(l.intrinsic(ir.IntrinsicUSubSat, x.Type(), x, y), l.intrinsic(ir.IntrinsicUSubSat, x.Type(), y, x)), t)
+		return l.B.ZExt(l.Or(l.CallIntrinsic(ir.IntrinsicUSubSat, x.Type(), x, y), l.CallIntrinsic(ir.IntrinsicUSubSat, x.Type(), y, x)), t)
 	case dotPairsIdiom:
 		return l.eachPair(t, x, y, l.dotPairs)
 	case signedProduct, unsignedProduct:
@@ -305,12 +308,12 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 	case summedProducts:
 		a, b := l.zeroPadded(l.resizeLanes(x, 16, f.xSigned)), l.resizeLanes(y, 16, f.ySigned)
 		b = l.regroup(b, a.regs[0].Type())
-		products := l.values(len(a.regs))
+		products := l.Values(len(a.regs))
 		for r := range products {
 			products[r] = l.dotPairs(a.regs[r], b.regs[r])
 		}
 		return l.withSum(inst, wholeRegisters(products, (a.n+1)/2))
 	}
-	direct := [...]Internal{lesserIdiom: Lesser, greaterIdiom: Greater, averageIdiom: Average, umulHighIdiom: UMulHigh, smulHighIdiom: SMulHigh}
+	direct := [...]rewrite.Internal{lesserIdiom: rewrite.Lesser, greaterIdiom: rewrite.Greater, averageIdiom: rewrite.Average, umulHighIdiom: rewrite.UMulHigh, smulHighIdiom: rewrite.SMulHigh}
 	return l.packedPairs(direct[kind], t, x, y)
 }

@@ -1,6 +1,9 @@
-package legalize
+package vector
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // This file rewrites the conversions of vectors.
 
@@ -11,32 +14,32 @@ func (l *Legalizer) castVector(inst *ir.Instruction) *ir.Value {
 	resizes := op == ir.OpSExt || op == ir.OpZExt || op == ir.OpTrunc
 	switch {
 	case op == ir.OpPtrToInt || op == ir.OpPtrToAddr:
-		return l.b.ZExtOrTrunc(l.inner(x), to)
+		return l.B.ZExtOrTrunc(l.inner(x), to)
 	case op == ir.OpIntToPtr:
-		return l.compose(to, l.b.ZExtOrTrunc(x, l.innerType(to)))
+		return l.Compose(to, l.B.ZExtOrTrunc(x, l.innerType(to)))
 	case op == ir.OpAddrSpaceCast:
 		return nil
 	case l.formOf(from) == wrapped && resizes && l.formOf(to) == packed:
 		return l.unwrap(x, to, signed)
 	case l.formOf(from) == wrapped:
-		wide := from.WithScalar(wordType(from.Elem()))
+		wide := from.WithScalar(rewrite.WordType(from.Elem()))
 		if !resizes && wide.Elem().Bits() < 32 {
 			wide = withWidth(from, 32)
 		}
 		if x = l.unwrap(x, wide, signed); resizes {
 			return l.wrap(x, to, signed)
 		}
-		return l.b.Cast(op, x, to)
+		return l.B.Cast(op, x, to)
 	case l.formOf(to) == wrapped && resizes:
 		return l.wrap(x, to, signed)
 	case l.formOf(to) == wrapped:
-		return l.b.Trunc(l.b.Cast(op, x, to.WithScalar(wordType(to.Elem()))), to)
+		return l.B.Trunc(l.B.Cast(op, x, to.WithScalar(rewrite.WordType(to.Elem()))), to)
 	case resizes:
 		if op == ir.OpTrunc {
 			return l.truncateVector(inst)
 		}
 		return l.vectorOf(l.resizeLanes(x, to.Elem().Bits(), signed))
-	case l.isRegister(to) && l.isRegister(from) && l.selectsVector(byOpcode(op), to, from):
+	case l.isRegister(to) && l.isRegister(from) && l.selectsVector(rewrite.ByOpcode(op), to, from):
 		return &inst.Value
 	}
 	if v := l.convertIfSelected(inst); v != nil {
@@ -49,11 +52,11 @@ func (l *Legalizer) castVector(inst *ir.Instruction) *ir.Value {
 		return l.floatsToInts(x, to, signed)
 	case ir.OpFPExt:
 		if from.Elem() == ir.BFloat {
-			bits := l.shl(l.b.ZExt(l.b.BitCast(x, withWidth(from, 16)), withWidth(from, 32)), 16)
-			return l.b.FPExt(l.b.BitCast(bits, from.WithScalar(ir.Float)), to)
+			bits := l.Shl(l.B.ZExt(l.B.BitCast(x, withWidth(from, 16)), withWidth(from, 32)), 16)
+			return l.B.FPExt(l.B.BitCast(bits, from.WithScalar(ir.Float)), to)
 		}
 		if to.Elem() == ir.Double && from.Elem() == ir.Half {
-			return l.b.FPExt(l.b.FPExt(x, from.WithScalar(ir.Float)), to)
+			return l.B.FPExt(l.B.FPExt(x, from.WithScalar(ir.Float)), to)
 		}
 	}
 	return nil
@@ -62,7 +65,7 @@ func (l *Legalizer) castVector(inst *ir.Instruction) *ir.Value {
 // convertIfSelected splits a conversion that the target has, or returns nil.
 func (l *Legalizer) convertIfSelected(inst *ir.Instruction) *ir.Value {
 	x, to := inst.Operand(0), inst.Type().Elem()
-	per := l.convertedAtOnce(operationOf(inst), x.Type().Len(), x.Type().Elem(), to)
+	per := l.convertedAtOnce(rewrite.OperationOf(inst), x.Type().Len(), x.Type().Elem(), to)
 	if per == 0 {
 		return nil
 	}
@@ -72,12 +75,12 @@ func (l *Legalizer) convertIfSelected(inst *ir.Instruction) *ir.Value {
 }
 
 // convertedAtOnce returns how many of n lanes one instruction should convert, or zero if there is none.
-func (l *Legalizer) convertedAtOnce(op operation, n int, from, to *ir.Type) int {
+func (l *Legalizer) convertedAtOnce(op rewrite.Operation, n int, from, to *ir.Type) int {
 	wider := from
 	if to.Bits() > from.Bits() {
 		wider = to
 	}
-	for per := l.registerOf(n, wider).Len(); per*wider.Bits() >= l.target.Vectors.MinBits; per /= 2 {
+	for per := l.registerOf(n, wider).Len(); per*wider.Bits() >= l.target.MinBits; per /= 2 {
 		if l.selectsVector(op, ir.VectorType(per, to), ir.VectorType(per, from)) {
 			return per
 		}
@@ -87,7 +90,7 @@ func (l *Legalizer) convertedAtOnce(op operation, n int, from, to *ir.Type) int 
 
 // convertLanes converts per lanes at a time. If nothing else reads s, each part may be loaded by itself.
 func (l *Legalizer) convertLanes(s laneSet, alone bool, to *ir.Type, per int, convert func(*ir.Value, *ir.Type) *ir.Value) laneSet {
-	regs, register := l.values((s.n+per-1)/per), l.registerOf(per, s.elem())
+	regs, register := l.Values((s.n+per-1)/per), l.registerOf(per, s.elem())
 	for r := range regs {
 		var part *ir.Value
 		if alone {
@@ -96,7 +99,7 @@ func (l *Legalizer) convertLanes(s laneSet, alone bool, to *ir.Type, per int, co
 		if part == nil {
 			part = l.lowPart(l.pick(register, per, func(i int) laneRef { return s.ref(r*per + i) }).regs[0], per)
 		}
-		converted := l.settle(convert(part, ir.VectorType(per, to)))
+		converted := l.Settle(convert(part, ir.VectorType(per, to)))
 		regs[r] = l.lowPart(converted, l.registerOf(per, to).Len())
 	}
 	return laneSet{regs, per, s.n}
@@ -110,18 +113,18 @@ func (l *Legalizer) loadPart(first laneRef, n int) *ir.Value {
 		t == load.Type() || t.Bits() < 32 || first.lane+n > load.Type().Len() {
 		return nil
 	}
-	part := l.settle(l.loadAt(load, t, int64(first.lane*t.Elem().Bits()/8)))
+	part := l.Settle(l.LoadAt(load, t, int64(first.lane*t.Elem().Bits()/8)))
 	if first.lane != 0 {
 		part.AsInstruction().Prev().InsertBefore(load)
 	}
 	part.AsInstruction().InsertBefore(load)
-	l.maybeDead = append(l.maybeDead, part.AsInstruction())
+	l.MayBeDead(part.AsInstruction())
 	return part
 }
 
 // resizeLanes extends or truncates a packed vector of integers.
 func (l *Legalizer) resizeLanes(v *ir.Value, width int, signed bool) laneSet {
-	from, facts := widthOf(v), l.factsOf(v)
+	from, facts := rewrite.WidthOf(v), l.factsOf(v)
 	switch {
 	case v.IsConstant():
 		return l.lanesIn(constantVector(withWidth(v.Type(), width), func(i int) uint64 {
@@ -140,15 +143,15 @@ func (l *Legalizer) resizeLanes(v *ir.Value, width int, signed bool) laneSet {
 		op = ir.OpSExt
 	}
 	s := l.lanesIn(v)
-	per := l.convertedAtOnce(byOpcode(op), s.n, s.elem(), to)
+	per := l.convertedAtOnce(rewrite.ByOpcode(op), s.n, s.elem(), to)
 	isMask, alone := signed && int(facts.signs) == from, v.HasOneUse()
 	loaded := alone && s.regs[0].AsInstruction() != nil && s.regs[0].AsInstruction().Opcode() == ir.OpLoad
 	// Doubling a whole small register takes one unpacking for each half.
-	unpacks := width == 2*from && per*width == l.target.Vectors.MinBits && s.n > per && (!signed || isMask) && !loaded
+	unpacks := width == 2*from && per*width == l.target.MinBits && s.n > per && (!signed || isMask) && !loaded
 	if per == 0 || unpacks {
 		return l.extendByUnpacking(s, width, signed, isMask)
 	}
-	return l.convertLanes(s, alone, to, per, func(part *ir.Value, t *ir.Type) *ir.Value { return l.b.Cast(op, part, t) })
+	return l.convertLanes(s, alone, to, per, func(part *ir.Value, t *ir.Type) *ir.Value { return l.B.Cast(op, part, t) })
 }
 
 // extendByUnpacking doubles the width of lanes by interleaving them with what belongs above them.
@@ -172,7 +175,7 @@ func (l *Legalizer) extendByUnpacking(s laneSet, width int, signed, isMask bool)
 		})
 		s = l.mapLanes(s, func(reg *ir.Value) *ir.Value {
 			if reg = l.as(reg, wide); signed && !isMask && wide == min(width, 32) {
-				return l.ashr(reg, wide-filled)
+				return l.AShr(reg, wide-filled)
 			}
 			return reg
 		})
@@ -182,11 +185,11 @@ func (l *Legalizer) extendByUnpacking(s laneSet, width int, signed, isMask bool)
 }
 
 func (l *Legalizer) truncateVector(inst *ir.Instruction) *ir.Value {
-	x, width := inst.Operand(0), widthOf(&inst.Value)
+	x, width := inst.Operand(0), rewrite.WidthOf(&inst.Value)
 	if x.IsConstant() {
 		return l.vectorOf(l.resizeLanes(x, width, false))
 	}
-	facts, dropped := l.factsOf(x), uint8(widthOf(x)-width)
+	facts, dropped := l.factsOf(x), uint8(rewrite.WidthOf(x)-width)
 	if inst.Flags().Has(ir.FlagNUW) {
 		facts.zeros = max(facts.zeros, dropped)
 	}
@@ -201,25 +204,25 @@ func (l *Legalizer) truncateLanes(s laneSet, width int, facts laneFacts) laneSet
 	from := s.elem().Bits()
 	dropped := from - width
 	fitsSigned, fitsUnsigned := int(facts.signs) > dropped, int(facts.zeros) >= dropped
-	packsUnsigned := l.converts(byInternal(PackUnsigned), ir.IntType(2*width), ir.IntType(width))
-	oneShuffle := l.target.Vectors.ShufflesBytes && s.n*from <= l.target.Vectors.MinBits
+	packsUnsigned := l.converts(rewrite.ByInternal(rewrite.PackUnsigned), ir.IntType(2*width), ir.IntType(width))
+	oneShuffle := l.target.ShufflesBytes && s.n*from <= l.target.MinBits
 	switch {
-	case from == wordBits && width < 32 && !oneShuffle:
+	case from == rewrite.WordBits && width < 32 && !oneShuffle:
 		facts = laneFacts{zeros: max(facts.zeros, 32) - 32, signs: max(facts.signs, 32) - 32}
 		return l.truncateLanes(l.lowBitsOfLanes(s, 32), width, facts)
-	case from == wordBits || !l.converts(byInternal(PackSigned), s.elem(), ir.IntType(from/2)):
+	case from == rewrite.WordBits || !l.converts(rewrite.ByInternal(rewrite.PackSigned), s.elem(), ir.IntType(from/2)):
 		return l.lowBitsOfLanes(s, width)
 	case oneShuffle && (dropped > width || !fitsSigned && (!fitsUnsigned || !packsUnsigned)):
 		return l.lowBitsOfLanes(s, width)
 	case fitsSigned:
-		return l.packLanes(s, width, PackSigned)
+		return l.packLanes(s, width, rewrite.PackSigned)
 	case !packsUnsigned:
-		s = l.mapLanes(s, func(reg *ir.Value) *ir.Value { return l.ashr(l.shl(reg, dropped), dropped) })
-		return l.packLanes(s, width, PackSigned)
+		s = l.mapLanes(s, func(reg *ir.Value) *ir.Value { return l.AShr(l.Shl(reg, dropped), dropped) })
+		return l.packLanes(s, width, rewrite.PackSigned)
 	case !fitsUnsigned:
-		s = l.mapLanes(s, func(reg *ir.Value) *ir.Value { return l.and(reg, l.lowBits(reg.Type(), width)) })
+		s = l.mapLanes(s, func(reg *ir.Value) *ir.Value { return l.And(reg, l.LowBits(reg.Type(), width)) })
 	}
-	return l.packLanes(s, width, PackUnsigned)
+	return l.packLanes(s, width, rewrite.PackUnsigned)
 }
 
 // lowBitsOfLanes truncates with shuffles.
@@ -233,21 +236,21 @@ func (l *Legalizer) lowBitsOfLanes(s laneSet, width int) laneSet {
 }
 
 // packLanes narrows signed lanes, with the saturation of PackSigned or PackUnsigned.
-func (l *Legalizer) packLanes(s laneSet, width int, last Internal) laneSet {
+func (l *Legalizer) packLanes(s laneSet, width int, last rewrite.Internal) laneSet {
 	for s.elem().Bits() > width {
-		id, narrow := PackSigned, ir.IntType(s.elem().Bits()/2)
+		id, narrow := rewrite.PackSigned, ir.IntType(s.elem().Bits()/2)
 		if narrow.Bits() == width {
 			id = last
 		}
 		t := l.registerOf(s.n, narrow)
-		if !l.selectsVector(byInternal(id), t, lanesOf(t, s.elem().Bits())) {
+		if !l.selectsVector(rewrite.ByInternal(id), t, lanesOf(t, s.elem().Bits())) {
 			t = l.registerOf(1, narrow)
 		}
 		s = l.regroup(s, lanesOf(t, s.elem().Bits()))
-		regs := l.values((len(s.regs) + 1) / 2)
+		regs := l.Values((len(s.regs) + 1) / 2)
 		for r := range regs {
-			pair := l.internal(id, t, s.regs[2*r], s.regs[min(2*r+1, len(s.regs)-1)])
-			if regs[r] = pair; t.Bits() > l.target.Vectors.MinBits {
+			pair := l.CallInternal(id, t, s.regs[2*r], s.regs[min(2*r+1, len(s.regs)-1)])
+			if regs[r] = pair; t.Bits() > l.target.MinBits {
 				quarter := t.Len() / 4
 				regs[r] = l.permute(t, func(i int) laneRef {
 					return laneRef{pair, [...]int{0, 2, 1, 3}[i/quarter]*quarter + i%quarter}
@@ -260,23 +263,23 @@ func (l *Legalizer) packLanes(s laneSet, width int, last Internal) laneSet {
 }
 
 func (l *Legalizer) intsToFloats(x *ir.Value, to *ir.Type, signed bool) *ir.Value {
-	width, facts, words := widthOf(x), l.factsOf(x), withWidth(to, 32)
+	width, facts, words := rewrite.WidthOf(x), l.factsOf(x), withWidth(to, 32)
 	switch elem := to.Elem(); {
-	case l.convertedAtOnce(byOpcode(ir.OpSIToFP), to.Len(), ir.I32, elem) == 0:
+	case l.convertedAtOnce(rewrite.ByOpcode(ir.OpSIToFP), to.Len(), ir.I32, elem) == 0:
 		return nil
 	case width < 32:
-		return l.b.SIToFP(l.resize(x, words, signed), to)
+		return l.B.SIToFP(l.Resize(x, words, signed), to)
 	case int(facts.zeros) > width-32 || signed && (width == 32 || facts.signs > 32):
-		return l.b.SIToFP(l.b.ZExtOrTrunc(x, words), to)
+		return l.B.SIToFP(l.B.ZExtOrTrunc(x, words), to)
 	case width == 32 && elem == ir.Float: // both halves are exact, so there is one rounding
-		high := l.b.FMul(l.b.SIToFP(l.lshr(x, 16), to), ir.ConstFloat(to, 1<<16))
-		return l.b.FAdd(high, l.b.SIToFP(l.and(x, l.lowBits(words, 16)), to))
+		high := l.B.FMul(l.B.SIToFP(l.LShr(x, 16), to), ir.ConstFloat(to, 1<<16))
+		return l.B.FAdd(high, l.B.SIToFP(l.And(x, l.LowBits(words, 16)), to))
 	case width == 32:
-		return l.b.FAdd(l.b.SIToFP(l.xor(x, l.bit(words, 31)), to), ir.ConstFloat(to, 1<<31))
+		return l.B.FAdd(l.B.SIToFP(l.Xor(x, l.Bit(words, 31)), to), ir.ConstFloat(to, 1<<31))
 	case elem == ir.Double && !signed: // each half becomes the fraction of a power of two
-		low := l.b.BitCast(l.or(l.and(x, l.lowBits(x.Type(), 32)), l.constant(x, (1023+52)<<52)), to)
-		high := l.b.BitCast(l.or(l.lshr(x, 32), l.constant(x, (1023+84)<<52)), to)
-		return l.b.FAdd(l.b.FSub(high, ir.ConstFloat(to, 1<<84+1<<52)), low)
+		low := l.B.BitCast(l.Or(l.And(x, l.LowBits(x.Type(), 32)), l.Constant(x, (1023+52)<<52)), to)
+		high := l.B.BitCast(l.Or(l.LShr(x, 32), l.Constant(x, (1023+84)<<52)), to)
+		return l.B.FAdd(l.B.FSub(high, ir.ConstFloat(to, 1<<84+1<<52)), low)
 	}
 	return nil
 }
@@ -284,17 +287,17 @@ func (l *Legalizer) intsToFloats(x *ir.Value, to *ir.Type, signed bool) *ir.Valu
 func (l *Legalizer) floatsToInts(x *ir.Value, to *ir.Type, signed bool) *ir.Value {
 	width, words := to.Elem().Bits(), withWidth(to, 32)
 	switch {
-	case width > 32 || l.convertedAtOnce(byOpcode(ir.OpFPToSI), to.Len(), x.Type().Elem(), ir.I32) == 0:
+	case width > 32 || l.convertedAtOnce(rewrite.ByOpcode(ir.OpFPToSI), to.Len(), x.Type().Elem(), ir.I32) == 0:
 		return nil
 	case width < 32: // a result that does not fit is poison
-		narrowed := l.b.Trunc(l.b.FPToSI(x, words), to).AsInstruction()
+		narrowed := l.B.Trunc(l.B.FPToSI(x, words), to).AsInstruction()
 		if narrowed.SetFlags(ir.FlagNUW); signed {
 			narrowed.SetFlags(ir.FlagNSW)
 		}
 		return &narrowed.Value
 	}
 	limit := ir.ConstFloat(x.Type(), 1<<31)
-	large := l.b.FCmp(ir.FloatOGE, x, limit)
-	reduced := l.b.FPToSI(l.b.FSub(x, l.b.Select(large, limit, ir.Zero(x.Type()))), to)
-	return l.xor(reduced, l.shl(l.b.SExt(large, to), 31))
+	large := l.B.FCmp(ir.FloatOGE, x, limit)
+	reduced := l.B.FPToSI(l.B.FSub(x, l.B.Select(large, limit, ir.Zero(x.Type()))), to)
+	return l.Xor(reduced, l.Shl(l.B.SExt(large, to), 31))
 }

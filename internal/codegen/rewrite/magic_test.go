@@ -1,4 +1,4 @@
-package legalize
+package rewrite
 
 import "testing"
 
@@ -8,24 +8,24 @@ func TestMagicDividesEveryByte(t *testing.T) {
 			continue
 		}
 		for zeros := range 8 {
-			m := unsignedMagic(uint64(d), 8, zeros)
+			m := UnsignedMagic(uint64(d), 8, zeros)
 			for x := range 256 >> zeros {
-				q := x >> m.pre * int(m.multiplier) >> 8
-				if m.add {
+				q := x >> m.Pre * int(m.Multiplier) >> 8
+				if m.Add {
 					q += (x - q) >> 1
 				}
-				if q >>= m.post; q != x/d {
+				if q >>= m.Post; q != x/d {
 					t.Fatalf("%d / %d = %d with %+v", x, d, q, m)
 				}
 			}
 		}
 		for x := -128; x < 128 && d < 128; x++ {
-			m := signedMagic(int64(d), 8)
-			q := x * int(int8(m.multiplier)) >> 8
-			if m.add {
+			m := SignedMagic(int64(d), 8)
+			q := x * int(int8(m.Multiplier)) >> 8
+			if m.Add {
 				q += x
 			}
-			if q = q>>m.post - x>>7; q != x/d {
+			if q = q>>m.Post - x>>7; q != x/d {
 				t.Fatalf("%d / %d = %d with %+v", x, d, q, m)
 			}
 		}

@@ -1,6 +1,9 @@
-package legalize
+package vector
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // This file rewrites comparisons, selects, and the other operations on wrapped vectors.
 
@@ -10,9 +13,9 @@ func (l *Legalizer) isMask(t *ir.Type) bool {
 
 // inner returns the piece of a wrapped vector.
 func (l *Legalizer) inner(v *ir.Value) *ir.Value {
-	inner := l.pieces(v)[0]
+	inner := l.Pieces(v)[0]
 	if v.Type().Elem() == ir.I1 {
-		l.assume(inner, laneFacts{signs: uint8(widthOf(inner))})
+		l.assume(inner, laneFacts{signs: uint8(rewrite.WidthOf(inner))})
 	}
 	return inner
 }
@@ -23,7 +26,7 @@ func (l *Legalizer) maskAt(mask *ir.Value, width int) *ir.Value {
 	if mask.IsConstant() {
 		return constantVector(t, func(i int) uint64 { return -laneBits(mask, i) })
 	}
-	return l.b.SExtOrTrunc(l.inner(mask), t)
+	return l.B.SExtOrTrunc(l.inner(mask), t)
 }
 
 // maskRegisters is maskAt with its work done at once, in whole registers of type t.
@@ -41,9 +44,9 @@ func (l *Legalizer) innerPair(x, y *ir.Value) (a, b *ir.Value) {
 	if x.Type().Elem() != ir.I1 {
 		return l.inner(x), l.inner(y)
 	}
-	width := widthOf(l.inner(x))
+	width := rewrite.WidthOf(l.inner(x))
 	if x.IsConstant() {
-		width = widthOf(l.inner(y))
+		width = rewrite.WidthOf(l.inner(y))
 	}
 	return l.maskAt(x, width), l.maskAt(y, width)
 }
@@ -57,18 +60,18 @@ func (l *Legalizer) promote(inst *ir.Instruction) *ir.Value {
 	x, y := inst.Operand(0), inst.Operand(1)
 	if logic := maskLogic(op); logic != ir.OpInvalid && t.Elem() == ir.I1 {
 		a, b := l.innerPair(x, y)
-		return l.compose(t, l.binary(logic, a, b))
+		return l.Compose(t, l.Binary(logic, a, b))
 	}
 	if x.Type().Elem().IsPointer() {
-		return l.b.ICmp(inst.Predicate(), l.inner(x), l.inner(y))
+		return l.B.ICmp(inst.Predicate(), l.inner(x), l.inner(y))
 	}
 	signed := op == ir.OpSDiv || op == ir.OpSRem || op == ir.OpAShr || op == ir.OpICmp && inst.Predicate().IsSigned()
 	wide := l.innerType(x.Type())
-	x, y = l.resize(x, wide, signed), l.resize(y, wide, signed)
+	x, y = l.Resize(x, wide, signed), l.Resize(y, wide, signed)
 	if op == ir.OpICmp {
-		return l.b.ICmp(inst.Predicate(), x, y)
+		return l.B.ICmp(inst.Predicate(), x, y)
 	}
-	return l.b.Trunc(l.b.Binary(op, x, y), t)
+	return l.B.Trunc(l.B.Binary(op, x, y), t)
 }
 
 // maskLogic returns the bitwise operation that op is on one bit, if there is one.
@@ -91,49 +94,49 @@ func (l *Legalizer) unwrap(v *ir.Value, t *ir.Type, signed bool) *ir.Value {
 		if signed {
 			return l.maskAt(v, width)
 		}
-		return l.and(l.maskAt(v, width), l.b.Int(t, 1))
+		return l.And(l.maskAt(v, width), l.B.Int(t, 1))
 	}
 	inner := l.inner(v)
-	switch spare := widthOf(inner) - widthOf(v); {
-	case width < widthOf(v):
+	switch spare := rewrite.WidthOf(inner) - rewrite.WidthOf(v); {
+	case width < rewrite.WidthOf(v):
 	case signed:
-		inner = l.ashr(l.shl(inner, spare), spare)
+		inner = l.AShr(l.Shl(inner, spare), spare)
 	default:
-		inner = l.and(inner, l.lowBits(inner.Type(), widthOf(v)))
+		inner = l.And(inner, l.LowBits(inner.Type(), rewrite.WidthOf(v)))
 	}
-	return l.resize(inner, t, signed)
+	return l.Resize(inner, t, signed)
 }
 
 // wrap extends or truncates a packed vector of integers to the wrapped type t.
 func (l *Legalizer) wrap(v *ir.Value, t *ir.Type, signed bool) *ir.Value {
 	if t.Elem() != ir.I1 {
-		return l.compose(t, l.resize(v, l.innerType(t), signed))
+		return l.Compose(t, l.Resize(v, l.innerType(t), signed))
 	}
-	if int(l.factsOf(v).signs) == widthOf(v) {
-		return l.compose(t, v)
+	if int(l.factsOf(v).signs) == rewrite.WidthOf(v) {
+		return l.Compose(t, v)
 	}
-	one := l.constant(v, 1)
-	return l.b.ICmp(ir.IntEQ, l.and(v, one), one)
+	one := l.Constant(v, 1)
+	return l.B.ICmp(ir.IntEQ, l.And(v, one), one)
 }
 
 func (l *Legalizer) hasSignBits() bool {
-	return l.selectsVector(byInternal(SignBits), ir.I32, l.registerOf(1, ir.I8))
+	return l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, l.registerOf(1, ir.I8))
 }
 
 // maskToInt returns the integer that has a bit for each lane of a mask's piece.
 func (l *Legalizer) maskToInt(inner *ir.Value, t *ir.Type) *ir.Value {
-	lanes, width := l.lanesIn(inner), widthOf(inner)
-	for width > 8 && (len(lanes.regs) > 1 || !l.selectsVector(byInternal(SignBits), ir.I32, l.registerOf(1, lanes.elem()))) {
+	lanes, width := l.lanesIn(inner), rewrite.WidthOf(inner)
+	for width > 8 && (len(lanes.regs) > 1 || !l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, l.registerOf(1, lanes.elem()))) {
 		width /= 2
 		lanes = l.truncateLanes(lanes, width, laneFacts{signs: uint8(2 * width)})
 		lanes = l.regroup(lanes, l.registerOf(lanes.n, lanes.elem()))
 	}
-	if !l.selectsVector(byInternal(SignBits), ir.I32, lanes.regs[0].Type()) {
+	if !l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, lanes.regs[0].Type()) {
 		lanes = l.regroup(lanes, l.registerOf(1, lanes.elem()))
 	}
 	whole := ir.Zero(t)
 	for i, reg := range lanes.regs {
-		whole = l.or(l.shl(l.zext(l.internal(SignBits, ir.I32, reg), t), i*lanes.per), whole)
+		whole = l.Or(l.Shl(l.ZExt(l.CallInternal(rewrite.SignBits, ir.I32, reg), t), i*lanes.per), whole)
 	}
 	return whole
 }
@@ -143,30 +146,30 @@ func (l *Legalizer) maskLane(inner *ir.Value, i int) *ir.Value {
 	ref := l.lanesIn(inner).ref(i)
 	reg, size := ref.reg, 1
 	if reg.IsConstant() {
-		return l.boolean(laneBits(reg, ref.lane) != 0)
+		return l.Boolean(laneBits(reg, ref.lane) != 0)
 	}
-	if !l.selectsVector(byInternal(SignBits), ir.I32, reg.Type()) {
-		size = widthOf(reg) / 8
+	if !l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, reg.Type()) {
+		size = rewrite.WidthOf(reg) / 8
 	}
-	bytes := lanesOf(reg.Type(), widthOf(reg)/size)
-	if !l.selectsVector(byInternal(SignBits), ir.I32, bytes) {
-		return l.b.Trunc(l.registerLane(reg, ref.lane), ir.I1)
+	bytes := lanesOf(reg.Type(), rewrite.WidthOf(reg)/size)
+	if !l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, bytes) {
+		return l.B.Trunc(l.registerLane(reg, ref.lane), ir.I1)
 	}
 	signs := l.notes(reg).signBits
 	if signs == nil {
 		signs = l.signBitsAtDefinition(reg, bytes)
 	}
-	return l.compareWith(ir.IntNE, l.and(signs, l.bit(ir.I32, ref.lane*size)), 0)
+	return l.CompareWith(ir.IntNE, l.And(signs, l.Bit(ir.I32, ref.lane*size)), 0)
 }
 
 // signBitsAtDefinition reads the sign bits of a register once, if there is a place that precedes all its uses.
 func (l *Legalizer) signBitsAtDefinition(reg *ir.Value, t *ir.Type) *ir.Value {
 	def, bytes := reg.AsInstruction(), reg
 	if t != reg.Type() {
-		bytes = l.settle(l.b.BitCast(reg, t))
+		bytes = l.Settle(l.B.BitCast(reg, t))
 	}
-	signs := l.internal(SignBits, ir.I32, bytes)
-	if def != nil && def.Opcode() != ir.OpPhi && !def.Opcode().IsTerminator() && InternalCall(reg) != ReadPart {
+	signs := l.CallInternal(rewrite.SignBits, ir.I32, bytes)
+	if def != nil && def.Opcode() != ir.OpPhi && !def.Opcode().IsTerminator() && rewrite.InternalCall(reg) != rewrite.ReadPart {
 		if signs.AsInstruction().InsertAfter(def); bytes != reg {
 			bytes.AsInstruction().InsertAfter(def)
 		}
@@ -181,19 +184,19 @@ func (l *Legalizer) intToMask(x *ir.Value, t *ir.Type) *ir.Value {
 	var spread *ir.Value
 	width := inner.Elem().Bits()
 	if width >= t.Len() {
-		spread = l.b.Splat(t.Len(), l.zext(x, inner.Elem()))
+		spread = l.B.Splat(t.Len(), l.ZExt(x, inner.Elem()))
 	} else {
 		size := max(2, (t.Len()+7)/8)
-		bytes := l.b.BitCast(l.zext(x, ir.IntType(8*size)), ir.VectorType(size, ir.I8))
+		bytes := l.B.BitCast(l.ZExt(x, ir.IntType(8*size)), ir.VectorType(size, ir.I8))
 		spread = l.rearrange(bytes, nil, t.Len(), func(i int) int { return i / 8 })
 	}
 	bit := constantVector(inner, func(i int) uint64 { return 1 << (i % width) })
-	return l.b.ICmp(ir.IntEQ, l.and(spread, bit), bit)
+	return l.B.ICmp(ir.IntEQ, l.And(spread, bit), bit)
 }
 
 func (l *Legalizer) compareIntVectors(inst *ir.Instruction) *ir.Value {
 	x, y, p := inst.Operand(0), inst.Operand(1), inst.Predicate()
-	if !l.hasInternal(CompareGreater, ir.I32) {
+	if !l.hasInternal(rewrite.CompareGreater, ir.I32) {
 		return nil
 	}
 	if x.IsConstant() {
@@ -204,14 +207,14 @@ func (l *Legalizer) compareIntVectors(inst *ir.Instruction) *ir.Value {
 		p += ir.IntSGT - ir.IntUGT
 	}
 	// A bound that moves by one saves inverting the result.
-	if c, ok := splatBits(y); ok && (p == ir.IntUGT || p == ir.IntULT) && l.has(byIntrinsic(ir.IntrinsicUMax), x.Type().Elem()) {
+	if c, ok := splatBits(y); ok && (p == ir.IntUGT || p == ir.IntULT) && l.has(rewrite.ByIntrinsic(ir.IntrinsicUMax), x.Type().Elem()) {
 		if p == ir.IntUGT && !isAllOnes(y) {
-			p, y = ir.IntUGE, l.constant(x, int64(c+1))
+			p, y = ir.IntUGE, l.Constant(x, int64(c+1))
 		} else if p == ir.IntULT && c != 0 {
-			p, y = ir.IntULE, l.constant(x, int64(c-1))
+			p, y = ir.IntULE, l.Constant(x, int64(c-1))
 		}
 	}
-	return l.compose(inst.Type(), l.eachPair(x.Type(), x, y, func(x, y *ir.Value) *ir.Value {
+	return l.Compose(inst.Type(), l.eachPair(x.Type(), x, y, func(x, y *ir.Value) *ir.Value {
 		return l.compareRegisters(p, x, y)
 	}))
 }
@@ -221,36 +224,36 @@ func (l *Legalizer) compareRegisters(p ir.Predicate, x, y *ir.Value) *ir.Value {
 	t := x.Type()
 	switch p {
 	case ir.IntEQ:
-		if l.hasInternal(CompareEqual, t.Elem()) {
-			return l.packedCall(CompareEqual, t, x, y)
+		if l.hasInternal(rewrite.CompareEqual, t.Elem()) {
+			return l.packedCall(rewrite.CompareEqual, t, x, y)
 		}
 		halves := l.compareRegisters(p, l.as(x, 32), l.as(y, 32))
-		return l.recast(l.and(halves, l.permute(halves.Type(), func(i int) laneRef { return laneRef{halves, i ^ 1} })), t)
+		return l.recast(l.And(halves, l.permute(halves.Type(), func(i int) laneRef { return laneRef{halves, i ^ 1} })), t)
 	case ir.IntSGT:
-		if l.hasInternal(CompareGreater, t.Elem()) {
-			return l.packedCall(CompareGreater, t, x, y)
+		if l.hasInternal(rewrite.CompareGreater, t.Elem()) {
+			return l.packedCall(rewrite.CompareGreater, t, x, y)
 		}
 		return l.greaterByHalves(x, y, 1<<31)
 	case ir.IntSLT, ir.IntULT:
 		return l.compareRegisters(p.Swapped(), y, x)
 	case ir.IntULE, ir.IntUGE:
-		if l.has(byIntrinsic(ir.IntrinsicUMin), t.Elem()) {
+		if l.has(rewrite.ByIntrinsic(ir.IntrinsicUMin), t.Elem()) {
 			bound := ir.IntrinsicUMin
 			if p == ir.IntUGE {
 				bound = ir.IntrinsicUMax
 			}
-			return l.compareRegisters(ir.IntEQ, l.intrinsic(bound, t, x, y), x)
+			return l.compareRegisters(ir.IntEQ, l.CallIntrinsic(bound, t, x, y), x)
 		}
 	case ir.IntUGT:
-		if !l.hasInternal(CompareGreater, t.Elem()) {
+		if !l.hasInternal(rewrite.CompareGreater, t.Elem()) {
 			return l.greaterByHalves(x, y, -1<<63|1<<31)
 		}
-		if !l.has(byIntrinsic(ir.IntrinsicUMin), t.Elem()) {
-			sign := l.bit(t, widthOf(x)-1)
-			return l.compareRegisters(ir.IntSGT, l.xor(x, sign), l.xor(y, sign))
+		if !l.has(rewrite.ByIntrinsic(ir.IntrinsicUMin), t.Elem()) {
+			sign := l.Bit(t, rewrite.WidthOf(x)-1)
+			return l.compareRegisters(ir.IntSGT, l.Xor(x, sign), l.Xor(y, sign))
 		}
 	}
-	return l.not(l.compareRegisters(p.Inverse(), x, y))
+	return l.Not(l.compareRegisters(p.Inverse(), x, y))
 }
 
 // greaterByHalves compares 64-bit lanes as two signed halves, after flipping those sign bits.
@@ -262,25 +265,25 @@ func (l *Legalizer) greaterByHalves(x, y *ir.Value, flipped int64) *ir.Value {
 	if flipped > 0 && (x.IsZero() || isAllOnes(y)) {
 		return l.recast(spread(l.compareRegisters(ir.IntSGT, l.as(x, 32), l.as(y, 32)), 1), t)
 	}
-	signs := l.constant(x, flipped)
-	x, y = l.as(l.xor(x, signs), 32), l.as(l.xor(y, signs), 32)
+	signs := l.Constant(x, flipped)
+	x, y = l.as(l.Xor(x, signs), 32), l.as(l.Xor(y, signs), 32)
 	greater, equal := l.compareRegisters(ir.IntSGT, x, y), l.compareRegisters(ir.IntEQ, x, y)
-	return l.recast(l.or(l.and(spread(equal, 1), spread(greater, 0)), spread(greater, 1)), t)
+	return l.recast(l.Or(l.And(spread(equal, 1), spread(greater, 0)), spread(greater, 1)), t)
 }
 
 func (l *Legalizer) compareFloatVectors(inst *ir.Instruction) *ir.Value {
 	x, y, p := inst.Operand(0), inst.Operand(1), inst.Predicate()
-	elem := ir.IntType(widthOf(x))
+	elem := ir.IntType(rewrite.WidthOf(x))
 	switch {
 	case p == ir.FloatFalse:
 		return ir.Zero(inst.Type())
 	case p == ir.FloatTrue:
-		return l.b.Int(inst.Type(), -1)
-	case !l.converts(byInternal(CompareFloat), x.Type().Elem(), elem):
+		return l.B.Int(inst.Type(), -1)
+	case !l.converts(rewrite.ByInternal(rewrite.CompareFloat), x.Type().Elem(), elem):
 		return nil
 	}
-	return l.compose(inst.Type(), l.eachPair(x.Type().WithScalar(elem), x, y, func(x, y *ir.Value) *ir.Value {
-		return l.packedCall(CompareFloat, x.Type().WithScalar(elem), x, y, l.b.Int(ir.I8, int64(p)))
+	return l.Compose(inst.Type(), l.eachPair(x.Type().WithScalar(elem), x, y, func(x, y *ir.Value) *ir.Value {
+		return l.packedCall(rewrite.CompareFloat, x.Type().WithScalar(elem), x, y, l.B.Int(ir.I8, int64(p)))
 	}))
 }
 
@@ -290,19 +293,19 @@ func (l *Legalizer) selectVector(inst *ir.Instruction) *ir.Value {
 	switch {
 	case form == wrapped:
 		if mask.Type() == t && y.IsZero() {
-			return l.b.And(mask, x)
+			return l.B.And(mask, x)
 		} else if mask.Type() == t && isAllOnes(x) {
-			return l.b.Or(mask, y)
+			return l.B.Or(mask, y)
 		}
 		a, b := l.innerPair(x, y)
-		return l.compose(t, l.b.Select(mask, a, b))
+		return l.Compose(t, l.B.Select(mask, a, b))
 	case !mask.Type().IsVector():
 		if l.isRegister(t) {
 			return &inst.Value
 		}
-		pieces := l.copyOf(l.split(y))
+		pieces := l.CopyOf(l.split(y))
 		for i, piece := range l.split(x) {
-			pieces[i] = l.choose(mask, piece, pieces[i])
+			pieces[i] = l.Choose(mask, piece, pieces[i])
 		}
 		return l.assemble(t, pieces)
 	case form == scattered:
@@ -332,39 +335,39 @@ func (l *Legalizer) blend(mask, x, y *ir.Value) *ir.Value {
 		mask, x, y = inverse, y, x
 	}
 	t := x.Type()
-	if t.Elem().IsFloat() && !l.hasInternal(FloatAnd, t.Elem()) {
+	if t.Elem().IsFloat() && !l.hasInternal(rewrite.FloatAnd, t.Elem()) {
 		return l.recast(l.blend(mask, l.recast(x, mask.Type()), l.recast(y, mask.Type())), t)
 	}
 	switch {
 	case y.IsZero():
-		return l.logic(FloatAnd, l.recast(mask, t), x)
+		return l.logic(rewrite.FloatAnd, l.recast(mask, t), x)
 	case x.IsZero():
-		return l.logic(FloatAndNot, l.recast(mask, t), y)
+		return l.logic(rewrite.FloatAndNot, l.recast(mask, t), y)
 	case isAllOnes(x):
-		return l.logic(FloatOr, l.recast(mask, t), y)
-	case l.converts(byInternal(Blend), mask.Type().Elem(), t.Elem()):
-		return l.packedCall(Blend, t, mask, x, y)
+		return l.logic(rewrite.FloatOr, l.recast(mask, t), y)
+	case l.converts(rewrite.ByInternal(rewrite.Blend), mask.Type().Elem(), t.Elem()):
+		return l.packedCall(rewrite.Blend, t, mask, x, y)
 	}
 	mask = l.recast(mask, t)
-	return l.logic(FloatOr, l.logic(FloatAnd, x, mask), l.logic(FloatAndNot, mask, y))
+	return l.logic(rewrite.FloatOr, l.logic(rewrite.FloatAnd, x, mask), l.logic(rewrite.FloatAndNot, mask, y))
 }
 
 // logic does the work of FloatAnd or one of its kin, on registers of any element.
-func (l *Legalizer) logic(id Internal, x, y *ir.Value) *ir.Value {
+func (l *Legalizer) logic(id rewrite.Internal, x, y *ir.Value) *ir.Value {
 	t := x.Type()
 	if t.Elem().IsFloat() {
 		if l.hasInternal(id, t.Elem()) {
 			return l.packedCall(id, t, x, y)
 		}
-		return l.recast(l.logic(id, l.as(x, widthOf(x)), l.as(y, widthOf(x))), t)
+		return l.recast(l.logic(id, l.as(x, rewrite.WidthOf(x)), l.as(y, rewrite.WidthOf(x))), t)
 	}
 	switch id {
-	case FloatAnd:
-		return l.and(x, y)
-	case FloatAndNot:
-		return l.and(l.not(x), y)
-	case FloatOr:
-		return l.or(x, y)
+	case rewrite.FloatAnd:
+		return l.And(x, y)
+	case rewrite.FloatAndNot:
+		return l.And(l.Not(x), y)
+	case rewrite.FloatOr:
+		return l.Or(x, y)
 	}
-	return l.xor(x, y)
+	return l.Xor(x, y)
 }

@@ -1,6 +1,9 @@
-package legalize
+package vector
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // This file rewrites the intrinsics that work across lanes.
 
@@ -28,9 +31,9 @@ func (l *Legalizer) fuse(call *ir.Instruction, x, y *ir.Value) *ir.Value {
 	}
 	kind := call.Intrinsic() - ir.IntrinsicVectorReduceAdd
 	if op := opcodes[kind]; op != ir.OpInvalid {
-		return l.b.Binary(op, x, y)
+		return l.B.Binary(op, x, y)
 	}
-	v := l.intrinsic(intrinsics[kind], x.Type(), x, y)
+	v := l.CallIntrinsic(intrinsics[kind], x.Type(), x, y)
 	v.AsInstruction().SetFlags(call.Flags())
 	return v
 }
@@ -51,7 +54,7 @@ func (l *Legalizer) reduce(call *ir.Instruction) *ir.Value {
 		return l.fuse(call, call.Arg(0), l.reduceAsTree(call, v))
 	case call.Intrinsic() == ir.IntrinsicVectorReduceAdd && t.Elem() == ir.I8 && t.Len() >= 8 && l.isPacked(t) && l.sumsBytes():
 		sums := l.byteSums(l.lanesIn(v), l.lanesIn(ir.Zero(t)))
-		return l.b.Trunc(l.reduceAsTree(call, l.assembleAny(sums)), ir.I8)
+		return l.B.Trunc(l.reduceAsTree(call, l.assembleAny(sums)), ir.I8)
 	}
 	return l.reduceAsTree(call, v)
 }
@@ -68,7 +71,7 @@ func isIdentity(call *ir.Instruction) bool {
 // assembleAny is vectorOf, but gives a lone lane as a vector of one.
 func (l *Legalizer) assembleAny(s laneSet) *ir.Value {
 	if s.n == 1 {
-		return l.compose(ir.VectorType(1, s.elem()), l.registerLane(s.regs[0], 0))
+		return l.Compose(ir.VectorType(1, s.elem()), l.registerLane(s.regs[0], 0))
 	}
 	return l.vectorOf(s)
 }
@@ -86,25 +89,25 @@ func (l *Legalizer) reduceAsTree(call *ir.Instruction, v *ir.Value) *ir.Value {
 	for ; n > 2; n /= 2 {
 		v = l.fuse(call, l.subvector(v, 0, n/2), l.subvector(v, n/2, n/2))
 	}
-	first := l.b.ExtractElement(v, l.index(0))
+	first := l.B.ExtractElement(v, l.index(0))
 	switch {
 	case n == 1:
 		return first
-	case l.isPacked(v.Type()) && first.Type().IsInt() && widthOf(v) < wordBits:
-		return l.b.ExtractElement(l.fuse(call, v, l.rearrange(v, nil, 2, func(int) int { return 1 })), l.index(0))
+	case l.isPacked(v.Type()) && first.Type().IsInt() && rewrite.WidthOf(v) < rewrite.WordBits:
+		return l.B.ExtractElement(l.fuse(call, v, l.rearrange(v, nil, 2, func(int) int { return 1 })), l.index(0))
 	}
-	return l.fuse(call, first, l.b.ExtractElement(v, l.index(1)))
+	return l.fuse(call, first, l.B.ExtractElement(v, l.index(1)))
 }
 
 func (l *Legalizer) reduceMask(id ir.Intrinsic, mask *ir.Value) *ir.Value {
-	all := l.b.BitCast(mask, ir.IntType(mask.Type().Len()))
+	all := l.B.BitCast(mask, ir.IntType(mask.Type().Len()))
 	switch id {
 	case ir.IntrinsicVectorReduceAdd, ir.IntrinsicVectorReduceXor:
-		return l.b.Trunc(l.intrinsic(ir.IntrinsicCtpop, all.Type(), all), ir.I1)
+		return l.B.Trunc(l.CallIntrinsic(ir.IntrinsicCtpop, all.Type(), all), ir.I1)
 	case ir.IntrinsicVectorReduceOr, ir.IntrinsicVectorReduceUMax, ir.IntrinsicVectorReduceSMin:
-		return l.compareWith(ir.IntNE, all, 0)
+		return l.CompareWith(ir.IntNE, all, 0)
 	}
-	return l.compareWith(ir.IntEQ, all, -1)
+	return l.CompareWith(ir.IntEQ, all, -1)
 }
 
 // namedShuffle rewrites an intrinsic that a shufflevector can do.
@@ -117,12 +120,12 @@ func (l *Legalizer) namedShuffle(call *ir.Instruction) *ir.Value {
 	case ir.IntrinsicVectorInterleave2:
 		return l.rearrange(x, y, 2*n, func(i int) int { return i/2 + i%2*n })
 	case ir.IntrinsicVectorDeinterleave2:
-		return l.compose(t, l.rearrange(x, nil, n/2, func(i int) int { return 2 * i }),
+		return l.Compose(t, l.rearrange(x, nil, n/2, func(i int) int { return 2 * i }),
 			l.rearrange(x, nil, n/2, func(i int) int { return 2*i + 1 }))
 	}
 	offset, known := call.Arg(call.NumArgs() - 1).IntValue()
 	if !known {
-		l.fail("%s is supported only with a constant offset", id)
+		l.Fail("%s is supported only with a constant offset", id)
 	}
 	start, length := int(offset), n
 	switch {
@@ -164,7 +167,7 @@ func (l *Legalizer) namedShuffle(call *ir.Instruction) *ir.Value {
 func (l *Legalizer) steps(t *ir.Type) *ir.Value {
 	lanes := make([]*ir.Value, t.Len())
 	for i := range lanes {
-		lanes[i] = l.b.Int(t.Elem(), int64(i))
+		lanes[i] = l.B.Int(t.Elem(), int64(i))
 	}
 	return ir.ConstAggregate(t, lanes...)
 }
@@ -178,24 +181,24 @@ func (l *Legalizer) byLaneNumber(call *ir.Instruction) *ir.Value {
 	x, y := call.Arg(0), call.Arg(1)
 	switch call.Intrinsic() {
 	case ir.IntrinsicGetActiveLaneMask:
-		left := l.zext(l.intrinsic(ir.IntrinsicUSubSat, x.Type(), y, x), ir.IntType(max(32, widthOf(x))))
-		left = l.zext(l.intrinsic(ir.IntrinsicUMin, left.Type(), left, l.constant(left, int64(t.Len()))), ir.I32)
-		return l.b.ICmp(ir.IntSLT, l.steps(withWidth(t, 32)), l.b.Splat(t.Len(), left))
+		left := l.ZExt(l.CallIntrinsic(ir.IntrinsicUSubSat, x.Type(), y, x), ir.IntType(max(32, rewrite.WidthOf(x))))
+		left = l.ZExt(l.CallIntrinsic(ir.IntrinsicUMin, left.Type(), left, l.Constant(left, int64(t.Len()))), ir.I32)
+		return l.B.ICmp(ir.IntSLT, l.steps(withWidth(t, 32)), l.B.Splat(t.Len(), left))
 	case ir.IntrinsicCttzElts:
-		set := l.b.BitCast(l.compareWith(ir.IntNE, x, 0), ir.IntType(x.Type().Len()))
-		return l.zext(l.intrinsic(ir.IntrinsicCttz, set.Type(), set, l.boolean(false)), t)
+		set := l.B.BitCast(l.CompareWith(ir.IntNE, x, 0), ir.IntType(x.Type().Len()))
+		return l.ZExt(l.CallIntrinsic(ir.IntrinsicCttz, set.Type(), set, l.Boolean(false)), t)
 	case ir.IntrinsicVectorExtractLastActive:
 		last := call.Arg(2)
 		for i := range x.Type().Len() {
-			last = l.b.Select(l.lane(y, i), l.lane(x, i), last)
+			last = l.B.Select(l.lane(y, i), l.lane(x, i), last)
 		}
 		return last
 	}
 	compressed, count := call.Arg(2), ir.Zero(ir.I32)
 	for i := range t.Len() {
 		on := l.lane(y, i)
-		compressed = l.b.Select(on, l.b.InsertElement(compressed, l.lane(x, i), count), compressed)
-		count = l.add(count, l.zext(on, ir.I32))
+		compressed = l.B.Select(on, l.B.InsertElement(compressed, l.lane(x, i), count), compressed)
+		count = l.Add(count, l.ZExt(on, ir.I32))
 	}
 	return compressed
 }

@@ -1,6 +1,9 @@
-package legalize
+package vector
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // This file moves lanes between registers. All that it emits has a type that the selector holds, so
 // its results can be taken apart again within one rewrite.
@@ -30,30 +33,30 @@ func wholeRegisters(regs []*ir.Value, n int) laneSet { return laneSet{regs, regs
 
 // split returns the pieces of a packed or scattered vector, legal or not.
 func (l *Legalizer) split(v *ir.Value) []*ir.Value {
-	v = l.resolve(v)
+	v = l.Resolve(v)
 	t := v.Type()
 	switch {
 	case l.isRegister(t):
-		return l.copyOf([]*ir.Value{v})
-	case v.IsConstant() || !l.isExtra(t):
-		return l.pieces(v)
+		return l.CopyOf([]*ir.Value{v})
+	case v.IsConstant() || !l.IsExtra(t):
+		return l.Pieces(v)
 	}
-	if f := l.notes(v); f.splitFor != nil && f.splitFor == l.current && f.splitIn == l.b.Block() {
-		return l.state(v).pieces
+	if f := l.notes(v); f.splitFor != nil && f.splitFor == l.Current && f.splitIn == l.B.Block() {
+		return l.State(v).Pieces
 	}
-	types := l.pieceTypes(t)
-	pieces := l.values(len(types))
-	l.state(v).pieces, l.notes(v).splitFor, l.notes(v).splitIn = pieces, l.current, l.b.Block()
-	if l.formOf(t) == scattered && l.selectsVector(byOpcode(ir.OpExtractElement), t.Elem(), t) {
+	types := l.PieceTypes(t)
+	pieces := l.Values(len(types))
+	l.State(v).Pieces, l.notes(v).splitFor, l.notes(v).splitIn = pieces, l.Current, l.B.Block()
+	if l.formOf(t) == scattered && l.selectsVector(rewrite.ByOpcode(ir.OpExtractElement), t.Elem(), t) {
 		for i := range pieces {
-			pieces[i] = l.b.ExtractElement(v, l.index(i))
+			pieces[i] = l.B.ExtractElement(v, l.index(i))
 		}
 		return pieces
 	}
-	slot := l.slot(t)
-	l.b.Store(v, slot)
+	slot := l.Slot(t)
+	l.B.Store(v, slot)
 	for i, piece := range types {
-		pieces[i] = l.b.Load(piece, l.b.PtrAdd(slot, int64(i*piece.Bits()/8)))
+		pieces[i] = l.B.Load(piece, l.B.PtrAdd(slot, int64(i*piece.Bits()/8)))
 	}
 	return pieces
 }
@@ -63,23 +66,23 @@ func (l *Legalizer) assemble(t *ir.Type, pieces []*ir.Value) *ir.Value {
 	switch {
 	case l.isRegister(t):
 		return pieces[0]
-	case !l.isExtra(t):
-		return l.compose(t, pieces...)
-	case l.formOf(t) == scattered && l.selectsVector(byOpcode(ir.OpInsertElement), t, t):
+	case !l.IsExtra(t):
+		return l.Compose(t, pieces...)
+	case l.formOf(t) == scattered && l.selectsVector(rewrite.ByOpcode(ir.OpInsertElement), t, t):
 		whole := ir.Poison(t)
 		for i, piece := range pieces {
-			whole = l.b.InsertElement(whole, piece, l.index(i))
+			whole = l.B.InsertElement(whole, piece, l.index(i))
 		}
 		return whole
 	}
-	slot := l.slot(t)
+	slot := l.Slot(t)
 	for i, piece := range pieces {
-		l.b.Store(piece, l.b.PtrAdd(slot, int64(i*piece.Type().Bits()/8)))
+		l.B.Store(piece, l.B.PtrAdd(slot, int64(i*piece.Type().Bits()/8)))
 	}
-	return l.b.Load(t, slot)
+	return l.B.Load(t, slot)
 }
 
-func (l *Legalizer) index(i int) *ir.Value { return l.b.Int(ir.I64, int64(i)) }
+func (l *Legalizer) index(i int) *ir.Value { return l.B.Int(ir.I64, int64(i)) }
 
 func (l *Legalizer) lanesIn(v *ir.Value) laneSet { return wholeRegisters(l.split(v), v.Type().Len()) }
 
@@ -110,7 +113,7 @@ func (s *vectorState) giveBack(refs *[maxLanes]laneRef) { s.spare = append(s.spa
 
 // pick gathers n lanes into registers of type t.
 func (l *Legalizer) pick(t *ir.Type, n int, source func(i int) laneRef) laneSet {
-	regs := l.values((n + t.Len() - 1) / t.Len())
+	regs := l.Values((n + t.Len() - 1) / t.Len())
 	refs := l.vectors.borrow()
 	defer l.vectors.giveBack(refs)
 	for r := range regs {
@@ -137,7 +140,7 @@ func (l *Legalizer) eachRegister(t *ir.Type, operands []*ir.Value, compute func(
 			pieces[i] = l.split(operand)
 		}
 	}
-	results, current := l.values(len(pieces[0])), l.copyOf(operands)
+	results, current := l.Values(len(pieces[0])), l.CopyOf(operands)
 	for r := range results {
 		for i := range current {
 			if pieces[i] != nil {
@@ -156,7 +159,7 @@ func (l *Legalizer) eachPair(t *ir.Type, x, y *ir.Value, compute func(x, y *ir.V
 
 // mapLanes returns the lanes that compute makes of each register.
 func (l *Legalizer) mapLanes(s laneSet, compute func(*ir.Value) *ir.Value) laneSet {
-	regs := l.values(len(s.regs))
+	regs := l.Values(len(s.regs))
 	for i, reg := range s.regs {
 		regs[i] = compute(reg)
 	}
@@ -172,11 +175,11 @@ func (l *Legalizer) half(reg *ir.Value, which int) *ir.Value {
 }
 
 // halvedUnless emits an operation on registers, or on their halves if only those are selected.
-func (l *Legalizer) halvedUnless(op operation, t *ir.Type, operands []*ir.Value, emit func(*ir.Type, []*ir.Value) *ir.Value) *ir.Value {
-	if t.Bits() <= l.target.Vectors.MinBits || l.selectsVector(op, t, operands[0].Type()) {
+func (l *Legalizer) halvedUnless(op rewrite.Operation, t *ir.Type, operands []*ir.Value, emit func(*ir.Type, []*ir.Value) *ir.Value) *ir.Value {
+	if t.Bits() <= l.target.MinBits || l.selectsVector(op, t, operands[0].Type()) {
 		return emit(t, operands)
 	}
-	results, halves := l.values(2), l.copyOf(operands)
+	results, halves := l.Values(2), l.CopyOf(operands)
 	for which := range results {
 		for i, operand := range operands {
 			if operand.Type().IsVector() {
@@ -189,20 +192,15 @@ func (l *Legalizer) halvedUnless(op operation, t *ir.Type, operands []*ir.Value,
 }
 
 // packedCall calls an internal intrinsic on registers.
-func (l *Legalizer) packedCall(id Internal, t *ir.Type, operands ...*ir.Value) *ir.Value {
-	return l.halvedUnless(byInternal(id), t, l.copyOf(operands), func(t *ir.Type, operands []*ir.Value) *ir.Value {
-		return l.internal(id, t, operands...)
+func (l *Legalizer) packedCall(id rewrite.Internal, t *ir.Type, operands ...*ir.Value) *ir.Value {
+	return l.halvedUnless(rewrite.ByInternal(id), t, l.CopyOf(operands), func(t *ir.Type, operands []*ir.Value) *ir.Value {
+		return l.CallInternal(id, t, operands...)
 	})
-}
-
-func (l *Legalizer) settle(v *ir.Value) *ir.Value {
-	l.state(v).settled = true
-	return v
 }
 
 // recast returns the bits of a register as another type.
 func (l *Legalizer) recast(reg *ir.Value, t *ir.Type) *ir.Value {
-	if inst := reg.AsInstruction(); inst != nil && inst.Opcode() == ir.OpBitCast && inst.ID() >= l.firstNew && l.state(reg).settled {
+	if inst := reg.AsInstruction(); inst != nil && inst.Opcode() == ir.OpBitCast && inst.ID() >= l.FirstNew && l.State(reg).Settled {
 		reg = inst.Operand(0)
 	}
 	switch {
@@ -215,7 +213,7 @@ func (l *Legalizer) recast(reg *ir.Value, t *ir.Type) *ir.Value {
 	case reg.IsConstant():
 		return ir.ConstData(t, laneBytes(reg.Type(), func(i int) uint64 { return laneBits(reg, i) }))
 	}
-	return l.settle(l.b.BitCast(reg, t))
+	return l.Settle(l.B.BitCast(reg, t))
 }
 
 // as returns the bits of a register as integers of that width.

@@ -1,8 +1,9 @@
-package legalize
+package vector
 
 import (
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -45,7 +46,7 @@ func (f laneFacts) meet(g laneFacts) laneFacts {
 // entry returns a pointer that is good until the next call.
 func (l *Legalizer) entry(v *ir.Value) *vectorEntry {
 	if v.ID() >= len(l.vectors.entries) {
-		l.vectors.entries = extended(l.vectors.entries, l.body.NumValues())
+		l.vectors.entries = rewrite.Extended(l.vectors.entries, l.Body.NumValues())
 	}
 	return &l.vectors.entries[v.ID()]
 }
@@ -63,13 +64,13 @@ func (l *Legalizer) notes(v *ir.Value) *vectorNotes {
 func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
 	t := v.Type()
 	switch {
-	case !t.IsVector() || !t.Elem().IsInt() || widthOf(v) > wordBits || v.IsUndefOrPoison():
+	case !t.IsVector() || !t.Elem().IsInt() || rewrite.WidthOf(v) > rewrite.WordBits || v.IsUndefOrPoison():
 		return laneFacts{}
 	case !v.IsConstant():
 		return l.entry(v).facts
 	}
 	var ones, changes uint64
-	width, n := widthOf(v), t.Len()
+	width, n := rewrite.WidthOf(v), t.Len()
 	if v.Kind() != ir.KindData && v.Kind() != ir.KindAggregate {
 		n = 1
 	}
@@ -84,12 +85,12 @@ func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
 
 // scalarFacts returns what holds for a lane that is given x.
 func scalarFacts(x *ir.Value) laneFacts {
-	if source, _ := made(x, byOpcode(ir.OpZExt)); source != nil {
-		spare := uint8(widthOf(x) - widthOf(source))
+	if source, _ := made(x, rewrite.ByOpcode(ir.OpZExt)); source != nil {
+		spare := uint8(rewrite.WidthOf(x) - rewrite.WidthOf(source))
 		return laneFacts{zeros: spare, signs: spare}
 	}
-	if source, _ := made(x, byOpcode(ir.OpSExt)); source != nil {
-		return laneFacts{signs: uint8(widthOf(x) - widthOf(source) + 1)}
+	if source, _ := made(x, rewrite.ByOpcode(ir.OpSExt)); source != nil {
+		return laneFacts{signs: uint8(rewrite.WidthOf(x) - rewrite.WidthOf(source) + 1)}
 	}
 	return laneFacts{}
 }
@@ -107,7 +108,7 @@ func (l *Legalizer) assume(v *ir.Value, more laneFacts) {
 // learn works out the facts of an instruction's result.
 func (l *Legalizer) learn(inst *ir.Instruction) {
 	t := inst.Type()
-	if !t.IsVector() || !t.Elem().IsInt() || t.Elem().Bits() > wordBits || inst.Opcode() == ir.OpLoad || inst.NumOperands() < 1 {
+	if !t.IsVector() || !t.Elem().IsInt() || t.Elem().Bits() > rewrite.WordBits || inst.Opcode() == ir.OpLoad || inst.NumOperands() < 1 {
 		return
 	}
 	width := t.Elem().Bits()
@@ -136,9 +137,9 @@ func isSplatMask(mask []int32) bool {
 
 // leadingBits returns the zeros and signs of a result, which may be out of range.
 func (l *Legalizer) leadingBits(inst *ir.Instruction, x, y laneFacts) (zeros, signs int) {
-	width, both := widthOf(&inst.Value), x.meet(y)
+	width, both := rewrite.WidthOf(&inst.Value), x.meet(y)
 	xZeros, xSigns, yZeros := int(x.zeros), max(1, int(x.signs)), int(y.zeros)
-	grown := width - widthOf(inst.Operand(0))
+	grown := width - rewrite.WidthOf(inst.Operand(0))
 	switch op := inst.Opcode(); op {
 	case ir.OpZExt:
 		return xZeros + grown, 0
@@ -161,7 +162,7 @@ func (l *Legalizer) leadingBits(inst *ir.Instruction, x, y laneFacts) (zeros, si
 		return yZeros, 0
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
 		count, known := splatBits(inst.Operand(1))
-		n := int(min(count, wordBits))
+		n := int(min(count, rewrite.WordBits))
 		switch {
 		case op == ir.OpLShr:
 			return xZeros + n, 0

@@ -1,0 +1,122 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// This file says how vectors are passed to and from functions.
+
+// vectorPartType returns the one register in which LLVM passes a vector that it does not simply split,
+// or nil if it passes each element alone.
+func (l *Legalizer) vectorPartType(t *ir.Type) *ir.Type {
+	n, elem := ceilPowerOfTwo(t.Len()), t.Elem()
+	if elem.IsPointer() {
+		elem = ir.I64
+	}
+	switch {
+	case n == 1 && rewrite.IsShortFloat(elem) && l.target.MaxBits != 0:
+		return l.registerFor(t)
+	case l.formOf(t) == scattered:
+		return nil
+	case elem.IsFloat() && n*elem.Bits() < l.target.MinBits:
+		return l.registerFor(t)
+	case ir.IsDataElement(elem):
+	case n != t.Len():
+		return nil
+	default:
+		elem = ir.IntType(max(rewrite.WordType(elem).Bits(), l.target.MinBits/n))
+	}
+	l.checkPassed(t, n*elem.Bits())
+	if part := ir.VectorType(n, elem); l.isRegister(part) {
+		return part
+	}
+	return nil
+}
+
+func (l *Legalizer) checkPassed(t *ir.Type, size int) {
+	if v := l.target; size > v.MaxBits && v.PassedBits > v.MaxBits {
+		l.Fail("%s would be passed in %d-bit registers, which is not supported", t, v.PassedBits)
+	}
+}
+
+// passedInPieces reports whether LLVM passes t in the registers of a packed vector.
+func (l *Legalizer) passedInPieces(t *ir.Type) bool {
+	return isPowerOfTwo(t.Len()) && (l.isPacked(t) || l.formOf(t) == wrapped && t.Elem().IsPointer())
+}
+
+// PartTypes returns the legal types in which LLVM passes an illegal vector type.
+func (l *Legalizer) PartTypes(t *ir.Type) []*ir.Type {
+	l.checkVectorLength(t)
+	if l.passedInPieces(t) {
+		if !l.isPacked(t) {
+			t = l.innerType(t)
+		}
+		l.checkPassed(t, t.Bits())
+		return l.PieceTypes(t)
+	}
+	if part := l.vectorPartType(t); part != nil {
+		return []*ir.Type{part}
+	}
+	part, count := l.scalars.PartsOf(t.Elem()) // all of one type, and padded here to a power of two
+	return slices.Repeat([]*ir.Type{part}, t.Len()*ceilPowerOfTwo(count))
+}
+
+// ToParts returns values of those types. It may emit code.
+func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
+	t := v.Type()
+	part := l.vectorPartType(t)
+	switch {
+	case part == nil && !l.passedInPieces(t):
+		_, count := l.scalars.PartsOf(t)
+		parts := l.Values(count)[:0]
+		for i := range t.Len() {
+			parts = l.appendLaneParts(parts, l.lane(v, i))
+		}
+		return parts
+	case t.Len() == 1:
+		return []*ir.Value{l.B.InsertElement(ir.Poison(part), l.lane(v, 0), l.index(0))}
+	case l.isPacked(t):
+		return l.split(v)
+	case t.Elem().IsPointer():
+		return l.split(l.inner(v))
+	}
+	return []*ir.Value{l.SExt(l.inner(v), part)}
+}
+
+// appendLaneParts is appendParts for an element that the walk may not have passed.
+func (l *Legalizer) appendLaneParts(parts []*ir.Value, x *ir.Value) []*ir.Value {
+	if l.scalars.IsLegal(x.Type()) {
+		return append(parts, x)
+	}
+	words := l.PieceTypes(x.Type())
+	for i, word := range words {
+		parts = append(parts, l.ZExt(l.LShr(x, i*rewrite.WordBits), word))
+	}
+	for range ceilPowerOfTwo(len(words)) - len(words) {
+		parts = append(parts, ir.Poison(ir.I64))
+	}
+	return parts
+}
+
+// FromParts is the inverse of ToParts.
+func (l *Legalizer) FromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
+	switch {
+	case !parts[0].Type().IsVector():
+		elements, each := l.Values(t.Len()), len(parts)/t.Len()
+		_, count := l.scalars.PartsOf(t.Elem())
+		for i := range elements {
+			elements[i] = l.scalars.FromParts(t.Elem(), parts[i*each:][:count])
+		}
+		return l.build(t, elements)
+	case t.Len() == 1:
+		return l.Compose(t, l.B.ExtractElement(parts[0], l.index(0)))
+	case l.isPacked(t):
+		return l.assemble(t, parts)
+	case t.Elem().IsPointer():
+		return l.Compose(t, l.assemble(l.innerType(t), parts))
+	}
+	return l.B.Trunc(parts[0], t)
+}
