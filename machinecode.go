@@ -13,7 +13,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
-	"github.com/lathe-ir/lathe/internal/objfile/elf"
+	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -82,7 +82,7 @@ func (m *MachineCode) Assemble(w io.Writer, name string, source []byte, dialect 
 	if err != nil {
 		return err.In(name, text)
 	}
-	return elf.Write(w, file)
+	return psabi.Linux().WriteObject(w, file)
 }
 
 func (m *MachineCode) check(in *mc.Inst) error {

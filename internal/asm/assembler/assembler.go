@@ -1,7 +1,7 @@
 // Package assembler turns assembly text, as GNU as reads it for ELF, into an object.File.
 //
 // It needs a Target, which encodes the instructions. All else is here: statements, expressions, macros,
-// sections, symbols, data, the sizes of jumps, call-frame information and line tables.
+// sections, symbols, data, the sizes of branches, call-frame information and line tables.
 package assembler
 
 import (
@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/relax"
+	"github.com/lathe-ir/lathe/internal/objfile/unwind"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -16,22 +18,33 @@ import (
 type Target interface {
 	// Begin puts the target in its first state.
 	Begin()
-	// Instruction reads the rest of a statement, and hands its bytes to Emit or EmitJump. It reports whether
+	// Instruction reads the rest of a statement, and hands its bytes to Emit or EmitBranch. It reports whether
 	// those bytes may be used again for the same text, with no call, until the next of the target's directives.
 	Instruction(a *Assembler, mnemonic string) (repeatable bool)
 	// Directive reads the rest of one of the target's own directives, and reports whether name is one.
 	Directive(a *Assembler, name string) bool
-	// AppendNops appends n bytes of code that do nothing.
-	AppendNops(code []byte, n int) []byte
 	// DwarfRegister reads a register's name and returns its DWARF number.
 	DwarfRegister(a *Assembler) int64
-	// Frame says what all call-frame information starts from.
-	Frame() Frame
+	// AdjustReloc may change the kind and variant of the relocation that a field is about to get.
+	AdjustReloc(r object.Reloc, field Field) object.Reloc
 }
 
-// Assembler assembles one text after another. Its Target must be set.
+// Machine is the facts about an instruction set and its syntax that the assembler needs.
+type Machine struct {
+	Arch     *object.Arch
+	Frames   *unwind.Convention
+	Branches *relax.ISA
+	// HashComments says that # starts a comment anywhere, and not only at the start of a statement.
+	HashComments bool
+	// WordKind is the size of .word, and AlignIsPower says that .align means .p2align and not .balign.
+	WordKind     object.RelocKind
+	AlignIsPower bool
+}
+
+// Assembler assembles one text after another. Its Target and Machine must be set.
 type Assembler struct {
-	Target Target
+	Target  Target
+	Machine Machine
 	// Echo, if not nil, is given each label and directive once it has been understood.
 	Echo func(statement string)
 	// Scanner reads the present statement.
@@ -47,6 +60,7 @@ type unit struct {
 	// inFragment refuses whatever would have an effect outside the text.
 	inFragment bool
 	file       *object.File
+	earlier    earlierContent
 	symbolTable
 	sectionTable
 	expander
@@ -108,9 +122,17 @@ func WithLineFeeds(text string) string {
 }
 
 // Assemble returns the object that text describes.
-func (a *Assembler) Assemble(text string) (_ *object.File, err *Error) {
+func (a *Assembler) Assemble(text string) (*object.File, *Error) {
+	file := object.NewFile(0, 0)
+	file.Arch = a.Machine.Arch
+	return file, a.Extend(file, text)
+}
+
+// Extend adds what text describes to a file of machine code. The text may use, describe and define the file's
+// symbols. After an error, the file is of no more use.
+func (a *Assembler) Extend(file *object.File, text string) (err *Error) {
 	defer catch(&err)
-	a.unit = unit{file: object.NewFile(0, 0), repeats: newRepeats(len(text))}
+	a.unit = unit{file: file, repeats: newRepeats(len(text)), earlier: indexFile(file)}
 	const bytesPerSymbol = 96 // in a compiler's output
 	a.symbols.Grow(len(text) / bytesPerSymbol)
 	a.current = a.sectionNamed(".text")
@@ -121,7 +143,7 @@ func (a *Assembler) Assemble(text string) (_ *object.File, err *Error) {
 	a.addLines()
 	a.measureAll()
 	a.fillFile()
-	return a.file, nil
+	return nil
 }
 
 // Fragment is code that stands by itself, and so can be put among compiled instructions.
@@ -143,7 +165,8 @@ type Reference struct {
 func (a *Assembler) Fragment(text string, f *Fragment) (err *Error) {
 	defer catch(&err)
 	s := &a.scratch
-	*s = section{align: 1, fixed: s.fixed[:0], gaps: append(s.gaps[:0], gap{}), fixups: s.fixups[:0]}
+	*s = section{align: 1, Code: s.Code, gaps: append(s.gaps[:0], gap{}), fixups: s.fixups[:0]}
+	s.Reset(a.Machine.Branches, 0)
 	s.Flags = object.Executable
 	a.unit = unit{inFragment: true, sectionTable: sectionTable{current: s, sections: append(a.sections[:0], s)}}
 	a.read(text)
@@ -162,7 +185,7 @@ func (a *Assembler) Fragment(text string, f *Fragment) (err *Error) {
 func (a *Assembler) read(text string) {
 	a.Target.Begin()
 	const byteOrderMark = "\uFEFF"
-	in := source{text: text, site: -1}
+	in := source{text: text, site: -1, hashComments: a.Machine.HashComments}
 	if strings.HasPrefix(text, byteOrderMark) {
 		in.at = len(byteOrderMark)
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/leb128"
 )
 
 // longestInlineFill is the most bytes of a fill that are stored at once. A longer one is a gap.
@@ -19,8 +20,10 @@ func (a *Assembler) dataDirective(name string) bool {
 	switch name {
 	case ".byte":
 		a.integers(object.Abs8)
-	case ".short", ".word", ".value", ".hword", ".2byte":
+	case ".short", ".value", ".hword", ".2byte":
 		a.integers(object.Abs16)
+	case ".word":
+		a.integers(a.Machine.WordKind)
 	case ".long", ".int", ".4byte":
 		a.integers(object.Abs32)
 	case ".quad", ".8byte":
@@ -46,16 +49,18 @@ func (a *Assembler) dataDirective(name string) bool {
 	case ".nops":
 		size := a.between(0, 1<<12, "the size of .nops")
 		a.store(size, a.start)
-		a.current.fixed = a.Target.AppendNops(a.current.fixed, int(size))
-	case ".p2align":
-		a.align(1 << a.between(0, maxAlignLog2, "the power of two"))
-	case ".align", ".balign":
-		a.align(a.alignment(a.between(0, 1<<maxAlignLog2, "an alignment")))
+		a.current.Bytes = a.Machine.Branches.AppendNops(a.current.Bytes, int(size))
+	case ".p2align", ".align", ".balign":
+		if name == ".p2align" || name == ".align" && a.Machine.AlignIsPower {
+			a.align(1 << a.between(0, maxAlignLog2, "the power of two"))
+		} else {
+			a.align(a.alignment(a.between(0, 1<<maxAlignLog2, "an alignment")))
+		}
 	case ".org":
 		if a.inFragment {
 			return false
 		}
-		a.current.addGap(gap{kind: originGap, where: a.place(), value: a.Expr(), pattern: a.optional(0) & 0xff})
+		a.current.addGap(a.current.AddOrigin(), gap{kind: originGap, where: a.place(), value: a.Expr(), pattern: a.optional(0) & 0xff})
 	default:
 		return false
 	}
@@ -73,16 +78,18 @@ func (a *Assembler) optional(otherwise int64) int64 {
 func (a *Assembler) integers(kind object.RelocKind) {
 	for more := !a.AtEnd(); more; more = a.Accept(',') {
 		where := a.place()
-		a.current.put(a.Expr(), kind, where)
+		a.put(a.Expr(), kind, where)
 	}
 }
 
 // put adds a datum that is just one field.
-func (s *section) put(e Expr, kind object.RelocKind, where int) {
+func (a *Assembler) put(e Expr, kind object.RelocKind, where int) {
+	s := a.current
 	if e.tree != nil {
-		s.fixups = append(roomy(s.fixups), fixup{Field{Value: e, Kind: kind}, s.here(), where})
+		s.addFixup(Field{Value: e, Kind: kind}, len(s.Bytes), where)
 	}
-	s.fixed = appendInt(roomy(s.fixed), checked(e.number, e, kind, where), kind.Size())
+	s.Bytes = appendInt(roomy(s.Bytes), 0, kind.Size())
+	a.fillField(s.Bytes[len(s.Bytes)-kind.Size():], kind, e.number, e, where)
 }
 
 func (a *Assembler) octa() {
@@ -113,18 +120,18 @@ func (a *Assembler) strings(end string) {
 	a.list(func() {
 		s := a.current
 		for more := true; more; more = a.Peek() == '"' {
-			s.fixed = append(roomy(s.fixed), a.quoted()...)
+			s.Bytes = append(roomy(s.Bytes), a.quoted()...)
 		}
-		s.fixed = append(s.fixed, end...)
+		s.Bytes = append(s.Bytes, end...)
 	})
 }
 
 func (a *Assembler) leb(kind gapKind) {
 	s, where, e := a.current, a.place(), a.Expr()
 	if n, known := a.Known(e); known {
-		s.fixed = appendLEB(s.fixed, n, kind == signedGap, 0)
+		s.Bytes = leb128.AppendPadded(s.Bytes, n, kind == signedGap, 0)
 	} else {
-		s.addGap(gap{kind: kind, value: e, size: 1, where: where})
+		s.addGap(s.AddSized(1), gap{kind: kind, value: e, where: where})
 	}
 }
 
@@ -135,9 +142,9 @@ func (a *Assembler) fill(count Expr, size, pattern int64) {
 	if n, known := a.Known(count); known && n <= longestInlineFill/8 {
 		n = max(0, n)
 		a.store(n*size, a.start)
-		a.current.fixed = appendFill(roomy(a.current.fixed), pattern, int(size), n)
+		a.current.Bytes = appendFill(roomy(a.current.Bytes), pattern, int(size), n)
 	} else {
-		a.current.addGap(gap{kind: fillGap, value: count, unit: size, pattern: pattern, where: a.start})
+		a.current.addGap(a.current.AddSized(0), gap{kind: fillGap, value: count, unit: size, pattern: pattern, where: a.start})
 	}
 }
 
@@ -151,7 +158,7 @@ func (a *Assembler) alignment(n int64) int64 {
 func (a *Assembler) align(align int64) {
 	const absent = math.MinInt64
 	pattern := a.optional(absent)
-	oneNop := a.Target.AppendNops(make([]byte, 0, 1), 1)[0]
+	oneNop := a.Machine.Branches.AppendNops(make([]byte, 0, 1), 1)[0]
 	switch isCode := a.current.Flags&object.Executable != 0; {
 	case isCode && (pattern == absent || pattern == int64(oneNop)):
 		pattern = nops

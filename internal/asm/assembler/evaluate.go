@@ -131,7 +131,7 @@ func (ev *evaluation) cancel(x, y *value) {
 	if p == nil || m == nil || x.variant != mc.NoVariant {
 		return
 	}
-	if p == m || p.section != nil && p.section == m.section && (ev.placed || p.at.gaps == m.at.gaps) {
+	if p == m || p.section != nil && p.section == m.section && (ev.placed || p.at.Gaps == m.at.Gaps) {
 		if p != m {
 			x.number += p.offset() - m.offset()
 		}

@@ -2,10 +2,11 @@ package assembler
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/relax"
+	"github.com/lathe-ir/lathe/internal/support/leb128"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -13,37 +14,25 @@ type gapKind uint8
 
 const (
 	fillGap     gapKind = iota // value times the low unit bytes of pattern
-	alignGap                   // up to a multiple of unit, if that takes at most limit bytes
+	alignGap                   // padding
 	originGap                  // up to the offset value
-	jumpGap                    // a jump to value
+	branchGap                  // a branch to value
 	unsignedGap                // value as LEB128
 	signedGap
 )
 
-// gap is a part of a section whose size depends on where things end up, or is too large to store.
+// gap says what goes in a part of a section whose size depends on where things end up, or is too large to store.
 type gap struct {
-	offset int // in the fixed bytes
-	size   int64
-	// growth is the size of this gap and all earlier ones.
-	growth               int64
-	value                Expr
-	unit, limit, pattern int64
-	where                int
-	jump                 Jump
-	kind                 gapKind
+	value         Expr
+	unit, pattern int64
+	where         int
+	kind          gapKind
 }
+
+var sectionStart = relax.Position{Gaps: 1}
 
 // nops is the pattern of padding that can be run.
 const nops = -1
-
-// Jump gives the opcodes of a jump with a distance of one byte, and of the same jump with four.
-type Jump struct {
-	Short    byte
-	Long     [2]byte
-	LongSize uint8 // of the opcode
-}
-
-const shortJump = 2
 
 // Field is a part of an instruction or datum that holds an expression.
 type Field struct {
@@ -58,7 +47,7 @@ type Field struct {
 
 type fixup struct {
 	Field
-	at    position
+	at    relax.Position
 	where int
 }
 
@@ -66,39 +55,39 @@ type fixup struct {
 const (
 	maxSectionSize = 1 << 40
 	maxStoredBytes = 1 << 28 // of padding and fills, apart from long runs of zeros
-	// After exactRounds, all jumps are made long, which bounds the time that a chain of them can take.
-	exactRounds, maxRounds = 32, 64
+	// After relax.ExactRounds all branches are made long. Other gaps may go on changing up to maxRounds.
+	maxRounds = 64
 )
 
 // Emit adds bytes to the current section, with the fields in them that wait for addresses.
 func (a *Assembler) Emit(code []byte, fields ...Field) {
 	s := a.current
 	for _, f := range fields {
-		s.fixups = append(roomy(s.fixups), fixup{f, position{len(s.fixed) + int(f.Offset), len(s.gaps)}, a.start})
+		s.addFixup(f, len(s.Bytes)+int(f.Offset), a.start)
 	}
-	s.fixed = append(roomy(s.fixed), code...)
+	s.Bytes = append(roomy(s.Bytes), code...)
 }
 
-// EmitJump adds a jump, which is short if its target turns out to be in reach.
-func (a *Assembler) EmitJump(jump Jump, target Expr) {
-	a.current.addGap(gap{kind: jumpGap, jump: jump, value: target, size: shortJump, where: a.start})
+// EmitBranch adds a branch, which is short if its target turns out to be in reach.
+func (a *Assembler) EmitBranch(branch relax.Branch, target Expr) {
+	a.current.addGap(a.current.AddBranch(branch, 0), gap{kind: branchGap, value: target, where: a.start})
 }
 
 func (s *section) alignTo(align, limit, pattern int64, where int) {
 	if s.align = max(s.align, uint64(align)); align > 1 {
-		s.addGap(gap{kind: alignGap, unit: align, limit: limit, pattern: pattern, where: where})
+		s.addGap(s.AddPadding(uint32(align), uint32(min(limit, align))), gap{kind: alignGap, pattern: pattern, where: where})
 	}
 }
 
-// layOut settles the size of every gap. Jumps and numbers start small and only grow.
+// layOut settles the size of every gap. Branches and numbers start small and only grow.
 func (a *Assembler) layOut() {
 	for round := 0; ; round++ {
 		a.measureAll()
 		var changed *gap
 		for _, s := range a.sections {
 			for i := 1; i < len(s.gaps); i++ {
-				if g := &s.gaps[i]; a.resize(s, g, round >= exactRounds) {
-					changed = g
+				if a.resize(s, relax.GapID(i), round >= relax.ExactRounds) {
+					changed = &s.gaps[i]
 				}
 			}
 		}
@@ -113,50 +102,44 @@ func (a *Assembler) layOut() {
 
 func (a *Assembler) measureAll() {
 	for _, s := range a.sections {
-		growth := int64(0)
+		s.Measure()
 		for i := 1; i < len(s.gaps); i++ {
-			g := &s.gaps[i]
-			switch start := int64(g.offset) + growth; g.kind {
-			case alignGap:
-				if g.size = -start & (g.unit - 1); g.size > g.limit {
-					g.size = 0
-				}
-			case originGap:
-				g.size = max(0, g.limit-start)
+			if start, size := s.Gap(relax.GapID(i)); s.Offset(start)+size > maxSectionSize {
+				failAt(s.gaps[i].where, "this makes its section larger than 1 TB")
 			}
-			if growth += g.size; growth > maxSectionSize {
-				failAt(g.where, "this makes its section larger than 1 TB")
-			}
-			g.growth = growth
 		}
 	}
 }
 
 // resize reports whether it had to change a gap to suit the present addresses.
-func (a *Assembler) resize(s *section, g *gap, lengthen bool) bool {
-	size := g.size
-	switch g.kind {
+func (a *Assembler) resize(s *section, id relax.GapID, lengthen bool) bool {
+	g := &s.gaps[id]
+	switch _, size := s.Gap(id); g.kind {
 	case fillGap:
-		size = min(max(0, a.evaluateNumber(g.value, g.where)), maxSectionSize+1) * g.unit
+		return s.SetSize(id, min(max(0, a.evaluateNumber(g.value, g.where)), maxSectionSize+1)*g.unit)
 	case originGap:
-		v, old := a.evaluate(g.value, g.where), g.limit
-		if g.limit = v.number; v.plus != nil && v.plus.section == s && v.minus == nil {
-			g.limit += v.plus.offset()
-		} else if !v.isNumber() {
-			failAt(g.where, "%s is not a place in this section", g.value)
+		return s.SetOrigin(id, min(a.origin(s, g), maxSectionSize+1))
+	case branchGap:
+		if v := a.evaluate(g.value, g.where); !lengthen && s.isNear(v) {
+			return s.Reach(id, v.plus.offset()+v.number)
 		}
-		return g.limit != old
-	case jumpGap:
-		if size == shortJump && (lengthen || !a.reaches(s, g)) {
-			size = int64(g.jump.LongSize) + 4
-		}
+		return s.Lengthen(id)
 	case unsignedGap, signedGap:
 		var buffer [binary.MaxVarintLen64]byte
-		size = int64(len(appendLEB(buffer[:0], a.evaluateNumber(g.value, g.where), g.kind == signedGap, int(size))))
+		return s.SetSize(id, int64(len(leb128.AppendPadded(buffer[:0], a.evaluateNumber(g.value, g.where), g.kind == signedGap, int(size)))))
 	}
-	changed := size != g.size
-	g.size = size
-	return changed
+	return false
+}
+
+// origin returns the offset that a .org asks for.
+func (a *Assembler) origin(s *section, g *gap) int64 {
+	v := a.evaluate(g.value, g.where)
+	if v.plus != nil && v.plus.section == s && v.minus == nil {
+		return v.plus.offset() + v.number
+	} else if !v.isNumber() {
+		failAt(g.where, "%s is not a place in this section", g.value)
+	}
+	return v.number
 }
 
 // isNear reports whether v is a place in s that no linker can move or replace.
@@ -166,20 +149,16 @@ func (s *section) isNear(v value) bool {
 		(v.variant == mc.NoVariant || v.variant == mc.PLT)
 }
 
-func (a *Assembler) reaches(s *section, g *gap) bool {
-	v := a.evaluate(g.value, g.where)
-	return s.isNear(v) && fitsSigned(v.plus.offset()+v.number-int64(g.offset)-g.growth, 1)
-}
-
 func (a *Assembler) checkSizes() {
 	for _, s := range a.sections {
-		for i := range s.gaps {
+		for i := 1; i < len(s.gaps); i++ {
 			g := &s.gaps[i]
-			if g.kind == originGap && g.limit != int64(g.offset)+g.growth {
+			start, size := s.Gap(relax.GapID(i))
+			if g.kind == originGap && a.origin(s, g) < s.Offset(start) {
 				failAt(g.where, "this would move backwards")
 			}
-			if g.pattern != 0 || g.size <= longestInlineFill || a.inFragment {
-				a.store(g.size, g.where)
+			if g.pattern != 0 || size <= longestInlineFill || a.inFragment {
+				a.store(size, g.where)
 			}
 		}
 	}
@@ -192,25 +171,6 @@ func (a *Assembler) store(size int64, where int) {
 	}
 }
 
-// appendLEB appends n in LEB128, padded to at least that many bytes.
-func appendLEB(dst []byte, n int64, signed bool, least int) []byte {
-	significant := bits.Len64(uint64(n))
-	if signed {
-		significant = 1 + bits.Len64(uint64(n^n>>63))
-	}
-	for left := max(1, least, (significant+6)/7); left > 0; left-- {
-		dst = append(dst, byte(n&0x7f)|byte(min(left-1, 1))<<7)
-		if n >>= 7; !signed {
-			n &= 1<<57 - 1
-		}
-	}
-	return dst
-}
-
-func fitsSigned(n int64, size int) bool { return n<<(64-8*size)>>(64-8*size) == n }
-
-func fits(n int64, size int) bool { return fitsSigned(n, size) || uint64(n)>>(8*size) == 0 }
-
 func appendInt(dst []byte, n int64, size int) []byte {
 	return binary.LittleEndian.AppendUint64(dst, uint64(n))[:len(dst)+size]
 }
@@ -222,39 +182,40 @@ func (a *Assembler) render(s *section, piece func(bytes []byte, zeros int64), re
 	var out []byte
 	if len(s.gaps) > 1 {
 		const usualGap = 8
-		out = make([]byte, 0, min(s.size(), int64(len(s.fixed)+usualGap*len(s.gaps))))
+		out = make([]byte, 0, min(s.Size(), int64(len(s.Bytes)+usualGap*len(s.gaps))))
 	}
 	done, fixups := 0, s.fixups
-	copyFixed := func(end, gaps int) {
-		for ; len(fixups) > 0 && fixups[0].at.gaps == gaps; fixups = fixups[1:] {
+	copyFixed := func(end int, gaps relax.GapID) {
+		for ; len(fixups) > 0 && fixups[0].at.Gaps == gaps; fixups = fixups[1:] {
 			f := &fixups[0]
-			copy(s.fixed[f.at.offset:], appendInt(make([]byte, 0, 8), a.resolve(s, f, s.offset(f.at), relocate), f.Kind.Size()))
+			a.resolve(s, f, s.Bytes[f.at.Fixed:], s.Offset(f.at), relocate)
 		}
 		if len(s.gaps) == 1 {
-			out = s.fixed
+			out = s.Bytes
 		} else {
-			out, done = append(out, s.fixed[done:end]...), end
+			out, done = append(out, s.Bytes[done:end]...), end
 		}
 	}
 	for i := 1; i < len(s.gaps); i++ {
 		g := &s.gaps[i]
-		switch copyFixed(g.offset, i); {
-		case g.kind == jumpGap:
-			out = a.appendJump(out, s, g, relocate)
+		start, size := s.Gap(relax.GapID(i))
+		switch copyFixed(int(start.Fixed), start.Gaps); {
+		case g.kind == branchGap:
+			out = a.appendBranch(out, s, start.Gaps, relocate)
 		case g.kind >= unsignedGap:
-			out = appendLEB(out, a.evaluateNumber(g.value, g.where), g.kind == signedGap, int(g.size))
-		case g.pattern == 0 && g.size > longestInlineFill:
-			piece(out, g.size)
+			out = leb128.AppendPadded(out, a.evaluateNumber(g.value, g.where), g.kind == signedGap, int(size))
+		case g.pattern == 0 && size > longestInlineFill:
+			piece(out, size)
 			out = out[len(out):]
 		case g.kind == alignGap && g.pattern == nops:
-			out = a.Target.AppendNops(out, int(g.size))
+			out = a.Machine.Branches.AppendNops(out, int(size))
 		case g.kind == fillGap:
-			out = appendFill(out, g.pattern, int(g.unit), g.size/max(g.unit, 1))
+			out = appendFill(out, g.pattern, int(g.unit), size/max(g.unit, 1))
 		default:
-			out = appendFill(out, g.pattern, 1, g.size)
+			out = appendFill(out, g.pattern, 1, size)
 		}
 	}
-	copyFixed(len(s.fixed), len(s.gaps))
+	copyFixed(len(s.Bytes), s.Here().Gaps)
 	piece(out, 0)
 }
 
@@ -266,51 +227,54 @@ func appendFill(dst []byte, pattern int64, size int, count int64) []byte {
 	return dst
 }
 
-func (a *Assembler) appendJump(dst []byte, s *section, g *gap, relocate func(object.Reloc, *symbol)) []byte {
-	f := fixup{Field: Field{Value: g.value, Kind: object.Rel8, Adjust: -1, Branch: true}, where: g.where}
-	if g.size == shortJump {
-		dst = append(dst, g.jump.Short)
-	} else {
-		dst, f.Kind, f.Adjust = append(dst, g.jump.Long[:g.jump.LongSize]...), object.Rel32, -4
+func (a *Assembler) appendBranch(dst []byte, s *section, id relax.GapID, relocate func(object.Reloc, *symbol)) []byte {
+	g, form := &s.gaps[id], s.FormOf(id)
+	at, size := s.Gap(id)
+	if v := a.evaluate(g.value, g.where); size < int64(form.LongSize) {
+		return s.AppendBranch(dst, id, v.plus.offset()+v.number)
 	}
-	return appendInt(dst, a.resolve(s, &f, int64(g.offset)+g.growth+int64(f.Adjust), relocate), f.Kind.Size())
+	// The long form is written with a distance of zero, which leaves its field empty.
+	start, field := s.Offset(at), len(dst)+int(form.FieldOffset)
+	dst = s.AppendBranch(dst, id, start+int64(form.Origin))
+	f := fixup{Field: Field{Value: g.value, Kind: form.Kind, Adjust: int8(form.FieldOffset - form.Origin), Branch: true}, where: g.where}
+	a.resolve(s, &f, dst[field:], start+int64(form.FieldOffset), relocate)
+	return dst
 }
 
-// resolve returns the bytes of the field at offset, which are zero if it takes a relocation.
-func (a *Assembler) resolve(s *section, f *fixup, offset int64, relocate func(object.Reloc, *symbol)) int64 {
+// resolve fills the field that starts code, at that offset in the section, or empties it and gives it a relocation.
+func (a *Assembler) resolve(s *section, f *fixup, code []byte, offset int64, relocate func(object.Reloc, *symbol)) {
 	v := a.evaluate(f.Value, f.where)
 	r := object.Reloc{Offset: offset, Addend: v.number + int64(f.Adjust), Kind: f.Kind, Variant: v.variant}
 	switch {
 	case v.isNumber() && f.Branch:
 		v.plus = &symbol{Symbol: object.Symbol{Absolute: true}, absolute: true}
 	case v.isNumber():
-		return checked(v.number, f.Value, f.Kind, f.where)
+		a.fillField(code, f.Kind, v.number, f.Value, f.where)
+		return
 	case v.minus != nil && (v.minus.section != s || r.Kind.Relative() || r.Kind == object.Marker):
 		failAt(f.where, "no relocation can express %s: %s must be a label of this section", f.Value, v.minus.spelling())
 	case v.minus != nil:
-		r.Kind, r.Addend = relative(r.Kind), r.Addend+offset-v.minus.offset()
-	case r.Kind.Relative() && s.isNear(v):
-		return checked(v.plus.offset()+r.Addend-offset, f.Value, f.Kind, f.where)
-	case r.Kind <= object.Abs64 && (v.variant == mc.GOTPCREL || v.variant == mc.PLT):
-		r.Kind = relative(r.Kind)
-	case r.Kind == object.Rel32 && f.Branch && v.variant == mc.NoVariant && v.number == 0:
-		r.Variant = mc.PLT
-	case r.Kind > object.Abs32Signed && r.Kind.Relative() && (v.variant != mc.GOTPCREL || v.number != 0):
-		r.Kind = object.Rel32
+		r.Kind, r.Addend = object.FieldKind(r.Kind.Size(), true), r.Addend+offset-v.minus.offset()
+	case r.Kind.Relative() && s.isNear(v) && !a.Machine.Arch.Field(r.Kind).Paged:
+		a.fillField(code, f.Kind, v.plus.offset()+r.Addend-offset, f.Value, f.where)
+		return
+	default:
+		r = a.Target.AdjustReloc(r, f.Field)
 	}
 	if p := v.plus; p.Binding == object.Temporary && !p.defined() && !p.absolute {
 		failAt(f.where, "the label %s is not defined", p.spelling())
 	}
+	a.fillField(code, f.Kind, 0, f.Value, f.where)
 	relocate(r, v.plus)
-	return 0
 }
 
-func relative(kind object.RelocKind) object.RelocKind { return object.FieldKind(kind.Size(), true) }
-
-// checked returns n, the value of e, if it fits in a field.
-func checked(n int64, e Expr, kind object.RelocKind, where int) int64 {
-	if size := kind.Size(); !fits(n, size) || kind > object.Abs64 && !fitsSigned(n, size) {
-		failAt(where, "%s comes to %d, which does not fit in %d bits", e, n, 8*size)
+// fillField puts n, the value of e, in the field that starts code.
+func (a *Assembler) fillField(code []byte, kind object.RelocKind, n int64, e Expr, where int) {
+	if arch := a.Machine.Arch; !arch.Fill(code, kind, n, 0) {
+		field := arch.Field(kind)
+		if field.Aligned && n%(1<<field.Shift) != 0 {
+			failAt(where, "%s comes to %d, which is not a multiple of %d", e, n, 1<<field.Shift)
+		}
+		failAt(where, "%s comes to %d, which does not fit in %d bits", e, n, field.Shift+field.Parts[0].Width+field.Parts[1].Width)
 	}
-	return n
 }

@@ -55,7 +55,7 @@ func (a *Assembler) expand(text string) {
 	if a.nesting++; a.nesting > maxNesting {
 		a.Fail("macros and repetitions are nested more than %d deep", maxNesting)
 	}
-	a.run(&source{text: text, site: site})
+	a.run(&source{text: text, site: site, hashComments: a.Machine.HashComments})
 	a.nesting--
 	a.Scanner, a.at = outer, len(outer.text)
 }

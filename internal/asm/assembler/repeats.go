@@ -47,10 +47,10 @@ func (a *Assembler) repeatFrom(entry *repeat) bool {
 // instruction has the target read the instruction that began at start, and remembers it in the entry if it can.
 func (a *Assembler) instruction(mnemonic string, start int, entry *repeat) {
 	s, r := a.current, &a.repeats
-	before, fixups, mentions := s.here(), len(s.fixups), r.mentions
+	before, fixups, mentions := s.Here(), len(s.fixups), r.mentions
 	repeatable := a.Target.Instruction(a, mnemonic)
-	code := s.fixed[before.offset:]
-	if repeatable && entry != nil && len(code) <= len(entry.code) && len(s.gaps) == before.gaps && len(s.fixups) == fixups && r.mentions == mentions {
+	code := s.Bytes[before.Fixed:]
+	if repeatable && entry != nil && len(code) <= len(entry.code) && s.Here().Gaps == before.Gaps && len(s.fixups) == fixups && r.mentions == mentions {
 		entry.era, entry.textSize, entry.codeSize = r.era, uint8(copy(entry.text[:], a.text[start:])), uint8(copy(entry.code[:], code))
 	}
 }

@@ -10,7 +10,8 @@ type source struct {
 	text string
 	at   int
 	// site is the place in the file that asked for this expansion of a macro, or -1 for the file itself.
-	site int
+	site         int
+	hashComments bool
 }
 
 // Scanner reads the parts of one statement, which has no comments left in it.
@@ -49,7 +50,7 @@ func (in *source) next(s *Scanner) bool {
 		if classes[c] != special {
 			continue
 		}
-		if c == '\n' || c == ';' || c == '#' || strings.HasPrefix(text[end:], "//") {
+		if c == '\n' || c == ';' || c == '#' && (in.hashComments || strings.TrimSpace(text[start:end]) == "") || strings.HasPrefix(text[end:], "//") {
 			break
 		}
 		if c == '"' || c == '\'' {

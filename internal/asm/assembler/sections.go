@@ -2,9 +2,12 @@ package assembler
 
 import (
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/asm/gas"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/relax"
 )
 
 // section gathers bytes. Those whose number depends on where things end up are kept apart as gaps.
@@ -15,18 +18,14 @@ type section struct {
 	// group is its group's signature, and linked the symbol that it goes with.
 	group, linked *symbol
 	comdat        bool
-	fixed         []byte
-	// gaps starts with an empty one.
+	relax.Code
+	// base is the offset in the file's section at which these bytes go.
+	base int64
+	// gaps says what each of the Code's gaps holds, by its relax.GapID.
 	gaps   []gap
 	fixups []fixup
 	rows   []row
 	where  int
-}
-
-// position is a place in a section that stays valid while gaps grow.
-type position struct {
-	offset int // in the fixed bytes
-	gaps   int // how many come before it
 }
 
 type sectionKey struct {
@@ -43,16 +42,12 @@ type sectionTable struct {
 	stack [][2]*section
 }
 
-func (s *section) here() position { return position{len(s.fixed), len(s.gaps)} }
+// addGap describes the gap that has just been added to the Code.
+func (s *section) addGap(id relax.GapID, g gap) { s.gaps = append(roomy(s.gaps[:id]), g) }
 
-// offset returns where a position is with the gaps' present sizes.
-func (s *section) offset(at position) int64 { return int64(at.offset) + s.gaps[at.gaps-1].growth }
-
-func (s *section) size() int64 { return s.offset(s.here()) }
-
-func (s *section) addGap(g gap) {
-	g.offset = len(s.fixed)
-	s.gaps = append(roomy(s.gaps), g)
+// addFixup adds a field that starts at that index of Bytes, with no gap after it yet.
+func (s *section) addFixup(f Field, at, where int) {
+	s.fixups = append(roomy(s.fixups), fixup{f, relax.Position{Fixed: uint32(at), Gaps: s.Here().Gaps}, where})
 }
 
 // usualHeader returns what a section's name implies.
@@ -77,7 +72,7 @@ func usualHeader(name string) object.SectionHeader {
 	case ".tbss":
 		h.Type, h.Flags = object.Zeros, data|object.ThreadLocal
 	case ".init_array", ".fini_array", ".preinit_array":
-		h.Type, _ = object.SectionTypeNamed(family[1:])
+		h.Type, _ = gas.SectionTypeNamed(family[1:])
 		h.Flags = data
 	case ".eh_frame":
 		h.Type, h.Flags = object.Unwind, object.Loaded
@@ -101,7 +96,8 @@ func (a *Assembler) sectionLike(s *section) *section {
 	if a.byKey == nil {
 		a.byKey = map[sectionKey]*section{}
 	}
-	s.id, s.align, s.gaps, s.where = a.file.AddSection(object.Section{}), 1, make([]gap, 1), a.place()
+	s.align, s.gaps, s.where = 1, make([]gap, 1), a.place()
+	s.Reset(a.Machine.Branches, 0)
 	a.byKey[key], a.sections = s, append(a.sections, s)
 	return s
 }
@@ -133,7 +129,7 @@ func (a *Assembler) sectionDirective(name string) bool {
 	case ".ident":
 		comment := object.SectionHeader{Name: ".comment", Flags: object.Mergeable | object.Strings, EntrySize: 1}
 		s := a.sectionLike(&section{SectionHeader: comment})
-		s.fixed = append(append(s.fixed, a.quoted()...), 0)
+		s.Bytes = append(append(s.Bytes, a.quoted()...), 0)
 	default:
 		return false
 	}
@@ -152,7 +148,7 @@ func (a *Assembler) describedSection() *section {
 	}
 	letters := a.quoted()
 	for _, letter := range letters {
-		if bit := strings.IndexRune(object.SectionLetters, letter); bit >= 0 {
+		if bit := strings.IndexRune(gas.SectionLetters, letter); bit >= 0 {
 			s.Flags |= 1 << bit
 		} else if letter == '?' {
 			s.group, s.comdat = a.current.group, a.current.comdat
@@ -162,7 +158,7 @@ func (a *Assembler) describedSection() *section {
 	}
 	if a.Accept(',') {
 		typeName := a.typeName()
-		typ, ok := object.SectionTypeNamed(typeName)
+		typ, ok := gas.SectionTypeNamed(typeName)
 		if s.Type = typ; !ok {
 			a.Fail("the section type %q is not supported", typeName)
 		}
@@ -197,18 +193,21 @@ func (a *Assembler) describedSection() *section {
 func (a *Assembler) nameSections() {
 	for _, s := range a.sections {
 		if start := a.symbols.Get(s.Name); start != nil && start.referenced && !start.defined() && !start.bound {
-			start.section, start.at, start.Binding = s, position{gaps: 1}, object.Temporary
+			start.section, start.at, start.Binding = s, sectionStart, object.Temporary
 		}
 	}
 }
 
 // fillFile puts the symbols and the finished sections in the file.
 func (a *Assembler) fillFile() {
+	for _, s := range a.sections {
+		a.placeSection(s)
+	}
 	a.addSymbols()
 	groups := map[*symbol]object.GroupID{}
 	for _, s := range a.sections {
 		if s.group != nil && groups[s.group] == 0 {
-			groups[s.group] = a.file.AddGroup(object.Group{Signature: a.symbolID(s.group), Comdat: s.comdat})
+			groups[s.group] = a.group(object.Group{Signature: a.symbolID(s.group), Comdat: s.comdat})
 			if g := s.group; !g.defined() && !g.referenced && !g.bound {
 				a.file.Symbols[g.id].Binding = object.Local
 			}
@@ -216,7 +215,10 @@ func (a *Assembler) fillFile() {
 		if s.Group = groups[s.group]; s.linked != nil {
 			s.Linked = a.symbolID(s.linked)
 		}
-		out := object.Section{SectionHeader: s.SectionHeader, Align: s.align, Relocs: make([]object.Reloc, 0, len(s.fixups))}
+		out := a.file.Sections[s.id]
+		s.Flags |= out.Flags
+		out.SectionHeader, out.Align, out.Size = s.SectionHeader, max(out.Align, s.align), s.base
+		out.Relocs = slices.Grow(out.Relocs, len(s.fixups))
 		a.render(s, func(piece []byte, zeros int64) {
 			size := int64(len(piece)) + zeros
 			out.Pieces, out.Size = append(out.Pieces, object.Piece{Offset: out.Size, Size: size, Data: piece}), out.Size+size
@@ -227,7 +229,7 @@ func (a *Assembler) fillFile() {
 			if s.Type == object.Zeros {
 				failAt(s.where, "the section %s cannot hold an address", s.Name)
 			}
-			r.Symbol = a.symbolID(target)
+			r.Symbol, r.Offset = a.symbolID(target), s.base+r.Offset
 			if isThreadLocal(r.Variant) && !target.defined() {
 				a.file.Symbols[r.Symbol].Type = object.TLS
 			}
@@ -235,4 +237,5 @@ func (a *Assembler) fillFile() {
 		})
 		a.file.Sections[s.id] = out
 	}
+	a.redirectEarlierRelocs()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/relax"
 	"github.com/lathe-ir/lathe/internal/support/names"
 )
 
@@ -14,7 +15,7 @@ type symbol struct {
 	leaf node
 	// A label stands bias bytes from a position in a section.
 	section *section
-	at      position
+	at      relax.Position
 	bias    int64
 	// An assigned symbol stands for a value. If that turns out to be a place, base is the label there.
 	assigned bool
@@ -29,7 +30,9 @@ type symbol struct {
 	weakTarget, unlisted bool
 	// absolute marks the stand-in for address zero.
 	absolute bool
-	id       object.SymbolID
+	// id is its entry in the file, and listed says that the entry has been filled.
+	id     object.SymbolID
+	listed bool
 	object.Symbol
 }
 
@@ -49,7 +52,7 @@ type version struct {
 	name string
 }
 
-func (s *symbol) offset() int64 { return s.section.offset(s.at) + s.bias }
+func (s *symbol) offset() int64 { return s.section.Offset(s.at) + s.bias }
 
 func (s *symbol) defined() bool { return s.section != nil || s.assigned || s.Type == object.Common }
 
@@ -69,6 +72,7 @@ func (a *Assembler) symbolNamed(name string) *symbol {
 		if s.Name, s.where = name, a.place(); !isTemporary(name) {
 			s.Binding = object.Local
 		}
+		a.adopt(s)
 		*entry, a.ordered = s, append(roomy(a.ordered), s)
 	}
 	return *entry
@@ -77,7 +81,7 @@ func (a *Assembler) symbolNamed(name string) *symbol {
 // here returns a nameless label at the present place.
 func (a *Assembler) here() *symbol {
 	s := a.newSymbols.next()
-	s.Name, s.section, s.at, s.unlisted = ".", a.current, a.current.here(), true
+	s.Name, s.section, s.at, s.unlisted = ".", a.current, a.current.Here(), true
 	return s
 }
 
@@ -128,7 +132,7 @@ func (a *Assembler) defineLabel(name string) {
 	} else {
 		s = a.undefined(name)
 	}
-	s.section, s.at = a.current, a.current.here()
+	s.section, s.at = a.current, a.current.Here()
 }
 
 // undefined returns the symbol that is about to be defined.
@@ -147,7 +151,7 @@ func (a *Assembler) assign(name string, e Expr) {
 		a.Fail("a fragment cannot assign to a symbol")
 	}
 	if name == "." {
-		a.current.addGap(gap{kind: originGap, value: e, where: a.place()})
+		a.current.addGap(a.current.AddOrigin(), gap{kind: originGap, value: e, where: a.place()})
 		return
 	}
 	if n, known := a.Known(e); known {
@@ -156,7 +160,7 @@ func (a *Assembler) assign(name string, e Expr) {
 	if old := a.symbols.Get(name); old != nil && old.assigned {
 		*a.symbols.At(name) = nil
 		successor := a.symbolNamed(name)
-		successor.Symbol, successor.bound = old.Symbol, old.bound
+		successor.Symbol, successor.bound, old.id = old.Symbol, old.bound, 0
 		old.Binding, old.unlisted = object.Temporary, true
 	}
 	s := a.undefined(name)
@@ -249,8 +253,8 @@ func (a *Assembler) common(s *symbol, local bool) {
 	}
 	zeros := a.sectionNamed(".bss")
 	zeros.alignTo(align, align, 0, a.place())
-	s.section, s.at, s.Type = zeros, zeros.here(), object.Data
-	zeros.addGap(gap{kind: fillGap, value: s.size, unit: 1, where: a.place()})
+	s.section, s.at, s.Type = zeros, zeros.Here(), object.Data
+	zeros.addGap(zeros.AddSized(0), gap{kind: fillGap, value: s.size, unit: 1, where: a.place()})
 }
 
 // settleSymbols gives the symbols their final places, bindings and types.
@@ -293,11 +297,11 @@ func (a *Assembler) addSymbols() {
 			continue
 		}
 		twin := *v.of
-		twin.Name, twin.unlisted = strings.Replace(v.name, "@@@", "@@", 1), false
+		twin.Name, twin.unlisted, twin.id = strings.Replace(v.name, "@@@", "@@", 1), false, 0
 		a.ordered = append(a.ordered, &twin)
 	}
 	for _, s := range a.ordered {
-		if !s.unlisted && s.Binding != object.Temporary {
+		if !s.unlisted && s.Binding != object.Temporary || s.id != 0 {
 			a.symbolID(s)
 		}
 	}
@@ -305,14 +309,17 @@ func (a *Assembler) addSymbols() {
 
 // symbolID returns the file's entry for s, making it if need be.
 func (a *Assembler) symbolID(s *symbol) object.SymbolID {
-	if s.id == 0 {
-		if s.section != nil {
-			s.Section, s.Offset = s.section.id, s.offset()
+	if !s.listed {
+		if s.listed = true; s.section != nil {
+			s.Section, s.Offset = s.section.id, s.section.base+s.offset()
 		}
 		if s.unlisted && s.defined() {
 			s.Binding = object.Temporary
 		}
-		s.id = a.file.AddSymbol(s.Symbol)
+		if s.id == 0 {
+			s.id = a.file.AddSymbol(object.Symbol{})
+		}
+		a.file.Symbols[s.id] = s.Symbol
 	}
 	return s.id
 }

@@ -123,9 +123,9 @@ func (a *writer) section(s *object.Section) {
 
 func (a *writer) sectionDirective(s *object.SectionHeader) {
 	a.put("\t.section\t").name(s.Name).put(`,"`)
-	for bit := range len(object.SectionLetters) {
+	for bit := range len(SectionLetters) {
 		if s.Flags>>bit&1 != 0 {
-			a.put(object.SectionLetters[bit : bit+1])
+			a.put(SectionLetters[bit : bit+1])
 		}
 	}
 	if s.Linked != 0 {
@@ -134,7 +134,7 @@ func (a *writer) sectionDirective(s *object.SectionHeader) {
 	if s.Group != 0 {
 		a.put("G")
 	}
-	a.put(`",@`).put(s.Type.String())
+	a.put(`",@`).put(sectionTypes[s.Type])
 	if s.Flags&object.Mergeable != 0 {
 		a.put(",").number(int64(s.EntrySize))
 	}

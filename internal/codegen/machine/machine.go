@@ -6,11 +6,10 @@
 package machine
 
 import (
-	"io"
-
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/objfile"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
@@ -34,12 +33,11 @@ type Target interface {
 	// CheckRunnable refuses a function with features that this machine lacks. It is asked only for an Image.
 	CheckRunnable(fn *ir.Function, features mc.Features) error
 
-	// Placing fills in what the target decides about the object.
-	Placing(m *Module, options *placing.Options)
+	// Objects says how the code is held in object files, and Notes what the linker must be told of a module.
+	Objects() *objfile.Target
+	Notes(m *Module) []placing.Note
 	// NewAssembler returns an assembler for the text that the target emits.
 	NewAssembler(m *Module) *assembler.Assembler
-	// Write writes the finished object, as assembly if Options.Text is set.
-	Write(w io.Writer, m *Module, file *object.File) error
 
 	NewBackend() Backend
 }

@@ -4,31 +4,21 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/asm/gas"
 	"github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// declarations returns the symbols of module-level assembly that does nothing but declare them, as
-// libstdc++'s headers do. Anything more takes the assembler.
-func declarations(m *ir.Module) (symbols []object.Symbol, ok bool) {
-	for line := range strings.Lines(m.Asm) {
-		switch words := strings.Fields(line); {
-		case len(words) == 0:
-		case len(words) == 2 && words[0] == ".globl" && m.Lookup(words[1]) == nil && string(object.AppendName(nil, words[1])) == words[1]:
-			symbols = append(symbols, object.Symbol{Name: strings.Clone(words[1]), Binding: object.Global, Kept: true})
-		default:
-			return nil, false
-		}
-	}
-	return symbols, true
+// addAssembly assembles the module-level assembly into the compiled file, and reports whether that worked. It does
+// not if the text names a label of some inline assembly, or has a fault.
+func (c *compilation) addAssembly(file *object.File) bool {
+	return c.Assembly == "" || c.target.NewAssembler(&c.Module).Extend(file, c.Assembly) == nil
 }
 
 // assemble turns the text of a module into its object. A fault is put at the statement of the IR that it came from.
 func (c *compilation) assemble(m *ir.Module, file *object.File) (*object.File, error) {
 	var written strings.Builder
-	if err := gas.Write(&written, file); err != nil {
+	if err := c.target.Objects().WriteAssembly(&written, file); err != nil {
 		return nil, err
 	}
 	text := written.String()

@@ -6,6 +6,7 @@ package pipeline
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
@@ -42,7 +43,11 @@ func Compile(s *driver.Session, target machine.Target, m *ir.Module, options mac
 		output.Image.Module, output.Image.File = m, file
 		return s.Stage("resolve", file.Resolve)
 	case output.Writer != nil:
-		return s.Stage("write", func() error { return target.Write(s.Writer(output.Writer), &c.Module, file) })
+		write := target.Objects().WriteObject
+		if c.Text {
+			write = target.Objects().WriteAssembly
+		}
+		return s.Stage("write", func() error { return write(s.Writer(output.Writer), file) })
 	}
 	return nil
 }
@@ -60,17 +65,14 @@ func (c *compilation) prepare() error {
 	return cmp.Or(c.target.Prepare(&c.Module), checkModule(c.target, m))
 }
 
-// build returns the module's object. If its assembly reaches beyond single statements, that is made by
-// compiling to text and assembling the whole, which may mean a second run.
+// build returns the module's object. Module-level assembly is assembled into that once it is compiled. Only
+// inline assembly that cannot stand by itself, or may use the module's macros, takes the whole module through text,
+// which may mean a second run.
 func (c *compilation) build(s *driver.Session) (*object.File, error) {
-	declared, simple := declarations(c.IR)
-	if !c.Text && simple {
+	if !c.Text && !strings.Contains(c.Assembly, ".macro") {
 		file, err := c.compile(s)
-		if err != nil {
-			return nil, err
-		} else if !c.NeedsAssembler.Load() {
-			file.Symbols = append(file.Symbols, declared...)
-			return file, nil
+		if err != nil || !c.NeedsAssembler.Load() && c.addAssembly(file) {
+			return file, err
 		}
 	}
 	c.EmitsText, c.Names = true, placing.Names(c.IR, c.Policy)
@@ -92,9 +94,9 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 	m := c.IR
 	options := placing.Options{
 		Layout: c.target.Layout(), Policy: c.Policy, Text: c.EmitsText, FunctionSections: c.FunctionSections, DataSections: c.DataSections,
+		Notes: c.target.Notes(&c.Module),
 	}
-	c.target.Placing(&c.Module, &options)
-	merger := placing.New(m, options)
+	placer := c.target.Objects().NewPlacer(m, options)
 	c.debug = dwarf.New(m, c.EmitsText)
 	err := driver.Run(s, driver.Plan[*worker]{
 		Module: m, Passes: passes(), Acquire: c.acquire, Release: release,
@@ -102,7 +104,7 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 			if c.debug != nil {
 				c.debug.DescribeUnits()
 			}
-			return merger.AddData()
+			return placer.AddData()
 		},
 		Start: func(functions int) {
 			if c.Functions, c.functions = functions, make([]object.Function, functions); c.debug != nil {
@@ -115,8 +117,8 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 	}
 	var file *object.File
 	err = s.Stage("merge", func() (err error) {
-		if file, err = merger.Finish(c.functions); err == nil && c.debug != nil {
-			c.debug.AddSections(file, merger)
+		if file, err = placer.Finish(c.functions); err == nil && c.debug != nil {
+			c.debug.AddSections(file, placer)
 		}
 		return cmp.Or(m.MetadataError(), err)
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/leb128"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -82,12 +83,7 @@ func (f *fragment) put(bytes ...byte) { f.bytes = append(f.bytes, bytes...) }
 func (f *fragment) unsigned(n uint64) { f.bytes = binary.AppendUvarint(f.bytes, n) }
 func (f *fragment) reset()            { f.bytes, f.links = f.bytes[:0], f.links[:0] }
 
-func (f *fragment) signed(n int64) {
-	for ; n != n<<57>>57; n >>= 7 {
-		f.put(byte(n) | 0x80)
-	}
-	f.put(byte(n) & 0x7f)
-}
+func (f *fragment) signed(n int64) { f.bytes = leb128.AppendSigned(f.bytes, n) }
 
 // string ends text at its first zero, as any reader would.
 func (f *fragment) string(text string) {

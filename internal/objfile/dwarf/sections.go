@@ -4,12 +4,13 @@ import (
 	"encoding/binary"
 	"strconv"
 
+	"github.com/lathe-ir/lathe/internal/objfile/linetable"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// Symbols tells where the merge has put things.
+// Symbols tells where the functions and variables have been placed.
 type Symbols interface {
 	// GlobalSymbol returns the symbol of the global with that index.
 	GlobalSymbol(index int32) object.SymbolID
@@ -115,8 +116,8 @@ func (s *section) offsetIn(other *section, offset int) {
 	s.put(0, 0, 0, 0)
 }
 
-func pathOf(file *ir.Metadata) filePath {
-	return filePath{file.Field("directory").Text, file.Field("filename").Text}
+func pathOf(file *ir.Metadata) linetable.File {
+	return linetable.File{Directory: file.Field("directory").Text, Name: file.Field("filename").Text}
 }
 
 func (w *writer) writeUnit(u *unit) {
@@ -172,15 +173,11 @@ func (w *writer) writeLines(u *unit) {
 		}
 	}
 	s, start := &w.lines, len(w.lines.bytes)
-	s.put(0, 0, 0, 0, version, 0, addressSize, 0)
-	header := len(s.bytes)
-	s.bytes = append(append(s.bytes, 0, 0, 0, 0), lineParameters...)
-	w.files.appendTo(&s.fragment)
-	s.endCounted(header)
+	s.bytes = linetable.Begin(s.bytes, version, w.files.files)
 	for _, w.function = range u.functions {
 		w.copy(s, &w.function.lines)
 	}
-	s.endCounted(start)
+	linetable.End(s.bytes[start:])
 }
 
 func (w *writer) fileNumber(file *entry) uint32 {

@@ -1,4 +1,4 @@
-// Package elf writes an object.File as a relocatable ELF file for x86-64.
+// Package elf chooses the sections of an ELF object, and writes an object.File as one.
 //
 // It builds only the tables in memory. The sections' bytes go from their pieces to the writer.
 package elf
@@ -23,8 +23,8 @@ const (
 	maxFileAlign = 16
 	bufferSize   = 128 << 10
 	relocsPrefix = ".rela"
-	// librariesSection is SHT_LLVM_DEPENDENT_LIBRARIES.
-	librariesSection = 0x6fff4c04
+	// These are SHT_LLVM_DEPENDENT_LIBRARIES, SHT_LLVM_OFFLOADING and SHT_LLVM_LTO.
+	librariesSection, offloadingSection, linkTimeIRSection = 0x6fff4c04, 0x6fff4c0b, 0x6fff4c0c
 )
 
 // section is a section of the output. Its content is a table, or else the pieces of source.
@@ -35,6 +35,7 @@ type section struct {
 }
 
 type writer struct {
+	machine  *Machine
 	file     *object.File
 	sections []section
 	// sectionIndex gives the output section of each of the file's. Its relocations' section is next.
@@ -54,11 +55,11 @@ const (
 )
 
 // Write resolves f and writes it to w. It writes nothing if f cannot be expressed in ELF.
-func Write(w io.Writer, f *object.File) error {
+func Write(w io.Writer, f *object.File, machine *Machine) error {
 	if err := f.Resolve(); err != nil {
 		return err
 	}
-	e := writer{file: f, names: make([]byte, 1, namesSize(f))}
+	e := writer{machine: machine, file: f, names: make([]byte, 1, namesSize(f))}
 	e.addSections()
 	e.addSymbols()
 	if err := e.addRelocs(); err != nil {
@@ -119,10 +120,10 @@ func (e *writer) addSections() {
 		if len(source.Relocs) > 0 {
 			e.names = append(e.names, relocsPrefix...)
 		}
-		flags := sectionFlags(source)
+		flags := e.sectionFlags(source)
 		e.usesGNU = e.usesGNU || source.Flags&object.Retained != 0
 		e.sections = append(e.sections, section{source: source, Section64: elf.Section64{
-			Name: e.addName(source.Name), Type: uint32(sectionType(source.Type)), Flags: uint64(flags),
+			Name: e.addName(source.Name), Type: uint32(e.sectionType(source.Type)), Flags: uint64(flags),
 			Size: uint64(source.Size), Addralign: max(source.Align, 1), Entsize: uint64(source.EntrySize),
 		}})
 		if len(source.Relocs) > 0 {
@@ -141,22 +142,22 @@ func (e *writer) addSections() {
 	}
 }
 
-func sectionType(t object.SectionType) elf.SectionType {
+func (e *writer) sectionType(t object.SectionType) elf.SectionType {
 	return [...]elf.SectionType{
 		object.Content: elf.SHT_PROGBITS, object.Zeros: elf.SHT_NOBITS,
 		object.Constructors: elf.SHT_INIT_ARRAY, object.Destructors: elf.SHT_FINI_ARRAY,
-		object.EarlyConstructors: elf.SHT_PREINIT_ARRAY, object.Note: elf.SHT_NOTE, object.Unwind: unwindSection,
-		object.Libraries: librariesSection,
+		object.EarlyConstructors: elf.SHT_PREINIT_ARRAY, object.Note: elf.SHT_NOTE, object.Unwind: e.machine.UnwindType,
+		object.Libraries: librariesSection, object.Offloading: offloadingSection, object.LinkTimeIR: linkTimeIRSection,
 	}[t]
 }
 
-func sectionFlags(s *object.Section) elf.SectionFlag {
+func (e *writer) sectionFlags(s *object.Section) elf.SectionFlag {
 	const retain, exclude = 0x200000, 0x80000000
 	var flags elf.SectionFlag
 	// These are in the order of the bits of object.SectionFlags.
 	for bit, flag := range [...]elf.SectionFlag{
 		elf.SHF_ALLOC, elf.SHF_WRITE, elf.SHF_EXECINSTR, elf.SHF_TLS, elf.SHF_MERGE, elf.SHF_STRINGS,
-		retain, exclude, largeSection,
+		retain, exclude, e.machine.LargeFlag,
 	} {
 		if s.Flags>>bit&1 != 0 {
 			flags |= flag
@@ -206,7 +207,7 @@ func (e *writer) write(w io.Writer) error {
 		}
 		var gap byte
 		if s.source.Flags&object.Executable != 0 {
-			gap = trap
+			gap = e.file.Arch.Trap
 		}
 		for j := range s.source.Pieces {
 			piece := &s.source.Pieces[j]
@@ -238,7 +239,7 @@ func (e *writer) fileHeader(headersOffset uint64) []byte {
 	h[elf.EI_CLASS], h[elf.EI_DATA] = byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB)
 	h[elf.EI_VERSION], h[elf.EI_OSABI] = byte(elf.EV_CURRENT), byte(abi)
 	le.PutUint16(h[16:], uint16(elf.ET_REL))
-	le.PutUint16(h[18:], uint16(machine))
+	le.PutUint16(h[18:], uint16(e.machine.Number))
 	le.PutUint32(h[20:], uint32(elf.EV_CURRENT))
 	le.PutUint64(h[40:], headersOffset)
 	le.PutUint16(h[52:], fileHeaderSize)

@@ -161,8 +161,8 @@ func (e *writer) addRelocs() error {
 			if e.throughSection(r) {
 				index, addend, variant = e.sectionSymbol[symbol.Section], addend+symbol.Offset, mc.NoVariant
 			}
-			typ, ok := relocType(r.Kind, variant)
-			if !ok {
+			typ := e.machine.RelocType(r.Kind, variant)
+			if typ == 0 {
 				return fmt.Errorf("ELF has no relocation for %s@%s in a field of %d bytes", symbol.Name, variant, r.Kind.Size())
 			}
 			table = le.AppendUint64(table, uint64(r.Offset))

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	elffile "github.com/lathe-ir/lathe/internal/objfile/elf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/support/round"
 )
@@ -159,7 +160,7 @@ func (l *Linker) gatherSections() error {
 	}
 	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(priority(a.Section), priority(b.Section)) })
 	for _, p := range parts {
-		if p.Name == object.StackNote && p.Flags&object.Executable != 0 {
+		if p.Name == elffile.StackNote && p.Flags&object.Executable != 0 {
 			if l.stackFlags = elf.PF_X; !l.executable() {
 				return errors.New("llvm.init.trampoline needs an executable stack, which a program can have and a loaded module cannot")
 			}

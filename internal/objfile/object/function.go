@@ -1,13 +1,16 @@
 package object
 
-import "github.com/lathe-ir/lathe/internal/codegen/mir"
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/objfile/unwind"
+)
 
-// Function is what compiling one function leaves for the merge. A worker has one, which it resets and
+// Function is what compiling one function leaves to be placed. A worker has one, which it resets and
 // fills for each function, and then copies to its Store.
 //
 // When the output is assembly, Code is text: the lines between the function's own label and its end,
-// with the .cfi directives but for .cfi_startproc and .cfi_endproc. Fixups, Labels and CallFrame are
-// then empty. The merge writes the constants and jump tables either way.
+// with the .cfi directives but for .cfi_startproc and .cfi_endproc. Fixups, Labels and Frame are
+// then empty. Placing writes the constants and jump tables either way.
 type Function struct {
 	// Index is the function's index among the module's globals, and Unwind says that it needs
 	// call-frame information. Reset sets both.
@@ -17,13 +20,12 @@ type Function struct {
 	ExecutableStack bool
 
 	Code []byte
-	// Align is the alignment that the code counts on. The merge raises it to what the IR asks for.
+	// Align is the alignment that the code counts on. Placing raises it to what the IR asks for.
 	Align uint32
 	// Fixups are in order of offset.
 	Fixups []Fixup
-	// CallFrame is DWARF call-frame instructions. Code advances in bytes, and saved registers' offsets
-	// are in units of -8. They start from the state just after a call.
-	CallFrame []byte
+	// Frame says how the frame changes, in order, from the state just after a call.
+	Frame []unwind.Event
 
 	// A Store's functions that have no extras share one empty set, which must not be changed.
 	*Extras
@@ -72,7 +74,7 @@ type CallSite struct {
 // Fixup is a field of the code that holds an address outside it. The field's bytes are zero.
 type Fixup struct {
 	// Ref is of any kind but mir.RefBlock. For a relative field its addend counts from the field's
-	// start, so a call has -4. A place in this function is mir.RefGlobal with the offset as its addend
+	// start, wherever the instruction counts from. A place in this function is mir.RefGlobal with the offset as its addend
 	// and Local set.
 	Ref    mir.Ref
 	Offset uint32
@@ -88,12 +90,12 @@ type Label struct {
 }
 
 // Reset empties f, and keeps its memory, for the function with that index.
-func (f *Function) Reset(index int32, unwind bool) {
+func (f *Function) Reset(index int32, unwinds bool) {
 	if f.Extras == nil {
 		f.Extras = new(Extras)
 	}
-	f.Index, f.Unwind, f.ExecutableStack, f.Align = index, unwind, false, 0
-	f.Code, f.Fixups, f.CallFrame = f.Code[:0], f.Fixups[:0], f.CallFrame[:0]
+	f.Index, f.Unwind, f.ExecutableStack, f.Align = index, unwinds, false, 0
+	f.Code, f.Fixups, f.Frame = f.Code[:0], f.Fixups[:0], f.Frame[:0]
 	f.Labels, f.TableTargets, f.CallSites, f.Marks = f.Labels[:0], f.TableTargets[:0], f.CallSites[:0], f.Marks[:0]
 	f.Externals, f.Constants, f.ConstantBytes, f.JumpTables = nil, nil, nil, nil
 }
@@ -110,6 +112,7 @@ func (f *Function) SetPools(pools *mir.Pools) {
 type Store struct {
 	bytes     Arena[byte]
 	fixups    Arena[Fixup]
+	events    Arena[unwind.Event]
 	labels    Arena[Label]
 	externals Arena[string]
 	constants Arena[mir.Constant]
@@ -123,7 +126,7 @@ type Store struct {
 // Keep makes kept a copy of f that shares no memory with it.
 func (s *Store) Keep(kept, f *Function) {
 	kept.Index, kept.Unwind, kept.ExecutableStack, kept.Align = f.Index, f.Unwind, f.ExecutableStack, f.Align
-	kept.Code, kept.Fixups, kept.CallFrame = s.bytes.Keep(f.Code), s.fixups.Keep(f.Fixups), s.bytes.Keep(f.CallFrame)
+	kept.Code, kept.Fixups, kept.Frame = s.bytes.Keep(f.Code), s.fixups.Keep(f.Fixups), s.events.Keep(f.Frame)
 	if len(f.Labels)+len(f.Externals)+len(f.Constants)+len(f.JumpTables)+len(f.CallSites) == 0 {
 		if s.none == nil {
 			s.none = new(Extras)

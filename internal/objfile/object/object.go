@@ -1,15 +1,9 @@
 // Package object is the result of compiling or assembling, in no particular file format: sections,
 // symbols and relocations.
 //
-// Workers each fill a Function. The merge places those and the module's data in a File, which refers
-// to their bytes and copies none. A writer then turns the File into ELF or assembly text.
+// Workers each fill a Function. Package placing puts those and the module's data in a File, which refers
+// to their bytes and copies none. A format's writer then turns the File into an object or assembly text.
 package object
-
-import (
-	"math/bits"
-
-	"github.com/lathe-ir/lathe/mc"
-)
 
 type (
 	// SectionID indexes File.Sections. Zero is none.
@@ -22,6 +16,7 @@ type (
 
 // File is one relocatable unit. The first entry of each of its tables is unused.
 type File struct {
+	Arch *Arch
 	// Source is the name of the source file, if known.
 	Source string
 	// Assembly is text that goes before all else, if the file is written as text.
@@ -73,25 +68,10 @@ const (
 	EarlyConstructors
 	Note
 	Unwind
-	Libraries // the names of those that the linker must add
+	Libraries  // the names of those that the linker must add
+	Offloading // code for a device, which the linker gathers
+	LinkTimeIR // the module's bitcode, for link-time optimisation
 )
-
-func (t SectionType) String() string {
-	return [...]string{"progbits", "nobits", "init_array", "fini_array", "preinit_array", "note", "unwind", "0x6fff4c04"}[t]
-}
-
-// SectionTypeNamed returns the type that assembly calls name.
-func SectionTypeNamed(name string) (SectionType, bool) {
-	for t := range Libraries + 1 {
-		if t.String() == name {
-			return t, true
-		}
-	}
-	return Content, false
-}
-
-// SectionLetters are what assembly calls the SectionFlags, from the lowest bit up.
-const SectionLetters = "awxTMSRel"
 
 // SectionFlags says how a section is loaded and linked.
 type SectionFlags uint16
@@ -122,9 +102,6 @@ type SectionHeader struct {
 	// Unique, if not zero, keeps the section apart from others of its name.
 	Unique int32
 }
-
-// StackNote names an empty section. The linker makes the stack executable only if that is.
-const StackNote = ".note.GNU-stack"
 
 // Section is a run of bytes that the linker places as one.
 type Section struct {
@@ -203,62 +180,3 @@ type Symbol struct {
 
 // Defined reports whether the file defines the symbol.
 func (s *Symbol) Defined() bool { return s.Section != 0 || s.Type == Common || s.Absolute }
-
-// RelocKind is the shape of a field that holds an address.
-type RelocKind uint8
-
-// The kinds of field. A relative one has its own address subtracted.
-const (
-	Abs8 RelocKind = iota
-	Abs16
-	Abs32
-	Abs64
-	Rel8
-	Rel16
-	Rel32
-	Rel64
-	// Abs32Signed is sign-extended to an address.
-	Abs32Signed
-	// Rel32Relaxable is a Rel32 to a GOT entry, in an instruction that the linker may rewrite to use
-	// the address itself. Rel32RelaxableREX is the same in one that has a REX prefix.
-	Rel32Relaxable
-	Rel32RelaxableREX
-	// Marker changes no bytes: it only tells the linker about an instruction.
-	Marker
-)
-
-// FieldKind returns the plain kind for a field of 1, 2, 4 or 8 bytes.
-func FieldKind(size int, relative bool) RelocKind {
-	kind := RelocKind(bits.TrailingZeros(uint(size)))
-	if relative {
-		kind += Rel8
-	}
-	return kind
-}
-
-// Size returns the field's size in bytes.
-func (k RelocKind) Size() int {
-	switch {
-	case k <= Rel64:
-		return 1 << (k % Rel8)
-	case k == Marker:
-		return 0
-	}
-	return 4
-}
-
-// Relative reports whether the field's own address is subtracted.
-func (k RelocKind) Relative() bool {
-	return k >= Rel8 && k <= Rel64 || k == Rel32Relaxable || k == Rel32RelaxableREX
-}
-
-// Reloc asks for Symbol - Minus + Addend in a field, whose bytes are zero.
-type Reloc struct {
-	Offset int64
-	Addend int64
-	Symbol SymbolID
-	// Minus is zero, or lies in the section of Symbol or of the field. Only absolute kinds have one.
-	Minus   SymbolID
-	Kind    RelocKind
-	Variant mc.Variant
-}

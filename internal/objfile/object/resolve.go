@@ -1,7 +1,6 @@
 package object
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/lathe-ir/lathe/mc"
@@ -31,16 +30,22 @@ func (f *File) Resolve() error {
 			for pieces[0].Offset+pieces[0].Size <= r.Offset {
 				pieces = pieces[1:]
 			}
-			var bytes [8]byte
-			binary.LittleEndian.PutUint64(bytes[:], uint64(value))
-			copy(pieces[0].Data[r.Offset-pieces[0].Offset:], bytes[:r.Kind.Size()])
+			field, kind := pieces[0].Data[r.Offset-pieces[0].Offset:], r.Kind
+			if r.Minus != 0 { // a difference wraps, as the IR's trunc does
+				unused := 64 - 8*kind.Size()
+				value = value << unused >> unused
+			}
+			if !f.Arch.Fill(field, kind, value, r.Offset) {
+				return fmt.Errorf("%q is too far away for a field of %d bytes", f.Symbols[r.Symbol].Name, kind.Size())
+			}
 		}
 		section.Relocs = kept
 	}
 	return nil
 }
 
-// evaluate returns r's value if that is known. Otherwise it leaves r with no Minus.
+// evaluate returns r's value if that is known; for a relative field, as an offset in its section.
+// Otherwise it leaves r with no Minus.
 func (f *File) evaluate(section SectionID, r *Reloc) (value int64, known bool, err error) {
 	symbol := &f.Symbols[r.Symbol]
 	if r.Minus != 0 {
@@ -52,15 +57,12 @@ func (f *File) evaluate(section SectionID, r *Reloc) (value int64, known bool, e
 		if minus.Section == symbol.Section && r.Variant == mc.NoVariant && (!here || symbol.Binding != Weak) {
 			return symbol.Offset - minus.Offset + r.Addend, true, nil
 		}
-		r.Kind, r.Addend, r.Minus = r.Kind+Rel8, r.Addend+r.Offset-minus.Offset, 0
+		r.Kind, r.Addend, r.Minus = r.Kind|Rel8, r.Addend+r.Offset-minus.Offset, 0
 	}
 	direct := r.Variant == mc.NoVariant || r.Variant == mc.PLT
-	if !direct || !r.Kind.Relative() || symbol.Section != section || symbol.Binding > Local || symbol.Type == IndirectFunc {
+	if !direct || !r.Kind.Relative() || symbol.Section != section || symbol.Binding > Local || symbol.Type == IndirectFunc ||
+		f.Arch.Field(r.Kind).Paged {
 		return 0, false, nil
 	}
-	value = symbol.Offset + r.Addend - r.Offset
-	if unused := 64 - 8*r.Kind.Size(); value<<unused>>unused != value {
-		return 0, false, fmt.Errorf("%q is too far away for a field of %d bytes", symbol.Name, r.Kind.Size())
-	}
-	return value, true, nil
+	return symbol.Offset + r.Addend, true, nil
 }

@@ -7,17 +7,8 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/unwind"
 	"github.com/lathe-ir/lathe/ir"
-)
-
-// The encodings of the exception table's fields, as DW_EH_PE numbers them.
-const (
-	omitted    = 0xff
-	unsigned32 = 0x03
-	uleb128    = 0x01
-	// throughPointer is a relative, signed 32-bit reference to a word that holds the address. It needs
-	// no relocation of the table at load time, wherever the symbol is defined.
-	throughPointer = 0x9b
 )
 
 // exceptions is what the functions' exception tables share.
@@ -31,33 +22,33 @@ type exceptions struct {
 	spare []byte
 }
 
-func (m *Merger) pointerTo(global int32) object.SymbolID {
-	id := m.exceptions.pointers[global]
+func (pl *Placer) pointerTo(global int32) object.SymbolID {
+	id := pl.exceptions.pointers[global]
 	if id == 0 {
 		const size = 8
-		id = m.file.AddSymbol(object.Symbol{Name: ".LDW" + strconv.Itoa(int(global))})
-		section := m.section(relocated.header())
-		offset := m.place(section, size, object.Piece{Symbol: id, Data: make([]byte, size), Size: size})
-		m.relocate(section, object.Reloc{Offset: offset, Kind: object.Abs64, Symbol: m.globals[global].symbol})
-		set(&m.exceptions.pointers, global, id)
+		id = pl.file.AddSymbol(object.Symbol{Name: ".LDW" + strconv.Itoa(int(global))})
+		section := pl.sectionOf(Contents{Kind: Relocated})
+		offset := pl.place(section, size, object.Piece{Symbol: id, Data: make([]byte, size), Size: size})
+		pl.relocate(section, object.Reloc{Offset: offset, Kind: object.Abs64, Symbol: pl.globals[global].symbol})
+		set(&pl.exceptions.pointers, global, id)
 	}
 	return id
 }
 
 // addExceptionTable writes the table that p's personality reads, in the format of the Itanium C++ ABI,
 // and returns its symbol.
-func (m *Merger) addExceptionTable(p *placed, g *ir.Global) object.SymbolID {
+func (pl *Placer) addExceptionTable(p *placed, g *ir.Global) object.SymbolID {
 	const typeSize = 4
-	x, handlers := &m.exceptions, &p.Handlers
-	encoding := m.encodeCallSites(p)
+	x, handlers := &pl.exceptions, &p.Handlers
+	encoding := pl.encodeCallSites(p)
 	var scratch [binary.MaxVarintLen64 + 1]byte
-	sitesHeader := binary.AppendUvarint(append(scratch[:0], encoding), uint64(len(x.sites)))
+	sitesHeader := binary.AppendUvarint(append(scratch[:0], byte(encoding)), uint64(len(x.sites)))
 	typesEnd := len(sitesHeader) + len(x.sites) + len(handlers.Actions) + typeSize*len(handlers.Types)
 
 	// Landing pads count from the function's start, which is the default.
-	table := append(x.room(typesEnd+len(handlers.Filters)+len(scratch)+1), omitted, omitted)
+	table := append(x.room(typesEnd+len(handlers.Filters)+len(scratch)+1), byte(unwind.Omitted), byte(unwind.Omitted))
 	if len(handlers.Types)+len(handlers.Filters) > 0 {
-		table = binary.AppendUvarint(append(table[:1], throughPointer), uint64(typesEnd))
+		table = binary.AppendUvarint(append(table[:1], byte(unwind.Indirect32)), uint64(typesEnd))
 	}
 	typesEnd += len(table)
 	table = append(table, sitesHeader...)
@@ -66,18 +57,18 @@ func (m *Merger) addExceptionTable(p *placed, g *ir.Global) object.SymbolID {
 	table = append(table[:typesEnd], handlers.Filters...)
 
 	symbol := object.Symbol{}
-	if m.Text {
+	if pl.Text {
 		symbol.Name = ".LE" + strconv.Itoa(int(p.Index))
 	}
-	id, section := m.file.AddSymbol(symbol), m.sectionBeside(p, g, ".gcc_except_table")
-	start := m.place(section, typeSize, object.Piece{Symbol: id, Data: table, Size: int64(len(table))})
+	id, section := pl.file.AddSymbol(symbol), pl.sectionBeside(p, g, ExceptionTable)
+	start := pl.place(section, typeSize, object.Piece{Symbol: id, Data: table, Size: int64(len(table))})
 	for _, field := range x.fields {
 		field.Offset += start + int64(sitesStart)
-		m.relocate(section, field)
+		pl.relocate(section, field)
 	}
 	for i, typ := range slices.Backward(handlers.Types) {
 		if typ != mir.AnyType {
-			m.relocate(section, object.Reloc{Offset: start + int64(typesEnd-typeSize*(i+1)), Kind: object.Rel32, Symbol: m.pointerTo(typ)})
+			pl.relocate(section, object.Reloc{Offset: start + int64(typesEnd-typeSize*(i+1)), Kind: object.Rel32, Symbol: pl.pointerTo(typ)})
 		}
 	}
 	return id
@@ -96,17 +87,17 @@ func (x *exceptions) room(size int) []byte {
 
 // encodeCallSites fills sites and fields, and returns the encoding of the places in the code. In text
 // only the assembler knows those, so they have a fixed size.
-func (m *Merger) encodeCallSites(p *placed) byte {
-	x := &m.exceptions
+func (pl *Placer) encodeCallSites(p *placed) unwind.Encoding {
+	x := &pl.exceptions
 	x.sites, x.fields = x.sites[:0], x.fields[:0]
 	distance := func(from, to uint32) {
-		if !m.Text {
+		if !pl.Text {
 			x.sites = binary.AppendUvarint(x.sites, uint64(to-from))
 			return
 		}
 		if from != to {
 			x.fields = append(x.fields, object.Reloc{
-				Offset: int64(len(x.sites)), Kind: object.Abs32, Symbol: m.blockLabel(p, to), Minus: m.blockLabel(p, from),
+				Offset: int64(len(x.sites)), Kind: object.Abs32, Symbol: pl.blockLabel(p, to), Minus: pl.blockLabel(p, from),
 			})
 		}
 		x.sites = binary.LittleEndian.AppendUint32(x.sites, 0)
@@ -121,15 +112,15 @@ func (m *Merger) encodeCallSites(p *placed) byte {
 		distance(entry, site.Pad)
 		x.sites = binary.AppendUvarint(x.sites, uint64(site.Action))
 	}
-	if m.Text {
-		return unsigned32
+	if pl.Text {
+		return unwind.Unsigned32
 	}
-	return uleb128
+	return unwind.ULEB128
 }
 
 // appendPersonality appends the directives that tie a function's text to its exception table.
-func (m *Merger) appendPersonality(text []byte, p *placed) []byte {
-	personality := m.pointerTo(p.Handlers.Personality)
-	text = append(text, "\t.cfi_personality "+strconv.Itoa(throughPointer)+", "+m.file.Symbols[personality].Name...)
-	return append(text, "\n\t.cfi_lsda "+strconv.Itoa(relativeSigned32)+", "+m.file.Symbols[p.exceptionTable].Name+"\n"...)
+func (pl *Placer) appendPersonality(text []byte, p *placed) []byte {
+	personality := pl.pointerTo(p.Handlers.Personality)
+	text = append(text, "\t.cfi_personality "+strconv.Itoa(int(unwind.Indirect32))+", "+pl.file.Symbols[personality].Name...)
+	return append(text, "\n\t.cfi_lsda "+strconv.Itoa(int(unwind.Relative32))+", "+pl.file.Symbols[p.exceptionTable].Name+"\n"...)
 }

@@ -3,7 +3,6 @@ package placing
 import (
 	"errors"
 	"iter"
-	"strconv"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
@@ -24,41 +23,40 @@ func entries(v *ir.Variable) iter.Seq[*ir.Value] {
 }
 
 // globalIn returns the module's global that v is the address of, or nil.
-func (m *Merger) globalIn(v *ir.Value) *ir.Global {
+func (pl *Placer) globalIn(v *ir.Value) *ir.Global {
 	if !v.Type().IsPointer() {
 		return nil
 	}
-	address, err := initialisers.Evaluate(m.Layout, v)
-	if g := address.Plus.Global; err == nil && g != nil && g.Module() == m.module {
+	address, err := initialisers.Evaluate(pl.Layout, v)
+	if g := address.Plus.Global; err == nil && g != nil && g.Module() == pl.module {
 		return g
 	}
 	return nil
 }
 
-func (m *Merger) markRetained() {
-	for entry := range entries(m.module.Variable("llvm.used")) {
-		if g := m.globalIn(entry); g != nil {
-			m.of(g).retained = true
+func (pl *Placer) markRetained() {
+	for entry := range entries(pl.module.Variable("llvm.used")) {
+		if g := pl.globalIn(entry); g != nil {
+			pl.of(g).retained = true
 		}
 	}
 }
 
 // addList takes a variable with appending linkage.
-func (m *Merger) addList(v *ir.Variable) error {
+func (pl *Placer) addList(v *ir.Variable) error {
 	switch v.Name() {
 	case "llvm.used", "llvm.compiler.used":
 		return nil
 	case "llvm.global_ctors":
-		return m.addStructors(v, ".init_array", object.Constructors)
+		return pl.addStructors(v, Constructors)
 	case "llvm.global_dtors":
-		return m.addStructors(v, ".fini_array", object.Destructors)
+		return pl.addStructors(v, Destructors)
 	}
 	return errors.New("appending linkage is only for llvm.used, llvm.compiler.used, llvm.global_ctors and llvm.global_dtors")
 }
 
-// addStructors puts each function in the section of its priority. The linker sorts those by name.
-func (m *Merger) addStructors(v *ir.Variable, name string, typ object.SectionType) error {
-	const defaultPriority = 65535
+// addStructors puts each function in the section of its priority.
+func (pl *Placer) addStructors(v *ir.Variable, kind Kind) error {
 	for value := range entries(v) {
 		if value.Kind() != ir.KindAggregate {
 			break
@@ -67,26 +65,24 @@ func (m *Merger) addStructors(v *ir.Variable, name string, typ object.SectionTyp
 		if entry.Element(1).IsZero() {
 			break
 		}
-		header := object.SectionHeader{Name: name, Type: typ, Flags: writable}
-		if priority, _ := entry.Element(0).UintValue(); priority < defaultPriority {
-			header.Name += "." + strconv.FormatUint(priority, 10)
-		}
+		priority, _ := entry.Element(0).UintValue()
+		r := Request{Contents: Contents{Kind: kind, Priority: uint16(min(priority, DefaultPriority))}}
 		// An entry with a key runs only if the linker keeps the key.
-		if key := m.globalIn(entry.Element(2)); key != nil {
+		if key := pl.globalIn(entry.Element(2)); key != nil {
 			if !linkage.Defines(key) {
 				continue
 			}
-			header.Group = m.groupOf(key)
-			if header.Group == 0 && !key.Linkage.IsLocal() {
-				header.Group = m.group(object.Group{Signature: m.of(key).symbol, Comdat: true})
+			r.Group = pl.groupOf(key)
+			if r.Group == 0 && !key.Linkage.IsLocal() {
+				r.Group = pl.group(object.Group{Signature: pl.of(key).symbol, Comdat: true})
 			}
 		}
-		image, err := m.lowerer.Lower(entry.Element(1))
+		image, err := pl.lowerer.Lower(entry.Element(1))
 		if err != nil {
 			return err
 		}
-		size := m.Layout.AllocSize(entry.Element(1).Type())
-		if err := m.addImage(&v.Global, m.section(header), object.Piece{Size: size}, uint64(size), image); err != nil {
+		size := pl.Layout.AllocSize(entry.Element(1).Type())
+		if err := pl.addImage(&v.Global, pl.section(pl.Format.Section(r)), object.Piece{Size: size}, uint64(size), image); err != nil {
 			return err
 		}
 	}
@@ -94,10 +90,10 @@ func (m *Merger) addStructors(v *ir.Variable, name string, typ object.SectionTyp
 }
 
 // addLibraries passes on the names in `#pragma comment(lib)`.
-func (m *Merger) addLibraries() {
-	for _, node := range m.module.NamedNodes("llvm.dependent-libraries") {
+func (pl *Placer) addLibraries() {
+	for _, node := range pl.module.NamedNodes("llvm.dependent-libraries") {
 		name := append([]byte(node.Operand(0).Text()), 0)
-		section := m.section(object.SectionHeader{Name: ".deplibs", Type: object.Libraries, Flags: object.Mergeable | object.Strings, EntrySize: 1})
-		m.place(section, 1, object.Piece{Data: name, Size: int64(len(name))})
+		section := pl.sectionOf(Contents{Kind: Libraries})
+		pl.place(section, 1, object.Piece{Data: name, Size: int64(len(name))})
 	}
 }

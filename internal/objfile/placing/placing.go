@@ -1,5 +1,5 @@
 // Package placing builds a module's object: it gives each global a symbol and a section, lowers the
-// variables, and places the compiled functions in source order. Its choices are llc's for ELF.
+// variables, and places the compiled functions in source order. The target's Format names the sections.
 //
 // AddData needs only the module's verified globals, so it runs while the workers compile. Finish needs their
 // results. The File that it leaves serves for an object and for assembly text alike.
@@ -22,7 +22,6 @@ type Options struct {
 	Text bool
 	// FunctionSections and DataSections give each function or variable a section of its own.
 	FunctionSections, DataSections bool
-	Frames                         FrameConvention
 	// Notes holds the target's notes for the linker, by section.
 	Notes []Note
 }
@@ -33,8 +32,9 @@ type Note struct {
 	Data    []byte
 }
 
-// Merger builds the object of one module.
-type Merger struct {
+// Placer builds the object of one module.
+type Placer struct {
+	Target
 	Options
 	module  *ir.Module
 	file    *object.File
@@ -51,7 +51,7 @@ type Merger struct {
 	exceptions exceptions
 }
 
-// global is what the merge knows of one of the module's globals.
+// global is what placing knows of one of the module's globals.
 type global struct {
 	symbol object.SymbolID
 	// direct is the symbol by which code refers to it.
@@ -63,84 +63,85 @@ type global struct {
 	retained bool
 }
 
-// New returns a Merger for m, which it only reads.
-func New(m *ir.Module, options Options) *Merger {
-	return &Merger{Options: options, module: m, lowerer: initialisers.NewLowerer(options.Layout)}
+// New returns a Placer for m, which it only reads.
+func New(m *ir.Module, target Target, options Options) *Placer {
+	return &Placer{Target: target, Options: options, module: m, lowerer: initialisers.NewLowerer(options.Layout)}
 }
 
 // AddData does all that does not need the functions' code. On an error it also returns the index of
 // the first global at fault.
-func (m *Merger) AddData() (culprit int, err error) {
-	m.makeTables()
-	m.addSymbols()
-	m.section(object.SectionHeader{Name: ".text", Flags: object.Loaded | object.Executable})
-	m.markRetained()
-	for i, g := range m.module.Globals() {
-		if err := m.addGlobal(g); err != nil {
+func (pl *Placer) AddData() (culprit int, err error) {
+	pl.makeTables()
+	pl.file.Arch = pl.Arch
+	pl.addSymbols()
+	pl.sectionOf(Contents{Kind: Code})
+	pl.markRetained()
+	for i, g := range pl.module.Globals() {
+		if err := pl.addGlobal(g); err != nil {
 			return i, g.Errorf("%v", err)
 		}
 	}
 	return 0, nil
 }
 
-func (m *Merger) addGlobal(g *ir.Global) (err error) {
-	if err := m.checkGlobal(g); err != nil || !linkage.Defines(g) {
+func (pl *Placer) addGlobal(g *ir.Global) (err error) {
+	if err := pl.checkGlobal(g); err != nil || !linkage.Defines(g) {
 		return err
 	}
 	switch g.Kind() {
 	case ir.KindFunction:
-		m.of(g).section = m.sectionFor(g, code)
+		pl.of(g).section = pl.sectionFor(g, Contents{Kind: Code})
 		return nil
 	case ir.KindVariable:
-		return m.addVariable(g.AsVariable())
+		return pl.addVariable(g.AsVariable())
 	}
-	return m.addAlias(g)
+	return pl.addAlias(g)
 }
 
 // Finish adds the compiled functions, which are in source order, and returns the object.
-func (m *Merger) Finish(functions []object.Function) (*object.File, error) {
-	m.makeRoom(functions)
-	stack := object.SectionHeader{Name: object.StackNote}
+func (pl *Placer) Finish(functions []object.Function) (*object.File, error) {
+	pl.makeRoom(functions)
+	stack := PlainStack
 	for i := range functions {
 		if functions[i].ExecutableStack {
-			stack.Flags = object.Executable
+			stack = ExecutableStack
 		}
-		if err := m.addPrefix(&functions[i]); err != nil {
+		if err := pl.addPrefix(&functions[i]); err != nil {
 			return nil, err
 		}
-		m.addFunction(&functions[i])
+		pl.addFunction(&functions[i])
 	}
-	m.placeAliases()
-	if err := m.checkDifferences(); err != nil {
+	pl.placeAliases()
+	if err := pl.checkDifferences(); err != nil {
 		return nil, err
 	}
-	m.addFrames()
-	m.addLibraries()
-	for _, note := range m.Notes {
-		section := m.section(object.SectionHeader{Name: note.Section, Type: object.Note, Flags: object.Loaded})
-		m.place(section, 8, object.Piece{Data: note.Data, Size: int64(len(note.Data))})
+	pl.addFrames()
+	pl.addLibraries()
+	for _, note := range pl.Notes {
+		section := pl.section(pl.Format.Section(Request{Contents: Contents{Kind: LinkerNote}, Name: note.Section}))
+		pl.place(section, 8, object.Piece{Data: note.Data, Size: int64(len(note.Data))})
 	}
-	m.section(stack)
-	return m.file, nil
+	pl.sectionOf(Contents{Kind: stack})
+	return pl.file, nil
 }
 
-func (m *Merger) of(g *ir.Global) *global { return &m.globals[g.Index()] }
+func (pl *Placer) of(g *ir.Global) *global { return &pl.globals[g.Index()] }
 
 // place puts a piece at the end of a section, defines its symbol there, and returns its offset.
-func (m *Merger) place(id object.SectionID, align uint64, piece object.Piece) int64 {
-	section := &m.file.Sections[id]
+func (pl *Placer) place(id object.SectionID, align uint64, piece object.Piece) int64 {
+	section := &pl.file.Sections[id]
 	section.Align = max(section.Align, align)
 	piece.Offset = (section.Size + int64(align) - 1) &^ (int64(align) - 1)
 	piece.AlignLog2 = uint8(bits.TrailingZeros64(align))
 	section.Pieces, section.Size = append(section.Pieces, piece), piece.Offset+piece.Size
 	if piece.Symbol != 0 {
-		symbol := &m.file.Symbols[piece.Symbol]
+		symbol := &pl.file.Symbols[piece.Symbol]
 		symbol.Section, symbol.Offset, symbol.Size = id, piece.Offset, piece.Size
 	}
 	return piece.Offset
 }
 
-func (m *Merger) relocate(id object.SectionID, r object.Reloc) {
-	section := &m.file.Sections[id]
+func (pl *Placer) relocate(id object.SectionID, r object.Reloc) {
+	section := &pl.file.Sections[id]
 	section.Relocs = append(section.Relocs, r)
 }

@@ -22,8 +22,8 @@ func prefixOf(fn *ir.Function) (values []*ir.Value) {
 }
 
 // addPrefix places those so that they end where the function, with its usual alignment, starts.
-func (m *Merger) addPrefix(f *object.Function) error {
-	g := m.module.Globals()[f.Index]
+func (pl *Placer) addPrefix(f *object.Function) error {
+	g := pl.module.Globals()[f.Index]
 	values := prefixOf(g.AsFunction())
 	if values == nil {
 		return nil
@@ -33,15 +33,15 @@ func (m *Merger) addPrefix(f *object.Function) error {
 		if !v.Type().IsSized() {
 			return g.Errorf("prefix data must have a size")
 		}
-		size += m.Layout.AllocSize(v.Type())
+		size += pl.Layout.AllocSize(v.Type())
 	}
-	section, align := m.of(g).section, m.alignOfCode(f)
-	start := m.file.AddSymbol(object.Symbol{Name: ".LF" + strconv.Itoa(g.Index())})
-	m.place(section, align, object.Piece{Symbol: start, Size: -size & int64(align-1)})
+	section, align := pl.of(g).section, pl.alignOfCode(f)
+	start := pl.file.AddSymbol(object.Symbol{Name: ".LF" + strconv.Itoa(g.Index())})
+	pl.place(section, align, object.Piece{Symbol: start, Size: -size & int64(align-1)})
 	for _, v := range values {
-		image, err := m.lowerer.Lower(v)
+		image, err := pl.lowerer.Lower(v)
 		if err == nil {
-			err = m.addImage(g, section, object.Piece{Size: m.Layout.AllocSize(v.Type())}, 1, image)
+			err = pl.addImage(g, section, object.Piece{Size: pl.Layout.AllocSize(v.Type())}, 1, image)
 		}
 		if err != nil {
 			return g.Errorf("%v", err)

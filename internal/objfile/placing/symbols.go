@@ -81,38 +81,38 @@ func sourceName(m *ir.Module) string {
 	return name[strings.LastIndexByte(name, '/')+1:]
 }
 
-func (m *Merger) addSymbols() {
-	globals := m.module.Globals()
-	m.file.Source = sourceName(m.module)
-	m.globals = make([]global, len(globals))
+func (pl *Placer) addSymbols() {
+	globals := pl.module.Globals()
+	pl.file.Source = sourceName(pl.module)
+	pl.globals = make([]global, len(globals))
 	for i, g := range globals {
-		entry := &m.globals[i]
-		entry.symbol = m.file.AddSymbol(newSymbol(g))
+		entry := &pl.globals[i]
+		entry.symbol = pl.file.AddSymbol(newSymbol(g))
 		entry.direct = entry.symbol
-		if m.Policy.NeedsLocalAlias(g) {
-			entry.direct = m.file.AddSymbol(object.Symbol{Name: localAliasName(g)})
+		if pl.Policy.NeedsLocalAlias(g) {
+			entry.direct = pl.file.AddSymbol(object.Symbol{Name: localAliasName(g)})
 		}
 		if fn := g.AsFunction(); fn != nil {
-			entry.labels = object.SymbolID(len(m.file.Symbols))
+			entry.labels = object.SymbolID(len(pl.file.Symbols))
 			for label := range fn.BlockAddresses() {
-				m.file.AddSymbol(object.Symbol{Name: string(object.AppendAddressLabel(nil, int32(i), int32(label)))})
+				pl.file.AddSymbol(object.Symbol{Name: string(object.AppendAddressLabel(nil, int32(i), int32(label)))})
 			}
 		}
 	}
 	// Of two globals with one symbol, a declaration gives way.
 	for _, g := range globals {
-		if twin := m.twin(g); twin != nil && !linkage.Defines(g) {
-			m.of(g).symbol, m.of(g).direct = m.of(twin).symbol, m.of(twin).symbol
+		if twin := pl.twin(g); twin != nil && !linkage.Defines(g) {
+			pl.of(g).symbol, pl.of(g).direct = pl.of(twin).symbol, pl.of(twin).symbol
 		} else if twin != nil && !linkage.Defines(twin) {
-			m.of(twin).symbol, m.of(twin).direct = m.of(g).symbol, m.of(g).symbol
+			pl.of(twin).symbol, pl.of(twin).direct = pl.of(g).symbol, pl.of(g).symbol
 		}
 	}
 }
 
 // twin returns the global that has the same symbol as g, whose name is verbatim, or nil.
-func (m *Merger) twin(g *ir.Global) *ir.Global {
+func (pl *Placer) twin(g *ir.Global) *ir.Global {
 	if name, ok := strings.CutPrefix(g.Name(), verbatim); ok {
-		if twin := m.module.Lookup(name); twin != nil && twin.Linkage != ir.LinkagePrivate {
+		if twin := pl.module.Lookup(name); twin != nil && twin.Linkage != ir.LinkagePrivate {
 			return twin
 		}
 	}
@@ -120,18 +120,18 @@ func (m *Merger) twin(g *ir.Global) *ir.Global {
 }
 
 // named returns the symbol of that name, which is made local and undefined if there is none.
-func (m *Merger) named(name string) object.SymbolID {
-	if g := m.module.Lookup(name); g != nil && g.Linkage != ir.LinkagePrivate {
-		return m.of(g).symbol
+func (pl *Placer) named(name string) object.SymbolID {
+	if g := pl.module.Lookup(name); g != nil && g.Linkage != ir.LinkagePrivate {
+		return pl.of(g).symbol
 	}
-	id := m.others[name]
+	id := pl.others[name]
 	if id == 0 {
-		if g := m.module.Lookup(verbatim + name); g != nil {
-			id = m.of(g).symbol
+		if g := pl.module.Lookup(verbatim + name); g != nil {
+			id = pl.of(g).symbol
 		} else {
-			id = m.file.AddSymbol(object.Symbol{Name: name})
+			id = pl.file.AddSymbol(object.Symbol{Name: name})
 		}
-		set(&m.others, name, id)
+		set(&pl.others, name, id)
 	}
 	return id
 }
@@ -145,27 +145,27 @@ func set[K comparable, V any](table *map[K]V, key K, value V) {
 }
 
 // external returns the symbol of something that the module need not declare.
-func (m *Merger) external(name string) object.SymbolID {
-	id := m.named(name)
-	if symbol := &m.file.Symbols[id]; m.others[name] != 0 && symbol.Binding == object.Temporary && !symbol.Defined() {
+func (pl *Placer) external(name string) object.SymbolID {
+	id := pl.named(name)
+	if symbol := &pl.file.Symbols[id]; pl.others[name] != 0 && symbol.Binding == object.Temporary && !symbol.Defined() {
 		symbol.Binding = object.Global
 	}
 	return id
 }
 
 // symbolAt returns the symbol of a place, or zero for none.
-func (m *Merger) symbolAt(place initialisers.Place) (object.SymbolID, error) {
+func (pl *Placer) symbolAt(place initialisers.Place) (object.SymbolID, error) {
 	switch g := place.Global; {
 	case g == nil:
 		return 0, nil
-	case g.Module() != m.module:
+	case g.Module() != pl.module:
 		return 0, fmt.Errorf("@%s is not in this module", ir.QuoteName(g.Name()))
 	case place.Label == 0:
-		return m.of(g).symbol, nil
+		return pl.of(g).symbol, nil
 	case !linkage.Defines(g):
 		return 0, fmt.Errorf("blockaddress needs @%s to be defined in this module", ir.QuoteName(g.Name()))
 	default:
-		return m.of(g).labels + object.SymbolID(place.Label-1), nil
+		return pl.of(g).labels + object.SymbolID(place.Label-1), nil
 	}
 }
 
@@ -178,7 +178,7 @@ type alias struct {
 }
 
 // addAlias takes an alias or an ifunc.
-func (m *Merger) addAlias(g *ir.Global) error {
+func (pl *Placer) addAlias(g *ir.Global) error {
 	a := alias{global: g, base: g}
 	for a.base.Kind() == ir.KindAlias || a.base.Kind() == ir.KindIFunc {
 		if a.base.Kind() == ir.KindIFunc {
@@ -187,37 +187,37 @@ func (m *Merger) addAlias(g *ir.Global) error {
 			}
 			a.indirect = true
 		}
-		address, err := initialisers.Evaluate(m.Layout, a.base.Operand(0))
+		address, err := initialisers.Evaluate(pl.Layout, a.base.Operand(0))
 		if err != nil {
 			return err
 		}
 		next := address.Plus.Global
-		if next == nil || next.Module() != m.module || !linkage.Defines(next) || next.Linkage == ir.LinkageCommon ||
+		if next == nil || next.Module() != pl.module || !linkage.Defines(next) || next.Linkage == ir.LinkageCommon ||
 			address.Plus.Label != 0 || address.Minus.Global != nil {
 			return errors.New("an alias or ifunc must lead to a function or variable that this module defines")
 		}
 		a.base, a.offset = next, a.offset+address.Addend
 	}
-	m.aliases = append(m.aliases, a)
+	pl.aliases = append(pl.aliases, a)
 	return nil
 }
 
 // placeAliases defines the module's aliases, and the local ones that code uses.
-func (m *Merger) placeAliases() {
-	symbols := m.file.Symbols
-	for _, a := range m.aliases {
-		baseID := m.of(a.base).symbol
-		s, base := &symbols[m.of(a.global).symbol], &symbols[baseID]
+func (pl *Placer) placeAliases() {
+	symbols := pl.file.Symbols
+	for _, a := range pl.aliases {
+		baseID := pl.of(a.base).symbol
+		s, base := &symbols[pl.of(a.global).symbol], &symbols[baseID]
 		s.Base, s.Section, s.Offset, s.Size, s.Type = baseID, base.Section, base.Offset+a.offset, base.Size, base.Type
 		if t := a.global.ValueType; a.indirect {
 			s.Type = object.IndirectFunc
 		} else if t.Kind() == ir.TypeFunction {
 			s.Type = object.Func
 		} else if base.Binding == object.Temporary && t.IsSized() {
-			s.Size = m.Layout.AllocSize(t)
+			s.Size = pl.Layout.AllocSize(t)
 		}
 	}
-	for _, g := range m.globals {
+	for _, g := range pl.globals {
 		if g.direct != g.symbol {
 			s, base := &symbols[g.direct], &symbols[g.symbol]
 			s.Base, s.Section, s.Offset = g.symbol, base.Section, base.Offset

@@ -2,7 +2,6 @@ package placing
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
@@ -19,71 +18,69 @@ func sizeLimit(s *object.Section) int64 {
 	return 1 << 35
 }
 
-func (m *Merger) addVariable(v *ir.Variable) error {
+func (pl *Placer) addVariable(v *ir.Variable) error {
 	if v.Section == "llvm.metadata" {
 		return nil
 	}
 	if v.Linkage == ir.LinkageAppending {
-		return m.addList(v)
+		return pl.addList(v)
 	}
-	size, align, symbol := m.Layout.AllocSize(v.ValueType), m.alignOf(v), m.of(&v.Global).symbol
-	image, err := m.lowerer.Lower(v.Initializer())
+	size, align, symbol := pl.Layout.AllocSize(v.ValueType), pl.alignOf(v), pl.of(&v.Global).symbol
+	image, err := pl.lowerer.Lower(v.Initializer())
 	if err != nil {
 		return err
 	}
 	if v.Linkage == ir.LinkageCommon && !v.IsThreadLocal() && v.Section == "" {
-		s := &m.file.Symbols[symbol]
+		s := &pl.file.Symbols[symbol]
 		s.Type, s.Size, s.Offset = object.Common, max(size, 1), int64(align)
 		return nil
 	}
 	if v.Linkage == ir.LinkageCommon {
-		m.file.Symbols[symbol].Binding = object.Weak
+		pl.file.Symbols[symbol].Binding = object.Weak
 	}
-	kind := m.classify(v, image, size, align)
-	if m.Policy.IsLarge(&v.Global) {
-		kind = kind.large()
-	}
-	section := m.sectionFor(&v.Global, kind)
-	if s := &m.file.Sections[section]; s.Type == object.Zeros && len(image.Chunks) > 0 {
+	kind := pl.classify(v, image, size, align)
+	kind.Large = pl.Policy.IsLarge(&v.Global)
+	section := pl.sectionFor(&v.Global, kind)
+	if s := &pl.file.Sections[section]; s.Type == object.Zeros && len(image.Chunks) > 0 {
 		return fmt.Errorf("the section %s can hold only zeros", s.Name)
 	} else if s.Size+size > sizeLimit(s) {
 		return fmt.Errorf("the section %s would be larger than the limit of %d bytes", s.Name, sizeLimit(s))
 	}
-	return m.addImage(&v.Global, section, object.Piece{Symbol: symbol, Size: size}, align, image)
+	return pl.addImage(&v.Global, section, object.Piece{Symbol: symbol, Size: size}, align, image)
 }
 
-func (m *Merger) alignOf(v *ir.Variable) uint64 {
+func (pl *Placer) alignOf(v *ir.Variable) uint64 {
 	t, align := v.ValueType, v.Align
 	switch {
-	case align == 0 && m.Layout.SizeInBits(t) > 128:
-		align = max(m.Layout.PreferredAlign(t), 16)
+	case align == 0 && pl.Layout.SizeInBits(t) > 128:
+		align = max(pl.Layout.PreferredAlign(t), 16)
 	case align == 0:
-		align = m.Layout.PreferredAlign(t)
+		align = pl.Layout.PreferredAlign(t)
 	case v.Section == "":
 		// In a named section, variables may form an array, which more alignment would break.
-		align = max(align, m.Layout.Align(t))
+		align = max(align, pl.Layout.Align(t))
 	}
 	return uint64(align)
 }
 
-func (m *Merger) classify(v *ir.Variable, image *initialisers.Image, size int64, align uint64) contents {
+func (pl *Placer) classify(v *ir.Variable, image *initialisers.Image, size int64, align uint64) Contents {
 	allZero := len(image.Chunks) == 0 && !v.Immutable && v.Section == ""
 	switch {
 	case v.IsThreadLocal() && allZero:
-		return threadZeros
+		return Contents{Kind: ThreadZeros}
 	case v.IsThreadLocal():
-		return threadData
+		return Contents{Kind: ThreadData}
 	case allZero:
-		return zeros
+		return Contents{Kind: Zeros}
 	case !v.Immutable:
-		return initialised
-	case !m.Policy.Static && slices.ContainsFunc(image.Fields, needsLoader):
-		return relocated
+		return Contents{Kind: Initialised}
+	case !pl.Policy.Static && slices.ContainsFunc(image.Fields, needsLoader):
+		return Contents{Kind: Relocated}
 	case len(image.Fields) > 0 || v.UnnamedAddr != ir.GlobalUnnamedAddr:
-		return readOnly
+		return Contents{Kind: ReadOnly}
 	}
 	if characterSize := stringCharacterSize(v.Initializer()); characterSize != 0 {
-		return stringContents(characterSize, align)
+		return Contents{Kind: String, EntrySize: uint32(characterSize), Align: align}
 	}
 	return constantContents(size, align)
 }
@@ -119,20 +116,20 @@ func stringCharacterSize(v *ir.Value) int {
 }
 
 // addImage fills whole, which has no data yet, with the image, and places it. Owner is blamed for errors.
-func (m *Merger) addImage(owner *ir.Global, section object.SectionID, whole object.Piece, align uint64, image *initialisers.Image) error {
+func (pl *Placer) addImage(owner *ir.Global, section object.SectionID, whole object.Piece, align uint64, image *initialisers.Image) error {
 	chunks, piece := image.Chunks, whole
 	if len(chunks) > 0 && chunks[0].Offset == 0 {
 		piece.Data, chunks = chunks[0].Bytes, chunks[1:]
 	}
-	start := m.place(section, align, piece)
-	s := &m.file.Sections[section]
+	start := pl.place(section, align, piece)
+	s := &pl.file.Sections[section]
 	for _, chunk := range chunks {
 		previous := &s.Pieces[len(s.Pieces)-1]
 		previous.Size = start + chunk.Offset - previous.Offset
 		s.Pieces = append(s.Pieces, object.Piece{Offset: start + chunk.Offset, Size: whole.Size - chunk.Offset, Data: chunk.Bytes})
 	}
 	for _, field := range image.Fields {
-		if err := m.addField(owner, section, start, field); err != nil {
+		if err := pl.addField(owner, section, start, field); err != nil {
 			return err
 		}
 	}
@@ -146,13 +143,13 @@ type difference struct {
 	reloc   object.Reloc
 }
 
-func (m *Merger) addField(owner *ir.Global, section object.SectionID, start int64, field initialisers.Field) (err error) {
+func (pl *Placer) addField(owner *ir.Global, section object.SectionID, start int64, field initialisers.Field) (err error) {
 	r := object.Reloc{Offset: start + field.Offset, Addend: field.Addend}
-	r.Kind = object.Abs8 + object.RelocKind(bits.TrailingZeros(uint(field.Size)))
-	if r.Symbol, err = m.symbolAt(field.Plus); err != nil {
+	r.Kind = object.FieldKind(field.Size, false)
+	if r.Symbol, err = pl.symbolAt(field.Plus); err != nil {
 		return err
 	}
-	if r.Minus, err = m.symbolAt(field.Minus); err != nil {
+	if r.Minus, err = pl.symbolAt(field.Minus); err != nil {
 		return err
 	}
 	target := field.Plus.Global
@@ -163,19 +160,19 @@ func (m *Merger) addField(owner *ir.Global, section object.SectionID, start int6
 		if field.Equivalent && !target.IsDSOLocal() && r.Kind == object.Abs32 {
 			r.Variant = mc.PLT
 		} else if field.Plus.Label == 0 {
-			r.Symbol = m.of(target).direct
+			r.Symbol = pl.of(target).direct
 		}
-		m.differences = append(m.differences, difference{owner, section, r})
+		pl.differences = append(pl.differences, difference{owner, section, r})
 	}
-	m.relocate(section, r)
+	pl.relocate(section, r)
 	return nil
 }
 
-func (m *Merger) checkDifferences() error {
-	for _, d := range m.differences {
-		if !m.file.CanSubtract(d.section, &d.reloc) {
+func (pl *Placer) checkDifferences() error {
+	for _, d := range pl.differences {
+		if !pl.file.CanSubtract(d.section, &d.reloc) {
 			return d.owner.Errorf("no relocation can subtract the address of %s from that of %s: it must be defined in the same section as that, or as this variable",
-				m.file.Symbols[d.reloc.Minus].Name, m.file.Symbols[d.reloc.Symbol].Name)
+				pl.file.Symbols[d.reloc.Minus].Name, pl.file.Symbols[d.reloc.Symbol].Name)
 		}
 	}
 	return nil

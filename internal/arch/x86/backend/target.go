@@ -2,19 +2,17 @@
 package backend
 
 import (
-	"io"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
 	"github.com/lathe-ir/lathe/internal/arch/x86/emulate"
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
+	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
-	"github.com/lathe-ir/lathe/internal/asm/gas"
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
-	"github.com/lathe-ir/lathe/internal/objfile/elf"
-	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -64,13 +62,11 @@ func (t Target) Features(m *machine.Module, own machine.Request) (mc.Features, e
 	return subtarget.Resolve(t.Set(), requestOf(own), user)
 }
 
-// frameFactors says that code counts in bytes, data in units of -8, and register 16 is the return address.
-const frameFactors = "\x01\x78\x10"
+// Objects implements machine.Target.
+func (Target) Objects() *objfile.Target { return psabi.Linux() }
 
-// Placing implements machine.Target.
-func (Target) Placing(m *machine.Module, options *placing.Options) {
-	options.Frames, options.Notes = placing.FrameConvention{Factors: frameFactors, Initial: parse.InitialFrame}, notes(m.IR)
-}
+// Notes implements machine.Target.
+func (Target) Notes(m *machine.Module) []placing.Note { return notes(m.IR) }
 
 // NewAssembler implements machine.Target.
 func (t Target) NewAssembler(m *machine.Module) *assembler.Assembler {
@@ -79,14 +75,6 @@ func (t Target) NewAssembler(m *machine.Module) *assembler.Assembler {
 		parser.Replace = emulator.ReplaceWritten
 	}
 	return parser.NewAssembler()
-}
-
-// Write implements machine.Target.
-func (Target) Write(w io.Writer, m *machine.Module, file *object.File) error {
-	if m.Text {
-		return gas.Write(w, file)
-	}
-	return elf.Write(w, file)
 }
 
 func requestOf(r machine.Request) subtarget.Request {

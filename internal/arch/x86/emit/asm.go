@@ -144,7 +144,7 @@ func (e *Emitter) assembleAsm() {
 		return
 	}
 	if f.Align > 1 {
-		e.code.addGap(padding, mc.LabelID(f.Align))
+		e.code.AddPadding(uint32(f.Align), uint32(f.Align))
 		e.out.Align = max(e.out.Align, uint32(f.Align))
 	}
 	for _, r := range f.References {
@@ -153,11 +153,11 @@ func (e *Emitter) assembleAsm() {
 			e.NeedsAssembler = true
 			return
 		}
-		fixup := object.Fixup{Ref: e.f.Refs[number-1], Offset: uint32(len(e.code.fixed)) + uint32(r.Offset), Kind: r.Kind}
+		fixup := object.Fixup{Ref: e.f.Refs[number-1], Offset: uint32(len(e.code.Bytes)) + uint32(r.Offset), Kind: r.Kind}
 		fixup.Ref.Addend, fixup.Ref.Variant = r.Addend, r.Variant
 		*e.newFixup() = fixup
 	}
-	e.code.fixed, e.silent = append(e.code.fixed, f.Code...), e.silent && len(f.Code) == 0
+	e.code.Bytes, e.silent = append(e.code.Bytes, f.Code...), e.silent && len(f.Code) == 0
 }
 
 // overhear shows the Listener an instruction of a statement. The statement's own labels, and so its

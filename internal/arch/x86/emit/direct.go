@@ -162,11 +162,11 @@ func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 		return false
 	}
 
-	start := len(e.code.fixed)
-	if cap(e.code.fixed)-start < len(encode.Buffer{}) {
-		e.code.fixed = slices.Grow(e.code.fixed, len(encode.Buffer{}))
+	start := len(e.code.Bytes)
+	if cap(e.code.Bytes)-start < len(encode.Buffer{}) {
+		e.code.Bytes = slices.Grow(e.code.Bytes, len(encode.Buffer{}))
 	}
-	out := (*encode.Buffer)(e.code.fixed[start : start+len(encode.Buffer{})])
+	out := (*encode.Buffer)(e.code.Bytes[start : start+len(encode.Buffer{})])
 	n := out.PutPlain(form.encoding, reg, rm, index, scale, int32(disp))
 	if form.immSize != 0 {
 		imm, value := &operands[form.count-1], int64(0)
@@ -180,7 +180,7 @@ func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 	if e.Marks {
 		e.mark()
 	}
-	if e.code.fixed, e.silent = e.code.fixed[:start+int(n)], false; symbol != nil {
+	if e.code.Bytes, e.silent = e.code.Bytes[:start+int(n)], false; symbol != nil {
 		e.addDirectFixup(form, start, symbol)
 	}
 	return true
@@ -189,7 +189,7 @@ func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 // addDirectFixup notes the relative address in the latest instruction, which is at start.
 func (e *Emitter) addDirectFixup(form *plainForm, start int, symbol *mir.Operand) {
 	const size = 4
-	code, ref := e.code.fixed[start:], &e.f.Refs[symbol.Value]
+	code, ref := e.code.Bytes[start:], &e.f.Refs[symbol.Value]
 	field := encode.Field{Size: size, Adjust: -size, PCRelative: true}
 	if !form.relative {
 		// The forms that a linker may relax have no prefix before REX.

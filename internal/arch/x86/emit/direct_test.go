@@ -59,9 +59,9 @@ func TestDirectEncodingAgreesWithTheGeneralWay(t *testing.T) {
 			start(&general)
 			general.translate(&mir.Inst{Op: op}, operands)
 			compared++
-			if general.err != nil || !bytes.Equal(direct.code.fixed, general.code.fixed) || !slices.Equal(direct.out.Fixups, general.out.Fixups) {
+			if general.err != nil || !bytes.Equal(direct.code.Bytes, general.code.Bytes) || !slices.Equal(direct.out.Fixups, general.out.Fixups) {
 				t.Fatalf("%s %v is % x with %v, but should be % x with %v (%v)", isa.Set.Name(op), operands,
-					direct.code.fixed, direct.out.Fixups, general.code.fixed, general.out.Fixups, general.err)
+					direct.code.Bytes, direct.out.Fixups, general.code.Bytes, general.out.Fixups, general.err)
 			}
 		}
 	}

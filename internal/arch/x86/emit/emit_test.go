@@ -318,25 +318,3 @@ func TestJumpsAreAsShortAsGNUAsMakesThem(t *testing.T) {
 		}
 	}
 }
-
-// In a chain where each jump pushes the one before out of reach, relaxation gives up being exact.
-func TestChainOfJumpsStillReaches(t *testing.T) {
-	const jumps = 50
-	var a assembler
-	a.reset(jumps)
-	for i := range mc.LabelID(jumps) {
-		a.addGap(always, i)
-		if i > 0 {
-			a.labels[i-1] = a.here()
-		}
-		a.fixed = append(a.fixed, make([]byte, 124)...)
-	}
-	a.fixed = append(a.fixed, make([]byte, 100)...)
-	a.labels[jumps-1] = a.here()
-	a.relax()
-	for i, g := range a.gaps[1:] {
-		if g.size != longJump {
-			t.Errorf("jump %d stayed short", i)
-		}
-	}
-}

@@ -6,8 +6,11 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/relax"
+	"github.com/lathe-ir/lathe/internal/objfile/unwind"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -37,7 +40,7 @@ func (e *Emitter) begin() {
 }
 
 func (e *Emitter) newLabel() mc.LabelID {
-	e.code.labels = append(e.code.labels, position{})
+	e.code.NewLabel()
 	e.labels++
 	return e.labels - 1
 }
@@ -59,7 +62,7 @@ func (e *Emitter) define(label mc.LabelID) {
 	if e.Text {
 		e.out.Code = append(e.appendLabel(e.out.Code, label), ":\n"...)
 	} else {
-		e.code.labels[label] = e.code.here()
+		e.code.Define(relax.Label(label))
 	}
 }
 
@@ -68,17 +71,19 @@ func (e *Emitter) align() {
 	if e.Text {
 		e.out.Code = append(e.out.Code, "\t.p2align\t4\n"...)
 	} else {
-		e.code.addGap(padding, loopAlign)
+		e.code.AddPadding(loopAlign, loopAlign)
 	}
 }
 
-func (e *Emitter) putRule(r rule) {
+func (e *Emitter) putRule(event unwind.Event) {
 	switch e.unwind.changed = true; {
 	case !e.out.Unwind:
 	case e.Text:
-		e.out.Code = r.appendText(e.out.Code)
+		e.out.Code = event.AppendText(e.out.Code)
 	default:
-		e.code.rules = append(e.code.rules, placedRule{r, e.code.here()})
+		here := e.code.Here()
+		event.At = here.Fixed
+		e.out.Frame, e.code.eventGaps = append(e.out.Frame, event), append(e.code.eventGaps, here.Gaps)
 	}
 }
 
@@ -88,7 +93,7 @@ func (e *Emitter) branch(cond machine.Cond, target mc.LabelID) {
 		e.mark()
 	}
 	if !e.Text {
-		e.code.addGap(cond, target)
+		e.code.addBranch(cond, target)
 		if e.Listener == nil {
 			return
 		}
@@ -138,9 +143,9 @@ func (e *Emitter) flush() {
 			return
 		}
 	}
-	start := len(e.code.fixed)
-	code, fields, err := encode.Append(e.code.fixed, &e.inst)
-	if e.code.fixed = code; err != nil {
+	start := len(e.code.Bytes)
+	code, fields, err := encode.Append(e.code.Bytes, &e.inst)
+	if e.code.Bytes = code; err != nil {
 		e.fail("%w", err)
 	}
 	if fields.Disp.Size != 0 {
@@ -168,7 +173,7 @@ func (e *Emitter) addFixup(op mc.Opcode, start int, field encode.Field, ref *mir
 	case field.Size != 4:
 		e.fail("%s has no room for an address", e.Set.Name(op))
 	case !field.PCRelative && field.Signed:
-		fixup.Kind = object.Abs32Signed
+		fixup.Kind = psabi.Abs32Signed
 	case !field.PCRelative:
 		fixup.Kind = object.Abs32
 	case fixup.Ref.Variant == mc.NoVariant && immediate && fixup.Ref.Kind == mir.RefGlobal && addend == 0:
@@ -177,16 +182,16 @@ func (e *Emitter) addFixup(op mc.Opcode, start int, field encode.Field, ref *mir
 	case fixup.Ref.Variant != mc.GOTPCREL || addend != 0 || op != isa.MOV64rm && op != isa.CALL64m && op != isa.JMP64m:
 		fixup.Kind = object.Rel32
 	case field.HasREX:
-		fixup.Kind = object.Rel32RelaxableREX
+		fixup.Kind = psabi.Rel32RelaxableREX
 	default:
-		fixup.Kind = object.Rel32Relaxable
+		fixup.Kind = psabi.Rel32Relaxable
 	}
 }
 
 // newFixup adds an empty fixup for the latest code.
 func (e *Emitter) newFixup() *object.Fixup {
 	e.out.Fixups = append(e.out.Fixups, object.Fixup{})
-	e.code.fixupGaps = append(e.code.fixupGaps, int32(len(e.code.gaps)))
+	e.code.fixupGaps = append(e.code.fixupGaps, e.code.Here().Gaps)
 	return &e.out.Fixups[len(e.out.Fixups)-1]
 }
 
@@ -231,11 +236,11 @@ func (e *Emitter) labelOf(b mir.BlockID) mc.LabelID {
 
 func (e *Emitter) finishCode() {
 	code, out := &e.code, e.out
-	code.relax()
-	out.Code, out.CallFrame = code.appendCode(out.Code), code.appendRules(out.CallFrame)
+	code.Relax()
+	out.Code, out.Frame = code.AppendTo(out.Code), code.placeEvents(out.Frame)
 	for i := range out.Fixups {
 		fixup := &out.Fixups[i]
-		fixup.Offset = code.offset(position{fixup.Offset, code.fixupGaps[i]})
+		fixup.Offset = uint32(code.Offset(relax.Position{Fixed: fixup.Offset, Gaps: code.fixupGaps[i]}))
 		if ref := &fixup.Ref; ref.Kind == mir.RefBlock {
 			ref.Addend += int64(code.labelOffset(e.labelOf(mir.BlockID(ref.Index))))
 			ref.Kind, ref.Index, fixup.Local = mir.RefGlobal, out.Index, true

@@ -12,9 +12,9 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
-	"github.com/lathe-ir/lathe/internal/objfile/elf"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -80,7 +80,7 @@ func FuzzAssemble(f *testing.F) {
 			return
 		}
 		var want, got smallDisk
-		if err := elf.Write(&want, file); errors.Is(err, io.ErrShortWrite) {
+		if err := psabi.Linux().WriteObject(&want, file); errors.Is(err, io.ErrShortWrite) {
 			return
 		} else if _, fault := image.Open(want.Bytes()); err == nil && fault != nil {
 			t.Error(fault)

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/relax"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -56,7 +57,7 @@ const (
 
 // NewAssembler returns the assembler whose instructions p reads from now on.
 func (p *Parser) NewAssembler() *assembler.Assembler {
-	p.a, p.best, p.trial, p.choices = &assembler.Assembler{Target: p}, new(candidate), new(candidate), map[string]choice{}
+	p.a, p.best, p.trial, p.choices = &assembler.Assembler{Target: p, Machine: machine}, new(candidate), new(candidate), map[string]choice{}
 	p.index = indexOf(p.Set)
 	return p.a
 }
@@ -64,15 +65,20 @@ func (p *Parser) NewAssembler() *assembler.Assembler {
 // Begin goes back to the first dialect.
 func (p *Parser) Begin() { p.dialect = p.Dialect }
 
-// AppendNops appends n bytes of code that do nothing.
-func (*Parser) AppendNops(code []byte, n int) []byte { return encode.AppendNops(code, n) }
+var machine = assembler.Machine{Arch: psabi.Arch, Frames: psabi.Frames, Branches: psabi.Branches, HashComments: true, WordKind: object.Abs16}
 
-// InitialFrame says that the frame starts 8 bytes above rsp, with the return address just below it.
-const InitialFrame = "\x0c\x07\x08\x90\x01"
-
-// Frame returns the state just after a call.
-func (*Parser) Frame() assembler.Frame {
-	return assembler.Frame{DataFactor: -8, ReturnAddress: 16, Initial: InitialFrame, Offset: 8}
+// AdjustReloc makes the choices that GNU as makes for a field that only the linker can fill.
+func (*Parser) AdjustReloc(r object.Reloc, field assembler.Field) object.Reloc {
+	exact := r.Addend == int64(field.Adjust)
+	switch {
+	case r.Kind <= object.Abs64 && (r.Variant == mc.GOTPCREL || r.Variant == mc.PLT):
+		r.Kind = object.FieldKind(r.Kind.Size(), true)
+	case r.Kind == object.Rel32 && field.Branch && r.Variant == mc.NoVariant && exact:
+		r.Variant = mc.PLT
+	case r.Kind.Relative() && (r.Variant != mc.GOTPCREL || !exact):
+		r.Kind = r.Kind.Plain()
+	}
+	return r
 }
 
 // DwarfRegister reads a register's name and returns its DWARF number.
@@ -210,12 +216,12 @@ func (p *Parser) emit(in *Parsed) {
 	}
 	if op := in.Opcode(); op == isa.JMP_1 || op == isa.JCC_1 {
 		prefixes, opcode := in.Code[:len(in.Code)-2], in.Code[len(in.Code)-2]
-		jump := assembler.Jump{Short: opcode, Long: [2]byte{p.opcodeOf(isa.JMP_4)}, LongSize: 1}
+		branch := relax.Branch{Form: psabi.JumpForm}
 		if op == isa.JCC_1 {
-			jump.Long, jump.LongSize = [2]byte{0x0f, p.opcodeOf(isa.JCC_4) | opcode&0x0f}, 2
+			branch = relax.Branch{Form: psabi.ConditionalForm, Code: uint32(opcode & 0x0f)}
 		}
 		p.a.Emit(prefixes)
-		p.a.EmitJump(jump, in.Values[0])
+		p.a.EmitBranch(branch, in.Values[0])
 		return
 	}
 	fields := make([]assembler.Field, 0, 2)
@@ -235,20 +241,16 @@ func (p *Parser) emit(in *Parsed) {
 	p.a.Emit(in.Code, fields...)
 }
 
-func (p *Parser) opcodeOf(op mc.Opcode) byte {
-	return format.Encoding(p.Set.Desc(op).Encoding).Opcode()
-}
-
 func (in *Parsed) relocKind(f encode.Field) object.RelocKind {
 	op := in.Opcode()
 	relaxable := op == isa.MOV64rm || op == isa.CALL64m || op == isa.JMP64m
 	switch kind := object.FieldKind(int(f.Size), f.PCRelative); {
 	case kind == object.Abs32 && f.Signed:
-		return object.Abs32Signed
+		return psabi.Abs32Signed
 	case kind != object.Rel32 || !relaxable:
 		return kind
 	case f.HasREX:
-		return object.Rel32RelaxableREX
+		return psabi.Rel32RelaxableREX
 	}
-	return object.Rel32Relaxable
+	return psabi.Rel32Relaxable
 }
