@@ -31,6 +31,9 @@ type writer struct {
 	exported, all symbolTable
 	// dynamicRelocs is the part of the image that has been filled with the loader's relocations.
 	dynamicRelocs []byte
+	// callerStarts says that the caller, and not the dynamic loader, runs the constructors and resolvers.
+	callerStarts bool
+	resolvers    []Resolver
 }
 
 // Image returns the content of the file. The loader will look for the unbound imports in the libraries, in
@@ -40,6 +43,12 @@ func (l *Linker) Image(libraries []string) ([]byte, error) {
 		return nil, fmt.Errorf("the entry point %q is not defined", l.entry)
 	}
 	w := &writer{Linker: l}
+	return w.write(libraries, nil)
+}
+
+// write returns the file. If move is not nil, it is called once the sections have their sizes and order.
+func (w *writer) write(libraries []string, move func() error) ([]byte, error) {
+	l := w.Linker
 	w.listSymbols()
 	slices.SortStableFunc(l.sections, func(a, b *section) int { return cmp.Compare(a.rank(), b.rank()) })
 	sectionNames := make([]uint32, len(l.sections))
@@ -54,6 +63,11 @@ func (l *Linker) Image(libraries []string) ([]byte, error) {
 	var err error
 	if w.extent, err = l.placeSections(); err != nil {
 		return nil, err
+	}
+	if move != nil {
+		if err := move(); err != nil {
+			return nil, err
+		}
 	}
 	sectionHeaders := round.Up(w.fileEnd, wordSize)
 	w.image = make([]byte, sectionHeaders, sectionHeaders+int64(len(l.sections))*sectionHeaderSize)
@@ -86,6 +100,14 @@ func (w *writer) sizeTables(libraries int) {
 }
 
 func (w *writer) bytes(s *section) []byte { return w.image[s.offset:][:s.size:s.size] }
+
+// fileOffset returns where the file holds what is loaded at an address.
+func (w *writer) fileOffset(address int64) int64 {
+	if address >= w.threadData.address {
+		return address - w.threadData.address + w.threadData.offset
+	}
+	return address - w.headers.address
+}
 
 func appendWords(dst []byte, words ...int64) []byte {
 	for _, word := range words {
@@ -150,7 +172,9 @@ func (w *writer) writeDynamic(libraries []int64) {
 	add(elf.DT_RELAENT, relocSize)
 	addRange(elf.DT_STRTAB, elf.DT_STRSZ, w.dynamicNames, w.dynamicNames.size)
 	addRange(elf.DT_RELA, elf.DT_RELASZ, w.relocs, int64(len(w.dynamicRelocs)))
-	addRange(elf.DT_INIT_ARRAY, elf.DT_INIT_ARRAYSZ, w.constructors, w.constructors.size)
+	if !w.callerStarts {
+		addRange(elf.DT_INIT_ARRAY, elf.DT_INIT_ARRAYSZ, w.constructors, w.constructors.size)
+	}
 	addRange(elf.DT_FINI_ARRAY, elf.DT_FINI_ARRAYSZ, w.destructors, w.destructors.size)
 	addRange(elf.DT_PREINIT_ARRAY, elf.DT_PREINIT_ARRAYSZ, w.earlyConstructors, w.earlyConstructors.size)
 	if w.executable() {
@@ -162,7 +186,7 @@ func (w *writer) writeDynamic(libraries []int64) {
 func (w *writer) writeHeaders(sectionHeaders int64) {
 	segments := w.image[fileHeaderSize:fileHeaderSize]
 	add := func(typ elf.ProgType, flags elf.ProgFlag, start, fileSize, size int64, align uint64) {
-		segments = appendWords(segments, int64(typ)|int64(elf.PF_R|flags)<<32, start, start, start, fileSize, size, int64(align))
+		segments = appendWords(segments, int64(typ)|int64(elf.PF_R|flags)<<32, w.fileOffset(start), start, start, fileSize, size, int64(align))
 	}
 	addSection := func(typ elf.ProgType, flags elf.ProgFlag, s *section) {
 		add(typ, flags, s.address, s.size, s.size, s.align)
@@ -175,8 +199,8 @@ func (w *writer) writeHeaders(sectionHeaders int64) {
 		copy(w.bytes(w.interpreter), Interpreter)
 		entry = w.address(w.globals[w.entry])
 	}
-	data := w.threadData.address
-	add(elf.PT_LOAD, elf.PF_X, 0, w.codeEnd, w.codeEnd, w.align)
+	code, data := w.headers.address, w.threadData.address
+	add(elf.PT_LOAD, elf.PF_X, code, w.codeEnd-code, w.codeEnd-code, w.align)
 	add(elf.PT_LOAD, elf.PF_W, data, w.dataEnd-data, w.zerosEnd-data, w.align)
 	addSection(elf.PT_DYNAMIC, elf.PF_W, w.dynamic)
 	addSection(elf.PT_GNU_EH_FRAME, 0, w.frameIndex)

@@ -101,6 +101,10 @@ func (l *Linker) define(in *input) error {
 		case s.Binding == object.Global:
 			return fmt.Errorf("the symbol %q is defined twice", s.Name)
 		}
+		// The default version of a symbol also answers to its plain name.
+		if plain, _, isDefault := strings.Cut(s.Name, "@@"); isDefault && l.globals[plain] == nil {
+			l.globals[plain] = s
+		}
 	}
 	return nil
 }
@@ -132,12 +136,37 @@ func (l *Linker) provide(s *symbol) bool {
 		s.section = l.named[name]
 	} else if name, ok := strings.CutPrefix(s.Name, "__stop_"); ok {
 		s.section, s.atEnd = l.named[name], true
-	} else if s.Name == "__ehdr_start" || s.Name == "__executable_start" {
+	}
+	switch s.Name {
+	case "__ehdr_start", "__executable_start":
 		s.section = l.headers
-	} else if s.Name == "_GLOBAL_OFFSET_TABLE_" {
+	case "_GLOBAL_OFFSET_TABLE_":
 		s.section = l.got
+	case "_DYNAMIC":
+		s.section = l.dynamic
+	case "__init_array_start", "__init_array_end", "__fini_array_start", "__fini_array_end", "__preinit_array_start", "__preinit_array_end":
+		name, side, _ := strings.Cut(s.Name[len("__"):], "_array_")
+		s.section, s.atEnd = l.named["."+name+"_array"], side == "end"
+	case "data_start", "__data_start":
+		s.section = l.earlyConstructors
+	case "etext", "_etext", "__etext":
+		s.section, s.atEnd = l.lastSection(codeRank), true
+	case "edata", "_edata", "__bss_start":
+		s.section, s.atEnd = l.lastSection(dataRank), true
+	case "end", "_end":
+		s.section, s.atEnd = l.lastSection(zerosRank), true
 	}
 	return s.section != nil
+}
+
+// lastSection returns the section that ends a group. Each group has at least one.
+func (l *Linker) lastSection(rank int) (last *section) {
+	for _, s := range l.sections {
+		if s.rank() == rank {
+			last = s
+		}
+	}
+	return last
 }
 
 // location returns the address of what s names in the image. For an indirect function that is its resolver.

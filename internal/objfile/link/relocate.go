@@ -146,12 +146,13 @@ func (w *writer) putAddress(address int64, s *symbol, addend int64) {
 	case s.section == nil:
 		w.putWord(address, s.location()+addend)
 	default:
+		w.putWord(address, w.address(s)+addend) // right as it is, if the image is loaded where it was linked
 		w.addReloc(address, elf.R_X86_64_RELATIVE, 0, w.address(s)+addend)
 	}
 }
 
-func (w *writer) putWord(offset, value int64) {
-	binary.LittleEndian.PutUint64(w.image[offset:], uint64(value))
+func (w *writer) putWord(address, value int64) {
+	binary.LittleEndian.PutUint64(w.image[w.fileOffset(address):], uint64(value))
 }
 
 func (w *writer) fillSlots() {
@@ -175,10 +176,13 @@ func (w *writer) fillSlots() {
 	// The loader calls resolvers as it meets them, so they come after all that they may use.
 	for _, s := range w.stubbed {
 		address, slot := w.address(s), w.slotAddress(s, s.stubSlot())
-		copy(w.image[address:], stub)
-		binary.LittleEndian.PutUint32(w.image[address+stubField:], uint32(slot-(address+stubField+4)))
+		code := w.image[w.fileOffset(address):]
+		copy(code, stub)
+		binary.LittleEndian.PutUint32(code[stubField:], uint32(slot-(address+stubField+4)))
 		if s.imported == nil {
-			w.addReloc(slot, elf.R_X86_64_IRELATIVE, 0, s.location())
+			if w.resolvers = append(w.resolvers, Resolver{slot, s.location()}); !w.callerStarts {
+				w.addReloc(slot, elf.R_X86_64_IRELATIVE, 0, s.location())
+			}
 		}
 	}
 }
