@@ -118,7 +118,7 @@ func TestFragmentsCountAsTheWholeFile(t *testing.T) {
 		"Mach-O":    ".section __TEXT,__text,regular,pure_instructions\n.build_version macos, 13, 0\n.globl _f ## -- Begin\n_f:\n" + strings.ReplaceAll(".L4: ## =>This Loop\n"+body, ".L", "LBB0_") + ".subsections_via_symbols\n",
 		"COFF":      ".def f; .scl 2; .type 32; .endef\n.seh_proc f\nf:\n.seh_endprologue\n.L4:\n" + body + ".seh_endproc\n.section .rdata,\"dr\"\n.LC0: .quad 0\n",
 		"MASM":      "_TEXT SEGMENT\n?f@@YAXXZ PROC ; f\n npad 3\n" + strings.NewReplacer(".L4:", "$LL4@f:", ".L4", "SHORT $LL4@f", ".LC0[rip]", "__real@4000").Replace(".L4:\n"+intel) + "?f@@YAXXZ ENDP\n_TEXT ENDS\n",
-		"NASM":      "section .text\nglobal f\nf: ; it's a loop\n" + strings.NewReplacer(" PTR", "", ".L4", ".again").Replace(".L4:\n"+intel),
+		"NASM":      "section .text\nglobal f\nf: ; it's a loop\n" + strings.NewReplacer(" PTR", "", ".LC0[rip]", "[rel three]", ".L4", ".again").Replace(".L4:\n"+intel),
 		"objdump": "0000000000000000 <f>:\n   0:\tf2 0f 10 04 c7       \tmovsd  (%rdi,%rax,8),%xmm0\n   5:\tf2 0f 59 05 00 00 00 \tmulsd  0x0(%rip),%xmm0        # d <f+0xd>\n   c:\t00 \n" +
 			"   d:\taddsd  -0x8(%rbp),%xmm0\n  12:\tja     99 <f+0x99>\n  14:\tadd    $0x1,%rax\n  18:\tcmp    %rax,%rsi\n  1b:\tjne    0 <f>\n",
 	} {

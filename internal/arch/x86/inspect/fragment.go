@@ -72,7 +72,7 @@ var fragments = sync.OnceValue(func() *fragmentSyntax {
 			`^(\s+(?:callq?|jmp))\s+([A-Za-z_][^"#%\[]*[(<:][^"#%\[]*?)(@PLT)?\s*(#.*)?$`, `$1 "$2"`,
 			`@(TLVP|SECREL32|IMGREL)\b`, ``,
 		),
-		dumpedLine: regexp.MustCompile(`(?m)^\s*[0-9a-f]+:\s.*\sj[a-z]+\s+(0x)?[0-9a-f]+ <`),
+		dumpedLine: regexp.MustCompile(`(?m)^\s*[0-9a-f]+:\s(.*\s)?j[a-z]+\s+(0x)?[0-9a-f]+ <`),
 		directive:  regexp.MustCompile(`^((?:\s*[\w.$]+:)*\s*)(\.\w+)(\s.*|;.*|$)`),
 		definition: regexp.MustCompile(`(?m)(?:^|[\s;:])(\.L[\w.$]*)\s*[:=]|\.(?:set|equ)\s+(\.L[\w.$]*)`),
 		localLabel: regexp.MustCompile(`\.L[\w.$]*|\b\d+[bf]\b`),
