@@ -199,14 +199,18 @@ func (g *Global) blankCopy() *Global {
 	return twin
 }
 
-// copyDefinition gives a blank copy the images of from's operands, metadata and body. It only reads from.
-func (m *Mapper) copyDefinition(to, from *Global) error {
+func (m *Mapper) copyOperands(to, from *Global) {
 	if len(from.ops) > 0 {
 		to.adoptOperands(make([]Use, len(from.ops)))
 		for i, operand := range from.Operands() {
 			to.SetOperand(i, m.Value(operand))
 		}
 	}
+}
+
+// copyDefinition gives a blank copy the images of from's operands, metadata and body. It only reads from.
+func (m *Mapper) copyDefinition(to, from *Global) error {
+	m.copyOperands(to, from)
 	for kind, node := range from.AllMetadata() {
 		to.AddMetadata(kind, m.Node(node))
 	}
@@ -258,6 +262,43 @@ func (m *Module) Clone() (*Module, error) {
 		return nil, err
 	}
 	return twin, nil
+}
+
+func (m *Module) cloneSkeleton() (*Module, *Mapper) {
+	twin := &Module{
+		Name: m.Name, SourceFilename: m.SourceFilename, Triple: m.Triple, Layout: m.Layout, Asm: m.Asm, source: m.source, lazy: m.lazy, allRead: true,
+	}
+	twin.Grow(len(m.Globals()))
+	mapper := &Mapper{values: make(map[*Value]*Value, len(m.Globals())), CopyNode: namesGlobal}
+	for _, g := range m.Globals() {
+		image := g.blankCopy()
+		twin.Add(image)
+		image.Comdat, image.Pos, image.attachments = twin.comdatLike(g.Comdat), g.Pos, g.attached()
+		mapper.SetValue(&g.Value, &image.Value)
+		if f := g.AsFunction(); f != nil {
+			image.AsFunction().attaching.Do(func() {})
+			for _, address := range f.blockAddresses {
+				mapper.SetValue(&address.Value, &image.AsFunction().NewBlockAddress().Value)
+			}
+		}
+	}
+	for i, g := range m.Globals() {
+		mapper.copyOperands(twin.globals[i], g)
+		if node := g.Attachment(AttachAssociated); node != nil {
+			twin.globals[i].SetMetadata(AttachAssociated.String(), mapper.Node(node))
+		}
+	}
+	for _, named := range m.NamedMetadata {
+		twin.NamedMetadata = append(twin.NamedMetadata, &NamedMetadata{named.Name, mapper.allNodes(named.Nodes)})
+	}
+	return twin, mapper
+}
+
+// namesGlobal reports whether one of a node's own operands is a global.
+func namesGlobal(md *Metadata) bool {
+	return slices.ContainsFunc(md.Operands(), func(operand *Metadata) bool {
+		return !operand.IsNode() && operand.Value() != nil && operand.Value().state&hasUseList != 0
+	})
 }
 
 func (m *Mapper) allNodes(nodes []*Metadata) []*Metadata {

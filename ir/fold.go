@@ -12,9 +12,18 @@ import (
 // integer intrinsics. What is undefined, such as division by zero, gives poison. It leaves alone arithmetic on
 // undef, on the addresses of globals, and on floats wider than double.
 func (inst *Instruction) Fold() *Value {
+	if len(inst.ops) == 0 || !inst.ops[0].value.IsConstant() {
+		return nil
+	}
+	return inst.foldConstants()
+}
+
+func (inst *Instruction) foldConstants() *Value {
 	n := len(inst.ops)
 	if inst.op == OpCall {
 		n = inst.NumArgs()
+	} else if result := inst.foldWords(); result != nil {
+		return result
 	}
 	if n == 0 || slices.ContainsFunc(inst.ops[:n], func(u Use) bool { return !u.value.IsConstant() }) {
 		return nil

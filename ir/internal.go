@@ -36,3 +36,17 @@ func (internals) LazyRef(number int) MetadataRef { return lazyRef(number) }
 // HasSimpleOperands reports whether it is known, without looking, that every operand is a block or has one of
 // the types i8, i16, i32, i64, ptr, float and double, and that none is a constant made of other constants.
 func (internals) HasSimpleOperands(inst *Instruction) bool { return inst.hasSimpleOperands() }
+
+// IsArithmetic reports whether an intrinsic only computes a value, whatever its declaration says.
+func (internals) IsArithmetic(id Intrinsic) bool { return id.isArithmetic() }
+
+// CloneWith is [Instruction.Clone] into any body of the module, with the images of the operands, and with the debug records.
+func (internals) CloneWith(inst *Instruction, into *Body, image func(*Value) *Value) *Instruction {
+	twin := into.copyShell(inst)
+	twin.copyReferences(inst, image)
+	return twin
+}
+
+// CloneSkeleton returns a copy of the module in which each function is a declaration, and the images of its globals.
+// The copy shares the source and the metadata. It only reads m.
+func (internals) CloneSkeleton(m *Module) (*Module, *Mapper) { return m.cloneSkeleton() }

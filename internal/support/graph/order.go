@@ -32,6 +32,9 @@ func (g *Graph[B]) OrderIndex(b B) int { return int(g.searched().index[b]) }
 // Reachable reports whether a path leads from the entry to b.
 func (g *Graph[B]) Reachable(b B) bool { return g.searched().index[b] != None }
 
+// Cyclic reports whether any reachable block leads back to itself.
+func (g *Graph[B]) Cyclic() bool { return g.searched().cyclic }
+
 func (g *Graph[B]) searched() *search[B] {
 	if g.need(haveSearch) {
 		g.search.run(g)
