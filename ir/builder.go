@@ -11,12 +11,13 @@ type Builder struct {
 	// Unchecked saves checking each instruction, for a caller whose instructions are known to be valid.
 	Unchecked bool
 
-	err      error
-	block    *Block
-	before   *Instruction // nil at the end of the block
-	pos      Pos
-	location MetadataRef
-	ints     ConstantCache
+	err       error
+	block     *Block
+	before    *Instruction // nil at the end of the block
+	pos       Pos
+	location  MetadataRef
+	ints      ConstantCache
+	lastLocal *Instruction
 }
 
 // NewBuilder returns a builder that appends to block.
@@ -27,13 +28,18 @@ func (b *Builder) SetInsertAtEnd(block *Block) { b.block, b.before = block, nil 
 
 // SetInsertBefore makes new instructions go before inst, with its source position and debug location.
 func (b *Builder) SetInsertBefore(inst *Instruction) {
+	if inst == nil {
+		b.SetInsertAtEnd(nil)
+		return
+	}
 	b.block, b.before, b.pos, b.location = inst.block, inst, inst.pos, inst.DebugLocRef()
 }
 
 // SetInsertAfter makes new instructions go after inst, in order, with its source position and debug location.
 func (b *Builder) SetInsertAfter(inst *Instruction) {
-	b.SetInsertBefore(inst)
-	b.before = inst.next
+	if b.SetInsertBefore(inst); inst != nil {
+		b.before = inst.next
+	}
 }
 
 // SetDebugLoc sets the DILocation of new instructions. Nil gives them none.
@@ -41,14 +47,18 @@ func (b *Builder) SetDebugLoc(location *Metadata) { b.location = location.Ref() 
 
 // Block returns the block that new instructions go in.
 func (b *Builder) Block() *Block {
+	block := b.block
 	if b.before != nil {
-		return b.before.block // the block may have been split since
+		block = b.before.block // the block may have been split since
 	}
-	return b.block
+	if block == nil {
+		return b.lostBlock()
+	}
+	return block
 }
 
 // Body returns the body that new instructions go in.
-func (b *Builder) Body() *Body { return b.block.body }
+func (b *Builder) Body() *Body { return b.Block().body }
 
 // Int is [ConstInt] through the builder's cache.
 func (b *Builder) Int(t *Type, x int64) *Value { return b.ints.Int(t, x) }
@@ -67,7 +77,7 @@ func (b *Builder) emit(op Opcode, t *Type, groups ...[]*Value) *Instruction {
 	for _, group := range groups {
 		n += len(group)
 	}
-	inst := b.Body().NewInstruction(op, t, n)
+	inst := b.Body().NewInstruction(op, orVoid(t), n)
 	n = 0
 	for _, group := range groups {
 		for _, v := range group {
@@ -83,7 +93,7 @@ func operands(values ...*Value) []*Value { return values }
 func blockOperands(blocks []*Block) []*Value {
 	values := make([]*Value, len(blocks))
 	for i, block := range blocks {
-		values[i] = &block.Value
+		values[i] = blockOperand(block)
 	}
 	return values
 }
@@ -93,26 +103,26 @@ func (b *Builder) Binary(op Opcode, x, y *Value) *Value { return b.BinaryFlags(o
 
 // BinaryFlags is [Builder.Binary] with flags such as [FlagNSW].
 func (b *Builder) BinaryFlags(op Opcode, flags Flags, x, y *Value) *Value {
-	inst := b.emit(op, x.typ, operands(x, y))
+	inst := b.emit(op, typeOf(x), operands(x, y))
 	inst.flags = flags
 	return b.result(inst)
 }
 
 // Neg makes 0 - x.
-func (b *Builder) Neg(x *Value) *Value { return b.Sub(Zero(x.typ), x) }
+func (b *Builder) Neg(x *Value) *Value { return b.Sub(Zero(typeOf(x)), x) }
 
 // Not makes x with every bit flipped.
-func (b *Builder) Not(x *Value) *Value { return b.Xor(x, b.Int(x.typ, -1)) }
+func (b *Builder) Not(x *Value) *Value { return b.Xor(x, b.Int(typeOf(x), -1)) }
 
 // FNeg makes an fneg.
-func (b *Builder) FNeg(x *Value) *Value { return b.result(b.emit(OpFNeg, x.typ, operands(x))) }
+func (b *Builder) FNeg(x *Value) *Value { return b.result(b.emit(OpFNeg, typeOf(x), operands(x))) }
 
 // Freeze makes a freeze.
-func (b *Builder) Freeze(x *Value) *Value { return b.result(b.emit(OpFreeze, x.typ, operands(x))) }
+func (b *Builder) Freeze(x *Value) *Value { return b.result(b.emit(OpFreeze, typeOf(x), operands(x))) }
 
 // Cast makes any conversion. If x already has type t, it returns x.
 func (b *Builder) Cast(op Opcode, x *Value, t *Type) *Value {
-	if x.typ == t {
+	if x != nil && x.typ == t {
 		return x
 	}
 	return b.result(b.emit(op, t, operands(x)))
@@ -125,7 +135,7 @@ func (b *Builder) ZExtOrTrunc(x *Value, t *Type) *Value { return b.resize(OpZExt
 func (b *Builder) SExtOrTrunc(x *Value, t *Type) *Value { return b.resize(OpSExt, x, t) }
 
 func (b *Builder) resize(extend Opcode, x *Value, t *Type) *Value {
-	if t.Bits() < x.typ.Bits() {
+	if orVoid(t).Bits() < typeOf(x).Bits() {
 		return b.Trunc(x, t)
 	}
 	return b.Cast(extend, x, t)
@@ -138,14 +148,14 @@ func (b *Builder) ICmp(p Predicate, x, y *Value) *Value { return b.compare(OpICm
 func (b *Builder) FCmp(p Predicate, x, y *Value) *Value { return b.compare(OpFCmp, p, x, y) }
 
 func (b *Builder) compare(op Opcode, p Predicate, x, y *Value) *Value {
-	inst := b.emit(op, x.typ.WithScalar(I1), operands(x, y))
+	inst := b.emit(op, typeOf(x).WithScalar(I1), operands(x, y))
 	inst.SetPredicate(p)
 	return b.result(inst)
 }
 
 // Select makes a select.
 func (b *Builder) Select(condition, ifTrue, ifFalse *Value) *Value {
-	return b.result(b.emit(OpSelect, ifTrue.typ, operands(condition, ifTrue, ifFalse)))
+	return b.result(b.emit(OpSelect, typeOf(ifTrue), operands(condition, ifTrue, ifFalse)))
 }
 
 // Phi makes a phi with no entries; add them with [Instruction.AddIncoming].
@@ -158,13 +168,13 @@ func (b *Builder) Alloca(t *Type) *Value { return b.ArrayAlloca(t, b.Int(I32, 1)
 func (b *Builder) ArrayAlloca(t *Type, count *Value) *Value {
 	inst := b.emit(OpAlloca, PointerType(b.Body().Layout().allocaSpace), operands(count))
 	inst.aux = t
-	inst.SetAlign(b.Body().Layout().PreferredAlign(t))
+	inst.SetAlign(b.Body().Layout().PreferredAlign(orVoid(t)))
 	return b.result(inst)
 }
 
 // Load reads a t that has its ABI alignment.
 func (b *Builder) Load(t *Type, pointer *Value) *Value {
-	return b.AlignedLoad(t, pointer, b.Body().Layout().Align(t))
+	return b.AlignedLoad(t, pointer, b.Body().Layout().Align(orVoid(t)))
 }
 
 // AlignedLoad reads a t that has the given alignment.
@@ -176,7 +186,7 @@ func (b *Builder) AlignedLoad(t *Type, pointer *Value, align int) *Value {
 
 // Store writes x to memory that has its ABI alignment.
 func (b *Builder) Store(x, pointer *Value) *Instruction {
-	return b.AlignedStore(x, pointer, b.Body().Layout().Align(x.typ))
+	return b.AlignedStore(x, pointer, b.Body().Layout().Align(typeOf(x)))
 }
 
 // AlignedStore writes x to memory that has the given alignment.
@@ -205,7 +215,7 @@ func (b *Builder) StructGEP(source *Type, base *Value, field int) *Value {
 
 // PtrAdd makes the address offset bytes after base. For 0 it returns base.
 func (b *Builder) PtrAdd(base *Value, offset int64) *Value {
-	if offset == 0 {
+	if offset == 0 && base != nil {
 		return base
 	}
 	return b.GEP(I8, base, b.Int(I64, offset))
@@ -220,33 +230,33 @@ func (b *Builder) Fence(ordering Ordering) *Instruction {
 
 // AtomicRMW makes an atomicrmw on naturally aligned memory, and returns the old value.
 func (b *Builder) AtomicRMW(op AtomicOp, pointer, x *Value, ordering Ordering) *Value {
-	inst := b.emit(OpAtomicRMW, x.typ, operands(pointer, x))
+	inst := b.emit(OpAtomicRMW, typeOf(x), operands(pointer, x))
 	inst.sub, inst.ordering = uint8(op), ordering
-	inst.SetAlign(int(b.Body().Layout().StoreSize(x.typ)))
+	inst.SetAlign(int(b.Body().Layout().StoreSize(typeOf(x))))
 	return b.result(inst)
 }
 
 // CmpXchg makes a cmpxchg on naturally aligned memory, and returns { old value, success }.
 func (b *Builder) CmpXchg(pointer, expected, replacement *Value, success, failure Ordering) *Value {
-	inst := b.emit(OpCmpXchg, StructType(expected.typ, I1), operands(pointer, expected, replacement))
+	inst := b.emit(OpCmpXchg, StructType(typeOf(expected), I1), operands(pointer, expected, replacement))
 	inst.ordering, inst.failure = success, failure
-	inst.SetAlign(int(b.Body().Layout().StoreSize(expected.typ)))
+	inst.SetAlign(int(b.Body().Layout().StoreSize(typeOf(expected))))
 	return b.result(inst)
 }
 
 // ExtractElement reads a lane of a vector.
 func (b *Builder) ExtractElement(vector, index *Value) *Value {
-	return b.result(b.emit(OpExtractElement, vector.typ.Scalar(), operands(vector, index)))
+	return b.result(b.emit(OpExtractElement, typeOf(vector).Scalar(), operands(vector, index)))
 }
 
 // InsertElement returns a vector with one lane replaced.
 func (b *Builder) InsertElement(vector, element, index *Value) *Value {
-	return b.result(b.emit(OpInsertElement, vector.typ, operands(vector, element, index)))
+	return b.result(b.emit(OpInsertElement, typeOf(vector), operands(vector, element, index)))
 }
 
 // ShuffleVector picks lanes from x followed by y. A mask element of -1 gives poison.
 func (b *Builder) ShuffleVector(x, y *Value, mask []int32) *Value {
-	inst := b.emit(OpShuffleVector, shuffleType(x.typ, len(mask)), operands(x, y))
+	inst := b.emit(OpShuffleVector, shuffleType(typeOf(x), len(mask)), operands(x, y))
 	inst.SetMask(mask)
 	return b.result(inst)
 }
@@ -260,13 +270,13 @@ func shuffleType(source *Type, lanes int) *Type {
 
 // Splat returns a vector with x in each of n lanes.
 func (b *Builder) Splat(n int, x *Value) *Value {
-	empty := Poison(VectorType(n, x.typ))
+	empty := Poison(VectorType(n, typeOf(x)))
 	return b.ShuffleVector(b.InsertElement(empty, x, Zero(I64)), empty, b.Body().ints.many(n))
 }
 
 // ExtractValue reads a member of a struct or array.
 func (b *Builder) ExtractValue(aggregate *Value, indices ...int32) *Value {
-	t := aggregate.typ.MemberAt(indices)
+	t := typeOf(aggregate).MemberAt(indices)
 	if t == nil {
 		t = Void // the verifier reports the indices
 	}
@@ -277,24 +287,17 @@ func (b *Builder) ExtractValue(aggregate *Value, indices ...int32) *Value {
 
 // InsertValue returns a struct or array with one member replaced.
 func (b *Builder) InsertValue(aggregate, member *Value, indices ...int32) *Value {
-	inst := b.emit(OpInsertValue, aggregate.typ, operands(aggregate, member))
+	inst := b.emit(OpInsertValue, typeOf(aggregate), operands(aggregate, member))
 	inst.SetIndices(indices)
 	return b.result(inst)
 }
 
 // Call calls a function with its own signature and calling convention.
 func (b *Builder) Call(callee *Function, args ...*Value) *Value {
-	return b.CallIndirect(callee.ValueType, &callee.Value, args...)
-}
-
-// CallIntrinsic calls an intrinsic, which it declares if need be. The overloads are the types in its name:
-// for llvm.ctpop.i32, just [I32].
-func (b *Builder) CallIntrinsic(id Intrinsic, overloads []*Type, result *Type, args ...*Value) *Value {
-	params := make([]*Type, len(args))
-	for i, arg := range args {
-		params[i] = arg.typ
+	if callee == nil {
+		return b.CallIndirect(nil, nil, args...)
 	}
-	return b.Call(NewFunction(id.Name(overloads...), FunctionType(result, params...)), args...)
+	return b.CallIndirect(callee.ValueType, &callee.Value, args...)
 }
 
 // CallIndirect calls any pointer, or inline assembly, with the given signature.
@@ -304,7 +307,7 @@ func (b *Builder) CallIndirect(signature *Type, callee *Value, args ...*Value) *
 
 // Invoke makes a call that continues at normal, or at the landing pad unwind if it throws.
 func (b *Builder) Invoke(signature *Type, callee *Value, normal, unwind *Block, args ...*Value) *Value {
-	return b.result(b.call(OpInvoke, signature, callee, args, operands(&normal.Value, &unwind.Value)))
+	return b.result(b.call(OpInvoke, signature, callee, args, operands(blockOperand(normal), blockOperand(unwind))))
 }
 
 // CallBr calls inline assembly that continues at the first target, or jumps to one of the others.
@@ -313,8 +316,10 @@ func (b *Builder) CallBr(asm *InlineAsm, targets []*Block, args ...*Value) *Valu
 }
 
 func (b *Builder) call(op Opcode, signature *Type, callee *Value, args, targets []*Value) *Instruction {
-	inst := b.emit(op, signature.Result(), args, targets, operands(callee))
-	inst.aux = signature
+	inst := b.emit(op, orVoid(signature).Result(), args, targets, operands(callee))
+	if inst.aux = signature; callee == nil {
+		return inst
+	}
 	if f := callee.AsFunction(); f != nil {
 		inst.callConv = f.CallConv
 	}
@@ -339,17 +344,17 @@ func (b *Builder) Ret(x *Value) *Instruction {
 
 // Br jumps to target.
 func (b *Builder) Br(target *Block) *Instruction {
-	return b.checked(b.emit(OpBr, Void, operands(&target.Value)))
+	return b.checked(b.emit(OpBr, Void, operands(blockOperand(target))))
 }
 
 // CondBr branches on an i1.
 func (b *Builder) CondBr(condition *Value, ifTrue, ifFalse *Block) *Instruction {
-	return b.checked(b.emit(OpBr, Void, operands(condition, &ifTrue.Value, &ifFalse.Value)))
+	return b.checked(b.emit(OpBr, Void, operands(condition, blockOperand(ifTrue), blockOperand(ifFalse))))
 }
 
 // Switch makes a switch with no cases; add them with [Instruction.AddCase].
 func (b *Builder) Switch(x *Value, otherwise *Block) *Instruction {
-	return b.checked(b.emit(OpSwitch, Void, operands(x, &otherwise.Value)))
+	return b.checked(b.emit(OpSwitch, Void, operands(x, blockOperand(otherwise))))
 }
 
 // IndirectBr jumps to an address, which must be that of one of the targets.
@@ -379,7 +384,7 @@ func (b *Builder) CatchSwitch(parent *Value, unwind *Block, handlers ...*Block) 
 	if unwind == nil {
 		return b.result(b.emit(OpCatchSwitch, Token, operands(parent), blockOperands(handlers)))
 	}
-	inst := b.emit(OpCatchSwitch, Token, operands(parent, &unwind.Value), blockOperands(handlers))
+	inst := b.emit(OpCatchSwitch, Token, operands(parent, blockOperand(unwind)), blockOperands(handlers))
 	inst.flags = FlagUnwindDest
 	return b.result(inst)
 }
@@ -396,7 +401,7 @@ func (b *Builder) CleanupPad(parent *Value, args ...*Value) *Value {
 
 // CatchRet leaves a catchpad for target.
 func (b *Builder) CatchRet(pad *Value, target *Block) *Instruction {
-	return b.checked(b.emit(OpCatchRet, Void, operands(pad, &target.Value)))
+	return b.checked(b.emit(OpCatchRet, Void, operands(pad, blockOperand(target))))
 }
 
 // CleanupRet leaves a cleanuppad. A nil unwind block means the caller.
@@ -404,5 +409,5 @@ func (b *Builder) CleanupRet(pad *Value, unwind *Block) *Instruction {
 	if unwind == nil {
 		return b.checked(b.emit(OpCleanupRet, Void, operands(pad)))
 	}
-	return b.checked(b.emit(OpCleanupRet, Void, operands(pad, &unwind.Value)))
+	return b.checked(b.emit(OpCleanupRet, Void, operands(pad, blockOperand(unwind))))
 }

@@ -11,6 +11,41 @@ import (
 // That instruction is in its block as it was given, so the verifier refuses the body too.
 func (b *Builder) Err() error { return b.err }
 
+func (b *Builder) fail(err error) {
+	if b.err == nil {
+		b.err = &Error{Message: err.Error()}
+	}
+}
+
+// typeOf, orVoid and blockOperand let a nil get as far as the checks, which explain it.
+func typeOf(v *Value) *Type {
+	if v == nil {
+		return Void
+	}
+	return v.typ
+}
+
+func orVoid(t *Type) *Type {
+	if t == nil {
+		return Void
+	}
+	return t
+}
+
+func blockOperand(block *Block) *Value {
+	if block == nil {
+		return nil
+	}
+	return &block.Value
+}
+
+// lostBlock gives a builder that has no insertion point a block in no module, so that it can go on to report that.
+func (b *Builder) lostBlock() *Block {
+	b.fail(errors.New("the builder has no block to insert into"))
+	b.block, b.before = NewFunction("", FunctionType(Void)).NewBody().AddBlock(""), nil
+	return b.block
+}
+
 // checked notes what is wrong with a finished instruction.
 func (b *Builder) checked(inst *Instruction) *Instruction {
 	if !b.Unchecked && b.err == nil {
@@ -35,10 +70,10 @@ func (b *Builder) result(inst *Instruction) *Value {
 func explainFault(inst *Instruction) error {
 	var err error
 	if inst.op != OpLandingPad || len(inst.ops) > 0 { // clauses may follow
-		err = cmp.Or(inst.typ.Check(), inst.Check())
+		err = inst.checkWithTypes()
 	}
-	if id := inst.Intrinsic(); err == nil && id != NotIntrinsic {
-		err = cmp.Or(inst.Callee().AsFunction().checkIntrinsicType(), inst.checkImmediates(id))
+	if err == nil && inst.Intrinsic() != NotIntrinsic {
+		err = cmp.Or(inst.Callee().AsFunction().checkIntrinsicType(), inst.checkImmediates(inst.Intrinsic()))
 	}
 	v := Verifier{body: inst.body, module: inst.body.Module()}
 	for i := 0; err == nil && i < len(inst.ops); i++ {

@@ -32,8 +32,9 @@ func newConstant(kind ValueKind, t *Type, operands ...*Value) *Constant {
 	if len(operands) > 0 {
 		c.adoptOperands(make([]Use, len(operands)))
 		for i, v := range operands {
-			c.ops[i].value = v
-			c.state |= v.state & hasUseList
+			if c.ops[i].value = v; v != nil {
+				c.state |= v.state & hasUseList
+			}
 		}
 	}
 	return c
@@ -200,11 +201,11 @@ func ConstGEP(source *Type, flags Flags, base *Value, indices ...*Value) *Value 
 // GEPType returns the type of a getelementptr: a vector of pointers if any operand is a vector.
 func GEPType(base *Value, indices []*Value) *Type {
 	for _, index := range indices {
-		if index.typ.IsVector() && !base.typ.IsVector() {
-			return index.typ.WithScalar(base.typ)
+		if typeOf(index).IsVector() && !typeOf(base).IsVector() {
+			return index.typ.WithScalar(typeOf(base))
 		}
 	}
-	return base.typ
+	return typeOf(base)
 }
 
 // ConstDSOLocalEquivalent returns dso_local_equivalent of a function.

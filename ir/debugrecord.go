@@ -120,7 +120,17 @@ type Location struct {
 
 // Location reads the DILocation that a reference names. It is much cheaper than resolving the
 // reference, which matters because most instructions have their own. A zero reference gives a zero location.
+//
+// If it comes from the module's source and is not valid, [Module.MetadataError] says so from then on.
 func (m *Module) Location(ref MetadataRef) Location {
+	at := m.readLocation(ref)
+	if fromSource := ref.number != 0 || ref.node != nil && ref.node.lazy != nil; fromSource && !isLocalScope(at.Scope) {
+		m.noteLazyError(m.Errorf(NoPos, "a debug location must be a DILocation whose scope is a subprogram or lexical block"))
+	}
+	return at
+}
+
+func (m *Module) readLocation(ref MetadataRef) Location {
 	if md := ref.node; md != nil && !md.IsLoaded() && md.lazy.module == m {
 		ref = lazyRef(md.lazy.number)
 	}

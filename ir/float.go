@@ -34,10 +34,11 @@ func ConstFloat(t *Type, x float64) *Value {
 	case TypeFP128:
 		exponent, significand := widen(raw)
 		return ConstFloatBits(t, significand<<49, exponent<<48|significand<<1>>16)
-	default:
+	case TypeHalf, TypeBFloat, TypeFloat:
 		exponentBits, fractionBits := narrowFormat(scalar)
 		return ConstFloatBits(t, narrow(raw, exponentBits, fractionBits), 0)
 	}
+	return &newConstant(KindFloat, t).Value // for the verifier to refuse
 }
 
 // widen converts a double to a sign and 15-bit exponent, and a significand with an explicit leading bit.

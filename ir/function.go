@@ -12,6 +12,7 @@ type Function struct {
 	GC         string
 
 	intrinsic      Intrinsic
+	wantedName     string // what AddFunction was asked for, if it had to give another
 	body           *Body
 	bodySize       int // nonzero while the body is still in the module's source
 	bodyKey        int

@@ -33,7 +33,7 @@ type Comdat struct {
 }
 
 func (g *Global) init(kind ValueKind, name string, valueType *Type) {
-	g.typ, g.kind, g.state, g.id, g.ValueType = Ptr, kind, hasUseList, -1, valueType
+	g.typ, g.kind, g.state, g.id, g.ValueType = Ptr, kind, hasUseList, -1, orVoid(valueType)
 	g.extra, g.own = &g.own, valueExtra{}
 	g.rename(name)
 }
@@ -46,7 +46,7 @@ func (g *Global) rename(name string) {
 		g.own.name = name
 	}
 	if f := g.AsFunction(); f != nil {
-		f.intrinsic = LookupIntrinsic(g.Name())
+		f.intrinsic, f.wantedName = LookupIntrinsic(g.Name()), ""
 	}
 }
 

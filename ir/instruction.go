@@ -35,7 +35,7 @@ type instructionFields struct {
 	pos      Pos
 	flags    Flags
 	callConv CallConv
-	alignLog uint8 // one more than the logarithm; 0 for no alignment
+	alignLog uint8 // the alignment's length in bits; 0 for none
 	ordering Ordering
 	failure  Ordering
 }
@@ -322,7 +322,7 @@ func (inst *Instruction) CaseBlock(i int) *Block { return inst.ops[2*i+3].value.
 // AddCase appends a case to a switch.
 func (inst *Instruction) AddCase(v *Value, target *Block) {
 	inst.AddOperand(v)
-	inst.AddOperand(&target.Value)
+	inst.AddOperand(blockOperand(target))
 }
 
 // RemoveCase removes a switch's case i, keeping the order of the rest.
@@ -376,4 +376,6 @@ func (inst *Instruction) successorUse(i int) *Use {
 func (inst *Instruction) Successor(i int) *Block { return inst.successorUse(i).value.AsBlock() }
 
 // SetSuccessor changes the target of edge i. It does not update phis.
-func (inst *Instruction) SetSuccessor(i int, target *Block) { inst.successorUse(i).Set(&target.Value) }
+func (inst *Instruction) SetSuccessor(i int, target *Block) {
+	inst.successorUse(i).Set(blockOperand(target))
+}

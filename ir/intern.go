@@ -65,11 +65,13 @@ func findOrMake(h uint64, shape *Type, fields []*Type) *Type {
 			return t
 		}
 	}
-	return &Type{
+	t := &Type{
 		kind: shape.kind, packed: shape.packed, variadic: shape.variadic, bits: shape.bits, count: shape.count,
 		elem: shape.elem, fields: append([]*Type(nil), fields...), hash: h,
 		name: strings.Clone(shape.name), ints: append([]uint32(nil), shape.ints...),
 	}
+	t.fault = t.findFault()
+	return t
 }
 
 func keepWeakly(t *Type) {

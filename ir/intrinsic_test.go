@@ -55,15 +55,21 @@ func exampleSignature(signature string) *Type {
 // TestIntrinsicSignaturesAreLLVMs relies on llvm-as giving attributes only to a declaration whose type it accepts.
 func TestIntrinsicSignaturesAreLLVMs(t *testing.T) {
 	var source strings.Builder
+	names := map[string]bool{}
 	for id := IntrinsicOther + 1; int(id) < NumIntrinsics; id++ {
 		signature := intrinsics[id].signature
 		typ := exampleSignature(signature)
 		if !matchesSignature(signature, typ) || matchesSignature(signature, FunctionType(Label, typ.fields...)) {
 			t.Errorf("%s: %q is matched wrongly", id, signature)
 		}
+		if result := id.resultType(typ.fields); result != nil && result != typ.elem {
+			t.Errorf("%s is taken to return %s, not %s", id, result, typ.elem)
+		}
 		// These signatures say too little to make an example from, or need their suffix to be recognised.
 		if !strings.HasSuffix(signature, ".") && signature[0] != '?' && id != IntrinsicVectorExtractLastActive {
-			fmt.Fprintln(&source, NewFunction(id.BaseName(), typ))
+			name := id.Name(id.overloads(typ.elem, typ.fields)...)
+			names[name] = true
+			fmt.Fprintln(&source, NewFunction(name, typ))
 		}
 	}
 	path := filepath.Join(t.TempDir(), "intrinsics.ll")
@@ -73,6 +79,8 @@ func TestIntrinsicSignaturesAreLLVMs(t *testing.T) {
 	for line := range strings.Lines(string(testenv.Run(t, "opt-22", "-S", "-disable-verify", path))) {
 		if strings.HasPrefix(line, "declare") && !strings.Contains(line, ") #") {
 			t.Errorf("LLVM does not know %s", line)
+		} else if name, _, _ := strings.Cut(line[strings.IndexByte(line, '@')+1:], "("); strings.HasPrefix(line, "declare") && !names[name] {
+			t.Errorf("LLVM has corrected a name to %s", name)
 		}
 	}
 }

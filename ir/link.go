@@ -22,6 +22,9 @@ type LinkOptions struct {
 // It only reads source, and of its lazy bodies only those that it needs. Names stay slices of the text that source was
 // read from. A conflict leaves m as it was; only a body or metadata node that cannot be read leaves it half linked.
 func (m *Module) Link(source *Module, options LinkOptions) error {
+	if m == nil || source == nil {
+		return errNilModule
+	}
 	if m == source {
 		return m.Errorf(NoPos, "a module cannot be linked into itself")
 	}

@@ -275,7 +275,7 @@ func (md *Metadata) AsOperand() *Value {
 // A MetadataRef names metadata that may not have been made yet, so that reading an attachment costs no allocation.
 type MetadataRef struct {
 	node   *Metadata
-	number int // one more than the source's number; 0 if node is the answer
+	number int // the source's number, counted from 1; 0 if node is the answer
 }
 
 // Ref returns a reference to md.

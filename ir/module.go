@@ -109,16 +109,38 @@ func (m *Module) Grow(n int) {
 	m.names.values.Grow(n)
 }
 
-// AddFunction declares a function. [Function.NewBody] makes it a definition.
+// AddFunction declares a new function. [Function.NewBody] makes it a definition. If the name is taken, a number is added
+// to it. Nothing could define such a function from outside, so the verifier refuses one that is called and has no body.
 func (m *Module) AddFunction(name string, signature *Type) *Function {
 	f := NewFunction(name, signature)
-	m.Add(&f.Global)
+	if m.Add(&f.Global); f.Name() != name && f.intrinsic == NotIntrinsic {
+		f.wantedName = name
+	}
 	return f
+}
+
+// Declare returns the function of that name, which it declares with the signature if the module has none yet.
+// It returns nil if the name is that of a variable, or of a function with another signature.
+func (m *Module) Declare(name string, signature *Type) *Function {
+	g := m.Lookup(name)
+	if g == nil {
+		return m.AddFunction(name, signature)
+	} else if g.ValueType != signature {
+		return nil
+	}
+	return g.AsFunction()
+}
+
+// AddString defines a private constant that holds text and a terminating zero, and returns its address.
+func (m *Module) AddString(text string) *Value {
+	v := m.AddVariable(".str", ConstString(text+"\x00"))
+	v.Linkage, v.UnnamedAddr, v.Immutable, v.Align = LinkagePrivate, GlobalUnnamedAddr, true, 1
+	return &v.Value
 }
 
 // AddVariable defines a variable with the given initial value.
 func (m *Module) AddVariable(name string, initializer *Value) *Variable {
-	v := NewVariable(name, initializer.typ)
+	v := NewVariable(name, typeOf(initializer))
 	v.SetInitializer(initializer)
 	m.Add(&v.Global)
 	return v

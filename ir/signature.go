@@ -30,7 +30,7 @@ func matchesSignature(signature string, t *Type) bool {
 	}
 	main := t.elem
 	for i := len(letters) - 1; i >= 0; i-- {
-		if strings.IndexByte("IFPVT", letters[i]) >= 0 {
+		if strings.IndexByte(mainLetters, letters[i]) >= 0 {
 			main = t.fields[i]
 		}
 	}
@@ -42,14 +42,19 @@ func matchesSignature(signature string, t *Type) bool {
 	return matchesLetter(signature[0], t.elem, main)
 }
 
+// fixedType returns the one type that a letter stands for, or nil if it allows several.
+func fixedType(letter byte) *Type {
+	return [...]*Type{nil, Void, I1, I8, I16, I32, I64, MetadataType}[strings.IndexByte("vbcswlm", letter)+1]
+}
+
 func matchesLetter(letter byte, t, main *Type) bool {
-	if i := strings.IndexByte("vbcswlm", letter); i >= 0 {
-		return t == [...]*Type{Void, I1, I8, I16, I32, I64, MetadataType}[i]
+	if fixed := fixedType(letter); fixed != nil {
+		return t == fixed
 	}
 	if i := strings.IndexByte("ORD", letter); i >= 0 {
 		return t.IsStruct() && t.Len() == 2 && t.fields[0] == main && matchesLetter("BJT"[i], t.fields[1], main)
 	}
-	if strings.IndexByte("IFPVT", letter) >= 0 && t != main || strings.IndexByte("JGQB", letter) >= 0 && !sameShape(t, main) {
+	if strings.IndexByte(mainLetters, letter) >= 0 && t != main || strings.IndexByte("JGQB", letter) >= 0 && !sameShape(t, main) {
 		return false
 	}
 	switch letter {

@@ -25,6 +25,7 @@ type Verifier struct {
 	constants  map[*Constant]bool     // those with operands that have been checked
 	nodes      map[*Metadata]struct{} // likewise
 	pending    []*Metadata
+	onlyBuilt  bool // metadata that comes from a file is passed over
 }
 
 // graphOwner lets a code generator go on with the graph of the body last checked.
@@ -114,7 +115,7 @@ func (v *Verifier) checkBlocks() error {
 
 func (v *Verifier) checkTypes(block *Block) error {
 	for inst := block.first; inst != nil; inst = inst.next {
-		err := cmp.Or(inst.typ.Check(), inst.Check())
+		err := inst.checkWithTypes()
 		for i := 0; err == nil && i < len(inst.ops); i++ {
 			err = v.checkConstant(inst.ops[i].value, 0)
 		}
@@ -125,13 +126,21 @@ func (v *Verifier) checkTypes(block *Block) error {
 	return nil
 }
 
+// checkWithTypes also checks that the types that the instruction names are well formed. A reader does that as it makes them.
+func (inst *Instruction) checkWithTypes() error {
+	if err := inst.Check(); err != nil {
+		return err
+	}
+	return cmp.Or(inst.typ.Check(), orVoid(inst.aux).Check())
+}
+
 // checkConstant checks value and all below it, if it is a constant.
 func (v *Verifier) checkConstant(value *Value, depth int) error {
 	if g := value.AsGlobal(); g != nil && g.module != v.module && (g.module != nil || v.body == nil || v.body.resident) {
 		return fmt.Errorf("@%s has been erased, or is in another module", QuoteName(g.Name()))
 	}
 	c := value.AsConstant()
-	if c == nil || c.kind == KindInt && c.typ.kind == TypeInt {
+	if c == nil || c.kind == KindInt && c.typ.kind == TypeInt && c.typ.fault == nil {
 		return nil
 	}
 	// Constants may share their parts. One that is small and has only simple ones is quicker to check than to look up.
@@ -140,7 +149,7 @@ func (v *Verifier) checkConstant(value *Value, depth int) error {
 	if remember && v.constants[c] {
 		return nil
 	}
-	if err := c.Check(); err != nil || len(c.ops) == 0 {
+	if err := cmp.Or(c.typ.Check(), c.Check()); err != nil || len(c.ops) == 0 {
 		return err
 	}
 	if depth > MaxNesting {

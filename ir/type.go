@@ -57,6 +57,7 @@ type Type struct {
 	name       string
 	ints       []uint32 // a target type's integer parameters
 	hash       uint64
+	fault      *Type // the innermost part, or the type itself, that is not well formed
 
 	layout              atomic.Pointer[typeLayout]
 	zero, undef, poison atomic.Pointer[Value]
@@ -162,6 +163,9 @@ func (t *Type) SetFields(packed bool, fields ...*Type) error {
 	}
 	if reachesType(fields, t, map[*Type]bool{}) {
 		return errors.New("a struct cannot contain itself; use a pointer")
+	}
+	if fault := (&Type{kind: TypeStruct, fields: fields}).findFault(); fault != nil {
+		return fault.checkShape()
 	}
 	t.opaque, t.packed, t.fields = false, packed, append([]*Type(nil), fields...)
 	return nil

@@ -10,8 +10,31 @@ func (t *Type) isValueType() bool {
 	return t.kind != TypeVoid && t.kind != TypeFunction && t.kind != TypeLabel && t.kind != TypeMetadata
 }
 
-// Check reports whether the type is well formed and within the limits, given that its parts are.
+// Check reports whether the type is well formed and within the limits, and its parts too.
 func (t *Type) Check() error {
+	if t.fault == nil {
+		return nil
+	}
+	return t.fault.checkShape()
+}
+
+// findFault returns the innermost type in t that is not well formed, or nil.
+func (t *Type) findFault() *Type {
+	if t.elem != nil && t.elem.fault != nil {
+		return t.elem.fault
+	}
+	for _, f := range t.fields {
+		if f.fault != nil {
+			return f.fault
+		}
+	}
+	if t.checkShape() != nil {
+		return t
+	}
+	return nil
+}
+
+func (t *Type) checkShape() error {
 	switch t.kind {
 	case TypeInt:
 		return require(t.bits >= 1 && t.bits <= MaxIntBits, "an integer type must have from 1 to %d bits", MaxIntBits)
@@ -78,7 +101,9 @@ func (u *User) checkOperands(flags Flags) error {
 		return fmt.Errorf("%s cannot have %d operands", u.op, len(u.ops))
 	}
 	for i := 0; u.state&simpleOperands == 0 && i < len(u.ops); i++ {
-		if v := u.ops[i].value; v == nil || v.typ == Void {
+		if v := u.ops[i].value; v == nil && u.op == OpCall && i == len(u.ops)-1 {
+			return errors.New("the function to call is nil")
+		} else if v == nil || v.typ == Void {
 			return fmt.Errorf("operand %d of %s has no value", i, u.op)
 		}
 	}

@@ -10,7 +10,10 @@ import (
 // Verify checks that the module is valid IR, and returns the first fault as an [*Error].
 // It checks the bodies in parallel, and reads any that are not resident without keeping them.
 func (m *Module) Verify() error {
-	if err := m.VerifyGlobals(); err != nil {
+	if m == nil {
+		return errNilModule
+	}
+	if err := m.checkGlobals(); err != nil {
 		return err
 	}
 	functions := slices.DeleteFunc(m.Functions(), func(f *Function) bool { return f.IsDeclaration() })
@@ -29,7 +32,7 @@ func (m *Module) Verify() error {
 	if err != nil {
 		return cmp.Or(m.MetadataError(), err)
 	}
-	return m.verifyMetadata()
+	return (&Verifier{module: m}).verifyMetadata()
 }
 
 // Verify checks that the body is valid IR.
@@ -45,17 +48,24 @@ func (v *Verifier) checkBody(body *Body) error {
 	if err := v.CheckStructure(body); err != nil {
 		return err
 	}
-	for inst := range body.Instructions() {
-		if err := v.checkMetadataOf(inst); err != nil {
-			return inst.Errorf("%v", err)
-		}
-	}
-	return nil
+	return v.checkBodyMetadata(body)
 }
 
-// VerifyGlobals checks the module's globals, and reads no body or metadata. With
-// [Verifier.CheckStructure] on each body, that is all that a code generator relies on.
+// VerifyGlobals checks the module's globals, and the metadata that a program has made. It reads nothing
+// from the source. With [Verifier.CheckStructure] on each body, that is all that a code generator relies on.
 func (m *Module) VerifyGlobals() error {
+	if err := m.checkGlobals(); err != nil {
+		return err
+	}
+	return m.verifyBuiltMetadata()
+}
+
+var errNilModule = errors.New("the module is nil")
+
+func (m *Module) checkGlobals() error {
+	if m.Layout == nil {
+		return m.Errorf(NoPos, "the module has no Layout; make it with NewModule")
+	}
 	v := Verifier{module: m}
 	for _, g := range m.Globals() {
 		if err := v.checkGlobal(g); err != nil {
@@ -169,6 +179,8 @@ func (v *Verifier) checkFunction(f *Function) error {
 		return fmt.Errorf("%s is not a function type", t)
 	case f.body != nil && !slices.EqualFunc(f.body.args, t.fields, func(a *Argument, t *Type) bool { return a.typ == t }):
 		return errors.New("the body's arguments do not match the function's type")
+	case f.wantedName != "" && f.IsDeclaration() && f.HasUses():
+		return fmt.Errorf("it was added as @%s, but that name was taken; use Module.Declare to get or declare a function", QuoteName(f.wantedName))
 	case f.intrinsic != NotIntrinsic && !f.IsDeclaration():
 		return errors.New("an intrinsic cannot be defined")
 	case f.intrinsic == NotIntrinsic && (slices.Contains(t.fields, MetadataType) || slices.Contains(t.fields, Token) || t.elem == Token):

@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 )
 
 // verifyMetadata checks the metadata of the module and its globals.
-func (m *Module) verifyMetadata() error {
-	v := Verifier{module: m}
+func (v *Verifier) verifyMetadata() error {
+	m := v.module
 	for _, g := range m.Globals() {
+		if f := g.AsFunction(); v.onlyBuilt && f != nil && f.IsMaterializable() {
+			continue
+		}
 		for kind, node := range g.AllMetadata() {
+			if v.skips(node) {
+				continue
+			}
 			err := v.checkNode(node)
 			if err == nil && kind == "dbg" && g.kind == KindFunction {
 				err = requireClass(node, "DISubprogram", "a function's !dbg")
@@ -25,12 +30,44 @@ func (m *Module) verifyMetadata() error {
 	}
 	for _, named := range m.NamedMetadata {
 		for _, node := range named.Nodes {
+			if v.skips(node) {
+				continue
+			}
 			if err := cmp.Or(v.checkNode(node), checkNamedNode(named.Name, node)); err != nil {
 				return cmp.Or[error](m.MetadataError(), m.Errorf(NoPos, "in !%s: %v", named.Name, err))
 			}
 		}
 	}
 	return m.MetadataError()
+}
+
+// skips reports whether md is passed over because it comes from a file. The readers check what is read of that.
+func (v *Verifier) skips(md *Metadata) bool { return v.onlyBuilt && md != nil && md.lazy != nil }
+
+// verifyBuiltMetadata checks the metadata that a program has made, and reads none from the module's source.
+func (m *Module) verifyBuiltMetadata() error {
+	v := Verifier{module: m, onlyBuilt: true}
+	for _, g := range m.Globals() {
+		if f := g.AsFunction(); f != nil && f.body != nil {
+			if err := v.checkBodyMetadata(f.body); err != nil {
+				return cmp.Or(f.body.Verify(), err) // a fault in the code itself may be the cause
+			}
+		}
+	}
+	return v.verifyMetadata()
+}
+
+func (v *Verifier) checkBodyMetadata(body *Body) error {
+	v.body = body
+	for inst := range body.Instructions() {
+		if inst.attachments == nil && inst.detail() == nil && inst.op != OpCall {
+			continue
+		}
+		if err := v.checkMetadataOf(inst); err != nil {
+			return inst.Errorf("%v", err)
+		}
+	}
+	return nil
 }
 
 func checkNamedNode(name string, node *Metadata) error {
@@ -54,6 +91,9 @@ func requireClass(node *Metadata, class, what string) error {
 
 func (v *Verifier) checkMetadataOf(inst *Instruction) error {
 	for kind, node := range inst.AllMetadata() {
+		if v.skips(node) {
+			continue
+		}
 		if err := cmp.Or(v.checkNode(node), checkAttachment(inst, kind, node)); err != nil {
 			return err
 		}
@@ -66,8 +106,8 @@ func (v *Verifier) checkMetadataOf(inst *Instruction) error {
 		}
 	}
 	for i := range inst.ops {
-		if md := inst.ops[i].value.AsMetadata(); md.IsNode() {
-			if err := v.checkNode(md); err != nil {
+		if operand := inst.ops[i].value; operand != nil && operand.AsMetadata().IsNode() {
+			if err := v.checkNode(operand.AsMetadata()); err != nil {
 				return err
 			}
 		}
@@ -99,6 +139,9 @@ func checkAttachment(inst *Instruction, kind string, node *Metadata) error {
 
 func (v *Verifier) checkRecordOperand(r *DebugRecord, which RecordOperand) error {
 	md, class := r.Operand(which), "DIExpression"
+	if v.skips(md) {
+		return nil
+	}
 	switch which {
 	case RecordValue, RecordAddress:
 		if md.IsNode() {
@@ -149,10 +192,13 @@ func (v *Verifier) checkNode(root *Metadata) error {
 			}
 			continue
 		}
-		if _, seen := v.nodes[md]; seen {
+		if _, seen := v.nodes[md]; seen || v.skips(md) {
 			continue
 		}
-		if err := checkRequiredFields(md); err != nil {
+		if err := md.Check(); err != nil {
+			return err
+		}
+		if err := md.checkReferences(); err != nil {
 			return err
 		}
 		v.nodes[md] = struct{}{}
@@ -161,41 +207,6 @@ func (v *Verifier) checkNode(root *Metadata) error {
 			if node := md.fields[i].Node; node != nil {
 				v.pending = append(v.pending, node)
 			}
-		}
-	}
-	return nil
-}
-
-func checkRequiredFields(md *Metadata) error {
-	var required string
-	switch md.Class() {
-	case "DILocation", "DILocalVariable", "DILexicalBlock", "DILexicalBlockFile", "DILabel":
-		switch md.Field("scope").Node.Class() {
-		case "DISubprogram", "DILexicalBlock", "DILexicalBlockFile":
-		default:
-			return fmt.Errorf("the scope of a %s must be a subprogram or lexical block", md.text)
-		}
-		if inlinedAt := md.Field("inlinedAt").Node; inlinedAt != nil {
-			return requireClass(inlinedAt, "DILocation", "inlinedAt")
-		}
-	case "DIFile":
-		required = "filename directory"
-	case "DICompileUnit":
-		required = "file"
-	case "DIDerivedType":
-		required = "tag baseType"
-	case "DICompositeType", "DIImportedEntity", "GenericDINode":
-		required = "tag"
-	case "DISubroutineType":
-		required = "types"
-	case "DIEnumerator":
-		required = "name value"
-	case "DIGlobalVariableExpression":
-		required = "var expr"
-	}
-	for name := range strings.FieldsSeq(required) {
-		if md.fieldIndex(name) < 0 {
-			return fmt.Errorf("a %s needs the field '%s'", md.text, name)
 		}
 	}
 	return nil

@@ -1,5 +1,7 @@
 package bitcode
 
+import "github.com/lathe-ir/lathe/ir/internal/debugschema"
+
 // A code tells the records of one kind of block apart. Those from subBlock up stand for nested blocks.
 type code uint32
 
@@ -121,7 +123,7 @@ const (
 	constPtrAuthV2
 )
 
-// The records of metadata. Those of the debug classes are in debugClasses.
+// The records of metadata. Those of the debug classes are in debugschema.Classes.
 const (
 	metadataOldString        code = 1
 	metadataValue            code = 2
@@ -129,6 +131,7 @@ const (
 	metadataName             code = 4
 	metadataDistinctTuple    code = 5
 	metadataKind             code = 6
+	debugLocation            code = debugschema.Location
 	metadataNamedNodes       code = 10
 	metadataAttachment       code = 11
 	metadataStrings          code = 35

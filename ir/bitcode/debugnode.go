@@ -5,26 +5,27 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/debugschema"
 	"github.com/lathe-ir/lathe/ir/internal/spelling"
 )
 
 // specialized makes the debug node of the current record, with the fields that the text form would give it.
 func (l *nodeLoader) specialized() *ir.Metadata {
-	if int(l.code) >= len(debugClasses) || debugClasses[l.code].name == "" {
+	if int(l.code) >= len(debugschema.Classes) || debugschema.Classes[l.code].Name == "" {
 		l.failUnknown("kind of metadata", uint64(l.code))
 	}
-	class := &debugClasses[l.code]
-	if len(l.ops) < class.least || l.ops[0]&class.modern != class.modern {
-		l.refuse("a %s is damaged, or from before LLVM 11; %s", class.name, upgradeAdvice)
+	class := &debugschema.Classes[l.code]
+	if len(l.ops) < class.Least || l.ops[0]&class.Modern != class.Modern {
+		l.refuse("a %s is damaged, or from before LLVM 11; %s", class.Name, upgradeAdvice)
 	}
 	l.fields = l.fields[:0]
-	for _, field := range class.fields {
-		if at := int(field.operand); at < len(l.ops) && (l.ops[at] != 0 || field.form&required != 0) {
+	for _, field := range class.Fields {
+		if at := int(field.Operand); at < len(l.ops) && (l.ops[at] != 0 || field.Form&debugschema.Always != 0) {
 			l.taken = at
-			l.field(field.name, field.form&^required, class)
+			l.field(field.Name, field.Form&^debugschema.Always, class)
 		}
 	}
-	node := ir.NewSpecialized(class.name, slices.Clone(l.fields)...)
+	node := ir.NewSpecialized(class.Name, slices.Clone(l.fields)...)
 	node.SetDistinct(l.ops[0]&1 != 0)
 	return node
 }
@@ -80,27 +81,27 @@ func leafValue(md *ir.Metadata) *ir.Value {
 	return md.Value()
 }
 
-func (l *nodeLoader) field(name string, form fieldForm, class *debugClass) {
+func (l *nodeLoader) field(name string, form debugschema.Form, class *debugschema.Class) {
 	switch x := l.ops[l.taken]; form {
-	case asUint:
+	case debugschema.Uint:
 		l.add(name, ir.FieldUint, x)
-	case asInt:
+	case debugschema.Int:
 		l.addSigned(name, int64(int32(x)))
-	case asBool:
+	case debugschema.Bool:
 		l.add(name, ir.FieldBool, min(x, 1))
-	case asString:
+	case debugschema.String:
 		md := l.optionalMetadata(x)
 		if md.IsNode() || md.Value() != nil {
-			l.fail("the field '%s' of a %s must be a string", name, class.name)
+			l.fail("the field '%s' of a %s must be a string", name, class.Name)
 		}
 		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldString, Text: md.Text()})
-	case asNode:
+	case debugschema.Node, debugschema.NodeBound, debugschema.ExpressionBound:
 		l.addNode(name, l.optionalMetadata(x))
-	case asScope:
+	case debugschema.Scope:
 		l.addNode(name, l.metadata(x))
-	case asSize:
+	case debugschema.Size:
 		l.size(name, x, class)
-	case asBound:
+	case debugschema.Bound:
 		md := l.optionalMetadata(x)
 		if n, ok := leafValue(md).IntValue(); ok {
 			l.addSigned(name, n)
@@ -108,16 +109,16 @@ func (l *nodeLoader) field(name string, form fieldForm, class *debugClass) {
 			l.addNode(name, md)
 		}
 	default:
-		if form < asSymbol {
+		if form < debugschema.Symbol {
 			l.irregularField(name, form, x)
-		} else if usual := form == asEnumKind && x == math.MaxUint32 || form == asTag && x == class.usualTag; !usual {
-			l.addSymbol(name, spelling.Family(form-asSymbol), x)
+		} else if usual := form == debugschema.EnumKind && x == math.MaxUint32 || form == debugschema.Tag && x == class.UsualTag; !usual {
+			l.addSymbol(name, spelling.Family(form-debugschema.Symbol), x)
 		}
 	}
 }
 
-func (l *nodeLoader) size(name string, x uint64, class *debugClass) {
-	if l.ops[0]&class.sizeFlag != 0 {
+func (l *nodeLoader) size(name string, x uint64, class *debugschema.Class) {
+	if l.ops[0]&class.SizeFlag != 0 {
 		var ok bool
 		md := l.optionalMetadata(x)
 		if x, ok = leafValue(md).UintValue(); !ok {
@@ -130,47 +131,47 @@ func (l *nodeLoader) size(name string, x uint64, class *debugClass) {
 	}
 }
 
-func (l *nodeLoader) irregularField(name string, form fieldForm, x uint64) {
+func (l *nodeLoader) irregularField(name string, form debugschema.Form, x uint64) {
 	secondFlag := l.ops[0]&2 != 0
 	switch form {
-	case asFlag:
+	case debugschema.Flag:
 		if secondFlag {
 			l.add(name, ir.FieldBool, 1)
 		}
-	case asUnlessTrue:
+	case debugschema.UnlessTrue:
 		if x == 0 {
 			l.add(name, ir.FieldBool, 0)
 		}
-	case asOptional:
+	case debugschema.Optional:
 		if x != math.MaxUint64 {
 			l.add(name, ir.FieldUint, x)
 		}
-	case asFromOne:
+	case debugschema.FromOne:
 		l.add(name, ir.FieldUint, x-1)
-	case asVirtualIndex:
+	case debugschema.VirtualIndex:
 		const virtuality = 3 // the bits of spFlags, which is the operand before
 		if x != 0 || l.ops[l.taken-1]&virtuality != 0 {
 			l.add(name, ir.FieldUint, x)
 		}
-	case asLanguage:
+	case debugschema.Language:
 		if x>>63 != 0 {
 			l.addSymbol("sourceLanguageName", spelling.LanguageNames, x&math.MaxInt64)
 		} else {
 			l.addSymbol(name, spelling.Languages, x)
 		}
-	case asOperands:
+	case debugschema.Operands:
 		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldList, Node: l.tuple(l.rest())})
-	case asEnumerator:
+	case debugschema.Enumerator:
 		l.addWide(name, x, l.ops[l.taken+2:], secondFlag)
-	case asExpression:
+	case debugschema.Expression:
 		l.expression()
-	case asPtrAuth:
+	case debugschema.PtrAuth:
 		l.add("ptrAuthKey", ir.FieldUint, x&15)
 		l.add("ptrAuthIsAddressDiscriminated", ir.FieldBool, x>>4&1)
 		l.add("ptrAuthExtraDiscriminator", ir.FieldUint, x>>5&math.MaxUint16)
 		l.add("ptrAuthIsaPointer", ir.FieldBool, x>>21&1)
 		l.add("ptrAuthAuthenticatesNullValues", ir.FieldBool, x>>22&1)
-	case asScale:
+	case debugschema.Scale:
 		l.scale()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/internal/debugschema"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 	"github.com/lathe-ir/lathe/ir/internal/spelling"
 )
@@ -126,10 +127,11 @@ func (p *parser) inlineNode() *ir.Metadata {
 		md = p.tuple()
 	} else {
 		class := p.metadataName()
-		if !isNodeClass(class) {
+		if known, _ := debugschema.Lookup(class); known == nil {
 			p.failAt(start, "unknown kind of metadata node !%s", class)
 		}
 		md = p.specialized(class)
+		p.check(start, md.Check())
 	}
 	p.depth--
 	return md
@@ -161,9 +163,6 @@ func (p *parser) specialized(class string) *ir.Metadata {
 			p.expect(':')
 		}
 		field := p.field(name)
-		if name == "" && field.Kind != ir.FieldUint && field.Kind != ir.FieldSymbol {
-			p.failAt(p.pos, "a DIExpression holds only DWARF operations and unsigned numbers")
-		}
 		p.fields = append(p.fields, field)
 	}
 	return ir.NewSpecialized(class, slices.Clone(reading.Pop(&p.fields, base))...)
@@ -228,17 +227,4 @@ func (p *parser) symbolField(f *ir.Field) {
 		}
 		f.Text += word
 	}
-}
-
-func isNodeClass(name string) bool {
-	switch name {
-	case "DILocation", "DIExpression", "DIGlobalVariableExpression", "GenericDINode", "DISubrange", "DIEnumerator",
-		"DIBasicType", "DIDerivedType", "DICompositeType", "DISubroutineType", "DIFile", "DICompileUnit",
-		"DISubprogram", "DILexicalBlock", "DILexicalBlockFile", "DINamespace", "DIModule", "DITemplateTypeParameter",
-		"DITemplateValueParameter", "DIGlobalVariable", "DILocalVariable", "DILabel", "DIObjCProperty",
-		"DIImportedEntity", "DIAssignID", "DIMacro", "DIMacroFile", "DICommonBlock", "DIStringType",
-		"DIGenericSubrange", "DISubrangeType", "DIFixedPointType":
-		return true
-	}
-	return false
 }

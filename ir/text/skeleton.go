@@ -203,7 +203,6 @@ func (s *skeleton) typeDefinition() {
 	if !opaque {
 		fields, packed := s.structFields()
 		s.check(start, t.SetFields(packed, fields...))
-		s.check(start, t.Check())
 		t.IsSized() // remembered, which keeps the search for cycles short in the structs that hold this one
 	}
 }

@@ -77,6 +77,12 @@ func withoutParam(signature *ir.Type, attrs *ir.AttributeList, i int) (*ir.Type,
 func Declaration(f *ir.Function) {
 	if dropped, _ := droppedParam(f.Intrinsic(), f.ValueType); dropped >= 0 {
 		f.ValueType, f.Attributes = withoutParam(f.ValueType, f.Attributes, dropped)
+	} else if n := addedFlags(f.Intrinsic(), f.ValueType); n > 0 {
+		f.ValueType = withFlags(f.ValueType, n)
+	} else if f.Intrinsic() == ir.IntrinsicOther {
+		if r := ruleFor(f, f.ValueType); r != nil && r.retype != nil {
+			f.ValueType, f.Attributes = r.retype(f.ValueType), nil
+		}
 	}
 }
 
@@ -101,12 +107,11 @@ func Needed(inst *ir.Instruction) bool {
 		return false
 	}
 	if id == ir.IntrinsicOther {
-		_, ok := successorOf(inst)
-		return ok
+		return ruleFor(inst.Callee().AsFunction(), inst.FunctionType()) != nil && len(inst.Bundles()) == 0
 	}
 	dropped, _ := droppedParam(id, inst.FunctionType())
 	_, debug := recordKind(id)
-	return dropped >= 0 || debug
+	return dropped >= 0 || debug || addedFlags(id, inst.FunctionType()) > 0 && len(inst.Bundles()) == 0
 }
 
 // Body rewrites calls to older forms of intrinsics, and turns calls to llvm.dbg.* into debug records.
@@ -118,8 +123,11 @@ func Body(body *ir.Body) {
 		}
 		id := inst.Intrinsic()
 		if id == ir.IntrinsicOther {
-			callSuccessor(inst)
+			replace(inst, ruleFor(inst.Callee().AsFunction(), inst.FunctionType()))
 			continue
+		}
+		if n := addedFlags(id, inst.FunctionType()); n > 0 {
+			addFlags(inst, n)
 		}
 		if dropped, aligned := droppedParam(id, inst.FunctionType()); dropped >= 0 {
 			inst = dropArgument(inst, dropped, &attrs, aligned)
