@@ -25,7 +25,9 @@ type Target interface {
 	Set() *mc.Set
 	Layout() *ir.DataLayout
 
-	// Prepare refuses the options and module flags that the target does not support, and may adjust m.
+	// Attributes is the target's column of the table of attributes, module flags and metadata.
+	Attributes() AttributeChecker
+	// Prepare refuses the options that the target does not support, and may adjust m.
 	Prepare(m *Module) error
 	// Features returns what a function may use, given the processor that its own attributes name.
 	// An error is the input's fault.
@@ -40,6 +42,12 @@ type Target interface {
 	NewAssembler(m *Module) *assembler.Assembler
 
 	NewBackend() Backend
+}
+
+// AttributeChecker refuses what the IR states and a target does not implement.
+type AttributeChecker interface {
+	CheckModule(m *ir.Module) error
+	CheckBody(body *ir.Body) error
 }
 
 // Backend compiles one function after another on one goroutine. It outlives the compile, so it keeps

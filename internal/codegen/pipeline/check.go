@@ -38,59 +38,19 @@ func checkModule(target machine.Target, m *ir.Module) error {
 	if model := codeModel(m); model != smallModel && model != mediumModel {
 		return m.Errorf(ir.NoPos, "the module asks for a code model other than small or medium, which is not supported")
 	}
-	for _, flag := range [...]string{
-		"kcfi", "override-stack-alignment", "stack-protector-guard-reg", "stack-protector-guard-offset", "stack-protector-guard-symbol",
-	} {
-		if m.Flag(flag) != nil {
-			return m.Errorf(ir.NoPos, "the module flag %q is not supported", flag)
-		}
-	}
-	if guard := m.Flag("stack-protector-guard").Text(); guard != "" && guard != "tls" {
-		return m.Errorf(ir.NoPos, "a stack protector guard of the kind %q is not supported", guard)
-	}
-	if len(m.NamedNodes("llvm.linker.options")) > 0 {
-		return m.Errorf(ir.NoPos, "!llvm.linker.options is not supported")
+	if err := target.Attributes().CheckModule(m); err != nil {
+		return err
 	}
 	return m.MetadataError()
 }
 
-// checkFunction does the same for a function's header.
-func checkFunction(fn *ir.Function) error {
-	switch {
+// checkFunction does the same for a function.
+func checkFunction(target machine.Target, body *ir.Body) error {
+	switch fn := body.Function(); {
 	case fn.Prologue() != nil:
 		return fn.Errorf("prologue data is not supported")
 	case fn.GC != "":
 		return fn.Errorf("the garbage collector %q is not supported", fn.GC)
 	}
-	for _, kind := range [...]string{"kcfi_type", "pcsections"} {
-		if fn.Metadata(kind) != nil {
-			return fn.Errorf("!%s is not supported", kind)
-		}
-	}
-	return nil
-}
-
-// unsupportedAttribute returns the name of one that changes the code and is not implemented, or "".
-func unsupportedAttribute(attributes *ir.AttributeSet) string {
-	for _, kind := range [...]ir.AttrKind{
-		ir.AttrFnRetThunkExtern, ir.AttrHybridPatchable, ir.AttrPresplitCoroutine, ir.AttrSafeStack,
-		ir.AttrShadowCallStack, ir.AttrSpeculativeLoadHardening,
-	} {
-		if attributes.Has(kind) {
-			return kind.String()
-		}
-	}
-	// Each is harmless with the value beside it.
-	for _, a := range [...]struct{ name, off string }{
-		{"patchable-function", "none"}, {"patchable-function-entry", "0"}, {"patchable-function-prefix", "0"},
-		{"function-instrument", "xray-never"}, {"xray-instruction-threshold", "none"}, {"fentry-call", "false"},
-		{"instrument-function-entry-inlined", ""}, {"instrument-function-exit-inlined", ""},
-		{"split-stack", "false"}, {"use-soft-float", "false"}, {"zero-call-used-regs", "skip"},
-		{"no_caller_saved_registers", "false"}, {"no_callee_saved_registers", "false"},
-	} {
-		if value, ok := attributes.Lookup(a.name); ok && value != a.off {
-			return `"` + a.name + `"`
-		}
-	}
-	return ""
+	return target.Attributes().CheckBody(body)
 }

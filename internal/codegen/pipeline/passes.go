@@ -96,13 +96,10 @@ func (w *worker) configure() error {
 		}
 	}
 	w.findVariables()
-	return checkFunction(w.Function)
+	return checkFunction(w.target, &w.Body)
 }
 
 func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {
-	if name := unsupportedAttribute(attributes); name != "" {
-		return w.Function.Errorf("the attribute %s is not supported", name)
-	}
 	key := requests{user: w.Processor, layout: w.target.Layout(), runsHere: w.Output.Image != nil}
 	key.own.CPU, _ = attributes.Lookup("target-cpu")
 	key.own.Features, _ = attributes.Lookup("target-features")

@@ -5,9 +5,11 @@ package backend
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/lathe-ir/lathe/internal/arch/attributes"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/emit"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/isa"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/libdevice"
@@ -24,9 +26,10 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// Supports reports whether a triple is for 64-bit PTX.
+// Supports reports whether a triple is for 64-bit PTX under CUDA. OpenCL's driver has other conventions.
 func Supports(triple string) bool {
-	return triple == "nvptx64" || strings.HasPrefix(triple, "nvptx64-")
+	parts := strings.Split(triple, "-")
+	return parts[0] == "nvptx64" && !slices.Contains(parts, "nvcl")
 }
 
 // Layout returns the data layout for a module that states none.
@@ -131,7 +134,7 @@ func (c *compilation) prepare() (err error) {
 		}
 	}
 	c.names, c.annotations = legalNames(c.module), readAnnotations(c.module)
-	return c.checkModule()
+	return cmp.Or(c.checkModule(), attributes.PTX.CheckModule(c.module))
 }
 
 // passes is the pipeline. The function has been read and verified.
@@ -149,6 +152,7 @@ func passes() []driver.Pass[*worker] {
 		onBody("legalize", func(w *worker) error { return w.legalizer.Run(&w.Body, w.legal) }),
 		onBody("scalarize", func(w *worker) error { return w.shaper.Scalarize() }),
 		shaping("align", (*shape.Shaper).AlignAccesses),
+		shaping("join-volatile", (*shape.Shaper).JoinVolatile),
 		shaping("infer-spaces", (*shape.Shaper).InferSpaces),
 		shaping("relax-atomics", (*shape.Shaper).RelaxAtomics),
 		shaping("unroll", (*shape.Shaper).Unroll),
@@ -179,22 +183,30 @@ type worker struct {
 }
 
 func (c *compilation) signature(fn *ir.Function) machine.Signature {
-	kernel := fn.CallConv == ir.CallConvPTXKernel || c.annotations[&fn.Global]["kernel"] == 1
-	return machine.Signature{Layout: c.layout, Type: fn.FunctionType(), Attributes: fn.Attributes, Kernel: kernel}
+	annotated := c.annotations[&fn.Global]
+	s := machine.Signature{Layout: c.layout, Type: fn.FunctionType(), Attributes: fn.Attributes}
+	s.Kernel = fn.CallConv == ir.CallConvPTXKernel || annotated.numbers["kernel"] == 1
+	for _, number := range annotated.gridConstants.Operands() {
+		if n, _ := number.IntValue(); n >= 1 && n <= int64(len(s.Type.Params())) {
+			set := s.Attributes.Param(int(n - 1)).With(ir.Attribute{Kind: ir.AttrString, Key: machine.GridConstant})
+			s.Attributes = s.Attributes.WithParam(int(n-1), set)
+		}
+	}
+	return s
 }
 
 func (w *worker) configure() error {
-	if w.features = w.processor.selectable; flushesSubnormals(w.Function) {
+	if w.features = w.processor.selectable; machine.FlushesSubnormals(w.Function) {
 		w.features = w.features.With(isa.FeatureFlush)
 	}
 	w.shaper.Begin(&w.Body, w.signature(w.Function))
-	return w.checkFunction(w.Function)
+	return cmp.Or(w.checkFunction(w.Function), attributes.PTX.CheckBody(&w.Body))
 }
 
 func (w *worker) selectInstructions() error {
 	w.machine.Done = w.Context.Done()
 	isel.FillGraph(&w.bodyGraph, &w.Body)
-	options := lower.Options{Signature: w.signature(w.Function), Features: w.features, Legalizer: &w.legalizer}
+	options := lower.Options{Signature: w.signature(w.Function), Features: w.features, Version: w.processor.version, Legalizer: &w.legalizer}
 	return w.lowerer.Run(&w.Body, &w.bodyGraph, options, &w.machine)
 }
 
@@ -202,14 +214,15 @@ func (w *worker) printSelected() string {
 	return mir.Printer{Set: &isa.Set, GlobalName: func(index int32) string { return w.names[index] }}.Sprint(&w.machine)
 }
 
-func (w *worker) emit() (err error) {
+func (w *worker) emit() error {
 	w.machine.FillGraph(&w.machineGraph)
 	w.printer = emit.Printer{Func: &w.machine, Names: w.names, Text: w.printer.Text[:0]}
 	w.emitter.Run(&w.machine, &w.machineGraph, &w.printer)
 
 	const roomForHead = 256
 	out := definition{text: make([]byte, 0, len(w.printer.Text)+roomForHead), needs: w.emitter.Needs}
-	if out.text, err = w.appendDirectives(w.appendHead(append(out.text, '\n'), w.Function), w.Function); err != nil {
+	out.text = w.appendHead(append(out.text, '\n'), w.Function)
+	if err := w.addDirectives(&out, w.Function); err != nil {
 		return err
 	}
 	out.text = w.emitter.AppendDeclarations(append(out.text, "\n{\n"...))

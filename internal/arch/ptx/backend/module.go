@@ -73,8 +73,12 @@ func legalName(name string) string {
 	return name
 }
 
-// annotations are the numbers that !nvvm.annotations gives a global.
-type annotations map[string]int64
+// annotations are what !nvvm.annotations says of a global.
+type annotations struct {
+	numbers map[string]int64
+	// gridConstants lists parameters, counting from 1.
+	gridConstants *ir.Metadata
+}
 
 func readAnnotations(m *ir.Module) map[*ir.Global]annotations {
 	all := map[*ir.Global]annotations{}
@@ -84,12 +88,21 @@ func readAnnotations(m *ir.Module) map[*ir.Global]annotations {
 			continue
 		}
 		g := operands[0].Value().StripPointerCasts().AsGlobal()
-		if all[g] == nil {
-			all[g] = annotations{}
+		a := all[g]
+		if a.numbers == nil {
+			a.numbers = map[string]int64{}
 		}
 		for i := 1; i+1 < len(operands); i += 2 {
-			all[g][operands[i].Text()], _ = operands[i+1].IntValue()
+			switch key := operands[i].Text(); key {
+			case "grid_constant":
+				a.gridConstants = operands[i+1]
+			case "cluster_max_blocks":
+				a.numbers["maxclusterrank"], _ = operands[i+1].IntValue()
+			default:
+				a.numbers[key], _ = operands[i+1].IntValue()
+			}
 		}
+		all[g] = a
 	}
 	return all
 }
@@ -112,42 +125,6 @@ func (c *compilation) appendHead(text []byte, fn *ir.Function) []byte {
 		kind = ".entry "
 	}
 	return signature.AppendTo(append(append(text, linkageOf(&fn.Global)...), kind...), c.names[fn.Index()])
-}
-
-// launchBounds pairs each directive with its name in attributes and annotations.
-var launchBounds = [...]struct {
-	directive, name, axisPrefix string
-	needsClusters               bool
-}{
-	{".maxntid", "maxntid", "maxntid", false}, {".reqntid", "reqntid", "reqntid", false},
-	{".minnctapersm", "minctasm", "", false}, {".maxnreg", "maxnreg", "", false},
-	{".reqnctapercluster", "cluster_dim", "cluster_dim_", true}, {".maxclusterrank", "maxclusterrank", "", true},
-}
-
-func (c *compilation) appendDirectives(text []byte, fn *ir.Function) ([]byte, error) {
-	if !c.signature(fn).Kernel {
-		return text, nil
-	}
-	annotated := c.annotations[&fn.Global]
-	for _, bound := range launchBounds {
-		value, _ := fn.Attributes.Fn().Lookup("nvvm." + bound.name)
-		x, y, z := annotated[bound.axisPrefix+"x"], annotated[bound.axisPrefix+"y"], annotated[bound.axisPrefix+"z"]
-		if n := annotated[bound.name]; value == "" && n != 0 {
-			value = strconv.FormatInt(n, 10)
-		} else if value == "" && x|y|z != 0 {
-			value = fmt.Sprintf("%d,%d,%d", max(x, 1), max(y, 1), max(z, 1))
-		}
-		switch {
-		case value == "":
-		case strings.Trim(value, "0123456789, ") != "":
-			return nil, fn.Errorf("the attribute nvvm.%s must be numbers, and is %q", bound.name, value)
-		case bound.needsClusters && !c.processor.selectable.Has(isa.FeatureSM90):
-			return nil, fn.Errorf("clusters need sm_90 or later")
-		default:
-			text = fmt.Appendf(text, "\n%s %s", bound.directive, value)
-		}
-	}
-	return text, nil
 }
 
 // write puts the parts in an order that declares everything before it is used.

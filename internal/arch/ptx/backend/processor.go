@@ -80,11 +80,3 @@ func versionOf(features mc.Features) (version int) {
 	}
 	return version
 }
-
-func flushesSubnormals(fn *ir.Function) bool {
-	mode, stated := fn.Attributes.Fn().Lookup("denormal-fp-math-f32")
-	if !stated {
-		mode, _ = fn.Attributes.Fn().Lookup("denormal-fp-math")
-	}
-	return strings.HasPrefix(mode, "preserve-sign")
-}

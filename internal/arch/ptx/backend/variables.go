@@ -75,7 +75,7 @@ func (c *compilation) spellVariable(v *ir.Variable, images *initialisers.Lowerer
 		size, align = c.layout.AllocSize(v.ValueType), max(align, c.layout.Align(v.ValueType))
 	}
 	text := machine.Access{Space: space}.AppendTo([]byte(linkageOf(&v.Global)))
-	if c.annotations[&v.Global]["managed"] == 1 {
+	if c.annotations[&v.Global].numbers["managed"] == 1 {
 		text = append(text, " .attribute(.managed)"...)
 	}
 	image := new(initialisers.Image)

@@ -13,6 +13,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -21,6 +22,8 @@ import (
 type Options struct {
 	Signature machine.Signature
 	Features  mc.Features
+	// Version is the least version of PTX that the module will state: 82 for 8.2.
+	Version int
 	// Legalizer is the one that has just legalised the body.
 	Legalizer *legalize.Legalizer
 }
@@ -30,8 +33,8 @@ type Lowerer struct {
 	isel.Selector
 	options Options
 	layout  *ir.DataLayout
-	// slots holds, by value id, one more than the slot of an alloca.
-	slots []mir.SlotID
+	// slots holds, by value id, the slot of an alloca.
+	slots []table.Optional[mir.SlotID]
 	// rolled says, by block, that it heads a loop which ptxas must not unroll.
 	rolled   []bool
 	dispatch switchTests
@@ -75,7 +78,7 @@ func (l *Lowerer) Run(body *ir.Body, g *isel.Graph, options Options, f *mir.Func
 	l.options, l.layout = options, options.Signature.Layout
 	f.Reset()
 	l.Begin(body, g, f, options.Features)
-	l.slots, l.rolled = graph.Filled(l.slots, body.NumValues(), 0), graph.Filled(l.rolled, len(body.Blocks()), false)
+	l.slots, l.rolled = graph.Cleared(l.slots, body.NumValues()), graph.Filled(l.rolled, len(body.Blocks()), false)
 	for block := range l.Blocks() {
 		l.terminator(l.Root)
 		for inst := range l.Needed {

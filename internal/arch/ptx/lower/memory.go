@@ -7,6 +7,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/ptx/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -117,14 +118,14 @@ const maxLocalSize = 512 << 10
 // slot returns the variable of a static alloca, plus an offset.
 func (l *Lowerer) slot(alloca *ir.Instruction, offset int64) mir.Operand {
 	known := &l.slots[alloca.ID()]
-	if *known == 0 {
+	if known.IsNone() {
 		size, ok := alloca.AllocationSize(l.layout)
 		if !ok || size > maxLocalSize {
 			panic(refusal{alloca.Errorf("this alloca is larger than the %d bytes of local memory that a thread can have", maxLocalSize)})
 		}
-		*known = l.Func.Frame.NewSlot(mir.Slot{Size: max(size, 1), Align: uint32(alloca.Align())}) + 1
+		*known = table.Some(l.Func.Frame.NewSlot(mir.Slot{Size: max(size, 1), Align: uint32(alloca.Align())}))
 	}
-	return l.symbol(machine.Numbered(machine.LocalPrefix, int(*known-1)), offset)
+	return l.symbol(machine.Numbered(machine.LocalPrefix, int(known.Index())), offset)
 }
 
 func (l *Lowerer) alloca(inst *ir.Instruction) {
@@ -144,10 +145,12 @@ func (l *Lowerer) alloca(inst *ir.Instruction) {
 func (l *Lowerer) castSpace(cast *ir.Instruction) {
 	reg, from, to := l.Reg(cast.Operand(0)), l.spaceOf(cast.Operand(0)).Writable(), l.spaceOf(cast.AsValue()).Writable()
 	if from != to && !receivesByValue(cast) {
-		if from == machine.Param || to == machine.Param {
+		if from == machine.Param && !l.options.Signature.Kernel || to == machine.Param {
 			l.refuse("a pointer cannot be cast to or from the address space of parameters")
 		}
-		if from != machine.Generic {
+		if from == machine.Param {
+			reg = l.Emit(isa.PARAM_TO_GENERIC, mc.I64, mir.Use(reg))
+		} else if from != machine.Generic {
 			reg = l.Emit(isa.TO_GENERIC, mc.I64, machine.Access{Space: from}.Operand(), mir.Use(reg))
 		}
 		if to != machine.Generic {
@@ -220,6 +223,14 @@ func (l *Lowerer) begin(inst *ir.Instruction) machine.Access {
 	if ordering == ir.NotAtomic {
 		if inst.IsVolatile() {
 			how.Order = machine.Volatile
+		}
+		return how
+	}
+	if inst.IsVolatile() && ordering <= ir.Monotonic && (isLoad || inst.Opcode() == ir.OpStore) {
+		// Both of these are atomic in the widest scope.
+		const firstWithMMIO = 82
+		if how.Order = machine.Volatile; how.Space == machine.Global && l.options.Version >= firstWithMMIO {
+			how.Order, how.Scope = machine.MemoryMapped, machine.System
 		}
 		return how
 	}

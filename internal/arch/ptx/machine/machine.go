@@ -3,6 +3,8 @@
 package machine
 
 import (
+	"strings"
+
 	"github.com/lathe-ir/lathe/internal/arch/ptx/isa"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -76,6 +78,7 @@ const (
 	Release
 	AcquireRelease
 	Sequential
+	MemoryMapped // relaxed, and always performed just as written
 )
 
 // Scope is the threads with which an access is atomic.
@@ -112,7 +115,7 @@ func AccessOf(packed int64) Access {
 
 // AppendTo appends the qualifiers as a mnemonic spells them.
 func (a Access) AppendTo(text []byte) []byte {
-	text = append(text, [...]string{"", ".volatile", ".relaxed", ".acquire", ".release", ".acq_rel", ".sc"}[a.Order]...)
+	text = append(text, [...]string{"", ".volatile", ".relaxed", ".acquire", ".release", ".acq_rel", ".sc", ".mmio.relaxed"}[a.Order]...)
 	text = append(text, [...]string{"", ".cta", ".cluster", ".gpu", ".sys"}[a.Scope]...)
 	if a.Space != Generic {
 		text = append(append(text, '.'), isa.Set.RegName(a.Space.Register())...)
@@ -147,3 +150,12 @@ func ClassFor(t mc.Type) mir.Class {
 
 // Family returns the family of registers for a class.
 func Family(class mir.Class) mc.Reg { return [...]mc.Reg{isa.P, isa.RS, isa.R, isa.RD}[class] }
+
+// FlushesSubnormals reports whether a function takes subnormal floats as zero.
+func FlushesSubnormals(fn *ir.Function) bool {
+	mode, stated := fn.Attributes.Fn().Lookup("denormal-fp-math-f32")
+	if !stated {
+		mode, _ = fn.Attributes.Fn().Lookup("denormal-fp-math")
+	}
+	return strings.HasPrefix(mode, "preserve-sign")
+}

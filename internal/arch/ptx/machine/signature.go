@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/lathe-ir/lathe/ir"
@@ -36,9 +37,28 @@ func (s Signature) Param(i int) Slot {
 	}
 	attributes := s.Attributes.Param(i)
 	if t := attributes.Type(ir.AttrByVal); t != nil {
-		return Slot{Size: max(s.Layout.AllocSize(t), 1), Align: max(int(attributes.Int(ir.AttrAlign)), s.Layout.Align(t))}
+		slot := Slot{Size: max(s.Layout.AllocSize(t), 1), Align: max(int(attributes.Int(ir.AttrAlign)), s.Layout.Align(t))}
+		if s.Kernel {
+			return slot.alignedBy(attributes)
+		}
+		return slot
 	}
-	return s.slot(s.Type.Params()[i])
+	return s.slot(s.Type.Params()[i]).alignedBy(attributes)
+}
+
+// alignedBy gives an array of bytes the alignment that alignstack states.
+func (s Slot) alignedBy(attributes *ir.AttributeSet) Slot {
+	s.Align = cmp.Or(int(attributes.Int(ir.AttrAlignStack)), s.Align)
+	return s
+}
+
+// GridConstant is the attribute of a kernel's byval parameter that nothing writes, and whose address all threads share.
+const GridConstant = "nvvm.grid_constant"
+
+// IsGridConstant reports whether parameter i has that attribute.
+func (s Signature) IsGridConstant(i int) bool {
+	_, stated := s.Attributes.Param(i).Lookup(GridConstant)
+	return stated && s.Kernel
 }
 
 // NumParams counts the slots of the parameters.
@@ -50,7 +70,7 @@ func (s Signature) NumParams() int {
 }
 
 // Result returns the slot of a result that is not void.
-func (s Signature) Result() Slot { return s.slot(s.Type.Result()) }
+func (s Signature) Result() Slot { return s.slot(s.Type.Result()).alignedBy(s.Attributes.Return()) }
 
 func (s Signature) slot(t *ir.Type) Slot {
 	const maxAlign = 128
@@ -109,6 +129,20 @@ func SignatureOf(layout *ir.DataLayout, call *ir.Instruction) Signature {
 	s := Signature{Layout: layout, Type: call.FunctionType(), Attributes: call.Attributes()}
 	if callee := call.CalledFunction(); callee != nil {
 		s.Attributes = callee.Attributes
+		return s
+	}
+	// NVVM's older way to say alignstack has an entry for each value: 0 for the result or the argument's number from 1,
+	// above 16 bits of alignment.
+	for _, entry := range call.Metadata("callalign").Operands() {
+		packed, _ := entry.IntValue()
+		align := ir.Attribute{Kind: ir.AttrAlignStack, Int: uint64(packed & 0xffff)}
+		switch i := int(packed>>16) - 1; {
+		case align.Int&(align.Int-1) != 0:
+		case i == -1:
+			s.Attributes = s.Attributes.WithReturn(s.Attributes.Return().With(align))
+		case i >= 0 && i < call.NumArgs():
+			s.Attributes = s.Attributes.WithParam(i, s.Attributes.Param(i).With(align))
+		}
 	}
 	return s
 }

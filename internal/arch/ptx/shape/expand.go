@@ -2,6 +2,7 @@ package shape
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/ptx/libdevice"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/machine"
@@ -13,9 +14,13 @@ import (
 const maxInlineTransfer = 128
 
 // Expand rewrites what the legaliser would lose or get wrong: reflection, approximate maths, short
-// copies, NVVM's own loads and atomics, variadic calls and byval parameters.
+// copies, NVVM's own loads and atomics, volatile vectors, variadic calls and byval parameters.
 func (s *Shaper) Expand(answers libdevice.Answers) error {
 	answers.Fold(s.body)
+	s.volatileHalves = s.volatileHalves[:0]
+	for _, inst := range s.collect(s.isWholeVolatile) {
+		s.expandVolatile(inst)
+	}
 	for _, inst := range s.collect(needsExpansion) {
 		s.b.SetInsertBefore(inst)
 		if name := libdevice.FunctionFor(inst); name != "" {
@@ -31,7 +36,7 @@ func (s *Shaper) Expand(answers libdevice.Answers) error {
 	}
 	for i, arg := range s.body.Args() {
 		if arg.Attributes().Has(ir.AttrByVal) && arg.HasUses() {
-			s.receiveByValue(&arg.Value, s.signature.Param(i))
+			s.receiveByValue(&arg.Value, s.signature.Param(i), s.signature.IsGridConstant(i))
 		}
 	}
 	return nil
@@ -62,6 +67,9 @@ func (s *Shaper) expandCall(call *ir.Instruction) {
 		s.expandNVVM(call)
 	default:
 		if name := libdevice.Approximation(call); name != "" {
+			if id != ir.IntrinsicTanh && machine.FlushesSubnormals(s.body.Function()) {
+				name = strings.Replace(name, ".approx", ".approx.ftz", 1)
+			}
 			call.SetCallee(ir.NewFunction(name, call.FunctionType()).AsValue())
 		}
 	}
@@ -140,9 +148,9 @@ func (s *Shaper) FetchArgument(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Va
 }
 
 // receiveByValue reads a byval parameter where it is, if it can, and otherwise from local memory.
-func (s *Shaper) receiveByValue(arg *ir.Value, slot machine.Slot) {
+func (s *Shaper) receiveByValue(arg *ir.Value, slot machine.Slot, gridConstant bool) {
 	s.b.SetInsertBefore(s.body.Entry().First())
-	space, inPlace := machine.Param, s.isOnlyLoaded(arg)
+	space, inPlace := machine.Param, gridConstant || s.isOnlyLoaded(arg)
 	if !inPlace && !s.signature.Kernel {
 		// To take the address of a function's parameter is to ask ptxas for a local copy.
 		space, inPlace = machine.Local, true

@@ -27,6 +27,8 @@ type Shaper struct {
 	images        []*ir.Value
 	accesses      []access
 	loads, stores []access
+	// volatileHalves holds the two parts of each volatile access of 128 bits.
+	volatileHalves [][2]*ir.Instruction
 }
 
 // Begin names the body that the passes work on.

@@ -59,6 +59,8 @@ foreach f = [Single, Double] in {
     def : Selects<name, [f.R.VT], [f.R.VT], "cvt.rni"#f.Suffix#f.Suffix>;
 }
 def : Selects<"llvm.nvvm.sqrt.f", [f32], [f32], "sqrt.rn.f32">;
+foreach way = [["llvm.nearbyint", "cvt.rni.ftz.f32.f32"], ["llvm.roundeven", "cvt.rni.ftz.f32.f32"], ["llvm.nvvm.sqrt.f", "sqrt.rn.ftz.f32"]] in
+  def : Selects<way[0], [f32], [f32], way[1]>, Requires<[Flushes]> { let AddedComplexity = 1; }
 
 foreach f = [Single, Flushed] in {
   defm "" : Op<"div.approx"#f.Suffix, OpDiv, [F32], [F32, F32], ["llvm.nvvm.div.approx"#f.NVVM]>;
@@ -78,9 +80,12 @@ let Predicates = [PTX70] in {
 let Predicates = [SM80] in
   foreach name = ["min", "max"] in {
     defm "" : Op<name#".NaN.f32", OpMinMax, [F32], [F32, F32], ["llvm."#name#"imum", "llvm.nvvm.f"#name#".nan.f"]>;
+    defm "" : Op<name#".ftz.NaN.f32", OpMinMax, [F32], [F32, F32], ["llvm.nvvm.f"#name#".ftz.nan.f"]>;
     foreach f = [Half, Brain] in
       defm "" : Op<name#f.Suffix, OpMinMax, [f.R], [f.R, f.R], ["llvm."#name#"num", "llvm.nvvm.f"#name]>;
   }
+foreach name = ["min", "max"] in
+  def : Selects<"llvm."#name#"imum", [f32], [f32, f32], name#".ftz.NaN.f32">, Requires<[SM80, Flushes]> { let AddedComplexity = 1; }
 
 //===--- Conversions ---===//
 

@@ -64,6 +64,8 @@ foreach level = ["cta", "gl", "sys"] in
   defm "" : Op<"membar."#level, OpOther, [], [], ["llvm.nvvm.membar."#level]>;
 
 def TO_GENERIC : Guarded<"cvta${how}.u64 $d, $a", (outs I64:$d), (ins Access:$how, I64:$a)>, Moves<OpAddress>;
+let Predicates = [PTX77] in
+  def PARAM_TO_GENERIC : Guarded<"cvta.param.u64 $d, $a", (outs I64:$d), (ins I64:$a)>, Moves<OpAddress>;
 def SET_GENERIC : Guarded<"cvta.global.u64 $d, $a", (outs I64:$d), (ins Number:$a)>, Moves<OpAddress>;
 def FROM_GENERIC : Guarded<"cvta.to${how}.u64 $d, $a", (outs I64:$d), (ins Access:$how, I64:$a)>, Moves<OpAddress>;
 foreach space = ["global", "shared", "const", "local"] in

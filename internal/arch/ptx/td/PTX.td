@@ -4,7 +4,7 @@ include "Target.td"
 //===--- Features ---===//
 
 // Selection may use any version of PTX. A module states the highest that its code needs.
-foreach v = [63, 70, 71, 73, 74, 78, 80, 86, 87, 88, 90] in {
+foreach v = [63, 70, 71, 73, 74, 77, 78, 80, 86, 87, 88, 90] in {
   def FeaturePTX#v : SubtargetFeature<"ptx"#v>;
   def PTX#v : Predicate<[!cast<SubtargetFeature>("FeaturePTX"#v)]>;
 }

@@ -4,6 +4,7 @@ package backend
 import (
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/arch/attributes"
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
 	"github.com/lathe-ir/lathe/internal/arch/x86/emulate"
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
@@ -32,6 +33,9 @@ func (t Target) Set() *mc.Set { return t.Extension.Set() }
 
 // Layout implements machine.Target.
 func (Target) Layout() *ir.DataLayout { return Layout() }
+
+// Attributes implements machine.Target.
+func (Target) Attributes() machine.AttributeChecker { return attributes.X86 }
 
 // Prepare implements machine.Target.
 func (t Target) Prepare(m *machine.Module) error {
