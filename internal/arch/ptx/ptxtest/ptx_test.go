@@ -17,6 +17,8 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/ptx/emit"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/isa"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/spec"
+	"github.com/lathe-ir/lathe/internal/bridge"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
@@ -81,12 +83,7 @@ func TestExpectedText(t *testing.T) {
 }
 
 // guards notes each guarded instruction, as the accessor that also gives x86's write masks reports it.
-type guards struct {
-	io.Writer
-	found []string
-}
-
-func (*guards) Begin() {}
+type guards struct{ found []string }
 
 func (g *guards) Take(code *routine.Code, _, _ int) {
 	for _, inst := range code.Insts {
@@ -97,8 +94,9 @@ func (g *guards) Take(code *routine.Code, _, _ int) {
 }
 
 func TestGuardsThroughTheCommonAccessor(t *testing.T) {
-	got := &guards{Writer: io.Discard}
-	err := lathe.CompileSource(t.Context(), got, "guards.ll", must(os.ReadFile("testdata/guards.ll")), lathe.Options{Jobs: 1})
+	got := new(guards)
+	input := bridge.Input{Name: "guards.ll", Source: must(os.ReadFile("testdata/guards.ll"))}
+	err := bridge.Compile(t.Context(), input, &lathe.Options{Jobs: 1}, machine.Output{Sink: got})
 	want := []string{"ST_B32 pred negated=false", "CALL pred negated=true", "ST_B8 pred negated=false", "ST_B16 pred negated=true"}
 	if err != nil || !slices.Equal(got.found, want) {
 		t.Errorf("got %q and %v, want %q", got.found, err, want)
