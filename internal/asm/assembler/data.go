@@ -26,7 +26,7 @@ func (a *Assembler) dataDirective(name string) bool {
 		a.integers(a.Machine.WordKind)
 	case ".long", ".int", ".4byte":
 		a.integers(object.Abs32)
-	case ".quad", ".8byte":
+	case ".quad", ".xword", ".dword", ".8byte":
 		a.integers(object.Abs64)
 	case ".octa":
 		a.list(a.octa)

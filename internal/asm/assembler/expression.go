@@ -265,13 +265,26 @@ func (a *Assembler) withVariant(e Expr) Expr {
 	word := a.Word()
 	for variant := mc.PLT; variant <= mc.SIZE; variant++ {
 		if strings.EqualFold(word, variant.String()) && e.size() == 1 {
-			n := a.nodes.next()
-			*n = node{symbol: e.tree.symbol, size: 1, variant: variant}
-			return Expr{tree: n}
+			return a.WithVariant(e, variant)
 		}
 	}
 	a.Fail("%s@%s is not supported", e, word)
 	return e
+}
+
+// WithVariant returns e with a variant on the symbol that it starts with.
+func (a *Assembler) WithVariant(e Expr, variant mc.Variant) Expr {
+	switch {
+	case variant == mc.NoVariant:
+		return e
+	case e.tree == nil:
+		a.Fail("expected a symbol")
+	case e.tree.symbol == nil:
+		return a.Combine(a.WithVariant(e.tree.left, variant), e.tree.operator, e.tree.right)
+	}
+	n := a.nodes.next()
+	*n = node{symbol: e.tree.symbol, size: 1, variant: variant}
+	return Expr{tree: n}
 }
 
 func calculate(x int64, operator string, y int64, where int) int64 {
