@@ -9,6 +9,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
+	"github.com/lathe-ir/lathe/internal/cost"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 )
 
@@ -27,11 +28,20 @@ const (
 	ByInstructions
 	ByStack
 	ByDepth
+	ByCycles
+	BySamples // the share of Options.Profile
+
+	numOrders
 )
 
 func (o Order) key(l *Loop) float64 {
-	if o == ByIntensity {
+	switch o {
+	case ByIntensity:
 		return float64(l.Intensity)
+	case ByCycles:
+		return float64(l.Cycles)
+	case BySamples:
+		return float64(l.SampleShare)
 	}
 	return float64([...]int32{
 		ByFlops: l.Flops, ByBytes: l.Loaded.Total + l.Stored.Total, ByLoaded: l.Loaded.Total, ByStored: l.Stored.Total,
@@ -57,6 +67,9 @@ type collector struct {
 	done      float64
 
 	worstKept atomic.Pointer[Loop]
+
+	chooseModel sync.Once
+	model       *cost.Model
 }
 
 type finding struct {

@@ -7,9 +7,12 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/cost"
+	"github.com/lathe-ir/lathe/internal/inspect/cycles"
 	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -31,6 +34,29 @@ type counter struct {
 	own     []dataflow.Block
 	charges []charge
 	streams streams
+
+	// trails links each block of the current loop to the one before it on its longest path.
+	trails    []trail
+	path      []dataflow.Block
+	estimator cycles.Estimator
+	onePath   Figures
+	ports     map[cost.Ports]string
+}
+
+type trailID int32
+
+type trail struct {
+	block  dataflow.Block
+	before table.Optional[trailID]
+}
+
+// pathTo returns the blocks of a trail, from its start.
+func (c *counter) pathTo(end table.Optional[trailID]) []dataflow.Block {
+	for c.path = c.path[:0]; end.IsSome(); end = c.trails[end.Index()].before {
+		c.path = append(c.path, c.trails[end.Index()].block)
+	}
+	slices.Reverse(c.path)
+	return c.path
 }
 
 // exit is an entry of a list, which index zero ends.
@@ -70,8 +96,8 @@ func (c *counter) describe(loop *Loop, id graph.LoopID) {
 	c.findDoubts(loop)
 	c.findCallees(loop)
 	c.findStreams(loop)
-	if c.collector.wantsListing(loop) {
-		c.list(loop)
+	if estimate := c.time(loop, &paths); c.collector.wantsListing(loop) {
+		c.list(loop, estimate)
 	}
 }
 
@@ -114,7 +140,7 @@ func (c *counter) walkPaths(id graph.LoopID) (round extremes) {
 		c.stops[b] = int32(stops)
 		stops++
 	}
-	c.arriving, c.own = graph.Sized(c.arriving, stops), c.own[:0]
+	c.arriving, c.own, c.trails = graph.Sized(c.arriving, stops), c.own[:0], c.trails[:0]
 	for i := range c.arriving {
 		c.arriving[i].paths = 0
 	}
@@ -136,6 +162,7 @@ func (c *counter) walkPaths(id graph.LoopID) (round extremes) {
 		}
 		if c.flow.Last(b) != nil {
 			c.own = append(c.own, b)
+			c.trails, here.longest = append(c.trails, trail{b, here.longest}), table.Some(trailID(len(c.trails)))
 			c.addBlock(here, b)
 		}
 		for e, end := g.SuccEdges(b); e < end; e++ {

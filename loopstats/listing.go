@@ -1,18 +1,29 @@
 package loopstats
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/inspect/cycles"
 	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-func (c *counter) list(loop *Loop) {
+func (c *counter) list(loop *Loop, estimate *cycles.Estimate) {
 	source, next := c.code.Source, dataflow.Value(-1)
+	var steps []cycles.Step // in address order, as the listing is
+	if estimate != nil {
+		steps = estimate.Steps
+		slices.SortFunc(steps, func(a, b cycles.Step) int { return cmp.Compare(a.Inst, b.Inst) })
+	}
 	for v, inst := range c.ownInsts {
 		line := Instruction{Text: spaced(source.Text(int32(v))), Types: c.operandTypes(v), AfterGap: next >= 0 && v != next}
 		line.Address, line.Label = source.Place(int32(v))
 		_, line.Line = source.Line(int32(v))
+		if len(steps) > 0 && steps[0].Inst == v {
+			line.Timed, line.Latency, line.OnChain, steps = true, int(steps[0].Latency), steps[0].OnChain, steps[1:]
+		}
 		c.charges = appendCharges(c.charges[:0], &c.flow, v, &inst.Inst)
 		for _, charge := range c.charges {
 			line.Adds = append(line.Adds, charge.contribution())

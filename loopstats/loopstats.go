@@ -66,7 +66,7 @@ func AnalyzeModule(ctx context.Context, m *ir.Module, options Options) (*Report,
 }
 
 func collect(name string, options Options, fill func(*collector) error) (*Report, error) {
-	if options.Top < 0 || options.Compile.Jobs < 0 || options.Sort > ByDepth {
+	if options.Top < 0 || options.Compile.Jobs < 0 || options.Sort >= numOrders {
 		return nil, errors.New("one of the options Top, Jobs and Sort is out of range")
 	}
 	c := &collector{Options: options, report: Report{File: name, Functions: []*Function{}}}

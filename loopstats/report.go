@@ -8,6 +8,8 @@ type Report struct {
 	File string `json:"file"`
 	// Matched is how many loops the options selected, before Top cut them down.
 	Matched int `json:"matched"`
+	// Model is the processor that the cycles are for. It is nil for a GPU, and if there are no loops.
+	Model *Model `json:"model,omitempty"`
 	// Incomplete names the functions that may have loops which were not found.
 	Incomplete []string `json:"incomplete_functions,omitempty"`
 	// Functions are those with a loop in the report, in the order of their first.
@@ -55,6 +57,9 @@ type Loop struct {
 	// Figures holds the maximum of each figure over the paths from the header to a back edge, and Min the minimum.
 	Figures
 	Min Figures `json:"min"`
+	Timing
+	// SampleShare is the part of Options.Profile, over all files, that was taken in its own instructions.
+	SampleShare float32 `json:"sample_share,omitzero"`
 
 	// Elements is how many array elements an iteration deals with, or zero if the strides do not tell.
 	Elements int      `json:"elements,omitempty"`
@@ -190,6 +195,12 @@ type Instruction struct {
 	Types []string `json:"types,omitempty"`
 	// Adds is what it adds to the figures.
 	Adds []Contribution `json:"adds,omitempty"`
+	// Timed says that it is on the path that the loop's Timing is for, and OnChain that it is on the slowest chain
+	// of dependencies between iterations. Latency is then the cycles that it adds to that chain, and otherwise
+	// the cycles from its slowest input to its result.
+	Timed   bool `json:"timed,omitempty"`
+	OnChain bool `json:"on_chain,omitempty"`
+	Latency int  `json:"latency,omitempty"`
 	// AfterGap says that an inner loop or other code lies between it and the instruction before.
 	AfterGap bool `json:"after_gap,omitempty"`
 }

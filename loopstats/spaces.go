@@ -3,6 +3,7 @@ package loopstats
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -43,10 +44,16 @@ func (b BySpace) Of(space string) int32 {
 	return 0
 }
 
-// spaceOf returns one more than the index of a memory operand's address space, or zero.
-func spaceOf(in *mc.Inst, operand int8) int {
+// addressSpace indexes spaceNames.
+type addressSpace int32
+
+// spaceOf returns the address space of a memory operand, if it is a GPU's.
+func spaceOf(in *mc.Inst, operand int8) (none table.Optional[addressSpace]) {
 	if operand < 0 || in.Operand(int(operand)).Segment() == 0 {
-		return 0
+		return none
 	}
-	return 1 + slices.Index(spaceNames[:], in.Set().RegName(in.Operand(int(operand)).Segment()))
+	if i := slices.Index(spaceNames[:], in.Set().RegName(in.Operand(int(operand)).Segment())); i >= 0 {
+		return table.Some(addressSpace(i))
+	}
+	return none
 }

@@ -44,7 +44,8 @@ func (c *counter) findStreams(loop *Loop) {
 
 func (c *counter) addToStream(loop *Loop, v dataflow.Value, access dataflow.Access) {
 	s, elem := &c.streams, c.flow.AccessType(v, access)
-	key, step := c.flow.Stride(v, int(access.Operand))
+	address := c.flow.Address(v, int(access.Operand))
+	key, step := address.Stream, address.Step
 	index, ok := s.indexes[key]
 	if !ok {
 		index, s.elems = len(loop.Streams), append(s.elems, elem)
@@ -78,10 +79,14 @@ func patternOf(step dataflow.Step) Pattern {
 }
 
 // elementsOf returns the fewest elements that any strided stream both passes and touches. A stream that packs
-// several values into an element, such as pixels, has more than the others. Stores are the surer guide.
+// several values into an element, such as pixels, has more than the others. Stores are the surer guide. If none is
+// strided, the loads count only if as many elements are stored, since they may be a table of factors, as in an FFT.
 func elementsOf(streams []Stream, elems []mc.Type) int {
-	var inLoads, inStores int
+	var inLoads, inStores, storedElsewhere int
 	for i, s := range streams {
+		if (s.Pattern == Variable || s.Pattern == Unknown) && s.Stored > 0 {
+			storedElsewhere += max(1, int(s.Stored)/cmp.Or(elems[i], mc.I64).Bytes())
+		}
 		if s.Pattern != Strided || elems[i] == 0 {
 			continue
 		}
@@ -93,6 +98,9 @@ func elementsOf(streams []Stream, elems []mc.Type) int {
 		if n := int(bytes) / elems[i].Bytes(); n > 0 && (*fewest == 0 || n < *fewest) {
 			*fewest = n
 		}
+	}
+	if inLoads > 1 && storedElsewhere > 0 && storedElsewhere != inLoads {
+		return inStores
 	}
 	return cmp.Or(inStores, inLoads)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -47,8 +48,7 @@ type charge struct {
 	amount   int32
 	elem     mc.Type
 	inSubset bool
-	// space is one more than the index of an address space, or zero.
-	space int
+	space    table.Optional[addressSpace]
 }
 
 // appendCharges applies the counting rules to one instruction.
@@ -66,13 +66,13 @@ func appendCharges(charges []charge, f *dataflow.Function, v dataflow.Value, in 
 	} else if !t.IsFloat() && f.IsControl(v) {
 		return append(charges, charge{figure: control, amount: int32(t.Bytes())})
 	}
-	charges = append(charges, charge{processed, int32(t.Bytes()), t.Elem(), t.IsVector(), 0})
+	charges = append(charges, charge{figure: processed, amount: int32(t.Bytes()), elem: t.Elem(), inSubset: t.IsVector()})
 	if t.IsFloat() {
 		switch in.Desc().Operation {
 		case mc.OpAdd, mc.OpSub, mc.OpMul, mc.OpDiv, mc.OpSqrt, mc.OpMinMax:
-			charges = append(charges, charge{flops, int32(t.Lanes()), t.Elem(), false, 0})
+			charges = append(charges, charge{figure: flops, amount: int32(t.Lanes()), elem: t.Elem()})
 		case mc.OpFMA:
-			charges = append(charges, charge{flops, 2 * int32(t.Lanes()), t.Elem(), true, 0})
+			charges = append(charges, charge{figure: flops, amount: 2 * int32(t.Lanes()), elem: t.Elem(), inSubset: true})
 		}
 	}
 	return charges
@@ -94,8 +94,8 @@ func (t *tally) charge(c charge) {
 	if i := slices.Index(elementTypes[:], c.elem); i >= 0 {
 		measure[inElements+i] += c.amount
 	}
-	if c.space > 0 {
-		measure[inSpaces+c.space-1] += c.amount
+	if space, ok := c.space.Get(); ok {
+		measure[inSpaces+space] += c.amount
 	}
 	if c.inSubset {
 		measure[inSubset] += c.amount
@@ -143,12 +143,17 @@ type extremes struct {
 	least, most tally
 	// paths is how many there are, counted up to two.
 	paths int
+	// longest ends the trail of the path with the most instructions.
+	longest table.Optional[trailID]
 }
 
 func (e *extremes) merge(other *extremes) {
 	if e.paths == 0 {
 		*e = *other
 	} else if other.paths > 0 {
+		if other.most[instructions] > e.most[instructions] {
+			e.longest = other.longest
+		}
 		for i := range e.least {
 			e.least[i], e.most[i] = min(e.least[i], other.least[i]), max(e.most[i], other.most[i])
 		}

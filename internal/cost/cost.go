@@ -68,8 +68,8 @@ type Model struct {
 	IssueWidth int
 	// VectorBits is the width of its widest vector registers.
 	VectorBits int
-	// FetchBytes, if not zero, says that a cycle fetches from only one aligned block of code of that size.
-	FetchBytes int
+	// FetchBytes, if not zero, says that a cycle fetches from only FetchBlocks aligned blocks of code of that size.
+	FetchBytes, FetchBlocks int
 	// StoreForwarding is from a store's data to the result of a load of it, and FailedForwarding is for a load
 	// that needs more than the store has.
 	StoreForwarding, VectorStoreForwarding, FailedForwarding int
@@ -79,6 +79,10 @@ type Model struct {
 	AccumulatorLatency int
 	// BypassLatency is added when a floating-point sum goes to a multiplication.
 	BypassLatency int
+	// Imbalance is how far, in percent, its scheduler is from a perfect one towards one that picks ports blindly.
+	Imbalance int
+	// IssuesWholeCycles says that two iterations of a loop never share a cycle of the front end.
+	IssuesWholeCycles bool
 	// RenamesMemory says that a word that is stored and loaded at one address is forwarded at once.
 	RenamesMemory bool
 	// StoresByLine says that the stores of a cycle must all be to one cache line.

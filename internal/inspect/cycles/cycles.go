@@ -7,6 +7,8 @@
 package cycles
 
 import (
+	"math"
+
 	"github.com/lathe-ir/lathe/internal/cost"
 	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
@@ -77,8 +79,16 @@ func (e *Estimator) Estimate(model *cost.Model, flow *dataflow.Function, code *r
 	}
 	e.registers.carry(&e.graph)
 	e.followMemory()
-	e.estimate.FrontEnd = max(float32(e.slots)/float32(model.IssueWidth), e.fetchCycles(code.Source, path))
+	e.addBypasses()
+	issue := float32(e.slots) / float32(model.IssueWidth)
+	if model.IssuesWholeCycles {
+		issue = float32(math.Ceil(float64(issue)))
+	}
+	e.estimate.FrontEnd = max(issue, e.fetchCycles(code.Source, path))
 	e.estimate.Ports, e.estimate.Busiest = e.pressure.bound()
+	if model.Imbalance > 0 {
+		e.estimate.Ports += max(0, e.pressure.blind()-e.estimate.Ports) * float32(model.Imbalance) / 100
+	}
 	e.estimate.Chain = e.recurrence.find(&e.graph, e.estimate.Steps)
 	return &e.estimate
 }
@@ -135,6 +145,17 @@ func (e *Estimator) addStep(v dataflow.Value) {
 	e.estimate.Steps = append(e.estimate.Steps, Step{Inst: v, Class: f.Class, Latency: t.address})
 }
 
+// addBypasses lengthens the dependencies of multiplications on floating-point sums.
+func (e *Estimator) addBypasses() {
+	steps := e.estimate.Steps
+	for i := range e.graph.edges {
+		d := &e.graph.edges[i]
+		if steps[d.from].Class == cost.FloatAdd && (steps[d.to].Class == cost.FloatMultiply || steps[d.to].Class == cost.FloatFMA) {
+			d.latency += uint8(e.model.BypassLatency)
+		}
+	}
+}
+
 func (e *Estimator) charge(c *cost.Cost, times int) {
 	e.slots += times * int(c.Slots)
 	e.pressure.add(c, float32(times))
@@ -156,15 +177,16 @@ func (e *Estimator) fusesWithPrevious(v dataflow.Value) bool {
 	return e.model.FusesArithmetic || test.Desc().Operation == mc.OpCompare
 }
 
-// fetchCycles counts the pieces of code that are fetched. A taken branch ends one, and so does the end of a fetch block.
+// fetchCycles allows a cycle one taken branch, and as many pieces of code as the model fetches. A taken branch
+// ends a piece, and so does the end of a fetch block.
 func (e *Estimator) fetchCycles(source routine.Source, path []dataflow.Block) float32 {
-	pieces, blockBytes := 0, uint64(e.model.FetchBytes)
+	taken, pieces, blockBytes := 0, 0, uint64(e.model.FetchBytes)
 	_, next := e.flow.Insts(path[len(path)-1])
 	var address uint64
 	for i, b := range path {
 		start, end := e.flow.Insts(b)
 		if start != next {
-			pieces++
+			taken, pieces = taken+1, pieces+1
 		}
 		if blockBytes > 0 && e.insts[start].Size > 0 {
 			if start != next || i == 0 {
@@ -180,5 +202,5 @@ func (e *Estimator) fetchCycles(source routine.Source, path []dataflow.Block) fl
 		}
 		next = end
 	}
-	return float32(pieces)
+	return max(float32(taken), float32(pieces)/float32(e.model.FetchBlocks))
 }

@@ -218,4 +218,3 @@ func iterationsBetween(store, load *access) int64 {
 	}
 	return distance
 }
-

@@ -1,6 +1,11 @@
 package cycles
 
-import "github.com/lathe-ir/lathe/internal/cost"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/cost"
+)
 
 // pressure sums the cycles for which each set of ports is wanted. A loop has few different sets.
 type pressure struct{ uses []cost.Use }
@@ -44,4 +49,16 @@ func (p *pressure) bound() (cycles float32, busiest cost.Ports) {
 		}
 	}
 	return cycles, busiest
+}
+
+// blind returns the cycles that the busiest port needs if each use is spread evenly over its ports.
+func (p *pressure) blind() float32 {
+	var held [32]float32
+	for _, use := range p.uses {
+		each := use.Cycles / float32(use.Ports.Len())
+		for rest := use.Ports; rest != 0; rest &= rest - 1 {
+			held[bits.TrailingZeros32(uint32(rest))] += each
+		}
+	}
+	return slices.Max(held[:])
 }

@@ -7,6 +7,8 @@
 package dataflow
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/mc"
@@ -129,6 +131,16 @@ func (f *Function) Analyze(code *routine.Code) bool {
 func (f *Function) Accesses(inst Value) []Access {
 	s := f.nodes[inst].accesses
 	return f.accesses[s.start:s.end]
+}
+
+// IsIdiom reports whether an instruction makes a constant whatever its operands hold, as xor does of one register.
+func (f *Function) IsIdiom(inst Value) bool { return f.is(inst, idiom) }
+
+// IsStored reports whether an instruction's own loop stores its result outside the stack frame.
+func (f *Function) IsStored(inst Value) bool {
+	return slices.ContainsFunc(f.types.flow.Preds(inst), func(user Value) bool {
+		return f.is(user, escapes) && f.Loops.Of(f.nodes[user].block) == f.Loops.Of(f.nodes[inst].block)
+	})
 }
 
 func (f *Function) inputsOf(v Value) []input {

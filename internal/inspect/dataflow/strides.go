@@ -110,13 +110,27 @@ func (f *Function) findLinearForm(in *mc.Inst, n *node) {
 	n.flags |= linear
 }
 
-// Stride returns the stream that a memory operand belongs to, and how far it moves in an iteration of its loop.
-func (f *Function) Stride(inst Value, operand int) (Stream, Step) {
+// Address is where a memory operand points.
+type Address struct {
+	Stream Stream
+	// Offset is its distance from a place that is the same for the whole stream.
+	Offset int64
+	// Step is how far it moves in an iteration of its loop.
+	Step Step
+}
+
+// Address returns what is known of a memory operand.
+func (f *Function) Address(inst Value, operand int) Address {
 	const regionBits = 16 // addresses further apart than this are in different arrays
 	f.strides.loop = f.Loops.Of(f.nodes[inst].block)
 	memory := f.code.Insts[inst].Operand(operand)
 	stream := Stream{base: graph.None, index: graph.None, symbol: memory.Symbol(), region: (memory.Imm() + 1<<(regionBits-1)) >> regionBits}
 	var step Step
+	distance := memory.Imm()
+	if size := f.code.Insts[inst].Size; size > 0 && memory.Reg() == f.machine.ProgramCounter {
+		place, _ := f.code.Source.Place(int32(inst))
+		distance += int64(place) + int64(size)
+	}
 	for _, in := range f.inputsOf(inst) {
 		if in.role != asAddress || int(in.operand) != operand {
 			continue
@@ -124,6 +138,8 @@ func (f *Function) Stride(inst Value, operand int) (Stream, Step) {
 		root, offset := f.offset(in.value)
 		if offset.Pace != Fixed {
 			root = in.value
+		} else {
+			distance += offset.Bytes * int64(in.scale)
 		}
 		stream.base, stream.index, stream.scale = stream.index, root, in.scale
 		step = step.plus(f.step(in.value), in.scale)
@@ -131,7 +147,7 @@ func (f *Function) Stride(inst Value, operand int) (Stream, Step) {
 	if step.Pace != Fixed {
 		step.Bytes = 0
 	}
-	return stream, step
+	return Address{stream, distance, step}
 }
 
 // inLoop reports whether the current loop makes a value anew in each iteration.

@@ -3,7 +3,10 @@
 // It knows no target, and a Machine says the little that descriptors do not.
 package routine
 
-import "github.com/lathe-ir/lathe/mc"
+import (
+	"github.com/lathe-ir/lathe/internal/cost"
+	"github.com/lathe-ir/lathe/mc"
+)
 
 // Code is one function. Its first instruction is its entry.
 type Code struct {
@@ -24,6 +27,8 @@ type Inst struct {
 	// Stops says that control never reaches the next instruction.
 	Stops bool
 	Doubt Doubt
+	// Size is its length in bytes, or zero if it has not been encoded.
+	Size uint8
 }
 
 // Span is a half-open range of Code.Targets.
@@ -73,11 +78,21 @@ type Constants interface {
 type Machine struct {
 	Set *mc.Set
 	// Each of these is zero if the target has none.
-	StackPointer, FramePointer, Flags mc.Reg
+	StackPointer, FramePointer, Flags, ProgramCounter mc.Reg
 	// Arguments are the registers that may pass integers to a call, and Results all those that it may set.
 	Arguments, Results []mc.Reg
 	// Traits is indexed by opcode.
 	Traits []Trait
+
+	// Costs has the processors for which cycles can be estimated, or is nil. HostCPU names this machine's, or is "".
+	Costs   *cost.Table
+	HostCPU string
+	// MergesBelow is the least width of a register whose writer does not keep the rest of its unit.
+	MergesBelow int
+	// RegisterStack has consecutive registers, a power of two of them, whose names count from the top of a stack.
+	RegisterStack []mc.Reg
+	// IsAtomic, if not nil, reports whether an instruction has a prefix that makes it indivisible.
+	IsAtomic func(*mc.Inst) bool
 }
 
 // Trait adds to a descriptor.
@@ -91,6 +106,10 @@ type Trait struct {
 	// Lane is the integer as wide as the lanes that a shuffle rearranges, and Shuffle says how it picks them.
 	Lane    mc.Type
 	Shuffle Shuffle
+	// Pops is how many registers it takes off the register stack, or -1 if it pushes one. KeepsTop says that it does
+	// not write the top whatever its descriptor says, and SwapsTop that it exchanges the top with its operand.
+	Pops               int8
+	KeepsTop, SwapsTop bool
 }
 
 // Shuffle says what is known of the lanes that a shuffle picks.

@@ -110,12 +110,15 @@ class ProcessorModel<string name, string cpus> {
   int IssueWidth = ?;
   int VectorBits = ?;
   int FetchBytes = 0;
+  int FetchBlocks = 1;
   int StoreForwarding = ?;
   int VectorStoreForwarding = ?;
   int FailedForwarding = ?;
   int ScaledIndexLatency = 0;
   int AccumulatorLatency = 0;
   int BypassLatency = 0;
+  int Imbalance = 0;
+  bit IssuesWholeCycles = false;
   bit RenamesMemory = false;
   bit StoresByLine = false;
   bit FusesArithmetic = false;

@@ -82,11 +82,11 @@ func (g *generator) rule(r *tablegen.Record) {
 
 func (g *generator) model(r *tablegen.Record) {
 	g.printf("\nvar model%s = cost.Model{\nName: %q,\nCPUs: %q,\n", r.Name(), field(g, r.Text, "Name"), strings.Join(strings.Fields(field(g, r.Text, "CPUs")), " "))
-	for name := range strings.FieldsSeq(`Megahertz IssueWidth VectorBits FetchBytes StoreForwarding VectorStoreForwarding FailedForwarding
-		ScaledIndexLatency AccumulatorLatency BypassLatency`) {
+	for name := range strings.FieldsSeq(`Megahertz IssueWidth VectorBits FetchBytes FetchBlocks StoreForwarding VectorStoreForwarding FailedForwarding
+		ScaledIndexLatency AccumulatorLatency BypassLatency Imbalance`) {
 		g.printf("%s: %d,\n", name, field(g, r.Int, name))
 	}
-	for name := range strings.FieldsSeq("RenamesMemory StoresByLine FusesArithmetic SplitsIndexed CountsWaitForResult") {
+	for name := range strings.FieldsSeq("IssuesWholeCycles RenamesMemory StoresByLine FusesArithmetic SplitsIndexed CountsWaitForResult") {
 		g.printf("%s: %t,\n", name, field(g, r.Bool, name))
 	}
 	g.ports = nil

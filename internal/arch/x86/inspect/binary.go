@@ -144,7 +144,7 @@ func (r *Reader) sweep(index int) {
 		inst := &r.code.Insts[n]
 		end := at + r.decodeInto(&inst.Inst, code[at-f.Start:], limit-at)
 		inst.Jumps, inst.Stops, inst.Doubt = routine.Span{}, inst.Desc().Is(mc.Barrier) || end == f.End, doubtOf(&inst.Inst)
-		if inst.Opcode() == 0 {
+		if inst.Size = uint8(end - at); inst.Opcode() == 0 {
 			inst.Doubt = routine.Undecoded
 		} else if target, ok := directTarget(&inst.Inst, end); ok && inst.Desc().Is(mc.Branch) && !f.Holds(target) {
 			r.joinColdPart(target)

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lathe-ir/lathe/internal/arch/x86/costs"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -23,16 +25,22 @@ var builtinMachine = sync.OnceValue(func() *routine.Machine { return describe(&i
 
 func describe(set *mc.Set) *routine.Machine {
 	m := &routine.Machine{
-		Set: set, StackPointer: isa.RSP, FramePointer: isa.RBP, Flags: isa.EFLAGS,
+		Set: set, StackPointer: isa.RSP, FramePointer: isa.RBP, Flags: isa.EFLAGS, ProgramCounter: isa.RIP,
 		Arguments: []mc.Reg{isa.RDI, isa.RSI, isa.RDX, isa.RCX, isa.R8, isa.R9},
 		Results:   []mc.Reg{isa.RAX, isa.RDX, isa.XMM0, isa.XMM1},
 		Traits:    make([]routine.Trait, len(set.Descs)),
+
+		Costs: &costs.Table, HostCPU: subtarget.HostCore(), MergesBelow: 32,
+		RegisterStack: []mc.Reg{isa.ST0, isa.ST1, isa.ST2, isa.ST3, isa.ST4, isa.ST5, isa.ST6, isa.ST7},
+		IsAtomic:      func(in *mc.Inst) bool { return in.Prefixes&isa.Lock != 0 },
 	}
 	for op := mc.FirstTargetOpcode; int(op) < len(set.Descs); op++ {
 		if desc := set.Desc(op); desc.MovesBitsOnly() {
 			m.Traits[op] = moveTrait(set, op)
 		} else if desc.Type.Kind() == mc.KindInt && !desc.Type.IsVector() {
 			m.Traits[op].Form = formOf(set.Name(op))
+		} else if desc.Type == mc.F80 {
+			m.Traits[op] = stackTrait(set, op)
 		}
 	}
 	return m
@@ -61,6 +69,21 @@ func formOf(name string) routine.Form {
 		return routine.ShiftLeft
 	}
 	return routine.Opaque
+}
+
+// stackTrait says what an x87 instruction does to the register stack.
+func stackTrait(set *mc.Set, op mc.Opcode) (trait routine.Trait) {
+	mnemonic, _, _ := strings.Cut(set.Syntax(op, isa.Intel), "\t")
+	switch {
+	case strings.HasPrefix(mnemonic, "fld"), mnemonic == "fild", mnemonic == "fbld":
+		return routine.Trait{Pops: -1}
+	case strings.HasSuffix(mnemonic, "pp"):
+		trait.Pops = 2
+	case strings.HasSuffix(mnemonic, "p"), strings.HasSuffix(mnemonic, "compi"):
+		trait.Pops = 1
+	}
+	trait.KeepsTop, trait.SwapsTop = strings.Contains(mnemonic, "st") || strings.Contains(mnemonic, "com"), mnemonic == "fxch"
+	return trait
 }
 
 // moveTrait finds the input, if any, of a shuffle, blend or masked move that is not data.

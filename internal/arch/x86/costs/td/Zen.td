@@ -124,6 +124,9 @@ defvar Zen5AGU = On<"AGU0 AGU1 AGU2 AGU3">;
 def Zen5 : Zen<"Zen 5", "znver5"> {
   let Megahertz = 4000;
   let IssueWidth = 8;
+  let IssuesWholeCycles = true;
+  let Imbalance = 50;
+  let FetchBlocks = 2;
   let FailedForwarding = 15;
   let BypassLatency = 1;
   let Costs = [
@@ -139,12 +142,12 @@ def Zen5 : Zen<"Zen 5", "znver5"> {
     Cost<[Call], 2, [Hold<Zen5Shifter, 6>], 2>,
     Cost<[Atomic], 19, [Hold<Stores, 38>]>,
     Cost<[Microcoded], 25, [], 80>,
-    Cost<[Load], 4, [Zen5AGU]>,
+    Cost<[Load], 4, [Zen5AGU, On<"load0 load1 load2 load3">]>,
     Cost<[VectorLoad], 7, [Zen5AGU, VectorLoads]>,
     Cost<[Store], 1, [Zen5AGU, Stores]>,
     Cost<[VectorStore], 1, [Zen5AGU, Stores, VectorOut]>,
     Cost512<[VectorStore], 1, [Zen5AGU, Hold<Stores, 2>, VectorOut]>,
-    Cost<[GatherLane], 20, [Hold<VectorLoads, 3, 2>], 5>,
+    Cost<[GatherLane], 20, [Hold<VectorLoads, 7, 4>], 5>,
     Cost<[ScatterLane], 20, [Hold<Stores, 9, 4>], 6>,
     Cost<[VectorCopy], 0, [VectorRename]>,
     Cost<[VectorLogic, VectorAdd, VectorMinMax, Shuffle], 2, [AnyVector, VectorRename]>,
@@ -166,14 +169,14 @@ def Zen5 : Zen<"Zen 5", "znver5"> {
     Cost<[CompareToMask], 4, [Multiplier]>,
     Cost<[FloatAdd], 2, [Adder, VectorRename]>,
     Cost<[FloatMultiply], 3, [Multiplier, VectorRename]>,
-    Cost<[FloatMinMax], 2, [Multiplier, VectorRename]>,
+    Cost<[FloatMinMax], 2, [Adder, VectorRename]>,
     Cost<[FloatTest, FloatToInt], 7, [Adder, VectorOut], 2>,
     Cost<[FloatDivide32], 10, [Multiplier, Hold<FloatDivider, 5, 2>]>,
     Cost<[FloatDivide64], 13, [Multiplier, Hold<FloatDivider, 4>]>,
     Cost<[FloatSqrt32], 14, [Multiplier, Hold<FloatDivider, 9, 2>]>,
     Cost<[FloatSqrt64], 20, [Multiplier, Hold<FloatDivider, 15, 2>]>,
     Cost<[Convert, ConvertWidth], 3, [Adder, VectorRename]>,
-    Cost256<[ConvertWidth], 5, [Adder, Shifter], 2>,
+    Cost256<[ConvertWidth], 5, [Adder, AnyVector], 2>,
     Cost<[IntToFloat], 6, [VectorIn, Adder], 2>,
     Cost<[ExtendedMove], 1, [Multiplier]>,
     Cost<[ExtendedArithmetic], 6, [On<"FP0">]>,
