@@ -34,7 +34,10 @@ var attributeKinds = [...]ir.AttrKind{
 	103: ir.AttrDeadOnReturn, ir.AttrSanitizeAllocToken, ir.AttrNoCreateUndefOrPoison,
 }
 
-const oldNoCapture = 11
+const (
+	oldNoCapture       = 11
+	memoryVersionShift = 56 // where the memory attribute says how its classes are numbered
+)
 
 // oldMemoryWord returns the keyword of a function attribute that memory has replaced, or "".
 func oldMemoryWord(number uint64) string {
@@ -170,9 +173,8 @@ func (s *stream) attributeArgument(kind ir.AttrKind) uint64 {
 			s.fail("%d is not a set of floating-point classes", x)
 		}
 	case ir.AttrMemory:
-		const versionShift = 56
 		effects := ir.MemoryEffects(x)
-		if x>>versionShift == 0 { // before LLVM 21, the third class was all other memory
+		if x>>memoryVersionShift == 0 { // before LLVM 21, the third class was all other memory
 			effects = effects.At(ir.MemoryErrno).Everywhere().
 				With(ir.MemoryArg, effects.At(ir.MemoryArg)).With(ir.MemoryInaccessible, effects.At(ir.MemoryInaccessible))
 		}

@@ -1,6 +1,6 @@
-// Package bitcode reads LLVM IR in its binary form (.bc).
+// Package bitcode reads and writes LLVM IR in its binary form (.bc).
 //
-// It takes what LLVM 3.7 to 22 write, bare or in the wrapper header, and upgrades older forms as it goes:
+// The reader takes what LLVM 3.7 to 22 write, bare or in the wrapper header, and upgrades older forms as it goes:
 // typed pointers, modules with no string table, and old attributes and intrinsics. Debug info must be from
 // LLVM 11 or later. It checks types as it reads. Its errors are of type [*ir.Error].
 //

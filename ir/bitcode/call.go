@@ -17,6 +17,9 @@ const (
 	invokeExplicitType = 1 << 13
 )
 
+// metadataMarker comes before an operand of a bundle that is metadata.
+const metadataMarker = 0x80000000
+
 // A callSite is what a call's record gives before its signature.
 type callSite struct {
 	op           ir.Opcode
@@ -104,7 +107,6 @@ func (d *bodyDecoder) metadataArgument() *ir.Value {
 
 // bundle reads an operand bundle, which belongs to the next call.
 func (d *bodyDecoder) bundle() {
-	const metadataMarker = 0x80000000
 	b := ir.Bundle{Tag: pick(&d.stream, d.file.bundleTags, d.uint(), "bundle tag"), Start: len(d.bundled)}
 	for d.more() {
 		if d.ops[d.taken] == metadataMarker {

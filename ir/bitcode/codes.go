@@ -36,6 +36,9 @@ const (
 	symbolValue      code = 1
 	symbolBlock      code = 2
 	symbolFunction   code = 3
+	stringTableBlob  code = 1
+	bundleTag        code = 1
+	syncScopeName    code = 1
 )
 
 // The records of a module.

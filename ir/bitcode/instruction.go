@@ -160,11 +160,13 @@ func (d *bodyDecoder) numberedValue(t *ir.Type) *ir.Value {
 	return d.valueOf(uint32(d.atMost(math.MaxUint32, "a value's number")), t)
 }
 
+// The bits of an alloca's record that lie between the two parts of its alignment.
+const allocaInAlloca, allocaExplicitType, allocaSwiftError = 5, 6, 7
+
 func (d *bodyDecoder) alloca() *ir.Instruction {
-	const inAlloca, explicitType, swiftError = 5, 6, 7 // the bits between the two parts of the alignment
 	layout := d.file.module.Layout
 	t, count, packed, space := d.typ(), d.numberedValue(d.typ()), d.uint(), layout.AllocaAddrSpace()
-	if packed>>explicitType&1 == 0 {
+	if packed>>allocaExplicitType&1 == 0 {
 		d.failUnknown("form of alloca", packed)
 	}
 	if d.more() {
@@ -177,7 +179,7 @@ func (d *bodyDecoder) alloca() *ir.Instruction {
 	inst := d.create(ir.OpAlloca, ir.PointerType(space), count)
 	inst.SetSourceType(t)
 	inst.SetAlign(align)
-	inst.SetFlags(ir.Flags(packed>>inAlloca&1)*ir.FlagInAlloca | ir.Flags(packed>>swiftError&1)*ir.FlagSwiftError)
+	inst.SetFlags(ir.Flags(packed>>allocaInAlloca&1)*ir.FlagInAlloca | ir.Flags(packed>>allocaSwiftError&1)*ir.FlagSwiftError)
 	return inst
 }
 

@@ -242,9 +242,11 @@ func (d *bodyDecoder) valueMetadata(id uint64) *ir.Metadata {
 	return d.body.NewValueMetadata(d.valueOf(uint32(d.side.uint()), t))
 }
 
+// recordKinds are in the order of their codes, from funcDebugValue on.
+var recordKinds = [...]ir.RecordKind{ir.DebugValue, ir.DebugDeclare, ir.DebugAssign, ir.DebugValue, ir.DebugLabel, ir.DebugDeclareValue}
+
 func (d *bodyDecoder) debugRecord() {
-	kinds := [...]ir.RecordKind{ir.DebugValue, ir.DebugDeclare, ir.DebugAssign, ir.DebugValue, ir.DebugLabel, ir.DebugDeclareValue}
-	r := d.last().AddDebugRecord(kinds[d.code-funcDebugValue])
+	r := d.last().AddDebugRecord(recordKinds[d.code-funcDebugValue])
 	r.SetOperand(ir.RecordLocation, d.nodeRef())
 	if r.SetOperand(ir.RecordVariable, d.nodeRef()); d.code == funcDebugLabel {
 		return

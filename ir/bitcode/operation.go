@@ -54,3 +54,34 @@ func flagsOf(op ir.Opcode, bits uint64) (flags ir.Flags) {
 		return ir.Flags(bits&1) * allowed
 	}
 }
+
+// flagBits is the inverse of flagsOf.
+func flagBits(op ir.Opcode, flags ir.Flags) (bits uint64) {
+	switch op.AllowedFlags() {
+	case ir.FlagNUW | ir.FlagNSW:
+		return bit(flags.Has(ir.FlagNUW)) | bit(flags.Has(ir.FlagNSW))<<1
+	case ir.FlagInBounds | ir.FlagNUSW | ir.FlagNUW:
+		return bit(flags.Has(ir.FlagInBounds))*3 | bit(flags.Has(ir.FlagNUSW))<<1 | bit(flags.Has(ir.FlagNUW))<<2
+	case ir.FlagFast:
+		for i, flag := range fastMathFlags[1:] {
+			bits |= bit(flags.Has(flag)) << (i + 1)
+		}
+		return bits
+	}
+	return bit(flags != 0)
+}
+
+// optionalFlags returns the operand that ends a record if the operation has any flags.
+func optionalFlags(op ir.Opcode, flags ir.Flags) []uint64 {
+	if flags == 0 {
+		return nil
+	}
+	return []uint64{flagBits(op, flags)}
+}
+
+func binaryNumber(op ir.Opcode) uint64 {
+	if op >= ir.OpFAdd {
+		return numberIn(floatOpcodes[:], op)
+	}
+	return numberIn(integerOpcodes[:], op)
+}

@@ -149,16 +149,17 @@ func (s *stream) addrSpace(x uint64) int {
 	return int(x)
 }
 
+var primitiveTypes = [...]*ir.Type{
+	typeVoid: ir.Void, typeFloat: ir.Float, typeDouble: ir.Double, typeLabel: ir.Label, typeHalf: ir.Half,
+	typeX86FP80: ir.X86FP80, typeFP128: ir.FP128, typePPCFP128: ir.PPCFP128, typeMetadata: ir.MetadataType,
+	typeToken: ir.Token, typeBFloat: ir.BFloat, typeX86AMX: ir.X86AMX,
+}
+
 func (r *typeReader) primitive() *ir.Type {
-	primitives := [...]*ir.Type{
-		typeVoid: ir.Void, typeFloat: ir.Float, typeDouble: ir.Double, typeLabel: ir.Label, typeHalf: ir.Half,
-		typeX86FP80: ir.X86FP80, typeFP128: ir.FP128, typePPCFP128: ir.PPCFP128, typeMetadata: ir.MetadataType,
-		typeToken: ir.Token, typeBFloat: ir.BFloat, typeX86AMX: ir.X86AMX,
-	}
-	if int(r.code) >= len(primitives) || primitives[r.code] == nil {
+	if int(r.code) >= len(primitiveTypes) || primitiveTypes[r.code] == nil {
 		r.failUnknown("kind of type", uint64(r.code))
 	}
-	return primitives[r.code]
+	return primitiveTypes[r.code]
 }
 
 func (r *typeReader) takeName() string {
