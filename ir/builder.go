@@ -18,6 +18,7 @@ type Builder struct {
 	location  MetadataRef
 	ints      ConstantCache
 	lastLocal *Instruction
+	waiting   []waitingRecords
 }
 
 // NewBuilder returns a builder that appends to block.
@@ -68,6 +69,9 @@ func (b *Builder) Insert(inst *Instruction) *Instruction {
 	inst.pos = b.pos
 	inst.SetAttachment(AttachDebug, b.location)
 	b.Block().insert(inst, b.before)
+	if len(b.waiting) > 0 && inst.next == nil && inst.op != OpPhi {
+		b.placeRecords(inst)
+	}
 	return inst
 }
 

@@ -63,6 +63,9 @@ func (b *Builder) result(inst *Instruction) *Value {
 	if constant == nil {
 		return &inst.Value
 	}
+	if inst.next == nil && inst.detail() != nil && inst.detail().records != nil {
+		b.recordHolder().TakeDebugRecords(inst)
+	}
 	inst.Erase()
 	return constant
 }

@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // RecordOperand names an operand of a [DebugRecord].
 type RecordOperand uint8
@@ -69,6 +72,39 @@ func (inst *Instruction) AddDebugRecord(kind RecordKind) *DebugRecord {
 	}
 	d.newest = r
 	return r
+}
+
+// AddDebugRecord adds an empty record at the insertion point. At the end of a block, the builder keeps it for
+// the next instruction that it puts there.
+func (b *Builder) AddDebugRecord(kind RecordKind) *DebugRecord {
+	if b.before != nil {
+		return b.before.AddDebugRecord(kind)
+	}
+	return b.recordHolder().AddDebugRecord(kind)
+}
+
+// waitingRecords are those at the end of a block. An instruction that is in no block holds them.
+type waitingRecords struct {
+	block  *Block
+	holder *Instruction
+}
+
+func (b *Builder) waitingIn(block *Block) int {
+	return slices.IndexFunc(b.waiting, func(w waitingRecords) bool { return w.block == block })
+}
+
+func (b *Builder) recordHolder() *Instruction {
+	if b.waitingIn(b.Block()) < 0 {
+		b.waiting = append(b.waiting, waitingRecords{b.Block(), b.Body().NewInstruction(OpUnreachable, Void, 0)})
+	}
+	return b.waiting[b.waitingIn(b.Block())].holder
+}
+
+func (b *Builder) placeRecords(inst *Instruction) {
+	if i := b.waitingIn(inst.block); i >= 0 {
+		inst.TakeDebugRecords(b.waiting[i].holder)
+		b.waiting = slices.Delete(b.waiting, i, i+1)
+	}
 }
 
 // DebugRecords iterates over the records just before the instruction.

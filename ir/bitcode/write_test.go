@@ -30,7 +30,9 @@ func TestLLVMReadsWhatIsWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 		written := write(t, m)
-		lines := func(data []byte) []string { return strings.Split(incidental.ReplaceAllString(disassemble(t, data), ""), "\n") }
+		lines := func(data []byte) []string {
+			return strings.Split(incidental.ReplaceAllString(disassemble(t, data), ""), "\n")
+		}
 		got, want := lines(written), lines(assembleFile(t, path))
 		for i := range max(len(got), len(want)) {
 			if got, want := got[min(i, len(got)-1)], want[min(i, len(want)-1)]; got != want {

@@ -85,7 +85,7 @@ func (w *writer) constantRecord(t *valueTable, v *ir.Value) record {
 		return record{constAsm, appendText(append(operands, uint64(len(asm.Constraints))), asm.Constraints)}
 	case kind == ir.KindUndef:
 		return record{code: constUndef}
-	case kind == ir.KindPoison:
+	case kind == ir.KindPoison, kind == ir.KindAggregate && v.Type().IsArray() && v.Type().Len() == 0: // as LLVM reads []
 		return record{code: constPoison}
 	case kind == ir.KindInt && v.Type().Bits() <= 64:
 		return record{constInt, appendInt(nil, c)}

@@ -52,7 +52,9 @@ func (u *Unit) Pointer(t Type) Type {
 func (u *Unit) Const(t Type) Type { return derived("DW_TAG_const_type", t, t.bits) }
 
 // Typedef returns another name for t.
-func (u *Unit) Typedef(name string, t Type) Type { return derived("DW_TAG_typedef", t, t.bits, text("name", name)) }
+func (u *Unit) Typedef(name string, t Type) Type {
+	return derived("DW_TAG_typedef", t, t.bits, text("name", name))
+}
 
 func composite(tag string, bits int64, elements []*ir.Metadata, others ...ir.Field) Type {
 	fields := append([]ir.Field{named("tag", tag), number("size", bits), node("elements", ir.NewTuple(elements...))}, others...)
@@ -97,10 +99,14 @@ type Member struct {
 
 // Struct returns a struct that is laid out as the IR struct layout, and has no members yet. [Unit.SetMembers] gives it
 // them, so that they can point to the struct itself.
-func (u *Unit) Struct(name string, layout *ir.Type) Type { return u.aggregate("DW_TAG_structure_type", name, layout) }
+func (u *Unit) Struct(name string, layout *ir.Type) Type {
+	return u.aggregate("DW_TAG_structure_type", name, layout)
+}
 
 // Union is like [Unit.Struct] for a union that takes the space of the IR type layout.
-func (u *Unit) Union(name string, layout *ir.Type) Type { return u.aggregate("DW_TAG_union_type", name, layout) }
+func (u *Unit) Union(name string, layout *ir.Type) Type {
+	return u.aggregate("DW_TAG_union_type", name, layout)
+}
 
 func (u *Unit) aggregate(tag, name string, layout *ir.Type) Type {
 	t := composite(tag, 8*u.module.Layout.AllocSize(layout), nil, text("name", name), node("file", u.main.node))

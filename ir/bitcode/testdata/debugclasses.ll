@@ -31,7 +31,7 @@
 !26 = !DICommonBlock(scope: !11, declaration: !18, name: "cb", file: !0, line: 201)
 !27 = !DIStringType(name: "st", stringLength: !20, stringLengthExpression: !DIExpression(DW_OP_deref), stringLocationExpression: !DIExpression(DW_OP_dup), size: 201, align: 202, encoding: DW_ATE_UTF)
 !28 = !DISubrangeType(name: "sr", scope: !11, file: !0, line: 201, size: 202, align: 203, flags: DIFlagPublic, baseType: !3, lowerBound: i64 -7, upperBound: i64 23, stride: i64 8, bias: i64 2)
-!29 = !DIFixedPointType(name: "fp", size: 201, align: 202, encoding: DW_ATE_signed_fixed, flags: DIFlagBigEndian, kind: Rational, numerator: 203, denominator: 204)
+!29 = !DIFixedPointType(name: "fp", size: 201, align: 202, encoding: DW_ATE_signed_fixed, flags: DIFlagBigEndian, kind: Rational, numerator: -203, denominator: -204)
 !30 = !GenericDINode(tag: DW_TAG_entry_point, header: "h", operands: {!0, null})
 !31 = !DILocation(line: 201, column: 202, scope: !11, inlinedAt: !36, isImplicitCode: true, atomGroup: 203, atomRank: 4)
 !32 = !DIFixedPointType(name: "fb", size: 32, encoding: DW_ATE_signed_fixed, kind: Binary, factor: -4)
