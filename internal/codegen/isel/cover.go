@@ -34,3 +34,11 @@ func (s *Selector) seesSameMemory(load *ir.Instruction) bool {
 	}
 	return false
 }
+
+// Covered returns the instruction that makes v if it has that opcode and the Root may do its work.
+func (s *Selector) Covered(v *ir.Value, opcode ir.Opcode) *ir.Instruction {
+	if inst := v.AsInstruction(); inst != nil && inst.Opcode() == opcode && s.CanCover(inst) {
+		return inst
+	}
+	return nil
+}

@@ -94,7 +94,7 @@ func (s *Selector) Jump(edge mir.EdgeID) {
 // Connect gives every edge its arguments, once all blocks are selected.
 func (s *Selector) Connect() {
 	f := s.Func
-	s.incoming = graph.Sized(s.incoming, len(s.blocks))
+	s.connecting, s.incoming = true, graph.Sized(s.incoming, len(s.blocks))
 	for _, block := range s.joins {
 		state := s.blocks[block.Index()]
 		params := f.Blocks[state.id].Params.Len()

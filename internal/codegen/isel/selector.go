@@ -13,6 +13,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/internal/support/graph"
@@ -89,6 +90,10 @@ type Selector struct {
 	Graph    *Graph
 	Loops    *graph.Loops[int32]
 	Features mc.Features
+	// Layout and Linkage are for Constants. NoJumpTables makes switches do without them. The target sets all three.
+	Layout       *ir.DataLayout
+	Linkage      linkage.Policy
+	NoJumpTables bool
 	// Root is the instruction being selected. Code is emitted in its place.
 	Root *ir.Instruction
 
@@ -121,6 +126,8 @@ type Selector struct {
 	// parked holds the end of the block's own code while its terminator fills other blocks.
 	parked []mir.Inst
 	origin int32
+	// connecting says that Connect has begun, so constants are wanted as the arguments of edges.
+	connecting bool
 	// nextCheckpoint is the length of the code at which to see whether the compile is cancelled.
 	nextCheckpoint int32
 
@@ -152,6 +159,7 @@ func (s *Selector) Begin(body *ir.Body, g *Graph, f *mir.Func, features mc.Featu
 	s.vregs = append(graph.Sized(s.vregs, cap(f.VRegs))[:0], vregState{})
 	s.edgeStates = graph.Sized(s.edgeStates, cap(f.Edges))[:0]
 	s.blockStart, s.rootStart, s.nextCheckpoint, s.joins = 0, 0, 0, s.joins[:0]
+	s.connecting = false
 	s.resetHoisted(len(s.blocks))
 	for i, block := range blocks {
 		if s.Loops.Index(int32(i)) == graph.None {
@@ -225,6 +233,9 @@ func (s *Selector) Needed(yield func(*ir.Instruction) bool) {
 func (s *Selector) setRoot(inst *ir.Instruction) {
 	s.Root, s.origin = inst, int32(inst.ID())+1
 }
+
+// SetOrigin says that what the Root emits from now on comes from inst.
+func (s *Selector) SetOrigin(inst *ir.Instruction) { s.origin = int32(inst.ID()) + 1 }
 
 // flush turns the Root's instructions round, so that what is emitted next runs before them.
 func (s *Selector) flush() {

@@ -137,7 +137,7 @@ func (s *Selector) testCases(cases []Case, bounds Range, fallbackWeight float32)
 			covered.Low = 0
 		}
 		s.testBits(cases, covered.Low, s.index(cases, covered, bounds, fallbackWeight))
-	case len(cases) >= minTableCases && covered.Span()/maxTableEntriesPerCase < uint64(len(cases)):
+	case !s.NoJumpTables && len(cases) >= minTableCases && covered.Span()/maxTableEntriesPerCase < uint64(len(cases)):
 		if covered.Low == 1 {
 			covered.Low = 0
 		}

@@ -141,3 +141,6 @@ func (s *Selector) Finish() {
 	s.dropBypassedBlocks()
 	s.Body, s.Root = nil, nil
 }
+
+// IsInteger reports whether a type is a scalar integer.
+func IsInteger(typ mc.Type) bool { return typ.Kind() == mc.KindInt && !typ.IsVector() }

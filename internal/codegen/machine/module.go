@@ -104,7 +104,13 @@ type Function struct {
 	// Code is the machine IR. CodeGraph is its control flow, from register allocation on.
 	Code      mir.Func
 	CodeGraph mir.Graph
+
+	// Warnings holds what Warn was given.
+	Warnings []*ir.Error
 }
+
+// Warn notes a message for the user that does not stop the compile.
+func (f *Function) Warn(warning *ir.Error) { f.Warnings = append(f.Warnings, warning) }
 
 // HasAttribute reports whether the function has an attribute of that kind.
 func (f *Function) HasAttribute(kind ir.AttrKind) bool { return f.Body.Function().Attributes.Has(kind) }

@@ -23,7 +23,20 @@ type Slot struct {
 	Offset int64
 	Align  uint32
 	Kind   SlotKind
+	// Exposure is set only in a function that asks for a stack protector.
+	Exposure Exposure
 }
+
+// Exposure says how likely a slot is to be overrun. The more it is, the nearer the slot lies to the guard.
+type Exposure uint8
+
+// The exposures, as LLVM ranks them.
+const (
+	Unexposed Exposure = iota
+	AddressTaken
+	SmallArray
+	LargeArray
+)
 
 // Frame is what a function needs of the stack.
 type Frame struct {
@@ -49,6 +62,9 @@ type Frame struct {
 	// ReturnsTwice says that control may come back from a call a second time, so no two slots may
 	// share memory.
 	ReturnsTwice bool
+	// CallsClobberAll says that some callee preserves no register. The last word of the outgoing area
+	// is then free, to keep the frame pointer across such a call.
+	CallsClobberAll bool
 	// NoRedZone forbids keeping data below the stack pointer.
 	NoRedZone bool
 	// HoldsCode says that the function makes a trampoline, so the stack must be executable.

@@ -163,3 +163,6 @@ func (a *Address) CopyTo(operands []Operand) {
 	to := (*[3]Operand)(operands)
 	to[0], to[1], to[2] = a.Base.With(InAddress), a.Index.With(InAddress), a.Disp.With(InAddress)
 }
+
+// StartOf returns the address of a slot.
+func StartOf(slot SlotID) Address { return At(InSlot(slot), 0) }

@@ -41,10 +41,7 @@ func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 func (b *backend) Claim(fn *machine.Function) { b.lowerer.Claim(fn.Body, fn.Features) }
 
 func (b *backend) Select(fn *machine.Function) error {
-	return b.lowerer.Run(fn.Body, fn.BodyGraph, &lower.Options{
-		Layout: Layout(), Linkage: fn.Module.Policy, Features: fn.Features,
-		FramePointer: lower.FramePointer(fn.Module.FramePointer), Debuggable: fn.Debuggable, Legalizer: fn.Legalizer,
-	}, &fn.Code)
+	return b.lowerer.Run(fn, Layout())
 }
 
 func (b *backend) Emit(fn *machine.Function, out *object.Function) error {

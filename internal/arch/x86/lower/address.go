@@ -150,7 +150,7 @@ func (l *Lowerer) absorb(m *addressMode, inst *ir.Instruction, factor int64, r r
 // prolongs reports whether using operand in place of inst would keep both alive where one would do. That
 // costs a copy in each iteration when inst steps an induction variable.
 func (l *Lowerer) prolongs(inst *ir.Instruction, operand *ir.Value) bool {
-	if inst == l.Root || !l.Wanted(inst.AsValue()) || !operand.IsLocal() || l.isFrameAddress(operand) {
+	if inst == l.Root || !l.Wanted(inst.AsValue()) || !operand.IsLocal() || l.IsFrameAddress(operand) {
 		return false
 	}
 	source := operand.AsInstruction()
@@ -162,7 +162,7 @@ func (l *Lowerer) absorbElementPointer(m *addressMode, gep *ir.Instruction, r re
 	if l.prolongs(gep, base) {
 		return false
 	}
-	for index, stride := range isel.Terms(l.options.Layout, gep) {
+	for index, stride := range isel.Terms(l.Layout, gep) {
 		if index == nil {
 			if !m.addOffset(stride) {
 				return false
@@ -190,7 +190,7 @@ func (l *Lowerer) mayRepeatIndexing(gep *ir.Instruction) bool {
 	if l.Wanted(gep.AsValue()) || l.Loops.Of(int32(gep.Block().Index())) != l.Loops.Of(l.BlockIndex()) {
 		return false
 	}
-	return l.isFrameAddress(gep.Operand(0)) || onlyAddresses(gep, maxRepeatedUses)
+	return l.IsFrameAddress(gep.Operand(0)) || onlyAddresses(gep, maxRepeatedUses)
 }
 
 // maxRepeatedUses is the most uses that an address may have and still be added up by each.
@@ -226,8 +226,8 @@ func (l *Lowerer) materialize(address *mir.Address, m *addressMode) {
 			// With no base, the displacement would take four bytes.
 			address.Base, address.Index.Aux = mir.Use(address.Index.VReg()), 1
 		}
-	case l.isFrameAddress(m.base):
-		address.Base = mir.InSlot(l.slotOf(m.base))
+	case l.IsFrameAddress(m.base):
+		address.Base = mir.InSlot(l.SlotOf(m.base))
 	case m.base.IsLocal():
 		address.Base = l.Use(m.base)
 	default:
@@ -326,7 +326,7 @@ func (l *Lowerer) elementPointer(gep *ir.Instruction) {
 // sumTerms computes an address that does not fit in one mode, an index at a time.
 func (l *Lowerer) sumTerms(gep *ir.Instruction) mir.VReg {
 	sum, offset := l.Reg(gep.Operand(0)), int64(0)
-	for index, stride := range isel.Terms(l.options.Layout, gep) {
+	for index, stride := range isel.Terms(l.Layout, gep) {
 		if index == nil {
 			offset += stride
 		} else {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -17,6 +18,7 @@ import (
 // asmStatement is a statement whose operands are being gathered.
 type asmStatement struct {
 	mir.Asm
+	selector    *isel.Selector
 	call        *ir.Instruction
 	constraints []constraint
 	clobbers    []mc.Reg
@@ -60,9 +62,9 @@ const labelProbability = 1.0 / 16
 func (l *Lowerer) inlineAsm(call *ir.Instruction) {
 	asm := call.Callee().AsInlineAsm()
 	if asm == nil {
-		l.refuse("only inline assembly can be the target of a callbr")
+		l.Refuse("only inline assembly can be the target of a callbr")
 	}
-	s := asmStatement{call: call, operands: []mir.Operand{mir.Imm(int32(len(l.Func.Asms)))}}
+	s := asmStatement{selector: &l.Selector, call: call, operands: []mir.Operand{mir.Imm(int32(len(l.Func.Asms)))}}
 	if s.Text, s.Pos = asm.Text, uint32(call.Pos()); asm.IntelDialect {
 		s.Dialect = isa.Intel
 	}
@@ -125,7 +127,7 @@ func (s *asmStatement) add(place mir.AsmOperand, operands ...mir.Operand) {
 		place.Position = len(s.operands)
 	}
 	if len(s.operands)+len(operands) > maxAsmOperands {
-		panic(refusal{s.call.Errorf("this inline assembly has too many operands")})
+		s.selector.RefuseAt(s.call, "this inline assembly has too many operands")
 	}
 	s.Operands, s.operands = append(s.Operands, place), append(s.operands, operands...)
 }
@@ -175,10 +177,10 @@ func (l *Lowerer) leaveAsmByNumber(s *asmStatement) {
 
 // asmType returns the type of the registers that hold a value of type t, and how many it takes.
 func (l *Lowerer) asmType(t *ir.Type) (mc.Type, int) {
-	if t == nil || !t.IsSized() || l.options.Layout.AllocSize(t) > 1<<12 {
+	if t == nil || !t.IsSized() || l.Layout.AllocSize(t) > 1<<12 {
 		return 0, 0
 	}
-	parts := l.options.Legalizer.OperandParts(t)
+	parts := l.Signatures.OperandParts(t)
 	if len(parts) == 0 {
 		return 0, 0
 	}
@@ -187,9 +189,9 @@ func (l *Lowerer) asmType(t *ir.Type) (mc.Type, int) {
 
 func (l *Lowerer) refuseConstraint(c *constraint, t *ir.Type) {
 	if c.allows(immediateLetters) && !c.output {
-		l.refuse("the inline assembly constraint %q needs a constant in its range", c.codes)
+		l.Refuse("the inline assembly constraint %q needs a constant in its range", c.codes)
 	}
-	l.refuse("the inline assembly constraint %q cannot hold a value of type %v", c.codes, t)
+	l.Refuse("the inline assembly constraint %q cannot hold a value of type %v", c.codes, t)
 }
 
 func (l *Lowerer) asmOutput(s *asmStatement, number int) {
@@ -208,7 +210,7 @@ func (l *Lowerer) asmOutput(s *asmStatement, number int) {
 	})
 	if !c.indirect {
 		s.parts += parts
-	} else if out.home == nowhere || c.allows(memoryLetters) && !isTied || int64(typ.Bytes()*parts) > l.options.Layout.AllocSize(t) {
+	} else if out.home == nowhere || c.allows(memoryLetters) && !isTied || int64(typ.Bytes()*parts) > l.Layout.AllocSize(t) {
 		if out.home = nowhere; !c.allows(memoryLetters) {
 			l.refuseConstraint(c, t)
 		}
@@ -237,7 +239,7 @@ func (l *Lowerer) asmOutput(s *asmStatement, number int) {
 			l.refuseConstraint(c, t)
 		}
 		out.temporary = l.asmTemporary(typ) + 1
-		l.addAsmMemory(s, slotStart(out.temporary-1))
+		l.addAsmMemory(s, mir.StartOf(out.temporary-1))
 	}
 }
 
@@ -272,26 +274,24 @@ func (l *Lowerer) unallocatedRegister(s *asmStatement, r asmRegister) mc.Reg {
 			return isa.MM0 + n
 		}
 	}
-	l.refuse("this inline assembly needs more than eight x87 or MMX registers")
+	l.Refuse("this inline assembly needs more than eight x87 or MMX registers")
 	return 0
 }
 
-func slotStart(slot mir.SlotID) mir.Address { return mir.At(mir.InSlot(slot), 0) }
-
 func (l *Lowerer) asmTemporary(typ mc.Type) mir.SlotID {
-	return l.temporary(int64(max(wordSize, registerType(typ).Bytes())))
+	return l.Temporary(int64(max(wordSize, registerType(typ).Bytes())))
 }
 
 // stored puts a register's value in a new temporary.
 func (l *Lowerer) stored(reg mir.VReg, typ mc.Type) mir.Address {
-	temporary := slotStart(l.asmTemporary(typ))
+	temporary := mir.StartOf(l.asmTemporary(typ))
 	l.storeTo(temporary, registerType(typ), isel.Register(reg, registerType(typ)))
 	return temporary
 }
 
 // reinterpreted returns a register of another type with the same low bits.
 func (l *Lowerer) reinterpreted(reg mir.VReg, from, to mc.Type) mir.VReg {
-	if isInteger(from) == isInteger(to) {
+	if isel.IsInteger(from) == isel.IsInteger(to) {
 		return reg
 	}
 	return l.loadFrom(l.stored(reg, from), to)
@@ -299,7 +299,7 @@ func (l *Lowerer) reinterpreted(reg mir.VReg, from, to mc.Type) mir.VReg {
 
 // asmValue returns a register that holds a part of an input.
 func (l *Lowerer) asmValue(c *constraint, typ mc.Type, part int32) mir.VReg {
-	switch v := pieceOf(c.value, part); {
+	switch v := abi.JoinedPart(c.value, part); {
 	case c.indirect:
 		return l.loadFrom(l.offsetBy(l.address(c.value), int64(part)*wordSize), registerType(typ))
 	case typ == mc.F80 && v.IsLocal():
@@ -317,7 +317,7 @@ func (l *Lowerer) asmInput(s *asmStatement, c *constraint) {
 			l.addAsmMemory(s, l.address(c.value))
 			return
 		}
-	} else if immediate, ok := l.asmImmediate(c.codes, pieceOf(c.value, 0)); ok && (!t.IsInt() || t.Bits() <= 64) {
+	} else if immediate, ok := l.asmImmediate(c.codes, abi.JoinedPart(c.value, 0)); ok && (!t.IsInt() || t.Bits() <= 64) {
 		s.add(mir.AsmOperand{}, immediate)
 		return
 	}
@@ -356,7 +356,7 @@ func (s *asmStatement) tie(output, count int) {
 func (l *Lowerer) tiedAsmInput(s *asmStatement, c *constraint, output int, t *ir.Type) {
 	typ, parts := l.asmType(t)
 	if output >= len(s.Operands) || !s.constraints[output].output {
-		l.refuse("the inline assembly constraint %q is not the number of an output", c.codes)
+		l.Refuse("the inline assembly constraint %q is not the number of an output", c.codes)
 	}
 	switch out := &s.outputs[output]; {
 	case out.home == nowhere && parts == 1 && registerType(typ) == registerType(out.typ):
@@ -365,7 +365,7 @@ func (l *Lowerer) tiedAsmInput(s *asmStatement, c *constraint, output int, t *ir
 		l.storeTo(address, registerType(typ), isel.Register(l.asmValue(c, typ, 0), registerType(typ)))
 		l.addAsmMemory(s, address)
 	case out.home == inFlags || typ == 0 || !l.holds(out.asmRegister, typ, parts):
-		l.refuse("the inline assembly input %q of type %s does not suit the output that it is tied to", c.codes, t)
+		l.Refuse("the inline assembly input %q of type %s does not suit the output that it is tied to", c.codes, t)
 	default:
 		if l.asmInputIn(s, c, out.asmRegister, typ); out.home == allocated || out.home == inPair {
 			s.tie(output, parts)
@@ -392,7 +392,7 @@ func (l *Lowerer) asmInputIn(s *asmStatement, c *constraint, r asmRegister, typ 
 		s.add(place, reg)
 	case inStackPointer:
 		if inst := c.value.AsInstruction(); inst == nil || inst.Intrinsic() != ir.IntrinsicReadRegister {
-			l.refuse("inline assembly cannot be given a new value in the stack pointer")
+			l.Refuse("inline assembly cannot be given a new value in the stack pointer")
 		}
 		l.Func.Frame.HasCalls = true
 		s.add(place, mir.Reserved(isa.RSP))
@@ -413,7 +413,7 @@ func (l *Lowerer) pushAsmInputs(s *asmStatement) {
 		replaced := slices.ContainsFunc(s.outputs, func(o asmOutput) bool { return o.home == inX87 && o.fixed == input.wanted })
 		s.stack[i].popped = input.popped || replaced
 		if i >= 8 || input.wanted != 0 && input.wanted != isa.ST0+mc.Reg(i) {
-			l.refuse("the x87 inputs of inline assembly must be the top of the stack, each in its own register")
+			l.Refuse("the x87 inputs of inline assembly must be the top of the stack, each in its own register")
 		}
 		if s.operands[input.position] = mir.Reserved(isa.ST0 + mc.Reg(i)); input.value.Type() == ir.X86FP80 {
 			l.pushX87(input.value, 0)
@@ -436,13 +436,13 @@ func (l *Lowerer) receiveAsmOutputs(s *asmStatement) {
 	slices.SortFunc(stack, func(a, b *asmOutput) int { return int(a.fixed) - int(b.fixed) })
 	for i, out := range stack {
 		if out.fixed != isa.ST0+mc.Reg(i) {
-			l.refuse("the x87 outputs of inline assembly must be the top of the stack, each in its own register")
+			l.Refuse("the x87 outputs of inline assembly must be the top of the stack, each in its own register")
 		}
 		_, store := x87Transfer(out.typ)
 		if out.temporary = l.asmTemporary(out.typ) + 1; out.typ == mc.F80 {
 			store = isa.ST_FP80m
 		}
-		l.x87At(store, slotStart(out.temporary-1), out.typ)
+		l.x87At(store, mir.StartOf(out.temporary-1), out.typ)
 	}
 	for _, input := range s.stack {
 		if !input.popped {
@@ -463,10 +463,10 @@ func (l *Lowerer) asmResult(out *asmOutput) mir.VReg {
 	switch {
 	case out.home == inMMX:
 		out.temporary = l.asmTemporary(out.typ) + 1
-		l.EmitRaw(isa.MMX_MOVQ64mr, 0, append(slotStart(out.temporary-1).AppendTo(nil), mir.Reserved(out.fixed))...)
+		l.EmitRaw(isa.MMX_MOVQ64mr, 0, append(mir.StartOf(out.temporary-1).AppendTo(nil), mir.Reserved(out.fixed))...)
 		fallthrough
 	case out.temporary != 0:
-		return l.loadFrom(slotStart(out.temporary-1), registerType(out.typ))
+		return l.loadFrom(mir.StartOf(out.temporary-1), registerType(out.typ))
 	case out.home == inStackPointer:
 		return l.Emit(isa.MOV64rr, out.typ, mir.Reserved(isa.RSP))
 	case out.home == inFlags && out.typ.Bits() > 8:
@@ -483,9 +483,9 @@ func (l *Lowerer) deliver(s *asmStatement, out *asmOutput, part int, reg mir.VRe
 		l.storeTo(l.offsetBy(l.address(out.pointer), int64(part)*wordSize), typ, isel.Register(reg, typ))
 		return
 	}
-	p := piece{part: int32(out.part + part), typ: out.typ}
-	if l.receive(s.call.AsValue(), &p, reg, false); p.typ == mc.F80 {
-		for holder := range l.holders(s.call.AsValue(), &p) {
+	p := abi.Piece{Part: int32(out.part + part), Type: out.typ}
+	if l.Receive(s.call.AsValue(), &p, reg, false); p.Type == mc.F80 {
+		for holder := range l.Holders(s.call.AsValue(), &p) {
 			l.storeX87Home(holder, reg)
 		}
 	}
@@ -502,6 +502,6 @@ func (l *Lowerer) readNamedRegister(call *ir.Instruction) {
 		l.Func.Frame.FramePointer = true
 		l.Result(l.readRegister(isa.RBP))
 	default:
-		l.refuse("only the stack and frame pointers can be read by name, not %q", name)
+		l.Refuse("only the stack and frame pointers can be read by name, not %q", name)
 	}
 }

@@ -21,7 +21,7 @@ func (l *Lowerer) fence(inst *ir.Instruction) {
 
 // storeInOrder selects a sequentially consistent store.
 func (l *Lowerer) storeInOrder(inst *ir.Instruction, typ mc.Type) {
-	if isInteger(typ) {
+	if isel.IsInteger(typ) {
 		l.Must(l.nodes.exchange, typ, isel.Shared(inst.Pointer()), isel.Shared(inst.Operand(0)))
 	} else {
 		l.byPattern()
@@ -33,7 +33,7 @@ func (l *Lowerer) storeInOrder(inst *ir.Instruction, typ mc.Type) {
 func selectsAtomic(inst *ir.Instruction) bool {
 	switch inst.AtomicOp() {
 	case ir.AtomicXchg, ir.AtomicAdd, ir.AtomicSub:
-		return isInteger(isel.TypeOf(inst.Type()))
+		return isel.IsInteger(isel.TypeOf(inst.Type()))
 	case ir.AtomicAnd, ir.AtomicOr, ir.AtomicXor:
 		return !inst.HasUses()
 	}
@@ -80,14 +80,14 @@ func (l *Lowerer) compareExchangePair(call *ir.Instruction) {
 		l.Use(call.Arg(3)).In(machine.RBX), l.Use(call.Arg(4)).In(machine.RCX))
 	l.Last().Flags |= mir.Lock
 	low, high := l.ResultIn(machine.RAX), l.ResultIn(machine.RDX)
-	l.defineParts(low, high, l.setIf(machine.Equal))
+	l.DefineParts(low, high, l.setIf(machine.Equal))
 }
 
 // loadPair reads 16 bytes at once. Every processor with AVX makes an aligned vmovdqa atomic.
 func (l *Lowerer) loadPair(call *ir.Instruction) {
 	typ := mc.I64.WithLanes(2)
 	both := mir.Use(l.EmitAt(isa.VMOVDQArm, typ, l.memory(call.Arg(0), typ)))
-	l.defineParts(l.Emit(isa.VMOVPQIto64rr, mc.I64, both), l.Emit(isa.VPEXTRQrri, mc.I64, both, mir.Imm(1)))
+	l.DefineParts(l.Emit(isa.VMOVPQIto64rr, mc.I64, both), l.Emit(isa.VPEXTRQrri, mc.I64, both, mir.Imm(1)))
 }
 
 func (l *Lowerer) storePair(call *ir.Instruction) {
@@ -128,7 +128,7 @@ func (l *Lowerer) atomicWithFlags(call *ir.Instruction, rest string) bool {
 	}
 	x, typ := call.Arg(1), isel.TypeOf(call.Arg(1).Type())
 	cond, known := call.Arg(2).UintValue()
-	if !known || cond > uint64(machine.Greater) || !isInteger(typ) || !takes(call, ir.I8, call.Arg(0).Type(), x.Type(), ir.I32) {
+	if !known || cond > uint64(machine.Greater) || !isel.IsInteger(typ) || !takes(call, ir.I8, call.Arg(0).Type(), x.Type(), ir.I32) {
 		return false
 	}
 	// A constant could be selected as inc or dec, which leave the carry alone.

@@ -11,10 +11,10 @@ import (
 
 func (l *Lowerer) branch(inst *ir.Instruction) {
 	if !inst.IsConditional() {
-		if l.tailCallBefore(inst) {
+		if l.TailCallBefore(inst) {
 			return
 		}
-		if l.options.Debuggable && inst.Successor(0) != inst.Block().Next() {
+		if l.Function.Debuggable && inst.Successor(0) != inst.Block().Next() {
 			// Layout may drop the jump, and a break or goto needs an address for its breakpoint.
 			l.EmitRaw(isa.NOOP, 0)
 		}
@@ -27,36 +27,12 @@ func (l *Lowerer) branch(inst *ir.Instruction) {
 		l.jumpIf(cond, yes, no, probability)
 		return
 	}
-	l.branchOn(inst.Condition(), yes, no, probability, 0)
+	l.BranchOn(l, inst.Condition(), yes, no, probability)
 }
 
-// maxSplitDepth bounds the nesting of ands and ors that become separate branches.
-const maxSplitDepth = 6
-
-// branchOn ends the machine block with a branch on an i1. An and or an or becomes a branch on each side.
-func (l *Lowerer) branchOn(v *ir.Value, yes, no isel.Exit, probability float32, depth int) {
+// BranchOnTest implements isel.Brancher.
+func (l *Lowerer) BranchOnTest(v *ir.Value, exclusive bool, yes, no isel.Exit, probability float32) {
 	inst := v.AsInstruction()
-	exclusive := inst != nil && l.CanCover(inst)
-	if exclusive && depth < maxSplitDepth {
-		if negated := negationOf(inst); negated != nil {
-			l.branchOn(negated, no, yes, 1-probability, depth+1)
-			return
-		}
-		if first, second, isAnd := logicalOperands(inst); first != nil && !l.Root.HasMetadata("unpredictable") {
-			next := isel.Exit{Inner: l.NewBlock()}
-			if isAnd {
-				passed := (1 + probability) / 2
-				l.branchOn(first, next, no, passed, depth+1)
-				probability /= passed
-			} else {
-				l.branchOn(first, yes, next, probability/2, depth+1)
-				probability /= 2 - probability
-			}
-			l.StartBlock(next.Inner)
-			l.branchOn(second, yes, no, probability, depth+1)
-			return
-		}
-	}
 	if inst == nil || inst.Opcode() != ir.OpFCmp || !l.mayRepeatCompare(inst) {
 		l.jumpIf(l.condition(v, true), yes, no, probability)
 		return
@@ -75,22 +51,6 @@ func (l *Lowerer) branchOn(v *ir.Value, yes, no isel.Exit, probability float32, 
 	l.Jump(l.EdgeTo(no, 1-probability))
 }
 
-// logicalOperands returns the two sides of an and or an or of i1, in either of its spellings.
-func logicalOperands(inst *ir.Instruction) (first, second *ir.Value, isAnd bool) {
-	switch inst.Opcode() {
-	case ir.OpAnd, ir.OpOr:
-		return inst.Operand(0), inst.Operand(1), inst.Opcode() == ir.OpAnd
-	case ir.OpSelect:
-		if inst.Operand(2).IsZero() {
-			return inst.Condition(), inst.Operand(1), true
-		}
-		if number, _ := isel.ConstantBits(inst.Operand(1)); number != 0 {
-			return inst.Condition(), inst.Operand(2), false
-		}
-	}
-	return nil, nil, false
-}
-
 func (l *Lowerer) jumpTo(cond machine.Cond, edge mir.EdgeID) {
 	l.EmitRaw(isa.JCC_1, mir.Terminator, mir.Target(edge), cond.Operand())
 }
@@ -101,59 +61,18 @@ func (l *Lowerer) jumpIf(cond machine.Cond, yes, no isel.Exit, probability float
 	l.Jump(l.EdgeTo(no, 1-probability))
 }
 
-// indirectBranch gives each target a block of its own to carry its label, so that moves can follow it.
 func (l *Lowerer) indirectBranch(inst *ir.Instruction) {
 	if inst.NumSuccessors() == 0 {
 		l.EmitRaw(mir.OpUnreachable, mir.Terminator)
 		return
 	}
-	if load := l.covered(inst.Operand(0), ir.OpLoad); load != nil {
+	if load := l.Covered(inst.Operand(0), ir.OpLoad); load != nil {
 		l.EmitAt(isa.JMP64m, 0, l.memory(load.Pointer(), mc.I64))
 	} else {
 		l.Emit(isa.JMP64r, 0, l.Use(inst.Operand(0)))
 	}
 	l.Last().Flags |= mir.Terminator
-	first := mir.BlockID(len(l.Func.Blocks))
-	labelled := make([]bool, len(l.Body.Function().BlockAddresses()))
-	var targets []*ir.Block
-	for target := range inst.Block().Successors() {
-		if address := target.Address(); address != nil {
-			_, number := address.BlockAddress()
-			if labelled[number] {
-				continue
-			}
-			labelled[number] = true
-			l.Func.Labels = append(l.Func.Labels, mir.Label{Number: int32(number), Block: first + mir.BlockID(len(targets))})
-		}
-		targets = append(targets, target)
-	}
-	for range targets {
-		l.InnerEdge(l.NewBlock(), 1/float32(len(targets)))
-	}
-	for i, target := range targets {
-		l.StartBlock(first + mir.BlockID(i))
-		l.Jump(l.Edge(target, 1))
-	}
-}
-
-// placeOtherLabels puts the labels that no indirectbr can reach at their own blocks, since a program
-// may still compare or print them.
-func (l *Lowerer) placeOtherLabels() {
-	count := len(l.Body.Function().BlockAddresses())
-	if count == len(l.Func.Labels) {
-		return
-	}
-	placed := make([]bool, count)
-	for _, label := range l.Func.Labels {
-		placed[label.Number] = true
-	}
-	for _, block := range l.Body.Blocks() {
-		if address := block.Address(); address != nil {
-			if _, number := address.BlockAddress(); !placed[number] {
-				l.Func.Labels = append(l.Func.Labels, mir.Label{Number: int32(number), Block: l.BlockOf(block)})
-			}
-		}
-	}
+	l.IndirectEdges(inst)
 }
 
 // switchTests emits the tests of the switch being selected.

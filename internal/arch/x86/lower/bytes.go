@@ -5,6 +5,7 @@ package lower
 
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -58,7 +59,7 @@ func (l *Lowerer) splitOffset(pointer *ir.Value) (base origin, total int64) {
 			break
 		}
 		inner, sum := base, total
-		for index, stride := range isel.Terms(l.options.Layout, gep) {
+		for index, stride := range isel.Terms(l.Layout, gep) {
 			if !isSmallOffset(stride) || index != nil && inner.index != nil {
 				return base, total
 			}
@@ -126,7 +127,7 @@ func (l *Lowerer) joinLoads(or *ir.Instruction) bool {
 	if !whole || !little && !big || shift+8*size > int64(typ.Bits()) {
 		return false
 	}
-	loaded := integerOfSize(size)
+	loaded := abi.IntegerOfSize(size)
 	number := l.loadFrom(l.address(first.inst.Pointer()), loaded)
 	if !little {
 		number = l.Must(l.nodes.byteSwap, loaded, isel.Register(number, loaded))
@@ -147,15 +148,15 @@ func mayBeField(v *ir.Value) bool {
 }
 
 func (l *Lowerer) gatherFields(run *accessRun, v *ir.Value, depth int) bool {
-	if or := l.covered(v, ir.OpOr); or != nil {
+	if or := l.Covered(v, ir.OpOr); or != nil {
 		return depth > 0 && l.gatherFields(run, or.Operand(0), depth-1) && l.gatherFields(run, or.Operand(1), depth-1)
 	}
 	v, shift := l.unshifted(v, ir.OpShl)
-	extension := l.covered(v, ir.OpZExt)
+	extension := l.Covered(v, ir.OpZExt)
 	if extension == nil {
 		return false
 	}
-	load := l.covered(extension.Operand(0), ir.OpLoad)
+	load := l.Covered(extension.Operand(0), ir.OpLoad)
 	return load != nil && load.Type() != ir.I1 && l.addAccess(run, load, isel.TypeOf(load.Type()), shift)
 }
 
@@ -227,7 +228,7 @@ func (l *Lowerer) storeJoined(stores []access, source *ir.Value) bool {
 	if !whole || source != nil && !little && !big {
 		return false
 	}
-	typ, address := integerOfSize(size), l.address(first.inst.Pointer())
+	typ, address := abi.IntegerOfSize(size), l.address(first.inst.Pointer())
 	if source == nil {
 		number := int64(0)
 		for _, a := range stores {

@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
@@ -10,38 +11,10 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// partOf returns the value that v is a part of, and which part, if it is one.
-func partOf(v *ir.Value) (whole *ir.Value, index int, ok bool) {
-	if legalize.InternalCall(v) != legalize.ReadPart {
-		return nil, 0, false
-	}
-	number, _ := v.AsInstruction().Arg(1).IntValue()
-	return v.AsInstruction().Arg(0), int(number), true
-}
-
-// readers yields the instructions that read the parts of whole, each with its part's index.
-func readers(whole *ir.Value) func(yield func(*ir.Value, int) bool) {
-	return func(yield func(*ir.Value, int) bool) {
-		for use := range whole.Uses() {
-			reader := use.User().AsValue()
-			if _, index, ok := partOf(reader); ok && !yield(reader, index) {
-				return
-			}
-		}
-	}
-}
-
-// defineParts says which registers hold the Root's parts.
-func (l *Lowerer) defineParts(regs ...mir.VReg) {
-	for reader, index := range readers(l.Root.AsValue()) {
-		l.Define(reader, regs[index])
-	}
-}
-
 // defineWithFlag gives the Root its two parts: a value, and whether the flags now meet cond.
 func (l *Lowerer) defineWithFlag(value mir.VReg, cond machine.Cond) {
 	flag := mir.VReg(0)
-	for reader, index := range readers(l.Root.AsValue()) {
+	for reader, index := range abi.Readers(l.Root.AsValue()) {
 		if index == 0 {
 			l.Define(reader, value)
 		} else if l.Wanted(reader) {
@@ -66,7 +39,7 @@ func flagCondition(inst *ir.Instruction) (machine.Cond, bool) {
 
 // liveFlags returns the condition that stands for v, if v's maker set the flags just before the Root.
 func (l *Lowerer) liveFlags(v *ir.Value) (machine.Cond, bool) {
-	whole, index, ok := partOf(v)
+	whole, index, ok := abi.PartOf(v)
 	if !ok || index != 1 || whole.AsInstruction() == nil {
 		return 0, false
 	}
@@ -116,26 +89,26 @@ func (l *Lowerer) pairArithmetic(call *ir.Instruction, subtract bool) {
 	}
 	low := l.Must(lowOp, mc.I64, isel.Shared(call.Arg(0)), isel.Shared(call.Arg(2)))
 	if number, ok := call.Arg(3).IntValue(); ok && number == int64(int8(number)) {
-		l.defineParts(low, l.Emit(highImmOp, mc.I64, l.Use(call.Arg(1)), mir.Imm(int32(number))))
+		l.DefineParts(low, l.Emit(highImmOp, mc.I64, l.Use(call.Arg(1)), mir.Imm(int32(number))))
 	} else {
-		l.defineParts(low, l.Emit(highOp, mc.I64, l.Use(call.Arg(1)), l.Use(call.Arg(3))))
+		l.DefineParts(low, l.Emit(highOp, mc.I64, l.Use(call.Arg(1)), l.Use(call.Arg(3))))
 	}
 }
 
 func (l *Lowerer) wideProduct(call *ir.Instruction, op mc.Opcode) {
 	// The constant, if there is one, is second. It is free to put in the register that is destroyed.
 	l.Emit(op, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1)).In(machine.RAX))
-	l.defineParts(l.ResultIn(machine.RAX), l.ResultIn(machine.RDX))
+	l.DefineParts(l.ResultIn(machine.RAX), l.ResultIn(machine.RDX))
 }
 
 // addCarry selects the Root, which adds term to other or subtracts it, as adc or sbb if term is an
 // unsigned comparison that was extended to 0 or 1.
 func (l *Lowerer) addCarry(other, term *ir.Value, subtract bool) bool {
-	extension := l.covered(term, ir.OpZExt)
+	extension := l.Covered(term, ir.OpZExt)
 	if extension == nil {
 		return false
 	}
-	compare := l.covered(extension.Operand(0), ir.OpICmp)
+	compare := l.Covered(extension.Operand(0), ir.OpICmp)
 	if compare == nil || compare.Predicate().IsSigned() || compare.Predicate().IsEquality() {
 		return false
 	}

@@ -22,7 +22,7 @@ func (l *Lowerer) condition(v *ir.Value, exclusive bool) machine.Cond {
 				return l.compare(inst, own)
 			}
 		case ir.OpXor:
-			if negated := negationOf(inst); negated != nil {
+			if negated := isel.NegationOf(inst); negated != nil {
 				return l.condition(negated, own).Not()
 			}
 		case ir.OpTrunc:
@@ -34,18 +34,6 @@ func (l *Lowerer) condition(v *ir.Value, exclusive bool) machine.Cond {
 	}
 	l.Must(l.nodes.compare, mc.I8, argument(v, exclusive), isel.Immediate(0))
 	return machine.NotEqual
-}
-
-// negationOf returns x if inst is xor x, true, and x is not itself an xor.
-func negationOf(inst *ir.Instruction) *ir.Value {
-	if inst == nil || inst.Opcode() != ir.OpXor {
-		return nil
-	}
-	number, ok := isel.ConstantBits(inst.Operand(1))
-	if inner := inst.Operand(0).AsInstruction(); !ok || number == 0 || inner != nil && inner.Opcode() == ir.OpXor {
-		return nil
-	}
-	return inst.Operand(0)
 }
 
 func argument(v *ir.Value, exclusive bool) isel.Arg {
@@ -90,7 +78,7 @@ func (l *Lowerer) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
 	// A compare with zero is shorter, and the flags may hold it already.
 	switch {
 	case number == 0 && predicate.IsEquality():
-		if masked := l.covered(left, ir.OpAnd); masked != nil && exclusive {
+		if masked := l.Covered(left, ir.OpAnd); masked != nil && exclusive {
 			return l.testBits(masked, typ) ^ (cond ^ machine.Equal)
 		}
 	case number == 0 && predicate == ir.IntSLT:
@@ -116,7 +104,7 @@ func (l *Lowerer) testBits(and *ir.Instruction, typ mc.Type) machine.Cond {
 		}
 	}
 	if mask, ok := isel.ConstantBits(right); ok && typ != mc.I8 {
-		if load := l.covered(left, ir.OpLoad); load != nil && mask != 0 {
+		if load := l.Covered(left, ir.OpLoad); load != nil && mask != 0 {
 			// One byte of the memory may hold all the bits.
 			if shift := bits.TrailingZeros64(uint64(mask)) &^ 7; uint64(mask)>>shift <= 0xff {
 				memory := isel.Memory{Address: l.offsetBy(l.address(load.Pointer()), int64(shift/8)), Type: mc.I8}
@@ -141,14 +129,14 @@ func (l *Lowerer) testBits(and *ir.Instruction, typ mc.Type) machine.Cond {
 func (l *Lowerer) singleBit(left, right *ir.Value) (word *ir.Value, bit isel.Arg, ok bool) {
 	isOne := func(v *ir.Value) bool { number, _ := v.IntValue(); return number == 1 }
 	if mask, ok := right.IntValue(); ok {
-		if shift := l.covered(left, ir.OpLShr); shift != nil && mask == 1 && shift.Operand(1).IsLocal() {
+		if shift := l.Covered(left, ir.OpLShr); shift != nil && mask == 1 && shift.Operand(1).IsLocal() {
 			return shift.Operand(0), isel.Value(shift.Operand(1)), true
 		}
 		high := left.Type() == ir.I64 && mask&(mask-1) == 0 && uint64(mask) > 0xffffffff
 		return left, isel.Immediate(int64(bits.TrailingZeros64(uint64(mask)))), high
 	}
 	for range 2 {
-		if shift := l.covered(left, ir.OpShl); shift != nil && isOne(shift.Operand(0)) && shift.Operand(1).IsLocal() {
+		if shift := l.Covered(left, ir.OpShl); shift != nil && isOne(shift.Operand(0)) && shift.Operand(1).IsLocal() {
 			return right, isel.Value(shift.Operand(1)), true
 		}
 		left, right = right, left

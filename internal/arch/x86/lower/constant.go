@@ -1,46 +1,15 @@
 package lower
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
-	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
-
-// constantKey identifies a floating register: a number, an address, or a load from the pool.
-type constantKey struct {
-	ref mir.Ref
-	typ mc.Type
-	// made is how it is made: the opcode, or for a load from the pool, mir.OpReload.
-	made mc.Opcode
-}
-
-// constantCache lets the uses of a constant in one function share a register. It forgets on a collision.
-type constantCache struct {
-	entries [256]struct {
-		key        constantKey
-		reg        mir.VReg
-		generation uint32
-	}
-	generation uint32
-}
-
-// lookup returns the place for key's register, which holds zero if there is none yet.
-func (c *constantCache) lookup(key constantKey) *mir.VReg {
-	hash := (uint64(key.ref.Addend) ^ uint64(key.ref.Index)<<20 ^ uint64(key.typ)<<12) * 0x9e3779b97f4a7c15
-	entry := &c.entries[hash>>56]
-	if entry.generation != c.generation || entry.key != key {
-		entry.key, entry.reg, entry.generation = key, 0, c.generation
-	}
-	return &entry.reg
-}
 
 // constant returns a register for a constant that an instruction reads.
 func (l *Lowerer) constant(v *ir.Value) mir.VReg {
@@ -66,16 +35,16 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 	typ := isel.TypeOf(v.Type())
 	switch {
 	case typ == 0 || typ.Bits() == 1:
-		l.refuse("a constant of type %s is not supported here", v.Type())
-	case v.IsUndefOrPoison() && l.function.connecting && v.Type() != ir.I1:
-		return l.undefined(registerType(typ))
+		l.Refuse("a constant of type %s is not supported here", v.Type())
+	case l.Constants.IsUnneeded(v):
+		return l.Constants.Undefined(registerType(typ))
 	case l.ClassFor(typ) != machine.General:
 		return l.vectorConstant(l.bytesOf(v), registerType(typ))
 	case v.Kind() == ir.KindInt:
 		number, _ := v.UintValue()
 		return l.integer(int64(number), typ)
 	}
-	address := l.evaluate(v)
+	address := l.Constants.Evaluate(v)
 	if address.Plus.Global == nil {
 		return l.integer(address.Addend, typ)
 	}
@@ -85,17 +54,7 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 	if address.Addend == 0 && !address.Plus.Global.IsThreadLocal() {
 		return l.gotEntry(address.Plus.Global)
 	}
-	return l.atEntry(address)
-}
-
-// undefined returns a register with no particular value, which the entry block defines.
-func (l *Lowerer) undefined(typ mc.Type) mir.VReg {
-	reg := l.constants.lookup(constantKey{typ: typ, made: mir.OpUndefined})
-	if *reg == 0 {
-		*reg = l.NewVReg(typ)
-		l.function.undefined = append(l.function.undefined, *reg)
-	}
-	return *reg
+	return l.Constants.AtEntry(address)
 }
 
 // registerType returns the type of the register that carries a value: an x87 one travels as 16 bytes.
@@ -104,20 +63,6 @@ func registerType(typ mc.Type) mc.Type {
 		return mc.F128
 	}
 	return typ
-}
-
-func (l *Lowerer) evaluate(v *ir.Value) initialisers.Address {
-	if global := v.AsGlobal(); global != nil {
-		return initialisers.Address{Plus: initialisers.Place{Global: global}}
-	}
-	if v.IsZero() || v.IsUndefOrPoison() {
-		return initialisers.Address{}
-	}
-	address, err := initialisers.Evaluate(l.options.Layout, v)
-	if err != nil {
-		l.refuse("%v", err)
-	}
-	return address
 }
 
 // integer returns a floating register that holds a number.
@@ -131,7 +76,7 @@ func (l *Lowerer) integer(number int64, typ mc.Type) mir.VReg {
 	default:
 		op = isa.MOV64ri
 	}
-	reg := l.constants.lookup(constantKey{mir.Ref{Addend: number}, typ, op})
+	reg := l.Constants.Lookup(isel.ConstantKey{Ref: mir.Ref{Addend: number}, Type: typ, Made: op})
 	if *reg == 0 {
 		l.Emit(op, typ, l.Func.NewImm(number))
 		*reg = l.Float()
@@ -143,18 +88,13 @@ func (l *Lowerer) integer(number int64, typ mc.Type) mir.VReg {
 const maxSymbolOffset = 1 << 24
 
 // directRef returns a reference to an address that lies at a fixed distance from the code.
-func (l *Lowerer) directRef(address initialisers.Address) (mir.Ref, bool) {
-	global := address.Plus.Global
-	ref := mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Addend: address.Addend}
-	near := -maxSymbolOffset < ref.Addend && ref.Addend < maxSymbolOffset
-	if address.Plus.Label != 0 {
-		ref.Kind, ref.Label = mir.RefLabel, address.Plus.Label-1
-		return ref, near
-	}
-	if global.Index() < 0 {
-		l.refuse("the address of %s cannot be taken", global.Name())
-	}
-	return ref, near && !global.IsThreadLocal() && l.options.Linkage.Access(global).Local
+func (l *Lowerer) directRef(address isel.ConstantAddress) (mir.Ref, bool) {
+	return l.Constants.DirectRef(address, maxSymbolOffset)
+}
+
+// bytesOf returns the image of a float or vector constant. It is valid until the next call.
+func (l *Lowerer) bytesOf(v *ir.Value) []byte {
+	return l.Constants.Bytes(v, registerType(isel.TypeOf(v.Type())).Bytes())
 }
 
 func (l *Lowerer) pcRelative(ref mir.Ref) mir.Address {
@@ -163,9 +103,9 @@ func (l *Lowerer) pcRelative(ref mir.Ref) mir.Address {
 
 // addressOf returns a floating register that holds the address that ref names.
 func (l *Lowerer) addressOf(ref mir.Ref) mir.VReg {
-	reg := l.constants.lookup(constantKey{ref, mc.I64, isa.LEA64r})
+	reg := l.Constants.Lookup(isel.ConstantKey{Ref: ref, Type: mc.I64, Made: isa.LEA64r})
 	if *reg == 0 {
-		if l.options.Linkage.Static && ref.Addend >= 0 {
+		if l.Linkage.Static && ref.Addend >= 0 {
 			l.Emit(isa.MOV32ri, mc.I64, l.Func.NewRef(ref))
 		} else {
 			l.lea(l.pcRelative(ref), mc.I64)
@@ -178,7 +118,7 @@ func (l *Lowerer) addressOf(ref mir.Ref) mir.VReg {
 // gotEntry returns a floating register that holds a global's address, from the global offset table.
 func (l *Lowerer) gotEntry(global *ir.Global) mir.VReg {
 	ref := mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Variant: mc.GOTPCREL}
-	reg := l.constants.lookup(constantKey{ref, mc.I64, isa.MOV64rm})
+	reg := l.Constants.Lookup(isel.ConstantKey{Ref: ref, Type: mc.I64, Made: isa.MOV64rm})
 	if *reg == 0 {
 		l.EmitAt(isa.MOV64rm, mc.I64, &isel.Memory{Address: l.pcRelative(ref), Type: mc.I64})
 		*reg = l.Float()
@@ -188,14 +128,14 @@ func (l *Lowerer) gotEntry(global *ir.Global) mir.VReg {
 
 // constantBase completes an address whose base is a constant.
 func (l *Lowerer) constantBase(address *mir.Address, base *ir.Value) {
-	constant, indexed := l.evaluate(base), address.Index.Kind != mir.KindNone
+	constant, indexed := l.Constants.Evaluate(base), address.Index.Kind != mir.KindNone
 	global, whole := constant.Plus.Global, constant
 	whole.Addend += int64(address.Disp.Value)
 	if global != nil {
 		if ref, ok := l.directRef(whole); ok && !indexed {
 			*address = l.pcRelative(ref)
 			return
-		} else if ok && l.options.Linkage.Static {
+		} else if ok && l.Linkage.Static {
 			address.Disp = l.Func.NewRef(ref)
 			return
 		}
@@ -210,102 +150,49 @@ func (l *Lowerer) constantBase(address *mir.Address, base *ir.Value) {
 	}
 }
 
-// entryAddress is a constant address that takes more than one instruction, and so is made on entry.
-type entryAddress struct {
-	initialisers.Address
-	reg mir.VReg
-}
-
-func (l *Lowerer) atEntry(address initialisers.Address) mir.VReg {
-	ref := mir.Ref{Index: int32(address.Plus.Global.Index()), Label: address.Plus.Label, Addend: address.Addend}
-	reg := l.constants.lookup(constantKey{ref, mc.I64, mir.OpReceive})
-	if *reg == 0 {
-		*reg = l.NewVReg(mc.I64)
-		l.function.entryAddresses = append(l.function.entryAddresses, entryAddress{address, *reg})
-	}
-	return *reg
-}
-
-func (l *Lowerer) makeEntryConstants() {
-	for _, reg := range l.function.undefined {
-		l.EmitRaw(mir.OpUndefined, 0, mir.Def(reg))
-	}
-	for _, entry := range l.function.entryAddresses {
-		l.Rename(entry.reg, l.computeAddress(entry.Address))
-	}
-}
-
 // computeAddress emits, in place, the code for a constant address.
-func (l *Lowerer) computeAddress(address initialisers.Address) mir.VReg {
+func (l *Lowerer) computeAddress(address isel.ConstantAddress) mir.VReg {
 	global := address.Plus.Global
 	if global.IsThreadLocal() {
 		return l.addConstant(l.threadLocalAddress(global), address.Addend)
 	}
-	if ref, ok := l.directRef(initialisers.Address{Plus: address.Plus}); ok {
+	if ref, ok := l.directRef(isel.ConstantAddress{Plus: address.Plus}); ok {
 		return l.addConstant(l.addressOf(ref), address.Addend)
 	}
 	return l.addConstant(l.gotEntry(global), address.Addend)
 }
 
-// bytesOf returns the image of a float or vector constant. It is valid until the next call.
-func (l *Lowerer) bytesOf(v *ir.Value) []byte {
-	size := registerType(isel.TypeOf(v.Type())).Bytes()
-	image := slices.Grow(l.scratch[:0], max(size, 16))[:size]
-	clear(image)
-	l.scratch = image
-	if v.Kind() == ir.KindFloat {
-		low, high := v.AsConstant().FloatBits()
-		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(image[:0], low), high)[:size]
-	}
-	if l.images == nil {
-		l.images = initialisers.NewLowerer(l.options.Layout)
-	}
-	lowered, err := l.images.Lower(v)
-	if err != nil || len(lowered.Fields) > 0 {
-		l.refuse("a vector constant that holds an address is not supported here")
-	}
-	for _, chunk := range lowered.Chunks {
-		copy(image[min(int(chunk.Offset), size):], chunk.Bytes)
-	}
-	return image
-}
-
-// pooled returns the address of a copy of image in the constant pool.
-func (l *Lowerer) pooled(image []byte) mir.Ref {
-	return l.Func.NewConstant(image, 1<<bits.Len(uint(len(image)-1)))
-}
-
 // vectorConstant returns a floating vector register that holds image, as a value of that type.
 func (l *Lowerer) vectorConstant(image []byte, typ mc.Type) mir.VReg {
 	all := func(b byte) bool { return !slices.ContainsFunc(image, func(c byte) bool { return c != b }) }
-	key := constantKey{typ: typ, made: mir.OpReload}
+	key := isel.ConstantKey{Type: typ, Made: mir.OpReload}
 	switch {
 	case l.homeOf(typ) != nil:
-		key.ref = l.pooled(image)
+		key.Ref = l.Constants.Pooled(image)
 	case all(0) && len(image) <= 32:
-		key.made = isa.V_SET0
+		key.Made = isa.V_SET0
 	case all(0xff) && (len(image) <= 16 || len(image) == 32 && l.has(isa.FeatureAVX2)):
-		key.made = isa.V_SETALLONES
+		key.Made = isa.V_SETALLONES
 	case len(image) < 4:
 		// The smallest load into a vector register that takes one instruction is of four bytes.
 		image = append(slices.Clone(image), 0, 0, 0)[:4]
 		fallthrough
 	default:
-		key.ref = l.pooled(image)
+		key.Ref = l.Constants.Pooled(image)
 	}
-	reg := l.constants.lookup(key)
+	reg := l.Constants.Lookup(key)
 	if *reg != 0 {
 		return *reg
 	}
 	switch {
-	case key.made != mir.OpReload:
-		l.Emit(key.made, typ)
+	case key.Made != mir.OpReload:
+		l.Emit(key.Made, typ)
 	case len(image) == 4:
-		l.loadFrom(l.pcRelative(key.ref), mc.F32)
+		l.loadFrom(l.pcRelative(key.Ref), mc.F32)
 	case len(image) == 8:
-		l.loadFrom(l.pcRelative(key.ref), mc.F64)
+		l.loadFrom(l.pcRelative(key.Ref), mc.F64)
 	default:
-		l.loadFrom(l.pcRelative(key.ref), typ)
+		l.loadFrom(l.pcRelative(key.Ref), typ)
 	}
 	*reg = l.Float()
 	l.Func.VRegs[*reg].Type = typ

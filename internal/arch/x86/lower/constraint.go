@@ -9,6 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -65,7 +66,7 @@ func (l *Lowerer) readConstraints(call *ir.Instruction, text string) (operands [
 		c.indirect, c.label = strings.Contains(modifiers, "*"), strings.Contains(modifiers, "!")
 		if !c.label && (c.indirect || !c.output) {
 			if arg == call.NumArgs() {
-				l.refuse("this inline assembly has more constraints than arguments")
+				l.Refuse("this inline assembly has more constraints than arguments")
 			}
 			c.value, c.element = call.Arg(arg), call.Attributes().Param(arg).Type(ir.AttrElementType)
 			arg++
@@ -142,11 +143,11 @@ func (l *Lowerer) asmImmediate(codes string, v *ir.Value) (mir.Operand, bool) {
 	if v.IsLocal() || !t.IsPointer() && (!t.IsInt() || t.Bits() > 64) || !c.allows(immediateLetters+"gX") {
 		return mir.Operand{}, false
 	}
-	address := l.evaluate(v)
+	address := l.Constants.Evaluate(v)
 	if address.Plus.Global != nil {
 		ref, near := l.directRef(address)
 		// With a register to fall back on, position-independent code cannot take an address as a number.
-		usable := !c.allows("rgqm") || near && l.options.Linkage.Static
+		usable := !c.allows("rgqm") || near && l.Linkage.Static
 		return l.Func.NewRef(ref), usable && c.allows("isegX") && address.Minus.Global == nil
 	}
 	signed, unsigned := address.Addend, uint64(address.Addend)
@@ -253,7 +254,7 @@ func (l *Lowerer) holds(r asmRegister, typ mc.Type, parts int) bool {
 	case r.home == inX87:
 		return typ == mc.F32 || typ == mc.F64 || typ == mc.F80
 	case r.home == inFlags || r.home == inStackPointer:
-		return isInteger(typ)
+		return isel.IsInteger(typ)
 	case r.isHighByte():
 		return typ == mc.I8
 	case r.isGeneral():
@@ -265,11 +266,11 @@ func (l *Lowerer) holds(r asmRegister, typ mc.Type, parts int) bool {
 // typeIn returns the type that a value has while it is in an allocated register.
 func (r asmRegister) typeIn(typ mc.Type) mc.Type {
 	switch {
-	case r.isGeneral() && !isInteger(typ):
+	case r.isGeneral() && !isel.IsInteger(typ):
 		return mc.MakeType(mc.KindInt, 8*typ.Bytes(), 1)
 	case !r.isGeneral() && typ == mc.I64:
 		return mc.F64
-	case !r.isGeneral() && isInteger(typ):
+	case !r.isGeneral() && isel.IsInteger(typ):
 		return mc.F32
 	}
 	return registerType(typ)

@@ -66,7 +66,7 @@ func (l *Lowerer) contract(inst *ir.Instruction) bool {
 		return false
 	}
 	for side := range 2 {
-		product := l.covered(inst.Operand(side), ir.OpFMul)
+		product := l.Covered(inst.Operand(side), ir.OpFMul)
 		if product == nil || !product.Flags().Has(ir.FlagContract) {
 			continue
 		}

@@ -92,15 +92,15 @@ func (l *Lowerer) shiftLeft(inst *ir.Instruction) {
 // shiftedField emits v<<count with one shift, if v is a bit field that was shifted down from at least as high.
 func (l *Lowerer) shiftedField(v *ir.Value, count int64) (mir.VReg, bool) {
 	typ := isel.TypeOf(v.Type())
-	if extension := l.covered(v, ir.OpZExt); extension != nil {
+	if extension := l.Covered(v, ir.OpZExt); extension != nil {
 		v = extension.Operand(0)
 	}
 	mask := uint64(1)<<32 - 1
-	if and := l.covered(v, ir.OpAnd); and != nil && and.Operand(1).Kind() == ir.KindInt {
+	if and := l.Covered(v, ir.OpAnd); and != nil && and.Operand(1).Kind() == ir.KindInt {
 		mask, _ = and.Operand(1).UintValue()
 		v = and.Operand(0)
 	}
-	shift := l.covered(v, ir.OpLShr)
+	shift := l.Covered(v, ir.OpLShr)
 	if shift == nil || v.Type() != ir.I32 {
 		return 0, false
 	}
@@ -122,15 +122,7 @@ func (l *Lowerer) suitsLea(v *ir.Value) bool {
 	return inst != nil && (inst.Opcode() == ir.OpShl || inst.Opcode() == ir.OpAdd) && inst.HasOneUse()
 }
 
-func (l *Lowerer) isFoldableLoad(v *ir.Value) bool { return v != nil && l.covered(v, ir.OpLoad) != nil }
-
-// covered returns the instruction that makes v if it has that opcode and the Root may do its work.
-func (l *Lowerer) covered(v *ir.Value, opcode ir.Opcode) *ir.Instruction {
-	if inst := v.AsInstruction(); inst != nil && inst.Opcode() == opcode && l.CanCover(inst) {
-		return inst
-	}
-	return nil
-}
+func (l *Lowerer) isFoldableLoad(v *ir.Value) bool { return v != nil && l.Covered(v, ir.OpLoad) != nil }
 
 func (l *Lowerer) multiply(inst *ir.Instruction) {
 	if factor, ok := inst.Operand(1).IntValue(); ok && multiplierSteps(factor) != [2]int64{} {

@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
@@ -15,6 +16,10 @@ type lowering func(l *Lowerer, call *ir.Instruction)
 
 func (l *Lowerer) intrinsic(call *ir.Instruction) {
 	callee := call.Callee().AsFunction()
+	if lower := abi.Lowering(callee); lower != nil {
+		lower(&l.Lowerer, call)
+		return
+	}
 	switch lower := loweringOf(callee); {
 	case lower != nil:
 		lower(l, call)
@@ -49,17 +54,6 @@ func loweringOf(callee *ir.Function) lowering {
 
 func internalLowering(id legalize.Internal) lowering {
 	switch id {
-	case legalize.ReadPart:
-		// The maker of the whole defines its parts.
-		return func(l *Lowerer, call *ir.Instruction) {
-			if l.Wanted(call.AsValue()) {
-				l.Want(call.Arg(0))
-			}
-		}
-	case legalize.JoinParts:
-		return func(*Lowerer, *ir.Instruction) {}
-	case legalize.ResultAddress:
-		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.function.hiddenResult) }
 	case legalize.AddPair:
 		return func(l *Lowerer, call *ir.Instruction) { l.pairArithmetic(call, false) }
 	case legalize.SubPair:
@@ -120,10 +114,6 @@ func floatLowering(id ir.Intrinsic, typ mc.Type) lowering {
 
 func stackLowering(id ir.Intrinsic) lowering {
 	switch id {
-	case ir.IntrinsicLifetimeStart:
-		return func(l *Lowerer, call *ir.Instruction) { l.markLifetime(call, mir.OpLifetimeStart) }
-	case ir.IntrinsicLifetimeEnd:
-		return func(l *Lowerer, call *ir.Instruction) { l.markLifetime(call, mir.OpLifetimeEnd) }
 	case ir.IntrinsicStackSave, ir.IntrinsicStackAddress:
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.readRegister(isa.RSP)) }
 	case ir.IntrinsicReadRegister, ir.IntrinsicReadVolatileRegister:
@@ -131,27 +121,21 @@ func stackLowering(id ir.Intrinsic) lowering {
 	case ir.IntrinsicStackRestore:
 		return func(l *Lowerer, call *ir.Instruction) { l.restoreStack(call.Arg(0)) }
 	case ir.IntrinsicFrameAddress:
-		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.frameAddress(call.Arg(0))) }
+		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.FrameAddress(isa.RBP, call.Arg(0))) }
 	case ir.IntrinsicReturnAddress:
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.returnAddress(call.Arg(0))) }
 	case ir.IntrinsicAddressOfReturnAddress:
-		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.slotAddress(l.incomingAt(-wordSize))) }
+		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.SlotPointer(l.IncomingAt(-wordSize))) }
 	case ir.IntrinsicEHDwarfCFA:
 		return func(l *Lowerer, call *ir.Instruction) {
 			offset := l.scaledIndex(call.Arg(0), 1)
-			l.Result(l.lea(mir.Address{Base: mir.InSlot(l.incomingAt(0)), Index: offset, Disp: mir.Imm(0)}, mc.I64))
+			l.Result(l.lea(mir.Address{Base: mir.InSlot(l.IncomingAt(0)), Index: offset, Disp: mir.Imm(0)}, mc.I64))
 		}
-	case ir.IntrinsicEHUnwindInit:
-		return func(l *Lowerer, _ *ir.Instruction) {
-			l.EmitRaw(mir.OpNop, mir.Call, l.Func.NewClobbers(systemVSaved))
-		}
-	case ir.IntrinsicEHTypeIDFor:
-		return (*Lowerer).typeID
 	case ir.IntrinsicEHSjLjSetjmp:
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.setjmp(call.Arg(0))) }
 	case ir.IntrinsicEHSjLjLongjmp:
 		return func(l *Lowerer, call *ir.Instruction) {
-			l.EmitRaw(mir.OpTarget, 0, machine.Longjmp.Operand(), passIn(machine.RDI, l.Reg(call.Arg(0))))
+			l.EmitRaw(mir.OpTarget, 0, machine.Longjmp.Operand(), abi.PassIn(machine.RDI, l.Reg(call.Arg(0))))
 		}
 	case ir.IntrinsicInitTrampoline:
 		return (*Lowerer).makeTrampoline
@@ -167,25 +151,17 @@ func stackLowering(id ir.Intrinsic) lowering {
 
 func systemLowering(id ir.Intrinsic) lowering {
 	switch id {
-	case ir.IntrinsicMemcpy, ir.IntrinsicMemcpyInline:
-		return (*Lowerer).memcpy
-	case ir.IntrinsicMemmove:
-		return (*Lowerer).memmove
-	case ir.IntrinsicMemset, ir.IntrinsicMemsetInline:
-		return (*Lowerer).memset
 	case ir.IntrinsicPrefetch:
 		return (*Lowerer).prefetch
-	case ir.IntrinsicTrap, ir.IntrinsicUBSanTrap:
-		return func(l *Lowerer, _ *ir.Instruction) { l.Emit(isa.TRAP, 0) }
-	case ir.IntrinsicDebugTrap:
-		return func(l *Lowerer, _ *ir.Instruction) { l.Emit(isa.INT3, 0) }
+	case ir.IntrinsicTrap, ir.IntrinsicUBSanTrap, ir.IntrinsicDebugTrap:
+		return (*Lowerer).trap
 	case ir.IntrinsicThreadPointer:
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.threadPointer()) }
 	case ir.IntrinsicThreadLocalAddress:
 		return func(l *Lowerer, call *ir.Instruction) {
 			global := call.Arg(0).AsGlobal()
 			if global == nil || !global.IsThreadLocal() {
-				l.refuse("the argument of llvm.threadlocal.address must be a thread-local global")
+				l.Refuse("the argument of llvm.threadlocal.address must be a thread-local global")
 			}
 			l.Result(l.threadLocalAddress(global))
 		}
@@ -197,6 +173,20 @@ func systemLowering(id ir.Intrinsic) lowering {
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.readTimeStamp()) }
 	}
 	return nil
+}
+
+func (l *Lowerer) trap(call *ir.Instruction) {
+	switch {
+	case l.CallTrapFunction(call):
+	case call.Intrinsic() == ir.IntrinsicDebugTrap:
+		l.Emit(isa.INT3, 0)
+	case call.Intrinsic() == ir.IntrinsicUBSanTrap:
+		// Handlers read the kind of check from the displacement of ud1l kind(%eax), %eax.
+		kind, _ := call.Arg(0).UintValue()
+		l.EmitRaw(isa.UD1Lm, mir.NoFold, mir.At(mir.Reserved(isa.EAX), int32(kind)).AppendTo([]mir.Operand{mir.Reserved(isa.EAX)})...)
+	default:
+		l.Emit(isa.TRAP, 0)
+	}
 }
 
 func (l *Lowerer) readTimeStamp() mir.VReg {

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
@@ -16,10 +17,10 @@ func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 	return &legalize.Target{
 		SelectsIntrinsic: func(callee *ir.Function) bool {
 			_, claimed := isel.ClaimedBy(callee)
-			return claimed || loweringOf(callee) != nil || l.HasPattern(callee, features) || selectsOwnIntrinsic(callee, features)
+			return claimed || abi.Lowering(callee) != nil || loweringOf(callee) != nil || l.HasPattern(callee, features) || selectsOwnIntrinsic(callee, features)
 		},
 		SelectsOperation: selectsOperation,
-		FitsReturn:       fitsReturn,
+		FitsReturn:       abi.FitsReturn(conventions{}),
 		VAArg:            fetchArgument,
 		PairCmpXchg:      features.Has(isa.FeatureCX16),
 		PairAccess:       features.Has(isa.FeatureAVX) && features.Has(isa.FeatureCX16),

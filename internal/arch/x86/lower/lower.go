@@ -10,63 +10,35 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
-	"github.com/lathe-ir/lathe/internal/codegen/legalize"
-	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	target "github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
-	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// FramePointer says which functions keep a frame pointer that they do not need.
-type FramePointer uint8
-
-// The choices. A function's own "frame-pointer" attribute overrides them.
-const (
-	FramePointerNone FramePointer = iota
-	FramePointerNonLeaf
-	FramePointerAll
-)
-
-// Options are what the module and the command line say about one function.
-type Options struct {
-	// Debuggable gives each jump of the source some code.
-	Debuggable   bool
-	Layout       *ir.DataLayout
-	Linkage      linkage.Policy
-	Features     mc.Features
-	FramePointer FramePointer
-	// Legalizer is the one that has just legalised the body.
-	Legalizer *legalize.Legalizer
-}
-
 // Lowerer selects one function after another, and keeps its memory between them.
 type Lowerer struct {
-	isel.Selector
-	options *Options
-	nodes   nodes
-	packed  packedNodes
-	files   registerFiles
+	abi.Lowerer
+	nodes  nodes
+	packed packedNodes
+	files  registerFiles
 	// extension and claimer are nil for the built-in instructions alone.
 	extension *extension.Extension
 	claimer   *isel.Claimer
 
-	requests map[*ir.AttributeSet]requests
-	function functionState
-	params   []piece
-	args     []piece
-	results  []piece
-	operands []mir.Operand
-	// slots holds, by value id, one more than the slot that a pointer points to, or that is the home
-	// of an x87 value.
-	slots     []mir.SlotID
-	constants constantCache
-	widths    widthProver
-	dispatch  switchTests
-	images    *initialisers.Lowerer
-	scratch   []byte
+	function   functionState
+	extensions isel.ExtensionDropper
+	dispatch   switchTests
+}
+
+// functionState is what one function's instructions tell each other.
+type functionState struct {
+	indices [4]computedIndex
+	// joinedUpTo is the first of the stores that the latest one has taken in.
+	joinedUpTo *ir.Instruction
 }
 
 // nodes are the operations that lowering asks the patterns for by name.
@@ -79,7 +51,7 @@ type nodes struct {
 
 // New returns a Lowerer for the built-in instructions and those of x, which may be nil.
 func New(x *extension.Extension) *Lowerer {
-	l, set, patterns := &Lowerer{extension: x, requests: map[*ir.AttributeSet]requests{}}, x.Set(), &isa.Patterns
+	l, set, patterns := &Lowerer{extension: x}, x.Set(), &isa.Patterns
 	l.files.init(set)
 	classFor := l.files.classFor
 	if x != nil {
@@ -91,6 +63,9 @@ func New(x *extension.Extension) *Lowerer {
 		Set: set, Patterns: patterns, Allocatable: l.files.allocatable,
 		ClassOf: l.files.classOf, PartOf: l.files.partOf, ClassFor: classFor,
 		PutAddress: l.putAddress, Watches: func(op mc.Opcode) bool { return extendsFrom(op) != 0 }, Constant: l.constant,
+	}, hooks{l: l}, abi.Machine{
+		StackPointer: isa.RSP, StackAlign: machine.StackAlign, ReturnAddressSize: wordSize, MaxOffset: maxFoldedOffset,
+		Exception: machine.RAX, Selector: machine.RDX, Classes: l.files.free, FramedClasses: l.files.framed,
 	})
 	l.packed.init(patterns)
 	op := patterns.Lookup
@@ -107,30 +82,15 @@ func New(x *extension.Extension) *Lowerer {
 	return l
 }
 
-// refusal carries an error about the input out of any depth of lowering.
-type refusal struct{ err error }
-
-// refuse stops the selection with an error at the instruction being selected.
-func (l *Lowerer) refuse(format string, args ...any) {
-	panic(refusal{l.Root.Errorf(format, args...)})
-}
-
-// Run fills f with the machine IR for body, whose control flow is g.
-func (l *Lowerer) Run(body *ir.Body, g *isel.Graph, options *Options, f *mir.Func) (err error) {
-	defer func() {
-		switch caught := recover().(type) {
-		case nil:
-		case refusal:
-			err = caught.err
-		default:
-			panic(caught)
-		}
-	}()
-	l.options = options
-	f.Reset()
-	l.Begin(body, g, f, options.Features)
+// Run fills fn.Code with the machine IR for fn.Body.
+func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
+	defer isel.Recover(&err)
+	l.Begin(fn, layout)
+	if !l.has(isa.FeatureSSE2) {
+		l.RefuseFunction("code without SSE2 is not supported")
+	}
+	l.function = functionState{}
 	l.hoistVectors()
-	l.beginFunction()
 	for block := range l.Blocks() {
 		l.terminator(l.Root)
 		for inst := range l.Needed {
@@ -140,18 +100,14 @@ func (l *Lowerer) Run(body *ir.Body, g *isel.Graph, options *Options, f *mir.Fun
 			l.storeX87Phis(block)
 		}
 		if l.BlockIndex() == 0 {
-			l.function.connecting = true
-			l.Connect()
-			l.enterFunction()
+			l.Enter()
 		}
 	}
 	if l.extension != nil {
 		l.DropRoundTrips()
 	}
-	l.dropKnownExtensions()
-	l.finishFunction()
+	l.extensions.Run(&l.Selector, widths{l})
 	l.Finish()
-	l.options, l.images = nil, nil
 	return nil
 }
 
@@ -161,22 +117,16 @@ func (l *Lowerer) terminator(inst *ir.Instruction) {
 	switch inst.Opcode() {
 	case ir.OpBr:
 		l.branch(inst)
-	case ir.OpRet:
-		l.ret(inst)
 	case ir.OpSwitch:
 		l.switchOn(inst)
 	case ir.OpIndirectBr:
 		l.indirectBranch(inst)
 	case ir.OpCallBr:
 		l.inlineAsm(inst)
-	case ir.OpInvoke:
-		l.invoke(inst)
-	case ir.OpResume:
-		l.resume(inst)
-	case ir.OpUnreachable:
-		l.EmitRaw(mir.OpUnreachable, mir.Terminator)
 	default:
-		l.refuse("%s is not supported on x86-64", inst.Opcode())
+		if !l.Terminator(inst) {
+			l.Refuse("%s is not supported on x86-64", inst.Opcode())
+		}
 	}
 }
 
@@ -189,13 +139,13 @@ func (l *Lowerer) instruction(inst *ir.Instruction) {
 	case opcode == ir.OpStore:
 		l.store(inst)
 	case opcode == ir.OpCall:
-		l.call(inst)
+		l.Call(inst)
 	case opcode == ir.OpGetElementPtr:
 		l.elementPointer(inst)
 	case opcode.IsCast():
 		l.cast(inst)
 	case opcode == ir.OpLandingPad:
-		l.landingPad(inst)
+		l.LandingPad(inst)
 	case opcode == ir.OpFreeze:
 		l.resultOfType(typ, l.Reg(inst.Operand(0)))
 	case opcode == ir.OpSelect && !inst.Condition().Type().IsVector():
@@ -259,9 +209,9 @@ func (l *Lowerer) byPattern() {
 
 func (l *Lowerer) unsupported() {
 	if inst := l.Root; inst.Intrinsic() != ir.NotIntrinsic {
-		l.refuse("%s is not supported with this function's target features", inst.Callee().Name())
+		l.Refuse("%s is not supported with this function's target features", inst.Callee().Name())
 	}
-	l.refuse("%s of type %s is not supported on x86-64", l.Root.Opcode(), l.Root.Type())
+	l.Refuse("%s of type %s is not supported on x86-64", l.Root.Opcode(), l.Root.Type())
 }
 
 // resultOfType says that reg holds the Root's value, which may be an x87 one.

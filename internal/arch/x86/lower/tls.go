@@ -26,7 +26,7 @@ func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
 	offsetFrom := func(base mir.VReg, variant mc.Variant) mir.VReg {
 		return l.lea(mir.Address{Base: mir.Use(base), Disp: l.Func.NewRef(ref(variant))}, mc.I64)
 	}
-	switch l.options.Linkage.Access(global).TLS {
+	switch l.Linkage.Access(global).TLS {
 	case ir.LocalExec:
 		return offsetFrom(l.threadPointer(), mc.TPOFF)
 	case ir.InitialExec:
@@ -42,6 +42,6 @@ func (l *Lowerer) callForThreadLocal(ref mir.Ref) mir.VReg {
 	address := l.NewVReg(mc.I64)
 	l.Func.Frame.HasCalls = true
 	l.EmitRaw(mir.OpTarget, mir.Call, machine.TLSCall.Operand(), l.Func.NewRef(ref),
-		l.clobbersOf(&systemV), mir.Def(address).In(machine.RAX).With(mir.Implicit))
+		l.LibraryClobbers(), mir.Def(address).In(machine.RAX).With(mir.Implicit))
 	return address
 }

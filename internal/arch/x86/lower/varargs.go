@@ -6,6 +6,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -24,65 +25,41 @@ const (
 )
 
 func (l *Lowerer) startList(list *ir.Value) {
-	state := &l.function
-	if named := &state.arguments; named.positional {
+	if named := &l.Parameters; named.Positional {
 		// The list is a pointer into the arguments, whose first four the callee puts in their own words.
-		state.savedRegisters = l.incomingAt(0) + 1
-		l.storeTo(l.address(list), mc.I64, isel.Register(l.slotAddress(l.incomingAt(named.stackSize)), mc.I64))
+		l.SaveArea = table.Some(l.IncomingAt(0))
+		l.storeTo(l.address(list), mc.I64, isel.Register(l.SlotPointer(l.IncomingAt(named.StackSize)), mc.I64))
 		return
 	}
-	if state.savedRegisters == 0 {
-		state.savedRegisters = l.temporary(savedVectorsEnd) + 1
+	if l.SaveArea.IsNone() {
+		l.SaveArea = table.Some(l.Temporary(savedVectorsEnd))
 	}
-	named, at := &state.arguments, l.address(list)
-	l.storeTo(l.offsetBy(at, listIntegerOffset), mc.I32, isel.Immediate(int64(named.integers*wordSize)))
-	l.storeTo(l.offsetBy(at, listVectorOffset), mc.I32, isel.Immediate(int64(savedIntegersEnd+named.vectors*savedVectorSize)))
-	l.storeTo(l.offsetBy(at, listStackPointer), mc.I64, isel.Register(l.slotAddress(l.incomingAt(named.stackSize)), mc.I64))
-	l.storeTo(l.offsetBy(at, listSavedPointer), mc.I64, isel.Register(l.slotAddress(state.savedRegisters-1), mc.I64))
+	named, at := &l.Parameters, l.address(list)
+	l.storeTo(l.offsetBy(at, listIntegerOffset), mc.I32, isel.Immediate(int64(named.Integers*wordSize)))
+	l.storeTo(l.offsetBy(at, listVectorOffset), mc.I32, isel.Immediate(int64(savedIntegersEnd+named.Vectors*savedVectorSize)))
+	l.storeTo(l.offsetBy(at, listStackPointer), mc.I64, isel.Register(l.SlotPointer(l.IncomingAt(named.StackSize)), mc.I64))
+	l.storeTo(l.offsetBy(at, listSavedPointer), mc.I64, isel.Register(l.SlotPointer(l.SaveArea.Index()), mc.I64))
 }
 
 func (l *Lowerer) copyList(to, from *ir.Value) {
 	size := int64(listSize)
-	if l.function.convention.positional {
+	if l.Parameters.Positional {
 		size = wordSize
 	}
-	l.copyInline(l.address(to), l.address(from), size, false)
-}
-
-// unnamedRegisters returns a definition for each argument register that the named arguments leave.
-func (l *Lowerer) unnamedRegisters() (defs []mir.Operand) {
-	named := &l.function.arguments
-	for _, unit := range named.convention.integers[min(named.integers, len(named.convention.integers)):] {
-		defs = append(defs, mir.Def(l.NewVReg(mc.I64)).In(unit))
-	}
-	for i := named.vectors; i < vectorArguments && !named.positional; i++ {
-		defs = append(defs, mir.Def(l.NewVReg(mc.F64.WithLanes(2))).In(machine.XMM0+mir.Unit(i)))
-	}
-	return defs
+	l.CopyInline(l.address(to), l.address(from), size, false)
 }
 
 // saveRegisters stores the unnamed argument registers where va_arg looks for them.
 func (l *Lowerer) saveRegisters(defs []mir.Operand) {
 	for _, def := range defs {
-		offset := slices.Index(l.function.convention.integers, def.Unit) * wordSize
+		offset := slices.Index(l.Parameters.IntegerUnits, def.Unit) * wordSize
 		if def.Unit >= machine.XMM0 {
 			offset = savedIntegersEnd + int(def.Unit-machine.XMM0)*savedVectorSize
 		}
 		if typ := l.Func.VRegs[def.VReg()].Type; offset >= 0 {
-			l.storeTo(mir.At(mir.InSlot(l.function.savedRegisters-1), int32(offset)), typ, isel.Register(def.VReg(), typ))
+			l.storeTo(mir.At(mir.InSlot(l.SaveArea.Index()), int32(offset)), typ, isel.Register(def.VReg(), typ))
 		}
 	}
-}
-
-// forwardVariadicRegisters passes the unnamed argument registers, and their count, on to a musttail call.
-func (l *Lowerer) forwardVariadicRegisters(operands []mir.Operand) []mir.Operand {
-	if l.function.forwarded == nil {
-		l.function.forwarded = append(l.unnamedRegisters(), mir.Def(l.NewVReg(mc.I32)).In(machine.RAX))
-	}
-	for _, def := range l.function.forwarded {
-		operands = append(operands, passIn(def.Unit, def.VReg()))
-	}
-	return operands
 }
 
 // fetchArgument emits IR for the address of the next variadic argument, and advances the list.
@@ -101,7 +78,7 @@ func fetchArgument(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value {
 		return onStack
 	}
 	counter, step, end := field(listVectorOffset), int64(savedVectorSize), int64(savedVectorsEnd)
-	if isInteger(typ) {
+	if isel.IsInteger(typ) {
 		counter, step, end = field(listIntegerOffset), wordSize, savedIntegersEnd
 	}
 	offset := b.Load(ir.I32, counter)

@@ -93,7 +93,7 @@ func (l *Lowerer) ownIntrinsic(call *ir.Instruction) bool {
 	}
 	family, rest, ok := intrinsicFamilyOf(call.Callee().Name())
 	if ok && !family.lower(l, call, rest) {
-		l.refuse("%s is not an intrinsic, or has the wrong type", call.Callee().Name())
+		l.Refuse("%s is not an intrinsic, or has the wrong type", call.Callee().Name())
 	}
 	return ok
 }
@@ -114,7 +114,7 @@ func (l *Lowerer) withCarry(call *ir.Instruction, op32, op64 mc.Opcode) bool {
 		if typ := isel.TypeOf(t); takes(call, ir.StructType(ir.I8, t), ir.I8, t, t) {
 			l.Emit(isa.ADD8ri, mc.I8, l.Use(call.Arg(0)), mir.Imm(-1))
 			sum := l.Emit(bySize(typ, op32, op64), typ, l.Use(call.Arg(1)), l.Use(call.Arg(2)))
-			l.defineParts(l.setIf(machine.Below), sum)
+			l.DefineParts(l.setIf(machine.Below), sum)
 			return true
 		}
 	}
@@ -126,7 +126,7 @@ func (l *Lowerer) random(call *ir.Instruction, ops ...mc.Opcode) bool {
 	for i, t := range [...]*ir.Type{ir.I16, ir.I32, ir.I64} {
 		if takes(call, ir.StructType(t, ir.I32)) {
 			number := l.Emit(ops[i], isel.TypeOf(t))
-			l.defineParts(number, l.wordIf(machine.Below))
+			l.DefineParts(number, l.wordIf(machine.Below))
 			return true
 		}
 	}
@@ -143,7 +143,7 @@ func (l *Lowerer) timeStamp(call *ir.Instruction, rest string) bool {
 	}
 	l.Emit(isa.RDTSCP, mc.I64)
 	processor := l.ResultIn(machine.RCX)
-	l.defineParts(l.joinedResult(), processor)
+	l.DefineParts(l.joinedResult(), processor)
 	return true
 }
 

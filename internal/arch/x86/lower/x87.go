@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -21,12 +22,7 @@ func (l *Lowerer) x87At(op mc.Opcode, address mir.Address, typ mc.Type) {
 	l.EmitAt(op, 0, &isel.Memory{Address: address, Type: typ})
 }
 
-func (l *Lowerer) x87Home(v *ir.Value) mir.Address {
-	if l.slots[v.ID()] == 0 {
-		l.slots[v.ID()] = l.temporary(16) + 1
-	}
-	return mir.At(mir.InSlot(l.slotOf(v)), 0)
-}
+func (l *Lowerer) x87Home(v *ir.Value) mir.Address { return mir.StartOf(l.HomeSlot(v, 16)) }
 
 // pushX87 puts a value on the x87 stack, and does the work of making it if nothing else needs it.
 func (l *Lowerer) pushX87(v *ir.Value, depth int) {
@@ -47,11 +43,11 @@ func (l *Lowerer) pushX87Constant(v *ir.Value) {
 	fraction, high := v.AsConstant().FloatBits()
 	exponent := int(high&0x7fff) - bias
 	if fraction>>63 == 0 || fraction&(1<<droppedBits-1) != 0 || exponent < -maxExponent || exponent > maxExponent {
-		l.x87At(isa.LD_F80m, l.pcRelative(l.pooled(l.bytesOf(v))), mc.F80)
+		l.x87At(isa.LD_F80m, l.pcRelative(l.Constants.Pooled(l.bytesOf(v))), mc.F80)
 		return
 	}
 	number := math.Copysign(math.Ldexp(float64(fraction), exponent-63), float64(int16(high)|1))
-	l.x87At(isa.LD_F64m, l.pcRelative(l.pooled(l.bytesOf(ir.ConstFloat(ir.Double, number)))), mc.F64)
+	l.x87At(isa.LD_F64m, l.pcRelative(l.Constants.Pooled(l.bytesOf(ir.ConstFloat(ir.Double, number)))), mc.F64)
 }
 
 // computeX87 puts the result of inst on the x87 stack, if it is an operation of that unit.
@@ -98,11 +94,11 @@ func x87Transfer(typ mc.Type) (load, store mc.Opcode) {
 func (l *Lowerer) pushConverted(v *ir.Value) {
 	typ := isel.TypeOf(v.Type())
 	op, _ := x87Transfer(typ)
-	if load := l.covered(v, ir.OpLoad); load != nil {
+	if load := l.Covered(v, ir.OpLoad); load != nil {
 		l.x87At(op, l.address(load.Pointer()), typ)
 		return
 	}
-	temporary := mir.At(mir.InSlot(l.temporary(wordSize)), 0)
+	temporary := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
 	l.storeTo(temporary, typ, isel.Shared(v))
 	l.x87At(op, temporary, typ)
 }
@@ -129,16 +125,16 @@ func (l *Lowerer) popX87(v *ir.Value) {
 }
 
 // receiveX87 takes the top of the stack as one piece of an argument or result.
-func (l *Lowerer) receiveX87(whole *ir.Value, p *piece) {
-	if p.typ != mc.F80 { // LLVM returns a third and fourth float or double here
-		_, store := x87Transfer(p.typ)
-		temporary := mir.At(mir.InSlot(l.temporary(wordSize)), 0)
-		l.x87At(store, temporary, p.typ)
-		l.receive(whole, p, l.loadFrom(temporary, p.typ), false)
+func (l *Lowerer) receiveX87(whole *ir.Value, p *abi.Piece) {
+	if p.Type != mc.F80 { // LLVM returns a third and fourth float or double here
+		_, store := x87Transfer(p.Type)
+		temporary := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
+		l.x87At(store, temporary, p.Type)
+		l.Receive(whole, p, l.loadFrom(temporary, p.Type), false)
 		return
 	}
 	var last *ir.Value
-	for holder := range l.holders(whole, p) {
+	for holder := range l.Holders(whole, p) {
 		if last != nil {
 			l.Emit(isa.LD_Frr, 0, mir.Reserved(isa.ST0))
 			l.popX87(last)
@@ -154,7 +150,7 @@ func (l *Lowerer) receiveX87(whole *ir.Value, p *piece) {
 
 // storeX87Home fills the home of a value that was made in a vector register, if any code reads it there.
 func (l *Lowerer) storeX87Home(v *ir.Value, reg mir.VReg) {
-	if l.slots[v.ID()] != 0 {
+	if _, ok := l.SlotAt(v.ID()); ok {
 		l.storeTo(l.x87Home(v), mc.F128, isel.Register(reg, mc.F128))
 	}
 }
@@ -180,7 +176,7 @@ func (l *Lowerer) x87Compare(left, right *ir.Value) {
 func (l *Lowerer) x87Convert(inst *ir.Instruction) {
 	typ := isel.TypeOf(inst.Type())
 	_, op := x87Transfer(typ)
-	result := mir.At(mir.InSlot(l.temporary(wordSize)), 0)
+	result := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
 	l.pushX87(inst.Operand(0), maxX87Depth)
 	switch {
 	case typ.IsFloat():
@@ -190,7 +186,7 @@ func (l *Lowerer) x87Convert(inst *ir.Instruction) {
 	default:
 		const towardZero = 0xc00
 		// A load of a control word waits long for any store close to it.
-		words := mir.InSlot(l.temporary(4 * wordSize))
+		words := mir.InSlot(l.Temporary(4 * wordSize))
 		control, changed := mir.At(words, 0), mir.At(words, 2*wordSize)
 		l.x87At(isa.FNSTCW16m, control, mc.I16)
 		word := l.Emit(isa.OR32ri, mc.I16, mir.Use(l.loadFrom(control, mc.I16)), mir.Imm(towardZero))

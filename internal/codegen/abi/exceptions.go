@@ -1,9 +1,8 @@
-package lower
+package abi
 
 import (
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -18,24 +17,31 @@ const unwindProbability = 1.0 / (1 << 20)
 func (l *Lowerer) invoke(call *ir.Instruction) {
 	normal, unwind := call.Successor(0), call.Successor(1)
 	if !unwind.IsLandingPad() {
-		l.refuse("only a landingpad can handle an exception on x86-64 Linux")
+		l.Refuse("only a landingpad can handle an exception on this system")
 	}
-	// Results arrive in a block of their own too. Any on the x87 stack must be popped even if not wanted.
+	if throws(call) {
+		l.checkStackGuard()
+	}
+	// Results arrive in a block of their own too. Special ones must be taken even if they are not wanted.
 	returned, thrown := isel.Exit{Block: normal}, l.NewBlock()
-	returnsIn := func(where place) bool {
-		return slices.ContainsFunc(l.assignResults(call.Type(), call.CallConv()), func(p piece) bool { return p.place == where })
+	returnsIn := func(where Place) bool {
+		return slices.ContainsFunc(l.assignResults(call.Type(), call.CallConv()), func(p Piece) bool { return p.Place == where })
 	}
-	if call.HasUses() || returnsIn(onX87Stack) {
+	if call.HasUses() || returnsIn(Elsewhere) {
 		returned = isel.Exit{Inner: l.NewBlock()}
 	}
 	onward, away := l.EdgeTo(returned, 1-unwindProbability), l.InnerEdge(thrown, unwindProbability)
 	switch {
 	case call.Intrinsic() == ir.IntrinsicDoNothing:
-	case call.Intrinsic() != ir.NotIntrinsic || call.Callee().Kind() == ir.KindInlineAsm:
-		l.refuse("an invoke of an intrinsic or of inline assembly is not supported")
+	case call.Intrinsic() != ir.NotIntrinsic:
+		l.Refuse("an invoke of an intrinsic is not supported")
 	default:
-		op, operands := l.prepareCall(call)
-		l.emitCall(op, mir.Call|mir.Terminator, operands)
+		if call.Callee().Kind() == ir.KindInlineAsm {
+			l.target.InlineAsm(call)
+		} else {
+			op, operands := l.prepareCall(call)
+			l.emitCall(op, mir.Call|mir.Terminator, operands)
+		}
 		exceptions := &l.Func.Exceptions
 		exceptions.Personality = l.globalIndex(l.Body.Function().Personality(), "a personality")
 		exceptions.Invokes = append(exceptions.Invokes, mir.Invoke{Unwind: away, Action: l.actionOf(unwind.FirstNonPhi())})
@@ -45,7 +51,7 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 	if returned.Block == nil {
 		l.StartBlock(returned.Inner)
 		receive := mir.OpNop
-		if returnsIn(inRegister) {
+		if returnsIn(InRegister) {
 			receive = mir.OpReceive
 		}
 		l.receiveResults(call, receive, 0, l.operands[:0])
@@ -54,7 +60,7 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 
 	l.StartBlock(thrown)
 	caught := isel.Caught{l.NewVReg(mc.I64), l.NewVReg(mc.I32)}
-	l.EmitRaw(mir.OpReceive, 0, mir.Def(caught[0]).In(machine.RAX), mir.Def(caught[1]).In(machine.RDX))
+	l.EmitRaw(mir.OpReceive, 0, mir.Def(caught[0]).In(l.Machine.Exception), mir.Def(caught[1]).In(l.Machine.Selector))
 	l.Jump(l.UnwindEdge(unwind, caught))
 }
 
@@ -62,7 +68,7 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 func (l *Lowerer) globalIndex(v *ir.Value, role string) int32 {
 	global := v.AsGlobal()
 	if global == nil || global.Index() < 0 {
-		l.refuse("%s must be a global of the module", role)
+		l.Refuse("%s must be a global of the module", role)
 	}
 	return int32(global.Index())
 }
@@ -96,29 +102,31 @@ func (l *Lowerer) actionOf(pad *ir.Instruction) (action mir.Action) {
 	return action
 }
 
-func (l *Lowerer) landingPad(pad *ir.Instruction) {
+// LandingPad selects a landingpad.
+func (l *Lowerer) LandingPad(pad *ir.Instruction) {
 	caught, parts := l.CaughtBy(pad.Block()), l.assignResults(pad.Type(), ir.CallConvC)
 	if len(parts) > len(caught) {
-		l.refuse("a landingpad gives at most an exception and a selector")
+		l.Refuse("a landingpad gives at most an exception and a selector")
 	}
 	for i := range parts {
-		if p := &parts[i]; !isInteger(p.typ) || p.typ.Bits() > l.Func.VRegs[caught[i]].Type.Bits() {
-			l.refuse("a landingpad of type %s is not supported", pad.Type())
+		if p := &parts[i]; !isel.IsInteger(p.Type) || p.Type.Bits() > l.Func.VRegs[caught[i]].Type.Bits() {
+			l.Refuse("a landingpad of type %s is not supported", pad.Type())
 		}
-		l.receive(pad.AsValue(), &parts[i], caught[i], false)
+		l.Receive(pad.AsValue(), &parts[i], caught[i], false)
 	}
 }
 
 func (l *Lowerer) resume(inst *ir.Instruction) {
 	parts := l.assignResults(inst.Operand(0).Type(), ir.CallConvC)
-	if len(parts) == 0 || !isInteger(parts[0].typ) {
-		l.refuse("a resume of type %s is not supported", inst.Operand(0).Type())
+	if len(parts) == 0 || !isel.IsInteger(parts[0].Type) {
+		l.Refuse("a resume of type %s is not supported", inst.Operand(0).Type())
 	}
-	l.callLibrary("_Unwind_Resume", l.Reg(pieceOf(inst.Operand(0), 0)))
+	l.checkStackGuard()
+	l.CallLibrary("_Unwind_Resume", l.Reg(JoinedPart(inst.Operand(0), 0)))
 	l.EmitRaw(mir.OpUnreachable, mir.Terminator)
 }
 
 // typeID selects llvm.eh.typeid.for.
 func (l *Lowerer) typeID(call *ir.Instruction) {
-	l.Result(l.integer(int64(l.Func.Exceptions.Catch(l.exceptionType(call.Arg(0)))), mc.I32))
+	l.Result(l.target.Number(int64(l.Func.Exceptions.Catch(l.exceptionType(call.Arg(0)))), mc.I32))
 }

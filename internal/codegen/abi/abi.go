@@ -1,0 +1,270 @@
+// Package abi lowers what a calling convention decides: the stack frame, parameters, calls, returns, tail
+// calls, exceptions and the stack protector. It also expands the memory intrinsics, as passing by value needs.
+//
+// A target's lowering embeds [Lowerer] and implements [Target], which places arguments and emits the few
+// instructions needed here. For each function the target calls Begin, selects the blocks, calls Enter at
+// the end of the entry block, and then Finish.
+package abi
+
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// WordSize is the bytes in a pointer, and the least that an argument takes on the stack.
+const WordSize = 8
+
+// Target is what lowering needs from a machine.
+type Target interface {
+	Conventions
+	Values
+	Transfers
+	isel.AddressMaker
+}
+
+// Conventions says where arguments and results go.
+type Conventions interface {
+	// Convention returns nil for a convention that is not supported.
+	Convention(cc ir.CallConv, variadic bool) *Convention
+	// PlaceArgument places all the pieces of the next argument, whose type is typ. A byval argument is one
+	// piece that comes with its Place, Size and Align, and needs an Offset, or Copied and a new Place.
+	PlaceArgument(a *Assigner, pieces []Piece, typ *ir.Type)
+	// PlaceResult places all the pieces of a result, and reports whether there were registers for them.
+	PlaceResult(cc ir.CallConv, pieces []Piece) bool
+}
+
+// Values emits the instructions that move data.
+type Values interface {
+	// Address returns the best addressing mode for a pointer. Offset must be able to add to it.
+	Address(pointer *ir.Value) mir.Address
+	// Offset returns the address that lies some bytes after another.
+	Offset(address mir.Address, bytes int64) mir.Address
+	// Pointer emits one instruction that puts an address in a register. If the address is the start of a
+	// slot, that instruction must be all that is emitted, and fit to be a recipe.
+	Pointer(address mir.Address) mir.VReg
+	// AlignUp rounds a slot's address, or a register, up to a power of two.
+	AlignUp(base mir.Operand, align int64) mir.VReg
+	// Load and Store move a value of a type that has registers. A load from a slot is one instruction.
+	Load(from mir.Address, typ mc.Type) mir.VReg
+	Store(to mir.Address, typ mc.Type, value isel.Arg)
+	// StoreValue stores a value of any legal type.
+	StoreValue(to mir.Address, v *ir.Value)
+	// StoreNumber stores the low bits of a number.
+	StoreNumber(to mir.Address, typ mc.Type, number int64)
+
+	// Number returns a floating register that holds a number.
+	Number(number int64, typ mc.Type) mir.VReg
+	// Passed is like Selector.Reg for a value that is only moved to a fixed place, so is not worth hoisting.
+	Passed(v *ir.Value) mir.VReg
+	// Extend widens an integer to at least 32 bits.
+	Extend(v *ir.Value, signed bool) mir.VReg
+	// LowBit clears all but the lowest bit.
+	LowBit(reg mir.VReg) mir.VReg
+	// RepeatByte returns an i64 or a vector that has x in every byte.
+	RepeatByte(x *ir.Value, typ mc.Type) mir.VReg
+	// WidestMove is the most bytes that one load or store of an inline copy should move.
+	WidestMove() int64
+}
+
+// Transfers chooses the instructions that pass control. Those that return an opcode append its explicit
+// operands to the given ones, and emit only what must come before it.
+type Transfers interface {
+	// DirectCall calls or, with tail, jumps to a symbol.
+	DirectCall(operands []mir.Operand, callee mir.Ref, access linkage.Access, tail bool) (mc.Opcode, []mir.Operand)
+	// IndirectCall calls through a pointer.
+	IndirectCall(operands []mir.Operand, callee *ir.Value) (mc.Opcode, []mir.Operand)
+	// IndirectTailCall jumps through a pointer, in a register that neither the epilogue nor an argument needs.
+	IndirectTailCall(operands []mir.Operand, callee *ir.Value, a *Assigner) (mc.Opcode, []mir.Operand)
+	// Return returns, and takes that many bytes of arguments off the stack.
+	Return(operands []mir.Operand, popped int64) (mc.Opcode, []mir.Operand)
+
+	// Intrinsic selects a call of an intrinsic.
+	Intrinsic(call *ir.Instruction)
+	// InlineAsm selects a call of inline assembly. For an invoke, it ends with a Call that is a Terminator.
+	InlineAsm(call *ir.Instruction)
+	// SaveVariadic stores the definitions of the unnamed argument registers in Lowerer.SaveArea.
+	SaveVariadic(defs []mir.Operand)
+
+	// LoadGuard loads the stack protector's value.
+	LoadGuard() mir.VReg
+	// CheckGuard ends the block with a branch on whether memory still holds that value.
+	CheckGuard(kept mir.Address, smashed, intact isel.Exit, probability float32)
+}
+
+// SpecialPlaces must also be implemented by a Target that marks pieces Special.
+type SpecialPlaces interface {
+	// ReceiveSpecial defines one piece of a parameter, which is in memory, or of a result if from is nil.
+	ReceiveSpecial(whole *ir.Value, p *Piece, from *mir.Address)
+	// ReturnSpecial puts one piece of the result in its place. The last piece comes first.
+	ReturnSpecial(part *ir.Value, p *Piece)
+}
+
+// Machine holds the facts about a target that are not code.
+type Machine struct {
+	StackPointer mc.Reg
+	// StackAlign is the alignment of the stack pointer at a call.
+	StackAlign int64
+	// ReturnAddressSize is the bytes that a call pushes.
+	ReturnAddressSize int64
+	// MaxOffset bounds the stack arguments, and the alignment of anything on the stack.
+	MaxOffset int64
+	// Exception and Selector are where a landing pad finds those.
+	Exception, Selector mir.Unit
+	// Classes has every allocatable unit, and FramedClasses leaves out the frame pointer.
+	Classes, FramedClasses []mir.ClassInfo
+}
+
+// Signatures says how the legaliser split the types that it left in signatures.
+type Signatures interface {
+	// Parts returns the legal pieces of an argument or result.
+	Parts(t *ir.Type) []legalize.Part
+	// OperandParts is Parts for inline assembly.
+	OperandParts(t *ir.Type) []legalize.Part
+	// ReturnsInMemory reports whether a result is returned through a hidden first argument.
+	ReturnsInMemory(signature *ir.Type, cc ir.CallConv) bool
+}
+
+// Lowerer lowers one function after another, and keeps its memory between them.
+type Lowerer struct {
+	isel.Selector
+	Machine   Machine
+	Constants isel.Constants
+	function
+
+	target  Target
+	special SpecialPlaces
+	// requests caches what each set of attributes asks for, and latest is its entry for latestSet.
+	requests  map[*ir.AttributeSet]*requests
+	latestSet *ir.AttributeSet
+	latest    *requests
+	// slots holds, by value id, the slot that a pointer points to, or in which the target keeps the value.
+	slots []table.Optional[mir.SlotID]
+	// call has placed args, the arguments of the latest call.
+	call                              Assigner
+	params, args, results, ownResults []Piece
+	operands                          []mir.Operand
+}
+
+// function is what is known of the function as a whole.
+type function struct {
+	Function   *machine.Function
+	Signatures Signatures
+	// Parameters has placed the named parameters, and has the function's convention.
+	Parameters Assigner
+	// SaveArea is set by the target when it selects va_start.
+	SaveArea table.Optional[mir.SlotID]
+	// NoImplicitFloat forbids vector registers for work that the IR does on integers.
+	NoImplicitFloat bool
+
+	asked *requests
+	// library is the convention of the run-time library.
+	library *Convention
+	// structResult is the sret parameter.
+	structResult *ir.Value
+	// hiddenResult points to a result that is too large for registers, and arrives in hiddenUnit.
+	hiddenResult mir.VReg
+	hiddenUnit   mir.Unit
+	guard        table.Optional[mir.SlotID]
+	// forwarded holds the argument registers that a variadic musttail call passes on unseen.
+	forwarded []mir.Operand
+	// made is the latest call that a terminator has made in its stead.
+	made *ir.Instruction
+	// argumentsChange says that a tail call writes over the stack arguments.
+	argumentsChange bool
+}
+
+// Init prepares l for a target.
+func (l *Lowerer) Init(selection isel.Target, target Target, m Machine) {
+	l.Selector.Init(selection)
+	l.target, l.Machine, l.requests = target, m, map[*ir.AttributeSet]*requests{}
+	l.special, _ = target.(SpecialPlaces)
+}
+
+// Begin starts to select fn into fn.Code. It and all that follows may panic with a refusal: see isel.Recover.
+func (l *Lowerer) Begin(fn *machine.Function, layout *ir.DataLayout) {
+	fn.Code.Reset()
+	l.Layout, l.Linkage = layout, fn.Module.Policy
+	l.Selector.Begin(fn.Body, fn.BodyGraph, &fn.Code, fn.Features)
+	l.Constants.Begin(&l.Selector)
+	header := fn.Body.Function()
+	l.function = function{Function: fn, Signatures: fn.Legalizer, library: l.target.Convention(ir.CallConvC, false)}
+	l.slots = graph.Cleared(l.slots, l.Body.NumValues())
+	l.Func.Classes, l.Root = l.Machine.Classes, l.Body.Entry().First()
+	if !l.start(&l.Parameters, header.CallConv, header.FunctionType()) {
+		l.RefuseFunction("the calling convention %s is not supported", header.CallConv)
+	}
+	l.asked = l.requestsIn(header.Attributes.Fn())
+	l.NoJumpTables, l.NoImplicitFloat = l.asked.noJumpTables, fn.HasAttribute(ir.AttrNoImplicitFloat)
+	l.assignParameters(header)
+	l.assignAllocas()
+	l.reserveStackGuard()
+}
+
+// Finish settles what the frame needs, now that all the code is known, and completes the machine IR.
+func (l *Lowerer) Finish() {
+	l.PlaceOtherLabels()
+	l.settleFrame()
+	l.Selector.Finish()
+	l.Constants.End()
+	l.function = function{}
+}
+
+// Terminator selects the Root if it is a terminator that is the same on every target, and reports whether it is.
+func (l *Lowerer) Terminator(inst *ir.Instruction) bool {
+	switch inst.Opcode() {
+	case ir.OpRet:
+		l.ret(inst)
+	case ir.OpInvoke:
+		l.invoke(inst)
+	case ir.OpResume:
+		l.resume(inst)
+	case ir.OpUnreachable:
+		l.unreachable(inst)
+	default:
+		return false
+	}
+	return true
+}
+
+// Lowering returns the code for an intrinsic that is the same on every target, or nil.
+func Lowering(callee *ir.Function) func(*Lowerer, *ir.Instruction) {
+	switch legalize.InternalOf(callee) {
+	case legalize.ReadPart:
+		// The maker of the whole defines its parts.
+		return func(l *Lowerer, call *ir.Instruction) {
+			if l.Wanted(call.AsValue()) {
+				l.Want(call.Arg(0))
+			}
+		}
+	case legalize.JoinParts:
+		return func(*Lowerer, *ir.Instruction) {}
+	case legalize.ResultAddress:
+		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.hiddenResult) }
+	}
+	switch callee.Intrinsic() {
+	case ir.IntrinsicLifetimeStart:
+		return func(l *Lowerer, call *ir.Instruction) { l.markLifetime(call, mir.OpLifetimeStart) }
+	case ir.IntrinsicLifetimeEnd:
+		return func(l *Lowerer, call *ir.Instruction) { l.markLifetime(call, mir.OpLifetimeEnd) }
+	case ir.IntrinsicEHUnwindInit:
+		return func(l *Lowerer, _ *ir.Instruction) {
+			l.EmitRaw(mir.OpNop, mir.Call, l.Func.NewClobbers(l.library.Saved))
+		}
+	case ir.IntrinsicEHTypeIDFor:
+		return (*Lowerer).typeID
+	case ir.IntrinsicMemcpy, ir.IntrinsicMemcpyInline:
+		return (*Lowerer).memcpy
+	case ir.IntrinsicMemmove:
+		return (*Lowerer).memmove
+	case ir.IntrinsicMemset, ir.IntrinsicMemsetInline:
+		return (*Lowerer).memset
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package abi
+
+import (
+	"strconv"
+
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/table"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// reserveStackGuard protects at least the functions that LLVM would, and ranks their slots.
+func (l *Lowerer) reserveStackGuard() {
+	attributes := l.Body.Function().Attributes
+	needed, strong := attributes.Has(ir.AttrStackProtectReq), attributes.Has(ir.AttrStackProtectStrong)
+	if !needed && !strong && !attributes.Has(ir.AttrStackProtect) || attributes.Has(ir.AttrNaked) {
+		return
+	}
+	for inst := range l.Body.Instructions() {
+		if inst.Opcode() != ir.OpAlloca || !inst.HasUses() {
+			continue
+		}
+		exposure := l.exposureOf(inst)
+		needed = needed || exposure > mir.AddressTaken || inst.SourceType().IsAggregate() || strong && exposure == mir.AddressTaken
+		if slot, ok := l.slots[inst.ID()].Get(); ok {
+			l.Func.Frame.Slots[slot].Exposure = exposure
+		}
+	}
+	if needed {
+		l.guard = table.Some(l.Func.Frame.NewSlot(mir.Slot{Kind: mir.GuardSlot, Size: WordSize, Align: WordSize}))
+	}
+}
+
+func (l *Lowerer) exposureOf(alloca *ir.Instruction) mir.Exposure {
+	size := l.largestArray(alloca.SourceType())
+	if count, isConstant := alloca.Operand(0).UintValue(); !isConstant {
+		return mir.LargeArray
+	} else if count != 1 {
+		size, _ = l.staticSize(alloca)
+		size = max(size, 1)
+	}
+	const usualLimit = 8
+	stated, _ := l.Body.Function().Attributes.Fn().Lookup("stack-protector-buffer-size")
+	limit, err := strconv.ParseInt(stated, 10, 64)
+	if err != nil {
+		limit = usualLimit
+	}
+	switch {
+	case size > 0 && size >= limit:
+		return mir.LargeArray
+	case size > 0:
+		return mir.SmallArray
+	case addressEscapes(alloca):
+		return mir.AddressTaken
+	}
+	return mir.Unexposed
+}
+
+// largestArray returns the size of the largest array within t, or zero. It looks at a bounded number of
+// fields, since nested structs can share types, and takes what lies beyond those for an array.
+func (l *Lowerer) largestArray(t *ir.Type) (size int64) {
+	const maxFields = 1024
+	pending := append(make([]*ir.Type, 0, 16), t)
+	for seen := 0; len(pending) > 0; seen++ {
+		next := pending[len(pending)-1]
+		switch pending = pending[:len(pending)-1]; {
+		case seen+len(pending) > maxFields:
+			return l.Layout.AllocSize(t)
+		case next.Kind() == ir.TypeArray:
+			size = max(size, l.Layout.AllocSize(next))
+		case next.IsStruct():
+			pending = append(pending, next.Fields()...)
+		}
+	}
+	return size
+}
+
+func addressEscapes(alloca *ir.Instruction) bool {
+	for use := range alloca.Uses() {
+		user := use.User().AsInstruction()
+		accesses := user.Opcode() == ir.OpLoad || user.Opcode() == ir.OpStore && use.Index() == 1
+		if id := user.Intrinsic(); !accesses && id != ir.IntrinsicLifetimeStart && id != ir.IntrinsicLifetimeEnd {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Lowerer) setStackGuard() {
+	if slot, ok := l.guard.Get(); ok {
+		l.target.Store(mir.StartOf(slot), mc.I64, isel.Register(l.target.LoadGuard(), mc.I64))
+	}
+}
+
+// checkStackGuard goes on in a new block if the guard is intact. The Root must be a terminator.
+func (l *Lowerer) checkStackGuard() {
+	slot, ok := l.guard.Get()
+	if !ok {
+		return
+	}
+	const smashProbability = 1.0 / (1 << 20)
+	smashed, intact := isel.Exit{Inner: l.NewBlock()}, isel.Exit{Inner: l.NewBlock()}
+	l.target.CheckGuard(mir.StartOf(slot), smashed, intact, smashProbability)
+	l.StartBlock(smashed.Inner)
+	l.CallLibrary("__stack_chk_fail")
+	l.EmitRaw(mir.OpUnreachable, mir.Terminator)
+	l.StartBlock(intact.Inner)
+}
+
+// throws reports whether a call can leave only by unwinding, as __cxa_throw does. The unwinder reads the
+// return address, so the guard is checked first.
+func throws(call *ir.Instruction) bool {
+	return call.HasFnAttr(ir.AttrNoReturn) && !call.HasFnAttr(ir.AttrNoUnwind) &&
+		call.Intrinsic() == ir.NotIntrinsic && call.Callee().Kind() != ir.KindInlineAsm
+}
+
+// unreachable also makes the call before it, if that needs the guard checked: only a terminator can add blocks.
+func (l *Lowerer) unreachable(inst *ir.Instruction) {
+	if call := inst.Prev(); l.guard.IsSome() && call != nil && call.Opcode() == ir.OpCall && throws(call) {
+		l.SetOrigin(call)
+		l.checkStackGuard()
+		op, operands := l.prepareCall(call)
+		l.emitCall(op, mir.Call, operands)
+		l.made = call
+	}
+	l.EmitRaw(mir.OpUnreachable, mir.Terminator)
+}

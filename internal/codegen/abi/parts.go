@@ -1,0 +1,75 @@
+package abi
+
+import (
+	"iter"
+
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// The legaliser leaves a value of illegal type whole where a signature has it. It joins the legal parts of
+// an argument with legalize.JoinParts, and reads those of a parameter or result with legalize.ReadPart.
+
+// JoinedPart returns the value that holds one part of an argument or a returned value.
+func JoinedPart(v *ir.Value, part int32) *ir.Value {
+	if legalize.InternalCall(v) == legalize.JoinParts {
+		return v.AsInstruction().Arg(int(part))
+	}
+	return v
+}
+
+// PartOf returns the value that v is a part of, and which part, if it is one.
+func PartOf(v *ir.Value) (whole *ir.Value, index int, ok bool) {
+	if legalize.InternalCall(v) != legalize.ReadPart {
+		return nil, 0, false
+	}
+	number, _ := v.AsInstruction().Arg(1).IntValue()
+	return v.AsInstruction().Arg(0), int(number), true
+}
+
+// Readers yields the instructions that read the parts of whole, each with its part's index.
+func Readers(whole *ir.Value) iter.Seq2[*ir.Value, int] {
+	return func(yield func(*ir.Value, int) bool) {
+		for use := range whole.Uses() {
+			reader := use.User().AsValue()
+			if _, index, ok := PartOf(reader); ok && !yield(reader, index) {
+				return
+			}
+		}
+	}
+}
+
+// DefineParts says which registers hold the Root's parts.
+func (l *Lowerer) DefineParts(regs ...mir.VReg) {
+	for reader, index := range Readers(l.Root.AsValue()) {
+		l.Define(reader, regs[index])
+	}
+}
+
+// Holders yields the values that stand for one piece of a parameter or a call's result.
+func (l *Lowerer) Holders(whole *ir.Value, p *Piece) iter.Seq[*ir.Value] {
+	return func(yield func(*ir.Value) bool) {
+		if t := whole.Type(); isel.TypeOf(t) == p.Type && (!t.IsVector() || l.Signatures.OperandParts(t)[0].Type == t) {
+			yield(whole)
+			return
+		}
+		for reader, index := range Readers(whole) {
+			if index == int(p.Part) && !yield(reader) {
+				return
+			}
+		}
+	}
+}
+
+// Receive says that reg holds one piece of a parameter or result. Only the lowest bit of an i1 arrives,
+// unless it is known to be extended.
+func (l *Lowerer) Receive(whole *ir.Value, p *Piece, reg mir.VReg, extended bool) {
+	for holder := range l.Holders(whole, p) {
+		if holder.Type() == ir.I1 && !extended && l.Wanted(holder) {
+			reg, extended = l.target.LowBit(reg), true
+		}
+		l.Define(holder, reg)
+	}
+}

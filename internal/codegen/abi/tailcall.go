@@ -1,0 +1,164 @@
+package abi
+
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/round"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// TailCallBefore makes a tail call in place of an unconditional branch to a block that only returns.
+// It reports whether it did.
+func (l *Lowerer) TailCallBefore(branch *ir.Instruction) bool {
+	if lastCall(branch) == nil {
+		return false
+	}
+	const maxPredecessors = 512 // keeps the search of the phi from growing quadratic
+	target := branch.Successor(0)
+	ret := target.FirstNonPhi()
+	for ret.Intrinsic() == ir.IntrinsicLifetimeEnd {
+		ret = ret.Next()
+	}
+	if ret.Opcode() != ir.OpRet {
+		return false
+	}
+	if ret.NumOperands() == 0 {
+		return l.tailCallReturning(branch, nil)
+	}
+	value := ret.Operand(0)
+	if phi := value.AsInstruction(); phi != nil && phi.Block() == target {
+		if phi.NumIncoming() > maxPredecessors {
+			return false
+		}
+		value = phi.IncomingFor(branch.Block())
+	}
+	return l.tailCallReturning(branch, value)
+}
+
+// lastCall returns the call marked tail that comes before a terminator with no work between them.
+func lastCall(terminator *ir.Instruction) *ir.Instruction {
+	for inst := terminator.Prev(); inst != nil && inst.Opcode() == ir.OpCall; inst = inst.Prev() {
+		if inst.Intrinsic() == ir.NotIntrinsic {
+			if kind := inst.TailKind(); (kind == ir.Tail || kind == ir.MustTail) && inst.Callee().Kind() != ir.KindInlineAsm {
+				return inst
+			}
+			break
+		}
+		if internal := legalize.InternalCall(inst.AsValue()); internal != legalize.ReadPart && internal != legalize.JoinParts &&
+			inst.Intrinsic() != ir.IntrinsicLifetimeEnd {
+			break
+		}
+	}
+	return nil
+}
+
+// tailCallReturning ends the block with a jump to the last call's callee, if that returns value for us.
+func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value) bool {
+	call := lastCall(terminator)
+	if call == nil {
+		return false
+	}
+	a, shift := l.assignArguments(call), int64(0)
+	if call.TailKind() == ir.MustTail || a.calleePops() && l.Parameters.calleePops() && l.passesOnResult(call, value) && !l.savesNothing(call) {
+		if l.savesNothing(call) && !l.asked.noCalleeSaved {
+			l.Refuse("this musttail call cannot be made a tail call")
+		}
+		l.checkStackGuard()
+		shift = l.overwriteArguments(call, a)
+	} else if a.StackSize > 0 || !l.mayBecomeTailCall(call) || !l.passesOnResult(call, value) {
+		return false
+	}
+	l.reportForbidden(call)
+	var op mc.Opcode
+	var operands []mir.Operand
+	if global := call.Callee().AsGlobal(); global == nil || global.IsThreadLocal() {
+		op, operands = l.target.IndirectTailCall(l.operands[:0], call.Callee(), a)
+	} else {
+		op, operands = l.directCall(global, global.Name(), true)
+	}
+	if call.TailKind() == ir.MustTail && a.Variadic {
+		a.Variadic = false
+		operands = l.forwardVariadicRegisters(operands)
+	}
+	if operands = l.appendArguments(operands, call, a); shift != 0 {
+		operands = append(operands, mir.Imm(int32(shift)).With(mir.Implicit))
+	}
+	l.emitCall(op, mir.Terminator|mir.Exit, operands)
+	l.made = call
+	return true
+}
+
+// mayBecomeTailCall reports whether the callee can do without our frame.
+func (l *Lowerer) mayBecomeTailCall(call *ir.Instruction) bool {
+	if l.asked.noTailCalls || l.guard.IsSome() || l.structResult != nil || l.hiddenResult != 0 || call.HasFnAttr(ir.AttrReturnsTwice) ||
+		!l.Parameters.SiblingCalls || !l.target.Convention(call.CallConv(), false).SiblingCalls || l.savesNothing(call) {
+		return false
+	}
+	for i := range l.args {
+		// The caller's own byval parameters die with its frame, and so do the copies that it would make.
+		if p := &l.args[i]; p.Copied != 0 || l.IsFrameAddress(call.Arg(int(p.Owner))) {
+			return false
+		}
+	}
+	return true
+}
+
+// passesOnResult reports whether the callee can return to our caller, who expects value, or nothing if nil.
+func (l *Lowerer) passesOnResult(call *ir.Instruction, value *ir.Value) bool {
+	fn, isSpecial := l.Body.Function(), func(p Piece) bool { return p.Special }
+	if value == nil || value.IsUndefOrPoison() {
+		// Whoever receives a special result must take it from its place, so it must be there.
+		return !slices.ContainsFunc(l.assignResults(call.Type(), call.CallConv()), isSpecial) &&
+			(value == nil || !slices.ContainsFunc(l.assignResults(value.Type(), fn.CallConv), isSpecial))
+	}
+	for _, kind := range [...]ir.AttrKind{ir.AttrZExt, ir.AttrSExt} {
+		if fn.Attributes.Return().Has(kind) && !call.HasReturnAttr(kind) {
+			return false
+		}
+	}
+	if legalize.Forwarded(value) != call.AsValue() {
+		return false
+	}
+	if call.CallConv() == fn.CallConv {
+		return true
+	}
+	l.ownResults = append(l.ownResults[:0], l.assignResults(value.Type(), fn.CallConv)...)
+	return slices.Equal(l.ownResults, l.assignResults(value.Type(), call.CallConv()))
+}
+
+// overwriteArguments puts a tail call's stack arguments in place of ours, by way of a temporary, since they
+// may be made from ours. It returns how far above our own they start.
+func (l *Lowerer) overwriteArguments(call *ir.Instruction, a *Assigner) (shift int64) {
+	if shift = l.area(&l.Parameters) - l.area(a); !a.calleePops() {
+		if a.Saved != l.Parameters.Saved || shift < 0 || a.NoMustTail {
+			l.Refuse("this musttail call cannot be made a tail call")
+		}
+		shift = 0
+	}
+	if slices.ContainsFunc(l.args, func(p Piece) bool { return p.Copied != 0 }) {
+		l.Refuse("this musttail call cannot be made a tail call")
+	}
+	if a.StackSize == 0 && shift == 0 {
+		return 0
+	}
+	frame, t := &l.Func.Frame, l.target
+	l.argumentsChange = true
+	frame.Headroom = max(frame.Headroom, int32(-shift))
+	temporary, incoming := mir.StartOf(l.Temporary(round.Up(a.StackSize+1, l.Machine.StackAlign))), mir.StartOf(l.IncomingAt(0))
+	l.storeArguments(call, temporary.Base)
+	move := func(from mir.Address, offset int64) {
+		word := t.Load(t.Offset(from, offset), mc.I64)
+		t.Store(t.Offset(incoming, shift+offset), mc.I64, isel.Register(word, mc.I64))
+	}
+	if shift != 0 && l.Machine.ReturnAddressSize != 0 {
+		move(incoming, -l.Machine.ReturnAddressSize)
+	}
+	for offset := int64(0); offset < a.StackSize; offset += WordSize {
+		move(temporary, offset)
+	}
+	return shift
+}
