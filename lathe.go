@@ -2,7 +2,8 @@
 //
 // [CompileSource] takes the content of a file, and holds only a few functions in memory at a time.
 // [Compile] takes a module that a program has built or changed. Both may be called from many
-// goroutines at once, and what they write depends only on the input and the options.
+// goroutines at once, and what they write depends only on the input, the options and any shared
+// libraries that it is linked with.
 package lathe
 
 import (
@@ -19,7 +20,7 @@ import (
 	"github.com/lathe-ir/lathe/ir/reader"
 )
 
-// Format is a kind of output. A module for a GPU gives PTX text in either.
+// Format is a kind of output. A module for a GPU gives PTX text as an Object or as Assembly.
 type Format uint8
 
 // The formats.
@@ -28,6 +29,10 @@ const (
 	Object Format = iota
 	// Assembly is text for GNU as.
 	Assembly
+	// Executable is a program for Linux, which starts in main. It is static if it uses no library.
+	Executable
+	// SharedLibrary is a shared object for Linux.
+	SharedLibrary
 )
 
 // RelocationModel says where the code may be loaded.
@@ -75,8 +80,17 @@ type Options struct {
 	// linker can drop those that are not used.
 	FunctionSections, DataSections bool
 	// Link lists libraries, such as NVIDIA's libdevice, whose functions a module for PTX may call.
-	// Those that it does are compiled into it. The libraries are only read.
+	// Those that it does are compiled into it. For an Executable or a SharedLibrary it lists the other modules,
+	// which are compiled whole. All are only read.
 	Link []*ir.Module
+	// Libraries names the shared libraries that an Executable or a SharedLibrary uses: "z" for libz.so, or a file's
+	// name or path. Those of C and C++ need not be named. They are looked for in LibraryPaths, and then in the
+	// system's folders, and are read for their symbols.
+	Libraries, LibraryPaths []string
+	// RunPaths lists folders in which to look for the libraries when the output is loaded. "$ORIGIN" is its own.
+	RunPaths []string
+	// SharedName is the name, or soname, that programs which link with a SharedLibrary will ask for.
+	SharedName string
 	// KeepVariables leaves allocas in memory and the code of different lines apart, for a debugger's sake.
 	// Functions that are optnone are always treated so.
 	KeepVariables bool
@@ -144,14 +158,18 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 }
 
 func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Output) error {
-	if o.Jobs < 0 || o.Format > Assembly || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll {
+	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll {
 		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel and FramePointer is out of range")
 	}
 	s := &driver.Session{
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
 		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses,
 	}
-	err := o.compile(s, input, output)
+	build := o.compile
+	if o.Format >= Executable && output.Writer != nil {
+		build = o.link
+	}
+	err := build(s, input, output)
 	if bug, ok := errors.AsType[*driver.Bug](err); ok {
 		return (*InternalError)(bug)
 	} else if err != nil {

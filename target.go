@@ -63,7 +63,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 		return generator{}, err
 	}
 	if len(o.Link) > 0 {
-		return generator{}, m.Errorf(ir.NoPos, "libraries of IR are linked only into modules for PTX")
+		return generator{}, m.Errorf(ir.NoPos, "other modules are linked only into PTX, executables and shared libraries")
 	}
 	options := machine.Options{
 		Processor: machine.Request{CPU: o.Target.CPU, Features: o.Target.Features},

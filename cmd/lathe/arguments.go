@@ -38,7 +38,7 @@ func detachValues(root *cli.Command, args []string) []string {
 
 // mayAttach reports whether text can be a one-letter flag and its value, and not a misspelt long flag.
 func mayAttach(text string) bool {
-	return len(text) >= 2 && (text[0] >= 'A' && text[0] <= 'Z' || text[1] >= '0' && text[1] <= '9')
+	return len(text) >= 2 && (text[0] >= 'A' && text[0] <= 'Z' || text[0] == 'l' || text[1] >= '0' && text[1] <= '9')
 }
 
 func findFlag(cmd *cli.Command, name string) cli.Flag {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,22 +12,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
+	"github.com/urfave/cli/v3"
 )
 
 func buildCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "build",
-		Usage:     "compile IR to an object, assembly or PTX, as llc does",
-		ArgsUsage: "[FILE]",
+		Usage:     "compile IR to an object, assembly, PTX, an executable or a shared library",
+		ArgsUsage: "[FILE...]",
 		Description: `With no FILE, or with -, it reads standard input. Flags take one dash or two.
 
 Examples:
    lathe build prog.ll && gcc prog.o -o prog
+   lathe build -filetype=exe main.ll list.ll -lz -o prog
    lathe build -mcpu=native -filetype=asm -o - prog.ll
    lathe build -mcpu=sm_90 --link libdevice.10.bc kernels.ll
    clang -O2 -fPIC -S -emit-llvm -o - lib.c | lathe build -o lib.o`,
@@ -38,14 +39,14 @@ Examples:
 			choiceFlag("code-model", "how far apart code and data may be", codeModels),
 			&cli.BoolFlag{Name: "function-sections", Usage: "put each function in a section of its own"},
 			&cli.BoolFlag{Name: "data-sections", Usage: "put each variable in a section of its own"},
-		}, compileFlags()),
+		}, linkFlags(), compileFlags()),
 		Action: build,
 	}
 }
 
 // The values of flags. The first is the default, and they are in the order of package lathe's constants.
 const (
-	fileTypes        = "obj|asm|null"
+	fileTypes        = "obj|asm|exe|shared|null"
 	relocationModels = "pic|static"
 	codeModels       = "small|medium"
 	framePointers    = "none|non-leaf|all"
@@ -113,10 +114,6 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	if cmd.Uint16("j") == 1 {
 		runtime.GOMAXPROCS(1) // reading and the heap would otherwise get help from another processor
 	}
-	in, err := soleInput(cmd)
-	if err != nil {
-		return err
-	}
 	options, err := compileOptions(cmd)
 	if err != nil {
 		return err
@@ -125,6 +122,13 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
 	options.CodeModel = lathe.CodeModel(choice(cmd, "code-model", codeModels))
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")
+	if kind := cmd.String("filetype"); kind == "exe" || kind == "shared" {
+		return buildLinked(ctx, cmd, options)
+	}
+	in, err := soleInput(cmd)
+	if err = cmp.Or(checkNotLinking(cmd), err); err != nil {
+		return err
+	}
 	var inputs []*input
 	if options.Link, inputs, err = readLibraries(cmd.StringSlice("link")); err != nil {
 		return err

@@ -67,6 +67,11 @@ func readInput(path string) (*input, error) {
 // writeOutput sends what write writes to path. An ordinary file is replaced only if write succeeds, and
 // never if it is one of the inputs. The writer has no buffer.
 func writeOutput(path string, write func(io.Writer) error, inputs ...*input) error {
+	return writeWithMode(path, 0o666, write, inputs...)
+}
+
+// writeWithMode is writeOutput for a file that gets those permissions, less the umask, if it is new or is to be run.
+func writeWithMode(path string, mode fs.FileMode, write func(io.Writer) error, inputs ...*input) error {
 	if path == standardStream {
 		return write(os.Stdout)
 	}
@@ -79,7 +84,7 @@ func writeOutput(path string, write func(io.Writer) error, inputs ...*input) err
 	case "/dev/stderr":
 		return write(os.Stderr)
 	}
-	out := &output{path: path}
+	out := &output{path: path, mode: mode}
 	if old, err := os.Stat(path); err == nil {
 		out.old, out.inPlace = old, !old.Mode().IsRegular() || namesDescriptor(path)
 	}
@@ -109,6 +114,7 @@ func namesDescriptor(path string) bool {
 // output opens its file at the first write, so that an interrupted compile leaves nothing behind.
 type output struct {
 	path string
+	mode fs.FileMode
 	// old is nil if there is no such file yet.
 	old fs.FileInfo
 	// inPlace is for devices and pipes. Otherwise file is a new one, which takes the place of target.
@@ -162,8 +168,8 @@ func (o *output) open() (err error) {
 	}
 	dir, _ := filepath.Split(o.target)
 	// os.CreateTemp would not let the umask decide the permissions.
-	o.file, err = os.OpenFile(fmt.Sprintf("%s.lathe-%x", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil && o.old != nil {
+	o.file, err = os.OpenFile(fmt.Sprintf("%s.lathe-%x", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, o.mode)
+	if err == nil && o.old != nil && (o.mode&0o100 == 0 || o.old.Mode()&0o100 != 0) {
 		_ = o.file.Chmod(o.old.Mode().Perm()) // some file systems have no permissions
 	}
 	return err

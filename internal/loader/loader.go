@@ -6,7 +6,6 @@ package loader
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"runtime"
@@ -15,10 +14,12 @@ import (
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/arch/x86/backend"
+	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/toolchain"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -75,31 +76,24 @@ func CompileText(ctx context.Context, kind Kind, text string) (*object.File, err
 	return unit.File, err
 }
 
-//go:embed nonshared.ll
-var nonshared string
+// hostMachine says how this machine's programs are linked.
+func hostMachine() *link.Machine { return psabi.Linux().Linking }
+
+func toolsFor(ctx context.Context, kind Kind) toolchain.Toolchain {
+	return toolchain.Toolchain{Machine: hostMachine(), Compile: func(text string) (*object.File, error) { return CompileText(ctx, kind, text) }}
+}
 
 // Link joins the files, and what they need of the parts of the C library that no shared object has.
 func Link(ctx context.Context, kind Kind, files ...*object.File) (*link.Linker, error) {
-	needsNonshared := func(f *object.File) bool {
-		return slices.ContainsFunc(f.Symbols, func(s object.Symbol) bool {
-			return !s.Defined() && slices.Contains([]string{"__dso_handle", "atexit", "at_quick_exit", "pthread_atfork"}, s.Name)
-		})
-	}
-	if slices.ContainsFunc(files, needsNonshared) {
-		file, err := CompileText(ctx, kind, nonshared)
-		if err != nil {
-			return nil, err
-		}
-		files = append(slices.Clip(files), file)
-	}
+	var output link.Output
 	if kind == Program {
-		return link.New(entryName, append(slices.Clip(files), entryCode())...)
+		output.Entry = toolchain.EntryName
 	}
-	return link.New("", files...)
+	return toolsFor(ctx, kind).Hosted(output, files...)
 }
 
 // CLibrary is the name of the C library.
-const CLibrary = "libc.so.6"
+const CLibrary = toolchain.CLibrary
 
 // SystemLibraries returns the libraries that C, C++ and Rust compilers link by default, in the order to
 // search them. It leaves out those that the imports' names show no need of, which a system may lack.

@@ -8,8 +8,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/lathe-ir/lathe/internal/objfile/link"
 )
 
 // MemoryFile returns a file that holds the image, lies in no directory and can never be changed.
@@ -36,7 +34,7 @@ func MemoryFile(image []byte) (*os.File, error) {
 // Exec makes the process become the program at path. It returns only if it fails.
 func Exec(path string, args []string) error {
 	err := syscall.Exec(path, args, os.Environ())
-	if _, missing := os.Stat(link.Interpreter); missing != nil {
+	if _, missing := os.Stat(hostMachine().Interpreter); missing != nil {
 		return fmt.Errorf("cannot start the program without glibc's dynamic loader: %w", missing)
 	}
 	return fmt.Errorf("cannot start the program %s: %w", path, err)

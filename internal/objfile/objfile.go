@@ -7,6 +7,7 @@ package objfile
 import (
 	"io"
 
+	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/internal/objfile/relax"
@@ -19,6 +20,8 @@ type Target struct {
 	Branches *relax.ISA
 	// WriteObject resolves a file and writes it. WriteAssembly writes one whose code is text.
 	WriteObject, WriteAssembly func(io.Writer, *object.File) error
+	// Linking is nil if Lathe cannot link the format.
+	Linking *link.Machine
 }
 
 // NewPlacer returns a Placer for m, which it only reads.

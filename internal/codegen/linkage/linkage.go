@@ -13,6 +13,8 @@ type Policy struct {
 	// Whole says that the module is a link unit by itself: its own definitions cannot be replaced, and all
 	// else is in some library, whatever the IR promises.
 	Whole bool
+	// Replaceable says that what the module exports may be replaced, even if the IR, made for an executable, says not.
+	Replaceable bool
 	// LargeFrom, if not zero, is the size from which the medium code model takes a variable to be large.
 	LargeFrom int64
 	// runtimeThroughGOT says that calls of the run-time library avoid the PLT.
@@ -22,6 +24,14 @@ type Policy struct {
 // NewPolicy returns the rules for m.
 func NewPolicy(m *ir.Module, static bool) Policy {
 	return Policy{Static: static, Executable: static || FlagSet(m, "PIE Level"), runtimeThroughGOT: FlagSet(m, "RtLibUseGOT")}
+}
+
+// LinkedByLathe returns the rules for m as a part of an executable or a shared library that Lathe links.
+func (p Policy) LinkedByLathe(m *ir.Module, executable bool) Policy {
+	if executable {
+		return Policy{Whole: true, Executable: true, LargeFrom: p.LargeFrom}
+	}
+	return Policy{Replaceable: FlagSet(m, "PIE Level") || !FlagSet(m, "PIC Level"), LargeFrom: p.LargeFrom, runtimeThroughGOT: true}
 }
 
 // FlagSet reports whether the module has an integer flag of that name that is not zero.
@@ -47,13 +57,16 @@ func (p Policy) Access(g *ir.Global) Access {
 		return Access{CallThroughGOT: p.runtimeThroughGOT || p.Whole}
 	}
 	if p.Whole {
-		a := Access{Local: Defines(g), CallThroughGOT: !Defines(g)}
+		a := Access{Local: Defines(g) && !p.IsLarge(g), CallThroughGOT: !Defines(g)}
 		if g.IsThreadLocal() {
 			a.TLS = p.tlsModel(a.Local)
 		}
 		return a
 	}
 	a := Access{Local: g.IsDSOLocal() && !p.IsLarge(g)}
+	if p.Replaceable && !g.Linkage.IsLocal() && g.Visibility == ir.VisibilityDefault {
+		a.Local = false
+	}
 	if a.Local && g.IsDeclaration() && g.Metadata("absolute_symbol") != nil {
 		a.Local = false
 	}
@@ -81,7 +94,7 @@ func (p Policy) tlsModel(local bool) ir.TLSModel {
 // NeedsLocalAlias reports whether code must reach g by a local name. A linker that makes a shared
 // library refuses direct references to an exported symbol, whatever the IR promises.
 func (p Policy) NeedsLocalAlias(g *ir.Global) bool {
-	return !p.Executable && !p.Whole && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
+	return !p.Executable && !p.Whole && !p.Replaceable && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
 		Defines(g) && g.Kind() != ir.KindIFunc && !g.IsThreadLocal() &&
 		(g.Comdat == nil || g.Comdat.Kind == ir.ComdatNoDeduplicate)
 }

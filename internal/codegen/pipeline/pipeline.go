@@ -42,6 +42,9 @@ func Compile(s *driver.Session, target machine.Target, m *ir.Module, options mac
 	case output.Image != nil:
 		output.Image.Module, output.Image.File = m, file
 		return s.Stage("resolve", file.Resolve)
+	case output.Part != nil:
+		output.Part.Module, output.Part.File, output.Part.Linking = m, file, target.Objects().Linking
+		return s.Stage("resolve", file.Resolve)
 	case output.Writer != nil:
 		write := target.Objects().WriteObject
 		if c.Text {
@@ -60,6 +63,8 @@ func (c *compilation) prepare() error {
 	}
 	if image := c.Output.Image; image != nil {
 		c.Policy = linkage.Policy{Whole: true, Executable: image.Executable}
+	} else if part := c.Output.Part; part != nil {
+		c.Policy = c.Policy.LinkedByLathe(m, part.Executable)
 	}
 	c.hasDebugInfo = len(m.NamedNodes("llvm.dbg.cu")) > 0
 	return cmp.Or(c.target.Prepare(&c.Module), checkModule(c.target, m))
@@ -97,7 +102,7 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 		Notes: c.target.Notes(&c.Module),
 	}
 	placer := c.target.Objects().NewPlacer(m, options)
-	c.debug = dwarf.New(m, c.EmitsText)
+	c.debug = dwarf.New(m, c.target.Objects().Arch, c.EmitsText)
 	err := driver.Run(s, driver.Plan[*worker]{
 		Module: m, Passes: passes(), Acquire: c.acquire, Release: release,
 		Data: func() (int, error) {

@@ -14,12 +14,14 @@ import (
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // Module is the debug information of one compile. Its Describers may work at the same time.
 type Module struct {
 	module *ir.Module
+	arch   *object.Arch
 	// text says that places in the code are labels, whose distances are not known.
 	text      bool
 	units     []unit
@@ -49,7 +51,7 @@ type unit struct {
 }
 
 // New returns the Module for m, or nil if m asks for no debug information.
-func New(m *ir.Module, text bool) *Module {
+func New(m *ir.Module, arch *object.Arch, text bool) *Module {
 	var units []unit
 	for _, node := range m.NamedNodes("llvm.dbg.cu") {
 		if node.Class() == "DICompileUnit" && node.Field("emissionKind").Int != 0 {
@@ -59,7 +61,7 @@ func New(m *ir.Module, text bool) *Module {
 	if units == nil {
 		return nil
 	}
-	d := &Module{module: m, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}, seed: maphash.MakeSeed()}
+	d := &Module{module: m, arch: arch, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}, seed: maphash.MakeSeed()}
 	for i := range units {
 		d.unitOf[units[i].node] = &units[i]
 	}
@@ -117,7 +119,8 @@ func language(unit *ir.Metadata) uint64 {
 func (m *Module) indexGlobals() {
 	m.storage, m.hasStatics = map[*ir.Metadata][]piece{}, map[*ir.Metadata]bool{}
 	for _, v := range m.module.Variables() {
-		if !linkage.Defines(&v.Global) || v.Section == "llvm.metadata" || v.Linkage == ir.LinkageAppending {
+		if !linkage.Defines(&v.Global) || v.Section == "llvm.metadata" || v.Linkage == ir.LinkageAppending ||
+			v.IsThreadLocal() && !m.arch.DescribesThreadLocals {
 			continue
 		}
 		for kind, node := range v.AllMetadata() {

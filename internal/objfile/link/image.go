@@ -10,16 +10,13 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/round"
 )
 
-// Interpreter is the path of the dynamic loader, as the x86-64 ABI for GNU/Linux fixes it.
-const Interpreter = "/lib64/ld-linux-x86-64.so.2"
-
 const (
 	fileHeaderSize    = 64
 	segmentHeaderSize = 56
 	sectionHeaderSize = 64
-	maxSegments       = 8
-	// fixedTags bounds the entries of the dynamic section besides the libraries.
-	fixedTags = 20
+	maxSegments       = 9
+	// fixedTags bounds the entries of the dynamic section besides those that hold names.
+	fixedTags = 24
 	// frameIndexHeader gives the version and the encodings of the three kinds of field that follow it.
 	frameIndexHeader = "\x01\x1b\x03\x3b"
 )
@@ -34,32 +31,31 @@ type writer struct {
 	// callerStarts says that the caller, and not the dynamic loader, runs the constructors and resolvers.
 	callerStarts bool
 	resolvers    []Resolver
+	// static says that there is no dynamic loader.
+	static bool
 }
 
-// Image returns the content of the file. The loader will look for the unbound imports in the libraries, in
-// their order. It may be called once.
-func (l *Linker) Image(libraries []string) ([]byte, error) {
-	if l.executable() && l.globals[l.entry] == nil {
-		return nil, fmt.Errorf("the entry point %q is not defined", l.entry)
-	}
-	w := &writer{Linker: l}
-	return w.write(libraries, nil)
-}
+// Image returns the content of a file for the dynamic loader. It may be called once.
+func (l *Linker) Image(d Dynamic) ([]byte, error) { return (&writer{Linker: l}).write(d, nil) }
 
 // write returns the file. If move is not nil, it is called once the sections have their sizes and order.
-func (w *writer) write(libraries []string, move func() error) ([]byte, error) {
+func (w *writer) write(d Dynamic, move func() error) ([]byte, error) {
 	l := w.Linker
+	if l.executable() && !l.Defines(l.Entry) {
+		return nil, fmt.Errorf("the entry point %q is not defined", l.Entry)
+	}
 	w.listSymbols()
+	tags := w.dynamicTags(d)
+	versions, versionNeeds := w.versionTables()
+	if w.versions.size, w.versionNeeds.size = int64(len(versions)), int64(len(versionNeeds)); versions == nil {
+		l.omit(w.versions, w.versionNeeds)
+	}
 	slices.SortStableFunc(l.sections, func(a, b *section) int { return cmp.Compare(a.rank(), b.rank()) })
 	sectionNames := make([]uint32, len(l.sections))
 	for i, s := range l.sections {
 		s.index, sectionNames[i] = uint32(i), w.all.addName(s.name)
 	}
-	var tags []int64
-	for _, library := range libraries {
-		tags = append(tags, int64(elf.DT_NEEDED), int64(w.exported.addName(library)))
-	}
-	w.sizeTables(len(libraries))
+	w.sizeTables(len(tags) / 2)
 	var err error
 	if w.extent, err = l.placeSections(); err != nil {
 		return nil, err
@@ -72,23 +68,26 @@ func (w *writer) write(libraries []string, move func() error) ([]byte, error) {
 	sectionHeaders := round.Up(w.fileEnd, wordSize)
 	w.image = make([]byte, sectionHeaders, sectionHeaders+int64(len(l.sections))*sectionHeaderSize)
 	w.dynamicRelocs = w.bytes(l.relocs)[:0]
-	if err := w.copyInputs(); err != nil {
+	if err := cmp.Or(w.copyInputs(), w.fillSlots()); err != nil {
 		return nil, err
 	}
-	w.fillSlots()
-	w.writeSymbols(&w.exported, l.dynamicSymbols)
 	w.writeSymbols(&w.all, l.symbols)
-	w.writeHash()
 	w.writeFrameIndex()
-	w.writeDynamic(tags)
+	if !w.static {
+		w.writeSymbols(&w.exported, l.dynamicSymbols)
+		w.writeHash()
+		w.writeDynamic(tags)
+		copy(w.bytes(w.versions), versions)
+		copy(w.bytes(w.versionNeeds), versionNeeds)
+	}
 	w.writeHeaders(sectionHeaders)
 	return w.appendSectionHeaders(sectionNames), nil
 }
 
-func (w *writer) sizeTables(libraries int) {
+func (w *writer) sizeTables(namedTags int) {
 	w.headers.size = fileHeaderSize + maxSegments*segmentHeaderSize
 	if w.executable() {
-		w.interpreter.size = int64(len(Interpreter) + 1)
+		w.interpreter.size = int64(len(w.Interpreter) + 1)
 	}
 	w.hash.size = hashSize(&w.exported)
 	w.dynamicSymbols.size, w.dynamicNames.size = w.exported.count()*elf.Sym64Size, int64(max(len(w.exported.names), 1))
@@ -96,7 +95,7 @@ func (w *writer) sizeTables(libraries int) {
 	w.relocs.size = int64(w.maxRelocs) * relocSize
 	w.frameIndex.size = int64(len(frameIndexHeader) + 8 + 8*w.maxFrames)
 	w.frames.reserve(4, 4) // an entry of no length ends them
-	w.dynamic.size = int64(fixedTags+libraries) * 2 * wordSize
+	w.dynamic.size = int64(fixedTags+namedTags) * 2 * wordSize
 }
 
 func (w *writer) bytes(s *section) []byte { return w.image[s.offset:][:s.size:s.size] }
@@ -144,7 +143,7 @@ func (w *writer) writeFrameIndex() {
 	distance := int32(w.frames.address - w.frameIndex.address)
 	entries := make([]entry, 0, w.maxFrames)
 	for at := 0; at+12 <= len(frames) && len(entries) < w.maxFrames; at += 4 + int(le.Uint32(frames[at:])) {
-		if isCommon := le.Uint32(frames[at+4:]) == 0; !isCommon {
+		if isCommon, discarded := le.Uint32(frames[at+4:]) == 0, le.Uint32(frames[at+8:]) == 0; !isCommon && !discarded {
 			frame := distance + int32(at)
 			entries = append(entries, entry{frame + 8 + int32(le.Uint32(frames[at+8:])), frame})
 		}
@@ -154,32 +153,6 @@ func (w *writer) writeFrameIndex() {
 	table = le.AppendUint32(le.AppendUint32(table, uint32(distance)-uint32(len(table))), uint32(len(entries)))
 	for _, e := range entries {
 		table = le.AppendUint32(le.AppendUint32(table, uint32(e.function)), uint32(e.frame))
-	}
-}
-
-func (w *writer) writeDynamic(libraries []int64) {
-	table := appendWords(w.bytes(w.dynamic)[:0], libraries...)
-	add := func(tag elf.DynTag, value int64) { table = appendWords(table, int64(tag), value) }
-	addRange := func(start, length elf.DynTag, s *section, size int64) {
-		if size > 0 {
-			add(start, s.address)
-			add(length, size)
-		}
-	}
-	add(elf.DT_HASH, w.hash.address)
-	add(elf.DT_SYMTAB, w.dynamicSymbols.address)
-	add(elf.DT_SYMENT, elf.Sym64Size)
-	add(elf.DT_RELAENT, relocSize)
-	addRange(elf.DT_STRTAB, elf.DT_STRSZ, w.dynamicNames, w.dynamicNames.size)
-	addRange(elf.DT_RELA, elf.DT_RELASZ, w.relocs, int64(len(w.dynamicRelocs)))
-	if !w.callerStarts {
-		addRange(elf.DT_INIT_ARRAY, elf.DT_INIT_ARRAYSZ, w.constructors, w.constructors.size)
-	}
-	addRange(elf.DT_FINI_ARRAY, elf.DT_FINI_ARRAYSZ, w.destructors, w.destructors.size)
-	addRange(elf.DT_PREINIT_ARRAY, elf.DT_PREINIT_ARRAYSZ, w.earlyConstructors, w.earlyConstructors.size)
-	if w.executable() {
-		add(elf.DT_FLAGS_1, int64(elf.DF_1_PIE))
-		add(elf.DT_DEBUG, 0) // the loader leaves its list of libraries here for debuggers
 	}
 }
 
@@ -193,16 +166,28 @@ func (w *writer) writeHeaders(sectionHeaders int64) {
 	}
 	var entry int64
 	if w.executable() {
+		entry = w.address(w.globals[w.Entry])
+	}
+	typ := elf.ET_DYN
+	if w.static {
+		typ = elf.ET_EXEC
+	} else if w.executable() {
 		const size = maxSegments * segmentHeaderSize
 		add(elf.PT_PHDR, 0, fileHeaderSize, size, size, wordSize)
 		addSection(elf.PT_INTERP, 0, w.interpreter)
-		copy(w.bytes(w.interpreter), Interpreter)
-		entry = w.address(w.globals[w.entry])
+		copy(w.bytes(w.interpreter), w.Interpreter)
 	}
 	code, data := w.headers.address, w.threadData.address
 	add(elf.PT_LOAD, elf.PF_X, code, w.codeEnd-code, w.codeEnd-code, w.align)
-	add(elf.PT_LOAD, elf.PF_W, data, w.dataEnd-data, w.zerosEnd-data, w.align)
-	addSection(elf.PT_DYNAMIC, elf.PF_W, w.dynamic)
+	if w.zerosEnd > data {
+		add(elf.PT_LOAD, elf.PF_W, data, w.dataEnd-data, w.zerosEnd-data, w.align)
+	}
+	if !w.static {
+		addSection(elf.PT_DYNAMIC, elf.PF_W, w.dynamic)
+	}
+	if w.Protected && !w.static {
+		add(elf.PT_GNU_RELRO, 0, data, w.protectedEnd-data, w.protectedEnd-data, 1)
+	}
 	addSection(elf.PT_GNU_EH_FRAME, 0, w.frameIndex)
 	add(elf.PT_GNU_STACK, elf.PF_W|w.stackFlags, 0, 0, 0, 16)
 	if size := w.threadSize(); size > 0 {
@@ -210,7 +195,7 @@ func (w *writer) writeHeaders(sectionHeaders int64) {
 	}
 
 	header := elf.Header64{
-		Type: uint16(elf.ET_DYN), Machine: uint16(elf.EM_X86_64), Version: uint32(elf.EV_CURRENT), Entry: uint64(entry),
+		Type: uint16(typ), Machine: uint16(w.Number), Version: uint32(elf.EV_CURRENT), Entry: uint64(entry),
 		Ehsize: fileHeaderSize, Phoff: fileHeaderSize, Phentsize: segmentHeaderSize, Phnum: uint16(len(segments) / segmentHeaderSize),
 		Shoff: uint64(sectionHeaders), Shentsize: sectionHeaderSize, Shnum: uint16(len(w.sections)), Shstrndx: uint16(w.names.index),
 	}

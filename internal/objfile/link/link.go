@@ -1,8 +1,8 @@
-// Package link joins objects into an x86-64 ELF image that the system's dynamic loader can load: a shared
-// object or a position-independent executable.
+// Package link joins objects into an ELF image for GNU/Linux: a shared object, or an executable that is
+// position-independent or static.
 //
-// It needs position-independent objects that have been resolved, and only reads them. A symbol that one of
-// them defines is always bound to that definition. The others are imports.
+// It needs position-independent objects that have been resolved, and only reads them. The symbols that none of them
+// defines are imports.
 package link
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
 // Import is a symbol that the objects refer to and do not define.
@@ -19,23 +20,39 @@ type Import struct {
 	// Address is written into the image if Bound is set. Otherwise the loader looks for Name.
 	Address uint64
 	Bound   bool
+	// Version, if not empty, is the version that the loader is to find in Library.
+	Version, Library string
+}
+
+// Output says what kind of image to make. Its zero value is a module for Lathe's own loader: a shared object that
+// always uses its own definitions, and exports the hidden ones too.
+type Output struct {
+	// Entry names an executable's first instruction. It is empty for a shared object.
+	Entry string
+	// Interposable lets the program and earlier libraries replace what a shared object exports, as ELF's rules say.
+	Interposable bool
+	// Protected has the dynamic loader make the GOT and the constants read-only once it has relocated them.
+	Protected bool
 }
 
 // Linker builds one image.
 type Linker struct {
-	// entry names where an executable starts. It is empty for a shared object.
-	entry   string
+	*Machine
+	Output
 	inputs  []input
 	globals map[string]*symbol
 	imports []*Import
 	outputs
 	tables
+	// These are set if the image sets up its first thread by itself.
+	threadBlock, threadPointer place
 }
 
 type input struct {
 	*object.File
-	// places and symbols are indexed as the file's sections and symbols are.
+	// These are indexed as the file's sections and symbols are. Symbols leads to own until a reference is resolved.
 	places  []place
+	own     []symbol
 	symbols []*symbol
 }
 
@@ -51,15 +68,17 @@ type symbol struct {
 	// atEnd says that the symbol marks the end of its section.
 	atEnd    bool
 	imported *Import
-	// These count from 1, so that zero is none.
-	slots         [slotKinds]int32
-	stub, dynamic int32
+	// interposable says that it is defined here, and that the dynamic loader may still choose another definition.
+	interposable bool
+	// slots gives its words of the GOT, and dynamic is its index among the dynamic symbols, or that of the null one.
+	slots   [slotKinds]table.Optional[int32]
+	stub    table.Optional[int32]
+	dynamic int32
 }
 
-// New resolves the symbols of the files. Entry names an executable's first instruction, or is empty for a
-// shared object.
-func New(entry string, files ...*object.File) (*Linker, error) {
-	l := &Linker{entry: entry, globals: map[string]*symbol{}}
+// New resolves the symbols of the files.
+func New(machine *Machine, output Output, files ...*object.File) (*Linker, error) {
+	l := &Linker{Machine: machine, Output: output, globals: map[string]*symbol{}}
 	for _, file := range files {
 		l.inputs = append(l.inputs, input{File: file, places: make([]place, len(file.Sections)), symbols: make([]*symbol, len(file.Symbols))})
 	}
@@ -71,6 +90,9 @@ func New(entry string, files ...*object.File) (*Linker, error) {
 			return nil, err
 		}
 	}
+	for _, in := range l.inputs {
+		l.placeCommons(in)
+	}
 	for i := range l.inputs {
 		l.scan(&l.inputs[i])
 	}
@@ -80,25 +102,33 @@ func New(entry string, files ...*object.File) (*Linker, error) {
 // Imports returns what the image needs from outside. The caller may bind any that are not thread-local.
 func (l *Linker) Imports() []*Import { return l.imports }
 
-func (l *Linker) executable() bool { return l.entry != "" }
+// Defines reports whether some file defines a symbol for the others.
+func (l *Linker) Defines(name string) bool {
+	return l.globals[name] != nil && l.globals[name].Defined()
+}
+
+func (l *Linker) executable() bool { return l.Entry != "" }
 
 func (l *Linker) define(in *input) error {
-	symbols := make([]symbol, len(in.Symbols))
-	for id := range symbols {
-		s := &symbols[id]
+	in.own = make([]symbol, len(in.Symbols))
+	for id := range in.own {
+		s := &in.own[id]
 		s.Symbol, in.symbols[id] = &in.Symbols[id], s
-		if s.Type == object.Common {
-			s.place = l.bss.reserve(s.Size, uint64(s.Offset))
-		} else if s.place = in.places[s.Section]; s.Defined() {
+		if s.place = in.places[s.Section]; s.Defined() {
 			s.offset += s.Offset
 		}
-		if s.section == nil && !s.Absolute || s.Binding <= object.Local {
+		if s.section == nil && !s.Absolute && s.Type != object.Common || s.Binding <= object.Local {
 			continue
 		}
+		s.interposable = l.Interposable && s.Visibility == object.Default && !s.Absolute
 		switch old := l.globals[s.Name]; {
-		case old == nil || old.Binding == object.Weak && s.Binding == object.Global:
+		case old == nil || s.strength() > old.strength():
 			l.globals[s.Name] = s
-		case s.Binding == object.Global:
+		case s.Type == object.Common && old.Type == object.Common:
+			merged := *old.Symbol
+			merged.Size, merged.Offset = max(s.Size, old.Size), max(s.Offset, old.Offset)
+			old.Symbol = &merged
+		case s.strength() == strong:
 			return fmt.Errorf("the symbol %q is defined twice", s.Name)
 		}
 		// The default version of a symbol also answers to its plain name.
@@ -109,10 +139,38 @@ func (l *Linker) define(in *input) error {
 	return nil
 }
 
+// Of the definitions of one name, the first of the strongest counts.
+const weak, common, strong = 0, 1, 2
+
+func (s *symbol) strength() int {
+	if s.Type == object.Common {
+		return common
+	} else if s.Binding == object.Weak {
+		return weak
+	}
+	return strong
+}
+
+func (l *Linker) placeCommons(in input) {
+	for _, s := range in.symbols {
+		if s.Type == object.Common && l.globals[s.Name] == s {
+			s.place = l.bss.reserve(s.Size, uint64(s.Offset))
+		}
+	}
+}
+
+// isDynamic reports whether the dynamic loader decides what s stands for.
+func (s *symbol) isDynamic() bool { return s.interposable || s.imported != nil && !s.imported.Bound }
+
+// isDiscarded reports whether s is a place in a section that the image leaves out.
+func (s *symbol) isDiscarded() bool {
+	return s.Section != 0 && s.section == nil && s.Binding <= object.Local
+}
+
 // resolve returns the symbol that a reference means, and makes an import of one that nothing defines.
 func (l *Linker) resolve(in *input, id object.SymbolID) *symbol {
 	s := in.symbols[id]
-	if id == 0 || s.imported != nil || (s.section != nil || s.Absolute) && s.Binding != object.Weak {
+	if id == 0 || s.imported != nil || s.Defined() && s.Binding <= object.Local || s.section != nil && s.strength() == strong {
 		return s
 	}
 	global := l.globals[s.Name]
@@ -142,6 +200,10 @@ func (l *Linker) provide(s *symbol) bool {
 		s.section = l.headers
 	case "_GLOBAL_OFFSET_TABLE_":
 		s.section = l.got
+	case ThreadBlockSymbol:
+		s.place, _ = l.mainThread()
+	case ThreadPointerSymbol:
+		_, s.place = l.mainThread()
 	case "_DYNAMIC":
 		s.section = l.dynamic
 	case "__init_array_start", "__init_array_end", "__fini_array_start", "__fini_array_end", "__preinit_array_start", "__preinit_array_end":

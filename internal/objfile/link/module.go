@@ -30,7 +30,7 @@ type Resolver struct{ Slot, Function int64 }
 // ForDynamicLoader links a module for dlopen, as Image does. Its addresses count from where it is loaded.
 func (l *Linker) ForDynamicLoader(libraries []string) (*Module, error) {
 	w := &writer{Linker: l, callerStarts: true}
-	return w.module(w.write(libraries, nil))
+	return w.module(w.write(Dynamic{Needed: libraries}, nil))
 }
 
 // Needs is the memory that a module takes. Both segments start at a multiple of Align.
@@ -54,7 +54,7 @@ func (l *Linker) AtAddress(mappable bool, place func(Needs) (Placement, error)) 
 		return nil, errors.New("the module needs the dynamic loader")
 	}
 	w := &writer{Linker: l}
-	return w.module(w.write(nil, func() error {
+	return w.module(w.write(Dynamic{}, func() error {
 		needs := Needs{w.codeEnd, w.dataSize(), w.align}
 		if needs.Data > 0 { // the segment keeps its offset from a multiple of the alignment
 			needs.Data += w.threadData.address & int64(w.align-1)

@@ -4,19 +4,16 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
-	"github.com/lathe-ir/lathe/internal/support/round"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
 const (
 	wordSize  = 8
 	relocSize = 24
-	// stub is `jmp *slot(%rip)` and padding. The distance to the slot is at stubField.
-	stub      = "\xff\x25\x00\x00\x00\x00\xcc\xcc"
-	stubSize  = 8
-	stubField = 2
 )
 
 // slotKind says what an entry of the GOT holds.
@@ -32,6 +29,8 @@ const (
 	// for the start of the image's block.
 	threadIndexSlot
 	threadBlockSlot
+	// threadDescriptorSlot holds a function that finds a variable, and its argument.
+	threadDescriptorSlot
 	slotKinds
 )
 
@@ -50,7 +49,7 @@ type slot struct {
 
 func slotKindOf(variant mc.Variant) (slotKind, bool) {
 	switch variant {
-	case mc.GOTPCREL:
+	case mc.GOTPCREL, mc.GOT:
 		return addressSlot, true
 	case mc.GOTTPOFF:
 		return threadOffsetSlot, true
@@ -58,6 +57,8 @@ func slotKindOf(variant mc.Variant) (slotKind, bool) {
 		return threadIndexSlot, true
 	case mc.TLSLD:
 		return threadBlockSlot, true
+	case mc.TLSDESC:
+		return threadDescriptorSlot, true
 	}
 	return 0, false
 }
@@ -74,7 +75,7 @@ func (l *Linker) scan(in *input) {
 			if kind, ok := slotKindOf(r.Variant); ok {
 				l.needSlot(s, kind)
 			}
-			if s.Type == object.IndirectFunc || s.imported != nil && r.Variant == mc.PLT {
+			if s.isDynamic() && l.isBranch(r) || !s.isDynamic() && s.Type == object.IndirectFunc && !s.isDiscarded() {
 				l.needStub(s)
 			}
 			if r.Kind == object.Abs64 && out.has(elf.SHF_ALLOC) {
@@ -84,42 +85,46 @@ func (l *Linker) scan(in *input) {
 	}
 }
 
+// isBranch reports whether a field may lead to a stub in place of its symbol.
+func (l *Linker) isBranch(r *object.Reloc) bool {
+	return r.Variant == mc.PLT || r.Variant == mc.NoVariant && slices.Contains(l.Branches, r.Kind)
+}
+
 func (l *Linker) needSlot(s *symbol, kind slotKind) {
-	if s.slots[kind] != 0 {
+	if s.slots[kind].IsSome() {
 		return
 	}
 	words := 1
 	if kind >= threadIndexSlot {
 		words = 2
 	}
-	s.slots[kind] = int32(l.got.reserve(int64(words)*wordSize, wordSize).offset/wordSize) + 1
+	s.slots[kind] = table.Some(int32(l.got.reserve(int64(words)*wordSize, wordSize).offset / wordSize))
 	l.slots, l.maxRelocs = append(l.slots, slot{s, kind}), l.maxRelocs+words
 }
 
 func (s *symbol) stubSlot() slotKind {
-	if s.imported == nil {
+	if s.imported == nil && !s.interposable {
 		return resolvedSlot
 	}
 	return addressSlot
 }
 
 func (l *Linker) needStub(s *symbol) {
-	if s.stub == 0 {
+	if s.stub.IsNone() {
 		l.needSlot(s, s.stubSlot())
-		l.stubs.reserve(stubSize, stubSize)
-		l.stubbed = append(l.stubbed, s)
-		s.stub = int32(len(l.stubbed))
+		size := len(l.Stub.Code)
+		s.stub, l.stubbed = table.Some(int32(l.stubs.reserve(int64(size), uint64(size)).offset)), append(l.stubbed, s)
 	}
 }
 
 func (l *Linker) slotAddress(s *symbol, kind slotKind) int64 {
-	return l.got.address + int64(s.slots[kind]-1)*wordSize
+	return l.got.address + int64(s.slots[kind].Index())*wordSize
 }
 
 // address returns where a reference to s leads within the image.
 func (l *Linker) address(s *symbol) int64 {
-	if s.stub != 0 {
-		return l.stubs.address + int64(s.stub-1)*stubSize
+	if offset, ok := s.stub.Get(); ok {
+		return l.stubs.address + int64(offset)
 	}
 	return s.location()
 }
@@ -132,22 +137,24 @@ func (l *Linker) threadOffset(s *symbol) int64 {
 	return s.location() - l.threadData.address
 }
 
-func (w *writer) addReloc(address int64, typ elf.R_X86_64, symbol int32, addend int64) {
-	w.dynamicRelocs = appendWords(w.dynamicRelocs, address, int64(elf.R_INFO(uint32(symbol), uint32(typ))), addend)
+func (w *writer) addReloc(address int64, typ uint32, symbol int32, addend int64) {
+	w.dynamicRelocs = appendWords(w.dynamicRelocs, address, int64(elf.R_INFO(uint32(symbol), typ)), addend)
 }
 
 // putAddress makes the word at address hold that of s, once the image is loaded.
 func (w *writer) putAddress(address int64, s *symbol, addend int64) {
 	switch {
-	case s.imported != nil && s.imported.Bound:
-		w.putWord(address, int64(s.imported.Address)+addend)
+	case s.isDynamic():
+		w.addReloc(address, w.Relocs.Address, s.dynamic, addend)
 	case s.imported != nil:
-		w.addReloc(address, elf.R_X86_64_64, s.dynamic, addend)
+		w.putWord(address, int64(s.imported.Address)+addend)
 	case s.section == nil:
 		w.putWord(address, s.location()+addend)
 	default:
-		w.putWord(address, w.address(s)+addend) // right as it is, if the image is loaded where it was linked
-		w.addReloc(address, elf.R_X86_64_RELATIVE, 0, w.address(s)+addend)
+		// It is right as it is, if the image is loaded where it was linked.
+		if w.putWord(address, w.address(s)+addend); !w.static {
+			w.addReloc(address, w.Relocs.Relative, 0, w.address(s)+addend)
+		}
 	}
 }
 
@@ -155,72 +162,110 @@ func (w *writer) putWord(address, value int64) {
 	binary.LittleEndian.PutUint64(w.image[w.fileOffset(address):], uint64(value))
 }
 
-func (w *writer) fillSlots() {
+// fromThreadPointer returns where an executable's own thread-local variable is.
+func (w *writer) fromThreadPointer(s *symbol) int64 {
+	return w.ThreadBlock(w.threadSize(), w.threadData.align) + w.threadOffset(s)
+}
+
+func (w *writer) fillSlot(s *symbol, kind slotKind) error {
+	address, offset := w.slotAddress(s, kind), int64(0)
+	if !s.isDynamic() {
+		offset = w.threadOffset(s)
+	}
+	switch {
+	case kind == resolvedSlot:
+	case kind == addressSlot:
+		w.putAddress(address, s, 0)
+	case kind == threadOffsetSlot && w.executable() && !s.isDynamic():
+		w.putWord(address, w.fromThreadPointer(s))
+	case w.static:
+		return fmt.Errorf("the thread-local %q is reached in a way that needs the dynamic loader", s.Name)
+	case kind == threadOffsetSlot:
+		w.addReloc(address, w.Relocs.ThreadOffset, s.dynamic, offset)
+	case kind == threadDescriptorSlot:
+		w.addReloc(address, w.Relocs.ThreadDescriptor, s.dynamic, offset)
+	case kind == threadBlockSlot:
+		w.addReloc(address, w.Relocs.ThreadModule, 0, 0)
+	default:
+		w.addReloc(address, w.Relocs.ThreadModule, s.dynamic, 0)
+		if w.putWord(address+wordSize, offset); s.isDynamic() {
+			w.addReloc(address+wordSize, w.Relocs.BlockOffset, s.dynamic, 0)
+		}
+	}
+	return nil
+}
+
+func (w *writer) fillSlots() error {
 	for _, slot := range w.slots {
-		s := slot.symbol
-		address := w.slotAddress(s, slot.kind)
-		switch slot.kind {
-		case addressSlot:
-			w.putAddress(address, s, 0)
-		case threadOffsetSlot:
-			w.addReloc(address, elf.R_X86_64_TPOFF64, s.dynamic, w.threadOffset(s))
-		case threadIndexSlot:
-			w.addReloc(address, elf.R_X86_64_DTPMOD64, s.dynamic, 0)
-			if w.putWord(address+wordSize, w.threadOffset(s)); s.imported != nil {
-				w.addReloc(address+wordSize, elf.R_X86_64_DTPOFF64, s.dynamic, 0)
-			}
-		case threadBlockSlot:
-			w.addReloc(address, elf.R_X86_64_DTPMOD64, 0, 0)
+		if err := w.fillSlot(slot.symbol, slot.kind); err != nil {
+			return err
 		}
 	}
 	// The loader calls resolvers as it meets them, so they come after all that they may use.
 	for _, s := range w.stubbed {
 		address, slot := w.address(s), w.slotAddress(s, s.stubSlot())
 		code := w.image[w.fileOffset(address):]
-		copy(code, stub)
-		binary.LittleEndian.PutUint32(code[stubField:], uint32(slot-(address+stubField+4)))
-		if s.imported == nil {
+		copy(code, w.Stub.Code)
+		for _, r := range w.Stub.Relocs {
+			if !w.Arch.Fill(code[r.Offset:], r.Kind, slot+r.Addend, address+r.Offset) {
+				return errTooLarge
+			}
+		}
+		if s.stubSlot() == resolvedSlot {
 			if w.resolvers = append(w.resolvers, Resolver{slot, s.location()}); !w.callerStarts {
-				w.addReloc(slot, elf.R_X86_64_IRELATIVE, 0, s.location())
+				w.addReloc(slot, w.Relocs.Indirect, 0, s.location())
 			}
 		}
 	}
+	return nil
 }
 
 // relocate fills in a field of the part of a section that starts at part.
 func (w *writer) relocate(part place, r *object.Reloc, s *symbol) error {
-	out, size := part.section, r.Kind.Size()
-	address, loaded := out.address+part.offset+r.Offset, out.has(elf.SHF_ALLOC)
+	out, at := part.section, part.offset+r.Offset
+	address, loaded := out.address+at, out.has(elf.SHF_ALLOC)
+	// A movable field is right wherever the image is loaded.
+	movable := r.Kind.Relative() || w.isPageOffset(r.Kind)
 	var value int64
 	switch kind, inSlot := slotKindOf(r.Variant); {
-	case inSlot && r.Kind.Relative():
-		value = w.slotAddress(s, kind) - address
+	case r.Kind == object.Marker:
+		return nil
+	case s.isDiscarded() && (!loaded || out == w.frames): // zero tells debuggers and unwinders that the code is gone
+		return nil
+	case s.isDiscarded():
+		return fmt.Errorf("%s refers to %q, whose section is left out", out.name, s.Name)
+	case inSlot && movable:
+		if value = w.slotAddress(s, kind); kind == addressSlot && w.bypassesGOT(w.bytes(out)[part.offset:at], r, s, address) {
+			value = w.address(s)
+		}
 	case r.Variant == mc.NoVariant && r.Kind == object.Abs64 && out.has(elf.SHF_WRITE):
 		w.putAddress(address, s, r.Addend)
 		return nil
 	case s.Absolute && r.Kind.Relative():
 		return fmt.Errorf("%s needs the distance to %q, which is a fixed address", out.name, s.Name)
-	case r.Variant == mc.PLT && r.Kind.Relative():
-		value = w.address(s) - address
+	case w.isBranch(r) && r.Kind.Relative():
+		value = w.address(s)
 	case s.imported != nil && loaded:
 		return fmt.Errorf("%s refers to %q as if it were in the same module", out.name, s.Name)
-	case r.Variant == mc.NoVariant && r.Kind.Relative():
-		value = w.address(s) - address
-	case r.Variant == mc.NoVariant && (!loaded || s.section == nil):
+	case r.Variant == mc.NoVariant && (!loaded || s.section == nil || s.interposable && movable):
 		value = s.location()
+	case r.Variant == mc.NoVariant && (movable || w.static):
+		value = w.address(s)
 	case r.Variant == mc.DTPOFF:
 		value = w.threadOffset(s)
 	case r.Variant == mc.TPOFF && w.executable():
-		value = w.threadOffset(s) - round.Up(w.threadSize(), w.threadData.align)
+		value = w.fromThreadPointer(s)
 	default:
 		return fmt.Errorf("%s refers to %q in a way that is not position-independent", out.name, s.Name)
 	}
-	value += r.Addend
-	if unused := 64 - 8*size; value<<unused>>unused != value {
-		return fmt.Errorf("%q is too far from %s for a field of %d bytes", s.Name, out.name, size)
+	if !w.Arch.Fill(w.bytes(out)[at:], r.Kind, value+r.Addend, address) {
+		return fmt.Errorf("%q is too far from %s, or not aligned, for a field of %d bytes", s.Name, out.name, r.Kind.Size())
 	}
-	var bytes [wordSize]byte
-	binary.LittleEndian.PutUint64(bytes[:], uint64(value))
-	copy(w.image[out.offset+part.offset+r.Offset:], bytes[:size])
 	return nil
+}
+
+// bypassesGOT has the instruction that ends code, with a field at that address, reach s itself if it can.
+func (w *writer) bypassesGOT(code []byte, r *object.Reloc, s *symbol, address int64) bool {
+	distance := w.address(s) + r.Addend - address
+	return w.BypassGOT != nil && s.section != nil && !s.isDynamic() && distance == int64(int32(distance)) && w.BypassGOT(code, r.Kind)
 }

@@ -10,12 +10,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	elffile "github.com/lathe-ir/lathe/internal/objfile/elf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/support/round"
 )
 
-const pageSize = 4096
+// smallestPage is the unit in which memory is protected on most systems.
+const smallestPage = 4 << 10
 
 // section is a section of the image. A loaded one has the same offset in the file as in memory.
 type section struct {
@@ -40,6 +42,7 @@ type outputs struct {
 	headers, interpreter, hash, dynamicSymbols, dynamicNames, relocs *section
 	frameIndex, frames, stubs, threadData, threadZeros               *section
 	earlyConstructors, constructors, destructors, dynamic, got, bss  *section
+	versions, versionNeeds, relocated                                *section
 	symbols, names                                                   *section
 }
 
@@ -67,16 +70,19 @@ func (o *outputs) addFixedSections() {
 	o.hash = o.add(".hash", elf.SHT_HASH, loaded, 8)
 	o.dynamicSymbols = o.add(".dynsym", elf.SHT_DYNSYM, loaded, 8)
 	o.dynamicNames = o.add(".dynstr", elf.SHT_STRTAB, loaded, 1)
+	o.versions = o.add(".gnu.version", elf.SHT_GNU_VERSYM, loaded, 2)
+	o.versionNeeds = o.add(".gnu.version_r", elf.SHT_GNU_VERNEED, loaded, 4)
 	o.relocs = o.add(".rela.dyn", elf.SHT_RELA, loaded, 8)
 	o.frameIndex = o.add(".eh_frame_hdr", elf.SHT_PROGBITS, loaded, 4)
 	o.frames = o.add(".eh_frame", elf.SHT_PROGBITS, loaded, 8)
-	o.stubs = o.add(".stubs", elf.SHT_PROGBITS, loaded|elf.SHF_EXECINSTR, stubSize)
+	o.stubs = o.add(".stubs", elf.SHT_PROGBITS, loaded|elf.SHF_EXECINSTR, 1)
 	o.threadData = o.add(".tdata", elf.SHT_PROGBITS, writable|elf.SHF_TLS, 1)
 	o.threadZeros = o.add(".tbss", elf.SHT_NOBITS, writable|elf.SHF_TLS, 1)
 	o.earlyConstructors = o.add(".preinit_array", elf.SHT_PREINIT_ARRAY, writable, wordSize)
 	o.constructors = o.add(".init_array", elf.SHT_INIT_ARRAY, writable, wordSize)
 	o.destructors = o.add(".fini_array", elf.SHT_FINI_ARRAY, writable, wordSize)
 	o.dynamic = o.add(".dynamic", elf.SHT_DYNAMIC, writable, 8)
+	o.relocated = o.add(".data.rel.ro", elf.SHT_PROGBITS, writable, 1)
 	o.got = o.add(".got", elf.SHT_PROGBITS, writable, wordSize)
 	o.bss = o.add(".bss", elf.SHT_NOBITS, writable, 1)
 	o.symbols = o.add(".symtab", elf.SHT_SYMTAB, 0, 8)
@@ -84,9 +90,15 @@ func (o *outputs) addFixedSections() {
 
 	o.hash.link, o.hash.entrySize = o.dynamicSymbols, 4
 	o.dynamicSymbols.link, o.dynamicSymbols.info, o.dynamicSymbols.entrySize = o.dynamicNames, 1, elf.Sym64Size
+	o.versions.link, o.versions.entrySize, o.versionNeeds.link = o.dynamicSymbols, 2, o.dynamicNames
 	o.relocs.link, o.relocs.entrySize = o.dynamicSymbols, relocSize
 	o.dynamic.link, o.dynamic.entrySize = o.dynamicNames, 2*wordSize
 	o.symbols.link, o.symbols.entrySize = o.names, elf.Sym64Size
+}
+
+// omit leaves sections out of the image.
+func (o *outputs) omit(sections ...*section) {
+	o.sections = slices.DeleteFunc(o.sections, func(s *section) bool { return slices.Contains(sections, s) })
 }
 
 // outputFor returns the section that in is a part of, or nil if it is left out.
@@ -108,9 +120,11 @@ func (o *outputs) outputFor(in *object.Section) (*section, error) {
 		return o.threadZeros, nil
 	case threadLocal:
 		return o.threadData, nil
+	case linkage.InFamily(in.Name, o.relocated.name):
+		return o.relocated, nil
 	}
 	name := in.Name
-	for _, family := range [...]string{".text.", ".rodata.", ".data.", ".bss.", ".gcc_except_table."} {
+	for _, family := range [...]string{".text.", ".rodata.", ".data.", ".bss.", ".gcc_except_table.", ".lrodata.", ".ldata.", ".lbss."} {
 		if strings.HasPrefix(name, family) {
 			name = strings.TrimSuffix(family, ".")
 		}
@@ -153,8 +167,17 @@ func (l *Linker) gatherSections() error {
 		place *place
 	}
 	var parts []part
-	for _, in := range l.inputs {
+	// Of the comdat groups with one signature, only the first file's is kept.
+	keeper := map[string]int{}
+	for i, in := range l.inputs {
 		for id := 1; id < len(in.Sections); id++ {
+			if group := in.Groups[in.Sections[id].Group]; group.Comdat && len(l.inputs) > 1 {
+				signature := in.Symbols[group.Signature].Name
+				if first, seen := keeper[signature]; seen && first != i {
+					continue
+				}
+				keeper[signature] = i
+			}
 			parts = append(parts, part{&in.Sections[id], &in.places[id]})
 		}
 	}
@@ -211,14 +234,16 @@ func (s *section) rank() int {
 // extent is where the segments lie.
 type extent struct {
 	codeEnd, dataEnd, zerosEnd, fileEnd int64
-	align                               uint64
+	// protectedEnd ends the part of the data that the dynamic loader makes read-only.
+	protectedEnd int64
+	align        uint64
 }
 
 var errTooLarge = errors.New("the code and initialised data are larger than the limit of 2 GB")
 
 // placeSections gives each section its address. They are in order and have their sizes.
-func (o *outputs) placeSections() (extent, error) {
-	e := extent{align: pageSize}
+func (l *Linker) placeSections() (extent, error) {
+	o, e := &l.outputs, extent{align: l.PageSize}
 	o.threadData.align = max(o.threadData.align, o.threadZeros.align)
 	for _, s := range o.sections {
 		rank := s.rank()
@@ -228,11 +253,15 @@ func (o *outputs) placeSections() (extent, error) {
 			continue
 		}
 		if s == o.threadData {
-			e.codeEnd, e.zerosEnd = e.zerosEnd, round.Up(e.zerosEnd, pageSize)
+			e.codeEnd, e.zerosEnd = e.zerosEnd, round.Up(e.zerosEnd, l.PageSize)
 		}
 		s.address, e.align = round.Up(e.zerosEnd, s.align), max(e.align, s.align)
 		if s != o.threadZeros { // each thread has those elsewhere
 			e.zerosEnd = s.address + s.size
+		}
+		if s == o.got && l.Protected {
+			e.zerosEnd = round.Up(e.zerosEnd, smallestPage)
+			e.protectedEnd = e.zerosEnd
 		}
 		if s.offset = s.address; rank != zerosRank {
 			e.dataEnd, e.fileEnd = e.zerosEnd, e.zerosEnd
@@ -246,5 +275,5 @@ func (o *outputs) placeSections() (extent, error) {
 
 // threadSize returns the size of the block that each thread has.
 func (o *outputs) threadSize() int64 {
-	return o.threadZeros.address + o.threadZeros.size - o.threadData.address
+	return round.Up(o.threadData.size, o.threadZeros.align) + o.threadZeros.size
 }

@@ -1,8 +1,10 @@
 package link
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 )
@@ -29,7 +31,11 @@ func (t *symbolTable) addName(name string) uint32 {
 
 // add returns the index of the new entry. The table starts with a null one.
 func (t *symbolTable) add(s *symbol) int32 {
-	t.entries = append(t.entries, tableEntry{s, t.addName(s.Name)})
+	name := s.Name
+	if s.imported != nil && s.imported.Version != "" {
+		name, _, _ = strings.Cut(name, "@")
+	}
+	t.entries = append(t.entries, tableEntry{s, t.addName(name)})
 	return int32(len(t.entries))
 }
 
@@ -41,7 +47,7 @@ func (w *writer) listSymbols() {
 	for _, in := range w.inputs {
 		for id, s := range in.symbols {
 			switch {
-			case s.Symbol != &in.Symbols[id]: // it stands for another file's
+			case s != &in.own[id]: // it stands for another file's
 			case s.imported != nil && !s.imported.Bound:
 				s.dynamic = w.exported.add(s)
 			case !s.Defined() || s.section == nil:
@@ -55,10 +61,11 @@ func (w *writer) listSymbols() {
 	w.symbols.info = uint32(w.all.count())
 	for _, s := range globals {
 		w.all.add(s)
-		// Whoever loads a shared object may ask for a hidden symbol too.
-		if s.Visibility != object.Hidden || !w.executable() {
-			w.exported.add(s)
-			if s.Type == object.IndirectFunc {
+		if !w.static && (s.Visibility != object.Hidden || !w.executable() && !w.Interposable) {
+			if index := w.exported.add(s); s.interposable {
+				s.dynamic = index
+			}
+			if s.Type == object.IndirectFunc && !s.interposable {
 				w.needStub(s)
 			}
 		}
@@ -69,12 +76,15 @@ func (w *writer) writeSymbols(t *symbolTable, out *section) {
 	copy(w.bytes(out.link), t.names)
 	le, table := binary.LittleEndian, w.bytes(out)[:elf.Sym64Size]
 	for _, s := range t.entries {
-		binding, typ, value, section := elf.STB_GLOBAL, elf.STT_NOTYPE, w.address(s.symbol), s.section
+		binding, typ, value, section := elf.STB_GLOBAL, elf.STT_NOTYPE, s.location(), s.section
 		switch s.Type {
 		case object.Func:
 			typ = elf.STT_FUNC
 		case object.IndirectFunc:
-			typ, section = elf.STT_FUNC, w.stubs
+			typ = elf.STT_GNU_IFUNC
+			if s.stub.IsSome() && !s.interposable {
+				typ, value, section = elf.STT_FUNC, w.address(s.symbol), w.stubs
+			}
 		case object.Data, object.Common:
 			typ = elf.STT_OBJECT
 		case object.TLS:
@@ -86,6 +96,8 @@ func (w *writer) writeSymbols(t *symbolTable, out *section) {
 			}
 		} else if s.Binding == object.Local {
 			binding = elf.STB_LOCAL
+		} else if s.Binding == object.Weak {
+			binding = elf.STB_WEAK
 		}
 		table = le.AppendUint16(append(le.AppendUint32(table, s.name), elf.ST_INFO(binding, typ), 0), uint16(section.index))
 		table = appendWords(table, value, s.Size)
@@ -102,13 +114,17 @@ func (w *writer) writeHash() {
 	le.PutUint32(table[4:], count)
 	buckets, chains := table[8:], table[8+4*count:]
 	for i, s := range w.exported.entries {
-		var hash uint32
-		for _, c := range []byte(s.Name) {
-			hash = hash<<4 + uint32(c)
-			hash = (hash ^ hash>>24&0xf0) & 0x0fffffff
-		}
-		bucket := buckets[4*(hash%count):]
+		name, _, _ := bytes.Cut(w.exported.names[s.name:], []byte{0})
+		bucket := buckets[4*(elfHash(string(name))%count):]
 		le.PutUint32(chains[4*(i+1):], le.Uint32(bucket))
 		le.PutUint32(bucket, uint32(i+1))
 	}
+}
+
+func elfHash(name string) (hash uint32) {
+	for _, c := range []byte(name) {
+		hash = hash<<4 + uint32(c)
+		hash = (hash ^ hash>>24&0xf0) & 0x0fffffff
+	}
+	return hash
 }

@@ -1,5 +1,3 @@
-; The start of a program, from the entry code to main. The definition of @lathe.main is added to this.
-
 %relocation = type {i64, i32, i32, i64} ; place, type, symbol, addend
 %symbol = type {i32, i32, i64, i64}     ; name first
 
@@ -8,41 +6,13 @@
 @__start_.dynsym = external global %symbol
 @__start_.rela.dyn = external global %relocation
 @__stop_.rela.dyn = external global %relocation
-@__start_.init_array = external global ptr
-@__stop_.init_array = external global ptr
 
-declare i32 @__libc_start_main(ptr, i32, ptr, ptr, ptr, ptr, ptr)
 declare ptr @dlsym(ptr, ptr)
 declare ptr @dlerror()
 
-define hidden void @lathe.start(ptr %stack, ptr %loaderExit) {
-  %argc = load i32, ptr %stack
-  %argv = getelementptr ptr, ptr %stack, i64 1
-  call i32 @__libc_start_main(ptr @lathe.main, i32 %argc, ptr %argv, ptr @lathe.initialize, ptr null, ptr %loaderExit, ptr %stack)
-  unreachable
-}
-
-; Given this function, the C library leaves the constructors to it.
-define internal void @lathe.initialize(i32 %argc, ptr %argv, ptr %environment) {
-entry:
-  call void @lathe.rebind()
-  br label %test
-test:
-  %slot = phi ptr [@__start_.init_array, %entry], [%next, %construct]
-  %more = icmp ult ptr %slot, @__stop_.init_array
-  br i1 %more, label %construct, label %done
-construct:
-  %constructor = load ptr, ptr %slot
-  call void %constructor(i32 %argc, ptr %argv, ptr %environment)
-  %next = getelementptr ptr, ptr %slot, i64 1
-  br label %test
-done:
-  ret void
-}
-
 ; The image names no symbol versions, so the loader has bound the oldest of each. For realpath, pthread_cond_wait
 ; and others that is not what today's headers describe. This binds the current ones, which dlsym finds.
-define internal void @lathe.rebind() {
+define hidden void @lathe.prepare() {
 entry:
   br label %test
 test:
@@ -52,7 +22,7 @@ test:
 examine:
   %relocation = load %relocation, ptr %r
   %type = extractvalue %relocation %relocation, 1
-  %isAddress = icmp eq i32 %type, 1 ; R_X86_64_64
+  %isAddress = icmp eq i32 %type, ADDRESS_RELOCATION
   br i1 %isAddress, label %find, label %advance
 find:
   %index = extractvalue %relocation %relocation, 2
