@@ -38,13 +38,15 @@ const (
 	TLSCALL
 	PLTOFF
 	SIZE
+	SECREL32
+	IMGREL
 )
 
 // String returns the variant as assembly spells it, without the @.
 func (v Variant) String() string {
 	names := [...]string{
 		"", "PLT", "GOTPCREL", "GOT", "GOTOFF", "TPOFF", "GOTTPOFF", "TLSGD", "TLSLD", "DTPOFF",
-		"TLSDESC", "TLSCALL", "PLTOFF", "SIZE",
+		"TLSDESC", "TLSCALL", "PLTOFF", "SIZE", "SECREL32", "IMGREL",
 	}
 	if int(v) >= len(names) {
 		return "invalid"

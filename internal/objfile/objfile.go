@@ -18,7 +18,8 @@ import (
 type Target struct {
 	placing.Target
 	Branches *relax.ISA
-	// WriteObject resolves a file and writes it. WriteAssembly writes one whose code is text.
+	// WriteObject resolves a file and writes it. WriteAssembly writes one whose code is text, and is nil
+	// if Lathe has no assembly syntax for the format.
 	WriteObject, WriteAssembly func(io.Writer, *object.File) error
 	// Linking is nil if Lathe cannot link the format.
 	Linking *link.Machine

@@ -4,8 +4,6 @@
 package elf
 
 import (
-	"bufio"
-	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"io"
@@ -21,7 +19,6 @@ const (
 	relocSize         = 24
 	// maxFileAlign bounds the padding in the file: linkers copy sections, and need no more.
 	maxFileAlign = 16
-	bufferSize   = 128 << 10
 	relocsPrefix = ".rela"
 	// These are SHT_LLVM_DEPENDENT_LIBRARIES, SHT_LLVM_OFFLOADING and SHT_LLVM_LTO.
 	librariesSection, offloadingSection, linkTimeIRSection = 0x6fff4c04, 0x6fff4c0b, 0x6fff4c0c
@@ -193,33 +190,22 @@ func (e *writer) place() uint64 {
 func (e *writer) write(w io.Writer) error {
 	headersOffset := e.place()
 	size := headersOffset + uint64(len(e.sections))*sectionHeaderSize
-	out := output{Writer: bufio.NewWriterSize(w, int(min(size, bufferSize)))}
-	out.put(e.fileHeader(headersOffset))
+	out := object.NewOutput(w, int64(size))
+	out.Put(e.fileHeader(headersOffset))
 	for i := 1; i < len(e.sections); i++ {
 		s := &e.sections[i]
 		if !s.inFile() {
 			continue
 		}
-		out.padTo(s.Off, 0)
-		if s.source == nil {
-			out.put(s.table)
-			continue
+		if out.PadTo(int64(s.Off), 0); s.source == nil {
+			out.Put(s.table)
+		} else {
+			out.PutSection(s.source, e.file.Arch)
 		}
-		var gap byte
-		if s.source.Flags&object.Executable != 0 {
-			gap = e.file.Arch.Trap
-		}
-		for j := range s.source.Pieces {
-			piece := &s.source.Pieces[j]
-			out.padTo(s.Off+uint64(piece.Offset), gap)
-			out.put(piece.Data)
-			out.padTo(s.Off+uint64(piece.Offset+piece.Size), 0)
-		}
-		out.padTo(s.Off+s.Size, gap)
 	}
-	out.padTo(headersOffset, 0)
+	out.PadTo(int64(headersOffset), 0)
 	for i := range e.sections {
-		out.put(appendSectionHeader(out.AvailableBuffer(), &e.sections[i].Section64))
+		out.Put(appendSectionHeader(out.AvailableBuffer(), &e.sections[i].Section64))
 	}
 	return out.Flush()
 }
@@ -257,27 +243,4 @@ func appendSectionHeader(dst []byte, s *elf.Section64) []byte {
 		dst = binary.LittleEndian.AppendUint64(dst, word)
 	}
 	return dst
-}
-
-// output counts what it writes. Its Flush reports the first error.
-type output struct {
-	*bufio.Writer
-	offset uint64
-	failed bool
-}
-
-func (o *output) put(data []byte) {
-	_, err := o.Write(data)
-	o.offset, o.failed = o.offset+uint64(len(data)), err != nil
-}
-
-func (o *output) padTo(offset uint64, filler byte) {
-	if offset-o.offset > bufferSize {
-		for block := bytes.Repeat([]byte{filler}, bufferSize); !o.failed && offset-o.offset > bufferSize; {
-			o.put(block)
-		}
-	}
-	for ; o.offset < offset && !o.failed; o.offset++ {
-		o.failed = o.WriteByte(filler) != nil
-	}
 }

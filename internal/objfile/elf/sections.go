@@ -22,7 +22,7 @@ const (
 	threadLocal = writable | object.ThreadLocal
 )
 
-var usualSections = [...]object.SectionHeader{
+var usualSections = [placing.Kinds]object.SectionHeader{
 	placing.Code:            {Name: ".text", Flags: object.Loaded | object.Executable},
 	placing.ReadOnly:        {Name: ".rodata", Flags: object.Loaded},
 	placing.Relocated:       {Name: ".data.rel.ro", Flags: writable},
@@ -41,6 +41,9 @@ var usualSections = [...]object.SectionHeader{
 	placing.PlainStack:      {Name: StackNote},
 	placing.ExecutableStack: {Name: StackNote, Flags: object.Executable},
 }
+
+// Traits implements placing.Format.
+func (Policy) Traits() placing.Traits { return placing.Traits{FreeSignatures: true} }
 
 // Check implements placing.Format.
 func (Policy) Check(g *ir.Global) error {

@@ -24,6 +24,8 @@ type File struct {
 	Sections []Section
 	Symbols  []Symbol
 	Groups   []Group
+	// LinkerOptions holds flags for the linker, each a list of words, in the formats that can carry them.
+	LinkerOptions [][]string
 }
 
 // NewFile returns an empty file with room for that many symbols and sections.
@@ -52,9 +54,21 @@ func (f *File) AddGroup(g Group) GroupID {
 // Group is a set of sections that the linker keeps or drops together.
 type Group struct {
 	Signature SymbolID
-	// Comdat says that the linker keeps only the first group with this signature.
+	// Comdat says that the linker keeps only one group with this signature.
 	Comdat bool
+	Pick   Pick
 }
+
+// Pick says which of the comdats with one signature the linker keeps, and what it checks of the others.
+type Pick uint8
+
+// The ways to pick.
+const (
+	PickAny Pick = iota
+	PickLargest
+	PickSameSize
+	PickIdentical
+)
 
 // SectionType says what a section holds, where the linker or loader must know.
 type SectionType uint8
@@ -176,6 +190,8 @@ type Symbol struct {
 	Type       SymbolType
 	// Absolute says that it is the number Offset, and Kept that it is written even if nothing refers to it.
 	Absolute, Kept bool
+	// Exported says that a DLL offers it, in the format where symbols are otherwise private to their link unit.
+	Exported bool
 }
 
 // Defined reports whether the file defines the symbol.

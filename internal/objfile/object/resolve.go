@@ -2,6 +2,7 @@ package object
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -12,25 +13,49 @@ func (f *File) CanSubtract(section SectionID, r *Reloc) bool {
 	return minus != 0 && (minus == section || minus == f.Symbols[r.Symbol].Section && r.Variant == mc.NoVariant)
 }
 
+// Fields iterates over the section's relocations, each with the bytes from its field on. No piece may be text.
+func (s *Section) Fields() iter.Seq2[*Reloc, []byte] {
+	return func(yield func(*Reloc, []byte) bool) {
+		pieces := s.Pieces
+		for i := range s.Relocs {
+			r := &s.Relocs[i]
+			for len(pieces) > 1 && pieces[0].Offset+pieces[0].Size <= r.Offset {
+				pieces = pieces[1:]
+			}
+			if !yield(r, pieces[0].Data[r.Offset-pieces[0].Offset:]) {
+				return
+			}
+		}
+	}
+}
+
+// Referenced says, by SymbolID, whether a relocation names the symbol.
+func (f *File) Referenced() []bool {
+	referenced := make([]bool, len(f.Symbols))
+	for i := range f.Sections {
+		for j := range f.Sections[i].Relocs {
+			referenced[f.Sections[i].Relocs[j].Symbol] = true
+		}
+	}
+	return referenced
+}
+
 // Resolve fills in the fields whose values no linker can change, and drops their relocations. Those
 // that remain have no Minus. It writes to the pieces' data, none of which may be text.
 func (f *File) Resolve() error {
 	for id := range f.Sections {
 		section := &f.Sections[id]
-		kept, pieces := section.Relocs[:0], section.Pieces
-		for _, r := range section.Relocs {
-			value, known, err := f.evaluate(SectionID(id), &r)
+		kept := section.Relocs[:0]
+		for r, field := range section.Fields() {
+			value, known, err := f.evaluate(SectionID(id), r)
 			if err != nil {
 				return err
 			}
 			if !known {
-				kept = append(kept, r)
+				kept = append(kept, *r)
 				continue
 			}
-			for pieces[0].Offset+pieces[0].Size <= r.Offset {
-				pieces = pieces[1:]
-			}
-			field, kind := pieces[0].Data[r.Offset-pieces[0].Offset:], r.Kind
+			kind := r.Kind
 			if r.Minus != 0 { // a difference wraps, as the IR's trunc does
 				unused := 64 - 8*kind.Size()
 				value = value << unused >> unused

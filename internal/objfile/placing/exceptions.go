@@ -8,36 +8,35 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/unwind"
-	"github.com/lathe-ir/lathe/ir"
 )
 
 // exceptions is what the functions' exception tables share.
 type exceptions struct {
-	// pointers gives, by the index of a global, the symbol of a word that holds its address.
-	pointers map[int32]object.SymbolID
+	// pointers gives, for a symbol, that of a word that holds its address.
+	pointers map[object.SymbolID]object.SymbolID
 	// sites and fields are the call-site table being built, and in text its relocations.
 	sites  []byte
 	fields []object.Reloc
-	// spare is memory for the next tables.
-	spare []byte
+	// spare is memory for the next tables, and codes is where unwind codes are put together.
+	spare, codes []byte
 }
 
-func (pl *Placer) pointerTo(global int32) object.SymbolID {
-	id := pl.exceptions.pointers[global]
+func (pl *Placer) pointerTo(target object.SymbolID) object.SymbolID {
+	id := pl.exceptions.pointers[target]
 	if id == 0 {
 		const size = 8
-		id = pl.file.AddSymbol(object.Symbol{Name: ".LDW" + strconv.Itoa(int(global))})
+		id = pl.file.AddSymbol(object.Symbol{Name: ".LDW" + strconv.Itoa(int(target))})
 		section := pl.sectionOf(Contents{Kind: Relocated})
 		offset := pl.place(section, size, object.Piece{Symbol: id, Data: make([]byte, size), Size: size})
-		pl.relocate(section, object.Reloc{Offset: offset, Kind: object.Abs64, Symbol: pl.globals[global].symbol})
-		set(&pl.exceptions.pointers, global, id)
+		pl.relocate(section, object.Reloc{Offset: offset, Kind: object.Abs64, Symbol: target})
+		set(&pl.exceptions.pointers, target, id)
 	}
 	return id
 }
 
 // addExceptionTable writes the table that p's personality reads, in the format of the Itanium C++ ABI,
 // and returns its symbol.
-func (pl *Placer) addExceptionTable(p *placed, g *ir.Global) object.SymbolID {
+func (pl *Placer) addExceptionTable(p *placed, section object.SectionID) object.SymbolID {
 	const typeSize = 4
 	x, handlers := &pl.exceptions, &p.Handlers
 	encoding := pl.encodeCallSites(p)
@@ -60,7 +59,7 @@ func (pl *Placer) addExceptionTable(p *placed, g *ir.Global) object.SymbolID {
 	if pl.Text {
 		symbol.Name = ".LE" + strconv.Itoa(int(p.Index))
 	}
-	id, section := pl.file.AddSymbol(symbol), pl.sectionBeside(p, g, ExceptionTable)
+	id := pl.file.AddSymbol(symbol)
 	start := pl.place(section, typeSize, object.Piece{Symbol: id, Data: table, Size: int64(len(table))})
 	for _, field := range x.fields {
 		field.Offset += start + int64(sitesStart)
@@ -68,7 +67,7 @@ func (pl *Placer) addExceptionTable(p *placed, g *ir.Global) object.SymbolID {
 	}
 	for i, typ := range slices.Backward(handlers.Types) {
 		if typ != mir.AnyType {
-			pl.relocate(section, object.Reloc{Offset: start + int64(typesEnd-typeSize*(i+1)), Kind: object.Rel32, Symbol: pl.pointerTo(typ)})
+			pl.relocate(section, object.Reloc{Offset: start + int64(typesEnd-typeSize*(i+1)), Kind: object.Rel32, Symbol: pl.pointerTo(pl.globals[typ].symbol)})
 		}
 	}
 	return id
@@ -120,7 +119,7 @@ func (pl *Placer) encodeCallSites(p *placed) unwind.Encoding {
 
 // appendPersonality appends the directives that tie a function's text to its exception table.
 func (pl *Placer) appendPersonality(text []byte, p *placed) []byte {
-	personality := pl.pointerTo(p.Handlers.Personality)
+	personality := pl.pointerTo(pl.globals[p.Handlers.Personality].symbol)
 	text = append(text, "\t.cfi_personality "+strconv.Itoa(int(unwind.Indirect32))+", "+pl.file.Symbols[personality].Name...)
 	return append(text, "\n\t.cfi_lsda "+strconv.Itoa(int(unwind.Relative32))+", "+pl.file.Symbols[p.exceptionTable].Name+"\n"...)
 }

@@ -11,15 +11,31 @@ type Target struct {
 	Arch   *object.Arch
 	Frames *unwind.Convention
 	Format Format
+	// UnwindCodes is set if frames are described by a function table, and not by DWARF. It appends the description
+	// of one, if that needs any. With handles, the function has landing pads.
+	UnwindCodes func(dst []byte, events []unwind.Event, handles bool) ([]byte, error)
 }
 
 // Format is an object format's section policy.
 type Format interface {
+	Traits() Traits
 	// Check refuses a definition that the format cannot express.
 	Check(g *ir.Global) error
 	// Section returns the header of the section for some contents. One with no name says that the format leaves
 	// such contents out.
 	Section(r Request) object.SectionHeader
+}
+
+// Traits are the ways in which formats differ, beyond their sections.
+type Traits struct {
+	// FreeSignatures says that a group may be named after a symbol that it does not define.
+	FreeSignatures bool
+	// ImportsByPointer says that the linker makes no GOT or PLT.
+	ImportsByPointer bool
+	// ReversesStructors says that constructors run from the end of their section, and destructors from its start.
+	ReversesStructors bool
+	// TablesInCode puts a comdat function's jump tables in its own section, which is sure to be dropped with it.
+	TablesInCode bool
 }
 
 // Kind is the sort of thing that goes in a section.
@@ -40,10 +56,12 @@ const (
 	Destructors
 	ExceptionTable
 	CallFrames
+	FunctionTable   // where each function is, and its CallFrames
 	Libraries       // names for the linker to add
 	LinkerNote      // Request.Name says which
 	PlainStack      // nothing, but it tells the linker that the stack need not be executable
 	ExecutableStack // or that it must
+	Kinds
 )
 
 // DefaultPriority is that of constructors and destructors that ask for no order.
@@ -69,6 +87,8 @@ type Request struct {
 	// Owner is the symbol that the contents belong to, and Separate asks for a section that only they are in.
 	Owner    string
 	Separate bool
+	// Signature is the name of Group.
+	Signature string
 	// Temperature is the word by which linkers gather what is used alike, such as "hot".
 	Temperature string
 	// The rest is as in object.SectionHeader and its flags.

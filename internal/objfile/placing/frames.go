@@ -33,7 +33,7 @@ func (pl *Placer) addFrame(p *placed) {
 		Offset: p.offset, Size: pl.file.Symbols[p.symbol].Size, Events: p.Frame, ReturnAddress: pl.Frames.ReturnAddress,
 	}
 	if p.exceptionTable != 0 {
-		procedure.Personality.Symbol, procedure.Personality.Encoding = pl.pointerTo(p.Handlers.Personality), unwind.Indirect32
+		procedure.Personality.Symbol, procedure.Personality.Encoding = pl.pointerTo(pl.globals[p.Handlers.Personality].symbol), unwind.Indirect32
 		procedure.Handlers.Symbol, procedure.Handlers.Encoding = p.exceptionTable, unwind.Relative32
 	}
 	procedure.Start = pl.start(p.section)

@@ -48,19 +48,23 @@ func (pl *Placer) alignOfCode(f *object.Function) uint64 {
 	return uint64(max(int(f.Align), pl.module.Globals()[f.Index].Align, 1))
 }
 
-func (pl *Placer) addFunction(f *object.Function) {
+func (pl *Placer) addFunction(f *object.Function) error {
 	g := pl.module.Globals()[f.Index]
 	p := placed{Function: f, global: pl.globals[f.Index]}
 	align := pl.alignOfCode(f)
-	if len(f.CallSites) > 0 {
-		p.exceptionTable = pl.addExceptionTable(&p, g)
+	if len(f.CallSites) > 0 && pl.UnwindCodes == nil {
+		p.exceptionTable = pl.addExceptionTable(&p, pl.sectionBeside(&p, g, ExceptionTable))
 	}
 	if pl.Text {
 		p.offset = pl.placeText(&p, align)
 	} else {
 		// A function with no code still needs an address of its own.
 		p.offset = pl.place(p.section, align, object.Piece{Symbol: p.symbol, Data: f.Code, Size: int64(max(len(f.Code), 1))})
-		pl.addFrame(&p)
+		if pl.UnwindCodes == nil {
+			pl.addFrame(&p)
+		} else if err := pl.addTableEntry(&p, g); err != nil {
+			return err
+		}
 	}
 	for i := range g.AsFunction().BlockAddresses() {
 		label := &pl.file.Symbols[p.labels+object.SymbolID(i)]
@@ -73,11 +77,15 @@ func (pl *Placer) addFunction(f *object.Function) {
 		p.constants = append(p.constants, pl.addConstant(f, i))
 	}
 	for i := range f.JumpTables {
-		p.tables = append(p.tables, pl.addJumpTable(&p, g, i))
+		p.tables = append(p.tables, pl.placeJumpTable(&p, g, i))
 	}
 	for i := range f.Fixups {
 		pl.relocate(p.section, pl.fixupReloc(&p, &f.Fixups[i]))
 	}
+	for i := range f.JumpTables {
+		pl.fillJumpTable(&p, i)
+	}
+	return nil
 }
 
 func (pl *Placer) placeText(p *placed, align uint64) int64 {
@@ -113,6 +121,9 @@ func (pl *Placer) fixupReloc(p *placed, fixup *object.Fixup) object.Reloc {
 	default:
 		panic("a fixup refers to a block")
 	}
+	if pl.traits.ImportsByPointer {
+		pl.avoidGOT(&r, ref)
+	}
 	return r
 }
 
@@ -143,7 +154,7 @@ func (pl *Placer) addConstant(f *object.Function, index int) object.SymbolID {
 func (pl *Placer) sectionBeside(p *placed, g *ir.Global, kind Kind) object.SectionID {
 	r := Request{Contents: Contents{Kind: kind}, Owner: pl.file.Symbols[p.symbol].Name, Group: pl.groupOf(g)}
 	r.Separate = r.Group != 0 || pl.FunctionSections
-	return pl.section(pl.Format.Section(r))
+	return pl.sectionAsked(r)
 }
 
 // blockLabel returns a symbol for a label that a function's text defines.
@@ -152,18 +163,27 @@ func (pl *Placer) blockLabel(p *placed, number uint32) object.SymbolID {
 	return label
 }
 
-func (pl *Placer) addJumpTable(p *placed, g *ir.Global, index int) object.SymbolID {
-	const entrySize = 4
-	section, span := pl.sectionBeside(p, g, ReadOnly), p.JumpTables[index]
-	table := pl.file.AddSymbol(object.Symbol{Name: string(object.AppendTableLabel(nil, p.Index, int32(index)))})
-	size := entrySize * span.Len()
-	start := pl.place(section, entrySize, object.Piece{Symbol: table, Data: make([]byte, size), Size: int64(size)})
-	for i, target := range p.TableTargets[span.Start:span.End] {
-		r := object.Reloc{Offset: start + int64(entrySize*i), Kind: object.Abs32, Minus: table}
-		r.Symbol, r.Addend = pl.CodeAddress(p.Index, target)
-		pl.relocate(section, r)
+const tableEntrySize = 4
+
+// placeJumpTable makes room for a table, and returns its symbol.
+func (pl *Placer) placeJumpTable(p *placed, g *ir.Global, index int) object.SymbolID {
+	section := p.section
+	if !pl.traits.TablesInCode || g.Comdat == nil {
+		section = pl.sectionBeside(p, g, ReadOnly)
 	}
+	table := pl.file.AddSymbol(object.Symbol{Name: string(object.AppendTableLabel(nil, p.Index, int32(index)))})
+	size := tableEntrySize * p.JumpTables[index].Len()
+	pl.place(section, tableEntrySize, object.Piece{Symbol: table, Data: make([]byte, size), Size: int64(size)})
 	return table
+}
+
+func (pl *Placer) fillJumpTable(p *placed, index int) {
+	table, span := pl.file.Symbols[p.tables[index]], p.JumpTables[index]
+	for i, target := range p.TableTargets[span.Start:span.End] {
+		r := object.Reloc{Offset: table.Offset + int64(tableEntrySize*i), Kind: object.Abs32, Minus: p.tables[index]}
+		r.Symbol, r.Addend = pl.CodeAddress(p.Index, target)
+		pl.relocate(table.Section, r)
+	}
 }
 
 // GlobalSymbol returns the symbol of the global with that index.

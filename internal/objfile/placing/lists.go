@@ -3,6 +3,7 @@ package placing
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
@@ -57,14 +58,17 @@ func (pl *Placer) addList(v *ir.Variable) error {
 
 // addStructors puts each function in the section of its priority.
 func (pl *Placer) addStructors(v *ir.Variable, kind Kind) error {
+	var list []*ir.Constant
 	for value := range entries(v) {
-		if value.Kind() != ir.KindAggregate {
+		if value.Kind() != ir.KindAggregate || value.AsConstant().Element(1).IsZero() {
 			break
 		}
-		entry := value.AsConstant()
-		if entry.Element(1).IsZero() {
-			break
-		}
+		list = append(list, value.AsConstant())
+	}
+	if pl.traits.ReversesStructors {
+		slices.Reverse(list)
+	}
+	for _, entry := range list {
 		priority, _ := entry.Element(0).UintValue()
 		r := Request{Contents: Contents{Kind: kind, Priority: uint16(min(priority, DefaultPriority))}}
 		// An entry with a key runs only if the linker keeps the key.
@@ -73,7 +77,7 @@ func (pl *Placer) addStructors(v *ir.Variable, kind Kind) error {
 				continue
 			}
 			r.Group = pl.groupOf(key)
-			if r.Group == 0 && !key.Linkage.IsLocal() {
+			if r.Group == 0 && !key.Linkage.IsLocal() && pl.traits.FreeSignatures {
 				r.Group = pl.group(object.Group{Signature: pl.of(key).symbol, Comdat: true})
 			}
 		}
@@ -82,15 +86,22 @@ func (pl *Placer) addStructors(v *ir.Variable, kind Kind) error {
 			return err
 		}
 		size := pl.Layout.AllocSize(entry.Element(1).Type())
-		if err := pl.addImage(&v.Global, pl.section(pl.Format.Section(r)), object.Piece{Size: size}, uint64(size), image); err != nil {
+		if err := pl.addImage(&v.Global, pl.sectionAsked(r), object.Piece{Size: size}, uint64(size), image); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addLibraries passes on the names in `#pragma comment(lib)`.
+// addLibraries passes on the names in `#pragma comment(lib)`, and any other flags for the linker.
 func (pl *Placer) addLibraries() {
+	for _, node := range pl.module.NamedNodes("llvm.linker.options") {
+		var words []string
+		for _, word := range node.Operands() {
+			words = append(words, word.Text())
+		}
+		pl.file.LinkerOptions = append(pl.file.LinkerOptions, words)
+	}
 	for _, node := range pl.module.NamedNodes("llvm.dependent-libraries") {
 		name := append([]byte(node.Operand(0).Text()), 0)
 		section := pl.sectionOf(Contents{Kind: Libraries})

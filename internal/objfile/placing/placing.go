@@ -36,6 +36,7 @@ type Note struct {
 type Placer struct {
 	Target
 	Options
+	traits  Traits
 	module  *ir.Module
 	file    *object.File
 	globals []global
@@ -65,7 +66,7 @@ type global struct {
 
 // New returns a Placer for m, which it only reads.
 func New(m *ir.Module, target Target, options Options) *Placer {
-	return &Placer{Target: target, Options: options, module: m, lowerer: initialisers.NewLowerer(options.Layout)}
+	return &Placer{Target: target, traits: target.Format.Traits(), Options: options, module: m, lowerer: initialisers.NewLowerer(options.Layout)}
 }
 
 // AddData does all that does not need the functions' code. On an error it also returns the index of
@@ -109,7 +110,9 @@ func (pl *Placer) Finish(functions []object.Function) (*object.File, error) {
 		if err := pl.addPrefix(&functions[i]); err != nil {
 			return nil, err
 		}
-		pl.addFunction(&functions[i])
+		if err := pl.addFunction(&functions[i]); err != nil {
+			return nil, err
+		}
 	}
 	pl.placeAliases()
 	if err := pl.checkDifferences(); err != nil {
@@ -118,7 +121,7 @@ func (pl *Placer) Finish(functions []object.Function) (*object.File, error) {
 	pl.addFrames()
 	pl.addLibraries()
 	for _, note := range pl.Notes {
-		section := pl.section(pl.Format.Section(Request{Contents: Contents{Kind: LinkerNote}, Name: note.Section}))
+		section := pl.sectionAsked(Request{Contents: Contents{Kind: LinkerNote}, Name: note.Section})
 		pl.place(section, 8, object.Piece{Data: note.Data, Size: int64(len(note.Data))})
 	}
 	pl.sectionOf(Contents{Kind: stack})

@@ -20,8 +20,11 @@ type sectionName struct {
 	group object.GroupID
 }
 
-// section returns the section with that header, making it if need be.
+// section returns the section with that header, making it if need be. A header with no name gives none.
 func (pl *Placer) section(header object.SectionHeader) object.SectionID {
+	if header.Name == "" {
+		return 0
+	}
 	name := sectionName{header.Name, header.Group}
 	id := pl.sections[name]
 	if id == 0 {
@@ -89,12 +92,23 @@ func (pl *Placer) groupOf(g *ir.Global) object.GroupID {
 	if pl.file.Symbols[signature].Name != g.Comdat.Name {
 		signature = pl.named(g.Comdat.Name)
 	}
-	return pl.group(object.Group{Signature: signature, Comdat: g.Comdat.Kind == ir.ComdatAny})
+	return pl.group(object.Group{Signature: signature, Comdat: g.Comdat.Kind != ir.ComdatNoDeduplicate, Pick: picks[g.Comdat.Kind]})
+}
+
+var picks = [...]object.Pick{
+	ir.ComdatAny: object.PickAny, ir.ComdatNoDeduplicate: object.PickAny, ir.ComdatLargest: object.PickLargest,
+	ir.ComdatSameSize: object.PickSameSize, ir.ComdatExactMatch: object.PickIdentical,
+}
+
+// sectionAsked returns the section that the format chooses.
+func (pl *Placer) sectionAsked(r Request) object.SectionID {
+	r.Signature = pl.file.Symbols[pl.file.Groups[r.Group].Signature].Name
+	return pl.section(pl.Format.Section(r))
 }
 
 // sectionOf returns the section for contents that belong to no one global.
 func (pl *Placer) sectionOf(c Contents) object.SectionID {
-	return pl.section(pl.Format.Section(Request{Contents: c}))
+	return pl.sectionAsked(Request{Contents: c})
 }
 
 // sectionFor returns the section of a function or variable.
@@ -111,7 +125,7 @@ func (pl *Placer) sectionFor(g *ir.Global, c Contents) object.SectionID {
 	}
 	mergeable := c.Kind == Constant || c.Kind == String
 	r.Separate = g.Comdat != nil || c.Kind == Code && pl.FunctionSections || c.Kind != Code && pl.DataSections && !mergeable
-	return pl.section(pl.Format.Section(r))
+	return pl.sectionAsked(r)
 }
 
 // pragmaSections gives the attribute by which `#pragma clang section` names a section for each kind of variable.

@@ -42,7 +42,7 @@ func Names(m *ir.Module, policy linkage.Policy) object.Names {
 }
 
 func newSymbol(g *ir.Global) object.Symbol {
-	s := object.Symbol{Name: symbolName(g), Binding: object.Weak}
+	s := object.Symbol{Name: symbolName(g), Binding: object.Weak, Exported: g.DLLStorage == ir.DLLExport}
 	switch g.Linkage {
 	case ir.LinkagePrivate:
 		s.Binding = object.Temporary

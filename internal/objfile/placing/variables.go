@@ -157,7 +157,7 @@ func (pl *Placer) addField(owner *ir.Global, section object.SectionID, start int
 		return fmt.Errorf("the address of the thread-local @%s is not a constant", ir.QuoteName(target.Name()))
 	}
 	if r.Minus != 0 {
-		if field.Equivalent && !target.IsDSOLocal() && r.Kind == object.Abs32 {
+		if field.Equivalent && !target.IsDSOLocal() && r.Kind == object.Abs32 && !pl.traits.ImportsByPointer {
 			r.Variant = mc.PLT
 		} else if field.Plus.Label == 0 {
 			r.Symbol = pl.of(target).direct

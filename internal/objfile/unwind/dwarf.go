@@ -204,6 +204,9 @@ var generalForms = [...]byte{
 func (c *Convention) appendEvents(dst []byte, events []Event) []byte {
 	done := uint32(0)
 	for _, e := range events {
+		if e.Op == EndPrologue {
+			continue
+		}
 		dst, done = appendAdvance(dst, e.At-done), e.At
 		switch inline := e.Register < cfaInlineLimit; {
 		case e.Op == Escape:

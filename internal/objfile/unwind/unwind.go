@@ -4,7 +4,10 @@
 // The events say nothing of any file format. Each object format turns them into its own tables.
 package unwind
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Register is a register's DWARF number.
 type Register uint16
@@ -28,6 +31,7 @@ const (
 	RestoreState                // pop them
 	SignReturnAddress           // the return address gains or loses its pointer authentication code
 	Escape                      // Value is one byte of a DWARF call-frame instruction
+	EndPrologue                 // nothing changes, but formats that describe only the prologue stop here
 )
 
 // Event is one change in how to find the caller's frame and registers.
@@ -46,6 +50,11 @@ type Convention struct {
 	ReturnAddress Register
 	// Initial describes the frame just after a call. It starts with a DefineCFA.
 	Initial []Event
+}
+
+// Prologue returns the events before EndPrologue, or none if there is no such event.
+func Prologue(events []Event) []Event {
+	return events[:max(0, slices.IndexFunc(events, func(e Event) bool { return e.Op == EndPrologue }))]
 }
 
 // directive is how assembly spells an operation, and which of an Event's operands it takes.
@@ -77,6 +86,9 @@ func (op Op) Operands() (register, value bool) { return directives[op].register,
 
 // AppendText appends the event as a line of assembly.
 func (e Event) AppendText(dst []byte) []byte {
+	if e.Op == EndPrologue {
+		return dst
+	}
 	d, separator := &directives[e.Op], " "
 	dst = append(append(dst, "\t.cfi_"...), d.name...)
 	if d.register {

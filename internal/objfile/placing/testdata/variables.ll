@@ -1,0 +1,11 @@
+@zeros = global i64 0
+@data = internal global i16 1
+@table = constant [2 x i32] [i32 1, i32 2]
+@pointer = constant ptr getelementptr (i8, ptr @table, i64 4)
+@text = private unnamed_addr constant [3 x i8] c"hi\00"
+@wide = private unnamed_addr constant [2 x i32] [i32 65, i32 0]
+@number = private unnamed_addr constant double 1.5
+@mine = thread_local global i32 1
+@myZeros = thread_local global i32 0
+@fallback = weak global i8 1
+@second = alias i32, getelementptr (i32, ptr @table, i64 1)
