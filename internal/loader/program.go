@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 )
 
@@ -31,5 +30,5 @@ func Executable(ctx context.Context, unit Unit, main string, libraries []string,
 	if err != nil {
 		return nil, err
 	}
-	return linker.Image(link.Dynamic{Needed: slices.Concat(libraries, SystemLibraries(linker.Imports()))})
+	return linker.Image(slices.Concat(libraries, SystemLibraries(linker.Imports())))
 }

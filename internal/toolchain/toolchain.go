@@ -152,7 +152,7 @@ func (t Toolchain) dynamicImage(output link.Output, units []Unit, files []*objec
 	if undefined := search.undefined(); output.Entry != "" && len(undefined) > 0 {
 		return nil, undefinedError(units, undefined)
 	}
-	return linker.Image(link.Dynamic{Needed: search.needed, RunPaths: options.RunPaths, Name: options.SharedName})
+	return linker.DynamicImage(link.Dynamic{Needed: search.needed, RunPaths: options.RunPaths, Name: options.SharedName})
 }
 
 // dependentLibraries returns the names in `#pragma comment(lib)`.

@@ -8,6 +8,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
@@ -43,6 +44,8 @@ type Output struct {
 	Writer io.Writer
 	// Image takes code that is to run on this machine.
 	Image *Image
+	// Part takes code that Lathe is to link into a file.
+	Part *Part
 	// Sink is shown the instructions of each function.
 	Sink routine.Sink
 }
@@ -57,6 +60,16 @@ type Image struct {
 	File *object.File
 	// Emulator is set if File may call routines that stand in for instructions.
 	Emulator Emulator
+}
+
+// Part is a module compiled as a part of an executable or a shared library.
+type Part struct {
+	// Executable says which. The compile sets the other fields.
+	Executable bool
+	Module     *ir.Module
+	// File has been resolved.
+	File    *object.File
+	Linking *link.Machine
 }
 
 // Emulator stands in for instructions that no processor has.

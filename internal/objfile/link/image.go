@@ -35,8 +35,13 @@ type writer struct {
 	static bool
 }
 
-// Image returns the content of a file for the dynamic loader. It may be called once.
-func (l *Linker) Image(d Dynamic) ([]byte, error) { return (&writer{Linker: l}).write(d, nil) }
+// Image is DynamicImage for a file that only names its libraries.
+func (l *Linker) Image(libraries []string) ([]byte, error) {
+	return l.DynamicImage(Dynamic{Needed: libraries})
+}
+
+// DynamicImage returns the content of a file for the dynamic loader. It may be called once.
+func (l *Linker) DynamicImage(d Dynamic) ([]byte, error) { return (&writer{Linker: l}).write(d, nil) }
 
 // write returns the file. If move is not nil, it is called once the sections have their sizes and order.
 func (w *writer) write(d Dynamic, move func() error) ([]byte, error) {
