@@ -69,10 +69,12 @@ func ConstInt(t *Type, x int64) *Value {
 // ConstBool returns true or false as an i1.
 func ConstBool(x bool) *Value {
 	if x {
-		return ConstInt(I1, 1)
+		return &constantTrue.Value
 	}
 	return Zero(I1)
 }
+
+var constantTrue = Constant{User: User{Value: Value{typ: I1, kind: KindInt}}, bits: math.MaxUint64}
 
 // ConstWords returns the integer or float of type t whose bits are words, least significant first,
 // truncated or zero-extended. For a vector type it returns a splat.
@@ -362,9 +364,15 @@ func SameValue(x, y *Value) bool {
 	if x == y {
 		return true
 	}
-	a, b := x.AsConstant(), y.AsConstant()
-	if a == nil || b == nil || a.typ != b.typ {
+	return x.kind >= KindInt && sameConstant(x.AsConstant(), y.AsConstant())
+}
+
+func sameConstant(a, b *Constant) bool {
+	if b == nil || a.typ != b.typ {
 		return false
+	}
+	if a.kind == KindInt && a.detail == nil {
+		return b.kind == KindInt && a.bits == b.bits
 	}
 	if a.kind != b.kind {
 		return a.kind != KindExpr && b.kind != KindExpr && sameElements(a, b)

@@ -16,7 +16,8 @@ type Function struct {
 	body           *Body
 	bodySize       int // nonzero while the body is still in the module's source
 	bodyKey        int
-	attaching      sync.Once // reads the attachments that the source keeps with the body
+	fill           func(*Body) // if set, it takes the place of the source
+	attaching      sync.Once   // reads the attachments that the source keeps with the body
 	blockAddresses []*Constant
 }
 
@@ -111,7 +112,7 @@ func (f *Function) DeleteBody() {
 			f.body.last.Erase()
 		}
 	}
-	f.body, f.bodySize = nil, 0
+	f.body, f.bodySize, f.fill = nil, 0, nil
 }
 
 // BodySize estimates the work in the body, for taking the largest first. It is 0 for a declaration.

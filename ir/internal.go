@@ -50,3 +50,15 @@ func (internals) CloneWith(inst *Instruction, into *Body, image func(*Value) *Va
 // CloneSkeleton returns a copy of the module in which each function is a declaration, and the images of its globals.
 // The copy shares the source and the metadata. It only reads m.
 func (internals) CloneSkeleton(m *Module) (*Module, *Mapper) { return m.cloneSkeleton() }
+
+// SupplyBody replaces a function's body by one that fill makes in an empty body, each time that it is read. The addresses of
+// its blocks stay valid. The size is positive.
+func (internals) SupplyBody(f *Function, size int, fill func(*Body)) {
+	if f.body != nil {
+		for block := f.body.first; block != nil; block = block.next {
+			block.address = nil
+		}
+	}
+	f.DeleteBody()
+	f.fill, f.bodySize = fill, size
+}

@@ -75,6 +75,10 @@ func (r *BodyReader) decode(body *Body) error {
 	if !body.function.IsMaterializable() {
 		return body.function.Errorf("the function has no body")
 	}
+	if fill := body.function.fill; fill != nil {
+		fill(body)
+		return nil
+	}
 	if r.decoder == nil {
 		r.decoder = r.module.lazy.NewBodyDecoder()
 	}
