@@ -23,6 +23,8 @@ const (
 	ARM64
 	PTX
 	targets
+	// X86Windows is X86 but for the entries in onWindows.
+	X86Windows = targets
 )
 
 // entries iterates over the names in some rows, as they are written there.
@@ -50,8 +52,15 @@ type refusal struct {
 }
 
 func (t Target) refusalsIn(tables ...[]row) (list refusals) {
+	var overrides map[string]class
+	if t == X86Windows {
+		t, overrides = X86, onWindows()
+	}
 	exceptions := map[string][]string{}
 	for entry, classes := range entries(slices.Concat(tables...)) {
+		if class, ok := overrides[entry]; ok {
+			classes[t] = class
+		}
 		if name, value, forValue := strings.Cut(entry, "="); forValue && classes[t] != refused {
 			exceptions[name] = append(exceptions[name], value)
 		} else if !forValue && classes[t] == refused {
@@ -103,7 +112,7 @@ type column struct {
 	attachments                       []ir.AttachmentKind
 }
 
-var columns [targets]struct {
+var columns [targets + 1]struct {
 	sync.Once
 	column
 }

@@ -152,3 +152,11 @@ var annotations = []row{
 		maxntidx, maxntidy, maxntidz, reqntidx, reqntidy, reqntidz, cluster_dim_x, cluster_dim_y, cluster_dim_z`},
 	{refusedOnPTX, `align, texture, surface, sampler, rdoimage, wroimage, rdwrimage`},
 }
+
+// onWindows gives the entries whose class is another there.
+func onWindows() map[string]class {
+	return map[string]class{
+		"llvm.linker.options": honoured, "llvm.dependent-libraries": refused, `"no-stack-arg-probe"`: honoured,
+		"stack-protector-guard=global": honoured, "stack-protector-guard=tls": refused,
+	}
+}

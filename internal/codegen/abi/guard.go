@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
@@ -103,7 +104,11 @@ func (l *Lowerer) checkStackGuard() {
 	smashed, intact := isel.Exit{Inner: l.NewBlock()}, isel.Exit{Inner: l.NewBlock()}
 	l.target.CheckGuard(mir.StartOf(slot), smashed, intact, smashProbability)
 	l.StartBlock(smashed.Inner)
-	l.CallLibrary("__stack_chk_fail")
+	if l.Linkage.System == linkage.MSVC {
+		l.CallLibrary("__report_gsfailure", l.target.Load(mir.StartOf(slot), mc.I64))
+	} else {
+		l.CallLibrary("__stack_chk_fail")
+	}
 	l.EmitRaw(mir.OpUnreachable, mir.Terminator)
 	l.StartBlock(intact.Inner)
 }

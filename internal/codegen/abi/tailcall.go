@@ -69,7 +69,7 @@ func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value)
 		}
 		l.checkStackGuard()
 		shift = l.overwriteArguments(call, a)
-	} else if a.StackSize > 0 || !l.mayBecomeTailCall(call) || !l.passesOnResult(call, value) {
+	} else if l.needsStack(a) || !l.mayBecomeTailCall(call) || !l.passesOnResult(call, value) {
 		return false
 	}
 	l.reportForbidden(call)
@@ -90,6 +90,14 @@ func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value)
 	l.emitCall(op, mir.Terminator|mir.Exit, operands)
 	l.made = call
 	return true
+}
+
+// needsStack reports whether a callee needs more of the stack than any caller of ours has set aside.
+func (l *Lowerer) needsStack(a *Assigner) bool {
+	if a.Positional { // a va_list of ours would point into the words that the callee may overwrite
+		return a.StackSize > WordSize*int64(len(a.IntegerUnits)) || l.Parameters.Variadic
+	}
+	return a.StackSize > 0
 }
 
 // mayBecomeTailCall reports whether the callee can do without our frame.

@@ -110,7 +110,31 @@ func (l *shared) library(name string, result *ir.Type, args ...*ir.Value) *ir.Va
 	if !l.target.Library {
 		l.Fail("this operation needs the library function %s, which the target does not have", name)
 	}
+	if l.target.WideValuesByAddress {
+		return l.libraryByAddress(name, result, args)
+	}
 	return l.CallNamed(name, result, args...)
+}
+
+func (l *shared) libraryByAddress(name string, result *ir.Type, args []*ir.Value) *ir.Value {
+	pair, passed := ir.VectorType(2, ir.I64), l.Values(len(args) + 1)[:0]
+	if result == ir.X86FP80 {
+		passed = append(passed, l.Slot(result))
+	}
+	for _, arg := range args {
+		if arg.Type() == ir.I128 {
+			arg = l.B.BitCast(arg, pair)
+		}
+		passed = append(passed, arg)
+	}
+	switch result {
+	case ir.X86FP80:
+		l.CallNamed(name, ir.Void, passed...)
+		return l.B.Load(result, passed[0])
+	case ir.I128:
+		return l.B.BitCast(l.CallNamed(name, pair, passed...), result)
+	}
+	return l.CallNamed(name, result, passed...)
 }
 
 // args returns a call's arguments, less any metadata at their end.

@@ -37,6 +37,10 @@ type Target struct {
 	// Library says that code may call the C library and the compiler's run-time library.
 	Library bool
 
+	// WideValuesByAddress says that those libraries take an i128 as they take a vector, and return it as one, and that
+	// they return an x86_fp80 in memory.
+	WideValuesByAddress bool
+
 	// Vectors describes the vector registers.
 	Vectors Vectors
 }

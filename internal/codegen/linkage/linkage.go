@@ -4,8 +4,22 @@ package linkage
 
 import "github.com/lathe-ir/lathe/ir"
 
+// System is a family of linkers and run-time libraries.
+type System uint8
+
+// The systems.
+const (
+	SystemV System = iota
+	MinGW
+	MSVC
+)
+
+// IsWindows reports whether the system is one of those for Windows.
+func (s System) IsWindows() bool { return s == MinGW || s == MSVC }
+
 // Policy holds the rules for one module. Its zero value suits any link: it is for a shared library.
 type Policy struct {
+	System System
 	// Static says that the code is linked at a fixed address, within the lowest 2 GB.
 	Static bool
 	// Executable says that the code is not for a shared library.
@@ -53,6 +67,9 @@ type Access struct {
 
 // Access returns how code reaches g. Nil stands for a function of the run-time library.
 func (p Policy) Access(g *ir.Global) Access {
+	if p.System.IsWindows() && !p.Whole {
+		return windowsAccess(g)
+	}
 	if g == nil {
 		return Access{CallThroughGOT: p.runtimeThroughGOT || p.Whole}
 	}
@@ -79,6 +96,14 @@ func (p Policy) Access(g *ir.Global) Access {
 	return a
 }
 
+// windowsAccess goes through a pointer to what is imported, may be null, or is a variable that MinGW's linker may
+// find in a DLL. It reaches any other import through the linker's thunk.
+func windowsAccess(g *ir.Global) Access {
+	indirect := g != nil && (g.DLLStorage == ir.DLLImport || g.Linkage == ir.LinkageExternWeak ||
+		!Defines(g) && g.Kind() == ir.KindVariable && !g.IsDSOLocal())
+	return Access{Local: !indirect, CallThroughGOT: indirect}
+}
+
 func (p Policy) tlsModel(local bool) ir.TLSModel {
 	switch {
 	case p.Executable && local:
@@ -94,7 +119,7 @@ func (p Policy) tlsModel(local bool) ir.TLSModel {
 // NeedsLocalAlias reports whether code must reach g by a local name. A linker that makes a shared
 // library refuses direct references to an exported symbol, whatever the IR promises.
 func (p Policy) NeedsLocalAlias(g *ir.Global) bool {
-	return !p.Executable && !p.Whole && !p.Replaceable && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
+	return p.System == SystemV && !p.Executable && !p.Whole && !p.Replaceable && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
 		Defines(g) && g.Kind() != ir.KindIFunc && !g.IsThreadLocal() &&
 		(g.Comdat == nil || g.Comdat.Kind == ir.ComdatNoDeduplicate)
 }

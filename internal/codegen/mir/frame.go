@@ -1,5 +1,7 @@
 package mir
 
+import "github.com/lathe-ir/lathe/internal/support/table"
+
 // SlotID indexes Frame.Slots.
 type SlotID int32
 
@@ -50,6 +52,12 @@ type Frame struct {
 	Headroom int32
 	// ProbeInterval, if not zero, is the most that the stack may grow between two touches.
 	ProbeInterval int32
+	// ProbeRoutine, if not empty, names the function that makes the prologue's touches.
+	ProbeRoutine string
+	// Establisher is an incoming slot that the emitter moves to the address by which the system's unwinder knows the frame.
+	Establisher table.Optional[SlotID]
+	// DescribedByTable says that the unwinder knows of one prologue, at the entry, and only some forms of epilogue.
+	DescribedByTable bool
 	// HasCalls says that the function makes calls that return to it.
 	HasCalls bool
 	// FramePointer says that the function keeps one. Func.Classes then leaves it out.

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
@@ -13,6 +15,32 @@ import (
 // not if the text names a label of some inline assembly, or has a fault.
 func (c *compilation) addAssembly(file *object.File) bool {
 	return c.Assembly == "" || c.target.NewAssembler(&c.Module).Extend(file, c.Assembly) == nil
+}
+
+// buildWithoutText is build for an object format that Lathe has no assembly syntax for.
+func (c *compilation) buildWithoutText(s *driver.Session) (*object.File, error) {
+	if c.Text {
+		return nil, c.IR.Errorf(ir.NoPos, "assembly text is not supported for this target: ask for an object")
+	}
+	file, err := c.compile(s)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.NeedsAssembler.Load():
+		return nil, c.IR.Errorf(ir.NoPos, "some inline assembly is wrong or does not stand by itself: for this target it cannot define symbols, change sections or use macros")
+	case c.Assembly == "":
+		return file, nil
+	}
+	if fault := c.target.NewAssembler(&c.Module).Extend(file, c.Assembly); fault != nil {
+		return nil, assemblyError(c.IR, ir.NoPos, "the module's assembly", c.Assembly, fault)
+	}
+	return file, nil
+}
+
+func assemblyError(m *ir.Module, pos ir.Pos, place, text string, fault *assembler.Error) error {
+	err := m.Errorf(pos, "in %s: %s", place, fault.Message)
+	err.Note = "its line reads: " + strings.TrimSpace(fault.In("", text).Source)
+	return err
 }
 
 // assemble turns the text of a module into its object. A fault is put at the statement of the IR that it came from.
@@ -32,7 +60,5 @@ func (c *compilation) assemble(m *ir.Module, file *object.File) (*object.File, e
 		number, _ := strconv.ParseUint(digits, 10, 32)
 		pos, place = ir.Pos(number), "inline assembly"
 	}
-	err := m.Errorf(pos, "in %s: %s", place, fault.Message)
-	err.Note = "its line reads: " + strings.TrimSpace(fault.In("", text).Source)
-	return nil, err
+	return nil, assemblyError(m, pos, place, text, fault)
 }

@@ -162,7 +162,7 @@ func (w *worker) allocate() error {
 func (w *worker) emit() error {
 	fn := &w.fn
 	unwinds := fn.HasAttribute(ir.AttrUWTable) || !fn.HasAttribute(ir.AttrNoUnwind) || w.Function.Personality() != nil
-	w.result.Reset(int32(w.Function.Index()), unwinds || w.hasDebugInfo)
+	w.result.Reset(int32(w.Function.Index()), unwinds || w.alwaysUnwinds)
 	w.result.ExecutableStack = fn.Code.Frame.HoldsCode
 	if err := w.backend.Emit(fn, &w.result); err != nil {
 		return err

@@ -22,8 +22,8 @@ import (
 type compilation struct {
 	machine.Module
 	target machine.Target
-	// hasDebugInfo asks for call-frame information everywhere, so that a debugger can walk the stack.
-	hasDebugInfo bool
+	// alwaysUnwinds asks for every frame to be described, so that a debugger or the system can walk the stack.
+	alwaysUnwinds bool
 	// debug is nil if nothing is to be described.
 	debug     *dwarf.Module
 	functions []object.Function
@@ -66,7 +66,7 @@ func (c *compilation) prepare() error {
 	} else if part := c.Output.Part; part != nil {
 		c.Policy = c.Policy.LinkedByLathe(m, part.Executable)
 	}
-	c.hasDebugInfo = len(m.NamedNodes("llvm.dbg.cu")) > 0
+	c.alwaysUnwinds = len(m.NamedNodes("llvm.dbg.cu")) > 0 || c.target.Objects().UnwindCodes != nil
 	return cmp.Or(c.target.Prepare(&c.Module), checkModule(c.target, m))
 }
 
@@ -74,6 +74,9 @@ func (c *compilation) prepare() error {
 // inline assembly that cannot stand by itself, or may use the module's macros, takes the whole module through text,
 // which may mean a second run.
 func (c *compilation) build(s *driver.Session) (*object.File, error) {
+	if c.target.Objects().WriteAssembly == nil {
+		return c.buildWithoutText(s)
+	}
 	if !c.Text && !strings.Contains(c.Assembly, ".macro") {
 		file, err := c.compile(s)
 		if err != nil || !c.NeedsAssembler.Load() && c.addAssembly(file) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"debug/pe"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -124,6 +125,9 @@ func (c *writer) addSections() error {
 	f := c.file
 	for id := 1; id < len(f.Sections); id++ {
 		s := section{Section: &f.Sections[id], id: object.SectionID(id)}
+		if s.Type == object.Unwind && s.Name == ".eh_frame" {
+			return errors.New("assembly for Windows cannot describe its frames: .cfi and .seh directives are not supported")
+		}
 		if s.Align > maxAlign || s.Size > math.MaxUint32 {
 			return fmt.Errorf("the section %s is larger than 4 GB or aligned to more than %d bytes, which COFF does not allow", s.Name, maxAlign)
 		}

@@ -35,7 +35,11 @@ func (t Target) NewBackend() machine.Backend {
 }
 
 func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
-	return b.lowerer.LegalTarget(features, layout)
+	legal := b.lowerer.LegalTarget(features, layout)
+	if layout == windowsLayout() {
+		lower.AdaptToWindows(legal)
+	}
+	return legal
 }
 
 func (b *backend) Claim(fn *machine.Function) { b.lowerer.Claim(fn.Body, fn.Features) }

@@ -19,6 +19,27 @@ var Layout = sync.OnceValue(func() *ir.DataLayout {
 	return layout
 })
 
+var windowsLayout = sync.OnceValue(func() *ir.DataLayout {
+	layout, _ := ir.TargetLayout("x86_64-pc-windows")
+	return layout
+})
+
+// SystemOf returns the system of a triple for x86-64, if it is supported.
+func SystemOf(triple string) (linkage.System, bool) {
+	parts := strings.Split(triple, "-")
+	has := func(name string) bool {
+		return slices.ContainsFunc(parts[1:], func(part string) bool { return strings.TrimRight(part, "0123456789.") == name })
+	}
+	switch {
+	case parts[0] != "x86_64" && parts[0] != "amd64":
+	case has("mingw") || has("windows") && has("gnu") && !has("elf"):
+		return linkage.MinGW, true
+	case has("windows") && (has("msvc") || parts[len(parts)-1] == "windows") && !has("elf"):
+		return linkage.MSVC, true
+	}
+	return linkage.SystemV, Supports(triple)
+}
+
 // Supports reports whether a target triple means x86-64 with ELF and 64-bit pointers, on Linux or
 // on no system.
 func Supports(triple string) bool {

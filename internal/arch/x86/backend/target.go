@@ -23,6 +23,7 @@ import (
 type Target struct {
 	// Extension is nil for the built-in instructions alone.
 	Extension *extension.Extension
+	System    linkage.System
 }
 
 // Name implements machine.Target.
@@ -32,13 +33,27 @@ func (Target) Name() string { return "x86-64" }
 func (t Target) Set() *mc.Set { return t.Extension.Set() }
 
 // Layout implements machine.Target.
-func (Target) Layout() *ir.DataLayout { return Layout() }
+func (t Target) Layout() *ir.DataLayout {
+	if t.System.IsWindows() {
+		return windowsLayout()
+	}
+	return Layout()
+}
 
 // Attributes implements machine.Target.
-func (Target) Attributes() machine.AttributeChecker { return attributes.X86 }
+func (t Target) Attributes() machine.AttributeChecker {
+	if t.System.IsWindows() {
+		return attributes.X86Windows
+	}
+	return attributes.X86
+}
 
 // Prepare implements machine.Target.
 func (t Target) Prepare(m *machine.Module) error {
+	if m.Policy.System = t.System; t.System.IsWindows() {
+		// An image may lie anywhere, and is never larger than 2 GB.
+		m.Policy.Static, m.Policy.LargeFrom = false, 0
+	}
 	m.BranchProtection = linkage.FlagSet(m.IR, branchProtectionFlag)
 	if strings.Contains(m.Assembly, ".intel_syntax") {
 		m.Assembly += "\n\t.att_syntax"
@@ -67,10 +82,20 @@ func (t Target) Features(m *machine.Module, own machine.Request) (mc.Features, e
 }
 
 // Objects implements machine.Target.
-func (Target) Objects() *objfile.Target { return psabi.Linux() }
+func (t Target) Objects() *objfile.Target {
+	if t.System.IsWindows() {
+		return psabi.Windows(t.System == linkage.MinGW)
+	}
+	return psabi.Linux()
+}
 
 // Notes implements machine.Target.
-func (Target) Notes(m *machine.Module) []placing.Note { return notes(m.IR) }
+func (t Target) Notes(m *machine.Module) []placing.Note {
+	if t.System.IsWindows() {
+		return nil
+	}
+	return notes(m.IR)
+}
 
 // NewAssembler implements machine.Target.
 func (t Target) NewAssembler(m *machine.Module) *assembler.Assembler {

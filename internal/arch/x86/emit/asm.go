@@ -2,7 +2,7 @@ package emit
 
 // Inline assembly becomes text, with its operands filled in. For an object, that text is then assembled by
 // itself and its bytes join the function's. A statement that cannot be, because it reaches for a section, a
-// macro or a symbol of the module, sets NeedsAssembler: the caller must then assemble the module's whole text.
+// macro or a label outside itself, sets NeedsAssembler: the caller must then assemble the module's whole text.
 
 import (
 	"fmt"
@@ -148,16 +148,34 @@ func (e *Emitter) assembleAsm() {
 		e.out.Align = max(e.out.Align, uint32(f.Align))
 	}
 	for _, r := range f.References {
-		number, err := strconv.Atoi(strings.TrimPrefix(r.Name, refPrefix))
-		if err != nil || !strings.HasPrefix(r.Name, refPrefix) || number < 1 || number > len(e.f.Refs) {
+		ref, ok := e.refNamed(r)
+		if !ok {
 			e.NeedsAssembler = true
 			return
 		}
-		fixup := object.Fixup{Ref: e.f.Refs[number-1], Offset: uint32(len(e.code.Bytes)) + uint32(r.Offset), Kind: r.Kind}
+		fixup := object.Fixup{Ref: ref, Offset: uint32(len(e.code.Bytes)) + uint32(r.Offset), Kind: r.Kind}
 		fixup.Ref.Addend, fixup.Ref.Variant = r.Addend, r.Variant
 		*e.newFixup() = fixup
 	}
 	e.code.Bytes, e.silent = append(e.code.Bytes, f.Code...), e.silent && len(f.Code) == 0
+}
+
+// refNamed returns what a statement's reference stands for: an operand, or a symbol that its text names. A section's
+// name, or a thread-local variable that the module may not declare, needs the assembler.
+func (e *Emitter) refNamed(r asm.Reference) (mir.Ref, bool) {
+	if digits, isOperand := strings.CutPrefix(r.Name, refPrefix); isOperand {
+		number, err := strconv.Atoi(digits)
+		if err != nil || number < 1 || number > len(e.f.Refs) {
+			return mir.Ref{}, false
+		}
+		return e.f.Refs[number-1], true
+	}
+	if r.Name[0] == '.' || r.Variant != mc.NoVariant && r.Variant != mc.PLT && r.Variant != mc.GOTPCREL {
+		return mir.Ref{}, false
+	}
+	ref := e.f.NewExternal(r.Name, r.Variant)
+	e.out.Externals = e.f.Externals
+	return ref, true
 }
 
 // overhear shows the Listener an instruction of a statement. The statement's own labels, and so its

@@ -71,6 +71,7 @@ func (e *Emitter) planFrame() error {
 	if !calls && !needs.NoRedZone && fr.realign == 0 {
 		fr.size = max(0, fr.size-redZone)
 	}
+	e.placeEstablisher()
 	fr.slots = location{base: isa.RSP}
 	if fr.realign == 0 || needs.Dynamic {
 		fr.slots = fr.at(depth)
@@ -177,7 +178,7 @@ func (e *Emitter) slotAddress(id mir.SlotID) location {
 func (e *Emitter) placePrologue() {
 	switch needs := &e.f.Frame; {
 	case e.frame.isEmpty():
-	case e.frame.realign != 0 || e.mustProbe() || needs.ReturnsTwice || needs.Dynamic || needs.Headroom > 0:
+	case e.frame.realign != 0 || e.mustProbe() || needs.ReturnsTwice || needs.Dynamic || needs.Headroom > 0 || needs.DescribedByTable:
 		// These prologues need the flags and a scratch register, or control comes back unseen.
 		e.layout.Wrap(nil)
 	default:

@@ -4,6 +4,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/objfile/unwind"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -21,6 +22,7 @@ func (e *Emitter) prologue(keepFlags bool) {
 		e.push(unit, depth)
 	}
 	switch {
+	case e.mustProbe() && e.f.Frame.ProbeRoutine != "" && e.growByRoutine():
 	case e.mustProbe():
 		e.growWithProbes()
 	case fr.size == wordSize:
@@ -38,7 +40,9 @@ func (e *Emitter) prologue(keepFlags bool) {
 		e.store(fr.at(depth), unit, fr.vectorType)
 		e.savedAt(unit, depth)
 	}
-	e.framed = true
+	if e.framed = true; e.f.Frame.DescribedByTable {
+		e.putRule(unwind.Event{Op: unwind.EndPrologue})
+	}
 }
 
 func (e *Emitter) push(unit mir.Unit, depth int64) {
@@ -160,12 +164,18 @@ func (e *Emitter) growWithProbes() {
 	}
 }
 
-// scratchAtEntry returns a register that holds no argument and that the caller does not count on.
-func (e *Emitter) scratchAtEntry() mc.Reg {
+// busyAtEntry returns the registers that hold an argument, or that the caller counts on, once the pushes are done.
+func (e *Emitter) busyAtEntry() mir.UnitSet {
 	busy := e.f.CalleeSaved &^ e.frame.pushed
 	if first := &e.f.Insts[e.f.Blocks[0].Insts.Start]; first.Op == mir.OpReceive {
 		busy |= e.written(e.f.OperandsOf(first))
 	}
+	return busy
+}
+
+// scratchAtEntry returns a register that holds no argument and that the caller does not count on.
+func (e *Emitter) scratchAtEntry() mc.Reg {
+	busy := e.busyAtEntry()
 	for _, unit := range [...]mir.Unit{machine.R11, machine.R10, machine.RAX} {
 		if !busy.Has(unit) {
 			return e.reg64(unit)

@@ -74,7 +74,7 @@ func (h hooks) IndirectTailCall(operands []mir.Operand, callee *ir.Value, a *abi
 	unit := machine.R11
 	if a.Convention == &preserveNone {
 		unit = machine.R10
-	} else if a.Convention == &systemV && !a.Variadic {
+	} else if a.Convention == &systemV && !a.Variadic || a.Convention == &nativeWindows {
 		unit = machine.RAX
 	}
 	return isa.JMP64r, append(operands, h.l.Use(callee).In(unit))
@@ -90,7 +90,12 @@ func (hooks) Return(operands []mir.Operand, popped int64) (mc.Opcode, []mir.Oper
 // stackGuardOffset is where glibc and musl keep the stack protector's value in the thread's block.
 const stackGuardOffset = 0x28
 
-func (h hooks) LoadGuard() mir.VReg { return h.l.loadFrom(threadWord(stackGuardOffset), mc.I64) }
+func (h hooks) LoadGuard() mir.VReg {
+	if h.l.onWindows() {
+		return h.l.windowsGuard()
+	}
+	return h.l.loadFrom(threadWord(stackGuardOffset), mc.I64)
+}
 
 func (h hooks) CheckGuard(kept mir.Address, smashed, intact isel.Exit, probability float32) {
 	h.l.EmitAt(isa.CMP64rm, 0, &isel.Memory{Address: kept, Type: mc.I64}, mir.Use(h.LoadGuard()))
@@ -102,11 +107,14 @@ func (h hooks) CheckGuard(kept mir.Address, smashed, intact isel.Exit, probabili
 func (h hooks) ReceiveSpecial(whole *ir.Value, p *abi.Piece, from *mir.Address) {
 	if from != nil {
 		h.l.x87At(isa.LD_F80m, *from, mc.F80)
+	} else {
+		h.l.checkX87Result(whole.AsInstruction().CallConv())
 	}
 	h.l.receiveX87(whole, p)
 }
 
 func (h hooks) ReturnSpecial(part *ir.Value, p *abi.Piece) {
+	h.l.checkX87Result(h.l.Body.Function().CallConv)
 	if p.Type == mc.F80 {
 		h.l.pushX87(part, maxX87Depth)
 	} else {

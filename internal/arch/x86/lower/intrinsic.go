@@ -121,7 +121,7 @@ func stackLowering(id ir.Intrinsic) lowering {
 	case ir.IntrinsicStackRestore:
 		return func(l *Lowerer, call *ir.Instruction) { l.restoreStack(call.Arg(0)) }
 	case ir.IntrinsicFrameAddress:
-		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.FrameAddress(isa.RBP, call.Arg(0))) }
+		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.frameAddress(call.Arg(0))) }
 	case ir.IntrinsicReturnAddress:
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.returnAddress(call.Arg(0))) }
 	case ir.IntrinsicAddressOfReturnAddress:

@@ -108,6 +108,9 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	}
 	l.extensions.Run(&l.Selector, widths{l})
 	l.Finish()
+	if l.onWindows() {
+		l.finishForWindows(&fn.Code, fn.Body.Function().Attributes)
+	}
 	return nil
 }
 

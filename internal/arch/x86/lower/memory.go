@@ -59,7 +59,7 @@ func (l *Lowerer) storeNumber(address mir.Address, typ mc.Type, number int64) {
 }
 
 func (l *Lowerer) widestMove() int64 {
-	if l.has(isa.FeatureAVX) {
+	if l.has(isa.FeatureAVX) && !l.onWindows() { // where wide values would make the function save ten registers
 		return 32
 	}
 	return 16

@@ -48,6 +48,9 @@ func (l *Lowerer) returnAddress(depth *ir.Value) mir.VReg {
 func (l *Lowerer) setjmp(buffer *ir.Value) mir.VReg {
 	frame, result := &l.Func.Frame, l.NewVReg(mc.I32)
 	frame.ReturnsTwice, frame.FramePointer, frame.HasCalls = true, true, true
+	if l.onWindows() { // the front end has stored llvm.frameaddress there, which is not the frame pointer
+		l.storeTo(l.address(buffer), mc.I64, isel.Register(l.readRegister(isa.RBP), mc.I64))
+	}
 	l.EmitRaw(mir.OpTarget, mir.Call, machine.Setjmp.Operand(), abi.PassIn(machine.RDI, l.Reg(buffer)),
 		l.Func.NewClobbers(l.Allocatable&^(1<<machine.RBP)), mir.Def(result).In(machine.RAX).With(mir.Implicit))
 	return result
@@ -56,6 +59,7 @@ func (l *Lowerer) setjmp(buffer *ir.Value) mir.VReg {
 // makeTrampoline selects llvm.init.trampoline. It writes code that passes the static chain in r10, and jumps through r11.
 func (l *Lowerer) makeTrampoline(call *ir.Instruction) {
 	const loadR11, loadR10, jump, indirectR11 = 0xbb49, 0xba49, 0xff49, 0xe3
+	l.refuseOnWindows("llvm.init.trampoline")
 	code := l.Use(call.Arg(0))
 	l.storeNumber(mir.At(code, 0), mc.I16, loadR11)
 	l.storeTo(mir.At(code, 2), mc.I64, isel.Value(call.Arg(1)))

@@ -16,10 +16,16 @@ func threadWord(offset int32) mir.Address {
 	return address
 }
 
-func (l *Lowerer) threadPointer() mir.VReg { return l.loadFrom(threadWord(0), mc.I64) }
+func (l *Lowerer) threadPointer() mir.VReg {
+	l.refuseOnWindows("llvm.thread.pointer")
+	return l.loadFrom(threadWord(0), mc.I64)
+}
 
 // threadLocalAddress emits the code that finds this thread's copy of a variable.
 func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
+	if l.onWindows() {
+		return l.windowsThreadLocal(global)
+	}
 	ref := func(variant mc.Variant) mir.Ref {
 		return mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Variant: variant}
 	}
