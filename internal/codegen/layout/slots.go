@@ -19,6 +19,8 @@ type Slots struct {
 	order     []mir.SlotID
 	keys      []uint64
 	liveIn    []uint64 // by block
+	// guarded says that the function has a stack guard, so only slots of one exposure may share memory.
+	guarded bool
 }
 
 type slotInfo struct {
@@ -31,8 +33,9 @@ type slotInfo struct {
 	// host is the slot whose memory this one has, often itself.
 	host mir.SlotID
 	// bit is its number within the batch whose lifetimes are being compared, plus one.
-	bit     uint8
-	started bool
+	bit      uint8
+	started  bool
+	exposure mir.Exposure
 }
 
 // marker is the start or the end of a slot's lifetime.
@@ -85,7 +88,7 @@ func (s *Slots) Assign(f *mir.Func, g *mir.Graph, options SlotOptions) Area {
 			s.order = append(s.order, info.host)
 		}
 	}
-	s.sort(f, guard >= 0)
+	s.sort()
 	if guard >= 0 {
 		s.order = append(s.order, guard)
 	} else if options.FromTop {
@@ -102,15 +105,15 @@ func (s *Slots) Assign(f *mir.Func, g *mir.Graph, options SlotOptions) Area {
 	return area
 }
 
-// sort puts the slots with the most uses for each byte first. With a guard, the largest come last
-// whatever their uses, so that an array overflows into the guard and not into spills or scalars.
-func (s *Slots) sort(f *mir.Func, guarded bool) {
+// sort puts the slots with the most uses for each byte first. With a guard, the most exposed come last
+// whatever their uses, so that an array overflows into the guard and not into spills, scalars or structs.
+func (s *Slots) sort() {
 	for _, id := range s.order {
 		switch info := &s.infos[id]; {
-		case !guarded || f.Frame.Slots[id].Kind == mir.SpillSlot:
+		case !s.guarded || info.exposure == mir.Unexposed:
 			info.rank = float32(info.uses) / float32(info.size)
 		default:
-			info.rank = -float32(info.size)
+			info.rank = -float32(info.exposure)
 		}
 	}
 	s.keys = s.keys[:0]
@@ -125,12 +128,13 @@ func (s *Slots) sort(f *mir.Func, guarded bool) {
 
 // describe starts each slot's entry, and returns how many are locals.
 func (s *Slots) describe(f *mir.Func) (locals int) {
-	s.infos = graph.Sized(s.infos, len(f.Frame.Slots))
+	s.infos, s.guarded = graph.Sized(s.infos, len(f.Frame.Slots)), false
 	for id, slot := range f.Frame.Slots {
-		s.infos[id] = slotInfo{size: min(max(slot.Size, 1), maxSlotSize), align: max(slot.Align, 1), host: mir.SlotID(id)}
+		s.infos[id] = slotInfo{size: min(max(slot.Size, 1), maxSlotSize), align: max(slot.Align, 1), host: mir.SlotID(id), exposure: slot.Exposure}
 		if slot.Kind == mir.LocalSlot {
 			locals++
 		}
+		s.guarded = s.guarded || slot.Kind == mir.GuardSlot
 	}
 	return locals
 }
@@ -233,7 +237,8 @@ func (s *Slots) pack(batch []mir.SlotID, aliveAtStart *[batchSize]uint64) {
 	for i, id := range batch {
 		host := i
 		for rest := hosts; rest != 0 && host == i; rest &= rest - 1 {
-			if h := bits.TrailingZeros64(rest); tenants[h]&aliveAtStart[i] == 0 && overlaps[h]>>i&1 == 0 {
+			if h := bits.TrailingZeros64(rest); tenants[h]&aliveAtStart[i] == 0 && overlaps[h]>>i&1 == 0 &&
+				(!s.guarded || s.infos[batch[h]].exposure == s.infos[id].exposure) {
 				host = h
 			}
 		}

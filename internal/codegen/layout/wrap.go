@@ -5,14 +5,20 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/mc"
 )
 
 // The frame stands in the nodes that one node dominates. That node is in no loop, or heads an outermost
 // one, so the prologue runs at most once. A way out of the region to shared code gets an epilogue.
 
 type wrapper struct {
-	graph graph.Graph[NodeID]
-	exits []NodeID // the shared code that the region leads to
+	graph   graph.Graph[NodeID]
+	exits   []NodeID // the shared code that the region leads to
+	set     *mc.Set
+	guarded mir.UnitSet
+	// exposed says, by node, that a register or memory may hold an address in the frame.
+	exposed []bool
+	pending []NodeID
 }
 
 const (
@@ -24,13 +30,18 @@ const (
 	maxWrapShare = 0.9
 )
 
-// Wrap adds the prologue, as late as the code allows. needsFrame reports whether instructions need the
-// frame; if it is nil, the prologue comes first.
-func (l *Layout) Wrap(needsFrame func(mir.Span) bool) {
-	if top := l.findWrapTop(needsFrame); top != 0 {
+// Wrap adds the prologue, as late as the code allows. Code may touch the guarded units only while the frame stands.
+func (l *Layout) Wrap(set *mc.Set, guarded mir.UnitSet) {
+	l.wrapper.set, l.wrapper.guarded = set, guarded
+	if top := l.findWrapTop(); top != 0 {
 		l.wrapFrom(top)
-		return
+	} else {
+		l.WrapAll()
 	}
+}
+
+// WrapAll adds the prologue at the entry.
+func (l *Layout) WrapAll() {
 	for n := range l.Nodes {
 		l.Nodes[n].Framed = true
 	}
@@ -38,9 +49,9 @@ func (l *Layout) Wrap(needsFrame func(mir.Span) bool) {
 }
 
 // findWrapTop returns the first node of the framed region, and leaves its exits in the wrapper.
-func (l *Layout) findWrapTop(needsFrame func(mir.Span) bool) NodeID {
+func (l *Layout) findWrapTop() NodeID {
 	// A label's address cannot be turned towards a prologue or an epilogue.
-	if needsFrame == nil || len(l.f.Labels) > 0 || l.Nodes[0].arcs.Len() == 0 || l.mostlyNeeds(needsFrame) {
+	if len(l.f.Labels) > 0 || l.Nodes[0].arcs.Len() == 0 || l.mostlyNeedsFrame() {
 		return 0
 	}
 	g := &l.wrapper.graph
@@ -51,9 +62,10 @@ func (l *Layout) findWrapTop(needsFrame func(mir.Span) bool) NodeID {
 			g.AddEdge(a.to)
 		}
 	}
+	l.findExposed()
 	dominators, top := g.Dominators(), None
 	for _, n := range g.ReversePostorder() {
-		if top != None && dominators.Dominates(top, n) || !needsFrame(l.Nodes[n].Insts) {
+		if top != None && dominators.Dominates(top, n) || !l.needsFrame(n) {
 			continue
 		}
 		if top == None {
@@ -72,10 +84,10 @@ func (l *Layout) findWrapTop(needsFrame func(mir.Span) bool) NodeID {
 	return 0
 }
 
-// mostlyNeeds reports whether the entry, or other code that nearly every call runs, needs the frame.
-func (l *Layout) mostlyNeeds(needsFrame func(mir.Span) bool) bool {
+// mostlyNeedsFrame reports whether the entry, or other code that nearly every call runs, needs the frame.
+func (l *Layout) mostlyNeedsFrame() bool {
 	for _, b := range l.loops.Order {
-		if node := &l.Nodes[b]; node.loop == graph.NoLoop && node.Frequency >= maxWrapShare && needsFrame(node.Insts) {
+		if node := &l.Nodes[b]; node.loop == graph.NoLoop && node.Frequency >= maxWrapShare && l.usesFrame(node.Insts) {
 			return true
 		}
 	}

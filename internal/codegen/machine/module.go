@@ -22,6 +22,7 @@ type Options struct {
 	Text, Static, Medium           bool
 	FunctionSections, DataSections bool
 	KeepVariables                  bool
+	PoisonStack                    bool
 	VerifyAllocation               bool
 }
 

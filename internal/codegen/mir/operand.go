@@ -166,3 +166,33 @@ func (a *Address) CopyTo(operands []Operand) {
 
 // StartOf returns the address of a slot.
 func StartOf(slot SlotID) Address { return At(InSlot(slot), 0) }
+
+// UnitIn returns the unit of an allocated or reserved register.
+func (o *Operand) UnitIn(set *mc.Set) Unit {
+	if o.Kind == KindReserved {
+		return set.Reg(mc.Reg(o.Value)).Unit
+	}
+	return o.Unit
+}
+
+// Touched returns the units in an instruction's register operands, once they are allocated.
+func Touched(set *mc.Set, operands []Operand) (units UnitSet) {
+	for i := range operands {
+		if operand := &operands[i]; operand.IsReg() || operand.Kind == KindReserved {
+			units |= 1 << operand.UnitIn(set)
+		}
+	}
+	return units
+}
+
+// WrittenBy returns the units that an instruction with those operands defines or clobbers, once they are allocated.
+func (f *Func) WrittenBy(operands []Operand) (units UnitSet) {
+	for i := range operands {
+		if operand := &operands[i]; operand.Kind == KindDef {
+			units |= 1 << (operand.Unit % mc.MaxUnits)
+		} else if operand.Kind == KindClobbers {
+			units |= f.Clobbers[operand.Value]
+		}
+	}
+	return units
+}

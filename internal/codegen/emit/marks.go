@@ -1,0 +1,25 @@
+package emit
+
+import "github.com/lathe-ir/lathe/internal/objfile/object"
+
+// Mark notes that the next instruction starts a run of code from one origin, if it does.
+func (s *Stream) Mark() {
+	if marks := s.Out.Marks; s.startsBlock || marks[len(marks)-1].Origin != s.Origin {
+		s.addMark()
+	}
+}
+
+func (s *Stream) addMark() {
+	label := s.NewLabel()
+	s.define(label)
+	s.Out.Marks = append(s.Out.Marks, object.Mark{Place: uint32(label), Origin: s.Origin, StartsBlock: s.startsBlock})
+	s.startsBlock = false
+}
+
+// placeMarks gives the marks their places, once the labels have theirs.
+func (s *Stream) placeMarks() {
+	for i := range s.Out.Marks {
+		mark := &s.Out.Marks[i]
+		mark.Place = s.placeOf(mark.Place)
+	}
+}
