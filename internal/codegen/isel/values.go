@@ -144,3 +144,12 @@ func (s *Selector) Finish() {
 
 // IsInteger reports whether a type is a scalar integer.
 func IsInteger(typ mc.Type) bool { return typ.Kind() == mc.KindInt && !typ.IsVector() }
+
+// Carrier returns the type of the register that carries a value. An 80-bit float, which has no registers
+// and lives in a slot, travels as 16 plain bytes.
+func Carrier(typ mc.Type) mc.Type {
+	if typ == mc.F80 {
+		return mc.F128
+	}
+	return typ
+}

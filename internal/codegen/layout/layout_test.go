@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 
