@@ -41,7 +41,7 @@ func (s *Stream) arrange(frame Frame) []layout.Place {
 	case frame.AtEntry || f.Frame.ReturnsTwice || f.Frame.Dynamic || f.Frame.Headroom > 0:
 		l.WrapAll()
 	default:
-		l.Wrap(s.Set, frame.Guarded)
+		l.ShrinkWrap(s.Set, frame.Guarded)
 	}
 	return l.Place(layout.Costs{Epilogue: frame.EpilogueLength, Small: s.OptimizeSize})
 }

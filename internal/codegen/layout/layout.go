@@ -56,7 +56,7 @@ type arc struct {
 }
 
 // Layout arranges one function after another, and keeps its memory between them. Call Build, then
-// ShareTails if it is wanted, Wrap or WrapAll if the function has a frame, and Place; or only InOrder.
+// ShareTails if it is wanted, ShrinkWrap or WrapAll if the function has a frame, and Place; or only InOrder.
 type Layout struct {
 	Nodes []Node
 

@@ -153,7 +153,7 @@ func TestEarlyExitHasNoFrame(t *testing.T) {
 	var f mir.Func
 	var l Layout
 	l.Build(&f, build(&f, []block{{ways: branch(2, 0.4, 1)}, {calls: true, ways: branch(1, 0.9, 2)}, {work: 1}}))
-	l.Wrap(&isa.Set, 0)
+	l.ShrinkWrap(&isa.Set, 0)
 	var kinds []Kind
 	for _, place := range l.Place(Costs{}) {
 		kinds = append(kinds, l.Nodes[place.Node].Kind)
@@ -226,7 +226,7 @@ func TestRandomGraphs(t *testing.T) {
 		l.Build(&f, g)
 		before := walk(&l, round)
 		l.ShareTails()
-		l.Wrap(&isa.Set, 0)
+		l.ShrinkWrap(&isa.Set, 0)
 		places, placed := l.Place(Costs{}), make([]int, len(l.Nodes))
 		if l.Nodes[places[0].Node].Framed {
 			t.Fatalf("round %d: the entry has a frame", round)

@@ -30,8 +30,9 @@ const (
 	maxWrapShare = 0.9
 )
 
-// Wrap adds the prologue, as late as the code allows. Code may touch the guarded units only while the frame stands.
-func (l *Layout) Wrap(set *mc.Set, guarded mir.UnitSet) {
+
+// ShrinkWrap adds the prologue, as late as the code allows. Code may touch the guarded units only while the frame stands.
+func (l *Layout) ShrinkWrap(set *mc.Set, guarded mir.UnitSet) {
 	l.wrapper.set, l.wrapper.guarded = set, guarded
 	if top := l.findWrapTop(); top != 0 {
 		l.wrapFrom(top)

@@ -22,7 +22,6 @@ type Options struct {
 	Text, Static, Medium           bool
 	FunctionSections, DataSections bool
 	KeepVariables                  bool
-	PoisonStack                    bool
 	VerifyAllocation               bool
 }
 
