@@ -46,7 +46,7 @@ var ErrConstraints = errors.New("the operands need more registers than their con
 type Options struct {
 	// Set describes the function's opcodes.
 	Set *mc.Set
-	// Check proves the result correct before returning it.
+	// Check verifies the input, and proves the result correct before returning it.
 	Check bool
 	// Quick does without frequencies, webs and the plan. It suits code that keeps its variables in memory.
 	Quick bool
@@ -94,6 +94,9 @@ func (a *Allocator) renewBudget() { a.budget = baseBudget + budgetPerInst*len(a.
 func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 	var proof *checker
 	if options.Check {
+		if err := mir.Verify(f, g, options.Set); err != nil {
+			return err
+		}
 		proof = newChecker(f, g, options.Set)
 	}
 	a.f, a.graph, a.set, a.quick, a.err = f, g, options.Set, options.Quick, nil
