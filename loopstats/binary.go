@@ -3,6 +3,7 @@ package loopstats
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -13,7 +14,9 @@ import (
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/inspect"
+	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
+	"github.com/lathe-ir/lathe/internal/inspect/profile"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 )
 
@@ -24,12 +27,16 @@ type batch struct {
 	number     int // of the member
 	first, end int
 	// share is its part of all the work.
-	share float64
+	share   float64
+	samples []profile.Sample
 }
 
 func (c *collector) addBinaries(ctx context.Context, data []byte) error {
 	target, err := c.Compile.Target.MachineCode()
 	if err != nil {
+		return err
+	}
+	if err := c.checkCPU(target.Set()); err != nil {
 		return err
 	}
 	members := []image.Member{{Data: data}}
@@ -44,7 +51,7 @@ func (c *collector) addBinaries(ctx context.Context, data []byte) error {
 	for range cmp.Or(c.Compile.Jobs, runtime.GOMAXPROCS(0)) {
 		group.Go(func() error { return c.work(machine, batches) })
 	}
-	binaries := make([]*inspect.Binary, len(members))
+	binaries, sampled := make([]*inspect.Binary, len(members)), false
 	group.Go(func() (err error) {
 		defer close(batches)
 		defer catch(&err, new(string))
@@ -52,14 +59,18 @@ func (c *collector) addBinaries(ctx context.Context, data []byte) error {
 			if strings.HasSuffix(member.Name, ".rmeta") {
 				continue // Rust's libraries keep their metadata beside their objects
 			}
-			loaded, err := image.Load(member.Data)
+			loaded, err := image.Load(member.Data, image.DebugSearch{Path: c.report.File, Directories: c.DebugDirectories})
 			if err != nil && member.Name != "" {
 				return c.blame(fmt.Errorf("in its member %q: %w", member.Name, err))
 			} else if err != nil {
 				return c.blame(err)
 			}
 			binaries[i] = inspect.NewBinary(loaded, decoder)
-			whole := batch{binaries[i], member.Name, i, 0, len(loaded.Functions), float64(len(member.Data)) / float64(len(data))}
+			whole := batch{binaries[i], member.Name, i, 0, len(loaded.Functions), float64(len(member.Data)) / float64(len(data)), nil}
+			if c.Profile != nil {
+				whole.samples = c.Profile.samples.Locate(loaded, c.report.File)
+				sampled = sampled || len(whole.samples) > 0
+			}
 			if err := whole.send(ctx, batches); err != nil {
 				return err
 			}
@@ -68,6 +79,9 @@ func (c *collector) addBinaries(ctx context.Context, data []byte) error {
 	})
 	if err := group.Wait(); err != nil {
 		return err
+	}
+	if c.Profile != nil && !sampled {
+		return c.blame(errors.New("no sample of the profile is in it: if it has no symbols, run `perf script` with --show-mmap-events"))
 	}
 	c.drop(func(f *Function) bool { return binaries[f.order[0]].IsColdPart(f.order[1]) })
 	return nil
@@ -111,6 +125,12 @@ func (c *collector) work(machine *routine.Machine, batches <-chan batch) (err er
 	defer catch(&err, &symbol)
 	counter := counter{collector: c}
 	for b := range batches {
+		if counter.shareOf = nil; len(b.samples) > 0 {
+			counter.shareOf = func(first, last dataflow.Value) float64 {
+				start, end := reader.Extent(int32(first), int32(last))
+				return shareIn(b.samples, start, end)
+			}
+		}
 		for i := b.first; i < b.end; i++ {
 			if symbol = b.binary.NameAt(b.binary.Functions[i].Start); c.selects(symbol) {
 				code := reader.Read(machine, b.binary, i)

@@ -36,6 +36,8 @@ const (
 
 func (o Order) key(l *Loop) float64 {
 	switch o {
+	case ByAddress:
+		return 0
 	case ByIntensity:
 		return float64(l.Intensity)
 	case ByCycles:
@@ -50,7 +52,12 @@ func (o Order) key(l *Loop) float64 {
 }
 
 func (o Order) compare(a, b *Loop) int {
-	return cmp.Or(cmp.Compare(o.key(b), o.key(a)), compareFunctions(a.Function, b.Function), cmp.Compare(a.Index, b.Index))
+	if order := cmp.Compare(o.key(b), o.key(a)); order != 0 {
+		return order
+	} else if a.Function != b.Function {
+		return compareFunctions(a.Function, b.Function)
+	}
+	return cmp.Compare(a.Index, b.Index)
 }
 
 func compareFunctions(a, b *Function) int { return slices.Compare(a.order[:], b.order[:]) }

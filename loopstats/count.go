@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/cost"
@@ -21,6 +22,8 @@ type counter struct {
 	collector *collector
 	code      *routine.Code
 	flow      dataflow.Function
+	// shareOf, if not nil, returns the part of the profile that was taken in a run of instructions.
+	shareOf func(first, last dataflow.Value) float64
 
 	// firstExit starts each loop's list in exits. nest holds, by depth, the loops around a block.
 	firstExit []int32
@@ -79,13 +82,30 @@ func (c *counter) loopsOf(code *routine.Code, function *Function) (loops []*Loop
 	c.stops = graph.Sized(c.stops, c.flow.Graph.Len())
 	c.findExits()
 	for index, id := range ids {
-		if shape := forest.All[id]; shape.Innermost || !c.collector.Innermost {
+		if shape := forest.All[id]; (shape.Innermost || !c.collector.Innermost) && c.isAtAddress(id) {
 			loop := &Loop{Function: function, Index: index, Depth: int(shape.Depth), Innermost: shape.Innermost, Irreducible: c.flow.HasSideEntry(id)}
 			c.describe(loop, id)
 			loops = append(loops, loop)
 		}
 	}
 	return loops
+}
+
+// isAtAddress reports whether a loop is one that Options.Address selects.
+func (c *counter) isAtAddress(id graph.LoopID) bool {
+	want := c.collector.Address
+	if want == "" {
+		return true
+	}
+	wanted, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(want), "0x"), 16, 64)
+	for b := range c.stopsOf(id) {
+		for v, end := c.flow.Insts(b); v < end && c.flow.Loops.Of(b) == id; v++ {
+			if address, label := c.code.Source.Place(int32(v)); label == want || err == nil && wanted-address < uint64(c.code.Insts[v].Size) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *counter) describe(loop *Loop, id graph.LoopID) {
@@ -96,6 +116,11 @@ func (c *counter) describe(loop *Loop, id graph.LoopID) {
 	c.findDoubts(loop)
 	c.findCallees(loop)
 	c.findStreams(loop)
+	for _, b := range c.own {
+		if start, end := c.flow.Insts(b); c.shareOf != nil {
+			loop.SampleShare += float32(c.shareOf(start, end-1))
+		}
+	}
 	if estimate := c.time(loop, &paths); c.collector.wantsListing(loop) {
 		c.list(loop, estimate)
 	}
@@ -202,17 +227,43 @@ func (c *counter) ownInsts(yield func(dataflow.Value, *routine.Inst) bool) {
 	}
 }
 
-// findLine takes the line of the last exit test, which is nearly always that of the loop statement.
+// findLine takes the line of the last exit test, which is nearly always that of the loop statement. A bounds check
+// counts only if there is no other.
 func (c *counter) findLine(loop *Loop, id graph.LoopID) {
-	for _, b := range slices.Backward(c.own) {
-		if _, end := c.flow.Insts(b); loop.Line == 0 && c.flow.Exits(b) {
-			loop.File, loop.Line = c.code.Source.Line(int32(end - 1))
+	if !c.hasLines(id) {
+		return
+	}
+	for _, panics := range [...]bool{false, true} {
+		for _, b := range slices.Backward(c.own) {
+			if _, end := c.flow.Insts(b); loop.Line == 0 && c.flow.Exits(b) && c.flow.ExitsToPanic(b) == panics {
+				c.takeLine(loop, end-1)
+			}
 		}
 	}
 	if loop.Line == 0 {
-		loop.File, loop.Line = c.code.Source.Line(int32(c.flow.FirstInst(id)))
+		c.takeLine(loop, c.flow.FirstInst(id))
 	}
-	loop.File = strings.Clone(loop.File) // it may be cut from the input
+}
+
+func (c *counter) hasLines(id graph.LoopID) bool {
+	hasLine := func(v dataflow.Value) bool {
+		_, line := c.code.Source.Line(int32(v))
+		return line != 0
+	}
+	return hasLine(c.flow.FirstInst(id)) || slices.ContainsFunc(c.own, func(b dataflow.Block) bool {
+		_, end := c.flow.Insts(b)
+		return hasLine(end - 1)
+	})
+}
+
+func (c *counter) takeLine(loop *Loop, v dataflow.Value) {
+	file, line := c.code.Source.Line(int32(v))
+	loop.File, loop.Line = strings.Clone(file), line // the name may be cut from the input
+	if inlining, ok := c.code.Source.(routine.Inlining); ok && line != 0 {
+		if file, line = inlining.UserLine(int32(v)); line != 0 {
+			loop.InlinedFile, loop.InlinedLine, loop.File, loop.Line = loop.File, loop.Line, strings.Clone(file), line
+		}
+	}
 }
 
 // findDoubts also looks at the blocks to which the loop exits: an unresolved jump there may lead back in.

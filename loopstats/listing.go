@@ -21,6 +21,9 @@ func (c *counter) list(loop *Loop, estimate *cycles.Estimate) {
 		line := Instruction{Text: spaced(source.Text(int32(v))), Types: c.operandTypes(v), AfterGap: next >= 0 && v != next}
 		line.Address, line.Label = source.Place(int32(v))
 		_, line.Line = source.Line(int32(v))
+		if c.shareOf != nil {
+			line.SampleShare = float32(c.shareOf(v, v))
+		}
 		if len(steps) > 0 && steps[0].Inst == v {
 			line.Timed, line.Latency, line.OnChain, steps = true, int(steps[0].Latency), steps[0].OnChain, steps[1:]
 		}

@@ -1,5 +1,5 @@
 // Package loopstats counts the integer and floating-point bytes that one iteration of each loop loads,
-// stores and computes on, without running anything.
+// stores and computes on, and estimates its cycles, without running anything.
 //
 // It takes LLVM IR, which it compiles, and x86-64 objects, archives, executables, shared libraries and
 // assembly text from any compiler. Types belong to values, and not to registers or mnemonics: compiled code
@@ -30,6 +30,9 @@ type Options struct {
 	Compile lathe.Options
 	// Function selects the functions whose name or symbol it matches.
 	Function *regexp.Regexp
+	// Address, if not empty, selects the innermost loop that holds an instruction. It is the address of any of the
+	// instruction's bytes in hexadecimal or, for IR, its label.
+	Address string
 	// Innermost leaves out the loops that hold others.
 	Innermost bool
 	Sort      Order
@@ -37,6 +40,11 @@ type Options struct {
 	Top int
 	// Listing asks for each loop's instructions.
 	Listing bool
+	// Profile, if not nil, gives each loop of a binary its SampleShare.
+	Profile *Profile
+	// DebugDirectories are where the separate debug files of stripped binaries are kept, as in /usr/lib/debug. If there
+	// are any, the input's name is taken for its path, and a debug file beside it is found too.
+	DebugDirectories []string
 	// Progress, if set, is told what share of the work is done. It is called by one goroutine at a time.
 	Progress func(done float64)
 }
@@ -79,6 +87,9 @@ func collect(name string, options Options, fill func(*collector) error) (*Report
 func (c *collector) blame(err error) error { return fmt.Errorf("%s: error: %w", c.report.File, err) }
 
 func (c *collector) addCompiled(ctx context.Context, input bridge.Input) error {
+	if c.Profile != nil {
+		return c.blame(errors.New("a profile needs the binary that ran, and not its IR"))
+	}
 	options := c.Compile
 	options.Format = lathe.Assembly // its labels name the loops
 	return bridge.Compile(ctx, input, &options, machine.Output{Sink: &sink{collector: c}})

@@ -41,9 +41,12 @@ type Loop struct {
 	// from IR has its Label in the assembly text instead.
 	Address uint64 `json:"address"`
 	Label   string `json:"label,omitempty"`
-	// File and Line are those of its exit test, if there is debug information.
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
+	// File and Line are those of its exit test, if there is debug information. If the test is a library's, and was
+	// inlined, they are those of the user's call, and InlinedFile and InlinedLine give the library's.
+	File        string `json:"file,omitempty"`
+	Line        int    `json:"line,omitempty"`
+	InlinedFile string `json:"inlined_file,omitempty"`
+	InlinedLine int    `json:"inlined_line,omitempty"`
 	// Depth is 1 for an outermost loop.
 	Depth     int  `json:"depth"`
 	Innermost bool `json:"innermost"`
@@ -201,6 +204,8 @@ type Instruction struct {
 	Timed   bool `json:"timed,omitempty"`
 	OnChain bool `json:"on_chain,omitempty"`
 	Latency int  `json:"latency,omitempty"`
+	// SampleShare is its part of Options.Profile.
+	SampleShare float32 `json:"sample_share,omitzero"`
 	// AfterGap says that an inner loop or other code lies between it and the instruction before.
 	AfterGap bool `json:"after_gap,omitempty"`
 }

@@ -70,7 +70,11 @@ func TestRules(t *testing.T) {
 	expectation := regexp.MustCompile(`(?m)^[#;] expect (\S+) (\d+) (.*)$`)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			report := analyze(t, path, loopstats.Options{Listing: true})
+			options := loopstats.Options{Listing: true}
+			if cpu := regexp.MustCompile(`(?m)^# -mcpu=(\S+)`).FindSubmatch(read(t, path)); cpu != nil {
+				options.Compile.Target.CPU = string(cpu[1])
+			}
+			report := analyze(t, path, options)
 			lines := expectation.FindAllStringSubmatch(string(read(t, path)), -1)
 			if len(lines) != len(report.Loops) {
 				t.Errorf("found %d loops, want %d", len(report.Loops), len(lines))

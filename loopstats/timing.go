@@ -60,6 +60,15 @@ const (
 	Chain    Bound = "dependency chain" // results that each iteration needs from an earlier one
 )
 
+// checkCPU refuses a name that the target does not know. The compiler does that for IR.
+func (c *collector) checkCPU(set *mc.Set) error {
+	name := c.Compile.Target.CPU
+	if _, known := set.LookupCPU(name); !known && name != "" && name != "native" {
+		return c.blame(fmt.Errorf("%q is not a processor that can run it", name))
+	}
+	return nil
+}
+
 // modelOf returns the model for a machine's code, or nil if it has none. The whole report has the same.
 func (c *collector) modelOf(machine *routine.Machine) *cost.Model {
 	c.chooseModel.Do(func() {

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"path"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -12,7 +14,7 @@ import (
 )
 
 // Annotate writes each loop's figures and streams, and then its listing if the report has one: every
-// instruction with the types of its operands and what it adds to the figures.
+// instruction with the types of its operands, its latency and what it adds to the figures.
 func Annotate(w io.Writer, r *loopstats.Report) error {
 	out := bufio.NewWriter(w)
 	var buffer bytes.Buffer
@@ -31,6 +33,9 @@ func Annotate(w io.Writer, r *loopstats.Report) error {
 		}
 		fmt.Fprintln(out)
 	}
+	if r.Model != nil {
+		fmt.Fprintf(out, "The number before an instruction is its latency, and * marks the slowest chain between iterations.\n%s\n", aboutCycles(r.Model)[1:])
+	}
 	writeSummary(out, r)
 	return out.Flush()
 }
@@ -40,7 +45,12 @@ func writeHeading(w io.Writer, l *loopstats.Loop) {
 	if l.Line != 0 {
 		facts = append(facts, sourceLine(l))
 	}
-	facts = append(facts, fmt.Sprint("depth ", l.Depth))
+	if l.InlinedLine != 0 {
+		facts = append(facts, fmt.Sprintf("inlined from %s:%d", printable(path.Base(l.InlinedFile)), l.InlinedLine))
+	}
+	if facts = append(facts, fmt.Sprint("depth ", l.Depth)); l.SampleShare > 0 {
+		facts = append(facts, sampleShare(l.SampleShare)+" of the profile")
+	}
 	if !l.SinglePath {
 		facts = append(facts, "several paths")
 	}
@@ -62,7 +72,36 @@ func writeListing(w io.Writer, l *loopstats.Loop) {
 		if l.Label == "" {
 			where = place(inst.Address, "")
 		}
-		fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", where, printable(inst.Text), strings.Join(inst.Types, ", "), joinFunc(inst.Adds, "; ", contribution))
+		if l.SampleShare > 0 {
+			where = fmt.Sprintf("%6s %s", sampleShare(inst.SampleShare), where)
+		}
+		text := printable(inst.Text)
+		if l.Cycles > 0 {
+			text = fmt.Sprintf("%3s %s", latency(inst), text)
+		}
+		fmt.Fprintf(w, "  %s\t%s\t%s\t%s\n", where, text, strings.Join(inst.Types, ", "), joinFunc(inst.Adds, "; ", contribution))
+	}
+}
+
+// latency spells an instruction's latency, after a star if it is on the chain.
+func latency(inst loopstats.Instruction) string {
+	if !inst.Timed {
+		return ""
+	} else if inst.OnChain {
+		return "*" + strconv.Itoa(inst.Latency)
+	}
+	return strconv.Itoa(inst.Latency)
+}
+
+func writeTiming(w io.Writer, t *loopstats.Timing) {
+	fmt.Fprintf(w, "  cycles\t%s, bound by %s (front end %s%s%s)\n", decimal(t.Cycles), t.Bound, decimal(t.Bounds.FrontEnd),
+		remark(", ports %s on "+t.Ports, decimal(t.Bounds.Ports)), remark(", chain %s", decimal(t.Bounds.Chain)))
+	rates := remark(", %s data bytes", decimal(t.BytesPerCycle)) + remark(", %s flops", decimal(t.FlopsPerCycle)) + remark(", %s of the peak", percent(t.PeakShare))
+	if rates != "" {
+		fmt.Fprintf(w, "  each cycle\t%s\n", rates[len(", "):])
+	}
+	if t.Advice != "" {
+		fmt.Fprintf(w, "  advice\t%s\n", t.Advice)
 	}
 }
 
@@ -110,6 +149,9 @@ func writeFigures(w io.Writer, l *loopstats.Loop) {
 		remark(", FMA %s", percent(l.FMAShare)), remark(", %s for each data byte", intensity(l)))
 	if l.Elements > 0 {
 		fmt.Fprintf(w, "  elements\t%d\n", l.Elements)
+	}
+	if l.Cycles > 0 {
+		writeTiming(w, &l.Timing)
 	}
 	if l.Callees != nil {
 		fmt.Fprintf(w, "  calls\t%s\n", joinFunc(l.Callees, "; ", printable))

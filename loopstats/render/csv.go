@@ -11,16 +11,19 @@ import (
 
 // CSV writes a heading and a row for each loop. The columns are named as the keys of the JSON are, with dots.
 func CSV(w io.Writer, r *loopstats.Report) error {
-	out := csv.NewWriter(w)
+	return writeCSV(csv.NewWriter(w), &loopstats.Loop{Function: new(loopstats.Function)}, r.Loops, (*row).loop)
+}
+
+// writeCSV takes the heading from how fill treats an empty item.
+func writeCSV[T any](out *csv.Writer, empty T, items []T, fill func(*row, T)) error {
 	heading := row{naming: true}
-	heading.loop(&loopstats.Loop{Function: new(loopstats.Function)})
-	if err := out.Write(heading.cells); err != nil {
-		return err
+	if fill(&heading, empty); out.Write(heading.cells) != nil {
+		return out.Error()
 	}
 	var values row
-	for _, l := range r.Loops {
+	for _, item := range items {
 		values.cells = values.cells[:0]
-		values.loop(l)
+		fill(&values, item)
 		if err := out.Write(values.cells); err != nil {
 			return err
 		}
@@ -83,6 +86,24 @@ func (r *row) loop(l *loopstats.Loop) {
 	r.split("flops_by_precision.", l.FlopsByPrecision, true)
 	r.spaces("loaded.by_space.", l.Loaded.BySpace)
 	r.spaces("stored.by_space.", l.Stored.BySpace)
+	r.timing(&l.Timing)
+	r.share("sample_share", l.SampleShare)
+	r.text("inlined_file", l.InlinedFile)
+	r.count("inlined_line", int32(l.InlinedLine))
+}
+
+func (r *row) timing(t *loopstats.Timing) {
+	r.prefix = ""
+	r.add("cycles", strconv.FormatFloat(float64(t.Cycles), 'f', -1, 32))
+	r.add("bound", string(t.Bound))
+	r.share("bounds.front_end", t.Bounds.FrontEnd)
+	r.share("bounds.ports", t.Bounds.Ports)
+	r.share("bounds.chain", t.Bounds.Chain)
+	r.add("ports", t.Ports)
+	r.share("bytes_per_cycle", t.BytesPerCycle)
+	r.share("flops_per_cycle", t.FlopsPerCycle)
+	r.share("peak_share", t.PeakShare)
+	r.add("advice", t.Advice)
 }
 
 func (r *row) spaces(prefix string, split loopstats.BySpace) {

@@ -5,18 +5,24 @@ package render
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"path"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/jedib0t/go-pretty/v6/text"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/lathe-ir/lathe/loopstats"
 )
 
-// JSON writes what json.Marshal would, with one function on each line and only one in memory.
+// JSON writes what json.Marshal would, with one function on each line and only a few in memory.
 func JSON(w io.Writer, r *loopstats.Report) error {
 	head := *r
 	head.Functions = []*loopstats.Function{}
@@ -24,21 +30,51 @@ func JSON(w io.Writer, r *loopstats.Report) error {
 	if err != nil {
 		return err
 	}
-	const end = "]}\n"
 	out := bufio.NewWriterSize(w, 64<<10)
 	fmt.Fprintf(out, "%s\n", text[:len(text)-len("]}")])
-	encoder := json.NewEncoder(out)
+	// Encoding is a fifth of the time for a library, so each processor takes a run of functions.
+	const run = 64
+	buffers := make([]bytes.Buffer, runtime.GOMAXPROCS(0))
+	for first := 0; first < len(r.Functions); first += run * len(buffers) {
+		var group errgroup.Group
+		for i := range buffers {
+			start := min(first+run*i, len(r.Functions))
+			group.Go(func() error {
+				return encodeFunctions(&buffers[i], r.Functions[start:min(start+run, len(r.Functions))], start == 0)
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		for i := range buffers {
+			if _, err := buffers[i].WriteTo(out); err != nil {
+				return err
+			}
+		}
+	}
+	fmt.Fprint(out, "]}\n")
+	return out.Flush()
+}
+
+func encodeFunctions(buffer *bytes.Buffer, functions []*loopstats.Function, startsList bool) error {
+	encoder := json.NewEncoder(buffer)
 	encoder.SetEscapeHTML(false)
-	for i, function := range r.Functions {
-		if i > 0 {
-			fmt.Fprint(out, ",")
+	for i, function := range functions {
+		if i > 0 || !startsList {
+			buffer.WriteByte(',')
 		}
 		if err := encoder.Encode(function); err != nil {
 			return err
 		}
 	}
-	fmt.Fprint(out, end)
-	return out.Flush()
+	return nil
+}
+
+// writeWrapped writes a paragraph in lines of some width, or in one if that is zero.
+func writeWrapped(w io.Writer, paragraph string, width int) {
+	for line := range strings.Lines(text.WrapSoft(paragraph, cmp.Or(width, len(paragraph)))) {
+		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
+	}
 }
 
 // printable spells out control characters and bytes that are not UTF-8.

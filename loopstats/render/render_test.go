@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -53,7 +54,7 @@ func TestTableFits(t *testing.T) {
 				t.Errorf("a line is over %d columns: %q", width, line)
 			}
 		}
-		if !strings.Contains(table, "flops") || strings.Contains(table, "ctl") != !strings.Contains(table, "wider") {
+		if !strings.Contains(table, "flops") || strings.Contains(table, "ctl") != !strings.Contains(table, "--width") {
 			t.Errorf("at %d columns, the table is\n%s", width, table)
 		}
 	}
@@ -94,20 +95,43 @@ func TestPageInABrowser(t *testing.T) {
 	})
 	// This sorts by flops, chooses the last row, and says what it then sees.
 	const user = `<script>
+(async () => {
+await choose(view.chosen);
 const bold = document.getElementById("bold"), heading = document.querySelector("#detail h2").textContent;
 [...document.querySelectorAll("th button")].find(b => b.textContent === "Flops").click();
 document.querySelector("#loops tbody tr:last-child").click();
-document.body.textContent = ["seen", bold, heading.slice(0, 4), document.querySelectorAll("#loops tbody tr").length,
+await choose(view.chosen);
+const rows = document.getElementById("rows"), fits = rows.scrollWidth <= rows.clientWidth && document.body.scrollWidth <= innerWidth;
+document.body.textContent = ["seen", fits, bold, heading.slice(0, 4), document.querySelectorAll("#loops tbody tr").length,
   document.querySelectorAll("circle").length, document.querySelector("#detail h2").textContent, document.querySelectorAll("#listing tr").length].join("|");
+})();
 </script>`
 	dir := t.TempDir()
 	path := filepath.Join(dir, "page.html")
 	if err := os.WriteFile(path, []byte(page+user), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	dom := testenv.Run(t, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-		"--user-data-dir="+filepath.Join(dir, "profile"), "--dump-dom", "file://"+path)
-	if want := "seen||=1+1|6|5|tls_nop_cmov|9"; !strings.Contains(string(dom), want) {
-		t.Errorf("want %s in ...%s", want, dom[max(0, len(dom)-300):])
+	for _, width := range []string{"500", "1100"} {
+		dom := testenv.Run(t, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+			"--user-data-dir="+filepath.Join(dir, "profile"), "--window-size="+width+",900", "--virtual-time-budget=20000", "--dump-dom", "file://"+path)
+		if want := "seen|true||=1+1|6|5|tls_nop_cmov|9"; !strings.Contains(string(dom), want) {
+			t.Errorf("want %s in ...%s", want, dom[max(0, len(dom)-300):])
+		}
+	}
+}
+
+func TestPageIsBounded(t *testing.T) {
+	report, random := sample(t), rand.New(rand.NewPCG(1, 2))
+	for len(report.Loops) < 2000 {
+		loop, noise := *report.Loops[1], make([]byte, 4000)
+		for i := range noise {
+			noise[i] = '0' + byte(random.UintN(64))
+		}
+		loop.Function, loop.Listing = &loopstats.Function{Name: string(noise)}, []loopstats.Instruction{{Text: string(noise)}}
+		report.Loops = append(report.Loops, &loop)
+	}
+	var page strings.Builder
+	if err := render.HTML(&page, report, render.Roofline{}); err != nil || page.Len() >= 5e6 || page.Len() < 4e6 {
+		t.Errorf("the page has %d bytes: %v", page.Len(), err)
 	}
 }

@@ -43,7 +43,7 @@ const noCycle = -1
 // find returns the highest ratio, and marks the steps of its cycle.
 func (r *recurrence) find(g *dependencies, steps []Step) float32 {
 	const maxRounds = 40 // a handful is usual
-	r.nodes, r.best, r.ratio = graph.Filled(r.nodes, len(steps), node{follows: graph.None}), r.best[:0], 0
+	r.nodes, r.best, r.ratio = graph.Filled(r.nodes, len(steps), node{ratio: noCycle, follows: graph.None}), r.best[:0], 0
 	r.prune(g.edges)
 	for round, changed := 0, len(r.edges) > 0; changed && round < maxRounds; round++ {
 		r.evaluate()
@@ -64,16 +64,20 @@ func (r *recurrence) prune(all []dependency) {
 			nodes[d.from].carries, nodes[d.to].carried = true, true
 		}
 	}
-	// The dependencies through registers are in the order of the path, so one pass does unless there are others.
+	// The dependencies through registers are in the order of the path, so one pass each way does unless there are others.
 	for again := true; again; {
 		again = false
-		for i, d := range all {
-			back := all[len(all)-1-i]
-			if nodes[d.from].carried && !nodes[d.to].carried {
+		for i := range all {
+			if d := &all[i]; nodes[d.from].carried && !nodes[d.to].carried {
 				nodes[d.to].carried, again = true, stored
 			}
-			if nodes[back.to].carries && !nodes[back.from].carries {
-				nodes[back.from].carries, again = true, stored
+		}
+	}
+	for again := true; again; {
+		again = false
+		for i := len(all) - 1; i >= 0; i-- {
+			if d := &all[i]; nodes[d.to].carries && !nodes[d.from].carries {
+				nodes[d.from].carries, again = true, stored
 			}
 		}
 	}
@@ -90,11 +94,14 @@ func (r *recurrence) prune(all []dependency) {
 
 // evaluate gives each step its ratio and time under the present choice of inputs.
 func (r *recurrence) evaluate() {
-	for i := range r.nodes {
-		r.nodes[i].visit = 0
+	for _, d := range r.edges {
+		r.nodes[d.to].visit = 0
 	}
-	for start := range step(len(r.nodes)) {
-		at, visit := start, int32(start)+1
+	for _, d := range r.edges {
+		if r.nodes[d.to].visit != 0 {
+			continue
+		}
+		at, visit := d.to, int32(d.to)+1
 		for r.trail = r.trail[:0]; r.nodes[at].visit == 0; at = r.edges[r.nodes[at].follows].from {
 			n := &r.nodes[at]
 			if n.follows == graph.None {

@@ -1,6 +1,8 @@
 package dataflow
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/mc"
@@ -213,4 +215,9 @@ func (f *Function) Exits(b Block) bool {
 	}
 	// A lone successor means that the other way leaves the function.
 	return len(succs) < 2 || !f.Loops.Contains(loop, succs[0]) || !f.Loops.Contains(loop, succs[1])
+}
+
+// ExitsToPanic reports whether b leaves its loop for code from which the function cannot return.
+func (f *Function) ExitsToPanic(b Block) bool {
+	return slices.ContainsFunc(f.Graph.Succs(b), func(to Block) bool { return !f.Loops.Contains(f.Loops.Of(b), to) && !f.canReturn(to) })
 }

@@ -36,9 +36,14 @@ func (f *Function) findControl() {
 
 // inLoops yields the instructions that are in a loop.
 func (f *Function) inLoops(yield func(Value) bool) {
-	for v := range Value(len(f.code.Insts)) {
-		if f.Loops.Of(f.nodes[v].block) != graph.NoLoop && !yield(v) {
-			return
+	for b := firstCodeBlock; b < f.strayHub; b++ {
+		if f.Loops.Of(b) == graph.NoLoop {
+			continue
+		}
+		for v, end := f.Insts(b); v < end; v++ {
+			if !yield(v) {
+				return
+			}
 		}
 	}
 }
@@ -49,7 +54,10 @@ func (f *Function) isExitTest(v Value) bool {
 
 func (f *Function) feed(v, user Value, what nodeFlags) {
 	n := &f.nodes[v]
-	if loop := f.Loops.Of(n.block); n.flags&what == 0 && loop != graph.NoLoop && f.Loops.Contains(loop, f.nodes[user].block) {
+	if n.flags&what != 0 {
+		return
+	}
+	if loop := f.Loops.Of(n.block); loop != graph.NoLoop && f.Loops.Contains(loop, f.nodes[user].block) {
 		n.flags |= what
 		f.queue = append(f.queue, v)
 	}

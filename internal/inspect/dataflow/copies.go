@@ -349,7 +349,7 @@ func (f *Function) addSharedHeaders() {
 			g.AddEdge(targets[next])
 		}
 	}
-	f.Loops = g.Loops()
+	f.Loops, f.joiner.returns = g.Loops(), f.joiner.returns[:0]
 }
 
 // HasSideEntry reports whether a loop can be entered other than by its header.

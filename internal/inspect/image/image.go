@@ -8,10 +8,12 @@ package image
 import (
 	"cmp"
 	"debug/elf"
+	"debug/gosym"
 	"errors"
 	"fmt"
 	"slices"
 	"sort"
+	"sync"
 )
 
 // Image is a loaded file. Many goroutines may share it.
@@ -19,17 +21,23 @@ type Image struct {
 	// Functions cover all the code but the linker's stubs, in address order.
 	Functions []Function
 
-	file     *File
-	sections []*section // by index
-	named    map[string]*section
-	loaded   []*section // by address
-	symbols  []symbol   // by address, the best name first
+	// debug has the symbols and lines. It is file itself unless those were put in a file of their own.
+	file, debug *File
+	sections    []*section // by index
+	named       map[string]*section
+	loaded      []*section // by address
+	symbols     []symbol   // by address, the best name first
 	// pointers holds the words that the dynamic loader would fill in.
 	pointers map[uint64]uint64
 	// free is the lowest address that nothing has.
-	free  uint64
-	lines []lineRow
-	files []sourceFile
+	free uint64
+
+	lines   []lineRow
+	files   []sourceFile
+	tables  []lineTable
+	info    func() debugInfo
+	goTable *gosym.Table
+	goRoot  func() string
 }
 
 type section struct {
@@ -39,25 +47,64 @@ type section struct {
 }
 
 // Load reads a file, and keeps data without changing it.
-func Load(data []byte) (*Image, error) {
+func Load(data []byte, search DebugSearch) (*Image, error) {
 	file, err := Open(data)
 	if err != nil {
 		return nil, err
 	} else if len(file.Sections) == 0 {
 		return nil, errors.New("the file has no section headers, so its code cannot be told from its data")
 	}
+	m := &Image{file: file, debug: cmp.Or(search.find(file), file), named: map[string]*section{}, pointers: map[uint64]uint64{}}
+	m.info, m.goRoot = sync.OnceValue(m.readUnits), sync.OnceValue(m.goLibrary)
 	static, err := file.Symbols(elf.SHT_SYMTAB)
 	dynamic, otherErr := file.Symbols(elf.SHT_DYNSYM)
 	if err := cmp.Or(err, otherErr); err != nil {
 		return nil, err
 	}
-	m := &Image{file: file, named: map[string]*section{}, pointers: map[uint64]uint64{}}
-	for _, read := range []func() error{m.placeSections, func() error { return m.link(static, dynamic) }, m.findFunctions, m.readLines} {
+	for _, read := range []func() error{m.placeSections, m.addDebugFile, func() error { return m.link(static, dynamic) }, m.readLines} {
 		if err := read(); err != nil {
 			return nil, damaged(err)
 		}
 	}
+	m.readGoTable()
+	if err := m.findFunctions(); err != nil {
+		return nil, damaged(err)
+	}
 	return m, nil
+}
+
+// addDebugFile takes the symbols and the debugging sections of a separate file, if there is one.
+func (m *Image) addDebugFile() error {
+	if m.debug == m.file {
+		return nil
+	}
+	symbols, err := m.debug.Symbols(elf.SHT_SYMTAB)
+	if err == nil {
+		m.placeSymbols(m.debug, symbols)
+	}
+	for _, header := range m.debug.Sections {
+		if slices.Contains(debugSections[:], header.Name) && hasContent(header) && err == nil {
+			m.named[header.Name] = &section{Section: header}
+			m.named[header.Name].data, err = header.Data()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("its separate debug file: %w", err)
+	}
+	return nil
+}
+
+// IsRelocatable reports whether the file is an object, whose addresses were chosen here.
+func (m *Image) IsRelocatable() bool { return m.file.Relocatable }
+
+// AddressOfOffset returns the address of a byte of the file, or zero.
+func (m *Image) AddressOfOffset(offset uint64) uint64 {
+	for _, s := range m.loaded {
+		if offset-s.Offset < uint64(len(s.data)) {
+			return s.address + offset - s.Offset
+		}
+	}
+	return 0
 }
 
 func (m *Image) placeSections() (err error) {

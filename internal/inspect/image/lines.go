@@ -6,16 +6,16 @@ package image
 import (
 	"bytes"
 	"cmp"
-	"debug/dwarf"
 	"fmt"
 	"path"
 	"slices"
 	"sort"
-	"sync"
 )
 
-// debugSections are those that line tables need.
-var debugSections = [...]string{".debug_abbrev", ".debug_info", ".debug_line", ".debug_str", ".debug_line_str"}
+// debugSections are those that line tables and inlined calls need.
+var debugSections = [...]string{
+	".debug_abbrev", ".debug_info", ".debug_line", ".debug_str", ".debug_line_str", ".debug_str_offsets", ".debug_addr", ".debug_ranges", ".debug_rnglists",
+}
 
 // lineRow gives the line of the code from its address to the next row's. Line zero is none.
 type lineRow struct {
@@ -29,6 +29,7 @@ type sourceFile [3][]byte
 
 // lineTable is the header of one unit's table.
 type lineTable struct {
+	offset              uint64 // in its section
 	version, offsetSize uint64
 	addressUnit         uint64
 	lineBase            int32
@@ -39,22 +40,23 @@ type lineTable struct {
 	firstFile int
 }
 
-// readLines reads the sections as they were relocated here. elf.File.DWARF would put every section of an object at zero.
 func (m *Image) readLines() error {
 	data, _ := m.sectionData(".debug_line")
-	all, homes := reader{rest: data, end: uint64(len(data))}, sync.OnceValue(m.unitDirectories)
+	all := reader{rest: data, end: uint64(len(data))}
 	for len(all.rest) > 0 {
 		const longFormat = 0xffffffff
-		start, size, t := all.address(), all.number(4), lineTable{offsetSize: 4, firstFile: len(m.files)}
+		t := lineTable{offset: all.address(), offsetSize: 4, firstFile: len(m.files)}
+		size := all.number(4)
 		if size == longFormat {
 			size, t.offsetSize = all.number(8), 8
 		}
 		unit := all.part(size)
-		if size > 0 && m.readHeader(&unit, &t, func() []byte { return homes()[start] }) {
+		if size > 0 && m.readHeader(&unit, &t) {
+			m.tables = append(m.tables, t)
 			m.readRows(&unit, &t)
 		}
 		if unit.failed {
-			return fmt.Errorf("the line table at %#x cannot be read", start)
+			return fmt.Errorf("the line table at %#x cannot be read", t.offset)
 		}
 	}
 	// Where one sequence ends as another starts, the start must come last.
@@ -64,34 +66,7 @@ func (m *Image) readLines() error {
 	return nil
 }
 
-// unitDirectories returns the directory in which each unit was compiled, by the offset of its line table.
-// Tables older than DWARF 5 leave that out. A path stays relative if its unit cannot be read.
-func (m *Image) unitDirectories() map[uint64][]byte {
-	section := func(name string) []byte {
-		data, _ := m.sectionData(name)
-		return data
-	}
-	homes, names := map[uint64][]byte{}, section(".debug_str")
-	debug, err := dwarf.New(section(".debug_abbrev"), nil, nil, section(".debug_info"), nil, nil, nil, names)
-	if err != nil {
-		return nil
-	}
-	units, room := debug.Reader(), maxGrowth*int64(len(m.file.data))
-	for ; room > 0; units.SkipChildren() {
-		unit, err := units.Next()
-		if err != nil || unit == nil || unit.Tag == 0 {
-			break
-		}
-		home, _ := unit.Val(dwarf.AttrCompDir).(string)
-		if offset, ok := unit.Val(dwarf.AttrStmtList).(int64); ok && home != "" {
-			homes[uint64(offset)] = []byte(home)
-		}
-		room -= int64(len(home))
-	}
-	return homes
-}
-
-func (m *Image) readHeader(unit *reader, t *lineTable, home func() []byte) bool {
+func (m *Image) readHeader(unit *reader, t *lineTable) bool {
 	if t.version = unit.number(2); t.version == 5 {
 		unit.take(2) // the sizes of an address and a segment
 	}
@@ -106,7 +81,10 @@ func (m *Image) readHeader(unit *reader, t *lineTable, home func() []byte) bool 
 		m.readEntries(&r, t, func(name []byte, _ uint64) { directories = append(directories, name) })
 		m.readEntries(&r, t, func(name []byte, directory uint64) { m.addFile(directories, directory, name) })
 	} else {
-		directories := [][]byte{home()}
+		directories := [][]byte{nil}
+		if u := m.info().units[t.offset]; u != nil {
+			directories[0] = u.home
+		}
 		for name := r.text(); len(name) > 0; name = r.text() {
 			directories = append(directories, name)
 		}
@@ -238,18 +216,37 @@ func (m *Image) readRows(r *reader, t *lineTable) {
 	}
 }
 
-// Line returns the place in the source of the code at an address, or a zero line.
-func (m *Image) Line(address uint64) (file string, line int) {
-	const longest = 4096
+func (m *Image) rowAt(address uint64) *lineRow {
 	i := sort.Search(len(m.lines), func(i int) bool { return m.lines[i].address > address }) - 1
 	if i < 0 || m.lines[i].line <= 0 {
-		return "", 0
+		return nil
 	}
-	for _, part := range m.files[m.lines[i].file] {
+	return &m.lines[i]
+}
+
+func (m *Image) tableOf(file int32) *lineTable {
+	return &m.tables[sort.Search(len(m.tables), func(i int) bool { return m.tables[i].firstFile > int(file) })-1]
+}
+
+func (m *Image) pathOf(file int32) (whole string) {
+	const longest = 4096
+	for _, part := range m.files[file] {
 		if part, _, _ = bytes.Cut(part[:min(len(part), longest)], []byte{0}); path.IsAbs(string(part)) {
-			file = ""
+			whole = ""
 		}
-		file = path.Join(file, string(part))
+		whole = path.Join(whole, string(part))
 	}
-	return file, int(m.lines[i].line)
+	return whole
+}
+
+// Line returns the place in the source of the code at an address, or a zero line.
+func (m *Image) Line(address uint64) (file string, line int) {
+	if row := m.rowAt(address); row != nil {
+		return m.pathOf(row.file), int(row.line)
+	} else if m.goTable != nil {
+		if file, line, _ = m.goTable.PCToLine(address); line > 0 {
+			return file, line
+		}
+	}
+	return "", 0
 }

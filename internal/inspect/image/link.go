@@ -31,7 +31,7 @@ const wordSize = 8
 
 // link gives every symbol an address, and applies the relocations.
 func (m *Image) link(staticSymbols, dynamicSymbols []Symbol) error {
-	static, dynamic := m.placeSymbols(staticSymbols), m.placeSymbols(dynamicSymbols)
+	static, dynamic := m.placeSymbols(m.file, staticSymbols), m.placeSymbols(m.file, dynamicSymbols)
 	for _, table := range m.sections {
 		var err error
 		switch {
@@ -45,22 +45,27 @@ func (m *Image) link(staticSymbols, dynamicSymbols []Symbol) error {
 			return fmt.Errorf("section %q: %w", table.Name, err)
 		}
 	}
+	m.sortSymbols()
+	return nil
+}
+
+// sortSymbols keeps the best name of each address.
+func (m *Image) sortSymbols() {
 	slices.SortFunc(m.symbols, func(a, b symbol) int {
 		return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.rank, b.rank), cmp.Compare(len(a.name), len(b.name)), cmp.Compare(a.name, b.name))
 	})
 	m.symbols = slices.CompactFunc(m.symbols, func(a, b symbol) bool { return a.address == b.address })
-	return nil
 }
 
 // placeSymbols returns the address of each symbol of a table, by its number.
-func (m *Image) placeSymbols(table []Symbol) []uint64 {
+func (m *Image) placeSymbols(file *File, table []Symbol) []uint64 {
 	addresses := make([]uint64, 1, len(table))
 	for _, sym := range table[1:] {
 		s, isCode := symbol{sym.Name, sym.Value, sym.Size, otherSymbol}, sym.Type == elf.STT_FUNC || sym.Type == elf.STT_GNU_IFUNC
 		switch {
 		case sym.Section == Outside:
 			s.address, s.size = m.reserve(), 0
-		case sym.Section == Absolute || sym.Type == elf.STT_TLS || m.sections[sym.Section].Flags&elf.SHF_ALLOC == 0:
+		case sym.Section == Absolute || sym.Type == elf.STT_TLS || file.Sections[sym.Section].Flags&elf.SHF_ALLOC == 0:
 			s.name = ""
 		case isCode && sym.Local:
 			s.rank = localFunction

@@ -68,6 +68,13 @@ type Source interface {
 	OperandText(inst int32, operand int) string
 }
 
+// Inlining is a Source that knows which calls were inlined.
+type Inlining interface {
+	// UserLine returns, for an instruction of a library that was inlined, the innermost call in the user's own
+	// source that led to it. For any other it returns a zero line.
+	UserLine(inst int32) (file string, line int)
+}
+
 // Constants is a Source that can read the program's constants.
 type Constants interface {
 	// Constant returns the read-only bytes from the address of a memory operand onwards, or nil.

@@ -250,6 +250,14 @@ func (r *Reader) Place(inst int32) (uint64, string) { return r.Shown(r.extents[i
 // Line implements routine.Source.
 func (r *Reader) Line(inst int32) (string, int) { return r.Image.Line(r.extents[inst].start) }
 
+// UserLine implements routine.Inlining.
+func (r *Reader) UserLine(inst int32) (string, int) { return r.Image.UserLine(r.extents[inst].start) }
+
+// Extent returns the addresses in the image from the start of one instruction to the end of another.
+func (r *Reader) Extent(first, last int32) (start, end uint64) {
+	return r.extents[first].start, r.extents[last].end
+}
+
 // Constant implements routine.Constants.
 func (r *Reader) Constant(inst int32, operand int) []byte {
 	o := r.code.Insts[inst].Operand(operand)

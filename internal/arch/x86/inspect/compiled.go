@@ -103,6 +103,9 @@ func (r *Recorder) Place(inst int32) (uint64, string) {
 // Line implements routine.Source.
 func (r *Recorder) Line(inst int32) (string, int) { return r.lines.Of(r.origins[inst]) }
 
+// UserLine implements routine.Inlining.
+func (r *Recorder) UserLine(inst int32) (string, int) { return r.lines.UserLine(r.origins[inst]) }
+
 // Callee implements routine.Source.
 func (r *Recorder) Callee(inst int32) string {
 	target := targetOf(&r.code.Insts[inst].Inst)

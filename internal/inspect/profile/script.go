@@ -1,0 +1,71 @@
+package profile
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// mapping is a range of a process's addresses that shows part of a file.
+type mapping struct {
+	file               string
+	start, end, offset uint64
+}
+
+func hexadecimal(text string) uint64 {
+	n, _ := strconv.ParseUint(strings.TrimPrefix(text, "0x"), 16, 64)
+	return n
+}
+
+// readScript reads the output of `perf script`. A sample is one line or, with a call chain, a heading and then a line for
+// each frame, of which the first is where it was taken:
+//
+//	prog 4242 [001] 77.000250:  250000 cpu-clock:  55d0c8a01234 dot+0x24 (/home/me/prog)
+func (p *Profile) readScript(text string) {
+	var (
+		heading = regexp.MustCompile(`^(?:.*?\s(\d+)(?:/\d+)?\s.*?|.*?)(?:(?:^|\s)(\d+)\s+)?[a-zA-Z][^\s:]*(?::[a-zA-Z_]\S*)?:(?:\s+|$)`)
+		frame   = regexp.MustCompile(`^\s*([0-9a-f]+)(?:\s+([^(].*?|\(anon.*?)(?:\+(0x[0-9a-f]+))?)??(?:\s+\(([/\[][^()]*?|inlined)(?: \(deleted\))?\))?$`)
+		mapped  = regexp.MustCompile(`PERF_RECORD_MMAP2? (\d+)/\d+: \[(\w+)\((\w+)\) @ (\w+).*\]: \S+ (.*)`)
+	)
+	var mappings []mapping
+	process, weight, inChain, taken := "", 1.0, false, false
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		switch line = strings.TrimRight(line, " \t\r\n"); {
+		case line == "":
+			inChain, taken = false, false
+			continue
+		case line[0] == '#', line[0] == '\t' && taken:
+			continue
+		case strings.Contains(line, "PERF_RECORD_"):
+			if m := mapped.FindStringSubmatch(line); m != nil {
+				mappings = append(mappings, mapping{m[5], hexadecimal(m[2]), hexadecimal(m[2]) + hexadecimal(m[3]), hexadecimal(m[4])})
+			}
+			continue
+		case line[0] == '\t':
+			inChain = true
+		default:
+			process, weight, inChain, taken = "", 1, false, false
+			if m := heading.FindStringSubmatch(line); m != nil {
+				if process, line = m[1], line[len(m[0]):]; m[2] != "" {
+					weight, _ = strconv.ParseFloat(m[2], 64)
+				}
+			}
+		}
+		m := frame.FindStringSubmatch(line)
+		if m == nil || m[4] == "inlined" {
+			continue
+		}
+		// perf gives the addresses of a call chain as offsets in their files.
+		at := place{file: m[4], address: hexadecimal(m[1]), inFile: inChain && m[4] != "", process: process}
+		if m[3] != "" {
+			at.symbol, at.offset = m[2], hexadecimal(m[3])
+		}
+		for i := len(mappings) - 1; i >= 0 && !at.inFile; i-- {
+			if in := mappings[i]; in.start <= at.address && at.address < in.end && (at.file == "" || at.file == in.file) {
+				at.file, at.address, at.inFile = in.file, at.address-in.start+in.offset, true
+			}
+		}
+		p.add(at, weight)
+		taken = true
+	}
+}
