@@ -49,7 +49,7 @@ defvar Zen3Costs = [
   Cost<[Widen], 1, [Shifter]>,
   Cost256<[Widen], 4, [On<"FP1">]>,
   Cost<[InsertHalf], 1, [On<"FP1">]>,
-  Cost<[ExtractHalf], 3, [On<"FP1">]>,
+  Cost<[ExtractHalf], 4, [On<"FP1">]>,
   Cost<[HorizontalAdd], 6, [Hold<Shifter, 4>, Adder], 4>,
   Cost<[CarrylessMultiply], 4, [Hold<Multiplier, 4>], 4>,
   Cost<[ToVector], 3, [VectorIn]>,
