@@ -13,7 +13,7 @@ import (
 
 // Inline assembly becomes text, with its operands filled in. For an object, that text is then assembled by
 // itself and its bytes join the function's. A statement that cannot be, because it reaches for a section, a
-// macro or a symbol of the module, sets NeedsAssembler: the pipeline must then assemble the module's whole text.
+// macro or a label outside itself, sets NeedsAssembler: the pipeline must then assemble the module's whole text.
 
 // AsmError is a fault in an inline assembly statement.
 type AsmError struct {
@@ -94,16 +94,34 @@ func (s *Stream) AddFragment(f *assembler.Fragment) {
 		s.Out.Align = max(s.Out.Align, uint32(f.Align))
 	}
 	for _, r := range f.References {
-		number, err := strconv.Atoi(strings.TrimPrefix(r.Name, refPrefix))
-		if err != nil || !strings.HasPrefix(r.Name, refPrefix) || number < 1 || number > len(s.Func.Refs) {
+		ref, ok := s.refNamed(r)
+		if !ok {
 			s.NeedsAssembler = true
 			return
 		}
-		fixup := object.Fixup{Ref: s.Func.Refs[number-1], Offset: uint32(len(s.Code.Bytes)) + uint32(r.Offset), Kind: r.Kind}
+		fixup := object.Fixup{Ref: ref, Offset: uint32(len(s.Code.Bytes)) + uint32(r.Offset), Kind: r.Kind}
 		fixup.Ref.Addend, fixup.Ref.Variant = r.Addend, r.Variant
 		*s.NewFixup() = fixup
 	}
 	s.Code.Bytes, s.Empty = append(s.Code.Bytes, f.Code...), s.Empty && len(f.Code) == 0
+}
+
+// refNamed returns what a statement's reference stands for: an operand, or a symbol that its text names. A section's
+// name, or a thread-local variable that the module may not declare, needs the assembler.
+func (s *Stream) refNamed(r assembler.Reference) (mir.Ref, bool) {
+	if digits, isOperand := strings.CutPrefix(r.Name, refPrefix); isOperand {
+		number, err := strconv.Atoi(digits)
+		if err != nil || number < 1 || number > len(s.Func.Refs) {
+			return mir.Ref{}, false
+		}
+		return s.Func.Refs[number-1], true
+	}
+	if r.Name[0] == '.' || r.Variant != mc.NoVariant && r.Variant != mc.PLT && r.Variant != mc.GOTPCREL {
+		return mir.Ref{}, false
+	}
+	ref := s.Func.NewExternal(r.Name, r.Variant)
+	s.Out.Externals = s.Func.Externals
+	return ref, true
 }
 
 func (s *Stream) failAsm(statement *Statement, format string, args ...any) {

@@ -38,7 +38,7 @@ func (s *Stream) arrange(frame Frame) []layout.Place {
 	}
 	switch {
 	case frame.Empty:
-	case frame.AtEntry || f.Frame.ReturnsTwice || f.Frame.Dynamic || f.Frame.Headroom > 0:
+	case frame.AtEntry || f.Frame.ReturnsTwice || f.Frame.Dynamic || f.Frame.Headroom > 0 || f.Frame.DescribedByTable:
 		l.WrapAll()
 	default:
 		l.ShrinkWrap(s.Set, frame.Guarded)

@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
@@ -56,9 +56,11 @@ func (c *compilation) assemble(m *ir.Module, file *object.File) (*object.File, e
 	}
 	pos, place, before := ir.NoPos, "the module's assembly", text[:min(len(text), fault.Offset)]
 	if start := strings.LastIndex(before, emit.AsmStart+" "); start > strings.LastIndex(before, emit.AsmEnd) {
-		digits, _, _ := strings.Cut(before[start+len(emit.AsmStart)+1:], "\n")
-		number, _ := strconv.ParseUint(digits, 10, 32)
-		pos, place = ir.Pos(number), "inline assembly"
+		var function uint
+		_, err := fmt.Sscan(before[start+len(emit.AsmStart):], &pos, &function)
+		if place = "inline assembly"; err == nil && function < uint(len(m.Globals())) {
+			place += " of @" + ir.QuoteName(m.Globals()[function].Name())
+		}
 	}
 	return nil, assemblyError(m, pos, place, text, fault)
 }

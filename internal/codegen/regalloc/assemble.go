@@ -5,8 +5,26 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
+// rewriter gathers the allocated code, and at last gives it to the function.
+type rewriter struct {
+	liveness
+	plan
+	// block and at are the scan's place, and source the Origin of what is inserted there.
+	block  *block
+	at     position
+	source int32
+	// code is the blocks' new instructions, and edgeCode the edges'.
+	code, edgeCode []mir.Inst
+	lateStores     []lateStore
+	// added holds the operands of inserted instructions, whose First is the complement of an index
+	// here. They wait for the end so that the function's own do not move while they are being changed.
+	added []mir.Operand
+	// saved holds the values of the states at the start and the end of each block.
+	saved []mir.VReg
+}
+
 // assemble gives the function its new instructions.
-func (a *Allocator) assemble() {
+func (a *rewriter) assemble() {
 	f := a.f
 	f.Insts, a.code = a.code, f.Insts
 	stores := a.lateStores
@@ -29,7 +47,7 @@ func (a *Allocator) assemble() {
 
 // amend adds the moves of a block's edges to the function. If the block gains or loses instructions, it moves
 // that to the end. It returns the late stores of later blocks.
-func (a *Allocator) amend(b *block, stores []lateStore) []lateStore {
+func (a *rewriter) amend(b *block, stores []lateStore) []lateStore {
 	f, code := a.f, a.f.Insts
 	start, done := int32(len(code)), b.code.Start
 	for ; len(stores) > 0 && stores[0].before < b.code.End; stores = stores[1:] {
@@ -55,7 +73,7 @@ func (a *Allocator) amend(b *block, stores []lateStore) []lateStore {
 }
 
 // appendCode adds instructions to the function, but for those that have been deleted.
-func (a *Allocator) appendCode(code []mir.Inst) {
+func (a *rewriter) appendCode(code []mir.Inst) {
 	f := a.f
 	for i := range code {
 		if code[i].Op != mir.OpNop {
@@ -64,7 +82,7 @@ func (a *Allocator) appendCode(code []mir.Inst) {
 	}
 }
 
-func (a *Allocator) appendMoves(moves mir.Span) mir.Span {
+func (a *rewriter) appendMoves(moves mir.Span) mir.Span {
 	start := int32(len(a.f.Insts))
 	a.appendCode(a.edgeCode[moves.Start:moves.End])
 	return mir.Span{Start: start, End: int32(len(a.f.Insts))}
@@ -79,7 +97,7 @@ const (
 
 // earlyEdge returns the edge whose moves are best made before a block's terminators, or nil. With two
 // edges, that saves a jump, but the moves must do no harm on the other.
-func (a *Allocator) earlyEdge(b *block) *mir.Edge {
+func (a *rewriter) earlyEdge(b *block) *mir.Edge {
 	edges, branch := a.f.Succs(b.id), &a.f.Insts[b.terminator]
 	if len(edges) == 1 && branch.Op == mir.OpJump {
 		return &edges[0]
@@ -120,7 +138,7 @@ func (a *Allocator) earlyEdge(b *block) *mir.Edge {
 }
 
 // unitsNamed returns the units of an instruction's register operands. One with clobbers counts as naming all.
-func (a *Allocator) unitsNamed(inst *mir.Inst) (units mir.UnitSet) {
+func (a *rewriter) unitsNamed(inst *mir.Inst) (units mir.UnitSet) {
 	operands := a.added
 	first := ^inst.First
 	if inst.First >= 0 {

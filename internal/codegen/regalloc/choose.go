@@ -8,30 +8,10 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
-// machine is what the units hold at the scan's position.
-type machine struct {
-	holder holders
-	// filled is the units that have a holder. The held ones are each some live value's own; the rest
-	// have spare copies and constants, which may be overwritten without a thought.
-	filled, held mir.UnitSet
-
-	// shunned is the callee-saved units in a frameless block, and otherwise none.
-	shunned mir.UnitSet
-
-	// everywhere is the marks that the plan gives to all of the block.
-	everywhere marks
-
-	block *block
-	at    position
-	// source is the current instruction's Origin, for what is inserted before it.
-	source int32
-	demand demand
-}
-
 func lowest(units mir.UnitSet) mir.Unit { return mir.Unit(bits.TrailingZeros64(uint64(units))) % 64 }
 
 // attach records that a unit which nothing holds now has a value.
-func (a *Allocator) attach(unit mir.Unit, reg mir.VReg) {
+func (a *registers) attach(unit mir.Unit, reg mir.VReg) {
 	v, bit := &a.values[reg], only(unit)
 	if a.filled&bit != 0 {
 		a.values[a.holder[unit%64]].where &^= bit
@@ -48,13 +28,13 @@ func (a *Allocator) attach(unit mir.Unit, reg mir.VReg) {
 }
 
 // settle makes one of a value's copies its own.
-func (a *Allocator) settle(v *value, unit mir.Unit) {
+func (a *registers) settle(v *value, unit mir.Unit) {
 	a.held = a.held&^only(v.unit) | only(unit)
 	v.unit = unit
 }
 
 // forget records that units are overwritten. Their values fall back on other copies.
-func (a *Allocator) forget(units mir.UnitSet) {
+func (a *registers) forget(units mir.UnitSet) {
 	for rest := units & a.filled; rest != 0; rest &= rest - 1 {
 		unit := lowest(rest)
 		v := &a.values[a.holder[unit]]
@@ -68,14 +48,14 @@ func (a *Allocator) forget(units mir.UnitSet) {
 }
 
 // release frees the units of a value that is no longer needed in them.
-func (a *Allocator) release(v *value) {
+func (a *registers) release(v *value) {
 	a.filled &^= v.where
 	a.held &^= v.where
 	v.where, v.dirty = 0, false
 }
 
 // define records the birth of a value in a unit that nothing holds, just after the latest code.
-func (a *Allocator) define(reg mir.VReg, unit mir.Unit) {
+func (a *registers) define(reg mir.VReg, unit mir.Unit) {
 	v := &a.values[reg]
 	a.f.Written |= only(unit)
 	if v.last == 0 {
@@ -88,7 +68,7 @@ func (a *Allocator) define(reg mir.VReg, unit mir.Unit) {
 }
 
 // nextUse returns the position of a value's first use after this one, in the line.
-func (a *Allocator) nextUse(v *value) position {
+func (a *registers) nextUse(v *value) position {
 	for a.refs[v.next].at <= a.at {
 		v.next = a.refs[v.next].next
 	}
@@ -96,9 +76,9 @@ func (a *Allocator) nextUse(v *value) position {
 }
 
 // survives reports whether a value is live after the scan's position.
-func (a *Allocator) survives(v *value) bool { return a.at < v.until || v.global && a.isInRange(v) }
+func (a *registers) survives(v *value) bool { return a.at < v.until || v.global && a.isInRange(v) }
 
-func (a *Allocator) isInRange(v *value) bool {
+func (a *registers) isInRange(v *value) bool {
 	r := a.currentRange(v)
 	if r.start <= a.at {
 		v.until = r.end
@@ -107,7 +87,7 @@ func (a *Allocator) isInRange(v *value) bool {
 }
 
 // currentRange returns the value's last range that starts at or before the scan's position, or else its first.
-func (a *Allocator) currentRange(v *value) *liveRange {
+func (a *registers) currentRange(v *value) *liveRange {
 	for v.current+1 < v.ranges.End && a.ranges[v.current+1].start <= a.at {
 		v.current++
 	}
@@ -115,14 +95,14 @@ func (a *Allocator) currentRange(v *value) *liveRange {
 }
 
 // home returns the unit that the plan gives to a value here, or noUnit.
-func (a *Allocator) home(v *value) mir.Unit { return a.currentRange(v).home }
+func (a *registers) home(v *value) mir.Unit { return a.currentRange(v).home }
 
 // paid returns the units that cost nothing more to write here.
-func (a *Allocator) paid() mir.UnitSet { return (^a.unpaid | a.f.Written) &^ a.shunned }
+func (a *mover) paid() mir.UnitSet { return (^a.unpaid | a.f.Written) &^ a.shunned }
 
 // openHome returns a value's home if it is among allowed, and free or easily freed. Otherwise it
 // returns noUnit.
-func (a *Allocator) openHome(v *value, allowed, free mir.UnitSet) mir.Unit {
+func (a *registers) openHome(v *value, allowed, free mir.UnitSet) mir.Unit {
 	home := a.home(v)
 	if !allowed.Has(home) {
 		return noUnit
@@ -140,7 +120,7 @@ const lookAhead = 48
 
 // choose returns the best of the allowed units for a value. It is one of the free ones, unless the
 // holder of another should give way. Other things being equal, it is one of near.
-func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Unit {
+func (a *registers) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Unit {
 	v := &a.values[reg]
 	w := &a.webs[v.web]
 	if w.planned {
@@ -152,7 +132,7 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 		return a.victim(allowed)
 	}
 	all := &a.everywhere
-	taken, needs, wants := all[claimed]|all[damaged]|a.points[a.at].marks[claimed], all[needed], all[wanted]
+	taken, needs, wants := all[occupied]|all[damaged]|a.points[a.at].marks[occupied], all[needed], all[wanted]
 	if v.origin < floating {
 		end := min(a.endOf(v, w), a.block.end, a.at+lookAhead)
 		if v.global {
@@ -160,7 +140,7 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 		}
 		for points, i := a.points[a.at+1:max(end, a.at+1)], 0; i < len(points); i++ {
 			m := &points[i].marks
-			taken, needs, wants = taken|m[claimed]|m[damaged], needs|m[needed], wants|m[wanted]
+			taken, needs, wants = taken|m[occupied]|m[damaged], needs|m[needed], wants|m[wanted]
 		}
 	}
 	free = prefer(free, a.paid())
@@ -178,7 +158,7 @@ func (a *Allocator) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 }
 
 // victim returns the unit whose value is cheapest to do without, or noUnit if none is allowed.
-func (a *Allocator) victim(allowed mir.UnitSet) mir.Unit {
+func (a *registers) victim(allowed mir.UnitSet) mir.Unit {
 	best, least := noUnit, float32(math.MaxFloat32)
 	for unit := range mir.Each(allowed) {
 		if cost := a.evictionCost(&a.values[a.holder[unit]]); cost < least {
@@ -189,7 +169,7 @@ func (a *Allocator) victim(allowed mir.UnitSet) mir.Unit {
 }
 
 // evictionCost is the loads and stores that evicting a value adds, over the time that its unit is won for.
-func (a *Allocator) evictionCost(v *value) float32 {
+func (a *registers) evictionCost(v *value) float32 {
 	if v.where&(v.where-1) != 0 {
 		return 0
 	}
@@ -212,7 +192,7 @@ func (a *Allocator) evictionCost(v *value) float32 {
 
 // vacate frees a unit before this instruction. A value that needs it moves to a free unit that is
 // not busy, or else to memory.
-func (a *Allocator) vacate(unit mir.Unit, busy mir.UnitSet) {
+func (a *registers) vacate(unit mir.Unit, busy mir.UnitSet) {
 	reg := a.holder[unit%64]
 	if a.held.Has(unit) && a.values[reg].where == only(unit) {
 		if to := a.refuge(reg, ^(a.held | busy)); to != noUnit {
@@ -226,7 +206,7 @@ func (a *Allocator) vacate(unit mir.Unit, busy mir.UnitSet) {
 }
 
 // refuge returns the free unit that a value should move to when it loses its own, or noUnit.
-func (a *Allocator) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
+func (a *registers) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 	v := &a.values[reg]
 	if free &= a.classes[v.class].units; free == 0 {
 		return noUnit
@@ -242,14 +222,14 @@ func (a *Allocator) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 }
 
 // fetch adds the code that puts a value in a unit.
-func (a *Allocator) fetch(reg mir.VReg, unit mir.Unit) {
+func (a *registers) fetch(reg mir.VReg, unit mir.Unit) {
 	if v := &a.values[reg]; v.origin != arbitrary {
 		a.makeMove(graph.Extend(&a.code), move{to: location(unit), from: a.locate(reg, v.where), value: reg, source: reg})
 	}
 }
 
 // locate returns the best place to read a value from, if it is in some units or none.
-func (a *Allocator) locate(reg mir.VReg, where mir.UnitSet) location {
+func (a *spiller) locate(reg mir.VReg, where mir.UnitSet) location {
 	switch origin := a.values[reg].origin; {
 	case origin >= floating:
 		return byRecipe

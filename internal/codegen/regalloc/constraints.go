@@ -17,7 +17,7 @@ type demand struct {
 
 // allocateConstrained handles any instruction. It chooses all the operands' units, finds room for the
 // values that those or the clobbers push out, and then makes all the moves at once.
-func (a *Allocator) allocateConstrained(inst *mir.Inst, shape shape) {
+func (a *scanner) allocateConstrained(inst *mir.Inst, shape shape) {
 	if inst.Flags&mir.Commutable != 0 && !a.quick {
 		a.commute(inst)
 	}
@@ -60,7 +60,7 @@ func (a *Allocator) allocateConstrained(inst *mir.Inst, shape shape) {
 	}
 }
 
-func (a *Allocator) defineResults(operands []mir.Operand) {
+func (a *scanner) defineResults(operands []mir.Operand) {
 	for i := range operands {
 		if o := &operands[i]; o.Kind == mir.KindDef {
 			a.define(o.VReg(), o.Unit)
@@ -72,7 +72,7 @@ func (a *Allocator) defineResults(operands []mir.Operand) {
 }
 
 // goHome copies the values in some units to their homes, where those are free.
-func (a *Allocator) goHome(units mir.UnitSet) {
+func (a *scanner) goHome(units mir.UnitSet) {
 	for moved := true; moved; {
 		moved = false
 		for unit := range mir.Each(units & a.held) {
@@ -93,7 +93,7 @@ func (a *Allocator) goHome(units mir.UnitSet) {
 
 // chooseOperands gives every register operand a unit, the most constrained first. It reports whether
 // that is possible.
-func (a *Allocator) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool {
+func (a *scanner) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool {
 	d := &a.demand
 	d.loaded, d.read, d.written, d.early, d.clobbered, d.barred, d.dying = 0, 0, 0, 0, 0, 0, 0
 	var flags, defFlags mir.OperandFlags
@@ -130,7 +130,7 @@ func (a *Allocator) chooseOperands(inst *mir.Inst, operands []mir.Operand) bool 
 }
 
 // fixTies gives both operands of a tied pair the unit that either is fixed to.
-func (a *Allocator) fixTies(operands []mir.Operand) bool {
+func (a *scanner) fixTies(operands []mir.Operand) bool {
 	for i := range operands {
 		if def := &operands[i]; def.Kind == mir.KindDef && def.Flags&mir.Tied != 0 {
 			use := &operands[def.Aux]
@@ -146,7 +146,7 @@ func (a *Allocator) fixTies(operands []mir.Operand) bool {
 	return true
 }
 
-func (a *Allocator) takeFixedDefs(operands []mir.Operand) bool {
+func (a *scanner) takeFixedDefs(operands []mir.Operand) bool {
 	for i := range operands {
 		if o := &operands[i]; o.Kind == mir.KindDef && o.Unit != noUnit {
 			if a.demand.written.Has(o.Unit) || o.Flags&(mir.Early|mir.Tied) == mir.Early && a.demand.read.Has(o.Unit) {
@@ -158,7 +158,7 @@ func (a *Allocator) takeFixedDefs(operands []mir.Operand) bool {
 	return true
 }
 
-func (a *Allocator) takeUse(o *mir.Operand, unit mir.Unit) bool {
+func (a *scanner) takeUse(o *mir.Operand, unit mir.Unit) bool {
 	d := &a.demand
 	o.Unit = unit
 	d.read |= only(unit)
@@ -172,7 +172,7 @@ func (a *Allocator) takeUse(o *mir.Operand, unit mir.Unit) bool {
 	return true
 }
 
-func (a *Allocator) takeDef(o *mir.Operand, unit mir.Unit) {
+func (a *scanner) takeDef(o *mir.Operand, unit mir.Unit) {
 	o.Unit = unit
 	a.demand.written |= only(unit)
 	if o.Flags&mir.Early != 0 {
@@ -181,7 +181,7 @@ func (a *Allocator) takeDef(o *mir.Operand, unit mir.Unit) {
 }
 
 // allowed returns the units that an operand may choose from.
-func (a *Allocator) allowed(o *mir.Operand) mir.UnitSet {
+func (a *scanner) allowed(o *mir.Operand) mir.UnitSet {
 	class := a.values[o.Value].class
 	if o.Flags&mir.Narrowed != 0 {
 		class = mir.Class(o.Aux)
@@ -190,7 +190,7 @@ func (a *Allocator) allowed(o *mir.Operand) mir.UnitSet {
 }
 
 // takeFree chooses for the tied pairs, the uses and then the definitions that have no unit yet.
-func (a *Allocator) takeFree(operands []mir.Operand, narrowedOnly bool) bool {
+func (a *scanner) takeFree(operands []mir.Operand, narrowedOnly bool) bool {
 	d := &a.demand
 	open := func(o *mir.Operand, flags mir.OperandFlags) bool {
 		return o.Unit == noUnit && (!narrowedOnly || flags&mir.Narrowed != 0)
@@ -235,7 +235,7 @@ func (a *Allocator) takeFree(operands []mir.Operand, narrowedOnly bool) bool {
 	return true
 }
 
-func (a *Allocator) chooseUse(o *mir.Operand) mir.Unit {
+func (a *scanner) chooseUse(o *mir.Operand) mir.Unit {
 	d, reg := &a.demand, a.original(o)
 	v, allowed := &a.values[reg], a.allowed(o)&^a.demand.early
 	if !reads(o) {
@@ -251,7 +251,7 @@ func (a *Allocator) chooseUse(o *mir.Operand) mir.Unit {
 }
 
 // loadedWith returns the units in which this instruction takes a value.
-func (a *Allocator) loadedWith(reg mir.VReg) (units mir.UnitSet) {
+func (a *scanner) loadedWith(reg mir.VReg) (units mir.UnitSet) {
 	for unit := range mir.Each(a.demand.loaded) {
 		if a.demand.inputs[unit] == reg {
 			units |= only(unit)
@@ -262,7 +262,7 @@ func (a *Allocator) loadedWith(reg mir.VReg) (units mir.UnitSet) {
 
 // makeRoom finds a safe place for each value that lives on and would lose its unit. One that needs a
 // move becomes an input of the instruction.
-func (a *Allocator) makeRoom(destroyed mir.UnitSet) {
+func (a *scanner) makeRoom(destroyed mir.UnitSet) {
 	d := &a.demand
 	if a.held&^d.dying == 0 {
 		return

@@ -4,7 +4,7 @@ import "github.com/lathe-ir/lathe/internal/codegen/mir"
 
 // connect gives an edge the moves that turn the state at its source's end into the one that its target
 // starts with. The values in the agreed units need no stores, and those in kept, which live on, no moves.
-func (a *Allocator) connect(p pred, to *block, kept, agreed mir.UnitSet) {
+func (a *scanner) connect(p pred, to *block, kept, agreed mir.UnitSet) {
 	f, from := a.f, &a.blocks[p.from]
 	out, in := &from.out, &to.in
 	had, wants := a.holdersIn(out), a.holdersIn(in)

@@ -8,7 +8,7 @@ import (
 
 // fold makes an instruction read from memory one value that is in no register, if it has a form for
 // that and a register would not be of more use. It reports whether it did.
-func (a *Allocator) fold(inst *mir.Inst) bool {
+func (a *scanner) fold(inst *mir.Inst) bool {
 	if !mayFold(inst) {
 		return false
 	}
@@ -40,7 +40,7 @@ func mayFold(inst *mir.Inst) bool {
 	return inst.Op >= mc.FirstTargetOpcode && inst.Flags&(mir.NoFold|mir.Exit) == 0
 }
 
-func (a *Allocator) countUses(operands []mir.Operand, reg mir.VReg) (count int) {
+func (a *scanner) countUses(operands []mir.Operand, reg mir.VReg) (count int) {
 	for i := range operands {
 		if o := &operands[i]; o.Kind == mir.KindUse && a.original(o) == reg {
 			count++
@@ -50,7 +50,7 @@ func (a *Allocator) countUses(operands []mir.Operand, reg mir.VReg) (count int) 
 }
 
 // worthLoading reports whether a value that is loaded now is likely to be used again from its register.
-func (a *Allocator) worthLoading(v *value) bool {
+func (a *scanner) worthLoading(v *value) bool {
 	if v.origin >= floating || !a.survives(v) {
 		return false
 	}
@@ -66,7 +66,7 @@ func (a *Allocator) worthLoading(v *value) bool {
 
 // foldable returns the form of an instruction that can read the value from where it is kept, in place
 // of operand i.
-func (a *Allocator) foldable(inst *mir.Inst, i int, reg mir.VReg) (mc.Fold, bool) {
+func (a *scanner) foldable(inst *mir.Inst, i int, reg mir.VReg) (mc.Fold, bool) {
 	if !mayFold(inst) {
 		return mc.Fold{}, false
 	}
@@ -86,7 +86,7 @@ func (a *Allocator) foldable(inst *mir.Inst, i int, reg mir.VReg) (mc.Fold, bool
 
 // updatable returns the form of a tied instruction that changes a value in its slot, if the result would
 // only go back there.
-func (a *Allocator) updatable(inst *mir.Inst, reg mir.VReg) (mc.Fold, bool) {
+func (a *scanner) updatable(inst *mir.Inst, reg mir.VReg) (mc.Fold, bool) {
 	def := a.f.Operands[inst.First].VReg()
 	result := &a.values[def]
 	if result.web != a.values[reg].web || !mayFold(inst) || a.points[a.at].shape&constrained != 0 || a.home(result) != noUnit {
@@ -102,7 +102,7 @@ func (a *Allocator) updatable(inst *mir.Inst, reg mir.VReg) (mc.Fold, bool) {
 }
 
 // rewrite gives an instruction its memory form, and leaves out the operand at index without.
-func (a *Allocator) rewrite(inst *mir.Inst, form mc.Fold, without int, address mir.Address, typ mc.Type) {
+func (a *scanner) rewrite(inst *mir.Inst, form mc.Fold, without int, address mir.Address, typ mc.Type) {
 	f, first := a.f, len(a.f.Operands)
 	for i, o := range f.OperandsOf(inst) {
 		switch {
@@ -132,7 +132,7 @@ func partOf(typ mc.Type, bytes int32) mc.Type {
 }
 
 // addressOf returns the memory that holds a value: its slot, or what its recipe loads.
-func (a *Allocator) addressOf(reg mir.VReg) mir.Address {
+func (a *scanner) addressOf(reg mir.VReg) mir.Address {
 	if a.values[reg].origin == stored {
 		return mir.At(mir.InSlot(a.slotOf(reg)), 0)
 	}

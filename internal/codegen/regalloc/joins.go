@@ -3,13 +3,8 @@ package regalloc
 import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
-
-type joins struct {
-	// saved holds the values of the states at the start and the end of each block.
-	saved []mir.VReg
-	votes []vote
-}
 
 // vote sums up how the edges into a block bring one value or parameter.
 type vote struct {
@@ -23,7 +18,7 @@ type vote struct {
 }
 
 // enter sets up the state at the start of a block, and connects the edges that come from before it.
-func (a *Allocator) enter(index int32) {
+func (a *scanner) enter(index int32) {
 	b := a.block
 	if b.preds.Len() == 0 {
 		return
@@ -58,7 +53,7 @@ func (a *Allocator) enter(index int32) {
 	}
 	for i := range a.votes {
 		v := &a.values[a.votes[i].value]
-		v.vote = 0
+		v.vote.Clear()
 		v.dirty = v.where != 0 && a.votes[i].dirty
 	}
 	for _, param := range params {
@@ -77,7 +72,7 @@ func (a *Allocator) enter(index int32) {
 	}
 }
 
-func (a *Allocator) releaseDead() {
+func (a *scanner) releaseDead() {
 	for unit := range mir.Each(a.held) {
 		if v := &a.values[a.holder[unit%64]]; !a.survives(v) {
 			a.release(v)
@@ -87,7 +82,7 @@ func (a *Allocator) releaseDead() {
 
 // keepAgreed starts a join that no edge comes back to. It returns the units that all the edges hold alike, and
 // leaves in them those values that live on. With the plan's homes that is most values, and they need no votes.
-func (a *Allocator) keepAgreed(preds []pred, index int32) mir.UnitSet {
+func (a *scanner) keepAgreed(preds []pred, index int32) mir.UnitSet {
 	common := a.blocks[preds[0].from].out
 	first, follows := a.holdersIn(&common), preds[0].from == index-1
 	for _, p := range preds[1:] {
@@ -114,7 +109,7 @@ func (a *Allocator) keepAgreed(preds []pred, index int32) mir.UnitSet {
 }
 
 // leave notes the state at the end of a block, and connects the edges that go back from it.
-func (a *Allocator) leave(index int32) {
+func (a *scanner) leave(index int32) {
 	b := a.block
 	if b.succs.Len() > 0 {
 		a.save(&b.out)
@@ -130,7 +125,7 @@ func (a *Allocator) leave(index int32) {
 }
 
 // collectVotes counts what the earlier blocks bring to this one, but in the agreed units. It returns their edges' weight.
-func (a *Allocator) collectVotes(index int32, params []mir.VReg, agreed mir.UnitSet) (total float32) {
+func (a *scanner) collectVotes(index int32, params []mir.VReg, agreed mir.UnitSet) (total float32) {
 	a.votes = a.votes[:0]
 	for _, p := range a.predsOf(a.block) {
 		if p.from >= index {
@@ -145,7 +140,7 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg, agreed mir.Unit
 		for rest := out.filled &^ agreed; rest != 0; rest &= rest - 1 {
 			unit, bit := lowest(rest), rest&-rest
 			v := &a.values[in[unit]]
-			if v.vote == 0 && (v.where != 0 || !a.survives(v) || a.coarse && !a.reaches(v)) {
+			if v.vote.IsNone() && (v.where != 0 || !a.survives(v) || a.coarse && !a.reaches(v)) {
 				continue
 			}
 			vote := a.voteOn(v, in[unit])
@@ -158,7 +153,7 @@ func (a *Allocator) collectVotes(index int32, params []mir.VReg, agreed mir.Unit
 	return total
 }
 
-func (a *Allocator) voteOnParams(p pred, out *state, params []mir.VReg) {
+func (a *scanner) voteOnParams(p pred, out *state, params []mir.VReg) {
 	for i, arg := range a.f.List(a.f.Edges[p.edge].Args) {
 		arg = a.values[arg].same
 		param, from := &a.values[params[i]], &a.values[arg]
@@ -181,14 +176,14 @@ func (a *Allocator) voteOnParams(p pred, out *state, params []mir.VReg) {
 	}
 }
 
-func (a *Allocator) voteOn(v *value, reg mir.VReg) *vote {
-	if v.vote == 0 {
+func (a *scanner) voteOn(v *value, reg mir.VReg) *vote {
+	if v.vote.IsNone() {
 		fresh := graph.Extend(&a.votes)
 		*fresh = vote{}
 		fresh.value, fresh.unit = reg, noUnit
-		v.vote = int32(len(a.votes))
+		v.vote = table.Some(int32(len(a.votes) - 1))
 	}
-	return &a.votes[v.vote-1]
+	return &a.votes[v.vote.Index()]
 }
 
 func (vote *vote) count(unit mir.Unit, weight float32) {
@@ -207,7 +202,7 @@ const (
 
 // enterJoin keeps in registers what mostly arrives in them, or is about to be used. In the first framed
 // block, values go to their homes.
-func (a *Allocator) enterJoin(total float32, firstFramed bool) {
+func (a *scanner) enterJoin(total float32, firstFramed bool) {
 	waiting := false
 	for i := range a.votes {
 		vote := &a.votes[i]
@@ -245,13 +240,13 @@ func (a *Allocator) enterJoin(total float32, firstFramed bool) {
 }
 
 // imminent reports whether this block uses a value before it makes a call.
-func (a *Allocator) imminent(v *value) bool {
+func (a *scanner) imminent(v *value) bool {
 	next := a.nextUse(v)
 	return next < a.block.end && !a.refs[v.next].argument && a.points[next-1].calls == a.points[a.at].calls
 }
 
 // enterLoop loads the loop's residents. Other values keep a register only if the loop can spare one.
-func (a *Allocator) enterLoop(l *loop) {
+func (a *scanner) enterLoop(l *loop) {
 	for r := l.residents; r != 0; r = a.residents[r].next {
 		if resident := a.residents[r]; a.values[resident.value].last != 0 {
 			a.attach(resident.unit, resident.value)
@@ -262,7 +257,7 @@ func (a *Allocator) enterLoop(l *loop) {
 		for _, vote := range a.votes {
 			v := &a.values[vote.value]
 			class := &a.classes[v.class]
-			spare := class.units &^ (a.held | l.marks[claimed] | l.marks[damaged] | a.shunned)
+			spare := class.units &^ (a.held | l.marks[occupied] | l.marks[damaged] | a.shunned)
 			if v.where != 0 || vote.unit == noUnit || spare == 0 || load.of(class.file) >= class.size {
 				continue
 			}
@@ -277,4 +272,19 @@ func (a *Allocator) enterLoop(l *loop) {
 			load += class.one
 		}
 	}
+}
+
+// reaches reports whether a value's definition dominates the scan's block. Only a coarse range covers
+// blocks that it does not.
+func (a *scanner) reaches(v *value) bool {
+	return a.graph.Dominators().Dominates(a.blockAt(v.def).id, a.block.id)
+}
+
+// liveAt reports whether a value is needed just after a position.
+func (a *scanner) liveAt(v *value, at position) bool {
+	if at == a.at {
+		return a.survives(v)
+	}
+	r := a.rangeAt(v, at)
+	return r.start <= at && at < r.end
 }

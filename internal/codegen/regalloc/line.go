@@ -6,6 +6,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/mc"
 )
 
 // A position is a place in the line of blocks. Each block has one for its entry and one for each
@@ -14,8 +15,22 @@ type position = int32
 
 const never position = math.MaxInt32
 
-// line is the function with its blocks in loop order.
+// line is the first phase. It needs SSA form, and leaves the blocks in loop order, with a position for each
+// instruction and a list of each value's uses.
 type line struct {
+	f     *mir.Func
+	graph *mir.Graph
+	set   *mc.Set
+	quick bool
+	err   error
+	// budget is the steps left for work that only improves the code, which keeps that work linear.
+	budget int
+
+	classes []class
+	// firstClass identifies the list that classes was made from.
+	firstClass *mir.ClassInfo
+
+	webs   []web // by the register that leads each
 	blocks []block
 	preds  []pred
 	loops  []loop // by graph.LoopID
@@ -31,10 +46,6 @@ type line struct {
 	entered []int32
 	// predOf gives each edge's index in preds.
 	predOf []int32
-	// frameWeight is how often the prologue is expected to run.
-	frameWeight float32
-	// carried is how many more values leave each frameless block than leave the one before it.
-	carried []load
 }
 
 type block struct {
@@ -117,7 +128,7 @@ type class struct {
 const sizeWeight = 1.0 / 32
 
 // layOut numbers the blocks, their predecessors and their positions.
-func (a *Allocator) layOut() {
+func (a *line) layOut() {
 	f, g := a.f, a.graph
 	forest := g.Loops()
 	var frequencies []float32
@@ -162,7 +173,7 @@ func (a *Allocator) layOut() {
 }
 
 // describeClasses does its work anew only if the classes are not those of the last function.
-func (a *Allocator) describeClasses() {
+func (a *line) describeClasses() {
 	infos := a.f.Classes
 	if len(infos) == 0 || &infos[0] == a.firstClass {
 		return
@@ -190,7 +201,7 @@ func (a *Allocator) describeClasses() {
 const minTrips = 8
 
 // weighBlock turns the frequencies of a block and of the edges into it into weights.
-func (a *Allocator) weighBlock(b *block, frequency float32, forest *graph.Loops[mir.BlockID]) {
+func (a *line) weighBlock(b *block, frequency float32, forest *graph.Loops[mir.BlockID]) {
 	l, preds := &a.loops[b.loop], a.predsOf(b)
 	outer, firstInside := l.boost, never
 	if b.header {
@@ -214,6 +225,6 @@ func (a *Allocator) weighBlock(b *block, frequency float32, forest *graph.Loops[
 	}
 }
 
-func (a *Allocator) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.preds.End] }
+func (a *line) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.preds.End] }
 
-func (a *Allocator) blockAt(at position) *block { return &a.blocks[a.points[at].block] }
+func (a *line) blockAt(at position) *block { return &a.blocks[a.points[at].block] }

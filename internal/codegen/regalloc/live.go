@@ -15,12 +15,19 @@ import (
 
 const groupSize = 64
 
-// group is a set of the values in lifetimes.group.
+// group is a set of the values in liveness.group.
 type group uint64
 
 func (g group) first() int { return bits.TrailingZeros64(uint64(g)) % groupSize }
 
-type lifetimes struct {
+// liveness needs the line. It leaves live ranges, and marks the blocks that should do without the frame.
+type liveness struct {
+	line
+	// frameWeight is how often the prologue is expected to run.
+	frameWeight float32
+	// carried is how many more values leave each frameless block than leave the one before it.
+	carried []load
+
 	// ranges holds each value's ranges together and in order. Index zero is none, and never starts.
 	ranges []liveRange
 	// maxRanges, if not zero, replaces the usual bound on exact ranges. Coarse says that it was reached.
@@ -74,7 +81,7 @@ const baseRanges, rangesPerPoint = 1 << 16, 4
 const repeatShare = 0.5
 
 // findLifetimes gives their ranges to the values that cross a block's end or a call.
-func (a *Allocator) findLifetimes() {
+func (a *liveness) findLifetimes() {
 	a.ranges, a.group = append(slices.Grow(a.ranges[:0], len(a.defs)/2+len(a.blocks)), liveRange{start: never, home: noUnit}), a.group[:0]
 	a.blockLife, a.coarse = a.blockLife[:0], false
 	values, points := a.values, a.points
@@ -95,7 +102,7 @@ func (a *Allocator) findLifetimes() {
 }
 
 // needRange makes sure that a value has a range. One that stays in its block may have none yet.
-func (a *Allocator) needRange(reg mir.VReg) {
+func (a *liveness) needRange(reg mir.VReg) {
 	v := &a.values[reg]
 	if v.ranges.End != 0 {
 		return
@@ -111,7 +118,7 @@ func (a *Allocator) needRange(reg mir.VReg) {
 }
 
 // endOf returns where the web of a value ends.
-func (a *Allocator) endOf(v *value, w *web) position {
+func (a *liveness) endOf(v *value, w *web) position {
 	if w.last == 0 {
 		return v.until
 	}
@@ -119,14 +126,14 @@ func (a *Allocator) endOf(v *value, w *web) position {
 }
 
 // closeLifetime gives a value the latest ranges, from first on, and makes them a web.
-func (a *Allocator) closeLifetime(reg mir.VReg, first int32) {
+func (a *liveness) closeLifetime(reg mir.VReg, first int32) {
 	v, w, end := &a.values[reg], &a.webs[reg], int32(len(a.ranges))
 	v.ranges, v.current = mir.Span{Start: first, End: end}, first
 	w.first, w.last, w.planned = first, end-1, v.global || w.planned && v.last != 0
 	w.bytes = storedBytes(a.f.VRegs[reg].Type)
 }
 
-func (a *Allocator) traceGroup() {
+func (a *liveness) traceGroup() {
 	if len(a.blockLife) == 0 {
 		a.blockLife, a.loopLife = graph.Cleared(a.blockLife, len(a.blocks)), graph.Cleared(a.loopLife, len(a.loops))
 	}
@@ -143,7 +150,7 @@ func (a *Allocator) traceGroup() {
 }
 
 // markUses notes the group's definitions and uses, and returns the last block in which any can be live.
-func (a *Allocator) markUses(low int32) (high int32) {
+func (a *liveness) markUses(low int32) (high int32) {
 	for i, reg := range a.group {
 		v, bit := &a.values[reg], group(1)<<(i%groupSize)
 		a.traced[i] = a.traced[i][:0]
@@ -163,7 +170,7 @@ func (a *Allocator) markUses(low int32) (high int32) {
 	return high
 }
 
-func (a *Allocator) flowBackwards(low, high int32) {
+func (a *liveness) flowBackwards(low, high int32) {
 	lives, from := a.blockLife, a.blocks[low].entry
 	for i := high; i >= low; i-- {
 		b, life := &a.blocks[i], &lives[i]
@@ -183,7 +190,7 @@ func (a *Allocator) flowBackwards(low, high int32) {
 	}
 }
 
-func (a *Allocator) flowForwards(low, high int32) {
+func (a *liveness) flowForwards(low, high int32) {
 	// The open values' latest ranges reach the end of the previous block.
 	var open, defined group
 	previous := &a.blocks[low]
@@ -239,7 +246,7 @@ func (a *Allocator) flowForwards(low, high int32) {
 	a.endRanges(open, previous.end, false)
 }
 
-func (a *Allocator) endRanges(values group, end position, dies bool) {
+func (a *liveness) endRanges(values group, end position, dies bool) {
 	for ; values != 0; values &= values - 1 {
 		ranges := a.traced[values.first()]
 		r := &ranges[len(ranges)-1]
@@ -248,7 +255,7 @@ func (a *Allocator) endRanges(values group, end position, dies bool) {
 }
 
 // weigh gives a value its ranges, with their benefits, and ends those that die at their last use.
-func (a *Allocator) weigh(reg mir.VReg, ranges []liveRange) {
+func (a *liveness) weigh(reg mir.VReg, ranges []liveRange) {
 	v, first := &a.values[reg], int32(len(a.ranges))
 	if b := a.blockAt(v.def); v.def > b.entry && v.origin == stored {
 		ranges[0].benefit = b.weight
@@ -276,7 +283,7 @@ func (a *Allocator) weigh(reg mir.VReg, ranges []liveRange) {
 }
 
 // rangeAt returns the value's last range that starts at or before a position, or else its first.
-func (a *Allocator) rangeAt(v *value, at position) *liveRange {
+func (a *liveness) rangeAt(v *value, at position) *liveRange {
 	low, high := v.ranges.Start, v.ranges.End
 	for high-low > 1 {
 		if mid := (low + high) >> 1; a.ranges[mid].start <= at {
@@ -286,19 +293,4 @@ func (a *Allocator) rangeAt(v *value, at position) *liveRange {
 		}
 	}
 	return &a.ranges[low]
-}
-
-// reaches reports whether a value's definition dominates the scan's block. Only a coarse range covers
-// blocks that it does not.
-func (a *Allocator) reaches(v *value) bool {
-	return a.graph.Dominators().Dominates(a.blockAt(v.def).id, a.block.id)
-}
-
-// liveAt reports whether a value is needed just after a position.
-func (a *Allocator) liveAt(v *value, at position) bool {
-	if at == a.at {
-		return a.survives(v)
-	}
-	r := a.rangeAt(v, at)
-	return r.start <= at && at < r.end
 }

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -34,19 +35,21 @@ type pendingMove struct {
 	done     bool
 }
 
-// mover puts in order a set of moves that are meant to happen at once.
+// mover turns a set of parallel moves into a sequence.
 type mover struct {
+	spiller
+	// shunned is the callee-saved units in a frameless block, and otherwise none.
+	shunned mir.UnitSet
+
 	moves  []pendingMove
 	places []place // by location; all zero between two sets
 	out    *[]mir.Inst
 	// edge is the one that is being connected.
 	edge pred
 	// final is the units that have their last contents, and content names what each unit in use holds.
-	final   mir.UnitSet
-	content holders
-	// tempsUsed counts the temporary slots that this set has taken.
-	tempsUsed int
-	lastLoad  scratchLoad
+	final    mir.UnitSet
+	content  holders
+	lastLoad scratchLoad
 }
 
 // scratchLoad says that a unit still had a value when the code had some length.
@@ -58,11 +61,11 @@ type scratchLoad struct {
 
 type place struct {
 	readers int32
-	writer  int32 // one more than an index in moves, or zero
+	writer  table.Optional[int32] // in moves
 }
 
 // addMove adds a move to the set. Its source is in some units, or none.
-func (a *Allocator) addMove(to location, value, source mir.VReg, where mir.UnitSet) {
+func (a *mover) addMove(to location, value, source mir.VReg, where mir.UnitSet) {
 	if a.values[source].origin == arbitrary {
 		return
 	}
@@ -74,11 +77,11 @@ func (a *Allocator) addMove(to location, value, source mir.VReg, where mir.UnitS
 }
 
 // addStore adds a move that puts a value in its own slot.
-func (a *Allocator) addStore(reg mir.VReg, from mir.Unit) {
+func (a *mover) addStore(reg mir.VReg, from mir.Unit) {
 	a.moves = append(a.moves, pendingMove{move: move{to: inSlot(a.slotOf(reg)), from: location(from), value: reg, source: reg}, eviction: true})
 }
 
-func (a *Allocator) place(l location) *place {
+func (a *mover) place(l location) *place {
 	for int(l) >= len(a.places) {
 		a.places = append(a.places, place{})
 	}
@@ -87,7 +90,7 @@ func (a *Allocator) place(l location) *place {
 
 // resolve appends the code of the set of moves to out, and empties the set. The code may use as scratch
 // any unit that is neither kept nor part of a move. content is what the units hold before it.
-func (a *Allocator) resolve(out *[]mir.Inst, kept mir.UnitSet, content *holders) {
+func (a *mover) resolve(out *[]mir.Inst, kept mir.UnitSet, content *holders) {
 	if len(a.moves) == 0 {
 		return
 	}
@@ -99,7 +102,7 @@ func (a *Allocator) resolve(out *[]mir.Inst, kept mir.UnitSet, content *holders)
 	a.content = *content
 	for i := range a.moves {
 		m := &a.moves[i]
-		a.place(m.to).writer = int32(i) + 1
+		a.place(m.to).writer = table.Some(int32(i))
 		if m.from != byRecipe {
 			a.place(m.from).readers++
 		}
@@ -133,7 +136,7 @@ func (a *Allocator) resolve(out *[]mir.Inst, kept mir.UnitSet, content *holders)
 
 // emitIfIndependent emits the set if no move overwrites the source of one, and each has a unit at one end.
 // That is the usual case. It reports whether it did.
-func (a *Allocator) emitIfIndependent() bool {
+func (a *mover) emitIfIndependent() bool {
 	var read, written mir.UnitSet
 	var loads, stores bool
 	for i := range a.moves {
@@ -159,7 +162,7 @@ func (a *Allocator) emitIfIndependent() bool {
 }
 
 // unwind makes a move if nothing still needs what it overwrites, and then the moves that waited for it.
-func (a *Allocator) unwind(i int, toUnits bool) {
+func (a *mover) unwind(i int, toUnits bool) {
 	for i >= 0 && !a.moves[i].done && a.places[a.moves[i].to].readers == 0 && (toUnits || !a.moves[i].to.isUnit()) {
 		if m := &a.moves[i]; !m.to.isUnit() && !m.from.isUnit() {
 			a.emitThroughUnit(m.move)
@@ -171,8 +174,8 @@ func (a *Allocator) unwind(i int, toUnits bool) {
 }
 
 // retire marks a move as made. It returns the index of the move that overwrites its source, or -1.
-func (a *Allocator) retire(m *pendingMove) int {
-	m.done, a.places[m.to].writer = true, 0
+func (a *mover) retire(m *pendingMove) int {
+	m.done, a.places[m.to].writer = true, table.Optional[int32]{}
 	if m.to.isUnit() {
 		a.final |= only(m.to.unit())
 		a.content[m.to.unit()] = m.value
@@ -181,19 +184,19 @@ func (a *Allocator) retire(m *pendingMove) int {
 		return -1
 	}
 	a.places[m.from].readers--
-	return int(a.places[m.from].writer) - 1
+	return int(a.places[m.from].writer.Index())
 }
 
-func (a *Allocator) emitPending(m *pendingMove) {
+func (a *mover) emitPending(m *pendingMove) {
 	if m.eviction {
 		a.noteEviction(m.value, a.edge.from, a.edge.weight, ^int32(len(*a.out)))
 	}
 	a.emit(m.move)
 }
 
-func (a *Allocator) emit(m move) { a.makeMove(graph.Extend(a.out), m) }
+func (a *mover) emit(m move) { a.makeMove(graph.Extend(a.out), m) }
 
-func (a *Allocator) emitThroughUnit(m move) {
+func (a *mover) emitThroughUnit(m move) {
 	unit := a.scratch(m.value)
 	if unit == noUnit {
 		unit = a.borrow(m.value)
@@ -207,7 +210,7 @@ func (a *Allocator) emitThroughUnit(m move) {
 }
 
 // scratch returns a unit that is not in use and could hold a value, or noUnit.
-func (a *Allocator) scratch(reg mir.VReg) mir.Unit {
+func (a *mover) scratch(reg mir.VReg) mir.Unit {
 	class := &a.classes[a.values[reg].class]
 	free := class.units &^ a.final
 	for unit := range mir.Each(free) {
@@ -219,7 +222,7 @@ func (a *Allocator) scratch(reg mir.VReg) mir.Unit {
 }
 
 // borrow frees a unit by saving its contents in a temporary slot.
-func (a *Allocator) borrow(reg mir.VReg) mir.Unit {
+func (a *mover) borrow(reg mir.VReg) mir.Unit {
 	class := &a.classes[a.values[reg].class]
 	unit := class.first(prefer(class.units, a.final))
 	from, content := location(unit), a.content[unit%mc.MaxUnits]
@@ -238,16 +241,16 @@ func (a *Allocator) borrow(reg mir.VReg) mir.Unit {
 		a.final &^= only(unit)
 		a.places[temp].readers++
 		a.moves = append(a.moves, pendingMove{move: move{to: from, from: temp, value: content, source: content}})
-	} else if writer := a.places[from].writer; writer != 0 {
+	} else if writer := a.places[from].writer; writer.IsSome() {
 		// The move that overwrites the unit waits for nothing now. It must not be passed over.
-		a.moves = append(a.moves, a.moves[writer-1])
-		a.moves[writer-1].done, a.places[from].writer = true, int32(len(a.moves))
+		a.moves = append(a.moves, a.moves[writer.Index()])
+		a.moves[writer.Index()].done, a.places[from].writer = true, table.Some(int32(len(a.moves)-1))
 	}
 	return unit
 }
 
 // breakCycle makes a move that waits, through others, for itself.
-func (a *Allocator) breakCycle(i int) {
+func (a *mover) breakCycle(i int) {
 	class, last, fromUnit := a.values[a.moves[i].value].class, i, i
 	swappable := true
 	for {
@@ -259,7 +262,7 @@ func (a *Allocator) breakCycle(i int) {
 		if next.from == a.moves[i].to {
 			break
 		}
-		if last = int(a.places[next.from].writer) - 1; last < 0 {
+		if last = int(a.places[next.from].writer.Index()); last < 0 {
 			return // a borrowed unit has opened this cycle
 		}
 	}
@@ -292,7 +295,7 @@ func (a *Allocator) breakCycle(i int) {
 	a.moves[i].from = aside.to
 	a.place(aside.to).readers++
 	a.places[m.from].readers--
-	a.unwind(int(a.places[m.from].writer)-1, true)
+	a.unwind(int(a.places[m.from].writer.Index()), true)
 }
 
 func at(o mir.Operand, l location) mir.Operand {
@@ -301,7 +304,7 @@ func at(o mir.Operand, l location) mir.Operand {
 }
 
 // makeMove makes inst the instruction for a move that is to or from a unit.
-func (a *Allocator) makeMove(inst *mir.Inst, m move) {
+func (a *rewriter) makeMove(inst *mir.Inst, m move) {
 	f := a.f
 	if m.from == byRecipe {
 		first := len(a.added)
@@ -328,7 +331,7 @@ func (a *Allocator) makeMove(inst *mir.Inst, m move) {
 }
 
 // newPair makes inst an instruction with two operands, which it returns to be filled in.
-func (a *Allocator) newPair(inst *mir.Inst, op mc.Opcode) *[2]mir.Operand {
+func (a *rewriter) newPair(inst *mir.Inst, op mc.Opcode) *[2]mir.Operand {
 	first := len(a.added)
 	a.added = append(a.added, mir.Operand{}, mir.Operand{})
 	inst.Op, inst.Type, inst.NumOperands, inst.Flags, inst.First, inst.Origin = op, 0, 2, 0, ^int32(first), a.source

@@ -11,15 +11,15 @@ type marks [numMarks]mir.UnitSet
 type mark uint8
 
 const (
-	claimed mark = iota // the homes of the webs that are live here
-	damaged             // a value that lives across this place would be pushed out of these
-	needed              // in these it would be in the way of a fixed use or an idle web
-	wanted              // and in these of a hint
+	occupied mark = iota // the homes of the webs that are live here
+	damaged              // a value that lives across this place would be pushed out of these
+	needed               // in these it would be in the way of a fixed use or an idle web
+	wanted               // and in these of a hint
 	numMarks
 )
 
 func (m *marks) add(more *marks) {
-	m[claimed] |= more[claimed]
+	m[occupied] |= more[occupied]
 	m[damaged] |= more[damaged]
 	m[needed] |= more[needed]
 	m[wanted] |= more[wanted]
@@ -52,7 +52,7 @@ type summary struct {
 }
 
 // sumUpBlocks turns the points' loads from differences into counts, and starts the summaries.
-func (a *Allocator) sumUpBlocks() {
+func (a *planner) sumUpBlocks() {
 	a.summaries = graph.Cleared(a.summaries, len(a.blocks))
 	for i := range a.blocks {
 		b, s := &a.blocks[i], &a.summaries[i]
@@ -90,15 +90,15 @@ func (p *prospect) merge(more *prospect) {
 }
 
 // inspectIdle adds an idle range to a prospect.
-func (a *Allocator) inspectIdle(view *prospect, r *liveRange, class *class) {
+func (a *planner) inspectIdle(view *prospect, r *liveRange, class *class) {
 	var loop prospect
 	a.inspect(&loop, r.start, r.end, class)
-	view.marks[damaged] |= loop.marks[claimed] | loop.marks[damaged]
+	view.marks[damaged] |= loop.marks[occupied] | loop.marks[damaged]
 	view.marks[needed] |= loop.marks[needed]
 }
 
 // inspect adds the positions from start up to end to a prospect.
-func (a *Allocator) inspect(view *prospect, start, end position, class *class) {
+func (a *planner) inspect(view *prospect, start, end position, class *class) {
 	summaries := a.summariesOf(start, end)
 	if s := &summaries[0]; start > s.entry {
 		a.inspectPart(view, s, start, min(end, s.end), class)
@@ -118,31 +118,31 @@ func (a *Allocator) inspect(view *prospect, start, end position, class *class) {
 func (p *prospect) pass(summaries []summary, class *class) {
 	file := class.one<<loadBits - class.one
 	crowd, crowds, calls := class.one*load(class.size), p.crowds, p.calls
-	claims, damage, needs, wants, clobbered := p.marks[claimed], p.marks[damaged], p.marks[needed], p.marks[wanted], p.clobbered
+	homes, damage, needs, wants, clobbered := p.marks[occupied], p.marks[damaged], p.marks[needed], p.marks[wanted], p.clobbered
 	for i := range summaries {
 		s := &summaries[i]
-		claims, damage, needs, wants = claims|s.somewhere[claimed], damage|s.somewhere[damaged], needs|s.somewhere[needed], wants|s.somewhere[wanted]
+		homes, damage, needs, wants = homes|s.somewhere[occupied], damage|s.somewhere[damaged], needs|s.somewhere[needed], wants|s.somewhere[wanted]
 		if clobbered, calls = clobbered|s.clobbered, calls+s.callWeight; (s.peak+s.passing)&file >= crowd {
 			crowds += s.weight
 		}
 	}
-	p.marks[claimed], p.marks[damaged], p.marks[needed], p.marks[wanted] = claims, damage, needs, wants
+	p.marks[occupied], p.marks[damaged], p.marks[needed], p.marks[wanted] = homes, damage, needs, wants
 	p.clobbered, p.crowds, p.calls = clobbered, crowds, calls
 }
 
 // inspectPart adds a part of one block to a prospect.
-func (a *Allocator) inspectPart(view *prospect, s *summary, start, end position, class *class) {
+func (a *planner) inspectPart(view *prospect, s *summary, start, end position, class *class) {
 	points, file := a.points[start:end], class.one<<loadBits-class.one
 	a.budget -= len(points)
 	// A value is not harmed by the instruction that defines it.
-	claims, peak := s.everywhere[claimed]|points[0].marks[claimed], points[0].load&file
+	homes, peak := s.everywhere[occupied]|points[0].marks[occupied], points[0].load&file
 	damage, needs, wants := s.everywhere[damaged], s.everywhere[needed], s.everywhere[wanted]
 	for i := 1; i < len(points); i++ {
 		p := &points[i]
-		claims, damage, needs, wants = claims|p.marks[claimed], damage|p.marks[damaged], needs|p.marks[needed], wants|p.marks[wanted]
+		homes, damage, needs, wants = homes|p.marks[occupied], damage|p.marks[damaged], needs|p.marks[needed], wants|p.marks[wanted]
 		peak = max(peak, p.load&file)
 	}
-	view.marks[claimed] |= claims
+	view.marks[occupied] |= homes
 	view.marks[damaged] |= damage
 	view.marks[needed] |= needs
 	view.marks[wanted] |= wants
@@ -155,14 +155,14 @@ func (a *Allocator) inspectPart(view *prospect, s *summary, start, end position,
 }
 
 // summariesOf returns those of the blocks that hold any of the positions from start up to end.
-func (a *Allocator) summariesOf(start, end position) []summary {
+func (a *planner) summariesOf(start, end position) []summary {
 	first, last := a.points[start].block, a.points[end-1].block
 	a.budget -= int(last - first)
 	return a.summaries[first : last+1]
 }
 
 // mark marks some units at the positions from start up to end, and adds to the load there.
-func (a *Allocator) mark(start, end position, kind mark, units mir.UnitSet, more load) {
+func (a *planner) mark(start, end position, kind mark, units mir.UnitSet, more load) {
 	kind %= numMarks
 	summaries := a.summariesOf(start, end)
 	for i := range summaries {
@@ -192,7 +192,7 @@ func markPoints(points []point, kind mark, units mir.UnitSet, more load) (peak l
 }
 
 // sumUpLoops adds each block to its loop, and each loop to its parent.
-func (a *Allocator) sumUpLoops() {
+func (a *planner) sumUpLoops() {
 	for i := range a.blocks {
 		if id := a.blocks[i].loop; id != graph.NoLoop {
 			s, l := &a.summaries[i], &a.loops[id]

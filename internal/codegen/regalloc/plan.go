@@ -9,11 +9,18 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
+// planner needs webs. It leaves a home in their ranges where it finds one, and the rest of the plan.
 type planner struct {
-	summaries []summary // by block, if any web is planned
-	pieces    []piece
+	*liveness
+	*plan
+	pieces []piece
 	// queue is a heap. Each key is a piece's priority above the complement of its index.
 	queue []uint64
+}
+
+// plan is what the planner tells the scan.
+type plan struct {
+	summaries []summary // by block, if any web is planned
 	// residents holds a list for each loop. Index zero is none.
 	residents []resident
 	// unpaid is the callee-saved units that nothing uses yet.
@@ -31,7 +38,7 @@ type piece struct {
 
 // rangeIn returns the range with an index if that is before a position, and otherwise nil. So the ranges of a
 // piece are those from its first, by their links, that are before the end of its loop.
-func (a *Allocator) rangeIn(index int32, end position) *liveRange {
+func (a *planner) rangeIn(index int32, end position) *liveRange {
 	if r := &a.ranges[index]; r.start < end {
 		return r
 	}
@@ -57,13 +64,13 @@ type resident struct {
 	unit  mir.Unit
 }
 
-func (a *Allocator) resetPlan() {
+func (a *planner) reset() {
 	a.pieces, a.queue, a.residents = a.pieces[:0], a.queue[:0], append(a.residents[:0], resident{})
 	a.summaries, a.unpaid = a.summaries[:0], a.f.CalleeSaved
 }
 
-// plan gives homes to ranges. It uses up the list of definitions.
-func (a *Allocator) plan() {
+// run gives homes to ranges. It uses up the list of definitions.
+func (a *planner) run() {
 	a.renewBudget()
 	planned := a.defs[:0]
 	for _, reg := range a.defs {
@@ -88,7 +95,7 @@ func (a *Allocator) plan() {
 		a.enqueue(piece{web: reg, first: w.first})
 	}
 	for len(a.queue) > 0 && a.budget > 0 {
-		if p := a.dequeue(); !a.claim(p) {
+		if p := a.dequeue(); !a.assign(p) {
 			a.split(p)
 		}
 	}
@@ -99,7 +106,7 @@ func (a *Allocator) plan() {
 const hintReach = 16
 
 // reserveRoom counts a web that lives within one block. The scan chooses its unit.
-func (a *Allocator) reserveRoom(leader *value, w *web) {
+func (a *planner) reserveRoom(leader *value, w *web) {
 	start, end := leader.def, a.endOf(leader, w)
 	if a.addLoad(leader.class, start, end); w.hint == noUnit {
 		return
@@ -111,7 +118,7 @@ func (a *Allocator) reserveRoom(leader *value, w *web) {
 }
 
 // announceHint warns others off the unit that a web would like, in the ranges where it could have it.
-func (a *Allocator) announceHint(w *web) {
+func (a *planner) announceHint(w *web) {
 	for i := w.first; i != 0 && a.budget > 0; i = a.ranges[i].next {
 		if r := &a.ranges[i]; a.points[r.start].calls == a.points[r.end-1].calls {
 			a.mark(r.start, r.end, wanted, only(a.hintIn(w, r)), 0)
@@ -121,7 +128,7 @@ func (a *Allocator) announceHint(w *web) {
 
 // hintIn returns the unit that a web would like in one of its ranges. Before the prologue, that is the
 // one in which it arrives.
-func (a *Allocator) hintIn(w *web, r *liveRange) mir.Unit {
+func (a *planner) hintIn(w *web, r *liveRange) mir.Unit {
 	if first := &a.values[a.ranges[w.first].value]; r.frameless && first.arrives {
 		return first.bornIn
 	}
@@ -131,7 +138,7 @@ func (a *Allocator) hintIn(w *web, r *liveRange) mir.Unit {
 // remakeShare is what running a recipe costs, against a load.
 const remakeShare = 0.5
 
-func (a *Allocator) enqueue(p piece) {
+func (a *planner) enqueue(p piece) {
 	benefit, size := -p.entryCost, position(8)
 	end := a.loops[p.loop].end
 	for r := a.rangeIn(p.first, end); r != nil; r = a.rangeIn(r.next, end) {
@@ -155,7 +162,7 @@ func (a *Allocator) enqueue(p piece) {
 	queue[i] = key
 }
 
-func (a *Allocator) dequeue() piece {
+func (a *planner) dequeue() piece {
 	queue, last := a.queue, len(a.queue)-1
 	top, key, i := queue[0], queue[last], 0
 	for child := 1; child < last; i, child = child, 2*child+1 {
@@ -172,7 +179,7 @@ func (a *Allocator) dequeue() piece {
 }
 
 // split puts a piece that found no home back in the queue, as one for each inner loop that uses it.
-func (a *Allocator) split(p piece) {
+func (a *planner) split(p piece) {
 	done := position(0)
 	for i := p.first; a.ranges[i].start < a.loops[p.loop].end && a.budget > 0; i = a.ranges[i].next {
 		r := &a.ranges[i]

@@ -11,9 +11,9 @@
 // a block parameter or a tied operand connects join in a web, if their lifetimes do not overlap (webs.go).
 // A web has one spill slot, so its values pass to each other for nothing, in a register or in memory.
 //
-// The plan (plan.go, claim.go, occupancy.go) takes the webs that cross blocks or calls, most valuable
-// first, and gives each a home: a unit that no earlier web has claimed in its ranges. There is no
-// interference graph and no backtracking. A web does not claim the loops that it only passes through.
+// The plan (plan.go, assign.go, occupancy.go) takes the webs that cross blocks or calls, most valuable
+// first, and gives each a home: a unit that no earlier web occupies in its ranges. There is no
+// interference graph and no backtracking. A web does not occupy the loops that it only passes through.
 // A call or a crowded stretch does not deny it a home, but counts against it by frequency. A web that
 // finds no home for its whole life goes back in the queue, as a piece for each loop that uses it. On
 // early exits, homes are not callee-saved, so that the prologue can come later (wrap.go).
@@ -25,6 +25,9 @@
 // loop starts with the plan's state (joins.go). The edges then get the moves that make up the difference
 // (edges.go, moves.go). So a cold path pays for its own calls and pressure. Last, each evicted value's
 // stores stay where it was evicted, or give way to one store that runs less often (spills.go).
+//
+// Each phase is a type that embeds what it builds on, and so cannot reach a later one: line, liveness,
+// coalescer and planner; then rewriter, spiller, mover, registers and scanner.
 //
 // The checker (check.go, facts.go) relies on none of these analyses. It compares the result with
 // the input.
@@ -55,40 +58,15 @@ type Options struct {
 // Allocator holds the memory that allocation needs, to use it again for the next function. The zero
 // Allocator is ready.
 type Allocator struct {
-	f     *mir.Func
-	graph *mir.Graph
-	set   *mc.Set
-	quick bool
-	err   error
-	// budget is the steps left for work that only improves the code, which keeps that work linear.
-	budget int
-
-	line
-	lifetimes
-	webs   []web    // by the register that leads each
-	copies []uint64 // the edges that have arguments, as graph.Descending keys
-	// absorbed lists the values that have stopped leading a web.
-	absorbed []mir.VReg
-	classes  []class
-	// firstClass identifies the list that classes was made from.
-	firstClass *mir.ClassInfo
-	planner
-
-	machine
-	joins
-	mover
-	spiller
-	// code is the blocks' new instructions, and edgeCode the edges'.
-	code, edgeCode []mir.Inst
-	// added holds the operands of inserted instructions, whose First is the complement of an index
-	// here. They wait for the end so that the function's own do not move while they are being changed.
-	added []mir.Operand
+	scanner
+	coalescer coalescer
+	planner   planner
 }
 
 // The budget for a pass is a base and a share for each instruction.
 const baseBudget, budgetPerInst = 1 << 20, 400
 
-func (a *Allocator) renewBudget() { a.budget = baseBudget + budgetPerInst*len(a.f.Insts) }
+func (a *line) renewBudget() { a.budget = baseBudget + budgetPerInst*len(a.f.Insts) }
 
 // Run allocates f, whose control flow is g. After an error f is of no use.
 func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
@@ -110,10 +88,11 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 	if a.findLifetimes(); a.err != nil {
 		return a.err
 	}
-	if a.resetPlan(); !a.quick {
+	a.coalescer.liveness, a.planner.liveness, a.planner.plan = &a.liveness, &a.liveness, &a.plan
+	if a.planner.reset(); !a.quick {
 		a.reviewFrameless()
-		a.buildWebs()
-		a.plan()
+		a.coalescer.buildWebs()
+		a.planner.run()
 	}
 	f.Checkpoint()
 	if a.scan(); a.err != nil {
@@ -128,6 +107,6 @@ func (a *Allocator) Run(f *mir.Func, g *mir.Graph, options Options) error {
 	return nil
 }
 
-func (a *Allocator) undefined(reg mir.VReg) {
+func (a *line) undefined(reg mir.VReg) {
 	a.err = fmt.Errorf("%%%d is used where its definition does not reach", reg)
 }

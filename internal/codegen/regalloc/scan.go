@@ -6,8 +6,15 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 )
 
+// scanner needs the plan, which may be empty. It walks the line and gives every operand a unit.
+type scanner struct {
+	registers
+	demand demand
+	votes  []vote
+}
+
 // scan gives a unit to every register operand, and adds the code that makes that true.
-func (a *Allocator) scan() {
+func (a *scanner) scan() {
 	f := a.f
 	f.Written, a.filled, a.held, a.everywhere = 0, 0, 0, marks{}
 	a.code, a.edgeCode, a.added, a.saved = a.code[:0], a.edgeCode[:0], a.added[:0], a.saved[:0]
@@ -57,12 +64,12 @@ func (a *Allocator) scan() {
 // reads reports whether an operand needs a value in a register.
 func reads(o *mir.Operand) bool { return o.Kind == mir.KindUse && o.Flags&mir.Undefined == 0 }
 
-func (a *Allocator) unitsOf(o *mir.Operand) mir.UnitSet {
+func (a *scanner) unitsOf(o *mir.Operand) mir.UnitSet {
 	return a.classes[a.values[o.Value].class].units
 }
 
 // allocate handles an instruction of the usual shape.
-func (a *Allocator) allocate(inst *mir.Inst, p *point) {
+func (a *scanner) allocate(inst *mir.Inst, p *point) {
 	if inst.Flags&mir.Commutable != 0 && !a.quick {
 		a.commute(inst)
 	}
@@ -116,7 +123,7 @@ func (a *Allocator) allocate(inst *mir.Inst, p *point) {
 // inherit returns the home of the parameter that a result is passed to, if the result should go straight
 // there, or else noUnit. The parameter's old value, which is still needed, steps aside: that one copy
 // takes the place of one on the edge.
-func (a *Allocator) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
+func (a *scanner) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
 	def := &operands[0]
 	result := &a.values[def.Value]
 	heir := &a.values[result.heir]
@@ -145,7 +152,7 @@ func (a *Allocator) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir
 
 // findUses gives their units to the uses that are in registers. It returns those units, the uses
 // whose values may die here, and whether every use was in a register.
-func (a *Allocator) findUses(operands []mir.Operand, uses operandSet) (busy mir.UnitSet, ending operandSet, complete bool) {
+func (a *scanner) findUses(operands []mir.Operand, uses operandSet) (busy mir.UnitSet, ending operandSet, complete bool) {
 	complete = true
 	for values := a.values; uses != 0; uses &= uses - 1 {
 		o := &operands[uses.first()]
@@ -175,7 +182,7 @@ func usesAmong(operands []mir.Operand) (uses operandSet) {
 }
 
 // loadUses brings the other uses into registers, except a tied one, which goes straight to the result's.
-func (a *Allocator) loadUses(operands []mir.Operand, busy mir.UnitSet) mir.UnitSet {
+func (a *scanner) loadUses(operands []mir.Operand, busy mir.UnitSet) mir.UnitSet {
 	for i := range operands {
 		o := &operands[i]
 		if o.Kind != mir.KindUse {
@@ -200,20 +207,20 @@ func (a *Allocator) loadUses(operands []mir.Operand, busy mir.UnitSet) mir.UnitS
 	return busy
 }
 
-func (a *Allocator) releaseEnding(operands []mir.Operand, ending operandSet) {
+func (a *scanner) releaseEnding(operands []mir.Operand, ending operandSet) {
 	for ; ending != 0; ending &= ending - 1 {
 		a.releaseIfDead(&a.values[a.original(&operands[ending.first()])])
 	}
 }
 
-func (a *Allocator) releaseIfDead(v *value) {
+func (a *scanner) releaseIfDead(v *value) {
 	if v.origin < floating && !a.survives(v) {
 		a.release(v)
 	}
 }
 
 // expendable returns the units that hold a value and that this instruction may overwrite at no cost.
-func (a *Allocator) expendable(v *value) mir.UnitSet {
+func (a *scanner) expendable(v *value) mir.UnitSet {
 	if v.origin < floating && a.survives(v) {
 		return v.where &^ only(v.unit)
 	}
@@ -221,7 +228,7 @@ func (a *Allocator) expendable(v *value) mir.UnitSet {
 }
 
 // chooseTied returns the unit for a result and for the value that it overwrites.
-func (a *Allocator) chooseTied(result mir.VReg, v *value, allowed mir.UnitSet) mir.Unit {
+func (a *scanner) chooseTied(result mir.VReg, v *value, allowed mir.UnitSet) mir.Unit {
 	inPlace := a.expendable(v) & allowed
 	if inPlace == 0 {
 		return a.choose(result, allowed, ^a.held, 0)
@@ -235,7 +242,7 @@ func (a *Allocator) chooseTied(result mir.VReg, v *value, allowed mir.UnitSet) m
 }
 
 // placeTied puts the use that the first operand is tied to in a unit that may be overwritten.
-func (a *Allocator) placeTied(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
+func (a *scanner) placeTied(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
 	use := &operands[operands[0].Aux]
 	reg := a.original(use)
 	v := &a.values[reg]
@@ -254,7 +261,7 @@ func (a *Allocator) placeTied(operands []mir.Operand, class, busy mir.UnitSet) m
 }
 
 // commute swaps an instruction's inputs if that saves a copy or a load.
-func (a *Allocator) commute(inst *mir.Inst) {
+func (a *scanner) commute(inst *mir.Inst) {
 	operands := a.f.OperandsOf(inst)
 	if !reads(&operands[1]) || !reads(&operands[2]) || (operands[1].Flags|operands[2].Flags)&(mir.Fixed|mir.Narrowed) != 0 {
 		return
@@ -267,7 +274,7 @@ func (a *Allocator) commute(inst *mir.Inst) {
 }
 
 // orderCost is the cost of the code that an instruction needs before it, with its inputs in this order.
-func (a *Allocator) orderCost(inst *mir.Inst, first, second mir.VReg) (cost int) {
+func (a *scanner) orderCost(inst *mir.Inst, first, second mir.VReg) (cost int) {
 	const instruction, likelyCopy = 4, 2
 	if a.values[second].where == 0 {
 		if _, ok := a.foldable(inst, 2, second); !ok {

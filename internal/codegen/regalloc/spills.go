@@ -7,23 +7,27 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
+// spiller gives webs their slots, and after the scan moves each value's stores to the cheapest place.
 type spiller struct {
-	spills     []spill
-	spillOf    []int32 // by value, if there are spills: one more than an index in them, or zero
-	evictions  []eviction
-	lateStores []lateStore
+	rewriter
+	spills    []spill
+	spillOf   []table.Optional[int32] // by value, if there are spills
+	evictions []eviction
 	// shared is the slots that webs may take over from each other, and temps those that moves use.
 	shared []sharedSlot
 	temps  []mir.SlotID
+	// tempsUsed counts the temporary slots that the current set of moves has taken.
+	tempsUsed int
 }
 
 // spill sums up the stores of one value.
 type spill struct {
 	value           mir.VReg
-	latest          int32 // one more than an index in evictions
+	latest          table.Optional[int32] // in evictions
 	weight, coldest float32
 }
 
@@ -32,7 +36,7 @@ type eviction struct {
 	// index is its place in the code, or the complement of its place in the edges' code.
 	index    int32
 	block    int32
-	previous int32
+	previous table.Optional[int32]
 }
 
 // lateStore goes before an instruction of the code.
@@ -47,9 +51,9 @@ type sharedSlot struct {
 	until position
 }
 
-func (s *spiller) resetSpills() {
-	s.spills, s.evictions, s.lateStores = s.spills[:0], s.evictions[:0], s.lateStores[:0]
-	s.shared, s.temps = s.shared[:0], s.temps[:0]
+func (a *spiller) resetSpills() {
+	a.spills, a.evictions, a.lateStores = a.spills[:0], a.evictions[:0], a.lateStores[:0]
+	a.shared, a.temps = a.shared[:0], a.temps[:0]
 }
 
 // storedBytes returns the size of the store that spills a value.
@@ -57,7 +61,7 @@ func storedBytes(typ mc.Type) int32 { return 1 << bits.Len(uint(max(typ.Bytes(),
 
 func slotAlign(bytes int32) int32 { return min(bytes, 16) }
 
-func (a *Allocator) newSlot(bytes int32) mir.SlotID {
+func (a *spiller) newSlot(bytes int32) mir.SlotID {
 	return a.f.Frame.NewSlot(mir.Slot{Size: int64(bytes), Align: uint32(slotAlign(bytes)), Kind: mir.SpillSlot})
 }
 
@@ -65,16 +69,16 @@ func (a *Allocator) newSlot(bytes int32) mir.SlotID {
 const slotSearch = 128
 
 // slotOf returns the slot of a value's web.
-func (a *Allocator) slotOf(reg mir.VReg) mir.SlotID {
+func (a *spiller) slotOf(reg mir.VReg) mir.SlotID {
 	w := a.webOf(reg)
-	if w.slot == 0 {
+	if w.slot.IsNone() {
 		a.needRange(reg)
-		w.slot = a.findSlot(w) + 1
+		w.slot = table.Some(a.findSlot(w))
 	}
-	return w.slot - 1
+	return w.slot.Index()
 }
 
-func (a *Allocator) findSlot(w *web) mir.SlotID {
+func (a *spiller) findSlot(w *web) mir.SlotID {
 	if a.f.Frame.ReturnsTwice {
 		return a.newSlot(w.bytes)
 	}
@@ -100,7 +104,7 @@ func (a *Allocator) findSlot(w *web) mir.SlotID {
 }
 
 // tempSlot returns a slot that can hold a value until the end of the current set of moves.
-func (a *Allocator) tempSlot(reg mir.VReg) mir.SlotID {
+func (a *spiller) tempSlot(reg mir.VReg) mir.SlotID {
 	bytes, i := storedBytes(a.f.VRegs[reg].Type), a.tempsUsed
 	for i < len(a.temps) && a.f.Frame.Slots[a.temps[i]].Size < int64(bytes) {
 		i++
@@ -113,7 +117,7 @@ func (a *Allocator) tempSlot(reg mir.VReg) mir.SlotID {
 }
 
 // drop makes sure that a value can do without its register.
-func (a *Allocator) drop(reg mir.VReg) {
+func (a *spiller) drop(reg mir.VReg) {
 	if v := &a.values[reg]; v.dirty {
 		v.dirty = false
 		a.noteEviction(reg, a.points[a.at].block, a.block.weight, int32(len(a.code)))
@@ -121,25 +125,25 @@ func (a *Allocator) drop(reg mir.VReg) {
 	}
 }
 
-func (a *Allocator) makeStore(inst *mir.Inst, reg mir.VReg, unit mir.Unit) {
+func (a *spiller) makeStore(inst *mir.Inst, reg mir.VReg, unit mir.Unit) {
 	a.makeMove(inst, move{to: inSlot(a.slotOf(reg)), from: location(unit), value: reg, source: reg})
 }
 
-func (a *Allocator) noteEviction(reg mir.VReg, block int32, weight float32, index int32) {
+func (a *spiller) noteEviction(reg mir.VReg, block int32, weight float32, index int32) {
 	if len(a.spills) == 0 {
 		a.spillOf = graph.Cleared(a.spillOf, len(a.values))
 	}
-	if a.spillOf[reg] == 0 {
+	if a.spillOf[reg].IsNone() {
 		a.spills = append(a.spills, spill{value: reg, coldest: weight})
-		a.spillOf[reg] = int32(len(a.spills))
+		a.spillOf[reg] = table.Some(int32(len(a.spills) - 1))
 	}
-	s := &a.spills[a.spillOf[reg]-1]
+	s := &a.spills[a.spillOf[reg].Index()]
 	a.evictions = append(a.evictions, eviction{index, block, s.latest})
-	s.latest, s.weight, s.coldest = int32(len(a.evictions)), s.weight+weight, min(s.coldest, weight)
+	s.latest, s.weight, s.coldest = table.Some(int32(len(a.evictions)-1)), s.weight+weight, min(s.coldest, weight)
 }
 
 // placeStores replaces each value's stores by one that dominates them, where that costs no more.
-func (a *Allocator) placeStores() {
+func (a *spiller) placeStores() {
 	if len(a.spills) == 0 {
 		return
 	}
@@ -163,9 +167,9 @@ func (a *Allocator) placeStores() {
 		store := graph.Extend(&a.lateStores)
 		store.before = before
 		a.makeStore(&store.inst, s.value, unit)
-		for e := s.latest; e != 0; e = a.evictions[e-1].previous {
-			if index := a.evictions[e-1].index; index >= 0 {
-				a.code[index].Op, a.blocks[a.evictions[e-1].block].patched = mir.OpNop, true
+		for e := s.latest; e.IsSome(); e = a.evictions[e.Index()].previous {
+			if index := a.evictions[e.Index()].index; index >= 0 {
+				a.code[index].Op, a.blocks[a.evictions[e.Index()].block].patched = mir.OpNop, true
 			} else {
 				a.edgeCode[^index].Op = mir.OpNop
 			}
@@ -176,16 +180,16 @@ func (a *Allocator) placeStores() {
 
 // coldestDominator returns the best block below a value's definition that dominates its evictions and
 // starts with the value in a unit, or nil.
-func (a *Allocator) coldestDominator(s *spill) (best *block, unit mir.Unit) {
+func (a *spiller) coldestDominator(s *spill) (best *block, unit mir.Unit) {
 	tree, forest := a.graph.Dominators(), a.graph.Loops()
 	top := a.blockAt(a.values[s.value].def).id
-	id, e := a.blocks[a.evictions[s.latest-1].block].id, s.latest
+	id, e := a.blocks[a.evictions[s.latest.Index()].block].id, s.latest
 	for ; id != top && a.budget > 0; id = tree.Parent(id) {
 		a.budget -= linkCost
-		for e != 0 && tree.Dominates(id, a.blocks[a.evictions[e-1].block].id) {
-			e = a.evictions[e-1].previous
+		for e.IsSome() && tree.Dominates(id, a.blocks[a.evictions[e.Index()].block].id) {
+			e = a.evictions[e.Index()].previous
 		}
-		if b := &a.blocks[forest.Index(id)]; e == 0 && !b.frameless && (best == nil || b.weight < best.weight) {
+		if b := &a.blocks[forest.Index(id)]; e.IsNone() && !b.frameless && (best == nil || b.weight < best.weight) {
 			if where := a.find(&b.in, s.value); where != 0 {
 				best, unit = b, b.in.own(where)
 			}

@@ -6,11 +6,22 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
+// registers follows what each unit holds at the scan's place, and chooses units for values.
+type registers struct {
+	mover
+	holder holders
+	// filled is the units that have a holder. The held ones are each some live value's own; the rest
+	// have spare copies and constants, which may be overwritten without a thought.
+	filled, held mir.UnitSet
+	// everywhere is the marks that the plan gives to all of the block.
+	everywhere marks
+}
+
 // state is what the units hold at the start or the end of a block.
 type state struct {
-	// filled and held are as in machine. Of the held units, the dirty ones have values that are in no slot.
+	// filled and held are as in registers. Of the held units, the dirty ones have values that are in no slot.
 	filled, held, dirty mir.UnitSet
-	// holders is the index in Allocator.saved from which the filled units have their values.
+	// holders is the index in rewriter.saved from which the filled units have their values.
 	holders int32
 }
 
@@ -18,7 +29,7 @@ type state struct {
 type holders = [mc.MaxUnits]mir.VReg
 
 // save notes the present state.
-func (a *Allocator) save(s *state) {
+func (a *registers) save(s *state) {
 	const chunk = 16 // most functions use only the first file
 	start := len(a.saved)
 	if cap(a.saved)-start < len(a.holder) {
@@ -44,12 +55,12 @@ func (a *Allocator) save(s *state) {
 }
 
 // holdersIn is valid until the next save.
-func (a *Allocator) holdersIn(s *state) *holders {
+func (a *rewriter) holdersIn(s *state) *holders {
 	return (*holders)(a.saved[s.holders : s.holders+mc.MaxUnits])
 }
 
 // find returns the units that hold a value in a saved state. At most one of them is held.
-func (a *Allocator) find(s *state, reg mir.VReg) (where mir.UnitSet) {
+func (a *rewriter) find(s *state, reg mir.VReg) (where mir.UnitSet) {
 	in, rest := a.holdersIn(s), s.filled
 	// The value's latest unit is the likeliest, and leaves only the spare copies to look at.
 	if unit := a.values[reg].unit % mc.MaxUnits; in[unit] == reg && s.held.Has(unit) {
@@ -78,7 +89,7 @@ func alike(x, y *holders, units mir.UnitSet) (same mir.UnitSet) {
 	return same
 }
 
-func (a *Allocator) empty() {
+func (a *registers) empty() {
 	for unit := range mir.Each(a.filled) {
 		v := &a.values[a.holder[unit%64]]
 		v.where, v.dirty = 0, false
@@ -87,7 +98,7 @@ func (a *Allocator) empty() {
 }
 
 // resume goes on from a saved state, with what is still of use in it.
-func (a *Allocator) resume(s *state) {
+func (a *registers) resume(s *state) {
 	a.empty()
 	in := a.holdersIn(s)
 	for rest := s.held; rest != 0; rest &= rest - 1 {

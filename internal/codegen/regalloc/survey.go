@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
 // origin says how a value that is in no register can be had.
@@ -38,7 +39,7 @@ type value struct {
 	until position
 	// born is the index in the code just after the definition, which writes to bornIn.
 	born   int32
-	vote   int32 // one more than an index in joins.votes, or zero
+	vote   table.Optional[int32] // in scanner.votes
 	unit   mir.Unit
 	bornIn mir.Unit
 	class  mir.Class
@@ -61,10 +62,10 @@ type ref struct {
 }
 
 // original returns the value that a register operand stands for.
-func (a *Allocator) original(o *mir.Operand) mir.VReg { return a.values[o.Value].same }
+func (a *line) original(o *mir.Operand) mir.VReg { return a.values[o.Value].same }
 
 // survey finds each value's definition and uses, and what each instruction asks of the units.
-func (a *Allocator) survey() {
+func (a *line) survey() {
 	f := a.f
 	a.values, a.webs = graph.Cleared(a.values, len(f.VRegs)), graph.Cleared(a.webs, len(f.VRegs))
 	infos := f.VRegs
@@ -85,7 +86,7 @@ func (a *Allocator) survey() {
 		}
 	}
 	a.values[0].origin, a.early = arbitrary, 0
-	a.refs, a.copies, a.ties = append(a.refs[:0], ref{at: never}), a.copies[:0], a.ties[:0]
+	a.refs, a.ties = append(a.refs[:0], ref{at: never}), a.ties[:0]
 	a.refs, a.defs = slices.Grow(a.refs, len(f.Operands)/3+len(f.Lists)), slices.Grow(a.defs[:0], len(f.VRegs))
 
 	calls := int32(0)
@@ -98,7 +99,7 @@ func (a *Allocator) survey() {
 }
 
 // surveyBlock is given the number of calls before the block, and returns the number at its end.
-func (a *Allocator) surveyBlock(index, calls int32) int32 {
+func (a *line) surveyBlock(index, calls int32) int32 {
 	f, b := a.f, &a.blocks[index]
 	block, at := &f.Blocks[b.id], b.entry
 	a.points[at].block, a.points[at].calls = index, calls
@@ -132,7 +133,7 @@ func (a *Allocator) surveyBlock(index, calls int32) int32 {
 }
 
 // dissolve removes a pseudo-instruction that needs no code, if it is one.
-func (a *Allocator) dissolve(inst *mir.Inst) bool {
+func (a *line) dissolve(inst *mir.Inst) bool {
 	operands := a.f.OperandsOf(inst)
 	switch {
 	case inst.Op == mir.OpUndefined:
@@ -165,7 +166,7 @@ func isPlainCopy(inst *mir.Inst, operands []mir.Operand) bool {
 const unusual = mir.Fixed | mir.Early | mir.Narrowed
 
 // surveyInst returns one for a call, and otherwise zero.
-func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) (calls int32) {
+func (a *line) surveyInst(inst *mir.Inst, b *block, p *point, at position) (calls int32) {
 	operands, values := a.f.OperandsOf(inst), a.values
 	if inst.Flags&mir.Exit != 0 || inst.Op == mir.OpInlineAsm || len(operands) > maxUsualOperands-foldGrowth {
 		p.shape = constrained
@@ -220,7 +221,7 @@ func (a *Allocator) surveyInst(inst *mir.Inst, b *block, p *point, at position) 
 }
 
 // surveyUnusual notes the constraints of an operand that stands for v.
-func (a *Allocator) surveyUnusual(o *mir.Operand, v *value, b *block, p *point) {
+func (a *line) surveyUnusual(o *mir.Operand, v *value, b *block, p *point) {
 	if o.Flags&mir.Undefined != 0 {
 		p.shape |= hasUndefined
 	}
@@ -239,7 +240,7 @@ func (a *Allocator) surveyUnusual(o *mir.Operand, v *value, b *block, p *point) 
 	v.arrives, v.bornIn = v.def == a.blocks[0].entry+1, o.Unit
 }
 
-func (a *Allocator) addRef(v *value, r ref) {
+func (a *line) addRef(v *value, r ref) {
 	index, first := int32(len(a.refs)), v.next
 	a.refs = append(a.refs, r)
 	// The list is linked with no branch. What this writes to the first ref, which is none, is never read.
@@ -253,11 +254,11 @@ func (a *Allocator) addRef(v *value, r ref) {
 }
 
 // addLoad counts one more value from start up to end. The loads are differences until the plan sums them.
-func (a *Allocator) addLoad(class mir.Class, start, end position) {
+func (a *line) addLoad(class mir.Class, start, end position) {
 	first, last, one := &a.points[start], &a.points[end], a.classes[class].one
 	if first.load += one; last.block == first.block {
 		last.load -= one
 	}
 }
 
-func (a *Allocator) recipe(reg mir.VReg) *mir.Inst { return &a.f.Recipes[a.f.VRegs[reg].Recipe-1] }
+func (a *line) recipe(reg mir.VReg) *mir.Inst { return &a.f.Recipes[a.f.VRegs[reg].Recipe-1] }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
 // web is a set of values of one class whose lifetimes do not overlap.
@@ -13,8 +14,8 @@ type web struct {
 	first, last int32
 	// hint is the unit that its fixed operands ask for most, by a lead of hintWeight.
 	hintWeight float32
-	// slot is one more than its spill slot, or zero, and bytes is the size that it needs.
-	slot  mir.SlotID
+	// slot is its spill slot, and bytes is the size that it needs.
+	slot  table.Optional[mir.SlotID]
 	bytes int32
 	// latest is the unit that one of its pieces or values was last given.
 	hint, latest mir.Unit
@@ -40,10 +41,19 @@ type tie struct {
 	commutable bool
 }
 
-func (a *Allocator) webOf(reg mir.VReg) *web { return &a.webs[a.values[reg].web] }
+func (a *line) webOf(reg mir.VReg) *web { return &a.webs[a.values[reg].web] }
+
+// coalescer needs live ranges. It joins into webs the values that are best kept in one place.
+type coalescer struct {
+	*liveness
+	copies []uint64 // the edges that have arguments, as graph.Descending keys
+	// absorbed lists the values that have stopped leading a web.
+	absorbed []mir.VReg
+}
 
 // buildWebs joins parameters with their arguments, hottest first, and then tied operands.
-func (a *Allocator) buildWebs() {
+func (a *coalescer) buildWebs() {
+	a.copies = a.copies[:0]
 	f := a.f
 	a.renewBudget()
 	a.absorbed = a.absorbed[:0]
@@ -79,7 +89,7 @@ func (a *Allocator) buildWebs() {
 	}
 }
 
-func (a *Allocator) joinTie(t tie) {
+func (a *coalescer) joinTie(t tie) {
 	def, use := a.f.Operands[t.def].VReg(), &a.f.Operands[t.use]
 	if use.Flags&mir.Undefined != 0 {
 		return
@@ -100,7 +110,7 @@ func (a *Allocator) joinTie(t tie) {
 	}
 }
 
-func (a *Allocator) leader(reg mir.VReg) mir.VReg {
+func (a *coalescer) leader(reg mir.VReg) mir.VReg {
 	for values := a.values; values[reg].web != reg; reg = values[reg].web {
 		values[reg].web = values[values[reg].web].web
 	}
@@ -108,7 +118,7 @@ func (a *Allocator) leader(reg mir.VReg) mir.VReg {
 }
 
 // join puts two values in one web if it can, and reports whether they are in one.
-func (a *Allocator) join(x, y mir.VReg) bool {
+func (a *coalescer) join(x, y mir.VReg) bool {
 	vx, vy := &a.values[x], &a.values[y]
 	// A second return from a call may need a value whose lifetime seems to be over.
 	if vx.origin != stored || vy.origin != stored || vx.class != vy.class || a.f.Frame.ReturnsTwice {
@@ -140,7 +150,7 @@ func (a *Allocator) join(x, y mir.VReg) bool {
 // linkCost is what following a link costs of the budget, where looking at a point costs one.
 const linkCost = 8
 
-func (a *Allocator) disjoint(i, j int32) bool {
+func (a *coalescer) disjoint(i, j int32) bool {
 	ranges, steps := a.ranges, 0
 	x, y := &ranges[i], &ranges[j]
 	for ; i != 0 && j != 0; steps++ {
@@ -159,7 +169,7 @@ func (a *Allocator) disjoint(i, j int32) bool {
 }
 
 // interleave merges the ranges of late into those of early, which starts first.
-func (a *Allocator) interleave(early, late *web) {
+func (a *coalescer) interleave(early, late *web) {
 	ranges := a.ranges
 	for r, j := &ranges[early.first], late.first; j != 0; r = &ranges[r.next] {
 		for start := ranges[j].start; r.next != 0 && ranges[r.next].start <= start; {

@@ -21,7 +21,7 @@ const (
 
 // findFrameless marks the blocks that could run before the prologue or after the epilogue. Their values
 // get homes that are not callee-saved, so that a later pass can shrink-wrap the frame.
-func (a *Allocator) findFrameless() {
+func (a *liveness) findFrameless() {
 	a.frameWeight = 1
 	if a.quick || a.blocks[0].usesFrame || len(a.f.Labels) > 0 {
 		return
@@ -55,7 +55,7 @@ func (a *Allocator) findFrameless() {
 
 // reviewFrameless gives up on the frameless blocks if too many values would be moved on their account,
 // or would not fit.
-func (a *Allocator) reviewFrameless() {
+func (a *liveness) reviewFrameless() {
 	if !a.blocks[0].frameless {
 		return
 	}
@@ -94,7 +94,7 @@ func (a *Allocator) reviewFrameless() {
 }
 
 // carry counts a value in the frameless blocks that it leaves alive.
-func (a *Allocator) carry(ranges []liveRange, one load) {
+func (a *liveness) carry(ranges []liveRange, one load) {
 	for i := range ranges {
 		if r := &ranges[i]; r.frameless {
 			after := a.points[r.end-1].block
@@ -108,7 +108,7 @@ func (a *Allocator) carry(ranges []liveRange, one load) {
 }
 
 // crowdsFrameless reports whether a frameless block would need callee-saved units after all.
-func (a *Allocator) crowdsFrameless() bool {
+func (a *liveness) crowdsFrameless() bool {
 	var running, peak load
 	for i := range a.blocks {
 		running += a.carried[i]
@@ -126,7 +126,7 @@ func (a *Allocator) crowdsFrameless() bool {
 }
 
 // usedAfterFrame reports whether a value is live on an edge that leaves the framed blocks.
-func (a *Allocator) usedAfterFrame(v *value) bool {
+func (a *liveness) usedAfterFrame(v *value) bool {
 	for _, r := range a.ranges[v.ranges.Start:v.ranges.End] {
 		for at := r.start; r.frameless && at < r.end && a.budget > 0; at = a.blockAt(at).end {
 			for _, p := range a.predsOf(a.blockAt(at)) {

@@ -9,8 +9,8 @@ const (
 	rareCalls = 0.3
 )
 
-// claim gives a piece a home, if there is one that is worth having, and reports whether it did.
-func (a *Allocator) claim(p piece) bool {
+// assign gives a piece a home, if there is one that is worth having, and reports whether it did.
+func (a *planner) assign(p piece) bool {
 	w, class := &a.webs[p.web], &a.classes[a.values[p.web].class]
 	var view, frameless prospect
 	framelessHint, anyFrameless := noUnit, false
@@ -26,14 +26,14 @@ func (a *Allocator) claim(p piece) bool {
 			into.benefit += r.benefit
 			a.inspect(into, r.start, r.end, class)
 		}
-		if class.units&^view.marks[claimed] == 0 {
+		if class.units&^view.marks[occupied] == 0 {
 			return false
 		}
 	}
 	if anyFrameless {
 		view.merge(&frameless)
 	}
-	free, cost := class.units&^view.marks[claimed], p.entryCost+crowdCost*view.crowds
+	free, cost := class.units&^view.marks[occupied], p.entryCost+crowdCost*view.crowds
 	if free&^view.clobbered == 0 {
 		cost += callCost * view.calls
 	}
@@ -49,7 +49,7 @@ func (a *Allocator) claim(p piece) bool {
 	unit := a.pick(class, free, &view, w.latest, w.hint)
 	outside := unit
 	if anyFrameless && a.f.CalleeSaved.Has(unit) {
-		outside = a.pick(class, class.units&^(frameless.marks[claimed]|a.f.CalleeSaved), &frameless, noUnit, framelessHint)
+		outside = a.pick(class, class.units&^(frameless.marks[occupied]|a.f.CalleeSaved), &frameless, noUnit, framelessHint)
 	}
 	a.unpaid &^= only(unit)
 	w.latest = unit
@@ -65,7 +65,7 @@ func (a *Allocator) claim(p piece) bool {
 }
 
 // pick returns the best of the free units for a home, or noUnit.
-func (a *Allocator) pick(class *class, free mir.UnitSet, view *prospect, latest, hint mir.Unit) mir.Unit {
+func (a *planner) pick(class *class, free mir.UnitSet, view *prospect, latest, hint mir.Unit) mir.Unit {
 	free = prefer(free, ^view.clobbered)
 	free = prefer(free, ^view.marks[damaged])
 	free = prefer(free, ^view.marks[needed]|only(hint))
@@ -75,12 +75,12 @@ func (a *Allocator) pick(class *class, free mir.UnitSet, view *prospect, latest,
 	return class.first(prefer(free, ^view.marks[wanted]))
 }
 
-func (a *Allocator) occupy(r *liveRange, class *class) {
+func (a *planner) occupy(r *liveRange, class *class) {
 	if r.idle {
 		a.mark(r.start, r.end, needed, only(r.home), 0)
 		return
 	}
-	a.mark(r.start, r.end, claimed, only(r.home), class.one)
+	a.mark(r.start, r.end, occupied, only(r.home), class.one)
 	if l := &a.loops[r.loop]; l.start == r.start {
 		a.residents = append(a.residents, resident{r.value, l.residents, r.home})
 		l.residents = int32(len(a.residents) - 1)
