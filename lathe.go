@@ -16,6 +16,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/optimize/expand"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
 )
@@ -154,7 +155,21 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 			return err
 		}
 	}
-	return classify(s.Context, m, generator.compile(s, output, m))
+	lowered := m
+	if expand.Needed(m) {
+		lower := expand.InPlace
+		if input.Module != nil {
+			lower = expand.Copy
+		}
+		err = s.Stage("expand", func() (err error) {
+			lowered, err = lower(m)
+			return err
+		})
+	}
+	if err == nil {
+		err = generator.compile(s, output, lowered)
+	}
+	return classify(s.Context, m, err)
 }
 
 func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Output) error {

@@ -326,6 +326,16 @@ func (f *Function) Clone(name string) (*Function, error) {
 	if f.module != nil {
 		f.module.Add(twin)
 	}
+	mapper := Mapper{CopyNode: f.ownNodes()}
+	if err := mapper.copyDefinition(twin, &f.Global); err != nil {
+		twin.Erase()
+		return nil, err
+	}
+	return twin.AsFunction(), nil
+}
+
+// ownNodes returns a test for the metadata that a copy of the function cannot share with it.
+func (f *Function) ownNodes() func(*Metadata) bool {
 	subprogram := f.Attachment(AttachDebug)
 	isOwn := func(md *Metadata) bool {
 		if class := md.Class(); class == "DILocation" || class == "DIAssignID" {
@@ -339,10 +349,5 @@ func (f *Function) Clone(name string) (*Function, error) {
 		}
 		return md != nil && md == subprogram
 	}
-	mapper := Mapper{CopyNode: func(md *Metadata) bool { return isOwn(md) || slices.ContainsFunc(md.Operands(), isOwn) }}
-	if err := mapper.copyDefinition(twin, &f.Global); err != nil {
-		twin.Erase()
-		return nil, err
-	}
-	return twin.AsFunction(), nil
+	return func(md *Metadata) bool { return isOwn(md) || slices.ContainsFunc(md.Operands(), isOwn) }
 }

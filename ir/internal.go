@@ -62,3 +62,6 @@ func (internals) SupplyBody(f *Function, size int, fill func(*Body)) {
 	f.DeleteBody()
 	f.fill, f.bodySize = fill, size
 }
+
+// OwnNodes returns a test, for [Mapper.CopyNode], of the metadata that a copy of a function cannot share with it.
+func (internals) OwnNodes(f *Function) func(*Metadata) bool { return f.ownNodes() }

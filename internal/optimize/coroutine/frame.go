@@ -69,7 +69,7 @@ func (c *coroutine) buildFrame(afterBegin func(*ir.Block) bool) error {
 		}
 	}
 	for _, v := range variables {
-		if err := c.moveVariable(v, afterBegin); err != nil {
+		if err := c.moveVariable(v, live, afterBegin); err != nil {
 			return err
 		}
 	}
@@ -83,7 +83,7 @@ func (c *coroutine) buildFrame(afterBegin func(*ir.Block) bool) error {
 }
 
 // moveVariable gives an alloca a slot. The code before llvm.coro.begin goes on using the stack, and what it leaves is copied.
-func (c *coroutine) moveVariable(v *variable, afterBegin func(*ir.Block) bool) error {
+func (c *coroutine) moveVariable(v *variable, live *liveness, afterBegin func(*ir.Block) bool) error {
 	alloca := v.alloca
 	size, known := alloca.AllocationSize(c.Layout)
 	if !known {
@@ -92,6 +92,8 @@ func (c *coroutine) moveVariable(v *variable, afterBegin func(*ir.Block) bool) e
 	for user := range v.accesses {
 		if isMarker(user) {
 			user.Erase()
+		} else if block := user.Block(); live.resumable[block.ID()] && !afterBegin(block) {
+			return user.Errorf("this uses a variable in the coroutine's frame, and can also be reached before llvm.coro.begin")
 		}
 	}
 	isLate := func(use *ir.Use) bool { return afterBegin(use.Block()) }
@@ -157,7 +159,7 @@ func (c *coroutine) spill(v *ir.Value, entries []*ir.Block, afterBegin func(*ir.
 	atEnd := map[*ir.Block]*ir.Value{} // a phi needs one value for all its edges from a block
 	for _, use := range slices.Collect(v.Uses()) {
 		switch user, block := use.User().AsInstruction(), use.Block(); {
-		case !afterBegin(block) || def != nil && block == def.Block():
+		case def != nil && block == def.Block():
 		case user.Opcode() != ir.OpPhi:
 			b.SetInsertBefore(user)
 			use.Set(b.Load(t, local))
@@ -169,25 +171,31 @@ func (c *coroutine) spill(v *ir.Value, entries []*ir.Block, afterBegin func(*ir.
 			use.Set(atEnd[block])
 		}
 	}
-	switch {
-	case def == nil || !afterBegin(def.Block()):
-		place = c.begin.Block().Last()
-	case def.Opcode() == ir.OpInvoke:
-		place = def.Successor(0).First()
-	case def.Opcode() == ir.OpPhi:
-		if place = def.Block().FirstNonPhi(); place.Opcode() == ir.OpLandingPad {
-			place = place.Next()
-		}
-	default:
-		place = def.Next()
+	if def == nil {
+		b.SetInsertAfter(local.AsInstruction())
+	} else {
+		b.SetInsertBefore(firstAfter(def))
 	}
-	b.SetInsertBefore(place)
-	b.Store(v, local)
+	if b.Store(v, local); def == nil || !afterBegin(def.Block()) {
+		b.SetInsertBefore(c.begin.Block().Last())
+	}
 	b.Store(v, address)
 	for _, entry := range entries {
 		b.SetInsertBefore(entry.First())
 		b.Store(b.Load(t, address), local)
 	}
+}
+
+// firstAfter returns the first instruction before which def's result can be used.
+func firstAfter(def *ir.Instruction) *ir.Instruction {
+	if def.Opcode() == ir.OpInvoke {
+		return def.Successor(0).First()
+	}
+	next := def.Next()
+	for next.Opcode() == ir.OpPhi || next.Opcode() == ir.OpLandingPad {
+		next = next.Next()
+	}
+	return next
 }
 
 // recordSuspendPoints stores each one's number, and marks the coroutine done at the final one and when an exception leaves it.

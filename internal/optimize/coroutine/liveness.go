@@ -40,7 +40,7 @@ func (c *coroutine) newLiveness() *liveness {
 	var entries, tails []*ir.Block
 	for _, call := range c.own {
 		if endsPart(call) {
-			tails = append(tails, call.Block().SplitBefore(call.Next()))
+			tails = append(tails, call.Next().Successor(0))
 		}
 	}
 	n := c.Body.NumBlockIDs()

@@ -108,11 +108,16 @@ func (c *coroutine) checkOrder() error {
 	return nil
 }
 
-// markAfterBegin ends a block after llvm.coro.begin, and returns a test for the blocks that it dominates.
-// It also gives each invoke's result a block that only it leads to. The test holds for the blocks made later too,
-// as they are all parts of suspend points.
+// markAfterBegin ends a block after llvm.coro.begin and after each llvm.coro.end, and gives each invoke's result a
+// block that only it leads to. It returns a test for the blocks that llvm.coro.begin dominates. That holds for the
+// blocks made later too, as they are all parts of suspend points.
 func (c *coroutine) markAfterBegin() func(*ir.Block) bool {
 	after := c.begin.Block().SplitBefore(c.begin.Next())
+	for _, call := range c.own {
+		if endsPart(call) {
+			call.Block().SplitBefore(call.Next())
+		}
+	}
 	for _, block := range c.Body.Blocks() {
 		if last := block.Last(); last.Opcode() == ir.OpInvoke && last.HasUses() {
 			c.SplitEdge(block, 0)
@@ -196,6 +201,7 @@ func (c *coroutine) copyPart(f *ir.Function, mode int64) error {
 	}
 	image := func(v *ir.Instruction) *ir.Instruction { return mapper.Value(v.AsValue()).AsInstruction() }
 	c.Begin(body)
+	c.B = ir.Builder{Unchecked: true} // which forgets the template's location
 	b, handle := &c.B, body.Arg(0)
 	for alloca := range body.Allocas() {
 		if alloca.Operand(0).IsConstant() {
@@ -207,7 +213,6 @@ func (c *coroutine) copyPart(f *ir.Function, mode int64) error {
 	}
 	edit.Replace(image(c.begin), handle)
 	b.SetInsertAtEnd(body.AddBlock(""))
-	b.SetDebugLoc(nil)
 	nowhere := b.Unreachable().Block()
 	b.SetInsertAtEnd(entry)
 	dispatch := b.Switch(b.Load(ir.I32, image(c.frame.index).AsValue()), nowhere)
@@ -242,7 +247,7 @@ func (c *coroutine) returnAt(inst *ir.Instruction) {
 
 // finish lowers the remaining intrinsics of the ramp, whose mode is suspended, or of a part.
 func (c *coroutine) finish(body *ir.Body, handle *ir.Value, mode int64) error {
-	b, inRamp := &c.B, mode == suspended
+	inRamp := mode == suspended
 	var tokens, branches []*ir.Instruction
 	for _, call := range calls(body) {
 		var value *ir.Value
@@ -286,7 +291,6 @@ func (c *coroutine) finish(body *ir.Body, handle *ir.Value, mode int64) error {
 			alloca.Erase()
 		}
 	}
-	b.SetDebugLoc(nil)
 	return nil
 }
 

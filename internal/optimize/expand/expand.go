@@ -3,6 +3,7 @@
 package expand
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/optimize/coroutine"
@@ -10,7 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// Needed reports whether Run would change m. It reads no bodies.
+// Needed reports whether m has anything to lower. It reads no bodies.
 func Needed(m *ir.Module) bool {
 	return slices.ContainsFunc(m.Globals(), func(g *ir.Global) bool {
 		f := g.AsFunction()
@@ -18,16 +19,33 @@ func Needed(m *ir.Module) bool {
 	})
 }
 
-// Run lowers m in place. If there is anything to do, it first makes the bodies resident and verifies them.
-func Run(m *ir.Module) error {
-	if !Needed(m) {
-		return nil
+// InPlace makes the bodies of m resident, verifies it, lowers it and returns it.
+func InPlace(m *ir.Module) (*ir.Module, error) {
+	if err := cmp.Or(m.Materialize(), m.Verify()); err != nil {
+		return nil, err
 	}
-	if err := m.Materialize(); err != nil {
-		return err
-	}
+	return m, lower(m)
+}
+
+// Copy is like InPlace, but only reads m.
+func Copy(m *ir.Module) (*ir.Module, error) {
 	if err := m.Verify(); err != nil {
-		return err
+		return nil, err
+	}
+	m, err := m.Clone()
+	if err != nil {
+		return nil, err
+	}
+	return m, lower(m)
+}
+
+func lower(m *ir.Module) error {
+	// A module that still has coroutines has had none of LLVM's passes, so nothing has inlined these either. The C++20
+	// library has some that are defined nowhere else.
+	for _, f := range m.Functions() {
+		if f.Linkage == ir.LinkageAvailableExternally && f.Attributes.Has(ir.AttrAlwaysInline) {
+			f.Linkage, f.Visibility, f.DLLStorage = ir.LinkageInternal, ir.VisibilityDefault, ir.DLLNone
+		}
 	}
 	if err := coroutine.Lower(m); err != nil {
 		return err
