@@ -31,9 +31,6 @@ func (l *Layout) anyInst(span mir.Span, test func(*Layout, *mir.Inst) bool) bool
 
 // usesFrame reports whether any of the instructions needs the frame, whatever its registers hold.
 func (l *Layout) usesFrame(span mir.Span) bool {
-	if l.wrapper.set == nil {
-		return l.wrapper.usesFrame(span)
-	}
 	return l.anyInst(span, func(l *Layout, inst *mir.Inst) bool {
 		operands := l.f.OperandsOf(inst)
 		return inst.Flags&(mir.Call|mir.Exit) == mir.Call || inst.Op == mir.OpInlineAsm ||
@@ -51,7 +48,7 @@ func (l *Layout) findExposed() {
 	w := &l.wrapper
 	w.exposed, w.pending = graph.Cleared(w.exposed, len(l.Nodes)), w.pending[:0]
 	for _, n := range w.graph.ReversePostorder() {
-		if w.set == nil || w.exposed[n] || !l.anyInst(l.Nodes[n].Insts, (*Layout).takesFrameAddress) {
+		if w.exposed[n] || !l.anyInst(l.Nodes[n].Insts, (*Layout).takesFrameAddress) {
 			continue
 		}
 		for w.pending = append(w.pending, n); len(w.pending) > 0; {

@@ -12,11 +12,10 @@ import (
 // one, so the prologue runs at most once. A way out of the region to shared code gets an epilogue.
 
 type wrapper struct {
-	graph     graph.Graph[NodeID]
-	exits     []NodeID // the shared code that the region leads to
-	usesFrame func(mir.Span) bool
-	set       *mc.Set
-	guarded   mir.UnitSet
+	graph   graph.Graph[NodeID]
+	exits   []NodeID // the shared code that the region leads to
+	set     *mc.Set
+	guarded mir.UnitSet
 	// exposed says, by node, that a register or memory may hold an address in the frame.
 	exposed []bool
 	pending []NodeID
@@ -30,15 +29,6 @@ const (
 	// maxWrapShare is the share of calls that may still set up the frame, if the rest are to be worth it.
 	maxWrapShare = 0.9
 )
-
-// Wrap is ShrinkWrap with a test in place of the guarded units, or WrapAll if that is nil.
-func (l *Layout) Wrap(usesFrame func(mir.Span) bool) {
-	if l.wrapper.usesFrame = usesFrame; usesFrame == nil {
-		l.WrapAll()
-	} else {
-		l.ShrinkWrap(nil, 0)
-	}
-}
 
 // ShrinkWrap adds the prologue, as late as the code allows. Code may touch the guarded units only while the frame stands.
 func (l *Layout) ShrinkWrap(set *mc.Set, guarded mir.UnitSet) {

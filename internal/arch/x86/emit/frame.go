@@ -180,33 +180,12 @@ func (e *Emitter) placePrologue() {
 	case e.frame.isEmpty():
 	case e.frame.realign != 0 || e.mustProbe() || needs.ReturnsTwice || needs.Dynamic || needs.Headroom > 0 || needs.DescribedByTable:
 		// These prologues need the flags and a scratch register, or control comes back unseen.
-		e.layout.Wrap(nil)
+		e.layout.WrapAll()
 	default:
-		e.layout.Wrap(e.needsFrame)
-	}
-}
-
-// needsFrame reports whether any of the instructions needs the prologue to have run.
-func (e *Emitter) needsFrame(span mir.Span) bool {
-	guarded := e.frame.pushed | e.frame.vectors | mir.Units(machine.RSP)
-	if e.frame.pointer {
-		guarded |= mir.Units(machine.RBP)
-	}
-	for i := span.Start; i < span.End; i++ {
-		inst := &e.f.Insts[i]
-		if inst.Op == mir.OpLifetimeStart || inst.Op == mir.OpLifetimeEnd {
-			continue
+		guarded := e.frame.pushed | e.frame.vectors | mir.Units(machine.RSP)
+		if e.frame.pointer {
+			guarded |= mir.Units(machine.RBP)
 		}
-		operands := e.f.OperandsOf(inst)
-		if inst.Flags&(mir.Call|mir.Exit) == mir.Call || inst.Op == mir.OpInlineAsm ||
-			(e.touched(operands)|e.written(operands))&guarded != 0 {
-			return true
-		}
-		for _, operand := range operands {
-			if operand.Kind == mir.KindSlot && e.f.Frame.Slots[operand.Value].Kind != mir.IncomingSlot {
-				return true
-			}
-		}
+		e.layout.ShrinkWrap(e.Set, guarded)
 	}
-	return false
 }
