@@ -1,8 +1,11 @@
-//go:build linux && amd64 && !nopurego
+//go:build linux && (amd64 || arm64) && !nopurego
 
 package jit_test
 
 import (
+	"context"
+	"runtime"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ebitengine/purego"
@@ -43,8 +46,8 @@ func BenchmarkFirstCall(b *testing.B) {
 			}
 		})
 	})
-	b.Run("beside5000", func(b *testing.B) {
-		for range 5000 {
+	b.Run("beside100000", func(b *testing.B) {
+		for range 100000 {
 			defer firstCall(b).Close()
 		}
 		inTurn(b)
@@ -68,6 +71,18 @@ func BenchmarkCall(b *testing.B) {
 			}
 		})
 	})
+	b.Run("context", func(b *testing.B) {
+		f, ctx := must(jit.Func3[context.Context, int, int, int](m, "f")), b.Context()
+		for b.Loop() {
+			must(f(ctx, 6, 7))
+		}
+	})
+	b.Run("C", func(b *testing.B) {
+		f := must(jit.Func1[int, int](load(b, "declare i64 @labs(i64) define i64 @f(i64 %x) { %r = call i64 @labs(i64 %x) nobuiltin ret i64 %r }", jit.Options{}), "f"))
+		for b.Loop() {
+			must(f(6))
+		}
+	})
 	b.Run("RegisterFunc", func(b *testing.B) {
 		var f func(int, int) int
 		purego.RegisterFunc(&f, uintptr(must(m.Address("f"))))
@@ -75,4 +90,36 @@ func BenchmarkCall(b *testing.B) {
 			f(6, 7)
 		}
 	})
+}
+
+func BenchmarkCallback(b *testing.B) {
+	const source = `
+		declare i64 @back(i64)
+		define i64 @repeat(i64 %n) {
+		entry:
+		  br label %loop
+		loop:
+		  %i = phi i64 [0, %entry], [%next, %loop]
+		  %next = call i64 @back(i64 %i)
+		  %more = icmp ult i64 %next, %n
+		  br i1 %more, label %loop, label %done
+		done:
+		  ret i64 %next
+		}`
+	for name, extra := range map[string]string{"jit": "", "C": "declare ptr @malloc(i64) @p = global ptr @malloc"} {
+		b.Run(name, func(b *testing.B) {
+			repeat := must(jit.Func1[int, int](load(b, source+extra, jit.Options{Callbacks: map[string]any{"back": func(i int) int { return i + 1 }}}), "repeat"))
+			b.ReportAllocs()
+			b.ResetTimer()
+			must(repeat(b.N))
+		})
+	}
+}
+
+// BenchmarkCollection collects garbage while a call loops for ever.
+func BenchmarkCollection(b *testing.B) {
+	defer spinning(load(b, readFile("testdata/spin.ll"), jit.Options{}), new(atomic.Bool))()
+	for b.Loop() {
+		runtime.GC()
+	}
 }

@@ -1,95 +1,142 @@
 package jit
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/loader/binding"
+	"github.com/lathe-ir/lathe/internal/loader/gate"
+	"github.com/lathe-ir/lathe/internal/support/round"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// A callback is defined by a stub, which puts its arguments in words on the stack and calls dispatch with its
-// number. The word after the arguments takes the result.
-const (
-	dispatcherName = "lathe.dispatch"
-	wordSize       = 8
-)
+// A callback is defined by a stub, which puts its arguments in memory on the stack, has package gate run the Go
+// function on them, and takes the results from there.
 
-var (
-	// callbacks holds the reflect.Value of each one by its number, while its module is loaded.
-	callbacks    sync.Map
-	lastCallback atomic.Uint64
-)
-
-func dispatch(number uint64, words unsafe.Pointer) {
-	entry, _ := callbacks.Load(number)
-	fn := entry.(reflect.Value)
-	word := func(i int, t reflect.Type) reflect.Value {
-		return reflect.NewAt(t, unsafe.Add(words, i*wordSize)).Elem()
-	}
-	args := make([]reflect.Value, fn.Type().NumIn())
-	for i := range args {
-		args[i] = word(i, fn.Type().In(i))
-	}
-	for _, result := range fn.Call(args) {
-		word(len(args), result.Type()).Set(result)
-	}
-}
+// liveCallbacks holds each *gate.Callback while its module is loaded, since a stub has only its address.
+var liveCallbacks sync.Map
 
 // addCallbacks registers those of the functions that source declares, and returns the IR of their stubs.
 func (m *Module) addCallbacks(source *ir.Module, functions map[string]any) (string, error) {
-	var text strings.Builder
+	if len(functions) == 0 {
+		return "", nil
+	}
+	var w binding.Writer
 	for _, g := range source.Globals() {
 		function, given := functions[g.Name()]
 		if !given || linkage.Defines(g) {
 			continue
 		}
-		number, fn := lastCallback.Add(1), reflect.ValueOf(function)
-		if err := writeStub(&text, g, fn, number); err != nil {
+		callback, err := writeStub(&w, g, reflect.ValueOf(function))
+		if err != nil {
 			return "", g.Errorf("the callback does not fit: %v", err)
 		}
-		callbacks.Store(number, fn)
-		m.undo = append(m.undo, func() error { callbacks.Delete(number); return nil })
+		liveCallbacks.Store(callback, nil)
+		m.undo = append(m.undo, func() error { liveCallbacks.Delete(callback); return nil })
 	}
-	if text.Len() > 0 {
-		text.WriteString("declare void @" + dispatcherName + "(i64, ptr)")
-	}
-	return text.String(), nil
+	return w.String(), nil
 }
 
-func writeStub(text *strings.Builder, g *ir.Global, fn reflect.Value, number uint64) error {
-	if fn.Kind() != reflect.Func || fn.IsNil() || fn.Type().NumOut() > 1 {
-		return errors.New("it needs a Go function with at most one result")
+// goFunction is a callback's Go function, and the places of its arguments and results in the stub's memory.
+type goFunction struct {
+	reflect.Value
+	takesContext, returnsError bool
+	// These leave out the context and the error.
+	params, results []reflect.Type
+	paramAt         []int64
+	resultAt        []int64
+	size            int64
+}
+
+func writeStub(w *binding.Writer, g *ir.Global, fn reflect.Value) (*gate.Callback, error) {
+	if fn.Kind() != reflect.Func || fn.IsNil() || fn.Type().IsVariadic() {
+		return nil, errors.New("it needs a Go function that is not variadic")
 	}
-	var params []reflect.Type
-	for t := range fn.Type().Ins() {
-		params = append(params, t)
+	f := &goFunction{Value: fn, params: slices.Collect(fn.Type().Ins()), results: slices.Collect(fn.Type().Outs())}
+	if f.takesContext = len(f.params) > 0 && f.params[0] == contextType; f.takesContext {
+		f.params = f.params[1:]
 	}
-	result, s := reflect.TypeFor[Void](), signatureOf(g)
-	if fn.Type().NumOut() == 1 {
-		result = fn.Type().Out(0)
+	if f.returnsError = len(f.results) > 0 && f.results[len(f.results)-1] == errorType; f.returnsError {
+		f.results = f.results[:len(f.results)-1]
 	}
-	if err := s.check(params, result, false); err != nil {
+	callback := &gate.Callback{Run: f.inRegisters()}
+	if callback.Run == nil {
+		f.layOut()
+		callback.Run = f.reflectively
+	}
+	params := make([]binding.Field, len(f.params))
+	for i, t := range f.params {
+		params[i] = binding.Field{Type: describe(t), Offset: f.paramAt[i]}
+	}
+	b, err := binding.Match(binding.SignatureOf(g), binding.IntoGo, params, f.result())
+	if err != nil {
+		return nil, err
+	}
+	b.Define(w, "@"+ir.QuoteName(g.Name()), f.size, func(memory string) {
+		w.Line("call void inttoptr (i64 %d to ptr)(i64 %d, ptr %s)", gate.CallbackRoutine(), callback.Address(), memory)
+	})
+	return callback, nil
+}
+
+// result describes all of the results as one value.
+func (f *goFunction) result() binding.Field {
+	switch len(f.results) {
+	case 0:
+		return binding.Field{Type: describe(reflect.TypeFor[Void]())}
+	case 1:
+		return binding.Field{Type: describe(f.results[0]), Offset: f.resultAt[0]}
+	}
+	all, names := &binding.Type{Kind: binding.Record, Size: f.size}, make([]string, len(f.results))
+	for i, t := range f.results {
+		all.Fields, names[i] = append(all.Fields, binding.Field{Type: describe(t), Offset: f.resultAt[i]}), t.String()
+	}
+	all.Name = "(" + strings.Join(names, ", ") + ")"
+	return binding.Field{Type: all}
+}
+
+// layOut puts the values one after another.
+func (f *goFunction) layOut() {
+	place := func(types []reflect.Type) (offsets []int64) {
+		for _, t := range types {
+			offsets, f.size = append(offsets, f.size), round.Up(f.size+int64(t.Size()), wordSize)
+		}
+		return offsets
+	}
+	f.size = 0
+	f.paramAt, f.resultAt = place(f.params), place(f.results)
+}
+
+func (f *goFunction) reflectively(ctx context.Context, memory unsafe.Pointer) error {
+	args := make([]reflect.Value, 0, 1+len(f.params))
+	if f.takesContext {
+		args = append(args, reflect.ValueOf(orBackground(ctx)))
+	}
+	for i, t := range f.params {
+		args = append(args, reflect.NewAt(t, unsafe.Add(memory, f.paramAt[i])).Elem())
+	}
+	results := f.Call(args)
+	for i, t := range f.results {
+		// The collector may look at a word that is overwritten with a pointer.
+		place := unsafe.Add(memory, f.resultAt[i])
+		clear(unsafe.Slice((*byte)(place), t.Size()))
+		reflect.NewAt(t, place).Elem().Set(results[i])
+	}
+	if f.returnsError {
+		err, _ := reflect.TypeAssert[error](results[len(f.results)])
 		return err
 	}
-	fmt.Fprintf(text, "define %s {\n%%words = alloca [%d x i64]\n", s.header("@"+ir.QuoteName(g.Name()), params, result), len(params)+1)
-	for i := range len(params) + 1 {
-		fmt.Fprintf(text, "%%p%[1]d = getelementptr i64, ptr %%words, i64 %[1]d\n", i)
-	}
-	for i, t := range s.typ.Params() {
-		text.WriteString(store(t, fmt.Sprintf("%%a%d", i), fmt.Sprintf("%%p%d", i)))
-	}
-	// The collector may look at a word that Go overwrites with a pointer, so the result's starts as zero.
-	fmt.Fprintf(text, "store i64 0, ptr %%p%d\ncall void @%s(i64 %d, ptr %%words)\n", len(params), dispatcherName, number)
-	if t := s.typ.Result(); t.IsVoid() {
-		text.WriteString("ret void\n}\n")
-	} else {
-		fmt.Fprintf(text, "%%r = load %[1]s, ptr %%p%[2]d\nret %[1]s %%r\n}\n", t, len(params))
-	}
 	return nil
+}
+
+func orBackground(ctx context.Context) context.Context {
+	if ctx == nil {
+		return context.Background()
+	}
+	return ctx
 }

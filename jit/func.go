@@ -9,8 +9,14 @@ package jit
 //	i8, i16, i32, i64   any integer type of that size
 //	float, double       float32, float64
 //	ptr                 any pointer, unsafe.Pointer, uintptr; as an argument, a slice, which passes its data
+//	ptr and i64         a string or a slice, which passes its data and its length
+//	an aggregate        a struct or an array with the same scalars in the same order
 //
-// The only error from the returned function is [ErrClosed].
+// A struct also matches its fields as separate parameters, byval and sret, and the words into which clang packs
+// it. So several results are the fields of R.
+//
+// If the first argument is a [context.Context], it is not passed on, and the call stops once it is done. The
+// returned function fails with the context's error, a callback's error, a [*Fault] or [ErrClosed].
 func FuncN[Args, R any](m *Module, name string) (func(Args) (R, error), error) {
 	f, err := newFunction[Args, R](m, name)
 	if err != nil {

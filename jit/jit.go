@@ -3,12 +3,12 @@
 // [Compile] and [CompileSource] load a [Module]. [Func0] to [Func6] and [FuncN] give typed Go functions from
 // it, and [Var] its variables. All of them may be used from many goroutines at once.
 //
-// Native code is as unsafe as cgo's. It can read and write any memory, and a fault in it ends the process.
-// It runs on a system stack, so the garbage collector goes on meanwhile. Go memory that is passed to a call
-// stays alive and in place until the call returns, and the code may not keep a pointer to it after that.
+// A fault in a module's code ends the call with a [*Fault], and the process goes on. That is not a sandbox: native
+// code can read and write any memory. Go memory that is passed to a call stays alive and in place until the
+// call returns, and the code may not keep a pointer to it after that.
 //
-// Code runs on x86-64 Linux with glibc. Elsewhere, or with the build tag nopurego, the package builds but
-// loading a module is an error.
+// Code runs on Linux, for x86-64 and AArch64. A module that needs a C library also needs glibc, and a build without
+// the tag nopurego. With that tag, the program is static.
 package jit
 
 import (
@@ -16,18 +16,22 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/loader"
+	"github.com/lathe-ir/lathe/internal/loader/binding"
+	"github.com/lathe-ir/lathe/internal/loader/gate"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // ErrClosed is the error from using a module after its Close.
-var ErrClosed = errors.New("the module is closed")
+var ErrClosed = gate.ErrClosed
+
+// ProfileLabel is the label by which a CPU profile names the native function that the time went to.
+const ProfileLabel = gate.ProfileLabel
 
 // Options says how to compile a module, and where to find what it declares but does not define.
 //
@@ -37,8 +41,9 @@ type Options struct {
 	// names none is compiled for this machine's.
 	Compiler lathe.Options
 
-	// Callbacks gives a Go function for each declared function of that name. Types match as they do in a call
-	// of native code, but for slices. A callback has one result, or none for void.
+	// Callbacks gives a Go function for each declared function of that name. Types match as they do in [FuncN],
+	// but a slice always has its length. A callback may take the call's context first, and return an error last.
+	// An error ends the call, which returns it.
 	Callbacks map[string]any
 	// Symbols gives addresses by name. Go memory must be pinned until the module is closed.
 	Symbols map[string]unsafe.Pointer
@@ -50,26 +55,30 @@ type Options struct {
 	// KeepIn is a directory in which the code is left as a shared object, for perf to read after the process
 	// has ended. Without it no file is made.
 	KeepIn string
+
+	// isSupport marks a module that Lathe wrote itself.
+	isSupport bool
 }
 
 // A Module is compiled code and its data, loaded in this process.
 type Module struct {
-	// state counts, in units of holder, the calls and the other modules that use this one.
-	state   atomic.Int64
-	exports map[string]*export
-	image   library
-	// path is the image's, by which the dynamic loader knows it.
+	lifetime gate.Lifetime
+	exports  map[string]*export
+	code     reachable
+	traits   traits
+	// flush is the function that flushes C's streams, if the module may write to them.
+	flush uintptr
+	// path is the one by which the dynamic loader knows the module, if that loaded it.
 	path string
 	// undo is what unloading does, last first.
-	undo     []func() error
-	unloaded atomic.Bool
+	undo []func() error
 }
-
-const closed, holder = 1, 2
 
 // export is a function or variable that Go code and other modules can use.
 type export struct {
-	signature
+	binding.Signature
+	// address is zero for a thread-local variable.
+	address                uintptr
 	immutable, threadLocal bool
 }
 
@@ -85,17 +94,27 @@ func CompileSource(ctx context.Context, name string, source []byte, options Opti
 	return options.compile(ctx, bridge.Input{Name: name, Source: source})
 }
 
-func (o *Options) compile(ctx context.Context, input bridge.Input) (*Module, error) {
-	if errUnavailable != nil {
-		return nil, errUnavailable
+func (o *Options) compile(ctx context.Context, input bridge.Input) (loaded *Module, err error) {
+	if err := gate.Start(); err != nil {
+		return nil, err
 	}
-	unit, err := loader.Compile(ctx, loader.SharedObject, input, o.Compiler)
+	connectC()
+	var seen observer
+	unit, err := loader.CompileObserved(ctx, loader.SharedObject, input, o.Compiler, seen.observe)
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{exports: exportsOf(unit.Module)}
+	m := &Module{exports: exportsOf(unit.Module), traits: traits(seen.found.Load())}
+	if m.lifetime.Unload = m.unload; unit.Module.Asm != "" {
+		m.traits |= opaque
+	}
+	defer func() { // a constructor's callback may panic
+		if loaded == nil {
+			err = errors.Join(err, m.Close())
+		}
+	}()
 	if err := m.load(ctx, unit, o); err != nil {
-		return nil, errors.Join(err, m.Close())
+		return nil, err
 	}
 	return m, nil
 }
@@ -107,25 +126,10 @@ func exportsOf(m *ir.Module) map[string]*export {
 			continue
 		}
 		// The name may be cut from the caller's source. A first byte of 1 only says that it needs no prefix.
-		name, v := strings.Clone(strings.TrimPrefix(g.Name(), "\x01")), baseOf(g).AsVariable()
-		exports[name] = &export{signatureOf(g), v != nil && v.Immutable, g.IsThreadLocal()}
+		name, v := strings.Clone(strings.TrimPrefix(g.Name(), "\x01")), binding.Base(g).AsVariable()
+		exports[name] = &export{Signature: binding.SignatureOf(g), immutable: v != nil && v.Immutable, threadLocal: g.IsThreadLocal()}
 	}
 	return exports
-}
-
-// hold keeps the module loaded until release. It fails once the module is closed.
-func (m *Module) hold() error {
-	if m.state.Add(holder)&closed != 0 {
-		m.release()
-		return ErrClosed
-	}
-	return nil
-}
-
-func (m *Module) release() {
-	if m.state.Add(-holder) == closed {
-		_ = m.unload() // Close has returned, so there is nobody to tell
-	}
 }
 
 // Close runs the module's destructors and frees all that it holds. Its functions and variables then return
@@ -133,49 +137,39 @@ func (m *Module) release() {
 // for the last of them, though Close does not. Closing again does nothing.
 //
 // A module that is never closed stays loaded until the process ends.
-func (m *Module) Close() error {
-	if m.state.Or(closed) == 0 {
-		return m.unload()
-	}
-	return nil
-}
+func (m *Module) Close() error { return m.lifetime.Close() }
 
 func (m *Module) unload() (err error) {
-	if m.unloaded.Swap(true) { // a hold that failed ends here too
+	if len(m.undo) == 0 {
+		m.undo, m.exports = nil, nil
 		return nil
 	}
-	for i := len(m.undo) - 1; i >= 0; i-- {
-		err = errors.Join(err, m.undo[i]())
-	}
-	m.undo, m.exports = nil, nil
-	return err
+	last := m.undo[len(m.undo)-1]
+	m.undo = m.undo[:len(m.undo)-1]
+	defer func() { err = errors.Join(err, m.unload()) }() // a destructor's callback may panic
+	return last()
 }
 
 // Address returns the address of a function or variable, which is good until Close.
 func (m *Module) Address(name string) (unsafe.Pointer, error) {
-	_, address, err := m.find(name)
-	return unsafe.Add(nil, address), err
+	e, err := m.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Pointer(gate.At[byte](e.address)), nil
 }
 
-func (m *Module) find(name string) (*export, uintptr, error) {
-	if err := m.hold(); err != nil {
-		return nil, 0, err
+func (m *Module) find(name string) (*export, error) {
+	if !m.lifetime.Hold() {
+		return nil, ErrClosed
 	}
-	defer m.release()
-	e := m.exports[name]
-	if e != nil && e.threadLocal {
-		return nil, 0, fmt.Errorf("@%s is thread-local, and a goroutine has no thread of its own", ir.QuoteName(name))
+	defer m.lifetime.Release()
+	switch e := m.exports[name]; {
+	case e == nil:
+		return nil, fmt.Errorf("the module does not define @%s, or its linkage is internal or private", ir.QuoteName(name))
+	case e.threadLocal:
+		return nil, fmt.Errorf("@%s is thread-local, and a goroutine has no thread of its own", ir.QuoteName(name))
+	default:
+		return e, nil
 	}
-	if address := m.lookup(name); address != 0 {
-		return e, address, nil
-	}
-	return nil, 0, fmt.Errorf("the module does not define @%s, or its linkage is internal or private", ir.QuoteName(name))
-}
-
-// lookup returns the address of an export, or zero. The caller holds the module.
-func (m *Module) lookup(name string) uintptr {
-	if m.exports[name] == nil {
-		return 0
-	}
-	return m.image.lookup(name)
 }

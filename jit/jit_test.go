@@ -1,4 +1,4 @@
-//go:build linux && amd64 && !nopurego
+//go:build linux && (amd64 || arm64) && !nopurego
 
 package jit_test
 
@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"unsafe"
 
@@ -17,45 +15,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/testing/hosts"
 	"github.com/lathe-ir/lathe/jit"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func load(t testing.TB, source string, options jit.Options) *jit.Module {
-	t.Helper()
-	m, err := jit.CompileSource(t.Context(), "test.ll", []byte(source), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := m.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return m
-}
-
-func readFile(path string) string { return string(must(os.ReadFile(path))) }
-
-func expect[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s is %v, want %v", what, got, want)
-	}
-}
-
-func expectError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("the error is %v, want one with %q", err, want)
-	}
-}
-
-func errorOf[T any](_ T, err error) error { return err }
 
 func TestArgumentsAndResults(t *testing.T) {
 	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
@@ -187,21 +146,6 @@ func TestCallbackFromNativeThread(t *testing.T) {
 	expect(t, "the result", must(must(jit.Func1[uintptr, uintptr](m, "f"))(21)), 42)
 }
 
-func TestPanicInCallback(t *testing.T) {
-	const source = "declare void @fail() define void @f() { call void @fail() ret void }"
-	before := images()
-	m := load(t, source, jit.Options{Callbacks: map[string]any{"fail": func() { panic("on purpose") }}})
-	mine := images() - before
-	f := must(jit.Func0[jit.Void](m, "f"))
-	defer func() {
-		expect(t, "the panic", recover(), "on purpose")
-		loaded := images()
-		expect(t, "the error", m.Close(), nil)
-		expect(t, "the mappings that were freed", loaded-images(), mine)
-	}()
-	must(f())
-}
-
 func TestOneModuleUsesAnother(t *testing.T) {
 	provider := load(t, readFile("testdata/calls.ll"), jit.Options{})
 	var pinner runtime.Pinner
@@ -288,38 +232,6 @@ func TestHostFeaturesCauseNoRefusal(t *testing.T) {
 	})
 }
 
-func TestCollectorRunsDuringCall(t *testing.T) {
-	wait := must(jit.Func2[*atomic.Int32, []int, int](load(t, `
-		define i64 @wait(ptr %state, ptr %data) {
-		  store atomic i32 1, ptr %state seq_cst, align 4
-		  br label %spin
-		spin:
-		  %now = load atomic i32, ptr %state seq_cst, align 4
-		  %done = icmp eq i32 %now, 2
-		  br i1 %done, label %end, label %spin
-		end:
-		  %value = load i64, ptr %data
-		  ret i64 %value
-		}`, jit.Options{}), "wait"))
-	var state atomic.Int32
-	var freed atomic.Bool
-	result := make(chan int)
-	go func() {
-		data := []int{77, 0, 0, 0}
-		runtime.AddCleanup(&data[0], freed.Store, true)
-		result <- must(wait(&state, data))
-	}()
-	for state.Load() != 1 {
-		runtime.Gosched()
-	}
-	for range 3 {
-		runtime.GC()
-	}
-	expect(t, "the argument being freed", freed.Load(), false)
-	state.Store(2)
-	expect(t, "the value", <-result, 77)
-}
-
 func TestNoMemoryIsWritableAndExecutable(t *testing.T) {
 	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
 	must(must(jit.Func0[int](m, "answer"))())
@@ -328,5 +240,5 @@ func TestNoMemoryIsWritableAndExecutable(t *testing.T) {
 	expect(t, "having such memory", strings.Contains(maps, " rwx"), false)
 }
 
-// images counts the mappings of loaded modules.
+// images counts the mappings of the modules that the dynamic loader has loaded.
 func images() int { return strings.Count(readFile("/proc/self/maps"), "/memfd:lathe") }

@@ -4,229 +4,223 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/internal/loader"
+	"github.com/lathe-ir/lathe/internal/loader/gate"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// library is a handle from the dynamic loader.
-type library uintptr
-
-// process searches the program and the libraries that it started with.
-const process library = 0
-
-// scope is where a module's imports are looked for.
-type scope struct {
-	*Options
-	libraries []library
-	// system names the system's libraries, which are opened only if the search gets to them.
-	system []string
+// load links the unit, puts it in memory and starts it. After an error, Close undoes what has been done.
+func (m *Module) load(ctx context.Context, unit loader.Unit, options *Options) error {
+	s := scope{Options: options, module: m, source: unit.Module}
+	if err := s.open(); err != nil {
+		return err
+	}
+	linker, err := m.link(ctx, unit, options.Callbacks)
+	if err != nil {
+		return err
+	}
+	if err := s.bind(linker); err != nil {
+		return err
+	}
+	if m.traits.has(writesStreams) && hasC && !options.isSupport {
+		if m.flush, err = streamSupport("lathe.flush"); err != nil {
+			return err
+		}
+	}
+	var linked *link.Module
+	code := &image{isSupport: options.isSupport}
+	if s.needsDynamicLoader && !options.isSupport { // Lathe's own modules need no unwinding
+		linked, err = s.loadDynamically(linker, code)
+	} else {
+		linked, err = m.place(linker, options.KeepIn, code)
+	}
+	if err != nil {
+		return err
+	}
+	code.Range = gate.Range{Start: code.bias + uintptr(linked.Code.Start), Size: uintptr(linked.Code.Size), SmallFrames: options.isSupport}
+	m.code.add(code)
+	for name, e := range m.exports {
+		if address, defined := linker.Address(name); !defined {
+			delete(m.exports, name)
+		} else if !e.threadLocal {
+			e.address = code.bias + uintptr(address)
+		}
+	}
+	return m.start(ctx, linked, code.bias)
 }
 
-// load links the unit and has the dynamic loader map it, which gives it thread-local storage, unwinding and
-// constructors. After an error, Close undoes what has been done.
-func (m *Module) load(ctx context.Context, unit loader.Unit, options *Options) error {
-	s := scope{Options: options}
-	if err := m.open(&s); err != nil {
-		return err
-	}
+// link joins the unit with the stubs of its callbacks, and whatever else is compiled for it.
+func (m *Module) link(ctx context.Context, unit loader.Unit, callbacks map[string]any) (*link.Linker, error) {
 	emulation, err := unit.Emulation(ctx, loader.SharedObject, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	files := append([]*object.File{unit.File}, emulation...)
-	stubs, err := m.addCallbacks(unit.Module, options.Callbacks)
+	stubs, err := m.addCallbacks(unit.Module, callbacks)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if stubs != "" {
 		file, err := loader.CompileText(ctx, loader.SharedObject, stubs)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		files = append(files, file)
 	}
-	linker, err := loader.Link(ctx, loader.SharedObject, files...)
-	if err != nil {
-		return err
-	}
-	needed, err := s.bind(unit.Module, linker.Imports())
-	if err != nil {
-		return err
-	}
-	image, err := linker.Image(needed)
-	if err != nil {
-		return err
-	}
-	if options.KeepIn != "" {
-		m.path, err = keep(options.KeepIn, image)
-	} else {
-		m.path, err = m.keepInMemory(image)
-	}
-	if err != nil {
-		return err
-	}
-	if m.image, err = openLibrary(m.path); err != nil {
-		return fmt.Errorf("cannot load %s: %s", unit.Module.Name, strings.TrimPrefix(err.Error(), m.path+": "))
-	}
-	m.undo = append(m.undo, m.image.close)
-	return nil
+	return loader.Link(ctx, loader.SharedObject, files...)
 }
 
-// open makes the modules and libraries of the scope stay for as long as m does.
-func (m *Module) open(s *scope) error {
+// place loads the module with Lathe's own loader.
+func (m *Module) place(linker *link.Linker, keepIn string, code *image) (*link.Module, error) {
+	placed, err := loader.Place(linker, keepIn)
+	if err != nil {
+		return nil, err
+	}
+	m.undo = append(m.undo, placed.Free)
+	code.locator = sync.OnceValue(func() *loader.Locator { return loader.NewLocator(placed.File) })
+	return placed.Module, nil
+}
+
+// scope is where a module's imports are looked for.
+type scope struct {
+	*Options
+	module    *Module
+	source    *ir.Module
+	libraries []library
+	// system names the system's libraries, which are opened only if the search gets to them.
+	system []string
+	// needsDynamicLoader says that the module uses a library, or thread-local storage.
+	needsDynamicLoader bool
+}
+
+// open makes the modules and libraries of the scope stay for as long as the module does.
+func (s *scope) open() error {
+	m := s.module
 	for _, other := range s.Modules {
 		if other == nil {
 			return errors.New("one of Options.Modules is nil")
 		}
-		if err := other.hold(); err != nil {
-			return fmt.Errorf("cannot use one of Options.Modules: %w", err)
+		if !other.lifetime.Hold() {
+			return fmt.Errorf("cannot use one of Options.Modules: %w", ErrClosed)
 		}
-		m.undo = append(m.undo, func() error { other.release(); return nil })
+		m.undo = append(m.undo, func() error { other.lifetime.Release(); return nil })
+		m.code.add(other.code.images...)
 	}
 	for _, name := range s.Libraries {
-		l, err := openLibrary(name)
+		l, err := openLibrary(name, false)
 		if err != nil {
-			return fmt.Errorf("cannot load a library: %w", err)
+			return fmt.Errorf("cannot load the library %s: %w", name, err)
 		}
 		s.libraries, m.undo = append(s.libraries, l), append(m.undo, l.close)
 	}
 	return nil
 }
 
-// bind gives the imports their addresses. The loader would choose each one's oldest version, so it is left
-// only the thread-local ones, and bind returns the libraries in which it must look for those.
-func (s *scope) bind(m *ir.Module, imports []*link.Import) (needed []string, err error) {
-	s.system = loader.SystemLibraries(imports)
+// bind gives the imports their addresses, but for the thread-local ones, which only the dynamic loader can.
+func (s *scope) bind(linker *link.Linker) error {
+	if s.needsDynamicLoader = linker.NeedsDynamicLoader(); s.needsDynamicLoader && !hasC {
+		return s.refuseThreadLocal()
+	}
+	s.system = loader.SystemLibraries(linker.Imports())
+	var supplied []*link.Import
 	var missing []string
-	for _, i := range imports {
-		if i.ThreadLocal {
-			continue
+	for _, i := range linker.Imports() {
+		address, err := s.findGiven(i)
+		if address == 0 && err == nil && !i.ThreadLocal {
+			if isSupplied(i.Name) {
+				supplied = append(supplied, i)
+				continue
+			}
+			if address, err = s.findInSystem(i.Name); address == 0 && !i.Weak {
+				missing = append(missing, i.Name)
+			}
 		}
-		address, err := s.find(i.Name)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if i.Address, i.Bound = uint64(address), true; address == 0 && !i.Weak {
-			missing = append(missing, i.Name)
-		}
+		i.Address, i.Bound = uint64(address), !i.ThreadLocal
 	}
 	if missing != nil {
-		return nil, unresolved(m, missing)
+		return s.unresolved(missing)
 	}
-	if !slices.ContainsFunc(imports, func(i *link.Import) bool { return i.ThreadLocal }) {
-		return nil, nil
+	for _, i := range supplied {
+		address, err := s.module.supply(i.Name)
+		if err != nil {
+			return err
+		}
+		i.Address, i.Bound = uint64(address), true
 	}
-	for _, other := range s.Modules {
-		needed = append(needed, other.path)
+	if s.needsDynamicLoader {
+		s.module.traits |= opaque
 	}
-	return slices.Concat(needed, s.Libraries, s.system), nil
+	return nil
 }
 
-func unresolved(m *ir.Module, names []string) error {
-	pos := ir.NoPos
-	if g := m.Lookup(names[0]); g != nil {
-		pos = g.Pos
-	}
-	for i, name := range names {
-		names[i] = "@" + ir.QuoteName(name)
-	}
-	err := m.Errorf(pos, "undefined symbol: %s", strings.Join(names, ", "))
-	err.Note = "Options.Libraries, Modules, Symbols and Callbacks say where to find symbols"
-	return err
-}
-
-// find returns the address of a symbol, or zero.
-func (s *scope) find(name string) (uintptr, error) {
-	if name == dispatcherName {
-		return dispatcher(), nil
-	}
-	if address := s.Symbols[name]; address != nil {
+// findGiven returns the address of a symbol that the options give, or zero.
+func (s *scope) findGiven(i *link.Import) (uintptr, error) {
+	g := s.source.Lookup(i.Name)
+	if address := s.Symbols[i.Name]; address != nil {
+		if i.ThreadLocal {
+			return 0, s.errorAt(i.Name, "@%s is thread-local, so Options.Symbols cannot give it")
+		}
+		if g == nil || g.AsVariable() == nil {
+			s.module.traits |= opaque | writesStreams
+		}
 		return uintptr(address), nil
 	}
 	for _, other := range s.Modules {
-		if address := other.lookup(name); address != 0 {
-			return address, nil
+		if e := other.exports[i.Name]; e != nil {
+			if e.threadLocal != i.ThreadLocal {
+				return 0, s.errorAt(i.Name, "@%s is thread-local in only one of this module and the one that defines it")
+			}
+			s.module.traits |= other.traits
+			return e.address, nil
 		}
 	}
-	c, err := systemLibrary(loader.CLibrary)
-	if err != nil {
-		return 0, err
+	if i.ThreadLocal {
+		return 0, nil
 	}
-	for _, l := range s.libraries {
-		// A library also answers for the C library, whose malloc, say, the process may have replaced.
-		if address := l.lookup(name); address != 0 && address != c.lookup(name) {
-			return address, nil
+	return s.findInLibraries(i.Name)
+}
+
+func (s *scope) errorAt(name, format string) *ir.Error {
+	return s.source.Errorf(s.placeOf(name), format, ir.QuoteName(name))
+}
+
+func (s *scope) placeOf(name string) ir.Pos {
+	if g := s.source.Lookup(name); g != nil {
+		return g.Pos
+	}
+	return ir.NoPos
+}
+
+const staticNote = "this program was built without purego, so it has no C library"
+
+func (s *scope) unresolved(names []string) error {
+	pos := s.placeOf(names[0])
+	for i, name := range names {
+		names[i] = "@" + ir.QuoteName(name)
+	}
+	err := s.source.Errorf(pos, "undefined symbol: %s", strings.Join(names, ", "))
+	if err.Note = "Options.Libraries, Modules, Symbols and Callbacks say where to find symbols"; !hasC {
+		err.Note = staticNote + "; Options.Modules, Symbols and Callbacks can give symbols"
+	}
+	return err
+}
+
+func (s *scope) refuseThreadLocal() error {
+	err := s.source.Errorf(ir.NoPos, "the module needs thread-local storage, which only a C library has")
+	for _, g := range s.source.Globals() {
+		if g.IsThreadLocal() {
+			err = s.errorAt(g.Name(), "@%s is thread-local, which needs a C library")
+			break
 		}
 	}
-	address := process.lookup(name)
-	for i := 0; address == 0 && i < len(s.system); i++ {
-		l, err := systemLibrary(s.system[i])
-		if err != nil {
-			return 0, fmt.Errorf("cannot look for @%s: %w", ir.QuoteName(name), err)
-		}
-		address = l.lookup(name)
-	}
-	return address, nil
-}
-
-// systemLibraries holds the few that have been opened, by name. They are never closed.
-var systemLibraries sync.Map
-
-func systemLibrary(name string) (library, error) {
-	if l, ok := systemLibraries.Load(name); ok {
-		return l.(library), nil
-	}
-	l, err := openLibrary(name)
-	if err == nil {
-		systemLibraries.Store(name, l)
-	}
-	return l, err
-}
-
-// loads counts the images that have been put in memory.
-var loads atomic.Uint64
-
-// keepInMemory returns a path to the image that a debugger can open too.
-//
-// The loader answers a path that it knows with the earlier image, and may keep one after Close, by when the
-// descriptor has been reused. So the path also spells a serial number, in steps that lead nowhere.
-func (m *Module) keepInMemory(image []byte) (string, error) {
-	self, err := os.Readlink("/proc/self")
-	if err != nil {
-		return "", fmt.Errorf("cannot load code without /proc, unless Options.KeepIn is set: %w", err)
-	}
-	file, err := loader.MemoryFile(image)
-	if err != nil {
-		return "", err
-	}
-	m.undo = append(m.undo, file.Close)
-	path := []byte("/proc/" + self + "/fd/")
-	for serial := loads.Add(1); serial != 0; serial >>= 1 {
-		path = append(path, [2]string{"/", "./"}[serial&1]...)
-	}
-	return string(strconv.AppendUint(path, uint64(file.Fd()), 10)), nil
-}
-
-// keep writes the image to a new file in dir, and returns its path.
-func keep(dir string, image []byte) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(dir, "jit-*.so")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(image)
-	return file.Name(), errors.Join(err, file.Close())
+	err.Note = staticNote
+	return err
 }

@@ -1,10 +1,8 @@
-//go:build linux && amd64 && !nopurego
+//go:build linux && (amd64 || arm64) && !nopurego
 
 package jit_test
 
 import (
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -15,12 +13,6 @@ import (
 
 	"github.com/lathe-ir/lathe/jit"
 )
-
-func constant(t *testing.T, value int) (*jit.Module, func() (int, error)) {
-	source := fmt.Sprintf("@v = global i64 %d define i64 @f() { %%v = load i64, ptr @v ret i64 %%v }", value)
-	m := must(jit.CompileSource(t.Context(), "constant.ll", []byte(source), jit.Options{}))
-	return m, must(jit.Func0[int](m, "f"))
-}
 
 func TestInterleavedModules(t *testing.T) {
 	type open struct {
@@ -68,28 +60,6 @@ func TestImageThatOutlivesClose(t *testing.T) {
 	m, f := constant(t, 9)
 	defer m.Close()
 	expect(t, "the result", must(f()), 9)
-}
-
-func TestCloseDuringCalls(t *testing.T) {
-	for round := range 50 {
-		m, f := constant(t, round)
-		loaded := images()
-		var callers, started sync.WaitGroup
-		for range 4 {
-			started.Add(1)
-			callers.Go(func() {
-				value, err := f()
-				for started.Done(); err == nil && value == round; runtime.Gosched() {
-					value, err = f()
-				}
-				expect(t, "ending as closed", errors.Is(err, jit.ErrClosed), true)
-			})
-		}
-		started.Wait()
-		expect(t, "the error", m.Close(), nil)
-		callers.Wait()
-		expect(t, "being unmapped", images() < loaded, true)
-	}
 }
 
 // usage is what the process holds.

@@ -1,4 +1,4 @@
-//go:build linux && amd64 && !nopurego
+//go:build linux && (amd64 || arm64) && !nopurego
 
 package jit_test
 
@@ -84,7 +84,7 @@ func TestLibrariesAndKeptFiles(t *testing.T) {
 func TestDebuggerNamesFunctions(t *testing.T) {
 	output := testenv.Run(t, "gdb", "-batch", "-nx", "-ex", "set breakpoint pending on", "-ex", "break digit",
 		"-ex", "run", "-ex", "backtrace 3", "--args", os.Args[0], "-test.run", "^TestArgumentsAndResults$")
-	for _, frame := range []string{"in digit ()", "in four ()", "thunk"} {
+	for _, frame := range []string{"in digit ()", "in four ()"} {
 		if !strings.Contains(string(output), frame) {
 			t.Errorf("the backtrace lacks %q:\n%s", frame, output)
 		}

@@ -3,9 +3,10 @@ package jit
 import (
 	"fmt"
 	"reflect"
-	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/loader"
+	"github.com/lathe-ir/lathe/internal/loader/binding"
+	"github.com/lathe-ir/lathe/internal/loader/gate"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -20,14 +21,14 @@ type Variable[T any] struct {
 // Var returns the module's variable of that name. T is checked against the IR's type as in [FuncN]. An array or
 // a vector is a Go array, and a struct is a Go struct whose fields lie at the same offsets.
 func Var[T any](m *Module, name string) (*Variable[T], error) {
-	e, address, err := m.find(name)
+	e, err := m.find(name)
 	if err != nil {
 		return nil, err
 	}
-	if t := reflect.TypeFor[T](); !sameLayout(t, e.typ) {
-		return nil, fmt.Errorf("@%s is %s, not %s", ir.QuoteName(name), e.typ, t)
+	if t := reflect.TypeFor[T](); !sameLayout(t, e.Type) {
+		return nil, fmt.Errorf("@%s is %s, not %s", ir.QuoteName(name), e.Type, t)
 	}
-	return &Variable[T]{m, name, (*T)(unsafe.Add(nil, address)), e.immutable}, nil
+	return &Variable[T]{m, name, gate.At[T](e.address), e.immutable}, nil
 }
 
 func sameLayout(goType reflect.Type, t *ir.Type) bool {
@@ -46,25 +47,25 @@ func sameLayout(goType reflect.Type, t *ir.Type) bool {
 		}
 		return same
 	}
-	return matches(goType, t)
+	return binding.Fits(kindOf(goType), int64(goType.Size()), t)
 }
 
 // Get returns the variable's value.
 func (v *Variable[T]) Get() (value T, err error) {
-	if err := v.module.hold(); err != nil {
-		return value, err
+	if !v.module.lifetime.Hold() {
+		return value, ErrClosed
 	}
-	defer v.module.release()
+	defer v.module.lifetime.Release()
 	return *v.address, nil
 }
 
 // Set changes the variable, unless it is a constant. The garbage collector does not see pointers that are
 // stored there, so Go memory must be pinned.
 func (v *Variable[T]) Set(value T) error {
-	if err := v.module.hold(); err != nil {
-		return err
+	if !v.module.lifetime.Hold() {
+		return ErrClosed
 	}
-	defer v.module.release()
+	defer v.module.lifetime.Release()
 	if v.immutable {
 		return fmt.Errorf("@%s is a constant", ir.QuoteName(v.name))
 	}

@@ -61,12 +61,17 @@ func Layout() *ir.DataLayout { return backend.Layout() }
 
 // Compile compiles a module for this machine.
 func Compile(ctx context.Context, kind Kind, input bridge.Input, options lathe.Options) (Unit, error) {
+	return CompileObserved(ctx, kind, input, options, nil)
+}
+
+// CompileObserved is like Compile, and shows each finished function to observe, from many goroutines.
+func CompileObserved(ctx context.Context, kind Kind, input bridge.Input, options lathe.Options, observe func(*machine.Function)) (Unit, error) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		return Unit{}, fmt.Errorf("code runs only on x86-64 Linux, and this is %s/%s", runtime.GOOS, runtime.GOARCH)
 	}
 	options.Format, options.RelocationModel = lathe.Object, lathe.PIC
 	image := &machine.Image{Executable: kind == Program}
-	err := bridge.Compile(ctx, input, &options, machine.Output{Image: image})
+	err := bridge.Compile(ctx, input, &options, machine.Output{Image: image, Observe: observe})
 	return Unit{image.Module, image.File, image.Emulator}, err
 }
 
@@ -92,14 +97,14 @@ func Link(ctx context.Context, kind Kind, files ...*object.File) (*link.Linker, 
 	return toolsFor(ctx, kind).Hosted(output, files...)
 }
 
-// CLibrary is the name of the C library.
-const CLibrary = toolchain.CLibrary
+// These are the names of the C library, and of its maths.
+const CLibrary, MathsLibrary = toolchain.CLibrary, "libm.so.6"
 
 // SystemLibraries returns the libraries that C, C++ and Rust compilers link by default, in the order to
 // search them. It leaves out those that the imports' names show no need of, which a system may lack.
 func SystemLibraries(imports []*link.Import) []string {
 	// Before glibc 2.34, threads and dlsym had libraries of their own.
-	libraries := []string{CLibrary, "libm.so.6", "libpthread.so.0", "libdl.so.2"}
+	libraries := []string{CLibrary, MathsLibrary, "libpthread.so.0", "libdl.so.2"}
 	for _, i := range imports {
 		if library := runtimeOf(i.Name); library != "" && !i.Weak && !slices.Contains(libraries, library) {
 			libraries = append(libraries, library)
@@ -116,6 +121,8 @@ func runtimeOf(name string) string {
 	switch {
 	case startsWith("__cxa_atexit", "__cxa_finalize", "__cxa_at_quick_exit", "__cxa_thread_atexit_impl"):
 		return ""
+	case startsWith("_ZGVb", "_ZGVc", "_ZGVd", "_ZGVe", "_ZGVn", "_ZGVs"): // a capital there makes it C++'s guard variable
+		return "libmvec.so.1"
 	case startsWith("_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"):
 		return "libstdc++.so.6"
 	case startsWith("__atomic_"):

@@ -73,6 +73,10 @@ func framePointerNamed(name string) (machine.FramePointer, bool) {
 func (l *Lowerer) probeInterval() int32 {
 	const page = 4096
 	if !l.asked.probes {
+		// The JIT reports an overflow as an error, so no frame may step over the guard page.
+		if image := l.Function.Module.Output.Image; image != nil && !image.Executable {
+			return page
+		}
 		return 0
 	}
 	attributes := l.Body.Function().Attributes.Fn()

@@ -48,6 +48,8 @@ type Output struct {
 	Part *Part
 	// Sink is shown the instructions of each function.
 	Sink routine.Sink
+	// Observe is shown each function once it has been emitted, on the goroutine that compiled it.
+	Observe func(*Function)
 }
 
 // Image is a module compiled to run on this machine: as a link unit by itself, and for this processor

@@ -103,12 +103,15 @@ func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {
 	key := requests{user: w.Processor, layout: w.target.Layout(), runsHere: w.Output.Image != nil}
 	key.own.CPU, _ = attributes.Lookup("target-cpu")
 	key.own.Features, _ = attributes.Lookup("target-features")
-	if w.processor = w.byRequests[key]; w.processor != nil {
+	if w.processor = w.byRequests[key]; w.processor != nil && !key.runsHere {
 		return nil
 	}
 	features, err := w.target.Features(&w.Module, key.own)
 	if err != nil {
 		return w.Function.Errorf("%v", err)
+	}
+	if w.processor != nil && w.processor.features == features { // a test may have changed the host's
+		return nil
 	}
 	const maxProcessors = 64
 	if len(w.byRequests) == maxProcessors {
@@ -168,6 +171,9 @@ func (w *worker) emit() error {
 		return err
 	}
 	w.store.Keep(&w.functions[w.Number], &w.result)
+	if w.Output.Observe != nil {
+		w.Output.Observe(fn)
+	}
 	return nil
 }
 

@@ -110,7 +110,7 @@ func (w *writer) fileOffset(address int64) int64 {
 	if address >= w.threadData.address {
 		return address - w.threadData.address + w.threadData.offset
 	}
-	return address - w.headers.address
+	return max(address-w.headers.address, 0) // a segment with no content has the address zero
 }
 
 func appendWords(dst []byte, words ...int64) []byte {

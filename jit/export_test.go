@@ -1,0 +1,4 @@
+package jit
+
+// HasC tells the tests whether modules can use a C library.
+const HasC = hasC
