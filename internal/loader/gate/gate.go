@@ -15,7 +15,6 @@ package gate
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync/atomic"
 	"unsafe"
 )
@@ -186,7 +185,7 @@ func (e *Entry) serve(ctx context.Context, c *call, result unsafe.Pointer) error
 				return err
 			}
 		case preempted:
-			runtime.Gosched()
+			allowPreemption()
 		case sampled:
 			recordSample(ctx, e.Module.FunctionAt(c.pc))
 		default:
@@ -198,3 +197,12 @@ func (e *Entry) serve(ctx context.Context, c *call, result unsafe.Pointer) error
 		resume(c, result)
 	}
 }
+
+// allowPreemption does nothing, but the check of the stack in its prologue also does what the runtime has asked for.
+// Gosched would not do: it lets the goroutine run on before a collector that is waiting for it has had its turn.
+//
+//go:noinline
+func allowPreemption() { doNothing() }
+
+//go:noinline
+func doNothing() {}
