@@ -192,6 +192,8 @@ type Symbol struct {
 	Absolute, Kept bool
 	// Exported says that a DLL offers it, in the format where symbols are otherwise private to their link unit.
 	Exported bool
+	// Retained says that the linker keeps it even if nothing refers to it, in the format that says so of symbols.
+	Retained bool
 }
 
 // Defined reports whether the file defines the symbol.

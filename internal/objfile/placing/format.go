@@ -14,6 +14,8 @@ type Target struct {
 	// UnwindCodes is set if frames are described by a function table, and not by DWARF. It appends the description
 	// of one, if that needs any. With handles, the function has landing pads.
 	UnwindCodes func(dst []byte, events []unwind.Event, handles bool) ([]byte, error)
+	// CompactFrame is set if each frame has a word that describes it. It reports whether that needs no DWARF.
+	CompactFrame func(events []unwind.Event) (encoding uint32, complete bool)
 }
 
 // Format is an object format's section policy.
@@ -28,6 +30,16 @@ type Format interface {
 
 // Traits are the ways in which formats differ, beyond their sections.
 type Traits struct {
+	// SymbolPrefix goes before each name of the IR that is not verbatim.
+	SymbolPrefix string
+	// SplitsAtSymbols says that the linker moves what each symbol names by itself, so nothing may be empty.
+	SplitsAtSymbols bool
+	// ThreadDescriptors says that a thread-local variable's symbol names a descriptor, and not its first value.
+	ThreadDescriptors bool
+	// PersonalityInGOT says that the linker makes the word through which call-frame information finds a personality.
+	PersonalityInGOT bool
+	// SortsStructors says that the linker knows no priorities, so they can only order one module's own.
+	SortsStructors bool
 	// FreeSignatures says that a group may be named after a symbol that it does not define.
 	FreeSignatures bool
 	// ImportsByPointer says that the linker makes no GOT or PLT.
@@ -50,6 +62,7 @@ const (
 	Zeros
 	ThreadData
 	ThreadZeros
+	ThreadDescriptors
 	Constant // read-only, and its address does not matter
 	String   // the same, and its only zero is its last character
 	Constructors
@@ -87,6 +100,8 @@ type Request struct {
 	// Owner is the symbol that the contents belong to, and Separate asks for a section that only they are in.
 	Owner    string
 	Separate bool
+	// Visible says that the symbol table names the owner, and Weak that another file may replace it.
+	Visible, Weak bool
 	// Signature is the name of Group.
 	Signature string
 	// Temperature is the word by which linkers gather what is used alike, such as "hot".

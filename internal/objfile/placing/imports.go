@@ -18,7 +18,7 @@ func (pl *Placer) avoidGOT(r *object.Reloc, ref *mir.Ref) {
 	case r.Variant != mc.GOTPCREL:
 		return
 	case ref.Kind == mir.RefGlobal && pl.module.Globals()[ref.Index].DLLStorage == ir.DLLImport:
-		r.Symbol = pl.external(importPrefix + pl.file.Symbols[r.Symbol].Name)
+		r.Symbol = pl.external(Verbatim + importPrefix + pl.file.Symbols[r.Symbol].Name)
 	default:
 		r.Symbol = pl.pointerTo(r.Symbol)
 	}

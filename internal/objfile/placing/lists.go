@@ -1,6 +1,7 @@
 package placing
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -38,7 +39,7 @@ func (pl *Placer) globalIn(v *ir.Value) *ir.Global {
 func (pl *Placer) markRetained() {
 	for entry := range entries(pl.module.Variable("llvm.used")) {
 		if g := pl.globalIn(entry); g != nil {
-			pl.of(g).retained = true
+			pl.of(g).retained, pl.file.Symbols[pl.of(g).symbol].Retained = true, true
 		}
 	}
 }
@@ -65,12 +66,14 @@ func (pl *Placer) addStructors(v *ir.Variable, kind Kind) error {
 		}
 		list = append(list, value.AsConstant())
 	}
+	if pl.traits.SortsStructors {
+		slices.SortStableFunc(list, func(a, b *ir.Constant) int { return cmp.Compare(priorityOf(a), priorityOf(b)) })
+	}
 	if pl.traits.ReversesStructors {
 		slices.Reverse(list)
 	}
 	for _, entry := range list {
-		priority, _ := entry.Element(0).UintValue()
-		r := Request{Contents: Contents{Kind: kind, Priority: uint16(min(priority, DefaultPriority))}}
+		r := Request{Contents: Contents{Kind: kind, Priority: priorityOf(entry)}}
 		// An entry with a key runs only if the linker keeps the key.
 		if key := pl.globalIn(entry.Element(2)); key != nil {
 			if !linkage.Defines(key) {
@@ -91,6 +94,11 @@ func (pl *Placer) addStructors(v *ir.Variable, kind Kind) error {
 		}
 	}
 	return nil
+}
+
+func priorityOf(structor *ir.Constant) uint16 {
+	priority, _ := structor.Element(0).UintValue()
+	return uint16(min(priority, DefaultPriority))
 }
 
 // addLibraries passes on the names in `#pragma comment(lib)`, and any other flags for the linker.

@@ -123,6 +123,8 @@ func (pl *Placer) sectionFor(g *ir.Global, c Contents) object.SectionID {
 			r.Linked = pl.of(to).symbol
 		}
 	}
+	binding := pl.file.Symbols[entry.symbol].Binding
+	r.Visible, r.Weak = binding != object.Temporary, binding == object.Weak
 	mergeable := c.Kind == Constant || c.Kind == String
 	r.Separate = g.Comdat != nil || c.Kind == Code && pl.FunctionSections || c.Kind != Code && pl.DataSections && !mergeable
 	return pl.sectionAsked(r)

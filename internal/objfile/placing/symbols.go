@@ -12,37 +12,39 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// verbatim starts an IR name whose rest is the symbol, with no prefix added.
-const verbatim = "\x01"
+// Verbatim starts an IR name whose rest is the symbol, with no prefix added.
+const Verbatim = "\x01"
 
-func symbolName(g *ir.Global) string {
-	name, isVerbatim := strings.CutPrefix(g.Name(), verbatim)
+func symbolName(g *ir.Global, prefix string) string {
+	name, isVerbatim := strings.CutPrefix(g.Name(), Verbatim)
 	if name == "" {
 		name = "__unnamed_" + strconv.Itoa(g.Index())
 	}
-	if g.Linkage == ir.LinkagePrivate && !isVerbatim {
+	if isVerbatim {
+		return name
+	} else if g.Linkage == ir.LinkagePrivate {
 		return object.PrivateName(name)
 	}
-	return name
+	return prefix + name
 }
 
-func localAliasName(g *ir.Global) string { return ".LL" + symbolName(g) + "$local" }
+func localAliasName(g *ir.Global) string { return ".LL" + symbolName(g, "") + "$local" }
 
-// Names returns the symbols by which code refers to m's globals.
+// Names returns the symbols by which code refers to m's globals, in a format with no SymbolPrefix.
 func Names(m *ir.Module, policy linkage.Policy) object.Names {
 	names := make(object.Names, len(m.Globals()))
 	for i, g := range m.Globals() {
 		if policy.NeedsLocalAlias(g) {
 			names[i] = localAliasName(g)
 		} else {
-			names[i] = symbolName(g)
+			names[i] = symbolName(g, "")
 		}
 	}
 	return names
 }
 
-func newSymbol(g *ir.Global) object.Symbol {
-	s := object.Symbol{Name: symbolName(g), Binding: object.Weak, Exported: g.DLLStorage == ir.DLLExport}
+func newSymbol(g *ir.Global, prefix string) object.Symbol {
+	s := object.Symbol{Name: symbolName(g, prefix), Binding: object.Weak, Exported: g.DLLStorage == ir.DLLExport}
 	switch g.Linkage {
 	case ir.LinkagePrivate:
 		s.Binding = object.Temporary
@@ -87,7 +89,7 @@ func (pl *Placer) addSymbols() {
 	pl.globals = make([]global, len(globals))
 	for i, g := range globals {
 		entry := &pl.globals[i]
-		entry.symbol = pl.file.AddSymbol(newSymbol(g))
+		entry.symbol = pl.file.AddSymbol(newSymbol(g, pl.traits.SymbolPrefix))
 		entry.direct = entry.symbol
 		if pl.Policy.NeedsLocalAlias(g) {
 			entry.direct = pl.file.AddSymbol(object.Symbol{Name: localAliasName(g)})
@@ -111,7 +113,7 @@ func (pl *Placer) addSymbols() {
 
 // twin returns the global that has the same symbol as g, whose name is verbatim, or nil.
 func (pl *Placer) twin(g *ir.Global) *ir.Global {
-	if name, ok := strings.CutPrefix(g.Name(), verbatim); ok {
+	if name := pl.plainName(g.Name()); name != g.Name() {
 		if twin := pl.module.Lookup(name); twin != nil && twin.Linkage != ir.LinkagePrivate {
 			return twin
 		}
@@ -119,21 +121,34 @@ func (pl *Placer) twin(g *ir.Global) *ir.Global {
 	return nil
 }
 
-// named returns the symbol of that name, which is made local and undefined if there is none.
+// named returns the symbol for a name as the IR would have it, which is made local and undefined if there is none.
 func (pl *Placer) named(name string) object.SymbolID {
+	name = pl.plainName(name)
 	if g := pl.module.Lookup(name); g != nil && g.Linkage != ir.LinkagePrivate {
 		return pl.of(g).symbol
 	}
 	id := pl.others[name]
 	if id == 0 {
-		if g := pl.module.Lookup(verbatim + name); g != nil {
+		symbol, isVerbatim := strings.CutPrefix(name, Verbatim)
+		if !isVerbatim {
+			symbol = pl.traits.SymbolPrefix + name
+		}
+		if g := pl.module.Lookup(Verbatim + symbol); g != nil {
 			id = pl.of(g).symbol
 		} else {
-			id = pl.file.AddSymbol(object.Symbol{Name: name})
+			id = pl.file.AddSymbol(object.Symbol{Name: symbol})
 		}
 		set(&pl.others, name, id)
 	}
 	return id
+}
+
+// plainName returns a name that is not verbatim for the same symbol, if there is one.
+func (pl *Placer) plainName(name string) string {
+	if rest, ok := strings.CutPrefix(name, Verbatim); ok && strings.HasPrefix(rest, pl.traits.SymbolPrefix) {
+		return rest[len(pl.traits.SymbolPrefix):]
+	}
+	return name
 }
 
 // set stores in a map that is made on first use, since small modules need few of them.
@@ -147,7 +162,7 @@ func set[K comparable, V any](table *map[K]V, key K, value V) {
 // external returns the symbol of something that the module need not declare.
 func (pl *Placer) external(name string) object.SymbolID {
 	id := pl.named(name)
-	if symbol := &pl.file.Symbols[id]; pl.others[name] != 0 && symbol.Binding == object.Temporary && !symbol.Defined() {
+	if symbol := &pl.file.Symbols[id]; pl.others[pl.plainName(name)] != 0 && symbol.Binding == object.Temporary && !symbol.Defined() {
 		symbol.Binding = object.Global
 	}
 	return id

@@ -40,6 +40,12 @@ func (pl *Placer) addVariable(v *ir.Variable) error {
 	}
 	kind := pl.classify(v, image, size, align)
 	kind.Large = pl.Policy.IsLarge(&v.Global)
+	if pl.traits.SplitsAtSymbols {
+		size = max(size, 1)
+	}
+	if pl.traits.ThreadDescriptors && v.IsThreadLocal() {
+		symbol = pl.addThreadDescriptor(symbol)
+	}
 	section := pl.sectionFor(&v.Global, kind)
 	if s := &pl.file.Sections[section]; s.Type == object.Zeros && len(image.Chunks) > 0 {
 		return fmt.Errorf("the section %s can hold only zeros", s.Name)

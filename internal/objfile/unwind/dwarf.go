@@ -60,9 +60,10 @@ type commonEntry[Symbol comparable] struct {
 // Field is a part of a Table that is to hold the address Symbol + Addend.
 type Field[Symbol comparable] struct {
 	Offset, Size int
-	Relative     bool
-	Symbol       Symbol
-	Addend       int64
+	// Indirect says that readers take the address for that of a pointer.
+	Relative, Indirect bool
+	Symbol             Symbol
+	Addend             int64
 }
 
 // Table builds the content of .eh_frame or .debug_frame. Symbol is whatever its user names addresses by.
@@ -163,8 +164,9 @@ func (t *Table[Symbol]) addCommonEntry(c *commonEntry[Symbol]) int {
 }
 
 func (t *Table[Symbol]) addField(p Pointer[Symbol], addend int64) {
+	const indirect = 0x80
 	size, relative, _ := p.Encoding.Field()
-	t.Relocate(Field[Symbol]{len(t.Bytes), size, relative, p.Symbol, addend})
+	t.Relocate(Field[Symbol]{len(t.Bytes), size, relative, p.Encoding&indirect != 0, p.Symbol, addend})
 	t.Bytes = append(t.Bytes, make([]byte, size)...)
 }
 
