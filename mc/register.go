@@ -4,12 +4,17 @@ package mc
 type Reg uint16
 
 // Unit names a piece of register storage. Registers that overlap, such as AL,
-// EAX and RAX, have the same unit. Only units below MaxUnits can be allocated;
-// the others serve analyses of decoded code.
+// EAX and RAX, have the same unit.
 type Unit uint8
 
-// MaxUnits is the number of units that the register allocator can use.
+// MaxUnits is the number of units that the register allocator can use in one function.
+// It keeps a UnitSet to one word.
 const MaxUnits = 64
+
+// Allocated returns the unit by which the allocator knows u. A class may have registers
+// whose units lie above MaxUnits. They then take turns with others, and each function
+// gives a contested unit to one class.
+func (u Unit) Allocated() Unit { return u % MaxUnits }
 
 // UnitSet is a set of allocatable units, one bit each.
 type UnitSet uint64
@@ -42,7 +47,7 @@ type Class struct {
 }
 
 // Reg returns the class's register in the allocatable unit u, or zero.
-func (c *Class) Reg(u Unit) Reg { return c.ByUnit[u%MaxUnits] }
+func (c *Class) Reg(u Unit) Reg { return c.ByUnit[u.Allocated()] }
 
 // Reg returns the description of r.
 func (s *Set) Reg(r Reg) *RegDesc { return &s.Regs[r] }
@@ -74,3 +79,13 @@ func (s *Set) AllocationOrder(c ClassID) []Unit { return slice(s.UnitLists, s.Cl
 
 // ClassTypes returns the types that the registers of a class can hold.
 func (s *Set) ClassTypes(c ClassID) []Type { return slice(s.TypeLists, s.Classes[c].Types) }
+
+// Overlap reports whether two classes have allocatable registers that share storage.
+func (s *Set) Overlap(a, b ClassID) bool {
+	for _, u := range s.AllocationOrder(a) {
+		if other := s.Class(b); other.Units.Has(u) && s.Reg(other.Reg(u)).Unit == s.Reg(s.Class(a).Reg(u)).Unit {
+			return true
+		}
+	}
+	return false
+}

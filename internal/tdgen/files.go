@@ -1,6 +1,7 @@
 package tdgen
 
 import (
+	"math"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
@@ -24,31 +25,40 @@ const spillAlign = 16
 // readFiles groups an extension's classes by the registers that they share, and makes sure that each
 // group can be saved and restored.
 func (b *builder) readFiles() {
-	var builtin mc.UnitSet
-	for i := range b.base.Classes {
-		builtin |= b.base.Classes[i].Units
+	var builtin [math.MaxUint8 + 1]bool
+	for c := range b.base.Classes {
+		for _, unit := range b.base.AllocationOrder(mc.ClassID(c)) {
+			builtin[b.base.Reg(b.base.Classes[c].Reg(unit)).Unit] = true
+		}
 	}
 	var classes []Record
 	for _, r := range b.derived("RegisterClass") {
-		switch c := b.classes[r.def]; {
-		case b.set.Class(c).Units&^builtin == 0 || len(b.set.ClassTypes(c)) == 0:
-		case b.set.Class(c).Units&builtin != 0:
+		c, hasNew, hasBuiltin := b.classes[r.def], false, false
+		for _, unit := range b.set.AllocationOrder(c) {
+			old := builtin[b.set.Reg(b.set.Class(c).Reg(unit)).Unit]
+			hasNew, hasBuiltin = hasNew || !old, hasBuiltin || old
+		}
+		switch {
+		case !hasNew || len(b.set.ClassTypes(c)) == 0:
+		case hasBuiltin:
 			r.Errorf("has both new registers and built-in ones").Notef("give the new ones a class of their own")
 		default:
 			classes = append(classes, r)
 		}
 	}
 	for len(classes) > 0 {
-		units := b.classOf(classes[0]).Units
-		for range classes { // enough rounds for a chain through all of them
-			for _, r := range classes {
-				if b.classOf(r).Units&units != 0 {
-					units |= b.classOf(r).Units
-				}
-			}
+		group := classes[:1]
+		inside := func(r Record) bool {
+			return slices.ContainsFunc(group, func(member Record) bool { return b.set.Overlap(b.classes[r.def], b.classes[member.def]) })
 		}
-		inside := func(r Record) bool { return b.classOf(r).Units&units != 0 }
-		b.readFile(slices.DeleteFunc(slices.Clone(classes), func(r Record) bool { return !inside(r) }), units)
+		for range classes { // enough rounds for a chain through all of them
+			group = slices.DeleteFunc(slices.Clone(classes), func(r Record) bool { return !inside(r) })
+		}
+		var units mc.UnitSet
+		for _, r := range group {
+			units |= b.classOf(r).Units
+		}
+		b.readFile(group, units)
 		classes = slices.DeleteFunc(classes, inside)
 	}
 }
@@ -78,7 +88,7 @@ func (b *builder) readFile(classes []Record, units mc.UnitSet) {
 	file.Load = b.findTransfer(whole, "load", "(set "+whole.Name()+":$dst, ("+t+" (load addr:$src)))")
 	file.Store = b.findTransfer(whole, "store", "(store ("+t+" "+whole.Name()+":$src), addr:$dst)")
 	for _, in := range b.added {
-		if in.Desc.Is(mc.MoveReg) && in.Desc.NumDefs == 1 && file.Move == 0 && b.reachesAll(in.Opcode, units, 2) {
+		if in.Desc.Is(mc.MoveReg) && in.Desc.NumDefs == 1 && file.Move == 0 && b.reachesAll(in.Opcode, file.Class, 2) {
 			file.Move = in.Opcode
 		}
 	}
@@ -90,7 +100,7 @@ func (b *builder) findTransfer(class Record, verb, example string) mc.Opcode {
 	c := b.classOf(class)
 	var aligned mc.Opcode
 	for _, p := range b.patterns {
-		if op := p.Steps[0].Opcode; p.Nodes[0].Name == verb && IsTransfer(p) && p.Type.Bytes() == int(c.Bytes) && b.reachesAll(op, c.Units, 1) {
+		if op := p.Steps[0].Opcode; p.Nodes[0].Name == verb && IsTransfer(p) && p.Type.Bytes() == int(c.Bytes) && b.reachesAll(op, b.classes[class.def], 1) {
 			if p.Nodes[0].Min <= spillAlign {
 				return op
 			}
@@ -115,10 +125,10 @@ func IsTransfer(p pattern.Source) bool {
 }
 
 // reachesAll reports whether an instruction has just two operands and touches nothing else, and whether
-// that many of them can be any of the units.
-func (b *builder) reachesAll(op mc.Opcode, units mc.UnitSet, registers int) bool {
+// that many of them can be any register of the class.
+func (b *builder) reachesAll(op mc.Opcode, class mc.ClassID, registers int) bool {
 	for _, o := range b.set.Operands(op) {
-		if o.Kind == mc.Register && o.Tie < 0 && b.set.Class(o.Class).Units == units {
+		if o.Kind == mc.Register && o.Tie < 0 && b.set.Class(o.Class).Units == b.set.Class(class).Units && b.set.Overlap(o.Class, class) {
 			registers--
 		}
 	}

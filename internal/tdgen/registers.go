@@ -42,6 +42,13 @@ func (b *builder) readRegisters() {
 	}
 }
 
+// Once the units below mc.MaxUnits are taken, further registers take turns with them. They count down from
+// below the built-in mask registers, so as to stay clear of those and of an extension's first registers.
+const (
+	firstOverflowUnit = 3*mc.MaxUnits + 55
+	maxOverflow       = 16
+)
+
 func (b *builder) addRegister(r Record, taken *mc.UnitSet) mc.Reg {
 	unit := r.Int("Unit")
 	if unit < 0 {
@@ -49,8 +56,11 @@ func (b *builder) addRegister(r Record, taken *mc.UnitSet) mc.Reg {
 			unit++
 		}
 		if unit == mc.MaxUnits {
-			r.Errorf("is one register too many: all %d allocatable units are taken", mc.MaxUnits).
-				Notef("registers that overlap can share one, with `let Unit = N`")
+			unit = firstOverflowUnit - len(b.overflow)
+			if b.overflow = append(b.overflow, mc.Reg(len(b.set.Regs))); len(b.overflow) == maxOverflow+1 {
+				r.Errorf("is one register too many: an extension can add %d", mc.MaxUnits/2+maxOverflow).
+					Notef("registers that overlap can share a unit, with `let Unit = N`")
+			}
 		}
 		*taken |= 1 << unit
 	}
@@ -107,13 +117,14 @@ func (b *builder) readClass(r Record) mc.Class {
 		if desc.Bits == 0 && int(reg) >= len(b.base.Regs) {
 			desc.Bits = class.Bytes * 8
 		}
-		if desc.Unit >= mc.MaxUnits || class.ByUnit[desc.Unit] != 0 {
+		unit := desc.Unit.Allocated()
+		if unit != desc.Unit && !b.read(def).Bool("takesTurns") && !slices.Contains(b.overflow, reg) || class.ByUnit[unit] != 0 {
 			continue
 		}
-		class.ByUnit[desc.Unit] = reg
+		class.ByUnit[unit] = reg
 		if b.read(def).Bool("isAllocatable") {
-			order = append(order, desc.Unit)
-			class.Units |= 1 << desc.Unit
+			order = append(order, unit)
+			class.Units |= 1 << unit
 		}
 	}
 	class.Members = b.internRegs(regs)

@@ -85,7 +85,7 @@ func (r *resultReader) checkStep(step pattern.SourceStep, last bool) {
 func (r *resultReader) checkHolds(c mc.ClassID, t mc.Type, what string) {
 	set := r.owner.b.set
 	for other := range set.Classes {
-		if set.Classes[other].Units&set.Class(c).Units != 0 && set.Classes[other].Bytes <= set.Class(c).Bytes &&
+		if set.Overlap(mc.ClassID(other), c) && set.Classes[other].Bytes <= set.Class(c).Bytes &&
 			slices.Contains(set.ClassTypes(mc.ClassID(other)), t) {
 			return
 		}
@@ -101,11 +101,11 @@ func (r *resultReader) checkHolds(c mc.ClassID, t mc.Type, what string) {
 
 func (r *resultReader) checkFeeds(from, to mc.Opcode, input mc.ClassID) {
 	set := r.owner.b.set
-	units := set.Implicit(from).DefUnits
+	feeds := set.Implicit(from).DefUnits&set.Class(input).Units != 0
 	if set.Desc(from).NumDefs > 0 {
-		units = set.Class(set.Operands(from)[0].Class).Units
+		feeds = set.Overlap(set.Operands(from)[0].Class, input)
 	}
-	if units&set.Class(input).Units == 0 {
+	if !feeds {
 		r.owner.Errorf("passes the result of %s to %s, but it is not in a register of %s", set.Name(from), set.Name(to), set.ClassName(input)).
 			Notef("put between them an instruction that moves it there")
 	}

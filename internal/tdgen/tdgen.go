@@ -53,6 +53,8 @@ type Description struct {
 	Files []RegisterFile
 	// FeatureNames are the names of the features' records.
 	FeatureNames []string
+	// Records are what it was built from.
+	Records *tablegen.Records
 }
 
 // Build reads a description. If base is not nil, the records extend it: they
@@ -75,7 +77,7 @@ func Build(records *tablegen.Records, target Target, base *mc.Set) (*Description
 		return nil, errors.Join(b.mistakes...)
 	}
 	b.deriveFolds()
-	return &Description{Set: b.set, Patterns: b.patterns, Files: b.files, FeatureNames: b.featureNames}, nil
+	return &Description{Set: b.set, Patterns: b.patterns, Files: b.files, FeatureNames: b.featureNames, Records: records}, nil
 }
 
 type builder struct {
@@ -88,6 +90,7 @@ type builder struct {
 	features     map[*tablegen.Record]mc.Feature
 	featureNames []string
 	regs         map[*tablegen.Record]mc.Reg
+	overflow     []mc.Reg // an extension's registers that take turns with others
 	flagRegs     []mc.Reg
 	classes      map[*tablegen.Record]mc.ClassID
 	memberLists  map[*tablegen.Record][]*tablegen.Record // of the classes that others list

@@ -60,9 +60,9 @@ type partsKey struct {
 	passesExtras bool
 }
 
-// passedWhole reports whether a type is its own only part. Extra types do not change how functions are called.
+// passedWhole reports whether a type is its own only part. Extra types and masks do not change how functions are called.
 func (l *signatures) passedWhole(t *ir.Type) bool {
-	return l.isLegal(t) && (l.passesExtras || !t.IsVector() || !l.vectors.IsExtra(t))
+	return l.isLegal(t) && (l.passesExtras || !t.IsVector() || l.vectors.PassesWhole(t))
 }
 
 // ReturnsInMemory reports whether a function returns its result through a hidden first argument, as

@@ -35,8 +35,22 @@ func (l *Legalizer) call(call *ir.Instruction, traits trait) bool {
 	case call.Opcode() == ir.OpCall && (l.promoteShortFloats(call) || l.expandArithmetic(call) || l.expandMaths(call) || l.expandMemory(call)):
 		return true
 	}
-	l.Fail("the intrinsic %s is not supported on this target", call.Callee().Name())
+	l.refuseIntrinsic(call)
 	return false
+}
+
+// refuseIntrinsic says whether it is the function or the compiler that lacks what a call needs.
+func (l *Legalizer) refuseIntrinsic(call *ir.Instruction) {
+	callee := call.Callee().AsFunction()
+	if l.target.MissingFeature != nil {
+		if feature := l.target.MissingFeature(callee); feature != "" {
+			l.Fail("%s needs the feature %s, which this function lacks", callee.Name(), feature)
+		}
+	}
+	if l.target.SelectsIntrinsic(callee) && !l.legalSignature(callee.FunctionType()) {
+		l.Fail("%s has a type that this function's registers do not hold", callee.Name())
+	}
+	l.Fail("the intrinsic %s is not supported on this target", callee.Name())
 }
 
 func returnsVectors(t *ir.Type) bool { return t.IsStruct() && t.Len() > 0 && t.Member(0).IsVector() }

@@ -98,7 +98,7 @@ func (l *Legalizer) vector(inst *ir.Instruction) bool {
 		return l.vectors.Rewrite(inst)
 	}
 	if !l.selects(inst.Callee().AsFunction()) {
-		l.Fail("%s is not supported on this target, with this function's features", inst.Callee().Name())
+		l.refuseIntrinsic(inst)
 	}
 	return l.pass(inst)
 }

@@ -12,6 +12,10 @@ type Target struct {
 	// have legal types. It is asked once for each callee.
 	SelectsIntrinsic func(callee *ir.Function) bool
 
+	// MissingFeature, if set, names the features with which the selector would take calls to an intrinsic that it
+	// does not, or returns "" if there are none.
+	MissingFeature func(callee *ir.Function) string
+
 	// SelectsOperation reports whether the selector takes one of the rare instructions, on legal
 	// types: frem; arithmetic, comparison and conversion on half, bfloat and fp128; uitofp and
 	// fptoui on i32 and i64; atomicrmw; addrspacecast; va_arg.

@@ -34,7 +34,7 @@ define i32 @main(i32 %one, ptr %unused) {
 	}
 	wide := ir.VectorType(64, ir.I32)
 	target := legalize.Target{Vectors: legalize.Vectors{
-		MinBits: 128, MaxBits: 128, Extra: []*ir.Type{wide},
+		Widths: []int{128}, Extra: []*ir.Type{wide},
 		Selects: func(operation string, result, _ *ir.Type) bool {
 			return operation == "add" || operation == "sub" && result != wide
 		},

@@ -28,6 +28,7 @@ const (
 
 	CompareEqual   // (x, y): a mask of the lanes where x == y
 	CompareGreater // (x, y): ... where x > y, signed
+	CompareAbove   // (x, y): ... where x > y, unsigned
 	CompareFloat   // (x, y, i8 predicate): ... where the floats meet an [ir.Predicate]
 	Blend          // (mask, x, y): x where the mask is all ones, and y where it is zero
 	SignBits       // (x): an i32 with the top bit of each lane
@@ -40,6 +41,8 @@ const (
 	ShlAll         // (x, i32 count): every lane by the same count
 	LShrAll        // (x, i32 count)
 	AShrAll        // (x, i32 count)
+	RotateLeft     // (x, counts): each lane by its own count
+	RotateRight    // (x, counts)
 	UMulHigh       // (x, y): the high half of each unsigned product
 	SMulHigh       // (x, y): ... of each signed product
 	UMulHalves     // (x, y): the whole unsigned products of the even lanes
@@ -53,6 +56,11 @@ const (
 	MaskedLoad     // (ptr, mask): zero in the lanes that are off, which are not read
 	MaskedStore    // (x, ptr, mask)
 	Gather         // (i64 addresses, mask, x): a load for each address whose lane is on, and else x
+
+	// These take a mask register, and the addresses base + indices * scale. The mask says how many lanes there are.
+
+	GatherIndexed  // (ptr base, indices, i32 scale, mask, x)
+	ScatterIndexed // (ptr base, indices, i32 scale, mask, x)
 )
 
 const InternalPrefix = "llvm.lathe."
@@ -96,15 +104,20 @@ var internalNames = [...]string{
 	MaskedLoad:     InternalPrefix + "masked.load",
 	MaskedStore:    InternalPrefix + "masked.store",
 	Gather:         InternalPrefix + "gather",
+	CompareAbove:   InternalPrefix + "cmpabove",
+	RotateLeft:     InternalPrefix + "rotl",
+	RotateRight:    InternalPrefix + "rotr",
+	GatherIndexed:  InternalPrefix + "gather.indexed",
+	ScatterIndexed: InternalPrefix + "scatter.indexed",
 }
 
 // access returns what the intrinsic may do to memory. Its declaration states that, so that
 // [ir.Instruction.MemoryEffects] answers for it as for any other call.
 func (id Internal) access() ir.Access {
 	switch id {
-	case MaskedLoad, Gather:
+	case MaskedLoad, Gather, GatherIndexed:
 		return ir.AccessRead
-	case MaskedStore:
+	case MaskedStore, ScatterIndexed:
 		return ir.AccessWrite
 	case CmpXchgPair, AtomicLoadPair, AtomicStorePair:
 		return ir.AccessReadWrite // they order other accesses

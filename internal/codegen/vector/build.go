@@ -42,7 +42,7 @@ func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 }
 
 func (l *Legalizer) continuesChain(inst *ir.Instruction) bool {
-	if !inst.HasOneUse() || l.IsExtra(inst.Type()) {
+	if !inst.HasOneUse() || l.isExtra(inst.Type()) {
 		return false
 	}
 	next := inst.FirstUse().User().AsInstruction()
@@ -55,7 +55,7 @@ func (l *Legalizer) continuesChain(inst *ir.Instruction) bool {
 
 func (l *Legalizer) finishChain(c chain) *ir.Value {
 	t := c.base.Type()
-	small, old := l.registerOf(1, t.Elem()), l.lanesIn(c.base)
+	small, old := l.segmentOf(t.Elem()), l.lanesIn(c.base)
 	per, isSet := small.Len(), func(x *ir.Value) bool { return x != nil }
 	if c.count > 2 {
 		l.shareRepeats()

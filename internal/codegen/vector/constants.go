@@ -92,6 +92,8 @@ func (l *Legalizer) PiecesOfConstant(c *ir.Constant) []*ir.Value {
 			pieces[p] = ir.Poison(t)
 		case form == scattered:
 			pieces[p] = c.Element(p)
+		case t.Elem() == ir.I1:
+			pieces[p] = l.constantPredicate(t, func(i int) bool { return p*t.Len()+i < n && laneBits(v, p*t.Len()+i) != 0 })
 		case c.Type().Elem() == ir.I1:
 			pieces[p] = l.maskAt(v, t.Elem().Bits())
 		case isSplat:

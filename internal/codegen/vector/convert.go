@@ -38,7 +38,12 @@ func (l *Legalizer) castVector(inst *ir.Instruction) *ir.Value {
 		if op == ir.OpTrunc {
 			return l.truncateVector(inst)
 		}
-		return l.vectorOf(l.resizeLanes(x, to.Elem().Bits(), signed))
+		extended := l.vectorOf(l.resizeLanes(x, to.Elem().Bits(), signed))
+		if !extended.IsConstant() && l.target.MaskLanes != 0 {
+			notes := l.notes(extended)
+			notes.x, notes.xSigned = x, signed || inst.Flags().Has(ir.FlagNNeg)
+		}
+		return extended
 	case l.isRegister(to) && l.isRegister(from) && l.selectsVector(rewrite.ByOpcode(op), to, from):
 		return &inst.Value
 	}
@@ -80,7 +85,7 @@ func (l *Legalizer) convertedAtOnce(op rewrite.Operation, n int, from, to *ir.Ty
 	if to.Bits() > from.Bits() {
 		wider = to
 	}
-	for per := l.registerOf(n, wider).Len(); per*wider.Bits() >= l.target.MinBits; per /= 2 {
+	for per := l.registerOf(n, wider).Len(); per*wider.Bits() >= l.segmentBits; per /= 2 {
 		if l.selectsVector(op, ir.VectorType(per, to), ir.VectorType(per, from)) {
 			return per
 		}
@@ -147,7 +152,7 @@ func (l *Legalizer) resizeLanes(v *ir.Value, width int, signed bool) laneSet {
 	isMask, alone := signed && int(facts.signs) == from, v.HasOneUse()
 	loaded := alone && s.regs[0].AsInstruction() != nil && s.regs[0].AsInstruction().Opcode() == ir.OpLoad
 	// Doubling a whole small register takes one unpacking for each half.
-	unpacks := width == 2*from && per*width == l.target.MinBits && s.n > per && (!signed || isMask) && !loaded
+	unpacks := width == 2*from && per*width == l.segmentBits && s.n > per && (!signed || isMask) && !loaded
 	if per == 0 || unpacks {
 		return l.extendByUnpacking(s, width, signed, isMask)
 	}
@@ -156,7 +161,7 @@ func (l *Legalizer) resizeLanes(v *ir.Value, width int, signed bool) laneSet {
 
 // extendByUnpacking doubles the width of lanes by interleaving them with what belongs above them.
 func (l *Legalizer) extendByUnpacking(s laneSet, width int, signed, isMask bool) laneSet {
-	s = l.regroup(s, l.registerOf(1, s.elem()))
+	s = l.regroup(s, l.segmentOf(s.elem()))
 	// Copies of a lane stand in for its sign until one shift fills it in.
 	for filled := s.elem().Bits(); s.elem().Bits() < width; {
 		t, low, high := s.regs[0].Type(), s, s
@@ -205,7 +210,14 @@ func (l *Legalizer) truncateLanes(s laneSet, width int, facts laneFacts) laneSet
 	dropped := from - width
 	fitsSigned, fitsUnsigned := int(facts.signs) > dropped, int(facts.zeros) >= dropped
 	packsUnsigned := l.converts(rewrite.ByInternal(rewrite.PackUnsigned), ir.IntType(2*width), ir.IntType(width))
-	oneShuffle := l.target.ShufflesBytes && s.n*from <= l.target.MinBits
+	oneShuffle := l.target.ShufflesBytes && s.n*from <= l.segmentBits
+	// Two registers become one in a single pack or permutation, which beats narrowing each.
+	inPairs := len(s.regs) > 1 && from == 2*width && l.permutes(l.registerOf(s.n, ir.IntType(width)))
+	if per := l.convertedAtOnce(rewrite.ByOpcode(ir.OpTrunc), s.n, s.elem(), ir.IntType(width)); per != 0 && inPairs && l.target.PermutesBits <= width {
+		return l.lowBitsOfLanes(s, width)
+	} else if per != 0 {
+		return l.convertLanes(s, false, ir.IntType(width), per, func(part *ir.Value, t *ir.Type) *ir.Value { return l.B.Trunc(part, t) })
+	}
 	switch {
 	case from == rewrite.WordBits && width < 32 && !oneShuffle:
 		facts = laneFacts{zeros: max(facts.zeros, 32) - 32, signs: max(facts.signs, 32) - 32}
@@ -243,17 +255,18 @@ func (l *Legalizer) packLanes(s laneSet, width int, last rewrite.Internal) laneS
 			id = last
 		}
 		t := l.registerOf(s.n, narrow)
-		if !l.selectsVector(rewrite.ByInternal(id), t, lanesOf(t, s.elem().Bits())) {
-			t = l.registerOf(1, narrow)
+		for t.Bits() > l.segmentBits && !l.selectsVector(rewrite.ByInternal(id), t, lanesOf(t, s.elem().Bits())) {
+			t = halfOf(t)
 		}
 		s = l.regroup(s, lanesOf(t, s.elem().Bits()))
 		regs := l.Values((len(s.regs) + 1) / 2)
 		for r := range regs {
 			pair := l.CallInternal(id, t, s.regs[2*r], s.regs[min(2*r+1, len(s.regs)-1)])
-			if regs[r] = pair; t.Bits() > l.target.MinBits {
-				quarter := t.Len() / 4
+			if regs[r] = pair; t.Bits() > l.segmentBits {
+				// Each segment has a run from one operand, and then a run from the other.
+				half, run := t.Len()/2, l.segmentOf(narrow).Len()/2
 				regs[r] = l.permute(t, func(i int) laneRef {
-					return laneRef{pair, [...]int{0, 2, 1, 3}[i/quarter]*quarter + i%quarter}
+					return laneRef{pair, (i%half/run*2+i/half)*run + i%run}
 				})
 			}
 		}
@@ -267,6 +280,8 @@ func (l *Legalizer) intsToFloats(x *ir.Value, to *ir.Type, signed bool) *ir.Valu
 	switch elem := to.Elem(); {
 	case l.convertedAtOnce(rewrite.ByOpcode(ir.OpSIToFP), to.Len(), ir.I32, elem) == 0:
 		return nil
+	case width < 16 && l.convertedAtOnce(rewrite.ByOpcode(ir.OpSIToFP), to.Len(), ir.I16, elem) != 0:
+		return l.B.SIToFP(l.Resize(x, withWidth(to, 16), signed), to)
 	case width < 32:
 		return l.B.SIToFP(l.Resize(x, words, signed), to)
 	case int(facts.zeros) > width-32 || signed && (width == 32 || facts.signs > 32):
@@ -276,6 +291,10 @@ func (l *Legalizer) intsToFloats(x *ir.Value, to *ir.Type, signed bool) *ir.Valu
 		return l.B.FAdd(high, l.B.SIToFP(l.And(x, l.LowBits(words, 16)), to))
 	case width == 32:
 		return l.B.FAdd(l.B.SIToFP(l.Xor(x, l.Bit(words, 31)), to), ir.ConstFloat(to, 1<<31))
+	case elem == ir.Double && signed && to.Len() > 2: // as below, with a bias that makes the high half unsigned
+		low := l.B.BitCast(l.Or(l.And(x, l.LowBits(x.Type(), 32)), l.Constant(x, (1023+52)<<52)), to)
+		high := l.B.BitCast(l.Xor(l.LShr(x, 32), l.Constant(x, (1023+84)<<52|1<<31)), to)
+		return l.B.FAdd(l.B.FSub(high, ir.ConstFloat(to, 1<<84+1<<63+1<<52)), low)
 	case elem == ir.Double && !signed: // each half becomes the fraction of a power of two
 		low := l.B.BitCast(l.Or(l.And(x, l.LowBits(x.Type(), 32)), l.Constant(x, (1023+52)<<52)), to)
 		high := l.B.BitCast(l.Or(l.LShr(x, 32), l.Constant(x, (1023+84)<<52)), to)

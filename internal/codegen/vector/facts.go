@@ -28,11 +28,14 @@ type vectorEntry struct {
 
 // vectorNotes is what only a few values need.
 type vectorNotes struct {
-	x, y             *ir.Value // the idiom's operands
+	x, y             *ir.Value // the idiom's operands, or what an extension extends
 	xSigned, ySigned bool
 
-	chain    int32           // one more than an index in vectorState.chains, for an insertion that has been put off
-	signBits *ir.Value       // a call of SignBits on this register, which precedes all its uses
+	chain    int32     // one more than an index in vectorState.chains, for an insertion that has been put off
+	signBits *ir.Value // a call of SignBits on this register, which precedes all its uses
+	lanes    *ir.Value // the lanes of all ones or zeros that this mask was made from
+	base     *ir.Value // these addresses are the i64 base + x * scale
+	scale    int64
 	negates  *ir.Value       // the floats of which these are the negation
 	splitFor *ir.Instruction // a value of an extra type has been split, for this instruction and in this block
 	splitIn  *ir.Block

@@ -20,6 +20,9 @@ func sourcesOf(sources []*ir.Value, refs []laneRef) []*ir.Value {
 
 // gather returns a register of type t with those lanes. It changes refs.
 func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
+	if t.Elem() == ir.I1 {
+		return l.gatherPredicate(t, refs)
+	}
 	for i, ref := range refs {
 		if small := l.widenedFrom(ref.reg); small != nil && ref.lane < small.Type().Len() {
 			refs[i].reg = small
@@ -31,28 +34,76 @@ func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
 	switch {
 	case len(sources) == 0:
 		return ir.Poison(t)
-	case len(sources) == 2 && l.shuffleHalvesInPlace(t, refs):
+	case len(sources) == 2 && !l.permutes(t) && l.shuffleHalvesInPlace(t, refs):
 		return l.shuffleSources(t, sourcesOf(storage[:0], refs), refs)
 	case len(sources) <= 2:
 		return l.shuffleSources(t, sources, refs)
-	case t.Bits() > l.target.MinBits:
+	case l.permutes(t):
+		return l.combineInPlace(t, sources, refs)
+	case t.Bits() > l.segmentBits:
 		l.alignHalves(t, refs)
 	}
 	return l.combine(t, refs)
 }
 
-// widenedFrom returns the small register that is the defined half of reg, or nil.
+// permutes reports whether lanes of t should cross segments freely. More than two segments are never worth aligning.
+func (l *Legalizer) permutes(t *ir.Type) bool {
+	return t.Bits() > 2*l.segmentBits || l.target.PermutesBits != 0 && t.Elem().Bits() >= l.target.PermutesBits
+}
+
+// combineInPlace gathers from more than two registers, where any shuffle of two is cheap. Each half of the
+// sources puts its lanes in their places. Narrow sources that fill one half of the result are joined at that size.
+func (l *Legalizer) combineInPlace(t *ir.Type, sources []*ir.Value, refs []laneRef) *ir.Value {
+	own := l.vectors.borrow()
+	defer l.vectors.giveBack(own)
+	if n := t.Len() / 2; t.Bits() > l.segmentBits && !slices.ContainsFunc(sources, func(v *ir.Value) bool { return v.Type().Len() > n }) &&
+		!sharesSource(refs[:n], refs[n:]) {
+		for _, part := range [...][]laneRef{refs[:n], refs[n:]} {
+			half := l.gather(halfOf(t), own[:copy(own[:], part)])
+			for i := range part {
+				part[i] = laneRef{half, i}
+			}
+		}
+		var storage [maxLanes]*ir.Value
+		return l.shuffleSources(t, sourcesOf(storage[:0], refs), refs)
+	}
+	for _, side := range [...][]*ir.Value{sources[:(len(sources)+1)/2], sources[(len(sources)+1)/2:]} {
+		if len(side) == 1 {
+			continue
+		}
+		for i, ref := range refs {
+			if own[i] = ref; !slices.Contains(side, ref.reg) {
+				own[i] = laneRef{}
+			}
+		}
+		part := l.gather(t, own[:len(refs)])
+		for i, ref := range refs {
+			if slices.Contains(side, ref.reg) {
+				refs[i] = laneRef{part, i}
+			}
+		}
+	}
+	return l.gather(t, refs)
+}
+
+func sharesSource(x, y []laneRef) bool {
+	return slices.ContainsFunc(x, func(a laneRef) bool {
+		return a.reg != nil && slices.ContainsFunc(y, func(b laneRef) bool { return a.reg == b.reg })
+	})
+}
+
+// widenedFrom returns the narrower register that is the defined part of reg, or nil.
 func (l *Legalizer) widenedFrom(reg *ir.Value) *ir.Value {
 	if reg == nil || reg.AsInstruction() == nil || reg.AsInstruction().Opcode() != ir.OpShuffleVector {
 		return nil
 	}
 	inst := reg.AsInstruction()
 	small, mask := inst.Operand(0), inst.Mask()
-	if !l.isRegister(small.Type()) || len(mask) != 2*small.Type().Len() {
+	if !l.isRegister(small.Type()) || len(mask) < 2*small.Type().Len() {
 		return nil
 	}
 	for i, from := range mask {
-		if from >= 0 && (int(from) != i || i >= len(mask)/2) {
+		if from >= 0 && (int(from) != i || i >= small.Type().Len()) {
 			return nil
 		}
 	}
@@ -96,7 +147,7 @@ func mergeConstants(t *ir.Type, refs []laneRef) {
 // leaves refs to move them. The two results of an interleaving then share that work.
 func (l *Legalizer) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
 	n := t.Len() / 2
-	if t.Bits() <= l.target.MinBits {
+	if t.Bits() != 2*l.segmentBits {
 		return false
 	}
 	var from [2]int
@@ -177,7 +228,7 @@ func (l *Legalizer) combine(t *ir.Type, refs []laneRef) *ir.Value {
 		return l.recast(merged, t)
 	}
 	// With an even count, each side is packed tightly, which makes an interleaving a tree of unpackings.
-	group := l.target.MinBits / t.Elem().Bits()
+	group := l.segmentBits / t.Elem().Bits()
 	own := l.vectors.borrow()
 	defer l.vectors.giveBack(own)
 	for _, side := range [][]*ir.Value{sources[:(len(sources)+1)/2], sources[(len(sources)+1)/2:]} {

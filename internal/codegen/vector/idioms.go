@@ -32,7 +32,7 @@ const (
 func (l *Legalizer) Meet() {
 	if s := &l.vectors; !s.met {
 		s.met, s.strict = true, l.Body.Function().Attributes.Has(ir.AttrStrictFP)
-		if !s.strict && l.target.MaxBits != 0 {
+		if !s.strict && l.maxBits != 0 {
 			l.findIdioms()
 		}
 	}

@@ -249,7 +249,10 @@ func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 		return l.Sub(l.Xor(l.B.LShr(x, counts), sign), sign)
 	case op == ir.OpShl && counts.IsConstant() && width < rewrite.WordBits:
 		return l.Mul(x, constantVector(t, func(i int) uint64 { return 1 << laneBits(counts, i) }))
-	case width <= 16 && l.has(rewrite.ByOpcode(op), ir.I32) && (width == 16 || t.Len()*32 <= l.target.MaxBits):
+	case width == 8 && l.has(rewrite.ByOpcode(op), ir.I16):
+		wide := withWidth(t, 16)
+		return l.B.Trunc(l.B.Binary(op, l.Resize(x, wide, op == ir.OpAShr), l.B.ZExt(counts, wide)), t)
+	case width <= 16 && l.has(rewrite.ByOpcode(op), ir.I32) && (width == 16 || t.Len()*32 <= l.maxBits):
 		wide := withWidth(t, 32)
 		return l.B.Trunc(l.B.Binary(op, l.Resize(x, wide, op == ir.OpAShr), l.B.ZExt(counts, wide)), t)
 	case width == 8 && counts.IsConstant():
@@ -318,7 +321,7 @@ func (l *Legalizer) shiftRegister(op ir.Opcode, x, count *ir.Value) *ir.Value {
 	switch {
 	case count.IsZero():
 		return x
-	case l.hasInternal(shiftOfAll(op), t.Elem()):
+	case l.hasInternal(shiftOfAll(op), t.Elem()) || l.selectsVector(rewrite.ByInternal(shiftOfAll(op)), t, t):
 		return l.packedCall(shiftOfAll(op), t, x, count)
 	case op != ir.OpAShr: // bytes move in pairs, and lose what crossed over
 		return l.And(l.recast(l.shiftRegister(op, l.as(x, 16), count), t), shiftedSplat(op, -1))
@@ -334,7 +337,10 @@ func (l *Legalizer) lanewiseIntrinsic(call *ir.Instruction) *ir.Value {
 	if call.Intrinsic() == ir.IntrinsicLRint {
 		return l.convertIfSelected(call)
 	}
-	v := l.inRegisters(call)
+	v := l.rotate(call)
+	if v == nil {
+		v = l.inRegisters(call)
+	}
 	if v != nil {
 		return v
 	}
@@ -347,6 +353,20 @@ func (l *Legalizer) lanewiseIntrinsic(call *ir.Instruction) *ir.Value {
 		l.scalars.ExpandArithmetic(call)
 	}
 	return v
+}
+
+// rotate returns the rotation that a funnel shift is, if the target has it, or nil.
+func (l *Legalizer) rotate(call *ir.Instruction) *ir.Value {
+	id, t := rewrite.RotateLeft, call.Type()
+	if call.Intrinsic() == ir.IntrinsicFshr {
+		id = rewrite.RotateRight
+	} else if call.Intrinsic() != ir.IntrinsicFshl {
+		return nil
+	}
+	if register := l.registerFor(t); call.Arg(0) != call.Arg(1) || !l.selectsVector(rewrite.ByInternal(id), register, register) {
+		return nil
+	}
+	return l.packedPairs(id, t, call.Arg(0), call.Arg(2))
 }
 
 // intIntrinsicByOthers spells an intrinsic with others that the target has, where that beats the

@@ -23,6 +23,11 @@ func (l *Legalizer) lane(v *ir.Value, i int) *ir.Value {
 		ref := l.lanesIn(v).ref(i)
 		return l.registerLane(ref.reg, ref.lane)
 	}
+	if l.inPredicates(t) && l.knownLanes(v) == nil {
+		ref := l.lanesIn(v).ref(i)
+		bits := l.bitsOfPredicate(ref.reg)
+		return l.CompareWith(ir.IntNE, l.And(bits, l.Bit(bits.Type(), ref.lane)), 0)
+	}
 	switch inner := l.inner(v); {
 	case t.Elem() == ir.I1:
 		return l.maskLane(inner, i)
@@ -55,8 +60,8 @@ func (l *Legalizer) registerLane(reg *ir.Value, lane int) *ir.Value {
 			v = inst.Operand(0)
 		}
 	}
-	if per := l.registerOf(1, reg.Type().Elem()).Len(); lane >= per { // the lanes of the upper half share its extraction
-		reg, lane = l.half(reg, 1), lane-per
+	if per := l.segmentOf(reg.Type().Elem()).Len(); lane >= per { // the lanes of a segment share its extraction
+		reg, lane = l.permute(l.segmentOf(reg.Type().Elem()), func(i int) laneRef { return laneRef{reg, lane - lane%per + i} }), lane%per
 	}
 	return l.Settle(l.B.ExtractElement(reg, l.index(lane)))
 }
@@ -85,7 +90,7 @@ func (l *Legalizer) build(t *ir.Type, elements []*ir.Value) *ir.Value {
 		for i, x := range elements {
 			converted[i] = l.innerLane(x, inner)
 		}
-		return l.Compose(t, l.build(inner, converted))
+		return l.wrapLanes(t, l.build(inner, converted))
 	}
 	types := l.PieceTypes(t)
 	regs, per := l.Values(len(types)), types[0].Len()
@@ -103,7 +108,7 @@ func (l *Legalizer) extractElement(inst *ir.Instruction) *ir.Value {
 	t := v.Type()
 	i, known := constantIndex(index, t)
 	switch {
-	case known && l.isRegister(t) && i*t.Elem().Bits() < l.target.MinBits && index.Type() == ir.I64 && !v.IsConstant():
+	case known && l.isRegister(t) && i*t.Elem().Bits() < l.segmentBits && index.Type() == ir.I64 && !v.IsConstant():
 		return &inst.Value
 	case known:
 		return l.lane(v, i)
@@ -112,7 +117,7 @@ func (l *Legalizer) extractElement(inst *ir.Instruction) *ir.Value {
 	case l.formOf(t) == packed:
 		// An index that is out of range gives poison, but must not fault.
 		slot := l.Slot(ir.ArrayType(ceilPowerOfTwo(len(l.PieceTypes(t))), l.registerFor(t)))
-		align := l.target.MinBits / 8
+		align := l.segmentBits / 8
 		slot.AsInstruction().SetAlign(align)
 		for r, reg := range l.split(v) {
 			l.B.AlignedStore(reg, l.B.PtrAdd(slot, int64(r*reg.Type().Bits()/8)), align)
@@ -145,7 +150,7 @@ func (l *Legalizer) insertElement(inst *ir.Instruction) *ir.Value {
 		return ir.Poison(t)
 	case form == wrapped:
 		inner := l.inner(v)
-		return l.Compose(t, l.B.InsertElement(inner, l.innerLane(x, inner.Type()), index))
+		return l.wrapLanes(t, l.B.InsertElement(inner, l.innerLane(x, inner.Type()), index))
 	case !known:
 		width := 32
 		if form == packed && t.Len() <= 1<<8 {
@@ -164,14 +169,14 @@ func (l *Legalizer) shuffleVector(inst *ir.Instruction) *ir.Value {
 	x, y, mask := inst.Operand(0), inst.Operand(1), inst.Mask()
 	t, n := inst.Type(), x.Type().Len()
 	switch form := l.formOf(t); {
-	case l.isRegister(t) && l.isRegister(x.Type()) && (t.Bits() == l.target.MinBits || y.IsConstant()) &&
+	case l.isRegister(t) && l.isRegister(x.Type()) && (t.Bits() == l.segmentBits || y.IsConstant()) &&
 		l.widenedFrom(x) == nil:
 		return &inst.Value
 	case form == scattered || l.formOf(x.Type()) == scattered:
 		return l.shuffleLaneByLane(inst)
-	case form == wrapped:
+	case form == wrapped && (!l.inPredicates(t) || countRuns(mask) > maxRuns):
 		x, y = l.innerPair(x, y)
-		return l.Compose(t, l.B.ShuffleVector(x, y, mask))
+		return l.wrapLanes(t, l.B.ShuffleVector(x, y, mask))
 	}
 	sources := [2]laneSet{l.lanesIn(x), l.lanesIn(y)}
 	return l.vectorOf(l.pick(l.registerFor(t), t.Len(), func(i int) laneRef {
@@ -241,7 +246,7 @@ func (l *Legalizer) bitcastVector(inst *ir.Instruction) *ir.Value {
 		l.B.AlignedStore(x, slot, 1)
 		return l.B.AlignedLoad(to, slot, 1)
 	case l.isPacked(from) && l.isPacked(to):
-		if l.isRegister(to) && !x.IsConstant() {
+		if (l.isRegister(to) || l.isShort(to)) && !x.IsConstant() {
 			return &inst.Value
 		}
 		t := l.registerFor(to)
@@ -251,10 +256,10 @@ func (l *Legalizer) bitcastVector(inst *ir.Instruction) *ir.Value {
 	case to.IsVector() && to.Len() == 1:
 		return l.build(to, []*ir.Value{l.B.BitCast(x, to.Elem())})
 	case l.isPacked(from) && ir.IsDataElement(to) && (to.IsFloat() || to.Bits() >= 32):
-		return l.registerLane(l.recast(l.split(x)[0], l.registerOf(1, to)), 0)
+		return l.registerLane(l.recast(l.split(x)[0], l.segmentOf(to)), 0)
 	case l.isPacked(to) && ir.IsDataElement(from) && (from.IsFloat() || from.Bits() >= 32):
-		reg := l.B.InsertElement(ir.Poison(l.registerOf(1, from)), x, l.index(0))
-		return l.Compose(to, l.recast(reg, l.registerFor(to)))
+		reg := l.B.InsertElement(ir.Poison(l.segmentOf(from)), x, l.index(0))
+		return l.assemble(to, l.CopyOf([]*ir.Value{l.recast(reg, l.registerFor(to))}))
 	case to.IsInt():
 		return l.vectorToInt(x, to)
 	case from.IsInt():

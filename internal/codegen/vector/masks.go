@@ -11,9 +11,24 @@ func (l *Legalizer) isMask(t *ir.Type) bool {
 	return t.IsVector() && t.Elem() == ir.I1 && l.formOf(t) == wrapped
 }
 
-// inner returns the piece of a wrapped vector.
+// wrapLanes is the inverse of inner.
+func (l *Legalizer) wrapLanes(t *ir.Type, inner *ir.Value) *ir.Value {
+	if !l.inPredicates(t) {
+		return l.Compose(t, inner)
+	}
+	mask := l.B.ICmp(ir.IntSLT, inner, ir.Zero(inner.Type()))
+	l.notes(mask).lanes = inner
+	return mask
+}
+
+// inner returns the piece of a wrapped vector, or the lanes of a mask that is in mask registers.
 func (l *Legalizer) inner(v *ir.Value) *ir.Value {
-	inner := l.Pieces(v)[0]
+	var inner *ir.Value
+	if t := v.Type(); !l.inPredicates(t) {
+		inner = l.Pieces(v)[0]
+	} else if inner = l.knownLanes(v); inner == nil {
+		inner = l.maskAt(v, l.innerType(t).Elem().Bits())
+	}
 	if v.Type().Elem() == ir.I1 {
 		l.assume(inner, laneFacts{signs: uint8(rewrite.WidthOf(inner))})
 	}
@@ -26,13 +41,16 @@ func (l *Legalizer) maskAt(mask *ir.Value, width int) *ir.Value {
 	if mask.IsConstant() {
 		return constantVector(t, func(i int) uint64 { return -laneBits(mask, i) })
 	}
+	if l.inPredicates(mask.Type()) && l.knownLanes(mask) == nil {
+		return l.vectorOf(l.lanesOfPredicates(mask, width))
+	}
 	return l.B.SExtOrTrunc(l.inner(mask), t)
 }
 
 // maskRegisters is maskAt with its work done at once, in whole registers of type t.
 func (l *Legalizer) maskRegisters(mask *ir.Value, t *ir.Type) []*ir.Value {
 	width := t.Elem().Bits()
-	if mask.IsConstant() {
+	if mask.IsConstant() || l.inPredicates(mask.Type()) && l.knownLanes(mask) == nil {
 		return l.regroup(l.lanesIn(l.maskAt(mask, width)), lanesOf(t, width)).regs
 	}
 	inner := l.inner(mask)
@@ -60,7 +78,7 @@ func (l *Legalizer) promote(inst *ir.Instruction) *ir.Value {
 	x, y := inst.Operand(0), inst.Operand(1)
 	if logic := maskLogic(op); logic != ir.OpInvalid && t.Elem() == ir.I1 {
 		a, b := l.innerPair(x, y)
-		return l.Compose(t, l.Binary(logic, a, b))
+		return l.wrapLanes(t, l.Binary(logic, a, b))
 	}
 	if x.Type().Elem().IsPointer() {
 		return l.B.ICmp(inst.Predicate(), l.inner(x), l.inner(y))
@@ -91,6 +109,9 @@ func maskLogic(op ir.Opcode) ir.Opcode {
 func (l *Legalizer) unwrap(v *ir.Value, t *ir.Type, signed bool) *ir.Value {
 	width := t.Elem().Bits()
 	if v.Type().Elem() == ir.I1 {
+		if !signed && l.selectsByPredicate(l.registerFor(t)) {
+			return l.B.Select(v, l.B.Int(t, 1), ir.Zero(t))
+		}
 		if signed {
 			return l.maskAt(v, width)
 		}
@@ -113,26 +134,29 @@ func (l *Legalizer) wrap(v *ir.Value, t *ir.Type, signed bool) *ir.Value {
 		return l.Compose(t, l.Resize(v, l.innerType(t), signed))
 	}
 	if int(l.factsOf(v).signs) == rewrite.WidthOf(v) {
-		return l.Compose(t, v)
+		return l.wrapLanes(t, v)
 	}
 	one := l.Constant(v, 1)
+	if l.inPredicates(t) {
+		return l.CompareWith(ir.IntNE, l.And(v, one), 0)
+	}
 	return l.B.ICmp(ir.IntEQ, l.And(v, one), one)
 }
 
 func (l *Legalizer) hasSignBits() bool {
-	return l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, l.registerOf(1, ir.I8))
+	return l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, l.segmentOf(ir.I8))
 }
 
 // maskToInt returns the integer that has a bit for each lane of a mask's piece.
 func (l *Legalizer) maskToInt(inner *ir.Value, t *ir.Type) *ir.Value {
 	lanes, width := l.lanesIn(inner), rewrite.WidthOf(inner)
-	for width > 8 && (len(lanes.regs) > 1 || !l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, l.registerOf(1, lanes.elem()))) {
+	for width > 8 && (len(lanes.regs) > 1 || !l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, l.segmentOf(lanes.elem()))) {
 		width /= 2
 		lanes = l.truncateLanes(lanes, width, laneFacts{signs: uint8(2 * width)})
 		lanes = l.regroup(lanes, l.registerOf(lanes.n, lanes.elem()))
 	}
 	if !l.selectsVector(rewrite.ByInternal(rewrite.SignBits), ir.I32, lanes.regs[0].Type()) {
-		lanes = l.regroup(lanes, l.registerOf(1, lanes.elem()))
+		lanes = l.regroup(lanes, l.segmentOf(lanes.elem()))
 	}
 	whole := ir.Zero(t)
 	for i, reg := range lanes.regs {
@@ -214,7 +238,7 @@ func (l *Legalizer) compareIntVectors(inst *ir.Instruction) *ir.Value {
 			p, y = ir.IntULE, l.Constant(x, int64(c-1))
 		}
 	}
-	return l.Compose(inst.Type(), l.eachPair(x.Type(), x, y, func(x, y *ir.Value) *ir.Value {
+	return l.wrapLanes(inst.Type(), l.eachPair(x.Type(), x, y, func(x, y *ir.Value) *ir.Value {
 		return l.compareRegisters(p, x, y)
 	}))
 }
@@ -245,6 +269,9 @@ func (l *Legalizer) compareRegisters(p ir.Predicate, x, y *ir.Value) *ir.Value {
 			return l.compareRegisters(ir.IntEQ, l.CallIntrinsic(bound, t, x, y), x)
 		}
 	case ir.IntUGT:
+		if l.hasInternal(rewrite.CompareAbove, t.Elem()) {
+			return l.packedCall(rewrite.CompareAbove, t, x, y)
+		}
 		if !l.hasInternal(rewrite.CompareGreater, t.Elem()) {
 			return l.greaterByHalves(x, y, -1<<63|1<<31)
 		}
@@ -282,7 +309,7 @@ func (l *Legalizer) compareFloatVectors(inst *ir.Instruction) *ir.Value {
 	case !l.converts(rewrite.ByInternal(rewrite.CompareFloat), x.Type().Elem(), elem):
 		return nil
 	}
-	return l.Compose(inst.Type(), l.eachPair(x.Type().WithScalar(elem), x, y, func(x, y *ir.Value) *ir.Value {
+	return l.wrapLanes(inst.Type(), l.eachPair(x.Type().WithScalar(elem), x, y, func(x, y *ir.Value) *ir.Value {
 		return l.packedCall(rewrite.CompareFloat, x.Type().WithScalar(elem), x, y, l.B.Int(ir.I8, int64(p)))
 	}))
 }
@@ -296,9 +323,11 @@ func (l *Legalizer) selectVector(inst *ir.Instruction) *ir.Value {
 			return l.B.And(mask, x)
 		} else if mask.Type() == t && isAllOnes(x) {
 			return l.B.Or(mask, y)
+		} else if mask.Type() == t && l.inPredicates(t) {
+			return l.B.Or(l.B.And(mask, x), l.B.And(l.Not(mask), y))
 		}
 		a, b := l.innerPair(x, y)
-		return l.Compose(t, l.B.Select(mask, a, b))
+		return l.wrapLanes(t, l.B.Select(mask, a, b))
 	case !mask.Type().IsVector():
 		if l.isRegister(t) {
 			return &inst.Value

@@ -43,7 +43,7 @@ func (l *Legalizer) loadVector(load *ir.Instruction) *ir.Value {
 	for r := range regs {
 		regs[r] = l.loadRegister(load, register, r*size, min(size, t.Bits()/8-r*size))
 	}
-	return l.Compose(t, regs...)
+	return l.assemble(t, regs)
 }
 
 // largestAccess returns the most of size bytes that one access can cover.
@@ -62,7 +62,7 @@ func accessType(register *ir.Type, size int, leading bool) *ir.Type {
 
 // loadRegister reads the first size bytes of a register.
 func (l *Legalizer) loadRegister(load *ir.Instruction, t *ir.Type, offset, size int) *ir.Value {
-	if small := l.target.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
+	if small := t.Bits() / 16; size < t.Bits()/8 && t.Bits() > l.segmentBits {
 		halves := l.Values(2)
 		halves[0], halves[1] = l.loadRegister(load, halfOf(t), offset, min(size, small)), ir.Poison(halfOf(t))
 		if size > small {
@@ -77,7 +77,7 @@ func (l *Legalizer) loadRegister(load *ir.Instruction, t *ir.Type, offset, size 
 		if part.Type().IsVector() {
 			reg = l.lowPart(l.Settle(part), t.Len())
 		} else {
-			reg = l.B.InsertElement(l.recast(reg, l.registerOf(1, part.Type())), part, l.index(done/n))
+			reg = l.B.InsertElement(l.recast(reg, l.segmentOf(part.Type())), part, l.index(done/n))
 		}
 		done += n
 	}
@@ -110,7 +110,7 @@ func (l *Legalizer) storeVector(store *ir.Instruction) *ir.Value {
 // storeRegister writes the first size bytes of a register.
 func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, size int) {
 	t := reg.Type()
-	if small := l.target.MinBits / 8; size < t.Bits()/8 && t.Bits()/8 > small {
+	if small := t.Bits() / 16; size < t.Bits()/8 && t.Bits() > l.segmentBits {
 		l.storeRegister(store, l.half(reg, 0), offset, min(size, small))
 		if size > small {
 			l.storeRegister(store, l.half(reg, 1), offset+small, size-small)
@@ -126,7 +126,7 @@ func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, 
 		case as.IsVector():
 			part = l.lowPart(reg, as.Len())
 		default:
-			part = l.registerLane(l.recast(reg, l.registerOf(1, as)), done/n)
+			part = l.registerLane(l.recast(reg, l.segmentOf(as)), done/n)
 		}
 		at := int64(offset + done)
 		piece := l.B.AlignedStore(part, l.B.PtrAdd(store.Pointer(), at), rewrite.AlignAt(store.Align(), at))
@@ -149,7 +149,8 @@ func (l *Legalizer) vectorAddresses(gep *ir.Instruction) *ir.Value {
 	} else {
 		common = l.B.PtrToInt(base, ir.I64)
 	}
-	indexed := gep.SourceType()
+	indexed, vectors := gep.SourceType(), 0
+	var scaled vectorNotes
 	for i := 1; i < gep.NumOperands(); i++ {
 		index := gep.Operand(i)
 		if index.IsConstant() && index.SplatValue() != nil {
@@ -165,6 +166,7 @@ func (l *Legalizer) vectorAddresses(gep *ir.Instruction) *ir.Value {
 			indexed = indexed.Elem()
 		}
 		if size := l.Layout.AllocSize(indexed); index.Type().IsVector() {
+			vectors, scaled.x, scaled.scale = vectors+1, index, size
 			offsets = l.Add(l.Mul(l.B.SExtOrTrunc(index, words), l.B.Int(words, size)), offsets)
 		} else {
 			common = l.Add(l.Mul(l.SExt(index, ir.I64), l.B.Int(ir.I64, size)), common)
@@ -173,7 +175,11 @@ func (l *Legalizer) vectorAddresses(gep *ir.Instruction) *ir.Value {
 	if n, known := rewrite.SmallConstant(common); known {
 		return l.Compose(t, l.Add(offsets, l.B.Int(words, n)))
 	}
-	return l.Compose(t, l.Add(l.B.Splat(t.Len(), common), offsets))
+	addresses := l.Compose(t, l.Add(l.B.Splat(t.Len(), common), offsets))
+	if scaled.base = common; vectors == 1 && !base.Type().IsVector() && l.isPacked(scaled.x.Type()) {
+		*l.notes(addresses) = scaled
+	}
+	return addresses
 }
 
 // A maskedAccess is a call of one of the llvm.masked intrinsics.
@@ -203,11 +209,16 @@ func (l *Legalizer) maskedMemory(call *ir.Instruction) *ir.Value {
 		return nil
 	case contiguous && isAllOnes(a.mask):
 		return l.B.AlignedLoad(a.t, a.pointer, a.align)
-	case a.compact || l.formOf(a.t) == scattered || a.mask.IsZero():
-	case contiguous && l.selectsVector(rewrite.ByInternal(rewrite.MaskedLoad), l.registerFor(l.packedType(a.t)), ir.Ptr) && l.fillsLanes(a.t):
+	case l.formOf(a.t) == scattered || a.mask.IsZero() || !l.fillsLanes(a.t):
+	case contiguous && l.target.MaskLanes != 0 && l.selectsVector(a.loadOperation(), l.registerFor(l.packedType(a.t)), ir.Ptr):
+		return l.predicatedAccess(id, a)
+	case !contiguous && l.target.MaskLanes != 0 && l.selectsIndexed(a):
+		return l.indexedAccess(a)
+	case a.compact:
+	case contiguous && l.selectsVector(rewrite.ByInternal(rewrite.MaskedLoad), l.registerFor(l.packedType(a.t)), ir.Ptr):
 		return l.maskedRegisters(a)
-	case !contiguous && !a.stores && !a.mask.IsConstant() && l.fillsLanes(a.t) &&
-		l.selectsVector(rewrite.ByInternal(rewrite.Gather), l.registerOf(1, l.packedType(a.t).Elem()), l.registerOf(1, ir.I64)):
+	case !contiguous && !a.stores && !a.mask.IsConstant() &&
+		l.selectsVector(rewrite.ByInternal(rewrite.Gather), l.segmentOf(l.packedType(a.t).Elem()), l.segmentOf(ir.I64)):
 		return l.gatherRegisters(a)
 	}
 	return l.maskedLaneByLane(a)

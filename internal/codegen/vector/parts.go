@@ -17,34 +17,27 @@ func (l *Legalizer) vectorPartType(t *ir.Type) *ir.Type {
 		elem = ir.I64
 	}
 	switch {
-	case n == 1 && rewrite.IsShortFloat(elem) && l.target.MaxBits != 0:
+	case n == 1 && rewrite.IsShortFloat(elem) && l.maxBits != 0:
 		return l.registerFor(t)
 	case l.formOf(t) == scattered:
 		return nil
-	case elem.IsFloat() && n*elem.Bits() < l.target.MinBits:
+	case elem.IsFloat() && n*elem.Bits() < l.segmentBits:
 		return l.registerFor(t)
 	case ir.IsDataElement(elem):
-	case n != t.Len():
+	case n != t.Len() || l.inPredicates(t) && n > max(32, l.target.MaskLanes):
 		return nil
 	default:
-		elem = ir.IntType(max(rewrite.WordType(elem).Bits(), l.target.MinBits/n))
+		elem = ir.IntType(max(rewrite.WordType(elem).Bits(), l.segmentBits/n))
 	}
-	l.checkPassed(t, n*elem.Bits())
 	if part := ir.VectorType(n, elem); l.isRegister(part) {
 		return part
 	}
 	return nil
 }
 
-func (l *Legalizer) checkPassed(t *ir.Type, size int) {
-	if v := l.target; size > v.MaxBits && v.PassedBits > v.MaxBits {
-		l.Fail("%s would be passed in %d-bit registers, which is not supported", t, v.PassedBits)
-	}
-}
-
 // passedInPieces reports whether LLVM passes t in the registers of a packed vector.
 func (l *Legalizer) passedInPieces(t *ir.Type) bool {
-	return isPowerOfTwo(t.Len()) && (l.isPacked(t) || l.formOf(t) == wrapped && t.Elem().IsPointer())
+	return isPowerOfTwo(t.Len()) && (l.isPacked(t) || l.formOf(t) == wrapped && t.Elem().IsPointer() || l.isPredicate(t) && 8*t.Len() > l.maxBits)
 }
 
 // PartTypes returns the legal types in which LLVM passes an illegal vector type.
@@ -54,7 +47,6 @@ func (l *Legalizer) PartTypes(t *ir.Type) []*ir.Type {
 		if !l.isPacked(t) {
 			t = l.innerType(t)
 		}
-		l.checkPassed(t, t.Bits())
 		return l.PieceTypes(t)
 	}
 	if part := l.vectorPartType(t); part != nil {
@@ -82,6 +74,9 @@ func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
 		return l.split(v)
 	case t.Elem().IsPointer():
 		return l.split(l.inner(v))
+	}
+	if l.inPredicates(t) {
+		return l.maskRegisters(v, l.registerFor(l.innerType(t)))
 	}
 	return []*ir.Value{l.SExt(l.inner(v), part)}
 }
@@ -117,6 +112,9 @@ func (l *Legalizer) FromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 		return l.assemble(t, parts)
 	case t.Elem().IsPointer():
 		return l.Compose(t, l.assemble(l.innerType(t), parts))
+	}
+	if len(parts) > 1 {
+		return l.B.Trunc(l.assemble(l.innerType(t), parts), t)
 	}
 	return l.B.Trunc(parts[0], t)
 }

@@ -71,7 +71,7 @@ func isIdentity(call *ir.Instruction) bool {
 // assembleAny is vectorOf, but gives a lone lane as a vector of one.
 func (l *Legalizer) assembleAny(s laneSet) *ir.Value {
 	if s.n == 1 {
-		return l.Compose(ir.VectorType(1, s.elem()), l.registerLane(s.regs[0], 0))
+		return l.assemble(ir.VectorType(1, s.elem()), l.CopyOf([]*ir.Value{l.registerLane(s.regs[0], 0)}))
 	}
 	return l.vectorOf(s)
 }
@@ -87,6 +87,9 @@ func (l *Legalizer) reduceAsTree(call *ir.Instruction, v *ir.Value) *ir.Value {
 		return l.fuse(call, l.reduceAsTree(call, l.subvector(v, 0, head)), l.reduceAsTree(call, l.subvector(v, head, n-head)))
 	}
 	for ; n > 2; n /= 2 {
+		if t := v.Type(); call.NumArgs() == 1 && l.Holds(t) && l.selectsVector(rewrite.OperationOf(call), t.Elem(), t) {
+			return l.Settle(l.like(call, t.Elem(), v))
+		}
 		v = l.fuse(call, l.subvector(v, 0, n/2), l.subvector(v, n/2, n/2))
 	}
 	first := l.B.ExtractElement(v, l.index(0))
@@ -193,6 +196,9 @@ func (l *Legalizer) byLaneNumber(call *ir.Instruction) *ir.Value {
 			last = l.B.Select(l.lane(y, i), l.lane(x, i), last)
 		}
 		return last
+	}
+	if l.isRegister(t) && l.isPredicate(y.Type()) && l.selectsVector(rewrite.OperationOf(call), t, t) {
+		return &call.Value
 	}
 	compressed, count := call.Arg(2), ir.Zero(ir.I32)
 	for i := range t.Len() {

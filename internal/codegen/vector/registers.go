@@ -36,9 +36,13 @@ func (l *Legalizer) split(v *ir.Value) []*ir.Value {
 	v = l.Resolve(v)
 	t := v.Type()
 	switch {
-	case l.isRegister(t):
+	case l.isRegister(t) || l.isPredicate(t):
 		return l.CopyOf([]*ir.Value{v})
-	case v.IsConstant() || !l.IsExtra(t):
+	case l.isShort(t) && !v.IsConstant() && t.Len() == 1:
+		return l.CopyOf([]*ir.Value{l.Settle(l.B.ExtractElement(v, l.index(0)))})
+	case l.isShort(t) && !v.IsConstant():
+		return l.CopyOf([]*ir.Value{l.lowPart(v, l.registerFor(t).Len())})
+	case v.IsConstant() || !l.isExtra(t):
 		return l.Pieces(v)
 	}
 	if f := l.notes(v); f.splitFor != nil && f.splitFor == l.Current && f.splitIn == l.B.Block() {
@@ -64,9 +68,13 @@ func (l *Legalizer) split(v *ir.Value) []*ir.Value {
 // assemble is the inverse of split.
 func (l *Legalizer) assemble(t *ir.Type, pieces []*ir.Value) *ir.Value {
 	switch {
-	case l.isRegister(t):
+	case l.isRegister(t) || l.isPredicate(t):
 		return pieces[0]
-	case !l.IsExtra(t):
+	case l.isShort(t) && t.Len() == 1:
+		return l.Settle(l.B.InsertElement(ir.Poison(t), pieces[0], l.index(0)))
+	case l.isShort(t):
+		return l.lowPart(pieces[0], t.Len())
+	case !l.isExtra(t):
 		return l.Compose(t, pieces...)
 	case l.formOf(t) == scattered && l.selectsVector(rewrite.ByOpcode(ir.OpInsertElement), t, t):
 		whole := ir.Poison(t)
@@ -174,9 +182,9 @@ func (l *Legalizer) half(reg *ir.Value, which int) *ir.Value {
 	return l.permute(t, func(i int) laneRef { return laneRef{reg, which*t.Len() + i} })
 }
 
-// halvedUnless emits an operation on registers, or on their halves if only those are selected.
+// halvedUnless emits an operation on registers, or on their halves if only those are selected, and so on.
 func (l *Legalizer) halvedUnless(op rewrite.Operation, t *ir.Type, operands []*ir.Value, emit func(*ir.Type, []*ir.Value) *ir.Value) *ir.Value {
-	if t.Bits() <= l.target.MinBits || l.selectsVector(op, t, operands[0].Type()) {
+	if t.Bits() <= l.segmentBits || l.selectsVector(op, t, operands[0].Type()) {
 		return emit(t, operands)
 	}
 	results, halves := l.Values(2), l.CopyOf(operands)
@@ -186,7 +194,7 @@ func (l *Legalizer) halvedUnless(op rewrite.Operation, t *ir.Type, operands []*i
 				halves[i] = l.half(operand, which)
 			}
 		}
-		results[which] = emit(halfOf(t), halves)
+		results[which] = l.halvedUnless(op, halfOf(t), halves, emit)
 	}
 	return l.permute(t, wholeRegisters(results, t.Len()).ref)
 }

@@ -136,7 +136,7 @@ func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
 
 // wideProducts interleaves the low and high halves of the products of 16-bit lanes.
 func (l *Legalizer) wideProducts(a, b laneSet, signed bool) *ir.Value {
-	t := l.registerOf(1, ir.I16)
+	t := l.segmentOf(ir.I16)
 	a, b = l.regroup(a, t), l.regroup(b, t)
 	halves := [2]laneSet{wholeRegisters(l.CopyOf(a.regs), a.n), wholeRegisters(l.CopyOf(a.regs), a.n)}
 	for r, x := range a.regs {

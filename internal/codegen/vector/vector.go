@@ -11,6 +11,9 @@
 // lanes: addresses as i64, an odd integer with anything above it, an i1 as all ones or all zeros.
 // Each <N x i1> has the lane width of what made it, so a comparison feeds a select for nothing.
 //
+// Where the target has mask registers, the pieces of an <N x i1> are those instead, and it is turned into lanes
+// only for an operation that they lack.
+//
 // A scattered vector is its lanes.
 //
 // An operation is split into registers if the target selects it there. Otherwise it is spelled in
@@ -25,30 +28,6 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// Target describes a target's vector registers. The zero value has none.
-//
-// On a legal type the selector must take load, store, phi, freeze, bitcast to another vector, select
-// on one condition and shufflevector. It must take extractelement at a constant index in the first
-// MinBits, and insertelement into MinBits; Selects says whether that is one instruction. The low 2 to 8
-// bytes of a register appear as a shorter vector, which a shufflevector makes or widens, as the operand
-// or result of a conversion. Those of 4 or 8 bytes are loaded and stored too.
-type Target struct {
-	// MinBits and MaxBits are the sizes of the registers, which hold every integer and float of 8 to
-	// 64 bits. MaxBits is MinBits or twice that. The selector must take add, sub, and, or, xor and
-	// [rewrite.CompareEqual] on some of them.
-	MinBits, MaxBits int
-	// PassedBits, if more than MaxBits, is the size of registers in which other compilers would pass
-	// vectors. Such arguments are refused.
-	PassedBits int
-	// ShufflesBytes says that any shuffle of one small register is cheap.
-	ShufflesBytes bool
-	// Extra lists further legal types. They need only load, store and phi.
-	Extra []*ir.Type
-	// Selects reports whether the selector takes an operation, named by its opcode or by its
-	// intrinsic's base name, with a result and a first operand of those types.
-	Selects func(operation string, result, first *ir.Type) bool
-}
-
 type vectorForm uint8
 
 const (
@@ -58,7 +37,7 @@ const (
 )
 
 // maxLanes bounds the lanes of a register.
-const maxLanes = 32
+const maxLanes = 64
 
 // A Legalizer rewrites the vectors of one function after another.
 type Legalizer struct {
@@ -67,6 +46,8 @@ type Legalizer struct {
 	answers *Answers
 	scalars Scalars
 	vectors vectorState
+
+	segmentBits, maxBits int
 }
 
 // Scalars is what this phase needs of the others.
@@ -93,6 +74,7 @@ func (l *Legalizer) Reset(r *rewrite.Rewriter, target *Target, answers *Answers,
 		*answers = Answers{map[vectorQuestion]bool{}, map[*ir.Type][]*ir.Type{}}
 	}
 	l.Rewriter, l.target, l.answers, l.scalars = r, target, answers, scalars
+	l.segmentBits, l.maxBits = target.MinBits(), target.MaxBits()
 	s := &l.vectors
 	*s = vectorState{entries: s.entries[:0], notes: s.notes[:0], spare: s.spare, web: s.web[:0], chains: s.chains[:0]}
 }
@@ -116,7 +98,7 @@ type vectorState struct {
 
 func (l *Legalizer) formOf(t *ir.Type) vectorForm {
 	switch elem := t.Elem(); {
-	case t.Len() == 1 || l.target.MaxBits == 0:
+	case t.Len() == 1 || l.maxBits == 0:
 		return scattered
 	case ir.IsDataElement(elem):
 		return packed
@@ -127,15 +109,26 @@ func (l *Legalizer) formOf(t *ir.Type) vectorForm {
 }
 
 // Holds reports whether the selector holds the vector type t as it is.
-func (l *Legalizer) Holds(t *ir.Type) bool { return l.isRegister(t) || l.IsExtra(t) }
-
-func (l *Legalizer) isRegister(t *ir.Type) bool {
-	v := l.target
-	return (t.Bits() == v.MinBits || t.Bits() == v.MaxBits) && ir.IsDataElement(t.Elem())
+func (l *Legalizer) Holds(t *ir.Type) bool {
+	return l.isRegister(t) || l.isPredicate(t) || l.isShort(t) || l.isExtra(t)
 }
 
-// IsExtra reports whether t is one of the target's further types.
-func (l *Legalizer) IsExtra(t *ir.Type) bool { return slices.Contains(l.target.Extra, t) }
+// PassesWhole reports whether functions take and return the vector type t as it is.
+func (l *Legalizer) PassesWhole(t *ir.Type) bool { return l.isRegister(t) || l.isShort(t) }
+
+// isRegister reports whether t fills a register of at least one segment.
+func (l *Legalizer) isRegister(t *ir.Type) bool {
+	size := t.Bits()
+	return l.segmentBits <= size && size <= l.maxBits && isPowerOfTwo(size) && t.IsVector() && ir.IsDataElement(t.Elem())
+}
+
+// isShort reports whether t fills a register that is narrower than a segment.
+func (l *Legalizer) isShort(t *ir.Type) bool {
+	return t.Bits() < l.segmentBits && t.Bits() >= l.target.Widths[0] && isPowerOfTwo(t.Bits()) && t.IsVector() && ir.IsDataElement(t.Elem())
+}
+
+// isExtra reports whether t is one of the target's further types.
+func (l *Legalizer) isExtra(t *ir.Type) bool { return slices.Contains(l.target.Extra, t) }
 
 func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 
@@ -143,11 +136,18 @@ func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
 
 // registerOf returns the type of the registers that hold n elements.
 func (l *Legalizer) registerOf(n int, elem *ir.Type) *ir.Type {
-	size := l.target.MaxBits
-	if n*elem.Bits() <= l.target.MinBits {
-		size = l.target.MinBits
+	if elem == ir.I1 {
+		return l.predicateOf(n)
 	}
-	return ir.VectorType(size/elem.Bits(), elem)
+	return ir.VectorType(min(max(ceilPowerOfTwo(n)*elem.Bits(), l.segmentBits), l.maxBits)/elem.Bits(), elem)
+}
+
+func (l *Legalizer) segmentOf(elem *ir.Type) *ir.Type {
+	return ir.VectorType(l.segmentBits/elem.Bits(), elem)
+}
+
+func (l *Legalizer) widestOf(elem *ir.Type) *ir.Type {
+	return ir.VectorType(l.maxBits/elem.Bits(), elem)
 }
 
 func (l *Legalizer) registerFor(t *ir.Type) *ir.Type { return l.registerOf(t.Len(), t.Elem()) }
@@ -165,7 +165,7 @@ func (l *Legalizer) innerType(t *ir.Type) *ir.Type {
 		l.CheckType(elem)
 		return withWidth(t, rewrite.WordBits)
 	case elem == ir.I1:
-		return withWidth(t, max(8, l.target.MinBits/ceilPowerOfTwo(t.Len())))
+		return withWidth(t, max(8, l.segmentBits/ceilPowerOfTwo(t.Len())))
 	default:
 		return t.WithScalar(rewrite.WordType(elem))
 	}
@@ -177,10 +177,10 @@ func (l *Legalizer) TypesOfPieces(t *ir.Type) []*ir.Type {
 		return types
 	}
 	piece, count := t.Elem(), t.Len()
-	switch l.formOf(t) {
-	case wrapped:
+	switch form := l.formOf(t); {
+	case form == wrapped && !l.inPredicates(t):
 		piece, count = l.innerType(t), 1
-	case packed:
+	case form != scattered:
 		piece = l.registerFor(t)
 		count = (count + piece.Len() - 1) / piece.Len()
 	}
@@ -190,7 +190,7 @@ func (l *Legalizer) TypesOfPieces(t *ir.Type) []*ir.Type {
 
 // CanonicalPieces returns pieces of v that have those types. It may emit code.
 func (l *Legalizer) CanonicalPieces(v *ir.Value) []*ir.Value {
-	if t := v.Type(); l.isMask(t) {
+	if t := v.Type(); l.isMask(t) && !l.inPredicates(t) {
 		return l.CopyOf([]*ir.Value{l.maskAt(v, l.innerType(t).Elem().Bits())})
 	}
 	return l.Pieces(v)
@@ -221,7 +221,7 @@ func (l *Legalizer) selectsVector(op rewrite.Operation, result, first *ir.Type) 
 
 // converts reports whether the target takes an operation from one small register to another.
 func (l *Legalizer) converts(op rewrite.Operation, from, to *ir.Type) bool {
-	return l.selectsVector(op, l.registerOf(1, to), l.registerOf(1, from))
+	return l.selectsVector(op, l.segmentOf(to), l.segmentOf(from))
 }
 
 // has reports whether the target takes an operation on registers of that element, at some size.
@@ -261,6 +261,11 @@ func (l *Legalizer) rewriteVector(inst *ir.Instruction) *ir.Value {
 	if v := l.applyIdiom(inst); v != nil {
 		return v
 	}
+	if l.target.MaskLanes != 0 {
+		if v := l.withPredicates(inst); v != nil {
+			return v
+		}
+	}
 	switch op := inst.Opcode(); op {
 	case ir.OpLoad:
 		return l.loadVector(inst)
@@ -291,13 +296,13 @@ func (l *Legalizer) rewriteVector(inst *ir.Instruction) *ir.Value {
 	return l.scalarize(inst)
 }
 
-// selectsExtra reports whether inst has one of the target's extra types, and can stay.
+// selectsExtra reports whether inst has a short or an extra type, and can stay.
 func (l *Legalizer) selectsExtra(inst *ir.Instruction) bool {
-	if len(l.target.Extra) == 0 || inst.NumOperands() == 0 {
+	if len(l.target.Extra) == 0 && (l.maxBits == 0 || l.target.Widths[0] == l.segmentBits) || inst.NumOperands() == 0 {
 		return false
 	}
 	t, first := inst.Type(), inst.Operand(0).Type()
-	if !l.IsExtra(t) && !l.IsExtra(first) || !l.scalars.IsLegal(t) {
+	if !l.isExtra(t) && !l.isExtra(first) && !l.isShort(t) && !l.isShort(first) || !l.scalars.IsLegal(t) {
 		return false
 	}
 	for i := range inst.NumOperands() {
@@ -325,10 +330,12 @@ func (l *Legalizer) lanewise(inst *ir.Instruction) *ir.Value {
 		return l.castVector(inst)
 	case l.formOf(first) == wrapped:
 		return l.promote(inst)
-	case first.Elem() == ir.Half || first.Elem() == ir.BFloat:
+	case rewrite.IsShortFloat(first.Elem()) && !l.has(rewrite.ByOpcode(ir.OpFAdd), first.Elem()):
 		return l.shortFloatVector(inst)
 	case op == ir.OpICmp:
 		return l.compareIntVectors(inst)
+	case op == ir.OpFCmp && rewrite.IsShortFloat(first.Elem()):
+		return l.shortFloatVector(inst)
 	case op == ir.OpFCmp:
 		return l.compareFloatVectors(inst)
 	case op == ir.OpCall:
@@ -390,7 +397,7 @@ func (l *Legalizer) inRegisters(inst *ir.Instruction) *ir.Value {
 		return nil
 	case l.isRegister(t) && l.selectsVector(op, t, t):
 		return &inst.Value
-	case !l.has(op, t.Elem()):
+	case !l.has(op, t.Elem()) && !l.selectsVector(op, l.registerFor(t), l.registerFor(t)):
 		return nil
 	}
 	return l.eachRegister(t, l.operandsOf(inst), func(operands []*ir.Value) *ir.Value {

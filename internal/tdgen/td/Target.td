@@ -68,6 +68,7 @@ class Register<string name> {
   int Unit = -1;  // registers that overlap share a unit; -1 takes a free one
   int DwarfNumber = -1;
   bit isAllocatable = true;
+  bit takesTurns = false; // its unit is above 63, and it is allocated as that unit modulo 64
   bit isConditionFlags = false;
 }
 

@@ -330,16 +330,16 @@ func (e *Emitter) appendAsmRegister(dst []byte, operand *mir.Operand, place *mir
 		reg = e.generalRegister(unit, bytes, place.HighByte, letter)
 	case operand.Kind == mir.KindReserved:
 		reg = mc.Reg(operand.Value)
-	case !isVector(unit):
-		for class := mc.ClassID(1); reg == 0 && int(class) < len(e.Set.Classes); class++ {
-			reg = e.Set.Class(class).Reg(unit)
-		}
-	case letter == 'g':
+	case e.isMask(unit):
+		reg = e.Set.Class(isa.VK64).Reg(unit)
+	case !e.isAnyVector(unit):
+		reg = e.Set.Class(e.fileOf(unit).Class).Reg(unit)
+	case letter == 'g' || letter != 'x' && letter != 't' && bytes > ymmBytes:
 		reg = e.Set.Class(isa.VR512).Reg(unit)
 	case letter == 't' || letter != 'x' && bytes > xmmBytes:
-		reg = e.Set.Class(isa.VR256).Reg(unit)
+		reg = e.Set.Class(isa.VR256X).Reg(unit)
 	default:
-		reg = e.Set.Class(isa.VR128).Reg(unit)
+		reg = e.Set.Class(isa.VR128X).Reg(unit)
 	}
 	if letter == 'V' {
 		return append(dst, e.Set.RegName(reg)...), true

@@ -4,6 +4,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/tdgen"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -23,7 +24,7 @@ func (e *Emitter) reserveCopySlot() {
 		}
 		operands := e.f.OperandsOf(inst)
 		to, from := e.unitOf(&operands[0]), e.unitOf(&operands[1])
-		if to == from || e.Extension.FileOf(to) == nil && e.Extension.FileOf(from) == nil || inst.Op == mir.OpCopy && e.customMove(to, from) != 0 {
+		if to == from || e.fileOf(to) == nil && e.fileOf(from) == nil || inst.Op == mir.OpCopy && e.customMove(to, from) != 0 {
 			continue
 		}
 		if slot < 0 {
@@ -38,9 +39,19 @@ func (e *Emitter) reserveCopySlot() {
 	}
 }
 
+// fileOf returns the extension's file that has a unit in this function, or nil.
+func (e *Emitter) fileOf(unit mir.Unit) *tdgen.RegisterFile {
+	for i := 0; e.Extension != nil && i < len(e.Extension.Files); i++ {
+		if e.f.Classes[machine.FirstExtension+mir.Class(i)].Units.Has(unit) {
+			return &e.Extension.Files[i]
+		}
+	}
+	return nil
+}
+
 // customMove returns the extension's instruction that copies between two units, or zero.
 func (e *Emitter) customMove(to, from mir.Unit) mc.Opcode {
-	if file := e.Extension.FileOf(to); file != nil && file == e.Extension.FileOf(from) {
+	if file := e.fileOf(to); file != nil && file == e.fileOf(from) {
 		return file.Move
 	}
 	return 0

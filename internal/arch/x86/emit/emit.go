@@ -78,7 +78,9 @@ type Emitter struct {
 	slots  layout.Slots
 	frame  frame
 	blocks []blockFacts
-	// usesUpper says that some value is in a whole 256-bit register.
+	// masks and upperVectors are the units that the function gives to the registers of AVX-512.
+	masks, upperVectors mir.UnitSet
+	// usesUpper says that some value is in a vector register of more than 128 bits.
 	usesUpper bool
 
 	// The state at the current point of the stream.
@@ -119,6 +121,7 @@ type blockFacts struct {
 func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.Function) error {
 	e.Options, e.f, e.g, e.out, e.err = *options, f, g, out, nil
 	e.forms.use(e.Set)
+	e.findRegisters()
 	e.blocks = graph.Filled(e.blocks, len(f.Blocks), blockFacts{unwind: -1})
 	if e.Extension != nil {
 		e.reserveCopySlot()

@@ -134,7 +134,7 @@ func (e *Emitter) add(unit mir.Unit, typ mc.Type) {
 
 // putUnits emits an instruction whose operands are all registers that hold one type.
 func (e *Emitter) putUnits(op mc.Opcode, typ mc.Type, units ...mir.Unit) {
-	e.inst.Reset(e.Set, op)
+	e.inst.Reset(e.Set, e.reaching(op, units...))
 	for _, unit := range units {
 		e.add(unit, typ)
 	}

@@ -38,8 +38,11 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 		e.fillVector(operands[0].Unit, e.typeOf(&operands[0]))
 	default:
 		if inst.Op >= mc.FirstTargetOpcode {
-			if len(operands) > 1 && operands[0].Kind == mir.KindDef && isVector(operands[0].Unit) {
+			if len(operands) > 1 && operands[0].Kind == mir.KindDef && e.isAnyVector(operands[0].Unit) {
 				e.breakDependency(inst, operands)
+			}
+			if e.upperVectors != 0 {
+				e.reachOperands(inst, operands)
 			}
 			e.translate(inst, operands)
 		} else if !layout.IsSilent(e.f, inst) {
@@ -111,7 +114,7 @@ func (e *Emitter) copy(def, use *mir.Operand) {
 		e.fail("cannot copy unit %d to unit %d", from, to)
 		return
 	}
-	e.inst.Reset(e.Set, op)
+	e.inst.Reset(e.Set, e.reaching(op, to, from))
 	e.add(to, toType)
 	e.add(from, fromType)
 	e.flush()
@@ -124,8 +127,13 @@ func (e *Emitter) copyOpcode(to, from mir.Unit, bytes int) mc.Opcode {
 			return isa.MOV32rr
 		}
 		return isa.MOV64rr
-	case isVector(to) && isVector(from):
-		if bytes > xmmBytes {
+	case e.isMask(to) && e.isMask(from):
+		move, _, _, _ := maskMoves(bytes)
+		return move
+	case e.isAnyVector(to) && e.isAnyVector(from):
+		if bytes > ymmBytes {
+			return isa.VMOVAPSZrr
+		} else if bytes > xmmBytes {
 			return isa.VMOVAPSYrr
 		}
 		return e.byAVX(isa.MOVAPSrr, isa.VMOVAPSrr)
@@ -143,9 +151,13 @@ func (e *Emitter) swap(a, b *mir.Operand) {
 		e.putUnits(isa.XCHG32rr, typ, x, y, x, y)
 	case isGeneral(x):
 		e.putUnits(isa.XCHG64rr, typ, x, y, x, y)
-	case isVector(x):
+	case e.isAnyVector(x) || e.isMask(x):
 		xor := e.byAVX(isa.XORPSrr, isa.VXORPSrr)
-		if typ.Bytes() > xmmBytes {
+		if e.isMask(x) {
+			_, _, _, xor = maskMoves(typ.Bytes())
+		} else if typ.Bytes() > ymmBytes {
+			xor = isa.VPXORQZrr
+		} else if typ.Bytes() > xmmBytes {
 			xor = isa.VXORPSYrr
 		}
 		e.putUnits(xor, typ, x, x, y)
@@ -163,8 +175,11 @@ func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode
 		return isa.MOV32mr, isa.MOV32rm
 	case isGeneral(unit):
 		return isa.MOV64mr, isa.MOV64rm
-	case !isVector(unit):
-		if file := e.Extension.FileOf(unit); file != nil {
+	case e.isMask(unit):
+		_, store, load, _ = maskMoves(bytes)
+		return store, load
+	case !e.isAnyVector(unit):
+		if file := e.fileOf(unit); file != nil {
 			return file.Store, file.Load
 		}
 		e.fail("cannot spill unit %d", unit)
@@ -172,6 +187,8 @@ func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode
 		return e.byAVX(isa.MOVSSmr, isa.VMOVSSmr), e.byAVX(isa.MOVSSrm, isa.VMOVSSrm)
 	case bytes <= 8:
 		return e.byAVX(isa.MOVSDmr, isa.VMOVSDmr), e.byAVX(isa.MOVSDrm, isa.VMOVSDrm)
+	case bytes > ymmBytes:
+		return isa.VMOVUPSZmr, isa.VMOVUPSZrm
 	case bytes <= xmmBytes:
 		return e.byAVX(isa.MOVUPSmr, isa.VMOVUPSmr), e.byAVX(isa.MOVUPSrm, isa.VMOVUPSrm)
 	}
@@ -180,7 +197,7 @@ func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode
 
 func (e *Emitter) store(to location, unit mir.Unit, typ mc.Type) {
 	op, _ := e.slotOpcodes(unit, typ)
-	e.inst.Reset(e.Set, op)
+	e.inst.Reset(e.Set, e.reaching(op, unit))
 	if e.inst.OperandDesc(0).Kind == mc.Register { // an extension's store may have either order
 		e.add(unit, typ)
 	}
@@ -192,7 +209,7 @@ func (e *Emitter) store(to location, unit mir.Unit, typ mc.Type) {
 
 func (e *Emitter) load(unit mir.Unit, from location, typ mc.Type) {
 	_, op := e.slotOpcodes(unit, typ)
-	e.inst.Reset(e.Set, op)
+	e.inst.Reset(e.Set, e.reaching(op, unit))
 	e.add(unit, typ)
 	e.inst.Add(from.holding(typ))
 	e.flush()
@@ -205,6 +222,8 @@ func (e *Emitter) zeroVector(unit mir.Unit, typ mc.Type) {
 
 func (e *Emitter) fillVector(unit mir.Unit, typ mc.Type) {
 	switch {
+	case typ.Bytes() > ymmBytes || e.isUpper(unit):
+		e.fillByTruthTable(unit, typ)
 	case typ.Bytes() <= xmmBytes:
 		e.putUnits(e.byAVX(isa.PCMPEQDrr, isa.VPCMPEQDrr), typ, unit, unit, unit)
 	case e.AVX2:
@@ -221,10 +240,10 @@ func (e *Emitter) fillVector(unit mir.Unit, typ mc.Type) {
 // that it does not need: the old result, or an undefined input.
 func (e *Emitter) breakDependency(inst *mir.Inst, operands []mir.Operand) {
 	def := &operands[0]
-	if len(operands) > 2 && def.Flags&mir.Tied == 0 && operands[1].Flags&mir.Undefined != 0 && isVector(operands[1].Unit) {
+	if len(operands) > 2 && def.Flags&mir.Tied == 0 && operands[1].Flags&mir.Undefined != 0 && e.isAnyVector(operands[1].Unit) {
 		const spare = machine.XMM0 + 15
 		switch source := &operands[2]; {
-		case source.Kind == mir.KindUse && isVector(source.Unit):
+		case source.Kind == mir.KindUse && e.isAnyVector(source.Unit):
 			operands[1].Unit = source.Unit
 			return
 		case !e.f.Written.Has(spare):

@@ -105,7 +105,7 @@ func (r *routine) register(slot int) string {
 	if !isCustom(reg) {
 		return r.slotAt(slotBytes * slot)
 	}
-	index := r.define("sub i64 %s, %d", r.word(slotBytes*slot), firstUnit)
+	index := r.word(slotBytes * slot)
 	return r.define("getelementptr %s, ptr %s, i64 %s", r.registerType(), r.define("call ptr @llvm.threadlocal.address.p0(ptr @lathe.registers)"), index)
 }
 

@@ -30,12 +30,19 @@ func (m *Emulator) Runtime(count bool) string {
 	if w.Len() == 0 {
 		return ""
 	}
-	w.line("@lathe.registers = internal thread_local global [%d x %s] zeroinitializer", mc.MaxUnits-firstUnit, w.registerType())
+	w.line("@lathe.registers = internal thread_local global [%d x %s] zeroinitializer", len(customUnits(w.set)), w.registerType())
 	return w.String() + strings.Join(w.declarations, "\n")
 }
 
-// firstUnit is the lowest of an extension's units.
-const firstUnit = 32
+// customUnits lists the units of an extension's registers, in the order of their places in memory.
+func customUnits(set *mc.Set) (units []mc.Unit) {
+	for _, reg := range set.Regs[len(isa.Set.Regs):] {
+		if !slices.Contains(units, reg.Unit) {
+			units = append(units, reg.Unit)
+		}
+	}
+	return units
+}
 
 // writer makes the text of the runtime.
 type writer struct {
@@ -58,27 +65,42 @@ func (w *writer) registerType() string {
 func (w *writer) entry(name string) {
 	asm := func(format string, args ...any) { w.line(`module asm "`+format+`"`, args...) }
 	saved := []string{"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "rbp"}
-	move, vector := "movups", "xmm"
-	if subtarget.Host().Has(isa.FeatureAVX) {
-		move, vector = "vmovups", "ymm"
+	// moves has the mnemonic and the register for each place of the save area.
+	var moves [][2]string
+	addMoves := func(mnemonic, prefix string, count int) {
+		for i := range count {
+			moves = append(moves, [2]string{mnemonic, prefix + strconv.Itoa(i)})
+		}
 	}
-	const vectors = 16
+	host := subtarget.Host()
+	switch {
+	case host.Has(isa.FeatureBWI):
+		addMoves("vmovups", "zmm", 32)
+		addMoves("kmovq", "k", 8)
+	case host.Has(isa.FeatureAVX512):
+		addMoves("vmovups", "zmm", 32)
+		addMoves("kmovw", "k", 8)
+	case host.Has(isa.FeatureAVX):
+		addMoves("vmovups", "ymm", 16)
+	default:
+		addMoves("movups", "xmm", 16)
+	}
 	asm(".text; .globl %[1]s; .hidden %[1]s; .type %[1]s, @function; %[1]s: pushfq", name)
 	for _, reg := range saved {
 		asm("pushq %%%s", reg)
 	}
 	const flagsAndReturn = 2
 	asm("movq %%rsp, %%rbp; leaq %d(%%rsp), %%rdi; andq $-%d, %%rsp", wordBytes*(len(saved)+flagsAndReturn), slotBytes)
-	asm("subq $%d, %%rsp", vectors*slotBytes)
-	for i := range vectors {
-		asm("%s %%%s%d, %d(%%rsp)", move, vector, i, i*slotBytes)
+	asm("subq $%d, %%rsp", len(moves)*slotBytes)
+	for i, move := range moves {
+		asm("%s %%%s, %d(%%rsp)", move[0], move[1], i*slotBytes)
 	}
-	if vector == "ymm" {
+	if host.Has(isa.FeatureAVX) {
 		asm("vzeroupper")
 	}
 	asm("call %s.work", name)
-	for i := range vectors {
-		asm("%s %d(%%rsp), %%%s%d", move, i*slotBytes, vector, i)
+	for i, move := range moves {
+		asm("%s %d(%%rsp), %%%s", move[0], i*slotBytes, move[1])
 	}
 	asm("movq %%rbp, %%rsp")
 	for _, reg := range slices.Backward(saved) {

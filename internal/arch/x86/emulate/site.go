@@ -21,6 +21,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -29,7 +30,7 @@ import (
 var ErrUnsupported = errors.New("cannot be emulated")
 
 const (
-	slotBytes = 32
+	slotBytes = 64
 	wordBytes = 8
 	redZone   = 128
 )
@@ -176,8 +177,8 @@ func (s *site) build(in *mc.Inst, operands []mc.Operand, symbolic *mc.Operand) (
 		case o.Kind() == mc.Immediate:
 			s.put(isa.MOV64ri, rax, mc.ImmOp(o.Imm(), mc.I64))
 			s.put(isa.MOV64mr, slot(i), rax)
-		case isCustom(o.Reg()) && s.set.Reg(o.Reg()).Unit < mc.MaxUnits:
-			s.put(isa.MOV64mi32, slot(i), mc.ImmOp(int64(s.set.Reg(o.Reg()).Unit), mc.I64))
+		case isCustom(o.Reg()):
+			s.put(isa.MOV64mi32, slot(i), mc.ImmOp(int64(slices.Index(customUnits(s.set), s.set.Reg(o.Reg()).Unit)), mc.I64))
 			continue
 		default:
 			store, _ := s.transfers(o.Reg())
@@ -229,6 +230,11 @@ func (s *site) putAddress(i int, desc *mc.OperandDesc, at mc.Mem, symbolic *mc.O
 // transfers returns the store and the load of a built-in register, or zeros.
 func (s *site) transfers(reg mc.Reg) (store, load mc.Opcode) {
 	desc := s.set.Reg(reg)
+	if isa.K0 <= reg && reg <= isa.K7 && subtarget.Host().Has(isa.FeatureBWI) {
+		return isa.KMOVQmk, isa.KMOVQkm
+	} else if isa.K0 <= reg && reg <= isa.K7 {
+		return isa.KMOVWmk, isa.KMOVWkm
+	}
 	if !(machine.GeneralUnits | machine.VectorUnits).Has(desc.Unit) || desc.Unit == machine.RSP {
 		return 0, 0
 	}
@@ -245,6 +251,8 @@ func (s *site) transfers(reg mc.Reg) (store, load mc.Opcode) {
 		return isa.MOVUPSmr, isa.MOVUPSrm
 	case 256:
 		return isa.VMOVUPSYmr, isa.VMOVUPSYrm
+	case 512:
+		return isa.VMOVUPSZmr, isa.VMOVUPSZrm
 	}
 	return 0, 0
 }

@@ -52,16 +52,6 @@ func (x *Extension) Set() *mc.Set {
 // FirstOpcode returns the lowest opcode that is not built in.
 func FirstOpcode() mc.Opcode { return mc.Opcode(len(isa.Set.Descs)) }
 
-// FileOf returns the file that has a unit, or nil if the unit is not one of the extension's.
-func (x *Extension) FileOf(unit mc.Unit) *tdgen.RegisterFile {
-	for i := 0; x != nil && i < len(x.Files); i++ {
-		if x.set.Class(x.Files[i].Class).Units.Has(unit) {
-			return &x.Files[i]
-		}
-	}
-	return nil
-}
-
 func (x *Extension) findMeanings(patterns []pattern.Source) {
 	for _, p := range patterns {
 		if len(p.Steps) == 1 && p.Steps[0].Opcode >= FirstOpcode() && !repeatsVariable(p.Steps[0].Args) {
@@ -108,7 +98,7 @@ func (x *Extension) isPlainTransfer(p pattern.Source) bool {
 	op := p.Steps[0].Opcode
 	return tdgen.IsTransfer(p) && slices.ContainsFunc(x.Files, func(file tdgen.RegisterFile) bool {
 		return op == file.Load || op == file.Store || p.Type.Bytes() <= ymmBytes && slices.ContainsFunc(x.set.Operands(op), func(o mc.OperandDesc) bool {
-			return o.Kind == mc.Register && x.set.Class(o.Class).Units&x.set.Class(file.Class).Units != 0
+			return o.Kind == mc.Register && x.set.Overlap(o.Class, file.Class)
 		})
 	})
 }

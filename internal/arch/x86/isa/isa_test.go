@@ -17,7 +17,11 @@ func TestTablesAreFresh(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range description.GoSource("isa") {
+	files, err := spec.GoSource(description)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range files {
 		if got, err := os.ReadFile(name); err != nil || !bytes.Equal(got, want) {
 			t.Errorf("%s is stale: run go generate ./internal/arch/x86/isa", name)
 		}

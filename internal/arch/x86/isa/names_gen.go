@@ -406,6 +406,8 @@ const (
 	FeatureRAOINT
 	FeatureERMSB
 	FeatureFSRM
+	FeaturePrefer256Bit
+	FeatureSplit512Bit
 )
 
 // The instructions.

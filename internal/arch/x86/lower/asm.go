@@ -107,6 +107,9 @@ func (l *Lowerer) inlineAsm(call *ir.Instruction) {
 
 func (l *Lowerer) clobberedUnits(s *asmStatement) (units mir.UnitSet) {
 	for _, reg := range s.clobbers {
+		if l.fixedRegister(reg).home == allocated {
+			units |= 1 << l.Set.Reg(reg).Unit.Allocated()
+		}
 		if units |= 1 << l.Set.Reg(reg).Unit; isa.MM0 <= reg && reg <= isa.MM7 {
 			s.mmx |= 1 << (reg - isa.MM0)
 		}
@@ -291,8 +294,13 @@ func (l *Lowerer) stored(reg mir.VReg, typ mc.Type) mir.Address {
 
 // reinterpreted returns a register of another type with the same low bits.
 func (l *Lowerer) reinterpreted(reg mir.VReg, from, to mc.Type) mir.VReg {
-	if isel.IsInteger(from) == isel.IsInteger(to) {
+	switch {
+	case isel.IsInteger(from) == isel.IsInteger(to):
 		return reg
+	case isMask(to):
+		return l.Emit(opcodesForMask(to.Lanes()).fromGeneral, to, mir.Use(reg))
+	case isMask(from):
+		return l.Emit(opcodesForMask(from.Lanes()).toGeneral, to, mir.Use(reg))
 	}
 	return l.loadFrom(l.stored(reg, from), to)
 }

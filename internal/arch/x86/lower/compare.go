@@ -69,6 +69,13 @@ func (l *Lowerer) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
 	if left.IsConstant() {
 		left, right, predicate = right, left, predicate.Swapped()
 	}
+	if l.has(isa.FeatureAVX512) && predicate.IsEquality() {
+		if equal, ok := l.testMask(left, right); ok && predicate == ir.IntEQ {
+			return equal
+		} else if ok {
+			return equal.Not()
+		}
+	}
 	typ, cond := isel.TypeOf(left.Type()), integerConditions[predicate-ir.IntEQ]
 	number, isConstant := isel.ConstantBits(right)
 	if !isConstant {

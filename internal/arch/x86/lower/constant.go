@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
@@ -34,10 +35,12 @@ func (l *Lowerer) passed(v *ir.Value) mir.VReg {
 func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 	typ := isel.TypeOf(v.Type())
 	switch {
-	case typ == 0 || typ.Bits() == 1:
+	case typ == 0:
 		l.Refuse("a constant of type %s is not supported here", v.Type())
 	case l.Constants.IsUnneeded(v):
 		return l.Constants.Undefined(registerType(typ))
+	case l.ClassFor(typ) == machine.Mask:
+		return l.maskConstant(bitsOfMask(v), typ.Lanes())
 	case l.ClassFor(typ) != machine.General:
 		return l.vectorConstant(l.bytesOf(v), registerType(typ))
 	case v.Kind() == ir.KindInt:
@@ -169,10 +172,14 @@ func (l *Lowerer) vectorConstant(image []byte, typ mc.Type) mir.VReg {
 	switch {
 	case l.homeOf(typ) != nil:
 		key.Ref = l.Constants.Pooled(image)
-	case all(0) && len(image) <= 32:
+	case all(0):
 		key.Made = isa.V_SET0
-	case all(0xff) && (len(image) <= 16 || len(image) == 32 && l.has(isa.FeatureAVX2)):
+	case all(0xff) && (len(image) <= 16 || l.has(isa.FeatureAVX2)):
 		key.Made = isa.V_SETALLONES
+	case len(image) == zmmBytes && bytes.Equal(image[4:], image[:zmmBytes-4]):
+		key.Made, key.Ref = isa.VPBROADCASTDZrm, l.Constants.Pooled(image[:4])
+	case len(image) == zmmBytes && bytes.Equal(image[8:], image[:zmmBytes-8]):
+		key.Made, key.Ref = isa.VPBROADCASTQZrm, l.Constants.Pooled(image[:8])
 	case len(image) < 4:
 		// The smallest load into a vector register that takes one instruction is of four bytes.
 		image = append(slices.Clone(image), 0, 0, 0)[:4]
@@ -185,6 +192,10 @@ func (l *Lowerer) vectorConstant(image []byte, typ mc.Type) mir.VReg {
 		return *reg
 	}
 	switch {
+	case key.Made == isa.VPBROADCASTDZrm:
+		l.EmitAt(key.Made, typ, &isel.Memory{Address: l.pcRelative(key.Ref), Type: mc.I32})
+	case key.Made == isa.VPBROADCASTQZrm:
+		l.EmitAt(key.Made, typ, &isel.Memory{Address: l.pcRelative(key.Ref), Type: mc.I64})
 	case key.Made != mir.OpReload:
 		l.Emit(key.Made, typ)
 	case len(image) == 4:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
+	"github.com/lathe-ir/lathe/internal/arch/x86/evex"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
@@ -202,6 +203,10 @@ func (l *Lowerer) asmRegisterOf(code string, typ mc.Type, parts int) asmRegister
 		return asmRegister{home: allocated, class: machine.WithoutREX}
 	case "x", "v", "^Yi", "^Yt", "^Y2":
 		return asmRegister{home: allocated, class: max(machine.Vector, l.ClassFor(typ))}
+	case "k", "^Yk":
+		if l.has(isa.FeatureAVX512) {
+			return asmRegister{home: allocated, class: machine.Mask}
+		}
 	case "X":
 		return asmRegister{home: allocated, class: l.ClassFor(typ)}
 	case "f":
@@ -232,9 +237,16 @@ func (l *Lowerer) fixedRegister(reg mc.Reg) asmRegister {
 		r.home = inX87
 	case isa.MM0 <= reg && reg <= isa.MM7:
 		r.home = inMMX
-	case l.Allocatable.Has(unit):
-		r.home = allocated
-		r.class = mir.Class(slices.IndexFunc(l.files.free, func(c mir.ClassInfo) bool { return c.Units.Has(unit) }))
+	default:
+		id := slices.IndexFunc(l.Set.Classes, func(c mc.Class) bool { return c.Units.Has(unit.Allocated()) && l.Set.Reg(c.Reg(unit)).Unit == unit })
+		if id < 0 {
+			break
+		}
+		r.class = l.ClassOf[id]
+		isUpper := r.class == machine.Vector && !machine.VectorUnits.Has(unit)
+		if (!isUpper || evex.HasUpperRegisters(l.Features)) && (r.class != machine.Mask || l.has(isa.FeatureAVX512)) {
+			r.home = allocated
+		}
 	}
 	return r
 }
@@ -257,6 +269,8 @@ func (l *Lowerer) holds(r asmRegister, typ mc.Type, parts int) bool {
 		return isel.IsInteger(typ)
 	case r.isHighByte():
 		return typ == mc.I8
+	case r.class == machine.Mask:
+		return isMask(typ) || isel.IsInteger(typ) && (typ.Bits() <= 16 || l.has(isa.FeatureBWI))
 	case r.isGeneral():
 		return typ.Bytes() <= wordSize
 	}
@@ -266,6 +280,8 @@ func (l *Lowerer) holds(r asmRegister, typ mc.Type, parts int) bool {
 // typeIn returns the type that a value has while it is in an allocated register.
 func (r asmRegister) typeIn(typ mc.Type) mc.Type {
 	switch {
+	case r.class == machine.Mask && isel.IsInteger(typ):
+		return mc.I1.WithLanes(typ.Bits())
 	case r.isGeneral() && !isel.IsInteger(typ):
 		return mc.MakeType(mc.KindInt, 8*typ.Bytes(), 1)
 	case !r.isGeneral() && typ == mc.I64:
@@ -279,7 +295,7 @@ func (r asmRegister) typeIn(typ mc.Type) mc.Type {
 // constrain returns a register operand with what r asks of it.
 func (l *Lowerer) constrain(operand mir.Operand, r asmRegister) mir.Operand {
 	if r.fixed != 0 {
-		return operand.In(l.Set.Reg(r.fixed).Unit)
+		return operand.In(l.Set.Reg(r.fixed).Unit.Allocated())
 	}
 	if r.isGeneral() && r.class != machine.General {
 		operand.Aux = uint8(r.class)

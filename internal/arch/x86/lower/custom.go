@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/tdgen"
@@ -20,28 +19,20 @@ import (
 func (r *registerFiles) extend(x *extension.Extension) {
 	set := x.Set()
 	for _, file := range x.Files {
-		units := set.Class(file.Class).Units
 		for id := range set.Classes {
-			if set.Classes[id].Units&units != 0 {
+			if set.Overlap(mc.ClassID(id), file.Class) {
 				r.classOf[id] = mir.Class(len(r.free))
 			}
 		}
-		r.add(set, file.Class, units)
+		r.add(set, file.Class, set.Class(file.Class).Units, mir.Class(len(r.free)))
 	}
 	r.partOf = make([]mir.Class, len(set.Classes))
 	for id := range set.Classes {
-		if units := set.Classes[id].Units; units != 0 && units != r.free[r.classOf[id]].Units {
+		if units, file := set.Classes[id].Units, r.classOf[id]; units != 0 && units&r.free[file].Units != r.free[file].Units {
 			r.partOf[id] = mir.Class(len(r.free))
-			r.add(set, mc.ClassID(id), units)
+			r.add(set, mc.ClassID(id), units, file)
 		}
 	}
-}
-
-func widestRegister(features mc.Features) int {
-	if features.Has(isa.FeatureAVX) {
-		return wideBytes
-	}
-	return halfBytes
 }
 
 // homeOf returns the extension's file in which values of a type live, or nil.
@@ -97,7 +88,7 @@ func (l *Lowerer) Claim(body *ir.Body, features mc.Features) {
 			return typ != 0 && typ != mc.F80 && t != ir.I1
 		}
 		size := typ.Bytes()
-		return ir.IsDataElement(t.Elem()) && (size == halfBytes || size == widestRegister(features) || l.findHome(typ, features) != nil)
+		return ir.IsDataElement(t.Elem()) && (size >= halfBytes && size <= widestRegister(features) && size&(size-1) == 0 || l.findHome(typ, features) != nil)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
 )
 
 // A term is an operand of a fused multiply-add, with any negation taken off.
@@ -38,8 +39,13 @@ func (l *Lowerer) isFoldedLoad(t term) bool {
 }
 
 // fuses reports whether one instruction multiplies and adds values of that type.
-func fuses(t *ir.Type, hasFMA bool) bool {
-	return hasFMA && (t.Scalar() == ir.Float || t.Scalar() == ir.Double)
+func fuses(t *ir.Type, features mc.Features) bool {
+	return features.Has(isa.FeatureFMA) && (t.Scalar() == ir.Float || t.Scalar() == ir.Double) || t.Scalar() == ir.Half && hasHalves(features)
+}
+
+// hasHalves reports whether there is arithmetic on halves in registers of every size.
+func hasHalves(features mc.Features) bool {
+	return features.Has(isa.FeatureFP16) && features.Has(isa.FeatureVLX)
 }
 
 // fuse selects x*y + z by one of ops: the first overwrites a factor, and the second the addend.
@@ -62,7 +68,7 @@ func (l *Lowerer) multiplyAdd(x, y, z term) {
 // contract fuses an fadd or fsub with a multiplication, and reports whether their flags let it.
 func (l *Lowerer) contract(inst *ir.Instruction) bool {
 	op := inst.Opcode()
-	if op != ir.OpFAdd && op != ir.OpFSub || !inst.Flags().Has(ir.FlagContract) || !fuses(inst.Type(), l.has(isa.FeatureFMA)) {
+	if op != ir.OpFAdd && op != ir.OpFSub || !inst.Flags().Has(ir.FlagContract) || !fuses(inst.Type(), l.Features) {
 		return false
 	}
 	for side := range 2 {

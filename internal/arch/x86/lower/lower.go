@@ -7,6 +7,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/arch/x86/evex"
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
@@ -24,7 +25,10 @@ type Lowerer struct {
 	abi.Lowerer
 	nodes  nodes
 	packed packedNodes
+	masked maskedNodes
 	files  registerFiles
+	folder evex.Folder
+	dealer evex.Dealer
 	// extension and claimer are nil for the built-in instructions alone.
 	extension *extension.Extension
 	claimer   *isel.Claimer
@@ -68,6 +72,8 @@ func New(x *extension.Extension) *Lowerer {
 		Exception: machine.RAX, Selector: machine.RDX, Classes: l.files.free, FramedClasses: l.files.framed,
 	})
 	l.packed.init(patterns)
+	l.masked.init(patterns)
+	l.dealer.FileOf = l.files.fileOf
 	op := patterns.Lookup
 	l.nodes = nodes{
 		compare: op("x86.cmp"), isZero: op("x86.iszero"), floatCompare: op("x86.ucomi"), bitTest: op("x86.bt"),
@@ -110,6 +116,12 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	l.Finish()
 	if l.onWindows() {
 		l.finishForWindows(&fn.Code, fn.Body.Function().Attributes)
+	}
+	if l.has(isa.FeatureAVX512) && fn.Legalizer.MetVectors() && !fn.HasAttribute(ir.AttrOptNone) {
+		l.folder.Run(&fn.Code, l.Set, fn.Features)
+	}
+	if l.has(isa.FeatureAVX512) || l.extension != nil {
+		l.dealer.Run(&fn.Code, l.Set, fn.Features)
 	}
 	return nil
 }
@@ -254,25 +266,33 @@ func bySize(typ mc.Type, op32, op64 mc.Opcode) mc.Opcode {
 type registerFiles struct {
 	allocatable     mc.UnitSet
 	classOf, partOf []mir.Class
+	// fileOf gives, for each class, the one that has all the registers of its kind.
+	fileOf []mir.Class
 	// free has every unit, and framed leaves out the frame pointer.
 	free, framed []mir.ClassInfo
 }
 
 func (r *registerFiles) init(set *mc.Set) {
-	r.add(set, isa.GR64, machine.GeneralUnits)
-	r.add(set, isa.VR128, machine.VectorUnits)
-	r.add(set, isa.GR64, 1<<machine.RSP-1)
-	r.add(set, isa.GR64, 1<<machine.R8-1)
+	r.add(set, isa.GR64, machine.GeneralUnits, machine.General)
+	r.add(set, isa.VR128, machine.VectorUnits, machine.Vector)
+	r.add(set, isa.VK64, machine.MaskUnits, machine.Mask)
+	r.add(set, isa.GR64, 1<<machine.RSP-1, machine.General)
+	r.add(set, isa.GR64, 1<<machine.R8-1, machine.General)
+	r.add(set, isa.VR128, machine.VectorUnits, machine.Vector)
+	r.allocatable |= machine.UpperVectorUnits
 	r.classOf = make([]mir.Class, len(set.Classes))
 	for id := range set.Classes {
-		if set.Classes[id].Units&machine.VectorUnits != 0 {
+		if set.Overlap(mc.ClassID(id), isa.VR512) {
 			r.classOf[id] = machine.Vector
+		} else if set.Overlap(mc.ClassID(id), isa.VK64) {
+			r.classOf[id] = machine.Mask
 		}
 	}
 }
 
 // add makes the next class, of those registers of id that are among units.
-func (r *registerFiles) add(set *mc.Set, id mc.ClassID, units mc.UnitSet) {
+func (r *registerFiles) add(set *mc.Set, id mc.ClassID, units mc.UnitSet, file mir.Class) {
+	r.fileOf = append(r.fileOf, file)
 	within := func(units mc.UnitSet) mir.ClassInfo {
 		order := slices.DeleteFunc(slices.Clone(set.AllocationOrder(id)), func(unit mc.Unit) bool { return !units.Has(unit) })
 		return mir.ClassInfo{Order: order, Units: mir.Units(order...)}
@@ -284,6 +304,8 @@ func (r *registerFiles) add(set *mc.Set, id mc.ClassID, units mc.UnitSet) {
 func (r *registerFiles) classFor(typ mc.Type) mir.Class {
 	if typ.Kind() == mc.KindInt && !typ.IsVector() {
 		return machine.General
+	} else if isMask(typ) {
+		return machine.Mask
 	}
 	return machine.Vector
 }

@@ -15,7 +15,9 @@ func (l *Lowerer) load(inst *ir.Instruction) {
 	if inst.Type() == ir.X86FP80 {
 		l.x87Result(inst)
 	} else if result, ok := l.Match(l.OpFor(ir.OpLoad), isel.TypeOf(inst.Type()), isel.Shared(inst.Operand(0))); ok {
-		l.Result(result)
+		if l.Result(result); inst.IsVolatile() && inst.Type().IsVector() {
+			l.Last().Flags |= mir.NoFold
+		}
 	} else {
 		l.unsupported()
 	}
@@ -59,7 +61,11 @@ func (l *Lowerer) storeNumber(address mir.Address, typ mc.Type, number int64) {
 }
 
 func (l *Lowerer) widestMove() int64 {
-	if l.has(isa.FeatureAVX) && !l.onWindows() { // where wide values would make the function save ten registers
+	if l.onWindows() { // where wide values would make the function save ten registers
+		return halfBytes
+	} else if l.has(isa.FeatureBWI) && !l.has(isa.FeaturePrefer256Bit) {
+		return int64(widestRegister(l.Features))
+	} else if l.has(isa.FeatureAVX) {
 		return 32
 	}
 	return 16
@@ -72,6 +78,9 @@ func (l *Lowerer) repeatedByte(x *ir.Value, typ mc.Type) mir.VReg {
 	}
 	s := shuffler{l, mc.I8}
 	first := s.emit(packedNode{s.packed.movd, mc.I32}, halfBytes, isel.Shared(x))
+	if typ.Bytes() == zmmBytes {
+		return s.register(s.long(longMask{size: zmmBytes}, first, first))
+	}
 	return s.register(s.permute(byteMask{size: typ.Bytes()}, first))
 }
 

@@ -209,6 +209,14 @@ func (s shuffler) thenClear(m byteMask, x, y vector) vector {
 }
 
 func (s shuffler) twoInputs(m byteMask, x, y vector) vector {
+	if s.has(isa.FeatureVLX) {
+		long := m.long()
+		if v, ok := s.blendByMask(&long, x, y); ok {
+			return v
+		} else if v, ok := s.permutation512(long, m.size, x, y); ok {
+			return v
+		}
+	}
 	half, repeats := m.repeated()
 	switch {
 	case m.inPlace():

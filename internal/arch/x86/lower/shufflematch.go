@@ -126,15 +126,23 @@ func (s shuffler) oneMove(m *byteMask) (move, bool) {
 		}
 	}
 	if half, ok := m.repeated(); ok {
-		for _, find := range [...]func(shuffler, byteMask, int) (move, bool){
-			shuffler.permutation, shuffler.unpacking, shuffler.shift, shuffler.rotation, shuffler.floatShuffle,
-		} {
-			if found, ok := find(s, half, m.size); ok {
-				return found, true
-			}
+		if found, ok := s.moveInSegments(half, m.size); ok {
+			return found, true
 		}
 	}
 	return s.qwordShuffle(m)
+}
+
+// moveInSegments finds an instruction that does one shuffle in each 16 bytes of a register of that size.
+func (s shuffler) moveInSegments(segment byteMask, size int) (move, bool) {
+	for _, find := range [...]func(shuffler, byteMask, int) (move, bool){
+		shuffler.permutation, shuffler.unpacking, shuffler.shift, shuffler.rotation, shuffler.floatShuffle,
+	} {
+		if found, ok := find(s, segment, size); ok {
+			return found, true
+		}
+	}
+	return move{}, false
 }
 
 func (s shuffler) blend(m *byteMask) (move, bool) {

@@ -96,6 +96,11 @@ func (s shuffler) acrossHalves(m byteMask, x, y vector) vector {
 	case !avx2 && !m.moves(4):
 		return s.withHalf(s.fromHalves(low, x, y), 1, s.fromHalves(high, x, y))
 	}
+	if s.has(isa.FeatureVLX) {
+		if v, ok := s.permutation512(m.long(), m.size, x, y); ok {
+			return v
+		}
+	}
 	// Instructions that take from two inputs leave the middle qwords exchanged.
 	exchanged := func(i int) int { return [...]int{0, 2, 1, 3}[i/8]*8 + i%8 }
 	if before := maskOf(m.size, func(i int) source { return m.from[exchanged(i)] }); avx2 && !before.crosses() {

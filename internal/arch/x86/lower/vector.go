@@ -16,8 +16,14 @@ import (
 func (l *Lowerer) vector(inst *ir.Instruction) {
 	s := shuffler{l, isel.TypeOf(inst.Type().Scalar())}
 	switch inst.Opcode() {
+	case ir.OpICmp, ir.OpFCmp:
+		l.Result(l.compareIntoMask(inst))
 	case ir.OpShuffleVector:
-		s.define(s.shuffleVector(inst))
+		if inst.Type().Elem() == ir.I1 {
+			l.Result(l.shuffleMasks(inst))
+		} else {
+			s.define(s.shuffleVector(inst))
+		}
 	case ir.OpInsertElement:
 		s.define(s.insertElement(inst))
 	case ir.OpExtractElement:
@@ -26,7 +32,7 @@ func (l *Lowerer) vector(inst *ir.Instruction) {
 		sign := ir.ConstFloat(inst.Type(), math.Copysign(0, -1))
 		l.Result(l.Must(l.packed.flipSigns, isel.TypeOf(inst.Type()), isel.Shared(inst.Operand(0)), isel.Shared(sign)))
 	default:
-		if !l.contract(inst) {
+		if !l.contract(inst) && !l.ternaryLogic(inst) {
 			l.byPattern()
 		}
 	}
@@ -55,14 +61,19 @@ func (s shuffler) shuffleVector(inst *ir.Instruction) vector {
 	x, y, mask := inst.Operand(0), inst.Operand(1), inst.Mask()
 	width, n := s.elem.Bytes(), x.Type().Len()
 	size := max(registerBytes(inst.Type()), registerBytes(x.Type()))
+	if size == zmmBytes {
+		return s.shuffleLong(inst)
+	}
 	m := maskOfLanes(size, width, func(i int) source {
 		if i >= len(mask) || mask[i] < 0 {
 			return anything
 		}
 		return laneOf(inst.Operand(int(mask[i])/n), int(mask[i])/n, int(mask[i])%n)
 	})
-	if v, ok := s.splatOfScalar(&m, x, registerBytes(inst.Type())); ok {
-		return v
+	if !m.hasZeros() && m.all(func(i int, from source) bool { return int(from) == i%width }) {
+		if v, ok := s.splatOfScalar(x, registerBytes(inst.Type())); ok {
+			return v
+		}
 	}
 	if low := m.half(0); size > registerBytes(inst.Type()) && !m.crosses() {
 		return s.fromHalves(low, vector{value: x}, vector{value: y})
@@ -70,11 +81,10 @@ func (s shuffler) shuffleVector(inst *ir.Instruction) vector {
 	return s.shuffle(m, vector{value: x}, vector{value: y})
 }
 
-// splatOfScalar broadcasts a scalar straight from memory, if that is what m does to v.
-func (s shuffler) splatOfScalar(m *byteMask, v *ir.Value, size int) (vector, bool) {
+// splatOfScalar broadcasts the first lane of v straight from memory or a general register, if that is where it comes from.
+func (s shuffler) splatOfScalar(v *ir.Value, size int) (vector, bool) {
 	insert, width := v.AsInstruction(), s.elem.Bytes()
-	if insert == nil || insert.Opcode() != ir.OpInsertElement || !insert.Operand(2).IsZero() || !s.CanCover(insert) ||
-		m.hasZeros() || !m.all(func(i int, from source) bool { return int(from) == i%width }) {
+	if insert == nil || insert.Opcode() != ir.OpInsertElement || !insert.Operand(2).IsZero() || !s.CanCover(insert) {
 		return vector{}, false
 	}
 	if load := insert.Operand(1).AsInstruction(); load != nil && load.Opcode() == ir.OpLoad && s.CanCover(load) {
@@ -87,6 +97,9 @@ func (s shuffler) splatOfScalar(m *byteMask, v *ir.Value, size int) (vector, boo
 				return s.typed(reg, size), true
 			}
 		}
+	}
+	if node := (packedNode{s.masked.broadcastGeneral, s.elem}); s.has(isa.FeatureAVX512) && s.offers(node, size) {
+		return s.emit(node, size, isel.Shared(insert.Operand(1))), true
 	}
 	return vector{}, false
 }

@@ -15,6 +15,7 @@ import (
 var laneTests = [...]int64{
 	ir.FloatOEQ: 0, ir.FloatOLT: 1, ir.FloatOLE: 2, ir.FloatUNO: 3, ir.FloatUNE: 4, ir.FloatUGE: 5, ir.FloatUGT: 6,
 	ir.FloatORD: 7, ir.FloatUEQ: 8, ir.FloatULT: 9, ir.FloatULE: 10, ir.FloatONE: 12, ir.FloatOGE: 13, ir.FloatOGT: 14,
+	ir.FloatFalse: 11, ir.FloatTrue: 15,
 }
 
 func (l *Lowerer) compareLanes(p ir.Predicate, x, y *ir.Value) mir.VReg {
@@ -182,7 +183,7 @@ func (l *Lowerer) gather(old *ir.Value, address mir.Address, indices, mask *ir.V
 // alternate selects fmaddsub, which subtracts in the even lanes and adds in the odd.
 func (l *Lowerer) alternate(call *ir.Instruction, _ string) bool {
 	t := call.Type()
-	if !t.IsVector() || !fuses(t, true) || !takes(call, t, t, t, t) {
+	if !t.IsVector() || !fuses(t, l.Features) || !takes(call, t, t, t, t) {
 		return false
 	}
 	factor := func(v *ir.Value) term { return term{value: v, exclusive: l.endsAtRoot(v)} }

@@ -37,6 +37,9 @@ func intrinsicFamilyOf(name string) (family intrinsicFamily, rest string, ok boo
 		{"avx.vzero", isa.FeatureAVX, (*Lowerer).zeroVectors},
 		{"avx2.gather.", isa.FeatureAVX2, (*Lowerer).gatherIntrinsic},
 		{"fma.vfmaddsub.", isa.FeatureFMA, (*Lowerer).alternate},
+		{"avx512.ktest", isa.FeatureDQI, (*Lowerer).testMasks},
+		{"avx512.vcomi.", isa.FeatureAVX512, (*Lowerer).compareFirstLanesAs},
+		{"avx512fp16.vcomi.", isa.FeatureFP16, (*Lowerer).compareFirstLanesAs},
 		{"sse2.pause", isa.FeatureSSE2, func(l *Lowerer, call *ir.Instruction, _ string) bool { return l.bare(call, isa.PAUSE) }},
 		{"sse.sfence", isa.FeatureSSE1, func(l *Lowerer, call *ir.Instruction, _ string) bool { return l.bare(call, isa.SFENCE) }},
 		{"sse2.lfence", isa.FeatureSSE2, func(l *Lowerer, call *ir.Instruction, _ string) bool { return l.bare(call, isa.LFENCE) }},
@@ -68,7 +71,10 @@ func intrinsicFamilyOf(name string) (family intrinsicFamily, rest string, ok boo
 // selectsOwnIntrinsic reports whether ownIntrinsic takes calls to callee.
 func selectsOwnIntrinsic(callee *ir.Function, features mc.Features) bool {
 	if id := callee.Intrinsic(); id == ir.IntrinsicFMA || id == ir.IntrinsicFMulAdd {
-		return fuses(callee.FunctionType().Result(), features.Has(isa.FeatureFMA))
+		return fuses(callee.FunctionType().Result(), features)
+	}
+	if _, ok := isa.LookupIntrinsic(callee.Name(), features); ok {
+		return true
 	}
 	family, _, ok := intrinsicFamilyOf(callee.Name())
 	return ok && features.Has(family.feature)
@@ -77,7 +83,7 @@ func selectsOwnIntrinsic(callee *ir.Function, features mc.Features) bool {
 // ownIntrinsic selects a fused multiply-add or an intrinsic of x86 that has no pattern, and reports whether call is one.
 func (l *Lowerer) ownIntrinsic(call *ir.Instruction) bool {
 	switch id := call.Intrinsic(); {
-	case (id == ir.IntrinsicFMA || id == ir.IntrinsicFMulAdd) && fuses(call.Type(), l.has(isa.FeatureFMA)):
+	case (id == ir.IntrinsicFMA || id == ir.IntrinsicFMulAdd) && fuses(call.Type(), l.Features):
 		l.multiplyAdd(l.termOf(call.Arg(0)), l.termOf(call.Arg(1)), l.termOf(call.Arg(2)))
 		return true
 	case id != ir.IntrinsicOther:
@@ -87,11 +93,19 @@ func (l *Lowerer) ownIntrinsic(call *ir.Instruction) bool {
 	case rewrite.CompareFloat:
 		l.Result(l.compareLanes(ir.Predicate(laneIndex(call.Arg(2))), call.Arg(0), call.Arg(1)))
 		return true
+	case rewrite.FloatAnd, rewrite.FloatAndNot, rewrite.FloatOr, rewrite.FloatXor:
+		return l.ternaryLogic(call)
+	case rewrite.GatherIndexed, rewrite.ScatterIndexed:
+		l.indexedInternal(call)
+		return true
 	case rewrite.Gather:
 		l.gather(call.Arg(2), mir.At(mir.Operand{}, 0), call.Arg(0), call.Arg(1), 1)
 		return true
 	}
 	family, rest, ok := intrinsicFamilyOf(call.Callee().Name())
+	if intrinsic, hasRoles := isa.LookupIntrinsic(call.Callee().Name(), l.Features); hasRoles {
+		family.lower, ok = func(l *Lowerer, call *ir.Instruction, _ string) bool { return l.byRoles(call, intrinsic) }, true
+	}
 	if ok && !family.lower(l, call, rest) {
 		l.Refuse("%s is not an intrinsic, or has the wrong type", call.Callee().Name())
 	}

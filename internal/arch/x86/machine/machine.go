@@ -25,19 +25,26 @@ const (
 	XMM0
 )
 
-// The two register files.
+// The register files. The upper vector registers and the mask registers take turns with an extension's.
 const (
-	GeneralUnits mir.UnitSet = 0xffff
-	VectorUnits  mir.UnitSet = 0xffff << XMM0
+	GeneralUnits     mir.UnitSet = 0xffff
+	VectorUnits      mir.UnitSet = 0xffff << XMM0
+	UpperVectorUnits mir.UnitSet = 0xffff << 40
+	MaskUnits        mir.UnitSet = 0x7f << 57
 )
 
-// The classes of virtual register. An extension's follow them.
+// The classes of virtual register.
 const (
 	General mir.Class = iota
 	Vector
+	Mask
 	// These two are parts of General, for inline assembly: a to d, and the first eight.
 	WithHighByte
 	WithoutREX
+	// WithoutEVEX is the first sixteen of Vector.
+	WithoutEVEX
+	// FirstExtension is the class of an extension's first file. Its other files follow, and then their parts.
+	FirstExtension
 )
 
 // The segments that an address can name.

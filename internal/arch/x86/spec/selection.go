@@ -2,16 +2,12 @@ package spec
 
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/format"
-	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// Allocates leaves out the mask, MMX, x87 and system registers, and zmm.
-func (target) Allocates(class *mc.Class) bool {
-	const ymmBytes = 32
-	return class.Units != 0 && (class.Units&machine.VectorUnits == 0 || class.Bytes <= ymmBytes)
-}
+// Allocates leaves out the MMX, x87 and system registers.
+func (target) Allocates(class *mc.Class) bool { return class.Units != 0 }
 
 // NarrowImmediate keeps the constants that decode to themselves: 255 and -1 are the same byte, but
 // only one of them is what the instruction makes of it.

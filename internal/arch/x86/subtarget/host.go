@@ -90,10 +90,6 @@ func SetHost(features mc.Features) (restore func()) {
 	return func() { detected.Store(old) }
 }
 
-// unasked returns the host's features that a function may be given although nobody named them. AVX-512 is
-// not among them: it moves wide arguments to registers that the compiler does not support.
-func unasked() mc.Features { return isa.Set.Disable(Host(), isa.FeatureAVX512) }
-
 // HostLacks returns those of the features that this processor is known not to have.
 func HostLacks(features mc.Features) (lacking []mc.Feature) {
 	host := Host()

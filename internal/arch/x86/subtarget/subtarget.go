@@ -28,10 +28,8 @@ type Request struct {
 // given. If neither names a processor, the function starts with this one's features. Those never cause a
 // refusal, and the function may turn them off.
 func (r Request) OnHost(own Request) Request {
-	if r.CPU == Native {
+	if r.CPU == Native || r.CPU == "" && own.CPU == "" {
 		r.host = Host()
-	} else if r.CPU == "" && own.CPU == "" {
-		r.host = unasked()
 	}
 	return r
 }

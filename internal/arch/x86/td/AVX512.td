@@ -1,4 +1,4 @@
-// AVX-512. Nothing here is selected: these forms are decoded, assembled and counted.
+// AVX-512. SelectAVX512.td and AVX512Intrinsics.td say how these forms are selected.
 include "AVX512Forms.td"
 include "AVX512Float.td"
 include "AVX512Integer.td"

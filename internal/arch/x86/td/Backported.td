@@ -1,4 +1,4 @@
-// The SSE and VEX forms of what came with AVX-512: GFNI, AVX-VNNI and AVX-IFMA. None is selected.
+// The SSE and VEX forms of what came with AVX-512: GFNI, AVX-VNNI and AVX-IFMA.
 
 def GaloisLegacy : Family<[HasGFNI], [], []>;
 def GaloisVEX    : Family<[], [HasGFNI, HasAVX], [HasGFNI, HasAVX]>;

@@ -19,7 +19,10 @@ include "SelectInteger.td"
 include "SelectFloat.td"
 include "SelectIntrinsics.td"
 
-// What is never selected comes last, so that the compiler's descriptors lie together.
+// What is seldom selected comes last, so that the compiler's usual descriptors lie together.
 include "Backported.td"
 include "AMD.td"
 include "AVX512.td"
+
+include "SelectAVX512.td"
+include "AVX512Intrinsics.td"

@@ -145,6 +145,21 @@ multiclass FusedOrder<bits<8> opcode, FormOn form, string name, ValueType type, 
   }
 }
 
+multiclass FusedPatterns<string stem, string suffix, ValueType type, SDPatternOperator onFactor,
+                         SDPatternOperator onAddend> {
+  defvar loaded = (type (load addr:$p));
+  def : Pat<(type (onFactor type:$x, type:$y, type:$z)),
+            (!cast<Instruction>(stem#"213"#suffix#"r") type:$x, type:$y, type:$z)>;
+  def : Pat<(type (onFactor type:$x, type:$y, loaded)),
+            (!cast<Instruction>(stem#"213"#suffix#"m") type:$x, type:$y, addr:$p)>;
+  def : Pat<(type (onFactor type:$x, loaded, type:$z)),
+            (!cast<Instruction>(stem#"132"#suffix#"m") type:$x, type:$z, addr:$p)>;
+  def : Pat<(type (onAddend type:$x, type:$y, type:$z)),
+            (!cast<Instruction>(stem#"231"#suffix#"r") type:$z, type:$x, type:$y)>;
+  def : Pat<(type (onAddend type:$x, loaded, type:$z)),
+            (!cast<Instruction>(stem#"231"#suffix#"m") type:$z, type:$x, addr:$p)>;
+}
+
 // Lowering asks for x86.fmadd, which overwrites a factor, or for x86.fmadd.into, which overwrites
 // the addend, and likewise for the other operations.
 multiclass FusedType<bits<8> opcode, string name, string letters, VectorForm width, ValueType type> {
@@ -156,17 +171,7 @@ multiclass FusedType<bits<8> opcode, string name, string letters, VectorForm wid
 
   defvar onFactor = PackedNode<"x86."#!tolower(name), 3, true>;
   defvar onAddend = PackedNode<"x86."#!tolower(name)#".into", 3, true>;
-  defvar loaded = (type (load addr:$p));
-  def : Pat<(type (onFactor type:$x, type:$y, type:$z)),
-            (!cast<Instruction>(NAME#"213"#suffix#"r") type:$x, type:$y, type:$z)>;
-  def : Pat<(type (onFactor type:$x, type:$y, loaded)),
-            (!cast<Instruction>(NAME#"213"#suffix#"m") type:$x, type:$y, addr:$p)>;
-  def : Pat<(type (onFactor type:$x, loaded, type:$z)),
-            (!cast<Instruction>(NAME#"132"#suffix#"m") type:$x, type:$z, addr:$p)>;
-  def : Pat<(type (onAddend type:$x, type:$y, type:$z)),
-            (!cast<Instruction>(NAME#"231"#suffix#"r") type:$z, type:$x, type:$y)>;
-  def : Pat<(type (onAddend type:$x, loaded, type:$z)),
-            (!cast<Instruction>(NAME#"231"#suffix#"m") type:$z, type:$x, addr:$p)>;
+  defm : FusedPatterns<NAME, suffix, type, onFactor, onAddend>;
 }
 
 multiclass FusedPacked<bits<8> opcode> {

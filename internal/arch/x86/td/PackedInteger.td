@@ -1,6 +1,6 @@
 // Packed integer arithmetic, from SSE2 to AVX2.
 
-// The legaliser's operations, which internal/codegen/legalize documents.
+// The legaliser's operations, which internal/codegen/rewrite documents.
 def cmpeq    : PackedNode<"llvm.lathe.cmpeq", 2, true>;
 def cmpgt    : PackedNode<"llvm.lathe.cmpgt", 2>;
 def smulhigh : PackedNode<"llvm.lathe.smul.high", 2, true>;
@@ -8,6 +8,7 @@ def umulhigh : PackedNode<"llvm.lathe.umul.high", 2, true>;
 def smullow  : PackedNode<"llvm.lathe.smul.halves", 2, true>;
 def umullow  : PackedNode<"llvm.lathe.umul.halves", 2, true>;
 def dotpairs : PackedNode<"llvm.lathe.dot.pairs", 2, true>;
+def dotbytes : PackedNode<"llvm.lathe.dot.bytes", 2>;
 def sumdiffs : PackedNode<"llvm.lathe.sum.differences", 2, true>;
 def average  : PackedNode<"llvm.lathe.average", 2, true>;
 def spack    : PackedNode<"llvm.lathe.spack", 2>;
@@ -50,7 +51,7 @@ defm PMULHRSW : Symmetric<0x0B, SSSE3Int, OpMul, i16, [],
                           ["ssse3.pmul.hr.sw.128", "avx2.pmul.hr.sw"]>, T8, PD;
 defm PMADDWD : Symmetric<0xF5, SSE2Int, OpMul, i16, [dotpairs],
                          ["sse2.pmadd.wd", "avx2.pmadd.wd"], i32>, TB, PD;
-defm PMADDUBSW : Binary<0x04, SSSE3Int, OpMul, i8, [],
+defm PMADDUBSW : Binary<0x04, SSSE3Int, OpMul, i8, [dotbytes],
                         ["ssse3.pmadd.ub.sw.128", "avx2.pmadd.ub.sw"], i16>, T8, PD;
 
 defm PMINUB : Symmetric<0xDA, SSE2Int, OpMinMax, i8, [umin]>, TB, PD;

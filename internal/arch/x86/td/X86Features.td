@@ -143,6 +143,11 @@ defm RAOINT : X86Feature<"raoint">;
 defm ERMSB : X86Feature<"ermsb">;
 defm FSRM : X86Feature<"fsrm">;
 
+// These two are choices and not instructions. The first keeps the vectoriser to 256 bits. With the second,
+// 512-bit values are also split, and passed in pairs of registers.
+defm Prefer256Bit : X86Feature<"prefer-256-bit">;
+defm Split512Bit : X86Feature<"split-512-bit">;
+
 // With AVX, the VEX forms are selected in place of the SSE ones.
 def UseSSE1 : Predicate<[FeatureSSE1], [FeatureAVX]>;
 def UseSSE2 : Predicate<[FeatureSSE2], [FeatureAVX]>;

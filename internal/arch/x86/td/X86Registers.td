@@ -1,6 +1,7 @@
 // Registers and their classes. Units 0 to 15 are the general registers and 16
-// to 31 the first sixteen vector registers. Extensions get 32 to 63. Higher
-// units are never allocated.
+// to 31 the first sixteen vector registers. Extensions get 32 to 63. The other
+// vector registers take turns with 40 to 55, and the mask registers with 56 to 63.
+// The rest are never allocated.
 
 class X86Reg<string name, int encoding> : Register<name> { let HWEncoding = encoding; }
 
@@ -33,12 +34,17 @@ let isAllocatable = false in {
 }
 
 class VectorReg<string prefix, int n, int size>
-    : BuiltinReg<prefix#n, n, size, !add(n, !if(!lt(n, 16), 16, 48)), !add(n, !if(!lt(n, 16), 17, 51))>;
+    : BuiltinReg<prefix#n, n, size, !add(n, !if(!lt(n, 16), 16, 152)), !add(n, !if(!lt(n, 16), 17, 51))> {
+  let takesTurns = !ge(n, 16);
+}
 foreach n = 0...31 in def XMM#n : VectorReg<"xmm", n, 128>;
 foreach n = 0...31 in def YMM#n : VectorReg<"ymm", n, 256>;
 foreach n = 0...31 in def ZMM#n : VectorReg<"zmm", n, 512>;
 
-foreach n = 0...7 in def K#n  : BuiltinReg<"k"#n, n, 64, !add(80, n), !add(118, n)>;
+// k0 cannot be a write mask, so it is left out of allocation.
+foreach n = 0...7 in
+  let takesTurns = true, isAllocatable = !ne(n, 0) in
+  def K#n : BuiltinReg<"k"#n, n, 64, !add(184, n), !add(118, n)>;
 foreach n = 0...7 in def ST#n : BuiltinReg<"st("#n#")", n, 80, !add(88, n), !add(33, n)>;
 foreach n = 0...7 in def MM#n : BuiltinReg<"mm"#n, n, 64, !add(96, n), !add(41, n)>;
 

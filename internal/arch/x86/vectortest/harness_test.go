@@ -28,6 +28,10 @@ var levels = []level{
 	{"sse4.2", "+sse4.2,+popcnt", "generic64+sse4.2+popcnt"},
 	{"avx", "+avx,+popcnt", "generic64+avx+popcnt"},
 	{"avx2", "+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+popcnt", "generic64+avx2+fma+f16c+bmi+bmi2+lzcnt+popcnt"},
+	{"avx512f", "+avx512f,+popcnt", "generic64+avx512f+fma+f16c+popcnt"},
+	{"avx512", "+avx512vl,+avx512bw,+avx512dq,+avx512cd,+popcnt", "generic64+avx512vl+avx512bw+avx512dq+avx512cd+fma+f16c+popcnt"},
+	{"vbmi2", "+avx512vl,+avx512dq,+avx512vbmi,+avx512vbmi2,+avx512bitalg,+avx512vpopcntdq,+popcnt",
+		"generic64+avx512vl+avx512dq+avx512vbmi+avx512_vbmi2+avx512_bitalg+avx512_vpopcntdq+fma+f16c+popcnt"},
 }
 
 // requireHost skips the test unless this machine can run code with those features.
@@ -42,7 +46,8 @@ func requireHost(t *testing.T, features string) {
 	flags := strings.Fields(string(info))
 	inLinux := map[string]string{
 		"sse3": "pni", "sse4.2": "sse4_2", "crc32": "sse4_2", "sha": "sha_ni", "pclmul": "pclmulqdq", "bmi": "bmi1", "lzcnt": "abm",
-		"rdrnd": "rdrand",
+		"rdrnd": "rdrand", "avx512vbmi2": "avx512_vbmi2", "avx512bitalg": "avx512_bitalg", "avx512vpopcntdq": "avx512_vpopcntdq",
+		"avx512vnni": "avx512_vnni", "avx512bf16": "avx512_bf16", "avx512fp16": "avx512_fp16", "avxvnni": "avx_vnni",
 	}
 	for name := range strings.SplitSeq(features, ",") {
 		if !slices.Contains(flags, cmp.Or(inLinux[name[1:]], name[1:])) {
@@ -169,6 +174,11 @@ func compareEverywhere(t *testing.T, probes []probe, sample int) {
 			t.Parallel()
 			requireHost(t, level.features)
 			chosen := slices.Clone(probes)
+			if strings.Contains(level.features, "avx512vl") { // llc crashes on a mask that is passed a lane at a time
+				chosen = slices.DeleteFunc(chosen, func(p probe) bool {
+					return p.callee != "" && p.in.elem == "i1" && (p.in.lanes&(p.in.lanes-1) != 0 || p.in.lanes > 64 || p.in.lanes == 1)
+				})
+			}
 			if !fullSweep() {
 				rand.New(rand.NewPCG(1, uint64(i))).Shuffle(len(chosen), func(a, b int) { chosen[a], chosen[b] = chosen[b], chosen[a] })
 				chosen = chosen[:min(sample, len(chosen))]
@@ -195,7 +205,11 @@ func compile(t *testing.T, dir string, source []byte, level level) (string, erro
 	if err := lathe.CompileSource(t.Context(), &out, "probes.ll", source, options); err != nil {
 		return "", err
 	}
-	testenv.Run(t, "as", "-march="+level.march, write(t, dir, "tested.s", out.Bytes()), "-o", os.DevNull)
+	args := []string{write(t, dir, "tested.s", out.Bytes()), "-o", os.DevNull}
+	if level.march != "" {
+		args = append(args, "-march="+level.march)
+	}
+	testenv.Run(t, "as", args...)
 	out.Reset()
 	options.Format = lathe.Object
 	err := lathe.CompileSource(t.Context(), &out, "probes.ll", source, options)

@@ -23,11 +23,13 @@ func shapesOf(elements ...string) (shapes []shape) {
 		lanes := []int{1, 2, 3, 4, 7, 8}
 		switch (shape{elem: elem}).bits() {
 		case 1, 8:
-			lanes = append(lanes, 16, 24, 32, 64)
+			lanes = append(lanes, 16, 24, 32, 64, 128)
 		case 16:
-			lanes = append(lanes, 12, 16, 32)
+			lanes = append(lanes, 12, 16, 32, 48)
 		case 32:
-			lanes = append(lanes, 12, 16)
+			lanes = append(lanes, 12, 16, 32)
+		case 64:
+			lanes = append(lanes, 16)
 		case 128:
 			lanes = lanes[:3]
 		}

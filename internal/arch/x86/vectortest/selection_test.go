@@ -104,14 +104,16 @@ define <2 x float> @f(<2 x float> %a, <2 x float> %b) strictfp {
 
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ features, source, want string }{
-		{"+avx512f", "define void @f(<16 x float> %a) { ret void }", "<16 x float> would be passed in 512-bit registers"},
-		{"+avx512f", "declare <8 x i64> @g()\ndefine void @f() { call <8 x i64> @g()\n ret void }", "<8 x i64> would be passed in 512-bit registers"},
-		{"+avx512f,+avx512vl", "declare <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32>, <4 x i32>, <4 x i32>, i32)\n" +
+		{"+avx512f", "declare <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32>, <4 x i32>, <4 x i32>, i32)\n" +
 			"define void @f(<4 x i32> %a) { call\n<4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32> %a, <4 x i32> %a, <4 x i32> %a, i32 1)\n ret void }",
-			"llvm.x86.avx512.pternlog.d.128 is not supported"},
+			"llvm.x86.avx512.pternlog.d.128 needs the feature +avx512vl,"},
 		{"+sse2", "declare <16 x i8> @llvm.x86.ssse3.pshuf.b.128(<16 x i8>, <16 x i8>)\n" +
 			"define void @f(<16 x i8> %a) { call\n<16 x i8> @llvm.x86.ssse3.pshuf.b.128(<16 x i8> %a, <16 x i8> %a)\n ret void }",
-			"llvm.x86.ssse3.pshuf.b.128 is not supported"},
+			"llvm.x86.ssse3.pshuf.b.128 needs the feature +ssse3,"},
+		{"+avx512f", "declare <4 x i32> @llvm.x86.unheard.of(i32)\ndefine void @f() { call\n<4 x i32> @llvm.x86.unheard.of(i32 1)\n ret void }",
+			"the intrinsic llvm.x86.unheard.of is not supported"},
+		{"+avx512f", "declare <16 x i32> @llvm.x86.avx512.pternlog.d.512(i32)\ndefine void @f() { call\n<16 x i32> @llvm.x86.avx512.pternlog.d.512(i32 1)\n ret void }",
+			"wrong type"},
 		{"+avx2", "declare i32 @llvm.x86.avx2.gather.d.d(i32)\ndefine void @f() { call\ni32 @llvm.x86.avx2.gather.d.d(i32 1)\n ret void }", "wrong type"},
 		{"+sse2", "define void @f(ptr %p) { %v = load <5000 x i8>, ptr %p\n ret void }", "the limit is 4096 lanes"},
 	} {
@@ -121,9 +123,8 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestAVX512LoopsRunOnAVX2(t *testing.T) {
-	avx2 := levels[len(levels)-1]
-	requireHost(t, avx2.features)
+func TestAVX512Loops(t *testing.T) {
+	requireHost(t, "+avx512vl,+avx512bw,+avx512dq,+avx512cd")
 	module := testenv.Run(t, "clang-22", "-O3", "-march=x86-64-v4", "-mprefer-vector-width=512", "-fPIC", "-S", "-emit-llvm", "-o", "-", "testdata/loops.c")
 	for _, want := range []string{"<16 x i32>", "llvm.masked.store", "llvm.masked.gather", "llvm.masked.scatter"} {
 		if !bytes.Contains(module, []byte(want)) {
@@ -131,7 +132,7 @@ func TestAVX512LoopsRunOnAVX2(t *testing.T) {
 		}
 	}
 	dir := t.TempDir()
-	object, err := compile(t, dir, module, level{march: avx2.march + "+movbe"})
+	object, err := compile(t, dir, module, level{})
 	if err != nil {
 		t.Fatal(err)
 	}

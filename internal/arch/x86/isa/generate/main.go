@@ -22,7 +22,11 @@ func generate() error {
 	if err != nil {
 		return err
 	}
-	for name, source := range description.GoSource("isa") {
+	files, err := spec.GoSource(description)
+	if err != nil {
+		return err
+	}
+	for name, source := range files {
 		if err := os.WriteFile(name, source, 0o666); err != nil {
 			return err
 		}

@@ -20,10 +20,10 @@ static uint64_t next(void) {
 static void fill(char *to, int round, const char *name) {
   static const double edges[] = {0.0, -0.0, 0.5, -1.5, 2.5, 3e9, -3e9, 1e19, 1e-40, __builtin_inf(), __builtin_nan("")};
   int is_double = strstr(name, "pd") || strstr(name, "sd"), is_float = strstr(name, "ps") || strstr(name, "ss");
-  int has_indices = strstr(name, "gather") != 0;
+  int has_indices = strstr(name, "gather") || strstr(name, "scatter");
   for (int at = 0; at < SIZE; at += 8) {
     double numbers[2];
-    for (int i = 0; i < 2; i++) numbers[i] = next() % 3 ? ((int)(next() % 4001) - 2000) / 16.0 : edges[next() % (at < 32 ? 11 : 9)];
+    for (int i = 0; i < 2; i++) numbers[i] = next() % 3 ? ((int)(next() % 4001) - 2000) / 16.0 : edges[next() % (at < 64 ? 11 : 9)];
     float floats[2] = {numbers[0], numbers[1]};
     uint64_t bits = next();
     if (has_indices) bits = next() % 16;
@@ -31,14 +31,14 @@ static void fill(char *to, int round, const char *name) {
     else if (is_float) memcpy(&bits, floats, 8);
     else if (round % 4 == 1) bits &= 0x8381838183818381;
     else if (round % 4 == 2) bits %= 40;
-    else if (round % 4 == 3 && at >= 32 && next() % 4) memcpy(&bits, to + at - 32, 8);
+    else if (round % 4 == 3 && at >= 64 && next() % 4) memcpy(&bits, to + at - 64, 8);
     memcpy(to + at, &bits, 8);
   }
 }
 
 static void clear_signs_of_nans(char *vector, const char *name) {
   int size = strchr(strrchr(name, '_'), 'd') ? 8 : 4;
-  for (char *lane = vector; lane < vector + 32; lane += size) {
+  for (char *lane = vector; lane < vector + 64; lane += size) {
     union { double wide; float narrow; } x;
     memcpy(&x, lane, size);
     if (size == 8 ? x.wide != x.wide : x.narrow != x.narrow) lane[size - 1] &= 0x7f;
@@ -48,12 +48,12 @@ static void clear_signs_of_nans(char *vector, const char *name) {
 int main(void) {
   for (int i = 0; tested_calls[i].name; i++)
     for (int round = 0; round < ROUNDS; round++) {
-      static _Alignas(32) char in[SIZE], out[2][32], memory[2][SIZE];
+      static _Alignas(64) char in[SIZE], out[2][64], memory[2][SIZE];
       fill(in, round, tested_calls[i].name), fill(memory[0], round, "");
       memcpy(memory[1], memory[0], SIZE), memset(out, 0, sizeof out);
       tested_calls[i].run(in, out[0], memory[0]), reference_calls[i].run(in, out[1], memory[1]);
       // A negation that is folded into a fused multiply-add leaves the sign of a NaN alone.
-      if (strstr(tested_calls[i].name, "_fn")) clear_signs_of_nans(out[0], tested_calls[i].name), clear_signs_of_nans(out[1], tested_calls[i].name);
+      if (strstr(tested_calls[i].name, "_fn") || strstr(tested_calls[i].name, "_fm")) clear_signs_of_nans(out[0], tested_calls[i].name), clear_signs_of_nans(out[1], tested_calls[i].name);
       if (memcmp(out[0], out[1], sizeof out[0]) || memcmp(memory[0], memory[1], SIZE)) {
         puts(tested_calls[i].name);
         break;
