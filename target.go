@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/backend"
 	ptx "github.com/lathe-ir/lathe/internal/arch/ptx/backend"
 	x86 "github.com/lathe-ir/lathe/internal/arch/x86/backend"
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
@@ -49,17 +50,17 @@ type generator struct {
 
 func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 	triple := o.Target.triple(m)
+	if o.Target.extended != nil && (ptx.Supports(triple) || arm64.Supports(triple)) {
+		return generator{}, m.Errorf(ir.NoPos, "an extension adds to x86-64, but the target is %q", triple)
+	}
 	if ptx.Supports(triple) {
-		if o.Target.extended != nil {
-			return generator{}, m.Errorf(ir.NoPos, "an extension adds to x86-64, but the target is %q", triple)
-		}
 		gpu := ptx.Options{CPU: o.Target.CPU, Features: o.Target.Features, Libraries: o.Link}
 		return generator{ptx.Layout(), gpu.Compile}, nil
 	}
 	processor := o.Target.processor(triple)
 	if processor == nil {
 		err := m.Errorf(ir.NoPos, "the target %q is not supported", triple)
-		err.Note = "Lathe compiles for " + defaultTriple + " and nvptx64-nvidia-cuda"
+		err.Note = "Lathe compiles for " + defaultTriple + ", " + arm64.Triple + " and nvptx64-nvidia-cuda"
 		return generator{}, err
 	}
 	if len(o.Link) > 0 {
@@ -81,6 +82,9 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 func (t *Target) processor(triple string) machine.Target {
 	if x86.Supports(triple) {
 		return x86.Target{Extension: t.extension()}
+	}
+	if arm64.Supports(triple) {
+		return arm64.Target{}
 	}
 	return nil
 }

@@ -30,11 +30,12 @@ var (
 	honouredOnCPUs = classes{X86: honoured, ARM64: honoured, PTX: harmless}
 	refusedOnCPUs  = classes{X86: refused, ARM64: refused, PTX: harmless}
 	// The other targets take no notice of these, in LLVM too.
-	honouredOnX86  = classes{X86: honoured}
-	refusedOnX86   = classes{X86: refused}
-	refusedOnARM64 = classes{ARM64: refused}
-	honouredOnPTX  = classes{PTX: honoured}
-	refusedOnPTX   = classes{PTX: refused}
+	honouredOnX86   = classes{X86: honoured}
+	refusedOnX86    = classes{X86: refused}
+	honouredOnARM64 = classes{ARM64: honoured}
+	refusedOnARM64  = classes{ARM64: refused}
+	honouredOnPTX   = classes{PTX: honoured}
+	refusedOnPTX    = classes{PTX: refused}
 )
 
 // bodyAttributes say how a function's own code is made. They are harmless on a declaration or a call.
@@ -59,7 +60,8 @@ var bodyAttributes = []row{
 		"function-instrument"=xray-never, "xray-instruction-threshold"=none, "fentry-call"=false, "split-stack"=false
 		"instrument-function-entry"=, "instrument-function-exit"=, "instrument-function-entry-inlined"=, "instrument-function-exit-inlined"=
 		"use-soft-float"=false, "zero-call-used-regs"=skip, "no_caller_saved_registers"=false, "loader-replaceable"=false
-		"sign-return-address"=none, "branch-target-enforcement"=false`},
+		"sign-return-address"=none, "branch-target-enforcement"=false, "sign-return-address-key"=a_key`},
+	{honouredOnARM64, `"sign-return-address", "branch-target-enforcement"`},
 	{refusedEverywhere, `presplitcoroutine
 		"instrument-function-entry", "instrument-function-exit", "instrument-function-entry-inlined", "instrument-function-exit-inlined"`},
 	{refusedOnCPUs, `hybrid_patchable, safestack, shadowcallstack, speculative_load_hardening
@@ -67,7 +69,7 @@ var bodyAttributes = []row{
 		"xray-instruction-threshold", "fentry-call", "split-stack", "use-soft-float", "zero-call-used-regs"
 		"loader-replaceable", "marked_for_windows_hot_patching"`},
 	{refusedOnX86, `fn_ret_thunk_extern, "no_caller_saved_registers", "indirect-tls-seg-refs"`},
-	{refusedOnARM64, `sanitize_memtag, "sign-return-address", "branch-target-enforcement", "branch-protection-pauth-lr"
+	{refusedOnARM64, `sanitize_memtag, "sign-return-address-key", "branch-protection-pauth-lr"
 		"guarded-control-stack", "ptrauth-returns", "ptrauth-auth-traps", "ptrauth-indirect-gotos", "aarch64-jump-table-hardening"
 		"aarch64_pstate_sm_body", "aarch64_new_za", "aarch64_new_zt0"`},
 }
@@ -132,7 +134,8 @@ var moduleFlags = []row{
 	{refusedOnCPUs, `kcfi, override-stack-alignment, stack-protector-guard, stack-protector-guard-reg, stack-protector-guard-offset
 		stack-protector-guard-symbol, CodeView, cfguard, ehcontguard, ms-kernel, import-call-optimization, winx64-eh-unwindv2
 		Objective-C Image Info Section`},
-	{refusedOnARM64, `branch-target-enforcement, sign-return-address, sign-return-address-all, sign-return-address-with-bkey
+	{honouredOnARM64, `branch-target-enforcement, sign-return-address, sign-return-address-all`},
+	{refusedOnARM64, `sign-return-address-with-bkey
 		branch-protection-pauth-lr, guarded-control-stack, ptrauth-elf-got, ptrauth-sign-personality
 		aarch64-elf-pauthabi-platform, aarch64-elf-pauthabi-version`},
 }

@@ -311,6 +311,7 @@ const (
 	FeatureRand
 	FeatureOutlineAtomics
 	FeatureReserveX18
+	FeatureReserveX28
 	FeatureV8
 	FeatureV8_1
 	FeatureV8_2
@@ -683,7 +684,7 @@ const (
 	MOVWrr
 	MOVWrsp
 	MOVWspr
-	_
+	MOVWwide
 	MOVWinverse
 	MOVWbitmask
 	MOVZW
@@ -692,7 +693,7 @@ const (
 	MOVXrr
 	MOVXrsp
 	MOVXspr
-	_
+	MOVXwide
 	MOVXinverse
 	MOVXbitmask
 	MOVZX
@@ -3914,5 +3915,4 @@ const (
 	SM3TT2B
 	MakeInteger
 	MakeAddress
-	MakeFloat
 )

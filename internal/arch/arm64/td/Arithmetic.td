@@ -108,12 +108,12 @@ class MoveWide<int base, string name, Width w, dag old = (ins)>
 
 foreach w = Widths in let Op = OpMove in {
   defvar sp = w.StackPointer;
-  defvar wide = !if(w.Is64, "22-5", "21-5");
+  defvar place = !if(w.Is64, "22-5", "21-5");
   def MOV#w.Name#rr : A64<[0x2A000000, w.SF, Rn31], (outs w.GPR:$Rd), (ins w.GPR:$Rm), "mov\t$Rd, $Rm"> { let isMoveReg = true; }
   def MOV#w.Name#rsp : A64<[0x11000000, w.SF, Rn31], (outs w.GPRsp:$Rd), (ins), "mov\t$Rd, "#sp.AsmName> { let Uses = [sp]; }
   def MOV#w.Name#spr : A64<[0x11000000, w.SF, Rd31], (outs), (ins w.GPRsp:$Rn), "mov\t"#sp.AsmName#", $Rn"> { let Defs = [sp]; }
-  def MOV#w.Name#wide : A64<[0x52800000, w.SF], (outs w.GPR:$Rd), (ins Imm<wide, "number", "wide", 1, w.Size>:$imm), "mov\t$Rd, $imm">;
-  def MOV#w.Name#inverse : A64<[0x12800000, w.SF], (outs w.GPR:$Rd), (ins Imm<wide, "number", "inverse-wide", 1, w.Size>:$imm), "mov\t$Rd, $imm">;
+  def MOV#w.Name#wide : A64<[0x52800000, w.SF], (outs w.GPR:$Rd), (ins Imm<place, "number", "wide", 1, w.Size>:$imm), "mov\t$Rd, $imm">;
+  def MOV#w.Name#inverse : A64<[0x12800000, w.SF], (outs w.GPR:$Rd), (ins Imm<place, "number", "inverse-wide", 1, w.Size>:$imm), "mov\t$Rd, $imm">;
   def MOV#w.Name#bitmask : A64<[0x32000000, w.SF, Rn31], (outs w.GPRsp:$Rd), (ins Bitmask<w, "moved-bitmask", "number">:$imm), "mov\t$Rd, $imm">;
   def MOVZ#w.Name : MoveWide<0x52800000, "movz", w>;
   def MOVN#w.Name : MoveWide<0x12800000, "movn", w>;

@@ -104,3 +104,15 @@ foreach t = [i8, i16] in {
 def : Pat<(bswap i16:$x), (REV16W $x)>;
 def : Pat<(shl (i64 (sext i32:$x)), Within<1, 32>:$n), (SBFIZX $x, $n, 32)>;
 def : Pat<(shl (i64 (zext i32:$x)), Within<1, 32>:$n), (UBFIZX $x, $n, 32)>;
+
+foreach to = [i16, i32, i64] in {
+  defvar w = !if(!eq(to, i64), Doubleword, Word);
+  def : Pat<(to (zext i8:$x)), (UXTBW $x)>;
+  def : Pat<(to (sext i8:$x)), (Named<"SXTB", w>.I $x)>;
+  if !ne(to, i16) then {
+    def : Pat<(to (zext i16:$x)), (UXTHW $x)>;
+    def : Pat<(to (sext i16:$x)), (Named<"SXTH", w>.I $x)>;
+  }
+}
+def : Pat<(i64 (zext i32:$x)), (MOVWrr $x)>;
+def : Pat<(i64 (sext i32:$x)), (SXTWX $x)>;

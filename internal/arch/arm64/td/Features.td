@@ -30,6 +30,7 @@ def FeatureRand     : Feature<"rand">;
 // These choose what code is made, and add no instruction.
 def FeatureOutlineAtomics : Feature<"outline-atomics">;
 def FeatureReserveX18     : Feature<"reserve-x18">;
+def FeatureReserveX28     : Feature<"reserve-x28">;
 
 def FeatureV8   : Feature<"v8a", [FeatureNEON]>;
 def FeatureV8_1 : Feature<"v8.1a", [FeatureV8, FeatureCRC, FeatureLSE, FeatureRDM]>;

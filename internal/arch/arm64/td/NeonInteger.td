@@ -180,3 +180,6 @@ foreach n = 0...4 in {
 }
 foreach node = [Node<"llvm.vector.reduce.add", 1>, Neon<"saddv", 1>, Neon<"uaddv", 1>] in
   def : Pat<(i64 (node v2i64:$x)), (FMOVXD (f64 (ADDP_d $x)))>;
+
+def : Pat<(ctpop i32:$x), (FMOVWS (f32 (ADDV_8b (v8i8 (CNT_8b (f64 (FMOVSW $x)))))))>;
+def : Pat<(ctpop i64:$x), (FMOVWS (f32 (ADDV_8b (v8i8 (CNT_8b (f64 (FMOVDX $x)))))))>;

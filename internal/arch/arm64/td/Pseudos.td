@@ -12,5 +12,3 @@ def Anything : Operand<i64>;
 def MakeInteger : Makes<GPR64, (ins Anything:$number)>;
 // The address of a symbol or of a place in the frame.
 def MakeAddress : Makes<GPR64, (ins MemoryOperand<0>:$address)>;
-// A scalar with these bits, or a vector that repeats them.
-def MakeFloat : Makes<FPR128, (ins Anything:$fraction)>;

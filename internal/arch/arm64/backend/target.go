@@ -1,0 +1,76 @@
+// Package backend answers for AArch64 what package machine asks of a target.
+package backend
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/arch/arm64/asm/parse"
+	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
+	"github.com/lathe-ir/lathe/internal/arch/arm64/psabi"
+	"github.com/lathe-ir/lathe/internal/arch/attributes"
+	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/objfile"
+	"github.com/lathe-ir/lathe/internal/objfile/placing"
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
+)
+
+// Triple is the usual name of the target.
+const Triple = "aarch64-unknown-linux-gnu"
+
+// Supports reports whether a target triple means little-endian AArch64 with ELF and 64-bit pointers, on Linux or on no system.
+func Supports(triple string) bool {
+	arch, _, _ := strings.Cut(triple, "-")
+	return (arch == "aarch64" || arch == "arm64") && linkage.IsLinux(triple) &&
+		!slices.ContainsFunc([]string{"ilp32", "android", "pauthtest"}, func(abi string) bool { return strings.Contains(triple, abi) })
+}
+
+// Target implements machine.Target.
+type Target struct{}
+
+// Name implements machine.Target.
+func (Target) Name() string { return "AArch64" }
+
+// Set implements machine.Target.
+func (Target) Set() *mc.Set { return &isa.Set }
+
+var layout = sync.OnceValue(func() *ir.DataLayout {
+	layout, _ := ir.TargetLayout(Triple)
+	return layout
+})
+
+// Layout implements machine.Target.
+func (Target) Layout() *ir.DataLayout { return layout() }
+
+// Attributes implements machine.Target.
+func (Target) Attributes() machine.AttributeChecker { return attributes.ARM64 }
+
+// The module flags that say which protections all the code has.
+const branchTargetsFlag, signedReturnsFlag = "branch-target-enforcement", "sign-return-address"
+
+// Prepare implements machine.Target.
+func (Target) Prepare(m *machine.Module) error {
+	if m.Medium {
+		return m.IR.Errorf(ir.NoPos, "AArch64 has no medium code model")
+	}
+	m.BranchProtection = linkage.FlagSet(m.IR, branchTargetsFlag)
+	return processors.Check(&isa.Set, m.Processor)
+}
+
+// Objects implements machine.Target.
+func (Target) Objects() *objfile.Target { return psabi.Linux() }
+
+// Notes implements machine.Target.
+func (Target) Notes(m *machine.Module) []placing.Note {
+	const features = 0xc0000000 // GNU_PROPERTY_AARCH64_FEATURE_1_AND
+	return machine.PropertyNotes(m.IR, features, branchTargetsFlag, signedReturnsFlag)
+}
+
+// NewAssembler implements machine.Target.
+func (Target) NewAssembler(*machine.Module) *assembler.Assembler {
+	return new(parse.Parser).NewAssembler()
+}
