@@ -9,7 +9,8 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// entry describes one node, with nothing that depends on where code lies. That of a DIFile is empty.
+// entry is the debugging information entry (DIE) of one metadata node, less what depends on where code lies.
+// That of a DIFile is empty.
 type entry struct {
 	attributes
 	node *ir.Metadata
@@ -27,11 +28,12 @@ type attributes struct {
 
 // fragment is bytes with fields that are filled in later.
 type fragment struct {
-	bytes []byte
-	links []link
+	bytes  []byte
+	fixups []fixup
 }
 
-// shape is a tag with a list of attributes and their forms. There is one for each that is used.
+// shape is a tag with a list of attributes and their forms: the first or second half of a DWARF abbreviation.
+// Equal shapes are one value.
 type shape struct {
 	tag   tag
 	forms string
@@ -39,41 +41,41 @@ type shape struct {
 	abbreviations []abbreviation
 }
 
-// link is a field of a fragment.
-type link struct {
+// fixup is a field of a fragment that the writer fills: a reference to an entry, a file, a string or an address.
+type fixup struct {
 	at     uint32
-	kind   linkKind
+	kind   fixupKind
 	from   uint32 // a place in the function's code, an offset in its ranges, or a global's index
 	to     uint32
 	target *entry
 	text   []byte
 }
 
-type linkKind uint8
+type fixupKind uint8
 
 const (
-	// linkNeed has no bytes. It only says that the target must be in the unit.
-	linkNeed linkKind = iota
-	linkEntry
-	linkFile
-	linkString
-	linkCode
-	linkLength
-	linkRanges
-	linkGlobal
-	linkThreadLocal
+	// fixupNeed has no bytes. It only says that the target must be in the unit.
+	fixupNeed fixupKind = iota
+	fixupEntry
+	fixupFile
+	fixupString
+	fixupCode
+	fixupLength
+	fixupRanges
+	fixupGlobal
+	fixupThreadLocal
 )
 
 // fileNumberSize is the bytes of a file's number, which is padded since it is not known at first.
 const fileNumberSize = 3
 
-func (k linkKind) size() int {
+func (k fixupKind) size() int {
 	switch k {
-	case linkNeed:
+	case fixupNeed:
 		return 0
-	case linkFile:
+	case fixupFile:
 		return fileNumberSize
-	case linkCode, linkGlobal, linkThreadLocal:
+	case fixupCode, fixupGlobal, fixupThreadLocal:
 		return 8
 	}
 	return 4
@@ -81,7 +83,7 @@ func (k linkKind) size() int {
 
 func (f *fragment) put(bytes ...byte) { f.bytes = append(f.bytes, bytes...) }
 func (f *fragment) unsigned(n uint64) { f.bytes = binary.AppendUvarint(f.bytes, n) }
-func (f *fragment) reset()            { f.bytes, f.links = f.bytes[:0], f.links[:0] }
+func (f *fragment) reset()            { f.bytes, f.fixups = f.bytes[:0], f.fixups[:0] }
 
 func (f *fragment) signed(n int64) { f.bytes = leb128.AppendSigned(f.bytes, n) }
 
@@ -91,9 +93,9 @@ func (f *fragment) string(text string) {
 	f.bytes = append(append(f.bytes, text...), 0)
 }
 
-func (f *fragment) link(l link) {
+func (f *fragment) fixup(l fixup) {
 	l.at = uint32(len(f.bytes))
-	f.links, f.bytes = append(f.links, l), append(f.bytes, make([]byte, l.kind.size())...)
+	f.fixups, f.bytes = append(f.fixups, l), append(f.bytes, make([]byte, l.kind.size())...)
 }
 
 // encoder builds the attributes of one entry at a time.
@@ -104,13 +106,13 @@ type encoder struct {
 	// block is the expression being built.
 	block       fragment
 	knownShapes map[string]*shape
-	// pending holds the entries that this encoder has claimed, and parts those that have no node of their own.
+	// pending holds the entries that this encoder was first to ask for, and must encode, and parts those that have no node of their own.
 	pending []*entry
 	parts   []part
 	spare   []entry
 
-	keptBytes object.Arena[byte]
-	keptLinks object.Arena[link]
+	keptBytes  object.Arena[byte]
+	keptFixups object.Arena[fixup]
 }
 
 func (c *encoder) add(at attribute, f form) {
@@ -146,33 +148,33 @@ func (c *encoder) string(at attribute, text string) {
 	if len(text) >= longString {
 		c.block.string(text)
 		kept := c.keep(&c.block).bytes
-		c.linked(at, formStringOffset, link{kind: linkString, text: kept[:len(kept)-1]})
+		c.addFixup(at, formStringOffset, fixup{kind: fixupString, text: kept[:len(kept)-1]})
 	} else if text != "" {
 		c.add(at, formString)
 		c.values.string(text)
 	}
 }
 
-func (c *encoder) linked(at attribute, f form, l link) {
+func (c *encoder) addFixup(at attribute, f form, l fixup) {
 	c.add(at, f)
-	c.values.link(l)
+	c.values.fixup(l)
 }
 
 func (c *encoder) refer(at attribute, node *ir.Metadata) {
 	if target := c.entryFor(node); target != nil {
-		c.linked(at, formReference, link{kind: linkEntry, target: target})
+		c.addFixup(at, formReference, fixup{kind: fixupEntry, target: target})
 	}
 }
 
 func (c *encoder) file(at attribute, file *entry) {
 	if file != nil {
-		c.linked(at, formUnsigned, link{kind: linkFile, target: file})
+		c.addFixup(at, formUnsigned, fixup{kind: fixupFile, target: file})
 	}
 }
 
 func (c *encoder) need(e *entry) {
 	if e != nil {
-		c.values.link(link{target: e})
+		c.values.fixup(fixup{target: e})
 	}
 }
 
@@ -180,9 +182,9 @@ func (c *encoder) need(e *entry) {
 func (c *encoder) endBlock(at attribute, f form) {
 	c.add(at, f)
 	c.values.unsigned(uint64(len(c.block.bytes)))
-	for _, l := range c.block.links {
+	for _, l := range c.block.fixups {
 		l.at += uint32(len(c.values.bytes))
-		c.values.links = append(c.values.links, l)
+		c.values.fixups = append(c.values.fixups, l)
 	}
 	c.values.put(c.block.bytes...)
 	c.block.reset()
@@ -190,7 +192,7 @@ func (c *encoder) endBlock(at attribute, f form) {
 
 // keep returns a copy of f, and empties it.
 func (c *encoder) keep(f *fragment) fragment {
-	kept := fragment{c.keptBytes.Keep(f.bytes), c.keptLinks.Keep(f.links)}
+	kept := fragment{c.keptBytes.Keep(f.bytes), c.keptFixups.Keep(f.fixups)}
 	f.reset()
 	return kept
 }
@@ -208,7 +210,7 @@ func (c *encoder) finish(t tag) attributes {
 	return attributes{s, c.keep(&c.values)}
 }
 
-// nextEntry returns an unused entry, which stays so until spare is cut.
+// nextEntry returns the first unused entry. A caller that uses it must take it off spare.
 func (c *encoder) nextEntry() *entry {
 	const batch = 128
 	if len(c.spare) == 0 {
@@ -217,20 +219,21 @@ func (c *encoder) nextEntry() *entry {
 	return &c.spare[0]
 }
 
-// entryFor returns the entry of a node, or nil if it is no node. Nobody may look inside until all are drained.
+// entryFor returns the entry of a node, or nil if it is no node. Another worker may still be encoding it, so its
+// content may be read only once all workers have finished.
 func (c *encoder) entryFor(node *ir.Metadata) *entry {
 	if !node.IsNode() {
 		return nil
 	}
 	spare := c.nextEntry()
-	e := c.claim(node, spare)
+	e := c.intern(node, spare)
 	if e == spare {
 		e.node, c.spare, c.pending = node, c.spare[1:], append(c.pending, e)
 	}
 	return e
 }
 
-// drain encodes the entries that have been claimed, and all that they lead to.
+// drain encodes the entries that are pending, and all that they lead to.
 func (c *encoder) drain() {
 	for len(c.pending) > 0 {
 		last := len(c.pending) - 1

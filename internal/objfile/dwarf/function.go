@@ -7,6 +7,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -23,7 +24,7 @@ type function struct {
 	rangesOffset int
 }
 
-// instance is what the code makes of a function, a block or a variable, or an inlined call.
+// instance is a concrete entry: the attributes of a function, block, variable or inlined call that depend on the code.
 type instance struct {
 	attributes
 	origin *entry
@@ -50,7 +51,7 @@ type Describer struct {
 	stale           map[inlining]bool
 	variables       []variable
 	variableIndex   map[inlining]int32
-	nextHome        []int32
+	nextHome        []table.Optional[int32]
 	pieces          []piece
 	listed          []*variable
 
@@ -87,7 +88,7 @@ type scope struct {
 
 const (
 	wholeFunction = 1
-	// maxDepth keeps circles in damaged metadata from running away. What is deeper counts as the function's own.
+	// maxDepth bounds the walk up the scopes, which may form a cycle in damaged metadata. What is deeper counts as the function's own.
 	maxDepth = 1 << 10
 )
 
@@ -148,7 +149,7 @@ func (d *Describer) End(body *ir.Body, number int, marks []object.Mark, frame Fr
 	d.drain()
 }
 
-// follow goes through the code, and makes its lines and scopes.
+// follow walks the marks in address order, and builds the line table and the address ranges of the scopes.
 func (d *Describer) follow(marks []object.Mark) {
 	last := len(marks) - 1
 	current, in := int32(wholeFunction), inlining{node: d.subprogram}
@@ -220,7 +221,7 @@ func (d *Describer) scopeFor(src *source, inlinedAt *ir.Metadata, depth int) int
 	return index
 }
 
-// cross ends the spans of the scopes that the code leaves at a place, and starts those that it enters.
+// cross closes the address ranges of the scopes that the code leaves at a place, and opens those of the scopes that it enters.
 func (d *Describer) cross(from, to int32, place uint32) {
 	for from != to {
 		if left, entered := &d.scopes[from], &d.scopes[to]; left.depth >= entered.depth {
@@ -276,26 +277,26 @@ func (d *Describer) describeScope(index int32) tag {
 // addExtent says which code a scope has.
 func (d *Describer) addExtent(s *scope) {
 	if only := d.spans[s.spans]; only.next == 0 {
-		d.linked(atLowPC, formAddress, link{kind: linkCode, from: only.start})
+		d.addFixup(atLowPC, formAddress, fixup{kind: fixupCode, from: only.start})
 		if d.text {
-			d.linked(atHighPC, formData4, link{kind: linkLength, from: only.start, to: only.end})
+			d.addFixup(atHighPC, formData4, fixup{kind: fixupLength, from: only.start, to: only.end})
 		} else {
 			d.add(atHighPC, formData4)
 			d.values.bytes = binary.LittleEndian.AppendUint32(d.values.bytes, only.end-only.start)
 		}
 		return
 	}
-	// Debuggers take the first range for the way in, so the list is turned round.
+	// Debuggers take the first range for the entry point, so the list, which is newest first, is reversed.
 	var first int32
 	for s.spans != 0 {
 		next := &d.spans[s.spans]
 		first, s.spans, next.next = s.spans, next.next, first
 	}
 	list, base := &d.ranges, d.spans[first].start
-	d.linked(atRanges, formSectionOffset, link{kind: linkRanges, from: uint32(len(list.bytes))})
+	d.addFixup(atRanges, formSectionOffset, fixup{kind: fixupRanges, from: uint32(len(list.bytes))})
 	if !d.text {
 		list.put(rangesBase)
-		list.link(link{kind: linkCode, from: base})
+		list.fixup(fixup{kind: fixupCode, from: base})
 	}
 	for i := first; i != 0; i = d.spans[i].next {
 		if r := d.spans[i]; d.text {
@@ -311,8 +312,8 @@ func (d *Describer) addExtent(s *scope) {
 
 func (f *fragment) addRange(start, end uint32) {
 	f.put(rangeStartEnd)
-	f.link(link{kind: linkCode, from: start})
-	f.link(link{kind: linkCode, from: end})
+	f.fixup(fixup{kind: fixupCode, from: start})
+	f.fixup(fixup{kind: fixupCode, from: end})
 }
 
 func (d *Describer) addVariables(s *scope, frame Frame) {

@@ -5,7 +5,7 @@
 //
 // Nearly all the work is done by the workers. Each describes its own functions, and encodes whichever types
 // and declarations it is first to meet. What is encoded depends only on the metadata, and refers to all else by
-// links, so it does not matter who did it. AddSections then follows the links from each compile unit, and
+// fixups, so it does not matter who did it. AddSections then follows the fixups from each compile unit, and
 // copies out what it reaches. Units share nothing in the output, as if they had been compiled apart.
 package dwarf
 
@@ -43,7 +43,7 @@ type Module struct {
 
 const shards = 64
 
-// unit is a compile unit. Its entry's links lead to what it describes besides functions.
+// unit is a compile unit. Its entry's fixups lead to what it describes besides functions.
 type unit struct {
 	node      *ir.Metadata
 	entry     entry
@@ -144,8 +144,8 @@ func (m *Module) indexGlobals() {
 	}
 }
 
-// claim returns the one entry of a node. If there is none yet it takes spare, which the caller must then fill.
-func (m *Module) claim(node *ir.Metadata, spare *entry) *entry {
+// intern returns the one entry of a node. If there is none yet it takes spare, which the caller must then fill.
+func (m *Module) intern(node *ir.Metadata, spare *entry) *entry {
 	shard := &m.entries[maphash.Comparable(m.seed, node)%shards]
 	shard.Lock()
 	defer shard.Unlock()

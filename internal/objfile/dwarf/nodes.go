@@ -299,7 +299,7 @@ func (c *encoder) compositeType(e *entry, t tag, flags uint64) {
 		c.number(atByteSize, size)
 	}
 	if discriminator := node.Field("discriminator").Node; discriminator != nil {
-		c.linked(atDiscriminant, formReference, link{kind: linkEntry, target: c.addPart(e, discriminator, asItself)})
+		c.addFixup(atDiscriminant, formReference, fixup{kind: fixupEntry, target: c.addPart(e, discriminator, asItself)})
 	}
 	for _, element := range node.Field("elements").Node.Operands() {
 		switch class := element.Class(); {

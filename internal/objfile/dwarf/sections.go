@@ -85,12 +85,12 @@ func (w *writer) addSection(s *section, header object.SectionHeader) {
 
 // makeRoom gives each unit its functions, and the sections room for about what those need.
 func (w *writer) makeRoom() {
-	var instances, lines, ranges, rangeLinks int
+	var instances, lines, ranges, rangeFixups int
 	for i := range w.functions {
 		if f := &w.functions[i]; f.unit != nil {
 			f.unit.functions = append(f.unit.functions, f)
 			instances, lines = instances+len(f.instances), lines+len(f.lines.bytes)
-			ranges, rangeLinks = ranges+len(f.ranges.bytes), rangeLinks+len(f.ranges.links)
+			ranges, rangeFixups = ranges+len(f.ranges.bytes), rangeFixups+len(f.ranges.fixups)
 		}
 	}
 	entries := instances
@@ -102,7 +102,7 @@ func (w *writer) makeRoom() {
 	w.info.bytes, w.info.relocs = make([]byte, 0, headers+perEntry*entries), make([]object.Reloc, 0, entries)
 	w.lines.bytes, w.references = make([]byte, 0, headers+lines+lines/8), make([]reference, 0, 2*entries/len(w.units))
 	w.ranges.bytes = make([]byte, 0, headers+ranges+perFunction*len(w.functions))
-	w.ranges.relocs = make([]object.Reloc, 0, rangeLinks+2*len(w.functions))
+	w.ranges.relocs = make([]object.Reloc, 0, rangeFixups+2*len(w.functions))
 }
 
 // endCounted fills the length field at an offset with the size of what follows it.
@@ -166,8 +166,8 @@ func (w *writer) writeRanges(u *unit) {
 
 func (w *writer) writeLines(u *unit) {
 	for _, f := range u.functions {
-		for i := range f.lines.links {
-			if l := &f.lines.links[i]; l.kind == linkFile {
+		for i := range f.lines.fixups {
+			if l := &f.lines.fixups[i]; l.kind == fixupFile {
 				w.fileNumber(l.target)
 			}
 		}
@@ -187,38 +187,38 @@ func (w *writer) fileNumber(file *entry) uint32 {
 	return file.fileNumber
 }
 
-// copy appends a fragment to a section, and follows its links.
+// copy appends a fragment to a section, and follows its fixups.
 func (w *writer) copy(s *section, f *fragment) {
 	start := len(s.bytes)
 	s.put(f.bytes...)
-	for i := range f.links {
-		l := &f.links[i]
+	for i := range f.fixups {
+		l := &f.fixups[i]
 		at := start + int(l.at)
 		r := object.Reloc{Offset: int64(at), Kind: object.Abs64}
 		switch l.kind {
-		case linkNeed:
+		case fixupNeed:
 			continue
-		case linkEntry:
+		case fixupEntry:
 			w.references = append(w.references, reference{at, l.target})
 			continue
-		case linkFile:
+		case fixupFile:
 			n := w.fileNumber(l.target)
 			s.bytes[at], s.bytes[at+1], s.bytes[at+2] = byte(n)|0x80, byte(n>>7)|0x80, byte(n>>14)
 			continue
-		case linkString:
+		case fixupString:
 			r.Kind, r.Symbol = object.Abs32, w.addString(l.text)
-		case linkCode:
+		case fixupCode:
 			r.Symbol, r.Addend = w.CodeAddress(w.function.index, l.from)
-		case linkLength:
+		case fixupLength:
 			r.Kind = object.Abs32
 			r.Symbol, _ = w.CodeAddress(w.function.index, l.to)
 			r.Minus, _ = w.CodeAddress(w.function.index, l.from)
-		case linkRanges:
+		case fixupRanges:
 			r.Kind, r.Symbol, r.Addend = object.Abs32, w.ranges.start, int64(w.function.rangesOffset)+int64(l.from)
-		case linkThreadLocal:
+		case fixupThreadLocal:
 			r.Variant = mc.DTPOFF
 			fallthrough
-		case linkGlobal:
+		case fixupGlobal:
 			r.Symbol = w.GlobalSymbol(int32(l.from))
 		}
 		s.relocs = append(s.relocs, r)

@@ -10,7 +10,7 @@ import "cmp"
 type placement struct {
 	reachedIn, instanceIn, inlinedIn, joinedIn uint32
 	numberedIn, offset, fileNumber             uint32
-	// The children form a ring, and child is the last.
+	// The children form a circular list, and child is the last of them.
 	child, sibling *entry
 	// code is the function that a joined subprogram stands for.
 	code *function
@@ -44,15 +44,15 @@ func (w *writer) gather(u *unit) {
 	for i := 0; i < len(w.reached); i++ { // the list grows
 		e := w.reached[i]
 		w.reach(e.parent)
-		for j := range e.links {
-			if l := &e.links[j]; l.kind <= linkEntry {
+		for j := range e.fixups {
+			if l := &e.fixups[j]; l.kind <= fixupEntry {
 				w.reach(l.target)
 			}
 		}
 	}
 	for _, e := range w.reached { // members keep their order, whichever was reached first
-		for i := range e.links {
-			if l := &e.links[i]; l.kind == linkNeed && l.target.parent == e {
+		for i := range e.fixups {
+			if l := &e.fixups[i]; l.kind == fixupNeed && l.target.parent == e {
 				e.adopt(l.target)
 			}
 		}

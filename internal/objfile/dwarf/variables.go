@@ -1,6 +1,9 @@
 package dwarf
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/support/table"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // inlining is a variable or a scope, in one inlined copy of its function or in the function itself.
 type inlining struct{ node, inlinedAt *ir.Metadata }
@@ -39,7 +42,7 @@ func (d *Describer) findHomes(body *ir.Body) {
 	}
 }
 
-// startsTracking reports whether an assignment is the one that an alloca stands for.
+// startsTracking reports whether a #dbg_assign is the one that is linked to the alloca itself, and so declares the variable.
 func startsTracking(r *ir.DebugRecord) bool {
 	address := r.Operand(ir.RecordAddress).Value()
 	if address == nil || address.Kind() != ir.KindInstruction {
@@ -83,10 +86,11 @@ func (d *Describer) findStale(body *ir.Body) {
 	}
 }
 
-// variable is one that a scope lists. Its homes are a chain through Describer.nextHome, counted from 1.
+// variable is one that a scope lists. Its homes are a linked list through Describer.nextHome.
 type variable struct {
 	*declared
-	home, next int32
+	home table.Optional[int32]
+	next int32
 }
 
 // declared is what a Describer remembers of a DILocalVariable.
@@ -103,7 +107,7 @@ func (d *Describer) declaration(node *ir.Metadata) declared {
 
 // listVariables gives each scope that has code its variables.
 func (d *Describer) listVariables() {
-	d.variables, d.nextHome = append(d.variables[:0], variable{}), append(d.nextHome[:0], 0)
+	d.variables, d.nextHome = append(d.variables[:0], variable{}), d.nextHome[:0]
 	empty(&d.variableIndex)
 	for i, h := range d.homes {
 		index, listed := d.variableIndex[h.variable]
@@ -113,7 +117,7 @@ func (d *Describer) listVariables() {
 			d.variableIndex[h.variable] = index
 		}
 		v := &d.variables[index]
-		d.nextHome, v.home = append(d.nextHome, v.home), int32(i+1)
+		d.nextHome, v.home = append(d.nextHome, v.home), table.Some(int32(i))
 	}
 	for i := range d.scopes {
 		s := &d.scopes[i]
@@ -139,8 +143,8 @@ func (d *Describer) addVariable(v *declared, in int32) int32 {
 // locate adds the location of a variable, if it has one.
 func (d *Describer) locate(v *variable, frame Frame) {
 	d.pieces = d.pieces[:0]
-	for i := v.home; i != 0; i = d.nextHome[i] {
-		h := &d.homes[i-1]
+	for i := v.home; i.IsSome(); i = d.nextHome[i.Index()] {
+		h := &d.homes[i.Index()]
 		if h.value == noValue || h.tracked && d.stale[h.variable] {
 			continue
 		}

@@ -17,8 +17,8 @@ import (
 
 // A Listener is given a function's code in order.
 //
-// A label is a block's id. A memory operand's segment is its address space. A symbol is one more than
-// an index in the function's Refs.
+// A label is a block's id. A memory operand's segment is its address space. Symbol n stands for
+// the function's Refs[n-1].
 type Listener interface {
 	Label(mc.LabelID)
 	// Instruction must not keep inst. Origin is that of the machine instruction that it came from.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -45,10 +46,9 @@ func newIndex(set *mc.Set) (x index) {
 }
 
 // chains is a hash table of numbered templates, keyed by their stems. It holds no strings, so building it
-// is one pass with two allocations. Its links are one more than a number.
+// is one pass with two allocations.
 type chains struct {
-	first []int32
-	next  []int32
+	first, next []table.Optional[int32]
 }
 
 const buckets = 1 << 12
@@ -64,10 +64,10 @@ func stemOf(template string) (stem string, bucket uint32) {
 
 func lazyChains(n int, template func(int) string) func() *chains {
 	return sync.OnceValue(func() *chains {
-		c := &chains{make([]int32, buckets), make([]int32, n)}
+		c := &chains{make([]table.Optional[int32], buckets), make([]table.Optional[int32], n)}
 		for i := n - 1; i >= 0; i-- {
 			if stem, bucket := stemOf(template(i)); stem != "" {
-				c.next[i], c.first[bucket] = c.first[bucket], int32(i+1)
+				c.next[i], c.first[bucket] = c.first[bucket], table.Some(int32(i))
 			}
 		}
 		return c
@@ -78,7 +78,7 @@ func lazyChains(n int, template func(int) string) func() *chains {
 func (c *chains) near(stem string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		_, bucket := stemOf(stem)
-		for i := c.first[bucket]; i != 0 && yield(int(i-1)); i = c.next[i-1] {
+		for i := c.first[bucket]; i.IsSome() && yield(int(i.Index())); i = c.next[i.Index()] {
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (p *Parser) searchFor(mnemonic string, operands []operand) bool {
 		p.try(mnemonic+"q", p.dialect, nil)
 	}
 	for i := range p.index.aliases[p.dialect]().near(mnemonic) {
-		// Only other operands can be shorter than what a mnemonic means by itself.
+		// An alias can give a shorter encoding than the mnemonic's own forms only if it changes the operands.
 		if alias := &p.Set.Aliases[i]; !found || !strings.HasSuffix(p.Set.String(alias.From[p.dialect]), allOperands) {
 			p.tryAlias(alias, mnemonic, operands)
 		}
@@ -223,10 +223,10 @@ func mayFit(form format.Encoding, operands []operand) bool {
 	return hasMask == form.Has(format.Masked) && (modRM == format.NoModRM || modRM == format.FixedModRM || hasMemory == (modRM == format.MemoryModRM))
 }
 
-// A form that is shunned is taken only if nothing else fits.
+// A form with this cost added is taken only if nothing else fits.
 const perByte, shunned = 32, 1 << 10
 
-// cost is mostly the length.
+// cost ranks the forms that fit a statement, mostly by the length of their encoding.
 func (p *Parser) cost(in *Parsed) int {
 	desc := in.Desc()
 	form, cost := format.Encoding(desc.Encoding), perByte*len(in.Code)
