@@ -88,7 +88,7 @@ func Open(index int) (*Context, error) {
 // Device describes the context's GPU.
 func (c *Context) Device() Device { return c.device }
 
-// Close releases the device, with the modules and buffers that are still open. A second call does nothing.
+// Close waits for earlier launches, and releases the device, with the modules and buffers that are still open. A second call does nothing.
 func (c *Context) Close() error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -96,6 +96,7 @@ func (c *Context) Close() error {
 		return nil
 	}
 	err := c.current(func(d *driver) (err error) {
+		err = d.synchronize() // a kernel that is still running may need any of them
 		for r := range c.owned.Range {
 			err = errors.Join(err, r.(*resource).free(d))
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"unsafe"
@@ -104,4 +105,16 @@ func TestKeepInNeedsNoProc(t *testing.T) {
 	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS") {
 		t.Errorf("%v\n%s", err, output)
 	}
+}
+
+func TestModuleHasWhatAStaticLinkWouldGive(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the program is for x86-64")
+	}
+	program := filepath.Join(t.TempDir(), "linked")
+	testenv.Run(t, "clang-22", "-O1", "-o", program, "testdata/linked.c", "-lm")
+	m := load(t, string(testenv.Run(t, "clang-22", "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/linked.c")), jit.Options{})
+	report := make([]byte, 8192)
+	size := must(must(jit.Func1[[]byte, int](m, "report"))(report))
+	expect(t, "the report", string(report[:size]), string(testenv.Run(t, program)))
 }

@@ -100,3 +100,14 @@ func TestRunExample(t *testing.T) {
 		t.Errorf("it ended with %v and drew\n%s\nwant\n%s", err, got, want)
 	}
 }
+
+func TestRunSuppliesWhatAStaticLinkWould(t *testing.T) {
+	const source = "../../jit/testdata/linked.c"
+	program := filepath.Join(t.TempDir(), "linked")
+	testenv.Run(t, "clang-22", "-O1", "-o", program, source, "-lm")
+	cmd := runner(t)
+	cmd.Stdin = bytes.NewReader(testenv.Run(t, "clang-22", "-O1", "-c", "-emit-llvm", "-o", "-", source))
+	if got, err := cmd.CombinedOutput(); err != nil || !bytes.Equal(got, testenv.Run(t, program)) {
+		t.Errorf("it ended with %v and printed\n%s\nwant\n%s", err, got, testenv.Run(t, program))
+	}
+}

@@ -24,6 +24,8 @@ func Source(name string) string {
 	case "__floatuntidf", "__floatuntisf", "__floattidf", "__floattisf", "__fixunsdfti", "__fixunssfti", "__fixdfti", "__fixsfti",
 		"__powidf2", "__powisf2":
 		return convert
+	case "__cpu_model", "__cpu_features2", "__cpu_indicator_init":
+		return cpuModel()
 	}
 	return ""
 }

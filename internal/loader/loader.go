@@ -103,8 +103,8 @@ const CLibrary, MathsLibrary = toolchain.CLibrary, "libm.so.6"
 // SystemLibraries returns the libraries that C, C++ and Rust compilers link by default, in the order to
 // search them. It leaves out those that the imports' names show no need of, which a system may lack.
 func SystemLibraries(imports []*link.Import) []string {
-	// Before glibc 2.34, threads and dlsym had libraries of their own.
-	libraries := []string{CLibrary, MathsLibrary, "libpthread.so.0", "libdl.so.2"}
+	// Before glibc 2.34, threads, dlsym and timers had libraries of their own.
+	libraries := []string{CLibrary, MathsLibrary, "libpthread.so.0", "libdl.so.2", "librt.so.1"}
 	for _, i := range imports {
 		if library := runtimeOf(i.Name); library != "" && !i.Weak && !slices.Contains(libraries, library) {
 			libraries = append(libraries, library)

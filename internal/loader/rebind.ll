@@ -3,6 +3,7 @@
 
 @__ehdr_start = external global i8
 @__start_.dynstr = external global i8
+@__start_.gnu.version = extern_weak global i16
 @__start_.dynsym = external global %symbol
 @__start_.rela.dyn = external global %relocation
 @__stop_.rela.dyn = external global %relocation
@@ -10,7 +11,7 @@
 declare ptr @dlsym(ptr, ptr)
 declare ptr @dlerror()
 
-; The image names no symbol versions, so the loader has bound the oldest of each. For realpath, pthread_cond_wait
+; Unless the image names a symbol's version, the loader has bound the oldest. For realpath, pthread_cond_wait
 ; and others that is not what today's headers describe. This binds the current ones, which dlsym finds.
 define hidden void @lathe.prepare() {
 entry:
@@ -23,9 +24,16 @@ examine:
   %relocation = load %relocation, ptr %r
   %type = extractvalue %relocation %relocation, 1
   %isAddress = icmp eq i32 %type, ADDRESS_RELOCATION
-  br i1 %isAddress, label %find, label %advance
-find:
   %index = extractvalue %relocation %relocation, 2
+  br i1 %isAddress, label %anyVersions, label %advance
+anyVersions:
+  br i1 NAMES_VERSIONS, label %ownVersion, label %find
+ownVersion:
+  %entry.version = getelementptr i16, ptr @__start_.gnu.version, i32 %index
+  %version = load i16, ptr %entry.version
+  %isNamed = icmp ugt i16 %version, 1
+  br i1 %isNamed, label %advance, label %find
+find:
   %symbol = getelementptr %symbol, ptr @__start_.dynsym, i32 %index
   %nameOffset = load i32, ptr %symbol
   %name = getelementptr i8, ptr @__start_.dynstr, i32 %nameOffset

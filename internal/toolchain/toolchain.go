@@ -45,6 +45,9 @@ func nonsharedSource(name string) string {
 	if slices.Contains([]string{"__dso_handle", "atexit", "at_quick_exit", "pthread_atfork"}, name) {
 		return nonshared
 	}
+	if strings.HasPrefix(name, "__cpu_") { // only the static libgcc has these
+		return builtins.Source(name)
+	}
 	return ""
 }
 
