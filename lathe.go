@@ -69,6 +69,19 @@ const (
 	FramePointerAll
 )
 
+// Contraction says when a floating-point multiplication and an addition may be fused, and so rounded only once.
+type Contraction uint8
+
+// The choices, which are those of llc's -fp-contract.
+const (
+// ContractOn fuses llvm.fmuladd, and the instructions that have the flag contract.
+ContractOn Contraction = iota
+// ContractFast fuses any.
+ContractFast
+// ContractOff fuses only the instructions that have the flag.
+ContractOff
+)
+
 // Options controls a compile. The zero value asks for a position-independent object.
 type Options struct {
 	Target          Target
@@ -77,6 +90,9 @@ type Options struct {
 	CodeModel       CodeModel
 	// FramePointer applies to the functions that have no "frame-pointer" attribute.
 	FramePointer FramePointer
+Contraction Contraction
+// IntelSyntax asks for that, and not AT&T's, in Assembly for x86.
+IntelSyntax bool
 	// FunctionSections and DataSections give each function or variable a section of its own, so that the
 	// linker can drop those that are not used.
 	FunctionSections, DataSections bool
@@ -156,10 +172,10 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 		}
 	}
 	lowered := m
-	if expand.Needed(m) {
-		lower := expand.InPlace
+	if expansion := (expand.Options{Contraction: expand.Contraction(o.Contraction)}); expansion.Needed(m) {
+		lower := expansion.InPlace
 		if input.Module != nil {
-			lower = expand.Copy
+			lower = expansion.Copy
 		}
 		err = s.Stage("expand", func() (err error) {
 			lowered, err = lower(m)
@@ -173,8 +189,8 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 }
 
 func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Output) error {
-	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll {
-		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel and FramePointer is out of range")
+	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll || o.Contraction > ContractOff {
+		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel, FramePointer and Contraction is out of range")
 	}
 	s := &driver.Session{
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),

@@ -1,25 +1,38 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 )
 
-// detachValues rewrites attached values, as in -j8, -O2 and -Idir, to the form -j=8.
-func detachValues(root *cli.Command, args []string) []string {
+// normalizeArguments reads response files, and rewrites attached values, as in -j8, -O2 and -Idir, to the form -j=8.
+func normalizeArguments(root *cli.Command, args []string) ([]string, error) {
 	if len(args) < 2 || root.Command(args[1]) == nil {
-		return args
+		return args, nil
 	}
-	cmd, files := root.Command(args[1]), 0
+	cmd, files, responseFiles := root.Command(args[1]), 0, 0
 	args = slices.Clone(args)
 	for i := 2; i < len(args) && args[i] != "--"; i++ {
 		arg := args[i]
+if inner, found, err := readResponseFile(arg); err != nil {
+return nil, err
+} else if found {
+if responseFiles++; responseFiles > maxResponseFiles {
+return nil, fmt.Errorf("%s leads to over %d files of arguments; does it name itself?", arg, maxResponseFiles)
+}
+args, i = slices.Replace(args, i, i+1, inner...), i-1
+continue
+}
+if arg == "-version" || arg == "--version" {
+return []string{args[0], "--version"}, nil
+}
 		if len(arg) < 2 || arg[0] != '-' {
 			if files++; cmd.StopOnNthArg != nil && files == *cmd.StopOnNthArg {
 				// The rest are passed on untouched, even a -- among them.
-				return slices.Insert(args, i, "--")
+				return slices.Insert(args, i, "--"), nil
 			}
 			continue
 		}
@@ -33,7 +46,7 @@ func detachValues(root *cli.Command, args []string) []string {
 			args[i] = "-" + text[:1] + "=" + text[1:]
 		}
 	}
-	return args
+	return args, nil
 }
 
 // mayAttach reports whether text can be a one-letter flag and its value, and not a misspelt long flag.

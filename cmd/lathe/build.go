@@ -39,7 +39,8 @@ Examples:
 			choiceFlag("code-model", "how far apart code and data may be", codeModels),
 			&cli.BoolFlag{Name: "function-sections", Usage: "put each function in a section of its own"},
 			&cli.BoolFlag{Name: "data-sections", Usage: "put each variable in a section of its own"},
-		}, linkFlags(), compileFlags()),
+		choiceFlag("x86-asm-syntax", "the syntax of x86 assembly output", syntaxes),
+}, linkFlags(), compileFlags(), flagsWithNoEffect()),
 		Action: build,
 	}
 }
@@ -49,21 +50,33 @@ const (
 	fileTypes        = "obj|asm|exe|shared|null"
 	relocationModels = "pic|static"
 	codeModels       = "small|medium"
-	framePointers    = "none|non-leaf|all"
+	framePointers    = "none|non-leaf|all|reserved|non-leaf-no-reserve"
+contractions = "on|fast|off"
 )
+
+// flagsWithNoEffect returns those of llc that scripts pass, and that ask for nothing that changes what a program does.
+func flagsWithNoEffect() []cli.Flag {
+return []cli.Flag{
+choiceFlag("x", "the input's language", "ir"),
+&cli.BoolFlag{Name: "addrsig", Usage: "no effect: a linker takes every address to be significant"},
+&cli.BoolFlag{Name: "asm-verbose", Usage: "no effect: assembly has no comments"},
+&cli.BoolFlag{Name: "disable-verify", Usage: "no effect: the input is always verified"},
+}
+}
 
 // compileFlags returns the flags that compileOptions reads.
 func compileFlags() []cli.Flag {
 	return []cli.Flag{
-		choiceFlag("O", "0 keeps variables in memory for a debugger; the other levels give the same code", "2|0|1|3"),
+		choiceFlag("O", "0 keeps variables in memory for a debugger; the other levels give the same code", "2|0|1|3|s|z"),
 		&cli.StringFlag{Name: "mtriple", Usage: "compile for `TRIPLE`", DefaultText: "the module's"},
 		&cli.StringFlag{Name: "march", Usage: "compile for `ARCH`, such as x86-64", DefaultText: "the triple's"},
 		&cli.StringFlag{Name: "mcpu", Usage: "use the features of `CPU`, such as x86-64-v3 or native, in functions that name none"},
 		&cli.StringSliceFlag{Name: "mattr", Usage: "turn `FEATURES` on and off, as in +avx2,-bmi"},
 		extensionFlag(),
 		choiceFlag("frame-pointer", "which functions keep a frame pointer, unless they say", framePointers),
+choiceFlag("fp-contract", "which multiplications and additions may be fused", contractions),
 		&cli.Uint16Flag{Name: "j", Usage: "compile `N` functions at once", DefaultText: "one for each processor", Config: cli.IntegerConfig{Base: 10}},
-		&cli.BoolFlag{Name: "verify-regalloc", Usage: "prove each function's register allocation"},
+		&cli.BoolFlag{Name: "verify-regalloc", Aliases: []string{"verify-machineinstrs"}, Usage: "prove each function's register allocation"},
 		&cli.StringSliceFlag{Name: "print-after", Usage: "print each function after these `PASSES`"},
 		&cli.BoolFlag{Name: "print-after-all", Usage: "print each function after every pass"},
 		&cli.BoolFlag{Name: "time-passes", Usage: "print the time that each pass takes"},
@@ -76,7 +89,8 @@ func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
 			Triple: cmd.String("mtriple"), Arch: cmd.String("march"),
 			CPU: cmd.String("mcpu"), Features: strings.Join(cmd.StringSlice("mattr"), ","),
 		},
-		FramePointer:     lathe.FramePointer(choice(cmd, "frame-pointer", framePointers)),
+		FramePointer:     framePointerChoice(cmd),
+Contraction: lathe.Contraction(choice(cmd, "fp-contract", contractions)),
 		Jobs:             int(cmd.Uint16("j")),
 		KeepVariables:    cmd.String("O") == "0",
 		VerifyAllocation: cmd.Bool("verify-regalloc"),
@@ -89,6 +103,17 @@ func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
 	}
 	options.Target, err = extend(cmd, options.Target)
 	return options, err
+}
+
+// framePointerChoice gives the choices that Lathe lacks the nearest one that keeps all that they promise.
+func framePointerChoice(cmd *cli.Command) lathe.FramePointer {
+switch cmd.String("frame-pointer") {
+case "reserved":
+return lathe.FramePointerAll
+case "non-leaf-no-reserve":
+return lathe.FramePointerNonLeaf
+}
+return lathe.FramePointer(choice(cmd, "frame-pointer", framePointers))
 }
 
 // choiceFlag returns a flag that takes one of the values in "a|b|c". The first is its default.
@@ -119,6 +144,7 @@ func build(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	extension := ".o"
+options.IntelSyntax = cmd.String("x86-asm-syntax") == "intel"
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
 	options.CodeModel = lathe.CodeModel(choice(cmd, "code-model", codeModels))
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")

@@ -123,7 +123,8 @@ func TestFlagsInTheManualExist(t *testing.T) {
 			for _, flag := range cmd.Flags {
 				known = append(known, flag.Names()...)
 			}
-			for _, word := range detachValues(root, strings.Fields("lathe "+match[1]+match[2])) {
+			words, _ := normalizeArguments(root, strings.Fields("lathe "+match[1]+match[2]))
+for _, word := range words {
 				name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
 				if word[0] == '-' && name != "" && !slices.Contains(known, name) {
 					t.Errorf("%s: lathe %s has no flag %s", path, match[1], word)

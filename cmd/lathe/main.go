@@ -35,7 +35,11 @@ func main() {
 	runtime.MemProfileRate = 0
 	delayFirstCollection()
 	root := rootCommand()
-	if err := root.Run(context.Background(), detachValues(root, os.Args)); err != nil {
+args, err := normalizeArguments(root, os.Args)
+if err == nil {
+err = root.Run(context.Background(), args)
+}
+if err != nil {
 		os.Exit(report(err))
 	}
 }

@@ -37,7 +37,7 @@ func run(t *testing.T, source []byte, others ...string) {
 	if err := lathe.Compile(t.Context(), &out, m, lathe.Options{}); err != nil || m.String() != before {
 		t.Fatalf("the compile gives %v, or has changed the module", err)
 	}
-	if _, err := expand.InPlace(m); err != nil {
+	if _, err := (expand.Options{}).InPlace(m); err != nil {
 		t.Fatal(err)
 	}
 	if err := errors.Join(m.Verify(), os.WriteFile(lowered, []byte(m.String()), 0o666), os.WriteFile(object, out.Bytes(), 0o666)); err != nil {

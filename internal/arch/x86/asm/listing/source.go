@@ -9,11 +9,12 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/mc"
 )
 
 // Source assembles text, which starts in the dialect given, and lists it with its macros expanded.
-func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect) error {
+func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect, options assembler.Options) error {
 	// Nothing is written unless all is well, so the text is kept, in pieces that are never copied.
 	var pieces [][]byte
 	var out []byte
@@ -39,6 +40,7 @@ func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect) err
 		}
 	}}
 	a := parser.NewAssembler()
+a.Options = options
 	a.Echo = func(statement string) {
 		if makeRoom(); !strings.HasPrefix(statement, "\t.intel_syntax") && !strings.HasPrefix(statement, "\t.att_syntax") {
 			out = append(append(out, statement...), '\n')
