@@ -74,12 +74,12 @@ type Contraction uint8
 
 // The choices, which are those of llc's -fp-contract.
 const (
-// ContractOn fuses llvm.fmuladd, and the instructions that have the flag contract.
-ContractOn Contraction = iota
-// ContractFast fuses any.
-ContractFast
-// ContractOff fuses only the instructions that have the flag.
-ContractOff
+	// ContractOn fuses llvm.fmuladd, and the instructions that have the flag contract.
+	ContractOn Contraction = iota
+	// ContractFast fuses any.
+	ContractFast
+	// ContractOff fuses only the instructions that have the flag.
+	ContractOff
 )
 
 // Options controls a compile. The zero value asks for a position-independent object.
@@ -90,9 +90,9 @@ type Options struct {
 	CodeModel       CodeModel
 	// FramePointer applies to the functions that have no "frame-pointer" attribute.
 	FramePointer FramePointer
-Contraction Contraction
-// IntelSyntax asks for that, and not AT&T's, in Assembly for x86.
-IntelSyntax bool
+	Contraction  Contraction
+	// IntelSyntax asks for that, and not AT&T's, in Assembly for x86.
+	IntelSyntax bool
 	// FunctionSections and DataSections give each function or variable a section of its own, so that the
 	// linker can drop those that are not used.
 	FunctionSections, DataSections bool

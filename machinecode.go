@@ -73,36 +73,36 @@ func (m *MachineCode) Text(in *mc.Inst, dialect mc.Dialect) (string, error) {
 // Assemble writes to w the ELF object for assembly source, such as gcc and clang write. The source starts
 // in the given dialect, and name is what errors call it. A fault in it is an *ir.Error, and nothing is written.
 func (m *MachineCode) Assemble(w io.Writer, name string, source []byte, dialect mc.Dialect) error {
-return m.AssembleWith(w, name, source, AssembleOptions{Dialect: dialect})
+	return m.AssembleWith(w, name, source, AssembleOptions{Dialect: dialect})
 }
 
 // AssembleOptions are what an assembler's flags add to its source.
 type AssembleOptions struct {
-// Dialect is the one that the source starts in.
-Dialect mc.Dialect
-// Include returns the content of a file that .include or .incbin names. If it is nil, those are refused.
-Include func(name string) ([]byte, error)
-// Symbols are defined before the first line.
-Symbols map[string]int64
-// Debug gives each instruction its line in the source, for debuggers, unless the source has line information of its
-// own. Directory is where they then look for the source.
-Debug bool
-Directory string
+	// Dialect is the one that the source starts in.
+	Dialect mc.Dialect
+	// Include returns the content of a file that .include or .incbin names. If it is nil, those are refused.
+	Include func(name string) ([]byte, error)
+	// Symbols are defined before the first line.
+	Symbols map[string]int64
+	// Debug gives each instruction its line in the source, for debuggers, unless the source has line information of its
+	// own. Directory is where they then look for the source.
+	Debug     bool
+	Directory string
 }
 
 // AssembleWith is [MachineCode.Assemble] with more options.
 func (m *MachineCode) AssembleWith(w io.Writer, name string, source []byte, options AssembleOptions) error {
-dialect := options.Dialect
+	dialect := options.Dialect
 	if dialect > isa.Intel {
 		return fmt.Errorf("there is no dialect %d", dialect)
 	}
 	// Nothing that is returned keeps any part of the text.
 	parser, text := parse.Parser{Set: m.set, Dialect: dialect}, unsafe.String(unsafe.SliceData(source), len(source))
 	a := parser.NewAssembler()
-if a.Options.Include, a.Options.Symbols = options.Include, options.Symbols; options.Debug {
-a.Options.Describe.Name, a.Options.Describe.Directory = name, options.Directory
-}
-file, err := a.Assemble(text)
+	if a.Options.Include, a.Options.Symbols = options.Include, options.Symbols; options.Debug {
+		a.Options.Describe.Name, a.Options.Describe.Directory = name, options.Directory
+	}
+	file, err := a.Assemble(text)
 	if err != nil {
 		return err.In(name, text)
 	}

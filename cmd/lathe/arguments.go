@@ -17,18 +17,18 @@ func normalizeArguments(root *cli.Command, args []string) ([]string, error) {
 	args = slices.Clone(args)
 	for i := 2; i < len(args) && args[i] != "--"; i++ {
 		arg := args[i]
-if inner, found, err := readResponseFile(arg); err != nil {
-return nil, err
-} else if found {
-if responseFiles++; responseFiles > maxResponseFiles {
-return nil, fmt.Errorf("%s leads to over %d files of arguments; does it name itself?", arg, maxResponseFiles)
-}
-args, i = slices.Replace(args, i, i+1, inner...), i-1
-continue
-}
-if arg == "-version" || arg == "--version" {
-return []string{args[0], "--version"}, nil
-}
+		if inner, found, err := readResponseFile(arg); err != nil {
+			return nil, err
+		} else if found {
+			if responseFiles++; responseFiles > maxResponseFiles {
+				return nil, fmt.Errorf("%s leads to over %d files of arguments; does it name itself?", arg, maxResponseFiles)
+			}
+			args, i = slices.Replace(args, i, i+1, inner...), i-1
+			continue
+		}
+		if arg == "-version" || arg == "--version" {
+			return []string{args[0], "--version"}, nil
+		}
 		if len(arg) < 2 || arg[0] != '-' {
 			if files++; cmd.StopOnNthArg != nil && files == *cmd.StopOnNthArg {
 				// The rest are passed on untouched, even a -- among them.

@@ -39,8 +39,8 @@ Examples:
 			choiceFlag("code-model", "how far apart code and data may be", codeModels),
 			&cli.BoolFlag{Name: "function-sections", Usage: "put each function in a section of its own"},
 			&cli.BoolFlag{Name: "data-sections", Usage: "put each variable in a section of its own"},
-		choiceFlag("x86-asm-syntax", "the syntax of x86 assembly output", syntaxes),
-}, linkFlags(), compileFlags(), flagsWithNoEffect()),
+			choiceFlag("x86-asm-syntax", "the syntax of x86 assembly output", syntaxes),
+		}, linkFlags(), compileFlags(), flagsWithNoEffect()),
 		Action: build,
 	}
 }
@@ -51,17 +51,17 @@ const (
 	relocationModels = "pic|static"
 	codeModels       = "small|medium"
 	framePointers    = "none|non-leaf|all|reserved|non-leaf-no-reserve"
-contractions = "on|fast|off"
+	contractions     = "on|fast|off"
 )
 
 // flagsWithNoEffect returns those of llc that scripts pass, and that ask for nothing that changes what a program does.
 func flagsWithNoEffect() []cli.Flag {
-return []cli.Flag{
-choiceFlag("x", "the input's language", "ir"),
-&cli.BoolFlag{Name: "addrsig", Usage: "no effect: a linker takes every address to be significant"},
-&cli.BoolFlag{Name: "asm-verbose", Usage: "no effect: assembly has no comments"},
-&cli.BoolFlag{Name: "disable-verify", Usage: "no effect: the input is always verified"},
-}
+	return []cli.Flag{
+		choiceFlag("x", "the input's language", "ir"),
+		&cli.BoolFlag{Name: "addrsig", Usage: "no effect: a linker takes every address to be significant"},
+		&cli.BoolFlag{Name: "asm-verbose", Usage: "no effect: assembly has no comments"},
+		&cli.BoolFlag{Name: "disable-verify", Usage: "no effect: the input is always verified"},
+	}
 }
 
 // compileFlags returns the flags that compileOptions reads.
@@ -74,7 +74,7 @@ func compileFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "mattr", Usage: "turn `FEATURES` on and off, as in +avx2,-bmi"},
 		extensionFlag(),
 		choiceFlag("frame-pointer", "which functions keep a frame pointer, unless they say", framePointers),
-choiceFlag("fp-contract", "which multiplications and additions may be fused", contractions),
+		choiceFlag("fp-contract", "which multiplications and additions may be fused", contractions),
 		&cli.Uint16Flag{Name: "j", Usage: "compile `N` functions at once", DefaultText: "one for each processor", Config: cli.IntegerConfig{Base: 10}},
 		&cli.BoolFlag{Name: "verify-regalloc", Aliases: []string{"verify-machineinstrs"}, Usage: "prove each function's register allocation"},
 		&cli.StringSliceFlag{Name: "print-after", Usage: "print each function after these `PASSES`"},
@@ -90,7 +90,7 @@ func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
 			CPU: cmd.String("mcpu"), Features: strings.Join(cmd.StringSlice("mattr"), ","),
 		},
 		FramePointer:     framePointerChoice(cmd),
-Contraction: lathe.Contraction(choice(cmd, "fp-contract", contractions)),
+		Contraction:      lathe.Contraction(choice(cmd, "fp-contract", contractions)),
 		Jobs:             int(cmd.Uint16("j")),
 		KeepVariables:    cmd.String("O") == "0",
 		VerifyAllocation: cmd.Bool("verify-regalloc"),
@@ -107,13 +107,13 @@ Contraction: lathe.Contraction(choice(cmd, "fp-contract", contractions)),
 
 // framePointerChoice gives the choices that Lathe lacks the nearest one that keeps all that they promise.
 func framePointerChoice(cmd *cli.Command) lathe.FramePointer {
-switch cmd.String("frame-pointer") {
-case "reserved":
-return lathe.FramePointerAll
-case "non-leaf-no-reserve":
-return lathe.FramePointerNonLeaf
-}
-return lathe.FramePointer(choice(cmd, "frame-pointer", framePointers))
+	switch cmd.String("frame-pointer") {
+	case "reserved":
+		return lathe.FramePointerAll
+	case "non-leaf-no-reserve":
+		return lathe.FramePointerNonLeaf
+	}
+	return lathe.FramePointer(choice(cmd, "frame-pointer", framePointers))
 }
 
 // choiceFlag returns a flag that takes one of the values in "a|b|c". The first is its default.
@@ -144,7 +144,7 @@ func build(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	extension := ".o"
-options.IntelSyntax = cmd.String("x86-asm-syntax") == "intel"
+	options.IntelSyntax = cmd.String("x86-asm-syntax") == "intel"
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
 	options.CodeModel = lathe.CodeModel(choice(cmd, "code-model", codeModels))
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")

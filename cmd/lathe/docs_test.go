@@ -124,7 +124,7 @@ func TestFlagsInTheManualExist(t *testing.T) {
 				known = append(known, flag.Names()...)
 			}
 			words, _ := normalizeArguments(root, strings.Fields("lathe "+match[1]+match[2]))
-for _, word := range words {
+			for _, word := range words {
 				name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
 				if word[0] == '-' && name != "" && !slices.Contains(known, name) {
 					t.Errorf("%s: lathe %s has no flag %s", path, match[1], word)

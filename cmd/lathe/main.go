@@ -35,11 +35,11 @@ func main() {
 	runtime.MemProfileRate = 0
 	delayFirstCollection()
 	root := rootCommand()
-args, err := normalizeArguments(root, os.Args)
-if err == nil {
-err = root.Run(context.Background(), args)
-}
-if err != nil {
+	args, err := normalizeArguments(root, os.Args)
+	if err == nil {
+		err = root.Run(context.Background(), args)
+	}
+	if err != nil {
 		os.Exit(report(err))
 	}
 }

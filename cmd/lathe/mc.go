@@ -5,20 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-"io"
-"io/fs"
-"os"
-"path/filepath"
-"strconv"
-"strings"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
-	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -34,7 +34,7 @@ func mcCommand() *cli.Command {
 			"   echo 'addps (%rdi), %xmm0' | lathe mc --show-encoding\n   lathe mc -filetype=obj prog.s -o prog.o\n" +
 			"   lathe mc --output-asm-variant=1 prog.o",
 		Flags: []cli.Flag{
-&cli.BoolFlag{Name: "assemble", Usage: "read assembly source (the default)"},
+			&cli.BoolFlag{Name: "assemble", Usage: "read assembly source (the default)"},
 			&cli.BoolFlag{Name: "disassemble", Usage: "read bytes written as text, such as 0x90 (an ELF file needs no flag)"},
 			choiceFlag("filetype", "what to assemble to, a listing or an object", "asm|obj"),
 			choiceFlag("x86-asm-syntax", "the syntax that the source starts in", syntaxes),
@@ -45,12 +45,12 @@ func mcCommand() *cli.Command {
 			choiceFlag("output-asm-variant", "the syntax to print, AT&T's or Intel's", variants),
 			&cli.BoolFlag{Name: "print-imm-hex", Usage: "print numbers in hexadecimal"},
 			&cli.StringFlag{Name: "triple", Usage: "the target `TRIPLE`"},
-&cli.StringFlag{Name: "arch", Usage: "the target's `ARCH`, such as x86-64"},
-&cli.StringFlag{Name: "mcpu", Usage: "a `CPU`, which is only checked: every instruction is known whatever it is"},
-&cli.StringSliceFlag{Name: "mattr", Usage: "`FEATURES`, which are only checked too"},
-&cli.StringSliceFlag{Name: "I", Usage: "look for the files of .include and .incbin in `DIR`"},
-&cli.StringSliceFlag{Name: "defsym", Usage: "define a symbol, as `NAME=VALUE`"},
-&cli.BoolFlag{Name: "g", Usage: "give an object the lines of its source, for debuggers"},
+			&cli.StringFlag{Name: "arch", Usage: "the target's `ARCH`, such as x86-64"},
+			&cli.StringFlag{Name: "mcpu", Usage: "a `CPU`, which is only checked: every instruction is known whatever it is"},
+			&cli.StringSliceFlag{Name: "mattr", Usage: "`FEATURES`, which are only checked too"},
+			&cli.StringSliceFlag{Name: "I", Usage: "look for the files of .include and .incbin in `DIR`"},
+			&cli.StringSliceFlag{Name: "defsym", Usage: "define a symbol, as `NAME=VALUE`"},
+			&cli.BoolFlag{Name: "g", Usage: "give an object the lines of its source, for debuggers"},
 			&cli.StringFlag{Name: "o", Value: standardStream, Usage: "write to `FILE`", TakesFile: true},
 		},
 		Action: runMC,
@@ -70,17 +70,17 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-processor := subtarget.Request{CPU: cmd.String("mcpu"), Features: strings.Join(cmd.StringSlice("mattr"), ",")}
-if err := processor.Check(target.Set()); err != nil {
-return err
-}
-if cmd.Bool("assemble") && cmd.Bool("disassemble") {
-return errors.New("choose one of -assemble and -disassemble")
-}
-assembly, err := assembleOptions(cmd)
-if err != nil {
-return err
-}
+	processor := subtarget.Request{CPU: cmd.String("mcpu"), Features: strings.Join(cmd.StringSlice("mattr"), ",")}
+	if err := processor.Check(target.Set()); err != nil {
+		return err
+	}
+	if cmd.Bool("assemble") && cmd.Bool("disassemble") {
+		return errors.New("choose one of -assemble and -disassemble")
+	}
+	assembly, err := assembleOptions(cmd)
+	if err != nil {
+		return err
+	}
 	options := listing.Options{
 		Set: target.Set(), Dialect: mc.Dialect(choice(cmd, "output-asm-variant", variants)), Hex: cmd.Bool("print-imm-hex"),
 		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"), Explain: cmd.Bool("explain"),
@@ -106,39 +106,39 @@ return err
 }
 
 func assembleOptions(cmd *cli.Command) (options lathe.AssembleOptions, err error) {
-options = lathe.AssembleOptions{
-Dialect: mc.Dialect(choice(cmd, "x86-asm-syntax", syntaxes)), Symbols: map[string]int64{}, Debug: cmd.Bool("g"),
-Include: func(name string) ([]byte, error) { return readIncluded(cmd, name) },
-}
-for _, definition := range cmd.StringSlice("defsym") {
-name, value, _ := strings.Cut(definition, "=")
-if options.Symbols[name], err = strconv.ParseInt(value, 0, 64); err != nil || name == "" {
-return options, fmt.Errorf("--defsym takes NAME=INTEGER, not %q", definition)
-}
-}
-if options.Debug {
-options.Directory, err = os.Getwd()
-}
-return options, err
+	options = lathe.AssembleOptions{
+		Dialect: mc.Dialect(choice(cmd, "x86-asm-syntax", syntaxes)), Symbols: map[string]int64{}, Debug: cmd.Bool("g"),
+		Include: func(name string) ([]byte, error) { return readIncluded(cmd, name) },
+	}
+	for _, definition := range cmd.StringSlice("defsym") {
+		name, value, _ := strings.Cut(definition, "=")
+		if options.Symbols[name], err = strconv.ParseInt(value, 0, 64); err != nil || name == "" {
+			return options, fmt.Errorf("--defsym takes NAME=INTEGER, not %q", definition)
+		}
+	}
+	if options.Debug {
+		options.Directory, err = os.Getwd()
+	}
+	return options, err
 }
 
 // readIncluded looks in the current folder, and then in those of -I.
 func readIncluded(cmd *cli.Command, name string) ([]byte, error) {
-for _, dir := range append([]string{""}, cmd.StringSlice("I")...) {
-path := filepath.Join(dir, name)
-info, err := os.Stat(path)
-switch {
-case errors.Is(err, fs.ErrNotExist):
-continue
-case err == nil && !info.Mode().IsRegular():
-err = fmt.Errorf("%s is not an ordinary file", path)
-case err == nil:
-err = checkSpares(cmd.String("o"), []*input{{info: info}})
-}
-if err != nil {
-return nil, err
-}
-return os.ReadFile(path)
-}
-return nil, fmt.Errorf("cannot find %q; name its folder with -I", name)
+	for _, dir := range append([]string{""}, cmd.StringSlice("I")...) {
+		path := filepath.Join(dir, name)
+		info, err := os.Stat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			continue
+		case err == nil && !info.Mode().IsRegular():
+			err = fmt.Errorf("%s is not an ordinary file", path)
+		case err == nil:
+			err = checkSpares(cmd.String("o"), []*input{{info: info}})
+		}
+		if err != nil {
+			return nil, err
+		}
+		return os.ReadFile(path)
+	}
+	return nil, fmt.Errorf("cannot find %q; name its folder with -I", name)
 }

@@ -45,7 +45,7 @@ type Machine struct {
 type Assembler struct {
 	Target  Target
 	Machine Machine
-Options Options
+	Options Options
 	// Echo, if not nil, is given each label and directive once it has been understood.
 	Echo func(statement string)
 	// Scanner reads the present statement.
@@ -137,9 +137,9 @@ func (a *Assembler) Extend(file *object.File, text string) (err *Error) {
 	const bytesPerSymbol = 96 // in a compiler's output
 	a.symbols.Grow(len(text) / bytesPerSymbol)
 	a.current = a.sectionNamed(".text")
-text = WithLineFeeds(text)
-a.applyOptions(text)
-a.read(text)
+	text = WithLineFeeds(text)
+	a.applyOptions(text)
+	a.read(text)
 	a.nameSections()
 	a.layOut()
 	a.addFrames()
@@ -230,9 +230,9 @@ func (a *Assembler) statement(in *source) {
 			a.echo("\t", start)
 		default:
 			a.Rewind(end)
-if a.lines.source != nil {
-a.describeInstruction()
-}
+			if a.lines.source != nil {
+				a.describeInstruction()
+			}
 			a.instruction(name, start, entry)
 		}
 		if !a.AtEnd() {
@@ -264,8 +264,8 @@ func (a *Assembler) directive(name string) {
 	case a.inFragment:
 		a.Fail("a fragment cannot hold %s", name)
 	case a.symbolDirective(name), a.sectionDirective(name), a.frameDirective(name), a.lineDirective(name):
-case name == ".incbin":
-a.includeBytes()
+	case name == ".incbin":
+		a.includeBytes()
 	case name == ".error" || name == ".err":
 		a.Fail("%s", strings.TrimSpace(name+" "+a.Rest()))
 	case name == ".addrsig" || name == ".addrsig_sym" || name == ".cg_profile" || name == ".warning" || name == ".print" ||

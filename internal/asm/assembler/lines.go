@@ -17,8 +17,8 @@ type lineTable struct {
 	sections []*section
 	// notStatement is the one flag of .loc that lasts.
 	notStatement bool
-// source is set while the rows describe the assembly text itself.
-source *sourceLines
+	// source is set while the rows describe the assembly text itself.
+	source *sourceLines
 }
 
 // row ties a position to a line.
@@ -46,9 +46,9 @@ func (a *Assembler) lineDirective(name string) bool {
 }
 
 func (a *Assembler) numberedFile() {
-if a.lines.source != nil {
-a.lines.stopDescribing()
-}
+	if a.lines.source != nil {
+		a.lines.stopDescribing()
+	}
 	t, number := &a.lines, int(a.between(0, maxFiles, "a file's number"))
 	f := linetable.File{Name: a.quoted()}
 	if a.Peek() == '"' {
@@ -97,11 +97,11 @@ func (a *Assembler) location() {
 			a.Fail("%q is not an option of .loc", word)
 		}
 	}
-a.addRow(r)
+	a.addRow(r)
 }
 
 func (a *Assembler) addRow(r row) {
-t, s := &a.lines, a.current
+	t, s := &a.lines, a.current
 	r.Statement = !t.notStatement
 	if s.rows = append(roomy(s.rows), r); len(s.rows) == 1 {
 		t.sections = append(t.sections, s)
@@ -110,9 +110,9 @@ t, s := &a.lines, a.current
 
 // addLines writes the line table, once the code has its addresses. A file numbered zero asks for DWARF 5.
 func (a *Assembler) addLines() {
-if a.lines.source != nil && len(a.lines.sections) > 0 {
-a.addSourceUnit()
-}
+	if a.lines.source != nil && len(a.lines.sections) > 0 {
+		a.addSourceUnit()
+	}
 	files := a.lines.files
 	if len(files) == 0 {
 		return

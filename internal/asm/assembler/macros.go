@@ -90,8 +90,8 @@ func (a *Assembler) structure(name string, in *source) bool {
 		a.exiting = false
 	case ".irp", ".irpc":
 		a.repeatOver(in, name == ".irpc")
-case ".include":
-a.includeText()
+	case ".include":
+		a.includeText()
 	case ".end":
 		in.at = len(in.text)
 	case ".else", ".elseif", ".endif":

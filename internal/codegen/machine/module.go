@@ -21,7 +21,7 @@ type Options struct {
 	FramePointer                   FramePointer
 	Text, Static, Medium           bool
 	FunctionSections, DataSections bool
-IntelSyntax bool
+	IntelSyntax                    bool
 	KeepVariables                  bool
 	VerifyAllocation               bool
 }

@@ -172,9 +172,9 @@ func (c *coroutine) lowerHandleUse(call *ir.Instruction) bool {
 	switch name := operation(call); name {
 	case "resume":
 		retarget(call, b.Load(ir.Ptr, b.PtrAdd(call.Arg(0), resumeOffset)))
-if precedesSuspend(call) { // which is how clang 18 and older write a symmetric transfer
-c.transfers = append(c.transfers, call)
-}
+		if precedesSuspend(call) { // which is how clang 18 and older write a symmetric transfer
+			c.transfers = append(c.transfers, call)
+		}
 	case "destroy":
 		retarget(call, b.Load(ir.Ptr, b.PtrAdd(call.Arg(0), destroyOffset)))
 	case "subfn.addr":
@@ -199,11 +199,11 @@ c.transfers = append(c.transfers, call)
 }
 
 func precedesSuspend(call *ir.Instruction) bool {
-next := call.Next()
-for next != nil && isMarker(next) {
-next = next.Next()
-}
-return next != nil && operation(next) == "suspend"
+	next := call.Next()
+	for next != nil && isMarker(next) {
+		next = next.Next()
+	}
+	return next != nil && operation(next) == "suspend"
 }
 
 func bit(set bool) int {

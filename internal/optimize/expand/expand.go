@@ -43,14 +43,14 @@ func (o Options) Copy(m *ir.Module) (*ir.Module, error) {
 }
 
 func (o Options) lower(m *ir.Module) error {
-for _, f := range m.Functions() {
-if f.Body() != nil && o.Contraction != ContractAsMarked {
-o.Contraction.apply(f.Body())
-}
-}
-if !(Options{}).Needed(m) {
-return nil
-}
+	for _, f := range m.Functions() {
+		if f.Body() != nil && o.Contraction != ContractAsMarked {
+			o.Contraction.apply(f.Body())
+		}
+	}
+	if !(Options{}).Needed(m) {
+		return nil
+	}
 	// A module that still has coroutines has had none of LLVM's passes, so nothing has inlined these either. The C++20
 	// library has some that are defined nowhere else.
 	for _, f := range m.Functions() {

@@ -56,9 +56,9 @@ func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
 		BranchProtection: m.BranchProtection, Text: m.EmitsText, Names: m.Names, MarkAsm: m.EmitsText && !m.Text, Marks: fn.HasSource,
 		Debuggable: fn.Debuggable, OptimizeSize: fn.OptimizesSize(),
 	}
-if m.IntelSyntax && m.Text {
-options.Dialect = isa.Intel
-}
+	if m.IntelSyntax && m.Text {
+		options.Dialect = isa.Intel
+	}
 	if emulator := emulatorOf(m); emulator != nil {
 		options.Emulator = emulator.Replace
 	}

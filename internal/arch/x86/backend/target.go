@@ -58,9 +58,9 @@ func (t Target) Prepare(m *machine.Module) error {
 	if strings.Contains(m.Assembly, ".intel_syntax") {
 		m.Assembly += "\n\t.att_syntax"
 	}
-if m.IntelSyntax && m.Text {
-m.Assembly += "\n\t.intel_syntax noprefix"
-}
+	if m.IntelSyntax && m.Text {
+		m.Assembly += "\n\t.intel_syntax noprefix"
+	}
 	if image := m.Output.Image; image != nil && t.Extension != nil {
 		image.Emulator = emulate.New(t.Extension)
 	}

@@ -43,7 +43,7 @@ func (r Request) Check(set *mc.Set) error {
 		return errors.New("the native processor is not an x86-64 one")
 	}
 	for name, enable := range r.changes {
-		if _, known := set.LookupFeature(name); !known && (enable || !changesMeaning(name)) {
+		if _, known := set.LookupFeature(name); !known && !onlyTunes(name) && (enable || !changesMeaning(name)) {
 			return fmt.Errorf("the x86-64 feature %q is unknown or not supported", name)
 		}
 	}
@@ -59,15 +59,25 @@ func (r Request) changes(yield func(name string, enable bool) bool) {
 	}
 }
 
-// changesMeaning tells the features that may not be ignored from those that only tune the code, or
-// allow instructions that we never choose.
-func changesMeaning(feature string) bool {
-	for prefix := range strings.FieldsSeq("retpoline lvi- seses harden-sls- soft-float reserve- 16bit-mode 32bit-mode tagged-globals") {
+// onlyTunes reports whether a feature of LLVM's says no more than which of the same instructions are quick.
+func onlyTunes(feature string) bool {
+	return hasAnyPrefix(feature, `allow-light- branch-hint branchfusion false-deps- fast- faster- idivl-to- idivq-to- lea- macrofusion no-bypass-
+		pad-short- prefer- sbb-dep- slow- sse-unaligned-mem tuning- use-glm- use-slm- vzeroupper`)
+}
+
+func hasAnyPrefix(feature, prefixes string) bool {
+	for prefix := range strings.FieldsSeq(prefixes) {
 		if strings.HasPrefix(feature, prefix) {
 			return true
 		}
 	}
 	return false
+}
+
+// changesMeaning tells the features that may not be ignored from those that only tune the code, or
+// allow instructions that we never choose.
+func changesMeaning(feature string) bool {
+	return hasAnyPrefix(feature, "retpoline lvi- seses harden-sls- soft-float reserve- 16bit-mode 32bit-mode tagged-globals")
 }
 
 // Resolve returns the features of a function. As in llc, its own processor wins over the user's, and the

@@ -90,7 +90,7 @@ func FuzzAssemble(f *testing.F) {
 			t.Errorf("the object differs from that made with a listener: %v", err)
 		}
 		options := listing.Options{Set: &isa.Set, Dialect: dialect, ShowEncoding: true, ShowTypes: true, Explain: len(source) < 200 && want.Len() < 2000}
-		if err := options.Source(io.Discard, "fuzz.s", source, dialect); err != nil {
+		if err := options.Source(io.Discard, "fuzz.s", source, dialect, assembler.Options{}); err != nil {
 			t.Error(err)
 		}
 	})

@@ -40,7 +40,7 @@ func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect, opt
 		}
 	}}
 	a := parser.NewAssembler()
-a.Options = options
+	a.Options = options
 	a.Echo = func(statement string) {
 		if makeRoom(); !strings.HasPrefix(statement, "\t.intel_syntax") && !strings.HasPrefix(statement, "\t.att_syntax") {
 			out = append(append(out, statement...), '\n')
