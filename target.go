@@ -71,6 +71,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 		Text:      o.Format == Assembly, Static: o.RelocationModel == Static,
 		Medium: o.CodeModel == Medium, KeepVariables: o.KeepVariables,
 		FramePointer:     machine.FramePointer(o.FramePointer),
+		IntelSyntax:      o.IntelSyntax,
 		FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
 	}
 	return generator{processor.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
