@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/lathe-ir/lathe/internal/support/access"
+import (
+	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+)
 
 // Internal is for Lathe's own readers and passes. It is not part of the API.
 func Internal(access.Key) internals { return internals{} } //nolint:revive // the unexported type keeps its methods out of the API
@@ -65,3 +68,6 @@ func (internals) SupplyBody(f *Function, size int, fill func(*Body)) {
 
 // OwnNodes returns a test, for [Mapper.CopyNode], of the metadata that a copy of a function cannot share with it.
 func (internals) OwnNodes(f *Function) func(*Metadata) bool { return f.ownNodes() }
+
+// GraphOf returns the control flow of the body that v checked last, which a code generator may go on to use.
+func (internals) GraphOf(v *Verifier) *graph.Graph[int32] { return &v.graph }

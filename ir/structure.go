@@ -12,10 +12,9 @@ import (
 // A Verifier checks function bodies, and keeps its memory from one to the next.
 // The zero value is ready to use, by one goroutine.
 type Verifier struct {
-	graphOwner //nolint:unused // graph.Of reaches it
 	body       *Body
 	module     *Module
-	graph      *graph.Graph[int32]
+	graph      graph.Graph[int32]
 	passed     []bool      // by value ID: the walk has gone past its definition
 	edges      []edgeCount // by block index, for the phi in hand
 	soleEntry  []int32     // by block index: what entersOnlyFrom found, plus 2
@@ -27,9 +26,6 @@ type Verifier struct {
 	pending    []*Metadata
 	onlyBuilt  bool // metadata that comes from a file is passed over
 }
-
-// graphOwner lets a code generator go on with the graph of the body last checked.
-type graphOwner = graph.Owner //nolint:unused // the linter misses a use through a method of another package
 
 type callAttributes struct {
 	list      *AttributeList
@@ -45,7 +41,7 @@ type edgeCount struct {
 // predecessors, landing pads, intrinsics and dominance. It skips the types of a body that comes
 // straight from a module's source, because the reader has checked them.
 func (v *Verifier) CheckStructure(body *Body) error {
-	v.body, v.module, v.graph = body, body.Module(), graph.Of(v)
+	v.body, v.module = body, body.Module()
 	if err := v.checkBlocks(); err != nil {
 		return err
 	}

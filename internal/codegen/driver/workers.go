@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -41,7 +42,9 @@ func (f *Front) front() *Front { return f }
 
 // VerifiedGraph returns the control-flow graph of the body as it was read, with whatever the verifier
 // has found out about it. The passes may go on to use it as their own.
-func (f *Front) VerifiedGraph() *graph.Graph[int32] { return graph.Of(&f.verifier) }
+func (f *Front) VerifiedGraph() *graph.Graph[int32] {
+	return ir.Internal(access.Key{}).GraphOf(&f.verifier)
+}
 
 // Pass is one step in compiling a function.
 type Pass[W Worker] struct {

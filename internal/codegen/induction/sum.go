@@ -3,7 +3,7 @@ package induction
 import (
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -81,7 +81,7 @@ func (r *Reducer) addPointer(s *sum, pointer *ir.Value, depth int) bool {
 	if gep.Opcode() != ir.OpGetElementPtr || depth == maxDepth || !r.addPointer(s, gep.Operand(0), depth+1) {
 		return false
 	}
-	for index, stride := range isel.Terms(r.layout, gep) {
+	for index, stride := range analysis.Terms(r.layout, gep) {
 		if index == nil {
 			s.constant += stride
 		} else if index.Type() != ir.I64 || !r.addInteger(s, term{value: index, times: stride}, depth+1) {
@@ -116,7 +116,7 @@ func (r *Reducer) addInteger(s *sum, t term, depth int) bool {
 		return r.addInteger(s, term{value: value, by: by, times: t.times * times}, depth+1)
 	}
 	switch opcode := inst.Opcode(); {
-	case isel.IsSum(inst):
+	case analysis.IsSum(inst):
 		return part(left, t.by, 1) && part(right, t.by, 1)
 	case opcode == ir.OpSub:
 		return part(left, t.by, 1) && part(right, t.by, -1)

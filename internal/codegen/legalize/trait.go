@@ -13,7 +13,7 @@ const (
 	traitAlways       trait = 1 << iota // every instruction has it
 	traitBool                           // the result or an operand is an i1
 	traitStorageFloat                   // ... is a half, bfloat or fp128
-	traitX87                            // ... is an x86_fp80
+	traitFloat80                        // ... is an x86_fp80
 	traitOddInt                         // ... is an integer of no legal width
 	traitVector
 	traitAggregate
@@ -44,7 +44,7 @@ var concerns = [ir.NumOpcodes]trait{
 
 var kindTraits = [256]trait{
 	ir.TypeInt: traitOddInt, ir.TypeHalf: traitStorageFloat, ir.TypeBFloat: traitStorageFloat, ir.TypeFP128: traitStorageFloat,
-	ir.TypeX86FP80: traitX87, ir.TypeVector: traitVector, ir.TypeArray: traitAggregate, ir.TypeStruct: traitAggregate,
+	ir.TypeX86FP80: traitFloat80, ir.TypeVector: traitVector, ir.TypeArray: traitAggregate, ir.TypeStruct: traitAggregate,
 	ir.TypePointer: traitExotic, ir.TypePPCFP128: traitExotic, ir.TypeScalableVector: traitExotic,
 	ir.TypeX86AMX: traitExotic, ir.TypeTarget: traitExotic,
 }

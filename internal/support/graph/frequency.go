@@ -155,3 +155,9 @@ func (f *frequencies) factor(loop LoopID) float64 {
 	f.path = path
 	return factor
 }
+
+// ForgetProbabilities takes back those that the edges were given.
+func (g *Graph[B]) ForgetProbabilities() {
+	g.probabilities = Filled(g.probabilities, len(g.probabilities), unknown)
+	g.done &^= haveFrequencies
+}

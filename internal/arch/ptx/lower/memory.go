@@ -3,6 +3,7 @@ package lower
 import (
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/isa"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
@@ -75,7 +76,7 @@ func receivesByValue(inst *ir.Instruction) bool {
 
 func (l *Lowerer) elementPointer(gep *ir.Instruction) {
 	sum := l.Reg(gep.Operand(0))
-	for index, stride := range isel.Terms(l.layout, gep) {
+	for index, stride := range analysis.Terms(l.layout, gep) {
 		switch {
 		case stride == 0:
 		case index == nil:

@@ -6,8 +6,8 @@
 package shape
 
 import (
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/machine"
-	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/transform"
 )
@@ -91,7 +91,7 @@ func accessedType(inst *ir.Instruction) *ir.Type {
 
 // constantOffset returns what a getelementptr adds, if that is constant.
 func (s *Shaper) constantOffset(gep *ir.Instruction) (int64, bool) {
-	for index, offset := range isel.Terms(s.layout, gep) {
+	for index, offset := range analysis.Terms(s.layout, gep) {
 		return offset, index == nil
 	}
 	return 0, false

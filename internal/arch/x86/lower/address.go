@@ -3,6 +3,7 @@ package lower
 import (
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
@@ -162,7 +163,7 @@ func (l *Lowerer) absorbElementPointer(m *addressMode, gep *ir.Instruction, r re
 	if l.prolongs(gep, base) {
 		return false
 	}
-	for index, stride := range isel.Terms(l.Layout, gep) {
+	for index, stride := range analysis.Terms(l.Layout, gep) {
 		if index == nil {
 			if !m.addOffset(stride) {
 				return false
@@ -326,7 +327,7 @@ func (l *Lowerer) elementPointer(gep *ir.Instruction) {
 // sumTerms computes an address that does not fit in one mode, an index at a time.
 func (l *Lowerer) sumTerms(gep *ir.Instruction) mir.VReg {
 	sum, offset := l.Reg(gep.Operand(0)), int64(0)
-	for index, stride := range isel.Terms(l.Layout, gep) {
+	for index, stride := range analysis.Terms(l.Layout, gep) {
 		if index == nil {
 			offset += stride
 		} else {

@@ -4,6 +4,7 @@ package lower
 // This file joins such neighbouring accesses into one.
 
 import (
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
@@ -59,7 +60,7 @@ func (l *Lowerer) splitOffset(pointer *ir.Value) (base origin, total int64) {
 			break
 		}
 		inner, sum := base, total
-		for index, stride := range isel.Terms(l.Layout, gep) {
+		for index, stride := range analysis.Terms(l.Layout, gep) {
 			if !isSmallOffset(stride) || index != nil && inner.index != nil {
 				return base, total
 			}
@@ -80,7 +81,7 @@ func isSmallOffset(offset int64) bool { return -maxSymbolOffset <= offset && off
 // withoutAddend returns x and c if index is x + c and wraps as an address does, and otherwise index and zero.
 func withoutAddend(index *ir.Value) (*ir.Value, int64) {
 	sum := index.AsInstruction()
-	if sum != nil && sum.Type() == ir.I64 && isel.IsSum(sum) {
+	if sum != nil && sum.Type() == ir.I64 && analysis.IsSum(sum) {
 		if addend, ok := sum.Operand(1).IntValue(); ok && isSmallOffset(addend) {
 			return sum.Operand(0), addend
 		}

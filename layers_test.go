@@ -1,0 +1,134 @@
+package lathe_test
+
+import (
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const modulePath = "github.com/lathe-ir/lathe"
+
+// layers lists folders from the bottom up. A package is in the layer of the longest entry that is it or holds
+// it, and may import only from its own layer and those below.
+var layers = [][]string{
+	{"internal/support"},
+	{"ir", "mc", "tablegen", "internal/cost", "internal/builtins"},
+	{"internal/analysis", "internal/codegen/mir", "internal/codegen/pattern", "internal/codegen/linkage", "internal/inspect"},
+	{"internal/optimize", "ir/transform", "internal/objfile", "internal/tdgen"},
+	{"internal/asm", "internal/toolchain"},
+	{"internal/codegen"},
+	{"internal/arch", "internal/bridge"},
+	{"."},
+	{"internal/loader"},
+	{"jit", "cuda", "loopstats"},
+	{"cmd", "examples", "internal/testing"},
+}
+
+func within(folder, outer string) bool {
+	return folder == outer || strings.HasPrefix(folder, outer+"/")
+}
+
+// layerOf returns -1 for a folder that no layer has.
+func layerOf(folder string) int {
+	layer, longest := -1, ""
+	for i, entries := range layers {
+		for _, entry := range entries {
+			if within(folder, entry) && len(entry) > len(longest) {
+				layer, longest = i, entry
+			}
+		}
+	}
+	return layer
+}
+
+// sourceFiles returns the module's Go files but for tests.
+func sourceFiles(t *testing.T) (files []string) {
+	t.Helper()
+	err := fs.WalkDir(os.DirFS("."), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.') {
+			return fs.SkipDir
+		}
+		if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			files = append(files, name)
+		}
+		return err
+	})
+	if err != nil || len(files) < 100 {
+		t.Fatalf("found %d files: %v", len(files), err)
+	}
+	return files
+}
+
+// architectureOf returns the target that a folder belongs to, or "".
+func architectureOf(folder string) string {
+	for _, name := range []string{"x86", "arm64", "ptx"} {
+		if within(folder, "internal/arch/"+name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for _, name := range sourceFiles(t) {
+		from := path.Dir(name)
+		if layerOf(from) < 0 {
+			t.Errorf("%s is in no layer", from)
+			continue
+		}
+		for _, spec := range must(parser.ParseFile(token.NewFileSet(), filepath.FromSlash(name), nil, parser.ImportsOnly)).Imports {
+			rest, ours := strings.CutPrefix(must(strconv.Unquote(spec.Path.Value)), modulePath)
+			if !ours {
+				continue
+			}
+			to := path.Join(".", rest)
+			if layerOf(to) > layerOf(from) {
+				t.Errorf("%s imports %s, which is in a higher layer", name, to)
+			}
+			if a, b := architectureOf(from), architectureOf(to); a != "" && b != "" && a != b {
+				t.Errorf("%s imports %s, which is another target's", name, to)
+			}
+		}
+	}
+}
+
+// generic is the folders whose code, strings included, may name no processor and no object format.
+var generic = []string{
+	"mc", "internal/support", "internal/analysis", "internal/optimize", "internal/codegen", "internal/asm/assembler",
+	"internal/objfile/object", "internal/objfile/placing", "internal/objfile/initialisers", "internal/objfile/unwind",
+	"internal/objfile/relax", "internal/objfile/dwarf", "internal/objfile/linetable",
+}
+
+var (
+	// particular matches a word of a name or string, such as the ELF of "writeELF".
+	particular = regexp.MustCompile(`^(?i:x86|x87|amd64|aarch64|arm64|elf|coff|macho|sse\d*|avx\d*|rex|[xyz]mm\d*|r[abcd]x|r[sb]p)$`)
+	nameWord   = regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
+	// typeName matches the IR's own name for the 80-bit float, which any pass may meet.
+	typeName = regexp.MustCompile(`X86FP80|X86AMX|x86_fp80`)
+)
+
+func TestGenericPackagesNameNoTarget(t *testing.T) {
+	for _, name := range sourceFiles(t) {
+		if !slices.ContainsFunc(generic, func(outer string) bool { return within(path.Dir(name), outer) }) {
+			continue
+		}
+		source := must(os.ReadFile(name))
+		file := token.NewFileSet().AddFile(name, -1, len(source))
+		var s scanner.Scanner
+		s.Init(file, source, nil, 0)
+		for pos, kind, text := s.Scan(); kind != token.EOF; pos, kind, text = s.Scan() {
+			if kind != token.INT && slices.ContainsFunc(nameWord.FindAllString(typeName.ReplaceAllString(text, ""), -1), particular.MatchString) {
+				t.Errorf("%s: %s belongs to one target or object format", file.Position(pos), text)
+			}
+		}
+	}
+}
