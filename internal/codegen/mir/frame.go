@@ -43,6 +43,9 @@ const (
 // Frame is what a function needs of the stack.
 type Frame struct {
 	Slots []Slot
+	// Size is the bytes of stack that the function uses below its return address, but for dynamic
+	// allocations. Emission sets it.
+	Size int64
 	// OutgoingSize is the bytes that calls' stack arguments need at the stack pointer, and
 	// OutgoingAlign their alignment, if above the usual one.
 	OutgoingSize  int32

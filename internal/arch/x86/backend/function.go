@@ -9,6 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/inspect"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/lower"
+	stream "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
@@ -50,17 +51,13 @@ func (b *backend) Select(fn *machine.Function) error {
 
 func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
 	m := fn.Module
-	options := emit.Options{
-		Set: b.extension.Set(), Extension: b.extension,
-		AVX: fn.Features.Has(isa.FeatureAVX), AVX2: fn.Features.Has(isa.FeatureAVX2),
-		BranchProtection: m.BranchProtection, Text: m.EmitsText, Names: m.Names, MarkAsm: m.EmitsText && !m.Text, Marks: fn.HasSource,
-		Debuggable: fn.Debuggable, OptimizeSize: fn.OptimizesSize(),
-	}
+	options := stream.OptionsFor(fn, b.extension.Set())
+	processor := emit.Processor{Extension: b.extension, AVX: fn.Features.Has(isa.FeatureAVX), AVX2: fn.Features.Has(isa.FeatureAVX2)}
 	if m.IntelSyntax && m.Text {
-		options.Dialect = isa.Intel
+		processor.Dialect = isa.Intel
 	}
 	if emulator := emulatorOf(m); emulator != nil {
-		options.Emulator = emulator.Replace
+		processor.Emulator = emulator.Replace
 	}
 	if m.Output.Sink != nil {
 		if b.described == nil {
@@ -69,16 +66,11 @@ func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
 		b.recorder.Reset(b.described, fn.Body, &fn.Code.Pools, b.emitter.Printer())
 		options.Listener = &b.recorder
 	}
-	err := b.emitter.Run(&fn.Code, &fn.CodeGraph, &options, out)
-	if fault, ok := errors.AsType[*emit.AsmError](err); ok {
-		return m.IR.Errorf(ir.Pos(fault.Pos), "%s", fault.Message)
-	} else if errors.Is(err, emit.ErrUnsupported) || errors.Is(err, emulate.ErrUnsupported) {
+	err := b.emitter.Report(fn, b.emitter.Emit(&fn.Code, &fn.CodeGraph, &options, processor, out))
+	if errors.Is(err, emulate.ErrUnsupported) {
 		return fn.Body.Function().Errorf("%v", err)
 	} else if err != nil {
 		return err
-	}
-	if b.emitter.NeedsAssembler {
-		m.NeedsAssembler.Store(true)
 	}
 	if m.Output.Sink != nil {
 		m.Output.Sink.Take(b.recorder.Finish(), fn.Number, m.Functions)

@@ -1,40 +1,15 @@
 package emit
 
-// Inline assembly becomes text, with its operands filled in. For an object, that text is then assembled by
-// itself and its bytes join the function's. A statement that cannot be, because it reaches for a section, a
-// macro or a label outside itself, sets NeedsAssembler: the caller must then assemble the module's whole text.
-
 import (
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	asm "github.com/lathe-ir/lathe/internal/asm/assembler"
+	stream "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
-	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/mc"
-)
-
-// AsmError is a fault in an inline assembly statement.
-type AsmError struct {
-	// Pos is the statement's ir.Pos.
-	Pos     uint32
-	Message string
-}
-
-func (e *AsmError) Error() string { return e.Message }
-
-const (
-	// AsmStart and AsmEnd are the lines around a statement in text. With Options.MarkAsm, its
-	// position follows the first.
-	AsmStart, AsmEnd = "\t#APP", "\t#NO_APP"
-	// refPrefix, with a number, stands for one of the function's references while a statement is assembled.
-	refPrefix = "lathe.ref."
-	// maxAsmAlign is the most that a gap can pad to.
-	maxAsmAlign = 128
 )
 
 // inliner is the memory that inline assembly needs.
@@ -44,28 +19,13 @@ type inliner struct {
 	fragment  asm.Fragment
 	printer   syntax.Printer
 	text      []byte
-
-	statement *mir.Asm
-	operands  []mir.Operand
-	// firstExit is the label of the statement's first way out, if it has an Exit.
-	firstExit mc.LabelID
-	// count is the number of the function's statements so far.
-	count int64
+	statement stream.Statement
 }
 
 func (e *Emitter) inlineAsm(operands []mir.Operand) {
-	if e.Marks {
-		e.mark()
-	}
 	in := &e.inliner
-	in.statement, in.operands, in.firstExit = &e.f.Asms[operands[0].Value], operands, e.labels
-	in.count++
-	for _, o := range in.statement.Operands {
-		if o.Label && in.statement.Exit != 0 {
-			e.newLabel()
-		}
-	}
-	endExits := e.labels
+	in.statement = e.BeginStatement(operands)
+	in.printer.Dialect = in.statement.Dialect
 	// Two pushes keep the stack aligned. Lowering has made sure that no operand names a slot.
 	saves := in.statement.ClobbersFramePointer && e.frame.pointer
 	if saves {
@@ -79,7 +39,7 @@ func (e *Emitter) inlineAsm(operands []mir.Operand) {
 		e.assembleAsm()
 	}
 	if in.statement.Exit != 0 {
-		e.numberExits(&operands[in.statement.Exit], in.firstExit, endExits)
+		e.numberExits(&operands[in.statement.Exit], in.statement.FirstExit, in.statement.EndExits)
 	}
 	if saves {
 		e.put(isa.POP64r, pointer(isa.RBP))
@@ -89,37 +49,29 @@ func (e *Emitter) inlineAsm(operands []mir.Operand) {
 
 // numberExits joins the ways out of a statement, and leaves the flags as they are.
 func (e *Emitter) numberExits(number *mir.Operand, first, end mc.LabelID) {
-	reg, done := mc.RegOp(e.Set.Class(isa.GR32).Reg(number.Unit), mc.I32), e.newLabel()
+	reg, done := mc.RegOp(e.Set.Class(isa.GR32).Reg(number.Unit), mc.I32), e.NewLabel()
 	e.put(isa.MOV32ri, reg, mc.ImmOp(0, mc.I32))
 	for label := first; label < end; label++ {
 		e.branch(always, done)
-		if e.label(label); e.BranchProtection {
+		if e.Label(label); e.BranchProtection {
 			e.put(isa.ENDBR64)
 		}
 		e.put(isa.MOV32ri, reg, mc.ImmOp(int64(label-first)+1, mc.I32))
 	}
-	e.label(done)
+	e.Label(done)
 }
 
 func (e *Emitter) printAsm() {
-	in, text := &e.inliner, append(e.out.Code, AsmStart...)
-	if e.MarkAsm {
-		text = strconv.AppendUint(append(text, ' '), uint64(in.statement.Pos), 10)
-	}
+	in, before, after := &e.inliner, "", ""
 	switches := [...]string{isa.ATT: "\n\t.att_syntax", isa.Intel: "\n\t.intel_syntax noprefix"}
 	if in.statement.Dialect != e.Dialect {
-		text = append(text, switches[in.statement.Dialect]...)
+		before = switches[in.statement.Dialect]
+	}
+	if before != "" || strings.Contains(in.statement.Text, "_syntax") {
+		after = switches[e.Dialect]
 	}
 	in.printer.Symbol = e.printer.Symbol
-	text = e.appendAsm(append(text, "\n\t"...))
-	if in.statement.Dialect != e.Dialect || strings.Contains(in.statement.Text, "_syntax") {
-		text = append(text, switches[e.Dialect]...)
-	}
-	e.out.Code, e.silent = append(text, "\n"+AsmEnd+"\n"...), false
-}
-
-func appendRefName(dst []byte, s mc.Symbol) []byte {
-	return strconv.AppendUint(append(dst, refPrefix...), uint64(s), 10)
+	e.PrintStatement(&in.statement, hooks{e}, before, after)
 }
 
 func (e *Emitter) assembleAsm() {
@@ -128,9 +80,9 @@ func (e *Emitter) assembleAsm() {
 		in.parser = parse.Parser{Set: e.Set, Listen: e.overhear}
 		in.assembler = in.parser.NewAssembler()
 	}
-	in.parser.Dialect, in.printer.Symbol = in.statement.Dialect, appendRefName
-	in.text = e.appendAsm(in.text[:0])
-	if e.err != nil {
+	in.parser.Dialect, in.printer.Symbol = in.statement.Dialect, stream.AppendFragmentSymbol
+	in.text = e.AppendStatement(in.text[:0], &in.statement, hooks{e})
+	if e.Err != nil {
 		return
 	}
 	f := &in.fragment
@@ -138,44 +90,11 @@ func (e *Emitter) assembleAsm() {
 		if err != nil || strings.Contains(in.statement.Text, ".byte") {
 			e.tellUnknown()
 		}
-		return
-	} else if err != nil || f.Align > maxAsmAlign {
+	} else if err != nil {
 		e.NeedsAssembler = true
-		return
+	} else {
+		e.AddFragment(f)
 	}
-	if f.Align > 1 {
-		e.code.AddPadding(uint32(f.Align), uint32(f.Align))
-		e.out.Align = max(e.out.Align, uint32(f.Align))
-	}
-	for _, r := range f.References {
-		ref, ok := e.refNamed(r)
-		if !ok {
-			e.NeedsAssembler = true
-			return
-		}
-		fixup := object.Fixup{Ref: ref, Offset: uint32(len(e.code.Bytes)) + uint32(r.Offset), Kind: r.Kind}
-		fixup.Ref.Addend, fixup.Ref.Variant = r.Addend, r.Variant
-		*e.newFixup() = fixup
-	}
-	e.code.Bytes, e.silent = append(e.code.Bytes, f.Code...), e.silent && len(f.Code) == 0
-}
-
-// refNamed returns what a statement's reference stands for: an operand, or a symbol that its text names. A section's
-// name, or a thread-local variable that the module may not declare, needs the assembler.
-func (e *Emitter) refNamed(r asm.Reference) (mir.Ref, bool) {
-	if digits, isOperand := strings.CutPrefix(r.Name, refPrefix); isOperand {
-		number, err := strconv.Atoi(digits)
-		if err != nil || number < 1 || number > len(e.f.Refs) {
-			return mir.Ref{}, false
-		}
-		return e.f.Refs[number-1], true
-	}
-	if r.Name[0] == '.' || r.Variant != mc.NoVariant && r.Variant != mc.PLT && r.Variant != mc.GOTPCREL {
-		return mir.Ref{}, false
-	}
-	ref := e.f.NewExternal(r.Name, r.Variant)
-	e.out.Externals = e.f.Externals
-	return ref, true
 }
 
 // overhear shows the Listener an instruction of a statement. The statement's own labels, and so its
@@ -190,95 +109,26 @@ func (e *Emitter) overhear(in *parse.Parsed) {
 	for i, o := range e.inst.Operands() {
 		*e.inst.Operand(i) = o.WithSymbol(0, mc.NoVariant)
 	}
-	e.Listener.Inst(&e.inst, e.origin)
+	e.Listener.Inst(&e.inst, e.Origin)
 }
 
 func (e *Emitter) tellUnknown() {
 	if e.Listener != nil {
 		e.inst.Reset(e.Set, 0)
-		e.Listener.Inst(&e.inst, e.origin)
+		e.Listener.Inst(&e.inst, e.Origin)
 	}
 }
 
-func (e *Emitter) failAsm(format string, args ...any) {
-	if e.err == nil {
-		e.err = &AsmError{e.inliner.statement.Pos, fmt.Sprintf(format, args...)}
-	}
-}
-
-// appendAsm appends the statement's template with its operands filled in. $( a $| b $) gives each dialect its own text.
-func (e *Emitter) appendAsm(dst []byte) []byte {
-	in := &e.inliner
-	in.printer.Dialect = in.statement.Dialect
-	const outside = -1
-	for rest, alternative := in.statement.Text, outside; ; {
-		plain, after, found := strings.Cut(rest, "$")
-		shown := alternative == outside || alternative == int(in.statement.Dialect)
-		if shown {
-			dst = append(dst, plain...)
-		}
-		if !found {
-			return dst
-		}
-		var escape string
-		switch escape, rest = cutEscape(after); {
-		case escape == "(":
-			alternative = 0
-		case escape == "|" && alternative != outside:
-			alternative++
-		case escape == ")":
-			alternative = outside
-		case shown:
-			dst = e.appendEscape(dst, escape)
-		}
-	}
-}
-
-// cutEscape splits what follows a $: one character, a number, or whatever is in braces.
-func cutEscape(text string) (escape, rest string) {
-	if inside, ok := strings.CutPrefix(text, "{"); ok {
-		escape, rest, _ = strings.Cut(inside, "}")
-		return escape, rest
-	}
-	n := max(len(text)-len(strings.TrimLeft(text, "0123456789")), min(1, len(text)))
-	return text[:n], text[n:]
-}
-
-func (e *Emitter) appendEscape(dst []byte, escape string) []byte {
-	in := &e.inliner
-	switch escape {
-	case "$", "|":
-		return append(dst, escape...)
-	case ":uid":
-		// Each pair of a function and a statement has its own number.
-		sum := int64(e.out.Index) + in.count
-		return strconv.AppendInt(dst, sum*(sum+1)/2+in.count, 10)
-	case ":private":
-		return append(dst, ".L"...)
-	case ":comment":
-		return append(dst, '#')
-	}
-	digits, modifier, _ := strings.Cut(escape, ":")
-	number, err := strconv.Atoi(digits)
-	if err != nil || number < 0 || number >= len(in.statement.Operands) || in.statement.Operands[number].Position == 0 {
-		e.failAsm("this inline assembly has no operand $%s that its text can name", escape)
-		return dst
-	}
-	place, ok := &in.statement.Operands[number], len(modifier) <= 1
-	letter := (modifier + "\x00")[0]
-	switch operands := in.operands[place.Position:]; {
-	case !ok:
+// AppendAsmOperand implements stream.OperandPrinter.
+func (h hooks) AppendAsmOperand(dst []byte, operands []mir.Operand, place *mir.AsmOperand, letter byte) ([]byte, bool) {
+	switch e := h.e; {
 	case operands[0].Flags&mir.InAddress != 0:
-		dst, ok = e.appendAsmMemory(dst, e.memory(operands, 0, 0), letter)
+		return e.appendAsmMemory(dst, e.memory(operands, 0, 0), letter)
 	case operands[0].IsReg() || operands[0].Kind == mir.KindReserved:
-		dst, ok = e.appendAsmRegister(dst, &operands[0], place, letter)
+		return e.appendAsmRegister(dst, &operands[0], place, letter)
 	default:
-		dst, ok = e.appendAsmValue(dst, operands[0], place, letter)
+		return e.appendAsmValue(dst, operands[0], letter)
 	}
-	if !ok {
-		e.failAsm("the modifier %q does not suit operand %d of this inline assembly", modifier, number)
-	}
-	return dst
 }
 
 // appendOperand spells o as the last operand of op would be.
@@ -302,16 +152,13 @@ func (e *Emitter) appendAsmMemory(dst []byte, o mc.Operand, letter byte) ([]byte
 	return e.appendOperand(dst, isa.LEA64r, o), strings.IndexByte(sizeLetters+"HPa", letter) >= 0
 }
 
-func (e *Emitter) appendAsmValue(dst []byte, operand mir.Operand, place *mir.AsmOperand, letter byte) ([]byte, bool) {
-	if in := &e.inliner; place.Label && in.statement.Exit != 0 {
-		operand = e.f.NewRef(mir.Ref{Kind: mir.RefBlock, Index: int32(in.firstExit) + operand.Value - 1})
-	}
+func (e *Emitter) appendAsmValue(dst []byte, operand mir.Operand, letter byte) ([]byte, bool) {
 	o := e.plainOperand(&operand, &mc.OperandDesc{})
 	switch {
 	case letter == 'n' && o.Symbol() == 0:
 		return e.appendOperand(dst, isa.JMP_4, mc.ImmOp(-o.Imm(), 0)), true
 	case letter == 'a' && o.Symbol() != 0:
-		return e.appendAsmMemory(dst, e.withSymbol(address(isa.RIP, o.Imm()), &operand), 0)
+		return e.appendAsmMemory(dst, e.WithSymbol(address(isa.RIP, o.Imm()), &operand), 0)
 	case strings.IndexByte("acPpl", letter) >= 0:
 		return e.appendOperand(dst, isa.JMP_4, o), true
 	}
@@ -319,7 +166,7 @@ func (e *Emitter) appendAsmValue(dst []byte, operand mir.Operand, place *mir.Asm
 }
 
 func (e *Emitter) appendAsmRegister(dst []byte, operand *mir.Operand, place *mir.AsmOperand, letter byte) ([]byte, bool) {
-	unit := e.unitOf(operand)
+	unit := e.UnitOf(operand)
 	if letter == 'a' {
 		dst, _ = e.appendAsmMemory(dst, address(e.reg64(unit), 0), 0)
 		return dst, isGeneral(unit)

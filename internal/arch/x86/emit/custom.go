@@ -16,21 +16,21 @@ type Emulator func(custom *mc.Inst) (insts []mc.Inst, routine string, err error)
 
 // reserveCopySlot gives the slot to each copy or swap that needs it, as a third operand.
 func (e *Emitter) reserveCopySlot() {
-	slot, frame := mir.SlotID(-1), &e.f.Frame
-	for i := range e.f.Insts {
-		inst := &e.f.Insts[i]
+	slot, frame := mir.SlotID(-1), &e.Func.Frame
+	for i := range e.Func.Insts {
+		inst := &e.Func.Insts[i]
 		if inst.Op != mir.OpCopy && inst.Op != mir.OpSwap {
 			continue
 		}
-		operands := e.f.OperandsOf(inst)
-		to, from := e.unitOf(&operands[0]), e.unitOf(&operands[1])
+		operands := e.Func.OperandsOf(inst)
+		to, from := e.UnitOf(&operands[0]), e.UnitOf(&operands[1])
 		if to == from || e.fileOf(to) == nil && e.fileOf(from) == nil || inst.Op == mir.OpCopy && e.customMove(to, from) != 0 {
 			continue
 		}
 		if slot < 0 {
 			slot = frame.NewSlot(mir.Slot{Kind: mir.LocalSlot, Align: machine.StackAlign})
 		}
-		size := int64(max(wordSize, e.typeOf(&operands[0]).Bytes()))
+		size := int64(max(wordSize, e.TypeOf(&operands[0]).Bytes()))
 		if inst.Op == mir.OpSwap {
 			size *= 2
 		}
@@ -42,7 +42,7 @@ func (e *Emitter) reserveCopySlot() {
 // fileOf returns the extension's file that has a unit in this function, or nil.
 func (e *Emitter) fileOf(unit mir.Unit) *tdgen.RegisterFile {
 	for i := 0; e.Extension != nil && i < len(e.Extension.Files); i++ {
-		if e.f.Classes[machine.FirstExtension+mir.Class(i)].Units.Has(unit) {
+		if e.Func.Classes[machine.FirstExtension+mir.Class(i)].Units.Has(unit) {
 			return &e.Extension.Files[i]
 		}
 	}
@@ -59,7 +59,7 @@ func (e *Emitter) customMove(to, from mir.Unit) mc.Opcode {
 
 // moveThroughSlot emits a copy or a swap that has the slot.
 func (e *Emitter) moveThroughSlot(op mc.Opcode, operands []mir.Operand) {
-	to, from, typ := e.unitOf(&operands[0]), e.unitOf(&operands[1]), e.typeOf(&operands[0])
+	to, from, typ := e.UnitOf(&operands[0]), e.UnitOf(&operands[1]), e.TypeOf(&operands[0])
 	first := e.slotAddress(mir.SlotID(operands[2].Value))
 	e.store(first, from, typ)
 	if op == mir.OpSwap {
@@ -79,14 +79,13 @@ func (e *Emitter) isEmulated(in *mc.Inst) bool {
 func (e *Emitter) emulate() {
 	insts, routine, err := e.Emulator(&e.inst)
 	if err != nil {
-		e.fail("%w", err)
+		e.Fail("%w", err)
 		return
 	}
-	callee := e.f.NewRef(e.f.NewExternal(routine, mc.PLT))
-	e.out.Externals = e.f.Externals
+	callee := e.External(routine, mc.PLT)
 	for _, e.inst = range insts {
 		if e.inst.Desc().Is(mc.Call) {
-			*e.inst.Operand(0) = e.withSymbol(mc.ImmOp(0, 0), &callee)
+			*e.inst.Operand(0) = e.WithSymbol(mc.ImmOp(0, 0), &callee)
 		}
 		e.flush()
 	}

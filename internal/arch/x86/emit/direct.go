@@ -162,11 +162,11 @@ func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 		return false
 	}
 
-	start := len(e.code.Bytes)
-	if cap(e.code.Bytes)-start < len(encode.Buffer{}) {
-		e.code.Bytes = slices.Grow(e.code.Bytes, len(encode.Buffer{}))
+	start := len(e.Code.Bytes)
+	if cap(e.Code.Bytes)-start < len(encode.Buffer{}) {
+		e.Code.Bytes = slices.Grow(e.Code.Bytes, len(encode.Buffer{}))
 	}
-	out := (*encode.Buffer)(e.code.Bytes[start : start+len(encode.Buffer{})])
+	out := (*encode.Buffer)(e.Code.Bytes[start : start+len(encode.Buffer{})])
 	n := out.PutPlain(form.encoding, reg, rm, index, scale, int32(disp))
 	if form.immSize != 0 {
 		imm, value := &operands[form.count-1], int64(0)
@@ -177,10 +177,8 @@ func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 		}
 		n = out.PutInt(n, value, form.immSize)
 	}
-	if e.Marks {
-		e.mark()
-	}
-	if e.code.Bytes, e.silent = e.code.Bytes[:start+int(n)], false; symbol != nil {
+	e.BeginInst()
+	if e.Code.Bytes = e.Code.Bytes[:start+int(n)]; symbol != nil {
 		e.addDirectFixup(form, start, symbol)
 	}
 	return true
@@ -189,7 +187,7 @@ func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 // addDirectFixup notes the relative address in the latest instruction, which is at start.
 func (e *Emitter) addDirectFixup(form *plainForm, start int, symbol *mir.Operand) {
 	const size = 4
-	code, ref := e.code.Bytes[start:], &e.f.Refs[symbol.Value]
+	code, ref := e.Code.Bytes[start:], &e.Func.Refs[symbol.Value]
 	field := encode.Field{Size: size, Adjust: -size, PCRelative: true}
 	if !form.relative {
 		// The forms that a linker may relax have no prefix before REX.
@@ -204,12 +202,12 @@ func (e *Emitter) putMove(op mc.Opcode, operands []mir.Operand) bool {
 	to, from := &operands[0], &operands[1]
 	switch {
 	case op == mir.OpCopy && to.IsReg() && from.IsReg() && isGeneral(to.Unit) && isGeneral(from.Unit):
-		return to.Unit == from.Unit || e.putDirect(e.forms.of(e.copyOpcode(to.Unit, from.Unit, min(e.typeOf(to).Bytes(), e.typeOf(from).Bytes()))), operands)
+		return to.Unit == from.Unit || e.putDirect(e.forms.of(e.copyOpcode(to.Unit, from.Unit, min(e.TypeOf(to).Bytes(), e.TypeOf(from).Bytes()))), operands)
 	case op == mir.OpSpill && isGeneral(from.Unit):
-		store, _ := e.slotOpcodes(from.Unit, e.typeOf(from))
+		store, _ := e.slotOpcodes(from.Unit, e.TypeOf(from))
 		return e.putDirect(e.forms.of(store), []mir.Operand{to.With(mir.InAddress), {}, mir.Imm(0), *from})
 	case op == mir.OpReload && isGeneral(to.Unit):
-		_, load := e.slotOpcodes(to.Unit, e.typeOf(to))
+		_, load := e.slotOpcodes(to.Unit, e.TypeOf(to))
 		return e.putDirect(e.forms.of(load), []mir.Operand{*to, from.With(mir.InAddress), {}, mir.Imm(0)})
 	}
 	return false

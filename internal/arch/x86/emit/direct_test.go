@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/mc"
@@ -42,10 +43,10 @@ func TestDirectEncodingAgreesWithTheGeneralWay(t *testing.T) {
 	b.slot(mir.LocalSlot, 8)
 	var direct, general Emitter
 	start := func(e *Emitter) {
-		e.Set, e.f, e.out, e.err, e.framed = &isa.Set, &b.Func, new(object.Function), nil, true
+		e.Set, e.Func, e.Out, e.Err, e.Framed = &isa.Set, &b.Func, new(object.Function), nil, true
 		e.frame.slots = location{base: isa.RBP, disp: -24}
 		e.forms.use(e.Set)
-		e.code.reset(0)
+		e.Code.Reset(psabi.Branches, 0)
 	}
 	for op := mc.FirstTargetOpcode; int(op) < len(isa.Set.Descs); op++ {
 		for range 60 {
@@ -59,9 +60,9 @@ func TestDirectEncodingAgreesWithTheGeneralWay(t *testing.T) {
 			start(&general)
 			general.translate(&mir.Inst{Op: op}, operands)
 			compared++
-			if general.err != nil || !bytes.Equal(direct.code.Bytes, general.code.Bytes) || !slices.Equal(direct.out.Fixups, general.out.Fixups) {
+			if general.Err != nil || !bytes.Equal(direct.Code.Bytes, general.Code.Bytes) || !slices.Equal(direct.Out.Fixups, general.Out.Fixups) {
 				t.Fatalf("%s %v is % x with %v, but should be % x with %v (%v)", isa.Set.Name(op), operands,
-					direct.code.Bytes, direct.out.Fixups, general.code.Bytes, general.out.Fixups, general.err)
+					direct.Code.Bytes, direct.Out.Fixups, general.Code.Bytes, general.Out.Fixups, general.Err)
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	stream "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
@@ -26,6 +27,7 @@ const (
 
 // builder makes allocated functions by hand, one block after another.
 type builder struct {
+	processor Processor
 	mir.Func
 	// typ is the type of the registers made from now on.
 	typ mc.Type
@@ -91,7 +93,7 @@ func (b *builder) slot(kind mir.SlotKind, size int64) mir.Operand {
 	return mir.InSlot(b.Frame.NewSlot(mir.Slot{Kind: kind, Size: size, Align: 4}))
 }
 
-func (b *builder) emit(options Options) (*object.Function, error) {
+func (b *builder) emit(options stream.Options) (*object.Function, error) {
 	b.ret()
 	b.Blocks = b.Blocks[:len(b.Blocks)-1]
 	var g mir.Graph
@@ -99,15 +101,16 @@ func (b *builder) emit(options Options) (*object.Function, error) {
 	out := new(object.Function)
 	out.Reset(0, false)
 	options.Set = &isa.Set
-	return out, new(Emitter).Run(&b.Func, &g, &options, out)
+	return out, new(Emitter).Emit(&b.Func, &g, &options, b.processor, out)
 }
 
 func TestRewrites(t *testing.T) {
 	wide := mc.F32.WithLanes(8)
 	for name, test := range map[string]struct {
-		build   func(*builder)
-		options Options
-		want    string
+		build     func(*builder)
+		options   stream.Options
+		processor Processor
+		want      string
 	}{
 		"zero by xor": {want: "xorl %eax, %eax", build: func(b *builder) { b.op(isa.MOV32ri, b.def(ax), mir.Imm(0)) }},
 		"zero goes before the compare": {
@@ -190,7 +193,7 @@ func TestRewrites(t *testing.T) {
 			},
 		},
 		"a wide spill is aligned": {
-			options: Options{AVX: true},
+			processor: Processor{AVX: true},
 			want: "pushq %rbp; movq %rsp, %rbp; subq $32, %rsp; andq $-32, %rsp; vmovups %ymm0, (%rsp); " +
 				"movq %rbp, %rsp; popq %rbp; vzeroupper",
 			build: func(b *builder) {
@@ -206,8 +209,8 @@ func TestRewrites(t *testing.T) {
 			},
 		},
 		"upper halves are cleared once": {
-			options: Options{AVX: true},
-			want:    "pushq %rax; vmovaps %ymm0, %ymm1; vzeroupper; callq f; callq f; popq %rcx",
+			processor: Processor{AVX: true},
+			want:      "pushq %rax; vmovaps %ymm0, %ymm1; vzeroupper; callq f; callq f; popq %rcx",
 			build: func(b *builder) {
 				b.typ = wide
 				b.op(mir.OpCopy, b.def(x1), b.use(x0))
@@ -234,10 +237,11 @@ func TestRewrites(t *testing.T) {
 			want:  "xorps %xmm1, %xmm0; xorps %xmm0, %xmm1; xorps %xmm1, %xmm0",
 			build: func(b *builder) { b.op(mir.OpSwap, b.def(x0), b.def(x1)) },
 		},
-		"an entry is marked": {options: Options{BranchProtection: true}, want: "endbr64", build: func(*builder) {}},
+		"an entry is marked": {options: stream.Options{BranchProtection: true, MarkEntry: true}, want: "endbr64", build: func(*builder) {}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBuilder()
+			b.processor = test.processor
 			test.build(b)
 			test.options.Text = true
 			out, err := b.emit(test.options)
@@ -269,7 +273,7 @@ func TestSpillsKeepTheirTypes(t *testing.T) {
 	b, heard := newBuilder(), typeList{}
 	b.typ = mc.I16.WithLanes(8)
 	b.op(mir.OpSpill, b.slot(mir.SpillSlot, 16), b.use(x0))
-	if _, err := b.emit(Options{Listener: &heard}); err != nil || strings.Join(heard, ", ") != "8 x i16, 8 x i16" {
+	if _, err := b.emit(stream.Options{Listener: &heard}); err != nil || strings.Join(heard, ", ") != "8 x i16, 8 x i16" {
 		t.Errorf("heard %q, with the error %v", heard, err)
 	}
 }
@@ -277,7 +281,7 @@ func TestSpillsKeepTheirTypes(t *testing.T) {
 func TestHugeFrameIsRefused(t *testing.T) {
 	b := newBuilder()
 	b.op(mir.OpSpill, b.slot(mir.LocalSlot, 1<<62), b.use(ax))
-	if _, err := b.emit(Options{}); !errors.Is(err, ErrUnsupported) {
+	if _, err := b.emit(stream.Options{}); !errors.Is(err, stream.ErrUnsupported) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -298,8 +302,8 @@ func manyBranches(seed uint64) *builder {
 
 func TestJumpsAreAsShortAsGNUAsMakesThem(t *testing.T) {
 	for seed := range uint64(5) {
-		code, err := manyBranches(seed).emit(Options{})
-		text, textErr := manyBranches(seed).emit(Options{Text: true})
+		code, err := manyBranches(seed).emit(stream.Options{})
+		text, textErr := manyBranches(seed).emit(stream.Options{Text: true})
 		path := filepath.Join(t.TempDir(), "f.s")
 		if err := errors.Join(err, textErr, os.WriteFile(path, text.Code, 0o600)); err != nil {
 			t.Fatal(err)

@@ -17,8 +17,8 @@ const zmmBytes = 64
 
 // findRegisters notes which units are the function's masks, and its vector registers from 16 to 31.
 func (e *Emitter) findRegisters() {
-	if e.masks, e.upperVectors = 0, 0; len(e.f.Classes) > int(machine.Mask) {
-		e.masks, e.upperVectors = e.f.Classes[machine.Mask].Units, e.f.Classes[machine.Vector].Units&machine.UpperVectorUnits
+	if e.masks, e.upperVectors = 0, 0; len(e.Func.Classes) > int(machine.Mask) {
+		e.masks, e.upperVectors = e.Func.Classes[machine.Mask].Units, e.Func.Classes[machine.Vector].Units&machine.UpperVectorUnits
 	}
 }
 

@@ -15,9 +15,9 @@ const maxLookBack = 12
 // isRedundant reports whether the compare at index i of block b tells its readers nothing that the flags do
 // not already. The search goes on into a block's only predecessor, since switches compare one value twice.
 func (e *Emitter) isRedundant(b mir.BlockID, i int32) bool {
-	compare, readers := &e.f.Insts[i], e.f.Insts[i+1:e.f.Blocks[b].Insts.End]
+	compare, readers := &e.Func.Insts[i], e.Func.Insts[i+1:e.Func.Blocks[b].Insts.End]
 	var inputs mir.UnitSet
-	for _, operand := range e.f.OperandsOf(compare) {
+	for _, operand := range e.Func.OperandsOf(compare) {
 		if operand.Kind != mir.KindUse && operand.Kind != mir.KindImm || operand.Flags&mir.InAddress != 0 {
 			return false
 		}
@@ -26,20 +26,20 @@ func (e *Emitter) isRedundant(b mir.BlockID, i int32) bool {
 		}
 	}
 	for at, steps := b, 0; steps < maxLookBack; steps++ {
-		if block := &e.f.Blocks[at]; i == block.Insts.Start {
-			preds := e.g.Preds(at)
+		if block := &e.Func.Blocks[at]; i == block.Insts.Start {
+			preds := e.Graph.Preds(at)
 			if len(preds) != 1 || block.Params.Len() > 0 {
 				break
 			}
-			at, i = preds[0], e.f.Blocks[preds[0]].Insts.End
+			at, i = preds[0], e.Func.Blocks[preds[0]].Insts.End
 		}
 		i--
-		inst := &e.f.Insts[i]
+		inst := &e.Func.Insts[i]
 		if e.writesFlags(inst) {
 			agreement := e.agreementOf(inst, compare)
 			return agreement == allFlags || agreement == zeroAndSign && e.readOnlyZeroAndSign(readers, e.passesFlags(b), true)
 		}
-		if inst.Op == mir.OpInlineAsm || inst.Op == mir.OpTarget || e.written(e.f.OperandsOf(inst))&inputs != 0 {
+		if inst.Op == mir.OpInlineAsm || inst.Op == mir.OpTarget || e.Func.WrittenBy(e.Func.OperandsOf(inst))&inputs != 0 {
 			break
 		}
 	}
@@ -79,7 +79,7 @@ func agreementWithResult(op mc.Opcode, operands []mir.Operand) agreement {
 
 // agreementOf compares the flags from setter with those that a compare would give right after it.
 func (e *Emitter) agreementOf(setter, compare *mir.Inst) agreement {
-	old, operands := e.f.OperandsOf(setter), e.f.OperandsOf(compare)
+	old, operands := e.Func.OperandsOf(setter), e.Func.OperandsOf(compare)
 	if setter.Op == compare.Op {
 		if slices.EqualFunc(old, operands, sameInput) {
 			return allFlags
@@ -135,7 +135,7 @@ func (e *Emitter) readOnlyZeroAndSign(insts []mir.Inst, aliveAtEnd, afterTest bo
 
 // passesFlags reports whether any successor of b reads its flags.
 func (e *Emitter) passesFlags(b mir.BlockID) bool {
-	for _, succ := range e.g.Succs(b) {
+	for _, succ := range e.Graph.Succs(b) {
 		if e.blocks[succ].flagsIn {
 			return true
 		}
@@ -145,7 +145,7 @@ func (e *Emitter) passesFlags(b mir.BlockID) bool {
 
 // conditionOf returns the condition code of an instruction that reads the flags, or nil if it has none.
 func (e *Emitter) conditionOf(inst *mir.Inst) *mir.Operand {
-	operands := e.f.OperandsOf(inst)
+	operands := e.Func.OperandsOf(inst)
 	switch {
 	case inst.Op == mir.OpTarget:
 		return &operands[4]
@@ -162,7 +162,7 @@ func (e *Emitter) conditionOf(inst *mir.Inst) *mir.Operand {
 
 func (e *Emitter) readsFlags(inst *mir.Inst) bool {
 	if inst.Op == mir.OpTarget {
-		return machine.Pseudo(e.f.Operands[inst.First].Value) == machine.VectorSelect
+		return machine.Pseudo(e.Func.Operands[inst.First].Value) == machine.VectorSelect
 	}
 	return e.Set.Desc(inst.Op).Is(mc.ReadsFlags)
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	stream "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/layout"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/support/round"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -51,13 +53,13 @@ func count(units mir.UnitSet) int { return bits.OnesCount64(uint64(units)) }
 
 // planFrame fills e.frame and gives the slots their offsets.
 func (e *Emitter) planFrame() error {
-	needs, fr := &e.f.Frame, &e.frame
+	needs, fr := &e.Func.Frame, &e.frame
 	e.planSaves(e.alignSpillSlots() || needs.FramePointer || needs.Dynamic || needs.Realign)
 	base := int64(needs.OutgoingSize)
 	if needs.Dynamic {
 		base, fr.outgoing = 0, round.Up(base, max(machine.StackAlign, needs.OutgoingAlign))
 	}
-	area := e.slots.Assign(e.f, e.g, layout.SlotOptions{Base: base, FromTop: fr.pointer, KeepAll: e.Debuggable})
+	area := e.Slots.Assign(e.Func, e.Graph, layout.SlotOptions{Base: base, FromTop: fr.pointer, KeepAll: e.Debuggable})
 	if align := max(area.Align, needs.OutgoingAlign); align > machine.StackAlign || needs.Realign {
 		fr.realign = max(align, machine.StackAlign)
 	}
@@ -67,7 +69,7 @@ func (e *Emitter) planFrame() error {
 		align = machine.StackAlign
 	}
 	depth := round.Up(fr.vectorDepth+area.Size, align)
-	fr.size = depth + fr.outgoing - fr.pushDepth
+	fr.size, needs.Size = depth+fr.outgoing-fr.pushDepth, depth+fr.outgoing-wordSize
 	if !calls && !needs.NoRedZone && fr.realign == 0 {
 		fr.size = max(0, fr.size-redZone)
 	}
@@ -79,9 +81,9 @@ func (e *Emitter) planFrame() error {
 
 	switch {
 	case depth+fr.outgoing+int64(fr.realign) > maxFrame:
-		return fmt.Errorf("%w: it is over 2 GB", ErrUnsupported)
+		return fmt.Errorf("%w: it is over 2 GB", stream.ErrUnsupported)
 	case needs.Dynamic && (area.Align > machine.StackAlign || needs.Realign && area.Align > wordSize):
-		return fmt.Errorf("%w: its size varies and its slots need a realigned stack", ErrUnsupported)
+		return fmt.Errorf("%w: its size varies and its slots need a realigned stack", stream.ErrUnsupported)
 	case fr.realign != 0 && !fr.pointer:
 		return fmt.Errorf("a frame aligned to %d has no frame pointer", fr.realign)
 	}
@@ -91,8 +93,8 @@ func (e *Emitter) planFrame() error {
 // alignSpillSlots realigns the stack for the sake of wide spills, if that costs no register. They would
 // otherwise straddle cache lines half the time.
 func (e *Emitter) alignSpillSlots() (realign bool) {
-	needs := &e.f.Frame
-	can := !needs.Dynamic && (needs.FramePointer || (e.f.CalleeSaved &^ e.f.Written).Has(machine.RBP))
+	needs := &e.Func.Frame
+	can := !needs.Dynamic && (needs.FramePointer || (e.Func.CalleeSaved &^ e.Func.Written).Has(machine.RBP))
 	for i := range needs.Slots {
 		if slot := &needs.Slots[i]; can && slot.Kind == mir.SpillSlot && slot.Size == ymmBytes {
 			slot.Align, realign = ymmBytes, true
@@ -102,9 +104,9 @@ func (e *Emitter) alignSpillSlots() (realign bool) {
 }
 
 func (e *Emitter) planSaves(pointer bool) {
-	saved, fr := e.f.CalleeSaved&e.f.Written, &e.frame
+	saved, fr := e.Func.CalleeSaved&e.Func.Written, &e.frame
 	*fr = frame{pushed: saved & machine.GeneralUnits, vectors: saved & machine.VectorUnits, pointer: pointer}
-	fr.roomDepth = wordSize + int64(e.f.Frame.Headroom)
+	fr.roomDepth = wordSize + int64(e.Func.Frame.Headroom)
 	fr.pointerDepth, fr.pushDepth = fr.roomDepth+wordSize, fr.roomDepth
 	if pointer {
 		fr.pushed &^= mir.Units(machine.RBP)
@@ -161,31 +163,42 @@ func (fr *frame) epilogueLength() int {
 }
 
 func (e *Emitter) slotAddress(id mir.SlotID) location {
-	slot, mem := &e.f.Frame.Slots[id], e.frame.slots
+	slot, mem := &e.Func.Frame.Slots[id], e.frame.slots
 	switch {
-	case slot.Kind == mir.IncomingSlot && e.framed:
+	case slot.Kind == mir.IncomingSlot && e.Framed:
 		mem = e.frame.at(0)
 	case slot.Kind == mir.IncomingSlot:
 		mem = location{isa.RSP, wordSize}
-	case !e.framed && !e.frame.isEmpty():
-		e.fail("slot %d is used outside the frame", id)
+	case !e.Framed && !e.frame.isEmpty():
+		e.Fail("slot %d is used outside the frame", id)
 	}
 	mem.disp += slot.Offset
 	return mem
 }
 
-// placePrologue tells the layout where the frame stands.
-func (e *Emitter) placePrologue() {
-	switch needs := &e.f.Frame; {
-	case e.frame.isEmpty():
-	case e.frame.realign != 0 || e.mustProbe() || needs.ReturnsTwice || needs.Dynamic || needs.Headroom > 0 || needs.DescribedByTable:
-		// These prologues need the flags and a scratch register, or control comes back unseen.
-		e.layout.WrapAll()
-	default:
-		guarded := e.frame.pushed | e.frame.vectors | mir.Units(machine.RSP)
-		if e.frame.pointer {
-			guarded |= mir.Units(machine.RBP)
-		}
-		e.layout.ShrinkWrap(e.Set, guarded)
+// frameShape tells the layout where the frame may stand.
+func (e *Emitter) frameShape() stream.Frame {
+	fr := &e.frame
+	shape := stream.Frame{
+		Empty: fr.isEmpty(), Guarded: fr.pushed | fr.vectors | mir.Units(machine.RSP), EpilogueLength: fr.epilogueLength(),
+		// These prologues need the flags and a scratch register.
+		AtEntry: fr.realign != 0 || e.mustProbe(),
 	}
+	if fr.pointer {
+		shape.Guarded |= mir.Units(machine.RBP)
+	}
+	return shape
+}
+
+// SlotAddress returns where a debugger finds a slot of the last function, unless it was given no memory.
+func (e *Emitter) SlotAddress(id mir.SlotID) (dwarf.Address, bool) {
+	slot, fr := &e.Func.Frame.Slots[id], &e.frame
+	switch top := fr.at(0); {
+	case slot.Kind == mir.IncomingSlot:
+		return dwarf.Address{Offset: slot.Offset}, true
+	case fr.slots.base == top.base:
+		return dwarf.Address{Offset: fr.slots.disp + slot.Offset - top.disp}, e.Slots.IsUsed(id)
+	}
+	// The stack was realigned, so only the stack pointer is at a known distance.
+	return dwarf.Address{Offset: fr.slots.disp + slot.Offset, Register: uint8(e.Set.Reg(isa.RSP).Dwarf), FromRegister: true}, e.Slots.IsUsed(id)
 }

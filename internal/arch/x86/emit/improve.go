@@ -14,16 +14,16 @@ import (
 // and swaps instructions for shorter ones that treat the flags differently. A block reads its predecessor's
 // flags only if it has no other, and so comes first in the walk.
 func (e *Emitter) improve() {
-	for _, b := range slices.Backward(e.g.ReversePostorder()) {
+	for _, b := range slices.Backward(e.Graph.ReversePostorder()) {
 		alive := false
-		edges := e.f.Succs(b)
+		edges := e.Func.Succs(b)
 		for i := range edges {
 			passed := e.blocks[edges[i].To].flagsIn
 			if alive = alive || passed; edges[i].Moves.Len() > 0 {
 				e.improveInsts(b, edges[i].Moves, passed)
 			}
 		}
-		e.blocks[b].flagsIn = e.improveInsts(b, e.f.Blocks[b].Insts, alive)
+		e.blocks[b].flagsIn = e.improveInsts(b, e.Func.Blocks[b].Insts, alive)
 	}
 }
 
@@ -83,7 +83,7 @@ func singleMove(op mc.Opcode) mc.Opcode {
 // improveInsts takes a block's instructions or the moves of one of its edges. It is told whether the flags
 // are alive after them, and returns whether they are before.
 func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bool {
-	insts, alive := e.f.InstsIn(span), aliveAtEnd
+	insts, alive := e.Func.InstsIn(span), aliveAtEnd
 	for i := len(insts) - 1; i >= 0; i-- {
 		inst := &insts[i]
 		if inst.Op < mir.OpInlineAsm {
@@ -102,7 +102,7 @@ func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bo
 		case selection:
 			e.settleSelect(inst)
 		case loadOfNumber:
-			if operands := e.f.OperandsOf(inst); operands[0].IsReg() && operands[1] == mir.Imm(0) {
+			if operands := e.Func.OperandsOf(inst); operands[0].IsReg() && operands[1] == mir.Imm(0) {
 				if !alive {
 					e.makeXor(inst, operands[0])
 				} else if e.clearBeforeCompare(insts[:i+1], operands[0]) {
@@ -140,7 +140,7 @@ func (e *Emitter) settleSelect(inst *mir.Inst) {
 // rewrite gives inst another opcode and operands.
 func (e *Emitter) rewrite(inst *mir.Inst, op mc.Opcode, operands ...mir.Operand) {
 	origin := inst.Origin
-	*inst = e.f.NewInst(op, operands...)
+	*inst = e.Func.NewInst(op, operands...)
 	inst.Origin = origin
 }
 
@@ -174,7 +174,7 @@ func (e *Emitter) clearBeforeSet(insts []mir.Inst) bool {
 	if last < 2 || insts[last-1].Op != isa.SETCCr {
 		return false
 	}
-	widen, set := e.f.OperandsOf(&insts[last]), e.f.OperandsOf(&insts[last-1])
+	widen, set := e.Func.OperandsOf(&insts[last]), e.Func.OperandsOf(&insts[last-1])
 	if !widen[0].IsReg() || widen[0].Unit != widen[1].Unit || widen[1].Unit != set[0].Unit {
 		return false
 	}
@@ -190,8 +190,8 @@ func (e *Emitter) clearBeforeSet(insts []mir.Inst) bool {
 func (e *Emitter) findSetter(insts []mir.Inst, unit mir.Unit) int {
 	for i := len(insts) - 1; i >= max(0, len(insts)-maxHoist); i-- {
 		inst := &insts[i]
-		operands := e.f.OperandsOf(inst)
-		if (e.touched(operands) | e.written(operands)).Has(unit) || inst.Op == mir.OpInlineAsm {
+		operands := e.Func.OperandsOf(inst)
+		if (mir.Touched(e.Set, operands) | e.Func.WrittenBy(operands)).Has(unit) || inst.Op == mir.OpInlineAsm {
 			break
 		}
 		if e.writesFlags(inst) {
@@ -241,7 +241,7 @@ func (e *Emitter) makeLea(before, inst *mir.Inst) bool {
 	if before.Op != mir.OpCopy || before.NumOperands != 2 {
 		return false
 	}
-	moved, operands := e.f.OperandsOf(before), e.f.OperandsOf(inst)
+	moved, operands := e.Func.OperandsOf(before), e.Func.OperandsOf(inst)
 	def := operands[0]
 	if !def.IsReg() || !moved[0].IsReg() || !moved[1].IsReg() || moved[0].Unit != def.Unit || moved[1].Unit == def.Unit {
 		return false
@@ -279,7 +279,7 @@ func needsDisplacement(base mir.Unit) bool { return base == machine.RBP || base 
 
 // shortenAdd picks the shortest way to add a constant or to double, if only zero and sign are read.
 func (e *Emitter) shortenAdd(inst *mir.Inst, carryDead bool) {
-	operands := e.f.OperandsOf(inst)
+	operands := e.Func.OperandsOf(inst)
 	if !carryDead || !operands[0].IsReg() {
 		return
 	}
@@ -309,7 +309,7 @@ func (e *Emitter) makeAdd(inst *mir.Inst, def, use mir.Operand, value int32) {
 
 // shortenLea turns an lea whose result is one of its inputs into plain arithmetic.
 func (e *Emitter) shortenLea(inst *mir.Inst, flagsAlive bool) {
-	operands := e.f.OperandsOf(inst)
+	operands := e.Func.OperandsOf(inst)
 	def, base, index, disp := operands[0], operands[1], operands[2], operands[3]
 	if flagsAlive || !def.IsReg() || disp.Kind != mir.KindImm {
 		return

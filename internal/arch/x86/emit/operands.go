@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	stream "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -18,7 +19,7 @@ func (e *Emitter) translate(inst *mir.Inst, operands []mir.Operand) {
 	in.Reset(e.Set, inst.Op)
 	for i := range descs {
 		if len(operands) == 0 || operands[0].Flags&mir.Implicit != 0 {
-			e.fail("%s lacks operand %d", in.Name(), i)
+			e.Fail("%s lacks operand %d", in.Name(), i)
 			return
 		}
 		desc, operand := &descs[i], &operands[0]
@@ -27,7 +28,7 @@ func (e *Emitter) translate(inst *mir.Inst, operands []mir.Operand) {
 			in.Add(e.memory(operands, desc.Class, inst.Type))
 			operands = operands[2:]
 		case operand.IsReg():
-			in.Add(mc.RegOp(e.Set.Class(desc.Class).Reg(operand.Unit), e.typeOf(operand)))
+			in.Add(mc.RegOp(e.Set.Class(desc.Class).Reg(operand.Unit), e.TypeOf(operand)))
 		default:
 			in.Add(e.plainOperand(operand, desc))
 		}
@@ -46,20 +47,16 @@ func (e *Emitter) translate(inst *mir.Inst, operands []mir.Operand) {
 func (e *Emitter) plainOperand(operand *mir.Operand, desc *mc.OperandDesc) mc.Operand {
 	switch operand.Kind {
 	case mir.KindImm, mir.KindWideImm:
-		return mc.ImmOp(e.f.ImmValue(*operand), desc.Type)
+		return mc.ImmOp(e.Func.ImmValue(*operand), desc.Type)
 	case mir.KindReserved:
 		return mc.RegOp(mc.Reg(operand.Value), desc.Type)
 	case mir.KindRef:
-		return e.withSymbol(mc.ImmOp(e.f.Refs[operand.Value].Addend, desc.Type), operand)
+		return e.WithSymbol(mc.ImmOp(e.Func.Refs[operand.Value].Addend, desc.Type), operand)
 	case mir.KindNone:
 		return mc.Operand{}
 	}
-	e.fail("%s has an operand of kind %d", e.inst.Name(), operand.Kind)
+	e.Fail("%s has an operand of kind %d", e.inst.Name(), operand.Kind)
 	return mc.Operand{}
-}
-
-func (e *Emitter) withSymbol(to mc.Operand, ref *mir.Operand) mc.Operand {
-	return to.WithSymbol(mc.Symbol(ref.Value+1), e.f.Refs[ref.Value].Variant)
 }
 
 // memory translates an address's three operands. A vector index is of class indexClass.
@@ -91,13 +88,13 @@ func (e *Emitter) memory(address []mir.Operand, indexClass mc.ClassID, typ mc.Ty
 		segment = isa.GS
 	}
 	if disp.Kind == mir.KindRef {
-		at.disp += e.f.Refs[disp.Value].Addend
+		at.disp += e.Func.Refs[disp.Value].Addend
 	} else if at.disp += int64(disp.Value); at.disp != int64(int32(at.disp)) {
-		e.fail("%w: an offset from a stack slot is over 2 GB", ErrUnsupported)
+		e.Fail("%w: an offset from a stack slot is over 2 GB", stream.ErrUnsupported)
 	}
 	memory := mc.MemOp(mc.Mem{Disp: at.disp, Base: at.base, Index: indexReg, Segment: segment, Scale: scale}, typ)
 	if disp.Kind == mir.KindRef {
-		return e.withSymbol(memory, disp)
+		return e.WithSymbol(memory, disp)
 	}
 	return memory
 }
@@ -109,20 +106,6 @@ type location struct {
 }
 
 func (at location) holding(typ mc.Type) mc.Operand { return address(at.base, at.disp).WithType(typ) }
-
-func (e *Emitter) typeOf(operand *mir.Operand) mc.Type {
-	if operand.Kind == mir.KindReserved {
-		return mc.I64
-	}
-	return e.f.VRegs[operand.Value].Type
-}
-
-func (e *Emitter) unitOf(operand *mir.Operand) mir.Unit {
-	if operand.Kind == mir.KindReserved {
-		return e.Set.Reg(mc.Reg(operand.Value)).Unit
-	}
-	return operand.Unit
-}
 
 func (e *Emitter) reg64(unit mir.Unit) mc.Reg { return e.Set.Class(isa.GR64).Reg(unit) }
 
@@ -161,28 +144,6 @@ func (e *Emitter) putImm(short, long mc.Opcode, reg mc.Reg, value int64) {
 		short = long
 	}
 	e.put(short, pointer(reg), pointer(reg), mc.ImmOp(value, mc.I64))
-}
-
-// written returns the units that an instruction defines or clobbers.
-func (e *Emitter) written(operands []mir.Operand) (units mir.UnitSet) {
-	for i := range operands {
-		if operand := &operands[i]; operand.Kind == mir.KindDef {
-			units |= 1 << (operand.Unit % mc.MaxUnits)
-		} else if operand.Kind == mir.KindClobbers {
-			units |= e.f.Clobbers[operand.Value]
-		}
-	}
-	return units
-}
-
-// touched returns the units in an instruction's register operands.
-func (e *Emitter) touched(operands []mir.Operand) (units mir.UnitSet) {
-	for i := range operands {
-		if operand := &operands[i]; operand.IsReg() || operand.Kind == mir.KindReserved {
-			units |= 1 << e.unitOf(operand)
-		}
-	}
-	return units
 }
 
 // reads reports whether an instruction needs the value in unit.

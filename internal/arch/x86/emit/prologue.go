@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	stream "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/unwind"
 	"github.com/lathe-ir/lathe/mc"
@@ -11,18 +12,18 @@ import (
 // prologue sets up the frame. With keepFlags, the frame must need no probes and no realignment.
 func (e *Emitter) prologue(keepFlags bool) {
 	fr := &e.frame
-	e.origin = 0
+	e.Origin = 0
 	e.moveStack(wordSize-fr.roomDepth, fr.roomDepth)
 	if fr.pointer {
 		e.push(machine.RBP, fr.pointerDepth)
 		e.put(isa.MOV64rr, pointer(isa.RBP), pointer(isa.RSP))
-		e.defineCFA(isa.RBP, fr.pointerDepth)
+		e.DefineCFA(isa.RBP, fr.pointerDepth)
 	}
 	for unit, depth := range fr.pushes {
 		e.push(unit, depth)
 	}
 	switch {
-	case e.mustProbe() && e.f.Frame.ProbeRoutine != "" && e.growByRoutine():
+	case e.mustProbe() && e.Func.Frame.ProbeRoutine != "" && e.growByRoutine():
 	case e.mustProbe():
 		e.growWithProbes()
 	case fr.size == wordSize:
@@ -32,23 +33,23 @@ func (e *Emitter) prologue(keepFlags bool) {
 	case fr.size > 0:
 		e.lower(isa.RSP, fr.size)
 	}
-	e.stackAt(fr.pushDepth + fr.size)
+	e.StackAt(fr.pushDepth + fr.size)
 	if !e.mustProbe() {
 		e.alignDown(isa.RSP, fr.realign)
 	}
 	for unit, depth := range fr.savedVectors {
 		e.store(fr.at(depth), unit, fr.vectorType)
-		e.savedAt(unit, depth)
+		e.SavedAt(unit, depth)
 	}
-	if e.framed = true; e.f.Frame.DescribedByTable {
-		e.putRule(unwind.Event{Op: unwind.EndPrologue})
+	if e.Framed = true; e.Func.Frame.DescribedByTable {
+		e.AddEvent(unwind.Event{Op: unwind.EndPrologue})
 	}
 }
 
 func (e *Emitter) push(unit mir.Unit, depth int64) {
 	e.put(isa.PUSH64r, pointer(e.reg64(unit)))
-	e.stackAt(depth)
-	e.savedAt(unit, depth)
+	e.StackAt(depth)
+	e.SavedAt(unit, depth)
 }
 
 func (e *Emitter) lower(reg mc.Reg, bytes int64) { e.putImm(isa.SUB64ri8, isa.SUB64ri32, reg, bytes) }
@@ -63,18 +64,8 @@ func (e *Emitter) alignDown(reg mc.Reg, align uint32) {
 func (e *Emitter) moveStack(bytes, depth int64) {
 	if bytes != 0 {
 		e.put(isa.LEA64r, pointer(isa.RSP), address(isa.RSP, bytes))
-		e.stackAt(depth)
+		e.StackAt(depth)
 	}
-}
-
-// stackShift returns the implicit immediate of a call or an exit, or zero.
-func stackShift(operands []mir.Operand) int64 {
-	for _, operand := range operands {
-		if operand.Kind == mir.KindImm && operand.Flags&mir.Implicit != 0 {
-			return int64(operand.Value)
-		}
-	}
-	return 0
 }
 
 // epilogue takes the frame down, but for its headroom. It may overwrite the units in free.
@@ -82,9 +73,9 @@ func (e *Emitter) epilogue(free mir.UnitSet, keepFlags bool) {
 	fr := &e.frame
 	for unit, depth := range fr.savedVectors {
 		e.load(unit, fr.at(depth), fr.vectorType)
-		e.restored(unit)
+		e.Restored(unit)
 	}
-	switch moved := e.f.Frame.Dynamic || fr.realign != 0; {
+	switch moved := e.Func.Frame.Dynamic || fr.realign != 0; {
 	case fr.pointer && fr.pushed == 0 && (moved || fr.size > 0):
 		e.put(isa.MOV64rr, pointer(isa.RSP), pointer(isa.RBP))
 	case moved:
@@ -97,7 +88,7 @@ func (e *Emitter) epilogue(free mir.UnitSet, keepFlags bool) {
 		e.putImm(isa.ADD64ri8, isa.ADD64ri32, isa.RSP, fr.size)
 	}
 	depth := fr.pushDepth
-	e.stackAt(depth)
+	e.StackAt(depth)
 	for unit := range mir.Each(fr.pushed) {
 		depth -= wordSize
 		e.pop(unit, depth)
@@ -105,23 +96,33 @@ func (e *Emitter) epilogue(free mir.UnitSet, keepFlags bool) {
 	if fr.pointer {
 		e.pop(machine.RBP, fr.roomDepth)
 	}
-	e.framed = false
+	if e.Framed = false; e.PoisonStack {
+		e.poison(fr.roomDepth-fr.pushDepth, e.Func.Frame.Size+wordSize-fr.pushDepth)
+	}
+}
+
+// poison overwrites some bytes of freed stack, from top down. That is an offset from the stack pointer.
+func (e *Emitter) poison(top, bytes int64) {
+	const most, pattern = 2048, -0x21524111
+	for offset := int64(wordSize); offset <= min(bytes, most); offset += wordSize {
+		e.put(isa.MOV64mi32, address(isa.RSP, top-offset).WithType(mc.I64), mc.ImmOp(pattern, mc.I64))
+	}
 }
 
 func (e *Emitter) pop(unit mir.Unit, depth int64) {
 	e.put(isa.POP64r, pointer(e.reg64(unit)))
 	if depth == e.frame.roomDepth {
-		e.defineCFA(isa.RSP, depth)
+		e.DefineCFA(isa.RSP, depth)
 	}
-	e.stackAt(depth)
+	e.StackAt(depth)
 	// The saved value is still good while the red zone keeps it, so its rule can stay.
-	if e.f.Frame.NoRedZone {
-		e.restored(unit)
+	if e.Func.Frame.NoRedZone {
+		e.Restored(unit)
 	}
 }
 
 func (e *Emitter) mustProbe() bool {
-	interval := int64(e.f.Frame.ProbeInterval)
+	interval := int64(e.Func.Frame.ProbeInterval)
 	return interval > 0 && e.frame.size+int64(e.frame.realign) >= interval
 }
 
@@ -130,7 +131,7 @@ const maxUnrolledProbes = 4
 
 // growWithProbes lowers and aligns the stack pointer, touching each interval on the way.
 func (e *Emitter) growWithProbes() {
-	fr, interval := &e.frame, int64(e.f.Frame.ProbeInterval)
+	fr, interval := &e.frame, int64(e.Func.Frame.ProbeInterval)
 	pages, limit := fr.size/interval, e.scratchAtEntry()
 	switch {
 	case fr.realign != 0:
@@ -141,22 +142,22 @@ func (e *Emitter) growWithProbes() {
 	case pages <= maxUnrolledProbes:
 		for page := range pages {
 			e.lower(isa.RSP, interval)
-			e.stackAt(fr.pushDepth + (page+1)*interval)
+			e.StackAt(fr.pushDepth + (page+1)*interval)
 			e.probe()
 		}
 	default:
 		depth := fr.pushDepth + pages*interval
 		e.put(isa.LEA64r, pointer(limit), address(isa.RSP, -pages*interval))
 		if !fr.pointer {
-			e.defineCFA(limit, depth)
+			e.DefineCFA(limit, depth)
 		}
-		again := e.labelHere()
+		again := e.LabelHere()
 		e.lower(isa.RSP, interval)
 		e.probe()
 		e.put(isa.CMP64rr, pointer(isa.RSP), pointer(limit))
 		e.branch(machine.NotEqual, again)
 		if !fr.pointer {
-			e.defineCFA(isa.RSP, depth)
+			e.DefineCFA(isa.RSP, depth)
 		}
 	}
 	if rest := fr.size - pages*interval; rest > 0 {
@@ -166,9 +167,9 @@ func (e *Emitter) growWithProbes() {
 
 // busyAtEntry returns the registers that hold an argument, or that the caller counts on, once the pushes are done.
 func (e *Emitter) busyAtEntry() mir.UnitSet {
-	busy := e.f.CalleeSaved &^ e.frame.pushed
-	if first := &e.f.Insts[e.f.Blocks[0].Insts.Start]; first.Op == mir.OpReceive {
-		busy |= e.written(e.f.OperandsOf(first))
+	busy := e.Func.CalleeSaved &^ e.frame.pushed
+	if first := &e.Func.Insts[e.Func.Blocks[0].Insts.Start]; first.Op == mir.OpReceive {
+		busy |= e.Func.WrittenBy(e.Func.OperandsOf(first))
 	}
 	return busy
 }
@@ -181,7 +182,7 @@ func (e *Emitter) scratchAtEntry() mc.Reg {
 			return e.reg64(unit)
 		}
 	}
-	e.fail("%w: no register is free for stack probes", ErrUnsupported)
+	e.Fail("%w: no register is free for stack probes", stream.ErrUnsupported)
 	return isa.R11
 }
 
@@ -192,9 +193,9 @@ func (e *Emitter) probe() {
 
 // probeDownTo moves the stack pointer down to limit. The frame must have a frame pointer.
 func (e *Emitter) probeDownTo(limit mc.Reg) {
-	again := e.labelHere()
+	again := e.LabelHere()
 	e.probe()
-	e.lower(isa.RSP, int64(e.f.Frame.ProbeInterval))
+	e.lower(isa.RSP, int64(e.Func.Frame.ProbeInterval))
 	e.put(isa.CMP64rr, pointer(isa.RSP), pointer(limit))
 	e.branch(machine.Above, again)
 	e.put(isa.MOV64rr, pointer(isa.RSP), pointer(limit))
@@ -213,13 +214,13 @@ func (e *Emitter) allocate(result, size mc.Reg, align uint32) {
 	}
 	above()
 	e.put(isa.SUB64rr, pointer(result), pointer(result), pointer(size))
-	if align = max(align, e.f.Frame.OutgoingAlign); align > machine.StackAlign {
+	if align = max(align, e.Func.Frame.OutgoingAlign); align > machine.StackAlign {
 		e.alignDown(result, align)
 	}
 	if outgoing != 0 {
 		e.lower(result, outgoing)
 	}
-	if e.f.Frame.ProbeInterval > 0 {
+	if e.Func.Frame.ProbeInterval > 0 {
 		e.probeDownTo(result)
 	} else {
 		e.put(isa.MOV64rr, pointer(isa.RSP), pointer(result))

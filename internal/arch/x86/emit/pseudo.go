@@ -20,22 +20,26 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 			e.swap(&operands[0], &operands[1])
 		}
 	case mir.OpSpill:
-		e.store(e.slotAddress(mir.SlotID(operands[0].Value)), operands[1].Unit, e.typeOf(&operands[1]))
+		e.store(e.slotAddress(mir.SlotID(operands[0].Value)), operands[1].Unit, e.TypeOf(&operands[1]))
 	case mir.OpReload:
-		e.load(operands[0].Unit, e.slotAddress(mir.SlotID(operands[1].Value)), e.typeOf(&operands[0]))
+		e.load(operands[0].Unit, e.slotAddress(mir.SlotID(operands[1].Value)), e.TypeOf(&operands[0]))
 	case mir.OpTarget:
 		e.expandTarget(machine.Pseudo(operands[0].Value), operands[1:])
 	case mir.OpInlineAsm:
 		e.inlineAsm(operands)
+	case isa.MOV64rr:
+		if e.translate(inst, operands); e.PoisonStack && operands[0] == mir.Reserved(isa.RSP) {
+			e.poison(e.frame.outgoing, e.frame.outgoing+2*redZone)
+		}
 	case isa.LEA64r:
 		e.loadAddress(inst, operands)
 	case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
 		e.settleSelect(inst)
 		e.translate(inst, operands)
 	case isa.V_SET0:
-		e.zeroVector(operands[0].Unit, e.typeOf(&operands[0]))
+		e.zeroVector(operands[0].Unit, e.TypeOf(&operands[0]))
 	case isa.V_SETALLONES:
-		e.fillVector(operands[0].Unit, e.typeOf(&operands[0]))
+		e.fillVector(operands[0].Unit, e.TypeOf(&operands[0]))
 	default:
 		if inst.Op >= mc.FirstTargetOpcode {
 			if len(operands) > 1 && operands[0].Kind == mir.KindDef && e.isAnyVector(operands[0].Unit) {
@@ -45,8 +49,8 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 				e.reachOperands(inst, operands)
 			}
 			e.translate(inst, operands)
-		} else if !layout.IsSilent(e.f, inst) {
-			e.fail("cannot emit pseudo-instruction %d", inst.Op)
+		} else if !layout.IsSilent(e.Func, inst) {
+			e.Fail("cannot emit pseudo-instruction %d", inst.Op)
 		}
 	}
 }
@@ -65,13 +69,13 @@ func (e *Emitter) loadAddress(inst *mir.Inst, operands []mir.Operand) {
 func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {
 	switch pseudo {
 	case machine.DynamicAlloca:
-		e.allocate(e.reg64(operands[0].Unit), e.reg64(operands[1].Unit), uint32(e.f.ImmValue(operands[2])))
+		e.allocate(e.reg64(operands[0].Unit), e.reg64(operands[1].Unit), uint32(e.Func.ImmValue(operands[2])))
 	case machine.VectorSelect:
 		if operands[0].Unit != operands[2].Unit {
-			done := e.newLabel()
+			done := e.NewLabel()
 			e.branch(machine.Cond(operands[3].Value).Not(), done)
 			e.copy(&operands[0], &operands[2])
-			e.label(done)
+			e.Label(done)
 		}
 	case machine.TLSCall:
 		e.callTLS(&operands[0])
@@ -80,7 +84,7 @@ func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {
 	case machine.Longjmp:
 		e.longjmp()
 	default:
-		e.fail("cannot emit x86 pseudo-instruction %d", pseudo)
+		e.Fail("cannot emit x86 pseudo-instruction %d", pseudo)
 	}
 }
 
@@ -104,14 +108,14 @@ const (
 
 // copy moves the bits that both operands' types have.
 func (e *Emitter) copy(def, use *mir.Operand) {
-	to, from := e.unitOf(def), e.unitOf(use)
+	to, from := e.UnitOf(def), e.UnitOf(use)
 	if to == from {
 		return
 	}
-	toType, fromType := e.typeOf(def), e.typeOf(use)
+	toType, fromType := e.TypeOf(def), e.TypeOf(use)
 	op := e.copyOpcode(to, from, min(toType.Bytes(), fromType.Bytes()))
 	if op == 0 {
-		e.fail("cannot copy unit %d to unit %d", from, to)
+		e.Fail("cannot copy unit %d to unit %d", from, to)
 		return
 	}
 	e.inst.Reset(e.Set, e.reaching(op, to, from))
@@ -142,8 +146,8 @@ func (e *Emitter) copyOpcode(to, from mir.Unit, bytes int) mc.Opcode {
 }
 
 func (e *Emitter) swap(a, b *mir.Operand) {
-	typ := e.typeOf(a)
-	if other := e.typeOf(b); other.Bytes() > typ.Bytes() {
+	typ := e.TypeOf(a)
+	if other := e.TypeOf(b); other.Bytes() > typ.Bytes() {
 		typ = other
 	}
 	switch x, y := a.Unit, b.Unit; {
@@ -164,7 +168,7 @@ func (e *Emitter) swap(a, b *mir.Operand) {
 		e.putUnits(xor, typ, y, y, x)
 		e.putUnits(xor, typ, x, x, y)
 	default:
-		e.fail("cannot swap units %d and %d", x, y)
+		e.Fail("cannot swap units %d and %d", x, y)
 	}
 }
 
@@ -182,7 +186,7 @@ func (e *Emitter) slotOpcodes(unit mir.Unit, typ mc.Type) (store, load mc.Opcode
 		if file := e.fileOf(unit); file != nil {
 			return file.Store, file.Load
 		}
-		e.fail("cannot spill unit %d", unit)
+		e.Fail("cannot spill unit %d", unit)
 	case bytes <= 4:
 		return e.byAVX(isa.MOVSSmr, isa.VMOVSSmr), e.byAVX(isa.MOVSSrm, isa.VMOVSSrm)
 	case bytes <= 8:
@@ -246,7 +250,7 @@ func (e *Emitter) breakDependency(inst *mir.Inst, operands []mir.Operand) {
 		case source.Kind == mir.KindUse && e.isAnyVector(source.Unit):
 			operands[1].Unit = source.Unit
 			return
-		case !e.f.Written.Has(spare):
+		case !e.Func.Written.Has(spare):
 			operands[1].Unit = spare
 			return
 		}
@@ -255,25 +259,24 @@ func (e *Emitter) breakDependency(inst *mir.Inst, operands []mir.Operand) {
 		return
 	}
 	if !e.OptimizeSize && !reads(operands, def.Unit) {
-		e.zeroVector(def.Unit, e.typeOf(def))
+		e.zeroVector(def.Unit, e.TypeOf(def))
 	}
 }
 
 // callTLS emits the call of __tls_get_addr. The general form is padded to the 16 bytes that linkers replace.
 func (e *Emitter) callTLS(variable *mir.Operand) {
-	padded := e.f.Refs[variable.Value].Variant == mc.TLSGD
+	padded := e.Func.Refs[variable.Value].Variant == mc.TLSGD
 	if padded {
 		e.put(isa.DATA16_PREFIX)
 	}
-	e.put(isa.LEA64r, pointer(isa.RDI), e.withSymbol(address(isa.RIP, 0), variable))
+	e.put(isa.LEA64r, pointer(isa.RDI), e.WithSymbol(address(isa.RIP, 0), variable))
 	if padded {
 		e.put(isa.DATA16_PREFIX)
 		e.put(isa.DATA16_PREFIX)
 		e.put(isa.REX64_PREFIX)
 	}
-	callee := e.f.NewRef(e.f.NewExternal("__tls_get_addr", mc.PLT))
-	e.out.Externals = e.f.Externals
-	e.put(isa.CALL64pcrel32, e.withSymbol(mc.ImmOp(0, 0), &callee))
+	callee := e.External("__tls_get_addr", mc.PLT)
+	e.put(isa.CALL64pcrel32, e.WithSymbol(mc.ImmOp(0, 0), &callee))
 }
 
 // The words of the buffer that Setjmp fills, as GCC's builtins have them.
@@ -286,20 +289,20 @@ const (
 func bufferWord(offset int64) mc.Operand { return address(isa.RDI, offset).WithType(mc.I64) }
 
 func (e *Emitter) setjmp() {
-	resume, done := e.newLabel(), e.newLabel()
-	ref := e.f.NewRef(mir.Ref{Kind: mir.RefBlock, Index: int32(resume)})
-	e.put(isa.LEA64r, pointer(isa.RAX), e.withSymbol(address(isa.RIP, 0), &ref))
+	resume, done := e.NewLabel(), e.NewLabel()
+	ref := e.LabelAddress(resume)
+	e.put(isa.LEA64r, pointer(isa.RAX), e.WithSymbol(address(isa.RIP, 0), &ref))
 	e.put(isa.MOV64mr, bufferWord(bufferFrame), pointer(isa.RBP))
 	e.put(isa.MOV64mr, bufferWord(bufferResume), pointer(isa.RAX))
 	e.put(isa.MOV64mr, bufferWord(bufferStack), pointer(isa.RSP))
 	e.putUnits(isa.XOR32rr, mc.I32, machine.RAX, machine.RAX, machine.RAX)
 	e.branch(always, done)
-	e.label(resume)
+	e.Label(resume)
 	if e.BranchProtection {
 		e.put(isa.ENDBR64)
 	}
 	e.put(isa.MOV32ri, mc.RegOp(isa.EAX, mc.I32), mc.ImmOp(1, mc.I32))
-	e.label(done)
+	e.Label(done)
 }
 
 func (e *Emitter) longjmp() {

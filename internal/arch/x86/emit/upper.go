@@ -23,11 +23,11 @@ func (e *Emitter) findUpperStates() {
 		return
 	}
 	dirty := e.stack[:0]
-	for _, b := range e.g.ReversePostorder() {
-		if e.blocks[b].upperOut = e.upperEffect(e.f.Blocks[b].Insts); e.blocks[b].upperOut == upperDirty {
+	for _, b := range e.Graph.ReversePostorder() {
+		if e.blocks[b].upperOut = e.upperEffect(e.Func.Blocks[b].Insts); e.blocks[b].upperOut == upperDirty {
 			dirty = append(dirty, b)
 		}
-		for _, edge := range e.f.Succs(b) {
+		for _, edge := range e.Func.Succs(b) {
 			if e.upperEffect(edge.Moves) == upperDirty {
 				dirty = append(dirty, b)
 			}
@@ -36,7 +36,7 @@ func (e *Emitter) findUpperStates() {
 	for len(dirty) > 0 {
 		b := dirty[len(dirty)-1]
 		dirty = dirty[:len(dirty)-1]
-		for _, succ := range e.g.Succs(b) {
+		for _, succ := range e.Graph.Succs(b) {
 			facts := &e.blocks[succ]
 			if !facts.upperIn && facts.upperOut == upperUnchanged {
 				dirty = append(dirty, succ)
@@ -48,7 +48,7 @@ func (e *Emitter) findUpperStates() {
 }
 
 func (e *Emitter) hasWideRegisters() bool {
-	for _, reg := range e.f.VRegs {
+	for _, reg := range e.Func.VRegs {
 		if reg.Class == machine.Vector && reg.Type.Bytes() > xmmBytes {
 			return true
 		}
@@ -58,8 +58,8 @@ func (e *Emitter) hasWideRegisters() bool {
 
 func (e *Emitter) upperEffect(span mir.Span) upperState {
 	for i := span.End - 1; i >= span.Start; i-- {
-		inst := &e.f.Insts[i]
-		operands := e.f.OperandsOf(inst)
+		inst := &e.Func.Insts[i]
+		operands := e.Func.OperandsOf(inst)
 		if e.hasWideOperand(operands, mir.KindDef) || e.hasWideOperand(operands, mir.KindUse) {
 			return upperDirty
 		}
@@ -72,7 +72,7 @@ func (e *Emitter) upperEffect(span mir.Span) upperState {
 
 func (e *Emitter) hasWideOperand(operands []mir.Operand, kind mir.OperandKind) bool {
 	for i := range operands {
-		if operand := &operands[i]; operand.Kind == kind && isVector(operand.Unit) && e.typeOf(operand).Bytes() > xmmBytes {
+		if operand := &operands[i]; operand.Kind == kind && isVector(operand.Unit) && e.TypeOf(operand).Bytes() > xmmBytes {
 			return true
 		}
 	}
@@ -87,9 +87,9 @@ func (e *Emitter) clearsUpper(inst *mir.Inst, operands []mir.Operand) bool {
 	if inst.Flags&mir.Exit != 0 {
 		return !e.preservesUpper()
 	}
-	return e.written(operands)&machine.VectorUnits == machine.VectorUnits
+	return e.Func.WrittenBy(operands)&machine.VectorUnits == machine.VectorUnits
 }
 
 // preservesUpper reports whether the function's caller counts on the upper halves. It does under the
 // conventions that keep every vector register, and not under Windows's, which keeps xmm6 and above.
-func (e *Emitter) preservesUpper() bool { return e.f.CalleeSaved.Has(machine.XMM0 + 5) }
+func (e *Emitter) preservesUpper() bool { return e.Func.CalleeSaved.Has(machine.XMM0 + 5) }

@@ -6,6 +6,7 @@ package emit
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	stream "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/round"
 	"github.com/lathe-ir/lathe/mc"
@@ -13,9 +14,9 @@ import (
 
 // placeEstablisher puts that slot where the unwind codes have the frame's base: below the saved registers.
 func (e *Emitter) placeEstablisher() {
-	if slot, ok := e.f.Frame.Establisher.Get(); ok {
+	if slot, ok := e.Func.Frame.Establisher.Get(); ok {
 		fr := &e.frame
-		e.f.Frame.Slots[slot].Offset = -fr.pointerDepth - round.Up(fr.vectorDepth-fr.pointerDepth, machine.StackAlign)
+		e.Func.Frame.Slots[slot].Offset = -fr.pointerDepth - round.Up(fr.vectorDepth-fr.pointerDepth, machine.StackAlign)
 	}
 }
 
@@ -25,14 +26,13 @@ func (e *Emitter) growByRoutine() bool {
 	fr := &e.frame
 	if busy := e.busyAtEntry(); busy.Has(machine.RAX) || busy.Has(machine.R10) {
 		if !fr.pointer {
-			e.fail("%w: no register is free for stack probes", ErrUnsupported)
+			e.Fail("%w: no register is free for stack probes", stream.ErrUnsupported)
 		}
 		return false
 	}
-	routine := e.f.NewRef(e.f.NewExternal(e.f.Frame.ProbeRoutine, mc.NoVariant))
-	e.out.Externals = e.f.Externals
+	routine := e.External(e.Func.Frame.ProbeRoutine, mc.NoVariant)
 	e.put(isa.MOV32ri, mc.RegOp(isa.EAX, mc.I32), mc.ImmOp(fr.size+int64(fr.realign), mc.I32))
-	e.put(isa.CALL64pcrel32, e.withSymbol(mc.ImmOp(0, 0), &routine))
+	e.put(isa.CALL64pcrel32, e.WithSymbol(mc.ImmOp(0, 0), &routine))
 	e.lower(isa.RSP, fr.size)
 	e.alignDown(isa.RSP, fr.realign)
 	return true
@@ -44,7 +44,7 @@ func (e *Emitter) exitForTable(inst *mir.Inst, operands []mir.Operand) {
 		e.put(isa.VZEROUPPER)
 		e.upperDirty = false
 	}
-	if e.framed {
+	if e.Framed {
 		e.epilogue(0, false)
 	}
 	if inst.Op == isa.JMP64r { // the prefix tells it from the jump of a switch
