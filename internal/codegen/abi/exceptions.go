@@ -40,7 +40,7 @@ func (l *Lowerer) invoke(call *ir.Instruction) {
 			l.target.InlineAsm(call)
 		} else {
 			op, operands := l.prepareCall(call)
-			l.emitCall(op, mir.Call|mir.Terminator, operands)
+			l.emitCall(op, mir.Call|mir.Terminator|l.tracking(call), operands)
 		}
 		exceptions := &l.Func.Exceptions
 		exceptions.Personality = l.globalIndex(l.Body.Function().Personality(), "a personality")

@@ -126,7 +126,7 @@ func (l *Lowerer) unreachable(inst *ir.Instruction) {
 		l.SetOrigin(call)
 		l.checkStackGuard()
 		op, operands := l.prepareCall(call)
-		l.emitCall(op, mir.Call, operands)
+		l.emitCall(op, mir.Call|l.tracking(call), operands)
 		l.made = call
 	}
 	l.EmitRaw(mir.OpUnreachable, mir.Terminator)

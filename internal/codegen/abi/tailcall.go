@@ -87,7 +87,7 @@ func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value)
 	if operands = l.appendArguments(operands, call, a); shift != 0 {
 		operands = append(operands, mir.Imm(int32(shift)).With(mir.Implicit))
 	}
-	l.emitCall(op, mir.Terminator|mir.Exit, operands)
+	l.emitCall(op, mir.Terminator|mir.Exit|l.tracking(call), operands)
 	l.made = call
 	return true
 }
@@ -169,4 +169,12 @@ func (l *Lowerer) overwriteArguments(call *ir.Instruction, a *Assigner) (shift i
 		move(temporary, offset)
 	}
 	return shift
+}
+
+// tracking returns the flag for an indirect call that is exempt from branch protection, or zero.
+func (l *Lowerer) tracking(call *ir.Instruction) mir.InstFlags {
+	if l.Function.Module.BranchProtection && call.HasFnAttr(ir.AttrNoCfCheck) && call.Callee().AsGlobal() == nil {
+		return mir.Untracked
+	}
+	return 0
 }

@@ -80,7 +80,7 @@ type Register struct {
 // Constrain returns a register operand with what r asks of it.
 func (r *Register) Constrain(set *mc.Set, operand mir.Operand) mir.Operand {
 	if r.Fixed != 0 {
-		return operand.In(set.Reg(r.Fixed).Unit)
+		return operand.In(set.Reg(r.Fixed).Unit.Allocated())
 	}
 	if r.Narrowed {
 		operand.Aux = uint8(r.Class)

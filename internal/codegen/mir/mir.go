@@ -142,6 +142,8 @@ const (
 	Repeat
 	// NoFold keeps the allocator from turning a register operand into a memory one.
 	NoFold
+	// Untracked marks an indirect call that may lead to a function with no landing mark.
+	Untracked
 	// Watched marks an instruction that a target's lowering will come back to. It is gone after that.
 	Watched
 )

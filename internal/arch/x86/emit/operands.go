@@ -12,7 +12,7 @@ import (
 
 // translate emits one of the target's own instructions.
 func (e *Emitter) translate(inst *mir.Inst, operands []mir.Operand) {
-	if e.direct && inst.Flags&(mir.Lock|mir.Repeat) == 0 && e.putDirect(e.forms.of(inst.Op), operands) {
+	if e.direct && inst.Flags&(mir.Lock|mir.Repeat|mir.Untracked) == 0 && e.putDirect(e.forms.of(inst.Op), operands) {
 		return
 	}
 	in, descs := &e.inst, e.Set.Operands(inst.Op)
@@ -36,6 +36,9 @@ func (e *Emitter) translate(inst *mir.Inst, operands []mir.Operand) {
 	}
 	if inst.Flags&mir.Lock != 0 {
 		in.Prefixes |= isa.Lock
+	}
+	if inst.Flags&mir.Untracked != 0 {
+		in.Prefixes |= isa.NoTrack
 	}
 	if inst.Flags&mir.Repeat != 0 {
 		in.Prefixes |= isa.Rep

@@ -80,9 +80,9 @@ func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {
 	case machine.TLSCall:
 		e.callTLS(&operands[0])
 	case machine.Setjmp:
-		e.setjmp()
+		e.setjmp(operands[0].Value != 0)
 	case machine.Longjmp:
-		e.longjmp()
+		e.longjmp(operands[0].Value != 0)
 	default:
 		e.Fail("cannot emit x86 pseudo-instruction %d", pseudo)
 	}
@@ -277,37 +277,4 @@ func (e *Emitter) callTLS(variable *mir.Operand) {
 	}
 	callee := e.External("__tls_get_addr", mc.PLT)
 	e.put(isa.CALL64pcrel32, e.WithSymbol(mc.ImmOp(0, 0), &callee))
-}
-
-// The words of the buffer that Setjmp fills, as GCC's builtins have them.
-const (
-	bufferFrame = iota * wordSize
-	bufferResume
-	bufferStack
-)
-
-func bufferWord(offset int64) mc.Operand { return address(isa.RDI, offset).WithType(mc.I64) }
-
-func (e *Emitter) setjmp() {
-	resume, done := e.NewLabel(), e.NewLabel()
-	ref := e.LabelAddress(resume)
-	e.put(isa.LEA64r, pointer(isa.RAX), e.WithSymbol(address(isa.RIP, 0), &ref))
-	e.put(isa.MOV64mr, bufferWord(bufferFrame), pointer(isa.RBP))
-	e.put(isa.MOV64mr, bufferWord(bufferResume), pointer(isa.RAX))
-	e.put(isa.MOV64mr, bufferWord(bufferStack), pointer(isa.RSP))
-	e.putUnits(isa.XOR32rr, mc.I32, machine.RAX, machine.RAX, machine.RAX)
-	e.branch(always, done)
-	e.Label(resume)
-	if e.BranchProtection {
-		e.put(isa.ENDBR64)
-	}
-	e.put(isa.MOV32ri, mc.RegOp(isa.EAX, mc.I32), mc.ImmOp(1, mc.I32))
-	e.Label(done)
-}
-
-func (e *Emitter) longjmp() {
-	e.put(isa.MOV64rm, pointer(isa.RAX), bufferWord(bufferResume))
-	e.put(isa.MOV64rm, pointer(isa.RBP), bufferWord(bufferFrame))
-	e.put(isa.MOV64rm, pointer(isa.RSP), bufferWord(bufferStack))
-	e.put(isa.JMP64r, pointer(isa.RAX))
 }

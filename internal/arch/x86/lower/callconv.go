@@ -128,7 +128,7 @@ func place(a *abi.Assigner, p *abi.Piece) {
 		a.Taken, a.Integers = a.Taken|1<<(p.Unit%mc.MaxUnits), a.Integers+1
 		return
 	}
-	size := int64(registerType(p.Type).Bytes())
+	size := int64(isel.Carrier(p.Type).Bytes())
 	switch p.Special = p.Type == mc.F80; {
 	case a.Positional:
 		if size > wordSize || p.Type.IsVector() {

@@ -38,11 +38,11 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 	case typ == 0:
 		l.Refuse("a constant of type %s is not supported here", v.Type())
 	case l.Constants.IsUnneeded(v):
-		return l.Constants.Undefined(registerType(typ))
+		return l.Constants.Undefined(isel.Carrier(typ))
 	case l.ClassFor(typ) == machine.Mask:
 		return l.maskConstant(bitsOfMask(v), typ.Lanes())
 	case l.ClassFor(typ) != machine.General:
-		return l.vectorConstant(l.bytesOf(v), registerType(typ))
+		return l.vectorConstant(l.bytesOf(v), isel.Carrier(typ))
 	case v.Kind() == ir.KindInt:
 		number, _ := v.UintValue()
 		return l.integer(int64(number), typ)
@@ -58,14 +58,6 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 		return l.gotEntry(address.Plus.Global)
 	}
 	return l.Constants.AtEntry(address)
-}
-
-// registerType returns the type of the register that carries a value: an x87 one travels as 16 bytes.
-func registerType(typ mc.Type) mc.Type {
-	if typ == mc.F80 {
-		return mc.F128
-	}
-	return typ
 }
 
 // integer returns a floating register that holds a number.
@@ -97,7 +89,7 @@ func (l *Lowerer) directRef(address isel.ConstantAddress) (mir.Ref, bool) {
 
 // bytesOf returns the image of a float or vector constant. It is valid until the next call.
 func (l *Lowerer) bytesOf(v *ir.Value) []byte {
-	return l.Constants.Bytes(v, registerType(isel.TypeOf(v.Type())).Bytes())
+	return l.Constants.Bytes(v, isel.Carrier(isel.TypeOf(v.Type())).Bytes())
 }
 
 func (l *Lowerer) pcRelative(ref mir.Ref) mir.Address {

@@ -59,7 +59,7 @@ func (l *Lowerer) selectFloat(inst *ir.Instruction) {
 		(l.selectExtreme(compare, typ, yes, no) || l.selectByMask(compare, typ, yes, no)) {
 		return
 	}
-	cond, result := l.condition(inst.Condition(), true), l.NewVReg(registerType(typ))
+	cond, result := l.condition(inst.Condition(), true), l.NewVReg(isel.Carrier(typ))
 	l.EmitRaw(mir.OpTarget, 0, machine.VectorSelect.Operand(), mir.Def(result).TiedTo(2), l.Use(no), l.Use(yes), cond.Operand())
 	l.resultOfType(inst.Type(), result)
 }

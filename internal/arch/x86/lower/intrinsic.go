@@ -134,9 +134,7 @@ func stackLowering(id ir.Intrinsic) lowering {
 	case ir.IntrinsicEHSjLjSetjmp:
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.setjmp(call.Arg(0))) }
 	case ir.IntrinsicEHSjLjLongjmp:
-		return func(l *Lowerer, call *ir.Instruction) {
-			l.EmitRaw(mir.OpTarget, 0, machine.Longjmp.Operand(), abi.PassIn(machine.RDI, l.Reg(call.Arg(0))))
-		}
+		return (*Lowerer).longjmp
 	case ir.IntrinsicInitTrampoline:
 		return (*Lowerer).makeTrampoline
 	case ir.IntrinsicAdjustTrampoline:

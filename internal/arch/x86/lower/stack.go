@@ -5,6 +5,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -51,9 +52,21 @@ func (l *Lowerer) setjmp(buffer *ir.Value) mir.VReg {
 	if l.onWindows() { // the front end has stored llvm.frameaddress there, which is not the frame pointer
 		l.storeTo(l.address(buffer), mc.I64, isel.Register(l.readRegister(isa.RBP), mc.I64))
 	}
-	l.EmitRaw(mir.OpTarget, mir.Call, machine.Setjmp.Operand(), abi.PassIn(machine.RDI, l.Reg(buffer)),
+	l.EmitRaw(mir.OpTarget, mir.Call, machine.Setjmp.Operand(), l.shadowStack(), abi.PassIn(machine.RDI, l.Reg(buffer)),
 		l.Func.NewClobbers(l.Allocatable&^(1<<machine.RBP)), mir.Def(result).In(machine.RAX).With(mir.Implicit))
 	return result
+}
+
+// shadowStack returns the operand that tells Setjmp and Longjmp whether to keep the shadow stack in step.
+func (l *Lowerer) shadowStack() mir.Operand {
+	if linkage.FlagSet(l.Body.Module(), "cf-protection-return") {
+		return mir.Imm(1)
+	}
+	return mir.Imm(0)
+}
+
+func (l *Lowerer) longjmp(call *ir.Instruction) {
+	l.EmitRaw(mir.OpTarget, 0, machine.Longjmp.Operand(), l.shadowStack(), abi.PassIn(machine.RDI, l.Reg(call.Arg(0))))
 }
 
 // makeTrampoline selects llvm.init.trampoline. It writes code that passes the static chain in r10, and jumps through r11.

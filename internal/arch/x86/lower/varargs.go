@@ -65,7 +65,7 @@ func (l *Lowerer) saveRegisters(defs []mir.Operand) {
 // fetchArgument emits IR for the address of the next variadic argument, and advances the list.
 func fetchArgument(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value {
 	typ := isel.TypeOf(t)
-	size := int64(max(registerType(typ).Bytes(), wordSize))
+	size := int64(max(isel.Carrier(typ).Bytes(), wordSize))
 	if typ == 0 || size > savedVectorSize || b.Block().Body().Function().CallConv == ir.CallConvWin64 {
 		return nil
 	}

@@ -99,10 +99,10 @@ const (
 	// TLSCall is: reference with the variant TLSGD or TLSLD, clobbers, def in RAX. It is the call
 	// of __tls_get_addr, in the exact form that linkers rewrite.
 	TLSCall
-	// Setjmp is: use of a buffer in RDI, clobbers, def in RAX. It keeps the frame pointer, an address
+	// Setjmp is: immediate that asks to keep the shadow stack in step, use of a buffer in RDI, clobbers, def in RAX. It keeps the frame pointer, an address
 	// and the stack pointer in the buffer and gives zero. A Longjmp comes back to it and gives one.
 	Setjmp
-	// Longjmp is: use of such a buffer in RDI.
+	// Longjmp is: such an immediate, use of such a buffer in RDI.
 	Longjmp
 )
 
