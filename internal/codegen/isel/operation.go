@@ -110,6 +110,8 @@ func vectorType(t *ir.Type) mc.Type {
 		return 0
 	case t.Elem() == ir.I1:
 		return mc.I1.WithLanes(t.Len())
+	case t.Len() == 1 && t.Elem() == ir.I64:
+		return mc.F64 // a machine type of one lane is a scalar, and this one lives in a vector register
 	}
 	return TypeOf(t.Elem()).WithLanes(t.Len())
 }

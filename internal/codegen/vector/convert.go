@@ -148,6 +148,18 @@ func (l *Legalizer) resizeLanes(v *ir.Value, width int, signed bool) laneSet {
 		op = ir.OpSExt
 	}
 	s := l.lanesIn(v)
+	if l.target.ResizesByHalves {
+		for alone := v.HasOneUse(); s.elem().Bits() < width; alone = false {
+			wider := ir.IntType(2 * s.elem().Bits())
+			s = l.convertLanes(s, alone && s.n*from <= l.segmentBits/2, wider, l.segmentOf(wider).Len(), func(part *ir.Value, t *ir.Type) *ir.Value {
+				if part.IsConstant() {
+					return l.resizeLanes(part, t.Elem().Bits(), signed).regs[0]
+				}
+				return l.B.Cast(op, part, t)
+			})
+		}
+		return s
+	}
 	per := l.convertedAtOnce(rewrite.ByOpcode(op), s.n, s.elem(), to)
 	isMask, alone := signed && int(facts.signs) == from, v.HasOneUse()
 	loaded := alone && s.regs[0].AsInstruction() != nil && s.regs[0].AsInstruction().Opcode() == ir.OpLoad
@@ -207,6 +219,9 @@ func (l *Legalizer) truncateVector(inst *ir.Instruction) *ir.Value {
 // truncateLanes drops the high bits of lanes of which facts is known.
 func (l *Legalizer) truncateLanes(s laneSet, width int, facts laneFacts) laneSet {
 	from := s.elem().Bits()
+	if l.target.ResizesByHalves && from > 2*width {
+		return l.truncateLanes(l.truncateLanes(s, from/2, laneFacts{}), width, laneFacts{})
+	}
 	dropped := from - width
 	fitsSigned, fitsUnsigned := int(facts.signs) > dropped, int(facts.zeros) >= dropped
 	packsUnsigned := l.converts(rewrite.ByInternal(rewrite.PackUnsigned), ir.IntType(2*width), ir.IntType(width))

@@ -109,24 +109,24 @@ func (l *Legalizer) productWords(id rewrite.Internal, x, y *ir.Value, word int) 
 }
 
 func (l *Legalizer) hasHighProducts(width int) bool {
-	if width == 32 {
+	if width == 32 && !l.hasInternal(rewrite.UMulHigh, ir.I32) {
 		return l.converts(rewrite.ByInternal(rewrite.UMulHalves), ir.I32, ir.I64)
 	}
-	return width < 32 && l.hasInternal(rewrite.UMulHigh, ir.I16) && l.hasInternal(rewrite.SMulHigh, ir.I16)
+	return width <= 32 && l.hasInternal(rewrite.UMulHigh, ir.I16) && l.hasInternal(rewrite.SMulHigh, ir.I16)
 }
 
 // highProducts returns the high half of the product of each lane of two registers.
 func (l *Legalizer) highProducts(x, y *ir.Value, signed bool) *ir.Value {
 	switch t, width := x.Type(), rewrite.WidthOf(x); {
+	case signed && l.hasInternal(rewrite.SMulHigh, t.Elem()):
+		return l.packedCall(rewrite.SMulHigh, t, x, y)
+	case !signed && l.hasInternal(rewrite.UMulHigh, t.Elem()):
+		return l.packedCall(rewrite.UMulHigh, t, x, y)
 	case width == 8:
 		a, b := l.as(x, 16), l.as(y, 16)
 		even := l.Mul(l.ShiftRight(l.Shl(a, 8), 8, signed), l.ShiftRight(l.Shl(b, 8), 8, signed))
 		odd := l.Mul(l.ShiftRight(a, 8, signed), l.ShiftRight(b, 8, signed))
 		return l.recast(l.Or(l.LShr(even, 8), l.And(odd, l.Constant(odd, 0xff00))), t)
-	case width == 16 && signed:
-		return l.packedCall(rewrite.SMulHigh, t, x, y)
-	case width == 16:
-		return l.packedCall(rewrite.UMulHigh, t, x, y)
 	case !signed:
 		return l.productWords(rewrite.UMulHalves, x, y, 1)
 	case l.converts(rewrite.ByInternal(rewrite.SMulHalves), ir.I32, ir.I64):

@@ -16,6 +16,9 @@ func (l *Legalizer) vectorPartType(t *ir.Type) *ir.Type {
 	if elem.IsPointer() {
 		elem = ir.I64
 	}
+	if part, isShort := l.shortPartType(t, elem); isShort {
+		return part
+	}
 	switch {
 	case n == 1 && rewrite.IsShortFloat(elem) && l.maxBits != 0:
 		return l.registerFor(t)
@@ -35,8 +38,39 @@ func (l *Legalizer) vectorPartType(t *ir.Type) *ir.Type {
 	return nil
 }
 
+// shortPartType is vectorPartType for a vector that fits a register narrower than a segment, where there are such.
+// Its integers are widened to fill that, but a single one and floats get more lanes.
+func (l *Legalizer) shortPartType(t, elem *ir.Type) (part *ir.Type, isShort bool) {
+	if l.maxBits == 0 || l.target.Widths[0] == l.segmentBits || t.Elem().IsPointer() && t.Len() > 1 {
+		return nil, false
+	}
+	size, n := l.target.Widths[0], ceilPowerOfTwo(t.Len())
+	switch {
+	case n*max(elem.Bits(), 8) > size || n == 1 && !ir.IsDataElement(elem):
+		return nil, false
+	case n == 1 || elem.IsFloat() || n*elem.Bits() == size:
+		return ir.VectorType(size/elem.Bits(), elem), true
+	case n == t.Len():
+		return ir.VectorType(n, ir.IntType(size/n)), true
+	}
+	return nil, true
+}
+
+// resized returns a vector of n lanes that starts as v does.
+func (l *Legalizer) resized(v *ir.Value, n int) *ir.Value {
+	return l.rearrange(v, nil, n, func(i int) int {
+		if i < v.Type().Len() {
+			return i
+		}
+		return -1
+	})
+}
+
 // passedInPieces reports whether LLVM passes t in the registers of a packed vector.
 func (l *Legalizer) passedInPieces(t *ir.Type) bool {
+	if _, isShort := l.shortPartType(t, t.Elem()); isShort {
+		return false
+	}
 	return isPowerOfTwo(t.Len()) && (l.isPacked(t) || l.formOf(t) == wrapped && t.Elem().IsPointer() || l.isPredicate(t) && 8*t.Len() > l.maxBits)
 }
 
@@ -69,7 +103,11 @@ func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
 		}
 		return parts
 	case t.Len() == 1:
-		return []*ir.Value{l.B.InsertElement(ir.Poison(part), l.lane(v, 0), l.index(0))}
+		return []*ir.Value{l.B.InsertElement(ir.Poison(part), l.asElement(l.lane(v, 0)), l.index(0))}
+	case l.isPacked(t) && part != nil && l.isShort(part) && part.Elem() == t.Elem():
+		return []*ir.Value{l.resized(v, part.Len())}
+	case l.isPacked(t) && part != nil && l.isShort(part):
+		return []*ir.Value{l.B.ZExt(v, part)}
 	case l.isPacked(t):
 		return l.split(v)
 	case t.Elem().IsPointer():
@@ -79,6 +117,13 @@ func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
 		return l.maskRegisters(v, l.registerFor(l.innerType(t)))
 	}
 	return []*ir.Value{l.SExt(l.inner(v), part)}
+}
+
+func (l *Legalizer) asElement(x *ir.Value) *ir.Value {
+	if x.Type().IsPointer() {
+		return l.B.PtrToInt(x, ir.I64)
+	}
+	return x
 }
 
 // appendLaneParts is appendParts for an element that the walk may not have passed.
@@ -106,8 +151,14 @@ func (l *Legalizer) FromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 			elements[i] = l.scalars.FromParts(t.Elem(), parts[i*each:][:count])
 		}
 		return l.build(t, elements)
+	case t.Len() == 1 && t.Elem().IsPointer():
+		return l.Compose(t, l.B.IntToPtr(l.B.ExtractElement(parts[0], l.index(0)), t.Elem()))
 	case t.Len() == 1:
 		return l.Compose(t, l.B.ExtractElement(parts[0], l.index(0)))
+	case l.isShort(parts[0].Type()) && parts[0].Type().Elem() == t.Elem():
+		return l.resized(parts[0], t.Len())
+	case l.isShort(parts[0].Type()):
+		return l.B.Trunc(parts[0], t)
 	case l.isPacked(t):
 		return l.assemble(t, parts)
 	case t.Elem().IsPointer():

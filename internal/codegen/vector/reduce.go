@@ -52,7 +52,8 @@ func (l *Legalizer) reduce(call *ir.Instruction) *ir.Value {
 		return total
 	case call.NumArgs() == 2 && !isIdentity(call):
 		return l.fuse(call, call.Arg(0), l.reduceAsTree(call, v))
-	case call.Intrinsic() == ir.IntrinsicVectorReduceAdd && t.Elem() == ir.I8 && t.Len() >= 8 && l.isPacked(t) && l.sumsBytes():
+	case call.Intrinsic() == ir.IntrinsicVectorReduceAdd && t.Elem() == ir.I8 && t.Len() >= 8 && l.isPacked(t) && l.sumsBytes() &&
+		!l.selectsVector(rewrite.OperationOf(call), ir.I8, l.segmentOf(ir.I8)):
 		sums := l.byteSums(l.lanesIn(v), l.lanesIn(ir.Zero(t)))
 		return l.B.Trunc(l.reduceAsTree(call, l.assembleAny(sums)), ir.I8)
 	}

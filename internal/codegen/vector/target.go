@@ -21,6 +21,9 @@ type Target struct {
 	ShufflesBytes bool
 	// PermutesBits, if not zero, is the narrowest element for which any shuffle of two registers is cheap.
 	PermutesBits int
+	// ResizesByHalves says that lanes are best extended and truncated by a factor of two at a time, with the
+	// conversion between half a register and a whole one.
+	ResizesByHalves bool
 	// MaskLanes, if not zero, is the most lanes of a mask register. An <N x i1> of a power of two lanes up to that
 	// is then legal, and is passed as lanes all the same. The selector must take phi, freeze, and, or and xor on it,
 	// bitcast to and from an integer of 8 bits or more, and a shufflevector that takes one run of lanes or

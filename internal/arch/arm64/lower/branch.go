@@ -63,11 +63,13 @@ func (h hooks) BranchOnTest(v *ir.Value, exclusive bool, yes, no isel.Exit, prob
 	case !testsRegister(inst):
 		l.jumpIf(l.compare(inst, exclusive), to)
 	case !inst.Predicate().IsEquality():
-		l.jumpIfBit(inst.Operand(0), int64(inst.Operand(0).Type().Bits()-1), inst.Predicate() == ir.IntSLT, to)
+		l.jumpIfBit(inst.Operand(0), signBit(inst.Operand(0).Type()), inst.Predicate() == ir.IntSLT, to)
 	default:
 		l.jumpIfZero(inst, exclusive, to)
 	}
 }
+
+func signBit(t *ir.Type) int64 { return int64(pick(t.IsPointer(), 64, t.Bits())) - 1 }
 
 // jumpIfZero branches on a comparison for equality with zero.
 func (l *Lowerer) jumpIfZero(compare *ir.Instruction, exclusive bool, to fork) {

@@ -16,6 +16,10 @@ type combiner struct {
 	f *mir.Func
 	// only holds, by block, its one predecessor, or none or several.
 	only []mir.BlockID
+	// hasVectors says that the function may have shuffles. Only then are there definitions, by virtual register.
+	hasVectors  bool
+	definitions []definition
+	kin         map[mc.Opcode]kin
 }
 
 const (
@@ -29,6 +33,9 @@ func (c *combiner) run(f *mir.Func) {
 	for i := range f.Edges {
 		edge := &f.Edges[i]
 		c.only[edge.To] = pick(c.only[edge.To] == none, edge.From, several)
+	}
+	if c.hasVectors {
+		c.takeLanes()
 	}
 	for b := range f.Blocks {
 		insts := f.InstsIn(f.Blocks[b].Insts)

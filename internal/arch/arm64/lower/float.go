@@ -28,7 +28,6 @@ func (l *Lowerer) contract(inst *ir.Instruction) bool {
 		if subtracts && side == 0 {
 			z = mir.Use(l.Emit(isa.FNEG_4h+floatShape(typ), typ, z))
 		}
-		l.usesLanes = true
 		l.Result(l.Emit(pick(subtracts && side == 1, isa.FMLS_4h, isa.FMLA_4h)+floatShape(typ), typ, z, x, y))
 		return true
 	}

@@ -24,8 +24,7 @@ func (l *Lowerer) intrinsic(call *ir.Instruction) {
 		lower(&l.Lowerer, call)
 	} else if lower := loweringOf(callee); lower != nil {
 		lower(l, call)
-	} else {
-		l.usesLanes = l.usesLanes || call.Type().IsVector()
+	} else if !l.Select() && !(isOwn(callee) && l.onScalars(call)) {
 		l.byPattern()
 	}
 }
@@ -35,8 +34,10 @@ func (l *Lowerer) selectsIntrinsic(callee *ir.Function, features mc.Features) bo
 	if t := callee.FunctionType(); t.Result() == ir.I1 || len(t.Params()) > 0 && t.Params()[0] == ir.I1 {
 		return false
 	}
-	return abi.Lowering(callee) != nil || loweringOf(callee) != nil || l.HasPattern(callee, features)
+	return abi.Lowering(callee) != nil || loweringOf(callee) != nil || isOwn(callee) || l.HasPattern(callee, features)
 }
+
+func isOwn(callee *ir.Function) bool { return strings.HasPrefix(callee.Name(), ownPrefix) }
 
 // loweringOf returns nil for an intrinsic that is left to the patterns or to the legaliser.
 func loweringOf(callee *ir.Function) lowering {

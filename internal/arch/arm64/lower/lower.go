@@ -31,8 +31,8 @@ type Lowerer struct {
 	classes map[mir.UnitSet][]mir.ClassInfo
 	// regions gives, by virtual register, the stretch of code without calls in which it was first seen.
 	regions []int32
-	// usesLanes says that some instruction may have a form that takes a lane or an upper half.
-	usesLanes bool
+	// lists counts the lists of vector registers so far.
+	lists uint8
 }
 
 // nodes are the operations that lowering asks the patterns for by name.
@@ -101,7 +101,7 @@ func (l *Lowerer) classesWithout(reserved mir.UnitSet) []mir.ClassInfo {
 func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	defer isel.Recover(&err)
 	l.Begin(fn, layout)
-	l.usesLanes = false
+	l.lists, l.combiner.hasVectors = 0, false
 	for range l.Blocks() {
 		l.terminator(l.Root)
 		for inst := range l.Needed {
@@ -112,9 +112,6 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 		}
 	}
 	l.extensions.Run(&l.Selector, widths{l.Func})
-	if l.usesLanes {
-		l.takeLanes()
-	}
 	l.reserve(l.reservedUnits())
 	l.Func.Classes = l.Machine.Classes
 	l.Finish()

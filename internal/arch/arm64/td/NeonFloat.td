@@ -125,6 +125,14 @@ def FCVTXN_s : Unary<[0x7E616800], "fcvtxn", F32x1, F64x1>, Converts<f64, f32>, 
 def : Pat<(v4i16 (Neon<"vcvtfp2hf", 1> v4f32:$x)), (FCVTN_4h $x)>;
 def : Pat<(v4f32 (Neon<"vcvthf2fp", 1> v4i16:$x)), (FCVTL_4h $x)>;
 def : Pat<(v4f32 (fpextend v4bf16:$x)), (SHLL_4h $x)>;
+foreach u = [0, 1] in {
+  defvar S = !toupper(Signs[u]);
+  defvar toFloat = ToFloats[u];
+  defvar toInteger = !if(u, fp_to_uint, fp_to_sint);
+  def : Pat<(v2f64 (toFloat v2i32:$x)), (Form<S#"CVTF", F64x2>.I (Form<S#"XTL", Words2>.I $x))>;
+  def : Pat<(v2i32 (toInteger v2f64:$x)), (XTN_2s (v2i64 (Form<"FCVTZ"#S, F64x2>.I $x)))>;
+  def : Pat<(v2i64 (toInteger v2f32:$x)), (Form<"FCVTZ"#S, F64x2>.I (FCVTL_2s $x))>;
+}
 
 //===--- Across the lanes ---===//
 

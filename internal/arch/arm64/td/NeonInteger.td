@@ -33,12 +33,12 @@ defm MIN   : SameSigns<13, "min", OpMinMax, BHS>;
 defm ABD   : SameSigns<14, "abd", OpSub, BHS>;
 defm MAXP  : SameSigns<20, "maxp", OpMinMax, BHS>;
 defm MINP  : SameSigns<21, "minp", OpMinMax, BHS>;
-defm CMGT  : Same<6, 0, "cmgt", OpCompare, WithD, Internal<"cmpgt", 2>>;
+defm CMGT  : Same<6, 0, "cmgt", OpCompare, WithD, null_frag>;
 defm CMHI  : Same<6, U, "cmhi", OpCompare, WithD, null_frag>;
 defm CMGE  : Same<7, 0, "cmge", OpCompare, WithD, null_frag>;
 defm CMHS  : Same<7, U, "cmhs", OpCompare, WithD, null_frag>;
 defm CMTST : Same<17, 0, "cmtst", OpCompare, WithD, null_frag>;
-defm CMEQ  : Same<17, U, "cmeq", OpCompare, WithD, Internal<"cmpeq", 2>>;
+defm CMEQ  : Same<17, U, "cmeq", OpCompare, WithD, null_frag>;
 defm ADD   : Same<16, 0, "add", OpAdd, WithD, add>;
 defm SUB   : Same<16, U, "sub", OpSub, WithD, sub>;
 defm MUL   : Same<19, 0, "mul", OpMul, BHS, mul>;
@@ -151,8 +151,11 @@ foreach s = BHSD in {
     }
   }
   def : Pat<(abs t:$x), (Form<"ABS", s>.I $x)>;
-  if s.Log then
-    def : Pat<(bswap t:$x), (Form<"REV"#s.ElementBits, BytesOf<t>.S>.I $x)>;
+  if s.Log then {
+    defvar bytes = BytesOf<t>.S;
+    def : Pat<(bswap t:$x), (Form<"REV"#s.ElementBits, bytes>.I $x)>;
+    def : Pat<(bitreverse t:$x), (Form<"RBIT", bytes>.I (Form<"REV"#s.ElementBits, bytes>.I $x))>;
+  }
 }
 
 //===--- Across the lanes ---===//

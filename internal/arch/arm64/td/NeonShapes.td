@@ -89,8 +89,5 @@ class Binary<list<int> base, string name, Shape to, Shape from, Last last, bit a
 
 defvar U = 0x20000000; // the bit that tells unsigned forms from signed, and others from their twins
 
-class Internal<string name, int operands> : Node<"llvm.lathe."#name, operands>;
-// Lowering asks for these.
-class Own<string name, int operands> : Node<"a64."#name, operands>;
 class Either<SDPatternOperator a, SDPatternOperator b>
     : PatFrags<(ops node:$x, node:$y), [(a node:$x, node:$y), (b node:$x, node:$y)]>;

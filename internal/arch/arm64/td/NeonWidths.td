@@ -173,3 +173,11 @@ let Predicates = [Predicate<[FeatureI8MM]>] in {
   def UMMLA  : Products3<[0x2E80A400], "ummla", Words4, Bytes16>;
   def USMMLA : Products3<[0x0E80AC00], "usmmla", Words4, Bytes16>;
 }
+
+// The bits of wider lanes are counted by bytes.
+foreach s = !listconcat(HS, [Doubles2]) in {
+  defvar narrower = !if(s.Q, Full, Narrow);
+  defvar halves = (Form<"UADDLP", narrower[0]>.I (Form<"CNT", narrower[0]>.I $x));
+  defvar words = (Form<"UADDLP", narrower[1]>.I halves);
+  def : Pat<(ctpop s.VT:$x), !cond(!eq(s.Log, 1): halves, !eq(s.Log, 2): words, true: (UADDLP_4s words))>;
+}
