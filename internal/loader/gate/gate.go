@@ -60,6 +60,8 @@ type call struct {
 
 	// hostSP and hostFP are the caller's stack and frame pointers, and nativeSP the suspended code's.
 	hostSP, hostFP, nativeSP uintptr
+	// AArch64 also needs the caller's return address and goroutine.
+	hostLink, hostG uintptr
 	// floor and top bound the call's own stack. They are zero if it runs on a system stack.
 	floor, top uintptr
 

@@ -72,7 +72,7 @@ func reserveHalves(code, data, align uintptr) (start, aligned uintptr, err error
 	aligned = uintptr(round.Up(int64(start), uint64(align)))
 	// Pieces of a mapping join up again only if it had been written to before it was split.
 	Bytes(aligned, 1)[0] = 0
-	if err := Protect(aligned, code, Executable); err != nil {
+	if err := errors.Join(Discard(aligned, 1), Protect(aligned, code, Executable)); err != nil {
 		return 0, 0, errors.Join(err, Free(start, code+data+align))
 	}
 	return start, aligned, nil
@@ -84,7 +84,8 @@ func (s *Slot) WriteCode(code []byte) error {
 		return err
 	}
 	copy(Bytes(s.Code, s.codeSize), code)
-	// The kernel brings the instruction cache up to date as a new page becomes executable.
+	// The pages are new, since Free discards them. So the kernel brings the instruction cache up to date as they
+	// become executable, which it does only once for each page.
 	return Protect(s.Code, s.codeSize, Executable)
 }
 
