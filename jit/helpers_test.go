@@ -5,11 +5,14 @@ package jit_test
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/lathe-ir/lathe/jit"
 )
+
+var clangTarget = "--target=" + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu"
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -191,9 +191,9 @@ func TestLoadErrors(t *testing.T) {
 		{`@v = global ptr null, section ".ctors"`, ".ctors is not supported", jit.Options{}},
 		{`@v = global i8 0, section ".dynamic"`, "the linker's own", jit.Options{}},
 		{"define void @g(ptr %p) { call void @llvm.init.trampoline(ptr %p, ptr @g, ptr %p) ret void }", "executable stack", jit.Options{}},
-		// No processor has both.
-		{`define void @g() "target-features"="+xop,+avx512f" { ret void }`, "that this processor lacks", jit.Options{}},
-		{calls, "that this processor lacks", jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: "bdver1", Features: "+avx512f"}}}},
+		{`target triple = "nvptx64-nvidia-cuda"`, "cannot run on this machine", jit.Options{}},
+		{`target triple = "x86_64-pc-windows-gnu"`, "cannot run on this machine", jit.Options{}},
+		{calls, "cannot run on this machine", jit.Options{Compiler: lathe.Options{Target: lathe.Target{Arch: map[string]string{"amd64": "aarch64", "arm64": "x86-64"}[runtime.GOARCH]}}}},
 		{`@v = global i8 0, section "mixed" define void @g() section "mixed" { ret void }`, "writable and executable", jit.Options{}},
 	} {
 		before := images()
@@ -204,6 +204,14 @@ func TestLoadErrors(t *testing.T) {
 
 // TestHostProcessor tells by the rounding of llvm.fmuladd whether FMA was used.
 func TestHostProcessor(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("every AArch64 processor has FMA")
+	}
+	// No processor has both.
+	expectError(t, errorOf(jit.CompileSource(t.Context(), "test.ll", []byte(`define void @g() "target-features"="+xop,+avx512f" { ret void }`), jit.Options{})), "that this processor lacks")
+	both := jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: "bdver1", Features: "+avx512f"}}}
+	expectError(t, errorOf(jit.CompileSource(t.Context(), "test.ll", []byte("define void @g() { ret void }"), both)), "that this processor lacks")
+
 	const source = `define double @f(double %%x) %s {
 	  %%r = call double @llvm.fmuladd.f64(double %%x, double 10.0, double -1.0)
 	  ret double %%r

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,9 @@ import (
 
 // TestSelfCheckingPrograms runs every testdata/run/*.ll in the repository. Each has a main that returns zero.
 func TestSelfCheckingPrograms(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the programs are for x86-64")
+	}
 	root, found := os.DirFS(".."), 0
 	err := fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
 		if path.Ext(name) == ".ll" && strings.HasSuffix(path.Dir(name), "testdata/run") {
@@ -57,7 +61,7 @@ func runMain(t *testing.T, source *ir.Module, cpu string) {
 }
 
 func TestCPlusPlus(t *testing.T) {
-	source := testenv.Run(t, "clang++-22", "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/features.cpp")
+	source := testenv.Run(t, "clang++-22", clangTarget, "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/features.cpp")
 	for range 2 {
 		m := load(t, string(source), jit.Options{})
 		expect(t, "the status", must(must(jit.Func0[int32](m, "main"))()), 0)
@@ -82,6 +86,7 @@ func TestLibrariesAndKeptFiles(t *testing.T) {
 }
 
 func TestDebuggerNamesFunctions(t *testing.T) {
+	testenv.NotEmulated(t)
 	output := testenv.Run(t, "gdb", "-batch", "-nx", "-ex", "set breakpoint pending on", "-ex", "break digit",
 		"-ex", "run", "-ex", "backtrace 3", "--args", os.Args[0], "-test.run", "^TestArgumentsAndResults$")
 	for _, frame := range []string{"in digit ()", "in four ()"} {

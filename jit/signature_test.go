@@ -4,7 +4,6 @@ package jit_test
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -109,8 +108,7 @@ func TestStructsAsClangPassesThem(t *testing.T) {
 	add(structCase("mixed", mixed{1, 2, 3}, mixed{2, 3, 4}))
 	add(structCase("flagged", flagged{1, false}, flagged{2, true}))
 	add(structCase("large", large{1, true, [2]float64{2, 3}}, large{2, false, [2]float64{3, 4}}))
-	target := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu"
-	source := testenv.Run(t, "clang-22", "--target="+target, "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/structs.c")
+	source := testenv.Run(t, "clang-22", clangTarget, "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/structs.c")
 	m := load(t, string(source), jit.Options{Callbacks: callbacks})
 	for _, check := range checks {
 		check(t, m)

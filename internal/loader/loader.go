@@ -1,7 +1,7 @@
 // Package loader prepares code to run on this machine: it compiles modules for it, adds what a C compiler's
-// driver would link in, and puts the image where the system can load it.
+// driver would link in, and either copies the image into memory or puts it where the system can load it.
 //
-// It needs x86-64 Linux with glibc to run anything, but calls no C code itself.
+// It needs Linux on x86-64 or AArch64 to run anything, and calls no C code itself.
 package loader
 
 import (
@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/arch/x86/backend"
-	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
+	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/psabi"
+	x86 "github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
@@ -57,7 +57,10 @@ func (u Unit) Emulation(ctx context.Context, kind Kind, count bool) ([]*object.F
 }
 
 // Layout returns the data layout of compiled code.
-func Layout() *ir.DataLayout { return backend.Layout() }
+func Layout() *ir.DataLayout {
+	layout, _ := ir.TargetLayout(runtime.GOARCH)
+	return layout
+}
 
 // Compile compiles a module for this machine.
 func Compile(ctx context.Context, kind Kind, input bridge.Input, options lathe.Options) (Unit, error) {
@@ -66,8 +69,12 @@ func Compile(ctx context.Context, kind Kind, input bridge.Input, options lathe.O
 
 // CompileObserved is like Compile, and shows each finished function to observe, from many goroutines.
 func CompileObserved(ctx context.Context, kind Kind, input bridge.Input, options lathe.Options, observe func(*machine.Function)) (Unit, error) {
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		return Unit{}, fmt.Errorf("code runs only on x86-64 Linux, and this is %s/%s", runtime.GOOS, runtime.GOARCH)
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		return Unit{}, fmt.Errorf("code runs only on Linux for x86-64 and AArch64, and this is %s/%s", runtime.GOOS, runtime.GOARCH)
+	}
+	if runtime.GOARCH == "arm64" && kind == SharedObject {
+		// Go's handler of signals takes the goroutine from this register.
+		options.Target.Features += ",+reserve-x28"
 	}
 	options.Format, options.RelocationModel = lathe.Object, lathe.PIC
 	image := &machine.Image{Executable: kind == Program}
@@ -82,7 +89,12 @@ func CompileText(ctx context.Context, kind Kind, text string) (*object.File, err
 }
 
 // hostMachine says how this machine's programs are linked.
-func hostMachine() *link.Machine { return psabi.Linux().Linking }
+func hostMachine() *link.Machine {
+	if runtime.GOARCH == "arm64" {
+		return arm64.Linux().Linking
+	}
+	return x86.Linux().Linking
+}
 
 func toolsFor(ctx context.Context, kind Kind) toolchain.Toolchain {
 	return toolchain.Toolchain{Machine: hostMachine(), Compile: func(text string) (*object.File, error) { return CompileText(ctx, kind, text) }}
