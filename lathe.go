@@ -160,6 +160,13 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 			return err
 		}
 	}
+	if output.Image != nil {
+		here, err := o.runningHere(m)
+		if err != nil {
+			return classify(s.Context, m, err)
+		}
+		o = here
+	}
 	generator, err := o.generatorFor(m)
 	if err != nil {
 		return classify(s.Context, m, err)
