@@ -124,7 +124,6 @@ func TestRoundingModeStaysInTheCall(t *testing.T) {
 }
 
 func TestProfileNamesTheFunction(t *testing.T) {
-	testenv.NotEmulated(t)
 	forever := must(jit.Func1[context.Context, jit.Void](load(t, readFile("testdata/spin.ll"), jit.Options{}), "forever"))
 	var profile bytes.Buffer
 	if err := pprof.StartCPUProfile(&profile); err != nil {

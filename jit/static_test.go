@@ -67,6 +67,27 @@ func TestStaticBuild(t *testing.T) {
 	})
 }
 
+// TestAArch64 runs this package's tests under QEMU, but for those that only repeat the same work many times.
+func TestAArch64(t *testing.T) {
+	if testing.Short() || runtime.GOARCH == "arm64" || !jit.HasC {
+		t.Skip("it needs the whole compiler built for AArch64")
+	}
+	const libraries = "/usr/aarch64-linux-gnu"
+	qemu, program := testenv.Tool(t, "qemu-aarch64"), filepath.Join(t.TempDir(), "arm64.test")
+	if _, err := os.Stat(libraries + "/lib/libstdc++.so.6"); err != nil {
+		testenv.Missing(t, "the AArch64 libraries", "g++-aarch64-linux-gnu")
+	}
+	build := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "test", "-c", "-o", program, ".")
+	build.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	run := exec.CommandContext(t.Context(), qemu, program, "-test.short", "-test.skip=ShareMappings|NothingLeaks|Interleaved")
+	run.Env = append(os.Environ(), "QEMU_LD_PREFIX="+libraries, testenv.EmulatorVariable+"="+qemu)
+	for _, step := range []*exec.Cmd{build, run} {
+		if output, err := step.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+	}
+}
+
 func TestModulesShareMappings(t *testing.T) {
 	mappings := func() int { return strings.Count(readFile("/proc/self/maps"), "\n") }
 	descriptors, before := len(must(os.ReadDir("/proc/self/fd"))), mappings()
