@@ -174,9 +174,9 @@ func compareEverywhere(t *testing.T, probes []probe, sample int) {
 			t.Parallel()
 			requireHost(t, level.features)
 			chosen := slices.Clone(probes)
-			if strings.Contains(level.features, "avx512vl") { // llc crashes on a mask that is passed a lane at a time
+			if strings.Contains(level.features, "avx512") { // llc crashes on a mask that is passed a lane at a time
 				chosen = slices.DeleteFunc(chosen, func(p probe) bool {
-					return p.callee != "" && p.in.elem == "i1" && (p.in.lanes&(p.in.lanes-1) != 0 || p.in.lanes > 64 || p.in.lanes == 1)
+					return p.callee != "" && p.in.elem == "i1" && (p.in.lanes&(p.in.lanes-1) != 0 || p.in.lanes > 64 || p.in.lanes == 1 || p.in.lanes == 64 && level.name == "avx512f")
 				})
 			}
 			if !fullSweep() {
