@@ -231,7 +231,11 @@ func compare(t *testing.T, level level, probes []probe) {
 		t.Fatalf("%v\n%s%s", err, probes[number].text(number, "f", "g"), stack)
 	}
 	reference, program := filepath.Join(dir, "reference.o"), filepath.Join(dir, "compare")
-	testenv.Run(t, "llc-22", "-O0", "-fast-isel=false", "-mattr="+level.features, "-relocation-model=pic", "-filetype=obj",
+	features := level.features
+	if strings.Contains(features, "avx512") && probes[0].callee == "" {
+		features = "+avx2,+fma,+f16c" // llc has faults of its own with long masks, and only calls need it to use the same registers
+	}
+	testenv.Run(t, "llc-22", "-O0", "-fast-isel=false", "-mattr="+features, "-relocation-model=pic", "-filetype=obj",
 		write(t, dir, "reference.ll", moduleOf(probes, "reference", "tested")), "-o", reference)
 	testenv.Run(t, "gcc", "-O1", "testdata/compare.c", tested, reference, "-lm", "-o", program)
 	for line := range strings.Lines(string(testenv.Run(t, program))) {

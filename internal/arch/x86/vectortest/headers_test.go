@@ -43,7 +43,7 @@ var (
 	lineMarker     = regexp.MustCompile(`(?m)^# \d+ "(?:.*/)?([^/"]*)".*\n`)
 	inlineFunction = regexp.MustCompile(`static\s+(?:__inline\w*|inline)\s+([\w\s*]+?)\s*__attribute__\s*\(\([^{;]*?\)\)\s+(_\w+)\s*\(([^()]*)\)\s*\{`)
 	functionMacro  = regexp.MustCompile(`(?m)^#define (_(?:mm|cvt|bextr|kshift)\w+)\((.*?)\) (.*)`)
-	parameterName  = regexp.MustCompile(`\b(__\w+|e\d+)$`)
+	parameterName  = regexp.MustCompile(`\b(__\w+|e\d+|[A-Zh])$`)
 )
 
 // An intrinsic is a function or macro of a header. A parameter of a macro with no type is a constant.
@@ -96,7 +96,7 @@ func (d definitions) parameterType(name string, m macro, place int) string {
 	switch {
 	case param == "R" && strings.Contains(name, "_round"):
 		return roundingMode
-	case isAVX512.MatchString(name+body) && cast != nil && slices.Contains([]string{"int", "unsigned int", "char"}, cast[1]):
+	case isAVX512.MatchString(name+body) && cast != nil && slices.Contains([]string{"int", "unsigned int", "char", "unsigned char"}, cast[1]):
 		return ""
 	case isAVX512.MatchString(name+body) && cast != nil:
 		return cast[1]
@@ -129,8 +129,8 @@ func (d definitions) parameterType(name string, m macro, place int) string {
 const roundingMode = "rounding"
 
 var (
-	isAVX512       = regexp.MustCompile(`^_mm512|^_mm(256)?_maskz?_|^_kshift|_mask\b|mmask`)
-	isConstantName = regexp.MustCompile(`^_*(imm\d*|I|i|N|P|p|C|D|M|count|scale)$`)
+	isAVX512       = regexp.MustCompile(`^_mm512|^_mm(256)?_maskz?_([^i]|i[^36])|^_kshift|_mask\b|mmask|_comi_(round|sh)|_[ps]ch$|permutexvar`)
+	isConstantName = regexp.MustCompile(`^_*(imm\d*|I|i|N|P|p|B|C|D|M|count|scale|pred)$`)
 )
 
 // A macro is the parameters and the text of one that is like a function.
