@@ -135,7 +135,7 @@ func (l *Lowerer) fitsForm(result *ir.Type, a *roleArguments, op mc.Opcode) bool
 	operands := l.Set.Operands(op)
 	holds := func(class mc.ClassID, t *ir.Type) bool {
 		typ := isel.TypeOf(t)
-		return typ != 0 && (l.ClassFor(typ) == l.ClassOf[class] && typ.Bytes() <= int(l.Set.Class(class).Bytes) || l.holdsMasks(class) && t.IsInt())
+		return typ != 0 && (l.ClassFor(typ) == l.ClassOf[class] && typ.Bytes() <= max(halfBytes, int(l.Set.Class(class).Bytes)) || l.holdsMasks(class) && t.IsInt())
 	}
 	for _, constant := range [...]*ir.Value{a.immediate, a.rounding, a.scale} {
 		if constant != nil && constant.Kind() != ir.KindInt {
