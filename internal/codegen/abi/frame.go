@@ -181,6 +181,7 @@ func (l *Lowerer) settleFrame() {
 	if frame.FramePointer || policy == machine.FramePointerNonLeaf {
 		f.Classes = l.Machine.FramedClasses
 	}
+	frame.Wiped, frame.WipesOnlyUsed = l.wipeable(), l.Function.Additions.Wipe.OnlyUsed
 	if frame.CallsClobberAll {
 		frame.OutgoingSize += WordSize
 	}

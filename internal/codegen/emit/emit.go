@@ -31,6 +31,9 @@ type Options struct {
 	Debuggable bool
 	// PoisonStack overwrites stack as it is freed, so that a test notices any later use.
 	PoisonStack bool
+	// EntryNops and CallsFentry are as in machine.Additions.
+	EntryNops   int
+	CallsFentry bool
 	// Marks asks for the function's Marks.
 	Marks bool
 	// Text asks for assembly, with the module's symbols spelled by Names.
@@ -47,7 +50,8 @@ func OptionsFor(fn *machine.Function, set *mc.Set) Options {
 	m := fn.Module
 	return Options{
 		Set: set, BranchProtection: m.BranchProtection, MarkEntry: m.BranchProtection && !fn.HasAttribute(ir.AttrNoCfCheck),
-		OptimizeSize: fn.OptimizesSize(), Debuggable: fn.Debuggable, Marks: fn.HasSource,
+		OptimizeSize: fn.OptimizesSize(), Debuggable: fn.Debuggable, PoisonStack: m.PoisonStack, Marks: fn.HasSource,
+		EntryNops: fn.Additions.EntryNops, CallsFentry: fn.Additions.CallsFentry,
 		Text: m.EmitsText, Names: m.Names, MarkAsm: m.EmitsText && !m.Text,
 	}
 }

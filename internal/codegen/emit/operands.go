@@ -25,3 +25,13 @@ func StackShift(operands []mir.Operand) int64 {
 	}
 	return 0
 }
+
+// WipedAt returns the units to clear before a return that has those operands.
+func (s *Stream) WipedAt(operands []mir.Operand) mir.UnitSet {
+	frame := &s.Func.Frame
+	units := frame.Wiped &^ mir.Touched(s.Set, operands)
+	if frame.WipesOnlyUsed {
+		units &= s.Func.Written
+	}
+	return units
+}

@@ -23,6 +23,7 @@ type Options struct {
 	FunctionSections, DataSections bool
 	IntelSyntax                    bool
 	KeepVariables                  bool
+	PoisonStack                    bool
 	VerifyAllocation               bool
 }
 
@@ -106,8 +107,9 @@ type Module struct {
 type Function struct {
 	Module *Module
 	// Number is its place among the functions that the object defines.
-	Number   int
-	Features mc.Features
+	Number    int
+	Features  mc.Features
+	Additions *Additions
 	// Debuggable says that it is compiled for a debugger's sake, and HasSource that it has debug information.
 	Debuggable, HasSource bool
 

@@ -76,6 +76,10 @@ type Frame struct {
 	// CallsClobberAll says that some callee preserves no register. The last word of the outgoing area
 	// is then free, to keep the frame pointer across such a call.
 	CallsClobberAll bool
+	// Wiped is the units to clear before a return, but for those of the result. WipesOnlyUsed leaves out
+	// those that the function never writes or receives.
+	Wiped         UnitSet
+	WipesOnlyUsed bool
 	// NoRedZone forbids keeping data below the stack pointer.
 	NoRedZone bool
 	// HoldsCode says that the function makes a trampoline, so the stack must be executable.

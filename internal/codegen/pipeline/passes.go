@@ -44,7 +44,7 @@ type worker struct {
 	set     *mc.Set
 	// processor is the function's. byAttributes lasts for one compile, and byRequests as long as the worker.
 	processor    *processor
-	byAttributes map[*ir.AttributeSet]*processor
+	byAttributes map[*ir.AttributeSet]*settings
 	byRequests   map[requests]*processor
 
 	promoter  transform.Promoter
@@ -62,8 +62,14 @@ type worker struct {
 func newWorker(target machine.Target) *worker {
 	return &worker{
 		backend: target.NewBackend(), set: target.Set(),
-		byAttributes: map[*ir.AttributeSet]*processor{}, byRequests: map[requests]*processor{},
+		byAttributes: map[*ir.AttributeSet]*settings{}, byRequests: map[requests]*processor{},
 	}
+}
+
+// settings is what follows from a function's attributes.
+type settings struct {
+	processor *processor
+	additions machine.Additions
 }
 
 // requests is all that decides a function's processor.
@@ -81,13 +87,20 @@ type processor struct {
 
 func (w *worker) configure() error {
 	attributes := w.Function.Attributes.Fn()
-	if w.processor = w.byAttributes[attributes]; w.processor == nil {
+	asked := w.byAttributes[attributes]
+	if asked == nil {
 		if err := w.chooseProcessor(attributes); err != nil {
 			return err
 		}
-		w.byAttributes[attributes] = w.processor
+		additions, err := machine.ReadAdditions(attributes)
+		if err != nil {
+			return w.Function.Errorf("%v", err)
+		}
+		asked = &settings{w.processor, additions}
+		w.byAttributes[attributes] = asked
 	}
 	fn := &w.fn
+	w.processor, fn.Additions = asked.processor, &asked.additions
 	fn.Module, fn.Number, fn.Features = &w.Module, w.Number, w.processor.features
 	fn.Body, fn.BodyGraph, fn.Legalizer = &w.Body, w.VerifiedGraph(), &w.legalizer
 	if w.Output.Image != nil {
@@ -170,6 +183,10 @@ func (w *worker) emit() error {
 	if err := w.backend.Emit(fn, &w.result); err != nil {
 		return err
 	}
+	if size, limit := fn.Code.Frame.Size, fn.Additions.FrameLimit; size > limit {
+		fn.Warn(w.IR.Errorf(ir.NoPos, "the stack frame of @%s takes %d bytes, and its limit is %d", ir.QuoteName(w.Function.Name()), size, limit))
+	}
+	w.warnings.take(fn)
 	w.store.Keep(&w.functions[w.Number], &w.result)
 	if w.Output.Observe != nil {
 		w.Output.Observe(fn)

@@ -27,6 +27,7 @@ type compilation struct {
 	// debug is nil if nothing is to be described.
 	debug     *dwarf.Module
 	functions []object.Function
+	warnings  warnings
 }
 
 // Compile compiles m for the target.
@@ -36,7 +37,7 @@ func Compile(s *driver.Session, target machine.Target, m *ir.Module, options mac
 		return err
 	}
 	file, err := c.build(s)
-	switch {
+	switch err = cmp.Or(err, c.warnings.write(s.Log)); {
 	case err != nil:
 		return err
 	case output.Image != nil:

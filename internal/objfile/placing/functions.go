@@ -52,6 +52,7 @@ func (pl *Placer) addFunction(f *object.Function) error {
 	g := pl.module.Globals()[f.Index]
 	p := placed{Function: f, global: pl.globals[f.Index]}
 	align := pl.alignOfCode(f)
+	pl.listPatchable(&p, g, align)
 	if len(f.CallSites) > 0 && pl.UnwindCodes == nil {
 		p.exceptionTable = pl.addExceptionTable(&p, pl.sectionBeside(&p, g, ExceptionTable))
 	}

@@ -3,6 +3,7 @@ package placing
 import (
 	"strconv"
 
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -48,4 +49,23 @@ func (pl *Placer) addPrefix(f *object.Function) error {
 		}
 	}
 	return nil
+}
+
+// listPatchable gives a patcher the address of the instructions that "patchable-function-entry" put at the
+// start of the function that is placed next. They follow the mark of branch protection.
+func (pl *Placer) listPatchable(p *placed, g *ir.Global, align uint64) {
+	attributes := g.AsFunction().Attributes
+	if count, _ := attributes.Fn().Lookup("patchable-function-entry"); count == "" || count == "0" {
+		return
+	}
+	const pointerSize, markSize = 8, 4
+	// Another file may replace the function's own symbol.
+	entry := object.Reloc{Symbol: pl.file.AddSymbol(object.Symbol{Name: ".LP" + strconv.Itoa(g.Index())}), Kind: object.Abs64}
+	pl.place(p.section, align, object.Piece{Symbol: entry.Symbol})
+	if linkage.FlagSet(pl.module, "cf-protection-branch") && !attributes.Has(ir.AttrNoCfCheck) {
+		entry.Addend += markSize
+	}
+	section := pl.sectionAsked(Request{Contents: Contents{Kind: Initialised}, Name: "__patchable_function_entries", Group: pl.groupOf(g), Linked: p.symbol})
+	entry.Offset = pl.place(section, pointerSize, object.Piece{Data: make([]byte, pointerSize), Size: pointerSize})
+	pl.relocate(section, entry)
 }

@@ -84,7 +84,7 @@ func (e *Emitter) Emit(f *mir.Func, g *mir.Graph, options *stream.Options, proce
 // hooks implements stream.Target.
 type hooks struct{ e *Emitter }
 
-func (h hooks) Entry()                                    {}
+func (h hooks) Entry()                                    { h.e.enter() }
 func (h hooks) Prologue(n layout.NodeID)                  { h.e.prologue(h.e.keepsFlags(n)) }
 func (h hooks) Epilogue(n layout.NodeID)                  { h.e.epilogue(0, h.e.keepsFlags(n)) }
 func (h hooks) Jump(target mc.LabelID)                    { h.e.branch(always, target) }
@@ -170,12 +170,15 @@ func edgeOf(branch []mir.Operand) mir.EdgeID { return mir.EdgeID(branch[0].Value
 
 // transfer emits a call, a return or a tail call.
 func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
+	if e.Func.Frame.Wiped != 0 && (inst.Op == isa.RET64 || inst.Op == isa.RETI64) {
+		e.wipe(e.WipedAt(operands))
+	}
 	if inst.Flags&mir.Exit != 0 && e.Func.Frame.DescribedByTable {
 		e.exitForTable(inst, operands)
 		return
 	}
 	if inst.Flags&mir.Exit != 0 && e.Framed {
-		e.epilogue(mir.Units(machine.RCX)&^e.Func.CalleeSaved&^mir.Touched(e.Set, operands), false)
+		e.epilogue(mir.Units(machine.RCX)&^e.Func.CalleeSaved&^e.Func.Frame.Wiped&^mir.Touched(e.Set, operands), false)
 	}
 	shift := stream.StackShift(operands)
 	if inst.Flags&mir.Exit != 0 {

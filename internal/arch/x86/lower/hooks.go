@@ -80,7 +80,10 @@ func (h hooks) IndirectTailCall(operands []mir.Operand, callee *ir.Value, a *abi
 	return isa.JMP64r, append(operands, h.l.Use(callee).In(unit))
 }
 
-func (hooks) Return(operands []mir.Operand, popped int64) (mc.Opcode, []mir.Operand) {
+func (h hooks) Return(operands []mir.Operand, popped int64) (mc.Opcode, []mir.Operand) {
+	if wipe := h.l.Function.Additions.Wipe; wipe.Any && !wipe.OnlyGeneral && !wipe.OnlyArguments {
+		h.l.wipeX87(wipe.OnlyUsed)
+	}
 	if popped != 0 {
 		return isa.RETI64, append(operands, mir.Imm(int32(popped)))
 	}

@@ -40,7 +40,9 @@ type Lowerer struct {
 
 // functionState is what one function's instructions tell each other.
 type functionState struct {
-	indices [4]computedIndex
+	// hasX87 is known once soughtX87 is set.
+	soughtX87, hasX87 bool
+	indices           [4]computedIndex
 	// joinedUpTo is the first of the stores that the latest one has taken in.
 	joinedUpTo *ir.Instruction
 }
@@ -107,6 +109,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 		}
 		if l.BlockIndex() == 0 {
 			l.Enter()
+			l.CallProfiler()
 		}
 	}
 	if l.extension != nil {

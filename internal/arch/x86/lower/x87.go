@@ -197,3 +197,27 @@ func (l *Lowerer) x87Convert(inst *ir.Instruction) {
 	}
 	l.Result(l.loadFrom(result, typ))
 }
+
+// wipeX87 overwrites the eight registers, which must be empty. With onlyUsed, it spares a function that has no x86_fp80.
+func (l *Lowerer) wipeX87(onlyUsed bool) {
+	if onlyUsed && !l.usesX87() {
+		return
+	}
+	const registers = 8
+	for range registers {
+		l.Emit(isa.LD_F0, 0)
+	}
+	for range registers {
+		l.Emit(isa.ST_FPrr, 0, mir.Reserved(isa.ST0))
+	}
+}
+
+func (l *Lowerer) usesX87() bool {
+	if state := &l.function; !state.soughtX87 {
+		state.soughtX87 = true
+		for inst := range l.Body.Instructions() {
+			state.hasX87 = state.hasX87 || inst.Type() == ir.X86FP80 || inst.NumOperands() > 0 && inst.Operand(0).Type() == ir.X86FP80
+		}
+	}
+	return l.function.hasX87
+}
