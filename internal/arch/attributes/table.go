@@ -117,12 +117,12 @@ var attachments = []row{
 }
 
 var moduleFlags = []row{
-	{harmlessEverywhere, `Debug Info Version, Dwarf Version, DWARF64, debug-info-assignment-tracking, wchar_size, min_enum_size
+	{harmlessEverywhere, `Debug Info Version, DWARF64, debug-info-assignment-tracking, wchar_size, min_enum_size
 		PIC Level, SemanticInterposition, direct-access-external-data, uwtable, frame-pointer, MaxTLSAlign, NumRegisterParameters
 		SkipRaxSetup, CG Profile, ProfileSummary, CSProfileSummary, EnableSplitLTOUnit, ThinLTO, UnifiedLTO, Virtual Function Elim
 		Cross-DSO CFI, CFI Canonical Jump Tables, cfi-normalize-integers, kcfi-offset, kcfi-arity, indirect_branch_cs_prefix
 		function_return_thunk_extern, nosanitize_address, openmp, openmp-device, target-abi, float-abi, SDK Version, CodeViewGHash`},
-	{honouredOnCPUs, `Code Model, Large Data Threshold, PIE Level, RtLibUseGOT, stack-protector-guard=`},
+	{honouredOnCPUs, `Dwarf Version, Code Model, Large Data Threshold, PIE Level, RtLibUseGOT, stack-protector-guard=`},
 	{honouredOnX86, `cf-protection-branch, cf-protection-return`},
 	{classes{X86: honoured, ARM64: refused}, `stack-protector-guard=tls`},
 	{classes{X86: refused, ARM64: honoured}, `stack-protector-guard=global`},

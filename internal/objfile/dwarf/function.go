@@ -292,28 +292,19 @@ func (d *Describer) addExtent(s *scope) {
 		next := &d.spans[s.spans]
 		first, s.spans, next.next = s.spans, next.next, first
 	}
-	list, base := &d.ranges, d.spans[first].start
+	list, base := rangeList{&d.ranges, d.version}, d.spans[first].start
 	d.addFixup(atRanges, formSectionOffset, fixup{kind: fixupRanges, from: uint32(len(list.bytes))})
 	if !d.text {
-		list.put(rangesBase)
-		list.fixup(fixup{kind: fixupCode, from: base})
+		list.setBase(base)
 	}
 	for i := first; i != 0; i = d.spans[i].next {
 		if r := d.spans[i]; d.text {
-			list.addRange(r.start, r.end)
+			list.addPlaces(r.start, r.end)
 		} else {
-			list.put(rangeOffsets)
-			list.unsigned(uint64(r.start - base))
-			list.unsigned(uint64(r.end - base))
+			list.addOffsets(r.start-base, r.end-base)
 		}
 	}
-	list.put(rangesEnd)
-}
-
-func (f *fragment) addRange(start, end uint32) {
-	f.put(rangeStartEnd)
-	f.fixup(fixup{kind: fixupCode, from: start})
-	f.fixup(fixup{kind: fixupCode, from: end})
+	list.end()
 }
 
 func (d *Describer) addVariables(s *scope, frame Frame) {

@@ -67,14 +67,17 @@ func (p *lineProgram) end(place uint32) {
 	p.bytes = linetable.AppendEnd(p.bytes, distance)
 }
 
-// fileTable numbers the files of one unit. File 0 is the unit's own.
+// fileTable numbers the files of one unit. File 0 is the unit's own, but before version 5 nothing can refer to that.
 type fileTable struct {
 	numbers map[string]uint32
 	files   []linetable.File
 }
 
-func newFileTable(primary linetable.File) *fileTable {
+func newFileTable(primary linetable.File, version byte) *fileTable {
 	t := &fileTable{numbers: map[string]uint32{}}
+	if version < 5 {
+		t.files = append(t.files, primary)
+	}
 	t.number(primary)
 	return t
 }

@@ -1,4 +1,4 @@
-// Package dwarf turns debug metadata into DWARF 5.
+// Package dwarf turns debug metadata into DWARF 4 or 5.
 //
 // It needs, for each function, where the code of each IR instruction lies and where the allocas are. It leaves
 // the .debug sections in an object.File, and never changes the code.
@@ -20,8 +20,9 @@ import (
 
 // Module is the debug information of one compile. Its Describers may work at the same time.
 type Module struct {
-	module *ir.Module
-	arch   *object.Arch
+	module  *ir.Module
+	arch    *object.Arch
+	version byte
 	// text says that places in the code are labels, whose distances are not known.
 	text      bool
 	units     []unit
@@ -62,10 +63,19 @@ func New(m *ir.Module, arch *object.Arch, text bool) *Module {
 		return nil
 	}
 	d := &Module{module: m, arch: arch, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}, seed: maphash.MakeSeed()}
+	if d.version = 5; asksForOlder(m) {
+		d.version = 4
+	}
 	for i := range units {
 		d.unitOf[units[i].node] = &units[i]
 	}
 	return d
+}
+
+// asksForOlder reports whether a module names a version before 5. Readers of versions 2 and 3 get 4 too.
+func asksForOlder(m *ir.Module) bool {
+	version, ok := m.Flag("Dwarf Version").IntValue()
+	return ok && version < 5
 }
 
 // Start says how many functions the object defines.

@@ -18,10 +18,7 @@ type Symbols interface {
 	CodeAddress(function int32, place uint32) (object.SymbolID, int64)
 }
 
-const (
-	version     = 5
-	addressSize = 8
-)
+const addressSize = 8
 
 // section is one being written.
 type section struct {
@@ -56,7 +53,11 @@ func (m *Module) AddSections(out *object.File, symbols Symbols) {
 	w.addSection(&w.info, object.SectionHeader{Name: ".debug_info"})
 	w.addSection(&w.abbreviations, object.SectionHeader{Name: ".debug_abbrev"})
 	w.addSection(&w.lines, object.SectionHeader{Name: ".debug_line"})
-	w.addSection(&w.ranges, object.SectionHeader{Name: ".debug_rnglists"})
+	if m.version >= 5 {
+		w.addSection(&w.ranges, object.SectionHeader{Name: ".debug_rnglists"})
+	} else {
+		w.addSection(&w.ranges, object.SectionHeader{Name: ".debug_ranges"})
+	}
 	w.strings.id = out.AddSection(object.Section{
 		SectionHeader: object.SectionHeader{Name: ".debug_str", Flags: object.Mergeable | object.Strings, EntrySize: 1}, Align: 1,
 	})
@@ -65,11 +66,15 @@ func (m *Module) AddSections(out *object.File, symbols Symbols) {
 	w.add(atOrigin, formReference)
 	w.derived = w.finish(0)
 	w.makeRoom()
-	w.ranges.put(0, 0, 0, 0, version, 0, addressSize, 0, 0, 0, 0, 0) // no segments, and no table of offsets
+	if m.version >= 5 {
+		w.ranges.put(0, 0, 0, 0, m.version, 0, addressSize, 0, 0, 0, 0, 0) // no segments, and no table of offsets
+	}
 	for i := range m.units {
 		w.writeUnit(&m.units[i])
 	}
-	w.ranges.endCounted(0)
+	if m.version >= 5 {
+		w.ranges.endCounted(0)
+	}
 	w.abbreviations.put(0)
 	for _, s := range [...]*section{&w.info, &w.abbreviations, &w.lines, &w.ranges} {
 		done := &out.Sections[s.id]
@@ -124,11 +129,15 @@ func (w *writer) writeUnit(u *unit) {
 	const compileUnit = 1
 	w.unitNumber++
 	w.unitStart, w.references = len(w.info.bytes), w.references[:0]
-	w.files = newFileTable(pathOf(u.node.Field("file").Node))
+	w.files = newFileTable(pathOf(u.node.Field("file").Node), w.version)
 	w.gather(u)
 
-	w.info.put(0, 0, 0, 0, version, 0, compileUnit, addressSize)
-	w.info.offsetIn(&w.abbreviations, 0)
+	if w.info.put(0, 0, 0, 0, w.version, 0); w.version >= 5 {
+		w.info.put(compileUnit, addressSize)
+	}
+	if w.info.offsetIn(&w.abbreviations, 0); w.version < 5 {
+		w.info.put(addressSize)
+	}
 	w.add(atLines, formSectionOffset)
 	if len(u.functions) > 0 {
 		w.add(atRanges, formSectionOffset)
@@ -153,11 +162,11 @@ func (w *writer) writeUnit(u *unit) {
 // writeRanges writes the list of the unit's code, and then its functions' lists.
 func (w *writer) writeRanges(u *unit) {
 	for _, w.function = range u.functions {
-		w.block.addRange(w.function.start, w.function.end)
+		rangeList{&w.block, w.version}.addPlaces(w.function.start, w.function.end)
 		w.copy(&w.ranges, &w.block)
 		w.block.reset()
 	}
-	w.ranges.put(rangesEnd)
+	rangeList{&w.ranges.fragment, w.version}.end()
 	for _, w.function = range u.functions {
 		w.function.rangesOffset = len(w.ranges.bytes)
 		w.copy(&w.ranges, &w.function.ranges)
@@ -173,7 +182,7 @@ func (w *writer) writeLines(u *unit) {
 		}
 	}
 	s, start := &w.lines, len(w.lines.bytes)
-	s.bytes = linetable.Begin(s.bytes, version, w.files.files)
+	s.bytes = linetable.Begin(s.bytes, w.version, w.files.files)
 	for _, w.function = range u.functions {
 		w.copy(s, &w.function.lines)
 	}

@@ -53,14 +53,24 @@ const (
 
 // Write resolves f and writes it to w. It writes nothing if f cannot be expressed in ELF.
 func Write(w io.Writer, f *object.File, machine *Machine) error {
+	var significant []bool
+	if f.ListSignificant {
+		significant = significantSymbols(f)
+	}
 	if err := f.Resolve(); err != nil {
 		return err
 	}
 	e := writer{machine: machine, file: f, names: make([]byte, 1, namesSize(f))}
 	e.addSections()
-	e.addSymbols()
+	e.addSymbols(significant)
 	if err := e.addRelocs(); err != nil {
 		return err
+	}
+	if f.ListSignificant {
+		e.addSignificanceTable(significant)
+	}
+	if f.CompressDebug {
+		e.compressDebugSections()
 	}
 	e.sections[namesIndex].table = e.names
 	return e.write(w)

@@ -50,9 +50,10 @@ func (e *writer) markNeeded() {
 	}
 }
 
-func (e *writer) addSymbols() {
+func (e *writer) addSymbols(significant []bool) {
 	f := e.file
 	e.markNeeded()
+	e.keepSignificant(significant)
 	e.symbols = make([]byte, 0, symbolSize*(2+len(f.Symbols)+len(f.Sections)))
 	if len(e.sections) >= int(elf.SHN_LORESERVE) {
 		e.extended = []byte{}

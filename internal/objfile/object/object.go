@@ -26,6 +26,9 @@ type File struct {
 	Groups   []Group
 	// LinkerOptions holds flags for the linker, each a list of words, in the formats that can carry them.
 	LinkerOptions [][]string
+	// CompressDebug asks for compressed debugging sections, and ListSignificant for a table of the symbols whose
+	// addresses matter, in the formats that have those.
+	CompressDebug, ListSignificant bool
 }
 
 // NewFile returns an empty file with room for that many symbols and sections.
@@ -190,6 +193,8 @@ type Symbol struct {
 	Type       SymbolType
 	// Absolute says that it is the number Offset, and Kept that it is written even if nothing refers to it.
 	Absolute, Kept bool
+	// AnyAddress says that the program does not mind if its address is another symbol's too.
+	AnyAddress bool
 	// Exported says that a DLL offers it, in the format where symbols are otherwise private to their link unit.
 	Exported bool
 	// Retained says that the linker keeps it even if nothing refers to it, in the format that says so of symbols.

@@ -44,7 +44,7 @@ func Names(m *ir.Module, policy linkage.Policy) object.Names {
 }
 
 func newSymbol(g *ir.Global, prefix string) object.Symbol {
-	s := object.Symbol{Name: symbolName(g, prefix), Binding: object.Weak, Exported: g.DLLStorage == ir.DLLExport}
+	s := object.Symbol{Name: symbolName(g, prefix), Binding: object.Weak, Exported: g.DLLStorage == ir.DLLExport, AnyAddress: g.UnnamedAddr != 0}
 	switch g.Linkage {
 	case ir.LinkagePrivate:
 		s.Binding = object.Temporary
