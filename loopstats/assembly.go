@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/inspect"
+	"github.com/lathe-ir/lathe/internal/inspect/fragment"
 )
 
 func isAssembly(name string, text []byte) bool {
@@ -18,21 +18,18 @@ func isAssembly(name string, text []byte) bool {
 		return false
 	}
 	// No line of IR starts with one of these directives or with a jump, and a loop has a jump.
-	const assemblyLine = `(?im)^\x{feff}?([^;"\n]*:)?[ \t\xa0]*(\.(text|section|globl|global|file|intel_syntax)\b|([0-9a-f]{2} )*\s*(j[a-z]{1,4}|loop)[ \t\xa0]+[^\s=])`
+	const assemblyLine = `(?im)^\x{feff}?([^;"\n]*:)?[ \t\xa0]*(\.(text|section|globl|global|file|intel_syntax)\b|([0-9a-f]{2} )*\s*(j[a-z]{1,4}|loop|b\.?(ne|eq|l[otse]|g[te]|h[is])|[ct]bn?z)[ \t\xa0]+[^\s=])`
 	const irLine = `(?m)^(define|declare|target|source_filename) `
 	return !regexp.MustCompile(irLine).Match(text) && regexp.MustCompile(assemblyLine).Match(text)
 }
 
 func (c *collector) addAssembly(ctx context.Context, text []byte) error {
-	target, err := c.Compile.Target.MachineCode()
-	if err != nil {
-		return err
-	}
 	const growth, leastRoom = 8, 64 << 20
 	object := boundedBuffer{room: max(growth*int64(len(text)), leastRoom)}
-	dialect := inspect.DialectOf(text)
-	if err = target.Assemble(&object, c.report.File, text, dialect); err != nil && !errors.Is(err, errTooLarge) {
-		err = target.Assemble(&object, c.report.File, inspect.CompleteFragment(text, dialect), dialect)
+	syntax := fragment.SyntaxOf(text)
+	err := c.assemble(&object, text, syntax)
+	if err != nil && !errors.Is(err, errTooLarge) {
+		err = c.assemble(&object, fragment.Complete(text, syntax), syntax)
 	}
 	if errors.Is(err, errTooLarge) {
 		return c.blame(err)

@@ -3,6 +3,7 @@ package loopstats
 import (
 	"cmp"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"runtime"
@@ -12,17 +13,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/inspect"
 	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
+	"github.com/lathe-ir/lathe/internal/inspect/decoded"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/internal/inspect/profile"
-	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/objfile/archive"
 )
 
 // batch is some consecutive functions of one file.
 type batch struct {
-	binary     *inspect.Binary
+	binary     *decoded.Binary
 	member     string
 	number     int // of the member
 	first, end int
@@ -32,29 +32,24 @@ type batch struct {
 }
 
 func (c *collector) addBinaries(ctx context.Context, data []byte) error {
-	target, err := c.Compile.Target.MachineCode()
-	if err != nil {
-		return err
-	}
-	if err := c.checkCPU(target.Set()); err != nil {
-		return err
-	}
-	members := []image.Member{{Data: data}}
-	if image.IsArchive(data) {
-		if members, err = image.Members(data); err != nil {
+	var err error
+	members := []archive.Member{{Data: data}}
+	if archive.Is(data) {
+		if members, err = archive.Members(data); err != nil {
 			return c.blame(err)
 		}
 	}
-	machine, decoder := inspect.NewMachine(target.Set()), decode.New(target.Set())
 	batches := make(chan batch)
 	group, ctx := errgroup.WithContext(ctx)
 	for range cmp.Or(c.Compile.Jobs, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error { return c.work(machine, batches) })
+		group.Go(func() error { return c.work(batches) })
 	}
-	binaries, sampled := make([]*inspect.Binary, len(members)), false
+	binaries, sampled := make([]*decoded.Binary, len(members)), false
 	group.Go(func() (err error) {
 		defer close(batches)
 		defer catch(&err, new(string))
+		var isa decoded.ISA
+		var machine elf.Machine
 		for i, member := range members {
 			if strings.HasSuffix(member.Name, ".rmeta") {
 				continue // Rust's libraries keep their metadata beside their objects
@@ -65,7 +60,15 @@ func (c *collector) addBinaries(ctx context.Context, data []byte) error {
 			} else if err != nil {
 				return c.blame(err)
 			}
-			binaries[i] = inspect.NewBinary(loaded, decoder)
+			if isa == nil {
+				machine = loaded.Machine()
+				if isa, err = c.isaOf(machine); err != nil {
+					return err
+				}
+			} else if loaded.Machine() != machine {
+				return c.blame(fmt.Errorf("its member %q is for another processor than the first", member.Name))
+			}
+			binaries[i] = decoded.NewBinary(loaded, isa)
 			whole := batch{binaries[i], member.Name, i, 0, len(loaded.Functions), float64(len(member.Data)) / float64(len(data)), nil}
 			if c.Profile != nil {
 				whole.samples = c.Profile.samples.Locate(loaded, c.report.File)
@@ -119,8 +122,8 @@ func catch(err *error, symbol *string) {
 	}
 }
 
-func (c *collector) work(machine *routine.Machine, batches <-chan batch) (err error) {
-	var reader inspect.Reader
+func (c *collector) work(batches <-chan batch) (err error) {
+	var reader decoded.Reader
 	var symbol string
 	defer catch(&err, &symbol)
 	counter := counter{collector: c}
@@ -133,7 +136,7 @@ func (c *collector) work(machine *routine.Machine, batches <-chan batch) (err er
 		}
 		for i := b.first; i < b.end; i++ {
 			if symbol = b.binary.NameAt(b.binary.Functions[i].Start); c.selects(symbol) {
-				code := reader.Read(machine, b.binary, i)
+				code := reader.Read(b.binary, i)
 				c.add(&counter, code, &Function{Symbol: symbol, Member: b.member, order: [2]int{b.number, i}}, reader.MayBeColdPart())
 			}
 		}

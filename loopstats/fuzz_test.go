@@ -11,6 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
+	"github.com/lathe-ir/lathe/internal/objfile/archive"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/loopstats"
 	"github.com/lathe-ir/lathe/loopstats/render"
@@ -40,7 +41,7 @@ func FuzzBinary(f *testing.F) {
 	}
 	addBuilds(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if image.Is(data) || image.IsArchive(data) {
+		if image.Is(data) || archive.Is(data) {
 			testenv.LimitAllocation(t, 64<<20+4000*uint64(len(data)))
 			survive(t, data)
 		}

@@ -25,6 +25,7 @@ func TestEveryKindOfFile(t *testing.T) {
 		"gcc -O0 -c", "gcc -O0 -fno-pie -c", "gcc -O2 -g -c -ffunction-sections", "gcc -O2 -g -S", "gcc -O2 -gdwarf-4 -gz -fno-pie -no-pie",
 		"gcc -O2 -s", "gcc -O2 -g -shared -fPIC -fno-plt", "gcc -Os -shared -fPIC -fcf-protection",
 		"clang-22 -O0 -c", "clang-22 -O2 -g -c -ffunction-sections", "clang-22 -O2 -g -S -emit-llvm", "clang-22 -O2 -c -emit-llvm", "clang-22 -O2 -S -masm=intel",
+		"aarch64-linux-gnu-gcc -O1 -g -fno-if-conversion -shared -fPIC", "clang-22 --target=aarch64-linux-gnu -O2 -g -c -ffunction-sections",
 	} {
 		t.Run(build, func(t *testing.T) {
 			t.Parallel()
@@ -158,7 +159,7 @@ func TestSelectionIsTheSameForAnyJobs(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	object := assemble(t, read(t, "testdata/rules/flow.s"))
 	arm := slices.Clone(object)
-	arm[18] = 183
+	arm[18] = 243
 	for want, data := range map[string][]byte{
 		"only x86-64":         arm,
 		"ELF file is damaged": object[:len(object)/2],

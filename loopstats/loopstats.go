@@ -20,6 +20,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/objfile/archive"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -54,7 +55,7 @@ type Options struct {
 func Analyze(ctx context.Context, name string, data []byte, options Options) (*Report, error) {
 	return collect(name, options, func(c *collector) error {
 		switch {
-		case image.Is(data) || image.IsArchive(data):
+		case image.Is(data) || archive.Is(data):
 			return c.addBinaries(ctx, data)
 		case bytes.HasPrefix(data, []byte("BC\xc0\xde")), bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b")):
 		case bytes.IndexByte(data, 0) >= 0 && !bytes.HasPrefix(data, []byte("\xff\xfe")):

@@ -16,22 +16,25 @@ import (
 func TestOneSourceLoopIsOneRow(t *testing.T) {
 	needsLinuxOnX86(t)
 	const clang = "clang-22 -fno-unroll-loops -fno-vectorize "
-	for _, build := range []string{"gcc -O1", "gcc -O2", "gcc -O2 -g", "gcc -Os", "gcc -O2 -ftracer", clang + "-O2", clang + "-O3 -g", clang + "-O2 -emit-llvm"} {
-		words, path := strings.Fields(build), filepath.Join(t.TempDir(), "out")
-		testenv.Run(t, words[0], append(words[1:], "-c", "testdata/arms.c", "-o", path)...)
-		report := analyze(t, path, loopstats.Options{})
-		if len(report.Functions) != 14 {
-			t.Errorf("%s: %d functions have loops", build, len(report.Functions))
-		}
-		for _, f := range report.Functions {
-			depth := 0
-			for _, loop := range f.Loops {
-				depth = max(depth, loop.Depth)
+	for _, build := range []string{"gcc -O1", "gcc -O2", "gcc -O2 -g", "gcc -Os", "gcc -O2 -ftracer", clang + "-O2", clang + "-O3 -g", clang + "-O2 -emit-llvm",
+		"aarch64-linux-gnu-gcc -O2", clang + "--target=aarch64-linux-gnu -O2 -S"} {
+		t.Run(build, func(t *testing.T) {
+			words, path := strings.Fields(build), filepath.Join(t.TempDir(), "out")
+			testenv.Run(t, words[0], append(words[1:], "-c", "testdata/arms.c", "-o", path)...)
+			report := analyze(t, path, loopstats.Options{})
+			if len(report.Functions) != 14 {
+				t.Errorf("%s: %d functions have loops", build, len(report.Functions))
 			}
-			if nested := strings.HasPrefix(f.Name, "nest"); nested != (depth == 2) || depth > 2 {
-				t.Errorf("%s: %s has loops %d deep", build, f.Name, depth)
+			for _, f := range report.Functions {
+				depth := 0
+				for _, loop := range f.Loops {
+					depth = max(depth, loop.Depth)
+				}
+				if nested := strings.HasPrefix(f.Name, "nest"); nested != (depth == 2) || depth > 2 {
+					t.Errorf("%s: %s has loops %d deep", build, f.Name, depth)
+				}
 			}
-		}
+		})
 	}
 }
 

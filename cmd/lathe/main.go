@@ -24,6 +24,9 @@ func subcommands() []*cli.Command {
 	return []*cli.Command{
 		buildCommand(),
 		runCommand(),
+		ccCommand("cc", "C"),
+		ccCommand("c++", "C++"),
+		rustcCommand(),
 		statsCommand(),
 		optCommand(),
 		mcCommand(),
@@ -34,6 +37,9 @@ func subcommands() []*cli.Command {
 func main() {
 	runtime.MemProfileRate = 0
 	delayFirstCollection()
+	if tool := standIn(os.Args[1:]); tool != nil {
+		os.Exit(runStandIn(tool))
+	}
 	root := rootCommand()
 	args, err := normalizeArguments(root, os.Args)
 	if err == nil {

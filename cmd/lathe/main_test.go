@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
@@ -30,6 +32,9 @@ func TestScripts(t *testing.T) {
 			env.Values[testKey{}] = env.T()
 			examples, err := filepath.Abs("../../examples")
 			env.Setenv("EXAMPLES", examples)
+			// A script has a home of its own, where rustup would find no compiler.
+			home, _ := os.UserHomeDir()
+			env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
 			return err
 		},
 		Condition: func(name string) (bool, error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/cost"
 	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
@@ -70,7 +71,9 @@ func (e *Estimator) addAccesses(v dataflow.Value, f cost.Form, latency uint8) ti
 	for _, a := range accesses {
 		entry := access{step: step(len(e.estimate.Steps)), bytes: int64(a.Bytes), operand: a.Operand, latency: latency, vector: f.Bank > cost.IntegerBank}
 		alone := e.accessCost(a.Store, entry.vector, entry.bytes)
-		if e.pressure.add(alone, 1); a.Operand < 0 {
+		// A pair or a list of vectors takes a turn for each.
+		turns := max(1, 8*int(a.Bytes)/e.model.VectorBits)
+		if e.pressure.add(alone, float32(turns)); a.Operand < 0 {
 			continue
 		}
 		operand := in.Operand(int(a.Operand))
@@ -90,7 +93,10 @@ func (e *Estimator) addAccesses(v dataflow.Value, f cost.Form, latency uint8) ti
 			e.slots++
 		}
 	}
-	if e.machine.IsAtomic != nil && e.machine.IsAtomic(&in.Inst) {
+	if e.machine.Traits[in.Opcode()].Writeback != routine.NoWriteback {
+		e.charge(e.model.Of(cost.IntALU, 0), 1)
+	}
+	if e.machine.IsAtomic(&in.Inst) {
 		e.charge(e.model.Of(cost.Atomic, 0), 1)
 	}
 	return t

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/cost"
 	"github.com/lathe-ir/lathe/internal/inspect/dataflow"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -80,7 +81,7 @@ func (e *Estimator) addDependencies(v dataflow.Value, f cost.Form, t timing) {
 	}
 	e.registers.top += min(int(trait.Pops), 0)
 	for i := range descs {
-		if descs[i].Role&mc.Write != 0 && descs[i].Kind == mc.Register && !(e.gathers(f) && i > 0) {
+		if descs[i].Role&mc.Write != 0 && descs[i].Kind == mc.Register && !isSideResult(in, f, trait, i) {
 			e.write(in.Operand(i).Reg())
 		}
 	}
@@ -97,14 +98,17 @@ func (e *Estimator) addDependencies(v dataflow.Value, f cost.Form, t timing) {
 	}
 }
 
-// gathers is true of the instructions whose second result, the cleared mask, does not wait for the first.
-func (e *Estimator) gathers(f cost.Form) bool { return f.Class == cost.GatherLane }
+// isSideResult reports whether a result does not wait for what is loaded: a gather's cleared mask, or a base that is
+// moved on. Such a base takes one cycle, which never bounds a loop by itself.
+func isSideResult(in *mc.Inst, f cost.Form, trait *routine.Trait, operand int) bool {
+	return f.Class == cost.GatherLane && operand > 0 || trait.Writeback != routine.NoWriteback && operand+1 == int(in.Desc().NumDefs)
+}
 
 func (e *Estimator) readOperands(in *mc.Inst, descs []mc.OperandDesc, f cost.Form, t timing) {
 	for i := range descs {
 		operand, d := in.Operand(i), &descs[i]
 		switch {
-		case d.Kind == mc.Memory && (d.Role != mc.Write || in.Desc().NumDefs > 0):
+		case d.Kind == mc.Memory && d.Role != mc.Write:
 			e.read(operand.Reg(), t.address)
 			e.read(operand.Index(), t.address)
 		case d.Kind != mc.Register:

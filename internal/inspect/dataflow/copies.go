@@ -230,7 +230,7 @@ func (f *Function) canReturn(from Block) bool {
 		j.returns, f.stack = graph.Filled(j.returns, f.Graph.Len(), false), f.stack[:0]
 		for b := firstCodeBlock; b < f.strayHub; b++ {
 			last := f.Last(b)
-			traps := last.Desc().Is(mc.Call) || last.Desc().Is(mc.Barrier) && !last.Desc().Is(mc.Return|mc.Branch)
+			traps := last.Desc().Is(mc.Call) || f.machine.Stops(&last.Inst) && !last.Desc().Is(mc.Return|mc.Branch)
 			if succs := len(f.Graph.Succs(b)); succs == 0 && !traps || succs == 1 && f.endsInTest(b) {
 				j.returns[b], f.stack = true, append(f.stack, b)
 			}

@@ -3,6 +3,7 @@ package dataflow
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/support/graph"
@@ -87,8 +88,35 @@ func (f *Function) scanInst(in *mc.Inst) {
 	}
 	n.inputs.end = int32(len(f.inputs))
 	f.findLinearForm(in, n)
-	f.writeResults(in, n)
+	moved := f.movedBase(in)
+	if f.writeResults(in, &f.nodes[v]); moved != graph.None {
+		f.writeBack(in, moved)
+	}
 	f.nodes[v].accesses.end = int32(len(f.accesses))
+}
+
+// movedBase returns the value that an access leaves in its base register, or graph.None. It is a value apart from
+// what is loaded, so that a pointer that steps this way has a stride.
+func (f *Function) movedBase(in *mc.Inst) Value {
+	if f.machine.Traits[in.Opcode()].Writeback == routine.NoWriteback {
+		return graph.None
+	}
+	memory, moved, start := in.Operand(in.NumOperands()-1), f.newValue(f.scanner.block), int32(len(f.inputs))
+	for _, reg := range [...]mc.Reg{memory.Reg(), memory.Index()} {
+		if reg != 0 {
+			f.use(f.unit(reg), input{scale: 1, want: mc.I64, operand: implicit})
+		}
+	}
+	n := &f.nodes[moved]
+	n.flags, n.constant, n.inputs = linear, memory.Imm(), span{start, int32(len(f.inputs))}
+	return moved
+}
+
+func (f *Function) writeBack(in *mc.Inst, moved Value) {
+	frame, base := &f.scanner.frame, in.Operand(in.NumOperands()-1).Reg()
+	if f.define(f.unit(base), moved); base == f.machine.StackPointer {
+		frame.sp += f.nodes[moved].constant
+	}
 }
 
 // isScattered reports whether an instruction is a gather or a scatter.
@@ -162,7 +190,11 @@ func (f *Function) readOperands(in *mc.Inst) {
 		} else if i == int(desc.Predicate) {
 			use.role = asCondition
 		} else if desc.Operation == mc.OpControl {
-			use.role, use.want = asAddress, mc.I64
+			if use.role = asAddress; in.Desc().Is(mc.Branch) && !in.Desc().Is(mc.IndirectBranch) {
+				use.role = asData // the branch tests it
+			} else {
+				use.want = mc.I64
+			}
 		}
 		if operand.Kind() == mc.Register {
 			f.use(f.register(operand), use)
@@ -188,7 +220,7 @@ func (f *Function) readAddress(in *mc.Inst, i int) {
 	if operand.Reg() != 0 {
 		f.use(f.register(operand), use)
 	}
-	if index := operand.Index(); index != 0 {
+	if index := operand.Index(); index != 0 && f.machine.Traits[in.Opcode()].Writeback == routine.NoWriteback {
 		if isScattered(in) {
 			use.want = cmp.Or(f.machine.Traits[in.Opcode()].Indices, use.want)
 		}
@@ -243,12 +275,14 @@ func (f *Function) writeResults(in *mc.Inst, n *node) {
 	s, descs := &f.scanner, in.Set().Operands(in.Opcode())
 	for i := range in.NumOperands() {
 		switch operand := in.Operand(i); {
-		case descs[i].Role&mc.Write == 0:
+		case descs[i].Role&mc.Write == 0, i+1 == int(in.Desc().NumDefs) && f.machine.Traits[in.Opcode()].Writeback != routine.NoWriteback:
 		case operand.Kind() == mc.Register:
 			f.followFrame(in, operand.Reg(), n)
 			f.define(f.register(operand), s.inst)
 		case operand.Kind() == mc.Memory:
 			if slot, ok := f.access(in, i, true); ok {
+				// A frame record is the frame pointer and the return address, stored as a pair.
+				s.frame.saved = s.frame.saved || i >= 2 && in.Operand(i-2).Reg() == f.machine.FramePointer
 				f.define(slot, s.inst)
 			} else {
 				n.flags |= escapes
@@ -280,7 +314,8 @@ func (f *Function) writeResults(in *mc.Inst, n *node) {
 // followFrame notes what an instruction that writes reg does to the stack and frame pointers.
 func (f *Function) followFrame(in *mc.Inst, reg mc.Reg, n *node) {
 	frame, sp := &f.scanner.frame, f.machine.StackPointer
-	fromStack := n.flags&linear != 0 && n.inputs.end == n.inputs.start+1 && in.NumOperands() > 1 && in.Operand(1).Reg() == sp
+	fromStack := n.flags&linear != 0 && n.inputs.end == n.inputs.start+1 && in.NumOperands() > 1 && in.Operand(1).Reg() == sp ||
+		n.flags&linear != 0 && in.NumOperands() == 1 && !f.movesStack(in) && slices.Contains(in.ImplicitUses(), sp)
 	switch {
 	case reg == sp && fromStack:
 		frame.sp, frame.saved = frame.sp+n.constant, false
@@ -297,6 +332,8 @@ func (f *Function) access(in *mc.Inst, i int, store bool) (slot location, onStac
 	operand, frame := in.Operand(i), &f.scanner.frame
 	switch base := operand.Reg(); {
 	case base == 0 || operand.Index() != 0:
+	case base == f.machine.StackPointer && f.machine.Traits[in.Opcode()].Writeback == routine.AfterAccess:
+		slot, onStack = f.slot(frame.sp), true
 	case base == f.machine.StackPointer:
 		slot, onStack = f.slot(frame.sp+operand.Imm()), true
 	case base == f.machine.FramePointer && frame.framed:

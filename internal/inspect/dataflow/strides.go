@@ -64,7 +64,9 @@ func (f *Function) findLinearForm(in *mc.Inst, n *node) {
 			return
 		case operand.Kind() == mc.Immediate:
 			// An immediate as wide as its operation is decoded without its sign.
-			immediate, hasImmediate = operand.Imm(), true
+			if !hasImmediate { // a second is the width of a field
+				immediate, hasImmediate = operand.Imm(), true
+			}
 			if in.OperandDesc(i).Type == mc.I32 {
 				immediate = int64(int32(immediate))
 			}
@@ -83,7 +85,7 @@ func (f *Function) findLinearForm(in *mc.Inst, n *node) {
 			last = &f.inputs[i]
 		}
 	}
-	const maxShift = 30
+	const maxShift, highShift = 30, 12
 	switch form := f.machine.Traits[in.Opcode()].Form; {
 	case n.flags&idiom != 0:
 	case op == mc.OpMove && in.Desc().NumDefs < 2, op == mc.OpExtend && !in.Desc().Type.IsVector(), op == mc.OpAddress, form == routine.Sum:
@@ -94,8 +96,16 @@ func (f *Function) findLinearForm(in *mc.Inst, n *node) {
 		n.constant = 1
 	case form == routine.Decrement:
 		n.constant = -1
+	case form == routine.HighSum:
+		n.constant = immediate << highShift
+	case form == routine.HighDifference:
+		n.constant = -immediate << highShift
 	case last == nil:
 		return
+	case form == routine.ShiftedSum && uint64(immediate) <= maxShift:
+		last.scale = 1 << immediate
+	case form == routine.ShiftedDifference && uint64(immediate) <= maxShift:
+		last.scale = -1 << immediate
 	case form == routine.Difference:
 		last.scale = -1
 	case form == routine.Doubling:
@@ -126,7 +136,10 @@ func (f *Function) Address(inst Value, operand int) Address {
 	memory := f.code.Insts[inst].Operand(operand)
 	stream := Stream{base: graph.None, index: graph.None, symbol: memory.Symbol(), region: (memory.Imm() + 1<<(regionBits-1)) >> regionBits}
 	var step Step
-	distance := memory.Imm()
+	distance, after := memory.Imm(), f.machine.Traits[f.code.Insts[inst].Opcode()].Writeback == routine.AfterAccess
+	if after {
+		distance = 0
+	}
 	if size := f.code.Insts[inst].Size; size > 0 && memory.Reg() == f.machine.ProgramCounter {
 		place, _ := f.code.Source.Place(int32(inst))
 		distance += int64(place) + int64(size)
@@ -173,7 +186,7 @@ func (f *Function) step(v Value) Step {
 }
 
 func (f *Function) findStep(v Value) Step {
-	if !f.isInst(v) {
+	if !f.isInst(v) && !f.is(v, linear) {
 		return f.phiStep(v)
 	}
 	var sum Step
@@ -189,7 +202,7 @@ func (f *Function) findStep(v Value) Step {
 	switch {
 	case f.is(v, linear) || varying == 0 && !f.is(v, escapes) && !f.code.Insts[v].Desc().Is(mc.SideEffects):
 		return sum
-	case varying == 1 && f.machine.Traits[f.code.Insts[v].Opcode()].Form == routine.Product && len(f.Accesses(v)) == 0:
+	case varying == 1 && f.machine.Traits[f.code.Insts[v].Opcode()].Form >= routine.Product && len(f.Accesses(v)) == 0:
 		return Step{Pace: max(Symbolic, sum.Pace)}
 	}
 	return Step{Pace: Irregular}
@@ -238,7 +251,7 @@ func (f *Function) offset(v Value) (root Value, offset Step) {
 
 func (f *Function) findOffset(v Value) (root Value, offset Step) {
 	root = graph.None
-	if !f.isInst(v) && !f.Loops.IsHeader(f.nodes[v].block) {
+	if !f.isInst(v) && !f.is(v, linear) && !f.Loops.IsHeader(f.nodes[v].block) {
 		for _, in := range f.inputsOf(v) {
 			if !f.inLoop(in.value) {
 				continue // it comes by a side entry, and not from an iteration

@@ -11,11 +11,12 @@ import (
 	"strings"
 )
 
-// File is an x86-64 ELF file whose headers have been checked, so that reading all of it takes time and
+// File is an ELF file for x86-64 or AArch64, whose headers have been checked, so that reading all of it takes time and
 // memory in proportion to its size.
 type File struct {
 	Sections    []*elf.Section
 	Relocatable bool
+	Machine     elf.Machine
 	data        []byte
 }
 
@@ -37,9 +38,9 @@ func Open(data []byte) (*File, error) {
 	}
 	machine, class := elf.Machine(header.Machine), elf.Class(header.Ident[elf.EI_CLASS])
 	if elf.Data(header.Ident[elf.EI_DATA]) == elf.ELFDATA2MSB {
-		return nil, errors.New("the file is for a big-endian machine, and only x86-64 can be read")
-	} else if machine != elf.EM_X86_64 || class != elf.ELFCLASS64 {
-		return nil, fmt.Errorf("the file is for %v (%v), and only x86-64 can be read", machine, class)
+		return nil, errors.New("the file is for a big-endian machine, and only x86-64 and AArch64 can be read")
+	} else if machine != elf.EM_X86_64 && machine != elf.EM_AARCH64 || class != elf.ELFCLASS64 {
+		return nil, fmt.Errorf("the file is for %v (%v), and only x86-64 and AArch64 can be read", machine, class)
 	}
 	if err := checkSectionNames(data, &header); err != nil {
 		return nil, damaged(err)
@@ -48,7 +49,7 @@ func Open(data []byte) (*File, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	f := &File{parsed.Sections, parsed.Type == elf.ET_REL, data}
+	f := &File{parsed.Sections, parsed.Type == elf.ET_REL, machine, data}
 	if err := f.checkSections(); err != nil {
 		return nil, damaged(err)
 	}
@@ -187,6 +188,7 @@ func (f *File) Symbols(typ elf.SectionType) ([]Symbol, error) {
 
 // Relocation is an entry of a section of type SHT_RELA.
 type Relocation struct {
+	// Kind must be converted if the file is for AArch64.
 	Kind   elf.R_X86_64
 	Offset uint64
 	Symbol uint32

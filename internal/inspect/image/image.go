@@ -1,4 +1,4 @@
-// Package image reads an x86-64 ELF file as if it were loaded: code and data at addresses, with their
+// Package image reads an ELF file as if it were loaded: code and data at addresses, with their
 // relocations applied, the functions among them, and their names and source lines.
 //
 // The sections of a relocatable file are given addresses one after another, and every undefined symbol gets
@@ -94,6 +94,9 @@ func (m *Image) addDebugFile() error {
 	return nil
 }
 
+// Machine returns the processor that the file is for.
+func (m *Image) Machine() elf.Machine { return m.file.Machine }
+
 // IsRelocatable reports whether the file is an object, whose addresses were chosen here.
 func (m *Image) IsRelocatable() bool { return m.file.Relocatable }
 
@@ -131,7 +134,7 @@ func (m *Image) placeSections() (err error) {
 			continue
 		}
 		if m.file.Relocatable {
-			s.address = m.free
+			s.address = (m.free + gap - 1) &^ (gap - 1)
 		}
 		if m.free = max(m.free, s.address+max(uint64(len(s.data)), min(s.Size, maxEmptySize))+gap); len(s.data) > 0 {
 			m.loaded = append(m.loaded, s)

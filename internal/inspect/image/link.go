@@ -65,7 +65,7 @@ func (m *Image) placeSymbols(file *File, table []Symbol) []uint64 {
 		switch {
 		case sym.Section == Outside:
 			s.address, s.size = m.reserve(), 0
-		case sym.Section == Absolute || sym.Type == elf.STT_TLS || file.Sections[sym.Section].Flags&elf.SHF_ALLOC == 0:
+		case sym.Section == Absolute || sym.Type == elf.STT_TLS || isMappingSymbol(file, sym.Name) || file.Sections[sym.Section].Flags&elf.SHF_ALLOC == 0:
 			s.name = ""
 		case isCode && sym.Local:
 			s.rank = localFunction
@@ -108,6 +108,9 @@ func (m *Image) eachRelocation(table *section, addresses []uint64, visit func(re
 }
 
 func (m *Image) noteDynamic(r relocation) error {
+	if m.file.Machine == elf.EM_AARCH64 {
+		r.kind = asX86(elf.R_AARCH64(r.kind))
+	}
 	switch r.kind {
 	case elf.R_X86_64_64, elf.R_X86_64_RELATIVE, elf.R_X86_64_IRELATIVE, elf.R_X86_64_GLOB_DAT, elf.R_X86_64_JMP_SLOT:
 		m.pointers[r.offset] = r.symbol + r.addend
@@ -117,6 +120,10 @@ func (m *Image) noteDynamic(r relocation) error {
 
 // apply makes one relocation of an object. Those that give no address, such as thread-local offsets, are left out.
 func (m *Image) apply(s *section, r relocation) error {
+	if m.file.Machine == elf.EM_AARCH64 {
+		m.applyToInstruction(s, r)
+		r.kind = asX86(elf.R_AARCH64(r.kind))
+	}
 	value, size := r.symbol+r.addend, uint64(4)
 	switch place := s.address + r.offset; r.kind {
 	case elf.R_X86_64_32, elf.R_X86_64_32S:

@@ -98,8 +98,36 @@ type Machine struct {
 	MergesBelow int
 	// RegisterStack has consecutive registers, a power of two of them, whose names count from the top of a stack.
 	RegisterStack []mc.Reg
-	// IsAtomic, if not nil, reports whether an instruction has a prefix that makes it indivisible.
-	IsAtomic func(*mc.Inst) bool
+	// AtomicPrefix makes an instruction indivisible.
+	AtomicPrefix mc.Prefixes
+	// Repeats, if not nil, reports whether an instruction with prefixes runs as often as a register says.
+	Repeats func(*mc.Inst) bool
+}
+
+// IsAtomic reports whether an instruction has the AtomicPrefix.
+func (m *Machine) IsAtomic(in *mc.Inst) bool { return in.Prefixes&m.AtomicPrefix != 0 }
+
+// Stops reports whether control never goes from an instruction to the next.
+func (m *Machine) Stops(in *mc.Inst) bool {
+	return in.Desc().Is(mc.Barrier) || m.Traits[in.Opcode()].Traps
+}
+
+// DoubtOf returns what is unknown of an instruction by itself.
+func (m *Machine) DoubtOf(in *mc.Inst) Doubt {
+	if in.Opcode() == 0 {
+		return Undecoded
+	} else if in.Prefixes != 0 && m.Repeats != nil && m.Repeats(in) {
+		return Repeated
+	}
+	return 0
+}
+
+// TargetOf returns the operand of a jump or call, or an empty one.
+func TargetOf(in *mc.Inst) *mc.Operand {
+	if in.NumOperands() == 0 {
+		return new(mc.Operand)
+	}
+	return in.Operand(0)
 }
 
 // Trait adds to a descriptor.
@@ -117,7 +145,21 @@ type Trait struct {
 	// not write the top whatever its descriptor says, and SwapsTop that it exchanges the top with its operand.
 	Pops               int8
 	KeepsTop, SwapsTop bool
+	// Traps says that control does not pass it, though its descriptor allows that.
+	Traps bool
+	// Writeback says how its last result, if at all, is the base of its last operand, moved on.
+	Writeback Writeback
 }
+
+// Writeback says when an access adds its displacement or index to its base register.
+type Writeback uint8
+
+// The times.
+const (
+	NoWriteback Writeback = iota
+	BeforeAccess
+	AfterAccess
+)
 
 // Shuffle says what is known of the lanes that a shuffle picks.
 type Shuffle uint8
@@ -141,11 +183,16 @@ const (
 	Opaque Form = iota
 	Sum
 	Difference
+	ShiftedSum // the immediate is how far the last input is shifted left
+	ShiftedDifference
+	HighSum // the immediate counts in units of 4,096
+	HighDifference
 	Increment
 	Decrement
 	Doubling
 	ShiftLeft
 	Product
+	ProductSum // the product of two inputs, plus the third
 )
 
 // A Sink is given each function's code during a compile. Many goroutines call it at once.

@@ -1,5 +1,4 @@
-// Package inspect makes routine.Code, for the loop analysis, out of x86-64 code: from a loaded binary, whose
-// control flow it recovers, or from the emitter's stream.
+// Package inspect tells the loop analysis what it must know of x86-64, for binaries and for compiled code.
 package inspect
 
 import (
@@ -32,7 +31,7 @@ func describe(set *mc.Set) *routine.Machine {
 
 		Costs: &costs.Table, HostCPU: subtarget.HostCore(), MergesBelow: 32,
 		RegisterStack: []mc.Reg{isa.ST0, isa.ST1, isa.ST2, isa.ST3, isa.ST4, isa.ST5, isa.ST6, isa.ST7},
-		IsAtomic:      func(in *mc.Inst) bool { return in.Prefixes&isa.Lock != 0 },
+		AtomicPrefix:  isa.Lock, Repeats: repeats,
 	}
 	for op := mc.FirstTargetOpcode; int(op) < len(set.Descs); op++ {
 		if desc := set.Desc(op); desc.MovesBitsOnly() {
@@ -155,20 +154,8 @@ func indexType(name string) mc.Type {
 	return mc.I32
 }
 
-// doubtOf marks the string instructions that have a repeat prefix.
-func doubtOf(in *mc.Inst) routine.Doubt {
-	if in.Prefixes&(isa.Rep|isa.RepNE) != 0 {
-		if uses := in.ImplicitUses(); len(uses) > 0 && uses[len(uses)-1] == isa.DF {
-			return routine.Repeated
-		}
-	}
-	return 0
-}
-
-// targetOf returns the operand of a jump or call, or an empty one.
-func targetOf(in *mc.Inst) *mc.Operand {
-	if in.NumOperands() == 0 {
-		return new(mc.Operand)
-	}
-	return in.Operand(0)
+// repeats reports whether an instruction is a string instruction with a repeat prefix.
+func repeats(in *mc.Inst) bool {
+	uses := in.ImplicitUses()
+	return in.Prefixes&(isa.Rep|isa.RepNE) != 0 && len(uses) > 0 && uses[len(uses)-1] == isa.DF
 }

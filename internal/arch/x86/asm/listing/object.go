@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"errors"
+	"fmt"
 	"slices"
 	"sort"
 	"strconv"
@@ -45,6 +46,9 @@ type object struct {
 
 func readObject(data []byte, decoder *decode.Decoder) (*object, error) {
 	file, err := image.Open(data)
+	if err == nil && file.Machine != elf.EM_X86_64 {
+		err = fmt.Errorf("the file is for %v, and only x86-64 can be listed", file.Machine)
+	}
 	if err != nil {
 		return nil, err
 	}

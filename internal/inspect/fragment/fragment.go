@@ -1,4 +1,5 @@
-package inspect
+// Package fragment repairs assembly text that was pasted from elsewhere, so that its loops can be counted.
+package fragment
 
 import (
 	"fmt"
@@ -8,18 +9,30 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
-	"github.com/lathe-ir/lathe/mc"
 )
 
-// DialectOf returns the syntax in which assembly text starts, going by how it spells its first register.
-func DialectOf(text []byte) mc.Dialect {
-	const register = `(?im)^(?:[^#;"\n]*:)?[ \t\xa0]*[a-z][^#;"\n%]*?[ \t\xa0,\[(*](%|(?:[re]?[abcd]x|[re][sd]i|[re][sb]p|r\d\d?[dwb]?|[xyz]mm\d+|[abcd]l)\b)`
-	if found := regexp.MustCompile(register).FindSubmatch(text); found != nil && found[1][0] != '%' {
-		return isa.Intel
+// Syntax is a kind of assembly text.
+type Syntax uint8
+
+// The syntaxes.
+const (
+	ATT Syntax = iota
+	Intel
+	AArch64
+)
+
+// SyntaxOf returns the syntax in which assembly text starts, going by how it spells its first register.
+func SyntaxOf(text []byte) Syntax {
+	const start = `(?im)^(?:[^#;"\n]*:)?[ \t\xa0]*[a-z][^#;"\n%/]*?[ \t\xa0,\[(*{]`
+	const register = `(?:%|((?:[re]?[abcd]x|[re][sd]i|[re][sb]p|r\d\d?[dwb]?|[xyz]mm\d+|[abcd]l)\b)|((?:[xwdsq]\d\d?,|v\d\d?\.)))`
+	switch found := regexp.MustCompile(start + register).FindSubmatch(text); {
+	case found != nil && found[1] != nil:
+		return Intel
+	case found != nil && found[2] != nil:
+		return AArch64
 	}
-	return isa.ATT
+	return ATT
 }
 
 // rewrite replaces what a pattern matches in a line.
@@ -35,7 +48,7 @@ func rewrites(pairs ...string) (list []rewrite) {
 	return list
 }
 
-// fragmentSyntax holds the patterns for CompleteFragment.
+// fragmentSyntax holds the patterns for Complete.
 type fragmentSyntax struct {
 	// disassembly is for objdump's output, intel for MASM's and NASM's spellings, and common for any text.
 	disassembly, intel, common []rewrite
@@ -48,8 +61,8 @@ var fragments = sync.OnceValue(func() *fragmentSyntax {
 		disassembly: rewrites(
 			`^(\S+:\s+file format|Disassembly of section|\s*\.\.\.).*`, ``,
 			`^[0-9a-f]+ <(.*)>:$`, `.globl "$1"; "$1":`,
-			`^\s*([0-9a-f]+):\s+(?:[0-9a-f]{2}(?:\s+|$))*`, `.L$1: `,
-			`\s(?:0x)?([0-9a-f]+) <.*>$`, ` .L$1`,
+			`^\s*([0-9a-f]+):\s+(?:(?:[0-9a-f]{2}|[0-9a-f]{8})(?:\s+|$))*`, `.L$1: `,
+			`\s(?:0x)?([0-9a-f]+) <.*>(\s*//.*)?$`, ` .L$1`,
 			`: (?:(?:data16|cs) )+nop`, `: nop`,
 		),
 		intel: rewrites(
@@ -72,7 +85,7 @@ var fragments = sync.OnceValue(func() *fragmentSyntax {
 			`^(\s+(?:callq?|jmp))\s+([A-Za-z_][^"#%\[]*[(<:][^"#%\[]*?)(@PLT)?\s*(#.*)?$`, `$1 "$2"`,
 			`@(TLVP|SECREL32|IMGREL)\b`, ``,
 		),
-		dumpedLine: regexp.MustCompile(`(?m)^\s*[0-9a-f]+:\s(.*\s)?j[a-z]+\s+(0x)?[0-9a-f]+ <`),
+		dumpedLine: regexp.MustCompile(`(?m)^\s*[0-9a-f]+:\s(.*\s)?(j[a-z]+|b\.\w+|[ct]bn?z.*,)\s+(0x)?[0-9a-f]+ <`),
 		directive:  regexp.MustCompile(`^((?:\s*[\w.$]+:)*\s*)(\.\w+)(\s.*|;.*|$)`),
 		definition: regexp.MustCompile(`(?m)(?:^|[\s;:])(\.L[\w.$]*)\s*[:=]|\.(?:set|equ)\s+(\.L[\w.$]*)`),
 		localLabel: regexp.MustCompile(`\.L[\w.$]*|\b\d+[bf]\b`),
@@ -80,17 +93,17 @@ var fragments = sync.OnceValue(func() *fragmentSyntax {
 	}
 })
 
-// CompleteFragment makes assembly that was cut from a larger file, or written for another system, fit to be assembled
+// Complete makes assembly that was cut from a larger file, or written for another system, fit to be assembled
 // for its loops. It drops the directives that do not shape the code, and defines the missing labels outside the code,
 // so that a jump to one leaves the function. Each line keeps its number.
-func CompleteFragment(source []byte, dialect mc.Dialect) []byte {
+func Complete(source []byte, kind Syntax) []byte {
 	syntax := fragments()
 	text := assembler.WithLineFeeds(strings.TrimPrefix(string(source), "\ufeff"))
 	text = strings.NewReplacer("\r", "", "\u00a0", " ").Replace(text)
 	steps := syntax.common
 	if syntax.dumpedLine.MatchString(text) {
 		steps = syntax.disassembly
-	} else if dialect == isa.Intel {
+	} else if kind == Intel {
 		steps = slices.Concat(syntax.intel, steps)
 	}
 	files := map[string]bool{}
@@ -140,7 +153,7 @@ func portableDirective(name, operands string, files map[string]bool) string {
 		".align", ".balign", ".p2align", ".byte", ".short", ".word", ".value", ".long", ".int", ".quad", ".octa", ".float", ".double",
 		".zero", ".skip", ".space", ".fill", ".nops", ".ascii", ".asciz", ".string", ".set", ".equ", ".equiv", ".include", ".incbin",
 		".macro", ".endm", ".exitm", ".purgem", ".altmacro", ".rept", ".irp", ".irpc", ".endr", ".else", ".elseif", ".endif",
-		".error", ".err", ".code16", ".code32", ".insn":
+		".error", ".err", ".inst", ".hword", ".xword", ".2byte", ".4byte", ".8byte", ".req", ".code16", ".code32", ".insn":
 	default:
 		if !strings.HasPrefix(name, ".if") {
 			return ""

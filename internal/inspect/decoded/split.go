@@ -1,11 +1,10 @@
-package inspect
+package decoded
 
 import (
-	"encoding/binary"
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -30,7 +29,7 @@ func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []i
 		if decoded++; in.Opcode() == 0 {
 			faults++
 		}
-		if desc.Operation == mc.OpNop && in.Opcode() != isa.ENDBR64 || in.Opcode() == isa.INT3 {
+		if b.isa.IsPadding(in) {
 			if at == start && (at > gap.Start || gap.Symbol == "") {
 				start = end
 			}
@@ -44,7 +43,7 @@ func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []i
 		}
 		// The cases of a switch follow barriers too.
 		if desc.Is(mc.IndirectBranch) {
-			target := targetOf(in)
+			target := routine.TargetOf(in)
 			switches = switches || target.Index() != 0 || target.Kind() == mc.Register && summed[in.Set().Reg(target.Reg()).Unit]
 		} else if desc.NumDefs > 0 {
 			summed[in.Set().Reg(in.Operand(0).Reg()).Unit] = desc.Operation == mc.OpAdd || desc.Operation == mc.OpAddress
@@ -65,22 +64,17 @@ func (b *Binary) appendSplit(functions []image.Function, gap image.Function) []i
 	return functions
 }
 
-// isEntry reports whether any code calls an address or takes it with lea. It looks for their bytes without decoding,
-// so it is only asked about addresses that already look like the start of a function.
+// isEntry reports whether any code may call an address or take it. That is not exact, so it is only asked about
+// addresses that already look like the start of a function.
 func (b *Binary) isEntry(address uint64) bool {
-	const call, lea, modeMask, ripRelative, distanceSize = 0xe8, 0x8d, 0xc7, 0x05, 4
 	if b.entries == nil {
 		b.entries = map[uint64]bool{}
 		for _, f := range b.Functions {
-			code := b.Bytes(f.Start)[:f.End-f.Start]
-			for i := 1; i+distanceSize <= len(code); i++ {
-				if code[i-1] == call || i > 1 && code[i-2] == lea && code[i-1]&modeMask == ripRelative {
-					target := f.Start + uint64(i+distanceSize) + uint64(int32(binary.LittleEndian.Uint32(code[i:])))
-					if index, ok := b.FunctionAt(target); ok && b.Functions[index].Unclaimed {
-						b.entries[target] = true
-					}
+			b.isa.References(b.Bytes(f.Start)[:f.End-f.Start], f.Start, func(target uint64) {
+				if index, ok := b.FunctionAt(target); ok && b.Functions[index].Unclaimed {
+					b.entries[target] = true
 				}
-			}
+			})
 		}
 	}
 	return b.entries[address]

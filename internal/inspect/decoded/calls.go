@@ -1,11 +1,11 @@
-package inspect
+package decoded
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
+	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -13,21 +13,18 @@ import (
 func (b *Binary) calleeOf(in *mc.Inst, end uint64) (address uint64, ok bool) {
 	address, ok = directTarget(in, end)
 	if !ok {
-		slot := end + uint64(targetOf(in).Imm())
-		if targetOf(in).Reg() != isa.RIP || b.IsWritable(slot) {
+		slot := end + uint64(routine.TargetOf(in).Imm())
+		if !b.isRelative(routine.TargetOf(in)) || b.IsWritable(slot) {
 			return 0, false
 		}
 		address, ok = b.Pointer(slot)
 		return address, ok && address != 0
 	}
 	if b.IsStub(address) {
-		const longestStub = 16
-		b.each(image.Function{Start: address, End: address + uint64(min(longestStub, len(b.Bytes(address))))}, func(in *mc.Inst, _, end uint64) bool {
-			if in.Opcode() == isa.JMP64m {
-				address, ok = b.calleeOf(in, end)
-			}
-			return in.Opcode() == isa.ENDBR64
-		})
+		if slot, found := b.isa.StubSlot(b, address); found && !b.IsWritable(slot) {
+			address, ok = b.Pointer(slot)
+			ok = ok && address != 0
+		}
 	}
 	return address, ok
 }
@@ -67,7 +64,7 @@ func (b *Binary) hasWayOut(f image.Function) (found bool) {
 			name, _ := b.Symbol(callee)
 			found = !isKnownToStop(name)
 		}
-		if desc.Operation != mc.OpNop && in.Opcode() != isa.INT3 {
+		if desc.Operation != mc.OpNop && !b.isa.IsPadding(in) {
 			falls = !desc.Is(mc.Barrier | mc.Call)
 		}
 		return !found

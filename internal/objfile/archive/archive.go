@@ -1,16 +1,19 @@
-package image
+// Package archive reads and writes static libraries.
+package archive
 
 import (
 	"bytes"
 	"errors"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
 
 const archiveMagic, thinMagic = "!<arch>\n", "!<thin>\n"
 
-// IsArchive reports whether data starts as a static library does.
-func IsArchive(data []byte) bool {
+// Is reports whether data starts as a static library does.
+func Is(data []byte) bool {
 	return bytes.HasPrefix(data, []byte(archiveMagic)) || bytes.HasPrefix(data, []byte(thinMagic))
 }
 
@@ -23,12 +26,30 @@ type Member struct {
 var errArchive = errors.New("the archive is damaged")
 
 // Members returns the files of an archive in the GNU or BSD format, without its indexes.
-func Members(data []byte) (members []Member, err error) {
-	const nameEnd, sizeStart, sizeEnd, headerSize = 16, 48, 58, 60
-	data, ok := bytes.CutPrefix(data, []byte(archiveMagic))
-	if !ok {
+func Members(data []byte) ([]Member, error) {
+	if !bytes.HasPrefix(data, []byte(archiveMagic)) {
 		return nil, errors.New("a thin archive holds no code: name its members instead")
 	}
+	return list(data)
+}
+
+// Follow is like Members for the archive at a path. If that is thin, it reads the files that it names.
+func Follow(path string, data []byte) ([]Member, error) {
+	members, err := list(data)
+	for i := 0; err == nil && i < len(members) && bytes.HasPrefix(data, []byte(thinMagic)); i++ {
+		file := members[i].Name
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(filepath.Dir(path), file)
+		}
+		members[i].Data, err = os.ReadFile(file)
+	}
+	return members, err
+}
+
+func list(data []byte) (members []Member, err error) {
+	const nameEnd, sizeStart, sizeEnd, headerSize = 16, 48, 58, 60
+	thin := bytes.HasPrefix(data, []byte(thinMagic))
+	data = data[len(archiveMagic):]
 	var longNames []byte
 	for len(data) > 0 {
 		if len(data) < headerSize || string(data[sizeEnd:headerSize]) != "`\n" {
@@ -36,7 +57,9 @@ func Members(data []byte) (members []Member, err error) {
 		}
 		name := strings.TrimSpace(string(data[:nameEnd]))
 		size, ok := numberUpTo(string(data[sizeStart:sizeEnd]), len(data)-headerSize)
-		if !ok {
+		if thin && name != "/" && name != "//" && name != "/SYM64/" {
+			size = 0
+		} else if !ok {
 			return nil, errArchive
 		}
 		content := data[headerSize : headerSize+size]
