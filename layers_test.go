@@ -24,12 +24,12 @@ var layers = [][]string{
 	{"ir", "mc", "tablegen", "internal/cost", "internal/builtins"},
 	{"internal/analysis", "internal/codegen/mir", "internal/codegen/pattern", "internal/codegen/linkage", "internal/inspect"},
 	{"internal/optimize", "ir/transform", "internal/objfile", "internal/tdgen"},
-	{"internal/asm", "internal/toolchain"},
+	{"internal/asm", "internal/toolchain", "internal/inspect/fragment"},
 	{"internal/codegen"},
 	{"internal/arch", "internal/bridge"},
 	{"."},
 	{"internal/loader"},
-	{"jit", "cuda", "loopstats"},
+	{"jit", "cuda", "loopstats", "internal/cc"},
 	{"cmd", "examples", "internal/testing"},
 }
 
