@@ -96,6 +96,13 @@ type Options struct {
 	// FunctionSections and DataSections give each function or variable a section of its own, so that the
 	// linker can drop those that are not used.
 	FunctionSections, DataSections bool
+	// CompressDebug compresses the debugging sections of an ELF object with zlib.
+	CompressDebug bool
+	// AddressSignificance gives an ELF object a table of the symbols whose addresses matter, so that a
+	// linker can safely fold the others where they are identical.
+	AddressSignificance bool
+	// StackUsage, if not nil, is given a line for each function of an object or of assembly, as in clang's .su files.
+	StackUsage io.Writer
 	// Link lists libraries, such as NVIDIA's libdevice, whose functions a module for PTX may call.
 	// Those that it does are compiled into it. For an Executable or a SharedLibrary it lists the other modules,
 	// which are compiled whole. All are only read.
@@ -203,6 +210,7 @@ func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Ou
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
 		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses,
 	}
+	output.CompressDebug, output.ListSignificant, output.StackUsage = o.CompressDebug, o.AddressSignificance, o.StackUsage
 	build := o.compile
 	if o.Format >= Executable && output.Writer != nil {
 		build = o.link

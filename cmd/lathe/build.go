@@ -38,6 +38,7 @@ Examples:
 			choiceFlag("relocation-model", "where the code may be loaded", relocationModels),
 			choiceFlag("code-model", "how far apart code and data may be", codeModels),
 			&cli.BoolFlag{Name: "function-sections", Usage: "put each function in a section of its own"},
+			&cli.BoolFlag{Name: "addrsig", Usage: "list the symbols whose addresses matter, for a linker that folds identical code"},
 			&cli.BoolFlag{Name: "data-sections", Usage: "put each variable in a section of its own"},
 			choiceFlag("x86-asm-syntax", "the syntax of x86 assembly output", syntaxes),
 		}, linkFlags(), compileFlags(), flagsWithNoEffect()),
@@ -58,7 +59,6 @@ const (
 func flagsWithNoEffect() []cli.Flag {
 	return []cli.Flag{
 		choiceFlag("x", "the input's language", "ir"),
-		&cli.BoolFlag{Name: "addrsig", Usage: "no effect: a linker takes every address to be significant"},
 		&cli.BoolFlag{Name: "asm-verbose", Usage: "no effect: assembly has no comments"},
 		&cli.BoolFlag{Name: "disable-verify", Usage: "no effect: the input is always verified"},
 	}
@@ -147,6 +147,7 @@ func build(ctx context.Context, cmd *cli.Command) error {
 	options.IntelSyntax = cmd.String("x86-asm-syntax") == "intel"
 	options.RelocationModel = lathe.RelocationModel(choice(cmd, "relocation-model", relocationModels))
 	options.CodeModel = lathe.CodeModel(choice(cmd, "code-model", codeModels))
+	options.AddressSignificance = cmd.Bool("addrsig")
 	options.FunctionSections, options.DataSections = cmd.Bool("function-sections"), cmd.Bool("data-sections")
 	if kind := cmd.String("filetype"); kind == "exe" || kind == "shared" {
 		return buildLinked(ctx, cmd, options)

@@ -1,6 +1,7 @@
 package cc
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -16,6 +17,8 @@ type settings struct {
 	level string
 	// needsLLVM says that LLVM's passes must run, so that Lathe only compiles.
 	needsLLVM bool
+	// stackUsagePath is "" unless a report is wanted.
+	stackUsagePath string
 }
 
 func refuse(flag string) error {
@@ -36,7 +39,7 @@ const (
 		-mrelax-relocations=no --crel --gsframe -msse2avx -msave-temp-labels -fms-hotpatch -fjmc -fthinlto-index=* -fwhole-program-vtables
 		-fsanitize-cfi* -gdwarf64 -gembed-source -debug-info-macro -ggnu-pubnames -gpubnames -gcodeview
 		-exception-model=sjlj -exception-model=wasm -mllvm
-		-stack-usage-file --compress-debug-sections=* -dwarf-version=2 -dwarf-version=3`
+		--compress-debug-sections=zstd -dwarf-version=2 -dwarf-version=3`
 )
 
 func listed(list, arg string) bool {
@@ -98,6 +101,12 @@ func (s *settings) leaveToLLVM() { s.needsLLVM = true }
 func (s *settings) read(arg, value string) (tookValue bool, err error) {
 	switch arg {
 	case "-D", "-U", "-I", "-o", "-MT", "-include", "-main-file-name", "-dwarf-debug-flags", "-record-command-line":
+	case "-stack-usage-file":
+		s.stackUsagePath = value
+	case "-mllvm":
+		syntax, ok := strings.CutPrefix(value, "-x86-asm-syntax=")
+		s.IntelSyntax = s.IntelSyntax || syntax == "intel"
+		return ok, nil
 	case "-triple":
 		s.Target.Triple = value
 	case "-target-cpu":
@@ -121,6 +130,10 @@ func (s *settings) readSwitch(arg string) {
 		s.level = arg
 	case "-S":
 		s.Format = lathe.Assembly
+	case "-faddrsig":
+		s.AddressSignificance = true
+	case "--compress-debug-sections=zlib":
+		s.CompressDebug = true
 	case "-ffunction-sections":
 		s.FunctionSections = true
 	case "-fdata-sections":
@@ -129,7 +142,15 @@ func (s *settings) readSwitch(arg string) {
 }
 
 func (s *settings) compileTo(ctx context.Context, path, name string, bitcode []byte) error {
+	var usage bytes.Buffer
+	if s.stackUsagePath != "" {
+		s.StackUsage = &usage
+	}
+	s.IntelSyntax = s.IntelSyntax && s.Format == lathe.Assembly
 	code, err := compile(ctx, name, bitcode, s.Options)
+	if err == nil && s.stackUsagePath != "" {
+		err = replace(s.stackUsagePath, usage.Bytes())
+	}
 	if err != nil {
 		return err
 	}

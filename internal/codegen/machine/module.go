@@ -44,6 +44,10 @@ const (
 type Output struct {
 	// Writer takes the object file or the assembly.
 	Writer io.Writer
+	// CompressDebug and ListSignificant are passed on to the object.File that is written.
+	CompressDebug, ListSignificant bool
+	// StackUsage takes a line for each function, with the size of its frame.
+	StackUsage io.Writer
 	// Image takes code that is to run on this machine.
 	Image *Image
 	// Part takes code that Lathe is to link into a file.

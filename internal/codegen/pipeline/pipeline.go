@@ -28,16 +28,25 @@ type compilation struct {
 	debug     *dwarf.Module
 	functions []object.Function
 	warnings  warnings
+	// stackUsage is nil unless the output asks for it.
+	stackUsage []string
 }
 
 // Compile compiles m for the target.
 func Compile(s *driver.Session, target machine.Target, m *ir.Module, options machine.Options, output machine.Output) error {
 	c := &compilation{Module: machine.Module{IR: m, Options: options, Output: output, Assembly: m.Asm}, target: target}
+	if output.StackUsage != nil {
+		c.Output.Observe = func(fn *machine.Function) {
+			if c.noteStackUsage(fn); output.Observe != nil {
+				output.Observe(fn)
+			}
+		}
+	}
 	if err := s.Stage("prepare", c.prepare); err != nil {
 		return err
 	}
 	file, err := c.build(s)
-	switch err = cmp.Or(err, c.warnings.write(s.Log)); {
+	switch err = cmp.Or(err, c.warnings.write(s.Log), c.writeStackUsage()); {
 	case err != nil:
 		return err
 	case output.Image != nil:
@@ -47,6 +56,7 @@ func Compile(s *driver.Session, target machine.Target, m *ir.Module, options mac
 		output.Part.Module, output.Part.File, output.Part.Linking = m, file, target.Objects().Linking
 		return s.Stage("resolve", file.Resolve)
 	case output.Writer != nil:
+		file.CompressDebug, file.ListSignificant = output.CompressDebug, output.ListSignificant
 		write := target.Objects().WriteObject
 		if c.Text {
 			write = target.Objects().WriteAssembly
@@ -116,6 +126,9 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 			return placer.AddData()
 		},
 		Start: func(functions int) {
+			if c.Output.StackUsage != nil {
+				c.stackUsage = make([]string, functions)
+			}
 			if c.Functions, c.functions = functions, make([]object.Function, functions); c.debug != nil {
 				c.debug.Start(functions)
 			}
