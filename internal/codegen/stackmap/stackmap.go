@@ -1,0 +1,153 @@
+// Package stackmap implements llvm.experimental.stackmap, which tells a runtime where some values are at a place in the code.
+//
+// A Recorder needs a body before it is legalised. It stores each value in a stack slot of its own, and leaves inline
+// assembly that takes those slots in the call's place. Once the function has been emitted, the slots' addresses and the
+// statement's place make a record. So the register allocator and the targets know nothing of stack maps.
+package stackmap
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+const intrinsicName = "llvm.experimental.stackmap"
+
+// Used reports whether a module may have stack maps.
+func Used(m *ir.Module) bool { return m.Function(intrinsicName) != nil }
+
+// A Function is the records of one function.
+type Function struct {
+	index     int32
+	start     uint32
+	frameSize int64
+	records   []record
+}
+
+type record struct {
+	id        uint64
+	place     uint32
+	locations []location
+}
+
+type location struct {
+	kind     locationKind
+	size     uint16
+	register uint8
+	// number is a constant or an offset. Until the function has been emitted, the latter is the ID of an alloca.
+	number int64
+}
+
+// The kinds have the numbers of the format.
+type locationKind uint8
+
+const (
+	direct        locationKind = 2 // the value is register + offset
+	indirect      locationKind = 3 // the value is in memory there
+	constant      locationKind = 4
+	largeConstant locationKind = 5 // the value is in the table of constants
+)
+
+// A Recorder handles one function after another.
+type Recorder struct {
+	// byOrigin holds the records of the function in hand, by the origin that their statements' marks will have.
+	byOrigin map[int32]record
+}
+
+// Begin replaces the stack maps of a body, and reports whether it had any. A nop takes nopSize bytes.
+func (r *Recorder) Begin(body *ir.Body, nopSize int) (bool, error) {
+	r.byOrigin = nil
+	for inst := range body.Instructions() {
+		if inst.Intrinsic() != ir.IntrinsicOther || inst.Callee().Name() != intrinsicName {
+			continue
+		}
+		if err := r.replace(inst, nopSize); err != nil {
+			return false, err
+		}
+	}
+	return r.byOrigin != nil, nil
+}
+
+func (r *Recorder) replace(call *ir.Instruction, nopSize int) error {
+	const maxShadow, fixedArguments = 1 << 12, 2
+	if call.Opcode() != ir.OpCall || call.FunctionType() != ir.VariadicFunctionType(ir.Void, ir.I64, ir.I32) {
+		return call.Errorf("%s must be called, with the type void (i64, i32, ...)", intrinsicName)
+	}
+	id, hasID := call.Arg(0).UintValue()
+	shadow, hasShadow := call.Arg(1).UintValue()
+	if !hasID || !hasShadow || shadow > maxShadow || call.NumArgs()-fixedArguments > math.MaxUint16 {
+		return call.Errorf("a stack map needs a constant ID, a constant shadow of at most %d bytes, and at most %d values", maxShadow, math.MaxUint16)
+	}
+	var b ir.Builder
+	b.SetInsertBefore(call)
+	// The statement always takes a slot, so that it is never moved to where the frame does not yet stand.
+	entry, slots := record{id: id}, []*ir.Value{b.Local(ir.I8)}
+	for i := fixedArguments; i < call.NumArgs(); i++ {
+		v := call.Arg(i)
+		if !v.Type().IsSized() || b.Body().Layout().StoreSize(v.Type()) > math.MaxUint16 {
+			return call.Errorf("a stack map cannot hold a value of type %s", v.Type())
+		}
+		at, slot := locate(&b, v)
+		if entry.locations = append(entry.locations, at); slot != nil {
+			slots = append(slots, slot)
+		}
+	}
+	params := make([]*ir.Type, len(slots))
+	sets := make([]*ir.AttributeSet, len(slots))
+	for i, slot := range slots {
+		params[i], sets[i] = ir.Ptr, ir.NewAttributeSet(ir.TypeAttr(ir.AttrElementType, slot.AsInstruction().SourceType()))
+	}
+	asm := ir.NewInlineAsm(ir.FunctionType(ir.Void, params...), strings.Repeat("nop\n", (int(shadow)+nopSize-1)/nopSize), strings.Repeat("*m,", len(slots))+"~{memory}")
+	asm.SideEffect, asm.AlignStack = true, true // so that the runtime may patch in a call
+	statement := b.CallIndirect(asm.Signature, asm.AsValue(), slots...).AsInstruction()
+	statement.SetAttributes(ir.NewAttributeList(nil, nil, sets...))
+	if call.Erase(); r.byOrigin == nil {
+		r.byOrigin = map[int32]record{}
+	}
+	r.byOrigin[int32(statement.ID())+1] = entry
+	return b.Err()
+}
+
+// locate returns where a value is and, if that is in the frame, the alloca.
+func locate(b *ir.Builder, v *ir.Value) (location, *ir.Value) {
+	const word = 8
+	if x, ok := v.IntValue(); ok || v.Kind() == ir.KindNull {
+		return location{kind: constant, size: word, number: x}, nil
+	}
+	if inst := v.AsInstruction(); inst != nil && inst.Opcode() == ir.OpAlloca && inst.Block() == b.Body().Entry() && inst.Operand(0).IsConstant() {
+		return location{kind: direct, size: word, number: int64(v.ID())}, v
+	}
+	slot := b.Local(v.Type())
+	b.Store(v, slot)
+	return location{kind: indirect, size: uint16(b.Body().Layout().StoreSize(v.Type())), number: int64(slot.ID())}, slot
+}
+
+// End returns the records of the function that has just been emitted.
+func (r *Recorder) End(code *object.Function, index int32, shape machine.FrameShape, frame dwarf.Frame) (Function, error) {
+	f := Function{index: index, start: code.Marks[0].Place, frameSize: shape.Size}
+	for i, mark := range code.Marks[:len(code.Marks)-1] {
+		entry, ok := r.byOrigin[mark.Origin]
+		if !ok || i > 0 && code.Marks[i-1].Origin == mark.Origin && !mark.StartsBlock {
+			continue
+		}
+		placed := record{id: entry.id, place: mark.Place}
+		for _, at := range entry.locations {
+			if at.kind != constant {
+				address, ok := frame.AddressOf(int(at.number))
+				if !ok {
+					return f, fmt.Errorf("a value of stack map %d has no slot", entry.id)
+				} else if at.register, at.number = address.Register, address.Offset; !address.FromRegister {
+					at.register, at.number = shape.Register, address.Offset+shape.Depth
+				}
+			}
+			placed.locations = append(placed.locations, at)
+		}
+		f.records = append(f.records, placed)
+	}
+	return f, nil
+}
