@@ -94,36 +94,42 @@ func (b *Builder) Choose(condition *Value, ifTrue, ifFalse func() *Value) *Value
 // LoopTargets are the blocks to which the body of a loop may jump.
 type LoopTargets struct{ Break, Continue *Block }
 
-// While makes a loop that runs body for as long as the i1 that condition builds is true.
+// While makes a loop that runs body for as long as the i1 that condition builds is true. A nil i1 is always true.
 func (b *Builder) While(condition func() *Value, body func(LoopTargets)) {
+	b.Loop(condition, body, func() {})
+}
+
+// Loop is [Builder.While] with a step that runs after the body and after each jump to Continue, as in C's for statement.
+func (b *Builder) Loop(condition func() *Value, body func(LoopTargets), step func()) {
 	r := b.open()
-	header, inside := r.Body().NewBlock(), r.Body().NewBlock()
+	header, inside, latch := r.Body().NewBlock(), r.Body().NewBlock(), r.Body().NewBlock()
 	r.Br(header)
 	r.enter(header)
-	r.CondBr(condition(), inside, r.end)
+	if holds := condition(); holds != nil {
+		r.CondBr(holds, inside, r.end)
+	} else {
+		r.Br(inside)
+	}
 	r.enter(inside)
-	body(LoopTargets{Break: r.end, Continue: header})
+	body(LoopTargets{Break: r.end, Continue: latch})
+	r.continueAt(latch)
+	r.enter(latch)
+	step()
 	r.continueAt(header)
 	r.close()
 }
 
 // For makes a loop that runs body for each signed integer i from start up to, but not including, end.
 func (b *Builder) For(start, end *Value, body func(i *Value, loop LoopTargets)) {
-	r := b.open()
-	preheader, header, inside, latch := r.Block(), r.Body().NewBlock(), r.Body().NewBlock(), r.Body().NewBlock()
-	r.Br(header)
-	r.enter(header)
-	counter := r.Phi(typeOf(start))
-	counter.AddIncoming(start, preheader)
-	i := counter.AsValue()
-	r.CondBr(r.ICmp(IntSLT, i, end), inside, r.end)
-	r.enter(inside)
-	body(i, LoopTargets{Break: r.end, Continue: latch})
-	r.continueAt(latch)
-	r.enter(latch)
-	counter.AddIncoming(r.BinaryFlags(OpAdd, FlagNSW, i, r.Int(i.typ, 1)), latch)
-	r.Br(header)
-	r.close()
+	var counter *Instruction
+	preheader := b.Block()
+	b.Loop(func() *Value {
+		counter = b.Phi(typeOf(start))
+		counter.AddIncoming(start, preheader)
+		return b.ICmp(IntSLT, &counter.Value, end)
+	}, func(loop LoopTargets) { body(&counter.Value, loop) }, func() {
+		counter.AddIncoming(b.BinaryFlags(OpAdd, FlagNSW, &counter.Value, b.Int(counter.typ, 1)), b.Block())
+	})
 }
 
 // Local reserves stack space for a variable of type t, and returns its address. Wherever the insertion point is, the

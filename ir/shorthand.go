@@ -95,3 +95,32 @@ func (b *Builder) BitCast(x *Value, t *Type) *Value { return b.Cast(OpBitCast, x
 
 // AddrSpaceCast converts x to t with addrspacecast.
 func (b *Builder) AddrSpaceCast(x *Value, t *Type) *Value { return b.Cast(OpAddrSpaceCast, x, t) }
+
+// Convert converts an integer or floating-point number to any other such type, as a cast in C does. The two flags
+// say whether x and the result are signed, if they are integers.
+func (b *Builder) Convert(x *Value, signed bool, t *Type, toSigned bool) *Value {
+	choose := func(first bool, a, b Opcode) Opcode {
+		if first {
+			return a
+		}
+		return b
+	}
+	switch from, to := typeOf(x).Scalar(), orVoid(t).Scalar(); {
+	case from.IsFloat() && to.IsFloat():
+		return b.Cast(choose(from.bits < to.bits, OpFPExt, OpFPTrunc), x, t)
+	case from.IsFloat():
+		return b.Cast(choose(toSigned, OpFPToSI, OpFPToUI), x, t)
+	case to.IsFloat():
+		return b.Cast(choose(signed, OpSIToFP, OpUIToFP), x, t)
+	}
+	return b.resize(choose(signed, OpSExt, OpZExt), x, t)
+}
+
+// Struct returns a literal struct with the given fields.
+func (b *Builder) Struct(fields ...*Value) *Value {
+	whole := Poison(StructType(typesOf(fields)...))
+	for i, field := range fields {
+		whole = b.InsertValue(whole, field, int32(i))
+	}
+	return whole
+}

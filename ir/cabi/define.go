@@ -81,7 +81,7 @@ func (d *Definition) Return(value *ir.Value) {
 	}
 	pieces := d.returned.encode(b, d.result, value)
 	if value = pieces[0]; len(pieces) > 1 {
-		value = b.InsertValue(b.InsertValue(ir.Poison(d.signature.Result()), pieces[0], 0), pieces[1], 1)
+		value = b.Struct(pieces...)
 	}
 	b.Ret(value)
 }
