@@ -10,7 +10,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
@@ -20,6 +19,26 @@ const intrinsicName = "llvm.experimental.stackmap"
 
 // Used reports whether a module may have stack maps.
 func Used(m *ir.Module) bool { return m.Function(intrinsicName) != nil }
+
+// Backend is what a machine.Backend adds in order to support stack maps.
+type Backend interface {
+// NopSize returns the bytes in a nop.
+NopSize() int
+// FrameShape describes the frame of the last function.
+FrameShape() FrameShape
+}
+
+// FrameShape says how a frame is reached while it stands.
+type FrameShape struct {
+// Register is the DWARF number of the frame pointer, or else the stack pointer. It is Depth below the canonical frame address.
+Register uint8
+Depth int64
+// Size is how far the function lowers the stack pointer, or VariableSize.
+Size int64
+}
+
+// VariableSize is the size of a frame that is realigned or has dynamic allocas.
+const VariableSize = -1
 
 // A Function is the records of one function.
 type Function struct {
@@ -128,7 +147,7 @@ func locate(b *ir.Builder, v *ir.Value) (location, *ir.Value) {
 }
 
 // End returns the records of the function that has just been emitted.
-func (r *Recorder) End(code *object.Function, index int32, shape machine.FrameShape, frame dwarf.Frame) (Function, error) {
+func (r *Recorder) End(code *object.Function, index int32, shape FrameShape, frame dwarf.Frame) (Function, error) {
 	f := Function{index: index, start: code.Marks[0].Place, frameSize: shape.Size}
 	for i, mark := range code.Marks[:len(code.Marks)-1] {
 		entry, ok := r.byOrigin[mark.Origin]
