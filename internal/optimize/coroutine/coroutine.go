@@ -114,11 +114,10 @@ type lowering struct {
 func Lower(m *ir.Module) error {
 	l := &lowering{module: m}
 	for _, f := range m.Functions() {
-		if f.Body() == nil {
-			continue
-		}
-		if err := l.lowerFunction(f); err != nil {
-			return err
+		if f.Body() != nil {
+			if err := l.lowerFunction(f); err != nil {
+				return err
+			}
 		}
 		if f.Attributes.Has(ir.AttrPresplitCoroutine) {
 			f.Attributes = f.Attributes.WithFn(f.Attributes.Fn().Without(ir.AttrPresplitCoroutine))
