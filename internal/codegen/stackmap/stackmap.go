@@ -22,19 +22,19 @@ func Used(m *ir.Module) bool { return m.Function(intrinsicName) != nil }
 
 // Backend is what a machine.Backend adds in order to support stack maps.
 type Backend interface {
-// NopSize returns the bytes in a nop.
-NopSize() int
-// FrameShape describes the frame of the last function.
-FrameShape() FrameShape
+	// NopSize returns the bytes in a nop.
+	NopSize() int
+	// FrameShape describes the frame of the last function.
+	FrameShape() FrameShape
 }
 
 // FrameShape says how a frame is reached while it stands.
 type FrameShape struct {
-// Register is the DWARF number of the frame pointer, or else the stack pointer. It is Depth below the canonical frame address.
-Register uint8
-Depth int64
-// Size is how far the function lowers the stack pointer, or VariableSize.
-Size int64
+	// Register is the DWARF number of the frame pointer, or else the stack pointer. It is Depth below the canonical frame address.
+	Register uint8
+	Depth    int64
+	// Size is how far the function lowers the stack pointer, or VariableSize.
+	Size int64
 }
 
 // VariableSize is the size of a frame that is realigned or has dynamic allocas.
