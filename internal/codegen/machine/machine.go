@@ -55,6 +55,8 @@ type AttributeChecker interface {
 type Backend interface {
 	// LegalTarget tells the legaliser what Select accepts with those features.
 	LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target
+	// Tuning tells the optimiser what it needs besides that to price code.
+	Tuning(features mc.Features) Tuning
 	// Claim sets aside the IR that the legaliser must leave whole, if there is any.
 	Claim(fn *Function)
 	// Select fills fn.Code from the legal body.

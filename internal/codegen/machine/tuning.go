@@ -1,0 +1,11 @@
+package machine
+
+import "github.com/lathe-ir/lathe/internal/cost"
+
+// Tuning describes the processor that code is tuned for.
+type Tuning struct {
+	Model           *cost.Model
+	VectorRegisters int
+	// UnrolledSize is how many instructions a small loop is best unrolled to.
+	UnrolledSize int
+}
