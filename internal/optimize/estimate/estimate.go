@@ -26,8 +26,6 @@ type Target struct {
 	NoLibrary bool
 	// UnrolledSize is how many instructions a small loop is best unrolled to.
 	UnrolledSize int
-	// Overlaps, if set, says that a load is slow enough to unroll its loop for, even if the loop cannot be counted.
-	Overlaps func(load *ir.Instruction) bool
 
 	Model *cost.Model
 	// Lower rewrites a body into the operations that the target selects.

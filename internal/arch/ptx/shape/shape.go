@@ -8,6 +8,9 @@ package shape
 import (
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/arch/ptx/machine"
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/optimize/loop"
+	"github.com/lathe-ir/lathe/internal/optimize/vectorize"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/transform"
 )
@@ -19,14 +22,15 @@ type Shaper struct {
 	layout    *ir.DataLayout
 	b         ir.Builder
 	promoter  transform.Promoter
+	function  edit.Function
+	loops     loop.Passes
+	joiner    vectorize.Joiner
 
 	insts  []*ir.Instruction
 	values []*ir.Value
-	// spaces and images are by value id.
-	spaces        []machine.Space
-	images        []*ir.Value
-	accesses      []access
-	loads, stores []access
+	// spaces is by value id.
+	spaces   []machine.Space
+	accesses []access
 	// volatileHalves holds the two parts of each volatile access of 128 bits.
 	volatileHalves [][2]*ir.Instruction
 }
