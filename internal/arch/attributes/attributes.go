@@ -23,9 +23,20 @@ const (
 	ARM64
 	PTX
 	targets
-	// X86Windows is X86 but for the entries in onWindows.
-	X86Windows = targets
+	// These are as the column of their processor, but for a few entries.
+	X86Windows, ARM64Darwin = targets, targets + 1
 )
+
+// overrides returns the column that a target starts from, and the entries whose class differs from that.
+func (t Target) overrides() (Target, map[string]class) {
+	switch t {
+	case X86Windows:
+		return X86, onWindows()
+	case ARM64Darwin:
+		return ARM64, map[string]class{"llvm.linker.options": honoured, "llvm.dependent-libraries": refused}
+	}
+	return t, nil
+}
 
 // entries iterates over the names in some rows, as they are written there.
 func entries(rows []row) iter.Seq2[string, classes] {
@@ -52,10 +63,7 @@ type refusal struct {
 }
 
 func (t Target) refusalsIn(tables ...[]row) (list refusals) {
-	var overrides map[string]class
-	if t == X86Windows {
-		t, overrides = X86, onWindows()
-	}
+	t, overrides := t.overrides()
 	exceptions := map[string][]string{}
 	for entry, classes := range entries(slices.Concat(tables...)) {
 		if class, ok := overrides[entry]; ok {
@@ -112,7 +120,7 @@ type column struct {
 	attachments                       []ir.AttachmentKind
 }
 
-var columns [targets + 1]struct {
+var columns [ARM64Darwin + 1]struct {
 	sync.Once
 	column
 }

@@ -132,6 +132,8 @@ func (l *Lowerer) storeArguments(call *ir.Instruction, base mir.Operand) {
 		case p.Place == ByValue:
 			l.copyBytes(address, l.target.Address(value), p.Size)
 		case value.IsUndefOrPoison():
+		case isel.IsInteger(p.Type) && p.Packed && p.Size < 4:
+			l.target.Store(address, IntegerOfSize(p.Size), isel.Register(l.extended(value, p.Attributes), IntegerOfSize(p.Size)))
 		case isel.IsInteger(p.Type) && p.Type.Bits() < 32:
 			l.target.Store(address, mc.I32, isel.Register(l.extended(value, p.Attributes), mc.I32))
 		default:

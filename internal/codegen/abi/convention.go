@@ -47,6 +47,8 @@ type Piece struct {
 	Unit        mir.Unit
 	// Special says that the value lives in none of the allocator's registers. See SpecialPlaces.
 	Special bool
+	// Packed says that the bytes after its own on the stack may be another argument's.
+	Packed bool
 	// StructResult says that it is an sret argument, or the hidden one that stands for that.
 	StructResult bool
 	Attributes   *ir.AttributeSet
@@ -90,6 +92,8 @@ type Assigner struct {
 	Taken             mir.UnitSet
 	// StackSize and StackAlign describe the stack arguments so far.
 	StackSize, StackAlign int64
+	// PackedSize is where they end before rounding up to a word, for a target that packs them.
+	PackedSize int64
 }
 
 // Reserve gives p the next bytes of the stack. Size and alignment are raised to a word.

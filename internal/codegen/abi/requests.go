@@ -80,8 +80,9 @@ func (l *Lowerer) probeInterval() int32 {
 		return 0
 	}
 	attributes := l.Body.Function().Attributes.Fn()
-	// The routines of Rust and Zig do no more than inline probes do.
-	if method, _ := attributes.Lookup("probe-stack"); method != "inline-asm" && method != "__rust_probestack" && method != "__zig_probe_stack" {
+	// The routines of Rust, Zig and macOS do no more than inline probes do.
+	if method, _ := attributes.Lookup("probe-stack"); method != "inline-asm" && method != "__rust_probestack" && method != "__zig_probe_stack" &&
+		method != "__chkstk_darwin" {
 		l.RefuseFunction("stack probes by a call to %q are not supported", method)
 	}
 	stated, _ := attributes.Lookup("stack-probe-size")

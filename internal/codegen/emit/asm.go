@@ -8,6 +8,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -119,7 +120,7 @@ func (s *Stream) refNamed(r assembler.Reference) (mir.Ref, bool) {
 	if r.Name[0] == '.' || r.Variant != mc.NoVariant && r.Variant != mc.PLT && r.Variant != mc.GOTPCREL {
 		return mir.Ref{}, false
 	}
-	ref := s.Func.NewExternal(r.Name, r.Variant)
+	ref := s.Func.NewExternal(placing.Verbatim+r.Name, r.Variant)
 	s.Out.Externals = s.Func.Externals
 	return ref, true
 }

@@ -41,6 +41,9 @@ type Target struct {
 	// Library says that code may call the C library and the compiler's run-time library.
 	Library bool
 
+	// LibraryName, if set, returns what the system calls one of their functions, or "" if it has none.
+	LibraryName func(usual string) string
+
 	// WideValuesByAddress says that those libraries take an i128 as they take a vector, and return it as one, and that
 	// they return an x86_fp80 in memory.
 	WideValuesByAddress bool

@@ -12,6 +12,7 @@ const (
 	SystemV System = iota
 	MinGW
 	MSVC
+	Darwin
 )
 
 // IsWindows reports whether the system is one of those for Windows.
@@ -69,6 +70,10 @@ type Access struct {
 func (p Policy) Access(g *ir.Global) Access {
 	if p.System.IsWindows() && !p.Whole {
 		return windowsAccess(g)
+	}
+	if p.System == Darwin && !p.Whole { // nothing can replace a strong definition, and the linker makes stubs for calls
+		strong := g != nil && Defines(g) && g.Linkage == ir.LinkageExternal
+		return Access{Local: strong || g != nil && g.IsDSOLocal() && g.Linkage != ir.LinkageExternWeak}
 	}
 	if g == nil {
 		return Access{CallThroughGOT: p.runtimeThroughGOT || p.Whole}

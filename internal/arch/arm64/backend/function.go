@@ -6,6 +6,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/lower"
 	shared "github.com/lathe-ir/lathe/internal/codegen/emit"
 	"github.com/lathe-ir/lathe/internal/codegen/legalize"
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
@@ -33,12 +34,21 @@ type protection struct {
 func (Target) NewBackend() machine.Backend { return &backend{lowerer: lower.New()} }
 
 func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
-	return b.lowerer.LegalTarget(features, layout)
+	legal := b.lowerer.LegalTarget(features, layout)
+	if layout == darwinLayout() {
+		lower.AdaptToDarwin(legal)
+	}
+	return legal
 }
 
 func (*backend) Claim(*machine.Function) {}
 
-func (b *backend) Select(fn *machine.Function) error { return b.lowerer.Run(fn, layout()) }
+func (b *backend) Select(fn *machine.Function) error {
+	if fn.Module.Policy.System == linkage.Darwin {
+		return b.lowerer.Run(fn, darwinLayout())
+	}
+	return b.lowerer.Run(fn, layout())
+}
 
 func (b *backend) protectionOf(attributes *ir.AttributeSet) protection {
 	if attributes != b.attributes {
@@ -65,7 +75,7 @@ func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
 		options.BranchProtection = options.BranchProtection || asked.landings
 		options.Signing, options.CallLanding = asked.signing, options.BranchProtection
 	}
-	options.MarkEntry = false
+	options.MarkEntry, b.emitter.RecordOnTop = false, fn.Module.Policy.System == linkage.Darwin
 	return b.emitter.Report(fn, b.emitter.Run(&fn.Code, &fn.CodeGraph, &options, out))
 }
 

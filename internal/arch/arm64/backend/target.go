@@ -14,6 +14,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile"
+	"github.com/lathe-ir/lathe/internal/objfile/macho"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -30,7 +31,10 @@ func Supports(triple string) bool {
 }
 
 // Target implements machine.Target.
-type Target struct{}
+type Target struct {
+	// MacOS is the oldest version of that system that the code is for, or zero for Linux.
+	MacOS macho.Version
+}
 
 // Name implements machine.Target.
 func (Target) Name() string { return "AArch64" }
@@ -44,28 +48,51 @@ var layout = sync.OnceValue(func() *ir.DataLayout {
 })
 
 // Layout implements machine.Target.
-func (Target) Layout() *ir.DataLayout { return layout() }
+func (t Target) Layout() *ir.DataLayout {
+	if t.MacOS != 0 {
+		return darwinLayout()
+	}
+	return layout()
+}
 
 // Attributes implements machine.Target.
-func (Target) Attributes() machine.AttributeChecker { return attributes.ARM64 }
+func (t Target) Attributes() machine.AttributeChecker {
+	if t.MacOS != 0 {
+		return attributes.ARM64Darwin
+	}
+	return attributes.ARM64
+}
 
 // The module flags that say which protections all the code has.
 const branchTargetsFlag, signedReturnsFlag = "branch-target-enforcement", "sign-return-address"
 
 // Prepare implements machine.Target.
-func (Target) Prepare(m *machine.Module) error {
+func (t Target) Prepare(m *machine.Module) error {
 	if m.Medium {
 		return m.IR.Errorf(ir.NoPos, "AArch64 has no medium code model")
+	}
+	if t.MacOS != 0 {
+		if err := prepareForDarwin(m); err != nil {
+			return err
+		}
 	}
 	m.BranchProtection = linkage.FlagSet(m.IR, branchTargetsFlag)
 	return processors.Check(&isa.Set, m.Processor)
 }
 
 // Objects implements machine.Target.
-func (Target) Objects() *objfile.Target { return psabi.Linux() }
+func (t Target) Objects() *objfile.Target {
+	if t.MacOS != 0 {
+		return psabi.Darwin(t.MacOS)
+	}
+	return psabi.Linux()
+}
 
 // Notes implements machine.Target.
-func (Target) Notes(m *machine.Module) []placing.Note {
+func (t Target) Notes(m *machine.Module) []placing.Note {
+	if t.MacOS != 0 {
+		return nil
+	}
 	const features = 0xc0000000 // GNU_PROPERTY_AARCH64_FEATURE_1_AND
 	return machine.PropertyNotes(m.IR, features, branchTargetsFlag, signedReturnsFlag)
 }

@@ -43,6 +43,8 @@ const (
 // Emitter emits one function after another, and keeps its memory between them.
 type Emitter struct {
 	shared.Stream
+	// RecordOnTop asks for the order of saved registers that Apple's compact unwind words can describe.
+	RecordOnTop           bool
 	signing               Signing
 	callLanding, extended bool
 	frame                 frame

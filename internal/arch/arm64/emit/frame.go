@@ -26,6 +26,8 @@ type frame struct {
 	saves []save
 	// saveDepth is where the saved registers end, and saveSize their bytes.
 	saveDepth, saveSize int64
+	// recordAt is the offset of x29 and x30 from the lowest saved register. It is zero unless the record is on top.
+	recordAt int64
 	// size is how far the prologue then lowers the stack pointer.
 	size int64
 	// realign, if not zero, is the alignment that the prologue then forces.
@@ -52,10 +54,12 @@ const (
 
 func (fr *frame) depth() int64 { return fr.saveDepth + fr.size }
 
+func (fr *frame) recordDepth() int64 { return fr.saveDepth - fr.recordAt }
+
 // at returns the address of a depth while the frame stands.
 func (fr *frame) at(depth int64) location {
 	if fr.pointer {
-		return location{machine.FP, fr.saveDepth - depth}
+		return location{machine.FP, fr.recordDepth() - depth}
 	}
 	return location{machine.SP, fr.depth() - depth}
 }
@@ -71,7 +75,11 @@ func (e *Emitter) planFrame() (shared.Frame, error) {
 	if fr.pointer || needs.HasCalls {
 		saved |= 1 << machine.LR
 	}
-	fr.planSaves(saved)
+	if e.RecordOnTop {
+		saved = fr.planAppleSaves(saved, e.Func.CalleeSaved)
+	} else {
+		fr.planSaves(saved)
+	}
 	fr.saveDepth = fr.saveSize + int64(needs.Headroom)
 	fr.signs = e.signing == SignAll || e.signing == SignIfSaved && saved.Has(machine.LR)
 
@@ -114,6 +122,31 @@ func (fr *frame) planSaves(saved mir.UnitSet) {
 		}
 	}
 	fr.saveSize = round.Up(fr.saveSize, machine.StackAlign)
+}
+
+// planAppleSaves puts the frame record highest, and below it x19 and x20, x21 and x22 and so on, and then d8 and d9
+// and so on. It completes each pair if it may, and returns all that it saves.
+func (fr *frame) planAppleSaves(saved, calleeSaved mir.UnitSet) mir.UnitSet {
+	add := func(low, high mir.Unit) {
+		s := save{offset: fr.saveSize}
+		for _, unit := range [...]mir.Unit{low, high} {
+			if saved.Has(unit) || (saved.Has(low) || saved.Has(high)) && calleeSaved.Has(unit) && unit != machine.FP {
+				s.units[s.count], s.count, saved = unit, s.count+1, saved|1<<unit
+			}
+		}
+		if s.count > 0 {
+			fr.saves, fr.saveSize = append(fr.saves, s), fr.saveSize+2*wordSize
+		}
+	}
+	for unit := machine.V0 + 31; unit > machine.V0; unit -= 2 {
+		add(unit, unit-1)
+	}
+	for unit := mir.Unit(28); unit > 0; unit -= 2 {
+		add(unit, unit-1)
+	}
+	fr.recordAt = fr.saveSize
+	add(machine.FP, machine.LR)
+	return saved
 }
 
 func (e *Emitter) slotAddress(id mir.SlotID) location {

@@ -29,8 +29,12 @@ func (e *Emitter) prologue() {
 		}
 	}
 	if fr.pointer {
-		e.put(isa.MOVXrsp, reg(machine.FP))
-		e.DefineCFA(isa.X29, fr.saveDepth)
+		if fr.recordAt == 0 {
+			e.put(isa.MOVXrsp, reg(machine.FP))
+		} else {
+			e.makeAddress(machine.FP, location{machine.SP, fr.recordAt})
+		}
+		e.DefineCFA(isa.X29, fr.recordDepth())
 	}
 	e.describeSaves()
 	switch {
@@ -70,7 +74,7 @@ func (e *Emitter) describeSaves() {
 
 func (e *Emitter) describeFrame() {
 	if fr := &e.frame; fr.pointer {
-		e.DefineCFA(isa.X29, fr.saveDepth)
+		e.DefineCFA(isa.X29, fr.recordDepth())
 	} else {
 		e.DefineCFA(isa.SP, fr.depth())
 	}
@@ -89,10 +93,16 @@ func (e *Emitter) noteSigned(signed bool) {
 func (e *Emitter) epilogue() {
 	fr := &e.frame
 	e.dataType = mc.I64
-	if e.Func.Frame.Dynamic || fr.realign != 0 {
+	switch moved := e.Func.Frame.Dynamic || fr.realign != 0; {
+	case moved && fr.recordAt == 0:
 		e.put(isa.MOVXspr, reg(machine.FP))
-	} else {
+	case moved:
+		e.makeAddress(machine.SP, location{machine.FP, -fr.recordAt})
+	default:
 		e.moveStack(fr.size, fr.saveDepth)
+	}
+	if fr.pointer && fr.recordAt != 0 { // x29 is restored before the stack pointer is
+		e.DefineCFA(isa.SP, fr.saveDepth)
 	}
 	for i := len(fr.saves) - 1; i >= 0; i-- {
 		s := &fr.saves[i]

@@ -22,6 +22,9 @@ var asmMachine = inlineasm.Machine{
 }
 
 func (l *Lowerer) inlineAsm(call *ir.Instruction) {
+	if l.onDarwin() {
+		l.checkDarwinAssembly(call)
+	}
 	inlineasm.Lower(&l.Lowerer, hooks{l}, constraints{l}, &asmMachine, call)
 }
 

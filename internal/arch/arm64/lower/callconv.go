@@ -77,20 +77,49 @@ func (h hooks) PlaceArgument(a *abi.Assigner, pieces []abi.Piece, typ *ir.Type) 
 		h.l.Refuse("the type x86_fp80 is not supported on AArch64")
 	case p.Place == abi.ByValue:
 		a.Reserve(p, p.Size, p.Align)
+		a.PackedSize = a.StackSize
 	case p.StructResult:
 		p.Unit = machine.StructResult
 	case p.Attributes.Has(ir.AttrNest):
 		p.Unit = machine.StaticChain
-	case typ.Kind() == ir.TypeArray && !slices.ContainsFunc(pieces, func(q abi.Piece) bool { return q.Type != p.Type }) && p.Type != mc.I8 &&
-		p.Type != mc.I16 && p.Type != mc.I32:
+	case h.l.onDarwin():
+		h.placeForDarwin(a, pieces, typ)
+	case isBlock(pieces, typ):
 		h.placeTogether(a, pieces, typ)
 	case len(pieces) == 1:
 		placeAlone(a, p, 0)
 	default:
 		for i, part := range h.l.Signatures.Parts(typ) {
-			placeAlone(a, &pieces[i], pick[int64](part.Count > 1 && part.Index == 0 && part.Type == ir.I64, 2*abi.WordSize, 0))
+			placeAlone(a, &pieces[i], pick[int64](startsWideInteger(part), 2*abi.WordSize, 0))
 		}
 	}
+}
+
+// isBlock reports whether an argument is an array whose members stay together.
+func isBlock(pieces []abi.Piece, typ *ir.Type) bool {
+	member := pieces[0].Type
+	return typ.Kind() == ir.TypeArray && member != mc.I8 && member != mc.I16 && member != mc.I32 &&
+		!slices.ContainsFunc(pieces, func(p abi.Piece) bool { return p.Type != member })
+}
+
+func startsWideInteger(part legalize.Part) bool {
+	return part.Count > 1 && part.Index == 0 && part.Type == ir.I64
+}
+
+// takeTogether gives all the pieces registers, or else uses up their file and reports that there were too few.
+func takeTogether(a *abi.Assigner, pieces []abi.Piece) bool {
+	used, units := &a.Vectors, a.VectorUnits
+	if machine.IsInteger(pieces[0].Type) {
+		used, units = &a.Integers, a.IntegerUnits
+	}
+	if *used+len(pieces) > len(units) {
+		*used = len(units)
+		return false
+	}
+	for i := range pieces {
+		take(a, &pieces[i])
+	}
+	return true
 }
 
 // placeAlone places one piece. With an alignment, it starts a value of several words, which takes an even register.
@@ -106,17 +135,9 @@ func placeAlone(a *abi.Assigner, p *abi.Piece, align int64) {
 // placeTogether places the members of an array, which is how clang passes a homogeneous aggregate or a small
 // struct: all in registers, or all on the stack with no gaps.
 func (h hooks) placeTogether(a *abi.Assigner, pieces []abi.Piece, typ *ir.Type) {
-	used, units := &a.Vectors, a.VectorUnits
-	if machine.IsInteger(pieces[0].Type) {
-		used, units = &a.Integers, a.IntegerUnits
-	}
-	if *used+len(pieces) <= len(units) {
-		for i := range pieces {
-			take(a, &pieces[i])
-		}
+	if takeTogether(a, pieces) {
 		return
 	}
-	*used = len(units)
 	size, align := int64(pieces[0].Type.Bytes()), int64(h.l.Layout.Align(typ))
 	if stated := pieces[0].Attributes.Int(ir.AttrAlignStack); stated != 0 {
 		align = int64(stated)
@@ -256,6 +277,10 @@ const (
 )
 
 func (l *Lowerer) startList(call *ir.Instruction) {
+	if l.onDarwin() {
+		l.startDarwinList(call.Arg(0))
+		return
+	}
 	if l.SaveArea.IsNone() {
 		l.SaveArea = table.Some(l.Temporary(savedVectorsEnd))
 	}

@@ -137,6 +137,9 @@ const threadPointer = 0x5e82
 
 // threadLocalAddress emits the code that finds this thread's copy of a variable.
 func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
+	if l.onDarwin() {
+		return l.darwinThreadLocal(global)
+	}
 	var offset mir.VReg
 	switch l.Linkage.Access(global).TLS {
 	case ir.LocalExec:

@@ -125,7 +125,7 @@ func systemLowering(id ir.Intrinsic) lowering {
 		return (*Lowerer).startList
 	case ir.IntrinsicVACopy:
 		return func(l *Lowerer, call *ir.Instruction) {
-			l.CopyInline(hooks{l}.Address(call.Arg(0)), hooks{l}.Address(call.Arg(1)), listSize, false)
+			l.CopyInline(hooks{l}.Address(call.Arg(0)), hooks{l}.Address(call.Arg(1)), pick[int64](l.onDarwin(), abi.WordSize, listSize), false)
 		}
 	case ir.IntrinsicInitTrampoline:
 		return (*Lowerer).makeTrampoline
@@ -205,6 +205,9 @@ func (l *Lowerer) returnAddress(call *ir.Instruction) {
 
 // makeTrampoline selects llvm.init.trampoline. Its code loads the static chain and the function from the two words after it.
 func (l *Lowerer) makeTrampoline(call *ir.Instruction) {
+	if l.onDarwin() {
+		l.Refuse("llvm.init.trampoline is not supported on macOS")
+	}
 	const loadChain, loadFunction, jump, size = 0x5800008f, 0x580000b1, 0xd61f0220, 32
 	code := l.Use(call.Arg(0))
 	l.storeNumber(mir.At(code, 0), mc.I64, loadFunction<<32|loadChain)

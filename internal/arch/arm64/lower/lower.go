@@ -112,6 +112,9 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 		}
 	}
 	l.extensions.Run(&l.Selector, widths{l.Func})
+	if frame := &l.Func.Frame; l.onDarwin() { // where x29 must always lead to a frame record
+		frame.FramePointer = frame.FramePointer || frame.HasCalls
+	}
 	l.reserve(l.reservedUnits())
 	l.Func.Classes = l.Machine.Classes
 	l.Finish()
@@ -124,8 +127,11 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 func (l *Lowerer) has(feature mc.Feature) bool { return l.Features.Has(feature) }
 
 func (l *Lowerer) reservedUnits() (units mir.UnitSet) {
-	if l.has(isa.FeatureReserveX18) {
+	if l.has(isa.FeatureReserveX18) || l.onDarwin() {
 		units |= 1 << 18
+	}
+	if l.onDarwin() {
+		units |= 1 << machine.FP
 	}
 	if l.has(isa.FeatureReserveX28) {
 		units |= 1 << 28

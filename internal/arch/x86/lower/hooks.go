@@ -111,13 +111,13 @@ func (h hooks) ReceiveSpecial(whole *ir.Value, p *abi.Piece, from *mir.Address) 
 	if from != nil {
 		h.l.x87At(isa.LD_F80m, *from, mc.F80)
 	} else {
-		h.l.checkX87Result(whole.AsInstruction().CallConv())
+		h.l.checkX87Result(p, whole.AsInstruction().CallConv())
 	}
 	h.l.receiveX87(whole, p)
 }
 
 func (h hooks) ReturnSpecial(part *ir.Value, p *abi.Piece) {
-	h.l.checkX87Result(h.l.Body.Function().CallConv)
+	h.l.checkX87Result(p, h.l.Body.Function().CallConv)
 	if p.Type == mc.F80 {
 		h.l.pushX87(part, maxX87Depth)
 	} else {

@@ -1,0 +1,135 @@
+package systems
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
+)
+
+const windowsTriple, macOSTriple = "x86_64-w64-windows-gnu", "arm64-apple-macosx13.0.0"
+
+// compiler returns the path of the object for some IR.
+type compiler func(t *testing.T, triple, source string) string
+
+func temporary(t *testing.T, name string, content []byte) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, content, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func byLathe(t *testing.T, triple, source string) string {
+	var out bytes.Buffer
+	options := lathe.Options{Target: lathe.Target{Triple: triple}, VerifyAllocation: true}
+	if err := lathe.CompileSource(t.Context(), &out, "test.ll", []byte(source), options); err != nil {
+		t.Fatal(err)
+	}
+	return temporary(t, "lathe.o", out.Bytes())
+}
+
+func byLLC(t *testing.T, triple, source string) string {
+	path := temporary(t, "llc.ll", []byte(source))
+	testenv.Run(t, "llc-22", "-O1", "-mtriple="+triple, "-filetype=obj", path, "-o", path+".o")
+	return path + ".o"
+}
+
+func clangIR(t *testing.T, triple, name string, flags ...string) string {
+	return string(testenv.Run(t, "clang-22", append(flags, "--target="+triple, "-S", "-emit-llvm", "-o", "-", filepath.Join("testdata", name))...))
+}
+
+func linkForMacOS(t *testing.T, objects ...string) string {
+	path := filepath.Join(t.TempDir(), "program")
+	flags := strings.Fields("-arch arm64 -platform_version macos 13.0 13.0 -no_fixup_chains -undefined dynamic_lookup -dead_strip -fatal_warnings -o")
+	testenv.Run(t, "ld64.lld-22", append(append(flags, path), objects...)...)
+	return path
+}
+
+// macOS returns a function that links objects and runs them, and returns what they print.
+func macOS(t *testing.T) func(t *testing.T, objects ...string) string {
+	loader := filepath.Join(t.TempDir(), "loader")
+	testenv.Run(t, "aarch64-linux-gnu-gcc", "-w", "testdata/macho_loader.c", "-o", loader)
+	return func(t *testing.T, objects ...string) string {
+		return string(testenv.Run(t, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", loader, linkForMacOS(t, objects...)))
+	}
+}
+
+// windows is the same for Wine.
+func windows(t *testing.T) func(t *testing.T, objects ...string) string {
+	testenv.Tool(t, "wine")
+	t.Setenv("WINEPREFIX", filepath.Join(t.TempDir(), "wine"))
+	t.Setenv("WINEDEBUG", "-all")
+	t.Cleanup(func() { testenv.Run(t, "wineserver", "-w") })
+	return func(t *testing.T, objects ...string) string {
+		path := filepath.Join(t.TempDir(), "program.exe")
+		testenv.Run(t, "x86_64-w64-mingw32-gcc-posix", append(objects, "-o", path)...)
+		return strings.ReplaceAll(string(testenv.Run(t, "wine", path)), "\r", "")
+	}
+}
+
+func TestCallsAgreeWithLLC(t *testing.T) {
+	for _, system := range []struct {
+		triple  string
+		start   func(*testing.T) func(*testing.T, ...string) string
+		unnamed []string
+	}{
+		{macOSTriple, macOS, []string{"i32", "i64", "double", "ptr", "i128", "<4 x i32>"}},
+		{windowsTriple, windows, []string{"i32", "i64", "double", "ptr"}},
+	} {
+		t.Run(system.triple, func(t *testing.T) {
+			run := system.start(t)
+			callers, callees := randomCalls(300, system.unnamed)
+			for i, compilers := range [][2]compiler{{byLathe, byLLC}, {byLLC, byLathe}} {
+				if wrong := run(t, compilers[0](t, system.triple, callers), compilers[1](t, system.triple, callees)); wrong != "done\n" {
+					t.Errorf("with Lathe's %s, these calls went wrong:\n%s", [...]string{"callers", "callees"}[i], wrong)
+				}
+			}
+		})
+	}
+}
+
+func TestMachOProgram(t *testing.T) {
+	run := macOS(t)
+	for _, level := range []string{"-O0", "-O2"} {
+		first, second := clangIR(t, macOSTriple, "macos_first.c", level, "-g", "-fcommon"), clangIR(t, macOSTriple, "macos_second.c", level, "-fcommon")
+		object := byLathe(t, macOSTriple, first)
+		const want = "order 123, weak 2 0, thread 6 0, common 4, table 70, label 9, stack 15, named 8, 1.5 text\n"
+		if got := run(t, object, byLathe(t, macOSTriple, second)); got != want {
+			t.Errorf("%s: got %q", level, got)
+		}
+		testenv.Run(t, "llvm-dwarfdump-22", "--verify", object)
+		if headers := string(testenv.Run(t, "llvm-objdump-22", "--macho", "--private-headers", object)); !strings.Contains(headers, "minos 13.0") {
+			t.Errorf("the build version is missing from\n%s", headers)
+		}
+	}
+}
+
+// No unwinder here reads Apple's tables, so this checks what the linker makes of them.
+func TestMachOUnwindTables(t *testing.T) {
+	program := linkForMacOS(t, byLathe(t, macOSTriple, clangIR(t, macOSTriple, "macos_throws.cpp", "-O2")))
+	tables := string(testenv.Run(t, "llvm-objdump-22", "--macho", "--unwind-info", "--dwarf=frames", program))
+	symbols := string(testenv.Run(t, "llvm-nm-22", "--defined-only", program))
+	offsetOf := func(name string) (offset uint32) {
+		before, _, _ := strings.Cut(symbols, " T "+name+"\n")
+		if _, err := fmt.Sscanf(before[len(before)-8:], "%x", &offset); err != nil {
+			t.Fatalf("%s is not in\n%s", name, symbols)
+		}
+		return offset
+	}
+	for _, want := range []string{
+		"Personality functions: (count = 1)",
+		fmt.Sprintf("function offset=%#010x, LSDA offset=", offsetOf("_main")), "=0x54000",
+		// That function saves registers that no compact word can name.
+		fmt.Sprintf("pc=1%08x...", offsetOf("_unusual")), `"zPLR"`, "LSDA Address: 00000001",
+	} {
+		if !strings.Contains(tables, want) {
+			t.Errorf("%q is not in\n%s", want, tables)
+		}
+	}
+}
