@@ -60,7 +60,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 	processor := o.Target.processor(triple)
 	if processor == nil {
 		err := m.Errorf(ir.NoPos, "the target %q is not supported", triple)
-		err.Note = "Lathe compiles for " + defaultTriple + ", " + arm64.Triple + " and nvptx64-nvidia-cuda"
+		err.Note = "Lathe compiles for x86-64 Linux and Windows, AArch64 Linux and macOS, and nvptx64-nvidia-cuda"
 		return generator{}, err
 	}
 	if len(o.Link) > 0 {
@@ -81,11 +81,11 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 
 // processor returns the target with registers that a triple names, or nil.
 func (t *Target) processor(triple string) machine.Target {
-	if x86.Supports(triple) {
-		return x86.Target{Extension: t.extension()}
+	if system, ok := x86.SystemOf(triple); ok {
+		return x86.Target{Extension: t.extension(), System: system}
 	}
-	if arm64.Supports(triple) {
-		return arm64.Target{}
+	if target, ok := arm64.ForTriple(triple); ok {
+		return target
 	}
 	return nil
 }

@@ -201,15 +201,10 @@ func (l *Lowerer) assignResults(typ *ir.Type, cc ir.CallConv) []Piece {
 func FitsReturn(conventions Conventions) func(ir.CallConv, []legalize.Part) bool {
 	var pieces []Piece
 	return func(cc ir.CallConv, parts []legalize.Part) bool {
-		pieces = AppendResultPieces(pieces[:0], parts)
+		pieces = pieces[:0]
+		for i, part := range parts {
+			pieces = append(pieces, Piece{Part: int32(i), Type: isel.TypeOf(part.Type)})
+		}
 		return conventions.PlaceResult(cc, pieces)
 	}
-}
-
-// AppendResultPieces appends a piece, with no place yet, for each part of a result.
-func AppendResultPieces(pieces []Piece, parts []legalize.Part) []Piece {
-	for i, part := range parts {
-		pieces = append(pieces, Piece{Part: int32(i), Type: isel.TypeOf(part.Type)})
-	}
-	return pieces
 }

@@ -46,11 +46,9 @@ func (h hooks) Convention(cc ir.CallConv, variadic bool) *abi.Convention {
 
 // AdaptToWindows changes what LegalTarget has returned to suit that system.
 func AdaptToWindows(t *legalize.Target) {
-	var pieces []abi.Piece
+	fits := t.FitsReturn
 	t.FitsReturn = func(cc ir.CallConv, parts []legalize.Part) bool {
-		// No part of a struct or array is returned on the x87 stack.
-		pieces = abi.AppendResultPieces(pieces[:0], parts)
-		return conventions{}.PlaceResult(cc, pieces) && !slices.ContainsFunc(pieces, func(p abi.Piece) bool { return p.Special })
+		return fits(cc, parts) && !slices.ContainsFunc(parts, func(p legalize.Part) bool { return p.Type == ir.X86FP80 })
 	}
 	t.VAArg, t.WideValuesByAddress = fetchWindowsArgument, true
 }
@@ -72,8 +70,8 @@ func fetchWindowsArgument(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value {
 }
 
 // checkX87Result refuses an x86_fp80 that would be returned where no C compiler for Windows looks for it.
-func (l *Lowerer) checkX87Result(cc ir.CallConv) {
-	if l.onWindows() && (cc == ir.CallConvC || cc == ir.CallConvWin64) {
+func (l *Lowerer) checkX87Result(p *abi.Piece, cc ir.CallConv) {
+	if l.onWindows() && p.Type == mc.F80 && (cc == ir.CallConvC || cc == ir.CallConvWin64) {
 		l.Refuse("on Windows an x86_fp80 must be returned through an sret parameter")
 	}
 }

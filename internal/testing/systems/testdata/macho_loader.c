@@ -25,7 +25,8 @@ int onStack(void *first, char *format, void *stack, int toString) {
   return toString ? vsprintf(first, format, list) : vprintf(first, list);
 }
 void applePrintf(void), appleSprintf(void), findThreadLocal(void);
-asm("applePrintf: mov x2, sp; mov w3, 0; b onStack\n"
+asm(".globl applePrintf, appleSprintf, findThreadLocal\n"
+    "applePrintf: mov x2, sp; mov w3, 0; b onStack\n"
     "appleSprintf: mov x2, sp; mov w3, 1; b onStack\n"
     "findThreadLocal: ldr x0, [x0, 16]; adrp x16, threadBlock; ldr x16, [x16, :lo12:threadBlock]; add x0, x0, x16; ret");
 

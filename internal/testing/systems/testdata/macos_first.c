@@ -25,7 +25,7 @@ __attribute__((noinline)) static int stack(int n) {
   dynamic[n - 1] = 7;
   return fill(n) + dynamic[n - 1] + n;
 }
-static const char *const volatile words[] = {"some", "other text" + 6};
+static const char *const volatile words[] = {"some", &"other text"[6]};
 int main(int argc, char **argv) {
   counter++;
   printf("order %d, weak %d %d, ", order, replaced(), absent != 0);
