@@ -68,6 +68,9 @@ func Clang(ctx context.Context, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	if compilesOneObject(args) {
+		return compileOneObject(ctx, clang, args, scratch)
+	}
 	ask := exec.CommandContext(ctx, clang, append([]string{"-###"}, args...)...)
 	var said bytes.Buffer
 	ask.Env, ask.Stderr = append(os.Environ(), "TMPDIR="+scratch), &said
@@ -163,9 +166,17 @@ func (j job) compile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	name := j[len(j)-1]
 	bitcode, err := j.bitcode(ctx, s.needsLLVM, nil)
-	if err == nil && !s.needsLLVM && hasCoroutines(name, bitcode) {
+	if err != nil {
+		return err
+	}
+	return j.finish(ctx, s, bitcode)
+}
+
+// finish compiles the bitcode that a job has given.
+func (j job) finish(ctx context.Context, s *settings, bitcode []byte) (err error) {
+	name := j[len(j)-1]
+	if !s.needsLLVM && hasCoroutines(name, bitcode) {
 		s.leaveToLLVM()
 		bitcode, err = job{j[0], "-cc1", "-triple", s.Target.Triple, s.level, "-emit-llvm-bc", "-o", "-", "-x", "ir", "-"}.bitcode(ctx, true, bitcode)
 	}

@@ -1,0 +1,68 @@
+package cc
+
+// Starting clang takes about as long as compiling a small file, and asking for its jobs starts it twice. So the commonest
+// command, -c with one object, is run once: with -emit-llvm, and with the job that it runs logged to a file.
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// indirect lists the arguments that change what -c writes, or may hide others that do.
+const indirect = `-emit-llvm -S -flto* -save-temps* --save-temps* -### -MJ* -fno-integrated-as -no-integrated-as -fembed-bitcode*
+	-gsplit-dwarf* -Wa,* -Xassembler -Xclang* --config* @*`
+
+func compilesOneObject(args job) bool {
+	object := append(job{"clang"}, args...).after("-o")
+	return args.has("-c") && strings.HasSuffix(object, ".o") && !slices.ContainsFunc(args, func(arg string) bool { return listed(indirect, arg) })
+}
+
+// seemsToNeedLLVM guesses from the driver's arguments what readSettings will find. A wrong guess costs only time.
+func seemsToNeedLLVM(args []string) bool {
+	level := "-O0"
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-O") {
+			level = arg
+		} else if listed(llvmPasses, arg) || listed("-fprofile-* --coverage -ftest-coverage", arg) {
+			return true
+		}
+	}
+	return level == "-O0"
+}
+
+func compileOneObject(ctx context.Context, clang string, args []string, scratch string) error {
+	log, passes := filepath.Join(scratch, "jobs"), seemsToNeedLLVM(args)
+	extra := []string{"--start-no-unused-arguments", "-emit-llvm", "-Xclang", "-no-emit-llvm-uselists"}
+	if !passes {
+		extra = append(extra, "-Xclang", "-disable-llvm-passes")
+	}
+	front := command(ctx, clang, slices.Concat(extra, []string{"--end-no-unused-arguments"}, args)...)
+	front.Env = append(os.Environ(), "CC_PRINT_OPTIONS=1", "CC_PRINT_OPTIONS_FILE="+log)
+	if err := run(front); err != nil {
+		return err
+	}
+	logged, _ := os.ReadFile(log) // there is none if clang ran no job
+	jobs, _ := parseJobs(strings.ReplaceAll(string(logged), "[Logging clang options]", "\n"), false)
+	i := slices.IndexFunc(jobs, func(j job) bool { return j.isFrontEnd() && j.has("-emit-llvm-bc") })
+	if i < 0 {
+		return nil // it preprocessed, or assembled
+	}
+	j := slices.DeleteFunc(jobs[i], func(arg string) bool { return arg == "-disable-llvm-passes" })
+	bitcode, err := os.ReadFile(j.after("-o"))
+	if removeRegular(j.after("-o")); err != nil {
+		return err
+	}
+	s, err := readSettings(j)
+	if err != nil {
+		return err
+	}
+	if s.needsLLVM && !passes {
+		return append(j[:2:2], append(job{"-w"}, j[2:]...)...).compile(ctx)
+	} else if passes {
+		s.leaveToLLVM()
+	}
+	return j.finish(ctx, s, bitcode)
+}
