@@ -1,5 +1,7 @@
 package mc
 
+import "github.com/lathe-ir/lathe/internal/support/pooled"
+
 // Opcode names one form of an instruction within its Set.
 type Opcode uint16
 
@@ -12,14 +14,14 @@ const FirstTargetOpcode Opcode = 16
 // its Set. Operands are in LLVM's order: the results, then the inputs, tied
 // ones included. A memory reference is one operand.
 type Desc struct {
-	Encoding  uint64  // laid out by the target
-	Name      Span    // its record's name: "ADD32rr"
-	Syntax    [2]Span // see Set.Syntax
-	Operands  Span    // in Set.OperandLists
+	Encoding  uint64         // laid out by the target
+	Name      pooled.Span    // its record's name: "ADD32rr"
+	Syntax    [2]pooled.Span // see Set.Syntax
+	Operands  pooled.Span    // see Set.Operands
 	Flags     Flags
 	Type      Type    // what it computes on; zero if it only moves bits. A conversion gives its source.
-	Implicit  uint16  // in Set.Implicits
-	Needs     uint16  // in Set.FeatureSets
+	Implicit  uint16  // see Set.Implicit
+	Needs     uint16  // see Set.Needs
 	Folds     [2]Fold // see Desc.MemoryForm
 	Operation Operation
 	NumDefs   uint8 // how many of the operands are results
@@ -164,7 +166,7 @@ type OperandDesc struct {
 
 // Implicit is what an instruction touches without naming it in an operand.
 type Implicit struct {
-	Uses, Defs         Span // in Set.RegLists
+	Uses, Defs         pooled.Span // see Set.ImplicitUses and Set.ImplicitDefs
 	UseUnits, DefUnits UnitSet
 	Loaded, Stored     uint16 // bytes of memory, such as a return address
 }

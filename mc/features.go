@@ -1,5 +1,7 @@
 package mc
 
+import "github.com/lathe-ir/lathe/internal/support/pooled"
+
 // Feature names an optional part of an instruction set, such as AVX2.
 type Feature uint8
 
@@ -42,7 +44,7 @@ func (s Features) Union(t Features) Features {
 // NamedFeatures is a feature with all that it implies, itself included, or a
 // processor with all that it has.
 type NamedFeatures struct {
-	Name     Span
+	Name     pooled.Span
 	Features Features
 }
 

@@ -1,5 +1,7 @@
 package mc
 
+import "github.com/lathe-ir/lathe/internal/support/pooled"
+
 // Reg names a machine register. Zero is no register.
 type Reg uint16
 
@@ -24,10 +26,10 @@ func (s UnitSet) Has(u Unit) bool { return s>>u&1 != 0 }
 
 // RegDesc describes a register.
 type RegDesc struct {
-	Name     Span   // its record's name: "EAX"
-	AsmName  Span   // its name in assembly, with no sigil: "eax"
-	Bits     uint16 // its width
-	Encoding uint8  // the number that instructions give it
+	Name     pooled.Span // its record's name: "EAX"
+	AsmName  pooled.Span // its name in assembly, with no sigil: "eax"
+	Bits     uint16      // its width
+	Encoding uint8       // the number that instructions give it
 	Unit     Unit
 	Dwarf    int16 // its DWARF number, or -1
 }
@@ -37,10 +39,10 @@ type ClassID uint8
 
 // Class describes a set of registers that can stand in the same operand.
 type Class struct {
-	Name    Span
-	Members Span // in Set.RegLists: every register, allocatable or not
-	Order   Span // in Set.UnitLists: the units to allocate, best first
-	Types   Span // in Set.TypeLists
+	Name    pooled.Span
+	Members pooled.Span // every register, allocatable or not
+	Order   pooled.Span // the units to allocate, best first
+	Types   pooled.Span // see Set.ClassTypes
 	Bytes   uint16
 	Units   UnitSet       // the units of Order
 	ByUnit  [MaxUnits]Reg // the class's register in each unit, or zero
@@ -72,13 +74,13 @@ func (s *Set) Class(c ClassID) *Class { return &s.Classes[c] }
 func (s *Set) ClassName(c ClassID) string { return s.String(s.Classes[c].Name) }
 
 // Members returns every register of a class, including those never allocated.
-func (s *Set) Members(c ClassID) []Reg { return slice(s.RegLists, s.Classes[c].Members) }
+func (s *Set) Members(c ClassID) []Reg { return pooled.Slice(s.RegLists, s.Classes[c].Members) }
 
 // AllocationOrder returns the units that the allocator may give to a class, best first.
-func (s *Set) AllocationOrder(c ClassID) []Unit { return slice(s.UnitLists, s.Classes[c].Order) }
+func (s *Set) AllocationOrder(c ClassID) []Unit { return pooled.Slice(s.UnitLists, s.Classes[c].Order) }
 
 // ClassTypes returns the types that the registers of a class can hold.
-func (s *Set) ClassTypes(c ClassID) []Type { return slice(s.TypeLists, s.Classes[c].Types) }
+func (s *Set) ClassTypes(c ClassID) []Type { return pooled.Slice(s.TypeLists, s.Classes[c].Types) }
 
 // Overlap reports whether two classes have allocatable registers that share storage.
 func (s *Set) Overlap(a, b ClassID) bool {

@@ -6,29 +6,7 @@
 // operands has a Type, whether it was compiled, parsed or decoded.
 package mc
 
-// Span is a run of entries in one of a Set's tables, or of bytes in its Text.
-type Span uint32
-
-// The limits of a Span.
-const (
-	spanLenBits  = 10
-	MaxSpanLen   = 1<<spanLenBits - 1
-	MaxSpanStart = 1<<(32-spanLenBits) - 1
-)
-
-// MakeSpan returns the span of n entries from start.
-func MakeSpan(start, n int) Span { return Span(start<<spanLenBits | n) }
-
-// Start returns the index of the span's first entry.
-func (s Span) Start() int { return int(s >> spanLenBits) }
-
-// Len returns the number of entries in the span.
-func (s Span) Len() int { return int(s & MaxSpanLen) }
-
-func slice[T any](table []T, s Span) []T {
-	end := s.Start() + s.Len()
-	return table[s.Start():end:end]
-}
+import "github.com/lathe-ir/lathe/internal/support/pooled"
 
 // Set is an instruction set: its instructions, registers and features. Its
 // tables hold no pointers, so a built-in Set costs nothing at start-up.
@@ -43,25 +21,13 @@ type Set struct {
 	Classes  []Class         // by ClassID
 	Features []NamedFeatures // by Feature
 	CPUs     []NamedFeatures
-	Aliases  []Alias
 
-	// What the entries above refer to.
-	Text         string
-	OperandLists []OperandDesc
-	Implicits    []Implicit
-	FeatureSets  []Features
-	RegLists     []Reg
-	UnitLists    []Unit
-	TypeLists    []Type
+	// This is the storage that the spans above refer to. It is not part of the API: use the methods.
+	pooled.Tables[OperandDesc, Implicit, Features, Reg, Unit, Type]
 }
 
-// Alias is another way to write an instruction, which only the assembly parser knows. Both its texts
-// are given for each dialect: a mnemonic, then a tab and operands. Those are literal, or OperandMark+i
-// for whatever was written in that place, or "..." for all of them.
-type Alias struct{ From, To [2]Span }
-
-// String returns a span of the set's Text.
-func (s *Set) String(text Span) string { return s.Text[text.Start() : text.Start()+text.Len()] }
+// String returns one of the set's texts, such as the AsmName of a register.
+func (s *Set) String(text pooled.Span) string { return s.Text[text.Start() : text.Start()+text.Len()] }
 
 // Desc returns the descriptor of an opcode.
 func (s *Set) Desc(op Opcode) *Desc { return &s.Descs[op] }
@@ -80,16 +46,18 @@ func (s *Set) Lookup(name string) (Opcode, bool) {
 }
 
 // Operands describes the explicit operands of an opcode.
-func (s *Set) Operands(op Opcode) []OperandDesc { return slice(s.OperandLists, s.Descs[op].Operands) }
+func (s *Set) Operands(op Opcode) []OperandDesc {
+	return pooled.Slice(s.OperandLists, s.Descs[op].Operands)
+}
 
 // Implicit describes what an opcode touches without naming it.
 func (s *Set) Implicit(op Opcode) *Implicit { return &s.Implicits[s.Descs[op].Implicit] }
 
 // ImplicitUses returns the registers that an opcode reads without naming them.
-func (s *Set) ImplicitUses(op Opcode) []Reg { return slice(s.RegLists, s.Implicit(op).Uses) }
+func (s *Set) ImplicitUses(op Opcode) []Reg { return pooled.Slice(s.RegLists, s.Implicit(op).Uses) }
 
 // ImplicitDefs returns the registers that an opcode writes without naming them.
-func (s *Set) ImplicitDefs(op Opcode) []Reg { return slice(s.RegLists, s.Implicit(op).Defs) }
+func (s *Set) ImplicitDefs(op Opcode) []Reg { return pooled.Slice(s.RegLists, s.Implicit(op).Defs) }
 
 // Needs returns the features that a processor must have to run an opcode.
 func (s *Set) Needs(op Opcode) Features { return s.FeatureSets[s.Descs[op].Needs] }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/support/pooled"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -15,7 +16,7 @@ func (b *builder) readAliases() {
 	}
 	marker := strings.NewReplacer(replacements...)
 	for _, r := range b.derived("InstAlias") {
-		var alias mc.Alias
+		var alias pooled.Alias
 		for dialect := range alias.From {
 			from, fromBalanced := chooseDialect(r.Text("From"), dialect)
 			to, toBalanced := chooseDialect(r.Text("To"), dialect)

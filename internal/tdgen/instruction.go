@@ -3,6 +3,7 @@ package tdgen
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/support/pooled"
 	"github.com/lathe-ir/lathe/mc"
 	"github.com/lathe-ir/lathe/tablegen"
 )
@@ -117,7 +118,7 @@ func (b *builder) succeeds(step func()) bool {
 
 func (b *builder) readImplicit(in *Instruction) {
 	implicit := mc.Implicit{Loaded: uint16(in.Int("ImplicitLoad")), Stored: uint16(in.Int("ImplicitStore"))}
-	list := func(defs []*tablegen.Record, flag mc.Flags) (mc.Span, mc.UnitSet) {
+	list := func(defs []*tablegen.Record, flag mc.Flags) (pooled.Span, mc.UnitSet) {
 		var regs []mc.Reg
 		var units mc.UnitSet
 		for _, def := range defs {

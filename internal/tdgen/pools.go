@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/support/pooled"
 	"github.com/lathe-ir/lathe/mc"
 	"github.com/lathe-ir/lathe/tablegen"
 )
@@ -14,9 +15,9 @@ import (
 // pools stores each distinct string and list once in the set's tables.
 type pools struct {
 	text         strings.Builder
-	textSpans    map[string]mc.Span
-	operandSpans map[operandList]mc.Span
-	regSpans     map[string]mc.Span
+	textSpans    map[string]pooled.Span
+	operandSpans map[operandList]pooled.Span
+	regSpans     map[string]pooled.Span
 	valueTypes   map[*tablegen.Record]mc.Type
 	overflowed   bool
 }
@@ -25,21 +26,21 @@ type operandList [mc.MaxOperands]mc.OperandDesc
 
 func (p *pools) initPools(set *mc.Set) {
 	p.text.WriteString(set.Text)
-	p.textSpans = map[string]mc.Span{}
-	p.operandSpans = map[operandList]mc.Span{}
-	p.regSpans = map[string]mc.Span{}
+	p.textSpans = map[string]pooled.Span{}
+	p.operandSpans = map[operandList]pooled.Span{}
+	p.regSpans = map[string]pooled.Span{}
 	p.valueTypes = map[*tablegen.Record]mc.Type{}
 }
 
-func (p *pools) span(start, n int) mc.Span {
-	if start > mc.MaxSpanStart || n > mc.MaxSpanLen {
+func (p *pools) span(start, n int) pooled.Span {
+	if start > pooled.MaxSpanStart || n > pooled.MaxSpanLen {
 		p.overflowed = true
 		return 0
 	}
-	return mc.MakeSpan(start, n)
+	return pooled.MakeSpan(start, n)
 }
 
-func appendList[T any](p *pools, table *[]T, list []T) mc.Span {
+func appendList[T any](p *pools, table *[]T, list []T) pooled.Span {
 	if len(list) == 0 {
 		return 0
 	}
@@ -47,7 +48,7 @@ func appendList[T any](p *pools, table *[]T, list []T) mc.Span {
 	return p.span(len(*table)-len(list), len(list))
 }
 
-func internList[K comparable, T any](p *pools, spans map[K]mc.Span, key K, table *[]T, list []T) mc.Span {
+func internList[K comparable, T any](p *pools, spans map[K]pooled.Span, key K, table *[]T, list []T) pooled.Span {
 	span, ok := spans[key]
 	if !ok {
 		span = appendList(p, table, list)
@@ -66,7 +67,7 @@ func internValue[T comparable](table *[]T, value T) uint16 {
 	return uint16(i)
 }
 
-func (b *builder) internText(s string) mc.Span {
+func (b *builder) internText(s string) pooled.Span {
 	span, ok := b.textSpans[s]
 	if !ok {
 		span = b.span(b.text.Len(), len(s))
@@ -77,14 +78,14 @@ func (b *builder) internText(s string) mc.Span {
 	return span
 }
 
-func (b *builder) internRegs(regs []mc.Reg) mc.Span {
+func (b *builder) internRegs(regs []mc.Reg) pooled.Span {
 	if len(regs) == 0 {
 		return 0
 	}
 	return internList(&b.pools, b.regSpans, fmt.Sprint(regs), &b.set.RegLists, regs)
 }
 
-func (b *builder) internOperands(operands []Operand) mc.Span {
+func (b *builder) internOperands(operands []Operand) pooled.Span {
 	var list operandList
 	for i := range operands {
 		list[i] = operands[i].OperandDesc

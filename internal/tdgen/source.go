@@ -6,16 +6,18 @@ import (
 	"go/token"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/mc"
 )
 
+const module = "github.com/lathe-ir/lathe/"
+
 // GoSource returns, by file name, a package that holds the description: constants
 // named after its records, and the variables Set and Patterns. They are plain
 // literals, which the linker lays out, so the package runs no code at start-up.
 func (d *Description) GoSource(pkg string) map[string][]byte {
-	const module = "github.com/lathe-ir/lathe/"
 	start := func(imported string) *sourceWriter {
 		w := new(sourceWriter)
 		fmt.Fprintf(w, "// Code generated from the TableGen description. DO NOT EDIT.\n\npackage %s\n\nimport %q\n", pkg, module+imported)
@@ -28,7 +30,8 @@ func (d *Description) GoSource(pkg string) map[string][]byte {
 	names.constants("The features.", "mc.Feature", 0, len(d.FeatureNames), func(i int) string { return d.FeatureNames[i] })
 	names.constants("The instructions.", "mc.Opcode", int(mc.FirstTargetOpcode), len(set.Descs), func(i int) string { return set.Name(mc.Opcode(i)) })
 
-	tables := start("mc")
+	tables := start("internal/support/pooled")
+	fmt.Fprintf(tables, "import %q\n", module+"mc")
 	tables.variable("Set", "is the built-in instruction set.", reflect.ValueOf(*set))
 	patterns := start("internal/codegen/pattern")
 	if len(d.Patterns) > 0 {
@@ -59,28 +62,38 @@ func (w *sourceWriter) constants(comment, typ string, first, end int, name func(
 
 // variable writes a struct of tables, with one entry a line.
 func (w *sourceWriter) variable(name, comment string, v reflect.Value) {
-	fmt.Fprintf(w, "\n// %s %s It must not be changed.\nvar %s = %s{", name, comment, name, v.Type())
+	fmt.Fprintf(w, "\n// %s %s It must not be changed.\nvar %s = ", name, comment, name)
+	w.tables(v, "")
+	w.WriteByte('\n')
+}
+
+func (w *sourceWriter) tables(v reflect.Value, outer string) {
+	indent := outer + "\t"
+	w.WriteString(strings.NewReplacer(module, "", ",", ", ").Replace(v.Type().String()) + "{") // which may have type arguments
 	for field, value := range v.Fields() {
-		fmt.Fprintf(w, "\n\t%s: ", field.Name)
-		if value.Kind() == reflect.String {
-			w.text(value.String())
-		} else {
-			w.table(value)
+		w.WriteString("\n" + indent + field.Name + ": ")
+		switch value.Kind() {
+		case reflect.String:
+			w.text(value.String(), indent)
+		case reflect.Struct:
+			w.tables(value, indent)
+		default:
+			w.table(value, indent)
 		}
 		w.WriteString(",\n")
 	}
-	w.WriteString("}\n")
+	w.WriteString(outer + "}")
 }
 
-func (w *sourceWriter) text(s string) {
+func (w *sourceWriter) text(s, indent string) {
 	const line = 4096 // long, because the compiler is slow on a sum of many strings
 	for ; len(s) > line; s = s[line:] {
-		w.WriteString(strconv.QuoteToASCII(s[:line]) + " +\n\t\t")
+		w.WriteString(strconv.QuoteToASCII(s[:line]) + " +\n\t" + indent)
 	}
 	w.WriteString(strconv.QuoteToASCII(s))
 }
 
-func (w *sourceWriter) table(v reflect.Value) {
+func (w *sourceWriter) table(v reflect.Value, indent string) {
 	w.WriteString(v.Type().String())
 	if v.Len() == 0 || v.Type().Elem().Kind() != reflect.Struct && v.Type().Elem().Kind() != reflect.Array {
 		w.literal(v)
@@ -88,11 +101,11 @@ func (w *sourceWriter) table(v reflect.Value) {
 	}
 	w.WriteString("{\n")
 	for i := range v.Len() {
-		w.WriteString("\t\t")
+		w.WriteString(indent + "\t")
 		w.literal(v.Index(i))
 		w.WriteString(",\n")
 	}
-	w.WriteString("\t}")
+	w.WriteString(indent + "}")
 }
 
 // literal writes a value without its type, leaving out the fields and trailing elements that are zero.

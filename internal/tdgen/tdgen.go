@@ -107,17 +107,17 @@ func newBuilder(records *tablegen.Records, target Target, base *mc.Set) *builder
 		base = &mc.Set{
 			Target: target.Name(), Descs: make([]mc.Desc, mc.FirstTargetOpcode),
 			Regs: make([]mc.RegDesc, 1), Classes: make([]mc.Class, 1),
-			Implicits: make([]mc.Implicit, 1), FeatureSets: make([]mc.Features, 1),
 		}
+		base.Implicits, base.FeatureSets = make([]mc.Implicit, 1), make([]mc.Features, 1)
 	}
 	// Clipped slices are copied when they grow, so the base stays as it is.
 	set := &mc.Set{
-		Target: base.Target, Text: base.Text, Descs: slices.Clip(base.Descs), Regs: slices.Clip(base.Regs),
+		Target: base.Target, Descs: slices.Clip(base.Descs), Regs: slices.Clip(base.Regs),
 		Classes: slices.Clip(base.Classes), Features: slices.Clip(base.Features), CPUs: slices.Clip(base.CPUs),
-		OperandLists: slices.Clip(base.OperandLists), Implicits: slices.Clip(base.Implicits),
-		FeatureSets: slices.Clip(base.FeatureSets), RegLists: slices.Clip(base.RegLists),
-		UnitLists: slices.Clip(base.UnitLists), TypeLists: slices.Clip(base.TypeLists), Aliases: slices.Clip(base.Aliases),
 	}
+	set.Text, set.Aliases, set.OperandLists = base.Text, slices.Clip(base.Aliases), slices.Clip(base.OperandLists)
+	set.Implicits, set.FeatureSets = slices.Clip(base.Implicits), slices.Clip(base.FeatureSets)
+	set.RegLists, set.UnitLists, set.TypeLists = slices.Clip(base.RegLists), slices.Clip(base.UnitLists), slices.Clip(base.TypeLists)
 	b := &builder{
 		records: records, target: target, base: base, set: set,
 		features:     map[*tablegen.Record]mc.Feature{},

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/pooled"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -33,7 +34,7 @@ const (
 func testSet() *mc.Set {
 	set := &mc.Set{Descs: make([]mc.Desc, mc.FirstTargetOpcode)}
 	add := func(name string, desc mc.Desc, operands ...mc.OperandDesc) {
-		desc.Name, desc.Operands = mc.MakeSpan(len(set.Text), len(name)), mc.MakeSpan(len(set.OperandLists), len(operands))
+		desc.Name, desc.Operands = pooled.MakeSpan(len(set.Text), len(name)), pooled.MakeSpan(len(set.OperandLists), len(operands))
 		set.Text, set.OperandLists, set.Descs = set.Text+name, append(set.OperandLists, operands...), append(set.Descs, desc)
 	}
 	tied := func(to int8) mc.OperandDesc { return mc.OperandDesc{Kind: mc.Register, Tie: to} }

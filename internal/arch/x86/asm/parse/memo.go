@@ -9,13 +9,14 @@ import (
 	"math/bits"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/support/pooled"
 	"github.com/lathe-ir/lathe/mc"
 )
 
 // choice is the outcome of a search.
 type choice struct {
 	// alias, if not nil, is the way by which the form was found.
-	alias   *mc.Alias
+	alias   *pooled.Alias
 	spelled spelling
 	op      mc.Opcode
 }

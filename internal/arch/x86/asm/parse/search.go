@@ -11,6 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/support/pooled"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -24,7 +25,7 @@ type search struct {
 	known   bool
 	refusal error
 	// alias is the one being tried, or nil, and rewritten the operands that it makes.
-	alias     *mc.Alias
+	alias     *pooled.Alias
 	rewritten []operand
 }
 
@@ -252,7 +253,7 @@ func (p *Parser) cost(in *Parsed) int {
 // allOperands stands in an alias for whatever was written.
 const allOperands = "..."
 
-func (p *Parser) tryAlias(alias *mc.Alias, mnemonic string, operands []operand) {
+func (p *Parser) tryAlias(alias *pooled.Alias, mnemonic string, operands []operand) {
 	if own, _ := cutMnemonic(p.Set.String(alias.From[p.dialect])); own != mnemonic {
 		return
 	}
@@ -263,7 +264,7 @@ func (p *Parser) tryAlias(alias *mc.Alias, mnemonic string, operands []operand) 
 }
 
 // meaning splits what an alias stands for into its last instruction and any that go before that.
-func (p *Parser) meaning(alias *mc.Alias) (leading, last string) {
+func (p *Parser) meaning(alias *pooled.Alias) (leading, last string) {
 	to := p.Set.String(alias.To[p.dialect])
 	if i := strings.LastIndex(to, "; "); i >= 0 {
 		return to[:i], to[i+len("; "):]
@@ -272,7 +273,7 @@ func (p *Parser) meaning(alias *mc.Alias) (leading, last string) {
 }
 
 // follow returns the last instruction that an alias makes of the operands, if they match it.
-func (p *Parser) follow(alias *mc.Alias, operands []operand) (string, []operand, bool) {
+func (p *Parser) follow(alias *pooled.Alias, operands []operand) (string, []operand, bool) {
 	_, from := cutMnemonic(p.Set.String(alias.From[p.dialect]))
 	_, last := p.meaning(alias)
 	mnemonic, to := cutMnemonic(last)
