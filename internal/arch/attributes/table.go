@@ -63,10 +63,12 @@ var bodyAttributes = []row{
 		"sign-return-address"=none, "branch-target-enforcement"=false, "sign-return-address-key"=a_key`},
 	{honouredOnARM64, `"sign-return-address", "branch-target-enforcement"`},
 	{refusedEverywhere, `presplitcoroutine
-		"instrument-function-entry", "instrument-function-exit", "instrument-function-entry-inlined", "instrument-function-exit-inlined"`},
+		"instrument-function-entry", "instrument-function-exit", "instrument-function-exit-inlined"`},
+	{classes{X86: honoured, ARM64: refused, PTX: refused}, `"instrument-function-entry-inlined"`},
+	{classes{X86: honoured, ARM64: refused}, `"fentry-call", "patchable-function-entry", "zero-call-used-regs"`},
 	{refusedOnCPUs, `hybrid_patchable, safestack, shadowcallstack, speculative_load_hardening
-		"patchable-function", "patchable-function-entry", "patchable-function-prefix", "function-instrument"
-		"xray-instruction-threshold", "fentry-call", "split-stack", "use-soft-float", "zero-call-used-regs"
+		"patchable-function", "patchable-function-prefix", "function-instrument"
+		"xray-instruction-threshold", "split-stack", "use-soft-float"
 		"loader-replaceable", "marked_for_windows_hot_patching"`},
 	{refusedOnX86, `fn_ret_thunk_extern, "no_caller_saved_registers", "indirect-tls-seg-refs"`},
 	{refusedOnARM64, `sanitize_memtag, "sign-return-address-key", "branch-protection-pauth-lr"

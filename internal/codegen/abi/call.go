@@ -24,7 +24,7 @@ func (l *Lowerer) Call(call *ir.Instruction) {
 		l.Refuse("this musttail call cannot be made a tail call")
 	default:
 		op, operands := l.prepareCall(call)
-		l.receiveResults(call, op, mir.Call, operands)
+		l.receiveResults(call, op, mir.Call|l.tracking(call), operands)
 	}
 }
 

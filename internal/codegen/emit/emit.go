@@ -139,9 +139,10 @@ type Stream struct {
 	// Empty says that the function has no instruction yet.
 	Empty bool
 
-	target  Target
-	machine *Machine
-	unwind  unwindState
+	target   Target
+	machine  *Machine
+	unwind   unwindState
+	hasFrame bool
 	// startsBlock says that the node has no mark yet.
 	startsBlock bool
 	// labels is the next unused label. A node's label is its number.

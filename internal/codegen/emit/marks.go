@@ -12,7 +12,7 @@ func (s *Stream) Mark() {
 func (s *Stream) addMark() {
 	label := s.NewLabel()
 	s.define(label)
-	s.Out.Marks = append(s.Out.Marks, object.Mark{Place: uint32(label), Origin: s.Origin, StartsBlock: s.startsBlock})
+	s.Out.Marks = append(s.Out.Marks, object.Mark{Place: uint32(label), Origin: s.Origin, StartsBlock: s.startsBlock, Frameless: s.hasFrame && !s.Framed})
 	s.startsBlock = false
 }
 

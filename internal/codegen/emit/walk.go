@@ -15,6 +15,7 @@ import (
 // Run decides where the code goes, emits it, and completes Out.
 func (s *Stream) Run(frame Frame) error {
 	places := s.arrange(frame)
+	s.hasFrame = !frame.Empty
 	s.start()
 	for i, place := range places {
 		next := layout.None
@@ -102,7 +103,7 @@ func (s *Stream) place(place layout.Place, next layout.NodeID, first bool) {
 	case layout.Epilogue:
 		s.target.Epilogue(place.Node)
 	}
-	if node.Straight {
+	if s.Origin = 0; node.Straight {
 		s.JumpUnlessNext(s.Layout.Successor(place.Node), next)
 	}
 }

@@ -156,6 +156,7 @@ func (s *Selector) Begin(body *ir.Body, g *Graph, f *mir.Func, features mc.Featu
 	values, blocks := body.NumValues(), body.Blocks()
 	s.regs, s.blocks = graph.Cleared(s.regs, values), graph.Cleared(s.blocks, len(blocks))
 	f.Reserve(values, len(blocks))
+	f.Values = s
 	s.vregs = append(graph.Sized(s.vregs, cap(f.VRegs))[:0], vregState{})
 	s.edgeStates = graph.Sized(s.edgeStates, cap(f.Edges))[:0]
 	s.blockStart, s.rootStart, s.nextCheckpoint, s.joins = 0, 0, 0, s.joins[:0]

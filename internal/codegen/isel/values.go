@@ -153,3 +153,11 @@ func Carrier(typ mc.Type) mc.Type {
 	}
 	return typ
 }
+
+// RegisterOf implements mir.Values for the last function.
+func (s *Selector) RegisterOf(id int) mir.VReg {
+	if id < len(s.regs) && s.regs[id] != 0 && s.regs[id] != wanted {
+		return s.Resolve(s.regs[id])
+	}
+	return 0
+}

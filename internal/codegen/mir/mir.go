@@ -57,8 +57,17 @@ type Func struct {
 	Frame Frame
 	Pools
 
+	// Values is set by selection.
+	Values Values
+
 	// Done is closed when the compile is cancelled. It outlasts Reset.
 	Done <-chan struct{}
+}
+
+// Values tells which virtual register selection gave each value of the IR.
+type Values interface {
+	// RegisterOf returns zero if the value with that ID needed none.
+	RegisterOf(id int) VReg
 }
 
 // Checkpoint panics if the compile is cancelled. The pipeline recovers, and reports the cancellation.

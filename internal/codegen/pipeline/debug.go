@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -67,4 +68,20 @@ func (w *worker) AddressOf(value int) (dwarf.Address, bool) {
 		return address, used
 	}
 	return dwarf.Address{}, false
+}
+
+// beginTracking and endTracking go around emission. A sink needs the instructions' own origins, and no variables.
+func (w *worker) beginTracking() {
+	w.tracking = w.fn.HasSource && w.Output.Sink == nil && w.tracker.Begin(&w.fn, w.set)
+}
+
+func (w *worker) endTracking() {
+	if w.tracking {
+		w.describer.SetValues(w.tracker.End(w.result.Marks, w))
+	}
+}
+
+// SlotAddress implements variables.Frame.
+func (w *worker) SlotAddress(slot mir.SlotID) (dwarf.Address, bool) {
+	return w.backend.SlotAddress(slot)
 }

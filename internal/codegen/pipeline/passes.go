@@ -11,6 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/regalloc"
+	"github.com/lathe-ir/lathe/internal/codegen/variables"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
@@ -54,6 +55,9 @@ type worker struct {
 	// describer lasts for one compile.
 	describer *dwarf.Describer
 	anchors   []anchor
+	// tracking says that the tracker follows this function.
+	tracker  variables.Tracker
+	tracking bool
 
 	result object.Function
 	store  object.Store
@@ -180,9 +184,11 @@ func (w *worker) emit() error {
 	unwinds := fn.HasAttribute(ir.AttrUWTable) || !fn.HasAttribute(ir.AttrNoUnwind) || w.Function.Personality() != nil
 	w.result.Reset(int32(w.Function.Index()), unwinds || w.alwaysUnwinds)
 	w.result.ExecutableStack = fn.Code.Frame.HoldsCode
+	w.beginTracking()
 	if err := w.backend.Emit(fn, &w.result); err != nil {
 		return err
 	}
+	w.endTracking()
 	if size, limit := fn.Code.Frame.Size, fn.Additions.FrameLimit; size > limit {
 		fn.Warn(w.IR.Errorf(ir.NoPos, "the stack frame of @%s takes %d bytes, and its limit is %d", ir.QuoteName(w.Function.Name()), size, limit))
 	}

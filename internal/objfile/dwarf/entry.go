@@ -62,6 +62,7 @@ const (
 	fixupCode
 	fixupLength
 	fixupRanges
+	fixupLocations
 	fixupGlobal
 	fixupThreadLocal
 )

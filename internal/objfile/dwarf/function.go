@@ -18,10 +18,10 @@ type function struct {
 	index      int32
 	start, end uint32
 	// instances is a tree in preorder, whose root is the function.
-	instances     []instance
-	lines, ranges fragment
-	// rangesOffset is where the writer has put ranges.
-	rangesOffset int
+	instances                []instance
+	lines, ranges, locations fragment
+	// These are where the writer has put ranges and locations.
+	rangesOffset, locationsOffset int
 }
 
 // instance is a concrete entry: the attributes of a function, block, variable or inlined call that depend on the code.
@@ -54,6 +54,12 @@ type Describer struct {
 	nextHome        []table.Optional[int32]
 	pieces          []piece
 	listed          []*variable
+
+	// valueRanges holds what SetValues was given. nextRange links those of one variable.
+	valueRanges   []ValueRange
+	nextRange     []table.Optional[int32]
+	activeRanges  []*ValueRange
+	locationLists fragment
 
 	sources    map[*ir.Metadata]*source
 	scopes     []scope
@@ -144,8 +150,9 @@ func (d *Describer) End(body *ir.Body, number int, marks []object.Mark, frame Fr
 	d.addScope(wholeFunction, frame)
 	d.functions[number] = function{
 		unit: d.unitOf[d.subprogram.Field("unit").Node], index: int32(body.Function().Index()), start: start, end: end,
-		instances: d.kept.Keep(d.instances), lines: d.keep(&d.program.fragment), ranges: d.keep(&d.ranges),
+		instances: d.kept.Keep(d.instances), lines: d.keep(&d.program.fragment), ranges: d.keep(&d.ranges), locations: d.keep(&d.locationLists),
 	}
+	d.valueRanges = nil
 	d.drain()
 }
 
@@ -319,7 +326,9 @@ func (d *Describer) addVariables(s *scope, frame Frame) {
 		if v.order+1 == 0 {
 			t = tagVariable
 		}
-		d.locate(v, frame)
+		if d.locate(v, frame); len(d.forms) == 0 {
+			d.addLocationList(v)
+		}
 		d.instances = append(d.instances, instance{d.finish(t), v.entry, 1})
 	}
 }

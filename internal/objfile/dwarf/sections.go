@@ -34,7 +34,9 @@ type writer struct {
 	Symbols
 	out                                         *object.File
 	info, abbreviations, lines, ranges, strings section
-	codes                                       uint64
+	// locations is added to the object only if some variable has a list.
+	locations section
+	codes     uint64
 
 	// These are for the current unit, whose number counts from 1.
 	unitNumber uint32
@@ -69,6 +71,7 @@ func (m *Module) AddSections(out *object.File, symbols Symbols) {
 	if m.version >= 5 {
 		w.ranges.put(0, 0, 0, 0, m.version, 0, addressSize, 0, 0, 0, 0, 0) // no segments, and no table of offsets
 	}
+	w.writeLocations()
 	for i := range m.units {
 		w.writeUnit(&m.units[i])
 	}
@@ -77,10 +80,14 @@ func (m *Module) AddSections(out *object.File, symbols Symbols) {
 	}
 	w.abbreviations.put(0)
 	for _, s := range [...]*section{&w.info, &w.abbreviations, &w.lines, &w.ranges} {
-		done := &out.Sections[s.id]
-		done.Size, done.Relocs = int64(len(s.bytes)), s.relocs
-		done.Pieces = []object.Piece{{Symbol: s.start, Data: s.bytes, Size: done.Size}}
+		w.finishSection(s)
 	}
+}
+
+func (w *writer) finishSection(s *section) {
+	done := &w.out.Sections[s.id]
+	done.Size, done.Relocs = int64(len(s.bytes)), s.relocs
+	done.Pieces = []object.Piece{{Symbol: s.start, Data: s.bytes, Size: done.Size}}
 }
 
 func (w *writer) addSection(s *section, header object.SectionHeader) {
@@ -224,6 +231,8 @@ func (w *writer) copy(s *section, f *fragment) {
 			r.Minus, _ = w.CodeAddress(w.function.index, l.from)
 		case fixupRanges:
 			r.Kind, r.Symbol, r.Addend = object.Abs32, w.ranges.start, int64(w.function.rangesOffset)+int64(l.from)
+		case fixupLocations:
+			r.Kind, r.Symbol, r.Addend = object.Abs32, w.locations.start, int64(w.function.locationsOffset)+int64(l.from)
 		case fixupThreadLocal:
 			r.Variant = mc.DTPOFF
 			fallthrough

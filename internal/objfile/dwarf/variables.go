@@ -90,7 +90,9 @@ func (d *Describer) findStale(body *ir.Body) {
 type variable struct {
 	*declared
 	home table.Optional[int32]
-	next int32
+	// ranges is the first of its value ranges.
+	ranges table.Optional[int32]
+	next   int32
 }
 
 // declared is what a Describer remembers of a DILocalVariable.
@@ -110,15 +112,11 @@ func (d *Describer) listVariables() {
 	d.variables, d.nextHome = append(d.variables[:0], variable{}), d.nextHome[:0]
 	empty(&d.variableIndex)
 	for i, h := range d.homes {
-		index, listed := d.variableIndex[h.variable]
-		if !listed && h.variable.node.Class() == "DILocalVariable" {
-			v := d.declaration(h.variable.node)
-			index = d.addVariable(&v, d.scopeIndex[inlining{v.scope, h.variable.inlinedAt}])
-			d.variableIndex[h.variable] = index
-		}
+		index := d.indexOf(h.variable)
 		v := &d.variables[index]
 		d.nextHome, v.home = append(d.nextHome, v.home), table.Some(int32(i))
 	}
+	d.listValues()
 	for i := range d.scopes {
 		s := &d.scopes[i]
 		for j := range s.retained {
@@ -132,6 +130,17 @@ func (d *Describer) listVariables() {
 			d.addVariable(v, in)
 		}
 	}
+}
+
+// indexOf lists a variable, if it is not listed yet. Index zero takes what is no variable.
+func (d *Describer) indexOf(variable inlining) int32 {
+	index, listed := d.variableIndex[variable]
+	if !listed && variable.node.Class() == "DILocalVariable" {
+		v := d.declaration(variable.node)
+		index = d.addVariable(&v, d.scopeIndex[inlining{v.scope, variable.inlinedAt}])
+		d.variableIndex[variable] = index
+	}
+	return index
 }
 
 func (d *Describer) addVariable(v *declared, in int32) int32 {

@@ -62,6 +62,8 @@ type Mark struct {
 	Origin int32
 	// StartsBlock says that control may come here from elsewhere.
 	StartsBlock bool
+	// Frameless says that the function has a frame, which does not stand here.
+	Frameless bool
 }
 
 // CallSite says what happens to an exception that leaves the calls in a range of the code. Its places
