@@ -65,7 +65,7 @@ type node struct {
 
 type span struct{ start, end int32 }
 
-type nodeFlags uint8
+type nodeFlags uint16
 
 const (
 	moves        nodeFlags = 1 << iota // its data inputs pass through it, and keep their type
@@ -76,6 +76,7 @@ const (
 	feedsControl                       // it leads to an address or an exit test of its loop
 	feedsData                          // it leads to anything else there
 	steady                             // it is a phi for a location that its loop does not change
+	computed                           // it is the result of arithmetic, whose type no use can change
 )
 
 // input is one use of a value.

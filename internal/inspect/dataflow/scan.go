@@ -82,6 +82,8 @@ func (f *Function) scanInst(in *mc.Inst) {
 	default:
 		if isScattered(in) || desc.MovesBitsOnly() && op > mc.OpControl {
 			n.flags |= moves
+		} else if op > mc.OpConvert && desc.NumDefs > 0 {
+			n.flags |= computed
 		}
 		f.readOperands(in)
 		f.readImplicit(in)
@@ -134,6 +136,9 @@ func hasTwinInputs(in *mc.Inst) bool {
 // declaredType returns the type that an operand has without any inference, or zero.
 func (f *Function) declaredType(in *mc.Inst, operand int) mc.Type {
 	described, own := in.OperandDesc(operand).Type, in.Operand(operand).Type()
+	if described|own == 0 {
+		return 0
+	}
 	if isScattered(in) && described.Kind() != mc.KindPredicate {
 		// Their mnemonics name a type, but they move any.
 		if described = 0; !f.code.Typed {
@@ -180,7 +185,10 @@ func (f *Function) readOperands(in *mc.Inst) {
 		if d.Role&mc.Read == 0 || onlyFillsUpperLanes(in, i) {
 			continue
 		}
-		use := input{scale: 1, want: f.declaredType(in, i), operand: int8(i)}
+		use := input{scale: 1, want: d.Type, operand: int8(i)}
+		if f.code.Typed || d.Type.Kind() == mc.KindNone || desc.Operation == mc.OpGather || desc.Operation == mc.OpScatter {
+			use.want = f.declaredType(in, i)
+		}
 		if i+1 == int(trait.Selector) {
 			if use.role = asCondition; !isScattered(in) {
 				use.want = cmp.Or(use.want, trait.Indices)

@@ -35,8 +35,11 @@ func (f *Function) inferTypes() {
 	t.flow.Reset()
 	for v := range Value(len(f.nodes)) {
 		t.flow.AddBlock()
+		if !f.is(v, moves) {
+			continue
+		}
 		for _, in := range f.inputsOf(v) {
-			if f.is(v, moves) && in.role == asData {
+			if in.role == asData {
 				t.flow.AddEdge(in.value)
 			}
 		}
@@ -51,7 +54,7 @@ func (f *Function) spreadUses() {
 	t := &f.types
 	for v := range Value(len(f.code.Insts)) {
 		for _, in := range f.inputsOf(v) {
-			if in.want != 0 {
+			if in.want != 0 && !f.is(in.value, computed) {
 				f.offer(t.used, in.value, in.want.Elem(), f.distance(in.value, v))
 			}
 		}
@@ -60,6 +63,9 @@ func (f *Function) spreadUses() {
 		use := t.used[v]
 		use.elem = f.acrossShuffle(v, use.elem)
 		for _, source := range t.flow.Succs(v) {
+			if f.is(source, computed) {
+				continue
+			}
 			f.offer(t.used, source, use.elem, use.distance+f.distance(source, v))
 		}
 	})
@@ -98,7 +104,7 @@ func (f *Function) spreadToCopies() {
 		if t.near[v] = t.used[v].elem; t.near[v] == 0 && t.made[v].distance < maskDistance {
 			t.near[v] = t.made[v].elem
 		}
-		if t.near[v] != 0 {
+		if t.near[v] != 0 && !f.is(v, computed) {
 			f.queue = append(f.queue, v)
 		}
 	}
