@@ -3,12 +3,11 @@ package backend
 import (
 	"runtime"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
+	"golang.org/x/sys/cpu"
 )
 
 var processors = machine.Processors{
@@ -47,11 +46,11 @@ func Host() (features mc.Features) {
 
 // Features implements machine.Target.
 func (Target) Features(m *machine.Module, own machine.Request) (mc.Features, error) {
-	if m.Output.Image == nil {
+	if m.Output.Image == nil && m.Output.Part == nil {
 		return processors.Resolve(&isa.Set, own, m.Processor, mc.Features{})
 	}
 	var start mc.Features
-	if own.CPU == "" && m.Processor.CPU == "" {
+	if m.Output.Image != nil && own.CPU == "" && m.Processor.CPU == "" {
 		start = Host()
 	}
 	// The helpers are in a static library, which nothing here links.
