@@ -20,6 +20,11 @@ type record struct {
 	reg mir.VReg
 }
 
+// agrees reports whether two records say the same, given that their values have come to the same register or need none.
+func (r *record) agrees(other *record) bool {
+	return r.Binding == other.Binding && (r.value == other.value || r.reg != 0 && r.value.Type() == other.value.Type())
+}
+
 func (r *record) overlaps(other *record) bool {
 	return r.Variable == other.Variable && r.InlinedAt == other.InlinedAt && r.firstBit < other.endBit && other.firstBit < r.endBit
 }

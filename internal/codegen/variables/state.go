@@ -34,17 +34,17 @@ func (s *state) meet(other *state, records []record) (changed bool) {
 			s.holds[at], changed = 0, true
 		}
 	}
-	count := len(s.bindings)
-	s.bindings = slices.DeleteFunc(s.bindings, func(own binding) bool {
-		return !slices.ContainsFunc(other.bindings, func(b binding) bool {
-			if b.reg != own.reg || b == own {
-				return b == own
-			}
-			x, y := &records[own.record], &records[b.record]
-			return x.Binding == y.Binding && (x.value == y.value || b.reg != 0 && x.value.Type() == y.value.Type())
-		})
-	})
-	return changed || len(s.bindings) < count
+	kept, rest := s.bindings[:0], other.bindings
+	for _, own := range s.bindings {
+		// Most come from before the paths parted, and so are in both lists in the same order.
+		if i := slices.Index(rest, own); i >= 0 {
+			kept, rest = append(kept, own), rest[i+1:]
+		} else if slices.ContainsFunc(other.bindings, func(b binding) bool { return b.reg == own.reg && records[b.record].agrees(&records[own.record]) }) {
+			kept = append(kept, own)
+		}
+	}
+	changed, s.bindings = changed || len(kept) < len(s.bindings), kept
+	return changed
 }
 
 // placeOf returns the place that a register or slot operand names, if it is followed.
@@ -136,8 +136,10 @@ func (t *Tracker) move(to *mir.Operand, content mir.VReg) {
 
 // passArguments gives each parameter the place of its argument, all at once.
 func (t *Tracker) passArguments(params, args []mir.VReg) {
-	var buffer [mc.MaxUnits + maxSlots]mir.VReg
-	holds, before := t.now.holds, append(buffer[:0], t.now.holds...)
+	if len(params) > 0 {
+		t.before = append(t.before[:0], t.now.holds...)
+	}
+	holds, before := t.now.holds, t.before
 	renewed := func(reg mir.VReg) bool {
 		if reg = max(reg, -reg); !t.isParam[reg] {
 			return false
@@ -146,7 +148,7 @@ func (t *Tracker) passArguments(params, args []mir.VReg) {
 		return i >= 0 && args[i] != reg
 	}
 	for at, reg := range holds {
-		if renewed(reg) {
+		if reg != 0 && len(params) > 0 && renewed(reg) {
 			holds[at] = 0
 		}
 	}
@@ -155,10 +157,14 @@ func (t *Tracker) passArguments(params, args []mir.VReg) {
 			holds[at] = param
 		}
 	}
+	t.visit++
+	for _, reg := range holds {
+		t.heldIn[max(reg, 0)] = t.visit
+	}
 	// A variable whose register has gone follows its value to the parameter.
 	kept := t.now.bindings[:0]
 	for _, b := range t.now.bindings {
-		if b.reg != 0 && (renewed(b.reg) || !slices.Contains(holds, b.reg)) {
+		if b.reg != 0 && (renewed(b.reg) || t.heldIn[b.reg] != t.visit) {
 			i := slices.Index(args, b.reg)
 			if vregs := t.fn.Code.VRegs; i < 0 || vregs[params[i]].Type.Bytes() < vregs[b.reg].Type.Bytes() {
 				continue

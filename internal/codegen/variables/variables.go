@@ -58,7 +58,11 @@ type Tracker struct {
 	now, crossed state
 	next         int32
 	// movedFor gives, by place, the block parameter that the value there was copied for.
-	movedFor []mir.VReg
+	movedFor, movedAtEnd []mir.VReg
+	// before is scratch. heldIn gives, by virtual register, the last visit of an edge that found it in some place.
+	before []mir.VReg
+	heldIn []int32
+	visit  int32
 
 	open, shown []visible
 	ranges      []dwarf.ValueRange
@@ -149,6 +153,7 @@ func (t *Tracker) describeBlocks() {
 		}
 	}
 	t.isParam, t.movedFor = graph.Cleared(t.isParam, len(f.VRegs)), graph.Sized(t.movedFor, mc.MaxUnits+len(t.slots))
+	t.heldIn, t.visit = graph.Cleared(t.heldIn, len(f.VRegs)), 0
 	t.blocks = slices.Grow(t.blocks[:0], len(f.Blocks))[:len(f.Blocks)]
 	for _, id := range t.fn.CodeGraph.ReversePostorder() {
 		b, source := &t.blocks[id], &f.Blocks[id]
@@ -201,13 +206,14 @@ func (t *Tracker) enter(id mir.BlockID) {
 // leave takes the state at the end of a block across each of its edges.
 func (t *Tracker) leave(id mir.BlockID) {
 	f := &t.fn.Code
-	t.crossed.set(&t.now)
-	var movedFor [mc.MaxUnits + maxSlots]mir.VReg
-	copy(movedFor[:], t.movedFor)
+	if len(f.Succs(id)) > 1 {
+		t.crossed.set(&t.now)
+		t.movedAtEnd = append(t.movedAtEnd[:0], t.movedFor...)
+	}
 	for i, edge := range f.Succs(id) {
 		if i > 0 {
 			t.now.set(&t.crossed)
-			copy(t.movedFor, movedFor[:])
+			copy(t.movedFor, t.movedAtEnd)
 		}
 		for m := edge.Moves.Start; m < edge.Moves.End; m++ {
 			t.execute(&f.Insts[m])
