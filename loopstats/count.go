@@ -88,6 +88,7 @@ func (c *counter) loopsOf(code *routine.Code, function *Function) (loops []*Loop
 			loops = append(loops, loop)
 		}
 	}
+	quietRemainders(loops)
 	return loops
 }
 

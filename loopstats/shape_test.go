@@ -17,7 +17,7 @@ func TestOneSourceLoopIsOneRow(t *testing.T) {
 	needsLinuxOnX86(t)
 	const clang = "clang-22 -fno-unroll-loops -fno-vectorize "
 	for _, build := range []string{"gcc -O1", "gcc -O2", "gcc -O2 -g", "gcc -Os", "gcc -O2 -ftracer", clang + "-O2", clang + "-O3 -g", clang + "-O2 -emit-llvm",
-		"aarch64-linux-gnu-gcc -O2", clang + "--target=aarch64-linux-gnu -O2 -S"} {
+		"aarch64-linux-gnu-gcc -O2", clang + "--target=aarch64-linux-gnu -O2 -S", clang + "--target=aarch64-linux-gnu -O2 -emit-llvm"} {
 		t.Run(build, func(t *testing.T) {
 			words, path := strings.Fields(build), filepath.Join(t.TempDir(), "out")
 			testenv.Run(t, words[0], append(words[1:], "-c", "testdata/arms.c", "-o", path)...)

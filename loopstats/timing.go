@@ -174,6 +174,20 @@ func (c *counter) advise(loop *Loop, work *Figures, model *cost.Model, e *cycles
 	return ""
 }
 
+// quietRemainders drops the advice for each loop that does the work of a wider one near it, and so runs only a few times.
+func quietRemainders(loops []*Loop) {
+	const near = 3
+	for i, l := range loops {
+		isMain := func(other *Loop) bool {
+			return l.Elements > 0 && other.Elements > l.Elements && other.Depth == l.Depth && other.Line == l.Line &&
+				int(other.Flops)*l.Elements == int(l.Flops)*other.Elements && int(other.Stored.Total)*l.Elements == int(l.Stored.Total)*other.Elements
+		}
+		if l.Advice != "" && l.SampleShare == 0 && slices.ContainsFunc(loops[max(0, i-near):min(len(loops), i+near+1)], isMain) {
+			l.Advice = ""
+		}
+	}
+}
+
 // skips reports whether a stream passes over more than it touches.
 func skips(s Stream) bool {
 	return s.Pattern == Variable || s.Pattern == Strided && max(s.Stride, -s.Stride) > 2*int64(max(s.Loaded, s.Stored))

@@ -239,3 +239,20 @@ twiddles:
 	.data
 .Lfirst: .quad 0
 .Lsecond: .quad 0
+
+	.text
+# expect with_remainder 0 elements=4 advice=wider_vectors:_this_processor_has_512_bits
+# expect with_remainder 1 elements=1 advice=
+	.globl	with_remainder
+with_remainder:
+1:	vmulps	(%rdi), %xmm1, %xmm0
+	vmovups	%xmm0, (%rdi)
+	addq	$16, %rdi
+	decq	%rcx
+	jne	1b
+2:	vmulss	(%rdi), %xmm1, %xmm0
+	vmovss	%xmm0, (%rdi)
+	addq	$4, %rdi
+	decq	%rdx
+	jne	2b
+	ret

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/emit"
+	"github.com/lathe-ir/lathe/internal/arch/arm64/inspect"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/lower"
 	shared "github.com/lathe-ir/lathe/internal/codegen/emit"
@@ -17,8 +18,9 @@ import (
 
 // backend implements machine.Backend.
 type backend struct {
-	lowerer *lower.Lowerer
-	emitter emit.Emitter
+	lowerer  *lower.Lowerer
+	emitter  emit.Emitter
+	recorder inspect.Recorder
 	// asked is what the attributes of the latest function ask for. Most functions share theirs.
 	attributes *ir.AttributeSet
 	asked      protection
@@ -76,7 +78,16 @@ func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
 		options.Signing, options.CallLanding = asked.signing, options.BranchProtection
 	}
 	options.MarkEntry, b.emitter.RecordOnTop = false, fn.Module.Policy.System == linkage.Darwin
-	return b.emitter.Report(fn, b.emitter.Run(&fn.Code, &fn.CodeGraph, &options, out))
+	sink := fn.Module.Output.Sink
+	if sink != nil {
+		b.recorder.Reset(inspect.Machine(), fn.Body, &fn.Code.Pools, b.emitter.Printer())
+		options.Listener = &b.recorder
+	}
+	err := b.emitter.Report(fn, b.emitter.Run(&fn.Code, &fn.CodeGraph, &options, out))
+	if err == nil && sink != nil {
+		sink.Take(b.recorder.Finish(), fn.Number, fn.Module.Functions)
+	}
+	return err
 }
 
 func (b *backend) SlotAt(value int) (mir.SlotID, bool) { return b.lowerer.SlotAt(value) }
