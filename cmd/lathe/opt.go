@@ -22,12 +22,13 @@ func optCommand() *cli.Command {
 		Name:        "opt",
 		Usage:       "verify IR, transform it, and write it as text or bitcode",
 		ArgsUsage:   "[FILE]",
-		Description: "Examples:\n   lathe opt -S prog.ll -o clean.ll\n   lathe opt prog.ll -o prog.bc\n   lathe opt -S -passes=mem2reg,inline,early-cse prog.ll\n   lathe opt -disable-output prog.ll",
+		Description: "Examples:\n   lathe opt -S -O2 prog.ll -o fast.ll\n   lathe opt prog.ll -o prog.bc\n   lathe opt -S -passes=mem2reg,inline,early-cse prog.ll\n   lathe opt -disable-output prog.ll",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "S", Usage: "write text, even to a file named *.bc"},
 			&cli.BoolFlag{Name: "f", Usage: "write bitcode, whatever the output is named"},
 			&cli.StringFlag{Name: "o", Value: standardStream, Usage: "write to `FILE`", TakesFile: true},
 			&cli.StringFlag{Name: "passes", Aliases: []string{"p"}, Usage: "run `PASSES` in order, of " + transform.Pipeline(transform.Passes()).String()},
+			choiceFlag("O", "run the whole optimiser before any passes; 0 inlines only what is alwaysinline", "none|0|1|2|3|s|z"),
 			&cli.BoolFlag{Name: "verify-each", Usage: "verify after each pass, and not only the last"},
 			&cli.BoolFlag{Name: "disable-output", Usage: "only verify"},
 			&cli.BoolFlag{Name: "strip-debug", Usage: "remove debug information"},
@@ -111,10 +112,14 @@ func setProcessor(f *ir.Function, cpu, features string) {
 
 // chosenPasses returns the passes of -passes, with checks that blame Lathe if they leave invalid IR.
 func chosenPasses(cmd *cli.Command) (checked transform.Pipeline, err error) {
-	if cmd.String("passes") == "" {
+	names := cmd.String("passes")
+	if level := cmd.String("O"); level != "none" {
+		names = strings.TrimSuffix("default<O"+level+">,"+names, ",")
+	}
+	if names == "" {
 		return nil, nil
 	}
-	passes, err := transform.ParsePipeline(cmd.String("passes"))
+	passes, err := transform.ParsePipeline(names)
 	for i, pass := range passes {
 		if checked = append(checked, blamed(pass)); !cmd.Bool("verify-each") && i < len(passes)-1 {
 			continue

@@ -39,9 +39,6 @@ func (l *Location) IsStale() bool { return IsErased(l.Root) || IsErased(l.Object
 // IsLocal reports whether the location is in an alloca.
 func (l *Location) IsLocal() bool { return l.kind == local }
 
-// IsAllocated reports whether it is in what a call such as malloc returned.
-func (l *Location) IsAllocated() bool { return l.kind == allocated }
-
 // IsArgument reports whether it is reached through the function's arguments and nothing else.
 func (l *Location) IsArgument() bool { return l.kind == argument || l.kind == restricted }
 
@@ -231,6 +228,11 @@ func (a *Aliases) IsConstant(l *Location) bool {
 
 // IsPrivate reports whether the location is hidden from other functions and threads, unless they are passed its address.
 func (a *Aliases) IsPrivate(l *Location) bool { return a.isPrivate(l.Object, l.kind) }
+
+// DiesOnReturn reports whether nothing can read the location once the function has ended.
+func (a *Aliases) DiesOnReturn(l *Location) bool {
+	return l.kind == local || l.kind == allocated && a.IsPrivate(l) && !a.entry(l.Object).returned
+}
 
 // Touches returns what inst may do to a location. An access that orders others counts as reading and writing all
 // that another thread can reach.

@@ -17,6 +17,9 @@ func Known(v *ir.Value) Facts {
 	return search(depth).Facts(v)
 }
 
+// Glance is Known with less effort.
+func Glance(v *ir.Value) Facts { return search(2).Facts(v) }
+
 // search is a FactSource that follows operands to this depth.
 type search uint8
 

@@ -29,8 +29,9 @@ const (
 type objectEntry struct {
 	object *ir.Value
 	kind   objectKind
-	// escapes is for the pointer itself, if it is an object.
-	escapes Truth
+	// escapes and returned are for the pointer itself, if it is an object.
+	escapes  Truth
+	returned bool
 }
 
 func (a *Aliases) entry(v *ir.Value) *objectEntry {
@@ -150,8 +151,8 @@ func (a *Aliases) isPrivate(object *ir.Value, kind objectKind) bool {
 		return false
 	}
 	if a.entry(object).escapes == Maybe {
-		escapes := Certainly(a.Trace(object).Escapes)
-		a.entry(object).escapes = escapes
+		uses, e := a.Trace(object), a.entry(object)
+		e.escapes, e.returned = Certainly(uses.Escapes), uses.Returned
 	}
 	return a.entry(object).escapes == Never
 }
@@ -160,7 +161,9 @@ func (a *Aliases) isPrivate(object *ir.Value, kind objectKind) bool {
 type PointerUses struct {
 	// Escapes says that a copy may be kept, so that anything may be done with it. Access is then incomplete.
 	Escapes bool
-	Access  ir.Access
+	// Returned says that the caller gets a copy, and Passed that another function sees one for a while.
+	Returned, Passed bool
+	Access           ir.Access
 }
 
 // Trace follows the uses of a pointer.
@@ -188,6 +191,8 @@ func (a *Aliases) Trace(pointer *ir.Value) (uses PointerUses) {
 				if uses.Access = ir.AccessReadWrite; use.Index() != 0 {
 					return escaped
 				}
+			case ir.OpRet:
+				uses.Returned = true
 			case ir.OpICmp:
 				// Equal addresses let one pointer stand for the other only as null does.
 			case ir.OpGetElementPtr, ir.OpAddrSpaceCast:
@@ -211,6 +216,7 @@ func (a *Aliases) Trace(pointer *ir.Value) (uses PointerUses) {
 					return escaped
 				}
 				uses.Access |= s.Through(use.Index())
+				uses.Passed = uses.Passed || user.Intrinsic() == ir.NotIntrinsic
 			default:
 				return escaped
 			}

@@ -130,6 +130,8 @@ const (
 type Program interface {
 	// Summary returns at least what Declared does.
 	Summary(*ir.Function) Summary
+	// Result returns the constant that a function always returns, or nil.
+	Result(*ir.Function) *ir.Value
 	Variable(*ir.Variable) VariableTraits
 }
 

@@ -1,15 +1,16 @@
-// Package transform improves IR: it promotes allocas to SSA values, folds constants, removes dead code,
-// dead globals and common subexpressions, simplifies control flow and inlines calls.
+// Package transform improves IR. [Optimize] runs the whole optimiser on a module, and the other functions run one pass each.
 //
-// It is written on the public API of package ir. Each pass needs valid IR, leaves valid IR, takes
-// near-linear time, and reports whether it changed anything. Those on a body take a resident or a detached one.
+// Each needs valid IR, leaves valid IR, and takes near-linear time. Those on a body take a resident or a detached one, and
+// report whether they changed anything.
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/optimize"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -27,18 +28,24 @@ func Passes() []Pass {
 	whole := func(run func(*ir.Module) bool) func(*ir.Module) error {
 		return func(m *ir.Module) error { run(m); return nil }
 	}
-	return []Pass{
-		{Name: "mem2reg", Body: PromoteAllocas},
-		{Name: "instsimplify", Body: FoldConstants},
-		{Name: "dce", Body: RemoveDeadCode},
-		{Name: "adce", Body: RemoveDeadCode},
-		{Name: "early-cse", Body: RemoveCommonSubexpressions},
-		{Name: "simplifycfg", Body: SimplifyCFG},
+	passes := []Pass{
+		{Name: "default<O2>", Module: Optimize},
 		{Name: "inline", Module: whole(Inline)},
 		{Name: "always-inline", Module: whole(InlineAlways)},
 		{Name: "globaldce", Module: whole(RemoveDeadGlobals)},
 		{Name: "verify", Module: (*ir.Module).Verify},
 	}
+	for _, pass := range optimize.FunctionPasses() {
+		for _, name := range pass.Names {
+			passes = append(passes, Pass{Name: name, Body: func(body *ir.Body) bool { return run(body, pass) }})
+		}
+	}
+	return passes
+}
+
+// levels gives the pass for each of opt's other standard pipelines.
+var levels = map[string]string{
+	"default<O0>": "always-inline", "default<O1>": "default<O2>", "default<O3>": "default<O2>", "default<Os>": "default<O2>", "default<Oz>": "default<O2>",
 }
 
 // A Pipeline is passes in the order in which they run.
@@ -57,7 +64,7 @@ func ParsePipeline(text string) (Pipeline, error) {
 			}
 		}
 		name := strings.Trim(strings.TrimRight(words[len(words)-1], ") \t"), " \t")
-		i := slices.IndexFunc(known, func(p Pass) bool { return p.Name == name })
+		i := slices.IndexFunc(known, func(p Pass) bool { return p.Name == cmp.Or(levels[name], name) })
 		if i < 0 {
 			return nil, fmt.Errorf("unknown pass %q: the passes are %s", name, Pipeline(known))
 		}
@@ -99,19 +106,4 @@ func (p Pipeline) Run(m *ir.Module) error {
 		}
 	}
 	return m.MetadataError()
-}
-
-// replace puts a value in an instruction's place.
-func replace(inst *ir.Instruction, with *ir.Value) {
-	inst.ReplaceAllUsesWith(with)
-	inst.Erase()
-}
-
-// emptied returns a side table of n zeros, in the memory of table if it fits.
-func emptied[T any](table []T, n int) []T { return append(table[:0], make([]T, n)...) }
-
-func pop[T any](stack *[]T) T {
-	top := (*stack)[len(*stack)-1]
-	*stack = (*stack)[:len(*stack)-1]
-	return top
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"text/tabwriter"
 	"time"
+
+	"github.com/lathe-ir/lathe/internal/optimize"
 )
 
 // Session is one compile.
@@ -26,9 +28,15 @@ type Session struct {
 	PrintAfterAll bool
 	TimePasses    bool
 	Log           io.Writer
+	Optimization  Optimization
 
-	mutex sync.Mutex
-	times []timing
+	// program is set once the module has been optimised. watchful says that it has not, on the evidence of its declarations.
+	program  *optimize.Program
+	watchful bool
+	// printed holds what the optimiser's passes have printed of each global.
+	printed map[int]string
+	mutex   sync.Mutex
+	times   []timing
 }
 
 type timing struct {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/optimize"
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
@@ -29,6 +30,9 @@ type Front struct {
 	// Context is the compile's. A pass that takes long may panic once it is done.
 	Context context.Context
 
+	Finisher optimize.Finisher
+
+	session  *Session
 	reader   *ir.BodyReader
 	verifier ir.Verifier
 	// wear counts towards workerLife.
@@ -53,6 +57,8 @@ type Pass[W Worker] struct {
 	Run func(W) error
 	// Print spells what the pass leaves. It may be nil.
 	Print func(W) string
+	// timesItself says that its parts are timed one by one.
+	timesItself bool
 }
 
 // Plan says how to compile a module.
@@ -79,7 +85,11 @@ func read[W Worker](w W) error {
 
 func verify[W Worker](w W) error {
 	f := w.front()
-	return f.verifier.CheckStructure(&f.Body)
+	err := f.verifier.CheckStructure(&f.Body)
+	if err != nil && f.session.program != nil {
+		return fmt.Errorf("the optimiser left invalid IR: %s", err.Error())
+	}
+	return err
 }
 
 // frontPasses is how many passes come before the plan's. A function that the object does not define
@@ -119,7 +129,7 @@ type run[W Worker] struct {
 // Run carries out the plan. Of several errors it returns the first in source order.
 func Run[W Worker](s *Session, plan Plan[W]) error {
 	r := &run[W]{Session: s, Plan: plan}
-	r.passes = append([]Pass[W]{{"read", read[W], PrintBody[W]}, {"verify", verify[W], nil}}, plan.Passes...)
+	r.passes = append([]Pass[W]{{Name: "read", Run: read[W], Print: PrintBody[W]}, {Name: "verify", Run: verify[W]}}, plan.Passes...)
 	if err := r.choosePrinted(); err != nil {
 		return err
 	}
@@ -131,6 +141,9 @@ func Run[W Worker](s *Session, plan Plan[W]) error {
 	}
 	r.work()
 	others.Wait()
+	if errors.Is(r.err, errRaw) {
+		return errRaw
+	}
 	return cmp.Or(s.Context.Err(), r.writeLogs(), r.err)
 }
 
@@ -146,8 +159,8 @@ func (r *run[W]) choosePrinted() error {
 		r.printed = append(r.printed, pass.Print != nil && (r.PrintAfterAll || slices.Contains(r.PrintAfter, pass.Name)))
 	}
 	for _, name := range r.PrintAfter {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("cannot print after %q: the passes are %s", name, strings.Join(names, ", "))
+		if !slices.Contains(names, name) && !optimize.IsPass(optimize.PassName(name)) {
+			return fmt.Errorf("cannot print after %q: the passes are %s, and in the optimiser %s", name, strings.Join(names, ", "), strings.Join(optimize.PassNames(), ", "))
 		}
 	}
 	r.logs = make([]string, len(r.Module.Globals()))
@@ -230,7 +243,7 @@ func (r *run[W]) work() {
 		}
 		if !acquired {
 			w, acquired = r.Acquire(), true
-			w.front().Context, w.front().reader = r.Context, r.Module.NewBodyReader()
+			w.front().Context, w.front().session, w.front().reader = r.Context, r.Session, r.Module.NewBodyReader()
 		}
 		if err := r.compile(w, t, times); err != nil {
 			r.fail(int(t.global), err, false)
@@ -241,14 +254,16 @@ func (r *run[W]) work() {
 		r.release(w)
 	}
 	for i, spent := range times {
-		r.addTime(r.passes[i].Name, spent)
+		if !r.passes[i].timesItself {
+			r.addTime(r.passes[i].Name, spent)
+		}
 	}
 }
 
 func (r *run[W]) release(w W) {
 	f := w.front()
 	if f.wear += max(r.size, leastWear); f.wear < workerLife {
-		f.Context, f.Function, f.reader = nil, nil, nil
+		f.Context, f.Function, f.session, f.reader = nil, nil, nil, nil
 		r.Release(w)
 	}
 }
@@ -256,8 +271,10 @@ func (r *run[W]) release(w W) {
 func (r *run[W]) runData() {
 	culprit := -1 // an invalid declaration may be what makes any body fail
 	err := r.Stage("data", func() (err error) {
-		if err := r.Module.VerifyGlobals(); err != nil {
-			return err
+		if r.program == nil { // else they were verified before it ran
+			if err := r.Module.VerifyGlobals(); err != nil {
+				return err
+			}
 		}
 		culprit, err = r.Data()
 		return err
@@ -277,8 +294,10 @@ func (r *run[W]) compile(w W, t task, times []time.Duration) (err error) {
 	defer func() {
 		var bug *Bug
 		if value := recover(); value != nil {
-			bug = panicBug(pass.Name, value)
-		} else if _, isInput := errors.AsType[*ir.Error](err); err != nil && !isInput {
+			if bug = panicBug(pass.Name, value); pass.timesItself {
+				bug.Pass = f.Finisher.Current
+			}
+		} else if _, isInput := errors.AsType[*ir.Error](err); err != nil && !isInput && !errors.Is(err, errRaw) {
 			bug = &Bug{Pass: pass.Name, Cause: err}
 		}
 		if bug != nil {
@@ -297,8 +316,10 @@ func (r *run[W]) compile(w W, t task, times []time.Duration) (err error) {
 		if r.TimePasses {
 			times[i] += time.Since(start)
 		}
-		if r.logs != nil && r.printed[i] {
-			r.logs[t.global] += fmt.Sprintf("; *** @%s after %s ***\n%s\n", ir.QuoteName(f.Function.Name()), pass.Name, pass.Print(w))
+		if r.logs == nil {
+			continue
+		} else if r.logs[t.global] += r.takePrinted(int(t.global)); r.printed[i] && (!pass.timesItself || r.program != nil) {
+			r.logs[t.global] += listing(f.Function, pass.Name, pass.Print(w))
 		}
 	}
 	return nil

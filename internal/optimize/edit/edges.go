@@ -60,6 +60,87 @@ func (f *Function) Jump(block, target *ir.Block) {
 	f.EdgesChanged()
 }
 
+// TargetFor returns where a conditional branch or a switch leads for a constant, or nil if it is not a plain one.
+func TargetFor(last *ir.Instruction, condition *ir.Value) *ir.Block {
+	switch {
+	case condition.Kind() != ir.KindInt && !condition.IsUndefOrPoison():
+		return nil
+	case last.Opcode() == ir.OpSwitch:
+		for i := range last.NumCases() {
+			if ir.SameValue(last.CaseValue(i), condition) {
+				return last.CaseBlock(i)
+			}
+		}
+	case condition.IsZero():
+		return last.Successor(1)
+	}
+	return last.Successor(0)
+}
+
+// FoldTerminator turns a terminator that can lead only one way into a jump.
+func (f *Function) FoldTerminator(last *ir.Instruction) bool {
+	var target *ir.Block
+	switch op := last.Opcode(); {
+	case last.IsConditional() && last.Successor(0) == last.Successor(1), op == ir.OpSwitch && last.NumCases() == 0:
+		target = last.Successor(0)
+	case last.IsConditional() || op == ir.OpSwitch:
+		target = TargetFor(last, last.Condition())
+	case op == ir.OpIndirectBr && last.Operand(0).Kind() == ir.KindBlockAddress:
+		for successor := range last.Block().Successors() {
+			if successor.Address() == last.Operand(0).AsConstant() {
+				target = successor
+			}
+		}
+	}
+	if target == nil || !f.Allow() {
+		return false
+	}
+	f.Jump(last.Block(), target)
+	return true
+}
+
+// Retarget leads edge i of a terminator to another block. That block's phis take what they do from like.
+func (f *Function) Retarget(last *ir.Instruction, i int, target, like *ir.Block) {
+	CopyEntry(target, last.Block(), like)
+	RemoveEntry(last.Successor(i), last.Block())
+	last.SetSuccessor(i, target)
+	f.EdgesChanged()
+}
+
+// RemoveCases removes the cases of a switch that pass a test, in one pass, and reports whether there were any.
+func (f *Function) RemoveCases(inst *ir.Instruction, test func(value *ir.Value, target *ir.Block) bool) bool {
+	kept := 0
+	var weights []uint32
+	for i := range inst.NumCases() {
+		value, target := inst.CaseValue(i), inst.CaseBlock(i)
+		if test(value, target) && f.Allow() {
+			if kept == i {
+				weights = inst.BranchWeights(nil)
+			}
+			RemoveEntry(target, inst.Block())
+			continue
+		} else if kept < i {
+			inst.SetOperand(2*kept+2, value)
+			inst.SetSuccessor(kept+1, target)
+			if weights != nil {
+				weights[kept+1] = weights[i+1]
+			}
+		}
+		kept++
+	}
+	if kept == inst.NumCases() {
+		return false
+	}
+	for inst.NumCases() > kept {
+		inst.RemoveCase(inst.NumCases() - 1)
+	}
+	if weights != nil {
+		f.SetWeights(inst, weights[:kept+1]...)
+	}
+	f.EdgesChanged()
+	return true
+}
+
 // Truncate replaces inst, and the rest of its block, by unreachable.
 func (f *Function) Truncate(inst *ir.Instruction) {
 	block, before := inst.Block(), inst.Prev()

@@ -22,6 +22,8 @@ type Function struct {
 	MustProgress bool
 	// ForSize is set by optsize and minsize.
 	ForSize bool
+	// KeepNames says that the result is for people to read.
+	KeepNames bool
 	// Budget, if set, counts down the rewrites that may still be made.
 	Budget *int
 
@@ -58,6 +60,28 @@ func (f *Function) Allow() bool {
 	}
 	*f.Budget--
 	return *f.Budget >= 0
+}
+
+// Refund takes back the last Allow, for a rewrite that turned out not to apply.
+func (f *Function) Refund() {
+	if f.Budget != nil {
+		*f.Budget++
+	}
+}
+
+// Junction returns the operands of a && or || of booleans, in either of their forms, and which of the two it is. They are nil for
+// any other instruction.
+func Junction(inst *ir.Instruction) (x, y *ir.Value, conjunction bool) {
+	switch op := inst.Opcode(); {
+	case inst.Type() != ir.I1:
+	case op == ir.OpAnd || op == ir.OpOr:
+		return inst.Operand(0), inst.Operand(1), op == ir.OpAnd
+	case op == ir.OpSelect && inst.Operand(2).IsZero():
+		return inst.Operand(0), inst.Operand(1), true
+	case op == ir.OpSelect && inst.Operand(1).Kind() == ir.KindInt && !inst.Operand(1).IsZero():
+		return inst.Operand(0), inst.Operand(2), false
+	}
+	return nil, nil, false
 }
 
 // Replace puts a value in an instruction's place, and erases the instruction.

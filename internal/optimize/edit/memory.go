@@ -150,3 +150,12 @@ func (f *Function) Repeat(fill *ir.Value, t *ir.Type) *ir.Value {
 	}
 	return f.Reinterpret(fill, t)
 }
+
+// NewConstant makes a private constant variable. It is detached, since workers may not change the module: whoever
+// installs the body adds it.
+func NewConstant(name string, contents *ir.Value, align int) *ir.Variable {
+	v := ir.NewVariable(name, contents.Type())
+	v.SetInitializer(contents)
+	v.Linkage, v.UnnamedAddr, v.Immutable, v.Align = ir.LinkagePrivate, ir.GlobalUnnamedAddr, true, align
+	return v
+}

@@ -1,21 +1,23 @@
-package transform
+package sroa
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/ir"
+)
 
-// PromoteAllocas turns the allocas that are only loaded and stored, always as one type, into SSA values.
+// Promoter is the pass mem2reg. It turns the allocas that are only loaded and stored, always as one type, into SSA values.
 // It leaves a function that calls setjmp as it is, and some variables where thousands are live across thousands of blocks.
 // A variable's #dbg_declare becomes a #dbg_value at each new definition.
-func PromoteAllocas(body *ir.Body) bool { return new(Promoter).Run(body) }
-
-// A Promoter does the work of [PromoteAllocas], and keeps its memory from one body to the next.
-// The zero value is ready to use, by one goroutine.
 //
 // One walk notes the blocks that define each variable, and those that read it before they do. Phis are then placed
 // for one variable at a time, within its live range. A walk of the dominator tree renames all the variables at once.
 type Promoter struct {
+	f          *edit.Function
 	body       *ir.Body
-	dominators ir.DominatorTree
-	builder    ir.Builder
+	cfg        *analysis.CFG
+	dominators *graph.Dominators[analysis.Node]
 	variables  []variable // from 1
 	variableOf []int32    // by the ID of an alloca or a new phi
 	mentions   []mention  // from 1
@@ -57,8 +59,10 @@ type definition struct {
 // maxPromotedBytes keeps large aggregates in memory, where a copy is cheaper than a phi of every member.
 const maxPromotedBytes = 256
 
-// Run is [PromoteAllocas]. With nothing to promote, it looks only at the allocas and some of their uses.
-func (p *Promoter) Run(body *ir.Body) bool {
+// Run promotes what it can. With nothing to promote, it looks only at the allocas and some of their uses.
+func (p *Promoter) Run(f *edit.Function) bool {
+	body := f.Body
+	p.f = f
 	const maxRounds = 4 // promoting a pointer can free the alloca whose address it held
 	const baseSteps, stepsPerValue = 1 << 23, 64
 	p.steps = baseSteps + stepsPerValue*body.NumValues()
@@ -70,18 +74,18 @@ func (p *Promoter) Run(body *ir.Body) bool {
 }
 
 func (p *Promoter) promote(body *ir.Body) bool {
-	p.body, p.variables = body, emptied(p.variables, 1)
+	p.body, p.variables = body, graph.Cleared(p.variables, 1)
 	for alloca := range body.Allocas() {
-		if t, ok := promotedType(alloca); ok {
+		if t, ok := promotedType(alloca); ok && p.f.Allow() {
 			p.variables = append(p.variables, variable{alloca: alloca, typ: t})
 		}
 	}
 	if len(p.variables) == 1 || !p.findMentions() {
 		return false
 	}
-	p.builder.NoFold, p.builder.Unchecked = true, true
-	p.dominators.Compute(body)
-	p.marks, p.phis = emptied(p.marks, body.NumBlockIDs()), p.phis[:0]
+	p.cfg = p.f.CFG()
+	p.dominators = p.cfg.Dominators()
+	p.marks, p.phis = graph.Cleared(p.marks, body.NumBlockIDs()), p.phis[:0]
 	promoted := false
 	for v := int32(1); int(v) < len(p.variables); v++ {
 		if p.placePhis(v) {
@@ -92,6 +96,7 @@ func (p *Promoter) promote(body *ir.Body) bool {
 	}
 	p.rename()
 	p.finish()
+	p.f.Forget()
 	return promoted
 }
 
@@ -143,11 +148,11 @@ func (p *Promoter) variableIn(address *ir.Value) int32 {
 
 // findMentions changes nothing. It returns false for a function that longjmp may come back to, with stale registers.
 func (p *Promoter) findMentions() bool {
-	p.variableOf = emptied(p.variableOf, p.body.NumValues())
+	p.variableOf = graph.Cleared(p.variableOf, p.body.NumValues())
 	for i := 1; i < len(p.variables); i++ {
 		p.variableOf[p.variables[i].alloca.ID()] = int32(i)
 	}
-	p.mentions, p.declares = emptied(p.mentions, 1), emptied(p.declares, 1)
+	p.mentions, p.declares = graph.Cleared(p.mentions, 1), graph.Cleared(p.declares, 1)
 	for inst := range p.body.Instructions() {
 		for record := range inst.DebugRecords() {
 			if p.isPromotedDeclare(record) {
@@ -201,17 +206,17 @@ func (p *Promoter) rename() {
 		}
 	}
 	p.scopes = p.scopes[:0]
-	for block := range p.dominators.Subtree(p.body.Entry()) {
-		if depth := p.dominators.Depth(block); depth < len(p.scopes) {
+	for _, node := range p.dominators.Subtree(0) {
+		if depth := p.dominators.Depth(node); depth < len(p.scopes) {
 			p.unwind(p.scopes[depth])
 			p.scopes = p.scopes[:depth]
 		}
 		p.scopes = append(p.scopes, len(p.undo))
-		p.renameBlock(block, true)
+		p.renameBlock(p.cfg.Block(node), true)
 	}
 	p.unwind(0)
 	for block := p.body.Entry(); block != nil; block = block.Next() {
-		if !p.dominators.IsReachable(block) {
+		if !p.cfg.IsReachable(block) {
 			p.renameBlock(block, false)
 		}
 	}
@@ -219,7 +224,7 @@ func (p *Promoter) rename() {
 
 func (p *Promoter) unwind(length int) {
 	for len(p.undo) > length {
-		d := pop(&p.undo)
+		d := edit.Pop(&p.undo)
 		p.variables[d.variable].current = d.value
 	}
 }
@@ -252,7 +257,7 @@ func (p *Promoter) renameBlock(block *ir.Block, reachable bool) {
 			}
 		case number == 0:
 		case inst.Opcode() == ir.OpLoad:
-			replace(inst, p.variables[number].current)
+			edit.Replace(inst, p.variables[number].current)
 		default:
 			if reachable {
 				p.define(number, inst.Operand(0), inst)
@@ -269,9 +274,9 @@ func (p *Promoter) renameBlock(block *ir.Block, reachable bool) {
 
 func (p *Promoter) finish() {
 	for _, phi := range p.phis {
-		if same := soleIncoming(phi); same != nil {
-			replace(phi, same)
-		} else if name := p.variables[p.variableOf[phi.ID()]].alloca.Name(); name != "" && p.body.IsResident() {
+		if same := edit.SoleIncoming(phi); same != nil {
+			edit.Replace(phi, same)
+		} else if name := p.variables[p.variableOf[phi.ID()]].alloca.Name(); name != "" && p.f.KeepNames {
 			phi.SetName(name + ".phi")
 		}
 	}
@@ -286,4 +291,14 @@ func (p *Promoter) finish() {
 		}
 		v.alloca.Erase()
 	}
+}
+
+// HasVariable reports whether some alloca is loaded or stored, and could be promoted.
+func HasVariable(body *ir.Body) bool {
+	for alloca := range body.Allocas() {
+		if t, ok := promotedType(alloca); ok && t != nil {
+			return true
+		}
+	}
+	return false
 }

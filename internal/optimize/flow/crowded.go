@@ -1,40 +1,44 @@
-package transform
+package flow
 
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // groupSize is how many predecessors share one of the blocks that spreadEdges makes.
 const groupSize = 128
 
-// shortenPhis prepares a body for having many of its blocks split, each of which searches its successors' phis.
-func shortenPhis(body *ir.Body) {
-	for _, block := range body.Blocks() {
+// crowdedSize is the most entries that a phi is left with.
+const crowdedSize = 8 * groupSize
+
+// ShortenPhis keeps the other passes linear, since many edits of an edge search its target's phis.
+func ShortenPhis(f *edit.Function) (changed bool) {
+	if f.Body.NumBlockIDs() <= crowdedSize {
+		return false
+	}
+	for _, block := range f.Body.Blocks() {
 		if isCrowded(block) {
 			spreadEdges(block)
+			f.EdgesChanged()
+			changed = true
 		}
 	}
+	return changed
 }
 
 // isCrowded reports whether a block has long phis, and edges that can be moved.
 func isCrowded(block *ir.Block) bool {
-	if first := block.First(); first.Opcode() != ir.OpPhi || first.NumIncoming() <= 8*groupSize {
+	if first := block.First(); first.Opcode() != ir.OpPhi || first.NumIncoming() <= crowdedSize {
 		return false
 	}
 	for pred := range block.Predecessors() {
-		if !canRetarget(pred) {
+		if !edit.CanRetarget(pred) {
 			return false
 		}
 	}
 	return block.IsLandingPad() || !block.FirstNonPhi().Opcode().IsPad()
-}
-
-// canRetarget reports whether the edges from a block may be led elsewhere.
-func canRetarget(block *ir.Block) bool {
-	op := block.Last().Opcode()
-	return op == ir.OpBr || op == ir.OpSwitch || op == ir.OpInvoke
 }
 
 // spreadEdges has the predecessors of a crowded block meet in groups first, each with short phis and any landing pad.
@@ -71,7 +75,7 @@ func spreadEdges(block *ir.Block) {
 			group.Append(pad.Clone())
 			caught.AddIncoming(group.Last().AsValue(), group)
 		}
-		replace(pad, caught.AsValue())
+		edit.Replace(pad, caught.AsValue())
 	}
 	for _, group := range groups {
 		b.SetInsertAtEnd(group)

@@ -1,6 +1,9 @@
-package transform
+package sroa
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // blockMarks holds, for each fact, the last variable of which it was true, so nothing is cleared between variables.
 type blockMarks struct{ stores, liveIn, walked, hasPhi int32 }
@@ -21,9 +24,9 @@ func (p *Promoter) placePhis(number int32) bool {
 		return false
 	}
 	for i := v.stores; i != 0; i = p.mentions[i].next {
-		if block := p.mentions[i].block; p.dominators.IsReachable(block) {
+		if block := p.mentions[i].block; p.cfg.IsReachable(block) {
 			p.marks[block.ID()].stores = number
-			p.roots.push(root{block, p.dominators.Depth(block)})
+			p.roots.push(root{block, p.depth(block)})
 		}
 	}
 	p.markLiveRange(number)
@@ -31,10 +34,10 @@ func (p *Promoter) placePhis(number int32) bool {
 		from := p.roots.pop()
 		p.marks[from.block.ID()].walked = number
 		for p.stack = append(p.stack, from.block); len(p.stack) > 0; {
-			for next := range pop(&p.stack).Successors() {
+			for next := range edit.Pop(&p.stack).Successors() {
 				switch marks := &p.marks[next.ID()]; {
 				case marks.liveIn != number || marks.hasPhi == number:
-				case p.dominators.Depth(next) <= from.depth:
+				case p.depth(next) <= from.depth:
 					marks.hasPhi = number
 					p.addPhi(number, next)
 				case marks.walked != number:
@@ -49,7 +52,7 @@ func (p *Promoter) placePhis(number int32) bool {
 func (p *Promoter) soleStoreDominates(v *variable) bool {
 	store := p.mentions[v.stores]
 	for i := v.exposedLoads; i != 0; i = p.mentions[i].next {
-		if block := p.mentions[i].block; store.next != 0 || block == store.block || !p.dominators.Dominates(store.block, block) {
+		if block := p.mentions[i].block; store.next != 0 || block == store.block || !p.cfg.Dominates(store.block, block) {
 			return false
 		}
 	}
@@ -62,7 +65,7 @@ func (p *Promoter) markLiveRange(number int32) {
 		p.marks[block.ID()].liveIn, p.stack = number, append(p.stack, block)
 	}
 	for len(p.stack) > 0 {
-		for pred := range pop(&p.stack).Predecessors() {
+		for pred := range edit.Pop(&p.stack).Predecessors() {
 			p.steps--
 			if marks := &p.marks[pred.ID()]; marks.liveIn != number && marks.stores != number {
 				marks.liveIn, p.stack = number, append(p.stack, pred)
@@ -72,14 +75,14 @@ func (p *Promoter) markLiveRange(number int32) {
 }
 
 func (p *Promoter) addPhi(number int32, block *ir.Block) {
-	p.builder.SetInsertBefore(block.First())
-	p.builder.SetDebugLoc(nil)
-	phi := p.builder.Phi(p.variables[number].typ)
+	phi := p.f.Phi(p.variables[number].typ, block)
 	p.phis, p.variableOf = append(p.phis, phi), append(p.variableOf, number) // it has the next ID
 	if p.marks[block.ID()].stores != number {
-		p.roots.push(root{block, p.dominators.Depth(block)})
+		p.roots.push(root{block, p.depth(block)})
 	}
 }
+
+func (p *Promoter) depth(block *ir.Block) int { return p.dominators.Depth(p.cfg.Node(block)) }
 
 type root struct {
 	block *ir.Block

@@ -1,49 +1,9 @@
 package transform
 
-import "github.com/lathe-ir/lathe/ir"
-
-// RemoveDeadCode erases the instructions on which no side effect or terminator depends, cycles of phis included.
-// An alloca that only lifetime markers use goes with them. A debug record of an erased value holds poison.
-func RemoveDeadCode(body *ir.Body) bool {
-	live := make([]bool, body.NumValues())
-	var pending []*ir.Instruction
-	keep := func(inst *ir.Instruction) {
-		if inst != nil && !live[inst.ID()] {
-			live[inst.ID()], pending = true, append(pending, inst)
-		}
-	}
-	for inst := range body.Instructions() {
-		if op := inst.Opcode(); op.IsTerminator() || op.IsPad() || inst.MayHaveSideEffects() && markedAlloca(inst) == nil {
-			keep(inst)
-		}
-	}
-	for len(pending) > 0 {
-		for _, operand := range pop(&pending).Operands() {
-			keep(operand.AsInstruction())
-		}
-	}
-	changed := false
-	for inst := range body.Instructions() {
-		if alloca := markedAlloca(inst); alloca != nil {
-			live[inst.ID()] = live[alloca.ID()]
-		}
-		if !live[inst.ID()] {
-			inst.Erase()
-			changed = true
-		}
-	}
-	return changed
-}
-
-// markedAlloca returns the alloca of a lifetime marker, or nil.
-func markedAlloca(inst *ir.Instruction) *ir.Instruction {
-	if inst.IsLifetimeMarker() {
-		if alloca := inst.Arg(0).AsInstruction(); alloca != nil && alloca.Opcode() == ir.OpAlloca {
-			return alloca
-		}
-	}
-	return nil
-}
+import (
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // RemoveDeadGlobals erases the declarations, and the definitions whose linkage lets them go, that nothing else
 // in the module needs. A comdat is kept or erased as a whole. It first reads any part of the module that is still
@@ -62,7 +22,7 @@ func RemoveDeadGlobals(m *ir.Module) bool {
 		}
 	}
 	for len(r.pending) > 0 {
-		r.follow(pop(&r.pending))
+		r.follow(edit.Pop(&r.pending))
 	}
 	changed := false
 	for _, g := range m.Globals() {

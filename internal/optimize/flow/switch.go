@@ -1,0 +1,170 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/optimize/rules"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// switchCase is a value, where it leads, and the block that led there.
+type switchCase struct {
+	value        int64
+	target, from *ir.Block
+}
+
+// gatherTests adds a case for each constant that a condition compares the subject with. The condition is an || of
+// equalities if equal is set, and else an && of inequalities.
+func (s *Simplifier) gatherTests(condition *ir.Value, subject **ir.Value, equal bool, to switchCase, depth int) bool {
+	const deepest, widestRange = 32, 4
+	inst := condition.AsInstruction()
+	if inst == nil || depth > deepest {
+		return false
+	} else if x, y, conjunction := edit.Junction(inst); x != nil {
+		return conjunction != equal && s.gatherTests(x, subject, equal, to, depth+1) && s.gatherTests(y, subject, equal, to, depth+1)
+	} else if inst.Opcode() != ir.OpICmp || !inst.Operand(0).Type().IsInt() || inst.Operand(0).Type().Bits() > 64 {
+		return false
+	}
+	constant, isConstant := inst.Operand(1).IntValue()
+	p := inst.Predicate()
+	if !equal {
+		p = p.Inverse()
+	}
+	v, in, ok := rules.IntervalOf(p, inst.Operand(0), constant)
+	if !isConstant || !ok || in.Span >= widestRange || *subject != nil && *subject != v || !v.IsLocal() {
+		return false
+	}
+	*subject = v
+	for n := range in.Span + 1 {
+		to.value, _ = s.f.B.Int(v.Type(), int64(in.Start+n)).IntValue()
+		s.cases = append(s.cases, to)
+	}
+	return true
+}
+
+// gatherCases adds the cases of a terminator that only tests the subject against constants, and returns where all else leads.
+func (s *Simplifier) gatherCases(last *ir.Instruction, subject **ir.Value) *ir.Block {
+	before := len(s.cases)
+	switch {
+	case last.HasAttachment(ir.AttachProf) || last.HasAttachment(ir.AttachLoop):
+	case last.Opcode() == ir.OpSwitch && (*subject == nil || *subject == last.Condition()) && last.Condition().Type().Bits() <= 64:
+		*subject = last.Condition()
+		for i := range last.NumCases() {
+			value, _ := last.CaseValue(i).IntValue()
+			s.cases = append(s.cases, switchCase{value, last.CaseBlock(i), last.Block()})
+		}
+		return last.DefaultBlock()
+	case last.IsConditional():
+		for i := range 2 {
+			own := *subject
+			if s.gatherTests(last.Condition(), &own, i == 0, switchCase{target: last.Successor(i), from: last.Block()}, 0) {
+				*subject = own
+				return last.Successor(1 - i)
+			}
+			s.cases = s.cases[:before]
+		}
+	}
+	return nil
+}
+
+// holdsOnlyTests reports whether all of a block's code is for its terminator.
+func holdsOnlyTests(block *ir.Block) bool {
+	for inst := block.First(); inst != block.Last(); inst = inst.Next() {
+		if op := inst.Opcode(); op != ir.OpICmp && op != ir.OpAdd && op != ir.OpAnd && op != ir.OpOr && op != ir.OpSelect ||
+			!inst.HasOneUse() || inst.FirstUse().User().AsInstruction().Block() != block {
+			return false
+		}
+	}
+	return true
+}
+
+// formSwitch makes one switch of a chain of blocks that compare the same value with constants.
+func (s *Simplifier) formSwitch(block *ir.Block) {
+	const fewestTests = 3
+	var subject *ir.Value
+	s.cases, s.blocks = s.cases[:0], append(s.blocks[:0], block)
+	rest := s.gatherCases(block.Last(), &subject)
+	for rest != nil && rest.HasOneUse() && rest != block && rest.Address() == nil && holdsOnlyTests(rest) {
+		before := len(s.cases)
+		next := s.gatherCases(rest.Last(), &subject)
+		if next == nil || !s.canShare(rest) {
+			s.cases = s.cases[:before]
+			break
+		}
+		s.blocks, rest = append(s.blocks, rest), next
+	}
+	last := block.Last()
+	if rest == nil || len(s.cases) < fewestTests || len(s.blocks) == 1 && (last.Opcode() == ir.OpSwitch || last.Condition().AsInstruction().Opcode() == ir.OpICmp) || !s.allow() {
+		return
+	}
+	// A value that an earlier test has taken never reaches a later one.
+	slices.SortStableFunc(s.cases, func(a, b switchCase) int { return cmp.Compare(a.value, b.value) })
+	s.cases = slices.CompactFunc(s.cases, func(a, b switchCase) bool { return a.value == b.value })
+	s.f.B.SetInsertBefore(last)
+	inst := s.f.B.Switch(subject, rest)
+	edit.CopyEntry(rest, block, s.blocks[len(s.blocks)-1])
+	for _, c := range s.cases {
+		edit.CopyEntry(c.target, block, c.from)
+		inst.AddCase(s.f.B.Int(subject.Type(), c.value), c.target)
+	}
+	for i := range last.NumSuccessors() {
+		edit.RemoveEntry(last.Successor(i), block)
+	}
+	s.f.Erase(last)
+	for _, link := range s.blocks[1:] {
+		s.f.Truncate(link.First())
+	}
+}
+
+// canShare reports whether the edges of a chain's next link could all start at its first block, which gives each phi one value.
+func (s *Simplifier) canShare(link *ir.Block) bool {
+	const longestWithPhis = 64
+	for target := range link.Successors() {
+		if target.First().Opcode() != ir.OpPhi {
+			continue
+		} else if len(s.blocks) > longestWithPhis {
+			return false
+		}
+		for _, earlier := range s.blocks {
+			if !agreeOn(target, earlier, link) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// shapeSwitch turns a switch into something simpler, if it can.
+func (s *Simplifier) shapeSwitch(inst *ir.Instruction) bool {
+	v := inst.Condition()
+	if v.Type().Bits() > 64 || inst.NumCases() == 0 {
+		return false
+	}
+	s.cases = s.cases[:0]
+	oneTarget := true
+	for i := range inst.NumCases() {
+		value, _ := inst.CaseValue(i).IntValue()
+		s.cases, oneTarget = append(s.cases, switchCase{value: value, target: inst.CaseBlock(i)}), oneTarget && inst.CaseBlock(i) == inst.CaseBlock(0)
+	}
+	slices.SortFunc(s.cases, func(a, b switchCase) int { return cmp.Compare(a.value, b.value) })
+	low, span := s.cases[0].value, uint64(s.cases[len(s.cases)-1].value-s.cases[0].value)
+	if !oneTarget || span != uint64(len(s.cases)-1) || span+1 == 1<<uint(v.Type().Bits()) {
+		return s.Tables && s.makeTable(inst, low, span)
+	} else if !s.allow() {
+		return false
+	}
+	b, target := &s.f.B, inst.CaseBlock(0)
+	b.SetInsertBefore(inst)
+	mask := ^uint64(0) >> uint(64-v.Type().Bits())
+	branch := b.CondBr(rules.Interval{Start: uint64(low) & mask, Span: span}.Test(b, v), target, inst.DefaultBlock())
+	if weights := inst.BranchWeights(nil); len(weights) > 0 {
+		s.f.SetWeights(branch, slices.Max(weights[1:]), weights[0])
+	}
+	for range span {
+		edit.RemoveEntry(target, inst.Block())
+	}
+	inst.Erase()
+	return true
+}

@@ -1,0 +1,321 @@
+// Package frozen keeps a function's code in a compact form that never changes, so that a whole module's can be held at
+// once and any goroutine can expand it. A frozen body takes about a third of the memory of a live one.
+package frozen
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Body is frozen code. Its blocks are in reverse postorder, so each value but a phi's entry is defined before it is used.
+type Body struct {
+	blocks []block
+	insts  []instruction
+	// code holds each instruction's operands, and then whatever else its operation and its extras need.
+	code []operand
+	// constants holds the operands that are not local.
+	constants   []*ir.Value
+	attachments []attachment
+	details     []detail
+	records     []record
+	// names is by the number of an argument or instruction, and then by block. It is nil unless they were asked for.
+	names     []string
+	reducible bool
+}
+
+// block says where a block's part of each list starts. One more than there are ends the last.
+type block struct {
+	insts, code, attachments int32
+	// address is an operand, if its address is taken.
+	address operand
+}
+
+type instruction struct {
+	typ, aux    *ir.Type
+	attributes  *ir.AttributeList
+	pos         ir.Pos
+	flags       ir.Flags
+	operands    int32
+	attachments uint16
+	op          ir.Opcode
+	sub         uint8
+	alignLog    uint8
+	hasDetail   bool
+	hasRecords  bool
+	convention  ir.CallConv
+}
+
+// detail holds what few instructions have.
+type detail struct {
+	bundles           []ir.Bundle
+	scope             string
+	ordering, failure ir.Ordering
+	named             []namedAttachment
+}
+
+type attachment struct {
+	ref  ir.MetadataRef
+	kind ir.AttachmentKind
+}
+
+type namedAttachment struct {
+	name string
+	node *ir.Metadata
+}
+
+// record is a debug record. Its operands that are values are in code.
+type record struct {
+	kind     ir.RecordKind
+	operands [ir.RecordLocation + 1]ir.MetadataRef
+}
+
+// operand is the number of an argument or instruction or, if it is negative, of a block or constant.
+type operand int32
+
+func blockOperand(i int32) operand  { return operand(^(2 * i)) }
+func constantOperand(i int) operand { return operand(^(2*i + 1)) }
+func (o operand) isBlock() bool     { return o < 0 && ^o&1 == 0 }
+func (o operand) index() int32      { return int32(^o >> 1) }
+
+// These say what a record's value is. A larger number is that of an argument list's values, plus listOfNone.
+const (
+	notValue operand = iota
+	oneValue
+	listOfNone
+)
+
+// Len returns the number of instructions.
+func (b *Body) Len() int { return len(b.insts) }
+
+// NumBlocks returns the number of blocks.
+func (b *Body) NumBlocks() int { return len(b.blocks) - 1 }
+
+// IsStraight reports whether the code is one block that returns.
+func (b *Body) IsStraight() bool { return b.NumBlocks() == 1 && b.insts[len(b.insts)-1].op == ir.OpRet }
+
+// Constants returns the constants and globals that the code names, once for each use. The owner of a body that
+// nobody is expanding may replace them.
+func (b *Body) Constants() []*ir.Value { return b.constants }
+
+// Freezer freezes one body after another. The zero value is ready to use.
+type Freezer struct {
+	// KeepNames keeps the names of values and blocks.
+	KeepNames bool
+
+	draft   Body
+	numbers []operand // by value ID; negative if it is unreachable
+	places  []int32   // by block ID
+	order   []*ir.Block
+	entries []int64
+}
+
+// Freeze copies the reachable blocks of a body.
+func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
+	d := &z.draft
+	*d = Body{
+		blocks: d.blocks[:0], insts: d.insts[:0], code: d.code[:0], constants: d.constants[:0],
+		attachments: d.attachments[:0], details: d.details[:0], records: d.records[:0], reducible: cfg.IsReducible(),
+	}
+	z.number(body, cfg)
+	for _, from := range z.order {
+		z.startBlock(from.Address())
+		if !cfg.IsReachable(from) {
+			d.insts = append(d.insts, instruction{typ: ir.Void, op: ir.OpUnreachable})
+			continue
+		}
+		for inst := from.First(); inst != nil; inst = inst.Next() {
+			z.add(inst)
+		}
+	}
+	z.startBlock(nil)
+	frozen := &Body{
+		blocks: slices.Clone(d.blocks), insts: slices.Clone(d.insts), code: slices.Clone(d.code), constants: slices.Clone(d.constants),
+		attachments: slices.Clone(d.attachments), reducible: d.reducible,
+	}
+	if len(d.details)+len(d.records) > 0 {
+		frozen.details, frozen.records = slices.Clone(d.details), slices.Clone(d.records)
+	}
+	if z.KeepNames {
+		frozen.names = z.names(body, len(body.Args())+len(d.insts))
+	}
+	return frozen
+}
+
+func (z *Freezer) number(body *ir.Body, cfg *analysis.CFG) {
+	z.order = append(z.order[:0], cfg.Order()...)
+	if len(body.Function().BlockAddresses()) > 0 { // a constant may name one that is unreachable
+		for _, b := range body.Blocks() {
+			if b.Address() != nil && !cfg.IsReachable(b) {
+				z.order = append(z.order, b)
+			}
+		}
+	}
+	z.numbers, z.places = graph.Filled(z.numbers, body.NumValues(), -1), graph.Filled(z.places, body.NumBlockIDs(), graph.None)
+	next := operand(0)
+	for ; int(next) < len(body.Args()); next++ {
+		z.numbers[next] = next
+	}
+	for place, b := range cfg.Order() {
+		z.places[b.ID()] = int32(place)
+		for inst := b.First(); inst != nil; inst = inst.Next() {
+			z.numbers[inst.ID()] = next
+			next++
+		}
+	}
+}
+
+func (z *Freezer) names(body *ir.Body, values int) []string {
+	names := make([]string, values+len(z.order))
+	for i, arg := range body.Args() {
+		names[i] = arg.Name()
+	}
+	for place, b := range z.order {
+		names[values+place] = b.Name()
+		for inst := range b.Instructions() {
+			if number := z.numbers[inst.ID()]; number >= 0 {
+				names[number] = inst.Name()
+			}
+		}
+	}
+	return names
+}
+
+func (z *Freezer) startBlock(address *ir.Constant) {
+	d := &z.draft
+	start := block{insts: int32(len(d.insts)), code: int32(len(d.code)), attachments: int32(len(d.attachments))}
+	if address != nil {
+		start.address = z.operand(address.AsValue())
+	}
+	d.blocks = append(d.blocks, start)
+}
+
+func (z *Freezer) operand(v *ir.Value) operand {
+	switch v.Kind() {
+	case ir.KindInstruction, ir.KindArgument:
+		if number := z.numbers[v.ID()]; number >= 0 {
+			return number
+		}
+		v = ir.Poison(v.Type())
+	case ir.KindBlock:
+		return blockOperand(z.places[v.ID()])
+	case ir.KindMetadata:
+		if md := v.AsMetadata(); !md.IsNode() && md.Kind() != ir.MetadataString { // it lives only as long as the body
+			v = ir.NewValueMetadata(lasting(md.Value())).AsOperand()
+		}
+	}
+	z.draft.constants = append(z.draft.constants, v)
+	return constantOperand(len(z.draft.constants) - 1)
+}
+
+// lasting returns what metadata may say of a value without keeping anything alive.
+func lasting(v *ir.Value) *ir.Value {
+	if v == nil {
+		return ir.Poison(ir.I1)
+	} else if v.Kind() >= ir.KindInt && v.Kind() <= ir.KindData {
+		return v
+	}
+	return ir.Poison(v.Type())
+}
+
+func (z *Freezer) add(inst *ir.Instruction) {
+	d := &z.draft
+	to := graph.Extend(&d.insts)
+	*to = instruction{
+		typ: inst.Type(), aux: inst.SourceType(), attributes: inst.Attributes(), pos: inst.Pos(), flags: inst.Flags(), operands: int32(inst.NumOperands()),
+		op: inst.Opcode(), sub: uint8(inst.Predicate()), alignLog: uint8(bits.Len(uint(inst.Align()))), convention: inst.CallConv(),
+	}
+	if to.op == ir.OpPhi {
+		to.operands = z.addEntries(inst)
+	} else {
+		for i := range inst.NumOperands() {
+			d.code = append(d.code, z.operand(inst.Operand(i)))
+		}
+	}
+	if hasIndices(to.op) {
+		d.code = append(d.code, operand(len(inst.Indices())))
+		for _, index := range inst.Indices() {
+			d.code = append(d.code, operand(index))
+		}
+	}
+	hasNamed := false
+	for kind, ref := range inst.Attachments() {
+		if hasNamed = hasNamed || kind == ir.AttachOther; kind != ir.AttachOther {
+			d.attachments = append(d.attachments, attachment{ref, kind})
+			to.attachments++
+		}
+	}
+	if to.hasDetail = hasNamed || inst.Ordering() != ir.NotAtomic || len(inst.Bundles()) > 0; to.hasDetail {
+		z.addDetail(inst)
+	}
+	for r := range inst.DebugRecords() {
+		to.hasRecords = true
+		z.addRecord(r)
+	}
+	if to.hasRecords {
+		d.code = append(d.code, -1)
+	}
+}
+
+// addEntries lists a phi's entries in the order of their blocks, which keeps those of one block together.
+func (z *Freezer) addEntries(phi *ir.Instruction) int32 {
+	z.entries = z.entries[:0]
+	for i := range phi.NumIncoming() {
+		if place := z.places[phi.IncomingBlock(i).ID()]; place != graph.None {
+			z.entries = append(z.entries, int64(place)<<32|int64(i))
+		}
+	}
+	slices.Sort(z.entries)
+	for _, entry := range z.entries {
+		z.draft.code = append(z.draft.code, z.operand(phi.IncomingValue(int(int32(entry)))), operand(entry>>32))
+	}
+	return int32(len(z.entries))
+}
+
+func hasIndices(op ir.Opcode) bool { return op >= ir.OpShuffleVector && op <= ir.OpInsertValue }
+
+func (z *Freezer) addDetail(inst *ir.Instruction) {
+	extra := detail{bundles: inst.Bundles(), scope: inst.SyncScope(), ordering: inst.Ordering(), failure: inst.FailureOrdering()}
+	for name, node := range inst.AllMetadata() {
+		if ir.LookupAttachmentKind(name) == ir.AttachOther {
+			extra.named = append(extra.named, namedAttachment{name, node})
+		}
+	}
+	d := &z.draft
+	d.code, d.details = append(d.code, operand(len(d.details))), append(d.details, extra)
+}
+
+// valueOperands are those of a debug record that may be values.
+var valueOperands = [...]ir.RecordOperand{ir.RecordValue, ir.RecordAddress}
+
+func (z *Freezer) addRecord(r *ir.DebugRecord) {
+	d, kept := &z.draft, record{kind: r.Kind}
+	for _, which := range r.Kind.Operands() {
+		kept.operands[which] = r.OperandRef(which)
+	}
+	d.code = append(d.code, operand(len(d.records)))
+	for _, which := range valueOperands {
+		md := r.Operand(which)
+		if md == nil || md.IsNode() || md.Kind() == ir.MetadataString {
+			d.code = append(d.code, notValue)
+			continue
+		}
+		values := md.Operands()
+		if kept.operands[which] = (ir.MetadataRef{}); md.Kind() == ir.MetadataValue {
+			d.code, values = append(d.code, oneValue), []*ir.Metadata{md}
+		} else {
+			d.code = append(d.code, listOfNone+operand(len(values)))
+		}
+		for _, value := range values {
+			v := value.Value()
+			if v == nil || !v.IsLocal() {
+				v = lasting(v)
+			}
+			d.code = append(d.code, z.operand(v))
+		}
+	}
+	d.records = append(d.records, kept)
+}

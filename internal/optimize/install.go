@@ -1,0 +1,193 @@
+package optimize
+
+import (
+	"sync"
+
+	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/optimize/frozen"
+	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Install puts the results into the module, or into a copy of its skeleton, and returns that. Dead globals become
+// declarations that nothing uses, so each keeps its index. Reading a body then gives its code after the second phase.
+func (p *Program) Install(inPlace bool) *ir.Module {
+	m, mapper := p.module, (*ir.Mapper)(nil)
+	if !inPlace {
+		m, mapper = ir.Internal(access.Key{}).CloneSkeleton(m)
+	}
+	image := func(v *ir.Value) *ir.Value {
+		if mapper == nil {
+			return v
+		}
+		return mapper.Value(v)
+	}
+	globals := m.Globals()
+	for i := range p.nodes {
+		switch n, g := &p.nodes[i], globals[i]; {
+		case n.global.IsDeclaration():
+		case !n.live:
+			discard(g)
+		case n.final != nil:
+			p.installFunction(n, g.AsFunction(), image)
+		}
+	}
+	return m
+}
+
+func discard(g *ir.Global) {
+	if fn := g.AsFunction(); fn != nil {
+		ir.Internal(access.Key{}).SupplyBody(fn, 0, nil)
+		fn.DropAllReferences()
+		fn.SetMetadata(ir.AttachDebug.String(), nil)
+	} else {
+		g.AsVariable().SetInitializer(nil)
+	}
+	g.Linkage, g.Visibility, g.DSOLocal, g.Comdat, g.Section = ir.LinkageExternal, ir.VisibilityDefault, false, nil, ""
+}
+
+var idleThawers = sync.Pool{New: func() any { return new(frozen.Thawer) }}
+
+func (p *Program) installFunction(n *node, fn *ir.Function, image func(*ir.Value) *ir.Value) {
+	m, final := fn.Module(), n.final
+	constants, callsShrunk := final.Code.Constants(), false
+	for i, v := range constants {
+		if v.Kind() >= ir.KindInt && v.Kind() <= ir.KindData {
+			continue
+		} else if callee := v.AsFunction(); callee != nil {
+			callsShrunk = callsShrunk || p.unusedOf(callee) != 0
+		}
+		for g := range v.Globals() {
+			if table := g.AsVariable(); table != nil && table.Module() == nil {
+				table.SetInitializer(image(table.Initializer()))
+				m.Add(g)
+			}
+		}
+		constants[i] = image(v)
+	}
+	if final.Attributes != fn.Attributes.Fn() {
+		fn.Attributes = fn.Attributes.WithFn(final.Attributes)
+	}
+	if fn.SetPersonality(image(final.Personality)); p.KeepNames && n.exact {
+		stateSummary(fn, &final.summary)
+	}
+	var removed []*ir.Value
+	if final.unused != 0 {
+		removed = removeParameters(fn, final)
+	}
+	const bytesPerInstruction = 60
+	ir.Internal(access.Key{}).SupplyBody(fn, bytesPerInstruction*final.Code.Len(), func(body *ir.Body) {
+		thawer := idleThawers.Get().(*frozen.Thawer)
+		thawer.Thaw(final.Code, body, removed)
+		if thawer.Release(); callsShrunk {
+			p.removeArguments(body)
+		}
+		idleThawers.Put(thawer)
+	})
+}
+
+func (p *Program) unusedOf(fn *ir.Function) analysis.Params {
+	if n := p.nodeOf(&fn.Global); n != nil && n.final != nil {
+		return n.final.unused
+	}
+	return 0
+}
+
+// without returns a list less the items at the unused places.
+func without[T any](list []T, unused analysis.Params) (kept []T) {
+	for i, item := range list {
+		if !unused.Has(i) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func shrinkAttributes(list *ir.AttributeList, unused analysis.Params) *ir.AttributeList {
+	return ir.NewAttributeList(list.Fn().Without(ir.AttrAllocSize), list.Return(), without(list.Params(), unused)...)
+}
+
+// removeParameters changes a function's type, and returns what stands for each parameter that has gone.
+func removeParameters(fn *ir.Function, final *version) []*ir.Value {
+	params := fn.ValueType.Params()
+	removed := make([]*ir.Value, len(params))
+	for i, t := range params {
+		if final.unused.Has(i) {
+			removed[i] = ir.Poison(t)
+		}
+	}
+	fn.ValueType, fn.Attributes = ir.FunctionType(fn.ValueType.Result(), without(params, final.unused)...), shrinkAttributes(fn.Attributes, final.unused)
+	pack := func(set analysis.Params) (packed analysis.Params) {
+		for i, next := 0, 0; i < len(params); i++ {
+			if !final.unused.Has(i) {
+				if set.Has(i) {
+					packed |= analysis.Param(next)
+				}
+				next++
+			}
+		}
+		return packed
+	}
+	s := &final.summary
+	s.NotCaptured, s.NotRead, s.NotWritten = pack(s.NotCaptured), pack(s.NotRead), pack(s.NotWritten)
+	return removed
+}
+
+// removeArguments brings a body's calls into line with removeParameters.
+func (p *Program) removeArguments(body *ir.Body) {
+	for inst := range body.Instructions() {
+		if !inst.IsCall() || inst.Callee().AsFunction() == nil {
+			continue
+		}
+		callee := inst.Callee().AsFunction()
+		if unused := p.unusedOf(callee); unused != 0 {
+			for i := inst.NumArgs() - 1; i >= 0; i-- {
+				if unused.Has(i) {
+					inst.RemoveOperand(i)
+				}
+			}
+			inst.SetFunctionType(callee.ValueType)
+			inst.SetAttributes(shrinkAttributes(inst.Attributes(), unused))
+		}
+	}
+}
+
+// stateSummary writes what has been inferred as attributes.
+func stateSummary(fn *ir.Function, s *analysis.Summary) {
+	set := fn.Attributes.Fn()
+	for _, pair := range analysis.TraitAttributes {
+		if s.Traits.Has(pair.Trait) && !set.Has(pair.Kind) {
+			set = set.With(ir.Attribute{Kind: pair.Kind})
+		}
+	}
+	if s.Memory != set.MemoryEffects() && !fn.Attributes.Param(0).Has(ir.AttrWritable) {
+		set = set.With(ir.Attribute{Kind: ir.AttrMemory, Int: uint64(s.Memory)})
+	}
+	fn.Attributes = fn.Attributes.WithFn(set)
+	for i, t := range fn.ValueType.Params() {
+		const addressOnly = 0x33 // a comparison may still see the address
+		if param := fn.Attributes.Param(i); t.IsPointer() && s.NotCaptured.Has(i) && !param.Has(ir.AttrCaptures) {
+			fn.Attributes = fn.Attributes.WithParam(i, param.With(ir.Attribute{Kind: ir.AttrCaptures, Int: addressOnly}))
+		}
+	}
+}
+
+// Finisher runs the third phase on one goroutine. The zero value is ready to use.
+type Finisher struct {
+	Passes
+	view view
+}
+
+// Finish optimises a body of the installed module for the last time.
+func (f *Finisher) Finish(body *ir.Body, p *Program) {
+	fn := body.Function()
+	if !p.nodeOf(&fn.Global).optimized {
+		return
+	}
+	f.view = view{Program: p, finished: true}
+	f.Program, f.Observe, f.Budget, f.KeepNames = &f.view, p.Observe, p.Limit, p.KeepNames
+	f.begin(body, p.nodeOf(&fn.Global).returnsTwice)
+	f.ForSize = f.ForSize || p.ForSize
+	f.finish()
+	f.view, f.Program, f.Observe, f.Budget = view{}, nil, nil, nil
+}

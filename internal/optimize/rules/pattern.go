@@ -1,0 +1,162 @@
+// Package rules holds the optimiser's algebraic identities as one table, and the matcher that applies them.
+//
+// A rule replaces a tree of pure operations by a value that is equal wherever the tree is not poison. It assumes nothing of
+// memory or of the frame. It holds whatever other uses the inner operations have, and asks for one use only to be sure of a gain.
+// The tests prove each rule by trying every input at small widths.
+package rules
+
+import (
+	"github.com/lathe-ir/lathe/ir"
+)
+
+type patternKind uint8
+
+const (
+	// variable matches any value, and the same one each time that it appears.
+	variable patternKind = iota
+	// constant is a variable that must be an integer or float constant, or a splat of one.
+	constant
+	literal
+	floatLiteral
+	operation
+	// computed is a constant in a result that a function works out.
+	computed
+)
+
+// anyPredicate and the next stand for the predicates that a rule binds as p and q.
+const anyPredicate ir.Predicate = 0xfe
+
+// pattern is a node of a rule's tree. Its methods return changed copies.
+type pattern struct {
+	kind      patternKind
+	op        ir.Opcode
+	predicate ir.Predicate
+	slot      uint8
+	intrinsic ir.Intrinsic
+	// swapBit picks the variants of the rule in which this node's operands are exchanged.
+	swapBit uint8
+	// oneUse and boolean restrict what matches.
+	oneUse, boolean bool
+	// flags must be on a match, or are put on a result. kept are put on a result if all that was matched has them.
+	flags, kept ir.Flags
+	value       float64
+	operands    []pattern
+	compute     func(*match) int64
+	choose      func(*match) ir.Predicate
+	// like gives a cast in a result the type of another node.
+	like *pattern
+}
+
+func (p pattern) with(flags ir.Flags) pattern    { p.flags |= flags; return p }
+func (p pattern) keeping(flags ir.Flags) pattern { p.kept |= flags; return p }
+func (p pattern) once() pattern                  { p.oneUse = true; return p }
+func (p pattern) to(other pattern) pattern       { p.like = &other; return p }
+
+const (
+	nsw, nuw, exact, disjoint, nneg = ir.FlagNSW, ir.FlagNUW, ir.FlagExact, ir.FlagDisjoint, ir.FlagNNeg
+	nsz, nnan, reassoc, arcp, fast  = ir.FlagNSZ, ir.FlagNNaN, ir.FlagReassoc, ir.FlagARcp, ir.FlagFast
+)
+
+const numSlots = 8
+
+// x, y and z are any values, a and b are booleans, and c, d and e are constants.
+var (
+	x, y, z = pattern{slot: 0}, pattern{slot: 1}, pattern{slot: 2}
+	a, b    = pattern{slot: 3, boolean: true}, pattern{slot: 4, boolean: true}
+	c, d, e = pattern{kind: constant, slot: 5}, pattern{kind: constant, slot: 6}, pattern{kind: constant, slot: 7}
+
+	zero, one, ones = pattern{kind: literal}, pattern{kind: literal, value: 1}, pattern{kind: literal, value: -1}
+	no, yes         = pattern{kind: literal, boolean: true}, pattern{kind: literal, value: -1, boolean: true}
+)
+
+const (
+	p, q                       = anyPredicate, anyPredicate + 1
+	eq, ne, ult, ule, ugt, uge = ir.IntEQ, ir.IntNE, ir.IntULT, ir.IntULE, ir.IntUGT, ir.IntUGE
+	slt, sle, sgt, sge         = ir.IntSLT, ir.IntSLE, ir.IntSGT, ir.IntSGE
+)
+
+func op(opcode ir.Opcode, operands ...pattern) pattern {
+	return pattern{kind: operation, op: opcode, operands: operands}
+}
+
+func call(id ir.Intrinsic, operands ...pattern) pattern {
+	return pattern{kind: operation, op: ir.OpCall, intrinsic: id, operands: operands}
+}
+
+func icmp(predicate ir.Predicate, x, y pattern) pattern {
+	return pattern{kind: operation, op: ir.OpICmp, predicate: predicate, operands: []pattern{x, y}}
+}
+
+func fcmp(predicate ir.Predicate, x, y pattern) pattern {
+	return pattern{kind: operation, op: ir.OpFCmp, predicate: predicate, operands: []pattern{x, y}}
+}
+
+// by gives a comparison in a result the predicate that a function picks.
+func (p pattern) by(choose func(*match) ir.Predicate) pattern { p.choose = choose; return p }
+
+func number(compute func(*match) int64) pattern { return pattern{kind: computed, compute: compute} }
+func float(value float64) pattern               { return pattern{kind: floatLiteral, value: value} }
+
+func add(x, y pattern) pattern       { return op(ir.OpAdd, x, y) }
+func sub(x, y pattern) pattern       { return op(ir.OpSub, x, y) }
+func mul(x, y pattern) pattern       { return op(ir.OpMul, x, y) }
+func udiv(x, y pattern) pattern      { return op(ir.OpUDiv, x, y) }
+func sdiv(x, y pattern) pattern      { return op(ir.OpSDiv, x, y) }
+func urem(x, y pattern) pattern      { return op(ir.OpURem, x, y) }
+func srem(x, y pattern) pattern      { return op(ir.OpSRem, x, y) }
+func shl(x, y pattern) pattern       { return op(ir.OpShl, x, y) }
+func lshr(x, y pattern) pattern      { return op(ir.OpLShr, x, y) }
+func ashr(x, y pattern) pattern      { return op(ir.OpAShr, x, y) }
+func and(x, y pattern) pattern       { return op(ir.OpAnd, x, y) }
+func or(x, y pattern) pattern        { return op(ir.OpOr, x, y) }
+func xor(x, y pattern) pattern       { return op(ir.OpXor, x, y) }
+func not(x pattern) pattern          { return xor(x, ones) }
+func neg(x pattern) pattern          { return sub(zero, x) }
+func trunc(x pattern) pattern        { return op(ir.OpTrunc, x) }
+func zext(x pattern) pattern         { return op(ir.OpZExt, x) }
+func sext(x pattern) pattern         { return op(ir.OpSExt, x) }
+func choice(a, x, y pattern) pattern { return op(ir.OpSelect, a, x, y) }
+func smin(x, y pattern) pattern      { return call(ir.IntrinsicSMin, x, y) }
+func smax(x, y pattern) pattern      { return call(ir.IntrinsicSMax, x, y) }
+func umin(x, y pattern) pattern      { return call(ir.IntrinsicUMin, x, y) }
+func umax(x, y pattern) pattern      { return call(ir.IntrinsicUMax, x, y) }
+func fneg(x pattern) pattern         { return op(ir.OpFNeg, x) }
+func fadd(x, y pattern) pattern      { return op(ir.OpFAdd, x, y) }
+func fsub(x, y pattern) pattern      { return op(ir.OpFSub, x, y) }
+func fmul(x, y pattern) pattern      { return op(ir.OpFMul, x, y) }
+func fdiv(x, y pattern) pattern      { return op(ir.OpFDiv, x, y) }
+func fpext(x pattern) pattern        { return op(ir.OpFPExt, x) }
+func fptrunc(x pattern) pattern      { return op(ir.OpFPTrunc, x) }
+func fabs(x pattern) pattern         { return call(ir.IntrinsicFabs, x) }
+
+// both and either are && and ||. Unlike and and or, they are not poison when the first operand decides.
+func both(a, b pattern) pattern   { return choice(a, b, no) }
+func either(a, b pattern) pattern { return choice(a, yes, b) }
+
+// rule is one identity.
+type rule struct {
+	from, to  pattern
+	condition func(*match) bool
+	// build, if set, makes the result in place of to. It returns nil if the rule does not apply after all.
+	build func(*match) *ir.Value
+
+	// needs has a bit for the shape of each of the root's operands, and variants counts the orders of operands to try.
+	needs    uint64
+	variants uint8
+	// narrow says that it computes with constants, and so is for integers of up to 64 bits.
+	narrow bool
+}
+
+// table is a list of rules, in the order in which they are tried.
+type table []rule
+
+func (t *table) add(from, to pattern) *rule {
+	*t = append(*t, rule{from: from, to: to})
+	return &(*t)[len(*t)-1]
+}
+
+func (t *table) custom(from pattern, build func(*match) *ir.Value) {
+	t.add(from, pattern{}).build = build
+}
+
+func (r *rule) when(condition func(*match) bool) { r.condition = condition }

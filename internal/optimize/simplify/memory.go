@@ -1,0 +1,262 @@
+package simplify
+
+import (
+	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// memory lists the accesses that the walk has passed, so that a load can look back for its value.
+type memory struct {
+	w        *Walker
+	accesses []access
+	blocks   []blockMemory // by ID
+	// block is the one being visited, and continues says that entering it leads to the instruction in hand for sure.
+	block     *ir.Block
+	continues bool
+	// generation changes whenever memory may have.
+	generation, generations int32
+	// globalOffsets is valueState.offsets for globals, by a hash.
+	globalOffsets [32]uint32
+
+	search
+	repairer edit.Repairer
+}
+
+// access is an instruction that reads or writes memory, or that makes some.
+type access struct {
+	inst *ir.Instruction
+	// location has no root for a call, unless that defines all of the location's bytes.
+	location analysis.Location
+	summary  analysis.Summary
+}
+
+type blockMemory struct {
+	// start and end give its accesses, once it has been visited.
+	start, end int32
+	generation int32
+	visited    bool
+	visit      blockVisit
+}
+
+func (m *memory) begin(w *Walker) {
+	m.w, m.accesses, m.blocks = w, m.accesses[:0], graph.Cleared(m.blocks, w.f.Body.NumBlockIDs())
+	m.globalOffsets, m.generations, m.round = [32]uint32{}, 0, 0
+}
+
+func (m *memory) enter(block *ir.Block) {
+	m.block, m.continues, m.blocks[block.ID()].start = block, true, int32(len(m.accesses))
+	if pred := block.SolePredecessor(); pred != nil && m.blocks[pred.ID()].visited {
+		m.generation = m.blocks[pred.ID()].generation
+	} else {
+		m.change()
+	}
+}
+
+func (m *memory) change() {
+	m.generations++
+	m.generation = m.generations
+}
+
+func (m *memory) leave(block *ir.Block) {
+	b := &m.blocks[block.ID()]
+	b.end, b.generation, b.visited = int32(len(m.accesses)), m.generation, true
+}
+
+// describe fills in an access, and reports whether the instruction is one.
+func (m *memory) describe(a *access, inst *ir.Instruction) bool {
+	f := m.w.f
+	a.inst = inst
+	switch inst.Opcode() {
+	case ir.OpLoad, ir.OpStore, ir.OpAtomicRMW, ir.OpCmpXchg:
+		a.location = f.Locate(inst)
+	case ir.OpAlloca:
+		a.location = f.Bytes(inst.AsValue(), analysis.Onward)
+	case ir.OpCall, ir.OpInvoke, ir.OpCallBr:
+		switch a.summary = f.Call(inst); {
+		case analysis.IsBlockOperation(inst):
+			a.location = f.Argument(inst, 0)
+		case inst.IsLifetimeMarker():
+			a.location = f.Bytes(inst.Arg(0), analysis.Onward)
+		case a.summary.Library.Allocates():
+			a.location = f.Bytes(inst.AsValue(), analysis.Onward)
+		default:
+			a.location.Root = nil
+			return a.summary.Memory.With(ir.MemoryInaccessible, ir.AccessNone).MayWrite() || a.summary.Traits&(analysis.ReturnsTwice|analysis.Convergent) != 0 ||
+				inst.Intrinsic() == ir.IntrinsicStackRestore
+		}
+	default:
+		a.location.Root = nil
+		return inst.MemoryEffects().MayWrite()
+	}
+	return true
+}
+
+// note adds an instruction that stays. It reports whether that is a call whose result depends only on its
+// arguments and on memory of the generation that it returns.
+func (m *memory) note(inst *ir.Instruction) (generation int32, pure bool) {
+	a := graph.Extend(&m.accesses)
+	if !m.describe(a, inst) {
+		m.accesses = m.accesses[:len(m.accesses)-1]
+	} else if l := &a.location; l.Root != nil {
+		*m.offsetsOf(l.Root) |= offsetBits(l)
+	}
+	switch op := inst.Opcode(); {
+	case inst.IsCall():
+		s := &a.summary
+		m.continues = m.continues && s.Traits.Has(analysis.NoUnwind|analysis.WillReturn)
+		if s.Memory.MayWrite() {
+			m.change()
+		} else if s.Memory != 0 {
+			generation = m.generation
+		}
+		return generation, op == ir.OpCall && !s.Memory.MayWrite() && inst.HasUses() && inst.TailKind() != ir.MustTail &&
+			s.Traits&(analysis.Convergent|analysis.ReturnsTwice|analysis.ReturnsFresh) == 0 && inst.Callee().AsInlineAsm() == nil
+	case op == ir.OpLoad && analysis.IsPlainAccess(inst), op == ir.OpAlloca:
+	default:
+		m.continues = m.continues && !inst.IsVolatile()
+		m.change()
+	}
+	return 0, false
+}
+
+// offsetsOf returns the filter that saves searching for a load that nothing before it could supply.
+func (m *memory) offsetsOf(root *ir.Value) *uint32 {
+	if root.IsLocal() {
+		return &m.w.state(root).offsets
+	}
+	return &m.globalOffsets[uint(root.ID())%uint(len(m.globalOffsets))]
+}
+
+func offsetBits(l *analysis.Location) uint32 {
+	const unit = 4
+	if l.Size > 31*unit || l.Size < 0 {
+		return ^uint32(0)
+	}
+	first, last := l.Offset/unit, (l.Offset+max(l.Size, 1)-1)/unit
+	run := (uint64(1)<<uint(last-first+1) - 1) << uint(first&31)
+	return uint32(run | run>>32)
+}
+
+func (w *Walker) simplifyLoad(load *ir.Instruction) *ir.Value {
+	f := w.f
+	if !analysis.IsPlainAccess(load) {
+		return nil
+	}
+	l := f.Locate(load)
+	if contents := f.Contents(l.Root); contents != nil {
+		if v := analysis.ReadConstant(f.Layout, contents, l.Offset, load.Type()); v != nil {
+			w.Devirtualized = w.Devirtualized || v.Kind() == ir.KindFunction
+			return v
+		}
+	} else if contents = f.Contents(l.Object); contents != nil && contents.Kind() == ir.KindZero && load.Type().Kind() != ir.TypeScalableVector {
+		return ir.Zero(load.Type())
+	}
+	if edit.IsSmallAggregate(load.Type()) {
+		f.SplitAccess(load)
+		return load.AsValue()
+	}
+	if v := w.loadEachWay(load, &l); v != nil {
+		return v
+	}
+	v := w.memory.findValue(load, &l)
+	if v == nil {
+		w.learnAccessed(&l)
+	} else if v.Kind() == ir.KindFunction {
+		w.Devirtualized = true
+	}
+	return v
+}
+
+// learnAccessed notes that a pointer is not null, since memory has been reached through it.
+func (w *Walker) learnAccessed(l *analysis.Location) {
+	const firstPage = 4096
+	if l.Root.IsLocal() && uint64(l.Offset) < firstPage && analysis.NullIsInvalid(l.Root.Type(), w.f.Body) {
+		gep := edit.Made(l.Access.Pointer(), ir.OpGetElementPtr)
+		if facts := w.Facts(l.Root); !facts.IsNonZero() && (l.Offset == 0 || gep != nil && gep.Pointer() == l.Root && gep.Flags().Has(ir.FlagInBounds)) {
+			facts.UMin = 1
+			w.push(l.Root, &facts, 0, nil)
+		}
+	}
+}
+
+// loadEachWay turns a load through a choice of variables into a choice of loads, which frees the variables from memory.
+// It is how std::min and its like come out.
+func (w *Walker) loadEachWay(load *ir.Instruction, l *analysis.Location) *ir.Value {
+	f, choice := w.f, l.Root.AsInstruction()
+	if choice == nil || choice.Opcode() != ir.OpSelect {
+		return nil
+	}
+	var loads [2]*ir.Value
+	for i := range loads {
+		if l.Offset < 0 || !f.IsDereferenceable(choice.Operand(1+i), l.Offset+l.Size, 1) {
+			return nil
+		}
+	}
+	for i := range loads {
+		align := analysis.AlignAt(choice.Operand(1+i).PointerAlignment(f.Layout), l.Offset)
+		loads[i] = f.B.AlignedLoad(load.Type(), f.Offset(choice.Operand(1+i), l.Offset), min(align, load.Align()))
+	}
+	return f.B.Select(choice.Condition(), loads[0], loads[1])
+}
+
+func (w *Walker) simplifyStore(store *ir.Instruction) *ir.Value {
+	f, v := w.f, store.Operand(0)
+	if !analysis.IsPlainAccess(store) {
+		return nil
+	} else if v.IsUndefOrPoison() {
+		return erased
+	} else if v.Type().IsAggregate() {
+		return w.storeAggregate(store)
+	}
+	l := f.Locate(store)
+	if g := l.Object.AsVariable(); g != nil && f.Program != nil && f.Program.Variable(g)&(analysis.NeverRead|analysis.NeverWritten) != 0 {
+		return erased
+	}
+	if cast := edit.Made(v, ir.OpBitCast); cast != nil && f.IsPlainBits(cast.Operand(0).Type()) && f.IsPlainBits(v.Type()) && v.HasOneUse() {
+		store.SetOperand(0, cast.Operand(0))
+		w.erase(cast)
+		return store.AsValue()
+	}
+	if (v.IsConstant() || edit.Made(v, ir.OpLoad) != nil) && w.memory.holds(&l, v) {
+		return erased
+	}
+	w.learnAccessed(&l)
+	return nil
+}
+
+func (w *Walker) storeAggregate(store *ir.Instruction) *ir.Value {
+	f, v := w.f, store.Operand(0)
+	if edit.IsSmallAggregate(v.Type()) {
+		f.SplitAccess(store)
+		if whole := edit.Made(v, ir.OpInsertValue); whole != nil && !v.HasUses() {
+			w.erase(whole)
+		}
+		return store.AsValue()
+	}
+	size := f.B.Int(ir.I64, f.Layout.StoreSize(v.Type()))
+	if v.IsZero() {
+		f.Fill(store.Pointer(), store.Align(), ir.Zero(ir.I8), size)
+		return erased
+	}
+	load := edit.Made(v, ir.OpLoad)
+	if load == nil || !analysis.IsPlainAccess(load) || load.Block() != store.Block() {
+		return nil
+	}
+	if source := f.Locate(load); w.memory.isWrittenSince(load, &source) {
+		return nil
+	}
+	f.Copy(ir.IntrinsicMemmove, store.Pointer(), store.Align(), load.Pointer(), load.Align(), size)
+	return erased
+}
+
+// simplifyAlloca gives an array of constant length a type of its own.
+func (w *Walker) simplifyAlloca(alloca *ir.Instruction) *ir.Value {
+	count, ok := alloca.Operand(0).UintValue()
+	if _, sized := alloca.AllocationSize(w.f.Layout); ok && sized && count != 1 {
+		alloca.SetSourceType(ir.ArrayType(int(count), alloca.SourceType()))
+		alloca.SetOperand(0, w.f.B.Int(ir.I32, 1))
+	}
+	return nil
+}

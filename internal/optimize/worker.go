@@ -1,0 +1,239 @@
+package optimize
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lathe-ir/lathe/internal/optimize/frozen"
+	"github.com/lathe-ir/lathe/internal/optimize/inline"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Bug is a panic in a pass.
+type Bug struct {
+	Pass   string
+	Global *ir.Global
+	Cause  error
+	Stack  []byte
+}
+
+func (b *Bug) Error() string { return b.Pass + ": " + b.Cause.Error() }
+
+// worker is what one goroutine reuses from function to function.
+type worker struct {
+	Passes
+	view     view
+	body     ir.Body
+	reader   *ir.BodyReader
+	verifier ir.Verifier
+
+	freezer   frozen.Freezer
+	thawer    frozen.Thawer
+	inliner   inline.Inliner
+	describer inline.Describer
+	scanner   scanner
+}
+
+// crew is the workers of one module.
+type crew struct {
+	*Program
+	workers []*worker
+
+	mutex sync.Mutex
+	// err is the fault of the first function, in source order, that has one.
+	err     error
+	culprit int32
+}
+
+// idleWorkers keeps the memory of the workers of small modules. One that has seen a large module would keep it alive.
+var idleWorkers sync.Pool
+
+const (
+	// workerShare is the least work, in the units of BodySize, that pays for starting another worker.
+	workerShare = 16 << 10
+	smallModule = 1 << 20
+)
+
+func newCrew(p *Program) *crew {
+	c := &crew{Program: p}
+	for range min(max(p.Jobs, 1), 1+p.size/workerShare) {
+		w, ok := idleWorkers.Get().(*worker)
+		if !ok {
+			w = &worker{}
+		}
+		w.view, w.reader = view{Program: p}, p.module.NewBodyReader()
+		w.Program, w.Observe, w.Budget, w.KeepNames, w.freezer.KeepNames = &w.view, p.Observe, p.Limit, p.KeepNames, p.KeepNames
+		w.inliner.Catalog, w.inliner.Processors = &w.view, p.Processors
+		c.workers = append(c.workers, w)
+	}
+	return c
+}
+
+func (c *crew) dismiss() {
+	for _, w := range c.workers {
+		if c.err == nil && c.size < smallModule && c.Context.Err() == nil {
+			w.view, w.reader, w.Observe, w.Budget = view{}, nil, nil, nil
+			w.inliner.Release()
+			idleWorkers.Put(w)
+		}
+	}
+}
+
+// together runs each worker on its own goroutine.
+func (c *crew) together(work func(*worker)) error {
+	var others sync.WaitGroup
+	for _, w := range c.workers[1:] {
+		others.Go(func() { work(w) })
+	}
+	work(c.workers[0])
+	others.Wait()
+	return cmp.Or(c.Context.Err(), c.err)
+}
+
+// attempt runs a phase on one function, and reports whether all went well.
+func (c *crew) attempt(w *worker, index int32, phase func(*worker, *node) error) (ok bool) {
+	var err error
+	defer func() {
+		if value := recover(); value != nil {
+			err = &Bug{w.Current, c.nodes[index].global, fmt.Errorf("%v", value), debug.Stack()}
+		}
+		if ok = err == nil; !ok {
+			c.mutex.Lock()
+			defer c.mutex.Unlock()
+			if c.err == nil || index < c.culprit {
+				c.err, c.culprit = err, index
+			}
+		}
+	}()
+	if err = c.Context.Err(); err == nil {
+		err = phase(w, &c.nodes[index])
+	}
+	return
+}
+
+// cleanUpAll is the first phase. Large functions go first, so that the workers end together.
+func (c *crew) cleanUpAll() error {
+	const largeShare = 256
+	var large, small []int32
+	size := func(i int32) int { return c.nodes[i].global.AsFunction().BodySize() }
+	for i := range int32(len(c.nodes)) {
+		if g := c.nodes[i].global; g.IsDeclaration() {
+			continue
+		} else if g.Kind() == ir.KindFunction && size(i) > c.size/largeShare {
+			large = append(large, i)
+		} else {
+			small = append(small, i)
+		}
+	}
+	slices.SortStableFunc(large, func(i, j int32) int { return cmp.Compare(size(j), size(i)) })
+	tasks := append(large, small...)
+	var next atomic.Int64
+	return c.together(func(w *worker) {
+		for n := next.Add(1) - 1; n < int64(len(tasks)) && c.Context.Err() == nil; n = next.Add(1) - 1 {
+			if !c.attempt(w, tasks[n], (*worker).cleanUp) { // another function may have an earlier fault
+				*w = worker{view: w.view, reader: c.module.NewBodyReader()}
+			}
+		}
+	})
+}
+
+func (w *worker) cleanUp(n *node) error {
+	w.scanner.addHeader(n.global)
+	if fn := n.global.AsFunction(); fn != nil {
+		if err := w.read(fn); err != nil {
+			return err
+		}
+		w.Begin(&w.body)
+		w.ForSize = w.ForSize || w.view.ForSize
+		if n.returnsTwice = w.ReturnsTwice; n.optimized {
+			w.Passes.cleanUp()
+		}
+		w.observed("summarize", func(*Passes) bool {
+			w.scanner.addCode(&w.Passes, n)
+			n.early = &version{Callee: w.describer.Describe(&w.Function, inline.HeaderOf(fn)), summary: n.declared}
+			n.early.Code = w.freezer.Freeze(&w.body, w.CFG())
+			return false
+		})
+	}
+	w.scanner.take(n)
+	return nil
+}
+
+func (w *worker) read(fn *ir.Function) error {
+	var start time.Time
+	if w.Current = "read"; w.Observe != nil {
+		start = time.Now()
+	}
+	err := w.reader.ReadContext(w.view.Context, fn, &w.body)
+	if err == nil {
+		err = w.verifier.CheckStructure(&w.body)
+	}
+	if err == nil && w.view.Check != nil {
+		err = w.view.Check(&w.body)
+	}
+	if err == nil && w.Observe != nil {
+		w.Observe(w.Current, &w.body, time.Since(start))
+	}
+	return err
+}
+
+// simplifyAll is the second phase.
+func (c *crew) simplifyAll() error {
+	a := c.newAgenda()
+	return c.together(func(w *worker) {
+		for i := a.next(-1); i >= 0; i = a.next(i) {
+			if !c.attempt(w, i, (*worker).simplify) {
+				a.abandon()
+			}
+		}
+	})
+}
+
+func (w *worker) simplify(n *node) error {
+	fn := n.global.AsFunction()
+	w.view.self = n
+	clear(w.view.awaited)
+	w.view.await(n)
+	w.body.Reset(fn)
+	w.begin(&w.body, n.returnsTwice)
+	w.ForSize = w.ForSize || w.view.ForSize
+	w.observed("thaw", func(*Passes) bool { w.thawer.Thaw(n.early.Code, &w.body, n.constants); return false })
+
+	optimized := n.optimized
+	w.inliner.Begin(&w.Function, n.early.Header)
+	w.inliner.OnlyAlways, w.inliner.Recursive = !optimized, n.recursive
+	const mostRounds = 4 // each may show which function an indirect call is to
+	for round := range mostRounds {
+		inlined := w.observed(inliningPass, func(*Passes) bool { return w.inliner.Run(&w.Function) })
+		if !optimized || round > 0 && !inlined {
+			break
+		} else if w.Passes.simplify(inlined); !w.walker.Devirtualized {
+			break
+		}
+	}
+	final := &version{summary: n.declared}
+	if optimized {
+		w.dropUnusedArguments()
+		w.conclude(!w.view.NoTables)
+	}
+	w.observed("summarize", func(*Passes) bool {
+		if n.exact && !w.view.OnlyAlwaysInline {
+			w.summarize(final)
+		}
+		if optimized && n.calls > 0 && !fn.Attributes.Has(ir.AttrNoInline) {
+			inline.ScopeParameters(&w.Function)
+		}
+		final.Callee = w.describer.Describe(&w.Function, w.inliner.Header)
+		final.Code, final.Depth = w.freezer.Freeze(&w.body, w.CFG()), w.inliner.Depth
+		return false
+	})
+	if n.final = final; !fn.Attributes.Has(ir.AttrAlwaysInline) && !n.recursive {
+		n.early.Code = nil
+	}
+	return nil
+}
