@@ -236,7 +236,10 @@ func repeat(step *ir.Instruction, start *Facts) Facts {
 			return nonNull
 		}
 	case ir.OpAdd:
-		by := search(1).Facts(step.Operand(1))
+		by := search(0).Facts(step.Operand(1))
+		if inst := step.Operand(1).AsInstruction(); inst != nil && inst.Opcode() != ir.OpPhi {
+			by = Derive(inst, search(0))
+		}
 		f.Zeros = 1<<uint(min(start.TrailingZeros(), by.TrailingZeros())) - 1
 		if flags.Has(ir.FlagNUW) {
 			f.UMin = start.UMin

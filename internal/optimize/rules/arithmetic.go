@@ -16,7 +16,7 @@ func sums(t *table) {
 	t.add(add(zext(a), ones), sext(not(a)))
 	t.add(add(sext(a), one), zext(not(a)))
 	t.add(add(zext(add(x, c).with(nuw)), d), zext(x)).when(func(m *match) bool { return m.signed(d) == -int64(m.unsigned(c)) })
-	t.add(add(x, x), shl(x, one).keeping(nsw|nuw))
+	t.add(add(x, x), shl(x, one).keeping(nsw|nuw)).when(func(m *match) bool { return m.rootWidth() > 1 })
 	t.add(add(sub(x, y), y), x)
 	t.add(add(x, neg(y)), sub(x, y).keeping(nsw))
 	t.add(add(x, not(x)), ones)

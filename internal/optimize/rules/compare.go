@@ -33,11 +33,13 @@ func comparisons(t *table) {
 		}
 		return nil
 	})
-	// Those that the first rule leaves cannot wrap here.
-	t.add(icmp(ule, x, c), icmp(ult, x, add(c, one))).when(isInteger)
-	t.add(icmp(uge, x, c), icmp(ugt, x, add(c, ones))).when(isInteger)
-	t.add(icmp(sle, x, c), icmp(slt, x, add(c, one))).when(isInteger)
-	t.add(icmp(sge, x, c), icmp(sgt, x, add(c, ones))).when(isInteger)
+	undecided := func(m *match) bool {
+		return isInteger(m) && m.Decide(m.root.Predicate(), m.at(x), m.at(c)) == analysis.Maybe
+	}
+	t.add(icmp(ule, x, c), icmp(ult, x, add(c, one))).when(undecided)
+	t.add(icmp(uge, x, c), icmp(ugt, x, add(c, ones))).when(undecided)
+	t.add(icmp(sle, x, c), icmp(slt, x, add(c, one))).when(undecided)
+	t.add(icmp(sge, x, c), icmp(sgt, x, add(c, ones))).when(undecided)
 	t.add(icmp(ult, x, one), icmp(eq, x, zero))
 	t.add(icmp(ugt, x, zero), icmp(ne, x, zero))
 	t.add(icmp(ne, a, zero), a)

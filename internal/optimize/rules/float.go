@@ -64,7 +64,6 @@ func floats(t *table) {
 	t.add(fabs(fneg(x)), fabs(x))
 	t.add(fabs(fabs(x)), fabs(x))
 
-	t.add(fpext(fpext(x)), fpext(x))
 	t.add(fptrunc(fpext(x)), x).when(hasRootType(x))
 	for _, opcode := range [...]ir.Opcode{ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv} {
 		t.add(fptrunc(op(opcode, fpext(x), fpext(y)).once()), op(opcode, x, y)).when(all(floatThroughDouble, sameType(x, y)))

@@ -227,9 +227,8 @@ func (m *match) value(p *pattern, v *ir.Value) bool {
 		inst := v.AsInstruction()
 		return inst != nil && (!p.oneUse || v.HasOneUse()) && m.operation(p, inst)
 	case literal:
-		// In an i1, 1 and -1 are the same.
-		n, ok := analysis.IntOrSplat(v)
-		return ok && (n == int64(p.value) || n == -1 && p.value == 1 && v.Type().Scalar() == ir.I1) || p.value == 0 && v.Kind() == ir.KindNull
+		n, ok := analysis.IntOrSplat(v) // an i1 is never 1, but -1
+		return ok && n == int64(p.value) || p.value == 0 && v.Kind() == ir.KindNull
 	case floatLiteral:
 		n, ok := scalarOf(v).FloatValue()
 		return ok && math.Float64bits(n) == math.Float64bits(p.value)
