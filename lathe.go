@@ -82,6 +82,21 @@ const (
 	ContractOff
 )
 
+// Optimization says which code goes through the optimiser.
+type Optimization uint8
+
+// The choices.
+const (
+	// OptimizeAuto optimises what a program has built, and what a file shows to be a front end's own output. A function that LLVM's
+	// optimiser has marked (local_unnamed_addr, nosync or nofree) is left as it is. So is the whole of a file that has any such mark,
+	// unless one of its other functions still keeps a plain variable in an alloca.
+	OptimizeAuto Optimization = iota
+	// OptimizeAlways optimises every function that is not optnone.
+	OptimizeAlways
+	// OptimizeNever only promotes allocas to registers.
+	OptimizeNever
+)
+
 // Options controls a compile. The zero value asks for a position-independent object.
 type Options struct {
 	Target          Target
@@ -115,14 +130,19 @@ type Options struct {
 	RunPaths []string
 	// SharedName is the name, or soname, that programs which link with a SharedLibrary will ask for.
 	SharedName string
-	// KeepVariables leaves allocas in memory and the code of different lines apart, for a debugger's sake.
-	// Functions that are optnone are always treated so.
+	Optimize   Optimization
+	// OptimizeForSize has the optimiser treat every function as optsize.
+	OptimizeForSize bool
+	// KeepVariables leaves allocas in memory and the code of different lines apart, for a debugger's sake, and inlines only
+	// what is alwaysinline. Functions that are optnone are always treated so.
 	KeepVariables bool
 	// Jobs is the most goroutines to work at once. Zero means GOMAXPROCS.
 	Jobs int
 
 	// VerifyAllocation proves, for each function, that register allocation has kept its meaning.
 	VerifyAllocation bool
+	// RewriteLimit, if set, stops the optimiser after so many rewrites, so that a search can find one that is wrong.
+	RewriteLimit *int
 	// PrintAfter names the passes after which each function is printed. PrintAfterAll stands for all.
 	PrintAfter    []string
 	PrintAfterAll bool
@@ -196,19 +216,23 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 			return err
 		})
 	}
-	if err == nil {
+	if s.Optimization.InPlace = input.Module == nil || lowered != m; err == nil {
 		err = generator.compile(s, output, lowered)
 	}
 	return classify(s.Context, m, err)
 }
 
 func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Output) error {
-	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll || o.Contraction > ContractOff {
-		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel, FramePointer and Contraction is out of range")
+	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll || o.Contraction > ContractOff || o.Optimize > OptimizeNever {
+		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel, FramePointer, Contraction and Optimize is out of range")
 	}
 	s := &driver.Session{
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
 		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses,
+		Optimization: driver.Optimization{Mode: driver.Mode(o.Optimize), OnlyAlwaysInline: o.KeepVariables, ForSize: o.OptimizeForSize},
+	}
+	if o.RewriteLimit != nil {
+		s.Optimization.Limit = new(*o.RewriteLimit)
 	}
 	output.CompressDebug, output.ListSignificant, output.StackUsage = o.CompressDebug, o.AddressSignificance, o.StackUsage
 	build := o.compile

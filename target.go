@@ -75,7 +75,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 		FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
 	}
 	return generator{processor.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
-		return pipeline.Compile(s, processor, m, options, output)
+		return pipeline.OptimizeAndCompile(s, processor, m, options, output)
 	}}, nil
 }
 

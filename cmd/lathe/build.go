@@ -52,6 +52,7 @@ const (
 	relocationModels = "pic|static"
 	codeModels       = "small|medium"
 	framePointers    = "none|non-leaf|all|reserved|non-leaf-no-reserve"
+	optimizations    = "auto|always|never"
 	contractions     = "on|fast|off"
 )
 
@@ -67,7 +68,9 @@ func flagsWithNoEffect() []cli.Flag {
 // compileFlags returns the flags that compileOptions reads.
 func compileFlags() []cli.Flag {
 	return []cli.Flag{
-		choiceFlag("O", "0 keeps variables in memory for a debugger; the other levels give the same code", "2|0|1|3|s|z"),
+		choiceFlag("O", "0 keeps variables in memory for a debugger, and s and z favour small code; the other levels give the same code", "2|0|1|3|s|z"),
+		choiceFlag("optimize", "which code goes through the optimiser; auto leaves out what LLVM has optimised", optimizations),
+		&cli.IntFlag{Name: "opt-bisect-limit", Usage: "stop the optimiser after `N` rewrites", DefaultText: "no limit", Config: cli.IntegerConfig{Base: 10}},
 		&cli.StringFlag{Name: "mtriple", Usage: "compile for `TRIPLE`", DefaultText: "the module's"},
 		&cli.StringFlag{Name: "march", Usage: "compile for `ARCH`, such as x86-64", DefaultText: "the triple's"},
 		&cli.StringFlag{Name: "mcpu", Usage: "use the features of `CPU`, such as x86-64-v3 or native, in functions that name none"},
@@ -92,11 +95,16 @@ func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
 		FramePointer:     framePointerChoice(cmd),
 		Contraction:      lathe.Contraction(choice(cmd, "fp-contract", contractions)),
 		Jobs:             int(cmd.Uint16("j")),
+		Optimize:         lathe.Optimization(choice(cmd, "optimize", optimizations)),
+		OptimizeForSize:  cmd.String("O") == "s" || cmd.String("O") == "z",
 		KeepVariables:    cmd.String("O") == "0",
 		VerifyAllocation: cmd.Bool("verify-regalloc"),
 		PrintAfterAll:    cmd.Bool("print-after-all"),
 		TimePasses:       cmd.Bool("time-passes"),
 		Log:              os.Stderr,
+	}
+	if limit := cmd.Int("opt-bisect-limit"); cmd.IsSet("opt-bisect-limit") && limit >= 0 {
+		options.RewriteLimit = &limit
 	}
 	for _, list := range cmd.StringSlice("print-after") {
 		options.PrintAfter = append(options.PrintAfter, strings.Split(list, ",")...)

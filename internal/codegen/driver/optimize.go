@@ -106,8 +106,8 @@ func (s *Session) takePrinted(index int) string {
 	return text
 }
 
-// Finish is the pass that runs the optimiser's last phase.
-func Finish[W Worker]() Pass[W] {
+// finish is the pass that runs the optimiser's last phase.
+func finish[W Worker]() Pass[W] {
 	return Pass[W]{Name: "optimize", Print: PrintBody[W], timesItself: true, Run: func(w W) error {
 		switch f := w.front(); {
 		case f.session.program != nil:

@@ -64,7 +64,8 @@ type Pass[W Worker] struct {
 // Plan says how to compile a module.
 type Plan[W Worker] struct {
 	Module *ir.Module
-	// Passes take each function once it has been read and verified.
+	// Passes take each function once it has been read and verified. The first configures the worker, and the
+	// last phase of the optimiser follows it.
 	Passes []Pass[W]
 	// Start is told how many functions the object defines.
 	Start func(functions int)
@@ -130,6 +131,7 @@ type run[W Worker] struct {
 func Run[W Worker](s *Session, plan Plan[W]) error {
 	r := &run[W]{Session: s, Plan: plan}
 	r.passes = append([]Pass[W]{{Name: "read", Run: read[W], Print: PrintBody[W]}, {Name: "verify", Run: verify[W]}}, plan.Passes...)
+	r.passes = slices.Insert(r.passes, min(frontPasses+1, len(r.passes)), finish[W]())
 	if err := r.choosePrinted(); err != nil {
 		return err
 	}

@@ -1,12 +1,22 @@
 package pipeline
 
 import (
+	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/optimize"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
+
+// OptimizeAndCompile is Compile, after as much of the optimiser as the session asks for.
+func OptimizeAndCompile(s *driver.Session, target machine.Target, m *ir.Module, options machine.Options, output machine.Output) error {
+	c := &compilation{Module: machine.Module{IR: m, Options: options, Output: output}, target: target}
+	if err := checkModule(target, m); err != nil {
+		return err
+	}
+	return s.Optimized(m, c.optimizerOptions(), func(m *ir.Module) error { return Compile(s, target, m, options, output) })
+}
 
 // optimizerOptions holds what the optimiser must know of the target and the output.
 func (c *compilation) optimizerOptions() optimize.Options {

@@ -22,6 +22,8 @@ import (
 	target "github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/optimize"
+	"github.com/lathe-ir/lathe/internal/optimize/inline"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -81,10 +83,21 @@ func (options Options) Compile(s *driver.Session, output target.Output, m *ir.Mo
 	if err := s.Stage("prepare", c.prepare); err != nil {
 		return err
 	}
-	err := driver.Run(s, driver.Plan[*worker]{
-		Module: c.module, Passes: passes(), Data: c.spellVariables,
-		Acquire: c.acquire, Release: release,
-		Start: func(functions int) { c.functions = make([]definition, functions) },
+	// A module is compiled for one GPU, whatever its functions name. A table would be read from slow memory.
+	optimization := optimize.Options{
+		Processors: func(_, _ *ir.AttributeSet) inline.Fit { return inline.Same }, NoTables: true, Check: attributes.PTX.CheckBody,
+		Needed: func(g *ir.Global) bool {
+			_, annotated := c.annotations[g]
+			return annotated || g.Kind() == ir.KindFunction && g.AsFunction().CallConv == ir.CallConvPTXKernel
+		},
+	}
+	err := s.Optimized(c.module, optimization, func(optimized *ir.Module) error {
+		c.module, c.annotations = optimized, readAnnotations(optimized)
+		return driver.Run(s, driver.Plan[*worker]{
+			Module: c.module, Passes: passes(), Data: c.spellVariables,
+			Acquire: c.acquire, Release: release,
+			Start: func(functions int) { c.functions = make([]definition, functions) },
+		})
 	})
 	if err := cmp.Or(err, c.module.MetadataError()); err != nil || output.Writer == nil {
 		return err
