@@ -100,8 +100,8 @@ func (c *Constants) DirectRef(address ConstantAddress, maxOffset int64) (mir.Ref
 	global := address.Plus.Global
 	ref := mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Addend: address.Addend}
 	near := -maxOffset < ref.Addend && ref.Addend < maxOffset
-	if address.Plus.Label != 0 {
-		ref.Kind, ref.Label = mir.RefLabel, address.Plus.Label-1
+	if address.Plus.Label.IsSome() {
+		ref.Kind, ref.Label = mir.RefLabel, address.Plus.Label.Index()
 		return ref, near
 	}
 	if global.Index() < 0 {
@@ -112,7 +112,7 @@ func (c *Constants) DirectRef(address ConstantAddress, maxOffset int64) (mir.Ref
 
 // AtEntry returns a register for an address that takes more than one instruction, and so cannot float.
 func (c *Constants) AtEntry(address ConstantAddress) mir.VReg {
-	ref := mir.Ref{Index: int32(address.Plus.Global.Index()), Label: address.Plus.Label, Addend: address.Addend}
+	ref := mir.Ref{Index: int32(address.Plus.Global.Index()), Label: address.Plus.Label.Index(), Addend: address.Addend}
 	reg := c.Lookup(ConstantKey{ref, mc.I64, mir.OpReceive})
 	if *reg == 0 {
 		*reg = c.s.NewVReg(mc.I64)

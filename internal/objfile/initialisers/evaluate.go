@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // Place is a global, or a label in a function. Its zero value is no place.
 type Place struct {
 	Global *ir.Global
-	// Label is one more than an index in the function's BlockAddresses, or zero.
-	Label int32
+	// Label is an index in the function's BlockAddresses.
+	Label table.Optional[int32]
 }
 
 // Address is Plus - Minus + Addend. Minus is only set together with Plus.
@@ -93,7 +94,7 @@ func (e *evaluator) evaluate(v *ir.Value, lane int) (sum, error) {
 		result.Plus.Global = v.AsGlobal()
 	case ir.KindBlockAddress:
 		fn, index := c.BlockAddress()
-		result.Plus = Place{&fn.Global, int32(index) + 1}
+		result.Plus = Place{&fn.Global, table.Some(int32(index))}
 	case ir.KindDSOLocalEquivalent, ir.KindNoCFI:
 		result, err := e.evaluate(c.Operand(0), 0)
 		result.Equivalent = v.Kind() == ir.KindDSOLocalEquivalent

@@ -175,12 +175,12 @@ func (pl *Placer) symbolAt(place initialisers.Place) (object.SymbolID, error) {
 		return 0, nil
 	case g.Module() != pl.module:
 		return 0, fmt.Errorf("@%s is not in this module", ir.QuoteName(g.Name()))
-	case place.Label == 0:
+	case place.Label.IsNone():
 		return pl.of(g).symbol, nil
 	case !linkage.Defines(g):
 		return 0, fmt.Errorf("blockaddress needs @%s to be defined in this module", ir.QuoteName(g.Name()))
 	default:
-		return pl.of(g).labels + object.SymbolID(place.Label-1), nil
+		return pl.of(g).labels + object.SymbolID(place.Label.Index()), nil
 	}
 }
 
@@ -208,7 +208,7 @@ func (pl *Placer) addAlias(g *ir.Global) error {
 		}
 		next := address.Plus.Global
 		if next == nil || next.Module() != pl.module || !linkage.Defines(next) || next.Linkage == ir.LinkageCommon ||
-			address.Plus.Label != 0 || address.Minus.Global != nil {
+			address.Plus.Label.IsSome() || address.Minus.Global != nil {
 			return errors.New("an alias or ifunc must lead to a function or variable that this module defines")
 		}
 		a.base, a.offset = next, a.offset+address.Addend

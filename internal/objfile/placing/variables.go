@@ -93,7 +93,7 @@ func (pl *Placer) classify(v *ir.Variable, image *initialisers.Image, size int64
 
 // needsLoader reports whether a field's value may depend on where the program is loaded.
 func needsLoader(f initialisers.Field) bool {
-	fixed := func(p initialisers.Place) bool { return p.Label != 0 || p.Global.IsDSOLocal() }
+	fixed := func(p initialisers.Place) bool { return p.Label.IsSome() || p.Global.IsDSOLocal() }
 	return f.Minus.Global == nil || !fixed(f.Minus) || !fixed(f.Plus)
 }
 
@@ -165,7 +165,7 @@ func (pl *Placer) addField(owner *ir.Global, section object.SectionID, start int
 	if r.Minus != 0 {
 		if field.Equivalent && !target.IsDSOLocal() && r.Kind == object.Abs32 && !pl.traits.ImportsByPointer {
 			r.Variant = mc.PLT
-		} else if field.Plus.Label == 0 {
+		} else if field.Plus.Label.IsNone() {
 			r.Symbol = pl.of(target).direct
 		}
 		pl.differences = append(pl.differences, difference{owner, section, r})

@@ -138,7 +138,7 @@ func (l *Lowerer) displaced(base *ir.Value, disp int64, logSize int) mir.Address
 	}
 	whole := l.Constants.Evaluate(base)
 	global := whole.Plus.Global
-	if whole.Addend += disp; global == nil || whole.Plus.Label != 0 || max(whole.Addend, -whole.Addend) > maxFoldedOffset {
+	if whole.Addend += disp; global == nil || whole.Plus.Label.IsSome() || max(whole.Addend, -whole.Addend) > maxFoldedOffset {
 		return mir.At(l.Use(base), int32(disp))
 	}
 	// The linker drops the low bits of the address, so they must be known to be zero.

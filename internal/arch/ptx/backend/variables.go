@@ -146,7 +146,7 @@ func (c *compilation) spellImage(v *variable, image *initialisers.Image, unit in
 
 func (c *compilation) spellAddress(v *variable, field initialisers.Field) (string, error) {
 	target := field.Plus.Global
-	if field.Minus.Global != nil || field.Plus.Label != 0 || machine.SpaceOf(target.AsValue()) == machine.Shared {
+	if field.Minus.Global != nil || field.Plus.Label.IsSome() || machine.SpaceOf(target.AsValue()) == machine.Shared {
 		return "", v.global.Errorf("an initialiser cannot hold a difference of addresses, a label, or an address in shared memory")
 	}
 	v.uses = append(v.uses, int32(target.Index()))

@@ -203,7 +203,7 @@ func (l *Lowerer) evaluate(v *ir.Value) initialisers.Address {
 	if err != nil {
 		l.refuse("%v", err)
 	}
-	if address.Plus.Label != 0 || address.Minus.Global != nil {
+	if address.Plus.Label.IsSome() || address.Minus.Global != nil {
 		l.refuse("the constant %s is not supported in PTX", v.OperandString(false))
 	}
 	return address

@@ -135,7 +135,7 @@ func (l *Lowerer) constantBase(address *mir.Address, base *ir.Value) {
 			return
 		}
 	}
-	if whole.Addend < -maxFoldedOffset || whole.Addend > maxFoldedOffset || constant.Plus.Label != 0 {
+	if whole.Addend < -maxFoldedOffset || whole.Addend > maxFoldedOffset || constant.Plus.Label.IsSome() {
 		address.Base = l.Use(base)
 		return
 	}
