@@ -16,9 +16,11 @@ import (
 	"github.com/lathe-ir/lathe/internal/optimize/cleanup"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/optimize/flow"
+	"github.com/lathe-ir/lathe/internal/optimize/loop"
 	"github.com/lathe-ir/lathe/internal/optimize/memory"
 	"github.com/lathe-ir/lathe/internal/optimize/simplify"
 	"github.com/lathe-ir/lathe/internal/optimize/sroa"
+	"github.com/lathe-ir/lathe/internal/optimize/vectorize"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -44,7 +46,7 @@ var (
 
 // FunctionPasses lists the passes that work on one function by itself.
 func FunctionPasses() []*Pass {
-	return []*Pass{&promote, &split, &combine, &shapeFlow, &deadCode, &deadStores, &copies, &sink, &tailCalls, &assumptions}
+	return append([]*Pass{&promote, &split, &combine, &shapeFlow, &deadCode, &deadStores, &copies, &sink, &tailCalls, &assumptions}, loopPasses()...)
 }
 
 // inliningPass is the name of the one pass that needs the whole module.
@@ -90,6 +92,11 @@ type Passes struct {
 	Observe Observer
 	// Current names the pass that is running, for the report of a bug.
 	Current string
+
+	// Loops is given the target, if there is one.
+	Loops          loop.Passes
+	loopVectorizer vectorize.Loops
+	lineVectorizer vectorize.Straight
 
 	promoter sroa.Promoter
 	splitter sroa.Splitter
@@ -182,6 +189,7 @@ func (p *Passes) finish() {
 	p.walker.Final, p.splitter.Chunks = true, true
 	p.Run(&split)
 	p.Run(&combine)
+	p.optimizeLoops()
 	p.Run(&assumptions)
 	p.flow.Sinks = true
 	p.Run(&shapeFlow)

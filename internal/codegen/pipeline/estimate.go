@@ -1,0 +1,60 @@
+package pipeline
+
+import (
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/internal/cost"
+	"github.com/lathe-ir/lathe/internal/optimize/estimate"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// describeProcessor tells the optimiser about the processor of the function in hand.
+func (w *worker) describeProcessor() *estimate.Target {
+	vectors, tuning := &w.processor.legal.Vectors, w.backend.Tuning(w.processor.features)
+	if w.estimated.Lower == nil {
+		w.estimated.Lower = w.lowerTrial
+	}
+	w.estimated = estimate.Target{
+		VectorBits: vectors.MaxBits(), VectorRegisters: tuning.VectorRegisters, Extra: vectors.Extra, Masks: vectors.MaskLanes > 0,
+		ShufflesBytes: vectors.ShufflesBytes, UnrolledSize: tuning.UnrolledSize, NoLibrary: !w.processor.legal.Library,
+		Model: tuning.Model, Lower: w.estimated.Lower, Classify: classifyInternal,
+	}
+	return &w.estimated
+}
+
+// lowerTrial takes some code that the optimiser wants priced as far as selection.
+func (w *worker) lowerTrial(trial *ir.Body) error {
+	body := w.fn.Body
+	w.fn.Body = trial
+	w.backend.Claim(&w.fn)
+	w.fn.Body = body
+	return w.legalizer.Run(trial, w.processor.legal)
+}
+
+// classifyInternal gives the class of one of the legaliser's own intrinsics, where it is not that of any simple operation.
+func classifyInternal(call *ir.Instruction) (cost.Class, bool) {
+	switch rewrite.InternalCall(call.AsValue()) {
+	case rewrite.Gather, rewrite.GatherIndexed:
+		return cost.GatherLane, true
+	case rewrite.ScatterIndexed:
+		return cost.ScatterLane, true
+	case rewrite.MaskedLoad:
+		return cost.VectorLoad, true
+	case rewrite.MaskedStore:
+		return cost.VectorStore, true
+	case rewrite.Blend:
+		return cost.VariableBlend, true
+	case rewrite.FloatAnd, rewrite.FloatAndNot, rewrite.FloatOr, rewrite.FloatXor:
+		return cost.VectorLogic, true
+	case rewrite.Lesser, rewrite.Greater, rewrite.CompareFloat:
+		return cost.FloatMinMax, true
+	case rewrite.ShlAll, rewrite.LShrAll, rewrite.AShrAll:
+		return cost.VectorShift, true
+	case rewrite.UMulHigh, rewrite.SMulHigh, rewrite.UMulHalves, rewrite.SMulHalves, rewrite.DotPairs:
+		return cost.VectorMultiply, true
+	case rewrite.PackSigned, rewrite.PackUnsigned, rewrite.LookUpBytes:
+		return cost.ByteShuffle, true
+	case rewrite.SignBits:
+		return cost.FromVector, true
+	}
+	return 0, false
+}
