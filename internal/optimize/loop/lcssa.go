@@ -25,6 +25,28 @@ func (p *Passes) CloseAll(f *edit.Function) bool {
 // entries to those phis. It may split exits, and so restructure the loop. It fails, and changes nothing, if an exit
 // that has to be split is a landing pad or the target of an indirect branch.
 func (p *Passes) Close(l *Loop) bool {
+	if p.listEscaping(l); len(p.insts) == 0 {
+		return true
+	}
+	if slices.ContainsFunc(p.insts, func(inst *ir.Instruction) bool { return inst.Type() == ir.Token }) {
+		return false
+	}
+	blocks := p.F.Body.NumBlockIDs()
+	// A value can be used beyond an exit only if the loop dominates that exit.
+	if !p.dedicateExits(l, func(to *ir.Block) bool { return p.Forest.Dominates(l.Header, to) }) {
+		return false
+	}
+	if p.F.Body.NumBlockIDs() > blocks {
+		p.listEscaping(l) // a phi's entry for a split edge is now outside
+	}
+	for _, inst := range p.insts {
+		p.closeValue(l, inst)
+	}
+	return true
+}
+
+// listEscaping lists in p.insts the values that are used beyond the edges that leave the loop.
+func (p *Passes) listEscaping(l *Loop) {
 	p.insts = p.insts[:0]
 	for inst := range Instructions(l) {
 		for use := inst.FirstUse(); use != nil; use = use.Next() {
@@ -34,20 +56,6 @@ func (p *Passes) Close(l *Loop) bool {
 			}
 		}
 	}
-	if len(p.insts) == 0 {
-		return true
-	}
-	if slices.ContainsFunc(p.insts, func(inst *ir.Instruction) bool { return inst.Type() == ir.Token }) {
-		return false
-	}
-	// A value can be used beyond an exit only if the loop dominates that exit.
-	if !p.dedicateExits(l, func(to *ir.Block) bool { return p.Forest.Dominates(l.Header, to) }) {
-		return false
-	}
-	for _, inst := range p.insts {
-		p.closeValue(l, inst)
-	}
-	return true
 }
 
 // dedicateExits lists in p.targets the chosen exits, each split if need be so that only the loop leads to it.
