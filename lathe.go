@@ -146,6 +146,8 @@ type Options struct {
 	// PrintAfter names the passes after which each function is printed. PrintAfterAll stands for all.
 	PrintAfter    []string
 	PrintAfterAll bool
+	// Remarks prints, for each loop that is optimised, at what width it was vectorised or what prevented that.
+	Remarks bool
 	// TimePasses prints the time that each pass took, summed over the goroutines.
 	TimePasses bool
 	// Log is where those are printed.
@@ -228,7 +230,7 @@ func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Ou
 	}
 	s := &driver.Session{
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
-		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses,
+		PrintAfter: o.PrintAfter, PrintAfterAll: o.PrintAfterAll, TimePasses: o.TimePasses, Remarks: o.Remarks,
 		Optimization: driver.Optimization{Mode: driver.Mode(o.Optimize), OnlyAlwaysInline: o.KeepVariables, ForSize: o.OptimizeForSize},
 	}
 	if o.RewriteLimit != nil {

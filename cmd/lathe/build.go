@@ -82,6 +82,7 @@ func compileFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "verify-regalloc", Aliases: []string{"verify-machineinstrs"}, Usage: "prove each function's register allocation"},
 		&cli.StringSliceFlag{Name: "print-after", Usage: "print each function after these `PASSES`"},
 		&cli.BoolFlag{Name: "print-after-all", Usage: "print each function after every pass"},
+		&cli.BoolFlag{Name: "remarks", Usage: "say how each loop was vectorised, or what prevented it"},
 		&cli.BoolFlag{Name: "time-passes", Usage: "print the time that each pass takes"},
 	}
 }
@@ -100,6 +101,7 @@ func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
 		KeepVariables:    cmd.String("O") == "0",
 		VerifyAllocation: cmd.Bool("verify-regalloc"),
 		PrintAfterAll:    cmd.Bool("print-after-all"),
+		Remarks:          cmd.Bool("remarks"),
 		TimePasses:       cmd.Bool("time-passes"),
 		Log:              os.Stderr,
 	}

@@ -110,6 +110,8 @@ func (s *Session) takePrinted(index int) string {
 func finish[W Worker]() Pass[W] {
 	return Pass[W]{Name: "optimize", Print: PrintBody[W], timesItself: true, Run: func(w W) error {
 		switch f := w.front(); {
+		case f.session.program != nil && f.session.Remarks:
+			f.session.finishWithRemarks(f)
 		case f.session.program != nil:
 			f.Finisher.Finish(&f.Body, f.session.program)
 		case f.session.watchful && optimize.LooksRaw(&f.Body):

@@ -27,6 +27,7 @@ type Session struct {
 	PrintAfter    []string
 	PrintAfterAll bool
 	TimePasses    bool
+	Remarks       bool
 	Log           io.Writer
 	Optimization  Optimization
 

@@ -150,7 +150,7 @@ func Run[W Worker](s *Session, plan Plan[W]) error {
 }
 
 func (r *run[W]) choosePrinted() error {
-	if !r.PrintAfterAll && len(r.PrintAfter) == 0 {
+	if !r.PrintAfterAll && len(r.PrintAfter) == 0 && !r.Remarks {
 		return nil
 	}
 	var names []string

@@ -4,8 +4,9 @@ import "github.com/lathe-ir/lathe/internal/cost"
 
 // Tuning describes the processor that code is tuned for.
 type Tuning struct {
-	Model           *cost.Model
-	VectorRegisters int
+	Model *cost.Model
+	// VectorBits is the widest vector that is worth making, and VectorRegisters how many registers hold them.
+	VectorBits, VectorRegisters int
 	// UnrolledSize is how many instructions a small loop is best unrolled to.
 	UnrolledSize int
 }

@@ -1,20 +1,31 @@
 package pipeline
 
 import (
+	"cmp"
+	"strconv"
+
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/internal/cost"
 	"github.com/lathe-ir/lathe/internal/optimize/estimate"
 	"github.com/lathe-ir/lathe/ir"
 )
 
+// preferredBits reads the attribute that clang's -mprefer-vector-width gives.
+func preferredBits(attributes *ir.AttributeSet) int {
+	text, _ := attributes.Lookup("prefer-vector-width")
+	bits, _ := strconv.Atoi(text)
+	return max(bits, 0)
+}
+
 // describeProcessor tells the optimiser about the processor of the function in hand.
-func (w *worker) describeProcessor() *estimate.Target {
+func (w *worker) describeProcessor(preferredBits int) *estimate.Target {
 	vectors, tuning := &w.processor.legal.Vectors, w.backend.Tuning(w.processor.features)
 	if w.estimated.Lower == nil {
 		w.estimated.Lower = w.lowerTrial
 	}
 	w.estimated = estimate.Target{
-		VectorBits: vectors.MaxBits(), VectorRegisters: tuning.VectorRegisters, Extra: vectors.Extra, Masks: vectors.MaskLanes > 0,
+		VectorBits:      min(vectors.MaxBits(), max(cmp.Or(preferredBits, tuning.VectorBits), vectors.MinBits())),
+		VectorRegisters: tuning.VectorRegisters, Extra: vectors.Extra, Masks: vectors.MaskLanes > 0,
 		ShufflesBytes: vectors.ShufflesBytes, UnrolledSize: tuning.UnrolledSize, NoLibrary: !w.processor.legal.Library,
 		Model: tuning.Model, Lower: w.estimated.Lower, Classify: classifyInternal,
 	}

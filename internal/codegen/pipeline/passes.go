@@ -14,6 +14,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/variables"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/optimize/estimate"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/transform"
 	"github.com/lathe-ir/lathe/mc"
@@ -49,6 +50,7 @@ type worker struct {
 	byRequests   map[requests]*processor
 
 	promoter  transform.Promoter
+	estimated estimate.Target
 	legalizer legalize.Legalizer
 	reducer   induction.Reducer
 	allocator regalloc.Allocator
@@ -74,6 +76,8 @@ func newWorker(target machine.Target) *worker {
 type settings struct {
 	processor *processor
 	additions machine.Additions
+	// vectorBits is the widest vector that the function would have made for it, or 0 for any.
+	vectorBits int
 }
 
 // requests is all that decides a function's processor.
@@ -100,7 +104,7 @@ func (w *worker) configure() error {
 		if err != nil {
 			return w.Function.Errorf("%v", err)
 		}
-		asked = &settings{w.processor, additions}
+		asked = &settings{w.processor, additions, preferredBits(attributes)}
 		w.byAttributes[attributes] = asked
 	}
 	fn := &w.fn
@@ -112,6 +116,7 @@ func (w *worker) configure() error {
 			return err
 		}
 	}
+	w.Finisher.Loops.Target = w.describeProcessor(asked.vectorBits)
 	w.findVariables()
 	return checkFunction(w.target, &w.Body)
 }

@@ -42,6 +42,7 @@ func (p *Passes) delete(l *Loop) Outcome {
 	if !p.F.MustProgress && !HintsOf(l.Latch.Last()).MustProgress && !a.IsFinite() || !p.F.Allow() {
 		return Unchanged
 	}
+	p.Report(l, "loop removed: nothing is left for it to do")
 	if counted {
 		p.replaceLastValues(l, count)
 	}

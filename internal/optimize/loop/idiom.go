@@ -151,6 +151,7 @@ func (p *Passes) replaceRun(l *Loop, write *ir.Instruction) bool {
 		call = p.F.Copy(id, lowest(to), align, lowest(from), load.Align(), bytes)
 	}
 	call.CopyLocation(write)
+	p.Report(l, "stores in the loop became one call of "+call.Intrinsic().BaseName())
 	if write.Erase(); load != nil {
 		load.Erase()
 	}

@@ -5,6 +5,8 @@
 package loop
 
 import (
+	"cmp"
+
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/analysis/evolution"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
@@ -29,7 +31,7 @@ const (
 type Passes struct {
 	// Target is the processor that the function is for. Without one, nothing is vectorised or unrolled in part.
 	Target *estimate.Target
-	// Remark, if set, is told what the vectoriser did with each loop.
+	// Remark, if set, is told what became of each loop.
 	Remark func(at *ir.Instruction, message string)
 
 	F      *edit.Function
@@ -149,6 +151,13 @@ func (p *Passes) mergeLatches(l *Loop) {
 	latch.MoveAfter(l.Blocks[len(l.Blocks)-1])
 	for pred := range latch.Predecessors() {
 		moveHints(latch.Last(), pred.Last())
+	}
+}
+
+// Report makes a remark on a loop, at its test, which is on the line of a for or a while.
+func (p *Passes) Report(l *Loop, message string) {
+	if p.Remark != nil {
+		p.Remark(cmp.Or(l.Latch, l.Header).Last(), message)
 	}
 }
 

@@ -106,6 +106,9 @@ func (p *Passes) unrollFully(l *Loop, hints *Hints, early bool) bool {
 	if !p.Close(l) {
 		return false
 	}
+	if !hints.IsVectorized {
+		p.Report(l, "loop unrolled fully")
+	}
 	p.counts = append(p.counts[:0], a.Counts()...)
 	entry := l.Preheader
 	for k := range trips {

@@ -107,6 +107,7 @@ func (v *Loops) Run(passes *loop.Passes, f *edit.Function) bool {
 
 func (v *Loops) try(_ *loop.Passes, l *loop.Loop) loop.Outcome {
 	if !l.Innermost {
+		v.passes.Report(l, "loop not vectorised: it holds another loop")
 		return loop.Unchanged
 	}
 	v.l, v.hints = l, loop.Hints{}
@@ -125,23 +126,15 @@ func (v *Loops) try(_ *loop.Passes, l *loop.Loop) loop.Outcome {
 	}
 	if why != "" {
 		if v.passes.Remark != nil {
-			v.passes.Remark(v.place(), "loop not vectorised: "+string(why))
+			v.passes.Report(l, "loop not vectorised: "+string(why))
 		}
 		return loop.Unchanged
 	}
 	if v.passes.Remark != nil {
-		v.passes.Remark(v.place(), fmt.Sprintf("loop vectorised: width %d, interleaved %d", best.width, best.interleave))
+		v.passes.Report(l, fmt.Sprintf("loop vectorised: width %d, interleaved %d", best.width, best.interleave))
 	}
 	v.build(&best)
 	return loop.Restructured
-}
-
-// place returns the instruction at which to report on the loop: its test, which is on the line of a for or a while.
-func (v *Loops) place() *ir.Instruction {
-	if v.l.Latch != nil {
-		return v.l.Latch.Last()
-	}
-	return v.l.Header.Last()
 }
 
 // examine fills in the nodes, and says what makes vector code wrong or impossible.

@@ -23,6 +23,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
 	"github.com/lathe-ir/lathe/internal/optimize"
+	"github.com/lathe-ir/lathe/internal/optimize/estimate"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -208,7 +209,11 @@ func (c *compilation) signature(fn *ir.Function) machine.Signature {
 	return s
 }
 
+// device is what the optimiser is told. ptxas does its own unrolling, and vectors would only be taken apart again.
+var device = estimate.Target{NoLibrary: true}
+
 func (w *worker) configure() error {
+	w.Finisher.Loops.Target = &device
 	if w.features = w.processor.selectable; machine.FlushesSubnormals(w.Function) {
 		w.features = w.features.With(isa.FeatureFlush)
 	}
