@@ -86,8 +86,19 @@ func (l *Legalizer) PartTypes(t *ir.Type) []*ir.Type {
 	if part := l.vectorPartType(t); part != nil {
 		return []*ir.Type{part}
 	}
+	if single := l.singleOf(t); single != nil {
+		return slices.Repeat([]*ir.Type{single}, t.Len())
+	}
 	part, count := l.scalars.PartsOf(t.Elem()) // all of one type, and padded here to a power of two
 	return slices.Repeat([]*ir.Type{part}, t.Len()*ceilPowerOfTwo(count))
+}
+
+// singleOf returns the vector of one lane in which each element of t is passed, if a register holds such a vector.
+func (l *Legalizer) singleOf(t *ir.Type) *ir.Type {
+	if elem := t.Elem(); l.maxBits != 0 && (elem == ir.I64 || elem.IsPointer()) && l.isShort(ir.VectorType(1, ir.I64)) {
+		return ir.VectorType(1, ir.I64)
+	}
+	return nil
 }
 
 // ToParts returns values of those types. It may emit code.
@@ -99,7 +110,11 @@ func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
 		_, count := l.scalars.PartsOf(t)
 		parts := l.Values(count)[:0]
 		for i := range t.Len() {
-			parts = l.appendLaneParts(parts, l.lane(v, i))
+			if single := l.singleOf(t); single != nil {
+				parts = append(parts, l.B.InsertElement(ir.Poison(single), l.asElement(l.lane(v, i)), l.index(0)))
+			} else {
+				parts = l.appendLaneParts(parts, l.lane(v, i))
+			}
 		}
 		return parts
 	case t.Len() == 1:
@@ -122,6 +137,13 @@ func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
 func (l *Legalizer) asElement(x *ir.Value) *ir.Value {
 	if x.Type().IsPointer() {
 		return l.B.PtrToInt(x, ir.I64)
+	}
+	return x
+}
+
+func (l *Legalizer) fromElement(x *ir.Value, elem *ir.Type) *ir.Value {
+	if elem.IsPointer() {
+		return l.B.IntToPtr(x, elem)
 	}
 	return x
 }
@@ -151,8 +173,12 @@ func (l *Legalizer) FromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 			elements[i] = l.scalars.FromParts(t.Elem(), parts[i*each:][:count])
 		}
 		return l.build(t, elements)
-	case t.Len() == 1 && t.Elem().IsPointer():
-		return l.Compose(t, l.B.IntToPtr(l.B.ExtractElement(parts[0], l.index(0)), t.Elem()))
+	case parts[0].Type() == l.singleOf(t):
+		elements := l.Values(t.Len())
+		for i, part := range parts {
+			elements[i] = l.fromElement(l.B.ExtractElement(part, l.index(0)), t.Elem())
+		}
+		return l.build(t, elements)
 	case t.Len() == 1:
 		return l.Compose(t, l.B.ExtractElement(parts[0], l.index(0)))
 	case l.isShort(parts[0].Type()) && parts[0].Type().Elem() == t.Elem():

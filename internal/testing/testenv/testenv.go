@@ -50,6 +50,10 @@ func debianPackage(tool string) string {
 		return strings.Replace(tool, "++", "", 1)
 	case tool == "ptxas":
 		return "conda-forge's cuda-nvcc-tools"
+	case strings.HasPrefix(tool, "aarch64-linux-gnu-"):
+		return "g++-aarch64-linux-gnu"
+	case strings.HasPrefix(tool, "qemu-"):
+		return "qemu-user"
 	case tool == "ld.lld-22":
 		return "lld-22"
 	case strings.HasSuffix(tool, "-22"):

@@ -30,7 +30,7 @@ var (
 	integerUnits = [...]mir.Unit{0, 1, 2, 3, 4, 5, 6, 7}
 	vectorUnits  = [...]mir.Unit{32, 33, 34, 35, 36, 37, 38, 39}
 	// preserve_none passes arguments first in the registers that other conventions save.
-	unsavedUnits = [...]mir.Unit{20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9}
+	unsavedUnits = [...]mir.Unit{20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9, 15}
 
 	standard = abi.Convention{
 		IntegerUnits: integerUnits[:], VectorUnits: vectorUnits[:], Saved: calleeSaved, Kept: calleeSaved, SiblingCalls: true,
@@ -75,6 +75,9 @@ func (h hooks) PlaceArgument(a *abi.Assigner, pieces []abi.Piece, typ *ir.Type) 
 	switch p := &pieces[0]; {
 	case p.Type == mc.F80:
 		h.l.Refuse("the type x86_fp80 is not supported on AArch64")
+	case a.Convention == &preserveNone && machine.IsInteger(p.Type) && (p.Type.Bits() < 32 || p.StructResult || isBlock(pieces, typ)):
+		// LLVM falls back on the registers of the C convention for these, in a way that no document describes.
+		h.l.Refuse("preserve_nonecc with a narrow integer, an array or an sret argument is not supported on AArch64")
 	case p.Place == abi.ByValue:
 		a.Reserve(p, p.Size, p.Align)
 		a.PackedSize = a.StackSize
@@ -124,7 +127,7 @@ func takeTogether(a *abi.Assigner, pieces []abi.Piece) bool {
 
 // placeAlone places one piece. With an alignment, it starts a value of several words, which takes an even register.
 func placeAlone(a *abi.Assigner, p *abi.Piece, align int64) {
-	if align != 0 {
+	if align != 0 && a.Convention != &preserveNone {
 		a.Integers += a.Integers & 1
 	}
 	if size := int64(p.Type.Bytes()); !take(a, p) {
@@ -230,7 +233,7 @@ func (h hooks) IndirectCall(operands []mir.Operand, callee *ir.Value) (mc.Opcode
 }
 
 func (h hooks) IndirectTailCall(operands []mir.Operand, callee *ir.Value, a *abi.Assigner) (mc.Opcode, []mir.Operand) {
-	return isa.BR, append(operands, h.l.Use(callee).In(pick[mir.Unit](a.Convention == &preserveNone, machine.StaticChain, 9)))
+	return isa.BR, append(operands, h.l.Use(callee).In(pick[mir.Unit](a.Convention == &preserveNone, 19, 9)))
 }
 
 func (hooks) Return(operands []mir.Operand, popped int64) (mc.Opcode, []mir.Operand) {

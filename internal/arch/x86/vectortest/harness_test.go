@@ -22,7 +22,27 @@ import (
 // A level is a set of features, as llc and as GNU as spell it.
 type level struct{ name, features, march string }
 
+// isAArch64 tells the levels that run under QEMU from those of x86-64.
+func (l level) isAArch64() bool { return strings.HasPrefix(l.name, "neon") }
+
+func (l level) triple() string {
+	if l.isAArch64() {
+		return "aarch64-unknown-linux-gnu"
+	}
+	return "x86_64-pc-linux-gnu"
+}
+
+// tool returns the name of a GNU tool for the level.
+func (l level) tool(name string) string {
+	if l.isAArch64() {
+		return "aarch64-linux-gnu-" + name
+	}
+	return name
+}
+
 var levels = []level{
+	{"neon", "+neon", "armv8-a"},
+	{"neon-fp16", "+fullfp16", "armv8.2-a+fp16"},
 	{"sse2", "+sse2", "generic64"},
 	{"ssse3", "+ssse3", "generic64+ssse3"},
 	{"sse4.2", "+sse4.2,+popcnt", "generic64+sse4.2+popcnt"},
@@ -136,7 +156,7 @@ func moduleOf(probes []probe, own, other string) []byte {
 		b.WriteString(p.text(i, own, other))
 		entries[i] = fmt.Sprintf("%%probe {ptr @probe%d, %s, %s}", i, p.in.data(), p.stored().data())
 	}
-	return slices.Concat([]byte("target triple = \"x86_64-pc-linux-gnu\"\n%probe = type {ptr, i32, i32, i32, i32, i32, i32, i32, i32}\n"),
+	return slices.Concat([]byte("%probe = type {ptr, i32, i32, i32, i32, i32, i32, i32, i32}\n"),
 		declared(b.Bytes()), fmt.Appendf(nil, "@%s_probes = constant [%d x %%probe] [%s]\n@%[1]s_count = constant i32 %[2]d\n",
 			own, len(probes), strings.Join(entries, ",\n")))
 }
@@ -172,8 +192,15 @@ func compareEverywhere(t *testing.T, probes []probe, sample int) {
 	for i, level := range levels {
 		t.Run(level.name, func(t *testing.T) {
 			t.Parallel()
-			requireHost(t, level.features)
 			chosen := slices.Clone(probes)
+			if level.isAArch64() {
+				chosen = slices.DeleteFunc(chosen, func(p probe) bool {
+					// llc stores the wrong bytes of three lanes that it has narrowed from 64 bits or more.
+					return strings.Contains(p.code, "win64cc") || p.stored() == shape{3, "i8"} && p.in.bits() >= 64
+				})
+			} else {
+				requireHost(t, level.features)
+			}
 			if strings.Contains(level.features, "avx512") { // llc crashes on a mask that is passed a lane at a time
 				chosen = slices.DeleteFunc(chosen, func(p probe) bool {
 					return p.callee != "" && p.in.elem == "i1" && (p.in.lanes&(p.in.lanes-1) != 0 || p.in.lanes > 64 || p.in.lanes == 1 || p.in.lanes == 64 && level.name == "avx512f")
@@ -201,7 +228,7 @@ func write(t *testing.T, dir, name string, content []byte) string {
 // compile makes an object through GNU as, which refuses any instruction that the level lacks.
 func compile(t *testing.T, dir string, source []byte, level level) (string, error) {
 	var out bytes.Buffer
-	options := lathe.Options{Target: lathe.Target{Features: level.features}, Format: lathe.Assembly, VerifyAllocation: true}
+	options := lathe.Options{Target: lathe.Target{Triple: level.triple(), Features: level.features}, Format: lathe.Assembly, VerifyAllocation: true}
 	if err := lathe.CompileSource(t.Context(), &out, "probes.ll", source, options); err != nil {
 		return "", err
 	}
@@ -209,7 +236,7 @@ func compile(t *testing.T, dir string, source []byte, level level) (string, erro
 	if level.march != "" {
 		args = append(args, "-march="+level.march)
 	}
-	testenv.Run(t, "as", args...)
+	testenv.Run(t, level.tool("as"), args...)
 	out.Reset()
 	options.Format = lathe.Object
 	err := lathe.CompileSource(t.Context(), &out, "probes.ll", source, options)
@@ -235,10 +262,14 @@ func compare(t *testing.T, level level, probes []probe) {
 	if strings.Contains(features, "avx512") && probes[0].callee == "" {
 		features = "+avx2,+fma,+f16c" // llc has faults of its own with long masks, and only calls need it to use the same registers
 	}
-	testenv.Run(t, "llc-22", "-O0", "-fast-isel=false", "-mattr="+features, "-relocation-model=pic", "-filetype=obj",
+	testenv.Run(t, "llc-22", "-O0", "-fast-isel=false", "-global-isel=false", "-mtriple="+level.triple(), "-mattr="+features, "-relocation-model=pic", "-filetype=obj",
 		write(t, dir, "reference.ll", moduleOf(probes, "reference", "tested")), "-o", reference)
-	testenv.Run(t, "gcc", "-O1", "testdata/compare.c", tested, reference, "-lm", "-o", program)
-	for line := range strings.Lines(string(testenv.Run(t, program))) {
+	link, run := []string{"-O1", "testdata/compare.c", tested, reference, "-lm", "-o", program}, []string{program}
+	if level.isAArch64() {
+		link, run = append(link, "-static"), []string{"qemu-aarch64", program}
+	}
+	testenv.Run(t, level.tool("gcc"), link...)
+	for line := range strings.Lines(string(testenv.Run(t, run[0], run[1:]...))) {
 		first, report, _ := strings.Cut(line, "\t")
 		number, _ := strconv.Atoi(first)
 		t.Errorf("%s%s", probes[number].text(number, "f", "g"), strings.ReplaceAll(report, "\t", "\n"))

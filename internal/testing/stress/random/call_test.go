@@ -57,7 +57,7 @@ func (g *generator) newCallee(convention string) *callee {
 		}
 		c.parameters = append(c.parameters, p)
 	}
-	if c.convention == "" && g.oneIn(6) {
+	if c.convention == "" && g.oneIn(6) && !g.system.noVariadics {
 		for range 1 + g.IntN(14) {
 			c.extras = append(c.extras, pick(g, ir.I32, ir.I64, ir.Double, ir.Double, ir.Ptr, ir.VectorType(4, ir.Float)))
 		}
@@ -150,7 +150,7 @@ func (g *generator) callOf(c *callee) string {
 func (g *generator) call() {
 	convention := ""
 	if g.oneIn(3) {
-		convention = g.word("fastcc tailcc win64cc coldcc preserve_mostcc preserve_allcc preserve_nonecc") + " "
+		convention = g.word(g.system.conventions) + " "
 	}
 	c := g.newCallee(convention)
 	c.unwinds = convention == "" && g.oneIn(4)

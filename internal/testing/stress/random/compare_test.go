@@ -40,10 +40,23 @@ func processors(seed int) []string {
 	})
 }
 
+// A system is what programs are made for, and how they are built and run.
+type system struct {
+	triple, conventions string
+	// noVariadics is for where llc's va_arg instruction does not follow the ABI.
+	noVariadics bool
+	floats      []*ir.Type
+	processors  func(seed int) []string
+	// cc links, and emulator, if there is one, runs.
+	cc, emulator        string
+	linkFlags, llcFlags []string
+}
+
 // A trial builds and runs one program in several ways.
 type trial struct {
 	*testing.T
 	program
+	*system
 	folder, driver string
 	input          []byte
 }
@@ -52,17 +65,38 @@ func TestProgramsAgreeWithLLC(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the programs are for x86-64 Linux")
 	}
+	compareSeeds(t, amd64())
+}
+
+func amd64() *system {
+	return &system{
+		triple: "x86_64-unknown-linux-gnu", conventions: "fastcc tailcc win64cc coldcc preserve_mostcc preserve_allcc preserve_nonecc",
+		floats: floatTypes(), processors: processors, cc: "gcc", llcFlags: []string{"-x86-use-vzeroupper=false"},
+	}
+}
+
+func TestAArch64ProgramsAgreeWithLLC(t *testing.T) {
+	compareSeeds(t, &system{
+		// llc refuses coldcc, and its own calls with tailcc crash.
+		triple: "aarch64-unknown-linux-gnu", conventions: "fastcc preserve_mostcc",
+		floats:     slices.DeleteFunc(floatTypes(), func(t *ir.Type) bool { return t == ir.X86FP80 || t == ir.BFloat }), // llc rounds vectors of bfloat wrongly
+		processors: func(seed int) []string { return []string{"generic", "neoverse-n1", "apple-m2"}[seed%3:][:1] },
+		cc:         "aarch64-linux-gnu-gcc", emulator: "qemu-aarch64", noVariadics: true, linkFlags: []string{"-static"}, llcFlags: []string{"-global-isel=false"},
+	})
+}
+
+func compareSeeds(t *testing.T, s *system) {
 	driver := filepath.Join(t.TempDir(), "driver.o")
-	testenv.Run(t, "gcc", "-O1", "-c", fmt.Sprint("-DROUNDS=", rounds), fmt.Sprint("-DINPUT_SIZE=", inputSize), "testdata/driver.c", "-o", driver)
+	testenv.Run(t, s.cc, "-O1", "-c", fmt.Sprint("-DROUNDS=", rounds), fmt.Sprint("-DINPUT_SIZE=", inputSize), "testdata/driver.c", "-o", driver)
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			tr := &trial{T: t, program: newProgram(uint64(seed), *testCount), folder: t.ArtifactDir(), driver: driver}
+			tr := &trial{T: t, program: newProgram(s, uint64(seed), *testCount), system: s, folder: t.ArtifactDir(), driver: driver}
 			for r := rand.New(rand.NewPCG(uint64(seed), 0)); len(tr.input) < rounds*inputSize; {
 				tr.input = append(tr.input, randomInput(r)...)
 			}
 			tr.write("input", tr.input)
-			cpus := processors(seed)
+			cpus := s.processors(seed)
 			tr.compareAll(cpus, cpus[seed%len(cpus)])
 		})
 	}
@@ -118,10 +152,11 @@ func (t *trial) byLLC(cpu string) (objects [2]string) {
 		// A guaranteed tail call of llc's may overwrite its own arguments.
 		text := bytes.ReplaceAll(t.module(module, false), []byte("tail call tailcc"), []byte("call tailcc"))
 		t.write(fmt.Sprint(module, ".ll"), t.module(module, false))
-		report, err := exec.CommandContext(t.Context(), testenv.Tool(t, "sh"), "-c", `ulimit -c 0; ulimit -St $0; exec "$@"`, seconds,
-			testenv.Tool(t, "llc-22"), "-O0", "-fast-isel=false", "-x86-use-vzeroupper=false", "-disable-symbolication",
-			"-mcpu="+cpu, "-relocation-model=pic", "-filetype=obj",
-			t.write("for-llc.ll", text), "-o", objects[module]).CombinedOutput()
+		args := append([]string{
+			"-c", `ulimit -c 0; ulimit -St $0; exec "$@"`, seconds, testenv.Tool(t, "llc-22"), "-O0", "-fast-isel=false", "-disable-symbolication",
+			"-mtriple=" + t.triple, "-mcpu=" + cpu, "-relocation-model=pic", "-filetype=obj", t.write("for-llc.ll", text), "-o", objects[module],
+		}, t.llcFlags...)
+		report, err := exec.CommandContext(t.Context(), testenv.Tool(t, "sh"), args...).CombinedOutput()
 		if err == nil {
 			continue
 		}
@@ -139,7 +174,7 @@ func (t *trial) byLLC(cpu string) (objects [2]string) {
 
 func (t *trial) byLathe(module int, name, cpu string, optnone bool) string {
 	var object bytes.Buffer
-	options := lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true, Jobs: 1}
+	options := lathe.Options{Target: lathe.Target{Triple: t.triple, CPU: cpu}, VerifyAllocation: true, Jobs: 1}
 	if err := lathe.CompileSource(t.Context(), &object, fmt.Sprint(module, ".ll"), t.module(module, optnone), options); err != nil {
 		t.Fatalf("for %s: %v", name, err)
 	}
@@ -148,8 +183,11 @@ func (t *trial) byLathe(module int, name, cpu string, optnone bool) string {
 
 func (t *trial) run(name string, objects ...string) []byte {
 	path := filepath.Join(t.folder, name)
-	testenv.Run(t, "gcc", append(objects, t.driver, "-lm", "-latomic", "-o", path)...)
+	testenv.Run(t, t.cc, slices.Concat(objects, t.linkFlags, []string{t.driver, "-lm", "-latomic", "-o", path})...)
 	program := exec.CommandContext(t.Context(), path)
+	if t.emulator != "" {
+		program = exec.CommandContext(t.Context(), testenv.Tool(t, t.emulator), path)
+	}
 	program.Stdin = bytes.NewReader(t.input)
 	output, err := program.Output()
 	if err != nil {

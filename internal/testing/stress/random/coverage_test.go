@@ -43,7 +43,7 @@ func TestEveryIntrinsicIsTried(t *testing.T) {
 	}
 	for id, generated := ir.IntrinsicOther+1, 0; int(id) < ir.NumIntrinsics; id++ {
 		for ; !tried[id] && generated < 5000; generated++ {
-			test := newTest(1, generated)
+			test := newTest(amd64(), 1, generated)
 			collect(test.sources[0].String() + test.sources[1].String())
 		}
 		if !tried[id] {

@@ -26,8 +26,9 @@ type test struct {
 type generator struct {
 	*rand.Rand
 	*function
-	test  *test
-	names int
+	system *system
+	test   *test
+	names  int
 	// elements and lengths are what types are mostly made of, so that values often fit each other.
 	elements []*ir.Type
 	lengths  []int
@@ -238,8 +239,8 @@ func (g *generator) define(module int, name, header string, body func()) {
 	g.function = outer
 }
 
-func newTest(seed uint64, number int) *test {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, uint64(number))), test: &test{places: inputPlaces(), size: inputSize, name: fmt.Sprintf("@f%d_%d", seed, number)}, callees: 4}
+func newTest(s *system, seed uint64, number int) *test {
+	g := &generator{system: s, Rand: rand.New(rand.NewPCG(seed, uint64(number))), test: &test{places: inputPlaces(), size: inputSize, name: fmt.Sprintf("@f%d_%d", seed, number)}, callees: 4}
 	g.choosePalette()
 	parameters := []value{{ir.I64, "%a"}, {ir.I32, "%b"}, {ir.I8, "%c"}}
 	g.define(0, g.test.name, fmt.Sprintf("void %s(ptr %%memory, %s)", g.test.name, list(parameters...)), func() {
@@ -263,8 +264,7 @@ func newTest(seed uint64, number int) *test {
 	return g.test
 }
 
-const prelude = `target triple = "x86_64-unknown-linux-gnu"
-@memory = external global i8, align 64
+const prelude = `@memory = external global i8, align 64
 declare i32 @__gcc_personality_v0(...)
 declare void @unwind_if(i32)
 declare void @clobber()
@@ -272,9 +272,9 @@ declare i32 @memcmp(ptr, ptr, i64)
 declare i32 @bcmp(ptr, ptr, i64)
 `
 
-func newProgram(seed uint64, tests int) (p program) {
+func newProgram(s *system, seed uint64, tests int) (p program) {
 	for i := range tests {
-		p = append(p, newTest(seed, i))
+		p = append(p, newTest(s, seed, i))
 	}
 	return p
 }

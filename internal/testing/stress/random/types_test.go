@@ -25,7 +25,7 @@ func (g *generator) anyInteger() *ir.Type {
 }
 
 func (g *generator) anyFloat() *ir.Type {
-	return pick(g, append(floatTypes(), ir.Float, ir.Float, ir.Double, ir.Double)...)
+	return pick(g, append(slices.Clone(g.system.floats), ir.Float, ir.Float, ir.Double, ir.Double)...)
 }
 
 func (g *generator) choosePalette() {

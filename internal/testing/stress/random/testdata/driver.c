@@ -30,8 +30,10 @@ int main(void) {
 			if (!signal)
 				tests[t].run(memory, ((int64_t *)memory)[40], ((int32_t *)memory)[90], memory[400]);
 			setitimer(ITIMER_PROF, &(struct itimerval){0}, 0);
-			unsigned short status;
+			unsigned short status = 0;
+#ifdef __x86_64__
 			__asm__ volatile("fnstsw %0; fninit" : "=a"(status));
+#endif
 			putchar(signal ? signal : status & 0x3840 ? SIGSTKFLT : 0); // the x87 stack must end up empty
 			fwrite(memory, 1, tests[t].size, stdout);
 		}
@@ -50,14 +52,27 @@ void unwind_if(int condition) {
 }
 
 // clobber changes every register that a call may.
+#ifdef __aarch64__
+__asm__(".text; .globl clobber; clobber:"
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18; mov x\\n, 0x5555555555555555; .endr;"
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31; movi v\\n\\().16b, 0x5a; .endr;"
+        ".irp n, 8, 9, 10, 11, 12, 13, 14, 15; mov v\\n\\().d[1], x0; .endr; ret");
+#else
 __attribute__((naked)) void clobber(void) {
 	__asm__(".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11; movabs $0x5a5a5a5a5a5a5a5a, %\\r; .endr;"
 	        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15; pcmpeqd %xmm\\n, %xmm\\n; .endr; ret");
 }
+#endif
 
 // llc's code calls these to round to bfloat, and libgcc has them only from GCC 13.
-// It takes the result now from xmm0 and now from rax, so these leave it in both.
+// On x86 it takes the result now from xmm0 and now from rax, so these leave it in both.
+#ifdef __aarch64__
+typedef struct { float in_s0; } bfloat;
+#define BFLOAT(v) (bfloat){v.single}
+#else
 typedef struct { uint64_t in_rax; float in_xmm0; } bfloat;
+#define BFLOAT(v) (bfloat){v.bits, v.single}
+#endif
 
 static bfloat to_bfloat(_Float128 x) {
 	union { float single; uint32_t bits; } v = {x};
@@ -66,7 +81,7 @@ static bfloat to_bfloat(_Float128 x) {
 	if (x == x)
 		v.bits += 0x7fff + (v.bits >> 16 & 1);
 	v.bits >>= 16;
-	return (bfloat){v.bits, v.single};
+	return BFLOAT(v);
 }
 
 bfloat __truncsfbf2(float x) { return to_bfloat(x); }
