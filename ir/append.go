@@ -47,7 +47,7 @@ func (b *Block) appendNew(op Opcode, t *Type, operands []*Value) *Instruction {
 	}
 	inst.state = summary
 	if op == OpPhi || op == OpAlloca {
-		body.equip(inst)
+		body.initForOpcode(inst)
 	}
 	if body.resident {
 		inst.makeResident()

@@ -160,12 +160,12 @@ func (b *Body) NewInstruction(op Opcode, t *Type, n int) *Instruction {
 		inst.state = resident
 	}
 	inst.adoptOperands(b.uses.many(n))
-	b.equip(inst)
+	b.initForOpcode(inst)
 	return inst
 }
 
-// equip gives a new instruction what its operation needs.
-func (b *Body) equip(inst *Instruction) {
+// initForOpcode gives a new instruction what its operation needs.
+func (b *Body) initForOpcode(inst *Instruction) {
 	switch inst.op {
 	case OpPhi:
 		inst.edit().blocks = b.blockLists.many(len(inst.ops))

@@ -15,7 +15,7 @@ type constantTables struct {
 
 // Int is [ConstInt] through the cache.
 func (cache *ConstantCache) Int(t *Type, x int64) *Value {
-	// Most are found here, with no look at the constant, which may be far from the processor.
+	// Most are found here, without reading the constant, which may be out of the cache.
 	if cache.tables != nil && uint64(x) < 256 && t.simple && t.kind == TypeInt {
 		if c := *cache.tables.smallSlot(t, x); c != nil {
 			return &c.Value

@@ -96,7 +96,7 @@ type stripRule struct {
 }
 
 func (v *Value) strip(rule stripRule) *Value {
-	// Unreachable code and invalid aliases can form a cycle. It is met once the gaps between marks outgrow it.
+	// Unreachable code and invalid aliases can form a cycle. Brent's method finds one.
 	var mark *Value
 	for steps := 1; v != mark && v.typ.IsPointer(); steps++ {
 		if steps&(steps-1) == 0 {

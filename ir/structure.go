@@ -17,7 +17,7 @@ type Verifier struct {
 	graph      graph.Graph[int32]
 	passed     []bool      // by value ID: the walk has gone past its definition
 	edges      []edgeCount // by block index, for the phi in hand
-	soleEntry  []int32     // by block index: what entersOnlyFrom found, plus 2
+	soleEntry  []int32     // by block index: the result of entersOnlyFrom plus 2, so that 0 means not yet computed
 	cases      []*Value
 	intrinsics [NumIntrinsics]*Type   // the last type found to fit each
 	attributes [128]callAttributes    // by hash: some that have been found to fit

@@ -96,12 +96,12 @@ func (m *Module) SetLayout(text string) error {
 
 // completeLayout adds specifications where LLVM's upgrade puts them, so that both print the same line.
 func completeLayout(text string, arch architecture) string {
-	if arch == unknownArchitecture {
-		return text
-	}
 	specs := strings.Split(text, "-")
 	lacks := func(prefix string) bool {
 		return !slices.ContainsFunc(specs, func(spec string) bool { return strings.HasPrefix(spec, prefix) })
+	}
+	if arch == unknownArchitecture || !lacks("E") || !lacks("p:32") { // the last two are another target's, which a compile will say
+		return text
 	}
 	// insert puts spec after the run of specifications that start with one of the letters.
 	insert := func(spec, letters string) {

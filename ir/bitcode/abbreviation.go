@@ -215,7 +215,7 @@ func (s *stream) abbreviatedRecord(a *abbreviation) {
 	case formBlob:
 		size := s.variable(6)
 		s.alignToWord()
-		s.claim(size, 8)
+		s.checkRoom(size, 8)
 		s.blob, s.blobStart = s.file.data[s.pos/8:][:size:size], s.start
 		s.pos += 8 * size
 		s.alignToWord()
@@ -228,7 +228,7 @@ func (s *stream) isString(c code) bool {
 
 // array reads the operands that follow the first few numbers in the buffer.
 func (s *stream) array(first int, element *encoding) {
-	n := s.claim(s.scalar(&plainEncoding), element.width)
+	n := s.checkRoom(s.scalar(&plainEncoding), element.width)
 	if !s.isString(s.code) {
 		s.elements(s.room(first, n), element)
 		s.ops = s.buffer[1 : first+n]

@@ -162,7 +162,7 @@ func (d *bodyDecoder) annotation() bool {
 		if d.blocks != nil {
 			d.fail("the blocks are declared twice")
 		}
-		for range d.claim(d.uint(), d.width) {
+		for range d.checkRoom(d.uint(), d.width) {
 			d.body.AppendBlock(d.body.NewBlock())
 		}
 		d.blocks = d.body.Blocks()

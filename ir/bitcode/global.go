@@ -55,7 +55,7 @@ func enumerated[T ~uint8](s *stream, last T, what string) T {
 	return T(x)
 }
 
-// alignment takes one more than a logarithm, and returns the bytes, or 0 if no alignment is given.
+// alignment takes an alignment's length in bits, and returns the bytes, or 0 if no alignment is given.
 func (s *stream) alignment() int { return s.alignmentOf(s.optional()) }
 
 func (s *stream) alignmentOf(x uint64) int {

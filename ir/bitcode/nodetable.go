@@ -77,7 +77,7 @@ func (t *nodeTable) indexStrings(s *stream) {
 // followIndex jumps over the nodes, to the record that says how far apart they are.
 func (t *nodeTable) followIndex(s *stream) {
 	distance, pos := s.uint()|s.uint()<<32, s.pos
-	s.claim(distance, 1)
+	s.checkRoom(distance, 1)
 	if s.pos += distance; !s.next() || s.code != metadataIndex {
 		s.fail("the index of the metadata is missing")
 	}

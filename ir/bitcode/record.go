@@ -19,7 +19,7 @@ func (s *stream) uint() uint64 {
 	return s.ops[i]
 }
 
-// A shortRecord is a fault that takes no call to raise, which lets the compiler inline uint.
+// A shortRecord is a fault that is raised with a bare panic, which keeps uint small enough to be inlined.
 type shortRecord struct{ *stream }
 
 func (s shortRecord) Explain() *ir.Error {
@@ -85,7 +85,7 @@ func pick[T any](s *stream, table []T, i uint64, what string) T {
 	return table[i]
 }
 
-// A missingEntry is, like a shortRecord, a fault that takes no call to raise.
+// A missingEntry is, like a shortRecord, a fault that is raised with a bare panic.
 type missingEntry struct {
 	*stream
 	what   string

@@ -113,8 +113,8 @@ func (s *stream) variable(width uint8) uint64 {
 
 func (s *stream) alignToWord() { s.pos = (s.pos + 31) &^ 31 }
 
-// claim checks that the rest of the block has room for n things of so many bits.
-func (s *stream) claim(n uint64, bits uint8) int {
+// checkRoom checks that the rest of the block has room for n things of so many bits.
+func (s *stream) checkRoom(n uint64, bits uint8) int {
 	if s.pos > s.end || n > s.end || n*uint64(bits) > s.end-s.pos {
 		s.fail("a size of %d is more than its block has room for", n)
 	}

@@ -20,7 +20,7 @@ type locals struct {
 
 type namedLocal struct {
 	key   string
-	hash  uint64 // saves going back to the source, which is far from the processor in a large body
+	hash  uint64 // saves going back to the source, which is out of the cache in a large body
 	value *ir.Value
 }
 

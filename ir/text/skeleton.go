@@ -30,7 +30,7 @@ type skeleton struct {
 	asm            []byte
 	names          strings.Builder // the latest chunk of globals' names
 	nodes          nodeSkipper
-	scout          scout
+	prescanner     prescanner
 }
 
 // A forward stands in for a value until its definition.
@@ -59,8 +59,8 @@ type attributeUse struct {
 
 func (f *file) readSkeleton() error {
 	s := f.newSkeleton()
-	s.scout.start(s.scanner)
-	defer s.scout.stop()
+	s.prescanner.start(s.scanner)
+	defer s.prescanner.stop()
 	return s.read()
 }
 
@@ -263,7 +263,7 @@ func (s *skeleton) metadataDefinition() {
 		return
 	}
 	start := s.pos
-	if found := s.scout.at(start); found != nil {
+	if found := s.prescanner.at(start); found != nil {
 		if offsets := s.file.nodeRange(found.run.first, len(found.run.offsets)); slices.Max(offsets) == 0 {
 			copy(offsets, found.run.offsets)
 			s.seek(int(found.end))

@@ -70,11 +70,11 @@ func (s *nodeSkipper) isRestOfLine() bool {
 	return s.plainUntil >= end && strings.Count(s.src[s.pos:end], `"`)%2 == 0
 }
 
-// landmarks are the bytes that bodyEnd stops at. The k is that of "blockaddress".
-const landmarks = `{"/k`
+// delimiters are the bytes that bodyEnd stops at. The k is that of "blockaddress".
+const delimiters = `{"/k`
 
-// findLandmark returns the offset of the first c from start up to end, or else end. A k must be in its word.
-func (s *scanner) findLandmark(c byte, start, end int) int {
+// findDelimiter returns the offset of the first c from start up to end, or else end. A k must be in its word.
+func (s *scanner) findDelimiter(c byte, start, end int) int {
 	i := s.find(c, start, end)
 	for c == 'k' && i < end && !strings.HasPrefix(s.src[max(i-len("bloc"), 0):], "blockaddress") {
 		i = s.find(c, i+1, end)
@@ -85,19 +85,19 @@ func (s *scanner) findLandmark(c byte, start, end int) int {
 // bodyEnd returns the offset just after the function body that opens at an offset. It calls blockAddress
 // with each place in it that has that word.
 //
-// It hops between landmarks with IndexByte, which is many times faster than looking at each byte.
-// Comments are far more common than landmarks, so it looks back for one only when it has stopped.
+// It hops between delimiters with IndexByte, which is many times faster than looking at each byte.
+// Comments are far more common than delimiters, so it looks back for one only when it has stopped.
 func (s *scanner) bodyEnd(open int, blockAddress func(start int)) int {
-	var next [len(landmarks)]int // where each landmark next is, or closer if that comes first
+	var next [len(delimiters)]int // where each delimiter next is, or closer if that comes first
 	closer, i := 0, open+1
 	for depth := 1; depth > 0; {
 		if closer < i {
-			closer, next = s.find('}', i, len(s.src)), [len(landmarks)]int{}
+			closer, next = s.find('}', i, len(s.src)), [len(delimiters)]int{}
 		}
 		stop := closer
 		for n := range next {
 			if next[n] < i {
-				next[n] = s.findLandmark(landmarks[n], i, closer)
+				next[n] = s.findDelimiter(delimiters[n], i, closer)
 			}
 			stop = min(stop, next[n])
 		}
@@ -129,7 +129,7 @@ func (s *scanner) bodyEnd(open int, blockAddress func(start int)) int {
 
 // skipBody moves past the function body at the cursor, and notes the blockaddress constants in it.
 func (s *skeleton) skipBody() {
-	if found := s.scout.at(s.pos); found != nil && !found.takesAddress {
+	if found := s.prescanner.at(s.pos); found != nil && !found.takesAddress {
 		s.seek(int(found.end))
 	} else {
 		s.seek(s.bodyEnd(s.pos, s.noteBlockAddress))

@@ -70,7 +70,7 @@ func (s *scanner) untilSigil() (text string, hash uint64) {
 		if x == 0 {
 			break
 		}
-		// Only the lowest mark counts, and that is exact.
+		// The test can mark bytes wrongly above a match, but the lowest marked byte is always a match.
 		stops := (((x ^ '%'*eachByte) - eachByte) | ((x ^ '@'*eachByte) - eachByte) | ((x ^ ','*eachByte) - eachByte)) &^ x & (0x80 * eachByte)
 		width := bits.TrailingZeros64(stops) &^ 7
 		if hash = (hash ^ x&(1<<width-1)) * hashMultiplier; stops != 0 {

@@ -171,7 +171,7 @@ func (c *coroutine) lowerHandleUse(call *ir.Instruction) bool {
 	switch name := operation(call); name {
 	case "resume":
 		retarget(call, b.Load(ir.Ptr, b.PtrAdd(call.Arg(0), resumeOffset)))
-		if precedesSuspend(call) { // which is how clang 18 and older write a symmetric transfer
+		if endsInvocation(call) { // which is how clang 18 and older write a symmetric transfer
 			c.transfers = append(c.transfers, call)
 		}
 	case "destroy":
@@ -197,12 +197,22 @@ func (c *coroutine) lowerHandleUse(call *ir.Instruction) bool {
 	return true
 }
 
-func precedesSuspend(call *ir.Instruction) bool {
-	next := call.Next()
-	for next != nil && isMarker(next) {
-		next = next.Next()
+// endsInvocation reports whether the coroutine, having saved its place, does nothing after a call but suspend and end.
+func endsInvocation(call *ir.Instruction) bool {
+	suspend := call.Next()
+	for suspend != nil && isMarker(suspend) {
+		suspend = suspend.Next()
 	}
-	return next != nil && operation(next) == "suspend"
+	if suspend == nil || operation(suspend) != "suspend" || suspend.Arg(0).IsConstant() || !isSwitchedOn(suspend) {
+		return false
+	}
+	save, end := suspend.Arg(0).AsInstruction(), switchTarget(suspend.Next(), suspended).FirstNonPhi()
+	return save != nil && (save.Block() != call.Block() || save.ComesBefore(call)) && operation(end) == "end"
+}
+
+func isSwitchedOn(suspend *ir.Instruction) bool {
+	next := suspend.Next()
+	return next.Opcode() == ir.OpSwitch && suspend.HasOneUse() && next.Condition() == suspend.AsValue()
 }
 
 func bit(set bool) int {

@@ -148,7 +148,7 @@ func (c *coroutine) addSuspendPoint(call *ir.Instruction) {
 		point.save = point.leave
 	}
 	call.SetOperand(0, ir.Zero(ir.Token))
-	if next := call.Next(); next.Opcode() == ir.OpSwitch && call.HasOneUse() && next.Condition() == call.AsValue() {
+	if next := call.Next(); isSwitchedOn(call) {
 		// This is the usual form. Going straight to its target keeps the other two out of this invocation.
 		target := switchTarget(next, suspended)
 		edit.CopyEntry(target, from, point.entry)

@@ -49,9 +49,10 @@ func run(t *testing.T, source []byte, others ...string) {
 }
 
 func TestCoroutinesOfClang(t *testing.T) {
-	for _, flags := range []string{"-O0 -g", "-O2"} {
-		t.Run(flags, func(t *testing.T) {
-			run(t, testenv.Run(t, "clang++-22", strings.Fields(flags+" -std=c++20 -Xclang -disable-llvm-passes -S -emit-llvm -o - testdata/coroutines.cpp")...))
+	for _, clang := range []string{"clang++-22 -O0 -g", "clang++-22 -O2", "clang++-15"} {
+		t.Run(clang, func(t *testing.T) {
+			command := strings.Fields(clang + " -std=c++20 -Xclang -disable-llvm-passes -S -emit-llvm -o - testdata/coroutines.cpp")
+			run(t, testenv.Run(t, command[0], command[1:]...))
 		})
 	}
 }

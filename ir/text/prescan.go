@@ -9,12 +9,12 @@ import (
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
-// A scout passes over function bodies and metadata nodes on a second processor, which would otherwise be idle
+// A prescanner passes over function bodies and metadata nodes on a second processor, which would otherwise be idle
 // during the skeleton scan. It works back from the end of the file, a stretch at a time, until it meets the scan.
 //
 // It can only guess where a body or node starts. But where one ends depends on nothing before it, so the scan may
 // use a finding whenever it arrives at the same place. The scan never waits, and reports every fault itself.
-type scout struct {
+type prescanner struct {
 	findings [][]finding  // by stretch, in order
 	first    atomic.Int64 // the first stretch whose findings are complete
 	reached  atomic.Int64 // how far the scan has come
@@ -35,35 +35,35 @@ type nodeRun struct {
 }
 
 const (
-	stretchSize   = 64 << 10
-	worthScouting = 8 * stretchSize
+	stretchSize     = 64 << 10
+	worthPrescaning = 8 * stretchSize
 )
 
-// start sets the scout going, if the source is large enough. It must then be stopped.
-func (sc *scout) start(source scanner) {
-	if len(source.src) < worthScouting || runtime.GOMAXPROCS(0) == 1 {
+// start sets the prescanner going, if the source is large enough. It must then be stopped.
+func (ps *prescanner) start(source scanner) {
+	if len(source.src) < worthPrescaning || runtime.GOMAXPROCS(0) == 1 {
 		return
 	}
-	sc.prepare(len(source.src))
-	sc.running.Go(func() { _ = sc.run(source) }) // a fault may come of a wrong guess
+	ps.prepare(len(source.src))
+	ps.running.Go(func() { _ = ps.run(source) }) // a fault may come of a wrong guess
 }
 
-func (sc *scout) prepare(size int) {
-	sc.findings = make([][]finding, size/stretchSize+1)
-	sc.first.Store(int64(len(sc.findings)))
+func (ps *prescanner) prepare(size int) {
+	ps.findings = make([][]finding, size/stretchSize+1)
+	ps.first.Store(int64(len(ps.findings)))
 }
 
-// stop returns once the scout has let go of the source.
-func (sc *scout) stop() {
-	sc.reached.Store(int64(len(sc.findings)) * stretchSize)
-	sc.running.Wait()
+// stop returns once the prescanner has let go of the source.
+func (ps *prescanner) stop() {
+	ps.reached.Store(int64(len(ps.findings)) * stretchSize)
+	ps.running.Wait()
 }
 
-func (sc *scout) run(source scanner) (err error) {
+func (ps *prescanner) run(source scanner) (err error) {
 	defer reading.Catch(&err)
 	var found []finding
 	limit := uint32(len(source.src))
-	for i := len(sc.findings) - 1; int64(i)*stretchSize > sc.reached.Load(); i-- {
+	for i := len(ps.findings) - 1; int64(i)*stretchSize > ps.reached.Load(); i-- {
 		found = survey(found[:0], source, i*stretchSize, min((i+1)*stretchSize, len(source.src)))
 		if len(found) > 0 {
 			if found[len(found)-1].end > limit {
@@ -71,8 +71,8 @@ func (sc *scout) run(source scanner) (err error) {
 			}
 			limit = found[0].start
 		}
-		sc.findings[i] = slices.Clone(found)
-		sc.first.Store(int64(i))
+		ps.findings[i] = slices.Clone(found)
+		ps.first.Store(int64(i))
 	}
 	return nil
 }
@@ -112,16 +112,16 @@ func surveyNodes(found []finding, s nodeSkipper, to int) []finding {
 }
 
 // at returns what has been found to start at the offset that the scan has reached, or nil.
-func (sc *scout) at(offset int) *finding {
-	if sc.findings == nil {
+func (ps *prescanner) at(offset int) *finding {
+	if ps.findings == nil {
 		return nil
 	}
 	stretch := offset / stretchSize
-	if int64(stretch) < sc.first.Load() {
-		sc.reached.Store(int64(offset))
+	if int64(stretch) < ps.first.Load() {
+		ps.reached.Store(int64(offset))
 		return nil
 	}
-	found := sc.findings[stretch]
+	found := ps.findings[stretch]
 	if i, ok := slices.BinarySearchFunc(found, offset, func(f finding, offset int) int { return int(f.start) - offset }); ok {
 		return &found[i]
 	}

@@ -8,16 +8,16 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// scouted reads a module after the scout has been over all of it, which timing would otherwise decide.
-func scouted(source string, scout bool) (printed string, findings int) {
+// scouted reads a module after the prescanner has been over all of it, which timing would otherwise decide.
+func scouted(source string, prescanner bool) (printed string, findings int) {
 	m := ir.NewModule("t.ll")
 	f := newFile(m, source)
 	internal.SetSource(m, f, []byte(source))
 	s := f.newSkeleton()
-	if scout {
-		s.scout.prepare(len(source))
-		_ = s.scout.run(s.scanner)
-		for _, found := range s.scout.findings {
+	if prescanner {
+		s.prescanner.prepare(len(source))
+		_ = s.prescanner.run(s.scanner)
+		for _, found := range s.prescanner.findings {
 			findings += len(found)
 		}
 	}
@@ -31,7 +31,7 @@ func scouted(source string, scout bool) (printed string, findings int) {
 	return m.String(), findings
 }
 
-func TestScoutChangesNothing(t *testing.T) {
+func TestPrescanChangesNothing(t *testing.T) {
 	repeat := func(format string) string {
 		var out strings.Builder
 		for i := 0; out.Len() < 3*stretchSize; i++ {
