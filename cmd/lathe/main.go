@@ -24,6 +24,7 @@ func subcommands() []*cli.Command {
 	return []*cli.Command{
 		buildCommand(),
 		runCommand(),
+		genCommand(),
 		ccCommand("cc", "C"),
 		ccCommand("c++", "C++"),
 		rustcCommand(),

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/lathe-ir/lathe/internal/arch/x86/cpuid"
 )
 
 //go:embed cpumodel.ll
@@ -28,39 +30,6 @@ const (
 		sapphirerapids alderlake znver3 rocketlake lujiazui znver4 graniterapids graniterapids-d arrowlake arrowlake-s pantherlake
 		znver5 diamondrapids novalake`
 )
-
-// cpuidBits has a line for each word of CPUID's answers and each state in XCR0 that its features need: the leaf, the
-// subleaf, the register, the state, and then each feature's bit.
-const cpuidBits = `1 0 d 0 cmov:15 mmx:23 sse:25 sse2:26
-	1 0 c 0 sse3:0 pclmul:1 ssse3:9 cx16:13 sse4.1:19 sse4.2:20 movbe:22 popcnt:23 aes:25 rdrnd:30
-	1 0 c 6 fma:12 xsave:26 avx:28 f16c:29
-	7 0 b 0 fsgsbase:0 sgx:2 bmi:3 bmi2:8 rtm:11 rdseed:18 adx:19 clflushopt:23 clwb:24 sha:29
-	7 0 b 6 avx2:5
-	7 0 b e6 avx512f:16 avx512dq:17 avx512ifma:21 avx512cd:28 avx512bw:30 avx512vl:31
-	7 0 c 0 pku:4 waitpkg:5 shstk:7 gfni:8 rdpid:22 kl:23 cldemote:25 movdiri:27 movdir64b:28 enqcmd:29
-	7 0 c 6 vaes:9 vpclmulqdq:10
-	7 0 c e6 avx512vbmi:1 avx512vbmi2:6 avx512vnni:11 avx512bitalg:12 avx512vpopcntdq:14
-	7 0 d 0 uintr:5 serialize:14 tsxldtrk:16 pconfig:18
-	7 0 d e6 avx512vp2intersect:8 avx512fp16:23
-	7 0 d 60000 amx-bf16:22 amx-tile:24 amx-int8:25
-	7 1 a 0 raoint:3 cmpccxadd:7 hreset:22 movrs:31
-	7 1 a 6 sha512:0 sm3:1 sm4:2 avxvnni:4 avxifma:23
-	7 1 a e6 avx512bf16:5
-	7 1 a 60000 amx-fp16:21
-	7 1 d 0 prefetchi:14 usermsr:15
-	7 1 d 6 avxvnniint8:4 avxneconvert:5 avxvnniint16:10
-	7 1 d e6 avx10.1:19
-	7 1 d 60000 amx-complex:8
-	7 1 d 80000 apxf:21
-	d 1 a 6 xsaveopt:0 xsavec:1 xsaves:3
-	14 0 b 0 ptwrite:4
-	19 0 b 0 widekl:2
-	1e 1 a 60000 amx-fp8:4 amx-tf32:6 amx-avx512:7 amx-movrs:8
-	24 0 b e6 avx10.2:1
-	80000001 0 c 0 sahf:0 lzcnt:5 sse4a:6 prfchw:8 tbm:21 mwaitx:29
-	80000001 0 c 6 xop:11 lwp:15 fma4:16
-	80000001 0 d 0 64bit:29
-	80000008 0 b 0 clzero:0 wbnoinvd:9`
 
 // levels has a line for each level of x86-64, and what it needs.
 const levels = `x86-64 64bit sse2
@@ -125,13 +94,9 @@ const models = `Genu 6 sse2 bonnell - 1c 26-27 35-36
 var cpuModel = sync.OnceValue(func() string {
 	features, types, subtypes := strings.Fields(featureNames), strings.Fields(typeNames), strings.Fields(subtypeNames)
 	var featureRows, levelRows, modelRows []string
-	for line := range strings.Lines(cpuidBits) {
-		words := strings.Fields(line)
-		for _, feature := range words[4:] {
-			name, bit, _ := strings.Cut(feature, ":")
-			featureRows = append(featureRows, fmt.Sprintf("%%feature {i32 u0x%s, i8 %s, i8 %d, i8 %s, i8 %d, i32 u0x%s}",
-				words[0], words[1], words[2][0]-'a', bit, slices.Index(features, name), words[3]))
-		}
+	for f := range cpuid.Features {
+		featureRows = append(featureRows, fmt.Sprintf("%%feature {i32 %d, i8 %d, i8 %d, i8 %d, i8 %d, i32 %d}",
+			int32(f.Leaf), f.Subleaf, f.Register, f.Bit, slices.Index(features, f.Name), f.State))
 	}
 	mask := func(names []string) *big.Int {
 		bits := new(big.Int)

@@ -30,6 +30,8 @@ type Policy struct {
 	Whole bool
 	// Replaceable says that what the module exports may be replaced, even if the IR, made for an executable, says not.
 	Replaceable bool
+	// Indirect says that no global is at a known distance from the code, though any can be called.
+	Indirect bool
 	// LargeFrom, if not zero, is the size from which the medium code model takes a variable to be large.
 	LargeFrom int64
 	// runtimeThroughGOT says that calls of the run-time library avoid the PLT.
@@ -77,6 +79,9 @@ func (p Policy) Access(g *ir.Global) Access {
 	}
 	if g == nil {
 		return Access{CallThroughGOT: p.runtimeThroughGOT || p.Whole}
+	}
+	if p.Indirect {
+		return Access{TLS: ir.InitialExec}
 	}
 	if p.Whole {
 		a := Access{Local: Defines(g) && !p.IsLarge(g), CallThroughGOT: !Defines(g)}

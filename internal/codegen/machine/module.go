@@ -72,9 +72,10 @@ type Image struct {
 
 // Part is a module compiled as a part of an executable or a shared library.
 type Part struct {
-	// Executable says which. The compile sets the other fields.
-	Executable bool
-	Module     *ir.Module
+	// Executable says which. Indirect says that it is neither, and that the code must reach every global by a call, a
+	// jump or the GOT. The compile sets the other fields.
+	Executable, Indirect bool
+	Module               *ir.Module
 	// File has been resolved.
 	File    *object.File
 	Linking *link.Machine

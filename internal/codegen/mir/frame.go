@@ -46,6 +46,8 @@ type Frame struct {
 	// Size is the bytes of stack that the function uses below its return address, but for dynamic
 	// allocations. Emission sets it.
 	Size int64
+	// Slack is the most that aligning the stack pointer adds to Size.
+	Slack int64
 	// OutgoingSize is the bytes that calls' stack arguments need at the stack pointer, and
 	// OutgoingAlign their alignment, if above the usual one.
 	OutgoingSize  int32

@@ -74,7 +74,9 @@ func (c *compilation) prepare() error {
 	}
 	if image := c.Output.Image; image != nil {
 		c.Policy = linkage.Policy{Whole: true, Executable: image.Executable}
-	} else if part := c.Output.Part; part != nil {
+	} else if part := c.Output.Part; part != nil && part.Indirect {
+		c.Policy = linkage.Policy{Indirect: true}
+	} else if part != nil {
 		c.Policy = c.Policy.LinkedByLathe(m, part.Executable)
 	}
 	c.alwaysUnwinds = len(m.NamedNodes("llvm.dbg.cu")) > 0 || c.target.Objects().UnwindCodes != nil

@@ -98,7 +98,9 @@ func bind(f Field, values []value) []value {
 		}
 		return scalar{}, 0
 	})
-	if bound != nil || !isRecord || f.Type.Size > 2*wordSize {
+	// AArch64 passes a struct of a pointer and a length as an array of two integers.
+	packs := isRecord && f.Type.Size <= 2*wordSize || (f.Type.Kind == String || f.Type.Kind == Slice) && values[0].typ.IsArray()
+	if bound != nil || !packs {
 		return bound
 	}
 	return bindScalars(scalars, values, func(rest []scalar, t *ir.Type, v value) (scalar, int) { return pack(f, rest, t, v) })

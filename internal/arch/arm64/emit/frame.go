@@ -92,6 +92,7 @@ func (e *Emitter) planFrame() (shared.Frame, error) {
 		fr.realign = int64(align)
 	}
 	fr.size, fr.slots = round.Up(area.Size, machine.StackAlign)+fr.outgoing, location{base: machine.SP}
+	needs.Size, needs.Slack = fr.depth(), max(0, fr.realign-machine.StackAlign)
 	if needs.Dynamic {
 		fr.slots = fr.at(fr.depth() - fr.outgoing)
 	}

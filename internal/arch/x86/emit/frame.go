@@ -70,6 +70,7 @@ func (e *Emitter) planFrame() error {
 	}
 	depth := round.Up(fr.vectorDepth+area.Size, align)
 	fr.size, needs.Size = depth+fr.outgoing-fr.pushDepth, depth+fr.outgoing-wordSize
+	needs.Slack = max(0, int64(fr.realign)-wordSize)
 	if !calls && !needs.NoRedZone && fr.realign == 0 {
 		fr.size = max(0, fr.size-redZone)
 	}
