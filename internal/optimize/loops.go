@@ -29,35 +29,33 @@ func (p *Passes) runAll(passes ...*Pass) (changed bool) {
 	return changed
 }
 
-// optimizeLoops runs the loop passes and the vectorisers, with the scalar passes after those that leave work for them.
+// reshapeLoops runs the scalar loop passes, and reports whether they unrolled a loop.
+func (p *Passes) reshapeLoops() bool {
+	p.runAll(&rotate, &hoist, &unswitch, &inductions, &idioms, &deleteLoops)
+	return p.Run(&unrollFully)
+}
+
+// optimizeLoops runs the loop passes and the vectorisers, around the last phase's one walk. Only unrolling and vectorising
+// earn a function another.
 func (p *Passes) optimizeLoops() {
 	if !p.CFG().Cyclic() {
-		p.Run(&vectorizeLines)
+		p.runAll(&combine, &vectorizeLines)
 		return
 	}
-	moved := p.runAll(&rotate, &hoist, &unswitch)
-	// An unrolled loop may give the loop around it a constant trip count, or free an array from memory.
-	const mostRounds = 3
-	for round := range mostRounds {
-		reshaped := p.runAll(&inductions, &idioms, &deleteLoops)
-		unrolled := p.Run(&unrollFully)
-		if !reshaped && !unrolled && (round > 0 || !moved) {
-			break
-		}
-		if unrolled {
-			p.tidy()
-			if p.Run(&combine); !p.Run(&split) {
-				p.runAll(&shapeFlow, &deadCode, &hoist)
-				continue
-			}
-		}
-		if p.runAll(&combine, &shapeFlow, &deadCode, &hoist); !unrolled {
-			break
+	unrolled := p.reshapeLoops()
+	p.Run(&combine)
+	// Unrolling may free an array from memory, or give another loop a constant trip count.
+	const mostRounds = 2
+	for round := 0; unrolled && round < mostRounds; round++ {
+		p.tidy()
+		freed := p.Run(&split)
+		if unrolled = p.Run(&unrollFully); freed || unrolled {
+			p.Run(&combine)
 		}
 	}
+	p.runAll(&shapeFlow, &deadCode, &hoist)
 	vectorized := p.Run(&vectorizeLoops)
-	p.Run(&vectorizeLines)
-	if p.Run(&unroll) || vectorized {
+	if p.runAll(&vectorizeLines, &unroll); vectorized {
 		p.runAll(&hoist, &combine)
 	}
 }

@@ -188,10 +188,9 @@ func (p *Passes) conclude(tables bool) {
 func (p *Passes) finish() {
 	p.walker.Final, p.splitter.Chunks = true, true
 	p.Run(&split)
-	p.Run(&combine)
+	p.flow.Sinks = true
 	p.optimizeLoops()
 	p.Run(&assumptions)
-	p.flow.Sinks = true
 	p.Run(&shapeFlow)
 	p.Run(&deadCode)
 	p.Run(&sink)

@@ -15,6 +15,7 @@ import (
 const (
 	maxFacts      = 64 // the bits of a factSet
 	maxGuards     = 10
+	maxEqualities = 3  // only the nearest tests for equality are likely to be about the loop
 	maxDominators = 32 // how far up the guards are looked for
 	maxProofSteps = 48
 	maxOuterLoops = 4
@@ -26,6 +27,7 @@ type prover struct {
 	prepared bool
 	facts    []Sum
 	guards   []guard
+	tests    int // how many comparisons have been met on the way up
 	// explained has the atoms whose own facts have been added.
 	explained []explainedAtom
 	// nesting is how many analyses of inner loops have led to this one.
@@ -46,7 +48,7 @@ type guard struct {
 }
 
 func (p *prover) reset() {
-	p.prepared, p.hasOuter = false, false
+	p.prepared, p.hasOuter, p.tests = false, false, 0
 	p.facts, p.guards, p.explained = p.facts[:0], p.guards[:0], p.explained[:0]
 }
 
@@ -91,6 +93,9 @@ func (a *Analysis) findGuards() {
 func (a *Analysis) noteGuard(condition *ir.Value, holds bool) {
 	test := condition.AsInstruction()
 	if test == nil || test.Opcode() != ir.OpICmp || test.Operand(1).Kind() == ir.KindNull {
+		return
+	}
+	if a.tests++; test.Predicate().IsEquality() && a.tests > maxEqualities {
 		return
 	}
 	a.guards = append(a.guards, guard{predicateWhen(test, holds), test.Operand(0), test.Operand(1)})

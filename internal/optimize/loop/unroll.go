@@ -50,27 +50,43 @@ func (p *Passes) Unroll(f *edit.Function) bool {
 	})
 }
 
-// hasConstantLimit is a cheap test that every loop with a constant trip count but the odd one passes: one of its
-// exits compares with a constant, or with something that the preheader computes from the first value of a phi.
-func hasConstantLimit(l *Loop) bool {
+// mayHaveConstantCount is a cheap test that nearly every loop with a constant trip count passes: one of its exits compares
+// with something that lies a constant away from the first value of a phi.
+func (p *Passes) mayHaveConstantCount(l *Loop) bool {
+	origin := func(v *ir.Value) *ir.Value {
+		if inst := v.AsInstruction(); v.Type().IsPointer() {
+			v, _ = analysis.StripOffsets(p.F.Layout, v)
+		} else if inst != nil && analysis.IsSum(inst) && inst.Operand(1).IsConstant() {
+			v = inst.Operand(0)
+		}
+		if v.Kind() == ir.KindInt {
+			return nil
+		}
+		return v
+	}
 	for _, block := range l.Blocks {
-		if _, tests := l.ExitTest(block); !tests {
+		if _, tests := l.ExitTest(block); !tests || !l.AlwaysRuns(block) {
 			continue
 		}
 		test := block.Last().Condition().AsInstruction()
 		if test == nil || test.Opcode() != ir.OpICmp {
 			return true
 		}
-		limit := test.Operand(1)
-		if inst := limit.AsInstruction(); limit.IsConstant() || inst != nil && inst.NumOperands() == 2 && inst.Operand(1).Kind() == ir.KindInt {
-			return true
+		counter, limit := test.Operand(0), test.Operand(1)
+		if l.Defines(limit) {
+			counter, limit = limit, counter
+		}
+		for phi := range l.Header.Phis() {
+			if edit.Made(counter, ir.OpLoad) == nil && origin(phi.IncomingFor(l.Preheader)) == origin(limit) {
+				return true
+			}
 		}
 	}
 	return false
 }
 
 func (p *Passes) unrollFully(l *Loop, hints *Hints, early bool) bool {
-	if !hasConstantLimit(l) {
+	if !p.mayHaveConstantCount(l) {
 		return false
 	}
 	a, trips := p.Analyze(l), int64(math.MaxInt64)

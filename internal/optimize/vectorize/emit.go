@@ -7,6 +7,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/analysis/evolution"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/optimize/loop"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -20,7 +21,8 @@ type shape struct {
 
 // emitted is what the loop being made has for a node.
 type emitted struct {
-	vector *ir.Value
+	// wide is the whole of an interleaved group of loads.
+	vector, wide *ir.Value
 	// first is its scalar value in the first lane, and start that in the first iteration of all.
 	first, start *ir.Value
 	scalars      []*ir.Value
@@ -209,13 +211,9 @@ func (v *Loops) resized(x *ir.Value, width int) *ir.Value {
 	if n == nil {
 		return v.splat(x, t)
 	}
-	if op := n.inst.Opcode(); n.role == widened && (op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc) {
-		// Each user gets the conversion that it needs, straight from the source.
+	if n.role == widened && isResize(n.inst) {
 		if n.vector == nil || n.vector.Type().Elem() != t {
-			if n.vector = v.resized(n.inst.Operand(0), max(t.Bits(), 8)); n.vector.Type().Elem().Bits() > t.Bits() {
-				op = ir.OpTrunc
-			}
-			n.vector = v.f.B.Cast(op, n.vector, v.vectorType(t))
+			n.vector = v.convert(n.inst, v.resized(n.inst.Operand(0), max(t.Bits(), 8)), v.vectorType(t))
 		}
 		return n.vector
 	}
@@ -255,31 +253,51 @@ func (v *Loops) widen(n *node) *ir.Value {
 		return v.widenAffine(n, n.affine, n.width)
 	case n.role == recurrence:
 		return b.ShuffleVector(n.phi.AsValue(), v.vector(inst.IncomingFor(v.l.Latch)), v.stride(v.lanes-1, 1, v.lanes))
+	case n.role == accessed && n.access.pattern == interleaved:
+		return v.takeMember(n.access)
 	case n.role == accessed:
 		return v.pack(n.scalars)
 	case op == ir.OpPhi:
 		return v.blend(n)
 	}
+	return v.operate(n, inst.Flags(), v.lanes, func(i, width int) *ir.Value {
+		x := inst.Operand(i)
+		// An address is cheaper to form from a scalar, but one operand must be a vector.
+		if inst.Opcode() == ir.OpGetElementPtr && v.nodeOf(x) == nil && (i > 0 || !hasFixedIndices(v.l, inst)) {
+			return x
+		}
+		x = v.resized(x, width)
+		if op := inst.Opcode(); i == 1 && op >= ir.OpUDiv && op <= ir.OpSRem && !v.f.IsSpeculatable(inst) && v.maskOf(inst.Block()) != nil {
+			x = b.Select(v.maskOf(inst.Block()), x, b.Int(x.Type(), 1))
+		}
+		return x
+	})
+}
+
+func hasFixedIndices(l *loop.Loop, gep *ir.Instruction) bool {
+	for i := 1; i < gep.NumOperands(); i++ {
+		if l.Defines(gep.Operand(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// operate emits a node's operation on so many lanes, in the node's width. operand gives each input in the width asked for.
+func (v *Loops) operate(n *node, flags ir.Flags, lanes int, operand func(i, width int) *ir.Value) *ir.Value {
+	inst, op, t := n.inst, n.inst.Opcode(), n.inst.Type()
 	var storage [4]*ir.Value
 	operands, narrowed := storage[:0], false
-	for i, x := range inst.Operands() {
-		switch {
-		case inst.IsCall() && i == inst.NumArgs():
-			continue
-		case inst.IsCall() && i > 0 && x.Type() == ir.I1 && inst.Type() != ir.I1:
-			if narrowed {
-				x = ir.Zero(ir.I1) // the least narrow number is a fine operand of llvm.abs
-			}
-		case inst.Opcode() == ir.OpGetElementPtr && v.nodeOf(x) == nil:
-		case x.Type().IsInt() && (x.Type() == inst.Type() || inst.Opcode() == ir.OpICmp || inst.Opcode() == ir.OpSIToFP || inst.Opcode() == ir.OpUIToFP):
-			narrowed = narrowed || n.width < x.Type().Bits()
-			x = v.resized(x, n.width)
+	for i := range numInputs(inst) {
+		switch x := inst.Operand(i).Type(); {
+		case inst.IsCall() && i > 0 && x == ir.I1 && t != ir.I1:
+			operands = append(operands, ir.Zero(ir.I1)) // no operand gives poison
+		case x.IsInt() && (x == t || op == ir.OpICmp || op == ir.OpSIToFP || op == ir.OpUIToFP):
+			operands, narrowed = append(operands, operand(i, n.width)), narrowed || n.width < x.Bits()
 		default:
-			x = v.vector(x)
+			operands = append(operands, operand(i, bitsOf(x)))
 		}
-		operands = append(operands, x)
 	}
-	op, flags, t := inst.Opcode(), inst.Flags(), inst.Type()
 	if t.IsInt() && (narrowed || n.chain != nil) {
 		flags &= ir.FlagFast
 	}
@@ -288,15 +306,19 @@ func (v *Loops) widen(n *node) *ir.Value {
 	} else if narrowed && t.IsInt() && t != ir.I1 {
 		t = ir.IntType(n.width)
 	}
-	if op >= ir.OpUDiv && op <= ir.OpSRem && !v.f.IsSpeculatable(inst) {
-		if on := v.maskOf(inst.Block()); on != nil {
-			operands[1] = b.Select(on, operands[1], b.Int(operands[1].Type(), 1))
-		}
+	return emitLike(v.f, inst, op, flags, ir.VectorType(lanes, t), operands)
+}
+
+func isResize(inst *ir.Instruction) bool {
+	return inst.Opcode() == ir.OpZExt || inst.Opcode() == ir.OpSExt || inst.Opcode() == ir.OpTrunc
+}
+
+// convert gives the lanes of a resize's operand the type that one of its users needs.
+func (v *Loops) convert(resize *ir.Instruction, operand *ir.Value, t *ir.Type) *ir.Value {
+	if operand.Type().Elem().Bits() > t.Elem().Bits() {
+		return v.f.B.Trunc(operand, t)
 	}
-	if op == ir.OpGetElementPtr && !ir.GEPType(operands[0], operands[1:]).IsVector() {
-		operands[0] = v.vector(inst.Pointer())
-	}
-	return emitLike(v.f, inst, op, flags, v.vectorType(t), operands)
+	return v.f.B.Cast(resize.Opcode(), operand, t)
 }
 
 // widenAffine returns the lanes of a value that evolves as x, in a vector that steps by itself if it is an integer.

@@ -77,55 +77,6 @@ func (v *Loops) ordered(x *access, vector *ir.Value) *ir.Value {
 	return v.f.B.ShuffleVector(vector, ir.Poison(vector.Type()), v.stride(v.lanes-1, -1, v.lanes))
 }
 
-// emitGroup makes one wide access for an interleaved group.
-func (v *Loops) emitGroup(lowest *access, on *ir.Value) {
-	b, factor := &v.f.B, lowest.factor()
-	var members [maxFactor]*access
-	for i := range v.accesses {
-		if x := &v.accesses[i]; x.lowest == lowest {
-			members[(x.offset()-lowest.offset())/x.size] = x
-		}
-	}
-	// interleave spreads the lanes of a vector, or of several that lie end to end, over the strides.
-	interleave := func(first, second *ir.Value, apart int) *ir.Value {
-		v.shuffle = v.shuffle[:0]
-		for i := range factor * v.lanes {
-			lane := i / factor
-			if lowest.step < 0 {
-				lane = v.lanes - 1 - lane
-			}
-			v.shuffle = append(v.shuffle, int32(i%factor*apart+lane))
-		}
-		return b.ShuffleVector(first, second, v.shuffle)
-	}
-	address := v.addressOf(lowest, min(lowest.step, 0)*int64(v.lanes-1))
-	if on != nil {
-		on = interleave(on, ir.Poison(on.Type()), 0)
-	}
-	if !lowest.stores {
-		wide := v.load(lowest, ir.VectorType(factor*v.lanes, lowest.inst.Type()), address, on)
-		for i, x := range members {
-			if x != nil && x.step > 0 {
-				x.vector = b.ShuffleVector(wide, ir.Poison(wide.Type()), v.stride(i, factor, v.lanes))
-			} else if x != nil {
-				x.vector = b.ShuffleVector(wide, ir.Poison(wide.Type()), v.stride(i+factor*(v.lanes-1), -factor, v.lanes))
-			}
-		}
-		return
-	}
-	var parts [maxFactor + 1]*ir.Value
-	for i, x := range members[:factor] {
-		parts[i] = v.vector(x.inst.Operand(0))
-	}
-	for count := factor; count > 2; count = (count + 1) / 2 {
-		parts[count] = ir.Poison(parts[0].Type())
-		for i := 0; i < count; i += 2 {
-			parts[i/2] = b.ShuffleVector(parts[i], parts[i+1], v.stride(0, 1, 2*parts[i].Type().Len()))
-		}
-	}
-	v.store(lowest, interleave(parts[0], parts[1], v.lanes), address, on)
-}
-
 func (v *Loops) load(x *access, t *ir.Type, address, on *ir.Value) *ir.Value {
 	if on == nil {
 		return v.describe(x, v.f.B.AlignedLoad(t, address, alignOf(x)).AsInstruction())
