@@ -143,6 +143,8 @@ type Options struct {
 	VerifyAllocation bool
 	// RewriteLimit, if set, stops the optimiser after so many rewrites, so that a search can find one that is wrong.
 	RewriteLimit *int
+	// PoisonStack makes the code overwrite stack as it frees it, so that a test notices any later use. Only x86-64 has it.
+	PoisonStack bool
 	// PrintAfter names the passes after which each function is printed. PrintAfterAll stands for all.
 	PrintAfter    []string
 	PrintAfterAll bool
@@ -150,7 +152,7 @@ type Options struct {
 	Remarks bool
 	// TimePasses prints the time that each pass took, summed over the goroutines.
 	TimePasses bool
-	// Log is where those are printed.
+	// Log is where those are printed, and warnings too.
 	Log io.Writer
 }
 

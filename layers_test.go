@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/support"},
 	{"ir", "mc", "tablegen", "internal/cost", "internal/builtins"},
 	{"internal/analysis", "internal/codegen/mir", "internal/codegen/pattern", "internal/codegen/linkage", "internal/inspect"},
-	{"internal/optimize", "ir/transform", "internal/objfile", "internal/tdgen"},
+	{"internal/optimize", "ir/transform", "internal/objfile", "internal/tdgen", "internal/arch/baseline"},
 	{"internal/asm", "internal/toolchain", "internal/inspect/fragment"},
 	{"internal/codegen"},
 	{"internal/arch", "internal/bridge"},
@@ -119,6 +119,9 @@ var (
 func TestGenericPackagesNameNoTarget(t *testing.T) {
 	for _, name := range sourceFiles(t) {
 		if !slices.ContainsFunc(generic, func(outer string) bool { return within(path.Dir(name), outer) }) {
+			continue
+		}
+		if name == "internal/codegen/linkage/triple.go" { // it reads the words of a triple
 			continue
 		}
 		source := must(os.ReadFile(name))

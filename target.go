@@ -73,6 +73,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 		FramePointer:     machine.FramePointer(o.FramePointer),
 		IntelSyntax:      o.IntelSyntax,
 		FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
+		PoisonStack: o.PoisonStack,
 	}
 	return generator{processor.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
 		return pipeline.OptimizeAndCompile(s, processor, m, options, output)

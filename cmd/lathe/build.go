@@ -12,10 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v3"
+
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
-	"github.com/urfave/cli/v3"
 )
 
 func buildCommand() *cli.Command {
@@ -80,6 +81,7 @@ func compileFlags() []cli.Flag {
 		choiceFlag("fp-contract", "which multiplications and additions may be fused", contractions),
 		&cli.Uint16Flag{Name: "j", Usage: "compile `N` functions at once", DefaultText: "one for each processor", Config: cli.IntegerConfig{Base: 10}},
 		&cli.BoolFlag{Name: "verify-regalloc", Aliases: []string{"verify-machineinstrs"}, Usage: "prove each function's register allocation"},
+		&cli.BoolFlag{Name: "poison-stack", Usage: "overwrite stack as it is freed, to test the compiler"},
 		&cli.StringSliceFlag{Name: "print-after", Usage: "print each function after these `PASSES`"},
 		&cli.BoolFlag{Name: "print-after-all", Usage: "print each function after every pass"},
 		&cli.BoolFlag{Name: "remarks", Usage: "say how each loop was vectorised, or what prevented it"},
@@ -100,6 +102,7 @@ func compileOptions(cmd *cli.Command) (options lathe.Options, err error) {
 		OptimizeForSize:  cmd.String("O") == "s" || cmd.String("O") == "z",
 		KeepVariables:    cmd.String("O") == "0",
 		VerifyAllocation: cmd.Bool("verify-regalloc"),
+		PoisonStack:      cmd.Bool("poison-stack"),
 		PrintAfterAll:    cmd.Bool("print-after-all"),
 		Remarks:          cmd.Bool("remarks"),
 		TimePasses:       cmd.Bool("time-passes"),

@@ -85,7 +85,7 @@ func (d *ExtensionDropper) fitsIn(reg mir.VReg, width int) bool {
 		return false
 	}
 	operands := s.Func.Operands[def.First:]
-	if s.Func.VRegs[reg].Recipe != 0 {
+	if s.Func.VRegs[reg].Recipe.IsSome() {
 		return d.widths.RecipeWidth(def.Op, operands) <= width
 	}
 	if d.widths.ResultWidth(def.Op, operands) <= width {

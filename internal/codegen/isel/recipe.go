@@ -3,6 +3,7 @@ package isel
 import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
 // maxHoistingLoop is the most blocks that a loop may have for its constants to be made before it. In a
@@ -47,7 +48,7 @@ func (s *Selector) addRecipe(recipe mir.Inst) mir.VReg {
 	f := s.Func
 	reg := f.Operands[recipe.First].VReg()
 	f.Recipes = append(f.Recipes, recipe)
-	f.VRegs[reg].Recipe = int32(len(f.Recipes))
+	f.VRegs[reg].Recipe = table.Some(int32(len(f.Recipes) - 1))
 	return reg
 }
 
@@ -95,7 +96,7 @@ func (s *Selector) placeHoisted() {
 	f := s.Func
 	for i := s.lastHoisted[s.block]; i != 0; i = s.hoisted[i-1].previous {
 		constant := s.hoisted[i-1]
-		recipe := f.Recipes[f.VRegs[constant.floating].Recipe-1]
+		recipe := f.Recipes[f.VRegs[constant.floating].Recipe.Index()]
 		s.EmitRaw(recipe.Op, 0, f.OperandsOf(&recipe)...)
 		s.Last().Type = recipe.Type
 		f.Operands[s.Last().First].Value = int32(constant.reg)

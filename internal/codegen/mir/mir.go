@@ -13,6 +13,7 @@ import (
 	"context"
 
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -105,9 +106,9 @@ type VRegInfo struct {
 	Class Class
 	// Floating says that no instruction defines the register: its recipe runs wherever it is used.
 	Floating bool
-	// Recipe is one more than an index in Func.Recipes, or zero. A recipe's first operand defines
+	// Recipe indexes Func.Recipes. A recipe's first operand defines
 	// the register. It reads no register and leaves the flags alone, so it can stand in for a reload.
-	Recipe int32
+	Recipe table.Optional[int32]
 }
 
 // ClassInfo is a set of interchangeable units.

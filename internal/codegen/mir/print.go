@@ -25,9 +25,9 @@ func (p Printer) Sprint(f *Func) string {
 		w.printf("slot%d: %s, size %d, align %d, offset %d\n", id, kind, slot.Size, slot.Align, slot.Offset)
 	}
 	for reg, info := range f.VRegs {
-		if info.Recipe != 0 && !p.Allocated {
+		if info.Recipe.IsSome() && !p.Allocated {
 			w.printf("recipe of %%%d: ", reg)
-			w.inst(&f.Recipes[info.Recipe-1])
+			w.inst(&f.Recipes[info.Recipe.Index()])
 			w.printf("\n")
 		}
 	}

@@ -24,7 +24,7 @@ func compile(t *testing.T, path string, format lathe.Format, printAfter ...strin
 		t.Fatal(err)
 	}
 	var out, log bytes.Buffer
-	options := lathe.Options{Format: format, VerifyAllocation: true, PrintAfter: printAfter, Log: &log}
+	options := lathe.Options{Format: format, Optimize: lathe.OptimizeNever, VerifyAllocation: true, PrintAfter: printAfter, Log: &log}
 	if err := lathe.CompileSource(t.Context(), &out, filepath.Base(path), source, options); err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,7 @@ func newChecker(f *mir.Func, g *mir.Graph, set *mc.Set) *checker {
 	c := &checker{f: f, input: *f, graph: g, set: set, symbols: make([]symbol, len(f.VRegs))}
 	c.input.Blocks, c.input.Insts, c.input.Operands = slices.Clone(f.Blocks), slices.Clone(f.Insts), slices.Clone(f.Operands)
 	for i, info := range f.VRegs {
-		undefined := i == 0 || info.Recipe != 0 && f.Recipes[info.Recipe-1].Op == mir.OpUndefined
+		undefined := i == 0 || info.Recipe.IsSome() && f.Recipes[info.Recipe.Index()].Op == mir.OpUndefined
 		c.symbols[i] = symbol{mir.VReg(i), int32(info.Type.Bytes()), undefined}
 	}
 	for _, b := range g.ReversePostorder() {
@@ -95,7 +95,7 @@ func optional(f *mir.Func, inst *mir.Inst) bool {
 		return true
 	}
 	if len(operands) > 0 && operands[0].Kind == mir.KindDef {
-		if recipe := f.VRegs[operands[0].Value].Recipe; recipe != 0 && f.Recipes[recipe-1].Op == inst.Op {
+		if recipe := f.VRegs[operands[0].Value].Recipe; recipe.IsSome() && f.Recipes[recipe.Index()].Op == inst.Op {
 			return true
 		}
 	}
@@ -217,7 +217,7 @@ func (c *checker) inserted(inst *mir.Inst) error {
 }
 
 func (c *checker) recipe(reg mir.VReg) []mir.Operand {
-	return c.input.OperandsOf(&c.f.Recipes[c.f.VRegs[reg].Recipe-1])
+	return c.input.OperandsOf(&c.f.Recipes[c.f.VRegs[reg].Recipe.Index()])
 }
 
 func (c *checker) slot(o mir.Operand, bytes, align int32) error {
@@ -343,8 +343,8 @@ func (c *checker) folded(inst *mir.Inst, source mir.Inst, want []mir.Operand) ([
 	}
 
 	reg := c.symbols[use.Value].value
-	if recipe := c.f.VRegs[reg].Recipe; recipe != 0 && updated == nil && slices.Equal(address, c.recipe(reg)[1:]) {
-		if size, aligned := plainLoad(&c.input, c.set, &c.f.Recipes[recipe-1]); bytes > size || align > aligned {
+	if recipe := c.f.VRegs[reg].Recipe; recipe.IsSome() && updated == nil && slices.Equal(address, c.recipe(reg)[1:]) {
+		if size, aligned := plainLoad(&c.input, c.set, &c.f.Recipes[recipe.Index()]); bytes > size || align > aligned {
 			return nil, nil, errors.New("it reads more than the recipe, or needs more alignment")
 		}
 		return want, nil, nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/pooled"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -135,7 +136,7 @@ func (b *builder) withRecipe(class mir.Class, isFloating bool, op mc.Opcode, ope
 	reg := b.NewVReg(mc.I64, class)
 	operands = append([]mir.Operand{mir.Def(reg)}, operands...)
 	b.Recipes = append(b.Recipes, b.NewInst(op, operands...))
-	b.VRegs[reg].Recipe, b.VRegs[reg].Floating = int32(len(b.Recipes)), isFloating
+	b.VRegs[reg].Recipe, b.VRegs[reg].Floating = table.Some(int32(len(b.Recipes)-1)), isFloating
 	if !isFloating {
 		b.emit(op, 0, operands...)
 	}

@@ -261,4 +261,4 @@ func (a *line) addLoad(class mir.Class, start, end position) {
 	}
 }
 
-func (a *line) recipe(reg mir.VReg) *mir.Inst { return &a.f.Recipes[a.f.VRegs[reg].Recipe-1] }
+func (a *line) recipe(reg mir.VReg) *mir.Inst { return &a.f.Recipes[a.f.VRegs[reg].Recipe.Index()] }

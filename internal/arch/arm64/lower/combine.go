@@ -81,7 +81,7 @@ func (a access) isApartFrom(b access) bool {
 // start or end of a slot's lifetime.
 func (c *combiner) pair(insts []mir.Inst) {
 	first, ok := c.accessOf(&insts[0])
-	if !ok || first.loads && c.f.VRegs[c.f.OperandsOf(&insts[0])[0].Value].Recipe != 0 {
+	if !ok || first.loads && c.f.VRegs[c.f.OperandsOf(&insts[0])[0].Value].Recipe.IsSome() {
 		return
 	}
 	above, below := first, first
@@ -114,7 +114,7 @@ func (c *combiner) pair(insts []mir.Inst) {
 func (c *combiner) join(first, second *mir.Inst, firstIsLow bool) bool {
 	low, high := c.f.OperandsOf(first), c.f.OperandsOf(second)
 	loads := low[0].Kind == mir.KindDef
-	if loads && c.f.VRegs[high[0].Value].Recipe != 0 {
+	if loads && c.f.VRegs[high[0].Value].Recipe.IsSome() {
 		return false
 	}
 	if !firstIsLow {

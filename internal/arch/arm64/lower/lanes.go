@@ -153,7 +153,7 @@ func (c *combiner) takeLane(inst *mir.Inst) {
 func (c *combiner) narrowIntoUpper(zip *mir.Inst) {
 	operands := c.f.OperandsOf(zip)
 	high := &c.definitions[operands[2].Value]
-	if high.inst == nil || high.uses != 1 || high.inst.Op < isa.DUP_8b || c.f.VRegs[operands[2].Value].Recipe != 0 {
+	if high.inst == nil || high.uses != 1 || high.inst.Op < isa.DUP_8b || c.f.VRegs[operands[2].Value].Recipe.IsSome() {
 		return
 	}
 	upper := c.kinOf(high.inst.Op).upper

@@ -197,7 +197,7 @@ func (e *Emitter) move(to, from mir.VReg) {
 
 func (e *Emitter) recipe(reg mir.VReg) *mir.Inst {
 	if info := &e.f.VRegs[reg]; info.Floating {
-		return &e.f.Recipes[info.Recipe-1]
+		return &e.f.Recipes[info.Recipe.Index()]
 	}
 	return nil
 }

@@ -112,7 +112,7 @@ func (p *Folder) soleDefinition(use mir.Operand) *mir.Inst {
 	def := &p.f.Insts[p.definedAt[use.Value]-1]
 	desc := p.set.Desc(def.Op)
 	if def.Op < mc.FirstTargetOpcode || def.Flags&mir.NoFold != 0 || desc.NumDefs != 1 || desc.Predicate >= 0 ||
-		p.f.VRegs[use.Value].Recipe != 0 || desc.Is(mc.MayLoad) && p.definedAt[use.Value] <= p.loadable {
+		p.f.VRegs[use.Value].Recipe.IsSome() || desc.Is(mc.MayLoad) && p.definedAt[use.Value] <= p.loadable {
 		return nil
 	}
 	return def
@@ -212,7 +212,7 @@ func (p *Folder) broadcastOf(use mir.Operand) (load *mir.Inst, isShared bool) {
 		return nil, false
 	}
 	if info := p.f.VRegs[use.Value]; info.Floating {
-		load, isShared = &p.f.Recipes[info.Recipe-1], true
+		load, isShared = &p.f.Recipes[info.Recipe.Index()], true
 	} else if load = p.soleDefinition(use); load == nil {
 		return nil, false
 	}

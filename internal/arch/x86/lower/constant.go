@@ -16,7 +16,7 @@ import (
 func (l *Lowerer) constant(v *ir.Value) mir.VReg {
 	reg := l.floating(v)
 	if info := l.Func.VRegs[reg]; info.Floating {
-		if recipe := &l.Func.Recipes[info.Recipe-1]; recipe.Op != isa.MOV32ri && recipe.Op != isa.MOV64ri32 {
+		if recipe := &l.Func.Recipes[info.Recipe.Index()]; recipe.Op != isa.MOV32ri && recipe.Op != isa.MOV64ri32 {
 			return l.Hoist(reg)
 		}
 	}
