@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"slices"
-
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
@@ -43,15 +41,10 @@ func (e *Emitter) show() {
 	}
 }
 
-// spell appends the instruction just built, as GNU as wants it.
+// spell appends the instruction just built. GNU as warns of a data16 prefix on a line of its own.
 func (e *Emitter) spell(text []byte) []byte {
-	switch e.inst.Opcode() {
-	case isa.DATA16_PREFIX: // it warns of the prefix on a line of its own
+	if e.inst.Opcode() == isa.DATA16_PREFIX {
 		return append(text, ".byte\t0x66"...)
-	case isa.RDRAND16r, isa.RDRAND32r, isa.RDRAND64r, isa.RDSEED16r, isa.RDSEED32r, isa.RDSEED64r: // it takes no suffix on these
-		if suffix := len(text) + len("rdrand"); e.Dialect != isa.Intel {
-			return slices.Delete(e.printer.Append(text, &e.inst), suffix, suffix+1)
-		}
 	}
 	return e.printer.Append(text, &e.inst)
 }

@@ -52,10 +52,10 @@ func intrinsicFamilyOf(name string) (family intrinsicFamily, rest string, ok boo
 			return l.withCarry(call, isa.SBB32rr, isa.SBB64rr)
 		}},
 		{"rdrand.", isa.FeatureRDRAND, func(l *Lowerer, call *ir.Instruction, _ string) bool {
-			return l.random(call, isa.RDRAND16r, isa.RDRAND32r, isa.RDRAND64r)
+			return l.random(call, isa.RDRAND16rBare, isa.RDRAND32rBare, isa.RDRAND64rBare)
 		}},
 		{"rdseed.", isa.FeatureRDSEED, func(l *Lowerer, call *ir.Instruction, _ string) bool {
-			return l.random(call, isa.RDSEED16r, isa.RDSEED32r, isa.RDSEED64r)
+			return l.random(call, isa.RDSEED16rBare, isa.RDSEED32rBare, isa.RDSEED64rBare)
 		}},
 		{"atomic.", isa.Feature64Bit, (*Lowerer).atomicWithFlags},
 		{"rdtsc", isa.Feature64Bit, (*Lowerer).timeStamp},

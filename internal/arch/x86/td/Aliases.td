@@ -30,6 +30,8 @@ foreach pair = [["repe", "rep"], ["repz", "rep"], ["xrelease", "rep"], ["repnz",
   def : MnemonicAlias<pair[0], pair[1]>;
 
 def : InstAlias<"int\t{$$3|3}", "int3">;
+// In Intel syntax these are also the names of the 16-bit forms, which nobody means by them.
+foreach name = ["pushf", "popf"] in def : InstAlias<"{|"#name#"}", name#"q">;
 
 foreach s = Suffixes in {
   def : MnemonicAlias<"sal"#s, "shl"#s>;

@@ -75,6 +75,9 @@ def RDPID64 : WritesReg<0xC7, MRM7r, "rdpid", GR64>, XS, Requires<[HasRDPID]>;
 foreach w = WideWidths in let Defs = [EFLAGS] in {
   def RDRAND#w.Size#"r" : WritesReg<0xC7, MRM6r, "rdrand"#w.Suffix, w.RC>, OfWidth<w>, Requires<[HasRDRAND]>;
   def RDSEED#w.Size#"r" : WritesReg<0xC7, MRM7r, "rdseed"#w.Suffix, w.RC>, OfWidth<w>, Requires<[HasRDSEED]>;
+  // GNU as takes no suffix on these, so the compiler selects forms that have none.
+  def RDRAND#w.Size#"rBare" : WritesReg<0xC7, MRM6r, "rdrand", w.RC>, OfWidth<w>, Requires<[HasRDRAND]>, CodeGenOnly;
+  def RDSEED#w.Size#"rBare" : WritesReg<0xC7, MRM7r, "rdseed", w.RC>, OfWidth<w>, Requires<[HasRDSEED]>, CodeGenOnly;
 }
 
 foreach w = LongWidths in {

@@ -40,10 +40,6 @@ func (p *Parser) searchFor(mnemonic string, operands []operand) bool {
 	p.matches, p.sizes, p.known, p.refusal, p.alias = 0, p.sizes[:0], false, nil, nil
 	p.tryLoosely(mnemonic, operands)
 	found := p.matches > 0
-	// Intel's pushf and popf are also the names of the 16-bit forms, which nobody means by them.
-	if op := p.best.op; found && p.dialect == isa.Intel && (op == isa.PUSHF16 || op == isa.POPF16) {
-		p.try(mnemonic+"q", p.dialect, nil)
-	}
 	for i := range p.index.aliases[p.dialect]().near(mnemonic) {
 		// An alias can give a shorter encoding than the mnemonic's own forms only if it changes the operands.
 		if alias := &p.Set.Aliases[i]; !found || !strings.HasSuffix(p.Set.String(alias.From[p.dialect]), allOperands) {
