@@ -73,7 +73,7 @@ func (p *Passes) peel(l *Loop, entry *ir.Block) *ir.Block {
 			if declares {
 				forgetScopes(inst)
 			}
-			if inst.NumOperands() == 0 || !inst.Operand(0).IsConstant() || inst.Opcode() == ir.OpPhi {
+			if p.joinSteps(inst); inst.NumOperands() == 0 || !inst.Operand(0).IsConstant() || inst.Opcode() == ir.OpPhi {
 				continue
 			}
 			if folded := inst.Fold(); folded != nil {
@@ -92,4 +92,26 @@ func (p *Passes) settle(l *Loop, block *ir.Block, stays bool) {
 	}
 	twin := p.cloner.Block(block)
 	p.F.Jump(twin, twin.Last().Successor(edge))
+}
+
+// joinSteps turns (x + 1) + 1 into x + 2, and likewise for pointers. The copies of a counter then do not wait for each other.
+func (p *Passes) joinSteps(inst *ir.Instruction) {
+	if op := inst.Opcode(); op != ir.OpAdd && op != ir.OpGetElementPtr || inst.NumOperands() != 2 {
+		return
+	}
+	inner := edit.Made(inst.Operand(0), inst.Opcode())
+	if inner == nil || inner.NumOperands() != 2 || inner.SourceType() != inst.SourceType() || inner.Operand(1).Type() != inst.Operand(1).Type() {
+		return
+	}
+	t := inst.Operand(1).Type()
+	x, xKnown := inner.Operand(1).IntValue()
+	y, yKnown := inst.Operand(1).IntValue()
+	// The flags still hold if both go one way, and their sum is small.
+	if xKnown && yKnown && t.Bits() >= 32 && x < 0 == (y < 0) && uint64(x+1<<24)|uint64(y+1<<24) < 1<<25 {
+		inst.SetOperand(0, inner.Operand(0))
+		inst.SetOperand(1, p.F.B.Int(t, x+y))
+		if inst.SetFlags(inst.Flags() & inner.Flags()); x < 0 {
+			inst.SetFlags(inst.Flags() &^ ir.FlagNUW)
+		}
+	}
 }

@@ -17,8 +17,8 @@ const (
 	maxReduced   = 64
 )
 
-// Straight is slp-vectorizer. Within a block, it makes vectors of neighbouring stores, of the terms of a reduction, and of the
-// lanes that are inserted into a vector, along with as much of what computes them as is alike. The zero value is ready.
+// Straight is slp-vectorizer. Within a block, it makes vectors of neighbouring stores, of a loop's accumulators, of the terms of a reduction,
+// and of the lanes that are inserted into a vector, along with as much of what computes them as is alike. The zero value is ready.
 type Straight struct {
 	neighbours
 	tree
@@ -53,6 +53,9 @@ func (s *Straight) Run(f *edit.Function, target *estimate.Target) bool {
 		}
 		if s.number(s.block); stores > 1 {
 			s.eachRun(s.block, ir.OpStore, storesLane, s.tryStores)
+		}
+		if s.block.First().Opcode() == ir.OpPhi {
+			s.tryAccumulators()
 		}
 		// A rewrite erases only what comes before its root.
 		for inst := range s.block.Instructions() {

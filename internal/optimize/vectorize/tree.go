@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxTreeDepth = 12
+	maxTreeDepth = 20
 	maxBundles   = 96
 	// extractCycles is for taking a lane out, and constantCycles for fetching a vector of constants.
 	extractCycles  = 0.75
@@ -28,6 +28,7 @@ const (
 	alternating                   // two operations, of which each lane takes one
 	loaded                        // read from neighbouring addresses
 	extracted                     // lanes of a vector that exists
+	accumulated                   // the phis of a loop
 	shuffled                      // lanes of another bundle
 )
 
@@ -361,6 +362,9 @@ func (s *Straight) settle(root *ir.Instruction, result *ir.Value) bool {
 	if result != nil {
 		root.ReplaceAllUsesWith(result)
 	}
+	if root.Opcode() == ir.OpBr {
+		s.leaveLoop()
+	}
 	for _, m := range s.members {
 		if m.dies && s.isNeededElsewhere(m.inst) {
 			lane := s.f.B.ExtractElement(s.bundles[m.bundle].vector, s.f.B.Int(ir.I32, int64(m.lane)))
@@ -374,7 +378,7 @@ func (s *Straight) settle(root *ir.Instruction, result *ir.Value) bool {
 		seed.Erase()
 	}
 	for _, m := range s.members {
-		if m.dies {
+		if m.dies && m.inst.Block() != nil {
 			m.inst.Erase()
 		}
 	}
@@ -419,7 +423,7 @@ func (s *Straight) pays(root *ir.Instruction) bool {
 	slices.SortStableFunc(s.members, func(a, b member) int { return int(s.order[b.inst.ID()] - s.order[a.inst.ID()]) })
 	for i := range s.members {
 		m, elsewhere := &s.members[i], false
-		dies := !m.inst.HasNUsesOrMore(manyUses)
+		dies := m.inst.Opcode() == ir.OpPhi || !m.inst.HasNUsesOrMore(manyUses)
 		for use := m.inst.FirstUse(); use != nil && dies; use = use.Next() {
 			if user := use.User().AsInstruction(); !s.isDying(user) {
 				// A load is as cheap as taking a lane out.
@@ -427,8 +431,10 @@ func (s *Straight) pays(root *ir.Instruction) bool {
 				dies = m.inst.Opcode() != ir.OpLoad && (user.Block() != s.block || s.order[user.ID()] > s.order[root.ID()])
 			}
 		}
-		if m.dies = dies; dies {
-			if saved += s.target.Cost(m.inst); elsewhere {
+		if m.dies = dies; !dies && m.inst.Opcode() == ir.OpPhi {
+			return false
+		} else if dies {
+			if saved += s.target.Cost(m.inst); elsewhere && root.Opcode() != ir.OpBr {
 				saved -= extractCycles
 			}
 		}

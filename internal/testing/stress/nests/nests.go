@@ -83,12 +83,13 @@ func (g *generator) one(n int) bool { return g.IntN(n) == 0 }
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
 func (g *generator) function(seed int) string {
+	stride := pick(g, 1, 1, 1, 1, 1, 1, -1, 2, 3, 4, -2)
 	common, qualifier := pick(g, append(integers, "s32", "f32", "f32", "f64")...), pick(g, "", "restrict")
 	g.overlaps, g.checks, g.word = qualifier == "", g.one(4), pick(g, "u32", "u32", "u32", "u64")
 	var params []string
 	for i := range g.arrays {
 		a := &g.arrays[i]
-		if *a = (array{name: string(rune('a' + i)), elem: common, stride: pick(g, 1, 1, 1, 1, 1, 1, 1, -1, 2, 3, 4, -2)}); g.one(4) {
+		if *a = (array{name: string(rune('a' + i)), elem: common, stride: pick(g, stride, stride, stride, 1, -1)}); g.one(4) {
 			a.elem = pick(g, append(integers, "f32")...)
 		}
 		// An integer's bits may be a NaN, whose payload is not defined after arithmetic.
@@ -151,7 +152,7 @@ func (g *generator) pragma() string {
 
 // fields repeats one statement for neighbouring elements.
 func (g *generator) fields(count int) (text string) {
-	outer, seed, sum := g.Rand, g.Uint64(), ""
+	outer, seed, sum, apart := g.Rand, g.Uint64(), "", g.one(4)
 	if g.one(4) {
 		sum = g.variable(g.word, "x")
 	}
@@ -159,7 +160,9 @@ func (g *generator) fields(count int) (text string) {
 		if g.Rand = rand.New(rand.NewPCG(seed, 2)); outer.IntN(12) == 0 {
 			g.Rand = outer
 		}
-		if sum != "" {
+		if apart && count <= 4 {
+			text += fmt.Sprintf("%s += %s;\n", g.variable(g.word, "x"), g.integer(2))
+		} else if sum != "" {
 			text += fmt.Sprintf("%s += %s;\n", sum, g.integer(2))
 		} else {
 			text += g.store()
@@ -191,7 +194,7 @@ func (g *generator) statement(depth int) string {
 	case 10:
 		return pick(g, "if ("+g.condition(0)+" && "+g.integer(0)+" % 16 == 0) break;\n", "if ("+g.counter+" == limit) break;\n",
 			"if (x == 1) return 5;\n", "if ("+g.condition(0)+") continue;\n", g.variable(g.word, "0")+" = "+g.integer(1)+";\n")
-	case 11:
+	case 11, 15, 16:
 		return g.fields(max(g.arrays[0].stride, -g.arrays[0].stride))
 	case 12:
 		return fmt.Sprintf("%s = %s;\n", g.element(&g.arrays[0]), pick(g, "0", "-1", "(u8)x", "(x & 63)"))
