@@ -47,12 +47,11 @@ next:
 		return Unchanged
 	}
 	if changed {
-		p.Analyze(l)
 		return max(p.simplifyInductions(l), Edited)
 	}
 	// Only the values that follow from an induction variable can gain.
 	p.insts = p.insts[:0]
-	p.marks = append(p.marks[:0], make([]bool, p.F.Body.NumValues())...)
+	p.clearMarks()
 	for _, x := range inductions {
 		p.listUsers(l, x.phi)
 	}
@@ -90,8 +89,9 @@ func (p *Passes) stepsPlainly(l *Loop, phi *ir.Instruction) bool {
 func (p *Passes) listUsers(l *Loop, inst *ir.Instruction) {
 	for use := inst.FirstUse(); use != nil; use = use.Next() {
 		user := use.User().AsInstruction()
-		if op := user.Opcode(); !p.marks[user.ID()] && op != ir.OpPhi && op != ir.OpLoad && op != ir.OpStore && l.Contains(user.Block()) {
-			p.marks[user.ID()], p.insts = true, append(p.insts, user)
+		if op := user.Opcode(); !p.isMarked(user) && op != ir.OpPhi && op != ir.OpLoad && op != ir.OpStore && l.Contains(user.Block()) {
+			p.mark(user)
+			p.insts = append(p.insts, user)
 		}
 	}
 }

@@ -52,7 +52,8 @@ type Passes struct {
 	insts   []*ir.Instruction
 	uses    []*ir.Use
 	values  []*ir.Value
-	marks   []bool // by value ID
+	marks   []uint32 // by value ID: a value is marked if it has the latest stamp
+	stamp   uint32
 	hoister
 	// grown counts the instructions that the sweep has added by copying loops.
 	grown int
@@ -166,6 +167,15 @@ func (p *Passes) Analyze(l *Loop) *evolution.Analysis {
 	p.Evolution.Enter(l, p.F.Layout)
 	return &p.Evolution
 }
+
+// clearMarks unmarks every value, in constant time.
+func (p *Passes) clearMarks() {
+	p.marks = append(p.marks, make([]uint32, max(p.F.Body.NumValues()-len(p.marks), 0))...)
+	p.stamp++
+}
+
+func (p *Passes) mark(inst *ir.Instruction)          { p.marks[inst.ID()] = p.stamp }
+func (p *Passes) isMarked(inst *ir.Instruction) bool { return p.marks[inst.ID()] == p.stamp }
 
 // Expander emits the results of Evolution at the builder's place.
 func (p *Passes) Expander() evolution.Expander {

@@ -110,10 +110,10 @@ func (p *Passes) unrollFully(l *Loop, hints *Hints, early bool) bool {
 		limit = whole
 	case early && hints.Vectorize == Forced:
 		return false
+	case early && len(l.Blocks) == 1 && p.Target.HasVectors() && (trips > 2*maxEarlyTrips || trips > maxEarlyTrips && !folds):
+		return false
 	case folds:
 		limit = maxFoldingSize
-	case early && trips > maxEarlyTrips && len(l.Blocks) == 1 && p.Target.HasVectors():
-		return false
 	}
 	total := int(trips) * max(size, 1)
 	if total > limit || !(hints.Unroll == Forced && p.F.Allow() || p.mayGrow(total)) {
@@ -160,8 +160,10 @@ func (p *Passes) isConvergentOnly(l *Loop) bool {
 // sizeOfCopy returns the size of an iteration once what depends only on its number is constant, and whether that lets
 // an access to memory go.
 func (p *Passes) sizeOfCopy(l *Loop) (size int, folds bool) {
-	p.marks = append(p.marks[:0], make([]bool, p.F.Body.NumValues())...)
-	isKnown := func(v *ir.Value) bool { return v.IsConstant() || v.AsInstruction() != nil && p.marks[v.ID()] }
+	p.clearMarks()
+	isKnown := func(v *ir.Value) bool {
+		return v.IsConstant() || v.AsInstruction() != nil && p.isMarked(v.AsInstruction())
+	}
 	for inst := range Instructions(l) {
 		op, known := inst.Opcode(), true
 		for i := range inst.NumOperands() {
@@ -181,7 +183,9 @@ func (p *Passes) sizeOfCopy(l *Loop) (size int, folds bool) {
 		case !analysis.IsComputation(op) && op != ir.OpBr && op != ir.OpSwitch:
 			known = false
 		}
-		if p.marks[inst.ID()] = known; !known {
+		if known {
+			p.mark(inst)
+		} else {
 			size += sizeOf(inst)
 		}
 	}

@@ -101,7 +101,7 @@ func (v *Loops) matchReduction(c *carry) obstacle {
 	}
 	c.phi.role, c.flags = reduction, ir.FlagFast
 	inChain := func(x *ir.Value) bool { return v.nodeOf(x) != nil && v.nodeOf(x).chain == c.phi }
-	resizes := false
+	resizes, compares := false, false
 	for _, n := range v.work {
 		for use := n.inst.FirstUse(); use != nil; use = use.Next() {
 			if user := use.User().AsInstruction(); v.l.Contains(user.Block()) && !inChain(user.AsValue()) && user.Intrinsic() != ir.IntrinsicAssume {
@@ -130,6 +130,7 @@ func (v *Loops) matchReduction(c *carry) obstacle {
 				return carried
 			}
 			c.reduce, c.op, c.flags = step.reduce, step.op, c.flags&step.flags
+			compares = compares || op == ir.OpSelect
 		}
 	}
 	switch {
@@ -137,7 +138,7 @@ func (v *Loops) matchReduction(c *carry) obstacle {
 		return carried
 	case (c.op == ir.OpFAdd || c.op == ir.OpFMul) && !c.flags.Has(ir.FlagReassoc):
 		return "reordering its floating-point reduction needs the reassoc flag"
-	case (c.reduce == ir.IntrinsicVectorReduceFMin || c.reduce == ir.IntrinsicVectorReduceFMax) && !c.flags.Has(ir.FlagNNaN|ir.FlagNSZ):
+	case compares && !c.flags.Has(ir.FlagNNaN|ir.FlagNSZ):
 		return "reordering its floating-point minimum or maximum needs the nnan and nsz flags"
 	}
 	return ""
