@@ -10,6 +10,7 @@ var (
 	idioms         = Pass{[]string{"loop-idiom"}, func(p *Passes) bool { return p.Loops.FindIdioms(&p.Function) }}
 	deleteLoops    = Pass{[]string{"loop-deletion"}, func(p *Passes) bool { return p.Loops.Delete(&p.Function) }}
 	unrollFully    = Pass{[]string{"loop-unroll-full"}, func(p *Passes) bool { return p.Loops.UnrollFully(&p.Function) }}
+	forwardLoads   = Pass{[]string{"loop-load-elim"}, func(p *Passes) bool { return p.Loops.ForwardLoads(&p.Function) }}
 	vectorizeLoops = Pass{[]string{"loop-vectorize"}, func(p *Passes) bool { return p.loopVectorizer.Run(&p.Loops, &p.Function) }}
 	vectorizeLines = Pass{[]string{"slp-vectorizer"}, func(p *Passes) bool { return p.lineVectorizer.Run(&p.Function, p.Loops.Target) }}
 	unroll         = Pass{[]string{"loop-unroll"}, func(p *Passes) bool { return p.Loops.Unroll(&p.Function) }}
@@ -17,7 +18,8 @@ var (
 
 func loopPasses() []*Pass {
 	return []*Pass{
-		&simplifyLoops, &closeLoops, &rotate, &hoist, &unswitch, &inductions, &idioms, &deleteLoops, &unrollFully, &vectorizeLoops, &vectorizeLines, &unroll,
+		&simplifyLoops, &closeLoops, &rotate, &hoist, &unswitch, &inductions, &idioms, &deleteLoops, &unrollFully,
+		&forwardLoads, &vectorizeLoops, &vectorizeLines, &unroll,
 	}
 }
 
@@ -53,7 +55,13 @@ func (p *Passes) optimizeLoops() {
 			p.Run(&combine)
 		}
 	}
-	p.runAll(&shapeFlow, &deadCode, &hoist)
+	// A loop's own test may have come first only now that an invariant one is gone.
+	if p.runAll(&shapeFlow, &deadCode); p.Run(&rotate) {
+		p.runAll(&hoist, &inductions)
+	} else {
+		p.Run(&hoist)
+	}
+	p.Run(&forwardLoads)
 	vectorized := p.Run(&vectorizeLoops)
 	if p.runAll(&vectorizeLines, &unroll); vectorized {
 		p.runAll(&hoist, &combine)

@@ -188,6 +188,11 @@ func (a *Analysis) countWhile(condition *ir.Value, holds, sole bool) (Count, boo
 	return a.countOrder(p, x, y, width), y.Step.IsZero() || x.exact && y.exact && isLess(p) == (step > 0)
 }
 
+// While returns a count that has no end if an atom is the given number, and is zero otherwise.
+func (a *Analysis) While(atom Atom, number int64) Count {
+	return endless(ir.IntEQ, a.single(atom), Number(number), atom.Value.Type().Bits())
+}
+
 // endless returns the count of a comparison that never changes.
 func endless(p ir.Predicate, x, y Sum, width int) Count {
 	return Count{Distance: Number(math.MaxInt64), Stride: 1, width: wordBits, tested: ir.IntType(width), predicate: p, first: x, limit: y}

@@ -25,7 +25,9 @@ func (p *Passes) delete(l *Loop) Outcome {
 	for inst := range Instructions(l) {
 		if IsUsedOutside(l, inst) {
 			if _, ok := a.Of(inst.AsValue(), evolution.Wrapping); !ok {
-				return Unchanged
+				if phi, _ := p.seriesOf(l, inst); phi == nil {
+					return Unchanged
+				}
 			}
 			p.insts = append(p.insts, inst)
 		}
@@ -68,18 +70,45 @@ func leaveAlike(exits []evolution.Exit) bool {
 	return true
 }
 
-// replaceLastValues works out in the preheader the values that p.insts, which are affine, have as the loop ends.
+// replaceLastValues works out in the preheader the values that p.insts, which are affine or series, have as the loop ends.
 func (p *Passes) replaceLastValues(l *Loop, backEdges *evolution.Count) {
 	e := p.Expander()
 	e.B.SetInsertBefore(l.Preheader.Last())
 	k := e.Count(backEdges, 0)
 	for _, inst := range p.insts {
-		x, _ := e.Of(inst.AsValue(), evolution.Wrapping)
-		last := e.Advance(e.Start(x, inst.Type()), x.Step, k)
+		var last *ir.Value
+		if x, ok := e.Of(inst.AsValue(), evolution.Wrapping); ok {
+			last = e.Advance(e.Start(x, inst.Type()), x.Step, k)
+		} else {
+			last = p.sumSeries(l, inst, k)
+		}
 		for use := range inst.Uses() {
 			if !l.Contains(use.User().AsInstruction().Block()) {
 				use.Set(last)
 			}
 		}
 	}
+}
+
+// seriesOf returns the phi to which inst adds an affine term in each iteration, and that term. Otherwise it returns nil.
+func (p *Passes) seriesOf(l *Loop, inst *ir.Instruction) (*ir.Instruction, evolution.Affine) {
+	for i := 0; i < 2 && inst.Opcode() == ir.OpAdd; i++ {
+		if phi := edit.Made(inst.Operand(i), ir.OpPhi); phi != nil && phi.Block() == l.Header && phi.IncomingFor(l.Latch) == inst.AsValue() {
+			if term, ok := p.Evolution.Of(inst.Operand(1-i), evolution.Wrapping); ok {
+				return phi, term
+			}
+		}
+	}
+	return nil, evolution.Affine{}
+}
+
+// sumSeries emits the value of a series once the loop has gone round k times: first + (k+1)*Start + k*(k+1)/2*Step.
+func (p *Passes) sumSeries(l *Loop, inst *ir.Instruction, k *ir.Value) *ir.Value {
+	e, t := p.Expander(), inst.Type()
+	b, one := e.B, e.B.Int(ir.I64, 1)
+	phi, term := p.seriesOf(l, inst)
+	trips := b.Add(k, one)
+	// The even factor is halved first, so that no bit is lost.
+	triangle := b.Mul(b.Sub(k, b.LShr(k, one)), b.Or(k, one))
+	return e.Advance(e.Advance(phi.IncomingFor(l.Preheader), term.Start, trips), term.Step, b.ZExtOrTrunc(triangle, t))
 }

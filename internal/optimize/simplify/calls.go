@@ -11,7 +11,7 @@ func (w *Walker) simplifyCall(call *ir.Instruction) *ir.Value {
 		return nil
 	}
 	switch id := call.Intrinsic(); id {
-	case ir.NotIntrinsic:
+	case ir.NotIntrinsic, ir.IntrinsicTrap, ir.IntrinsicUBSanTrap:
 		return w.simplifyFunctionCall(call)
 	case ir.IntrinsicMemcpy, ir.IntrinsicMemmove, ir.IntrinsicMemset:
 		return w.simplifyBlockOperation(call)

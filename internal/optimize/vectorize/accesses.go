@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/analysis/evolution"
@@ -48,7 +49,7 @@ func (x *access) offset() int64 { return x.address.Start.Constant }
 func (x *access) factor() int { return int(max(x.step, -x.step) / x.size) }
 
 func (v *Loops) classifyAccesses() obstacle {
-	v.accesses = graph.Grown(v.accesses[:0], maxAccesses)
+	v.accesses, v.unitStrides = graph.Grown(v.accesses[:0], maxAccesses), v.unitStrides[:0]
 	for i := range v.nodes {
 		n := &v.nodes[i]
 		if op := n.inst.Opcode(); op != ir.OpLoad && op != ir.OpStore {
@@ -63,6 +64,7 @@ func (v *Loops) classifyAccesses() obstacle {
 		if x.address, x.isAffine = v.a.Of(n.inst.Pointer(), evolution.Wrapping); !x.isAffine {
 			continue
 		}
+		v.guessUnitStride(x)
 		x.step, x.steady = x.address.Step.Number()
 		// Larger numbers could overflow in the tests for dependences.
 		if x.steady = x.steady && max(x.step, -x.step) < math.MaxInt32 && x.step != math.MinInt64; x.steady && x.step == 0 {
@@ -84,6 +86,23 @@ func (v *Loops) classifyAccesses() obstacle {
 		x.conditional = !v.l.AlwaysRuns(x.inst.Block()) && (x.stores || !v.isReadable(x))
 	}
 	return ""
+}
+
+// guessUnitStride takes a[i*stride] to be a[i], and has the vector loops run only if that is so. Routines that take
+// a stride are mostly given 1, but not if it is also the trip count, as for the column of a matrix.
+func (v *Loops) guessUnitStride(x *access) {
+	step := x.address.Step
+	if len(step.Terms) != 1 || step.Constant != 0 || v.f.ForSize || v.trips.Latch == nil {
+		return
+	}
+	stride := step.Terms[0]
+	if stride.Times != x.size || stride.By.Value != nil || !stride.Value.Type().IsInt() || stride.Value.Type() == ir.I1 ||
+		slices.ContainsFunc(v.trips.Latch.Distance.Terms, func(t evolution.Term) bool { return t.Value == stride.Value }) {
+		return
+	}
+	if x.address.Step = evolution.Number(x.size); !slices.Contains(v.unitStrides, stride.Value) {
+		v.unitStrides, v.trips.Counts = append(v.unitStrides, stride.Value), append(v.trips.Counts, v.a.While(stride.Atom, 1))
+	}
 }
 
 // isReadable reports whether a load would be safe in every iteration.

@@ -54,6 +54,8 @@ type Loops struct {
 	accesses []access
 	carried  []carry
 	trips    loop.Trips
+	// unitStrides are the variables that the vector loops take to be 1.
+	unitStrides []*ir.Value
 	// needsScalar says that the old loop must run the last iteration.
 	needsScalar bool
 	dependences

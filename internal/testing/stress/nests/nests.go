@@ -196,6 +196,10 @@ func (g *generator) statement(depth int) string {
 			"if (x == 1) return 5;\n", "if ("+g.condition(0)+") continue;\n", g.variable(g.word, "0")+" = "+g.integer(1)+";\n")
 	case 11, 15, 16:
 		return g.fields(max(g.arrays[0].stride, -g.arrays[0].stride))
+	case 17:
+		if g.one(2) {
+			return fmt.Sprintf("%s += %s * %s;\n", g.variable(g.word, "x"), "("+g.word+")"+g.counter, pick(g, "1", "3", "x"))
+		}
 	case 12:
 		return fmt.Sprintf("%s = %s;\n", g.element(&g.arrays[0]), pick(g, "0", "-1", "(u8)x", "(x & 63)"))
 	case 13:
