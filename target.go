@@ -2,6 +2,7 @@ package lathe
 
 import (
 	"cmp"
+	"runtime"
 	"strings"
 
 	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/backend"
@@ -18,7 +19,7 @@ const defaultTriple = "x86_64-unknown-linux-gnu"
 // Target says what to compile for, in the words of llc's flags. Its zero value is the module's own
 // target, or else x86-64 Linux.
 type Target struct {
-	// Triple replaces the module's target triple.
+	// Triple replaces the module's target triple. The name "native" stands for HostTriple.
 	Triple string
 	// Arch, such as "x86-64", replaces the triple's architecture.
 	Arch string
@@ -35,6 +36,9 @@ type Target struct {
 
 func (t *Target) triple(m *ir.Module) string {
 	triple := cmp.Or(t.Triple, m.Triple, defaultTriple)
+	if t.Triple == "native" {
+		triple = HostTriple()
+	}
 	if t.Arch == "" {
 		return triple
 	}
@@ -89,4 +93,19 @@ func (t *Target) processor(triple string) machine.Target {
 		return target
 	}
 	return nil
+}
+
+// HostTriple returns the triple of the system that the compiler runs on, which may be one that it cannot compile for.
+// On Windows it is MinGW's, as cgo's is.
+func HostTriple() string {
+	arch := cmp.Or(map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH], runtime.GOARCH)
+	switch runtime.GOOS {
+	case "linux":
+		return arch + "-unknown-linux-gnu"
+	case "windows":
+		return arch + "-w64-windows-gnu"
+	case "darwin":
+		return arch + "-apple-macosx"
+	}
+	return arch + "-unknown-" + runtime.GOOS
 }

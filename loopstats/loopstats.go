@@ -59,7 +59,7 @@ func Analyze(ctx context.Context, name string, data []byte, options Options) (*R
 			return c.addBinaries(ctx, data)
 		case bytes.HasPrefix(data, []byte("BC\xc0\xde")), bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b")):
 		case bytes.IndexByte(data, 0) >= 0 && !bytes.HasPrefix(data, []byte("\xff\xfe")):
-			return c.blame(errors.New("it is not LLVM IR, assembly, an ELF file or an archive"))
+			return c.blame(errors.New("it is not LLVM IR, assembly, an ELF, Mach-O or COFF file, or an archive"))
 		case isAssembly(name, data):
 			return c.addAssembly(ctx, data)
 		}

@@ -12,11 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
+	"github.com/urfave/cli/v3"
 )
 
 func buildCommand() *cli.Command {
@@ -72,7 +71,7 @@ func compileFlags() []cli.Flag {
 		choiceFlag("O", "0 keeps variables in memory for a debugger, and s and z favour small code; the other levels give the same code", "2|0|1|3|s|z"),
 		choiceFlag("optimize", "which code goes through the optimiser; auto leaves out what LLVM has optimised", optimizations),
 		&cli.IntFlag{Name: "opt-bisect-limit", Usage: "stop the optimiser after `N` rewrites", DefaultText: "no limit", Config: cli.IntegerConfig{Base: 10}},
-		&cli.StringFlag{Name: "mtriple", Usage: "compile for `TRIPLE`", DefaultText: "the module's"},
+		&cli.StringFlag{Name: "mtriple", Usage: "compile for `TRIPLE`, or native for this system", DefaultText: "the module's"},
 		&cli.StringFlag{Name: "march", Usage: "compile for `ARCH`, such as x86-64", DefaultText: "the triple's"},
 		&cli.StringFlag{Name: "mcpu", Usage: "use the features of `CPU`, such as x86-64-v3 or native, in functions that name none"},
 		&cli.StringSliceFlag{Name: "mattr", Usage: "turn `FEATURES` on and off, as in +avx2,-bmi"},

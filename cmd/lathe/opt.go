@@ -7,14 +7,13 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/urfave/cli/v3"
-
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/bitcode"
 	"github.com/lathe-ir/lathe/ir/debuginfo"
 	"github.com/lathe-ir/lathe/ir/reader"
 	"github.com/lathe-ir/lathe/ir/transform"
+	"github.com/urfave/cli/v3"
 )
 
 func optCommand() *cli.Command {
@@ -78,7 +77,9 @@ func runOpt(_ context.Context, cmd *cli.Command) error {
 // prepareModule reads the bodies of m, applies the flags that change it before any pass, and verifies it.
 func prepareModule(cmd *cli.Command, m *ir.Module) error {
 	if triple := cmd.String("mtriple"); triple != "" { // its layout decides the alignments that bodies leave out
-		m.Triple = triple
+		if m.Triple = triple; triple == "native" {
+			m.Triple = lathe.HostTriple()
+		}
 		if err := m.SetLayout(m.Layout.String()); err != nil {
 			return err
 		}

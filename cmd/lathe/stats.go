@@ -12,11 +12,10 @@ import (
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/progress"
-	"github.com/urfave/cli/v3"
-	"golang.org/x/term"
-
 	"github.com/lathe-ir/lathe/loopstats"
 	"github.com/lathe-ir/lathe/loopstats/render"
+	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
 )
 
 // sortOrders is in the order of package loopstats's constants.
@@ -30,7 +29,7 @@ func statsCommand() *cli.Command {
 		Name:      "stats",
 		Usage:     "count the bytes, flops and cycles of an iteration of each loop",
 		ArgsUsage: "[FILE | OLD NEW]",
-		Description: `FILE is LLVM IR, x86-64 or AArch64 assembly, or an ELF object, archive, executable or shared library.
+		Description: `FILE is LLVM IR, x86-64 or AArch64 assembly, or an ELF, Mach-O or COFF object, archive, executable or shared library.
 Two files are compared loop by loop. -mcpu chooses the processor that cycles are for, by default this
 machine's. The other flags from -O onwards are for IR, as in lathe build.
 

@@ -11,27 +11,39 @@ import (
 	"strings"
 )
 
-// File is an ELF file for x86-64 or AArch64, whose headers have been checked, so that reading all of it takes time and
-// memory in proportion to its size.
+// File is an ELF file for x86-64 or AArch64, or a Mach-O or COFF file in ELF's terms. Its headers have been checked, so
+// that reading all of it takes time and memory in proportion to its size.
 type File struct {
 	Sections    []*elf.Section
 	Relocatable bool
 	Machine     elf.Machine
 	data        []byte
+	foreign     *foreign
 }
 
-// Is reports whether data starts as an ELF file does.
-func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+// Is reports whether data starts as an ELF, Mach-O or COFF file does.
+func Is(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(elf.ELFMAG)) || isMachO(data) || coffHeader(data) != nil
+}
 
 // maxGrowth bounds, as a multiple of a file's size, its names written out and its sections uncompressed.
 const maxGrowth = 256
 
-func damaged(cause error) error { return fmt.Errorf("the ELF file is damaged: %w", cause) }
+func damaged(cause error) error { return damagedAs("ELF", cause) }
+
+func damagedAs(format string, cause error) error {
+	return fmt.Errorf("the %s file is damaged: %w", format, cause)
+}
 
 var errNames = errors.New("its names are far longer than itself")
 
 // Open reads a file's headers, and keeps data without changing it.
 func Open(data []byte) (*File, error) {
+	if isMachO(data) {
+		return openMachO(data)
+	} else if coffHeader(data) != nil {
+		return openCOFF(data)
+	}
 	var header elf.Header64
 	if _, err := binary.Decode(data, binary.LittleEndian, &header); err != nil || !Is(data) {
 		return nil, damaged(errors.New("it has no whole header"))
@@ -49,7 +61,7 @@ func Open(data []byte) (*File, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	f := &File{parsed.Sections, parsed.Type == elf.ET_REL, machine, data}
+	f := &File{parsed.Sections, parsed.Type == elf.ET_REL, machine, data, nil}
 	if err := f.checkSections(); err != nil {
 		return nil, damaged(err)
 	}
@@ -83,15 +95,23 @@ func checkSectionNames(data []byte, header *elf.Header64) error {
 	if index != 0 && (!ok || elf.SectionFlag(names.Flags)&elf.SHF_COMPRESSED != 0) {
 		return errors.New("the names of its sections cannot be read")
 	}
-	room := maxGrowth * uint64(len(data))
-	for entry := range slices.Chunk(entries[:count*entrySize], entrySize) {
-		name, _, _ := bytes.Cut(table[min(uint64(binary.LittleEndian.Uint32(entry)), uint64(len(table))):], []byte{0})
+	if !namesFit(data, entries[:count*entrySize], entrySize, table, binary.LittleEndian.Uint32) {
+		return errNames
+	}
+	return nil
+}
+
+// namesFit reports whether the names that some entries have in a table are, written out, in proportion to the file.
+func namesFit(file, entries []byte, entrySize int, table []byte, offsetIn func(entry []byte) uint32) bool {
+	room := maxGrowth * uint64(len(file))
+	for entry := range slices.Chunk(entries, entrySize) {
+		name, _, _ := bytes.Cut(table[min(uint64(offsetIn(entry)), uint64(len(table))):], []byte{0})
 		if uint64(len(name)) > room {
-			return errNames
+			return false
 		}
 		room -= uint64(len(name))
 	}
-	return nil
+	return true
 }
 
 func span(data []byte, offset, size uint64) ([]byte, bool) {
@@ -147,6 +167,11 @@ const Outside, Absolute = 0, -1
 
 // Symbols returns the table of a type, by number, or just its null entry if there is none.
 func (f *File) Symbols(typ elf.SectionType) ([]Symbol, error) {
+	if f.foreign != nil && typ == elf.SHT_SYMTAB {
+		return f.foreign.static, nil
+	} else if f.foreign != nil {
+		return f.foreign.dynamic, nil
+	}
 	le := binary.LittleEndian
 	at := slices.IndexFunc(f.Sections, func(s *elf.Section) bool { return s.Type == typ })
 	if at < 0 {
@@ -198,6 +223,9 @@ type Relocation struct {
 // Relocations yields the entries of a section.
 func (f *File) Relocations(table *elf.Section) iter.Seq[Relocation] {
 	const entrySize = 3 * wordSize
+	if f.foreign != nil {
+		return slices.Values(f.foreign.relocations[table])
+	}
 	return func(yield func(Relocation) bool) {
 		le := binary.LittleEndian
 		for data := f.Content(table); len(data) >= entrySize; data = data[entrySize:] {
@@ -206,4 +234,15 @@ func (f *File) Relocations(table *elf.Section) iter.Seq[Relocation] {
 			}
 		}
 	}
+}
+
+// format names the file's format in messages.
+func (f *File) format() string {
+	switch {
+	case f.foreign == nil:
+		return "ELF"
+	case isMachO(f.data):
+		return "Mach-O"
+	}
+	return "COFF"
 }

@@ -60,6 +60,9 @@ func (m *Image) findFunctions() error {
 			m.cover(s.address, end, claims[from(s.address):from(end)])
 		}
 	}
+	if m.file.foreign != nil {
+		m.leaveOutData(m.file.foreign.dataInCode)
+	}
 	return nil
 }
 

@@ -1,4 +1,4 @@
-// Package image reads an ELF file as if it were loaded: code and data at addresses, with their
+// Package image reads an ELF, Mach-O or COFF file as if it were loaded: code and data at addresses, with their
 // relocations applied, the functions among them, and their names and source lines.
 //
 // The sections of a relocatable file are given addresses one after another, and every undefined symbol gets
@@ -63,12 +63,12 @@ func Load(data []byte, search DebugSearch) (*Image, error) {
 	}
 	for _, read := range []func() error{m.placeSections, m.addDebugFile, func() error { return m.link(static, dynamic) }, m.readLines} {
 		if err := read(); err != nil {
-			return nil, damaged(err)
+			return nil, damagedAs(file.format(), err)
 		}
 	}
 	m.readGoTable()
 	if err := m.findFunctions(); err != nil {
-		return nil, damaged(err)
+		return nil, damagedAs(file.format(), err)
 	}
 	return m, nil
 }
