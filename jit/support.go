@@ -19,7 +19,7 @@ func sharedModule(text string, callbacks map[string]any) (*Module, error) {
 	load, known := sharedModules.Load(text)
 	if !known {
 		load, _ = sharedModules.LoadOrStore(text, sync.OnceValues(func() (*Module, error) {
-			options := Options{Compiler: lathe.Options{Jobs: 1}, Callbacks: callbacks, isSupport: true}
+			options := Options{Compiler: lathe.Options{Jobs: 1, Optimize: lathe.OptimizeNever}, Callbacks: callbacks, isSupport: true}
 			return options.compile(context.Background(), bridge.Input{Name: "<generated>", Source: []byte(text)})
 		}))
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/asm/goasm"
 	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/builtins"
@@ -164,7 +165,7 @@ func absorb(thunk, kernel *ir.Function) {
 	}
 }
 
-// compile compiles a file, after amend has changed it.
+// compile compiles a user's file after amend has changed it, or with no amend one of Lathe's own.
 func (v *version) compile(ctx context.Context, source Source, amend func(*ir.Module) error) (*object.File, error) {
 	m, err := reader.Parse(source.Name, source.Data)
 	if err == nil && amend != nil {
@@ -177,6 +178,9 @@ func (v *version) compile(ctx context.Context, source Source, amend func(*ir.Mod
 		return nil, err
 	}
 	options := v.Compiler
+	if amend == nil { // the optimiser might make memcpy call itself
+		options.Optimize = lathe.OptimizeNever
+	}
 	options.Target.Triple, options.Target.CPU, options.FunctionSections = v.names()[1]+"-unknown-linux-gnu", v.cpu, true
 	options.Target.Features = v.featuresFor(options.Target.Features)
 	u, part := &unit{module: m, functions: map[string]facts{}}, &machine.Part{Indirect: true}

@@ -84,7 +84,7 @@ func CompileObserved(ctx context.Context, kind Kind, input bridge.Input, options
 
 // CompileText compiles IR that Lathe wrote itself, to be linked beside a user's module.
 func CompileText(ctx context.Context, kind Kind, text string) (*object.File, error) {
-	unit, err := Compile(ctx, kind, bridge.Input{Name: "<generated>", Source: []byte(text)}, lathe.Options{Jobs: 1})
+	unit, err := Compile(ctx, kind, bridge.Input{Name: "<generated>", Source: []byte(text)}, lathe.Options{Jobs: 1, Optimize: lathe.OptimizeNever})
 	return unit.File, err
 }
 

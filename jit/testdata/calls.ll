@@ -62,7 +62,7 @@ define i32 @increment() {
 }
 
 ; These write their arguments as the digits of a number.
-define internal i64 @digit(i64 %number, i64 %digit) {
+define internal i64 @digit(i64 %number, i64 %digit) noinline {
   %tens = mul i64 %number, 10
   %r = add i64 %tens, %digit
   ret i64 %r
