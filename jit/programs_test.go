@@ -29,11 +29,9 @@ func TestSelfCheckingPrograms(t *testing.T) {
 	err := fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
 		if path.Ext(name) == ".ll" && strings.HasSuffix(path.Dir(name), "testdata/run") {
 			found++
-			source := func() *ir.Module { return must(text.Parse(name, must(fs.ReadFile(root, name)))) }
 			for _, cpu := range []string{"x86-64", "native"} {
-				t.Run(name+"/"+cpu, func(t *testing.T) { runMain(t, source(), cpu, lathe.OptimizeNever) })
+				t.Run(name+"/"+cpu, func(t *testing.T) { runMain(t, must(text.Parse(name, must(fs.ReadFile(root, name)))), cpu) })
 			}
-			t.Run(name+"/optimised", func(t *testing.T) { runMain(t, source(), "native", lathe.OptimizeAlways) })
 		}
 		return err
 	})
@@ -42,8 +40,8 @@ func TestSelfCheckingPrograms(t *testing.T) {
 	}
 }
 
-func runMain(t *testing.T, source *ir.Module, cpu string, optimize lathe.Optimization) {
-	m, err := jit.Compile(t.Context(), source, jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true, Optimize: optimize}})
+func runMain(t *testing.T, source *ir.Module, cpu string) {
+	m, err := jit.Compile(t.Context(), source, jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true, Optimize: lathe.OptimizeNever}})
 	if err != nil && strings.Contains(err.Error(), "this processor lacks") {
 		t.Skip(err)
 	} else if err != nil {

@@ -1,4 +1,4 @@
-//go:build linux && amd64 && !nopurego
+//go:build linux && (amd64 || arm64)
 
 package main
 
