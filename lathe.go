@@ -197,6 +197,9 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 			return classify(s.Context, m, err)
 		}
 		o = here
+		if m, err = withoutBuiltins(m, input.Module != nil, input.Replaced); err != nil {
+			return err
+		}
 	}
 	generator, err := o.generatorFor(m)
 	if err != nil {

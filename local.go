@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/backend"
 	x86 "github.com/lathe-ir/lathe/internal/arch/x86/backend"
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
@@ -23,4 +24,29 @@ func (o *Options) runningHere(m *ir.Module) (*Options, error) {
 		return nil, m.Errorf(ir.NoPos, "code for %q cannot run on this machine, which is %s", triple, own)
 	}
 	return &here, nil
+}
+
+// withoutBuiltins keeps the compiler from taking a function that is replaced for the C library's of the same name.
+// If it must change a module that is shared, it returns a copy.
+func withoutBuiltins(m *ir.Module, shared bool, replaced func(name string) bool) (*ir.Module, error) {
+	if replaced == nil {
+		return m, nil
+	}
+	for _, fn := range m.Functions() {
+		if linkage.Defines(fn.AsGlobal()) || !replaced(fn.Name()) || analysis.Declared(fn).Library == analysis.NotLibrary {
+			continue
+		}
+		if shared {
+			if err := m.Verify(); err != nil {
+				return nil, err
+			}
+			own, err := m.Clone()
+			if err != nil {
+				return nil, err
+			}
+			return withoutBuiltins(own, false, replaced)
+		}
+		fn.AddAttr(ir.AttrNoBuiltin)
+	}
+	return m, nil
 }

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/text"
 	"github.com/lathe-ir/lathe/jit"
 )
 
@@ -132,4 +134,25 @@ func TestCallsAndCallbacksDoNotAllocate(t *testing.T) {
 	})
 	plain, withContext, ctx := must(jit.Func1[string, int](m, "f")), must(jit.Func2[context.Context, string, int](m, "f")), t.Context()
 	expect(t, "the allocations", testing.AllocsPerRun(100, func() { must(plain("abc")); must(withContext(ctx, "abc")) }), 0)
+}
+
+func TestCallbackMayHaveTheNameOfACFunction(t *testing.T) {
+	const source = `
+		declare double @sqrt(double)
+		declare ptr @malloc(i64)
+		define double @f() {
+		  call ptr @malloc(i64 8)
+		  %r = call double @sqrt(double 4.0)
+		  ret double %r
+		}`
+	allocations := 0
+	options := jit.Options{Callbacks: map[string]any{"sqrt": func(x float64) float64 { return -x }, "malloc": func(int) uintptr { allocations++; return 0 }}}
+	built := must(text.Parse("test.ll", []byte(source)))
+	fromBuilt := must(jit.Compile(t.Context(), built, options))
+	defer fromBuilt.Close()
+	for _, m := range []*jit.Module{load(t, source, options), fromBuilt} {
+		expect(t, "the result", must(must(jit.Func0[float64](m, "f"))()), -4)
+	}
+	expect(t, "the allocations", allocations, 2)
+	expect(t, "the caller's module having changed", built.Function("sqrt").Attributes.Has(ir.AttrNoBuiltin), false)
 }

@@ -23,7 +23,7 @@ const (
 	BadDivision = FaultKind(gate.BadDivision)
 	// FloatException is one that the code has unmasked.
 	FloatException = FaultKind(gate.FloatException)
-	// Trap is llvm.trap, llvm.ubsantrap, llvm.debugtrap or an illegal instruction.
+	// Trap is llvm.trap, llvm.ubsantrap, llvm.debugtrap, an unreachable that is reached, or an illegal instruction.
 	Trap = FaultKind(gate.Trap)
 )
 

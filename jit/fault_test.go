@@ -31,6 +31,7 @@ func TestFaultsAreErrors(t *testing.T) {
 			expectFault(t, call("overwrite", 0), jit.Fault{Kind: jit.BadAddress, Function: "overwrite", Address: uintptr(must(m.Address("constant")))})
 			expectFault(t, call("nested", 0), jit.Fault{Kind: jit.BadAddress, Function: "inner"})
 			expectFault(t, call("trap", 0), jit.Fault{Kind: jit.Trap, Function: "trap"})
+			expectFault(t, call("unreached", 0), jit.Fault{Kind: jit.Trap, Function: "unreached"})
 			expectFault(t, call("breakpoint", 0), jit.Fault{Kind: jit.Trap, Function: "breakpoint"})
 			for _, name := range []string{"recurse", "hugeFrame", "hugeAlloca"} {
 				expectFault(t, call(name, 0), jit.Fault{Kind: jit.StackOverflow, Function: name})

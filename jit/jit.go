@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -100,6 +101,7 @@ func (o *Options) compile(ctx context.Context, input bridge.Input) (loaded *Modu
 	}
 	connectC()
 	var seen observer
+	input.Replaced = o.gives
 	unit, err := loader.CompileObserved(ctx, loader.SharedObject, input, o.Compiler, seen.observe)
 	if err != nil {
 		return nil, err
@@ -117,6 +119,17 @@ func (o *Options) compile(ctx context.Context, input bridge.Input) (loaded *Modu
 		return nil, err
 	}
 	return m, nil
+}
+
+// gives reports whether a name is bound to something of the caller's.
+func (o *Options) gives(name string) bool {
+	return o.Callbacks[name] != nil || o.Symbols[name] != nil || slices.ContainsFunc(o.Modules, func(m *Module) bool {
+		if m == nil {
+			return false
+		}
+		_, err := m.find(name)
+		return err == nil
+	})
 }
 
 func exportsOf(m *ir.Module) map[string]*export {

@@ -14,6 +14,8 @@ type Input struct {
 	Module *ir.Module
 	Name   string
 	Source []byte
+	// Replaced, if not nil, reports whether something other than the C library will define a name in an Image.
+	Replaced func(name string) bool
 }
 
 // Options is a *lathe.Options. That package imports this one, so its type cannot be named here.

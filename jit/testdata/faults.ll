@@ -34,6 +34,10 @@ define i64 @trap(ptr %p) {
   unreachable
 }
 
+define i64 @unreached(ptr %p) {
+  unreachable
+}
+
 define i64 @breakpoint(ptr %p) {
   call void @llvm.debugtrap()
   ret i64 0

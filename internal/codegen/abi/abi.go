@@ -27,6 +27,8 @@ type Target interface {
 	Values
 	Transfers
 	isel.AddressMaker
+	// Trap emits an instruction that stops the program.
+	Trap()
 }
 
 // Conventions says where arguments and results go.

@@ -129,5 +129,9 @@ func (l *Lowerer) unreachable(inst *ir.Instruction) {
 		l.emitCall(op, mir.Call|l.tracking(call), operands)
 		l.made = call
 	}
+	// The JIT makes an error of a trap. Running on into the next function could do anything to the process.
+	if image := l.Function.Module.Output.Image; image != nil && !image.Executable {
+		l.target.Trap()
+	}
 	l.EmitRaw(mir.OpUnreachable, mir.Terminator)
 }
