@@ -4,16 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"unsafe"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
-	"github.com/lathe-ir/lathe/internal/arch/x86/backend"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
-	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
+	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/backend"
+	x86 "github.com/lathe-ir/lathe/internal/arch/x86/backend"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -21,18 +16,23 @@ import (
 // MachineCode assembles, decodes, encodes and prints the instructions of one target. Many
 // goroutines may share it.
 type MachineCode struct {
-	set     *mc.Set
-	decoder func() *decode.Decoder
+	set   *mc.Set
+	coder *machine.Coder
 }
 
 // MachineCode returns the target's machine-code layer. It knows every described
 // instruction, whatever the target's CPU and features.
 func (t Target) MachineCode() (*MachineCode, error) {
-	if triple := t.triple(new(ir.Module)); !backend.Supports(triple) {
-		return nil, fmt.Errorf("there is machine code only for %s, not for %q", defaultTriple, triple)
+	switch triple := t.triple(new(ir.Module)); {
+	case x86.Supports(triple):
+		set := t.extension().Set()
+		return &MachineCode{set, x86.NewCoder(set)}, nil
+	case !arm64.Supports(triple):
+		return nil, fmt.Errorf("there is machine code only for %s and %s, not for %q", defaultTriple, arm64.Triple, triple)
+	case t.extended != nil:
+		return nil, fmt.Errorf("an extension adds to x86-64, but the target is %q", triple)
 	}
-	set := t.extension().Set()
-	return &MachineCode{set, sync.OnceValue(func() *decode.Decoder { return decode.New(set) })}, nil
+	return &MachineCode{arm64.Target{}.Set(), arm64.NewCoder()}, nil
 }
 
 // Set returns the target's instructions, registers and features.
@@ -43,8 +43,7 @@ func (m *MachineCode) Set() *mc.Set { return m.set }
 //
 // If the bytes are not a known instruction, it returns an error and how many of them to skip.
 func (m *MachineCode) Decode(code []byte, in *mc.Inst) (length int, err error) {
-	layout, err := m.decoder().Decode(code, in)
-	return layout.Length, err
+	return m.coder.Decode(code, in)
 }
 
 // Encode appends the instruction's bytes to code. Its operands may name no symbol or label.
@@ -52,22 +51,18 @@ func (m *MachineCode) Encode(code []byte, in *mc.Inst) ([]byte, error) {
 	if err := m.check(in); err != nil {
 		return code, err
 	}
-	longer, fields, err := encode.Append(code, in)
-	if err == nil && fields != (encode.Fields{}) {
-		return code, fmt.Errorf("cannot encode %s: it names a symbol or label", in.Name())
-	}
-	return longer, err
+	return m.coder.Encode(code, in)
 }
 
 // Text returns the instruction in assembly syntax. For x86, dialect 0 is AT&T's and 1 is Intel's.
 func (m *MachineCode) Text(in *mc.Inst, dialect mc.Dialect) (string, error) {
-	if dialect > isa.Intel {
+	if dialect > m.coder.LastDialect {
 		return "", fmt.Errorf("there is no dialect %d", dialect)
 	}
 	if err := m.check(in); err != nil {
 		return "", err
 	}
-	return string((&syntax.Printer{Dialect: dialect}).Append(nil, in)), nil
+	return string(m.coder.Print(nil, in, dialect)), nil
 }
 
 // Assemble writes to w the ELF object for assembly source, such as gcc and clang write. The source starts
@@ -93,12 +88,11 @@ type AssembleOptions struct {
 // AssembleWith is [MachineCode.Assemble] with more options.
 func (m *MachineCode) AssembleWith(w io.Writer, name string, source []byte, options AssembleOptions) error {
 	dialect := options.Dialect
-	if dialect > isa.Intel {
+	if dialect > m.coder.LastDialect {
 		return fmt.Errorf("there is no dialect %d", dialect)
 	}
 	// Nothing that is returned keeps any part of the text.
-	parser, text := parse.Parser{Set: m.set, Dialect: dialect}, unsafe.String(unsafe.SliceData(source), len(source))
-	a := parser.NewAssembler()
+	a, text := m.coder.NewAssembler(dialect), unsafe.String(unsafe.SliceData(source), len(source))
 	if a.Options.Include, a.Options.Symbols = options.Include, options.Symbols; options.Debug {
 		a.Options.Describe.Name, a.Options.Describe.Directory = name, options.Directory
 	}
@@ -106,7 +100,7 @@ func (m *MachineCode) AssembleWith(w io.Writer, name string, source []byte, opti
 	if err != nil {
 		return err.In(name, text)
 	}
-	return psabi.Linux().WriteObject(w, file)
+	return m.coder.Objects.WriteObject(w, file)
 }
 
 func (m *MachineCode) check(in *mc.Inst) error {

@@ -8,8 +8,9 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
+	x86listing "github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/asm/listing"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/internal/objfile/archive"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
@@ -54,7 +55,7 @@ func survive(t *testing.T, data []byte) {
 	if err == nil {
 		err = errors.Join(render.JSON(io.Discard, report), render.Annotate(io.Discard, report))
 	}
-	for _, err := range []error{err, (&listing.Options{Set: &isa.Set}).ELF(t.Context(), io.Discard, "input", data)} {
+	for _, err := range []error{err, (&listing.Options{Target: x86listing.For(&isa.Set)}).ELF(t.Context(), io.Discard, "input", data)} {
 		if bug, ok := errors.AsType[*lathe.InternalError](err); ok {
 			t.Fatalf("%v\n%s", err, bug.Stack)
 		}

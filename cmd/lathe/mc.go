@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -15,9 +16,13 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
+	arm64listing "github.com/lathe-ir/lathe/internal/arch/arm64/asm/listing"
+	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/backend"
+	x86listing "github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
 	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/asm/listing"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -45,7 +50,7 @@ func mcCommand() *cli.Command {
 			choiceFlag("output-asm-variant", "the syntax to print, AT&T's or Intel's", variants),
 			&cli.BoolFlag{Name: "print-imm-hex", Usage: "print numbers in hexadecimal"},
 			&cli.StringFlag{Name: "triple", Usage: "the target `TRIPLE`"},
-			&cli.StringFlag{Name: "arch", Usage: "the target's `ARCH`, such as x86-64"},
+			&cli.StringFlag{Name: "arch", Usage: "the target's `ARCH`, x86-64 or aarch64"},
 			&cli.StringFlag{Name: "mcpu", Usage: "a `CPU`, which is only checked: every instruction is known whatever it is"},
 			&cli.StringSliceFlag{Name: "mattr", Usage: "`FEATURES`, which are only checked too"},
 			&cli.StringSliceFlag{Name: "I", Usage: "look for the files of .include and .incbin in `DIR`"},
@@ -58,7 +63,17 @@ func mcCommand() *cli.Command {
 }
 
 func runMC(ctx context.Context, cmd *cli.Command) error {
-	extended, err := extend(cmd, lathe.Target{Triple: cmd.String("triple"), Arch: cmd.String("arch")})
+	in, err := soleInput(cmd)
+	if err != nil {
+		return err
+	}
+	named := lathe.Target{Triple: cmd.String("triple"), Arch: cmd.String("arch")}
+	if named.Triple == "" && named.Arch == "" && image.Is(in.data) {
+		if file, err := image.Open(in.data); err == nil && file.Machine == elf.EM_AARCH64 {
+			named.Triple = arm64.Triple
+		}
+	}
+	extended, err := extend(cmd, named)
 	if err != nil {
 		return err
 	}
@@ -66,12 +81,8 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	in, err := soleInput(cmd)
+	listed, err := listingTarget(cmd, target.Set())
 	if err != nil {
-		return err
-	}
-	processor := subtarget.Request{CPU: cmd.String("mcpu"), Features: strings.Join(cmd.StringSlice("mattr"), ",")}
-	if err := processor.Check(target.Set()); err != nil {
 		return err
 	}
 	if cmd.Bool("assemble") && cmd.Bool("disassemble") {
@@ -82,7 +93,7 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	options := listing.Options{
-		Set: target.Set(), Dialect: mc.Dialect(choice(cmd, "output-asm-variant", variants)), Hex: cmd.Bool("print-imm-hex"),
+		Target: listed, Dialect: mc.Dialect(choice(cmd, "output-asm-variant", variants)), Hex: cmd.Bool("print-imm-hex"),
 		ShowEncoding: cmd.Bool("show-encoding"), ShowTypes: cmd.Bool("show-types"), Explain: cmd.Bool("explain"),
 	}
 	wantsObject := cmd.String("filetype") == "obj"
@@ -103,6 +114,18 @@ func runMC(ctx context.Context, cmd *cli.Command) error {
 		return options.Source(w, in.name, string(in.data), assembly.Dialect, assembler.Options{Include: assembly.Include, Symbols: assembly.Symbols})
 	}, in)
 	return cmp.Or(err, undecoded)
+}
+
+// listingTarget returns how to list the instructions of a set, once it has checked the flags that depend on it.
+func listingTarget(cmd *cli.Command, set *mc.Set) (listing.Target, error) {
+	cpu, features := cmd.String("mcpu"), strings.Join(cmd.StringSlice("mattr"), ",")
+	if set != (arm64.Target{}).Set() {
+		return x86listing.For(set), subtarget.Request{CPU: cpu, Features: features}.Check(set)
+	}
+	if choice(cmd, "output-asm-variant", variants) != 0 || choice(cmd, "x86-asm-syntax", syntaxes) != 0 {
+		return nil, errors.New("AArch64 has only one syntax")
+	}
+	return arm64listing.Target{}, arm64.CheckProcessor(machine.Request{CPU: cpu, Features: features})
 }
 
 func assembleOptions(cmd *cli.Command) (options lathe.AssembleOptions, err error) {

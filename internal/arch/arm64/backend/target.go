@@ -77,8 +77,11 @@ func (t Target) Prepare(m *machine.Module) error {
 		}
 	}
 	m.BranchProtection = linkage.FlagSet(m.IR, branchTargetsFlag)
-	return processors.Check(&isa.Set, m.Processor)
+	return CheckProcessor(m.Processor)
 }
+
+// CheckProcessor reports a processor or feature that is not known.
+func CheckProcessor(r machine.Request) error { return processors.Check(&isa.Set, r) }
 
 // Objects implements machine.Target.
 func (t Target) Objects() *objfile.Target {

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
+	x86listing "github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/asm/listing"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -87,8 +87,8 @@ func reencode(in *instance) error {
 }
 
 func (trip roundTrip) reassemble(in *instance, dialect mc.Dialect) error {
-	options := listing.Options{Set: &isa.Set, Dialect: dialect, ShowEncoding: true, ShowTypes: true, Explain: true}
-	line := tidy(string(options.AppendLine(nil, &syntax.Printer{Dialect: dialect}, &in.Inst, in.code)))
+	options := listing.Options{Target: x86listing.For(&isa.Set), Dialect: dialect, ShowEncoding: true, ShowTypes: true, Explain: true}
+	line := tidy(string(options.AppendLine(nil, options.Target.NewPrinter(listing.Spelling{Dialect: dialect}), &in.Inst, in.code)))
 	// A branch's text is a distance, and that of a 32-bit absolute address does not say its width.
 	if in.hasField(format.FieldRelative) || in.hasField(format.FieldOffset) && in.form().Has(format.Address32) ||
 		slices.Contains(neverAssembled, in.Opcode()) {

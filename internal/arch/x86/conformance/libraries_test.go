@@ -10,10 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
+	x86listing "github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/asm/listing"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -60,7 +61,7 @@ func compareWithObjdump(t *testing.T, path string, dialect mc.Dialect) {
 	ours, w := io.Pipe()
 	defer ours.Close()
 	go func() {
-		w.CloseWithError((&listing.Options{Set: &isa.Set, Dialect: dialect}).ELF(t.Context(), w, path, data))
+		w.CloseWithError((&listing.Options{Target: x86listing.For(&isa.Set), Dialect: dialect}).ELF(t.Context(), w, path, data))
 	}()
 
 	failed, count := newFailures(t), 0

@@ -21,7 +21,7 @@ import (
 
 // Parser reads instructions. The zero value is ready.
 type Parser struct {
-	// Listen, if not nil, is given each instruction, which is valid only during the call.
+	// Listen, if not nil, is given each instruction but those of .inst. It is valid only during the call.
 	Listen func(*Parsed)
 
 	a *assembler.Assembler
@@ -131,6 +131,9 @@ func (p *Parser) Instruction(a *assembler.Assembler, written string) (repeatable
 	}
 	for _, op := range candidates {
 		if a.Rewind(start); p.match(op, fixed) {
+			if p.Listen != nil {
+				p.tell()
+			}
 			p.emit()
 			return p.Listen == nil
 		}
@@ -141,9 +144,6 @@ func (p *Parser) Instruction(a *assembler.Assembler, written string) (repeatable
 }
 
 func (p *Parser) emit() {
-	if p.Listen != nil {
-		p.tell()
-	}
 	var code [format.Size]byte
 	if binary.LittleEndian.PutUint32(code[:], p.word); p.symbolic == nil {
 		p.a.Emit(code[:])
@@ -157,7 +157,7 @@ func (p *Parser) tell() {
 	parsed := Parsed{Value: p.value, Word: p.word}
 	if p.symbolic == nil {
 		if !decode.Word(p.word, &parsed.Inst) {
-			parsed.Reset(&isa.Set, 0)
+			decode.As(p.op, p.word, &parsed.Inst)
 		}
 	} else {
 		decode.As(p.op, p.word, &parsed.Inst)

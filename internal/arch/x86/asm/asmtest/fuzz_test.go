@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
+	x86listing "github.com/lathe-ir/lathe/internal/arch/x86/asm/listing"
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/asm/listing"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/mc"
@@ -89,7 +90,7 @@ func FuzzAssemble(f *testing.F) {
 		if err := x86.Assemble(&got, "fuzz.s", []byte(source), dialect); !bytes.Equal(got.Bytes(), want.Bytes()) {
 			t.Errorf("the object differs from that made with a listener: %v", err)
 		}
-		options := listing.Options{Set: &isa.Set, Dialect: dialect, ShowEncoding: true, ShowTypes: true, Explain: len(source) < 200 && want.Len() < 2000}
+		options := listing.Options{Target: x86listing.For(&isa.Set), Dialect: dialect, ShowEncoding: true, ShowTypes: true, Explain: len(source) < 200 && want.Len() < 2000}
 		if err := options.Source(io.Discard, "fuzz.s", source, dialect, assembler.Options{}); err != nil {
 			t.Error(err)
 		}

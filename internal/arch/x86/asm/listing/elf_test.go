@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/asm/listing"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 )
 
@@ -18,7 +19,7 @@ func TestDamagedFilesAreListedOrRefused(t *testing.T) {
 	if err := os.WriteFile(source, []byte("int x, g(void); int f(void) { return g() + x; }"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	r, options := rand.New(rand.NewPCG(1, 2)), Options{Set: &isa.Set, ShowTypes: true}
+	r, options := rand.New(rand.NewPCG(1, 2)), listing.Options{Target: For(&isa.Set), ShowTypes: true}
 	for _, kind := range []string{"-c", "-shared"} {
 		testenv.Run(t, "gcc", kind, "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro", source, "-o", source+".out")
 		sound, err := os.ReadFile(source + ".out")

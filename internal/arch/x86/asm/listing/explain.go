@@ -20,12 +20,9 @@ type explainer struct {
 	label string
 }
 
-// appendExplanation appends the rows for an instruction, if the options ask for them.
-func (o *Options) appendExplanation(dst []byte, printer *syntax.Printer, in *mc.Inst, code []byte) []byte {
-	if !o.Explain {
-		return dst
-	}
-	x := explainer{out: fmt.Appendf(dst, "\t# %s\n", in.Name()), printer: printer, in: in, rest: code}
+// Explain implements listing.Printer.
+func (p *printer) Explain(dst []byte, in *mc.Inst, code []byte) []byte {
+	x := explainer{out: fmt.Appendf(dst, "\t# %s\n", in.Name()), printer: &p.Printer, in: in, rest: code}
 	form := format.Encoding(in.Desc().Encoding)
 	x.prefixes(form)
 	if form.Space() == format.Legacy {

@@ -3,12 +3,9 @@ package listing
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/parse"
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/encode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -17,32 +14,27 @@ import (
 func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect, options assembler.Options) error {
 	// Nothing is written unless all is well, so the text is kept, in pieces that are never copied.
 	var pieces [][]byte
-	var out []byte
+	out := []byte(o.header())
 	makeRoom := func() {
 		if len(out) >= textStep {
 			pieces, out = append(pieces, out), make([]byte, 0, textStep+textStep/16)
 		}
 	}
-	if o.Dialect == isa.Intel {
-		out = append(out, "\t.intel_syntax noprefix\n"...)
-	}
-	var present *parse.Parsed
-	printer := syntax.Printer{Dialect: o.Dialect, Hex: o.Hex, Symbol: func(dst []byte, s mc.Symbol) []byte {
-		return append(dst, present.Values[s-1].String()...)
-	}}
-	parser := parse.Parser{Set: o.Set, Dialect: dialect, Listen: func(in *parse.Parsed) {
+	var values []assembler.Expr
+	printer := o.Target.NewPrinter(Spelling{Dialect: o.Dialect, Hex: o.Hex, Symbol: func(dst []byte, s mc.Symbol) []byte {
+		return append(dst, values[s-1].String()...)
+	}})
+	a := o.Target.NewAssembler(dialect, func(s Statement) {
 		makeRoom()
 		start := len(out)
-		present = in
-		out = o.AppendLine(out, &printer, &in.Inst, in.Code)
-		if o.ShowEncoding {
-			out = markFields(out, start, in.Fields)
+		values = s.Values
+		if out = o.AppendLine(out, printer, s.Inst, s.Code); o.ShowEncoding {
+			out = markFields(out, start, &s)
 		}
-	}}
-	a := parser.NewAssembler()
+	})
 	a.Options = options
 	a.Echo = func(statement string) {
-		if makeRoom(); !strings.HasPrefix(statement, "\t.intel_syntax") && !strings.HasPrefix(statement, "\t.att_syntax") {
+		if makeRoom(); !slices.ContainsFunc(o.Target.Facts().Switches, func(s string) bool { return strings.HasPrefix(statement, s) }) {
 			out = append(append(out, statement...), '\n')
 		}
 	}
@@ -58,18 +50,18 @@ func (o *Options) Source(w io.Writer, name, text string, dialect mc.Dialect, opt
 }
 
 // markFields puts letters in place of the bytes that wait for an address, in the line that begins at start.
-func markFields(line []byte, start int, fields encode.Fields) []byte {
+func markFields(line []byte, start int, s *Statement) []byte {
 	const opening, byteWidth = "encoding: [", len("0x00,")
 	at := start + bytes.LastIndex(line[start:], []byte(opening)) + len(opening)
 	letter := byte('A')
-	for _, f := range [...]encode.Field{fields.Disp, fields.Imm} {
-		for i := range int(f.Size) {
-			place := at + byteWidth*(int(f.Offset)+i)
+	for _, f := range s.Pending {
+		for i := range f.Size {
+			place := at + byteWidth*(f.Offset+i)
 			line[place] = letter
 			line = append(line[:place+1], line[place+len("0x00"):]...)
 			at -= len("x00")
 		}
-		letter += min(f.Size, 1)
+		letter += byte(min(f.Size, 1))
 	}
 	return line
 }

@@ -5,15 +5,12 @@ import (
 	"bytes"
 	"strconv"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/mc"
 )
 
 // Options says what a listing shows.
 type Options struct {
-	Set     *mc.Set
+	Target  Target
 	Dialect mc.Dialect
 	Hex     bool // numbers in hexadecimal; always so for ELF files
 	// ShowEncoding and ShowTypes add comments: the bytes, and each operand's data type and role.
@@ -24,33 +21,30 @@ type Options struct {
 
 const hexDigits = "0123456789abcdef"
 
-// next decodes one line's worth of code. LLVM's tools give a leading lock prefix
-// a line of its own, and so does this.
-func next(decoder *decode.Decoder, code []byte, in *mc.Inst) (length int, err error) {
-	layout, err := decoder.Decode(code, in)
-	if err == nil && code[0] == 0xf0 {
-		in.Reset(in.Set(), isa.LOCK_PREFIX)
-		return 1, nil
-	}
-	return layout.Length, err
-}
-
 // AppendLine appends an instruction as llvm-mc prints it, with the comments that the options ask for.
-func (o *Options) AppendLine(dst []byte, printer *syntax.Printer, in *mc.Inst, code []byte) []byte {
+func (o *Options) AppendLine(dst []byte, printer Printer, in *mc.Inst, code []byte) []byte {
 	start := len(dst)
 	dst = printer.Append(append(dst, '\t'), in)
 	if o.ShowEncoding {
-		dst = append(startComment(dst, start), "encoding: ["...)
+		dst = append(o.startComment(dst, start), "encoding: ["...)
 		for _, b := range code {
 			dst = append(dst, '0', 'x', hexDigits[b>>4], hexDigits[b&15], ',')
 		}
 		dst[len(dst)-1] = ']'
 	}
-	return o.appendExplanation(append(o.appendTypes(dst, start, printer, in), '\n'), printer, in, code)
+	return o.endLine(dst, start, printer, in, code)
+}
+
+// endLine finishes the line that begins at start, and appends any rows that explain it.
+func (o *Options) endLine(dst []byte, start int, printer Printer, in *mc.Inst, code []byte) []byte {
+	if dst = append(o.appendTypes(dst, start, printer, in), '\n'); o.Explain {
+		return printer.Explain(dst, in, code)
+	}
+	return dst
 }
 
 // startComment begins a comment in the usual column of the text that begins at start.
-func startComment(dst []byte, start int) []byte {
+func (o *Options) startComment(dst []byte, start int) []byte {
 	const commentColumn, tabStop = 40, 8
 	column := 0
 	for _, c := range dst[start:] {
@@ -61,19 +55,19 @@ func startComment(dst []byte, start int) []byte {
 	for range max(1, commentColumn-column) {
 		dst = append(dst, ' ')
 	}
-	return append(dst, "# "...)
+	return append(append(dst, o.Target.Facts().Comment...), ' ')
 }
 
 // appendTypes adds a comment such as "%xmm0: 4 x f32, read-write; (%rdi): 4 x f32, read, 16 bytes".
-func (o *Options) appendTypes(dst []byte, start int, printer *syntax.Printer, in *mc.Inst) []byte {
+func (o *Options) appendTypes(dst []byte, start int, printer Printer, in *mc.Inst) []byte {
 	if !o.ShowTypes {
 		return dst
 	}
-	bare := len(dst)
-	dst = startComment(dst, start)
+	bare, set := len(dst), in.Set()
+	dst = o.startComment(dst, start)
 	empty := len(dst)
 	var shown [mc.MaxOperands]bool
-	for _, c := range []byte(o.Set.Syntax(in.Opcode(), o.Dialect)) {
+	for _, c := range []byte(set.Syntax(in.Opcode(), o.Dialect)) {
 		i := int(c) - mc.OperandMark
 		if i < 0 || shown[i] || in.OperandDesc(i).Kind != mc.Register && in.OperandDesc(i).Kind != mc.Memory {
 			continue
@@ -82,8 +76,8 @@ func (o *Options) appendTypes(dst []byte, start int, printer *syntax.Printer, in
 		dst = appendDescription(append(printer.AppendOperand(dst, in, i), ": "...), in, i)
 		dst = append(dst, "; "...)
 	}
-	dst = appendImplicit(dst, "reads", o.Set, in.ImplicitUses(), o.Set.Implicit(in.Opcode()).Loaded)
-	dst = appendImplicit(dst, "writes", o.Set, in.ImplicitDefs(), o.Set.Implicit(in.Opcode()).Stored)
+	dst = appendImplicit(dst, "reads", set, in.ImplicitUses(), set.Implicit(in.Opcode()).Loaded)
+	dst = appendImplicit(dst, "writes", set, in.ImplicitDefs(), set.Implicit(in.Opcode()).Stored)
 	if len(dst) == empty {
 		return dst[:bare]
 	}

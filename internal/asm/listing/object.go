@@ -10,10 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/inspect/image"
-	"github.com/lathe-ir/lathe/mc"
 )
 
 type symbol struct {
@@ -23,7 +20,7 @@ type symbol struct {
 
 type relocation struct {
 	address uint64
-	kind    elf.R_X86_64
+	kind    uint32
 	target  string
 	addend  int64
 }
@@ -44,10 +41,10 @@ type object struct {
 	relocatable bool
 }
 
-func readObject(data []byte, decoder *decode.Decoder) (*object, error) {
+func readObject(data []byte, processor Target) (*object, error) {
 	file, err := image.Open(data)
-	if err == nil && file.Machine != elf.EM_X86_64 {
-		err = fmt.Errorf("the file is for %v, and only x86-64 can be listed", file.Machine)
+	if facts := processor.Facts(); err == nil && file.Machine != facts.Machine {
+		err = fmt.Errorf("the file is for %v, and the target is %s", file.Machine, facts.Name)
 	}
 	if err != nil {
 		return nil, err
@@ -65,7 +62,7 @@ func readObject(data []byte, decoder *decode.Decoder) (*object, error) {
 	if !slices.ContainsFunc(o.sections, func(s *section) bool { return s != nil && s.code != nil }) {
 		return nil, errors.New("the file has no section that holds code")
 	}
-	return o, o.readSymbols(file, decoder)
+	return o, o.readSymbols(file, processor)
 }
 
 // printable keeps a name's control characters from reaching the terminal.
@@ -83,7 +80,8 @@ func (o *object) section(index int) *section {
 	return o.sections[index]
 }
 
-func (o *object) readSymbols(file *image.File, decoder *decode.Decoder) error {
+func (o *object) readSymbols(file *image.File, processor Target) error {
+	facts := processor.Facts()
 	static, err := file.Symbols(elf.SHT_SYMTAB)
 	dynamic, otherErr := file.Symbols(elf.SHT_DYNSYM)
 	if err := cmp.Or(err, otherErr); err != nil {
@@ -95,7 +93,8 @@ func (o *object) readSymbols(file *image.File, decoder *decode.Decoder) error {
 			if sym.Name = printable(sym.Name); s == nil {
 				continue
 			}
-			if sym.Name != "" && sym.Type != elf.STT_SECTION && sym.Value-s.address < s.size {
+			isMarker := facts.Words && strings.HasPrefix(sym.Name, "$")
+			if sym.Name != "" && !isMarker && sym.Type != elf.STT_SECTION && sym.Value-s.address < s.size {
 				s.symbols = append(s.symbols, symbol{sym.Value, sym.Name})
 			}
 			sym.Name = cmp.Or(sym.Name, s.name)
@@ -107,11 +106,11 @@ func (o *object) readSymbols(file *image.File, decoder *decode.Decoder) error {
 		case table.Type != elf.SHT_RELA:
 		case o.relocatable && target != nil && target.code != nil:
 			for r := range file.Relocations(table) {
-				target.relocations = append(target.relocations, relocation{r.Offset, r.Kind, targetOf(r, static), r.Addend})
+				target.relocations = append(target.relocations, relocation{r.Offset, uint32(r.Kind), targetOf(r, static), r.Addend})
 			}
 		case !o.relocatable && table.Flags&elf.SHF_ALLOC != 0:
 			for r := range file.Relocations(table) {
-				if r.Kind == elf.R_X86_64_JMP_SLOT || r.Kind == elf.R_X86_64_GLOB_DAT {
+				if kind := uint32(r.Kind); kind == facts.JumpSlot || kind == facts.GlobalData {
 					imports[r.Offset] = targetOf(r, dynamic)
 				}
 			}
@@ -119,7 +118,7 @@ func (o *object) readSymbols(file *image.File, decoder *decode.Decoder) error {
 	}
 	for _, s := range o.sections {
 		if s != nil {
-			s.nameStubs(imports, decoder)
+			s.nameStubs(imports, processor)
 			s.sort()
 		}
 	}
@@ -134,21 +133,13 @@ func targetOf(r image.Relocation, symbols []image.Symbol) string {
 }
 
 // nameStubs gives each entry of a procedure linkage table the name of what it jumps to.
-func (s *section) nameStubs(imports map[uint64]string, decoder *decode.Decoder) {
+func (s *section) nameStubs(imports map[uint64]string, processor Target) {
 	if !strings.HasPrefix(s.name, ".plt") {
 		return
 	}
-	var in mc.Inst
-	for at, entry := 0, 0; at < len(s.code); {
-		layout, err := decoder.Decode(s.code[at:], &in)
-		at += layout.Length
-		if err == nil && in.Opcode() == isa.JMP64m && in.Operand(0).Reg() == isa.RIP {
-			if name, ok := imports[s.address+uint64(at)+uint64(in.Operand(0).Imm())]; ok {
-				s.symbols = append(s.symbols, symbol{s.address + uint64(entry), name + "@plt"})
-			}
-		}
-		if in.Opcode() != isa.ENDBR64 {
-			entry = at
+	for entry, slot := range processor.Stubs(s.code, s.address) {
+		if name, ok := imports[slot]; ok {
+			s.symbols = append(s.symbols, symbol{entry, name + "@plt"})
 		}
 	}
 }

@@ -8,9 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -28,19 +25,17 @@ func (o *Options) Bytes(w io.Writer, name string, text []byte) (undecoded, err e
 	if err := source.parse(); err != nil {
 		return nil, err
 	}
-	decoder, printer := decode.New(o.Set), syntax.Printer{Dialect: o.Dialect, Hex: o.Hex}
+	printer := o.Target.NewPrinter(Spelling{Dialect: o.Dialect, Hex: o.Hex})
 	out := bufio.NewWriterSize(w, textStep)
-	if o.Dialect == isa.Intel {
-		_, _ = out.WriteString("\t.intel_syntax noprefix\n") // Flush reports any error
-	}
+	_, _ = out.WriteString(o.header()) // Flush reports any error
 	var in mc.Inst
 	var faults []fault
 	at := 0
 	for _, end := range source.groupEnds {
 		for at < end {
-			length, err := next(decoder, source.code[at:end], &in)
+			length, err := o.Target.Next(source.code[at:end], &in)
 			if err == nil {
-				_, _ = out.Write(o.AppendLine(out.AvailableBuffer(), &printer, &in, source.code[at:at+length]))
+				_, _ = out.Write(o.AppendLine(out.AvailableBuffer(), printer, &in, source.code[at:at+length]))
 			} else if len(faults) < maxReported {
 				faults = append(faults, fault{at, err})
 			}

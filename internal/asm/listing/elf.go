@@ -12,9 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
-	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/decode"
-	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -35,12 +32,11 @@ type batch struct {
 // ELF disassembles the code of an object, executable or shared library. Decoding
 // starts afresh at each symbol, and bytes that do not decode are listed as <unknown>.
 func (o *Options) ELF(ctx context.Context, w io.Writer, name string, data []byte) error {
-	decoder := decode.New(o.Set)
-	file, err := readObject(data, decoder)
+	file, err := readObject(data, o.Target)
 	if err != nil {
 		return fmt.Errorf("%s: error: %w", name, err)
 	}
-	if _, err := fmt.Fprintf(w, "\n%s:\tfile format elf64-x86-64\n", name); err != nil {
+	if _, err := fmt.Fprintf(w, "\n%s:\tfile format %s\n", name, o.Target.Facts().Format); err != nil {
 		return err
 	}
 	batches := file.batches()
@@ -48,7 +44,7 @@ func (o *Options) ELF(ctx context.Context, w io.Writer, name string, data []byte
 	for range min(runtime.GOMAXPROCS(0), len(batches)) {
 		group.Go(func() error {
 			const textPerByte = 32
-			l := newLister(ctx, o, file, decoder, w)
+			l := newLister(ctx, o, file, w)
 			l.text = make([]byte, 0, min(textPerByte*min(len(data), maxText), maxText+2*textStep))
 			for b := range batches {
 				if err := l.list(b); err != nil {
@@ -89,18 +85,18 @@ type lister struct {
 	*Options
 	ctx     context.Context
 	file    *object
-	decoder *decode.Decoder
+	facts   *Facts
 	w       io.Writer
-	printer syntax.Printer
+	printer Printer
 	batch   batch
 	end     uint64 // the address after the current instruction
 	in      mc.Inst
 	text    []byte
 }
 
-func newLister(ctx context.Context, o *Options, file *object, decoder *decode.Decoder, w io.Writer) *lister {
-	l := &lister{Options: o, ctx: ctx, file: file, decoder: decoder, w: w}
-	l.printer = syntax.Printer{Dialect: o.Dialect, Hex: true, Target: l.appendTarget}
+func newLister(ctx context.Context, o *Options, file *object, w io.Writer) *lister {
+	l := &lister{Options: o, ctx: ctx, file: file, facts: o.Target.Facts(), w: w}
+	l.printer = o.Target.NewPrinter(Spelling{Dialect: o.Dialect, Hex: true, Target: l.appendTarget, Page: l.appendPage})
 	return l
 }
 
@@ -148,7 +144,7 @@ func (l *lister) listRange(address, end uint64) error {
 		l.appendInstruction(address, s.code[address-s.address:end-s.address])
 		for ; len(relocations) > 0 && relocations[0].address < l.end; relocations = relocations[1:] {
 			r := relocations[0]
-			l.text = fmt.Appendf(l.text, "\t\t%016x:  %v\t%s", r.address, r.kind, r.target)
+			l.text = fmt.Appendf(l.text, "\t\t%016x:  %v\t%s", r.address, l.facts.RelocationName(r.kind), r.target)
 			if r.addend != 0 {
 				l.text = fmt.Appendf(l.text, "%+#x", r.addend)
 			}
@@ -178,8 +174,8 @@ func (l *lister) hasTurn() bool {
 
 // appendColumns appends the address and bytes that come before an instruction's text. It writes
 // over blanks, which is much quicker than appending piece by piece.
-func appendColumns(dst []byte, address uint64, code []byte) []byte {
-	const addressWidth, textColumn = 8, 39
+func appendColumns(dst []byte, address uint64, code []byte, words bool) []byte {
+	const addressWidth, textColumn, wordSize, wordColumn = 8, 39, 4, 23
 	const blanks = "                                                                "
 	dst = slices.Grow(dst, len(blanks))
 	line := (*[len(blanks)]byte)(dst[len(dst):cap(dst)])
@@ -188,6 +184,12 @@ func appendColumns(dst []byte, address uint64, code []byte) []byte {
 	line[at-1], line[at] = '0', ':'
 	for i := at - 1; address != 0; i, address = i-1, address>>4 {
 		line[i] = hexDigits[address&15]
+	}
+	if words && len(code) == wordSize {
+		for i, b := range code {
+			line[at+2*(wordSize-i)], line[at+2*(wordSize-i)+1] = hexDigits[b>>4], hexDigits[b&15]
+		}
+		return dst[:len(dst)+max(wordColumn, (at+2+2*wordSize)|7)]
 	}
 	for _, b := range code {
 		line[at+2], line[at+3] = hexDigits[b>>4], hexDigits[b&15]
@@ -199,26 +201,32 @@ func appendColumns(dst []byte, address uint64, code []byte) []byte {
 
 func (l *lister) appendInstruction(address uint64, code []byte) {
 	in := &l.in
-	length, err := next(l.decoder, code, in)
+	length, err := l.Target.Next(code, in)
 	l.end = address + uint64(length)
-	text := appendColumns(l.text, address, code[:length])
+	text := appendColumns(l.text, address, code[:length], l.facts.Words)
 	if err != nil {
 		l.text = append(text, "\t<unknown>\n"...)
 		return
 	}
 	start := len(text)
 	text = l.printer.Append(append(text, '\t'), in)
-	for i := range in.NumOperands() {
-		if o := in.Operand(i); o.Reg() == isa.RIP {
-			text = l.appendTarget(startComment(text, start), o.Imm())
-		}
+	if distance, ok := l.Target.Referent(in); ok {
+		text = l.appendTarget(l.startComment(text, start), distance)
 	}
-	l.text = l.appendExplanation(append(l.appendTypes(text, start, &l.printer, in), '\n'), &l.printer, in, code[:length])
+	l.text = l.endLine(text, start, l.printer, in, code[:length])
+}
+
+func (l *lister) appendPage(dst []byte, distance int64) []byte {
+	const pageSize = 4096
+	return l.appendAddress(dst, (l.end-1)&^(pageSize-1)+uint64(distance))
 }
 
 // appendTarget appends the address that is a distance from the current instruction's end, and its name.
 func (l *lister) appendTarget(dst []byte, distance int64) []byte {
-	address := l.end + uint64(distance)
+	return l.appendAddress(dst, l.end+uint64(distance))
+}
+
+func (l *lister) appendAddress(dst []byte, address uint64) []byte {
 	dst = strconv.AppendUint(append(dst, "0x"...), address, 16)
 	sym, ok := l.file.symbolAt(address, l.batch.section)
 	if !ok {
