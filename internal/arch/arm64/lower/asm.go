@@ -17,7 +17,7 @@ import (
 
 // To the shared code, x30 is like the stack pointer: a statement that changes it needs the frame of a function that makes calls.
 var asmMachine = inlineasm.Machine{
-	ImmediateLetters: "inIJKLMNSYZzEF", MemoryLetters: "mQo",
+	ImmediateLetters: "inIJKLMNSYZzEF", MemoryLetters: "mQoX",
 	StackPointer: machine.LR, FramePointer: machine.FP, PlainAddresses: true,
 }
 
@@ -60,11 +60,11 @@ func (c constraints) Register(code string, typ mc.Type, parts int) inlineasm.Reg
 			c.l.Refuse("inline assembly may change x16 and x17, but cannot have an operand in them")
 		}
 		r.Class = pick(unit < machine.V0, machine.General, machine.Vector)
-	case code == "r" || code == "g" || code == "X":
+	case code == "r" || code == "g" || code == "X" && machine.IsInteger(typ):
 		r.Class = machine.General
 	case code == "x" || code == "y":
 		r.Class, r.Narrowed = pick(code == "x", machine.LowVector, machine.LowestVector), true
-	case code != "w":
+	case code != "w" && code != "X":
 		return inlineasm.Register{}
 	}
 	switch general := r.Class == machine.General; {

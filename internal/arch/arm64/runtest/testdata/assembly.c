@@ -16,6 +16,7 @@ int main(int one, char **unused) {
 	__asm__("mul %0.4s, %0.4s, %1.s[1]" : "+w"(v) : "x"(v));
 	__asm__("ldr x9, %0; add x9, x9, #1; stlr x9, %0" : "+Q"(cell) : : "x9", "x19", "x30");
 	__asm__("cmp %w1, #2" : "=@cclt"(less) : "r"(one));
+	__asm__ volatile("" : "=X"(unused) : "X"(v), "X"(d), "X"(a));
 	register long number __asm__("x8") = 172, pid __asm__("x0");
 	__asm__ volatile("svc #0" : "=r"(pid) : "r"(number) : "memory");
 	int hasPid = pid > 0;
