@@ -26,6 +26,9 @@ type Desc struct {
 	Operation Operation
 	NumDefs   uint8 // how many of the operands are results
 	Predicate int8  // the operand that guards or masks it, or -1
+	// Latency and Interval are the cycles to its result, and to the start of the next like it. They are zero
+	// unless an extension gives them.
+	Latency, Interval uint8
 }
 
 // NumOperands returns the number of explicit operands.

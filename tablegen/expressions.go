@@ -99,10 +99,12 @@ func (p *parser) lookup(name *symbol, m mode, pos Pos) *Value {
 		return name.global
 	case p.rec != nil && p.rec.template == nil && p.multiclass == nil && p.rec.name.s == name.name:
 		return p.newExpr(&Value{op: opCast, typ: p.rec.ancestry.typ}, []*Value{p.rec.name})
+	case p.defaultFor(name).def != nil:
+		return p.recordValue(p.defaultFor(name).def)
 	case p.declareOnUse(name, pos):
 		return p.recordValue(name.def)
 	}
-	p.failAt(pos, "'%s' is not defined", name.name)
+	p.failAt(pos, "'%s' is not defined%s", name.name, p.suggest(name, func(s *symbol) bool { return s.def != nil || s.global != nil }))
 	return nil
 }
 

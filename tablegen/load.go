@@ -102,6 +102,9 @@ type Options struct {
 	// Declare, if not nil, is asked about a name that is used but not defined. If it returns a class, which
 	// must take no arguments, the name becomes a record of that class.
 	Declare func(name string) (class string)
+	// DefaultPrefix, if not empty, lets a library add names without taking any from its users: a class or
+	// record that is used but not defined is sought again with this before its name.
+	DefaultPrefix string
 	// Dump receives the notes of `dump` statements. If it is nil, they are dropped.
 	Dump io.Writer
 	// MaxSteps bounds time and memory: a step is one substitution or about eight bytes allocated.

@@ -163,10 +163,14 @@ func (p *parser) parseAngledType() *Type {
 }
 
 func (p *parser) classNamed(name *symbol, pos Pos) *Record {
-	if name.class == nil && name.multiclass != nil {
+	switch {
+	case name.class != nil:
+	case name.multiclass != nil:
 		p.failAt(pos, "'%s' is a multiclass, not a class; use defm", name.name)
-	} else if name.class == nil {
-		p.failAt(pos, "unknown class '%s'", name.name)
+	case p.defaultFor(name).class != nil:
+		return p.defaultFor(name).class
+	default:
+		p.failAt(pos, "unknown class '%s'%s", name.name, p.suggest(name, func(s *symbol) bool { return s.class != nil }))
 	}
 	return name.class
 }

@@ -502,7 +502,8 @@ func (p *parser) parseDefm() {
 	x := expansion{final: p.multiclass == nil && len(p.loops) == 0, into: &entries}
 	p.parseMulticlassReference(name, x)
 	for classes := false; p.accept(','); {
-		if classes = classes || p.tok.kind == tokIdent && p.tok.sym.class != nil; classes {
+		if classes = classes || p.tok.kind == tokIdent &&
+			(p.tok.sym.class != nil || p.tok.sym.multiclass == nil && p.defaultFor(p.tok.sym).class != nil); classes {
 			ref := p.parseClassReference()
 			eachRecord(entries, func(r *Record) { p.inherit(r, ref) })
 		} else {

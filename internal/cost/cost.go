@@ -52,6 +52,12 @@ func (c *Cost) Interval() (cycles float32) {
 	return cycles
 }
 
+// WithTiming returns the cost with another latency, and with its first ports held so as to give that interval.
+func (c *Cost) WithTiming(latency, interval uint8) Cost {
+	ports := c.Uses[0].Ports
+	return Cost{Latency: latency, Slots: max(c.Slots, 1), Uses: [MaxUses]Use{{ports, float32(int(interval) * ports.Len())}}}
+}
+
 // NumWidths counts the widths that have their own costs: up to 128 bits, 256, and 512.
 const NumWidths = 3
 

@@ -136,6 +136,16 @@ func applyConstraint(owner, constraint Record, a, b *tree, reason string) bool {
 	case "element":
 		return a.narrow(owner, only(b.typ().Elem()), reason) &&
 			related(func(x, y mc.Type) bool { return x == y.Elem() }, "an element of")
+	case "mask":
+		if b.typ() == 0 {
+			return related(func(x, y mc.Type) bool { return x == mc.I1.WithLanes(y.Lanes()) }, "a mask for")
+		}
+		return a.narrow(owner, only(mc.I1.WithLanes(b.typ().Lanes())), reason)
+	case "widened":
+		if lanes := a.leafLanes(); lanes > 0 && b.typ() != 0 {
+			return a.narrow(owner, only(b.typ().WithLanes(lanes)), reason)
+		}
+		return true
 	case "lanes":
 		return related(func(x, y mc.Type) bool { return x.Lanes() == y.Lanes() }, "of as many lanes as")
 	case "size":
@@ -145,4 +155,14 @@ func applyConstraint(owner, constraint Record, a, b *tree, reason string) bool {
 	}
 	owner.Errorf("uses the unknown type constraint %q", constraint.Text("Rule"))
 	return false
+}
+
+// leafLanes returns the length of the first vector in a tree whose type is settled, or zero.
+func (t *tree) leafLanes() (lanes int) {
+	t.walk(func(n *tree) {
+		if lanes == 0 && n.typ().IsVector() {
+			lanes = n.typ().Lanes()
+		}
+	})
+	return lanes
 }

@@ -1,6 +1,7 @@
 package tdgen
 
 import (
+	"math"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/support/pooled"
@@ -99,6 +100,7 @@ func (b *builder) readInstruction(in *Instruction) (encoded bool) {
 	b.readOwnPatterns(in)
 	in.readOperation()
 	in.readAccess()
+	in.readTiming()
 	in.typeOperands()
 	encoded = !d.Is(mc.Pseudo) && b.succeeds(func() { b.target.Encode(b.set, in) })
 
@@ -192,6 +194,11 @@ func (in *Instruction) readAccess() {
 	switch {
 	case in.IsSet("mayLoad") || in.IsSet("mayStore"):
 		loads, stores = in.IsSet("mayLoad") && in.Bool("mayLoad"), in.IsSet("mayStore") && in.Bool("mayStore")
+	case len(in.matches) > 0 && in.callsImpure(in.matches[0]):
+		loads, stores = true, true
+		in.Desc.Flags |= mc.SideEffects
+	case len(memory) == 0 && len(in.matches) > 0 && in.b.extends(): // through a register, as a gather does
+		loads, stores = in.matches[0].has("SDNPMayLoad"), in.matches[0].has("SDNPMayStore")
 	case len(memory) == 0 || memory[0].Bytes == 0:
 	case len(in.matches) > 0 && (in.matches[0].has("SDNPMayLoad") || in.matches[0].has("SDNPMayStore")):
 		loads, stores = in.matches[0].has("SDNPMayLoad"), in.matches[0].has("SDNPMayStore")
@@ -214,4 +221,23 @@ func (in *Instruction) readAccess() {
 	if len(memory) == 2 && role == mc.ReadWrite {
 		memory[0].Role, memory[1].Role = mc.Write, mc.Read
 	}
+}
+
+func (in *Instruction) callsImpure(root *tree) (found bool) {
+	root.walk(func(t *tree) {
+		own := in.b.intrinsicNamed(t.name())
+		found = found || own != nil && !own.Pure
+	})
+	return found
+}
+
+func (in *Instruction) readTiming() {
+	if !in.IsA(DefaultPrefix + "Timing") {
+		return
+	}
+	latency, interval := in.Int("LatencyCycles"), in.Int("IntervalCycles")
+	if min(latency, interval) < 1 || max(latency, interval) > math.MaxUint8 {
+		in.Errorf("has a latency of %d cycles and an interval of %d", latency, interval).Notef("each must be from 1 to %d", math.MaxUint8)
+	}
+	in.Desc.Latency, in.Desc.Interval = uint8(latency), uint8(interval)
 }

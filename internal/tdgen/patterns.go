@@ -162,7 +162,7 @@ func (r *resultReader) flatten(t *tree, access int) {
 	r.source.Nodes = append(r.source.Nodes, node)
 	for i, kid := range t.kids {
 		access = -1
-		if i == len(t.kids)-1 && (node.Name == "load" || node.Name == "store") {
+		if i == pattern.AddressOperand(node.Name) {
 			access = at
 		}
 		r.flatten(kid, access)
@@ -290,11 +290,11 @@ func (r *resultReader) fitAccess(in *Instruction, input mc.OperandDesc, at int) 
 	access := &r.source.Nodes[at]
 	access.Min = max(access.Min, int64(input.Align))
 	data := access.Type
-	if access.Name == "store" {
+	if pattern.IsStore(access.Name) {
 		data = r.source.Nodes[at+1].Type
 	}
 	// An instruction may read less than a load does, but must write just what a store does.
-	if size := int(input.Bytes); data != 0 && (size > data.Bytes() || access.Name == "store" && size != data.Bytes()) {
+	if size := int(input.Bytes); data != 0 && (size > data.Bytes() || pattern.IsStore(access.Name) && size != data.Bytes()) {
 		r.owner.Errorf("matches a %s of %d bytes (%s), but the memory operand of %s has %d",
 			access.Name, data.Bytes(), typeNames(data), in.Name(), size).
 			Notef("make them agree: a memory operand's size is given in bits")

@@ -37,7 +37,7 @@ func (r Record) Name() string {
 	if r.def.IsAnonymous() && r.IsA("SDNode") {
 		return r.Text("Opcode")
 	}
-	return r.def.Name()
+	return strings.TrimPrefix(r.def.Name(), DefaultPrefix)
 }
 
 // IsA reports whether the record derives from a class.

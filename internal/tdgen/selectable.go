@@ -1,6 +1,7 @@
 package tdgen
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,16 +15,14 @@ import (
 
 // checkSelectable makes sure that an extension's finished pattern can be matched and emitted.
 func (r *resultReader) checkSelectable() {
-	for i, node := range r.source.Nodes {
-		if node.Type == mc.I1 && strings.Contains(node.Name, "cmp.") {
-			r.source.Nodes[i].Type = 0 // the matcher knows an i1 as the i8 that holds it
-		}
+	for _, node := range r.source.Nodes {
 		if node.Kind == pattern.Operation && !isIROperation(node.Name) {
 			r.owner.Errorf("has the operation %q in its pattern, which the IR lacks", node.Name).
 				Notef(`an SDNode names an opcode ("add"), a comparison ("icmp.slt") or an intrinsic ("llvm.ctpop")`)
 			return
 		}
 	}
+	defer r.checkMatchable(len(r.owner.b.mistakes))
 	for i, step := range r.source.Steps {
 		if !r.owner.b.succeeds(func() { r.checkStep(step, i == len(r.source.Steps)-1) }) {
 			return
@@ -42,7 +41,58 @@ func isIROperation(name string) bool {
 			return true
 		}
 	}
-	return strings.HasPrefix(name, "llvm.")
+	switch name {
+	case pattern.Undefined, pattern.Splat, pattern.Gather, pattern.Scatter, pattern.SumInAnyOrder, pattern.ProductInAnyOrder:
+		return true
+	}
+	return strings.HasPrefix(name, "llvm.") || strings.HasPrefix(name, pattern.CallPrefix) || pattern.ShuffleMask(name) != nil
+}
+
+// checkMatchable makes sure that some valid IR has the pattern's tree, unless there have been mistakes since an earlier count.
+func (r *resultReader) checkMatchable(earlier int) {
+	if len(r.owner.b.mistakes) > earlier {
+		return
+	}
+	rest := r.source.Nodes
+	var visit func() pattern.SourceNode
+	visit = func() pattern.SourceNode {
+		node := rest[0]
+		rest = rest[1:]
+		operands := make([]pattern.SourceNode, node.Arity)
+		for i := range operands {
+			operands[i] = visit()
+		}
+		if reason := whyNeverMatches(node, operands); reason != "" {
+			r.owner.Errorf("has a pattern that can never match: %s", reason)
+		}
+		return node
+	}
+	visit()
+}
+
+func whyNeverMatches(node pattern.SourceNode, operands []pattern.SourceNode) string {
+	// isCondition allows a comparison of scalars to be given as the i8 that holds it.
+	isCondition := func(n pattern.SourceNode, of mc.Type) bool {
+		return n.Type == 0 || of == 0 || n.Type == mc.I1.WithLanes(of.Lanes()) || n.Type == mc.I8 && !of.IsVector() && pattern.IsComparison(n.Name)
+	}
+	switch mask := pattern.ShuffleMask(node.Name); {
+	case node.Kind == pattern.Immediate && node.Min > node.Max:
+		return "no constant in its range fits the instruction"
+	case pattern.IsComparison(node.Name) && len(operands) > 0 && !isCondition(node, operands[0].Type):
+		return fmt.Sprintf("a comparison of %s gives %s, not %s",
+			typeNames(operands[0].Type), typeNames(mc.I1.WithLanes(operands[0].Type.Lanes())), typeNames(node.Type))
+	case node.Name == "select" && len(operands) > 0 && !isCondition(operands[0], node.Type) && !isCondition(operands[0], mc.I1):
+		return fmt.Sprintf("a select of %s has a condition of %s, not %s",
+			typeNames(node.Type), typeNames(mc.I1.WithLanes(node.Type.Lanes())), typeNames(operands[0].Type))
+	case mask != nil && len(operands) > 0 && node.Type != 0 && operands[0].Type != 0:
+		if want := operands[0].Type.WithLanes(len(mask)); node.Type != want {
+			return fmt.Sprintf("a shuffle that takes %d lanes gives %s, not %s", len(mask), typeNames(want), typeNames(node.Type))
+		}
+		if lanes := len(operands) * operands[0].Type.Lanes(); slices.Min(mask) < 0 || int(slices.Max(mask)) >= lanes {
+			return fmt.Sprintf("the lanes of its shuffle are numbered from 0 to %d", lanes-1)
+		}
+	}
+	return ""
 }
 
 func (r *resultReader) checkStep(step pattern.SourceStep, last bool) {
@@ -60,7 +110,7 @@ func (r *resultReader) checkStep(step pattern.SourceStep, last bool) {
 			return
 		}
 	}
-	if last && r.source.Nodes[0].Name != "store" {
+	if last && !pattern.IsStore(r.source.Nodes[0].Name) && (r.source.Nodes[0].Type != 0 || !strings.HasPrefix(r.source.Nodes[0].Name, pattern.CallPrefix)) {
 		if desc.NumDefs > 0 {
 			r.checkHolds(operands[0].Class, r.source.Type, "the result of "+name)
 		} else if b.set.Implicit(step.Opcode).DefUnits == 0 && r.source.Nodes[0].Type != 0 {

@@ -51,6 +51,8 @@ type Description struct {
 	Patterns []pattern.Source
 	// Files are the allocatable registers that an extension adds.
 	Files []RegisterFile
+	// Intrinsics are the functions that an extension defines.
+	Intrinsics []pattern.Intrinsic
 	// FeatureNames are the names of the features' records.
 	FeatureNames []string
 	// Records are what it was built from.
@@ -66,6 +68,7 @@ func Build(records *tablegen.Records, target Target, base *mc.Set) (*Description
 	b.readFeatures()
 	b.readRegisters()
 	b.readClasses()
+	b.readIntrinsics()
 	b.readInstructions()
 	b.readAliases()
 	b.readPatterns()
@@ -77,7 +80,7 @@ func Build(records *tablegen.Records, target Target, base *mc.Set) (*Description
 		return nil, errors.Join(b.mistakes...)
 	}
 	b.deriveFolds()
-	return &Description{Set: b.set, Patterns: b.patterns, Files: b.files, FeatureNames: b.featureNames, Records: records}, nil
+	return &Description{Set: b.set, Patterns: b.patterns, Files: b.files, Intrinsics: b.intrinsics, FeatureNames: b.featureNames, Records: records}, nil
 }
 
 type builder struct {
@@ -98,6 +101,7 @@ type builder struct {
 	instructions map[*tablegen.Record]*Instruction
 	patterns     []pattern.Source
 	files        []RegisterFile
+	intrinsics   []pattern.Intrinsic
 
 	mistakes []error
 }

@@ -72,6 +72,8 @@ type Target struct {
 	// PartOf gives, for a register class that is only part of that, the class of just its units. It is
 	// otherwise zero. Only claimed patterns need it.
 	PartOf []mir.Class
+	// GuardPartOf is PartOf for an operand that is its instruction's predicate, where that leaves out more.
+	GuardPartOf []mir.Class
 	// ClassFor returns the class of virtual register that holds a type.
 	ClassFor func(mc.Type) mir.Class
 	// PutAddress makes the function's three operands from index at the best addressing mode for a pointer.

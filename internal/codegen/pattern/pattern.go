@@ -1,7 +1,7 @@
 // Package pattern holds selection patterns as data: trees of IR operations, each with the machine
 // instructions that replace it.
 //
-// describe makes the patterns from TableGen records, and isel matches them. A Table's slices hold no
+// tdgen makes the patterns from TableGen records, and isel matches them. A Table's slices hold no
 // pointers, so a generated one costs nothing at start-up.
 package pattern
 

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
 
@@ -45,25 +46,35 @@ func (t *Table) Candidates(op Op, typ mc.Type) []Pattern {
 	return t.Patterns[span.Start:span.End]
 }
 
-// Rooted returns the patterns rooted at op, on any type.
-func (t *Table) Rooted(op Op) []Pattern {
+// Ops returns the operations that have names.
+func (t *Table) Ops() iter.Seq[Op] {
+	return func(yield func(Op) bool) {
+		for op := firstNamedOp; int(op) < t.NumOps() && yield(op); op++ {
+		}
+	}
+}
+
+// GroupsOf returns the groups of the patterns rooted at op.
+func (t *Table) GroupsOf(op Op) []Group {
 	if op < firstNamedOp {
 		return nil
 	}
 	root := t.Roots[op-firstNamedOp]
-	if root.Start == root.End {
+	return t.Groups[root.Start:root.End]
+}
+
+// Rooted returns the patterns rooted at op, on any type.
+func (t *Table) Rooted(op Op) []Pattern {
+	groups := t.GroupsOf(op)
+	if len(groups) == 0 {
 		return nil
 	}
-	return t.Patterns[t.Groups[root.Start].Patterns.Start:t.Groups[root.End-1].Patterns.End]
+	return t.Patterns[groups[0].Patterns.Start:groups[len(groups)-1].Patterns.End]
 }
 
 // Group returns the place of those candidates in t.Patterns.
 func (t *Table) Group(op Op, typ mc.Type) Span {
-	if op < firstNamedOp {
-		return Span{}
-	}
-	root := t.Roots[op-firstNamedOp]
-	for _, group := range t.Groups[root.Start:root.End] {
+	for _, group := range t.GroupsOf(op) {
 		if group.Type == typ {
 			return group.Patterns
 		}

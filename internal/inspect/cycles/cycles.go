@@ -124,9 +124,14 @@ type timing struct{ data, address uint8 }
 func (e *Estimator) addStep(v dataflow.Value) {
 	in, f := &e.insts[v].Inst, e.formOf(v)
 	own := e.model.Of(f.Class, int(f.Bits))
+	desc := in.Desc()
+	if desc.Latency != 0 {
+		stated := own.WithTiming(desc.Latency, desc.Interval)
+		own = &stated
+	}
 	t := timing{own.Latency, own.Latency}
 	switch accesses := e.flow.Accesses(v); {
-	case f.Class == cost.GatherLane || f.Class == cost.ScatterLane:
+	case desc.Latency == 0 && (f.Class == cost.GatherLane || f.Class == cost.ScatterLane):
 		for _, access := range accesses {
 			e.charge(own, in.OperandDesc(int(access.Operand)).Type.Lanes())
 		}

@@ -18,15 +18,12 @@ func whyNot(p pattern.Source) string {
 		case node.Binds() && !slices.Contains(p.Steps[0].Args, pattern.Arg{Kind: pattern.FromVariable, Value: int32(node.Var)}) &&
 			(node.Kind != pattern.Immediate || node.Min != node.Max):
 			return "its pattern has a leaf that is none of its operands"
-		case node.Kind == pattern.Operation && node.Type == 0 && node.Name != "store" && !isComparison(node.Name):
+		case node.Kind == pattern.Operation && node.Type == 0 && !pattern.IsStore(node.Name) && !pattern.IsComparison(node.Name) &&
+			!strings.HasPrefix(node.Name, pattern.CallPrefix):
 			return "its pattern does not give the type of the " + node.Name
 		}
 	}
 	return ""
-}
-
-func isComparison(name string) bool {
-	return strings.HasPrefix(name, "icmp.") || strings.HasPrefix(name, "fcmp.")
 }
 
 // value is a value of the IR being written. Pointers are integers.
@@ -37,25 +34,7 @@ type value struct {
 
 func (v value) String() string { return spell(v.typ) + " " + v.name }
 
-func spell(t mc.Type) string {
-	elem := t.Elem().String()
-	switch t.Elem() {
-	case mc.F16:
-		elem = "half"
-	case mc.BF16:
-		elem = "bfloat"
-	case mc.F32:
-		elem = "float"
-	case mc.F64:
-		elem = "double"
-	case mc.F128:
-		elem = "fp128"
-	}
-	if t.IsVector() {
-		return fmt.Sprintf("<%d x %s>", t.Lanes(), elem)
-	}
-	return elem
-}
+func spell(t mc.Type) string { return pattern.IRType(t).String() }
 
 // routine is one function while it is written.
 type routine struct {
@@ -149,24 +128,31 @@ func (r *routine) splat(bits string, t mc.Type) value {
 	if !t.IsVector() {
 		return value{t, lane}
 	}
-	first := value{t, r.define("insertelement %s poison, %s, i64 0", spell(t), value{t.Elem(), lane})}
+	return r.repeat(value{t.Elem(), lane}, t)
+}
+
+func (r *routine) repeat(lane value, t mc.Type) value {
+	first := value{t, r.define("insertelement %s poison, %s, i64 0", spell(t), lane)}
 	return value{t, r.define("shufflevector %s, %s poison, %s zeroinitializer", first, spell(t), spell(mc.I32.WithLanes(t.Lanes())))}
 }
 
 func (r *routine) operation(name string, t mc.Type, operands []value) value {
+	if result, ok := r.compound(name, t, operands); ok {
+		return result
+	}
 	typed := make([]string, len(operands))
 	for i, v := range operands {
 		typed[i] = v.String()
 	}
 	switch {
 	case strings.HasPrefix(name, "llvm."):
-		return r.intrinsic(name, t, operands, typed)
+		return r.intrinsic(name, t, typed...)
 	case name == "load":
 		return value{t, r.define("load %s, ptr %s, align 1", spell(t), r.define("inttoptr %s to ptr", operands[0]))}
 	case name == "store":
 		r.line("store %s, ptr %s, align 1", operands[0], r.define("inttoptr %s to ptr", operands[1]))
 		return value{}
-	case isComparison(name):
+	case pattern.IsComparison(name):
 		return value{mc.I1.WithLanes(operands[0].typ.Lanes()), r.define("%s %s, %s", strings.Replace(name, ".", " ", 1), operands[0], operands[1].name)}
 	case len(operands) == 1 && name != "fneg" && name != "freeze":
 		return value{t, r.define("%s %s to %s", name, operands[0], spell(t))}
@@ -176,26 +162,14 @@ func (r *routine) operation(name string, t mc.Type, operands []value) value {
 	return value{t, r.define("%s %s", name, strings.Join(typed, ", "))}
 }
 
-func (r *routine) intrinsic(name string, t mc.Type, operands []value, typed []string) value {
-	params := make([]string, len(operands))
-	for i, v := range operands {
-		params[i] = spell(v.typ)
-	}
+// intrinsic calls one by its base name, which the reader completes and declares.
+func (r *routine) intrinsic(name string, t mc.Type, args ...string) value {
 	if name == "llvm.abs" || name == "llvm.ctlz" || name == "llvm.cttz" {
-		params, typed = append(params, "i1"), append(typed, "i1 false")
+		args = append(args, "i1 false")
 	}
-	if len(operands) > 0 && !strings.HasPrefix(name, "llvm.x86.") {
-		if name += "."; operands[0].typ.IsVector() {
-			name += "v" + strconv.Itoa(operands[0].typ.Lanes())
-		}
-		name += operands[0].typ.Elem().String()
+	if t == 0 {
+		r.line("call void @%s(%s)", name, strings.Join(args, ", "))
+		return value{}
 	}
-	r.declare(fmt.Sprintf("declare %s @%s(%s)", spell(t), name, strings.Join(params, ", ")))
-	return value{t, r.define("call %s @%s(%s)", spell(t), name, strings.Join(typed, ", "))}
-}
-
-func (w *writer) declare(declaration string) {
-	if !slices.Contains(w.declarations, declaration) {
-		w.declarations = append(w.declarations, declaration)
-	}
+	return value{t, r.define("call %s @%s(%s)", spell(t), name, strings.Join(args, ", "))}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
+	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -17,7 +18,7 @@ func routineName(meaning int) string { return "lathe.emulate." + strconv.Itoa(me
 // Runtime returns the IR of a module that defines the routines which Replace has named, or "" if there is no
 // need of one. With count, the program prints at its exit how often each instruction ran.
 func (m *Emulator) Runtime(count bool) string {
-	w := &writer{set: m.Set(), count: count, declarations: []string{"declare ptr @llvm.threadlocal.address.p0(ptr)"}}
+	w := &writer{set: m.Set(), count: count, intrinsics: m.Intrinsics}
 	for meaning, p := range m.Meanings {
 		if m.used[meaning].Load() {
 			w.entry(routineName(meaning))
@@ -31,7 +32,7 @@ func (m *Emulator) Runtime(count bool) string {
 		return ""
 	}
 	w.line("@lathe.registers = internal thread_local global [%d x %s] zeroinitializer", len(customUnits(w.set)), w.registerType())
-	return w.String() + strings.Join(w.declarations, "\n")
+	return w.String() + strings.Join(w.definitions, "\n")
 }
 
 // customUnits lists the units of an extension's registers, in the order of their places in memory.
@@ -47,9 +48,11 @@ func customUnits(set *mc.Set) (units []mc.Unit) {
 // writer makes the text of the runtime.
 type writer struct {
 	strings.Builder
-	set          *mc.Set
-	count        bool
-	declarations []string
+	set        *mc.Set
+	count      bool
+	intrinsics []pattern.Intrinsic
+	// definitions are those of the intrinsics that are called.
+	definitions []string
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }

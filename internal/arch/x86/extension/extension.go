@@ -26,6 +26,8 @@ type Extension struct {
 	// Meanings are the patterns that say what one new instruction does. Each has one step. An
 	// instruction's own pattern comes before its others.
 	Meanings []pattern.Source
+	// Intrinsics are the functions that it defines.
+	Intrinsics []pattern.Intrinsic
 }
 
 // Load reads and checks the sources. A mistake is a *tablegen.Error, and all of them are joined.
@@ -34,7 +36,8 @@ func Load(include tablegen.Resolver, sources ...tablegen.Source) (*Extension, er
 	if err != nil {
 		return nil, err
 	}
-	x := &Extension{set: d.Set, Files: d.Files}
+	x := &Extension{set: d.Set, Files: d.Files, Intrinsics: d.Intrinsics}
+	x.requireMaskRegisters(d.Patterns)
 	x.findMeanings(d.Patterns)
 	x.dropUnknownFolds()
 	x.Patterns = pattern.Build(slices.DeleteFunc(d.Patterns, x.isPlainTransfer))
@@ -51,6 +54,23 @@ func (x *Extension) Set() *mc.Set {
 
 // FirstOpcode returns the lowest opcode that is not built in.
 func FirstOpcode() mc.Opcode { return mc.Opcode(len(isa.Set.Descs)) }
+
+// requireMaskRegisters keeps the patterns that use the built-in mask registers to the processors that have them.
+func (x *Extension) requireMaskRegisters(patterns []pattern.Source) {
+	const baseLanes = 16
+	for i := range patterns {
+		for _, step := range patterns[i].Steps {
+			for _, o := range x.set.Operands(step.Opcode) {
+				if o.Kind != mc.Register || !x.set.Overlap(o.Class, isa.VK64) {
+					continue
+				}
+				if patterns[i].Needs = patterns[i].Needs.With(isa.FeatureAVX512); x.set.ClassTypes(o.Class)[0].Lanes() > baseLanes {
+					patterns[i].Needs = patterns[i].Needs.With(isa.FeatureBWI)
+				}
+			}
+		}
+	}
+}
 
 func (x *Extension) findMeanings(patterns []pattern.Source) {
 	for _, p := range patterns {

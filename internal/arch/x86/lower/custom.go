@@ -10,6 +10,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/extension"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/internal/tdgen"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -33,6 +34,30 @@ func (r *registerFiles) extend(x *extension.Extension) {
 			r.add(set, mc.ClassID(id), units, file)
 		}
 	}
+	r.guardPartOf = r.addGuardParts(set)
+}
+
+// addGuardParts adds a class for each of an extension's that a write mask may have. Register 0 there means no mask.
+func (r *registerFiles) addGuardParts(set *mc.Set) []mir.Class {
+	parts := make([]mir.Class, len(set.Classes))
+	for op := extension.FirstOpcode(); int(op) < len(set.Descs); op++ {
+		at := set.Desc(op).Predicate
+		if at < 0 {
+			continue
+		}
+		id := set.Operands(op)[at].Class
+		units := set.Class(id).Units
+		for _, reg := range set.Members(id) {
+			if desc := set.Reg(reg); desc.Encoding == 0 {
+				units &^= 1 << desc.Unit.Allocated()
+			}
+		}
+		if parts[id] == 0 && units != set.Class(id).Units {
+			parts[id] = mir.Class(len(r.free))
+			r.add(set, id, units, r.classOf[id])
+		}
+	}
+	return parts
 }
 
 // homeOf returns the extension's file in which values of a type live, or nil.
@@ -47,13 +72,21 @@ func (l *Lowerer) findHome(typ mc.Type, features mc.Features) *tdgen.RegisterFil
 	if typ.Bytes() <= widestRegister(features) || typ.Bits() < 8 || typ.Bits() > 64 {
 		return nil
 	}
+	// A type that can never be legal, such as a long mask, is carried as words.
+	carries := func(t mc.Type) bool {
+		return typ.Elem() == mc.I64 && t.Bytes() == typ.Bytes() && (t.Bits() < 8 || t.Bits() > 64)
+	}
+	var carrier *tdgen.RegisterFile
 	for i := range l.extension.Files {
-		file := &l.extension.Files[i]
-		if slices.Contains(file.Types, typ) && features.HasAll(l.Set.Needs(file.Load).Union(l.Set.Needs(file.Store))) {
+		switch file := &l.extension.Files[i]; {
+		case !features.HasAll(l.Set.Needs(file.Load).Union(l.Set.Needs(file.Store))):
+		case slices.Contains(file.Types, typ):
 			return file
+		case slices.ContainsFunc(file.Types, carries):
+			carrier = file
 		}
 	}
-	return nil
+	return carrier
 }
 
 func (l *Lowerer) extendedClassFor(typ mc.Type) mir.Class {
@@ -67,10 +100,11 @@ func (l *Lowerer) extendedClassFor(typ mc.Type) mir.Class {
 func (l *Lowerer) extraTypes(features mc.Features) (types []*ir.Type) {
 	for i := 0; l.extension != nil && i < len(l.extension.Files); i++ {
 		for _, typ := range l.extension.Files[i].Types {
-			for _, elem := range [...]*ir.Type{ir.I8, ir.I16, ir.I32, ir.I64, ir.Half, ir.BFloat, ir.Float, ir.Double} {
-				if isel.TypeOf(elem) == typ.Elem() && l.findHome(typ, features) != nil {
-					types = append(types, ir.VectorType(typ.Lanes(), elem))
-				}
+			if typ.Bits() < 8 || typ.Bits() > 64 {
+				typ = mc.I64.WithLanes(typ.Bytes() / wordSize)
+			}
+			if t := pattern.IRType(typ); l.findHome(typ, features) != nil && !slices.Contains(types, t) {
+				types = append(types, t)
 			}
 		}
 	}
@@ -78,24 +112,43 @@ func (l *Lowerer) extraTypes(features mc.Features) (types []*ir.Type) {
 }
 
 // Claim sets aside the parts of a body that the extension's patterns cover. It comes before the legaliser.
-func (l *Lowerer) Claim(body *ir.Body, features mc.Features) {
-	if l.extension == nil {
-		return
+// If remark is not nil, it is told of the patterns that nearly matched.
+func (l *Lowerer) Claim(body *ir.Body, features mc.Features, layout *ir.DataLayout, remark func(*ir.Instruction, string)) {
+	if l.extension != nil {
+		l.claimer.Remark = remark
+		l.claimer.Run(body, features, layout, extendedRegisters{l, features})
 	}
-	l.claimer.Run(body, features, func(t *ir.Type) bool {
-		typ := isel.TypeOf(t)
-		if !t.IsVector() {
-			return typ != 0 && typ != mc.F80 && t != ir.I1
-		}
-		size := typ.Bytes()
-		return ir.IsDataElement(t.Elem()) && (size >= halfBytes && size <= widestRegister(features) && size&(size-1) == 0 || l.findHome(typ, features) != nil)
-	})
+}
+
+// extendedRegisters implements claim.Registers.
+type extendedRegisters struct {
+	l        *Lowerer
+	features mc.Features
+}
+
+func (r extendedRegisters) Holds(t *ir.Type) bool {
+	typ := isel.TypeOf(t)
+	switch size := typ.Bytes(); {
+	case !t.IsVector():
+		return typ != 0 && typ != mc.F80 && t != ir.I1
+	case t.Elem() == ir.I1:
+		return t.Len() > 1 && t.Len() <= maskLanes(r.features) && t.Len()&(t.Len()-1) == 0
+	default:
+		return ir.IsDataElement(t.Elem()) && size >= halfBytes && size <= widestRegister(r.features) && size&(size-1) == 0 || r.Owns(t)
+	}
+}
+
+func (r extendedRegisters) Owns(t *ir.Type) bool {
+	return t.IsVector() && ir.IsDataElement(t.Elem()) && r.l.findHome(isel.TypeOf(t), r.features) != nil
 }
 
 // custom selects an instruction that is the extension's business, and reports whether it is one.
 func (l *Lowerer) custom(inst *ir.Instruction) bool {
 	switch inst.Opcode() {
-	case ir.OpCall:
+	case ir.OpCall, ir.OpInvoke:
+		if reason := l.claimer.WhyLeft(inst); reason != "" {
+			l.RefuseAt(inst, "%s", reason)
+		}
 		if index, ok := isel.ClaimedBy(inst.Callee().AsFunction()); ok {
 			l.SelectClaimed(l.extension.Patterns, index)
 			return true

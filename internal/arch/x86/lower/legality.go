@@ -81,17 +81,24 @@ func widestRegister(features mc.Features) int {
 	return halfBytes
 }
 
+// maskLanes returns the length of the mask registers, or zero if there are none.
+func maskLanes(features mc.Features) int {
+	switch {
+	case features.Has(isa.FeatureBWI):
+		return 64
+	case features.Has(isa.FeatureAVX512):
+		return 16
+	}
+	return 0
+}
+
 // vectorsFor describes the vector registers of a CPU with those features to the legaliser.
 func vectorsFor(patterns *pattern.Table, features mc.Features) legalize.Vectors {
 	v := legalize.Vectors{ShufflesBytes: features.Has(isa.FeatureSSSE3)}
 	for size := halfBytes; size <= widestRegister(features); size *= 2 {
 		v.Widths = append(v.Widths, 8*size)
 	}
-	if features.Has(isa.FeatureAVX512) {
-		if v.MaskLanes = 16; features.Has(isa.FeatureBWI) {
-			v.MaskLanes = 64
-		}
-	}
+	v.MaskLanes = maskLanes(features)
 	switch {
 	case !features.Has(isa.FeatureVLX):
 	case features.Has(isa.FeatureVBMI):

@@ -12,6 +12,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/abi"
+	"github.com/lathe-ir/lathe/internal/codegen/claim"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	target "github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
@@ -31,7 +32,7 @@ type Lowerer struct {
 	dealer evex.Dealer
 	// extension and claimer are nil for the built-in instructions alone.
 	extension *extension.Extension
-	claimer   *isel.Claimer
+	claimer   *claim.Claimer
 
 	function   functionState
 	extensions isel.ExtensionDropper
@@ -62,12 +63,12 @@ func New(x *extension.Extension) *Lowerer {
 	classFor := l.files.classFor
 	if x != nil {
 		l.files.extend(x)
-		classFor, l.claimer = l.extendedClassFor, isel.NewClaimer(isel.Target{Set: set, Patterns: x.Patterns})
+		classFor, l.claimer = l.extendedClassFor, claim.New(set, x.Patterns, x.Intrinsics)
 	}
 	l.dispatch.l = l
 	l.Init(isel.Target{
 		Set: set, Patterns: patterns, Allocatable: l.files.allocatable,
-		ClassOf: l.files.classOf, PartOf: l.files.partOf, ClassFor: classFor,
+		ClassOf: l.files.classOf, PartOf: l.files.partOf, GuardPartOf: l.files.guardPartOf, ClassFor: classFor,
 		PutAddress: l.putAddress, Watches: func(op mc.Opcode) bool { return extendsFrom(op) != 0 }, Constant: l.constant,
 	}, hooks{l: l}, abi.Machine{
 		StackPointer: isa.RSP, StackAlign: machine.StackAlign, ReturnAddressSize: wordSize, MaxOffset: maxFoldedOffset,
@@ -267,8 +268,8 @@ func bySize(typ mc.Type, op32, op64 mc.Opcode) mc.Opcode {
 
 // registerFiles gives the classes of virtual register.
 type registerFiles struct {
-	allocatable     mc.UnitSet
-	classOf, partOf []mir.Class
+	allocatable                  mc.UnitSet
+	classOf, partOf, guardPartOf []mir.Class
 	// fileOf gives, for each class, the one that has all the registers of its kind.
 	fileOf []mir.Class
 	// free has every unit, and framed leaves out the frame pointer.

@@ -45,6 +45,7 @@ func Evaluate(builtin *mc.Set, options tablegen.Options, sources ...tablegen.Sou
 		return nil, err
 	}
 	options.Include, options.IncludeOnce = tablegen.FirstOf(options.Include, Includes()), true
+	options.DefaultPrefix = tdgen.DefaultPrefix
 	options.Declare = func(name string) (class string) {
 		if _, ok := builtin.Lookup(name); ok {
 			return "BuiltinInstruction"

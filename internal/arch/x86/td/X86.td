@@ -9,5 +9,6 @@ include "X86Registers.td"
 include "X86Operands.td"
 include "X86Formats.td"
 include "X86Comparisons.td"
+include "TargetUnits.td"
 
 #endif
