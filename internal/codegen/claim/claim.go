@@ -194,6 +194,11 @@ func (c *Claimer) calleeFor(key calleeKey) *ir.Function {
 	if callee == nil {
 		callee = ir.NewFunction(isel.ClaimPrefix+strconv.Itoa(int(key.pattern)), key.signature)
 		callee.Attributes = rewrite.AttributesFor(key.effects)
+		cycles, steps := 0, c.patterns.Patterns[key.pattern].Steps
+		for _, step := range c.patterns.Steps[steps.Start:steps.End] {
+			cycles += max(int(c.set.Desc(step.Opcode).Interval), 1)
+		}
+		callee.Attributes = ir.NewAttributeList(callee.Attributes.Fn().With(ir.Attribute{Kind: ir.AttrString, Key: cyclesAttribute, Value: strconv.Itoa(cycles)}), nil)
 		c.callees[key] = callee
 	}
 	return callee
@@ -227,11 +232,15 @@ func isMaskedRead(inst *ir.Instruction) bool {
 	return inst.Opcode() == ir.OpCall && (inst.Intrinsic() == ir.IntrinsicMaskedLoad || inst.Intrinsic() == ir.IntrinsicMaskedGather)
 }
 
-// Cycles returns how long the instructions of a claimed pattern keep the unit busy. It counts one for any that does not say.
-func (c *Claimer) Cycles(index int) (cycles int) {
-	span := c.patterns.Patterns[index].Steps
-	for _, step := range c.patterns.Steps[span.Start:span.End] {
-		cycles += max(int(c.set.Desc(step.Opcode).Interval), 1)
+// cyclesAttribute gives, on the callee for a pattern, the sum of the intervals of its instructions.
+const cyclesAttribute = "cycles"
+
+// Cycles returns how long a claimed call keeps the unit busy. An instruction that does not say takes one cycle.
+func Cycles(call *ir.Instruction) (cycles int, claimed bool) {
+	if !isClaimed(call) {
+		return 0, false
 	}
-	return cycles
+	text, _ := call.Callee().AsFunction().Attributes.Fn().Lookup(cyclesAttribute)
+	cycles, err := strconv.Atoi(text)
+	return cycles, err == nil
 }

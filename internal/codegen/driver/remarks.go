@@ -9,7 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// A remark is what the optimiser has to say about a place in the source.
+// A remark is what a pass has to say about a place in the source.
 type remark struct {
 	file         string
 	line, column int
@@ -25,16 +25,24 @@ func placeOf(inst *ir.Instruction) remark {
 	return remark{file: cmp.Or(at.File, "lathe"), line: at.Line, column: at.Column}
 }
 
-// finishWithRemarks runs the optimiser's last phase, and keeps its remarks, in source order, to be printed.
+// finishWithRemarks runs the optimiser's last phase.
 func (s *Session) finishWithRemarks(f *Front) {
+	f.CollectRemarks(func(remark func(*ir.Instruction, string)) {
+		f.Finisher.Loops.Remark = remark
+		f.Finisher.Finish(&f.Body, s.program)
+		f.Finisher.Loops.Remark = nil
+	})
+}
+
+// CollectRemarks runs a pass on the function, and keeps its remarks, in source order, to be printed.
+func (f *Front) CollectRemarks(pass func(remark func(at *ir.Instruction, message string))) {
+	s := f.session
 	var remarks []remark
-	f.Finisher.Loops.Remark = func(at *ir.Instruction, message string) {
+	pass(func(at *ir.Instruction, message string) {
 		r := placeOf(at)
 		r.message = message
 		remarks = append(remarks, r)
-	}
-	f.Finisher.Finish(&f.Body, s.program)
-	f.Finisher.Loops.Remark = nil
+	})
 	slices.SortStableFunc(remarks, func(a, b remark) int { return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line, a.column-b.column) })
 	var text strings.Builder
 	for _, r := range slices.Compact(remarks) {
@@ -50,3 +58,6 @@ func (s *Session) finishWithRemarks(f *Front) {
 	}
 	s.printed[f.Function.Index()] += text.String()
 }
+
+// WantsRemarks reports whether the user has asked for remarks.
+func (f *Front) WantsRemarks() bool { return f.session.Remarks }

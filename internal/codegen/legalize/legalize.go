@@ -24,6 +24,7 @@ import (
 	"cmp"
 
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/internal/codegen/vector"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -94,7 +95,7 @@ func (s scalars) PartsOf(t *ir.Type) (first *ir.Type, count int) {
 
 // vector rewrites an instruction that has a vector operand or result.
 func (l *Legalizer) vector(inst *ir.Instruction) bool {
-	if inst.Intrinsic() != ir.IntrinsicOther {
+	if inst.Intrinsic() != ir.IntrinsicOther || vector.IsPartialSum(inst) {
 		return l.vectors.Rewrite(inst)
 	}
 	if !l.selects(inst.Callee().AsFunction()) {

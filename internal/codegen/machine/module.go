@@ -28,7 +28,15 @@ type Options struct {
 }
 
 // Request names a processor and a list of features, such as "+avx2,-bmi". Either may be empty.
-type Request struct{ CPU, Features string }
+type Request struct {
+	CPU, Features string
+	// TuneCPU, if not empty, is the processor to make the code fast on.
+	TuneCPU string
+	// PreferredBits, if not zero, is the widest vector that is worth using. NeededBits, if not negative, is the widest
+	// that the function's source names, and so must be passed in one register.
+	PreferredBits int
+	NeededBits    int
+}
 
 // FramePointer says which functions keep a frame pointer that they do not need.
 type FramePointer uint8
@@ -128,6 +136,8 @@ type Function struct {
 	Code      mir.Func
 	CodeGraph mir.Graph
 
+	// Remark, if not nil, takes what the pass in hand has to say about an instruction.
+	Remark func(at *ir.Instruction, message string)
 	// Warnings holds what Warn was given.
 	Warnings []*ir.Error
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/lathe-ir/lathe/internal/codegen/claim"
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/internal/cost"
 	"github.com/lathe-ir/lathe/internal/optimize/estimate"
@@ -17,6 +18,18 @@ func preferredBits(attributes *ir.AttributeSet) int {
 	return max(bits, 0)
 }
 
+// neededBits reads the attribute with which clang gives the widest vector in a function's source, or gives -1.
+// Only whether a register holds that matters, so it is rounded up, and few functions differ.
+func neededBits(attributes *ir.AttributeSet) int {
+	const step = 256
+	text, _ := attributes.Lookup("min-legal-vector-width")
+	bits, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return -1
+	}
+	return max(int(bits)+step-1, step) / step * step
+}
+
 // describeProcessor tells the optimiser about the processor of the function in hand.
 func (w *worker) describeProcessor(preferredBits int) *estimate.Target {
 	vectors, tuning := &w.processor.legal.Vectors, w.backend.Tuning(w.processor.features)
@@ -27,7 +40,7 @@ func (w *worker) describeProcessor(preferredBits int) *estimate.Target {
 		VectorBits:      min(vectors.MaxBits(), max(cmp.Or(preferredBits, tuning.VectorBits), vectors.MinBits())),
 		VectorRegisters: tuning.VectorRegisters, Extra: vectors.Extra, Masks: vectors.MaskLanes > 0,
 		ShufflesBytes: vectors.ShufflesBytes, UnrolledSize: tuning.UnrolledSize, NoLibrary: !w.processor.legal.Library,
-		Model: tuning.Model, Lower: w.estimated.Lower, Classify: classifyInternal,
+		Model: tuning.Model, Lower: w.estimated.Lower, Stated: claim.Cycles, Classify: classifyInternal,
 	}
 	return &w.estimated
 }

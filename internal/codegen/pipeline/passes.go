@@ -125,6 +125,8 @@ func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {
 	key := requests{user: w.Processor, layout: w.target.Layout(), runsHere: w.Output.Image != nil}
 	key.own.CPU, _ = attributes.Lookup("target-cpu")
 	key.own.Features, _ = attributes.Lookup("target-features")
+	key.own.TuneCPU, _ = attributes.Lookup("tune-cpu")
+	key.own.PreferredBits, key.own.NeededBits = preferredBits(attributes), neededBits(attributes)
 	if w.processor = w.byRequests[key]; w.processor != nil && !key.runsHere {
 		return nil
 	}
@@ -140,7 +142,7 @@ func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {
 		clear(w.byRequests)
 	}
 	// The worker outlives the source that the names are cut from.
-	key.own = machine.Request{CPU: strings.Clone(key.own.CPU), Features: strings.Clone(key.own.Features)}
+	key.own.CPU, key.own.Features, key.own.TuneCPU = strings.Clone(key.own.CPU), strings.Clone(key.own.Features), strings.Clone(key.own.TuneCPU)
 	w.processor = &processor{features, w.backend.LegalTarget(features, key.layout)}
 	w.byRequests[key] = w.processor
 	return nil
@@ -157,7 +159,15 @@ func (w *worker) promoteAllocas() error {
 }
 
 func (w *worker) claim() error {
-	w.backend.Claim(&w.fn)
+	if !w.WantsRemarks() {
+		w.backend.Claim(&w.fn)
+		return nil
+	}
+	w.CollectRemarks(func(remark func(*ir.Instruction, string)) {
+		w.fn.Remark = remark
+		w.backend.Claim(&w.fn)
+		w.fn.Remark = nil
+	})
 	return nil
 }
 

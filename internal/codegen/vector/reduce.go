@@ -18,8 +18,24 @@ func (l *Legalizer) wholeVectorIntrinsic(call *ir.Instruction) (*ir.Value, bool)
 		return l.byLaneNumber(call), true
 	case id >= ir.IntrinsicMaskedLoad && id <= ir.IntrinsicMaskedScatter:
 		return l.maskedMemory(call), true
+	case IsPartialSum(call):
+		sums, n := call.Arg(0), call.Type().Len()
+		for first := 0; first < call.Arg(1).Type().Len(); first += n {
+			sums = l.B.Add(sums, l.subvector(call.Arg(1), first, n))
+		}
+		return sums, true
 	}
 	return nil, false
+}
+
+// IsPartialSum reports whether inst is a sound call of llvm.vector.partial.reduce.add, which adds each lane of its
+// second argument to some lane of its first.
+func IsPartialSum(inst *ir.Instruction) bool {
+	if inst.Intrinsic() != ir.IntrinsicOther || inst.Callee().AsFunction().BaseName() != "llvm.vector.partial.reduce.add" || inst.NumArgs() != 2 {
+		return false
+	}
+	sums, terms := inst.Type(), inst.Arg(1).Type()
+	return sums.IsVector() && terms.IsVector() && inst.Arg(0).Type() == sums && sums.Elem().IsInt() && terms.Elem() == sums.Elem() && terms.Len()%sums.Len() == 0
 }
 
 // fuse does one step of a reduction, on scalars or vectors.

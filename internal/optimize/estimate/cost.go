@@ -101,6 +101,11 @@ func classOf(inst *ir.Instruction, t *ir.Type) cost.Class {
 }
 
 func (t *Target) callCost(call *ir.Instruction, typ *ir.Type) Cycles {
+	if t.Stated != nil {
+		if cycles, ok := t.Stated(call); ok {
+			return Cycles(cycles)
+		}
+	}
 	class, known := t.Classify(call)
 	switch id := call.Intrinsic(); {
 	case known && (class == cost.GatherLane || class == cost.ScatterLane):

@@ -30,6 +30,8 @@ type Target struct {
 	Model *cost.Model
 	// Lower rewrites a body into the operations that the target selects.
 	Lower func(*ir.Body) error
+	// Stated gives the cycles of a call that Lower has made, if they are an extension's to say.
+	Stated func(call *ir.Instruction) (cycles int, ok bool)
 	// Classify gives the class of a call that Lower has made.
 	Classify func(call *ir.Instruction) (cost.Class, bool)
 }

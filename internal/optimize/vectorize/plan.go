@@ -98,6 +98,10 @@ func (v *Loops) choose() (plan, obstacle) {
 	case whole:
 	case v.canMask() && (v.hints.MaskRemainder == loop.Forced || v.f.ForSize && target.Masks):
 		p.stages[0].masked = true
+	case best.lanes != native.lanes: // an extension's registers, whose work stays off the host's
+		if v.canMask() && v.hints.MaskRemainder == loop.Default && v.isMaskingCheap(&best) {
+			p.stages[1] = shape{lanes: best.lanes, masked: true}
+		}
 	case v.f.ForSize || native.perLane > 0.9*scalar:
 	case target.Masks && v.canMask() && v.hints.MaskRemainder == loop.Default && v.isMaskingCheap(&native):
 		p.stages[1] = shape{lanes: rest.lanes, masked: true, gathers: rest.gathers}

@@ -43,7 +43,9 @@ func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 	return legal
 }
 
-func (b *backend) Claim(fn *machine.Function) { b.lowerer.Claim(fn.Body, fn.Features, Layout(), nil) }
+func (b *backend) Claim(fn *machine.Function) {
+	b.lowerer.Claim(fn.Body, fn.Features, Layout(), fn.Remark)
+}
 
 func (b *backend) Select(fn *machine.Function) error {
 	return b.lowerer.Run(fn, Layout())

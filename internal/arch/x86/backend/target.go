@@ -81,7 +81,8 @@ func (t Target) Features(m *machine.Module, own machine.Request) (mc.Features, e
 	if m.Output.Image != nil {
 		user = user.OnHost(requestOf(own))
 	}
-	return subtarget.Resolve(t.Set(), requestOf(own), user)
+	features, err := subtarget.Resolve(t.Set(), requestOf(own), user)
+	return withVectorWidths(features, own, user.CPU), err
 }
 
 // Objects implements machine.Target.

@@ -28,6 +28,8 @@ func (r *routine) compound(name string, t mc.Type, in []value) (result value, ok
 		return r.intrinsic("llvm.vector.reduce.fadd", t, value{t, "-0.0"}.String(), in[0].String()), true
 	case name == pattern.ProductInAnyOrder:
 		return r.intrinsic("llvm.vector.reduce.fmul", t, value{t, "1.0"}.String(), in[0].String()), true
+	case name == "llvm.vector.partial.reduce.add": // the reader does not know how to complete this name
+		return r.intrinsic(fmt.Sprintf("%s.v%d%v.v%d%[3]v", name, t.Lanes(), t.Elem(), in[1].typ.Lanes()), t, in[0].String(), in[1].String()), true
 	case mask != nil:
 		lanes := make([]string, len(mask))
 		for i, lane := range mask {

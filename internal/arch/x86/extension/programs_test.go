@@ -31,7 +31,7 @@ func extend(t *testing.T, target lathe.Target, text string) lathe.Target {
 // load compiles a program whose function @run takes a seed and returns a hash.
 func load(t *testing.T, target lathe.Target, source string) func(uint64) (uint64, error) {
 	t.Helper()
-	m, err := jit.CompileSource(t.Context(), "program.ll", []byte(source), jit.Options{Compiler: lathe.Options{Target: target, VerifyAllocation: true}})
+	m, err := jit.CompileSource(t.Context(), "program.ll", []byte(source), jit.Options{Compiler: lathe.Options{Optimize: lathe.OptimizeNever, Target: target, VerifyAllocation: true}})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, source)
 	}
@@ -152,7 +152,7 @@ func runRandomPrograms(t *testing.T) {
 		if got, err := load(t, target, source)(seed); err != nil || got != want {
 			t.Fatalf("program %d gives %#x (%v), want %#x:\n%s", n, got, err, want, source)
 		}
-		if err := lathe.CompileSource(t.Context(), &assembly, "program.ll", []byte(source), lathe.Options{Target: target, Format: lathe.Assembly}); err != nil {
+		if err := lathe.CompileSource(t.Context(), &assembly, "program.ll", []byte(source), lathe.Options{Optimize: lathe.OptimizeNever, Target: target, Format: lathe.Assembly}); err != nil {
 			t.Fatal(err)
 		}
 	}

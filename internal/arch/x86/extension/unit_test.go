@@ -5,12 +5,14 @@ package extension_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/testing/hosts"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/tablegen"
 )
 
@@ -133,7 +135,7 @@ func runKernels(t *testing.T) {
 			t.Errorf("%s gives %#x (%v), want %#x", k.name, got, err, want)
 		}
 		var assembly bytes.Buffer
-		if err := lathe.CompileSource(t.Context(), &assembly, "program.ll", []byte(source), lathe.Options{Target: target, Format: lathe.Assembly}); err != nil {
+		if err := lathe.CompileSource(t.Context(), &assembly, "program.ll", []byte(source), lathe.Options{Optimize: lathe.OptimizeNever, Target: target, Format: lathe.Assembly}); err != nil {
 			t.Fatal(err)
 		}
 		for mnemonic := range strings.FieldsSeq(k.want) {
@@ -174,4 +176,42 @@ func TestAFileMayDefineNamesOfTheVocabularyItself(t *testing.T) {
 	extend(t, lathe.Target{}, `class Timing<string s> { string Latency = s; }
 		def splat_vector : Timing<"own">;
 		def v256f32 : VectorType<f32, 256>;`)
+}
+
+func TestRemarksSayWhyAPatternDidNotMatch(t *testing.T) {
+	target := extend(t, lathe.Target{}, `include "unit.td"`)
+	for body, want := range map[string]string{
+		"%m = icmp sgt V %a, %b\n%s = add V %a, %b\nstore V %s, ptr %p\n%r = select M %m, V %s, V %a" + storeResult:  "UADDK not selected: the add has another use",
+		"%c = load <16 x i32>, ptr %p\n%r = call i32 @llvm.vector.reduce.add(<16 x i32> %c)\nstore i32 %r, ptr %out": "USUM not selected: it takes V, not <16 x i32>",
+		"%r = udiv V %a, %b" + storeResult: "no pattern of the extension matches this udiv",
+	} {
+		var log strings.Builder
+		options := lathe.Options{Optimize: lathe.OptimizeNever, Target: target, Remarks: true, Log: &log}
+		if err := lathe.CompileSource(t.Context(), io.Discard, "program.ll", []byte(kernelSource(body)), options); err != nil {
+			t.Fatal(err)
+		}
+		if want = strings.Replace(want, "V,", "<32 x i32>,", 1); !strings.Contains(log.String(), want) {
+			t.Errorf("got %q, want %q", log.String(), want)
+		}
+	}
+}
+
+func TestPlainCRunsOnTheTutorialsUnit(t *testing.T) {
+	module := testenv.Run(t, "clang-22", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", "../../../../examples/extension/kernels.c")
+	target := extend(t, lathe.Target{}, `include "../../../../examples/extension/wide.td"`)
+	var assembly strings.Builder
+	if err := lathe.CompileSource(t.Context(), &assembly, "kernels.ll", []byte(module), lathe.Options{Target: target, Format: lathe.Assembly}); err != nil {
+		t.Fatal(err)
+	}
+	kernels, _, _ := strings.Cut(assembly.String(), "\nmain:")
+	for _, want := range []string{"\twgt\t", "{%p1}", "\twmac\t", "\twsum\t"} {
+		if !strings.Contains(kernels, want) {
+			t.Errorf("no %q in:\n%s", want, kernels)
+		}
+	}
+	for _, loop := range regexp.MustCompile(`(?m)^(\.L\w+):.*\n((?:\t[^j].*\n)*)\tj\w+\t(\S+)`).FindAllStringSubmatch(kernels, -1) {
+		if loop[1] == loop[3] && strings.Contains(loop[2], "mm") {
+			t.Errorf("a loop uses the host's vectors:\n%s", loop[0])
+		}
+	}
 }

@@ -90,7 +90,7 @@ func checkOperations(t *testing.T, valueType, irType, inputs string, groups [][]
 		t.Errorf("on %s the hash is %#x (%v), want %#x", valueType, got, err, want)
 	}
 	var assembly bytes.Buffer
-	if err := lathe.CompileSource(t.Context(), &assembly, "program.ll", []byte(source), lathe.Options{Target: target, Format: lathe.Assembly}); err != nil {
+	if err := lathe.CompileSource(t.Context(), &assembly, "program.ll", []byte(source), lathe.Options{Optimize: lathe.OptimizeNever, Target: target, Format: lathe.Assembly}); err != nil {
 		t.Fatal(err)
 	}
 	if got := strings.Count(assembly.String(), "\top"); got < count {

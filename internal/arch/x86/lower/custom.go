@@ -55,6 +55,10 @@ func (r *registerFiles) addGuardParts(set *mc.Set) []mir.Class {
 		if parts[id] == 0 && units != set.Class(id).Units {
 			parts[id] = mir.Class(len(r.free))
 			r.add(set, id, units, r.classOf[id])
+			// A mask that is given that register has to be moved, so it comes last.
+			for _, order := range [...][]mir.Unit{r.free[r.classOf[id]].Order, r.framed[r.classOf[id]].Order} {
+				slices.SortStableFunc(order, func(a, b mir.Unit) int { return int(units>>b&1) - int(units>>a&1) })
+			}
 		}
 	}
 	return parts
