@@ -28,7 +28,7 @@ func (p *parser) suggest(unknown *symbol, suits func(*symbol) bool) string {
 		}
 		distance := levenshtein.ComputeDistance(wanted, name)
 		if strings.EqualFold(wanted, name) {
-		distance = 0
+			distance = 0
 		} else if len(wanted) > 4 && strings.Contains(name, wanted) { // as "splat" is in "splat_vector"
 			distance = min(distance, 2)
 		}
