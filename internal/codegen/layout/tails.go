@@ -23,7 +23,7 @@ type tail struct {
 
 const (
 	maxSharedFrequency = 2
-	// maxTailSplits bounds how often a group is sorted anew where its members part ways.
+	// maxTailSplits bounds how often a group is split and sorted again where its members' instructions differ.
 	maxTailSplits = 6
 	// The fewest instructions that are worth sharing, with and without a jump to make up for.
 	minSharedExit = 3
@@ -143,7 +143,7 @@ func (l *Layout) worthSharing(group []tail, shared int) bool {
 	if shared == 0 || shared >= minSharedExit || straight && shared >= minSharedTail {
 		return shared > 0
 	}
-	// Less is enough where time does not matter, or where nothing is left to jump from.
+	// A shorter tail is worth sharing in cold code, or if it is the whole node, which then needs no jump.
 	for i := range group {
 		t := &group[i]
 		if node := &l.Nodes[t.node]; straight && node.Cold || !l.canStep(t) && t.at == node.Insts.Start {

@@ -12,7 +12,7 @@ import (
 // stays until the loop is used up, and the loop is then rotated. Cold nodes come last, as one region
 // whose loops do not matter.
 
-// lopsided is how many times likelier than the others a way must be to push them out of line.
+// lopsided is how many times likelier than the others an edge must be for its target to be placed out of topological order.
 const lopsided = 3.9
 
 type tracer struct {
@@ -29,7 +29,7 @@ type traceNode struct {
 	waits   int32
 	// region is the loop whose traces take it in. A header is entered from the loop around its own.
 	region graph.LoopID
-	// due says that it is to be placed in this turn, and has not been yet.
+	// due says that the node belongs to the current pass, hot or cold, and is not yet placed.
 	due bool
 }
 
@@ -87,7 +87,7 @@ func (l *Layout) trace() {
 	}
 }
 
-// follow places n and all that it leads to in this turn.
+// follow places n and all the nodes of the current pass that it leads to.
 func (l *Layout) follow(n NodeID) {
 	t, loop := &l.tracer, graph.NoLoop
 	for {
@@ -167,7 +167,7 @@ func (l *Layout) pick(loop graph.LoopID) NodeID {
 	return None
 }
 
-// maxRotated bounds the work for a nest of loops. Rotation saves one jump, which a larger loop does not feel.
+// maxRotated bounds the work for a nest of loops. Rotation saves one jump, which is negligible in a larger loop.
 const maxRotated = 256
 
 // rotate turns the loop that was just placed so that the fewest branches are taken.

@@ -3,9 +3,9 @@ package regalloc
 import "github.com/lathe-ir/lathe/internal/codegen/mir"
 
 const (
-	// What a crowded point and a call cost a web that has to give up its unit there, in loads.
+	// The cost, in reloads, of giving up a unit at a point of high register pressure and at a call.
 	crowdCost, callCost = 2, 3
-	// rareCalls is the share of the prologue's runs below which calls are not worth another saved unit.
+	// rareCalls is the frequency of calls, relative to the prologue's, below which spilling around them beats saving another callee-saved register.
 	rareCalls = 0.3
 )
 

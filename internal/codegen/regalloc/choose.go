@@ -27,7 +27,7 @@ func (a *registers) attach(unit mir.Unit, reg mir.VReg) {
 	v.where |= bit
 }
 
-// settle makes one of a value's copies its own.
+// settle reserves one of the units that hold a value, so that it is no longer a spare copy.
 func (a *registers) settle(v *value, unit mir.Unit) {
 	a.held = a.held&^only(v.unit) | only(unit)
 	v.unit = unit
@@ -54,7 +54,7 @@ func (a *registers) release(v *value) {
 	v.where, v.dirty = 0, false
 }
 
-// define records the birth of a value in a unit that nothing holds, just after the latest code.
+// define records that the latest instruction defines a value in a free unit.
 func (a *registers) define(reg mir.VReg, unit mir.Unit) {
 	v := &a.values[reg]
 	a.f.Written |= only(unit)
@@ -97,7 +97,7 @@ func (a *registers) currentRange(v *value) *liveRange {
 // home returns the unit that the plan gives to a value here, or noUnit.
 func (a *registers) home(v *value) mir.Unit { return a.currentRange(v).home }
 
-// paid returns the units that cost nothing more to write here.
+// paid returns the units that can be written here without making the prologue save another register.
 func (a *mover) paid() mir.UnitSet { return (^a.unpaid | a.f.Written) &^ a.shunned }
 
 // openHome returns a value's home if it is among allowed, and free or easily freed. Otherwise it
@@ -168,7 +168,7 @@ func (a *registers) victim(allowed mir.UnitSet) mir.Unit {
 	return best
 }
 
-// evictionCost is the loads and stores that evicting a value adds, over the time that its unit is won for.
+// evictionCost is the weight of the spills and reloads that evicting a value adds, divided by how long its unit is then free.
 func (a *registers) evictionCost(v *value) float32 {
 	if v.where&(v.where-1) != 0 {
 		return 0
@@ -186,7 +186,7 @@ func (a *registers) evictionCost(v *value) float32 {
 	if a.home(v) == noUnit {
 		cost /= 8
 	}
-	// A value with no use ahead in the loop is wanted again when the loop comes round.
+	// A value with no later use in the loop is next used in the following iteration.
 	return cost / float32(min(next, a.loops[a.block.loop].end+lookAhead/4)-a.at)
 }
 
@@ -214,7 +214,7 @@ func (a *registers) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 	if home := a.home(v); free.Has(home) {
 		return home
 	}
-	// A value that is also in memory is not worth a move, unless it has a register's work to do.
+	// A value that is already spilled is not worth a move, unless its coming uses would gain from a register.
 	if !v.dirty && !a.block.frameless && (a.points[a.at].shape&clobbers != 0 || a.nextUse(v) >= a.block.end && a.home(v) == noUnit) {
 		return noUnit
 	}

@@ -80,7 +80,7 @@ func (a *scanner) releaseDead() {
 	}
 }
 
-// keepAgreed starts a join that no edge comes back to. It returns the units that all the edges hold alike, and
+// keepAgreed starts a join block that has no back edge. It returns the units that all the edges hold alike, and
 // leaves in them those values that live on. With the plan's homes that is most values, and they need no votes.
 func (a *scanner) keepAgreed(preds []pred, index int32) mir.UnitSet {
 	common := a.blocks[preds[0].from].out
@@ -169,7 +169,7 @@ func (a *scanner) voteOnParams(p pred, out *state, params []mir.VReg) {
 			vote.units |= where
 			vote.count(out.own(where), p.weight)
 		} else if from.web != param.web {
-			// It has to pass through a register anyway, and any will do.
+			// A move from memory to memory needs a register anyway, and any will do.
 			vote.weight += p.weight
 			vote.units = ^mir.UnitSet(0)
 		}

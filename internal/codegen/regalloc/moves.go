@@ -38,7 +38,7 @@ type pendingMove struct {
 // mover turns a set of parallel moves into a sequence.
 type mover struct {
 	spiller
-	// shunned is the callee-saved units in a frameless block, and otherwise none.
+	// shunned is the units to avoid: the callee-saved ones in a frameless block, and otherwise none.
 	shunned mir.UnitSet
 
 	moves  []pendingMove
@@ -52,7 +52,7 @@ type mover struct {
 	lastLoad scratchLoad
 }
 
-// scratchLoad says that a unit still had a value when the code had some length.
+// scratchLoad records the latest load into a scratch unit, which can be reused while no code has followed it.
 type scratchLoad struct {
 	unit   mir.Unit
 	source mir.VReg
@@ -242,14 +242,14 @@ func (a *mover) borrow(reg mir.VReg) mir.Unit {
 		a.places[temp].readers++
 		a.moves = append(a.moves, pendingMove{move: move{to: from, from: temp, value: content, source: content}})
 	} else if writer := a.places[from].writer; writer.IsSome() {
-		// The move that overwrites the unit waits for nothing now. It must not be passed over.
+		// The move that overwrites the unit is now ready. It is queued again, since the walk may already have passed it.
 		a.moves = append(a.moves, a.moves[writer.Index()])
 		a.moves[writer.Index()].done, a.places[from].writer = true, table.Some(int32(len(a.moves)-1))
 	}
 	return unit
 }
 
-// breakCycle makes a move that waits, through others, for itself.
+// breakCycle emits a move that is part of a cycle of moves.
 func (a *mover) breakCycle(i int) {
 	class, last, fromUnit := a.values[a.moves[i].value].class, i, i
 	swappable := true

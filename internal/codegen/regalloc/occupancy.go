@@ -25,7 +25,7 @@ func (m *marks) add(more *marks) {
 	m[wanted] |= more[wanted]
 }
 
-// load counts the values that need a unit of each file, in lanes of one word.
+// load is the register pressure of each register file, packed as lanes of one word.
 type load uint64
 
 const loadBits = 64 / maxFiles
@@ -73,7 +73,7 @@ func (a *planner) sumUpBlocks() {
 	}
 }
 
-// prospect is what a web would meet in some of its ranges.
+// prospect sums up the interference, calls and register pressure in some of a web's ranges.
 type prospect struct {
 	marks
 	// clobbered is the damaged units that calls destroy.
@@ -134,7 +134,7 @@ func (p *prospect) pass(summaries []summary, class *class) {
 func (a *planner) inspectPart(view *prospect, s *summary, start, end position, class *class) {
 	points, file := a.points[start:end], class.one<<loadBits-class.one
 	a.budget -= len(points)
-	// A value is not harmed by the instruction that defines it.
+	// The instruction that defines a value does not clobber it.
 	homes, peak := s.everywhere[occupied]|points[0].marks[occupied], points[0].load&file
 	damage, needs, wants := s.everywhere[damaged], s.everywhere[needed], s.everywhere[wanted]
 	for i := 1; i < len(points); i++ {

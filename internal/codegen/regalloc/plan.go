@@ -23,7 +23,7 @@ type plan struct {
 	summaries []summary // by block, if any web is planned
 	// residents holds a list for each loop. Index zero is none.
 	residents []resident
-	// unpaid is the callee-saved units that nothing uses yet.
+	// unpaid is the callee-saved units that nothing uses yet, whose first use costs a save in the prologue.
 	unpaid mir.UnitSet
 }
 
@@ -102,10 +102,10 @@ func (a *planner) run() {
 	a.sumUpLoops()
 }
 
-// hintReach is how far before its end a short-lived web warns others off the unit that it wants.
+// hintReach is how many positions before its end a short-lived web marks its hinted unit, so that other webs avoid it.
 const hintReach = 16
 
-// reserveRoom counts a web that lives within one block. The scan chooses its unit.
+// reserveRoom adds a web that lives within one block to the register pressure. The scan chooses its unit.
 func (a *planner) reserveRoom(leader *value, w *web) {
 	start, end := leader.def, a.endOf(leader, w)
 	if a.addLoad(leader.class, start, end); w.hint == noUnit {
@@ -117,7 +117,7 @@ func (a *planner) reserveRoom(leader *value, w *web) {
 	}
 }
 
-// announceHint warns others off the unit that a web would like, in the ranges where it could have it.
+// announceHint marks a web's hinted unit in the ranges where it could have it, so that other webs avoid it.
 func (a *planner) announceHint(w *web) {
 	for i := w.first; i != 0 && a.budget > 0; i = a.ranges[i].next {
 		if r := &a.ranges[i]; a.points[r.start].calls == a.points[r.end-1].calls {
@@ -135,7 +135,7 @@ func (a *planner) hintIn(w *web, r *liveRange) mir.Unit {
 	return w.hint
 }
 
-// remakeShare is what running a recipe costs, against a load.
+// remakeShare is the cost of rematerialising a value, relative to reloading it.
 const remakeShare = 0.5
 
 func (a *planner) enqueue(p piece) {
@@ -151,7 +151,7 @@ func (a *planner) enqueue(p piece) {
 	if a.values[a.ranges[p.first].value].origin == remade {
 		benefit *= remakeShare
 	}
-	// Size counts for little: a long web that loses its unit is costly to place anywhere else.
+	// The priority hardly falls with length, because a long web that finds no unit is the most costly to split.
 	priority := max(benefit, 0) / float32(math.Sqrt(math.Sqrt(float64(size))))
 	key, i := uint64(math.Float32bits(priority))<<32|uint64(^uint32(len(a.pieces))), len(a.queue)
 	a.pieces, a.queue = append(a.pieces, p), append(a.queue, key)

@@ -18,7 +18,7 @@ func (a *scanner) scan() {
 	f := a.f
 	f.Written, a.filled, a.held, a.everywhere = 0, 0, 0, marks{}
 	a.code, a.edgeCode, a.added, a.saved = a.code[:0], a.edgeCode[:0], a.added[:0], a.saved[:0]
-	// The largest function comes first, and growing in small steps would leave much garbage.
+	// Reserve the room at once: the largest function is compiled first, and growing in steps would leave much garbage.
 	a.code, a.added = slices.Grow(a.code, len(f.Insts)*7/4), slices.Grow(a.added, len(f.Insts))
 	a.saved = slices.Grow(a.saved, len(a.blocks)*20+len(a.holder))
 	a.resetSpills()
@@ -121,7 +121,7 @@ func (a *scanner) allocate(inst *mir.Inst, p *point) {
 }
 
 // inherit returns the home of the parameter that a result is passed to, if the result should go straight
-// there, or else noUnit. The parameter's old value, which is still needed, steps aside: that one copy
+// there, or else noUnit. The parameter's old value, if still live, is copied elsewhere: that one copy
 // takes the place of one on the edge.
 func (a *scanner) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
 	def := &operands[0]

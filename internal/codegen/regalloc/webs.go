@@ -12,7 +12,7 @@ import (
 type web struct {
 	// first and last are the ends of the list of its ranges, which is in order.
 	first, last int32
-	// hint is the unit that its fixed operands ask for most, by a lead of hintWeight.
+	// hint is the unit that its fixed operands ask for most, and hintWeight its lead in a weighted majority vote.
 	hintWeight float32
 	// slot is its spill slot, and bytes is the size that it needs.
 	slot  table.Optional[mir.SlotID]
@@ -99,7 +99,7 @@ func (a *coalescer) joinTie(t tie) {
 		a.join(def, first)
 		return
 	}
-	// Follow the operand that comes from afar, so that an accumulator stays in one unit.
+	// Coalesce with the operand that is live across blocks, so that an accumulator stays in one unit.
 	second := a.original(&a.f.Operands[t.use+1])
 	x, y, result := a.leader(first), a.leader(second), a.leader(def)
 	if y == result || x != result && a.webs[y].planned && !a.webs[x].planned {
@@ -120,7 +120,7 @@ func (a *coalescer) leader(reg mir.VReg) mir.VReg {
 // join puts two values in one web if it can, and reports whether they are in one.
 func (a *coalescer) join(x, y mir.VReg) bool {
 	vx, vy := &a.values[x], &a.values[y]
-	// A second return from a call may need a value whose lifetime seems to be over.
+	// After a second return from setjmp, a value may be read although its live range has ended.
 	if vx.origin != stored || vy.origin != stored || vx.class != vy.class || a.f.Frame.ReturnsTwice {
 		return false
 	}
@@ -147,7 +147,7 @@ func (a *coalescer) join(x, y mir.VReg) bool {
 	return true
 }
 
-// linkCost is what following a link costs of the budget, where looking at a point costs one.
+// linkCost is the budget that one step along a linked list uses. Looking at one position uses 1.
 const linkCost = 8
 
 func (a *coalescer) disjoint(i, j int32) bool {
