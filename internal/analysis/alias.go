@@ -103,10 +103,11 @@ func (a *Aliases) Locate(inst *ir.Instruction) Location {
 	return l
 }
 
-// IsBlockOperation reports whether inst is a memcpy, memmove or memset that is not volatile.
+// IsBlockOperation reports whether inst is a memcpy, memmove or memset that is not volatile. The forms that must be
+// inline do not count, since what replaced one might become a call.
 func IsBlockOperation(inst *ir.Instruction) bool {
 	id := inst.Intrinsic()
-	return id >= ir.IntrinsicMemcpy && id <= ir.IntrinsicMemsetInline && inst.Opcode() == ir.OpCall && inst.Arg(3).IsZero()
+	return (id == ir.IntrinsicMemcpy || id == ir.IntrinsicMemmove || id == ir.IntrinsicMemset) && inst.Opcode() == ir.OpCall && inst.Arg(3).IsZero()
 }
 
 // IsCopy reports whether inst is a memcpy or memmove that is not volatile.

@@ -163,7 +163,9 @@ type PointerUses struct {
 	Escapes bool
 	// Returned says that the caller gets a copy, and Passed that another function sees one for a while.
 	Returned, Passed bool
-	Access           ir.Access
+	// Compared says that the address itself may matter, so that the object must stay apart from others.
+	Compared bool
+	Access   ir.Access
 }
 
 // Trace follows the uses of a pointer.
@@ -194,7 +196,7 @@ func (a *Aliases) Trace(pointer *ir.Value) (uses PointerUses) {
 			case ir.OpRet:
 				uses.Returned = true
 			case ir.OpICmp:
-				// Equal addresses let one pointer stand for the other only as null does.
+				uses.Compared = uses.Compared || !user.Operand(1-use.Index()).IsZero()
 			case ir.OpGetElementPtr, ir.OpAddrSpaceCast:
 				if user.Type().IsVector() {
 					return escaped
@@ -216,6 +218,7 @@ func (a *Aliases) Trace(pointer *ir.Value) (uses PointerUses) {
 					return escaped
 				}
 				uses.Access |= s.Through(use.Index())
+				uses.Compared = uses.Compared || !s.NotCompared.Has(use.Index())
 				uses.Passed = uses.Passed || user.Intrinsic() == ir.NotIntrinsic
 			default:
 				return escaped

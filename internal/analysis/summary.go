@@ -47,8 +47,10 @@ type Summary struct {
 	// NotCaptured holds the pointers that cannot be used after the call through anything that it stores or returns.
 	// NotRead and NotWritten hold those through which it does not read or write.
 	NotCaptured, NotRead, NotWritten Params
-	Traits                           Traits
-	Library                          LibraryFunction
+	// NotCompared holds those of NotCaptured whose address it does not even look at, but to see if it is null.
+	NotCompared Params
+	Traits      Traits
+	Library     LibraryFunction
 }
 
 // MemoryOf returns the effects that allow one kind of access to one class of memory.
@@ -62,7 +64,7 @@ func Unknown() Summary { return Summary{Memory: ir.AccessReadWrite.Everywhere()}
 // Refine adds what another summary says of the same call.
 func (s *Summary) Refine(other *Summary) {
 	s.Memory &= other.Memory
-	s.Traits |= other.Traits
+	s.Traits, s.NotCompared = s.Traits|other.Traits, s.NotCompared|other.NotCompared
 	s.NotCaptured, s.NotRead, s.NotWritten = s.NotCaptured|other.NotCaptured, s.NotRead|other.NotRead, s.NotWritten|other.NotWritten
 }
 
@@ -74,6 +76,9 @@ var TraitAttributes = [...]struct {
 	{NoUnwind, ir.AttrNoUnwind}, {WillReturn, ir.AttrWillReturn}, {NoReturn, ir.AttrNoReturn}, {NoFree, ir.AttrNoFree},
 	{Speculatable, ir.AttrSpeculatable}, {Cold, ir.AttrCold}, {Convergent, ir.AttrConvergent}, {ReturnsTwice, ir.AttrReturnsTwice},
 }
+
+// These are bits of captures(...): those that let a copy of the pointer be used, and those that show more of it than whether it is null.
+const CapturesProvenance, CapturesAddress = 0xcc, 0x22
 
 func (s *Summary) addAttributes(list *ir.AttributeList) {
 	if fn := list.Fn(); fn != nil {
@@ -87,14 +92,15 @@ func (s *Summary) addAttributes(list *ir.AttributeList) {
 	if list.Return().Has(ir.AttrNoAlias) {
 		s.Traits |= ReturnsFresh
 	}
-	const provenance = 0xcc // the bits of captures(...) that let a copy of the pointer be used
 	for i, param := range list.Params() {
 		if param.Has(ir.AttrByVal) { // the callee gets a copy
-			s.NotCaptured, s.NotWritten = s.NotCaptured|Param(i), s.NotWritten|Param(i)
+			s.NotCaptured, s.NotCompared, s.NotWritten = s.NotCaptured|Param(i), s.NotCompared|Param(i), s.NotWritten|Param(i)
 			continue
 		}
-		if param.Has(ir.AttrCaptures) && param.Int(ir.AttrCaptures)&provenance == 0 {
-			s.NotCaptured |= Param(i)
+		if param.Has(ir.AttrCaptures) && param.Int(ir.AttrCaptures)&CapturesProvenance == 0 {
+			if s.NotCaptured |= Param(i); param.Int(ir.AttrCaptures)&CapturesAddress == 0 {
+				s.NotCompared |= Param(i)
+			}
 		}
 		if param.Has(ir.AttrReadOnly) || param.Has(ir.AttrReadNone) {
 			s.NotWritten |= Param(i)
@@ -186,6 +192,7 @@ func (e *Effects) Call(call *ir.Instruction) Summary {
 			s.Library = NotLibrary
 		} else {
 			s.Refine(&library[s.Library].Summary)
+			s.NotCompared |= library[s.Library].NotCaptured
 		}
 	}
 	if own != nil {
@@ -226,7 +233,7 @@ func intrinsicSummary(call *ir.Instruction, callee *ir.Function) Summary {
 	const tame = NoUnwind | WillReturn | NoFree
 	hidden := MemoryOf(ir.MemoryInaccessible, ir.AccessReadWrite)
 	onArguments := func(access ir.Access, notRead, notWritten Params) Summary {
-		return Summary{Memory: MemoryOf(ir.MemoryArg, access), NotCaptured: AllParams, NotRead: notRead, NotWritten: notWritten, Traits: tame}
+		return Summary{Memory: MemoryOf(ir.MemoryArg, access), NotCaptured: AllParams, NotCompared: AllParams, NotRead: notRead, NotWritten: notWritten, Traits: tame}
 	}
 	switch id := callee.Intrinsic(); id {
 	case ir.IntrinsicMemcpy, ir.IntrinsicMemcpyInline, ir.IntrinsicMemmove, ir.IntrinsicMemset, ir.IntrinsicMemsetInline:

@@ -129,7 +129,7 @@ func removeParameters(fn *ir.Function, final *version) []*ir.Value {
 		return packed
 	}
 	s := &final.summary
-	s.NotCaptured, s.NotRead, s.NotWritten = pack(s.NotCaptured), pack(s.NotRead), pack(s.NotWritten)
+	s.NotCaptured, s.NotCompared, s.NotRead, s.NotWritten = pack(s.NotCaptured), pack(s.NotCompared), pack(s.NotRead), pack(s.NotWritten)
 	return removed
 }
 
@@ -165,9 +165,12 @@ func stateSummary(fn *ir.Function, s *analysis.Summary) {
 	}
 	fn.Attributes = fn.Attributes.WithFn(set)
 	for i, t := range fn.ValueType.Params() {
-		const addressOnly = 0x33 // a comparison may still see the address
+		captures := ir.Attribute{Kind: ir.AttrCaptures, Int: 0xff &^ analysis.CapturesProvenance}
+		if s.NotCompared.Has(i) {
+			captures.Int &^= analysis.CapturesAddress
+		}
 		if param := fn.Attributes.Param(i); t.IsPointer() && s.NotCaptured.Has(i) && !param.Has(ir.AttrCaptures) {
-			fn.Attributes = fn.Attributes.WithParam(i, param.With(ir.Attribute{Kind: ir.AttrCaptures, Int: addressOnly}))
+			fn.Attributes = fn.Attributes.WithParam(i, param.With(captures))
 		}
 	}
 }
@@ -188,6 +191,6 @@ func (f *Finisher) Finish(body *ir.Body, p *Program) {
 	f.Program, f.Observe, f.Budget, f.KeepNames = &f.view, p.Observe, p.Limit, p.KeepNames
 	f.begin(body, p.nodeOf(&fn.Global).returnsTwice)
 	f.ForSize = f.ForSize || p.ForSize
-	f.finish()
+	f.finish(p.nodeOf(&fn.Global).final.unsettled)
 	f.view, f.Program, f.Observe, f.Budget = view{}, nil, nil, nil
 }

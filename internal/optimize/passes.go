@@ -34,7 +34,7 @@ type Pass struct {
 var (
 	promote     = Pass{[]string{"mem2reg"}, func(p *Passes) bool { return p.promoter.Run(&p.Function) }}
 	split       = Pass{[]string{"sroa"}, func(p *Passes) bool { return p.splitter.Run(&p.Function) }}
-	combine     = Pass{[]string{"instcombine", "instsimplify", "early-cse", "gvn", "correlated-propagation", "lower-expect"}, func(p *Passes) bool { return p.walker.Run(&p.Function) }}
+	combine     = Pass{[]string{"instcombine", "early-cse", "gvn", "correlated-propagation", "lower-expect"}, (*Passes).walk}
 	shapeFlow   = Pass{[]string{"simplifycfg", "jump-threading"}, func(p *Passes) bool { return p.flow.Run(&p.Function) }}
 	deadCode    = Pass{[]string{"adce", "dce"}, func(p *Passes) bool { return p.dead.Run(&p.Function) }}
 	deadStores  = Pass{[]string{"dse"}, func(p *Passes) bool { return p.stores.Run(&p.Function) }}
@@ -111,6 +111,7 @@ type Passes struct {
 // Begin names the function, and looks for what restricts the passes.
 func (p *Passes) Begin(body *ir.Body) {
 	p.begin(body, false)
+	p.flow.Correlates = true
 	for inst := range body.Instructions() {
 		p.ReturnsTwice = p.ReturnsTwice || inst.ReturnsTwice()
 	}
@@ -120,7 +121,16 @@ func (p *Passes) begin(body *ir.Body, returnsTwice bool) {
 	p.Function.Begin(body)
 	p.ReturnsTwice = returnsTwice
 	p.walker.Final, p.splitter.Chunks, p.flow.TidyOnly, p.flow.Tables, p.flow.Sinks = false, false, false, false, false
+	p.flow.Correlates, p.flow.Reshaped, p.walker.Postponed = false, false, false
 }
+
+func (p *Passes) walk() bool {
+	p.flow.Reshaped = false
+	return p.walker.Run(&p.Function)
+}
+
+// isUnsettled reports whether one more walk has work to do.
+func (p *Passes) isUnsettled() bool { return p.flow.Reshaped || p.walker.Postponed }
 
 // Promote runs mem2reg alone, which needs no look at the function first.
 func (p *Passes) Promote(body *ir.Body) bool {
@@ -143,29 +153,29 @@ func (p *Passes) observed(name string, run func(*Passes) bool) bool {
 
 // cleanUp is the first phase. It leaves a fraction of what a front end wrote.
 func (p *Passes) cleanUp() {
+	p.flow.Correlates = false
 	flow.ShortenPhis(&p.Function)
 	p.RemoveUnreachable()
-	p.Run(&split)
-	p.Run(&combine)
-	p.Run(&shapeFlow)
+	p.runAll(&split, &combine, &shapeFlow)
 }
 
-// simplify is the second phase, after any inlining.
-func (p *Passes) simplify(inlined bool) {
+// simplify is the second phase, after any inlining. It reports whether an indirect call has become direct.
+func (p *Passes) simplify(inlined bool) (devirtualized bool) {
 	if inlined {
 		flow.ShortenPhis(&p.Function)
 		p.tidy()
 		p.Run(&split)
 	}
 	p.Run(&combine)
-	devirtualized := p.walker.Devirtualized
-	changed := p.Run(&shapeFlow)
-	changed = p.Run(&copies) || changed
-	if changed = p.Run(&split) || changed; changed {
-		p.Run(&combine)
-		p.Run(&shapeFlow)
+	devirtualized, p.flow.Correlates = p.walker.Devirtualized, true
+	p.Run(&shapeFlow)
+	p.flow.Correlates = false
+	// A large function can wait for the walk of the last phase, since it will seldom be inlined.
+	const smallFunction = 400
+	if p.runAll(&copies, &split) || p.flow.Reshaped && inlined && p.Body.NumValues() < smallFunction {
+		p.runAll(&combine, &shapeFlow)
 	}
-	p.walker.Devirtualized = p.walker.Devirtualized || devirtualized
+	return devirtualized || p.walker.Devirtualized
 }
 
 func (p *Passes) tidy() {
@@ -176,20 +186,27 @@ func (p *Passes) tidy() {
 
 // conclude ends the second phase.
 func (p *Passes) conclude(tables bool) {
-	p.Run(&deadStores)
-	p.Run(&deadCode)
+	changed := p.runAll(&deadStores, &deadCode)
 	p.Run(&tailCalls)
 	p.flow.Tables = tables
-	p.Run(&shapeFlow)
+	if changed || p.flow.Reshaped || p.walker.HasSwitch {
+		p.Run(&shapeFlow)
+	}
 	p.flow.Tables = false
 }
 
 // finish is the third phase.
-func (p *Passes) finish() {
+func (p *Passes) finish(unsettled bool) {
 	p.walker.Final, p.splitter.Chunks = true, true
-	p.Run(&split)
 	p.flow.Sinks = true
-	p.optimizeLoops()
+	if freed := p.Run(&split); p.CFG().Cyclic() {
+		p.optimizeLoops()
+	} else {
+		if freed || unsettled {
+			p.Run(&combine)
+		}
+		p.Run(&vectorizeLines)
+	}
 	p.Run(&assumptions)
 	p.Run(&shapeFlow)
 	p.Run(&deadCode)

@@ -75,6 +75,8 @@ type version struct {
 	summary analysis.Summary
 	// result is the constant that it always returns, or nil.
 	result *ir.Value
+	// unsettled says that the last phase must begin with a walk.
+	unsettled bool
 	// unused holds the parameters that it never looks at.
 	unused analysis.Params
 }

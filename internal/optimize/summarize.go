@@ -106,6 +106,9 @@ func (w *worker) summarizeParameters(s *analysis.Summary, v *version) {
 			if !uses.Returned {
 				s.NotCaptured |= analysis.Param(i)
 			}
+			if !uses.Returned && !uses.Compared {
+				s.NotCompared |= analysis.Param(i)
+			}
 			if uses.Access&ir.AccessRead == 0 {
 				s.NotRead |= analysis.Param(i)
 			}

@@ -212,7 +212,7 @@ func (w *worker) simplify(n *node) error {
 		inlined := w.observed(inliningPass, func(*Passes) bool { return w.inliner.Run(&w.Function) })
 		if !optimized || round > 0 && !inlined {
 			break
-		} else if w.Passes.simplify(inlined); !w.walker.Devirtualized {
+		} else if !w.Passes.simplify(inlined) {
 			break
 		}
 	}
@@ -220,6 +220,7 @@ func (w *worker) simplify(n *node) error {
 	if optimized {
 		w.dropUnusedArguments()
 		w.conclude(!w.view.NoTables)
+		final.unsettled = w.isUnsettled()
 	}
 	w.observed("summarize", func(*Passes) bool {
 		if n.exact && !w.view.OnlyAlwaysInline {

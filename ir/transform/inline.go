@@ -3,6 +3,7 @@ package transform
 import (
 	"github.com/lathe-ir/lathe/internal/arch/baseline"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/optimize/flow"
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
 	"github.com/lathe-ir/lathe/ir"
@@ -60,6 +61,7 @@ func newResidentInliner(m *ir.Module) *residentInliner {
 
 func (r *residentInliner) begin(body *ir.Body) {
 	r.caller.Begin(body)
+	flow.ShortenPhis(&r.caller)
 	r.inliner.Begin(&r.caller, inline.HeaderOf(body.Function()))
 }
 

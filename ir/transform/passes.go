@@ -30,6 +30,7 @@ func Passes() []Pass {
 	}
 	passes := []Pass{
 		{Name: "default<O2>", Module: Optimize},
+		{Name: "instsimplify", Body: FoldConstants},
 		{Name: "inline", Module: whole(Inline)},
 		{Name: "always-inline", Module: whole(InlineAlways)},
 		{Name: "globaldce", Module: whole(RemoveDeadGlobals)},

@@ -137,7 +137,7 @@ func TestPromotingAllocatesNothingOnceWarm(t *testing.T) {
 
 func TestRefusalsAreExplained(t *testing.T) {
 	for passes, want := range map[string]string{
-		"gvn": "the passes are mem2reg,", "loop(dce)": "unknown group", "function(dce": "do not match", "dce),module(dce": "do not match",
+		"bogus": "the passes are default<O2>,", "loop(dce)": "unknown group", "function(dce": "do not match", "dce),module(dce": "do not match",
 	} {
 		if _, err := transform.ParsePipeline(passes); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", passes, err, want)
@@ -148,7 +148,7 @@ func TestRefusalsAreExplained(t *testing.T) {
 		`{ call ptr @llvm.returnaddress(i32 0)  ret void }`:                "its own frame",
 		`{ call void @f() returns_twice  ret void }`:                       "returns twice",
 		`{ indirectbr ptr blockaddress(@g, %b), [label %b]  b: ret void }`: "addresses of its blocks",
-		`"target-features"="+avx" { ret void }`:                            "needs the feature avx",
+		`"target-features"="+avx" { ret void }`:                            "needs processor features",
 	} {
 		m := transformed(t, "define void @f() { call void @g()  ret void }  define void @g() "+callee, "verify")
 		if err := transform.InlineCall(m.Function("f").Body().Entry().First()); err == nil || !strings.Contains(err.Error(), want) {

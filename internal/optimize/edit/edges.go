@@ -3,6 +3,7 @@ package edit
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -289,6 +290,11 @@ func (f *Function) Recast(old *ir.Instruction, op ir.Opcode, targets ...*ir.Valu
 	}
 	Replace(old, inst.AsValue())
 	return inst
+}
+
+// IsNeedlessInvoke reports whether inst is an invoke of something that cannot throw.
+func (f *Function) IsNeedlessInvoke(inst *ir.Instruction) bool {
+	return inst.Opcode() == ir.OpInvoke && f.Call(inst).Traits.Has(analysis.NoUnwind) && inst.Successor(1).IsLandingPad()
 }
 
 // DropUnwindEdge turns an invoke into a call and a branch.

@@ -20,6 +20,10 @@ type Simplifier struct {
 	Tables bool
 	// Sinks lets code that ends all of a block's predecessors move into the block.
 	Sinks bool
+	// Correlates lets a jump be threaded by what earlier branches show, and not only by phis.
+	Correlates bool
+	// Reshaped is set by each change that leaves instructions to simplify.
+	Reshaped bool
 
 	f *edit.Function
 	// cfg is the graph as the sweep found it.
@@ -39,14 +43,14 @@ func (s *Simplifier) Run(f *edit.Function) bool {
 	}
 	s.threader.begin(f)
 	const mostSweeps = 4 // one step can make work for another, but seldom for long
-	changed := false
+	changed := f.RemoveUnreachable()
 	for i := 0; i < mostSweeps && s.sweep(s.tidy, false); i++ {
 		changed = true
 	}
 	if !s.TidyOnly {
 		if switches, shaped := s.sweep(s.formSwitch, false), s.sweep(s.shape, true); switches || shaped {
 			s.sweep(s.tidy, false)
-			changed = true
+			changed, s.Reshaped = true, true
 		}
 	}
 	if changed {
@@ -57,7 +61,8 @@ func (s *Simplifier) Run(f *edit.Function) bool {
 
 // sweep applies a step to each block that is still reached, in reverse postorder or in postorder.
 func (s *Simplifier) sweep(step func(*ir.Block), backwards bool) bool {
-	s.changed = s.f.RemoveUnreachable()
+	s.f.RemoveUnreachable()
+	s.changed = false
 	s.cfg = s.f.CFG()
 	s.order = append(s.order[:0], s.cfg.Order()...)
 	for i := range s.order {
@@ -68,6 +73,7 @@ func (s *Simplifier) sweep(step func(*ir.Block), backwards bool) bool {
 			step(block)
 		} else if block.First() != nil && block.First().Opcode() != ir.OpUnreachable {
 			s.f.Truncate(block.First()) // so that its successors' phis see it go
+			s.changed = true
 		}
 	}
 	return s.changed
@@ -108,6 +114,9 @@ func (s *Simplifier) tidy(block *ir.Block) {
 func (s *Simplifier) join(block *ir.Block) {
 	for {
 		s.changed = s.f.FoldTerminator(block.Last()) || s.changed
+		if s.f.IsNeedlessInvoke(block.Last()) && s.allow() {
+			s.f.DropUnwindEdge(block.Last())
+		}
 		last := block.Last()
 		if !isJump(last) {
 			return

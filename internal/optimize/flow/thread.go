@@ -31,7 +31,8 @@ const mostCopied = 6
 
 func (s *Simplifier) thread(block *ir.Block) {
 	last := block.Last()
-	if s.TidyOnly || block.HasOneUse() || !block.HasUses() || s.cfg.IsLoopHeader(block) || s.repairer.Steps > s.mostSteps || s.copies < 0 || !s.isWorthCopying(block) {
+	if s.TidyOnly || block.HasOneUse() || !block.HasUses() || !s.Correlates && block.First().Opcode() != ir.OpPhi ||
+		s.repairer.Steps > s.mostSteps || s.copies < 0 || !s.isWorthCopying(block) || s.cfg.IsLoopHeader(block) || !s.Correlates && !dependsOnPhi(last.Condition(), block, 3) {
 		return
 	}
 	s.block, s.outcomes = block, s.outcomes[:0]
@@ -44,6 +45,7 @@ func (s *Simplifier) thread(block *ir.Block) {
 	}
 	for len(s.outcomes) > 0 && s.allow() {
 		target := s.outcomes[0].target
+		s.Reshaped = true
 		chosen := func(pred *ir.Block) bool { return slices.Contains(s.outcomes, edgeOutcome{pred, target}) }
 		all := true
 		for pred := range block.Predecessors() {
@@ -56,6 +58,19 @@ func (s *Simplifier) thread(block *ir.Block) {
 		s.copyInto(s.f.SplitPredecessors(block, chosen), block, target)
 		s.outcomes = slices.DeleteFunc(s.outcomes, func(o edgeOutcome) bool { return o.target == target })
 	}
+}
+
+func dependsOnPhi(v *ir.Value, block *ir.Block, depth int) bool {
+	inst := v.AsInstruction()
+	if inst == nil || inst.Block() != block || inst.Opcode() == ir.OpPhi {
+		return inst != nil && inst.Block() == block
+	}
+	for i := 0; i < inst.NumOperands() && depth > 0 && analysis.IsComputation(inst.Opcode()); i++ {
+		if dependsOnPhi(inst.Operand(i), block, depth-1) {
+			return true
+		}
+	}
+	return false
 }
 
 // closesCycle reports whether a value of the block comes back to one of its phis by way of pred.

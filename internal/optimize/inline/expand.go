@@ -17,7 +17,8 @@ type expansion struct {
 	// keepsTail says that the callee's tail calls cannot reach the caller's allocas either.
 	keepsTail bool
 
-	allocas, returns, pads []*ir.Instruction
+	// copies are those of the byval arguments.
+	copies, allocas, returns, pads []*ir.Instruction
 	// exits are the resumes and the calls that may throw.
 	exits []*ir.Instruction
 	// exposed are the calls that may be worth inlining here, though they were not in the callee.
@@ -77,11 +78,13 @@ func (e *expansion) split() {
 
 func (e *expansion) passArguments() {
 	f := e.f
-	e.args = e.args[:0]
+	e.args, e.copies = e.args[:0], e.copies[:0]
 	for i := range e.callee.Function.ValueType.Params() {
 		value := e.call.Arg(i)
 		if byValue, ok := e.call.ParamAttr(i, ir.AttrByVal); ok {
 			own := f.Alloca(byValue.Type, max(f.Layout.Align(byValue.Type), int(e.callee.Function.Attributes.Param(i).Int(ir.AttrAlign))))
+			f.Mark(ir.IntrinsicLifetimeStart, own.AsValue())
+			e.copies = append(e.copies, own)
 			f.Copy(ir.IntrinsicMemcpy, own.AsValue(), own.Align(), value, 1, f.B.Int(ir.I64, f.Layout.AllocSize(byValue.Type)))
 			value, e.keepsTail = own.AsValue(), false
 		}
@@ -101,7 +104,11 @@ func (e *expansion) scope(first *ir.Instruction, stack *ir.Value) {
 		}
 		alloca.InsertBefore(f.Body.Entry().First())
 	}
-	if f.B.SetInsertBefore(e.call); stack != nil {
+	f.B.SetInsertBefore(e.call)
+	for _, own := range e.copies {
+		f.Mark(ir.IntrinsicLifetimeEnd, own.AsValue())
+	}
+	if stack != nil {
 		f.Intrinsic(ir.IntrinsicStackRestore, []*ir.Type{stack.Type()}, ir.Void, stack)
 	}
 }

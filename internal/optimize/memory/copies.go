@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
@@ -129,9 +131,12 @@ func (c *CopyForwarder) wholeAlloca(l *analysis.Location) *ir.Instruction {
 }
 
 // trace lists the lifetime markers of an alloca, and the other instructions that use its address. It fails if the
-// address is stored, compared or merged with another.
+// address is kept, compared or merged with another.
 func (c *CopyForwarder) trace(alloca *ir.Instruction) bool {
 	const mostUsers = 64
+	if uses := c.f.Trace(alloca.AsValue()); uses.Escapes || uses.Compared {
+		return false
+	}
 	c.pointers, c.users, c.markers = append(c.pointers[:0], alloca.AsValue()), c.users[:0], c.markers[:0]
 	for len(c.pointers) > 0 {
 		for use := range edit.Pop(&c.pointers).Uses() {
@@ -161,8 +166,7 @@ func eraseAll(insts []*ir.Instruction) {
 // useConstant replaces a variable that is filled from a constant, and then only read, by the constant.
 func (c *CopyForwarder) useConstant(inst *ir.Instruction, to, from *analysis.Location) bool {
 	f, alloca := c.f, c.wholeAlloca(to)
-	if alloca == nil || from.Root.AsVariable() == nil || !f.IsConstant(from) || !inst.Arg(1).IsConstant() || inst.Arg(1).PointerAlignment(f.Layout) < alloca.Align() ||
-		!f.IsPrivate(to) || !c.trace(alloca) {
+	if alloca == nil || from.Root.AsVariable() == nil || !f.IsConstant(from) || !inst.Arg(1).IsConstant() || inst.Arg(1).PointerAlignment(f.Layout) < alloca.Align() || !c.trace(alloca) {
 		return false
 	}
 	whole := to.Whole()
@@ -181,7 +185,13 @@ func (c *CopyForwarder) useConstant(inst *ir.Instruction, to, from *analysis.Loc
 // buildInPlace has a call write its result straight to where the copy would put it.
 func (c *CopyForwarder) buildInPlace(call, inst *ir.Instruction, to, from *analysis.Location) bool {
 	f, temporary := c.f, c.wholeAlloca(from)
-	if temporary == nil || !c.trace(temporary) || len(c.users) != 2 || !f.IsPrivate(from) {
+	if temporary == nil || !c.trace(temporary) || len(c.users) != 2 {
+		return false
+	}
+	// Unless the temporary starts anew, it may carry what the call left there in an earlier iteration.
+	if cfg := f.CFG(); cfg.Cyclic() && cfg.LoopOf(call.Block()) != 0 && !slices.ContainsFunc(c.markers, func(marker *ir.Instruction) bool {
+		return marker.Block() == call.Block() && (marker.ComesBefore(call) || inst.ComesBefore(marker))
+	}) {
 		return false
 	}
 	for _, operand := range call.Operands() {
@@ -232,7 +242,7 @@ func (c *CopyForwarder) align(to *analysis.Location, inst *ir.Instruction, align
 // shareAlloca gives two variables one place, where the first is finished with once it has been copied to the second.
 func (c *CopyForwarder) shareAlloca(inst *ir.Instruction, to, from *analysis.Location) bool {
 	f, target, source := c.f, c.wholeAlloca(to), c.wholeAlloca(from)
-	if target == nil || source == nil || target == source || !f.IsPrivate(to) || !f.IsPrivate(from) || !c.trace(target) {
+	if target == nil || source == nil || target == source || !c.trace(target) {
 		return false
 	}
 	cfg, block := f.CFG(), inst.Block()

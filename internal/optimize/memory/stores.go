@@ -105,7 +105,7 @@ const mostSteps = 96
 func (e *StoreEliminator) isDead(index int32) bool {
 	f, store := e.f, &e.steps[index]
 	l, block, left := &store.location, store.inst.Block(), mostSteps
-	hidden := f.DiesOnReturn(l)
+	hidden, whole := f.DiesOnReturn(l), l.Whole()
 	e.round++
 	e.pending, f.Spans = e.pending[:0], nil
 	for start := index + 1; ; {
@@ -114,7 +114,11 @@ func (e *StoreEliminator) isDead(index int32) bool {
 			if left--; left < 0 {
 				return false
 			}
-			outcome = e.meet(&e.steps[i], l, hidden, i == index)
+			s, place := &e.steps[i], l
+			if f.Spans != nil && l.Root != l.Object && (s.inst.IsCall() || s.location.Root != l.Root) {
+				place = &whole // the search may have gone round a loop, where an index has moved on
+			}
+			outcome = e.meet(s, place, hidden, i == index)
 		}
 		if outcome == live {
 			return false

@@ -28,6 +28,7 @@ func (w *Walker) simplifyCall(call *ir.Instruction) *ir.Value {
 		if v := call.Arg(0); v.Kind() >= ir.KindInt && v.Kind() <= ir.KindSplat || w.Final {
 			return ir.ConstBool(v.Kind() >= ir.KindInt && v.Kind() <= ir.KindSplat)
 		}
+		w.Postponed = true
 	case ir.IntrinsicObjectSize:
 		return w.objectSize(call)
 	case ir.IntrinsicDoNothing:
@@ -166,6 +167,7 @@ func (w *Walker) objectSize(call *ir.Instruction) *ir.Value {
 	if size, ok := w.bytesFrom(call.Arg(0), wantsLeast, 4); ok && analysis.SignExtend(uint64(size), min(call.Type().Bits(), 64)) == size {
 		return w.f.B.Int(call.Type(), size)
 	} else if !w.Final {
+		w.Postponed = true
 		return nil
 	}
 	if v := w.dynamicBytesFrom(call); v != nil {

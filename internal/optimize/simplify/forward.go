@@ -212,7 +212,7 @@ func (m *memory) holds(l *analysis.Location, v *ir.Value) bool {
 func (m *memory) findValue(load *ir.Instruction, l *analysis.Location) *ir.Value {
 	f, block := m.w.f, m.block
 	translatable := edit.Made(l.Root, ir.OpPhi) != nil && l.Root.AsInstruction().Block() == block
-	if *m.offsetsOf(l.Root)&offsetBits(l) == 0 && !translatable && !m.w.cfg.IsLoopHeader(block) {
+	if *m.offsetsOf(l.Root)&offsetBits(l) == 0 && !translatable && (block.HasOneUse() || !m.w.cfg.IsLoopHeader(block)) {
 		return nil
 	}
 	m.typ, m.steps = load.Type(), mostSteps

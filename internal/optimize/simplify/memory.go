@@ -20,6 +20,9 @@ type memory struct {
 	// globalOffsets is valueState.offsets for globals, by a hash.
 	globalOffsets [32]uint32
 
+	// located saves locating the access in hand twice.
+	located analysis.Location
+
 	search
 	repairer edit.Repairer
 }
@@ -42,7 +45,7 @@ type blockMemory struct {
 
 func (m *memory) begin(w *Walker) {
 	m.w, m.accesses, m.blocks = w, m.accesses[:0], graph.Cleared(m.blocks, w.f.Body.NumBlockIDs())
-	m.globalOffsets, m.generations, m.round = [32]uint32{}, 0, 0
+	m.globalOffsets, m.generations, m.round, m.located.Access = [32]uint32{}, 0, 0, nil
 }
 
 func (m *memory) enter(block *ir.Block) {
@@ -70,7 +73,11 @@ func (m *memory) describe(a *access, inst *ir.Instruction) bool {
 	a.inst = inst
 	switch inst.Opcode() {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomicRMW, ir.OpCmpXchg:
-		a.location = f.Locate(inst)
+		if m.located.Access == inst {
+			a.location, m.located.Access = m.located, nil
+		} else {
+			a.location = f.Locate(inst)
+		}
 	case ir.OpAlloca:
 		a.location = f.Bytes(inst.AsValue(), analysis.Onward)
 	case ir.OpCall, ir.OpInvoke, ir.OpCallBr:
@@ -105,6 +112,9 @@ func (m *memory) note(inst *ir.Instruction) (generation int32, pure bool) {
 	switch op := inst.Opcode(); {
 	case inst.IsCall():
 		s := &a.summary
+		if s.Traits.Has(analysis.ReturnsNonNull) && inst.Type().IsPointer() {
+			m.w.state(inst.AsValue()).facts.UMin = 1
+		}
 		m.continues = m.continues && s.Traits.Has(analysis.NoUnwind|analysis.WillReturn)
 		if s.Memory.MayWrite() {
 			m.change()
@@ -172,7 +182,8 @@ func (w *Walker) simplifyLoad(load *ir.Instruction) *ir.Value {
 // learnAccessed notes that a pointer is not null, since memory has been reached through it.
 func (w *Walker) learnAccessed(l *analysis.Location) {
 	const firstPage = 4096
-	if l.Root.IsLocal() && uint64(l.Offset) < firstPage && analysis.NullIsInvalid(l.Root.Type(), w.f.Body) {
+	w.memory.located = *l
+	if l.Root.IsLocal() && !l.Root.HasOneUse() && !l.IsLocal() && uint64(l.Offset) < firstPage && analysis.NullIsInvalid(l.Root.Type(), w.f.Body) {
 		gep := edit.Made(l.Access.Pointer(), ir.OpGetElementPtr)
 		if facts := w.Facts(l.Root); !facts.IsNonZero() && (l.Offset == 0 || gep != nil && gep.Pointer() == l.Root && gep.Flags().Has(ir.FlagInBounds)) {
 			facts.UMin = 1

@@ -20,6 +20,8 @@ type Walker struct {
 	Final bool
 	// Devirtualized says that the last run made an indirect call direct.
 	Devirtualized bool
+	// Postponed says that it left a question for a Final run, and HasSwitch that it met a switch.
+	Postponed, HasSwitch bool
 
 	f *edit.Function
 	// cfg is the graph as it was at the start. The walk only removes edges, so what dominated still does.
@@ -39,6 +41,7 @@ type Walker struct {
 // Run simplifies a function.
 func (w *Walker) Run(f *edit.Function) bool {
 	w.f, w.cfg, w.changed, w.Devirtualized = f, f.CFG(), false, false
+	w.Postponed, w.HasSwitch = false, false
 	w.rewrites = 16*f.Body.NumValues() + 256
 	f.Forget()
 	w.matcher.Begin(f, &w.knowledge)
@@ -251,9 +254,6 @@ func (w *Walker) record(inst *ir.Instruction) *ir.Value {
 	var generation int32
 	if !analysis.IsComputation(op) && op != ir.OpPhi {
 		var pure bool
-		if op == ir.OpCall && inst.Type().IsPointer() && w.f.Call(inst).Traits.Has(analysis.ReturnsNonNull) {
-			facts.UMin = 1
-		}
 		if generation, pure = w.memory.note(inst); !pure {
 			return nil
 		}
@@ -317,7 +317,7 @@ func (w *Walker) visitTerminator(inst *ir.Instruction) *ir.Instruction {
 	w.substitute(inst)
 	switch op := inst.Opcode(); {
 	case op == ir.OpInvoke || op == ir.OpCallBr:
-		if op == ir.OpInvoke && w.f.Call(inst).Traits.Has(analysis.NoUnwind) && inst.Successor(1).IsLandingPad() && w.f.Allow() {
+		if w.f.IsNeedlessInvoke(inst) && w.f.Allow() {
 			w.changed = true
 			return w.f.DropUnwindEdge(inst)
 		}
@@ -327,6 +327,7 @@ func (w *Walker) visitTerminator(inst *ir.Instruction) *ir.Instruction {
 		w.simplifyBranch(inst)
 	case op == ir.OpSwitch && !inst.Condition().IsConstant():
 		w.simplifySwitch(inst)
+		w.HasSwitch = true
 	}
 	w.changed = w.f.FoldTerminator(inst) || w.changed
 	return nil

@@ -14,5 +14,6 @@ define void @f(i32 %x, i32 %y, ptr %p, ptr %q) {
   %clobbered = load i32, ptr %p
   %volatile = load volatile i32, ptr %p
   call void @use(i32 %b, i32 %second, i32 %forwarded, i32 %clobbered, i32 %volatile)
+  call void @use(i32 %a, i32 %first, i32 0, i32 0, i32 0)
   ret void
 }
