@@ -40,10 +40,6 @@ func (p *Passes) reshapeLoops() bool {
 // optimizeLoops runs the loop passes and the vectorisers, around the last phase's one walk. Only unrolling and vectorising
 // earn a function another.
 func (p *Passes) optimizeLoops() {
-	if !p.CFG().Cyclic() {
-		p.runAll(&combine, &vectorizeLines)
-		return
-	}
 	unrolled := p.reshapeLoops()
 	p.Run(&combine)
 	// Unrolling may free an array from memory, or give another loop a constant trip count.

@@ -69,7 +69,7 @@ func (c *CopyForwarder) forward(inst *ir.Instruction, to, from *analysis.Locatio
 	switch {
 	case writer == nil:
 		return false
-	case writer.AsValue() == from.Object || writer.Intrinsic() == ir.IntrinsicLifetimeStart && writer.Arg(0) == from.Object:
+	case writer.Opcode() == ir.OpAlloca && writer.AsValue() == from.Object || writer.Intrinsic() == ir.IntrinsicLifetimeStart && writer.Arg(0) == from.Object:
 		f.Erase(inst) // the source is undefined
 		return true
 	case !analysis.IsBlockOperation(writer):

@@ -229,6 +229,8 @@ func (w *Walker) simplifyUndefined(inst *ir.Instruction) *ir.Value {
 			if other := inst.Operand(3 - i); v.Kind() == ir.KindPoison || analysis.IsWellDefined(other) {
 				return other
 			}
+		case op == ir.OpICmp: // it may equal the other operand
+			return w.f.B.Int(inst.Type(), int64(analysis.Implies(ir.IntEQ, inst.Predicate())-analysis.Never))
 		case op == ir.OpTrunc || op == ir.OpBitCast:
 			return ir.Undef(inst.Type())
 		case op < ir.OpUDiv || op > ir.OpSRem || i == 0:
