@@ -15,7 +15,7 @@ import (
 const (
 	maxFacts      = 64 // the bits of a factSet
 	maxGuards     = 10
-	maxEqualities = 3  // only the nearest tests for equality are likely to be about the loop
+	nearTests     = 3  // beyond these, a test for equality is unlikely to be about the loop
 	maxDominators = 32 // how far up the guards are looked for
 	maxProofSteps = 48
 	maxOuterLoops = 4
@@ -84,6 +84,12 @@ func (a *Analysis) findGuards() {
 			return
 		}
 		if branch := above.Last(); branch.IsConditional() && block.SolePredecessor() == above {
+			// How an earlier loop ended matters only to one that goes on from there.
+			if earlier := a.loop.forest.Of(above); earlier != nil && !earlier.Contains(block) && a.tests > 0 {
+				a.tests = max(a.tests, nearTests)
+				block = earlier.Header
+				continue
+			}
 			eachConjunct(branch.Condition(), branch.Successor(0) == block, 0, a.noteGuard)
 		}
 		block = above
@@ -95,7 +101,7 @@ func (a *Analysis) noteGuard(condition *ir.Value, holds bool) {
 	if test == nil || test.Opcode() != ir.OpICmp || test.Operand(1).Kind() == ir.KindNull {
 		return
 	}
-	if a.tests++; test.Predicate().IsEquality() && a.tests > maxEqualities {
+	if a.tests++; test.Predicate().IsEquality() && a.tests > nearTests {
 		return
 	}
 	a.guards = append(a.guards, guard{predicateWhen(test, holds), test.Operand(0), test.Operand(1)})

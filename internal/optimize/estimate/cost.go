@@ -59,9 +59,9 @@ func classOf(inst *ir.Instruction, t *ir.Type) cost.Class {
 	vector, wide := t.IsVector(), t.Scalar().Bits() > 32
 	switch op := inst.Opcode(); op {
 	case ir.OpLoad:
-		return either(vector, cost.VectorLoad, cost.Load)
+		return either(vector || t.IsFloat(), cost.VectorLoad, cost.Load)
 	case ir.OpStore:
-		return either(vector, cost.VectorStore, cost.Store)
+		return either(vector || t.IsFloat(), cost.VectorStore, cost.Store)
 	case ir.OpFAdd, ir.OpFSub:
 		return cost.FloatAdd
 	case ir.OpFMul:
