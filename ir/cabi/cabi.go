@@ -44,7 +44,7 @@ func For(m *ir.Module) (*ABI, error) {
 	has := func(part string) bool { return strings.Contains(m.Triple, "-"+part) }
 	arch, _, _ := strings.Cut(m.Triple, "-")
 	x86, windows := arch == "" || arch == "x86_64" || arch == "amd64", has("windows") || has("mingw")
-	switch {
+	switch arm := arch == "aarch64" || arch == "arm64"; {
 	case x86 && windows:
 		c.convention, c.long, c.longDouble, c.bitFields = win64{}, ir.I32, ir.Double, microsoftBitFields
 		if has("gnu") || has("mingw") {
@@ -52,7 +52,9 @@ func For(m *ir.Module) (*ABI, error) {
 		}
 	case x86 && !strings.HasSuffix(m.Triple, "x32") && !has("android"):
 		c.convention, c.longDouble = systemV{}, ir.X86FP80
-	case (arch == "aarch64" || arch == "arm64") && !windows && !has("apple") && !has("darwin") && !has("macos"):
+	case arm && (has("apple") || has("darwin") || has("macos")):
+		c.convention, c.longDouble = apple{}, ir.Double
+	case arm && !windows:
 		c.convention, c.longDouble, c.bitFields = aapcs64{}, ir.FP128, armBitFields
 	default:
 		err := m.Errorf(ir.NoPos, "the C calling convention of %q is not supported", m.Triple)

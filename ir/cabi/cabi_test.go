@@ -154,10 +154,11 @@ func TestRandomSignaturesAgainstClang(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the programs are for x86-64 Linux")
 	}
-	// The code for Windows is put in ELF objects, which changes nothing of its calling convention.
+	// The code for Windows and macOS is put in ELF objects, which changes nothing of its calling convention.
 	for _, target := range []struct{ triple, objects, emulator string }{
 		{"x86_64-unknown-linux-gnu", "", ""}, {"aarch64-unknown-linux-gnu", "", "qemu-aarch64"},
 		{"x86_64-w64-windows-gnu", "x86_64-pc-windows-elf", ""}, {"x86_64-pc-windows-msvc", "x86_64-pc-windows-elf", ""},
+		{"arm64-apple-macosx", "arm64-apple-macosx-elf", "qemu-aarch64"},
 	} {
 		t.Run(target.triple, func(t *testing.T) {
 			m := ir.NewModule("ours")
@@ -169,7 +170,10 @@ func TestRandomSignaturesAgainstClang(t *testing.T) {
 				for range 2 + g.IntN(12) {
 					c.values = append(c.values, g.value())
 				}
-				if c.fixed = len(c.args()); g.IntN(3) == 0 {
+				// For Apple, llc puts a variadic struct of vectors where clang's own va_arg does not look for it.
+				types := g.source.String()[start:]
+				unsound := strings.Contains(target.triple, "apple") && (strings.Contains(types, "floats") || strings.Contains(types, "longs"))
+				if c.fixed = len(c.args()); g.IntN(3) == 0 && !unsound {
 					c.fixed = 1 + g.IntN(c.fixed)
 				}
 				if err := c.inIR(m, abi); err != nil {
@@ -200,7 +204,7 @@ func link(t *testing.T, m *ir.Module, source, objects string) string {
 		testenv.Run(t, "llc-22", "-O0", "-fast-isel=0", "-global-isel=0", "-filetype=obj", "-mtriple="+objects, path(name+".ll"), "-o", path(name+".o"))
 	}
 	write("theirs.c", []byte(source))
-	testenv.Run(t, "clang-22", "--target="+m.Triple, "-w", "-ffreestanding", "-mno-stack-arg-probe", "-S", "-emit-llvm", path("theirs.c"), "-o", path("theirs.ll"))
+	testenv.Run(t, "clang-22", "--target="+m.Triple, "-w", "-ffreestanding", "-fno-stack-protector", "-mno-stack-arg-probe", "-S", "-emit-llvm", path("theirs.c"), "-o", path("theirs.ll"))
 	llc("theirs")
 	var object bytes.Buffer
 	if objects != "" || strings.HasPrefix(m.Triple, "aarch64") {
@@ -235,8 +239,8 @@ func TestMisuse(t *testing.T) {
 			t.Errorf("an argument of the wrong type gives %v", err)
 		}
 	}
-	m.Triple = "arm64-apple-macosx"
+	m.Triple = "aarch64-pc-windows-msvc"
 	if _, err := cabi.For(m); !errors.Is(err, errors.ErrUnsupported) {
-		t.Errorf("Apple's AArch64 gives %v", err)
+		t.Errorf("Windows on AArch64 gives %v", err)
 	}
 }
