@@ -5,8 +5,7 @@ package claim
 // narrower values keep in step. A load or store becomes several, in order of address; none is volatile or atomic.
 
 import (
-	"math/bits"
-
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/internal/support/graph"
@@ -239,7 +238,7 @@ func (c *Claimer) newPart(inst *ir.Instruction, n int) *ir.Instruction {
 		part.SetType(c.partType(inst.Type()))
 		c.b.Insert(part)
 		if offset != 0 {
-			part.SetAlign(min(inst.Align(), 1<<bits.TrailingZeros64(uint64(offset))))
+			part.SetAlign(analysis.AlignAt(inst.Align(), offset))
 		}
 	}
 	if address >= 0 {

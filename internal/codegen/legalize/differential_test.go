@@ -85,7 +85,7 @@ func requireX86Linux(t *testing.T) {
 
 func compileWithLathe(t *testing.T, source, cpu string) string {
 	var object bytes.Buffer
-	options := lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true}
+	options := lathe.Options{Optimize: lathe.OptimizeNever, Target: lathe.Target{CPU: cpu}, VerifyAllocation: true}
 	if err := lathe.CompileSource(t.Context(), &object, "probes.ll", []byte(source), options); err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -108,23 +109,15 @@ func (l *integers) unsignedQuotient(d rewrite.Division, size uint64) *ir.Value {
 	return l.ZExt(l.LShr(l.Mul(wide, l.Constant(wide, int64(m.Multiplier))), width+m.Post), t)
 }
 
-// knownLeadingZeros looks only at the instruction that makes x.
+// knownLeadingZeros looks only at the instruction that makes x: those before it may be half rewritten.
 func knownLeadingZeros(x *ir.Value) int {
-	inst := x.AsInstruction()
-	if inst == nil {
-		return 0
-	}
-	switch inst.Opcode() {
-	case ir.OpZExt:
-		return rewrite.WidthOf(x) - rewrite.WidthOf(inst.Operand(0))
-	case ir.OpLShr:
-		if n, ok := inst.Operand(1).UintValue(); ok {
-			return int(n % rewrite.WordBits)
-		}
-	case ir.OpAnd:
-		if mask, ok := inst.Operand(1).UintValue(); ok {
-			return rewrite.WidthOf(x) - bits.Len64(mask)
-		}
+	switch inst, width := x.AsInstruction(), rewrite.WidthOf(x); {
+	case inst == nil:
+	case inst.Opcode() == ir.OpZExt:
+		return width - rewrite.WidthOf(inst.Operand(0))
+	case (inst.Opcode() == ir.OpLShr || inst.Opcode() == ir.OpAnd) && inst.Operand(1).Kind() == ir.KindInt:
+		first, second := analysis.Anything(width), analysis.OfLeaf(inst.Operand(1))
+		return width - bits.Len64(analysis.Binary(inst.Opcode(), 0, &first, &second).UMax)
 	}
 	return 0
 }

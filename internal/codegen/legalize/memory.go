@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -31,7 +32,7 @@ func (l *aggregates) transfer(call *ir.Instruction) {
 	element, align := source.Type(), 1
 	if id != ir.IntrinsicMemsetPattern {
 		if size, known := count.IntValue(); known {
-			align = rewrite.AlignAt(min(argumentAlign(call, 0), rewrite.WordBits/8), size)
+			align = analysis.AlignAt(min(argumentAlign(call, 0), rewrite.WordBits/8), size)
 			if copies {
 				align = min(align, argumentAlign(call, 1))
 			}

@@ -45,7 +45,7 @@ var directive = regexp.MustCompile(`(?m)^\t\.(file|text|section|globl|type|size|
 
 // TestGolden compares what a pass leaves of each file in its folder with the .golden file beside it.
 func TestGolden(t *testing.T) {
-	for _, pass := range []string{"loop-reduce", "isel", "regalloc", "emit"} {
+	for _, pass := range []string{"legalize", "loop-reduce", "isel", "regalloc", "emit"} {
 		for _, path := range inputs(t, pass) {
 			t.Run(pass+"/"+filepath.Base(path), func(t *testing.T) {
 				var got string

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"math/big"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -145,19 +146,14 @@ func (r *Rewriter) Boolean(x bool) *ir.Value {
 
 // LoadAt emits the part of an access that reads a t at an offset, with the alignment that is left.
 func (r *Rewriter) LoadAt(access *ir.Instruction, t *ir.Type, offset int64) *ir.Value {
-	v := r.B.AlignedLoad(t, r.B.PtrAdd(access.Pointer(), offset), AlignAt(access.Align(), offset))
+	v := r.B.AlignedLoad(t, r.B.PtrAdd(access.Pointer(), offset), analysis.AlignAt(access.Align(), offset))
 	v.AsInstruction().SetFlags(access.Flags())
 	return v
 }
 
 // StoreAt emits the part of an access that writes v at an offset.
 func (r *Rewriter) StoreAt(access *ir.Instruction, v *ir.Value, offset int64) {
-	r.B.AlignedStore(v, r.B.PtrAdd(access.Pointer(), offset), AlignAt(access.Align(), offset)).SetFlags(access.Flags())
-}
-
-func AlignAt(align int, offset int64) int {
-	offset |= int64(align)
-	return int(offset & -offset)
+	r.B.AlignedStore(v, r.B.PtrAdd(access.Pointer(), offset), analysis.AlignAt(access.Align(), offset)).SetFlags(access.Flags())
 }
 
 // Slot reserves a place for a t in the frame.

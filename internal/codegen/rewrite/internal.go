@@ -48,6 +48,7 @@ const (
 	UMulHalves     // (x, y): the whole unsigned products of the even lanes
 	SMulHalves     // (x, y): ... the signed products
 	DotPairs       // (x, y): the sum of the whole signed products of each two lanes
+	DotBytes       // (x, y): the sum of the products of each two unsigned bytes of x and signed ones of y, saturated to 16 bits
 	SumDifferences // (x, y): the sum of |x - y| over each eight unsigned bytes
 	Average        // (x, y): (x + y + 1) / 2, unsigned, with no overflow
 	PackSigned     // (x, y): in each segment, x's lanes and then y's at half their width, saturated
@@ -95,6 +96,7 @@ var internalNames = [...]string{
 	SMulHigh:       InternalPrefix + "smul.high",
 	UMulHalves:     InternalPrefix + "umul.halves",
 	SMulHalves:     InternalPrefix + "smul.halves",
+	DotBytes:       InternalPrefix + "dot.bytes",
 	DotPairs:       InternalPrefix + "dot.pairs",
 	SumDifferences: InternalPrefix + "sum.differences",
 	Average:        InternalPrefix + "average",

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -24,8 +25,8 @@ type chain struct {
 func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 	t, base := inst.Type(), inst.Operand(0)
 	var c chain
-	if !base.IsConstant() && l.notes(base).chain != 0 {
-		c = l.vectors.chains[l.notes(base).chain-1]
+	if !base.IsConstant() && l.notes(base).chain.IsSome() {
+		c = l.vectors.chains[l.notes(base).chain.Index()]
 	} else {
 		c = chain{base: base, scalars: l.Values(t.Len())}
 	}
@@ -33,7 +34,7 @@ func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 	c.count++
 	if l.continuesChain(inst) {
 		l.vectors.chains = append(l.vectors.chains, c)
-		l.notes(&inst.Value).chain = int32(len(l.vectors.chains))
+		l.notes(&inst.Value).chain = table.Some(int32(len(l.vectors.chains) - 1))
 		l.Erase(inst)
 		return nil
 	}
@@ -169,7 +170,7 @@ func (l *Legalizer) markMovable() {
 	inst := l.Current.Prev()
 	for n := 0; n < maxSinkDistance && inst != nil && rewrite.IsPure(inst); n, inst = n+1, inst.Prev() {
 		if op := inst.Opcode(); op.IsCast() || op.IsBinary() || op == ir.OpLoad || op == ir.OpGetElementPtr || op == ir.OpExtractElement {
-			l.entry(&inst.Value).movesTo = int32(l.Current.ID() + 1)
+			l.entry(&inst.Value).movesTo = table.Some(int32(l.Current.ID()))
 		}
 	}
 }
@@ -185,7 +186,7 @@ func (l *Legalizer) sinkUnused(x *ir.Value) *ir.Value {
 // sink moves a scalar to the builder's place, after the operands that only it needs.
 func (l *Legalizer) sink(v *ir.Value, depth int) {
 	inst := v.AsInstruction()
-	if inst == nil || depth == 0 || v.Type().IsVector() || int(l.entry(v).movesTo) != l.Current.ID()+1 {
+	if inst == nil || depth == 0 || v.Type().IsVector() || l.entry(v).movesTo != table.Some(int32(l.Current.ID())) {
 		return
 	}
 	for i := range inst.NumOperands() {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -22,8 +23,8 @@ type laneFacts struct {
 type vectorEntry struct {
 	facts   laneFacts
 	idiom   idiom
-	movesTo int32 // one more than the ID of an instruction just before which a scalar's work can be done
-	notes   int32 // one more than an index in vectorState.notes
+	movesTo table.Optional[int32] // the ID of an instruction just before which a scalar's work can be done
+	notes   table.Optional[int32] // an index in vectorState.notes
 }
 
 // vectorNotes is what only a few values need.
@@ -31,10 +32,10 @@ type vectorNotes struct {
 	x, y             *ir.Value // the idiom's operands, or what an extension extends
 	xSigned, ySigned bool
 
-	chain    int32     // one more than an index in vectorState.chains, for an insertion that has been put off
-	signBits *ir.Value // a call of SignBits on this register, which precedes all its uses
-	lanes    *ir.Value // the lanes of all ones or zeros that this mask was made from
-	base     *ir.Value // these addresses are the i64 base + x * scale
+	chain    table.Optional[int32] // an index in vectorState.chains, for an insertion that has been put off
+	signBits *ir.Value             // a call of SignBits on this register, which precedes all its uses
+	lanes    *ir.Value             // the lanes of all ones or zeros that this mask was made from
+	base     *ir.Value             // these addresses are the i64 base + x * scale
 	scale    int64
 	negates  *ir.Value       // the floats of which these are the negation
 	splitFor *ir.Instruction // a value of an extra type has been split, for this instruction and in this block
@@ -57,11 +58,11 @@ func (l *Legalizer) entry(v *ir.Value) *vectorEntry {
 // notes returns a pointer that is good until the next call.
 func (l *Legalizer) notes(v *ir.Value) *vectorNotes {
 	s, e := &l.vectors, l.entry(v)
-	if e.notes == 0 {
+	if e.notes.IsNone() {
+		e.notes = table.Some(int32(len(s.notes)))
 		s.notes = append(s.notes, vectorNotes{})
-		e.notes = int32(len(s.notes))
 	}
-	return &s.notes[e.notes-1]
+	return &s.notes[e.notes.Index()]
 }
 
 func (l *Legalizer) factsOf(v *ir.Value) laneFacts {

@@ -21,6 +21,7 @@ const (
 	subtractIdiom          // x less the wider y, or zero
 	differenceIdiom        // |x - y| of unsigned lanes, extended
 	dotPairsIdiom          // the products of the even lanes of x and y, plus those of the odd
+	dotBytesIdiom          // the same of unsigned bytes and signed ones, saturated
 	signedProduct          // the product of two extensions from at most 16 bits
 	unsignedProduct        // the same, unsigned
 	summedBytes            // |x - y| of bytes, of which only the sum matters
@@ -117,6 +118,10 @@ func (l *Legalizer) matchIdiom(inst *ir.Instruction) (kind idiom, x, y *ir.Value
 		return l.matchNarrowing(inst.Operand(0), inst.Type().Elem())
 	case op == ir.OpAdd:
 		return l.matchDotPairs(inst)
+	case inst.Intrinsic() == ir.IntrinsicSAddSat && inst.Type().Elem() == ir.I16:
+		if x, y = l.matchDotBytes(inst.Arg(0), inst.Arg(1)); x != nil {
+			return dotBytesIdiom, x, y
+		}
 	case op == ir.OpSelect && inst.Type().Elem().IsFloat():
 		return l.matchExtreme(inst)
 	case op == ir.OpSelect || inst.Intrinsic() == ir.IntrinsicAbs:
@@ -192,6 +197,9 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 	}
 	packs := func(id rewrite.Internal) bool { return l.converts(rewrite.ByInternal(id), ir.IntType(2*width), elem) }
 	if x = l.clamped(v, -1<<(width-1), 1<<(width-1)-1); x != nil && packs(rewrite.PackSigned) {
+		if a, b := l.matchDotBytes(made(x, rewrite.ByOpcode(ir.OpAdd))); a != nil && width == 16 {
+			return dotBytesIdiom, a, b
+		}
 		return saturateSigned, x, nil
 	}
 	if x = l.clamped(v, 0, 1<<width-1); x != nil && packs(rewrite.PackUnsigned) {
@@ -248,10 +256,10 @@ func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
 }
 
 // everyOther returns the vector of which v is the extended even (0) or odd (1) lanes, or nil.
-func (l *Legalizer) everyOther(v *ir.Value, parity int) *ir.Value {
-	lanes, _ := made(v, rewrite.ByOpcode(ir.OpSExt))
+func (l *Legalizer) everyOther(v *ir.Value, extension ir.Opcode, width, parity int) *ir.Value {
+	lanes, _ := made(v, rewrite.ByOpcode(extension))
 	x, _ := made(lanes, rewrite.ByOpcode(ir.OpShuffleVector))
-	if !l.isUsable(x) || rewrite.WidthOf(x) != 16 || x.Type().Len() != 2*v.Type().Len() {
+	if !l.isUsable(x) || rewrite.WidthOf(x) != width || x.Type().Len() != 2*v.Type().Len() {
 		return nil
 	}
 	for i, from := range lanes.AsInstruction().Mask() {
@@ -269,13 +277,31 @@ func (l *Legalizer) matchDotPairs(add *ir.Instruction) (kind idiom, x, y *ir.Val
 		return noIdiom, nil, nil
 	}
 	for parity := range 2 {
-		x, y = l.everyOther(a, parity), l.everyOther(b, parity)
-		p, q := l.everyOther(c, 1-parity), l.everyOther(d, 1-parity)
+		x, y = l.everyOther(a, ir.OpSExt, 16, parity), l.everyOther(b, ir.OpSExt, 16, parity)
+		p, q := l.everyOther(c, ir.OpSExt, 16, 1-parity), l.everyOther(d, ir.OpSExt, 16, 1-parity)
 		if x != nil && y != nil && (x == p && y == q || x == q && y == p) {
 			return dotPairsIdiom, x, y
 		}
 	}
 	return noIdiom, nil, nil
+}
+
+// matchDotBytes returns the unsigned and the signed bytes of whose even and odd lanes p and q are the products, or nils.
+func (l *Legalizer) matchDotBytes(p, q *ir.Value) (x, y *ir.Value) {
+	factors := func(product *ir.Value, parity int) (x, y *ir.Value) {
+		a, b := made(product, rewrite.ByOpcode(ir.OpMul))
+		if l.everyOther(a, ir.OpZExt, 8, parity) == nil {
+			a, b = b, a
+		}
+		return l.everyOther(a, ir.OpZExt, 8, parity), l.everyOther(b, ir.OpSExt, 8, parity)
+	}
+	for parity := range 2 {
+		x, y = factors(p, parity)
+		if a, b := factors(q, 1-parity); x != nil && y != nil && x == a && y == b && l.converts(rewrite.ByInternal(rewrite.DotBytes), ir.I8, ir.I16) {
+			return x, y
+		}
+	}
+	return nil, nil
 }
 
 // applyIdiom returns what replaces the root of an idiom, or nil if inst is none.
@@ -301,6 +327,8 @@ func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
 		return l.B.ZExt(l.Or(l.CallIntrinsic(ir.IntrinsicUSubSat, x.Type(), x, y), l.CallIntrinsic(ir.IntrinsicUSubSat, x.Type(), y, x)), t)
 	case dotPairsIdiom:
 		return l.eachPair(t, x, y, l.dotPairs)
+	case dotBytesIdiom:
+		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.packedCall(rewrite.DotBytes, lanesOf(x.Type(), 16), x, y) })
 	case signedProduct, unsignedProduct:
 		return l.wideProducts(l.resizeLanes(x, 16, f.xSigned), l.resizeLanes(y, 16, f.ySigned), kind == signedProduct)
 	case summedBytes:

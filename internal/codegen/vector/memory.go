@@ -3,6 +3,7 @@ package vector
 import (
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -129,7 +130,7 @@ func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, 
 			part = l.registerLane(l.recast(reg, l.segmentOf(as)), done/n)
 		}
 		at := int64(offset + done)
-		piece := l.B.AlignedStore(part, l.B.PtrAdd(store.Pointer(), at), rewrite.AlignAt(store.Align(), at))
+		piece := l.B.AlignedStore(part, l.B.PtrAdd(store.Pointer(), at), analysis.AlignAt(store.Align(), at))
 		piece.SetFlags(store.Flags())
 		l.State(&piece.Value).Settled = part.Type().IsVector() && !l.isRegister(part.Type())
 		done += n
@@ -299,7 +300,7 @@ func (l *Legalizer) maskedLaneByLane(a maskedAccess) *ir.Value {
 		if int64(elem.Bits()) != size*8 && !elem.IsPointer() {
 			l.Fail("a masked access to %s is not supported: its elements do not fill their bytes", a.t)
 		}
-		a.align = rewrite.AlignAt(a.align, size)
+		a.align = analysis.AlignAt(a.align, size)
 	}
 	rest := l.Current.Block()
 	if !a.mask.IsConstant() {

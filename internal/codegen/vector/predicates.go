@@ -29,7 +29,7 @@ func (l *Legalizer) selectsByPredicate(register *ir.Type) bool {
 
 // knownLanes returns the lanes that a mask was made from, or nil.
 func (l *Legalizer) knownLanes(mask *ir.Value) *ir.Value {
-	if mask = l.Resolve(mask); mask.IsConstant() || l.entry(mask).notes == 0 || l.notes(mask).lanes == nil {
+	if mask = l.Resolve(mask); mask.IsConstant() || l.entry(mask).notes.IsNone() || l.notes(mask).lanes == nil {
 		return nil
 	}
 	return l.Resolve(l.notes(mask).lanes)

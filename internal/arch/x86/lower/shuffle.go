@@ -223,7 +223,7 @@ func (s shuffler) twoInputs(m byteMask, x, y vector) vector {
 		return s.eitherOr(m, x, y)
 	case m.moves(4) && m.hasZeros():
 		return s.thenClear(m, x, y)
-	case repeats && m.moves(4):
+	case repeats && half.moves(4): // each half may move whole dwords, and yet not the same ones
 		return s.twoShufps(&half, m.size, x, y)
 	}
 	if v, ok := s.pack(&m, x, y); ok {

@@ -228,7 +228,7 @@ func write(t *testing.T, dir, name string, content []byte) string {
 // compile makes an object through GNU as, which refuses any instruction that the level lacks.
 func compile(t *testing.T, dir string, source []byte, level level) (string, error) {
 	var out bytes.Buffer
-	options := lathe.Options{Target: lathe.Target{Triple: level.triple(), Features: level.features}, Format: lathe.Assembly, VerifyAllocation: true}
+	options := lathe.Options{Optimize: lathe.OptimizeNever, Target: lathe.Target{Triple: level.triple(), Features: level.features}, Format: lathe.Assembly, VerifyAllocation: true}
 	if err := lathe.CompileSource(t.Context(), &out, "probes.ll", source, options); err != nil {
 		return "", err
 	}

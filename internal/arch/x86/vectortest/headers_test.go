@@ -94,6 +94,8 @@ func (d definitions) parameterType(name string, m macro, place int) string {
 	body, param, last := m.body, m.params[place], len(m.params)-1
 	cast := regexp.MustCompile(`\(([\w *]+)\)\s*\(` + param + `\)`).FindStringSubmatch(body)
 	switch {
+	case regexp.MustCompile(`_c?mul_(round_)?[ps]ch$|comi_(round_)?sh$`).MatchString(name) && strings.Contains("ABW", param):
+		return "__m" + cmp.Or(regexp.MustCompile(`256|512`).FindString(name), "128") + "h"
 	case param == "R" && strings.Contains(name, "_round"):
 		return roundingMode
 	case isAVX512.MatchString(name+body) && cast != nil && slices.Contains([]string{"int", "unsigned int", "char", "unsigned char"}, cast[1]):
@@ -347,7 +349,7 @@ func TestOtherIntrinsics(t *testing.T) {
 	requireHost(t, features)
 	for name, format := range map[string]lathe.Format{"others.o": lathe.Object, "others.s": lathe.Assembly} {
 		var code bytes.Buffer
-		options := lathe.Options{Target: lathe.Target{Features: features}, Format: format, VerifyAllocation: true}
+		options := lathe.Options{Optimize: lathe.OptimizeNever, Target: lathe.Target{Features: features}, Format: format, VerifyAllocation: true}
 		if err := lathe.CompileSource(t.Context(), &code, "others.ll", otherIntrinsics(t), options); err != nil {
 			t.Fatal(err)
 		}

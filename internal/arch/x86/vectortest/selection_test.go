@@ -2,8 +2,10 @@ package vectortest
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,14 +15,30 @@ import (
 
 func assemblyOf(t *testing.T, source, features string) (string, error) {
 	var out bytes.Buffer
-	options := lathe.Options{Target: lathe.Target{Features: features}, Format: lathe.Assembly, VerifyAllocation: true}
+	options := lathe.Options{Optimize: lathe.OptimizeNever, Target: lathe.Target{Features: features}, Format: lathe.Assembly, VerifyAllocation: true}
 	err := lathe.CompileSource(t.Context(), &out, "test.ll", declared([]byte(source)), options)
 	return out.String(), err
 }
 
+const dotOfBytes = `%a0 = shufflevector <16 x i8> %a, <16 x i8> poison, <8 x i32> <i32 0, i32 2, i32 4, i32 6, i32 8, i32 10, i32 12, i32 14>
+%a1 = shufflevector <16 x i8> %a, <16 x i8> poison, <8 x i32> <i32 1, i32 3, i32 5, i32 7, i32 9, i32 11, i32 13, i32 15>
+%b0 = shufflevector <16 x i8> %b, <16 x i8> poison, <8 x i32> <i32 0, i32 2, i32 4, i32 6, i32 8, i32 10, i32 12, i32 14>
+%b1 = shufflevector <16 x i8> %b, <16 x i8> poison, <8 x i32> <i32 1, i32 3, i32 5, i32 7, i32 9, i32 11, i32 13, i32 15>
+%x0 = zext <8 x i8> %a0 to <8 x i32>
+%x1 = zext <8 x i8> %a1 to <8 x i32>
+%y0 = sext <8 x i8> %b0 to <8 x i32>
+%y1 = sext <8 x i8> %b1 to <8 x i32>
+%p0 = mul <8 x i32> %x0, %y0
+%p1 = mul <8 x i32> %y1, %x1
+%sum = add <8 x i32> %p0, %p1
+%low = call <8 x i32> @llvm.smax(<8 x i32> %sum, <8 x i32> splat (i32 -32768))
+%high = call <8 x i32> @llvm.smin(<8 x i32> %low, <8 x i32> splat (i32 32767))
+%r = trunc <8 x i32> %high to <8 x i16>`
+
 // TestSelection holds operations to the instructions that they should take, moves of whole registers aside.
 func TestSelection(t *testing.T) {
 	const sse2, sse4, avx2 = "+sse2", "+sse4.2", "+avx2,+fma"
+	const avx512 = "+avx512vl,+avx512bw,+avx512dq"
 	floats, words, shorts := shape{4, "float"}, shape{4, "i32"}, shape{8, "i16"}
 	octets, wideFloats, wideWords := shape{16, "i8"}, shape{8, "float"}, shape{8, "i32"}
 	shuffle := func(s shape, lane func(i int) int) string {
@@ -67,6 +85,10 @@ func TestSelection(t *testing.T) {
 		{sse2, words, words, "%r = shufflevector $T %a, $T <i32 0, i32 poison, i32 poison, i32 poison>, $T <i32 1, i32 2, i32 3, i32 4>", "psrldq"},
 		{sse2, octets, shape{0, "i32"}, extended(octets, "zext", "%d = sub $W %x, %y; %t = call $W @llvm.abs($W %d, i1 true); "+
 			"%r = call i32 @llvm.vector.reduce.add($W %t)"), "psadbw pshufd paddd pshufd paddd movd"},
+		{sse4, octets, shorts, dotOfBytes, "pmaddubsw"},
+		{avx512, wideWords, wideWords, "%m = icmp sgt $T %a, %b; %s = add $T %a, %c; %r = select $M %m, $T %s, $T %a", "vpcmpgtd vpaddd vzeroupper"},
+		{avx512, words, words, "%x = and $T %a, %b; %r = xor $T %x, %c", "vpternlogd"},
+		{avx512, shape{2, "i64"}, shape{2, "i64"}, "%r = mul $T %a, %b", "vpmullq"},
 		{sse2, shape{2, "i64"}, shape{2, "i64"}, "%w = bitcast $T %a to <4 x i32>; %h = shufflevector <4 x i32> %w, <4 x i32> zeroinitializer, " +
 			"<4 x i32> <i32 1, i32 4, i32 3, i32 4>; %x = bitcast <4 x i32> %h to $T; %y = and $T %b, splat (i64 4294967295); %r = mul $T %x, %y", "psrlq pmuludq"},
 		{sse4, shape{2, "i64"}, shape{2, "i64"}, "%x = lshr $T %a, splat (i64 32); %r = mul $T %x, splat (i64 77)", "psrlq pmuludq"},
@@ -141,5 +163,18 @@ func TestAVX512Loops(t *testing.T) {
 	testenv.Run(t, "gcc", "testdata/loops.c", "-o", reference)
 	if !bytes.Equal(testenv.Run(t, tested), testenv.Run(t, reference)) {
 		t.Error("the output differs from that of gcc's code")
+	}
+}
+
+// Each half of this shuffle moves whole dwords, and no byte disagrees with its like in the other half. Yet the dwords do.
+func TestHalvesThatAgreeOnlyByBytes(t *testing.T) {
+	mask := slices.Repeat([]string{"i32 poison"}, 32)
+	for to, from := range map[int]int{1: 1, 4: 44, 8: 8, 12: 12, 16: 16, 26: 50, 28: 28} {
+		mask[to] = fmt.Sprint("i32 ", from)
+	}
+	text, err := assemblyOf(t, "define <32 x i8> @f(<32 x i8> %a, <32 x i8> %b) {\n%r = shufflevector <32 x i8> %a, <32 x i8> %b, <32 x i32> <"+
+		strings.Join(mask, ", ")+">\nret <32 x i8> %r }", "+avx2")
+	if err != nil || strings.Contains(text, "vshufps") {
+		t.Errorf("got %v and\n%s", err, text)
 	}
 }
