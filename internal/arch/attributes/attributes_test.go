@@ -93,7 +93,7 @@ func TestRefusalsInEachPlace(t *testing.T) {
 		{X86, `define void @f() safestack { ret void }`, "safestack"},
 		{PTX, `define void @f() safestack { ret void }`, ""},
 		{X86, `declare void @g() safestack  define void @f() { call void @g() safestack  ret void }`, ""},
-		{X86, `define void @f() "patchable-function-prefix"="2" { ret void }`, `"patchable-function-prefix"`},
+		{ARM64, `define void @f() "patchable-function-prefix"="2" { ret void }`, `"patchable-function-prefix"`},
 		{X86, `define void @f() "patchable-function-entry"="0" "unheard-of" "safestack" { ret void }`, ""},
 		{X86, `define void @f() "instrument-function-entry"="enter" { ret void }`, "instrument-function-entry"},
 		{PTX, `define void @f(ptr swiftself %p) { ret void }`, "swiftself"},

@@ -65,9 +65,9 @@ var bodyAttributes = []row{
 	{refusedEverywhere, `presplitcoroutine
 		"instrument-function-entry", "instrument-function-exit", "instrument-function-exit-inlined"`},
 	{classes{X86: honoured, ARM64: refused, PTX: refused}, `"instrument-function-entry-inlined"`},
-	{classes{X86: honoured, ARM64: refused}, `"fentry-call", "patchable-function-entry", "zero-call-used-regs"`},
+	{classes{X86: honoured, ARM64: refused}, `"fentry-call", "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs"`},
 	{refusedOnCPUs, `hybrid_patchable, safestack, shadowcallstack, speculative_load_hardening
-		"patchable-function", "patchable-function-prefix", "function-instrument"
+		"patchable-function", "function-instrument"
 		"xray-instruction-threshold", "split-stack", "use-soft-float"
 		"loader-replaceable", "marked_for_windows_hot_patching"`},
 	{refusedOnX86, `fn_ret_thunk_extern, "no_caller_saved_registers", "indirect-tls-seg-refs"`},

@@ -75,6 +75,8 @@ type Arch struct {
 	Fields []Field
 	// Trap fills the gaps in code.
 	Trap byte
+	// Nop is the shortest instruction that does nothing.
+	Nop string
 	// DescribesThreadLocals says that debug information can hold the offset of a thread-local variable.
 	DescribesThreadLocals bool
 }

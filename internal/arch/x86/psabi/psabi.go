@@ -25,7 +25,7 @@ const (
 // Arch describes those fields, all of which are 32 signed bits.
 var Arch = &object.Arch{
 	Fields: []object.Field{1: {Parts: [2]object.BitRun{{Width: 32}}}, 2: {Parts: [2]object.BitRun{{Width: 32}}}},
-	Trap:   0xcc, DescribesThreadLocals: true,
+	Trap:   0xcc, Nop: "\x90", DescribesThreadLocals: true,
 }
 
 // The DWARF numbers of the stack pointer and the return address.
