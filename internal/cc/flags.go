@@ -21,6 +21,10 @@ type settings struct {
 	stackUsagePath string
 }
 
+func newSettings() *settings {
+	return &settings{Options: lathe.Options{Optimize: lathe.OptimizeAlways}, level: "-O0"}
+}
+
 func refuse(flag string) error {
 	return fmt.Errorf("%s is not supported: see docs/cc.md for the flags that are", flag)
 }
@@ -69,7 +73,7 @@ func spelling(arg, value string) string {
 }
 
 func readSettings(j job) (*settings, error) {
-	s := &settings{level: "-O0"}
+	s := newSettings()
 	if j.has("-split-dwarf-file") {
 		return nil, refuse("-gsplit-dwarf") // it brings other flags, which the user did not give
 	}
@@ -95,7 +99,7 @@ func readSettings(j job) (*settings, error) {
 }
 
 // leaveToLLVM turns Lathe's optimiser off.
-func (s *settings) leaveToLLVM() { s.needsLLVM = true }
+func (s *settings) leaveToLLVM() { s.needsLLVM, s.Optimize = true, lathe.OptimizeNever }
 
 // read takes a flag that Lathe honours, and reports whether the value after it is its own.
 func (s *settings) read(arg, value string) (tookValue bool, err error) {

@@ -48,7 +48,7 @@ func (j job) optimisesAtLink() bool {
 
 // linkSettings reads what the driver tells the plug-in.
 func linkSettings(j job) (*settings, error) {
-	s := &settings{}
+	s := newSettings()
 	if !j.has("-pie") && !j.has("-shared") && !j.has("-r") {
 		s.RelocationModel = lathe.Static
 	}

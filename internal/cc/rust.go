@@ -27,16 +27,17 @@ const linkVariable = "LATHE_RUST_LINK"
 
 // crate is what rustc's arguments ask of the back end.
 type crate struct {
-	Linker, CPU       string
-	Static, Optimised bool
+	Linker, CPU                  string
+	Static, Optimised, NeedsLLVM bool
 }
 
 func (c *crate) options() lathe.Options {
-	s := settings{Options: lathe.Options{Target: lathe.Target{CPU: c.CPU}, FunctionSections: true, DataSections: true, KeepVariables: !c.Optimised}}
+	s := newSettings()
+	s.Target.CPU, s.FunctionSections, s.DataSections, s.KeepVariables = c.CPU, true, true, !c.Optimised
 	if c.Static {
 		s.RelocationModel = lathe.Static
 	}
-	if !c.Optimised {
+	if !c.Optimised || c.NeedsLLVM {
 		s.leaveToLLVM()
 	}
 	return s.Options
@@ -108,16 +109,19 @@ func Rustc(ctx context.Context, rustc string, args []string) error {
 	} else if err := flags.check(); err != nil {
 		return err
 	}
-	c := crate{cmp.Or(flags["linker"], "cc"), flags["target-cpu"], flags["relocation-model"] == "static", cmp.Or(flags["opt-level"], "0") != "0"}
+	c := crate{
+		Linker: cmp.Or(flags["linker"], "cc"), CPU: flags["target-cpu"], Static: flags["relocation-model"] == "static",
+		Optimised: cmp.Or(flags["opt-level"], "0") != "0",
+		NeedsLLVM: flags["instrument-coverage"]+flags["profile-generate"]+flags["profile-use"]+flags["passes"] != "" ||
+			slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "sanitizer=") }),
+	}
 	self, err := os.Executable()
 	encoded, _ := json.Marshal(c) // it has only strings and booleans
 	if err != nil {
 		return err
 	}
 	extra := []string{"-Clinker-plugin-lto", "-Clinker=" + self}
-	needsLLVM := flags["instrument-coverage"]+flags["profile-generate"]+flags["profile-use"]+flags["passes"] != "" ||
-		slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "sanitizer=") })
-	if c.Optimised && !needsLLVM {
+	if c.Optimised && !c.NeedsLLVM {
 		// Lathe inlines only within a module, and uses every processor for one.
 		extra = append(extra, "-Cno-prepopulate-passes", "-Cpasses=name-anon-globals", "-Ccodegen-units=1")
 	}
