@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
 // linker joins each use to its definition in another block, one location at a time. It searches backwards,
 // and makes a phi only where different values meet or at the header of a loop that changes the location.
 type linker struct {
-	links   []link
-	at      location
+	links []link
+	// stamp stands for the location that is being linked.
+	stamp   table.Optional[location]
 	blocks  []blockValues
 	changes []int32 // the blocks that define the location, by their places in the loop order
 	open    []Value // phis of loop headers that still lack their inputs
@@ -25,10 +27,10 @@ type link struct {
 	item, next int32
 }
 
-// blockValues is a location's value at a block's start and end. Each holds if its stamp is the location plus one.
+// blockValues is a location's value at a block's start and end. Each is valid only while its stamp is the linker's.
 type blockValues struct {
 	first, last           Value
-	firstStamp, lastStamp location
+	firstStamp, lastStamp table.Optional[location]
 }
 
 func (l *linker) add(list *int32, b Block, item int32) {
@@ -45,10 +47,10 @@ func (f *Function) link() {
 		if p.uses == 0 {
 			continue
 		}
-		l.at, l.changes = location(at)+1, l.changes[:0]
+		l.stamp, l.changes = table.Some(location(at)), l.changes[:0]
 		for def := p.defs; def != 0; def = l.links[def].next {
 			b := l.links[def].block
-			l.blocks[b].last, l.blocks[b].lastStamp = Value(l.links[def].item), l.at
+			l.blocks[b].last, l.blocks[b].lastStamp = Value(l.links[def].item), l.stamp
 			l.changes = append(l.changes, f.Loops.Index(b))
 		}
 		slices.Reverse(l.changes) // the list starts with the last that was scanned
@@ -71,7 +73,7 @@ func (f *Function) link() {
 func (f *Function) valueAtStart(b Block) Value {
 	l := &f.linker
 	known := &l.blocks[b]
-	if known.firstStamp == l.at {
+	if known.firstStamp == l.stamp {
 		return known.first
 	}
 	l.budget--
@@ -91,7 +93,7 @@ func (f *Function) valueAtStart(b Block) Value {
 		n.flags |= steady
 	}
 	f.depth--
-	known.firstStamp = l.at
+	known.firstStamp = l.stamp
 	return known.first
 }
 
@@ -111,7 +113,7 @@ func (f *Function) gather(b Block, skipBackEdges bool) int {
 			continue
 		}
 		v := l.blocks[pred].last
-		if l.blocks[pred].lastStamp != l.at {
+		if l.blocks[pred].lastStamp != l.stamp {
 			v = f.valueAtStart(pred)
 		}
 		if len(l.merged) == start || l.merged[len(l.merged)-1] != v {

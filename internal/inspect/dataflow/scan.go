@@ -173,7 +173,7 @@ func (f *Function) isNamedVector(in *mc.Inst) bool {
 }
 
 func (f *Function) readOperands(in *mc.Inst) {
-	desc, trait := in.Desc(), f.machine.Traits[in.Opcode()]
+	desc, trait := in.Desc(), &f.machine.Traits[in.Opcode()]
 	descs := in.Set().Operands(in.Opcode())
 	for i := range in.NumOperands() {
 		operand, d := in.Operand(i), &descs[i]
@@ -189,7 +189,7 @@ func (f *Function) readOperands(in *mc.Inst) {
 		if f.code.Typed || d.Type.Kind() == mc.KindNone || desc.Operation == mc.OpGather || desc.Operation == mc.OpScatter {
 			use.want = f.declaredType(in, i)
 		}
-		if i+1 == int(trait.Selector) {
+		if trait.Selects(i) {
 			if use.role = asCondition; !isScattered(in) {
 				use.want = cmp.Or(use.want, trait.Indices)
 			}
@@ -241,7 +241,7 @@ func (f *Function) readImplicit(in *mc.Inst) {
 	s, desc := &f.scanner, in.Desc()
 	for _, reg := range in.ImplicitUses() {
 		use := input{scale: 1, want: desc.Type, operand: implicit}
-		if reg == f.machine.Flags || f.machine.Traits[in.Opcode()].Selector == routine.ImplicitSelector {
+		if reg == f.machine.Flags || f.machine.Traits[in.Opcode()].ImplicitSelector {
 			use.role, use.want = asCondition, 0
 		} else if reg == f.machine.StackPointer || isBase(in, reg) {
 			continue

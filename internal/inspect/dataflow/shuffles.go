@@ -22,7 +22,7 @@ func (f *Function) acrossShuffle(v Value, elem mc.Type) mc.Type {
 		control := byte(in.Operand(in.NumOperands() - 1).Imm())
 		picks = []byte{control & 3, control >> 2 & 3, control >> 4 & 3, control >> 6}
 	case routine.ByBytes:
-		if picks = f.constantOf(v, int(trait.Selector)-1); picks == nil {
+		if picks = f.constantOf(v, int(trait.Selector.Index())); picks == nil {
 			return elem
 		}
 	default:

@@ -173,7 +173,7 @@ func (f *Function) AccessType(inst Value, access Access) mc.Type {
 	case t != 0:
 	case in.Desc().Operation == mc.OpControl:
 		t = mc.I64
-	case int(access.Operand)+1 == int(f.machine.Traits[in.Opcode()].Selector) && access.Operand != implicit:
+	case f.machine.Traits[in.Opcode()].Selects(int(access.Operand)):
 		t = f.machine.Traits[in.Opcode()].Indices
 	case access.Store || f.code.Typed:
 		t = f.madeAs(inst)

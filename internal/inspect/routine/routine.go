@@ -5,6 +5,7 @@ package routine
 
 import (
 	"github.com/lathe-ir/lathe/internal/cost"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -133,9 +134,10 @@ func TargetOf(in *mc.Inst) *mc.Operand {
 // Trait adds to a descriptor.
 type Trait struct {
 	Form Form
-	// Selector is the input that only chooses among the others, as a blend's mask does: its operand
-	// index plus one, ImplicitSelector, or zero.
-	Selector int8
+	// Selector is the input that only chooses among the others, as a blend's mask does.
+	// ImplicitSelector says that an implicit register does so.
+	Selector         table.Optional[int32]
+	ImplicitSelector bool
 	// Indices is the type of the selector's elements if they are lane numbers, or of a gather's or scatter's indices.
 	Indices mc.Type
 	// Lane is the integer as wide as the lanes that a shuffle rearranges, and Shuffle says how it picks them.
@@ -172,8 +174,10 @@ const (
 	ByBytes                     // its selector has a byte for each lane
 )
 
-// ImplicitSelector is the Selector of an instruction whose selector is an implicit register.
-const ImplicitSelector = -1
+// Selects reports whether an operand is the Selector.
+func (t *Trait) Selects(operand int) bool {
+	return t.Selector.IsSome() && int(t.Selector.Index()) == operand
+}
 
 // Form says how the result of scalar integer arithmetic follows from its inputs, immediates included.
 type Form uint8

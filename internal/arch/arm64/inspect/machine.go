@@ -9,6 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -76,7 +77,7 @@ func formOf(name string) routine.Form {
 // moveTrait takes a shuffle or a select, with a name such as UZP1_8h.
 func moveTrait(op mc.Opcode) routine.Trait {
 	mnemonic, shape, _ := strings.Cut(isa.Set.Name(op), "_")
-	last := int8(isa.Set.Desc(op).NumOperands())
+	last := table.Some(int32(max(1, isa.Set.Desc(op).NumOperands()) - 1))
 	var lane mc.Type
 	if shape = strings.TrimLeft(shape, "12468"); shape != "" {
 		lane = map[byte]mc.Type{'b': mc.I8, 'h': mc.I16, 's': mc.I32}[shape[0]]
@@ -89,7 +90,7 @@ func moveTrait(op mc.Opcode) routine.Trait {
 	case strings.HasPrefix(mnemonic, "TBL"), strings.HasPrefix(mnemonic, "TBX"):
 		return routine.Trait{Selector: last, Indices: mc.I8}
 	case mnemonic == "BSL":
-		return routine.Trait{Selector: 2}
+		return routine.Trait{Selector: table.Some[int32](1)}
 	case mnemonic == "BIT" || mnemonic == "BIF":
 		return routine.Trait{Selector: last}
 	}

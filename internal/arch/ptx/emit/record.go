@@ -6,6 +6,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/ptx/isa"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -24,7 +25,7 @@ func NewMachine() *routine.Machine {
 		}
 	}
 	for _, op := range [...]mc.Opcode{isa.SELP_B16, isa.SELP_B32, isa.SELP_B64} {
-		m.Traits[op].Selector = 2
+		m.Traits[op].Selector = table.Some[int32](1)
 	}
 	return m
 }

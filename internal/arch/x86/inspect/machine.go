@@ -9,6 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -97,14 +98,17 @@ func moveTrait(set *mc.Set, op mc.Opcode) routine.Trait {
 		}
 		return false
 	}
-	// These count from one, as Selector does.
-	first, last := int8(desc.NumDefs)+1, int8(len(operands))
+	count := int32(len(operands))
+	if count < 2 {
+		return routine.Trait{}
+	}
+	first, nextToLast, last := table.Some(int32(desc.NumDefs)), table.Some(count-2), table.Some(count-1)
 	switch {
-	case is("PSHUFD", "SHUFPS"), is("PERMILPS") && operands[last-1].Kind == mc.Immediate:
+	case is("PSHUFD", "SHUFPS"), is("PERMILPS") && operands[count-1].Kind == mc.Immediate:
 		return routine.Trait{Lane: mc.I32, Shuffle: routine.ByImmediate}
 	case is("PSHUFLW", "PSHUFHW"):
 		return routine.Trait{Lane: mc.I16, Shuffle: routine.ByImmediate}
-	case last == 0 || operands[last-1].Kind == mc.Immediate:
+	case operands[count-1].Kind == mc.Immediate:
 	case is("PUNPCKLBW", "PUNPCKHBW"):
 		return routine.Trait{Lane: mc.I8, Shuffle: routine.Interleaving}
 	case is("PUNPCKLWD", "PUNPCKHWD"):
@@ -123,11 +127,11 @@ func moveTrait(set *mc.Set, op mc.Opcode) routine.Trait {
 		}
 		return trait
 	case is("BLENDV", "PBLENDV") && len(set.ImplicitUses(op)) > 0:
-		return routine.Trait{Selector: routine.ImplicitSelector}
+		return routine.Trait{ImplicitSelector: true}
 	case is("BLENDV", "PBLENDV", "MOVMSK", "PMOVMSK"):
 		return routine.Trait{Selector: last}
 	case is("MASKMOVP", "PMASKMOV"):
-		return routine.Trait{Selector: last - 1}
+		return routine.Trait{Selector: nextToLast}
 	case is("PSHUFB"):
 		return routine.Trait{Selector: last, Indices: mc.I8, Lane: mc.I8, Shuffle: routine.ByBytes}
 	case is("PERMILP"):
@@ -135,7 +139,7 @@ func moveTrait(set *mc.Set, op mc.Opcode) routine.Trait {
 	case is("PERMI2"):
 		return routine.Trait{Selector: first, Indices: indexType(name), Lane: indexType(name)}
 	case is("PERM"):
-		return routine.Trait{Selector: last - 1, Indices: indexType(name), Lane: indexType(name)}
+		return routine.Trait{Selector: nextToLast, Indices: indexType(name), Lane: indexType(name)}
 	}
 	return routine.Trait{}
 }
