@@ -43,7 +43,11 @@ func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 	return legal
 }
 
-func (*backend) Claim(*machine.Function) {}
+func (*backend) Claim(fn *machine.Function) {
+	if !fn.Debuggable {
+		lower.Reshape(fn.Body)
+	}
+}
 
 func (b *backend) Select(fn *machine.Function) error {
 	if fn.Module.Policy.System == linkage.Darwin {

@@ -113,7 +113,8 @@ func (l *Lowerer) address(pointer *ir.Value, logSize int) (mir.Address, isa.Mode
 			pointer, disp = base, sum
 			continue
 		}
-		if variables == 1 && sum == 0 && logSize != anySize && l.MayRepeatIndexing(gep) {
+		// A sum that is made anyway is the better base, since the access may then become half of a pair.
+		if variables == 1 && sum == 0 && logSize != anySize && !l.Wanted(pointer) && l.MayRepeatIndexing(gep) {
 			fits := func(stride int64) bool { return stride == 1 || stride == 1<<logSize }
 			if t := l.termOf(last.index, last.stride, fits); fits(t.stride) && (t.index.Type() == ir.I64 || t.index.Type() == ir.I32) {
 				index := l.Use(t.index)

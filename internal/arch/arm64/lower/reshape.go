@@ -1,0 +1,194 @@
+package lower
+
+import (
+	"strconv"
+
+	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/ir"
+)
+
+// Reshape finds what vectorisers write for NEON's loads and stores of structures and for its widening
+// products. It must see them whole, before the legaliser cuts them into registers.
+func Reshape(body *ir.Body) {
+	for _, block := range body.Blocks() {
+		for inst, next := block.First(), (*ir.Instruction)(nil); inst != nil; inst = next {
+			switch next = inst.Next(); inst.Opcode() {
+			case ir.OpLoad:
+				if inst.Type().IsVector() {
+					next = loadStructures(inst)
+				}
+			case ir.OpStore:
+				if shuffle := oneUse(inst.Operand(0), ir.OpShuffleVector); shuffle != nil && shuffle != next {
+					storeStructures(inst, shuffle)
+				}
+			case ir.OpMul:
+				if inst.Type().IsVector() {
+					narrowFactors(inst)
+				}
+			}
+		}
+	}
+}
+
+func oneUse(v *ir.Value, opcode ir.Opcode) *ir.Instruction {
+	if inst := v.AsInstruction(); inst != nil && inst.Opcode() == opcode && v.HasOneUse() {
+		return inst
+	}
+	return nil
+}
+
+func builderBefore(inst *ir.Instruction) *ir.Builder {
+	b := &ir.Builder{NoFold: true, Unchecked: true}
+	b.SetInsertBefore(inst)
+	return b
+}
+
+// isRegister reports whether that many lanes fill a register, or its lower half.
+func isRegister(lanes int, lane *ir.Type) bool {
+	bits := lane.Bits()
+	return lanes > 1 && bits >= 8 && (lanes*bits == 64 || lanes*bits == 128) && lane != ir.BFloat
+}
+
+// callNEON calls an intrinsic that the module need not declare.
+func callNEON(b *ir.Builder, name string, access ir.Access, result *ir.Type, args ...*ir.Value) *ir.Value {
+	var params []*ir.Type
+	for _, arg := range args {
+		params = append(params, arg.Type())
+	}
+	callee := ir.NewFunction(ownPrefix+"neon."+name, ir.FunctionType(result, params...))
+	callee.Attributes = rewrite.AttributesFor(access.Everywhere())
+	return b.Call(callee, args...)
+}
+
+// follows reports whether each lane of a mask is poison or what index gives for it.
+func follows(mask []int32, index func(lane int) int) bool {
+	for lane, from := range mask {
+		if from >= 0 && int(from) != index(lane) {
+			return false
+		}
+	}
+	return true
+}
+
+// loadStructures makes ld2, ld3 or ld4 of a load from which only fields are taken. It returns the next instruction to look at.
+func loadStructures(load *ir.Instruction) *ir.Instruction {
+	var fields []*ir.Instruction
+	for use := range load.Uses() {
+		user := use.User().AsInstruction()
+		if user == nil || user.Opcode() != ir.OpShuffleVector || use.Index() != 0 || len(fields) > 0 && user.Type() != fields[0].Type() {
+			return load.Next()
+		}
+		fields = append(fields, user)
+	}
+	if len(fields) == 0 || !isel.IsSimple(load) || load.Type().Kind() != ir.TypeVector {
+		return load.Next()
+	}
+	member := fields[0].Type()
+	count := load.Type().Len() / member.Len()
+	if count < 2 || count > 4 || count*member.Len() != load.Type().Len() || !isRegister(member.Len(), member.Scalar()) {
+		return load.Next()
+	}
+	for _, field := range fields {
+		first := int(field.Mask()[0])
+		if first < 0 || first >= count || !follows(field.Mask(), func(lane int) int { return first + lane*count }) {
+			return load.Next()
+		}
+	}
+	b, members := builderBefore(load), [...]*ir.Type{member, member, member, member}
+	whole := callNEON(b, "ld"+strconv.Itoa(count), ir.AccessRead, ir.StructType(members[:count]...), load.Operand(0))
+	for _, field := range fields {
+		field.ReplaceAllUsesWith(b.ExtractValue(whole, field.Mask()[0]))
+		field.Erase()
+	}
+	next := load.Next()
+	load.Erase()
+	return next
+}
+
+// storeStructures makes st2, st3 or st4 of a store of interleaved fields.
+func storeStructures(store, shuffle *ir.Instruction) {
+	mask := shuffle.Mask()
+	if !isel.IsSimple(store) || shuffle.Type().Kind() != ir.TypeVector || len(mask) > 2*shuffle.Operand(0).Type().Len() {
+		return
+	}
+	for count := 2; count <= 4; count++ {
+		lanes := len(mask) / count
+		if lanes*count != len(mask) || !isRegister(lanes, shuffle.Type().Scalar()) ||
+			!follows(mask, func(lane int) int { return lane%count*lanes + lane/count }) {
+			continue
+		}
+		b := builderBefore(store)
+		var args []*ir.Value
+		for field := range count {
+			run := make([]int32, lanes)
+			for i := range run {
+				run[i] = int32(field*lanes + i)
+			}
+			args = append(args, b.ShuffleVector(shuffle.Operand(0), shuffle.Operand(1), run))
+		}
+		callNEON(b, "st"+strconv.Itoa(count), ir.AccessWrite, ir.Void, append(args, store.Operand(1))...)
+		store.Erase()
+		shuffle.Erase()
+		return
+	}
+}
+
+// narrowFactors gives a product of an extended vector the form of umull or smull, if the other factor is as narrow.
+func narrowFactors(mul *ir.Instruction) {
+	for i := range 2 {
+		wide := mul.Operand(i).AsInstruction()
+		if wide == nil || wide.Opcode() != ir.OpZExt && wide.Opcode() != ir.OpSExt {
+			continue
+		}
+		narrow, extend := wide.Operand(0).Type(), wide.Opcode()
+		bits := narrow.Scalar().Bits()
+		if narrow.Kind() != ir.TypeVector || bits != 8 && bits != 16 && bits != 32 || narrow.Len()*bits%64 != 0 {
+			continue
+		}
+		double, width := narrow.WithScalar(ir.IntType(2*bits)), mul.Type().Scalar().Bits()
+		if other := mul.Operand(1 - i).AsInstruction(); width < 2*bits || width > 64 ||
+			width == 2*bits && other != nil && other.Opcode() == extend {
+			continue
+		}
+		if factor := narrowed(mul.Operand(1-i), narrow, extend); factor != nil {
+			b := builderBefore(mul)
+			product := b.Binary(ir.OpMul, b.Cast(extend, wide.Operand(0), double), b.Cast(extend, factor, double))
+			if width > 2*bits {
+				product = b.Cast(extend, product, mul.Type())
+			}
+			mul.ReplaceAllUsesWith(product)
+			mul.Erase()
+			return
+		}
+	}
+}
+
+// narrowed returns a vector of a narrow type that extends to v, or nil.
+func narrowed(v *ir.Value, narrow *ir.Type, extend ir.Opcode) *ir.Value {
+	bits, inst := narrow.Scalar().Bits(), v.AsInstruction()
+	fits := func(scalar *ir.Value) bool {
+		known := analysis.Known(scalar)
+		return pick(extend == ir.OpZExt, known.UMax>>bits == 0, known.Min >= analysis.MinSigned(bits) && known.Max <= analysis.MaxSigned(bits))
+	}
+	switch {
+	case inst == nil:
+		// A power of two is left to be a shift.
+		if lane := v.SplatValue(); lane != nil && lane.Kind() == ir.KindInt && fits(lane) {
+			if number, _ := lane.IntValue(); !isPowerOfTwo(number) {
+				return ir.ConstSplat(narrow, new(ir.Builder).Int(narrow.Scalar(), number))
+			}
+		}
+	case inst.Opcode() == extend && inst.Operand(0).Type() == narrow:
+		return inst.Operand(0)
+	case inst.Opcode() == ir.OpShuffleVector && follows(inst.Mask(), func(int) int { return 0 }):
+		if insert := inst.Operand(0).AsInstruction(); insert != nil && insert.Opcode() == ir.OpInsertElement {
+			if lane, ok := insert.Operand(2).IntValue(); ok && lane == 0 && fits(insert.Operand(1)) {
+				b := builderBefore(inst)
+				return b.Splat(narrow.Len(), b.Cast(ir.OpTrunc, insert.Operand(1), narrow.Scalar()))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+#include <stdint.h>
+#include <stdio.h>
+
+// Loops that clang vectorises with interleaved accesses and widening products.
+enum { N = 203 };
+#define FIELDS(T, k)                                                               \
+	__attribute__((noinline)) void fields_##T##k(T *restrict out, T *in, int n) {    \
+		for (int i = 0; i < n; i++)                                                    \
+			for (int j = 0; j < k; j++) out[k * i + j] = j & 1 ? in[k * i + j - 1] * 3 : in[k * i + k - 1] - in[k * i + j] + j; \
+	}
+#define PRODUCTS(T, W)                                                             \
+	__attribute__((noinline)) void products_##T##W(W *restrict out, T *in, T by, int n) { \
+		for (int i = 0; i < n; i++)                                                    \
+			out[i] = (W)in[i] * in[i + 1] ^ (W)in[i] * 77 ^ (W)in[i + 2] * -3 ^ (W)in[i] * 200 ^ (W)in[i + 1] * by ^ (W)in[i + 2] * (by + 1); \
+	}
+#define EACH_COUNT(X, T) X(T, 2) X(T, 3) X(T, 4)
+#define EACH_FIELDS(X) EACH_COUNT(X, uint8_t) EACH_COUNT(X, uint16_t) EACH_COUNT(X, float) EACH_COUNT(X, uint64_t)
+#define EACH_PRODUCT(X) X(uint8_t, uint16_t) X(int8_t, uint16_t) X(uint8_t, uint32_t) X(int8_t, uint32_t) X(int16_t, uint32_t) \
+	X(uint16_t, uint64_t) X(int32_t, uint64_t) X(uint32_t, uint64_t)
+EACH_FIELDS(FIELDS)
+EACH_PRODUCT(PRODUCTS)
+
+#define RUN(T, W, call) {                                          \
+	static T in[4 * N];                                              \
+	static W out[4 * N];                                             \
+	uint64_t sum = 0;                                                \
+	for (int i = 0; i < 4 * N; i++) in[i] = (int)(i * 2654435761u);  \
+	call;                                                            \
+	for (int i = 0; i < 4 * N; i++) sum = sum * 31 + (int64_t)out[i]; \
+	printf("%lx\n", sum);                                            \
+}
+#define RUN_FIELDS(T, k) RUN(T, T, fields_##T##k(out, in, N))
+#define RUN_PRODUCTS(T, W) RUN(T, W, products_##T##W(out, in, -1, N))
+
+int main(void) { EACH_FIELDS(RUN_FIELDS) EACH_PRODUCT(RUN_PRODUCTS) }
