@@ -123,16 +123,6 @@ type Machine struct {
 	Classes, FramedClasses []mir.ClassInfo
 }
 
-// Signatures says how the legaliser split the types that it left in signatures.
-type Signatures interface {
-	// Parts returns the legal pieces of an argument or result.
-	Parts(t *ir.Type) []legalize.Part
-	// OperandParts is Parts for inline assembly.
-	OperandParts(t *ir.Type) []legalize.Part
-	// ReturnsInMemory reports whether a result is returned through a hidden first argument.
-	ReturnsInMemory(signature *ir.Type, cc ir.CallConv) bool
-}
-
 // Lowerer lowers one function after another, and keeps its memory between them.
 type Lowerer struct {
 	isel.Selector
@@ -157,7 +147,7 @@ type Lowerer struct {
 // function is what is known of the function as a whole.
 type function struct {
 	Function   *machine.Function
-	Signatures Signatures
+	Signatures legalize.Signatures
 	// Parameters has placed the named parameters, and has the function's convention.
 	Parameters Assigner
 	// SaveArea is set by the target when it selects va_start.
@@ -196,7 +186,7 @@ func (l *Lowerer) Begin(fn *machine.Function, layout *ir.DataLayout) {
 	l.Selector.Begin(fn.Body, fn.BodyGraph, &fn.Code, fn.Features)
 	l.Constants.Begin(&l.Selector)
 	header := fn.Body.Function()
-	l.function = function{Function: fn, Signatures: fn.Legalizer, library: l.target.Convention(ir.CallConvC, false)}
+	l.function = function{Function: fn, Signatures: fn.Legal.Signatures, library: l.target.Convention(ir.CallConvC, false)}
 	l.slots = graph.Cleared(l.slots, l.Body.NumValues())
 	l.Func.Classes, l.Root = l.Machine.Classes, l.Body.Entry().First()
 	if !l.start(&l.Parameters, header.CallConv, header.FunctionType()) {

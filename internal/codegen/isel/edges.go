@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -13,8 +14,8 @@ import (
 type edgeState struct {
 	// from is the IR block that the phis name for this edge.
 	from int32
-	// previous is one more than the edge before.
-	previous mir.EdgeID
+	// previous is the edge before.
+	previous table.Optional[mir.EdgeID]
 	// exception and selector are what an edge to a landing pad brings.
 	exception, selector mir.VReg
 }
@@ -72,7 +73,7 @@ func (s *Selector) Edge(to *ir.Block, probability float32) mir.EdgeID {
 	target := &s.blocks[to.Index()]
 	edge := s.InnerEdge(target.id, probability)
 	s.edgeStates[edge] = edgeState{from: s.block, previous: target.lastEdge}
-	target.lastEdge = edge + 1
+	target.lastEdge = table.Some(edge)
 	return edge
 }
 
@@ -98,14 +99,14 @@ func (s *Selector) Connect() {
 	for _, block := range s.joins {
 		state := s.blocks[block.Index()]
 		params := f.Blocks[state.id].Params.Len()
-		if params == 0 || state.lastEdge == 0 {
+		if params == 0 || state.lastEdge.IsNone() {
 			continue
 		}
-		for e := state.lastEdge; e != 0; e = s.edgeStates[e-1].previous {
+		for e := state.lastEdge; e.IsSome(); e = s.edgeStates[e.Index()].previous {
 			start := len(f.Lists)
 			f.Lists = graph.Grown(f.Lists, params)[:start+params]
-			f.Edges[e-1].Args = mir.Span{Start: int32(start), End: int32(len(f.Lists))}
-			if edge := &s.edgeStates[e-1]; edge.exception != 0 {
+			f.Edges[e.Index()].Args = mir.Span{Start: int32(start), End: int32(len(f.Lists))}
+			if edge := &s.edgeStates[e.Index()]; edge.exception != 0 {
 				f.Lists[start+params-2], f.Lists[start+params-1] = edge.exception, edge.selector
 			}
 		}
@@ -114,8 +115,8 @@ func (s *Selector) Connect() {
 			for j := range phi.NumIncoming() {
 				s.incoming[phi.IncomingBlock(j).Index()] = phi.IncomingValue(j)
 			}
-			for e := state.lastEdge; e != 0; e = s.edgeStates[e-1].previous {
-				f.Lists[f.Edges[e-1].Args.Start+param] = s.Reg(s.incoming[s.edgeStates[e-1].from])
+			for e := state.lastEdge; e.IsSome(); e = s.edgeStates[e.Index()].previous {
+				f.Lists[f.Edges[e.Index()].Args.Start+param] = s.Reg(s.incoming[s.edgeStates[e.Index()].from])
 			}
 			param++
 		}
@@ -126,8 +127,8 @@ func (s *Selector) Connect() {
 func (s *Selector) Arguments(param Definition) iter.Seq[mir.VReg] {
 	return func(yield func(mir.VReg) bool) {
 		f := s.Func
-		for e := s.blocks[param.Block].lastEdge; e != 0; e = s.edgeStates[e-1].previous {
-			if !yield(s.Resolve(f.Lists[f.Edges[e-1].Args.Start+param.First])) {
+		for e := s.blocks[param.Block].lastEdge; e.IsSome(); e = s.edgeStates[e.Index()].previous {
+			if !yield(s.Resolve(f.Lists[f.Edges[e.Index()].Args.Start+param.First])) {
 				return
 			}
 		}
@@ -140,7 +141,7 @@ func (s *Selector) dropBypassedBlocks() {
 	f := s.Func
 	var renumbered []mir.BlockID
 	for _, index := range s.Graph.ReversePostorder()[1:] {
-		if state := s.blocks[index]; state.lastEdge == 0 {
+		if state := s.blocks[index]; state.lastEdge.IsNone() {
 			if renumbered == nil {
 				s.renumbered = graph.Filled(s.renumbered, len(f.Blocks), 0)
 				renumbered = s.renumbered

@@ -13,13 +13,13 @@ const maxHoistingLoop = 16
 // hoister keeps the constants that loops want made before they start.
 type hoister struct {
 	hoisted []hoistedConstant
-	// lastHoisted is, by IR block, one more than the index of the latest constant that ends it.
-	lastHoisted []int32
+	// lastHoisted is, by IR block, the index of the latest constant that ends it.
+	lastHoisted []table.Optional[int32]
 }
 
 type hoistedConstant struct {
 	floating, reg mir.VReg
-	previous      int32
+	previous      table.Optional[int32]
 }
 
 func (h *hoister) resetHoisted(blocks int) {
@@ -59,9 +59,9 @@ func (s *Selector) Hoist(floating mir.VReg) mir.VReg {
 	if before == graph.None {
 		return floating
 	}
-	for i, searched := s.lastHoisted[before], 0; i != 0; i, searched = s.hoisted[i-1].previous, searched+1 {
-		if s.hoisted[i-1].floating == floating {
-			return s.hoisted[i-1].reg
+	for i, searched := s.lastHoisted[before], 0; i.IsSome(); i, searched = s.hoisted[i.Index()].previous, searched+1 {
+		if s.hoisted[i.Index()].floating == floating {
+			return s.hoisted[i.Index()].reg
 		}
 		if searched == mostHoisted {
 			return floating
@@ -70,7 +70,7 @@ func (s *Selector) Hoist(floating mir.VReg) mir.VReg {
 	info := s.Func.VRegs[floating]
 	reg := s.newVReg(info.Type, info.Class, s.DefinitionOf(floating))
 	s.hoisted = append(s.hoisted, hoistedConstant{floating, reg, s.lastHoisted[before]})
-	s.lastHoisted[before] = int32(len(s.hoisted))
+	s.lastHoisted[before] = table.Some(int32(len(s.hoisted) - 1))
 	return reg
 }
 
@@ -94,8 +94,8 @@ func (s *Selector) Preheader(block int32) int32 {
 // placeHoisted emits the constants that end the block, before the code of its terminator.
 func (s *Selector) placeHoisted() {
 	f := s.Func
-	for i := s.lastHoisted[s.block]; i != 0; i = s.hoisted[i-1].previous {
-		constant := s.hoisted[i-1]
+	for i := s.lastHoisted[s.block]; i.IsSome(); i = s.hoisted[i.Index()].previous {
+		constant := s.hoisted[i.Index()]
 		recipe := f.Recipes[f.VRegs[constant.floating].Recipe.Index()]
 		s.EmitRaw(recipe.Op, 0, f.OperandsOf(&recipe)...)
 		s.Last().Type = recipe.Type

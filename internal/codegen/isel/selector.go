@@ -17,6 +17,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -141,8 +142,8 @@ type blockState struct {
 	id mir.BlockID
 	// cold says that every path from the block soon meets a cold call or an unreachable.
 	cold bool
-	// lastEdge is one more than the latest edge into the block that needs arguments.
-	lastEdge mir.EdgeID
+	// lastEdge is the latest edge into the block that needs arguments.
+	lastEdge table.Optional[mir.EdgeID]
 }
 
 // Init prepares s for a target.
@@ -208,7 +209,7 @@ func (s *Selector) leave() {
 // It leaves out phis and the terminator. What the caller emits afterwards starts the block.
 func (s *Selector) Needed(yield func(*ir.Instruction) bool) {
 	s.StartBlock(s.blocks[s.block].id)
-	if s.lastHoisted[s.block] != 0 {
+	if s.lastHoisted[s.block].IsSome() {
 		s.placeHoisted()
 	}
 	inst := s.Root.Prev()

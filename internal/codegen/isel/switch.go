@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -68,8 +69,8 @@ type switcher struct {
 	tests SwitchTests
 	// fallback is the default target, or nil if it is unreachable.
 	fallback *ir.Block
-	// tableEdges is, by IR block, its latest edge from a jump table, plus one.
-	tableEdges []mir.EdgeID
+	// tableEdges is, by IR block, its latest edge from a jump table.
+	tableEdges []table.Optional[mir.EdgeID]
 }
 
 // SelectSwitch builds the Root, a switch, from jump tables, bit tests and a search tree.
@@ -228,16 +229,16 @@ func (s *Selector) testOrMoveOn(target *ir.Block, last bool, test func(yes, no E
 func (s *Selector) jumpThroughTable(cases []Case, covered Range, fallbackWeight float32) {
 	f := s.Func
 	if grow := len(s.blocks) - len(s.tableEdges); grow > 0 {
-		s.tableEdges = append(s.tableEdges, make([]mir.EdgeID, grow)...)
+		s.tableEdges = append(s.tableEdges, make([]table.Optional[mir.EdgeID], grow)...)
 	}
 	total, firstEdge := totalWeight(cases)+fallbackWeight, len(f.Edges)
 	edgeTo := func(target *ir.Block, weight float32) mir.EdgeID {
 		known := &s.tableEdges[target.Index()]
-		if e := int(*known) - 1; e < firstEdge || e >= len(f.Edges) || f.Edges[e].To != s.blocks[target.Index()].id {
-			*known = s.Edge(target, 0) + 1
+		if e := int(known.Index()); e < firstEdge || e >= len(f.Edges) || f.Edges[e].To != s.blocks[target.Index()].id {
+			*known = table.Some(s.Edge(target, 0))
 		}
-		f.Edges[*known-1].Probability += weight / total
-		return *known - 1
+		f.Edges[known.Index()].Probability += weight / total
+		return known.Index()
 	}
 	start := len(f.TableEdges)
 	for _, c := range cases {

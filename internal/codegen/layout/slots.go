@@ -8,6 +8,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/internal/support/round"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
 // Slots gives stack slots their offsets, and keeps its memory from one function to the next.
@@ -32,8 +33,8 @@ type slotInfo struct {
 	rank float32
 	// host is the slot whose memory this one has, often itself.
 	host mir.SlotID
-	// bit is its number within the batch whose lifetimes are being compared, plus one.
-	bit      uint8
+	// bit is its number within the batch whose lifetimes are being compared.
+	bit      table.Optional[uint8]
 	started  bool
 	exposure mir.Exposure
 }
@@ -186,14 +187,14 @@ func (s *Slots) share(f *mir.Func, g *mir.Graph) {
 	slices.SortStableFunc(s.order, func(a, b mir.SlotID) int { return cmp.Compare(s.infos[b].size, s.infos[a].size) })
 	for batch := range slices.Chunk(s.order[:min(len(s.order), batchSize*maxBatches)], batchSize) {
 		for i, id := range batch {
-			s.infos[id].bit = uint8(i + 1)
+			s.infos[id].bit = table.Some(uint8(i))
 		}
 		var aliveAtStart [batchSize]uint64
 		if s.findOverlaps(g, &aliveAtStart) {
 			s.pack(batch, &aliveAtStart)
 		}
 		for _, id := range batch {
-			s.infos[id].bit = 0
+			s.infos[id].bit.Clear()
 		}
 	}
 }
@@ -209,11 +210,11 @@ func (s *Slots) findOverlaps(g *mir.Graph, aliveAtStart *[batchSize]uint64) bool
 			alive := s.liveIn[b]
 			for ; next < s.markerEnd[i]; next++ {
 				m := s.markers[next]
-				if bit := s.infos[m.slot].bit; bit != 0 && m.start {
-					aliveAtStart[bit-1] |= alive
-					alive |= 1 << (bit - 1)
-				} else if bit != 0 {
-					alive &^= 1 << (bit - 1)
+				if bit, ok := s.infos[m.slot].bit.Get(); ok && m.start {
+					aliveAtStart[bit] |= alive
+					alive |= 1 << bit
+				} else if ok {
+					alive &^= 1 << bit
 				}
 			}
 			for _, succ := range g.Succs(b) {

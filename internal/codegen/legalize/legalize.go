@@ -74,12 +74,6 @@ func (l *Legalizer) reset(body *ir.Body, target *Target) {
 	s.vectors.Reset(&s.Rewriter, &target.Vectors, &l.cache.vectors, scalars{l})
 }
 
-// MetVectors reports whether the latest body had any vector.
-func (l *Legalizer) MetVectors() bool { return l.vectors.Met() }
-
-// Made reports whether the legaliser added inst to the latest body.
-func (l *Legalizer) Made(inst *ir.Instruction) bool { return inst.ID() >= l.FirstNew }
-
 // scalars is what the vector phase needs of the others.
 type scalars struct{ l *Legalizer }
 

@@ -129,8 +129,8 @@ type Function struct {
 	// Body is the IR, and BodyGraph its control flow by block index.
 	Body      *ir.Body
 	BodyGraph *graph.Graph[int32]
-	// Legalizer is the one that has just legalised Body.
-	Legalizer *legalize.Legalizer
+	// Legal is what legalisation left beside Body.
+	Legal legalize.Result
 
 	// Code is the machine IR. CodeGraph is its control flow, from register allocation on.
 	Code      mir.Func

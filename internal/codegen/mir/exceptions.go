@@ -37,8 +37,8 @@ type Invoke struct {
 	Action Action
 }
 
-// Action is a list of a landing pad's clauses: one more than an offset in Handlers.Actions. Zero is the
-// empty list, whose pad only cleans up.
+// Action is a list of a landing pad's clauses, numbered as a call-site table has it: by its first byte in
+// Handlers.Actions, counting from 1. Zero is the empty list, whose pad only cleans up.
 type Action int32
 
 // Selector is the number that a landing pad receives when a clause matches: a type id for a catch, a

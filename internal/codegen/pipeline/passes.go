@@ -110,7 +110,7 @@ func (w *worker) configure() error {
 	fn := &w.fn
 	w.processor, fn.Additions = asked.processor, &asked.additions
 	fn.Module, fn.Number, fn.Features = &w.Module, w.Number, w.processor.features
-	fn.Body, fn.BodyGraph, fn.Legalizer = &w.Body, w.VerifiedGraph(), &w.legalizer
+	fn.Body, fn.BodyGraph = &w.Body, w.VerifiedGraph()
 	if w.Output.Image != nil {
 		if err := w.target.CheckRunnable(w.Function, fn.Features); err != nil {
 			return err
@@ -181,6 +181,7 @@ func (w *worker) reduceLoops() error {
 
 func (w *worker) selectInstructions() error {
 	w.fn.Code.Done = w.Context.Done()
+	w.fn.Legal = w.legalizer.Result()
 	return w.backend.Select(&w.fn)
 }
 

@@ -121,7 +121,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	if l.onWindows() {
 		l.finishForWindows(&fn.Code, fn.Body.Function().Attributes)
 	}
-	if l.has(isa.FeatureAVX512) && fn.Legalizer.MetVectors() && !fn.HasAttribute(ir.AttrOptNone) {
+	if l.has(isa.FeatureAVX512) && fn.Legal.HasVectors && !fn.HasAttribute(ir.AttrOptNone) {
 		l.folder.Run(&fn.Code, l.Set, fn.Features)
 	}
 	if l.has(isa.FeatureAVX512) || l.extension != nil {

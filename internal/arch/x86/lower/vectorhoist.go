@@ -14,7 +14,7 @@ const mostHoistedVectors = 16
 // has done so for the input, but an expansion works on each operand where it is used. In a strictfp
 // function, the loop may change the rounding mode.
 func (l *Lowerer) hoistVectors() {
-	if !l.Function.Legalizer.MetVectors() || l.Body.Function().Attributes.Has(ir.AttrStrictFP) {
+	if !l.Function.Legal.HasVectors || l.Body.Function().Attributes.Has(ir.AttrStrictFP) {
 		return
 	}
 	blocks := l.Body.Blocks()
@@ -34,7 +34,7 @@ func (l *Lowerer) hoistVectors() {
 }
 
 func (l *Lowerer) isInvariantVector(inst *ir.Instruction, block int32) bool {
-	if op := inst.Opcode(); !inst.Type().IsVector() || !l.Function.Legalizer.Made(inst) || op == ir.OpPhi || op == ir.OpLoad ||
+	if op := inst.Opcode(); !inst.Type().IsVector() || !l.Function.Legal.Added(inst) || op == ir.OpPhi || op == ir.OpLoad ||
 		isel.HasEffects(inst) || legalize.InternalCall(&inst.Value) == legalize.JoinParts {
 		return false
 	}
