@@ -41,20 +41,20 @@ const (
 )
 
 // address returns the best addressing mode for a pointer that the Root reads or writes through.
-func (l *Lowerer) address(pointer *ir.Value) (address mir.Address) {
+func (l *operands) address(pointer *ir.Value) (address mir.Address) {
 	l.findAddress(&address, pointer)
 	return address
 }
 
 // putAddress makes that mode the function's operands from index at on.
-func (l *Lowerer) putAddress(pointer *ir.Value, at int32) {
+func (l *operands) putAddress(pointer *ir.Value, at int32) {
 	var address mir.Address
 	l.findAddress(&address, pointer)
 	address.CopyTo(l.Func.Operands[at:])
 }
 
 // findAddress fills in an empty address.
-func (l *Lowerer) findAddress(address *mir.Address, pointer *ir.Value) {
+func (l *operands) findAddress(address *mir.Address, pointer *ir.Value) {
 	mode := addressMode{base: pointer}
 	if inst := pointer.AsInstruction(); !pointer.IsLocal() || inst != nil && (inst.Opcode() == ir.OpGetElementPtr || inst.Opcode() == ir.OpIntToPtr) {
 		mode.base = nil
@@ -72,7 +72,7 @@ func (l *Lowerer) findAddress(address *mir.Address, pointer *ir.Value) {
 	}
 }
 
-func (l *Lowerer) memory(pointer *ir.Value, typ mc.Type) *isel.Memory {
+func (l *operands) memory(pointer *ir.Value, typ mc.Type) *isel.Memory {
 	return &isel.Memory{Address: l.address(pointer), Type: typ}
 }
 
@@ -93,7 +93,7 @@ func (m *addressMode) addOffset(offset int64) bool {
 }
 
 // addTerm adds v*factor to the mode, and reports whether there was room.
-func (l *Lowerer) addTerm(m *addressMode, v *ir.Value, factor int64, r reach) bool {
+func (l *operands) addTerm(m *addressMode, v *ir.Value, factor int64, r reach) bool {
 	if inst := v.AsInstruction(); inst != nil && r.depth < maxAddressDepth {
 		r.exclusive = r.exclusive && inst.HasOneUse() && inst.Block() == l.Root.Block() && !l.Wanted(v)
 		if r.exclusive || !r.arithmetic {
@@ -120,7 +120,7 @@ func (l *Lowerer) addTerm(m *addressMode, v *ir.Value, factor int64, r reach) bo
 }
 
 // absorb adds the operands of inst to the mode in place of its result, if that is worth while.
-func (l *Lowerer) absorb(m *addressMode, inst *ir.Instruction, factor int64, r reach) bool {
+func (l *operands) absorb(m *addressMode, inst *ir.Instruction, factor int64, r reach) bool {
 	r.depth++
 	opcode := inst.Opcode()
 	switch opcode {
@@ -150,7 +150,7 @@ func (l *Lowerer) absorb(m *addressMode, inst *ir.Instruction, factor int64, r r
 
 // prolongs reports whether using operand in place of inst would keep both alive where one would do. That
 // costs a copy in each iteration when inst steps an induction variable.
-func (l *Lowerer) prolongs(inst *ir.Instruction, operand *ir.Value) bool {
+func (l *operands) prolongs(inst *ir.Instruction, operand *ir.Value) bool {
 	if inst == l.Root || !l.Wanted(inst.AsValue()) || !operand.IsLocal() || l.IsFrameAddress(operand) {
 		return false
 	}
@@ -158,7 +158,7 @@ func (l *Lowerer) prolongs(inst *ir.Instruction, operand *ir.Value) bool {
 	return operand.HasOneUse() || source != nil && source.Opcode() == ir.OpPhi
 }
 
-func (l *Lowerer) absorbElementPointer(m *addressMode, gep *ir.Instruction, r reach) bool {
+func (l *operands) absorbElementPointer(m *addressMode, gep *ir.Instruction, r reach) bool {
 	base := gep.Operand(0)
 	if l.prolongs(gep, base) {
 		return false
@@ -184,7 +184,7 @@ func (l *Lowerer) absorbElementPointer(m *addressMode, gep *ir.Instruction, r re
 
 // mayRepeatIndexing reports whether the Root should add up a variable index itself, and so keep two
 // registers alive in place of one.
-func (l *Lowerer) mayRepeatIndexing(gep *ir.Instruction) bool {
+func (l *operands) mayRepeatIndexing(gep *ir.Instruction) bool {
 	if gep.Block() == l.Root.Block() {
 		return true
 	}
@@ -213,7 +213,7 @@ func onlyAddresses(gep *ir.Instruction, limit int) bool {
 }
 
 // materialize emits what a finished mode needs, and fills in an empty address.
-func (l *Lowerer) materialize(address *mir.Address, m *addressMode) {
+func (l *operands) materialize(address *mir.Address, m *addressMode) {
 	if m.base == nil && m.index != nil && m.factor == 1 && m.index.Type() == ir.I64 {
 		m.base, m.index = m.index, nil
 	}
@@ -246,7 +246,7 @@ type computedIndex struct {
 }
 
 // scaledIndex returns an index operand for v*factor. A later address that needs the same shares it.
-func (l *Lowerer) scaledIndex(v *ir.Value, factor int64) mir.Operand {
+func (l *operands) scaledIndex(v *ir.Value, factor int64) mir.Operand {
 	start := l.Mark()
 	index := l.computeIndex(v, factor)
 	if end := l.Mark(); end != start && v.IsLocal() {
@@ -259,7 +259,7 @@ func (l *Lowerer) scaledIndex(v *ir.Value, factor int64) mir.Operand {
 	return index
 }
 
-func (l *Lowerer) computeIndex(v *ir.Value, factor int64) mir.Operand {
+func (l *operands) computeIndex(v *ir.Value, factor int64) mir.Operand {
 	if factor > 8 && factor&(factor-1) == 0 && v.Type() == ir.I64 {
 		if field, ok := l.shiftedField(v, int64(bits.TrailingZeros64(uint64(factor)))); ok {
 			return scaled(field, 1)
@@ -286,12 +286,12 @@ func scaled(reg mir.VReg, scale int64) mir.Operand {
 }
 
 // lea emits an address as a number of that type.
-func (l *Lowerer) lea(address mir.Address, typ mc.Type) mir.VReg {
+func (l *operands) lea(address mir.Address, typ mc.Type) mir.VReg {
 	return l.EmitAt(bySize(typ, isa.LEA64_32r, isa.LEA64r), typ, &isel.Memory{Address: address})
 }
 
 // offsetBy returns the address that lies some bytes after another.
-func (l *Lowerer) offsetBy(address mir.Address, offset int64) mir.Address {
+func (l *operands) offsetBy(address mir.Address, offset int64) mir.Address {
 	if offset != 0 && address.Disp.Kind == mir.KindRef {
 		ref := l.Func.Refs[address.Disp.Value]
 		ref.Addend += offset
@@ -302,7 +302,7 @@ func (l *Lowerer) offsetBy(address mir.Address, offset int64) mir.Address {
 	return address
 }
 
-func (l *Lowerer) elementPointer(gep *ir.Instruction) {
+func (l *operands) elementPointer(gep *ir.Instruction) {
 	var mode addressMode
 	if !l.absorbElementPointer(&mode, gep, reach{depth: 1, exclusive: true}) {
 		l.Result(l.sumTerms(gep))
@@ -325,7 +325,7 @@ func (l *Lowerer) elementPointer(gep *ir.Instruction) {
 }
 
 // sumTerms computes an address that does not fit in one mode, an index at a time.
-func (l *Lowerer) sumTerms(gep *ir.Instruction) mir.VReg {
+func (l *operands) sumTerms(gep *ir.Instruction) mir.VReg {
 	sum, offset := l.Reg(gep.Operand(0)), int64(0)
 	for index, stride := range analysis.Terms(l.Layout, gep) {
 		if index == nil {
@@ -337,7 +337,7 @@ func (l *Lowerer) sumTerms(gep *ir.Instruction) mir.VReg {
 	return l.addConstant(sum, offset)
 }
 
-func (l *Lowerer) addConstant(reg mir.VReg, offset int64) mir.VReg {
+func (l *operands) addConstant(reg mir.VReg, offset int64) mir.VReg {
 	switch {
 	case offset == 0:
 		return reg

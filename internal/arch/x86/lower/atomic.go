@@ -13,14 +13,14 @@ import (
 )
 
 // fence needs an instruction only to keep a store before a later load. x86 keeps every other order.
-func (l *Lowerer) fence(inst *ir.Instruction) {
+func (l *accesses) fence(inst *ir.Instruction) {
 	if inst.Ordering() == ir.SeqCst && inst.SyncScope() != "singlethread" {
 		l.Emit(isa.MFENCE, 0)
 	}
 }
 
 // storeInOrder selects a sequentially consistent store.
-func (l *Lowerer) storeInOrder(inst *ir.Instruction, typ mc.Type) {
+func (l *accesses) storeInOrder(inst *ir.Instruction, typ mc.Type) {
 	if isel.IsInteger(typ) {
 		l.Must(l.nodes.exchange, typ, isel.Shared(inst.Pointer()), isel.Shared(inst.Operand(0)))
 	} else {
@@ -40,7 +40,7 @@ func selectsAtomic(inst *ir.Instruction) bool {
 	return false
 }
 
-func (l *Lowerer) atomicUpdate(inst *ir.Instruction) {
+func (l *accesses) atomicUpdate(inst *ir.Instruction) {
 	typ, pointer, operand := isel.TypeOf(inst.Type()), isel.Shared(inst.Pointer()), isel.Shared(inst.Operand(1))
 	node := l.nodes.lockAdd
 	switch inst.AtomicOp() {
@@ -67,14 +67,14 @@ func (l *Lowerer) atomicUpdate(inst *ir.Instruction) {
 	l.Last().Flags |= mir.Lock
 }
 
-func (l *Lowerer) compareExchange(inst *ir.Instruction) {
+func (l *accesses) compareExchange(inst *ir.Instruction) {
 	expected, replacement := inst.Operand(1), inst.Operand(2)
 	old := l.Must(l.nodes.compareExchange, isel.TypeOf(expected.Type()), isel.Shared(inst.Pointer()), isel.Shared(expected), isel.Shared(replacement))
 	l.Last().Flags |= mir.Lock
 	l.defineWithFlag(old, machine.Equal)
 }
 
-func (l *Lowerer) compareExchangePair(call *ir.Instruction) {
+func (l *accesses) compareExchangePair(call *ir.Instruction) {
 	l.EmitAt(isa.CMPXCHG16B, mc.I64, l.memory(call.Arg(0), mc.I128),
 		l.Use(call.Arg(1)).In(machine.RAX), l.Use(call.Arg(2)).In(machine.RDX),
 		l.Use(call.Arg(3)).In(machine.RBX), l.Use(call.Arg(4)).In(machine.RCX))
@@ -84,13 +84,13 @@ func (l *Lowerer) compareExchangePair(call *ir.Instruction) {
 }
 
 // loadPair reads 16 bytes at once. Every processor with AVX makes an aligned vmovdqa atomic.
-func (l *Lowerer) loadPair(call *ir.Instruction) {
+func (l *accesses) loadPair(call *ir.Instruction) {
 	typ := mc.I64.WithLanes(2)
 	both := mir.Use(l.EmitAt(isa.VMOVDQArm, typ, l.memory(call.Arg(0), typ)))
 	l.DefineParts(l.Emit(isa.VMOVPQIto64rr, mc.I64, both), l.Emit(isa.VPEXTRQrri, mc.I64, both, mir.Imm(1)))
 }
 
-func (l *Lowerer) storePair(call *ir.Instruction) {
+func (l *accesses) storePair(call *ir.Instruction) {
 	typ := mc.I64.WithLanes(2)
 	low := l.Emit(isa.VMOV64toPQIrr, typ, l.Use(call.Arg(1)))
 	both := l.Emit(isa.VPINSRQrri, typ, mir.Use(low), l.Use(call.Arg(2)), mir.Imm(1))
@@ -100,7 +100,7 @@ func (l *Lowerer) storePair(call *ir.Instruction) {
 }
 
 // atomicWithFlags selects llvm.x86.atomic.*, which update memory and give one of the flags.
-func (l *Lowerer) atomicWithFlags(call *ir.Instruction, rest string) bool {
+func (l *accesses) atomicWithFlags(call *ir.Instruction, rest string) bool {
 	operation, form, _ := strings.Cut(rest, ".")
 	var node pattern.Op
 	switch operation {
@@ -140,7 +140,7 @@ func (l *Lowerer) atomicWithFlags(call *ir.Instruction, rest string) bool {
 
 // atomicBitTest changes one bit by one of ops, for 16, 32 and 64 bits. The form "rm" gives the old bit as 0 or 1,
 // and the other gives it in its place.
-func (l *Lowerer) atomicBitTest(call *ir.Instruction, form string, ops ...mc.Opcode) bool {
+func (l *accesses) atomicBitTest(call *ir.Instruction, form string, ops ...mc.Opcode) bool {
 	givesFlag := strings.HasPrefix(form, "rm")
 	for i, t := range [...]*ir.Type{ir.I16, ir.I32, ir.I64} {
 		result, index, typ := t, ir.I8, isel.TypeOf(t)

@@ -29,7 +29,7 @@ type accessRun struct {
 }
 
 // addAccess reports whether inst belongs to the run, and overlaps nothing in it.
-func (l *Lowerer) addAccess(run *accessRun, inst *ir.Instruction, typ mc.Type, shift int64) bool {
+func (l *accesses) addAccess(run *accessRun, inst *ir.Instruction, typ mc.Type, shift int64) bool {
 	base, offset := l.splitOffset(inst.Pointer())
 	next := access{inst, offset, int64(typ.Bytes()), shift}
 	if run.count == len(run.accesses) || run.count > 0 && base != run.base {
@@ -52,7 +52,7 @@ type origin struct {
 }
 
 // splitOffset takes the constant offsets off a pointer, and off one index.
-func (l *Lowerer) splitOffset(pointer *ir.Value) (base origin, total int64) {
+func (l *accesses) splitOffset(pointer *ir.Value) (base origin, total int64) {
 	base.pointer = pointer
 	for range maxAddressDepth {
 		gep := base.pointer.AsInstruction()
@@ -114,7 +114,7 @@ func extent(accesses []access) (first access, shift, size int64, whole bool) {
 }
 
 // joinLoads selects an or of shifted bytes as one load, if that is what it is.
-func (l *Lowerer) joinLoads(or *ir.Instruction) bool {
+func (l *accesses) joinLoads(or *ir.Instruction) bool {
 	if !mayBeField(or.Operand(0)) || !mayBeField(or.Operand(1)) {
 		return false
 	}
@@ -148,7 +148,7 @@ func mayBeField(v *ir.Value) bool {
 	return inst != nil && (inst.Opcode() == ir.OpOr || inst.Opcode() == ir.OpShl || inst.Opcode() == ir.OpZExt)
 }
 
-func (l *Lowerer) gatherFields(run *accessRun, v *ir.Value, depth int) bool {
+func (l *accesses) gatherFields(run *accessRun, v *ir.Value, depth int) bool {
 	if or := l.Covered(v, ir.OpOr); or != nil {
 		return depth > 0 && l.gatherFields(run, or.Operand(0), depth-1) && l.gatherFields(run, or.Operand(1), depth-1)
 	}
@@ -162,7 +162,7 @@ func (l *Lowerer) gatherFields(run *accessRun, v *ir.Value, depth int) bool {
 }
 
 // unshifted returns what v is a shift of by a constant, and the count; or v and zero.
-func (l *Lowerer) unshifted(v *ir.Value, opcode ir.Opcode) (*ir.Value, int64) {
+func (l *operands) unshifted(v *ir.Value, opcode ir.Opcode) (*ir.Value, int64) {
 	if shift := v.AsInstruction(); shift != nil && shift.Opcode() == opcode && shift.HasOneUse() {
 		if count, ok := shift.Operand(1).UintValue(); ok && count < uint64(v.Type().Bits()) {
 			return shift.Operand(0), int64(count)
@@ -172,7 +172,7 @@ func (l *Lowerer) unshifted(v *ir.Value, opcode ir.Opcode) (*ir.Value, int64) {
 }
 
 // storedField says what a store writes: bits of source from shift up, or a constant if source is nil.
-func (l *Lowerer) storedField(store *ir.Instruction) (source *ir.Value, shift int64, ok bool) {
+func (l *accesses) storedField(store *ir.Instruction) (source *ir.Value, shift int64, ok bool) {
 	value := store.Operand(0)
 	if typ := isel.TypeOf(value.Type()); typ.IsVector() || typ.Bits() > 32 || !isel.IsSimple(store) {
 		return nil, 0, false
@@ -191,7 +191,7 @@ func (l *Lowerer) storedField(store *ir.Instruction) (source *ir.Value, shift in
 const maxStoreDistance = 40
 
 // joinStores selects the Root together with the stores just before it, if they fill a wider place.
-func (l *Lowerer) joinStores(store *ir.Instruction) bool {
+func (l *accesses) joinStores(store *ir.Instruction) bool {
 	source, shift, ok := l.storedField(store)
 	if !ok {
 		return false
@@ -223,7 +223,7 @@ func (l *Lowerer) joinStores(store *ir.Instruction) bool {
 	return false
 }
 
-func (l *Lowerer) storeJoined(stores []access, source *ir.Value) bool {
+func (l *accesses) storeJoined(stores []access, source *ir.Value) bool {
 	first, shift, size, whole := extent(stores)
 	little, big := byteOrder(stores, first.offset, size, shift)
 	if !whole || source != nil && !little && !big {
@@ -252,7 +252,7 @@ func (l *Lowerer) storeJoined(stores []access, source *ir.Value) bool {
 }
 
 // wasJoined reports whether a later store has done the work of this one.
-func (l *Lowerer) wasJoined(store *ir.Instruction) bool {
+func (l *accesses) wasJoined(store *ir.Instruction) bool {
 	last := l.function.joinedUpTo
 	if last == store {
 		l.function.joinedUpTo = nil

@@ -12,7 +12,7 @@ import (
 )
 
 // defineWithFlag gives the Root its two parts: a value, and whether the flags now meet cond.
-func (l *Lowerer) defineWithFlag(value mir.VReg, cond machine.Cond) {
+func (l *conditions) defineWithFlag(value mir.VReg, cond machine.Cond) {
 	flag := mir.VReg(0)
 	for reader, index := range abi.Readers(l.Root.AsValue()) {
 		if index == 0 {
@@ -38,7 +38,7 @@ func flagCondition(inst *ir.Instruction) (machine.Cond, bool) {
 }
 
 // liveFlags returns the condition that stands for v, if v's maker set the flags just before the Root.
-func (l *Lowerer) liveFlags(v *ir.Value) (machine.Cond, bool) {
+func (l *conditions) liveFlags(v *ir.Value) (machine.Cond, bool) {
 	whole, index, ok := abi.PartOf(v)
 	if !ok || index != 1 || whole.AsInstruction() == nil {
 		return 0, false
@@ -55,7 +55,7 @@ func (l *Lowerer) liveFlags(v *ir.Value) (machine.Cond, bool) {
 	return cond, ok
 }
 
-func (l *Lowerer) withOverflow(call *ir.Instruction) {
+func (l *conditions) withOverflow(call *ir.Instruction) {
 	typ, left, right := isel.TypeOf(call.Arg(0).Type()), call.Arg(0), call.Arg(1)
 	var result mir.VReg
 	switch id := call.Intrinsic(); {
@@ -82,7 +82,7 @@ func (l *Lowerer) withOverflow(call *ir.Instruction) {
 }
 
 // pairArithmetic adds or subtracts two numbers that are each two words.
-func (l *Lowerer) pairArithmetic(call *ir.Instruction, subtract bool) {
+func (l *conditions) pairArithmetic(call *ir.Instruction, subtract bool) {
 	lowOp, highOp, highImmOp := l.nodes.addFlags, isa.ADC64rr, isa.ADC64ri8
 	if subtract {
 		lowOp, highOp, highImmOp = l.nodes.subFlags, isa.SBB64rr, isa.SBB64ri8
@@ -95,7 +95,7 @@ func (l *Lowerer) pairArithmetic(call *ir.Instruction, subtract bool) {
 	}
 }
 
-func (l *Lowerer) wideProduct(call *ir.Instruction, op mc.Opcode) {
+func (l *conditions) wideProduct(call *ir.Instruction, op mc.Opcode) {
 	// The constant, if there is one, is second. It is free to put in the register that is destroyed.
 	l.Emit(op, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1)).In(machine.RAX))
 	l.DefineParts(l.ResultIn(machine.RAX), l.ResultIn(machine.RDX))
@@ -103,7 +103,7 @@ func (l *Lowerer) wideProduct(call *ir.Instruction, op mc.Opcode) {
 
 // addCarry selects the Root, which adds term to other or subtracts it, as adc or sbb if term is an
 // unsigned comparison that was extended to 0 or 1.
-func (l *Lowerer) addCarry(other, term *ir.Value, subtract bool) bool {
+func (l *conditions) addCarry(other, term *ir.Value, subtract bool) bool {
 	extension := l.Covered(term, ir.OpZExt)
 	if extension == nil {
 		return false

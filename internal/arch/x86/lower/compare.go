@@ -13,7 +13,7 @@ import (
 
 // condition sets the flags from an i1, and returns the condition that holds when it is true.
 // exclusive says that only the Root needs the instruction that uses v.
-func (l *Lowerer) condition(v *ir.Value, exclusive bool) machine.Cond {
+func (l *conditions) condition(v *ir.Value, exclusive bool) machine.Cond {
 	if inst := v.AsInstruction(); inst != nil {
 		own := exclusive && inst.HasOneUse() && !l.Wanted(v)
 		switch inst.Opcode() {
@@ -44,7 +44,7 @@ func argument(v *ir.Value, exclusive bool) isel.Arg {
 }
 
 // mayRepeatCompare reports whether the Root should compare for itself, rather than test a saved result.
-func (l *Lowerer) mayRepeatCompare(compare *ir.Instruction) bool {
+func (l *conditions) mayRepeatCompare(compare *ir.Instruction) bool {
 	if compare.Block() == l.Root.Block() {
 		return true
 	}
@@ -52,7 +52,9 @@ func (l *Lowerer) mayRepeatCompare(compare *ir.Instruction) bool {
 		(compare.Operand(1).IsConstant() || l.Loops.Of(int32(compare.Block().Index())) == l.Loops.Of(l.BlockIndex()))
 }
 
-func (l *Lowerer) setIf(cond machine.Cond) mir.VReg { return l.Emit(isa.SETCCr, mc.I8, cond.Operand()) }
+func (l *conditions) setIf(cond machine.Cond) mir.VReg {
+	return l.Emit(isa.SETCCr, mc.I8, cond.Operand())
+}
 
 var integerConditions = [...]machine.Cond{
 	machine.Equal, machine.NotEqual,
@@ -61,7 +63,7 @@ var integerConditions = [...]machine.Cond{
 }
 
 // compare emits an icmp or fcmp, and returns the condition that holds when it is true.
-func (l *Lowerer) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
+func (l *conditions) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
 	if inst.Opcode() == ir.OpFCmp {
 		return l.compareFloatsToOneFlag(inst, exclusive)
 	}
@@ -102,7 +104,7 @@ func (l *Lowerer) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
 }
 
 // testBits sets the flags from an and, and returns the condition that holds when it is zero.
-func (l *Lowerer) testBits(and *ir.Instruction, typ mc.Type) machine.Cond {
+func (l *conditions) testBits(and *ir.Instruction, typ mc.Type) machine.Cond {
 	left, right := and.Operand(0), and.Operand(1)
 	if typ.Bits() >= 32 {
 		if word, bit, ok := l.singleBit(left, right); ok {
@@ -133,7 +135,7 @@ func (l *Lowerer) testBits(and *ir.Instruction, typ mc.Type) machine.Cond {
 }
 
 // singleBit recognises the operands of an and that picks one bit which an immediate cannot.
-func (l *Lowerer) singleBit(left, right *ir.Value) (word *ir.Value, bit isel.Arg, ok bool) {
+func (l *conditions) singleBit(left, right *ir.Value) (word *ir.Value, bit isel.Arg, ok bool) {
 	isOne := func(v *ir.Value) bool { number, _ := v.IntValue(); return number == 1 }
 	if mask, ok := right.IntValue(); ok {
 		if shift := l.Covered(left, ir.OpLShr); shift != nil && mask == 1 && shift.Operand(1).IsLocal() {
@@ -178,7 +180,7 @@ var floatTests = [...]floatTest{
 	ir.FloatUNE: {cond: machine.NotEqual, parity: true},
 }
 
-func (l *Lowerer) compareFloats(inst *ir.Instruction, exclusive bool) floatTest {
+func (l *conditions) compareFloats(inst *ir.Instruction, exclusive bool) floatTest {
 	left, right, predicate := inst.Operand(0), inst.Operand(1), inst.Predicate()
 	if predicate == ir.FloatFalse || predicate == ir.FloatTrue {
 		l.Must(l.nodes.compare, mc.I8, isel.Register(l.integer(int64(predicate&1), mc.I8), mc.I8), isel.Immediate(0))
@@ -200,7 +202,7 @@ func (l *Lowerer) compareFloats(inst *ir.Instruction, exclusive bool) floatTest 
 	return test
 }
 
-func (l *Lowerer) compareFloatsToOneFlag(inst *ir.Instruction, exclusive bool) machine.Cond {
+func (l *conditions) compareFloatsToOneFlag(inst *ir.Instruction, exclusive bool) machine.Cond {
 	test := l.compareFloats(inst, exclusive)
 	if !test.parity {
 		return test.cond

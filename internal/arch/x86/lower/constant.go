@@ -13,7 +13,7 @@ import (
 )
 
 // constant returns a register for a constant that an instruction reads.
-func (l *Lowerer) constant(v *ir.Value) mir.VReg {
+func (l *operands) constant(v *ir.Value) mir.VReg {
 	reg := l.floating(v)
 	if info := l.Func.VRegs[reg]; info.Floating {
 		if recipe := &l.Func.Recipes[info.Recipe.Index()]; recipe.Op != isa.MOV32ri && recipe.Op != isa.MOV64ri32 {
@@ -24,7 +24,7 @@ func (l *Lowerer) constant(v *ir.Value) mir.VReg {
 }
 
 // passed returns a register for a value that is only moved to a fixed place.
-func (l *Lowerer) passed(v *ir.Value) mir.VReg {
+func (l *operands) passed(v *ir.Value) mir.VReg {
 	if v.IsLocal() {
 		return l.Reg(v)
 	}
@@ -32,7 +32,7 @@ func (l *Lowerer) passed(v *ir.Value) mir.VReg {
 }
 
 // floating returns a register for a constant, which is made where it is used if it can be.
-func (l *Lowerer) floating(v *ir.Value) mir.VReg {
+func (l *operands) floating(v *ir.Value) mir.VReg {
 	typ := isel.TypeOf(v.Type())
 	switch {
 	case typ == 0:
@@ -61,7 +61,7 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 }
 
 // integer returns a floating register that holds a number.
-func (l *Lowerer) integer(number int64, typ mc.Type) mir.VReg {
+func (l *operands) integer(number int64, typ mc.Type) mir.VReg {
 	op := isa.MOV32ri
 	switch {
 	case typ != mc.I64 || number == int64(uint32(number)):
@@ -83,21 +83,21 @@ func (l *Lowerer) integer(number int64, typ mc.Type) mir.VReg {
 const maxSymbolOffset = 1 << 24
 
 // directRef returns a reference to an address that lies at a fixed distance from the code.
-func (l *Lowerer) directRef(address isel.ConstantAddress) (mir.Ref, bool) {
+func (l *operands) directRef(address isel.ConstantAddress) (mir.Ref, bool) {
 	return l.Constants.DirectRef(address, maxSymbolOffset)
 }
 
 // bytesOf returns the image of a float or vector constant. It is valid until the next call.
-func (l *Lowerer) bytesOf(v *ir.Value) []byte {
+func (l *operands) bytesOf(v *ir.Value) []byte {
 	return l.Constants.Bytes(v, isel.Carrier(isel.TypeOf(v.Type())).Bytes())
 }
 
-func (l *Lowerer) pcRelative(ref mir.Ref) mir.Address {
+func (l *operands) pcRelative(ref mir.Ref) mir.Address {
 	return mir.Address{Base: mir.Operand{Kind: mir.KindPC}, Disp: l.Func.NewRef(ref)}
 }
 
 // addressOf returns a floating register that holds the address that ref names.
-func (l *Lowerer) addressOf(ref mir.Ref) mir.VReg {
+func (l *operands) addressOf(ref mir.Ref) mir.VReg {
 	reg := l.Constants.Lookup(isel.ConstantKey{Ref: ref, Type: mc.I64, Made: isa.LEA64r})
 	if *reg == 0 {
 		if l.Linkage.Static && ref.Addend >= 0 {
@@ -111,7 +111,7 @@ func (l *Lowerer) addressOf(ref mir.Ref) mir.VReg {
 }
 
 // gotEntry returns a floating register that holds a global's address, from the global offset table.
-func (l *Lowerer) gotEntry(global *ir.Global) mir.VReg {
+func (l *operands) gotEntry(global *ir.Global) mir.VReg {
 	ref := mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Variant: mc.GOTPCREL}
 	reg := l.Constants.Lookup(isel.ConstantKey{Ref: ref, Type: mc.I64, Made: isa.MOV64rm})
 	if *reg == 0 {
@@ -122,7 +122,7 @@ func (l *Lowerer) gotEntry(global *ir.Global) mir.VReg {
 }
 
 // constantBase completes an address whose base is a constant.
-func (l *Lowerer) constantBase(address *mir.Address, base *ir.Value) {
+func (l *operands) constantBase(address *mir.Address, base *ir.Value) {
 	constant, indexed := l.Constants.Evaluate(base), address.Index.Kind != mir.KindNone
 	global, whole := constant.Plus.Global, constant
 	whole.Addend += int64(address.Disp.Value)
@@ -146,7 +146,7 @@ func (l *Lowerer) constantBase(address *mir.Address, base *ir.Value) {
 }
 
 // computeAddress emits, in place, the code for a constant address.
-func (l *Lowerer) computeAddress(address isel.ConstantAddress) mir.VReg {
+func (l *operands) computeAddress(address isel.ConstantAddress) mir.VReg {
 	global := address.Plus.Global
 	if global.IsThreadLocal() {
 		return l.addConstant(l.threadLocalAddress(global), address.Addend)
@@ -158,7 +158,7 @@ func (l *Lowerer) computeAddress(address isel.ConstantAddress) mir.VReg {
 }
 
 // vectorConstant returns a floating vector register that holds image, as a value of that type.
-func (l *Lowerer) vectorConstant(image []byte, typ mc.Type) mir.VReg {
+func (l *operands) vectorConstant(image []byte, typ mc.Type) mir.VReg {
 	all := func(b byte) bool { return !slices.ContainsFunc(image, func(c byte) bool { return c != b }) }
 	key := isel.ConstantKey{Type: typ, Made: mir.OpReload}
 	switch {

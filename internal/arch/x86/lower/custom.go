@@ -65,14 +65,14 @@ func (r *registerFiles) addGuardParts(set *mc.Set) []mir.Class {
 }
 
 // homeOf returns the extension's file in which values of a type live, or nil.
-func (l *Lowerer) homeOf(typ mc.Type) *tdgen.RegisterFile {
+func (l *operands) homeOf(typ mc.Type) *tdgen.RegisterFile {
 	if l.extension == nil {
 		return nil
 	}
 	return l.findHome(typ, l.Features)
 }
 
-func (l *Lowerer) findHome(typ mc.Type, features mc.Features) *tdgen.RegisterFile {
+func (l *operands) findHome(typ mc.Type, features mc.Features) *tdgen.RegisterFile {
 	if typ.Bytes() <= widestRegister(features) || typ.Bits() < 8 || typ.Bits() > 64 {
 		return nil
 	}

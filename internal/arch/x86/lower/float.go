@@ -11,7 +11,7 @@ import (
 
 // signMask returns a register that has, in each lane of that type, the sign bit or all the others.
 // It fills a vector so that it can be a memory operand.
-func (l *Lowerer) signMask(typ mc.Type, sign bool) isel.Arg {
+func (l *scalars) signMask(typ mc.Type, sign bool) isel.Arg {
 	var image [16]byte
 	size := typ.Bytes()
 	for i := range image {
@@ -25,21 +25,21 @@ func (l *Lowerer) signMask(typ mc.Type, sign bool) isel.Arg {
 	return isel.Register(l.Hoist(l.vectorConstant(image[:], typ.WithLanes(len(image)/size))), typ)
 }
 
-func (l *Lowerer) floatLogic(op pattern.Op, typ mc.Type, left, right isel.Arg) isel.Arg {
+func (l *scalars) floatLogic(op pattern.Op, typ mc.Type, left, right isel.Arg) isel.Arg {
 	return isel.Register(l.Must(op, typ, left, right), typ)
 }
 
-func (l *Lowerer) negate(inst *ir.Instruction) {
+func (l *scalars) negate(inst *ir.Instruction) {
 	typ := isel.TypeOf(inst.Type())
 	l.Result(l.Must(l.nodes.floatXor, typ, isel.Shared(inst.Operand(0)), l.signMask(typ, true)))
 }
 
-func (l *Lowerer) floatAbsolute(call *ir.Instruction) {
+func (l *scalars) floatAbsolute(call *ir.Instruction) {
 	typ := isel.TypeOf(call.Type())
 	l.Result(l.Must(l.nodes.floatAnd, typ, isel.Shared(call.Arg(0)), l.signMask(typ, false)))
 }
 
-func (l *Lowerer) copySign(call *ir.Instruction) {
+func (l *scalars) copySign(call *ir.Instruction) {
 	typ := isel.TypeOf(call.Type())
 	magnitude := l.floatLogic(l.nodes.floatAnd, typ, isel.Shared(call.Arg(0)), l.signMask(typ, false))
 	sign := l.floatLogic(l.nodes.floatAnd, typ, isel.Shared(call.Arg(1)), l.signMask(typ, true))
@@ -52,7 +52,7 @@ var maskPredicates = [ir.FloatTrue + 1]int64{
 }
 
 // selectFloat selects between two values in vector registers, on a scalar condition.
-func (l *Lowerer) selectFloat(inst *ir.Instruction) {
+func (l *scalars) selectFloat(inst *ir.Instruction) {
 	typ, yes, no := isel.TypeOf(inst.Type()), inst.Operand(1), inst.Operand(2)
 	if compare := inst.Condition().AsInstruction(); compare != nil && compare.Opcode() == ir.OpFCmp &&
 		compare.Operand(0).Type() == inst.Type() && (typ == mc.F32 || typ == mc.F64) &&
@@ -65,7 +65,7 @@ func (l *Lowerer) selectFloat(inst *ir.Instruction) {
 }
 
 // selectExtreme uses minss, which is a < b ? a : b, or maxss.
-func (l *Lowerer) selectExtreme(compare *ir.Instruction, typ mc.Type, yes, no *ir.Value) bool {
+func (l *scalars) selectExtreme(compare *ir.Instruction, typ mc.Type, yes, no *ir.Value) bool {
 	left, right, predicate := compare.Operand(0), compare.Operand(1), compare.Predicate()
 	if predicate == ir.FloatUGE || predicate == ir.FloatULE {
 		predicate, yes, no = predicate.Inverse(), no, yes
@@ -84,7 +84,7 @@ func (l *Lowerer) selectExtreme(compare *ir.Instruction, typ mc.Type, yes, no *i
 	return true
 }
 
-func (l *Lowerer) selectByMask(compare *ir.Instruction, typ mc.Type, yes, no *ir.Value) bool {
+func (l *scalars) selectByMask(compare *ir.Instruction, typ mc.Type, yes, no *ir.Value) bool {
 	left, right, predicate := compare.Operand(0), compare.Operand(1), compare.Predicate()
 	if maskPredicates[predicate] == 0 {
 		left, right, predicate = right, left, predicate.Swapped()

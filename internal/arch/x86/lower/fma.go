@@ -16,7 +16,7 @@ type term struct {
 	exclusive bool
 }
 
-func (l *Lowerer) termOf(v *ir.Value) term {
+func (l *vectors) termOf(v *ir.Value) term {
 	t := term{value: v, exclusive: l.endsAtRoot(v)}
 	if inst := v.AsInstruction(); inst != nil && inst.Opcode() == ir.OpFNeg {
 		t = term{inst.Operand(0), 1, t.exclusive && l.endsAtRoot(inst.Operand(0))}
@@ -25,7 +25,7 @@ func (l *Lowerer) termOf(v *ir.Value) term {
 }
 
 // endsAtRoot reports whether v has one use, and is made again before the Root runs again.
-func (l *Lowerer) endsAtRoot(v *ir.Value) bool {
+func (l *vectors) endsAtRoot(v *ir.Value) bool {
 	loop := l.Loops.Of(l.BlockIndex())
 	if inst := v.AsInstruction(); inst != nil {
 		return v.HasOneUse() && l.Loops.Of(int32(inst.Block().Index())) == loop
@@ -33,7 +33,7 @@ func (l *Lowerer) endsAtRoot(v *ir.Value) bool {
 	return v.HasOneUse() && l.Loops.Of(0) == loop
 }
 
-func (l *Lowerer) isFoldedLoad(t term) bool {
+func (l *vectors) isFoldedLoad(t term) bool {
 	load := t.value.AsInstruction()
 	return t.exclusive && load != nil && load.Opcode() == ir.OpLoad && l.CanCover(load)
 }
@@ -50,7 +50,7 @@ func hasHalves(features mc.Features) bool {
 
 // fuse selects x*y + z by one of ops: the first overwrites a factor, and the second the addend.
 // An addend that is not needed again is overwritten, which keeps an accumulator in its register.
-func (l *Lowerer) fuse(ops [2]pattern.Op, x, y, z term) {
+func (l *vectors) fuse(ops [2]pattern.Op, x, y, z term) {
 	if l.isFoldedLoad(x) && !l.isFoldedLoad(y) || !x.exclusive && y.exclusive && !l.isFoldedLoad(y) {
 		x, y = y, x
 	}
@@ -61,12 +61,12 @@ func (l *Lowerer) fuse(ops [2]pattern.Op, x, y, z term) {
 	l.Result(l.Must(op, isel.TypeOf(l.Root.Type()), argument(x.value, x.exclusive), argument(y.value, y.exclusive), argument(z.value, z.exclusive)))
 }
 
-func (l *Lowerer) multiplyAdd(x, y, z term) {
+func (l *vectors) multiplyAdd(x, y, z term) {
 	l.fuse(l.packed.fused[x.negated^y.negated][z.negated], x, y, z)
 }
 
 // contract fuses an fadd or fsub with a multiplication, and reports whether their flags let it.
-func (l *Lowerer) contract(inst *ir.Instruction) bool {
+func (l *vectors) contract(inst *ir.Instruction) bool {
 	op := inst.Opcode()
 	if op != ir.OpFAdd && op != ir.OpFSub || !inst.Flags().Has(ir.FlagContract) || !fuses(inst.Type(), l.Features) {
 		return false

@@ -36,7 +36,7 @@ func unchangedBy(inst *ir.Instruction) *ir.Value {
 }
 
 // add selects an add, or an or of disjoint bits, as lea when that covers a second instruction.
-func (l *Lowerer) add(inst *ir.Instruction) {
+func (l *scalars) add(inst *ir.Instruction) {
 	left, right, typ := inst.Operand(0), inst.Operand(1), isel.TypeOf(inst.Type())
 	if l.addCarry(left, right, false) || l.addCarry(right, left, false) {
 		return
@@ -62,7 +62,7 @@ func (l *Lowerer) add(inst *ir.Instruction) {
 	l.Result(l.Must(l.OpFor(ir.OpAdd), typ, isel.Value(left), isel.Value(right)))
 }
 
-func (l *Lowerer) or(inst *ir.Instruction) {
+func (l *scalars) or(inst *ir.Instruction) {
 	switch {
 	case l.joinLoads(inst):
 	case inst.Flags().Has(ir.FlagDisjoint) && inst.Type() != ir.I1:
@@ -72,7 +72,7 @@ func (l *Lowerer) or(inst *ir.Instruction) {
 	}
 }
 
-func (l *Lowerer) shiftLeft(inst *ir.Instruction) {
+func (l *scalars) shiftLeft(inst *ir.Instruction) {
 	if count, ok := inst.Operand(1).IntValue(); ok {
 		if field, ok := l.shiftedField(inst.Operand(0), count); ok {
 			l.Result(field)
@@ -90,7 +90,7 @@ func (l *Lowerer) shiftLeft(inst *ir.Instruction) {
 }
 
 // shiftedField emits v<<count with one shift, if v is a bit field that was shifted down from at least as high.
-func (l *Lowerer) shiftedField(v *ir.Value, count int64) (mir.VReg, bool) {
+func (l *operands) shiftedField(v *ir.Value, count int64) (mir.VReg, bool) {
 	typ := isel.TypeOf(v.Type())
 	if extension := l.Covered(v, ir.OpZExt); extension != nil {
 		v = extension.Operand(0)
@@ -117,14 +117,14 @@ func (l *Lowerer) shiftedField(v *ir.Value, count int64) (mir.VReg, bool) {
 	return reg, true
 }
 
-func (l *Lowerer) suitsLea(v *ir.Value) bool {
+func (l *scalars) suitsLea(v *ir.Value) bool {
 	inst := v.AsInstruction()
 	return inst != nil && (inst.Opcode() == ir.OpShl || inst.Opcode() == ir.OpAdd) && inst.HasOneUse()
 }
 
-func (l *Lowerer) isFoldableLoad(v *ir.Value) bool { return v != nil && l.Covered(v, ir.OpLoad) != nil }
+func (l *scalars) isFoldableLoad(v *ir.Value) bool { return v != nil && l.Covered(v, ir.OpLoad) != nil }
 
-func (l *Lowerer) multiply(inst *ir.Instruction) {
+func (l *scalars) multiply(inst *ir.Instruction) {
 	if factor, ok := inst.Operand(1).IntValue(); ok && multiplierSteps(factor) != [2]int64{} {
 		l.Result(l.multiplyBy(l.Reg(inst.Operand(0)), isel.TypeOf(inst.Type()), factor))
 	} else {
@@ -142,7 +142,7 @@ func multiplierSteps(factor int64) [2]int64 {
 	return [2]int64{}
 }
 
-func (l *Lowerer) multiplyBy(reg mir.VReg, typ mc.Type, factor int64) mir.VReg {
+func (l *operands) multiplyBy(reg mir.VReg, typ mc.Type, factor int64) mir.VReg {
 	steps := multiplierSteps(factor)
 	if steps == [2]int64{} {
 		if fitsInt32(factor) {
@@ -174,7 +174,7 @@ func counterpart(inst *ir.Instruction, step func(*ir.Instruction) *ir.Instructio
 	return nil
 }
 
-func (l *Lowerer) divide(inst *ir.Instruction) {
+func (l *scalars) divide(inst *ir.Instruction) {
 	if earlier := sharedDivision(inst); earlier != nil {
 		l.Want(earlier.AsValue())
 		return
@@ -218,7 +218,7 @@ func sharedDivision(inst *ir.Instruction) *ir.Instruction {
 }
 
 // extendTo32 returns v with at least 32 meaningful bits.
-func (l *Lowerer) extendTo32(v *ir.Value, signed bool) mir.VReg {
+func (l *scalars) extendTo32(v *ir.Value, signed bool) mir.VReg {
 	typ := v.Type()
 	switch {
 	case typ.IsPointer() || typ.Bits() >= 32:
@@ -237,14 +237,14 @@ func (l *Lowerer) extendTo32(v *ir.Value, signed bool) mir.VReg {
 	return l.Must(l.OpFor(ir.OpZExt), mc.I32, isel.Shared(v))
 }
 
-func (l *Lowerer) signExtend(reg mir.VReg, from *ir.Type, to mc.Type) mir.VReg {
+func (l *operands) signExtend(reg mir.VReg, from *ir.Type, to mc.Type) mir.VReg {
 	if from == ir.I1 {
 		return l.Emit(bySize(to, isa.NEG32r, isa.NEG64r), to, mir.Use(l.Emit(isa.MOVZX32rr8, to, mir.Use(reg))))
 	}
 	return l.Must(l.OpFor(ir.OpSExt), to, isel.Register(reg, isel.TypeOf(from)))
 }
 
-func (l *Lowerer) cast(inst *ir.Instruction) {
+func (l *scalars) cast(inst *ir.Instruction) {
 	source := inst.Operand(0)
 	from, to := isel.TypeOf(source.Type()), isel.TypeOf(inst.Type())
 	switch opcode := inst.Opcode(); {
@@ -270,7 +270,7 @@ func (l *Lowerer) cast(inst *ir.Instruction) {
 }
 
 // reinterpret selects a bitcast within one register file. The bits stay where they are.
-func (l *Lowerer) reinterpret(inst *ir.Instruction, source *ir.Value, from, to mc.Type) {
+func (l *scalars) reinterpret(inst *ir.Instruction, source *ir.Value, from, to mc.Type) {
 	if from.Bits() == 1 || to.Bits() == 1 {
 		l.vector(inst)
 	} else {
@@ -279,7 +279,7 @@ func (l *Lowerer) reinterpret(inst *ir.Instruction, source *ir.Value, from, to m
 }
 
 // choose emits a conditional move of a general register. The flags must be set.
-func (l *Lowerer) choose(cond machine.Cond, typ mc.Type, yes, no mir.VReg) mir.VReg {
+func (l *scalars) choose(cond machine.Cond, typ mc.Type, yes, no mir.VReg) mir.VReg {
 	result := l.Emit(bySize(typ, isa.CMOV32rr, isa.CMOV64rr), typ, mir.Use(no), mir.Use(yes), cond.Operand())
 	l.Last().Flags |= mir.Commutable
 	return result
@@ -287,14 +287,14 @@ func (l *Lowerer) choose(cond machine.Cond, typ mc.Type, yes, no mir.VReg) mir.V
 
 // chooseResult ends a Root that has so far set the flags. A minimum and its index, say, then need one compare,
 // though the move overwrites what was compared.
-func (l *Lowerer) chooseResult(cond machine.Cond, typ mc.Type, yes, no *ir.Value) {
+func (l *scalars) chooseResult(cond machine.Cond, typ mc.Type, yes, no *ir.Value) {
 	alone := l.Emitted() == 1
 	if l.Result(l.choose(cond, typ, l.Reg(yes), l.Reg(no))); alone {
 		l.ShareTest()
 	}
 }
 
-func (l *Lowerer) selectValue(inst *ir.Instruction) {
+func (l *scalars) selectValue(inst *ir.Instruction) {
 	condition, yes, no := inst.Condition(), inst.Operand(1), inst.Operand(2)
 	typ := isel.TypeOf(inst.Type())
 	yesBits, yesKnown := isel.ConstantBits(yes)
@@ -312,20 +312,20 @@ func (l *Lowerer) selectValue(inst *ir.Instruction) {
 }
 
 // extreme selects a minimum or maximum: the first argument if it compares so with the second.
-func (l *Lowerer) extreme(call *ir.Instruction, cond machine.Cond) {
+func (l *scalars) extreme(call *ir.Instruction, cond machine.Cond) {
 	typ, left, right := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1)
 	l.Must(l.nodes.compare, typ, isel.Shared(left), isel.Shared(right))
 	l.chooseResult(cond, typ, left, right)
 }
 
-func (l *Lowerer) absolute(call *ir.Instruction) {
+func (l *scalars) absolute(call *ir.Instruction) {
 	typ, value := isel.TypeOf(call.Type()), l.extendTo32(call.Arg(0), true)
 	negated := l.Emit(bySize(typ, isa.NEG32r, isa.NEG64r), typ, mir.Use(value))
 	l.Result(l.choose(machine.Sign, typ, value, negated))
 }
 
 // countZeros selects ctlz and cttz on 32 or 64 bits.
-func (l *Lowerer) countZeros(call *ir.Instruction, leading bool) {
+func (l *scalars) countZeros(call *ir.Instruction, leading bool) {
 	if l.Select() {
 		return
 	}
@@ -348,7 +348,7 @@ func (l *Lowerer) countZeros(call *ir.Instruction, leading bool) {
 }
 
 // funnelShift selects fshl and fshr, as a rotation when both halves are one value.
-func (l *Lowerer) funnelShift(call *ir.Instruction, left bool) {
+func (l *scalars) funnelShift(call *ir.Instruction, left bool) {
 	typ, high, low, amount := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1), isel.Value(call.Arg(2))
 	if number, ok := call.Arg(2).IntValue(); ok {
 		amount = isel.Immediate(number & int64(typ.Bits()-1))

@@ -21,22 +21,41 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// Lowerer selects one function after another, and keeps its memory between them.
+// Lowerer selects one function after another, and keeps its memory between them. It drives the selection, and
+// has the terminators, calls and intrinsics. Each type below it builds only on the next.
 type Lowerer struct {
+	scalars
+	folder     evex.Folder
+	dealer     evex.Dealer
+	extensions isel.ExtensionDropper
+	dispatch   switchTests
+}
+
+type (
+	// scalars selects arithmetic, casts and selects.
+	scalars struct{ vectors }
+	// vectors selects vector and mask operations.
+	vectors struct{ accesses }
+	// accesses selects loads, stores and atomics.
+	accesses struct{ conditions }
+	// conditions puts the result of a compare or an overflow in the flags.
+	conditions struct{ floatStack }
+	// floatStack works out x86_fp80 expressions.
+	floatStack struct{ operands }
+)
+
+// operands makes addresses and constants, and holds what all the others share.
+type operands struct {
 	abi.Lowerer
 	nodes  nodes
 	packed packedNodes
 	masked maskedNodes
 	files  registerFiles
-	folder evex.Folder
-	dealer evex.Dealer
 	// extension and claimer are nil for the built-in instructions alone.
 	extension *extension.Extension
 	claimer   *claim.Claimer
 
-	function   functionState
-	extensions isel.ExtensionDropper
-	dispatch   switchTests
+	function functionState
 }
 
 // functionState is what one function's instructions tell each other.
@@ -58,7 +77,8 @@ type nodes struct {
 
 // New returns a Lowerer for the built-in instructions and those of x, which may be nil.
 func New(x *extension.Extension) *Lowerer {
-	l, set, patterns := &Lowerer{extension: x}, x.Set(), &isa.Patterns
+	l, set, patterns := new(Lowerer), x.Set(), &isa.Patterns
+	l.extension = x
 	l.files.init(set)
 	classFor := l.files.classFor
 	if x != nil {
@@ -130,7 +150,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	return nil
 }
 
-func (l *Lowerer) has(feature mc.Feature) bool { return l.Features.Has(feature) }
+func (l *operands) has(feature mc.Feature) bool { return l.Features.Has(feature) }
 
 func (l *Lowerer) terminator(inst *ir.Instruction) {
 	switch inst.Opcode() {
@@ -220,13 +240,13 @@ func (l *Lowerer) scalar(inst *ir.Instruction) {
 }
 
 // byPattern selects the Root from the tables, and refuses it if they do not cover it.
-func (l *Lowerer) byPattern() {
+func (l *accesses) byPattern() {
 	if !l.Select() {
 		l.unsupported()
 	}
 }
 
-func (l *Lowerer) unsupported() {
+func (l *floatStack) unsupported() {
 	if inst := l.Root; inst.Intrinsic() != ir.NotIntrinsic {
 		l.Refuse("%s is not supported with this function's target features", inst.Callee().Name())
 	}
@@ -234,7 +254,7 @@ func (l *Lowerer) unsupported() {
 }
 
 // resultOfType says that reg holds the Root's value, which may be an x87 one.
-func (l *Lowerer) resultOfType(typ *ir.Type, reg mir.VReg) {
+func (l *scalars) resultOfType(typ *ir.Type, reg mir.VReg) {
 	l.Result(reg)
 	if typ == ir.X86FP80 {
 		l.storeX87Home(l.Root.AsValue(), reg)
@@ -242,7 +262,7 @@ func (l *Lowerer) resultOfType(typ *ir.Type, reg mir.VReg) {
 }
 
 // loadFrom emits a load of memory.Type.
-func (l *Lowerer) loadFrom(address mir.Address, typ mc.Type) mir.VReg {
+func (l *operands) loadFrom(address mir.Address, typ mc.Type) mir.VReg {
 	if file := l.homeOf(typ); file != nil {
 		return l.EmitAt(file.Load, typ, &isel.Memory{Address: address, Type: typ})
 	}
@@ -250,7 +270,7 @@ func (l *Lowerer) loadFrom(address mir.Address, typ mc.Type) mir.VReg {
 }
 
 // storeTo emits a store of a value of that type.
-func (l *Lowerer) storeTo(address mir.Address, typ mc.Type, value isel.Arg) {
+func (l *floatStack) storeTo(address mir.Address, typ mc.Type, value isel.Arg) {
 	if file := l.homeOf(typ); file != nil {
 		l.EmitAt(file.Store, typ, &isel.Memory{Address: address, Type: typ}, l.OperandFor(&value))
 		return

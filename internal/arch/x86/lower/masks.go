@@ -42,7 +42,7 @@ func bitsOfMask(v *ir.Value) (on uint64) {
 }
 
 // maskConstant returns a floating mask register with those lanes on.
-func (l *Lowerer) maskConstant(on uint64, lanes int) mir.VReg {
+func (l *operands) maskConstant(on uint64, lanes int) mir.VReg {
 	ops, typ := opcodesForMask(lanes), mc.I1.WithLanes(max(16, lanes))
 	on &= 1<<lanes - 1
 	op := ops.load
@@ -68,7 +68,7 @@ func (l *Lowerer) maskConstant(on uint64, lanes int) mir.VReg {
 }
 
 // maskOperand returns a mask register for a mask, or for an integer that has a bit for each lane.
-func (l *Lowerer) maskOperand(v *ir.Value) mir.VReg {
+func (l *vectors) maskOperand(v *ir.Value) mir.VReg {
 	if v.Type().IsVector() {
 		return l.Reg(v)
 	}
@@ -83,7 +83,7 @@ func (l *Lowerer) maskOperand(v *ir.Value) mir.VReg {
 }
 
 // shuffleMasks selects a shufflevector that takes one run of lanes, or joins two halves.
-func (l *Lowerer) shuffleMasks(inst *ir.Instruction) mir.VReg {
+func (l *vectors) shuffleMasks(inst *ir.Instruction) mir.VReg {
 	x, y, typ := inst.Operand(0), inst.Operand(1), isel.TypeOf(inst.Type())
 	half := x.Type().Len()
 	shift := func(op mc.Opcode, reg mir.VReg, count int) mir.VReg {
@@ -107,7 +107,7 @@ var relations = [...]int64{
 }
 
 // compareIntoMask selects an icmp or fcmp of vectors.
-func (l *Lowerer) compareIntoMask(inst *ir.Instruction) mir.VReg {
+func (l *vectors) compareIntoMask(inst *ir.Instruction) mir.VReg {
 	n, typ := &l.masked, isel.TypeOf(inst.Type())
 	p, x, y := inst.Predicate(), inst.Operand(0), inst.Operand(1)
 	if !y.IsConstant() && (x.IsConstant() || l.Covered(x, ir.OpLoad) != nil) {
@@ -143,7 +143,7 @@ func (l *Lowerer) compareIntoMask(inst *ir.Instruction) mir.VReg {
 
 // testMask sets the flags for a comparison of all a mask's bits with none or all, and returns the condition under
 // which they are equal. It reports whether x is such bits, and y such a number.
-func (l *Lowerer) testMask(x, y *ir.Value) (machine.Cond, bool) {
+func (l *conditions) testMask(x, y *ir.Value) (machine.Cond, bool) {
 	cast := x.AsInstruction()
 	number, known := y.IntValue()
 	if cast == nil || cast.Opcode() != ir.OpBitCast || !known || number != 0 && number != -1 || !isMask(isel.TypeOf(cast.Operand(0).Type())) {

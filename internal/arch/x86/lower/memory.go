@@ -11,7 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-func (l *Lowerer) load(inst *ir.Instruction) {
+func (l *accesses) load(inst *ir.Instruction) {
 	if inst.Type() == ir.X86FP80 {
 		l.x87Result(inst)
 	} else if result, ok := l.Match(l.OpFor(ir.OpLoad), isel.TypeOf(inst.Type()), isel.Shared(inst.Operand(0))); ok {
@@ -23,7 +23,7 @@ func (l *Lowerer) load(inst *ir.Instruction) {
 	}
 }
 
-func (l *Lowerer) store(inst *ir.Instruction) {
+func (l *accesses) store(inst *ir.Instruction) {
 	value := inst.Operand(0)
 	typ := isel.TypeOf(value.Type())
 	switch {
@@ -44,7 +44,7 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 }
 
 // stream selects a store that asks to pass the caches by, and reports whether it is one that can.
-func (l *Lowerer) stream(store *ir.Instruction, typ mc.Type) bool {
+func (l *accesses) stream(store *ir.Instruction, typ mc.Type) bool {
 	if !store.HasMetadata("nontemporal") || store.Align() < typ.Bytes() || !isel.IsSimple(store) {
 		return false
 	}
@@ -52,7 +52,7 @@ func (l *Lowerer) stream(store *ir.Instruction, typ mc.Type) bool {
 	return ok
 }
 
-func (l *Lowerer) storeNumber(address mir.Address, typ mc.Type, number int64) {
+func (l *accesses) storeNumber(address mir.Address, typ mc.Type, number int64) {
 	if number = number << (64 - typ.Bits()) >> (64 - typ.Bits()); fitsInt32(number) {
 		l.storeTo(address, typ, isel.Immediate(number))
 	} else {
@@ -60,7 +60,7 @@ func (l *Lowerer) storeNumber(address mir.Address, typ mc.Type, number int64) {
 	}
 }
 
-func (l *Lowerer) widestMove() int64 {
+func (l *accesses) widestMove() int64 {
 	if l.onWindows() { // where wide values would make the function save ten registers
 		return halfBytes
 	} else if l.has(isa.FeatureBWI) && !l.has(isa.FeaturePrefer256Bit) {
@@ -72,7 +72,7 @@ func (l *Lowerer) widestMove() int64 {
 }
 
 // repeatedByte returns a vector with x in every byte.
-func (l *Lowerer) repeatedByte(x *ir.Value, typ mc.Type) mir.VReg {
+func (l *accesses) repeatedByte(x *ir.Value, typ mc.Type) mir.VReg {
 	if fill, isConstant := x.UintValue(); isConstant {
 		return l.Hoist(l.vectorConstant(bytes.Repeat([]byte{byte(fill)}, typ.Bytes()), typ))
 	}
@@ -84,7 +84,7 @@ func (l *Lowerer) repeatedByte(x *ir.Value, typ mc.Type) mir.VReg {
 	return s.register(s.permute(byteMask{size: typ.Bytes()}, first))
 }
 
-func (l *Lowerer) prefetch(call *ir.Instruction) {
+func (l *accesses) prefetch(call *ir.Instruction) {
 	locality, _ := call.Arg(2).UintValue()
 	op := [...]mc.Opcode{isa.PREFETCHNTA, isa.PREFETCHT2, isa.PREFETCHT1, isa.PREFETCHT0}[locality&3]
 	if !call.Arg(1).IsZero() && l.has(isa.FeaturePRFCHW) {
@@ -96,7 +96,7 @@ func (l *Lowerer) prefetch(call *ir.Instruction) {
 	}
 }
 
-func (l *Lowerer) storeValue(address mir.Address, v *ir.Value) {
+func (l *accesses) storeValue(address mir.Address, v *ir.Value) {
 	if typ := isel.TypeOf(v.Type()); typ == mc.F80 {
 		l.pushX87(v, maxX87Depth)
 		l.x87At(isa.ST_FP80m, address, typ)

@@ -50,7 +50,7 @@ func argumentsByRole(call *ir.Instruction, roles string) (a roleArguments) {
 const currentRounding = 4
 
 // byRoles selects a call to one of isa.Intrinsics, and reports whether it has the right type.
-func (l *Lowerer) byRoles(call *ir.Instruction, intrinsic *isa.Intrinsic) bool {
+func (l *vectors) byRoles(call *ir.Instruction, intrinsic *isa.Intrinsic) bool {
 	if call.NumArgs() != len(intrinsic.Roles) {
 		return false
 	}
@@ -102,17 +102,17 @@ func (l *Lowerer) byRoles(call *ir.Instruction, intrinsic *isa.Intrinsic) bool {
 	return true
 }
 
-func (l *Lowerer) holdsMasks(class mc.ClassID) bool {
+func (l *vectors) holdsMasks(class mc.ClassID) bool {
 	return class != 0 && l.ClassOf[class] == machine.Mask
 }
 
-func (l *Lowerer) canReadFromMemory(v *ir.Value, form mc.Fold) bool {
+func (l *vectors) canReadFromMemory(v *ir.Value, form mc.Fold) bool {
 	load := l.Covered(v, ir.OpLoad)
 	return load != nil && load.Align() >= int(form.Align) && int(l.Set.Operands(form.Opcode)[form.Operand].Bytes) == isel.TypeOf(v.Type()).Bytes()
 }
 
 // underMask returns the form of an instruction that obeys the call's mask, and its inputs.
-func (l *Lowerer) underMask(op mc.Opcode, inputs []mir.Operand, a *roleArguments) (mc.Opcode, []mir.Operand) {
+func (l *vectors) underMask(op mc.Opcode, inputs []mir.Operand, a *roleArguments) (mc.Opcode, []mir.Operand) {
 	if a.mask == nil || isAllOnes(a.mask) {
 		return op, inputs
 	}
@@ -131,7 +131,7 @@ func (l *Lowerer) underMask(op mc.Opcode, inputs []mir.Operand, a *roleArguments
 }
 
 // fitsForm reports whether each argument and the result are of a kind that the instruction takes there.
-func (l *Lowerer) fitsForm(result *ir.Type, a *roleArguments, op mc.Opcode) bool {
+func (l *vectors) fitsForm(result *ir.Type, a *roleArguments, op mc.Opcode) bool {
 	operands := l.Set.Operands(op)
 	holds := func(class mc.ClassID, t *ir.Type) bool {
 		typ := isel.TypeOf(t)
@@ -159,7 +159,7 @@ func (l *Lowerer) fitsForm(result *ir.Type, a *roleArguments, op mc.Opcode) bool
 }
 
 // indexedAccess emits a gather or a scatter, which has no form without a mask.
-func (l *Lowerer) indexedAccess(op mc.Opcode, a *roleArguments) {
+func (l *vectors) indexedAccess(op mc.Opcode, a *roleArguments) {
 	address := l.address(a.pointer)
 	if address.Index.Kind != mir.KindNone || address.Base.Kind == mir.KindPC {
 		address = mir.At(l.Use(a.pointer), 0)
@@ -222,7 +222,7 @@ func indexedForm(scatters bool, indexBits int, elem mc.Type, lanes int) mc.Opcod
 }
 
 // indexedInternal selects rewrite.GatherIndexed or rewrite.ScatterIndexed.
-func (l *Lowerer) indexedInternal(call *ir.Instruction) {
+func (l *vectors) indexedInternal(call *ir.Instruction) {
 	scatters, roles := call.Type().IsVoid(), "pvsko"
 	if scatters {
 		roles = "pvsk1"
@@ -232,7 +232,7 @@ func (l *Lowerer) indexedInternal(call *ir.Instruction) {
 }
 
 // testMasks selects ktestz and ktestc.
-func (l *Lowerer) testMasks(call *ir.Instruction, rest string) bool {
+func (l *vectors) testMasks(call *ir.Instruction, rest string) bool {
 	for i, op := range [...]mc.Opcode{isa.KTESTBkk, isa.KTESTWkk, isa.KTESTDkk, isa.KTESTQkk} {
 		for flag, cond := range [...]machine.Cond{machine.Equal, machine.Below} {
 			if t := ir.VectorType(8<<i, ir.I1); rest == "zc"[flag:flag+1]+"."+"bwdq"[i:i+1] && takes(call, ir.I32, t, t) {
@@ -246,7 +246,7 @@ func (l *Lowerer) testMasks(call *ir.Instruction, rest string) bool {
 }
 
 // compareFirstLanesAs selects vcomi, which takes any predicate of vcmp.
-func (l *Lowerer) compareFirstLanesAs(call *ir.Instruction, rest string) bool {
+func (l *vectors) compareFirstLanesAs(call *ir.Instruction, rest string) bool {
 	i := slices.Index([]string{"ss", "sd", "sh"}, rest)
 	if i < 0 || call.NumArgs() != 4 {
 		return false

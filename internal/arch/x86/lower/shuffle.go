@@ -16,7 +16,7 @@ import (
 
 // A shuffler moves the lanes of vectors of one element type.
 type shuffler struct {
-	*Lowerer
+	*accesses
 	elem mc.Type
 }
 

@@ -40,7 +40,7 @@ func isAllOnes(v *ir.Value) bool {
 }
 
 // withoutCasts looks through the bitcasts of vectors that only the Root needs.
-func (l *Lowerer) withoutCasts(v *ir.Value) *ir.Value {
+func (l *vectors) withoutCasts(v *ir.Value) *ir.Value {
 	for cast := l.Covered(v, ir.OpBitCast); cast != nil && isel.TypeOf(cast.Operand(0).Type()).Lanes() > 1; cast = l.Covered(v, ir.OpBitCast) {
 		v = cast.Operand(0)
 	}
@@ -50,7 +50,7 @@ func (l *Lowerer) withoutCasts(v *ir.Value) *ir.Value {
 const maxLogicDepth = 4
 
 // addOperands adds those of a bitwise operation to the tree, and reports whether it still has at most three leaves.
-func (l *Lowerer) addOperands(tree *logicTree, inst *ir.Instruction, depth int) bool {
+func (l *vectors) addOperands(tree *logicTree, inst *ir.Instruction, depth int) bool {
 	operands := [...]*ir.Value{l.withoutCasts(inst.Operand(0)), l.withoutCasts(inst.Operand(1))}
 	// The second operand has its leaf set aside while the first is taken apart.
 	if tree.operations++; !tree.addLeaf(operands[0]) || !tree.addLeaf(operands[1]) {
@@ -85,7 +85,7 @@ func (t *logicTree) addLeaf(v *ir.Value) bool {
 }
 
 // truthTable returns the immediate of vpternlog for an operation of the tree.
-func (l *Lowerer) truthTable(tree *logicTree, inst *ir.Instruction) (table uint8) {
+func (l *vectors) truthTable(tree *logicTree, inst *ir.Instruction) (table uint8) {
 	var inputs [2]uint8
 	for i := range inputs {
 		switch v := l.withoutCasts(inst.Operand(i)); {
@@ -107,7 +107,7 @@ func (l *Lowerer) truthTable(tree *logicTree, inst *ir.Instruction) (table uint8
 }
 
 // ternaryLogic selects the Root as a vpternlog, and reports whether that saves an instruction or a constant.
-func (l *Lowerer) ternaryLogic(inst *ir.Instruction) bool {
+func (l *vectors) ternaryLogic(inst *ir.Instruction) bool {
 	typ := isel.TypeOf(inst.Type())
 	if !l.has(isa.FeatureAVX512) || logicOperation(inst) == 0 || isMask(typ) || typ.Bytes() < zmmBytes && !l.has(isa.FeatureVLX) {
 		return false

@@ -16,13 +16,13 @@ func threadWord(offset int32) mir.Address {
 	return address
 }
 
-func (l *Lowerer) threadPointer() mir.VReg {
+func (l *operands) threadPointer() mir.VReg {
 	l.refuseOnWindows("llvm.thread.pointer")
 	return l.loadFrom(threadWord(0), mc.I64)
 }
 
 // threadLocalAddress emits the code that finds this thread's copy of a variable.
-func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
+func (l *operands) threadLocalAddress(global *ir.Global) mir.VReg {
 	if l.onWindows() {
 		return l.windowsThreadLocal(global)
 	}
@@ -49,7 +49,7 @@ func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
 	return l.callForThreadLocal(ref(mc.TLSGD))
 }
 
-func (l *Lowerer) callForThreadLocal(ref mir.Ref) mir.VReg {
+func (l *operands) callForThreadLocal(ref mir.Ref) mir.VReg {
 	address := l.NewVReg(mc.I64)
 	l.Func.Frame.HasCalls = true
 	l.EmitRaw(mir.OpTarget, mir.Call, machine.TLSCall.Operand(), l.Func.NewRef(ref),

@@ -13,8 +13,8 @@ import (
 )
 
 // vector selects an instruction that gives a vector, or a lane of one.
-func (l *Lowerer) vector(inst *ir.Instruction) {
-	s := shuffler{l, isel.TypeOf(inst.Type().Scalar())}
+func (l *vectors) vector(inst *ir.Instruction) {
+	s := shuffler{&l.accesses, isel.TypeOf(inst.Type().Scalar())}
 	switch inst.Opcode() {
 	case ir.OpICmp, ir.OpFCmp:
 		l.Result(l.compareIntoMask(inst))

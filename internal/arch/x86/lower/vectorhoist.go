@@ -13,7 +13,7 @@ const mostHoistedVectors = 16
 // hoistVectors moves vector work that is the same on every iteration out of small loops. The optimiser
 // has done so for the input, but an expansion works on each operand where it is used. In a strictfp
 // function, the loop may change the rounding mode.
-func (l *Lowerer) hoistVectors() {
+func (l *vectors) hoistVectors() {
 	if !l.Function.Legal.HasVectors || l.Body.Function().Attributes.Has(ir.AttrStrictFP) {
 		return
 	}
@@ -33,7 +33,7 @@ func (l *Lowerer) hoistVectors() {
 	}
 }
 
-func (l *Lowerer) isInvariantVector(inst *ir.Instruction, block int32) bool {
+func (l *vectors) isInvariantVector(inst *ir.Instruction, block int32) bool {
 	if op := inst.Opcode(); !inst.Type().IsVector() || !l.Function.Legal.Added(inst) || op == ir.OpPhi || op == ir.OpLoad ||
 		isel.HasEffects(inst) || legalize.InternalCall(&inst.Value) == legalize.JoinParts {
 		return false

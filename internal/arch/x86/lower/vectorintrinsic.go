@@ -18,12 +18,12 @@ var laneTests = [...]int64{
 	ir.FloatFalse: 11, ir.FloatTrue: 15,
 }
 
-func (l *Lowerer) compareLanes(p ir.Predicate, x, y *ir.Value) mir.VReg {
+func (l *vectors) compareLanes(p ir.Predicate, x, y *ir.Value) mir.VReg {
 	typ := isel.TypeOf(x.Type())
 	if reg, ok := l.Match(l.packed.compare, typ, isel.Value(x), isel.Value(y), isel.Immediate(laneTests[p])); ok {
 		return reg
 	}
-	s := shuffler{l, typ.Elem()}
+	s := shuffler{&l.accesses, typ.Elem()}
 	switch p {
 	case ir.FloatUEQ:
 		return s.logic(l.packed.or, halfBytes, vector{reg: l.compareLanes(ir.FloatOEQ, x, y)}, vector{reg: l.compareLanes(ir.FloatUNO, x, y)}).reg
@@ -34,19 +34,19 @@ func (l *Lowerer) compareLanes(p ir.Predicate, x, y *ir.Value) mir.VReg {
 }
 
 // wordIf returns the i32 that is 1 if the flags meet cond, and otherwise 0.
-func (l *Lowerer) wordIf(cond machine.Cond) mir.VReg {
+func (l *accesses) wordIf(cond machine.Cond) mir.VReg {
 	return l.Emit(isa.MOVZX32rr8, mc.I32, mir.Use(l.setIf(cond)))
 }
 
 // byEncoding picks the SSE or the VEX form of an instruction.
-func (l *Lowerer) byEncoding(sse, vex mc.Opcode) mc.Opcode {
+func (l *vectors) byEncoding(sse, vex mc.Opcode) mc.Opcode {
 	if l.has(isa.FeatureAVX) {
 		return vex
 	}
 	return sse
 }
 
-func (l *Lowerer) compareFirstLanes(call *ir.Instruction, rest string) bool {
+func (l *vectors) compareFirstLanes(call *ir.Instruction, rest string) bool {
 	test, precision, _ := strings.Cut(rest, ".")
 	t, quiet, signalling := ir.VectorType(4, ir.Float), l.byEncoding(isa.UCOMISSrr, isa.VUCOMISSrr), l.byEncoding(isa.COMISSrr, isa.VCOMISSrr)
 	if precision == "sd" {
@@ -73,7 +73,7 @@ func (l *Lowerer) compareFirstLanes(call *ir.Instruction, rest string) bool {
 	return true
 }
 
-func (l *Lowerer) testLanes(call *ir.Instruction, rest string) bool {
+func (l *vectors) testLanes(call *ir.Instruction, rest string) bool {
 	var cond machine.Cond
 	flags, form, _ := strings.Cut(rest, ".")
 	element := ir.I64
@@ -103,7 +103,7 @@ func (l *Lowerer) testLanes(call *ir.Instruction, rest string) bool {
 
 // compareStrings takes the rest of names such as pcmpestria128: explicit or implicit lengths, an index
 // or a mask, and perhaps a flag in place of that.
-func (l *Lowerer) compareStrings(call *ir.Instruction, rest string) bool {
+func (l *vectors) compareStrings(call *ir.Instruction, rest string) bool {
 	bytes, last := ir.VectorType(halfBytes, ir.I8), call.NumArgs()-1
 	kind := strings.TrimSuffix(rest, "128")
 	if len(kind) < len("estri") || last < 0 || call.Arg(last).Kind() != ir.KindInt {
@@ -133,7 +133,7 @@ func (l *Lowerer) compareStrings(call *ir.Instruction, rest string) bool {
 }
 
 // zeroVectors selects vzeroupper and vzeroall. As far as the IR knows they change no value, so none may be left in a register.
-func (l *Lowerer) zeroVectors(call *ir.Instruction, rest string) bool {
+func (l *vectors) zeroVectors(call *ir.Instruction, rest string) bool {
 	op := isa.VZEROUPPER
 	if rest == "all" {
 		op = isa.VZEROALL
@@ -142,7 +142,7 @@ func (l *Lowerer) zeroVectors(call *ir.Instruction, rest string) bool {
 	return (rest == "upper" || rest == "all") && takes(call, ir.Void)
 }
 
-func (l *Lowerer) gatherIntrinsic(call *ir.Instruction, _ string) bool {
+func (l *vectors) gatherIntrinsic(call *ir.Instruction, _ string) bool {
 	t := call.Type()
 	if call.NumArgs() != 5 || !takes(call, t, t, ir.Ptr, call.Arg(2).Type(), t, ir.I8) {
 		return false
@@ -168,7 +168,7 @@ var gathers = [2][2][2][2]mc.Opcode{
 	},
 }
 
-func (l *Lowerer) gather(old *ir.Value, address mir.Address, indices, mask *ir.Value, scale uint8) {
+func (l *vectors) gather(old *ir.Value, address mir.Address, indices, mask *ir.Value, scale uint8) {
 	typ, index := isel.TypeOf(old.Type()), isel.TypeOf(indices.Type())
 	forms := gathers[index.Bits()/64][typ.Bits()/64][0]
 	if typ.IsFloat() {
@@ -181,7 +181,7 @@ func (l *Lowerer) gather(old *ir.Value, address mir.Address, indices, mask *ir.V
 }
 
 // alternate selects fmaddsub, which subtracts in the even lanes and adds in the odd.
-func (l *Lowerer) alternate(call *ir.Instruction, _ string) bool {
+func (l *vectors) alternate(call *ir.Instruction, _ string) bool {
 	t := call.Type()
 	if !t.IsVector() || !fuses(t, l.Features) || !takes(call, t, t, t, t) {
 		return false

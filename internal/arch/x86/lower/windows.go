@@ -29,7 +29,7 @@ var (
 	foreignSystemV = likeSystemV(abi.Convention{Saved: systemVSaved})
 )
 
-func (l *Lowerer) onWindows() bool { return l.Linkage.System.IsWindows() }
+func (l *operands) onWindows() bool { return l.Linkage.System.IsWindows() }
 
 // Convention implements abi.Conventions for the function's system.
 func (h hooks) Convention(cc ir.CallConv, variadic bool) *abi.Convention {
@@ -76,18 +76,18 @@ func (l *Lowerer) checkX87Result(p *abi.Piece, cc ir.CallConv) {
 	}
 }
 
-func (l *Lowerer) refuseOnWindows(what string) {
+func (l *operands) refuseOnWindows(what string) {
 	if l.onWindows() {
 		l.Refuse("%s is not supported on Windows", what)
 	}
 }
 
-func (l *Lowerer) loadExternal(name string, variant mc.Variant, typ mc.Type) mir.VReg {
+func (l *operands) loadExternal(name string, variant mc.Variant, typ mc.Type) mir.VReg {
 	return l.loadFrom(l.pcRelative(l.Func.NewExternal(name, variant)), typ)
 }
 
 // windowsThreadLocal finds the image's block in the thread's array of them, by the index that the loader gave it.
-func (l *Lowerer) windowsThreadLocal(global *ir.Global) mir.VReg {
+func (l *operands) windowsThreadLocal(global *ir.Global) mir.VReg {
 	const arrayOffset = 0x58 // in the thread's environment block
 	array := mir.Address{Disp: mir.Imm(arrayOffset)}
 	array.Disp.Aux = uint8(machine.GS)

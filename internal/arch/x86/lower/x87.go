@@ -18,14 +18,14 @@ import (
 // maxX87Depth bounds the nesting of an expression, so that two of them fit the eight registers.
 const maxX87Depth = 4
 
-func (l *Lowerer) x87At(op mc.Opcode, address mir.Address, typ mc.Type) {
+func (l *floatStack) x87At(op mc.Opcode, address mir.Address, typ mc.Type) {
 	l.EmitAt(op, 0, &isel.Memory{Address: address, Type: typ})
 }
 
-func (l *Lowerer) x87Home(v *ir.Value) mir.Address { return mir.StartOf(l.HomeSlot(v, 16)) }
+func (l *floatStack) x87Home(v *ir.Value) mir.Address { return mir.StartOf(l.HomeSlot(v, 16)) }
 
 // pushX87 puts a value on the x87 stack, and does the work of making it if nothing else needs it.
-func (l *Lowerer) pushX87(v *ir.Value, depth int) {
+func (l *floatStack) pushX87(v *ir.Value, depth int) {
 	switch inst := v.AsInstruction(); {
 	case v.IsZero() || v.IsUndefOrPoison():
 		l.Emit(isa.LD_F0, 0)
@@ -38,7 +38,7 @@ func (l *Lowerer) pushX87(v *ir.Value, depth int) {
 }
 
 // pushX87Constant loads a constant as a double if that is exact, which is several times quicker.
-func (l *Lowerer) pushX87Constant(v *ir.Value) {
+func (l *floatStack) pushX87Constant(v *ir.Value) {
 	const droppedBits, bias, maxExponent = 11, 16383, 1022
 	fraction, high := v.AsConstant().FloatBits()
 	exponent := int(high&0x7fff) - bias
@@ -51,7 +51,7 @@ func (l *Lowerer) pushX87Constant(v *ir.Value) {
 }
 
 // computeX87 puts the result of inst on the x87 stack, if it is an operation of that unit.
-func (l *Lowerer) computeX87(inst *ir.Instruction, depth int) bool {
+func (l *floatStack) computeX87(inst *ir.Instruction, depth int) bool {
 	switch opcode, id := inst.Opcode(), inst.Intrinsic(); {
 	case opcode == ir.OpLoad:
 		l.x87At(isa.LD_F80m, l.address(inst.Pointer()), mc.F80)
@@ -73,7 +73,7 @@ func (l *Lowerer) computeX87(inst *ir.Instruction, depth int) bool {
 	return true
 }
 
-func (l *Lowerer) x87Unary(op mc.Opcode, inst *ir.Instruction, depth int) {
+func (l *floatStack) x87Unary(op mc.Opcode, inst *ir.Instruction, depth int) {
 	l.pushX87(inst.Operand(0), depth)
 	l.Emit(op, 0)
 }
@@ -91,7 +91,7 @@ func x87Transfer(typ mc.Type) (load, store mc.Opcode) {
 	return isa.ILD_F64m, isa.IST_FP64m
 }
 
-func (l *Lowerer) pushConverted(v *ir.Value) {
+func (l *floatStack) pushConverted(v *ir.Value) {
 	typ := isel.TypeOf(v.Type())
 	op, _ := x87Transfer(typ)
 	if load := l.Covered(v, ir.OpLoad); load != nil {
@@ -104,7 +104,7 @@ func (l *Lowerer) pushConverted(v *ir.Value) {
 }
 
 // x87Result selects an instruction that gives an x86_fp80.
-func (l *Lowerer) x87Result(inst *ir.Instruction) {
+func (l *floatStack) x87Result(inst *ir.Instruction) {
 	if !l.computeX87(inst, maxX87Depth) {
 		l.unsupported()
 	}
@@ -112,7 +112,7 @@ func (l *Lowerer) x87Result(inst *ir.Instruction) {
 }
 
 // popX87 takes the top of the stack as the value of v.
-func (l *Lowerer) popX87(v *ir.Value) {
+func (l *floatStack) popX87(v *ir.Value) {
 	home := l.x87Home(v)
 	l.x87At(isa.ST_FP80m, home, mc.F80)
 	for use := range v.Uses() {
@@ -125,7 +125,7 @@ func (l *Lowerer) popX87(v *ir.Value) {
 }
 
 // receiveX87 takes the top of the stack as one piece of an argument or result.
-func (l *Lowerer) receiveX87(whole *ir.Value, p *abi.Piece) {
+func (l *floatStack) receiveX87(whole *ir.Value, p *abi.Piece) {
 	if p.Type != mc.F80 { // LLVM returns a third and fourth float or double here
 		_, store := x87Transfer(p.Type)
 		temporary := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
@@ -149,13 +149,13 @@ func (l *Lowerer) receiveX87(whole *ir.Value, p *abi.Piece) {
 }
 
 // storeX87Home fills the home of a value that was made in a vector register, if any code reads it there.
-func (l *Lowerer) storeX87Home(v *ir.Value, reg mir.VReg) {
+func (l *floatStack) storeX87Home(v *ir.Value, reg mir.VReg) {
 	if _, ok := l.SlotAt(v.ID()); ok {
 		l.storeTo(l.x87Home(v), mc.F128, isel.Register(reg, mc.F128))
 	}
 }
 
-func (l *Lowerer) storeX87Phis(block *ir.Block) {
+func (l *floatStack) storeX87Phis(block *ir.Block) {
 	for phi := range isel.Phis(block) {
 		if phi.Type() == ir.X86FP80 {
 			reg := l.Resolve(l.Reg(phi.AsValue()))
@@ -165,7 +165,7 @@ func (l *Lowerer) storeX87Phis(block *ir.Block) {
 	}
 }
 
-func (l *Lowerer) x87Compare(left, right *ir.Value) {
+func (l *floatStack) x87Compare(left, right *ir.Value) {
 	l.pushX87(right, maxX87Depth)
 	l.pushX87(left, maxX87Depth)
 	l.Emit(isa.UCOM_FIPr, 0, mir.Reserved(isa.ST1))
@@ -173,7 +173,7 @@ func (l *Lowerer) x87Compare(left, right *ir.Value) {
 }
 
 // x87Convert selects a conversion from x86_fp80.
-func (l *Lowerer) x87Convert(inst *ir.Instruction) {
+func (l *floatStack) x87Convert(inst *ir.Instruction) {
 	typ := isel.TypeOf(inst.Type())
 	_, op := x87Transfer(typ)
 	result := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
@@ -199,7 +199,7 @@ func (l *Lowerer) x87Convert(inst *ir.Instruction) {
 }
 
 // wipeX87 overwrites the eight registers, which must be empty. With onlyUsed, it spares a function that has no x86_fp80.
-func (l *Lowerer) wipeX87(onlyUsed bool) {
+func (l *floatStack) wipeX87(onlyUsed bool) {
 	if onlyUsed && !l.usesX87() {
 		return
 	}
@@ -212,7 +212,7 @@ func (l *Lowerer) wipeX87(onlyUsed bool) {
 	}
 }
 
-func (l *Lowerer) usesX87() bool {
+func (l *floatStack) usesX87() bool {
 	if state := &l.function; !state.soughtX87 {
 		state.soughtX87 = true
 		for inst := range l.Body.Instructions() {
