@@ -48,9 +48,6 @@ const (
 
 // An Analysis answers questions about one loop at a time. The zero value is ready for Enter.
 type Analysis struct {
-	// Shallow takes apart neither extensions nor values from outside the loop, and so needs no proofs.
-	Shallow bool
-
 	loop   *Loop
 	layout *ir.DataLayout
 	terms  []Term
@@ -132,7 +129,7 @@ func (a *Analysis) eval(v *ir.Value, reading Reading) form {
 		return unknown
 	}
 	inst := v.AsInstruction()
-	if inst == nil || a.Shallow && !a.loop.Contains(inst.Block()) {
+	if inst == nil {
 		return a.atom(v, reading)
 	}
 	slot := &a.cache[(3*v.ID()+int(reading))%cacheSize]
@@ -239,17 +236,15 @@ func (a *Analysis) decompose(inst *ir.Instruction, reading Reading) form {
 			return form{a.combine(Affine{Start: Number(-1)}, x.Affine, -1), x.exact && reading == Signed}
 		}
 	case ir.OpSExt, ir.OpZExt:
-		if !a.Shallow {
-			return a.extension(inst, reading)
-		}
+		return a.extension(inst, reading)
 	case ir.OpTrunc:
 		// An invariant is best left whole unless the flags say that nothing is cut off.
-		if exact := keepsExact(inst, reading); !a.Shallow && (exact || a.loop.Contains(inst.Block())) {
+		if exact := keepsExact(inst, reading); exact || a.loop.Contains(inst.Block()) {
 			x := a.eval(inst.Operand(0), reading)
 			return form{x.Affine, x.exact && exact}
 		}
 	case ir.OpPtrToInt:
-		if inst.Type() == ir.I64 && !a.Shallow {
+		if inst.Type() == ir.I64 {
 			x := a.eval(inst.Operand(0), reading)
 			x.Base = nil
 			return x
@@ -348,8 +343,6 @@ func (a *Analysis) offset(base form, gep *ir.Instruction, reading Reading) form 
 		case index == nil:
 			base.Start = base.Start.Plus(stride)
 			continue
-		case index.Type() != ir.I64 && a.Shallow:
-			return unknown
 		case index.Type() != ir.I64:
 			x = a.exactly(index, Signed)
 		case base.exact:

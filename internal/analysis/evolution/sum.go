@@ -226,8 +226,3 @@ func (x Affine) flaws() flaws { return x.Start.flaws | x.Step.flaws }
 func (a *Analysis) combine(x, y Affine, times int64) Affine {
 	return Affine{a.Add(x.Start, y.Start, times), a.Add(x.Step, y.Step, times), x.Base}
 }
-
-// At returns the value of x in the iteration that follows k others.
-func (a *Analysis) At(x Affine, k Sum) Affine {
-	return Affine{Start: a.Add(x.Start, a.Multiply(x.Step, k), 1), Base: x.Base}
-}

@@ -15,7 +15,7 @@ const (
 	loopCycles  = 1
 	spillCycles = 0.75
 	// A loop of less than smallLoopCycles is interleaved.
-	smallLoopCycles = 5
+	smallLoopCycles = 8
 	maxInterleave   = 4
 	// leastEpilogued is the least width of a loop whose remainder is worth a vector loop too.
 	leastEpilogued = 16
@@ -64,7 +64,7 @@ func (v *Loops) choose() (plan, obstacle) {
 		narrowest, widest := v.laneWidths()
 		most := min(target.VectorBits/narrowest, limit)
 		for lanes := min(max(target.VectorBits/widest, 2), most); lanes <= most; lanes *= 2 {
-			if try(shape{lanes: lanes}); best.perLane > 2*scalar {
+			if try(shape{lanes: lanes}); best.perLane > 1.5*scalar || best.lanes < lanes/2 {
 				break
 			}
 		}
@@ -201,7 +201,14 @@ func (v *Loops) canMask() bool {
 	return !v.needsScalar && !slices.ContainsFunc(v.carried, func(c carry) bool { return c.phi == nil || c.phi.role != reduction })
 }
 
+// isMaskingCheap reports whether one masked iteration is a good way to finish. It is not for rows that are updated in place:
+// the next row's load would have to wait for the masked store that reaches into it.
 func (v *Loops) isMaskingCheap(plain *trial) bool {
+	for i := range v.accesses {
+		if x := &v.accesses[i]; v.l.Parent != nil && x.stores != x.family.stores {
+			return false
+		}
+	}
 	masked, ok := v.price(shape{lanes: plain.lanes, masked: true, gathers: plain.gathers})
 	return ok && masked.Cycles < 2*plain.Cycles+3
 }

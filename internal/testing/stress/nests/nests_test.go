@@ -48,6 +48,7 @@ func TestNestsAgreeWithLLC(t *testing.T) {
 		raw = processor.ReplaceAll(raw, nil)
 		testenv.Run(t, "llc-22", "-O0", "-relocation-model=pic", "-filetype=obj", write("nests.ll", raw), "-o", path("llc.o"))
 		want := run(path("llc.o"))
+		t.Logf("seeds from %d", seed)
 		for _, cpu := range []string{"x86-64", "native"} {
 			var object, remarks bytes.Buffer
 			options := lathe.Options{Target: lathe.Target{CPU: cpu}, Remarks: true, Log: &remarks}
