@@ -8,13 +8,16 @@ import (
 	"path"
 	"slices"
 	"sort"
+	"sync"
 )
 
-// Locator tells where in the source an address of a linked image is.
+// Locator tells where in the source an address of a linked image is. Goroutines may share it.
 type Locator struct {
 	// functions is in order of address.
 	functions []elf.Symbol
-	debug     *dwarf.Data
+	// mutex guards debug, which changes as it is read.
+	mutex sync.Mutex
+	debug *dwarf.Data
 }
 
 // NewLocator reads an image that Lathe linked. What it cannot read, the Locator does not know.
@@ -45,6 +48,8 @@ func (l *Locator) Line(address uint64) (file string, line int) {
 	if l.debug == nil {
 		return "", 0
 	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
 	for units := l.debug.Reader(); ; units.SkipChildren() {
 		unit, _ := units.Next()
 		if unit == nil {
