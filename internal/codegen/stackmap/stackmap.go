@@ -1,8 +1,8 @@
 // Package stackmap implements llvm.experimental.stackmap, which tells a runtime where some values are at a place in the code.
 //
 // A Recorder needs a body before it is legalised. It stores each value in a stack slot of its own, and leaves inline
-// assembly that takes those slots in the call's place. Once the function has been emitted, the slots' addresses and the
-// statement's place make a record. So the register allocator and the targets know nothing of stack maps.
+// assembly in the call's place: nops, then a use of each slot. Once the function has been emitted, the slots' addresses and
+// the nops' place make a record. So the register allocator and the targets know nothing of stack maps.
 package stackmap
 
 import (
@@ -104,7 +104,7 @@ func (r *Recorder) replace(call *ir.Instruction, nopSize int) error {
 	}
 	var b ir.Builder
 	b.SetInsertBefore(call)
-	// The statement always takes a slot, so that it is never moved to where the frame does not yet stand.
+	// There is always a slot, so that the frame stands in this block.
 	entry, slots := record{id: id}, []*ir.Value{b.Local(ir.I8)}
 	for i := fixedArguments; i < call.NumArgs(); i++ {
 		v := call.Arg(i)
@@ -116,15 +116,16 @@ func (r *Recorder) replace(call *ir.Instruction, nopSize int) error {
 			slots = append(slots, slot)
 		}
 	}
-	params := make([]*ir.Type, len(slots))
-	sets := make([]*ir.AttributeSet, len(slots))
-	for i, slot := range slots {
-		params[i], sets[i] = ir.Ptr, ir.NewAttributeSet(ir.TypeAttr(ir.AttrElementType, slot.AsInstruction().SourceType()))
-	}
-	asm := ir.NewInlineAsm(ir.FunctionType(ir.Void, params...), strings.Repeat("nop\n", (int(shadow)+nopSize-1)/nopSize), strings.Repeat("*m,", len(slots))+"~{memory}")
+	asm := ir.NewInlineAsm(ir.FunctionType(ir.Void), strings.Repeat("nop\n", (int(shadow)+nopSize-1)/nopSize), "~{memory}")
 	asm.SideEffect, asm.AlignStack = true, true // so that the runtime may patch in a call
-	statement := b.CallIndirect(asm.Signature, asm.AsValue(), slots...).AsInstruction()
-	statement.SetAttributes(ir.NewAttributeList(nil, nil, sets...))
+	statement := b.CallIndirect(asm.Signature, asm.AsValue()).AsInstruction()
+	// The slots are used by statements of their own, as it may take code and a register to address each.
+	use := ir.NewInlineAsm(ir.FunctionType(ir.Void, ir.Ptr), "", "*m,~{memory}")
+	use.SideEffect = true
+	for _, slot := range slots {
+		pointee := ir.NewAttributeSet(ir.TypeAttr(ir.AttrElementType, slot.AsInstruction().SourceType()))
+		b.CallIndirect(use.Signature, use.AsValue(), slot).AsInstruction().SetAttributes(ir.NewAttributeList(nil, nil, pointee))
+	}
 	if call.Erase(); r.byOrigin == nil {
 		r.byOrigin = map[int32]record{}
 	}
