@@ -50,7 +50,7 @@ func OptionsFor(fn *machine.Function, set *mc.Set) Options {
 	m := fn.Module
 	return Options{
 		Set: set, BranchProtection: m.BranchProtection, MarkEntry: m.BranchProtection && !fn.HasAttribute(ir.AttrNoCfCheck),
-		OptimizeSize: fn.OptimizesSize(), Debuggable: fn.Debuggable, PoisonStack: m.PoisonStack, Marks: fn.HasSource,
+		OptimizeSize: fn.OptimizesSize(), Debuggable: fn.Debuggable, PoisonStack: m.PoisonStack, Marks: fn.HasSource || fn.HasStackMaps,
 		EntryNops: fn.Additions.EntryNops, CallsFentry: fn.Additions.CallsFentry,
 		Text: m.EmitsText, Names: m.Names, MarkAsm: m.EmitsText && !m.Text,
 	}

@@ -125,6 +125,8 @@ type Function struct {
 	Additions *Additions
 	// Debuggable says that it is compiled for a debugger's sake, and HasSource that it has debug information.
 	Debuggable, HasSource bool
+	// HasStackMaps asks for the marks that debug information has.
+	HasStackMaps bool
 
 	// Body is the IR, and BodyGraph its control flow by block index.
 	Body      *ir.Body

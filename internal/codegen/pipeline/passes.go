@@ -11,6 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/regalloc"
+	"github.com/lathe-ir/lathe/internal/codegen/stackmap"
 	"github.com/lathe-ir/lathe/internal/codegen/variables"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
@@ -25,6 +26,7 @@ func passes() []driver.Pass[*worker] {
 	return []driver.Pass[*worker]{
 		{Name: "configure", Run: (*worker).configure},
 		{Name: "mem2reg", Run: (*worker).promoteAllocas, Print: driver.PrintBody[*worker]},
+		{Name: "stack-maps", Run: (*worker).beginStackMaps},
 		{Name: "claim", Run: (*worker).claim, Print: driver.PrintBody[*worker]},
 		{Name: "legalize", Run: (*worker).legalize, Print: driver.PrintBody[*worker]},
 		{Name: "loop-reduce", Run: (*worker).reduceLoops, Print: driver.PrintBody[*worker]},
@@ -57,6 +59,7 @@ type worker struct {
 	// describer lasts for one compile.
 	describer *dwarf.Describer
 	anchors   []anchor
+	recorder  stackmap.Recorder
 	// tracking says that the tracker follows this function.
 	tracker  variables.Tracker
 	tracking bool
@@ -213,7 +216,7 @@ func (w *worker) emit() error {
 	if w.Output.Observe != nil {
 		w.Output.Observe(fn)
 	}
-	return nil
+	return w.endStackMaps()
 }
 
 func (w *worker) printSelected() string  { return w.printMachine(false) }

@@ -12,6 +12,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/stackmap"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
@@ -27,6 +28,8 @@ type compilation struct {
 	// debug is nil if nothing is to be described.
 	debug     *dwarf.Module
 	functions []object.Function
+	// stackMaps is by function too. It is nil if the module has none.
+	stackMaps []stackmap.Function
 	warnings  warnings
 	// stackUsage is nil unless the output asks for it.
 	stackUsage []string
@@ -128,6 +131,9 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 			return placer.AddData()
 		},
 		Start: func(functions int) {
+			if stackmap.Used(m) {
+				c.stackMaps = make([]stackmap.Function, functions)
+			}
 			if c.Output.StackUsage != nil {
 				c.stackUsage = make([]string, functions)
 			}
@@ -143,6 +149,9 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 	err = s.Stage("merge", func() (err error) {
 		if file, err = placer.Finish(c.functions); err == nil && c.debug != nil {
 			c.debug.AddSections(file, placer)
+		}
+		if err == nil && c.stackMaps != nil {
+			stackmap.AddSection(file, m, c.stackMaps, placer)
 		}
 		return cmp.Or(m.MetadataError(), err)
 	})

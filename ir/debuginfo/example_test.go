@@ -1,0 +1,25 @@
+package debuginfo_test
+
+import (
+	"fmt"
+
+	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/ir/debuginfo"
+)
+
+func Example() {
+	m := ir.NewModule("example")
+	unit := debuginfo.NewUnit(m, "prog.lang", debuginfo.Options{Producer: "lang"})
+	f := m.AddFunction("count", ir.FunctionType(ir.Void))
+	scope := unit.Function(f, debuginfo.Function{Line: 1})
+
+	b := ir.NewBuilder(f.NewBody().AddBlock("entry"))
+	b.SetDebugLoc(scope.At(2, 5))
+	address := b.Local(ir.I64)
+	scope.Variable("n", 2, unit.Basic("int", 64, debuginfo.Signed)).Declare(b, address)
+	b.Store(ir.ConstInt(ir.I64, 7), address)
+	b.RetVoid()
+	fmt.Print(m)
+	// Output:
+	// x
+}
