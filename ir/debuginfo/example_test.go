@@ -18,7 +18,7 @@ func Example() {
 	address := b.Local(ir.I64)
 	scope.Variable("n", 2, unit.Basic("int", 64, debuginfo.Signed)).Declare(b, address)
 	b.Store(ir.ConstInt(ir.I64, 7), address)
-	b.RetVoid()
+	b.Ret(nil)
 	fmt.Print(m)
 	// Output:
 	// x
