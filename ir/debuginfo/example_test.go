@@ -2,6 +2,7 @@ package debuginfo_test
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/debuginfo"
@@ -19,7 +20,14 @@ func Example() {
 	scope.Variable("n", 2, unit.Basic("int", 64, debuginfo.Signed)).Declare(b, address)
 	b.Store(ir.ConstInt(ir.I64, 7), address)
 	b.Ret(nil)
-	fmt.Print(m)
+
+	for line := range strings.Lines(m.String()) {
+		if _, node, _ := strings.Cut(line, " = "); strings.Contains(node, "line: 2") {
+			fmt.Print(node)
+		}
+	}
 	// Output:
-	// x
+	// !DILocalVariable(name: "n", scope: !0, file: !7, line: 2, type: !9)
+	// !DILocation(line: 2, column: 0, scope: !0)
+	// !DILocation(line: 2, column: 5, scope: !0)
 }
