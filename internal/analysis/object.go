@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -39,7 +40,9 @@ func (a *Aliases) entry(v *ir.Value) *objectEntry {
 		a.objects, a.stale = a.objects[:0], false
 	}
 	if v.ID() >= len(a.objects) {
-		a.objects = append(a.objects, make([]objectEntry, a.body.NumValues()-len(a.objects))...)
+		n := len(a.objects)
+		a.objects = graph.Grown(a.objects, a.body.NumValues()-n)[:a.body.NumValues()]
+		clear(a.objects[n:])
 	}
 	return &a.objects[v.ID()]
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
+	"github.com/lathe-ir/lathe/internal/optimize/simplify"
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -179,6 +180,8 @@ func stateSummary(fn *ir.Function, s *analysis.Summary) {
 type Finisher struct {
 	Passes
 	view view
+	// spareOf is where it last looked for memory to take over.
+	spareOf chan simplify.Walker
 }
 
 // Finish optimises a body of the installed module for the last time.
@@ -186,6 +189,13 @@ func (f *Finisher) Finish(body *ir.Body, p *Program) {
 	fn := body.Function()
 	if !p.nodeOf(&fn.Global).optimized {
 		return
+	}
+	if f.spareOf != p.spareWalkers {
+		select {
+		case f.walker = <-p.spareWalkers:
+		default:
+		}
+		f.spareOf = p.spareWalkers
 	}
 	f.view = view{Program: p, finished: true}
 	f.Program, f.Observe, f.Budget, f.KeepNames = &f.view, p.Observe, p.Limit, p.KeepNames

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
+	"github.com/lathe-ir/lathe/internal/optimize/simplify"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -31,13 +32,15 @@ type Options struct {
 	Observe Observer
 }
 
-// Program is what the optimiser knows of a module. It never changes once Run has returned.
+// Program is what the optimiser knows of a module. Once it is installed, any goroutine may use it.
 type Program struct {
 	Options
 	module *ir.Module
 	nodes  []node // by the index of the global
 	// size is the work in the module, in the units of BodySize.
 	size int
+	// spareWalkers passes the largest tables of a large module on to the last phase.
+	spareWalkers chan simplify.Walker
 }
 
 // node is one global.

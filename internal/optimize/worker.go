@@ -11,6 +11,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
+	"github.com/lathe-ir/lathe/internal/optimize/simplify"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -71,6 +72,7 @@ func newCrew(p *Program) *crew {
 		w.inliner.Catalog, w.inliner.Processors = &w.view, p.Processors
 		c.workers = append(c.workers, w)
 	}
+	p.spareWalkers = make(chan simplify.Walker, len(c.workers))
 	return c
 }
 
@@ -80,6 +82,8 @@ func (c *crew) dismiss() {
 			w.view, w.reader, w.Observe, w.Budget = view{}, nil, nil, nil
 			w.inliner.Release()
 			idleWorkers.Put(w)
+		} else {
+			c.spareWalkers <- w.walker
 		}
 	}
 }

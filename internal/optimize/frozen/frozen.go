@@ -1,5 +1,5 @@
 // Package frozen keeps a function's code in a compact form that never changes, so that a whole module's can be held at
-// once and any goroutine can expand it. A frozen body takes about a third of the memory of a live one.
+// once and any goroutine can expand it. A frozen body takes about a quarter of the memory of a live one.
 package frozen
 
 import (
@@ -19,6 +19,7 @@ type Body struct {
 	code []operand
 	// constants holds the operands that are not local.
 	constants   []*ir.Value
+	signatures  []signature
 	attachments []attachment
 	details     []detail
 	records     []record
@@ -29,28 +30,43 @@ type Body struct {
 
 // block says where a block's part of each list starts. One more than there are ends the last.
 type block struct {
-	insts, code, attachments int32
+	insts, code, signatures, attachments int32
 	// address is an operand, if its address is taken.
 	address operand
 }
 
 type instruction struct {
-	typ, aux    *ir.Type
-	attributes  *ir.AttributeList
+	typ         *ir.Type
 	pos         ir.Pos
 	flags       ir.Flags
 	operands    int32
-	attachments uint16
+	attachments uint8
 	op          ir.Opcode
 	sub         uint8
-	alignLog    uint8
-	hasDetail   bool
-	hasRecords  bool
-	convention  ir.CallConv
+	// marks has the alignment's logarithm, plus one, in its low bits.
+	marks uint8
+}
+
+const (
+	alignMask  = 63
+	hasDetail  = 64
+	hasRecords = 128
+)
+
+// signature holds what only a call, an alloca or a getelementptr has.
+type signature struct {
+	typ        *ir.Type
+	attributes *ir.AttributeList
+}
+
+// hasSignature says which instructions have one. Most getelementptrs count bytes, which their sub says instead.
+func (inst *instruction) hasSignature() bool {
+	return inst.op == ir.OpCall || inst.op == ir.OpInvoke || inst.op == ir.OpCallBr || inst.op == ir.OpAlloca || inst.op == ir.OpGetElementPtr && inst.sub == 0
 }
 
 // detail holds what few instructions have.
 type detail struct {
+	convention        ir.CallConv
 	bundles           []ir.Bundle
 	scope             string
 	ordering, failure ir.Ordering
@@ -117,10 +133,10 @@ type Freezer struct {
 func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
 	d := &z.draft
 	*d = Body{
-		blocks: d.blocks[:0], insts: d.insts[:0], code: d.code[:0], constants: d.constants[:0],
+		blocks: d.blocks[:0], signatures: d.signatures[:0], code: d.code[:0], constants: d.constants[:0],
 		attachments: d.attachments[:0], details: d.details[:0], records: d.records[:0], reducible: cfg.IsReducible(),
 	}
-	z.number(body, cfg)
+	d.insts = make([]instruction, 0, z.number(body, cfg))
 	for _, from := range z.order {
 		z.startBlock(from.Address())
 		if !cfg.IsReachable(from) {
@@ -133,7 +149,7 @@ func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
 	}
 	z.startBlock(nil)
 	frozen := &Body{
-		blocks: slices.Clone(d.blocks), insts: slices.Clone(d.insts), code: slices.Clone(d.code), constants: slices.Clone(d.constants),
+		blocks: slices.Clone(d.blocks), insts: d.insts, signatures: slices.Clone(d.signatures), code: slices.Clone(d.code), constants: slices.Clone(d.constants),
 		attachments: slices.Clone(d.attachments), reducible: d.reducible,
 	}
 	if len(d.details)+len(d.records) > 0 {
@@ -145,7 +161,8 @@ func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
 	return frozen
 }
 
-func (z *Freezer) number(body *ir.Body, cfg *analysis.CFG) {
+// number returns how many instructions there will be.
+func (z *Freezer) number(body *ir.Body, cfg *analysis.CFG) int {
 	z.order = append(z.order[:0], cfg.Order()...)
 	if len(body.Function().BlockAddresses()) > 0 { // a constant may name one that is unreachable
 		for _, b := range body.Blocks() {
@@ -166,6 +183,7 @@ func (z *Freezer) number(body *ir.Body, cfg *analysis.CFG) {
 			next++
 		}
 	}
+	return int(next) - len(body.Args()) + len(z.order) - len(cfg.Order())
 }
 
 func (z *Freezer) names(body *ir.Body, values int) []string {
@@ -186,7 +204,7 @@ func (z *Freezer) names(body *ir.Body, values int) []string {
 
 func (z *Freezer) startBlock(address *ir.Constant) {
 	d := &z.draft
-	start := block{insts: int32(len(d.insts)), code: int32(len(d.code)), attachments: int32(len(d.attachments))}
+	start := block{insts: int32(len(d.insts)), code: int32(len(d.code)), signatures: int32(len(d.signatures)), attachments: int32(len(d.attachments))}
 	if address != nil {
 		start.address = z.operand(address.AsValue())
 	}
@@ -225,8 +243,13 @@ func (z *Freezer) add(inst *ir.Instruction) {
 	d := &z.draft
 	to := graph.Extend(&d.insts)
 	*to = instruction{
-		typ: inst.Type(), aux: inst.SourceType(), attributes: inst.Attributes(), pos: inst.Pos(), flags: inst.Flags(), operands: int32(inst.NumOperands()),
-		op: inst.Opcode(), sub: uint8(inst.Predicate()), alignLog: uint8(bits.Len(uint(inst.Align()))), convention: inst.CallConv(),
+		typ: inst.Type(), pos: inst.Pos(), flags: inst.Flags(), operands: int32(inst.NumOperands()),
+		op: inst.Opcode(), sub: uint8(inst.Predicate()), marks: uint8(bits.Len(uint(inst.Align()))),
+	}
+	if to.op == ir.OpGetElementPtr && inst.SourceType() == ir.I8 {
+		to.sub = 1
+	} else if to.hasSignature() {
+		d.signatures = append(d.signatures, signature{inst.SourceType(), inst.Attributes()})
 	}
 	if to.op == ir.OpPhi {
 		to.operands = z.addEntries(inst)
@@ -248,14 +271,15 @@ func (z *Freezer) add(inst *ir.Instruction) {
 			to.attachments++
 		}
 	}
-	if to.hasDetail = hasNamed || inst.Ordering() != ir.NotAtomic || len(inst.Bundles()) > 0; to.hasDetail {
+	if hasNamed || inst.Ordering() != ir.NotAtomic || len(inst.Bundles()) > 0 || inst.CallConv() != ir.CallConvC {
+		to.marks |= hasDetail
 		z.addDetail(inst)
 	}
 	for r := range inst.DebugRecords() {
-		to.hasRecords = true
+		to.marks |= hasRecords
 		z.addRecord(r)
 	}
-	if to.hasRecords {
+	if to.marks&hasRecords != 0 {
 		d.code = append(d.code, -1)
 	}
 }
@@ -278,10 +302,12 @@ func (z *Freezer) addEntries(phi *ir.Instruction) int32 {
 func hasIndices(op ir.Opcode) bool { return op >= ir.OpShuffleVector && op <= ir.OpInsertValue }
 
 func (z *Freezer) addDetail(inst *ir.Instruction) {
-	extra := detail{bundles: inst.Bundles(), scope: inst.SyncScope(), ordering: inst.Ordering(), failure: inst.FailureOrdering()}
-	for name, node := range inst.AllMetadata() {
-		if ir.LookupAttachmentKind(name) == ir.AttachOther {
-			extra.named = append(extra.named, namedAttachment{name, node})
+	extra := detail{convention: inst.CallConv(), bundles: inst.Bundles(), scope: inst.SyncScope(), ordering: inst.Ordering(), failure: inst.FailureOrdering()}
+	if inst.HasAttachment(ir.AttachOther) {
+		for name, node := range inst.AllMetadata() {
+			if ir.LookupAttachmentKind(name) == ir.AttachOther {
+				extra.named = append(extra.named, namedAttachment{name, node})
+			}
 		}
 	}
 	d := &z.draft

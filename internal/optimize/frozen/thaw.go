@@ -23,14 +23,15 @@ type Thawer struct {
 	// before is where the instructions of a lone block go, if not at its end.
 	before *ir.Instruction
 
-	values   []*ir.Value
-	blocks   []*ir.Block
-	exits    []exit
-	code     []operand
-	operands []*ir.Value
-	preds    []*ir.Block
-	indices  []int32
-	backward []backwardEntry
+	values     []*ir.Value
+	blocks     []*ir.Block
+	exits      []exit
+	code       []operand
+	signatures []signature
+	operands   []*ir.Value
+	preds      []*ir.Block
+	indices    []int32
+	backward   []backwardEntry
 	// records waits for the next instruction that survives. Each is where a record starts in code.
 	records [][]operand
 }
@@ -107,7 +108,7 @@ func (t *Thawer) Splice(from *Body, start *ir.Block, before *ir.Instruction, arg
 
 // Release drops what would keep the last bodies alive.
 func (t *Thawer) Release() {
-	t.from, t.into, t.code = nil, nil, nil
+	t.from, t.into, t.code, t.signatures = nil, nil, nil, nil
 	clear(t.values)
 	clear(t.blocks)
 	clear(t.operands[:cap(t.operands)])
@@ -148,6 +149,7 @@ func (t *Thawer) take(n int) []operand {
 func (t *Thawer) copyBlock(place int32, numArgs int) bool {
 	start, end := &t.from.blocks[place], &t.from.blocks[place+1]
 	t.code, t.exits[place] = t.from.code[start.code:end.code], everyEdge
+	t.signatures = t.from.signatures[start.signatures:end.signatures]
 	attachments := t.from.attachments[start.attachments:end.attachments]
 	for i := start.insts; i < end.insts; i++ {
 		from, number := &t.from.insts[i], numArgs+int(i)
@@ -156,10 +158,10 @@ func (t *Thawer) copyBlock(place int32, numArgs int) bool {
 		inst, v := t.make(from, place)
 		if inst != nil {
 			t.equip(inst, from, own)
-		} else if from.hasDetail {
+		} else if from.marks&hasDetail != 0 {
 			t.take(1)
 		}
-		if from.hasRecords {
+		if from.marks&hasRecords != 0 {
 			t.queueRecords()
 		}
 		if inst != nil && from.op != ir.OpPhi && t.adapter != nil {
@@ -256,13 +258,19 @@ func (t *Thawer) makePhi(from *instruction, place int32) (*ir.Instruction, *ir.V
 }
 
 func (t *Thawer) equip(inst *ir.Instruction, from *instruction, attachments []attachment) {
-	inst.SetSourceType(from.aux)
-	inst.SetAttributes(from.attributes)
+	if from.hasSignature() {
+		inst.SetSourceType(t.signatures[0].typ)
+		inst.SetAttributes(t.signatures[0].attributes)
+		t.signatures = t.signatures[1:]
+	}
+	if from.op != ir.OpGetElementPtr {
+		inst.SetPredicate(ir.Predicate(from.sub))
+	} else if from.sub != 0 {
+		inst.SetSourceType(ir.I8)
+	}
 	inst.SetPos(from.pos)
 	inst.SetFlags(from.flags)
-	inst.SetPredicate(ir.Predicate(from.sub))
-	inst.SetAlign(1 << from.alignLog >> 1)
-	inst.SetCallConv(from.convention)
+	inst.SetAlign(1 << (from.marks & alignMask) >> 1)
 	if hasIndices(from.op) {
 		t.indices = t.indices[:0]
 		for _, index := range t.take(int(t.take(1)[0])) {
@@ -279,10 +287,11 @@ func (t *Thawer) equip(inst *ir.Instruction, from *instruction, attachments []at
 		}
 		inst.SetAttachment(a.kind, a.ref)
 	}
-	if !from.hasDetail {
+	if from.marks&hasDetail == 0 {
 		return
 	}
 	extra := &t.from.details[t.take(1)[0]]
+	inst.SetCallConv(extra.convention)
 	inst.SetOrdering(extra.ordering)
 	inst.SetFailureOrdering(extra.failure)
 	inst.SetSyncScope(extra.scope)
