@@ -115,13 +115,13 @@ func report(err error) int {
 	return exitBadInput
 }
 
-// delayFirstCollection lets the heap reach 96 MB before the collector starts. Most compiles end sooner,
+// delayFirstCollection lets the heap reach 80 MB before the collector starts. Most compiles end sooner,
 // and would find little garbage.
 func delayFirstCollection() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	const percent = 2400 // of the runtime's 4 MB
+	const percent = 2000 // of the runtime's 4 MB
 	restoreAfterCollection(debug.SetGCPercent(percent))
 }
 

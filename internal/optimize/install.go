@@ -25,10 +25,12 @@ func (p *Program) Install(inPlace bool) *ir.Module {
 	}
 	globals := m.Globals()
 	for i := range p.nodes {
+		p.nodes[i].early, p.nodes[i].references = nil, nil
 		switch n, g := &p.nodes[i], globals[i]; {
 		case n.global.IsDeclaration():
 		case !n.live:
 			discard(g)
+			n.final = nil
 		case n.final != nil:
 			p.installFunction(n, g.AsFunction(), image)
 		}

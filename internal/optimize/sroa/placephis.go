@@ -75,6 +75,8 @@ func (p *Promoter) markLiveRange(number int32) {
 }
 
 func (p *Promoter) addPhi(number int32, block *ir.Block) {
+	const stepsPerEntry = 24
+	p.steps -= stepsPerEntry * len(p.cfg.Preds(p.cfg.Node(block)))
 	phi := p.f.Phi(p.variables[number].typ, block)
 	p.phis, p.variableOf = append(p.phis, phi), append(p.variableOf, number) // it has the next ID
 	if p.marks[block.ID()].stores != number {

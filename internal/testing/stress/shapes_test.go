@@ -120,6 +120,9 @@ func shapes() []shape {
 		{"hoisting", 30_000, repeating(start+" br label %l\nl:", "%v# = load double, ptr %p0\n%m# = fmul double %v#, #.5\nstore double %m#, ptr %p0", "br i1 %c, label %l, label %end\nend: ret i64 0 }")},
 		{"lifetimes", 30_000, repeating(start, "%a# = alloca i64", "br label %b0", "b#: call void @llvm.lifetime.start.p0(ptr %a#)\ncall void @g(ptr %a#)\nbr i1 %c, label %b^, label %u^\nu^: call void @llvm.lifetime.end.p0(ptr %a#)\nbr label %u#", "b#: br label %u#\nu0: ret i64 0 }")},
 		{"variables-in-blocks", 10_000, repeating(start, "%a# = alloca i64\nstore i64 %y, ptr %a#", "br label %b0", "b#: br i1 %c, label %t#, label %b^\nt#: store i64 #, ptr %a#\nbr label %b^", "b#:", "%v# = load i64, ptr %a#\n%x^ = add i64 %x#, %v#", finish)},
+		{"deep-calls", 100_000, repeating("declare i64 @f0(i64)", "define internal i64 @f^(i64 %x) { %y = call i64 @f#(i64 %x)\n%z = mul i64 %y, %x\nret i64 %z }", "@last = global ptr @f#")},
+		{"wide-calls", 50_000, repeating("", "define internal i64 @h#(i64 %x, i1 %c) { br i1 %c, label %a, label %b\na: call void @g(i64 #)\nbr label %b\nb: ret i64 %x }", start, "%x^ = call i64 @h#(i64 %x#, i1 %c)", finish)},
+		{"doubling-calls", 20_000, repeating("declare i64 @f0(i64)", "define internal i64 @f^(i64 %x) { %y = call i64 @f#(i64 %x)\n%z = call i64 @f#(i64 %y)\nret i64 %z }", "@last = global ptr @f#")},
 		{"pads", 30_000, repeating("declare void @g(i64)\ndefine void @f() personality ptr @g {\nbr label %b0", "b#: invoke void @g(i64 #) to label %b^ unwind label %p#\np#: %e# = landingpad {ptr, i32} catch ptr @t#\nresume {ptr, i32} %e#", "b#: ret void }", "@t# = external constant ptr")},
 		{"computed-gotos", 1_000, func(s *source, n int) {
 			var targets source

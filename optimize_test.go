@@ -1,0 +1,107 @@
+package lathe_test
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
+	"github.com/lathe-ir/lathe/ir/text"
+)
+
+// callsHelper has a function f that calls a small one. The marks go on both.
+func callsHelper(marks, more string) string {
+	return fmt.Sprintf(`define internal i32 @helper(i32 %%x) %s { %%y = add i32 %%x, 1  ret i32 %%y }
+		define i32 @f(i32 %%x) %[1]s { %%y = call i32 @helper(i32 %%x)  ret i32 %%y }`, marks) + more
+}
+
+func assemblyOf(t *testing.T, source string, options lathe.Options) string {
+	t.Helper()
+	var out strings.Builder
+	options.Format = lathe.Assembly
+	if err := lathe.CompileSource(t.Context(), &out, "f.ll", []byte(source), options); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestWhatIsOptimized(t *testing.T) {
+	const marked, raw = "\n@g = local_unnamed_addr global i32 0", "\ndefine i32 @raw() { %p = alloca i32  store i32 1, ptr %p  %v = load i32, ptr %p  ret i32 %v }"
+	for name, c := range map[string]struct {
+		source  string
+		options lathe.Options
+		inlined bool
+	}{
+		"a front end's file":           {callsHelper("", ""), lathe.Options{}, true},
+		"never":                        {callsHelper("", ""), lathe.Options{Optimize: lathe.OptimizeNever}, false},
+		"a marked file":                {callsHelper("", marked), lathe.Options{}, false},
+		"always":                       {callsHelper("nosync", marked), lathe.Options{Optimize: lathe.OptimizeAlways}, true},
+		"a marked file with a raw one": {callsHelper("", marked+raw), lathe.Options{}, true},
+		"marked functions beside it":   {callsHelper("nosync", raw), lathe.Options{}, false},
+		"for a debugger":               {callsHelper("", ""), lathe.Options{KeepVariables: true}, false},
+		"alwaysinline for a debugger":  {callsHelper("alwaysinline", ""), lathe.Options{KeepVariables: true}, true},
+		"no rewrites":                  {callsHelper("", ""), lathe.Options{RewriteLimit: new(0)}, false},
+		"enough rewrites":              {callsHelper("", ""), lathe.Options{RewriteLimit: new(100)}, true},
+	} {
+		if got := assemblyOf(t, c.source, c.options); strings.Contains(got, "helper") == c.inlined {
+			t.Errorf("%s: inlined should be %v in\n%s", name, c.inlined, got)
+		}
+	}
+}
+
+func TestOptimizingLeavesTheModuleAsItWas(t *testing.T) {
+	m, err := text.Parse("f.ll", []byte(callsHelper("", `
+		@labels = global ptr blockaddress(@jumps, %there)
+		define internal i32 @unused(i32 %x, i32 %y) noinline { ret i32 %x }
+		define i32 @jumps(ptr %p) { indirectbr ptr %p, [label %there]  there: %v = call i32 @unused(i32 1, i32 2)  ret i32 %v }`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := m.String()
+	var first, second bytes.Buffer
+	for _, out := range []io.Writer{&first, &second} {
+		if err := lathe.Compile(t.Context(), out, m, lathe.Options{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if m.String() != before || !bytes.Equal(first.Bytes(), second.Bytes()) || bytes.Contains(first.Bytes(), []byte("helper")) {
+		t.Errorf("the module changed, two compiles differ, or nothing was inlined:\n%s", m)
+	}
+}
+
+func TestOptimizerPassesArePrintedAndTimed(t *testing.T) {
+	var log strings.Builder
+	assemblyOf(t, callsHelper("", ""), lathe.Options{PrintAfter: []string{"inline", "gvn"}, TimePasses: true, Log: &log})
+	for _, want := range []string{"; *** @f after inline ***", "; *** @helper after instcombine ***", "%  simplifycfg\n"} {
+		if !strings.Contains(log.String(), want) {
+			t.Errorf("%q is not in\n%s", want, &log)
+		}
+	}
+}
+
+func TestDebugInformationChangesNoCode(t *testing.T) {
+	var code [2][]byte
+	for i, flag := range []string{"-g0", "-g"} {
+		source := testenv.Run(t, "clang++-22", "-O2", flag, "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o-", "jit/testdata/features.cpp")
+		var object bytes.Buffer
+		if err := lathe.CompileSource(t.Context(), &object, "features.ll", source, lathe.Options{}); err != nil {
+			t.Fatal(err)
+		}
+		file, err := elf.NewFile(bytes.NewReader(object.Bytes()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, section := range file.Sections {
+			if data, _ := section.Data(); section.Flags&elf.SHF_EXECINSTR != 0 {
+				code[i] = append(code[i], data...)
+			}
+		}
+	}
+	if len(code[0]) == 0 || !bytes.Equal(code[0], code[1]) {
+		t.Errorf("%d bytes of code become %d others", len(code[0]), len(code[1]))
+	}
+}
