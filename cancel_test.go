@@ -51,7 +51,7 @@ func TestCancellingStopsWithinAPass(t *testing.T) {
 	source := longFunction(1000)
 	compile := func(asks int, hidden bool) error {
 		ctx, cancel := context.WithCancel(t.Context())
-		return lathe.CompileSource(&lateContext{ctx, cancel, asks, hidden}, io.Discard, "a.ll", source, lathe.Options{Jobs: 1})
+		return lathe.CompileSource(&lateContext{ctx, cancel, asks, hidden}, io.Discard, "a.ll", source, lathe.Options{Jobs: 1, Optimize: lathe.OptimizeNever})
 	}
 	if stop, ok := errors.AsType[*lathe.InternalError](compile(2, true)); !ok || stop.Pass != "isel" {
 		t.Errorf("the selector did not stop by itself: %v", stop)

@@ -26,7 +26,7 @@ func must[T any](value T, err error) T {
 func compileFile(t *testing.T, path string, options lathe.Options) string {
 	t.Helper()
 	var out bytes.Buffer
-	options.VerifyAllocation = true
+	options.VerifyAllocation, options.Optimize = true, lathe.OptimizeNever
 	if err := lathe.CompileSource(t.Context(), &out, path, must(os.ReadFile(path)), options); err != nil {
 		t.Fatal(err)
 	}

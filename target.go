@@ -80,7 +80,7 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 		PoisonStack: o.PoisonStack,
 	}
 	return generator{processor.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
-		return pipeline.OptimizeAndCompile(s, processor, m, options, output)
+		return pipeline.OptimizeAndCompile(s, processor, m, options, output, o.Target.extended != nil)
 	}}, nil
 }
 

@@ -85,7 +85,9 @@ func (p *Program) installFunction(n *node, fn *ir.Function, image func(*ir.Value
 		if thawer.Release(); callsShrunk {
 			p.removeArguments(body)
 		}
-		idleThawers.Put(thawer)
+		if bytesPerInstruction*final.Code.Len() < smallModule {
+			idleThawers.Put(thawer)
+		}
 	})
 }
 
@@ -200,9 +202,9 @@ func (f *Finisher) Finish(body *ir.Body, p *Program) {
 		f.spareOf = p.spareWalkers
 	}
 	f.view = view{Program: p, finished: true}
-	f.Program, f.Observe, f.Budget, f.KeepNames = &f.view, p.Observe, p.Limit, p.KeepNames
+	f.Program, f.Observe, f.Budget, f.KeepNames, f.Context = &f.view, p.Observe, p.Limit, p.KeepNames, p.Context
 	f.begin(body, p.nodeOf(&fn.Global).returnsTwice)
 	f.ForSize = f.ForSize || p.ForSize
 	f.finish(p.nodeOf(&fn.Global).final.unsettled)
-	f.view, f.Program, f.Observe, f.Budget = view{}, nil, nil, nil
+	f.view, f.Program, f.Observe, f.Budget, f.Context = view{}, nil, nil, nil, nil
 }

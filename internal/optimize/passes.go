@@ -10,6 +10,7 @@
 package optimize
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -88,7 +89,8 @@ type Observer func(pass string, body *ir.Body, spent time.Duration)
 // Passes holds the memory of every pass, for one goroutine. The zero value is ready for Begin.
 type Passes struct {
 	edit.Function
-	// Observe may be nil.
+	// Context and Observe may be nil. Once the context is done, no more passes run.
+	Context context.Context
 	Observe Observer
 	// Current names the pass that is running, for the report of a bug.
 	Current string
@@ -142,7 +144,9 @@ func (p *Passes) Promote(body *ir.Body) bool {
 func (p *Passes) Run(pass *Pass) bool { return p.observed(pass.Names[0], pass.run) }
 
 func (p *Passes) observed(name string, run func(*Passes) bool) bool {
-	if p.Current = name; p.Observe == nil {
+	if p.Current = name; p.Context != nil && p.Context.Err() != nil {
+		return false
+	} else if p.Observe == nil {
 		return run(p)
 	}
 	start := time.Now()
@@ -152,11 +156,14 @@ func (p *Passes) observed(name string, run func(*Passes) bool) bool {
 }
 
 // cleanUp is the first phase. It leaves a fraction of what a front end wrote.
-func (p *Passes) cleanUp() {
+func (p *Passes) cleanUp(claim func(*ir.Body)) {
 	p.flow.Correlates = false
 	flow.ShortenPhis(&p.Function)
 	p.RemoveUnreachable()
-	p.runAll(&split, &combine, &shapeFlow)
+	if p.Run(&split); claim != nil {
+		claim(p.Body)
+	}
+	p.runAll(&combine, &shapeFlow)
 }
 
 // simplify is the second phase, after any inlining. It reports whether an indirect call has become direct.

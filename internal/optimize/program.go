@@ -28,7 +28,9 @@ type Options struct {
 	// Needed, if set, picks definitions to keep though their linkage would let them go.
 	Needed func(*ir.Global) bool
 	// Check, if set, may refuse each body as it was read.
-	Check   func(*ir.Body) error
+	Check func(*ir.Body) error
+	// Claim, if set, may make opaque calls of some instructions while they are still as they were written.
+	Claim   func(*ir.Body)
 	Observe Observer
 }
 

@@ -57,7 +57,7 @@ var idleWorkers sync.Pool
 const (
 	// workerShare is the least work, in the units of BodySize, that pays for starting another worker.
 	workerShare = 16 << 10
-	smallModule = 1 << 20
+	smallModule = 128 << 10
 )
 
 func newCrew(p *Program) *crew {
@@ -69,6 +69,7 @@ func newCrew(p *Program) *crew {
 		}
 		w.view, w.reader = view{Program: p}, p.module.NewBodyReader()
 		w.Program, w.Observe, w.Budget, w.KeepNames, w.freezer.KeepNames = &w.view, p.Observe, p.Limit, p.KeepNames, p.KeepNames
+		w.Context = p.Context
 		w.inliner.Catalog, w.inliner.Processors = &w.view, p.Processors
 		c.workers = append(c.workers, w)
 	}
@@ -79,7 +80,7 @@ func newCrew(p *Program) *crew {
 func (c *crew) dismiss() {
 	for _, w := range c.workers {
 		if c.err == nil && c.size < smallModule && c.Context.Err() == nil {
-			w.view, w.reader, w.Observe, w.Budget = view{}, nil, nil, nil
+			w.view, w.reader, w.Observe, w.Budget, w.Context = view{}, nil, nil, nil, nil
 			w.inliner.Release()
 			idleWorkers.Put(w)
 		} else {
@@ -155,7 +156,7 @@ func (w *worker) cleanUp(n *node) error {
 		w.Begin(&w.body)
 		w.ForSize = w.ForSize || w.view.ForSize
 		if n.returnsTwice = w.ReturnsTwice; n.optimized {
-			w.Passes.cleanUp()
+			w.Passes.cleanUp(w.view.Claim)
 		}
 		w.observed("summarize", func(*Passes) bool {
 			w.scanner.addCode(&w.Passes, n)
@@ -206,7 +207,9 @@ func (w *worker) simplify(n *node) error {
 	w.body.Reset(fn)
 	w.begin(&w.body, n.returnsTwice)
 	w.ForSize = w.ForSize || w.view.ForSize
-	w.observed("thaw", func(*Passes) bool { w.thawer.Thaw(n.early.Code, &w.body, n.constants); return false })
+	if !w.observed("thaw", func(*Passes) bool { w.thawer.Thaw(n.early.Code, &w.body, n.constants); return true }) {
+		return w.view.Context.Err()
+	}
 
 	optimized := n.optimized
 	w.inliner.Begin(&w.Function, n.early.Header)
@@ -237,6 +240,9 @@ func (w *worker) simplify(n *node) error {
 		final.Code, final.Depth = w.freezer.Freeze(&w.body, w.CFG()), w.inliner.Depth
 		return false
 	})
+	if err := w.view.Context.Err(); err != nil { // the steps above may have been left out
+		return err
+	}
 	if n.final = final; !fn.Attributes.Has(ir.AttrAlwaysInline) && !n.recursive {
 		n.early.Code = nil
 	}

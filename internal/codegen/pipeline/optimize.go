@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"sync"
+
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/optimize"
@@ -9,13 +11,18 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// OptimizeAndCompile is Compile, after as much of the optimiser as the session asks for.
-func OptimizeAndCompile(s *driver.Session, target machine.Target, m *ir.Module, options machine.Options, output machine.Output) error {
+// OptimizeAndCompile is Compile, after as much of the optimiser as the session asks for. Extended says that the
+// target has a user's patterns.
+func OptimizeAndCompile(s *driver.Session, target machine.Target, m *ir.Module, options machine.Options, output machine.Output, extended bool) error {
 	c := &compilation{Module: machine.Module{IR: m, Options: options, Output: output}, target: target}
 	if err := checkModule(target, m); err != nil {
 		return err
 	}
-	return s.Optimized(m, c.optimizerOptions(), func(m *ir.Module) error { return Compile(s, target, m, options, output) })
+	optimization := c.optimizerOptions()
+	if extended {
+		optimization.Claim = c.earlyClaim()
+	}
+	return s.Optimized(m, optimization, func(m *ir.Module) error { return Compile(s, target, m, options, output) })
 }
 
 // optimizerOptions holds what the optimiser must know of the target and the output.
@@ -32,13 +39,30 @@ func (c *compilation) optimizerOptions() optimize.Options {
 	return options
 }
 
-func (c *compilation) compareProcessors(caller, callee *ir.AttributeSet) inline.Fit {
-	var requests [2]machine.Request
-	var features [2]mc.Features
-	for i, set := range [...]*ir.AttributeSet{caller, callee} {
-		requests[i].CPU, _ = set.Lookup("target-cpu")
-		requests[i].Features, _ = set.Lookup("target-features")
+// earlyClaim lets a user's patterns take the code that was written for them, before the optimiser spells it another way.
+func (c *compilation) earlyClaim() func(*ir.Body) {
+	backends := sync.Pool{New: func() any { return c.target.NewBackend() }}
+	return func(body *ir.Body) {
+		features, err := c.target.Features(&c.Module, requestOf(body.Function().Attributes.Fn()))
+		if err != nil {
+			return // compiling the function will report it
+		}
+		backend := backends.Get().(machine.Backend)
+		backend.Claim(&machine.Function{Module: &c.Module, Body: body, Features: features})
+		backends.Put(backend)
 	}
+}
+
+// requestOf returns the processor that a function's attributes name.
+func requestOf(attributes *ir.AttributeSet) (r machine.Request) {
+	r.CPU, _ = attributes.Lookup("target-cpu")
+	r.Features, _ = attributes.Lookup("target-features")
+	return r
+}
+
+func (c *compilation) compareProcessors(caller, callee *ir.AttributeSet) inline.Fit {
+	requests := [...]machine.Request{requestOf(caller), requestOf(callee)}
+	var features [2]mc.Features
 	if requests[0] == requests[1] {
 		return inline.Same
 	}

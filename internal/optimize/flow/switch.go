@@ -86,10 +86,10 @@ func (s *Simplifier) formSwitch(block *ir.Block) {
 	var subject *ir.Value
 	s.cases, s.blocks = s.cases[:0], append(s.blocks[:0], block)
 	rest := s.gatherCases(block.Last(), &subject)
-	for rest != nil && rest.HasOneUse() && rest != block && rest.Address() == nil && holdsOnlyTests(rest) {
+	for rest != nil && len(s.cases) < crowdedSize/2 && rest.HasOneUse() && rest != block && rest.Address() == nil && holdsOnlyTests(rest) {
 		before := len(s.cases)
 		next := s.gatherCases(rest.Last(), &subject)
-		if next == nil || !s.canShare(rest) {
+		if next == nil {
 			s.cases = s.cases[:before]
 			break
 		}
@@ -103,11 +103,18 @@ func (s *Simplifier) formSwitch(block *ir.Block) {
 	slices.SortStableFunc(s.cases, func(a, b switchCase) int { return cmp.Compare(a.value, b.value) })
 	s.cases = slices.CompactFunc(s.cases, func(a, b switchCase) bool { return a.value == b.value })
 	s.f.B.SetInsertBefore(last)
-	inst := s.f.B.Switch(subject, rest)
-	edit.CopyEntry(rest, block, s.blocks[len(s.blocks)-1])
+	// A phi has one value for all the edges from a block, so each case that leads to some gets a block of its own.
+	enter := func(target, from *ir.Block) *ir.Block {
+		if target.First().Opcode() != ir.OpPhi {
+			return target
+		}
+		own := s.f.NewBlockBefore(target)
+		edit.CopyEntry(target, own, from)
+		return own
+	}
+	inst := s.f.B.Switch(subject, enter(rest, s.blocks[len(s.blocks)-1]))
 	for _, c := range s.cases {
-		edit.CopyEntry(c.target, block, c.from)
-		inst.AddCase(s.f.B.Int(subject.Type(), c.value), c.target)
+		inst.AddCase(s.f.B.Int(subject.Type(), c.value), enter(c.target, c.from))
 	}
 	for i := range last.NumSuccessors() {
 		edit.RemoveEntry(last.Successor(i), block)
@@ -116,24 +123,6 @@ func (s *Simplifier) formSwitch(block *ir.Block) {
 	for _, link := range s.blocks[1:] {
 		s.f.Truncate(link.First())
 	}
-}
-
-// canShare reports whether the edges of a chain's next link could all start at its first block, which gives each phi one value.
-func (s *Simplifier) canShare(link *ir.Block) bool {
-	const longestWithPhis = 64
-	for target := range link.Successors() {
-		if target.First().Opcode() != ir.OpPhi {
-			continue
-		} else if len(s.blocks) > longestWithPhis {
-			return false
-		}
-		for _, earlier := range s.blocks {
-			if !agreeOn(target, earlier, link) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // shapeSwitch turns a switch into something simpler, if it can.
