@@ -227,6 +227,10 @@ func (l *Lowerer) callFunction(call *ir.Instruction) {
 		l.refuse("musttail is not supported in PTX")
 	case len(call.Bundles()) > 0 && call.Bundles()[0].Tag != "convergencectrl":
 		l.refuse("the operand bundle %q is not supported in PTX", call.Bundles()[0].Tag)
+	case callee != nil:
+		if note, forbidden := callee.Attributes.Fn().Lookup("dontcall-error"); forbidden {
+			l.refuse(`call to %s marked "dontcall-error": %s`, ir.QuoteName(callee.Name()), note)
+		}
 	}
 	l.Emit(isa.OPEN_SCOPE, 0)
 	result, arguments := "", []byte{'('}

@@ -155,6 +155,7 @@ func TestRefusals(t *testing.T) {
 	for source, want := range map[string]string{
 		in("%y = call float @llvm.exp.f32(float %x)"):                                       "needs __nv_expf, from NVIDIA's libdevice",
 		in("%y = call i32 @llvm.nvvm.redux.sync.add(i32 1, i32 -1)"):                        "llvm.nvvm.redux.sync.add is not supported",
+		in("call void @g()") + `declare void @g() "dontcall-error"="too wide"`:              "too wide",
 		in(`fence syncscope("galaxy") acquire`):                                             `the scope "galaxy"`,
 		in("%y = load fp128, ptr %p\nstore fp128 %y, ptr %p"):                               "fp128 is not supported",
 		in("store i8 0, ptr addrspace(4) null"):                                             "not possible in const memory",
