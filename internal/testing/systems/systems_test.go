@@ -28,7 +28,7 @@ func temporary(t *testing.T, name string, content []byte) string {
 
 func byLathe(t *testing.T, triple, source string) string {
 	var out bytes.Buffer
-	options := lathe.Options{Target: lathe.Target{Triple: triple}, VerifyAllocation: true}
+	options := lathe.Options{Target: lathe.Target{Triple: triple}, VerifyAllocation: true, Optimize: lathe.OptimizeNever}
 	if err := lathe.CompileSource(t.Context(), &out, "test.ll", []byte(source), options); err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,7 @@ func must[T any](v T, err error) T {
 
 func tryCompile(t testing.TB, source, cpu string, libraries ...*ir.Module) (string, error) {
 	var out strings.Builder
-	options := lathe.Options{Target: lathe.Target{CPU: cpu}, Link: libraries}
+	options := lathe.Options{Target: lathe.Target{CPU: cpu}, Link: libraries, Optimize: lathe.OptimizeNever}
 	err := lathe.CompileSource(t.Context(), &out, "test.ll", []byte(source), options)
 	return out.String(), err
 }

@@ -96,7 +96,7 @@ func (g *guards) Take(code *routine.Code, _, _ int) {
 func TestGuardsThroughTheCommonAccessor(t *testing.T) {
 	got := new(guards)
 	input := bridge.Input{Name: "guards.ll", Source: must(os.ReadFile("testdata/guards.ll"))}
-	err := bridge.Compile(t.Context(), input, &lathe.Options{Jobs: 1}, machine.Output{Sink: got})
+	err := bridge.Compile(t.Context(), input, &lathe.Options{Jobs: 1, Optimize: lathe.OptimizeNever}, machine.Output{Sink: got})
 	want := []string{"ST_B32 pred negated=false", "CALL pred negated=true", "ST_B8 pred negated=false", "ST_B16 pred negated=true"}
 	if err != nil || !slices.Equal(got.found, want) {
 		t.Errorf("got %q and %v, want %q", got.found, err, want)

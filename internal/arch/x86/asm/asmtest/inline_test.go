@@ -14,7 +14,7 @@ import (
 func compile(t *testing.T, module []byte, format lathe.Format) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := lathe.CompileSource(t.Context(), &out, "test.ll", module, lathe.Options{Format: format, VerifyAllocation: true}); err != nil {
+	if err := lathe.CompileSource(t.Context(), &out, "test.ll", module, lathe.Options{Format: format, VerifyAllocation: true, Optimize: lathe.OptimizeNever}); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()
@@ -59,7 +59,7 @@ func TestFaultsInInlineAssemblyAreAtTheirStatement(t *testing.T) {
 		`call i32 asm "", "=r,0"(<4 x float> zeroinitializer)`: "does not suit the output",
 	} {
 		module := "define void @f(i32 %x) {\n  " + strings.Replace(statement, " asm ", " asm sideeffect ", 1) + "\n  ret void\n}"
-		err := lathe.CompileSource(t.Context(), io.Discard, "test.ll", []byte(module), lathe.Options{})
+		err := lathe.CompileSource(t.Context(), io.Discard, "test.ll", []byte(module), lathe.Options{Optimize: lathe.OptimizeNever})
 		if err == nil || !strings.HasPrefix(err.Error(), "test.ll:2:3: error: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", statement, err, want)
 		}
