@@ -128,7 +128,7 @@ latch:
 done:
   ret void
 }`
-	report := must(loopstats.Analyze(t.Context(), "k.ll", []byte(source), loopstats.Options{Listing: true}))
+	report := must(loopstats.Analyze(t.Context(), "k.ll", []byte(source), loopstats.Options{Listing: true, Compile: lathe.Options{Optimize: lathe.OptimizeNever}}))
 	l := report.Loops[0]
 	if l.Loaded.BySpace != (loopstats.BySpace{Global: 4}) || l.Stored.BySpace != (loopstats.BySpace{Shared: 8}) || l.Min.Stored.Total != 0 ||
 		l.Loaded.ByElement.F32 != 4 || l.FlopsByPrecision.F64 != 2 || len(l.Streams) != 2 || l.Streams[0].Stride != 4 || l.Streams[1].Stride != 8 {
