@@ -2,6 +2,7 @@ package attributes
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -104,8 +105,8 @@ func TestRefusalsInEachPlace(t *testing.T) {
 		{X86, `define void @f() !kcfi_type !{i32 1} { ret void }`, "!kcfi_type"},
 		{X86, flag + `!"stack-protector-guard", !"global"}`, "stack-protector-guard"},
 		{X86, flag + `!"stack-protector-guard", !"tls"}`, ""},
-		{ARM64, flag + `!"sign-return-address", i32 1}`, "sign-return-address"},
-		{ARM64, flag + `!"sign-return-address", i32 0}`, ""},
+		{ARM64, flag + `!"ptrauth-elf-got", i32 1}`, "ptrauth-elf-got"},
+		{ARM64, flag + `!"ptrauth-elf-got", i32 0}`, ""},
 		{X86, "!llvm.linker.options = !{!0}\n" + `!0 = !{!"a", !"b"}`, "!llvm.linker.options"},
 		{PTX, "@t = global i64 0\n!nvvm.annotations = !{!0}\n" + `!0 = !{ptr @t, !"texture", i32 1}`, "texture"},
 	} {
@@ -117,7 +118,7 @@ func TestRefusalsInEachPlace(t *testing.T) {
 		if f := m.Function("f"); f != nil {
 			err = cmp.Or(err, test.target.CheckBody(f.Body()))
 		}
-		if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.(*ir.Error).Message, test.want) {
+		if refusal, refused := errors.AsType[*ir.Error](err); refused == (test.want == "") || refused && !strings.Contains(refusal.Message, test.want) {
 			t.Errorf("%s\ngot %v, want %q", test.source, err, test.want)
 		}
 	}
