@@ -56,3 +56,29 @@ define void @sort(ptr %numbers, i64 %count) {
 	fmt.Println(numbers)
 	// Output: [3 2 1]
 }
+
+// This is the program with which the README opens.
+func Example_loop() {
+	m := ir.NewModule("demo")
+	f := m.AddFunction("sum", ir.FunctionType(ir.I64, ir.Ptr, ir.I64)).NewBody()
+	b := ir.NewBuilder(f.AddBlock("entry"))
+	total, zero := b.Local(ir.I64), ir.ConstInt(ir.I64, 0)
+	b.Store(zero, total)
+	b.For(zero, f.Arg(1), func(i *ir.Value, _ ir.LoopTargets) {
+		element := b.Load(ir.I64, b.GEP(ir.I64, f.Arg(0), i))
+		b.Store(b.Add(b.Load(ir.I64, total), element), total)
+	})
+	b.Ret(b.Load(ir.I64, total))
+
+	code, err := jit.Compile(context.Background(), m, jit.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer code.Close()
+	sum, err := jit.Func1[[]int64, int64](code, "sum")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(sum([]int64{1, 2, 3}))
+	// Output: 6 <nil>
+}
