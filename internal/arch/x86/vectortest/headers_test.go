@@ -36,8 +36,10 @@ var headers = map[string]string{
 }
 
 // notRun matches the functions that are compiled but not called: they are privileged, change the
-// floating-point environment, or leave part of their result undefined.
-var notRun = regexp.MustCompile(`_mm_(monitor|mwait|setcsr|getcsr)$|undefined|_mm256_cast\w+128_\w+$|_mm512_cast\w+(128|256)_\w+$`)
+// floating-point environment, or leave part of their result undefined, as a reduction of floats does for NaNs and
+// zeros of both signs. llc 22 exchanges two operands of the zero-masked fused multiply-adds on one float.
+var notRun = regexp.MustCompile(`_mm_(monitor|mwait|setcsr|getcsr)$|undefined|_mm256_cast\w+128_\w+$|_mm512_cast\w+(128|256)_\w+$|` +
+	`_reduce_m(in|ax)_p[sdh]$|_mm_maskz_fn?m(add|sub)_(round_)?ss$`)
 
 var (
 	lineMarker     = regexp.MustCompile(`(?m)^# \d+ "(?:.*/)?([^/"]*)".*\n`)

@@ -1,14 +1,16 @@
 // Calls each function of the intrinsic headers as Lathe and as llc compiled it, and prints the name of
 // each that differs. A function reads its arguments from in, and writes its result to out. Pointers
 // lead into memory, whose content is compared too.
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct call { const char *name; void (*run)(const char *in, char *out, char *memory); };
 extern const struct call tested_calls[], reference_calls[];
 
-enum { SIZE = 2048, ROUNDS = 60 };
+enum { SIZE = 4096, ROUNDS = 60 };
 
 static uint64_t state = 0x9e3779b97f4a7c15;
 static uint64_t next(void) {
@@ -45,10 +47,19 @@ static void clear_signs_of_nans(char *vector, const char *name) {
   }
 }
 
+static const char *running;
+
+static void report_fault(int number) {
+  printf("%s: signal %d\n", running, number);
+  exit(0);
+}
+
 int main(void) {
+  signal(SIGSEGV, report_fault), signal(SIGILL, report_fault);
   for (int i = 0; tested_calls[i].name; i++)
     for (int round = 0; round < ROUNDS; round++) {
       static _Alignas(64) char in[SIZE], out[2][64], memory[2][SIZE];
+      running = tested_calls[i].name;
       fill(in, round, tested_calls[i].name), fill(memory[0], round, "");
       memcpy(memory[1], memory[0], SIZE), memset(out, 0, sizeof out);
       tested_calls[i].run(in, out[0], memory[0]), reference_calls[i].run(in, out[1], memory[1]);
