@@ -91,7 +91,8 @@ func TestCommandsInTheManualSucceed(t *testing.T) {
 	}
 	t.Parallel()
 	testenv.Tool(t, "gcc")
-	clang := strings.NewReplacer("clang ", testenv.Tool(t, "clang-22")+" ", "clang++ ", testenv.Tool(t, "clang++-22")+" ", " && gdb prog", "")
+	clang := strings.NewReplacer("-Xclang ", "-Xclang ", "| llc ", "| "+testenv.Tool(t, "llc-22")+" ",
+		"clang ", testenv.Tool(t, "clang-22")+" ", "clang++ ", testenv.Tool(t, "clang++-22")+" ", " && gdb prog", "")
 	block, command := regexp.MustCompile("(?s)```sh\n.*?```"), regexp.MustCompile(`(?m)^(lathe|clang).*`)
 	for path, text := range pages(t) {
 		commands := command.FindAllString(strings.Join(block.FindAllString(text, -1), "\n"), -1)
@@ -118,6 +119,9 @@ func TestFlagsInTheManualExist(t *testing.T) {
 			if cmd == nil {
 				t.Errorf("%s: there is no command %q", path, match[1])
 				continue
+			}
+			if len(cmd.Flags) == 0 {
+				continue // its flags are another compiler's
 			}
 			known := []string{"help"}
 			for _, flag := range cmd.Flags {

@@ -31,7 +31,7 @@ func runPass(t *testing.T, s *Session, pass func(*testWorker) error, dataCulprit
 	}
 	return Run(s, Plan[*testWorker]{
 		Module: m,
-		Passes: []Pass[*testWorker]{{"test", pass, func(w *testWorker) string { return fmt.Sprint(w.Number) }}},
+		Passes: []Pass[*testWorker]{{Name: "test", Run: pass, Print: func(w *testWorker) string { return fmt.Sprint(w.Number) }}},
 		Start: func(functions int) {
 			if functions != numFunctions {
 				t.Errorf("there are %d functions, want %d", functions, numFunctions)
