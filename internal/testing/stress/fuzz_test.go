@@ -35,7 +35,13 @@ func TestOddModules(t *testing.T) {
 	for _, module := range oddModules(t, "odd.txt") {
 		_, want, refused := strings.Cut(module, " ; ")
 		for _, cpu := range []string{"x86-64", "x86-64-v3"} {
-			err := compileOdd(t, module, lathe.Options{Target: lathe.Target{CPU: cpu}})
+			options := lathe.Options{Target: lathe.Target{CPU: cpu}}
+			// The optimiser may erase what the back end would refuse.
+			if err := compileOdd(t, module, options); err != nil && !refused {
+				t.Errorf("%s\ngives %v when optimised", module, err)
+			}
+			options.Optimize = lathe.OptimizeNever
+			err := compileOdd(t, module, options)
 			if refused != (err != nil) || refused && !strings.Contains(strings.Split(err.Error(), "\n")[0], want) {
 				t.Errorf("%s\ngives %v", module, err)
 			}
