@@ -21,14 +21,14 @@ const modulePath = "github.com/lathe-ir/lathe"
 // it, and may import only from its own layer and those below.
 var layers = [][]string{
 	{"internal/support"},
-	{"ir", "mc", "tablegen", "internal/cost", "internal/builtins"},
+	{"ir", "mc", "tablegen", "internal/cost", "internal/builtins", "internal/arch/x86/cpuid"},
 	{"internal/analysis", "internal/codegen/mir", "internal/codegen/pattern", "internal/codegen/linkage", "internal/inspect"},
 	{"internal/optimize", "ir/transform", "internal/objfile", "internal/tdgen", "internal/arch/baseline"},
 	{"internal/asm", "internal/toolchain", "internal/inspect/fragment"},
 	{"internal/codegen"},
 	{"internal/arch", "internal/bridge"},
 	{"."},
-	{"internal/loader"},
+	{"internal/loader", "internal/gen"},
 	{"jit", "cuda", "loopstats", "internal/cc"},
 	{"cmd", "examples", "internal/testing"},
 }

@@ -51,8 +51,9 @@ func (p *Passes) rotateOnce(l *Loop, body *ir.Block, stay int) {
 	body.First().TakeDebugRecords(header.FirstNonPhi()) // they describe the phis, which move there too
 	p.enterFirstIteration(l)
 	entry := p.copyTest(l, header.FirstNonPhi(), header.Last(), body)
+	firstNonPhi := header.FirstNonPhi()
 	for inst := range header.Instructions() {
-		p.carryInto(body, inst, entry)
+		p.carryInto(body, inst, firstNonPhi, entry)
 	}
 	for phi := range header.Phis() {
 		edit.Replace(phi, phi.IncomingFor(l.Latch))
@@ -113,7 +114,10 @@ func (p *Passes) copyToPreheader(l *Loop, first, end *ir.Instruction) {
 }
 
 // carryInto makes the body, which is the new header, read a value of the old header through a phi.
-func (p *Passes) carryInto(body *ir.Block, inst *ir.Instruction, entry *ir.Block) {
+func (p *Passes) carryInto(body *ir.Block, inst, firstNonPhi *ir.Instruction, entry *ir.Block) {
+	if inst.Type().IsVoid() {
+		return
+	}
 	header, needed := inst.Block(), false
 	p.uses = p.uses[:0]
 	for use := inst.FirstUse(); use != nil; use = use.Next() {
@@ -123,13 +127,34 @@ func (p *Passes) carryInto(body *ir.Block, inst *ir.Instruction, entry *ir.Block
 			needed = true
 		}
 	}
-	if !needed {
-		return
+	// Debug records follow the uses. If only they need a phi, they lose their value: debug information must not add one.
+	var phi *ir.Instruction
+	carried := ir.Poison(inst.Type())
+	if needed {
+		phi = p.F.Phi(inst.Type(), body)
+		carried = phi.AsValue()
 	}
-	phi := p.F.Phi(inst.Type(), body)
-	inst.ReplaceAllUsesWith(phi.AsValue())
+	var own []*ir.DebugRecord
+	next := inst.Next()
+	if inst.Opcode() == ir.OpPhi {
+		next = firstNonPhi
+	}
+	for later := next; later != nil; later = later.Next() {
+		for r := range later.DebugRecords() {
+			if r.Value() == inst.AsValue() {
+				own = append(own, r)
+			}
+		}
+	}
+	inst.ReplaceAllUsesWith(carried)
 	for _, use := range p.uses {
 		use.Set(inst.AsValue())
+	}
+	for _, r := range own {
+		r.SetOperand(ir.RecordValue, p.F.Body.NewValueMetadata(inst.AsValue()).Ref())
+	}
+	if !needed {
+		return
 	}
 	phi.AddIncoming(p.cloner.Value(inst.AsValue()), entry)
 	phi.AddIncoming(inst.AsValue(), header)
