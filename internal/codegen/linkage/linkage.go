@@ -34,8 +34,6 @@ type Policy struct {
 	Indirect bool
 	// LargeFrom, if not zero, is the size from which the medium code model takes a variable to be large.
 	LargeFrom int64
-	// TLSDescriptors says to find thread-local variables through descriptors, where a target has another way too.
-	TLSDescriptors bool
 	// runtimeThroughGOT says that calls of the run-time library avoid the PLT.
 	runtimeThroughGOT bool
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/layout"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
-	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -264,26 +263,8 @@ func (e *Emitter) breakDependency(inst *mir.Inst, operands []mir.Operand) {
 	}
 }
 
-// callDescriptor leaves a variable's offset from the thread pointer in RAX. The call is marked for the linker, which may remove it.
-func (e *Emitter) callDescriptor(variable *mir.Operand) {
-	e.put(isa.LEA64r, pointer(isa.RAX), e.WithSymbol(address(isa.RIP, 0), variable))
-	through := address(isa.RAX, 0)
-	if e.Text {
-		through = through.WithSymbol(mc.Symbol(variable.Value+1), mc.TLSCALL)
-	} else {
-		marker := e.NewFixup()
-		marker.Ref, marker.Offset, marker.Kind = e.Func.Refs[variable.Value], uint32(len(e.Code.Bytes)), object.Marker
-		marker.Ref.Variant = mc.TLSCALL
-	}
-	e.put(isa.CALL64m, through)
-}
-
 // callTLS emits the call of __tls_get_addr. The general form is padded to the 16 bytes that linkers replace.
 func (e *Emitter) callTLS(variable *mir.Operand) {
-	if e.Func.Refs[variable.Value].Variant == mc.TLSDESC {
-		e.callDescriptor(variable)
-		return
-	}
 	padded := e.Func.Refs[variable.Value].Variant == mc.TLSGD
 	if padded {
 		e.put(isa.DATA16_PREFIX)

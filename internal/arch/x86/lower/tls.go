@@ -32,12 +32,7 @@ func (l *operands) threadLocalAddress(global *ir.Global) mir.VReg {
 	offsetFrom := func(base mir.VReg, variant mc.Variant) mir.VReg {
 		return l.lea(mir.Address{Base: mir.Use(base), Disp: l.Func.NewRef(ref(variant))}, mc.I64)
 	}
-	model := l.Linkage.Access(global).TLS
-	if l.Linkage.TLSDescriptors && model != ir.LocalExec && model != ir.InitialExec {
-		offset := l.callForThreadLocal(ref(mc.TLSDESC))
-		return l.EmitAt(isa.ADD64rm, mc.I64, &isel.Memory{Address: threadWord(0), Type: mc.I64}, mir.Use(offset))
-	}
-	switch model {
+	switch l.Linkage.Access(global).TLS {
 	case ir.LocalExec:
 		return offsetFrom(l.threadPointer(), mc.TPOFF)
 	case ir.InitialExec:
