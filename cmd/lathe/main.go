@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -122,17 +121,6 @@ func delayFirstCollection() {
 		return
 	}
 	const percent = 2000 // of the runtime's 4 MB
-	restoreAfterCollection(debug.SetGCPercent(percent))
-}
-
-// restoreAfterCollection sets the collector's percentage after the next collection that was not asked for.
-func restoreAfterCollection(percent int) {
-	runtime.AddCleanup(new([32]byte), func(percent int) {
-		automatic := []metrics.Sample{{Name: "/gc/cycles/automatic:gc-cycles"}}
-		if metrics.Read(automatic); automatic[0].Value.Uint64() == 0 {
-			restoreAfterCollection(percent)
-		} else {
-			debug.SetGCPercent(percent)
-		}
-	}, percent)
+	usual := debug.SetGCPercent(percent)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
