@@ -26,18 +26,18 @@ type registers struct {
 // An error follows the other results, so there is a type for each number of words that they take. Each is laid
 // out as the end of registers is.
 type (
-	noWords struct{ f0, f1 float64 }
+	noWords struct{ F0, F1 float64 }
 	oneWord struct {
-		f0, f1 float64
-		w0     uintptr
+		F0, F1 float64
+		W0     uintptr
 	}
 	twoWords struct {
-		f0, f1 float64
-		w0, w1 uintptr
+		F0, F1 float64
+		W0, W1 uintptr
 	}
 	threeWords struct {
-		f0, f1     float64
-		w0, w1, w2 uintptr
+		F0, F1     float64
+		W0, W1, W2 uintptr
 	}
 )
 

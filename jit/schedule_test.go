@@ -93,9 +93,11 @@ func TestContextStopsConstructor(t *testing.T) {
 	expect(t, "failing as cancelled", errors.Is(err, context.Canceled), true)
 }
 
+// three is a variable, so that the compiler cannot divide by it.
+var three = 3.0
+
 func TestRoundingModeStaysInTheCall(t *testing.T) {
 	third := func(x float64) float64 { return 1 / x }
-	three := float64(len(t.Name()) / len(t.Name()) * 3)
 	nearest := third(three)
 	eachWay(t, func(t *testing.T, extra string) {
 		runtime.LockOSThread()

@@ -44,7 +44,7 @@ func (p *Program) writeText(w *bytes.Buffer, t *Text) {
 	writeAlignment(w, t.align)
 	codeEnd, end := t.item.piece.Size, int64(len(t.Bytes))
 	for at := int64(0); at < end; {
-		size := int64(0)
+		var size int64
 		switch line, replaced := t.lines[at]; {
 		case replaced && at >= codeEnd:
 			fmt.Fprintf(w, "\t%s\n", line.text)

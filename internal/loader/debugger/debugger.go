@@ -17,8 +17,8 @@ type Entry struct {
 
 // list is gdb's struct jit_descriptor.
 type list struct {
-	version, action uint32
-	changed, first  uintptr
+	_, action      uint32 // the first is the version
+	changed, first uintptr
 }
 
 const added, removed = 1, 2

@@ -41,13 +41,13 @@ func copyFrames(frames *[maxFrameWords]uintptr)
 func raiseOnFrames(frames *[maxFrameWords]uintptr)
 
 // nativeCode is part of raiseOnFrames.
-func nativeCode()
+func nativeCode() //nolint:unused // the assembly jumps to it
 
 // previousHandlers holds, by signal, the handlers that ours passes signals on to.
 var previousHandlers [sigprof + 1]uintptr
 
 // The assembly for x86 needs to know these.
-var hasXSAVE, hasAVX bool
+var hasXSAVE, hasAVX bool //nolint:unused // the assembly reads them
 
 // kernelAction is the kernel's struct sigaction.
 type kernelAction struct{ handler, flags, restorer, mask uintptr }
