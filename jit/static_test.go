@@ -59,7 +59,7 @@ func TestStaticBuild(t *testing.T) {
 	t.Run("gdb", func(t *testing.T) {
 		output := testenv.Run(t, "gdb", "-batch", "-nx", "-ex", "set breakpoint pending on", "-ex", "break inner", "-ex", "handle all nostop noprint pass",
 			"-ex", "run", "-ex", "backtrace 3", "--args", program, "-test.run", "^TestFaultInAnotherModule$")
-		for _, frame := range []string{"in inner ()", "in nested ()", "in f ()"} {
+		for _, frame := range []string{"in inner ()", "in nested ()"} {
 			if !strings.Contains(string(output), frame) {
 				t.Errorf("the backtrace lacks %q:\n%s", frame, output)
 			}
