@@ -2,9 +2,10 @@ package tdgen
 
 import (
 	"fmt"
-	"regexp"
+	"go/token"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
 	"github.com/lathe-ir/lathe/ir"
@@ -19,8 +20,8 @@ const DefaultPrefix = "Default_"
 func (b *builder) readIntrinsics() {
 	for _, r := range b.derived(DefaultPrefix + "UserIntrinsic") {
 		name, results, params := r.Text("FunctionName"), b.irTypes(r.defs("Results")), b.irTypes(r.defs("Params"))
-		switch isName, _ := regexp.MatchString(`^[A-Za-z_][A-Za-z0-9_]*$`, name); {
-		case !isName:
+		switch {
+		case !token.IsIdentifier("_"+name) || name == "" || strings.ContainsFunc(name, func(c rune) bool { return c > unicode.MaxASCII }) || unicode.IsDigit(rune(name[0])):
 			r.Errorf("has the name %q, which a C function cannot have", name).Notef("use letters, digits and _")
 		case b.intrinsicNamed(pattern.CallPrefix+name) != nil:
 			r.Errorf("is the second intrinsic with the name %s", name).Notef("give it a name of its own")

@@ -112,6 +112,10 @@ func (b *builder) addPattern(owner Record, root *tree, readResult func(*resultRe
 		if b.extends() && !b.succeeds(r.checkSelectable) {
 			return
 		}
+		// A file that loads must go on loading, so this check is only for the operations that came with it.
+		if root.usesUnitOperations() && !b.succeeds(r.checkMatchable) {
+			return
+		}
 		b.patterns = append(b.patterns, r.source)
 	}
 }

@@ -22,7 +22,6 @@ func (r *resultReader) checkSelectable() {
 			return
 		}
 	}
-	defer r.checkMatchable(len(r.owner.b.mistakes))
 	for i, step := range r.source.Steps {
 		if !r.owner.b.succeeds(func() { r.checkStep(step, i == len(r.source.Steps)-1) }) {
 			return
@@ -48,11 +47,8 @@ func isIROperation(name string) bool {
 	return strings.HasPrefix(name, "llvm.") || strings.HasPrefix(name, pattern.CallPrefix) || pattern.ShuffleMask(name) != nil
 }
 
-// checkMatchable makes sure that some valid IR has the pattern's tree, unless there have been mistakes since an earlier count.
-func (r *resultReader) checkMatchable(earlier int) {
-	if len(r.owner.b.mistakes) > earlier {
-		return
-	}
+// checkMatchable makes sure that some valid IR has the pattern's tree.
+func (r *resultReader) checkMatchable() {
 	rest := r.source.Nodes
 	var visit func() pattern.SourceNode
 	visit = func() pattern.SourceNode {
@@ -159,4 +155,13 @@ func (r *resultReader) checkFeeds(from, to mc.Opcode, input mc.ClassID) {
 		r.owner.Errorf("passes the result of %s to %s, but it is not in a register of %s", set.Name(from), set.Name(to), set.ClassName(input)).
 			Notef("put between them an instruction that moves it there")
 	}
+}
+
+// usesUnitOperations reports whether a tree has an operation of td/TargetUnits.td.
+func (t *tree) usesUnitOperations() (found bool) {
+	t.walk(func(n *tree) {
+		found = found || n.node.def != nil && (strings.HasPrefix(n.node.def.Name(), DefaultPrefix) ||
+			n.node.IsA(DefaultPrefix+"vector_shuffle") || n.node.IsA(DefaultPrefix+"UserIntrinsic"))
+	})
+	return found
 }

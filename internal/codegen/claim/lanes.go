@@ -80,7 +80,7 @@ func (c *Claimer) respellIndexed(t term) {
 			return
 		}
 	}
-	stride, size := int64(c.layout.AllocSize(gep.SourceType())), int64(c.layout.AllocSize(data.typ.Elem()))
+	stride, size := c.layout.AllocSize(gep.SourceType()), c.layout.AllocSize(data.typ.Elem())
 	if scaled := c.open(indices); stride == 1 && indices.typ.Elem() == ir.I64 && (scaled.op == "shl" || scaled.op == "mul") {
 		if n, ok := scaled.operands[1].number(); ok && (scaled.op == "mul" && n == size || scaled.op == "shl" && n >= 0 && 1<<n == size) {
 			stride, indices = size, scaled.operands[0]

@@ -251,7 +251,8 @@ func (l *Legalizer) gatherPredicate(t *ir.Type, refs []laneRef) *ir.Value {
 // gatherBits returns the lanes as the bits of an i64, which it moves a run at a time.
 func (l *Legalizer) gatherBits(refs []laneRef) *ir.Value {
 	whole := ir.Zero(ir.I64)
-	for i, n := 0, 0; i < len(refs); i += n {
+	var n int
+	for i := 0; i < len(refs); i += n {
 		ref := refs[i]
 		for n = 1; i+n < len(refs) && refs[i+n] == (laneRef{ref.reg, ref.lane + n}); {
 			n++

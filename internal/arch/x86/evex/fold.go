@@ -36,9 +36,10 @@ func (p *Folder) Run(f *mir.Func, set *mc.Set, features mc.Features) {
 	p.uses, p.definedAt = graph.Cleared(p.uses, len(f.VRegs)), graph.Cleared(p.definedAt, len(f.VRegs))
 	for i := range f.Insts {
 		for _, operand := range f.OperandsOf(&f.Insts[i]) {
-			if operand.Kind == mir.KindUse {
+			switch operand.Kind {
+			case mir.KindUse:
 				p.uses[operand.Value]++
-			} else if operand.Kind == mir.KindDef {
+			case mir.KindDef:
 				p.definedAt[operand.Value] = int32(i + 1)
 			}
 		}

@@ -159,11 +159,11 @@ func TestACallThatNoPatternSelectsIsRefused(t *testing.T) {
 
 func TestMistakesInAUnitAreExplained(t *testing.T) {
 	for text, want := range map[string]string{
-		`def : Pat<(v32i32 (splat GR32:$a)), (USPLAT $a)>;`:                                             "did you mean 'splat_vector'?",
-		`def : Pat<(i32 (vector_reduce_add (v32i32 U:$a))), (USUM $a)>;`:                                "did you mean 'vecreduce_add'?",
-		`def : Pat<(v32i32 (vselect (v64i1 (setgt (v32i32 U:$a), U:$b)), U:$a, U:$b)), (UADD $a, $b)>;`: "can never match: a comparison of v32i32 gives v32i1",
-		`def : Pat<(v32i32 (vector_shuffle<[1, 0], 1> (v32i32 U:$a))), (UREVERSE $a)>;`:                 "can never match: a shuffle that takes 2 lanes",
-		`def f : UserIntrinsic<"f", [i32], [i32], [{ ret i32 %b }]>;`:                                   "f has a meaning that is not valid IR",
+		`def : Pat<(v32i32 (splat GR32:$a)), (USPLAT $a)>;`:                                                              "did you mean 'splat_vector'?",
+		`def : Pat<(i32 (vector_reduce_add (v32i32 U:$a))), (USUM $a)>;`:                                                 "did you mean 'vecreduce_add'?",
+		`def : Pat<(v32i32 (vselect (v64i1 (setgt (v32i32 U:$a), U:$b)), (vector_reverse U:$a), U:$b)), (UADD $a, $b)>;`: "can never match: a comparison of v32i32 gives v32i1",
+		`def : Pat<(v32i32 (vector_shuffle<[1, 0], 1> (v32i32 U:$a))), (UREVERSE $a)>;`:                                  "can never match: a shuffle that takes 2 lanes",
+		`def f : UserIntrinsic<"f", [i32], [i32], [{ ret i32 %b }]>;`:                                                    "f has a meaning that is not valid IR",
 	} {
 		_, err := lathe.Target{}.Extend(tablegen.Source{Name: "testdata/more.td", Text: `include "unit.td"` + "\n" + text})
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -214,4 +214,10 @@ func TestPlainCRunsOnTheTutorialsUnit(t *testing.T) {
 			t.Errorf("a loop uses the host's vectors:\n%s", loop[0])
 		}
 	}
+}
+
+func TestAPatternOfPlainOperationsLoadsEvenIfItCannotMatch(t *testing.T) {
+	extend(t, lathe.Target{}, `include "unit.td"
+		def : Pat<(v32i32 (vselect (v64i1 (setgt (v32i32 U:$a), U:$b)), U:$a, U:$b)), (UADD $a, $b)>;
+		def : Pat<(i32 (select GR8:$c, GR32:$a, GR32:$b)), (ADD32rr $a, $b)>;`)
 }
