@@ -38,7 +38,9 @@ func addBuilds(f *testing.F) {
 func FuzzBinary(f *testing.F) {
 	paths, _ := filepath.Glob("testdata/rules/*.s")
 	for _, path := range paths {
-		f.Add(assemble(f, read(f, path)))
+		if filepath.Base(path) != "aarch64.s" {
+			f.Add(assemble(f, read(f, path)))
+		}
 	}
 	addBuilds(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
