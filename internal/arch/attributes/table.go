@@ -61,7 +61,7 @@ var bodyAttributes = []row{
 		"instrument-function-entry"=, "instrument-function-exit"=, "instrument-function-entry-inlined"=, "instrument-function-exit-inlined"=
 		"use-soft-float"=false, "zero-call-used-regs"=skip, "no_caller_saved_registers"=false, "loader-replaceable"=false
 		"sign-return-address"=none, "branch-target-enforcement"=false, "sign-return-address-key"=a_key`},
-	{honouredOnARM64, `"sign-return-address", "branch-target-enforcement"`},
+	{honouredOnARM64, `"sign-return-address", "branch-target-enforcement", "guarded-control-stack"`},
 	{refusedEverywhere, `presplitcoroutine
 		"instrument-function-entry", "instrument-function-exit", "instrument-function-exit-inlined"`},
 	{classes{X86: honoured, ARM64: refused, PTX: refused}, `"instrument-function-entry-inlined"`},
@@ -72,7 +72,7 @@ var bodyAttributes = []row{
 		"loader-replaceable", "marked_for_windows_hot_patching"`},
 	{refusedOnX86, `fn_ret_thunk_extern, "no_caller_saved_registers", "indirect-tls-seg-refs"`},
 	{refusedOnARM64, `sanitize_memtag, "sign-return-address-key", "branch-protection-pauth-lr"
-		"guarded-control-stack", "ptrauth-returns", "ptrauth-auth-traps", "ptrauth-indirect-gotos", "aarch64-jump-table-hardening"
+		"ptrauth-returns", "ptrauth-auth-traps", "ptrauth-indirect-gotos", "aarch64-jump-table-hardening"
 		"aarch64_pstate_sm_body", "aarch64_new_za", "aarch64_new_zt0"`},
 }
 
@@ -136,9 +136,9 @@ var moduleFlags = []row{
 	{refusedOnCPUs, `kcfi, override-stack-alignment, stack-protector-guard, stack-protector-guard-reg, stack-protector-guard-offset
 		stack-protector-guard-symbol, CodeView, cfguard, ehcontguard, ms-kernel, import-call-optimization, winx64-eh-unwindv2
 		Objective-C Image Info Section`},
-	{honouredOnARM64, `branch-target-enforcement, sign-return-address, sign-return-address-all`},
+	{honouredOnARM64, `branch-target-enforcement, sign-return-address, sign-return-address-all, guarded-control-stack`},
 	{refusedOnARM64, `sign-return-address-with-bkey
-		branch-protection-pauth-lr, guarded-control-stack, ptrauth-elf-got, ptrauth-sign-personality
+		branch-protection-pauth-lr, ptrauth-elf-got, ptrauth-sign-personality
 		aarch64-elf-pauthabi-platform, aarch64-elf-pauthabi-version`},
 }
 

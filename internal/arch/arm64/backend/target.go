@@ -97,7 +97,7 @@ func (t Target) Notes(m *machine.Module) []placing.Note {
 		return nil
 	}
 	const features = 0xc0000000 // GNU_PROPERTY_AARCH64_FEATURE_1_AND
-	return machine.PropertyNotes(m.IR, features, branchTargetsFlag, signedReturnsFlag)
+	return machine.PropertyNotes(m.IR, features, branchTargetsFlag, signedReturnsFlag, "guarded-control-stack")
 }
 
 // NewAssembler implements machine.Target.

@@ -44,7 +44,7 @@ func clang(t *testing.T, file, flags string, more ...string) []byte {
 }
 
 func TestProgramsPrintWhatClangsDo(t *testing.T) {
-	const protected = "-O2 -mbranch-protection=pac-ret+bti -fstack-clash-protection -fstack-protector-all"
+	const protected = "-O2 -mbranch-protection=standard -fstack-clash-protection -fstack-protector-all"
 	for file, ways := range map[string][]string{
 		"calls.c":    {"-O0", "-O2", protected},
 		"frames.c":   {"-O0", "-O2 -fomit-frame-pointer", protected},
