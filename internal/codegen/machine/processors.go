@@ -25,6 +25,8 @@ type Processors struct {
 	// ChangeMeaning lists, with spaces between them, how the names start of the unknown features that may not be
 	// ignored. The others only tune the code, or allow instructions that are never chosen.
 	ChangeMeaning string
+	// OnlyTune lists likewise those that the user may ask for to no effect.
+	OnlyTune string
 	// Host returns the features of the processor that this program runs on.
 	Host func() mc.Features
 }
@@ -48,15 +50,15 @@ func (p *Processors) Check(set *mc.Set, user Request) error {
 		return fmt.Errorf("the native processor is not an %s one", p.Architecture)
 	}
 	for name, enable := range user.Changes {
-		if _, known := set.LookupFeature(name); !known && (enable || !p.changesMeaning(name)) {
+		if _, known := set.LookupFeature(name); !known && !hasAnyPrefix(name, p.OnlyTune) && (enable || !hasAnyPrefix(name, p.ChangeMeaning)) {
 			return fmt.Errorf("the %s feature %q is unknown or not supported", p.Architecture, name)
 		}
 	}
 	return nil
 }
 
-func (p *Processors) changesMeaning(feature string) bool {
-	for prefix := range strings.FieldsSeq(p.ChangeMeaning) {
+func hasAnyPrefix(feature, prefixes string) bool {
+	for prefix := range strings.FieldsSeq(prefixes) {
 		if strings.HasPrefix(feature, prefix) {
 			return true
 		}
@@ -94,7 +96,7 @@ func (p *Processors) apply(set *mc.Set, r Request, features mc.Features) (mc.Fea
 			features = set.Enable(features, feature)
 		case known:
 			features = set.Disable(features, feature)
-		case enable && p.changesMeaning(name):
+		case enable && hasAnyPrefix(name, p.ChangeMeaning):
 			return features, fmt.Errorf("the feature %q is not supported", name)
 		}
 	}

@@ -1,13 +1,11 @@
 package backend
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
-	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -43,32 +41,8 @@ func SystemOf(triple string) (linkage.System, bool) {
 // Supports reports whether a target triple means x86-64 with ELF and 64-bit pointers, on Linux or
 // on no system.
 func Supports(triple string) bool {
-	parts := strings.Split(triple, "-")
-	if parts[0] != "x86_64" && parts[0] != "amd64" || strings.HasSuffix(triple, "x32") {
-		return false
-	}
-	namesSystem := func(part string) bool { return !slices.Contains([]string{"", "pc", "unknown", "none", "elf"}, part) }
-	isLinux := func(part string) bool { return strings.TrimRight(part, "0123456789.") == "linux" } // it may have a version
-	return slices.ContainsFunc(parts, isLinux) || !slices.ContainsFunc(parts[1:], namesSystem)
+	arch, _, _ := strings.Cut(triple, "-")
+	return (arch == "x86_64" || arch == "amd64") && !strings.HasSuffix(triple, "x32") && linkage.IsLinux(triple)
 }
 
 const branchProtectionFlag = "cf-protection-branch"
-
-// notes tells the linker which kinds of control-flow protection the code is fit for.
-func notes(m *ir.Module) []placing.Note {
-	var protections uint32
-	for bit, flag := range [...]string{branchProtectionFlag, "cf-protection-return"} {
-		if linkage.FlagSet(m, flag) {
-			protections |= 1 << bit
-		}
-	}
-	if protections == 0 {
-		return nil
-	}
-	const gnu, propertyNote, features = 0x554e47, 5, 0xc0000002
-	var note []byte
-	for _, word := range [...]uint32{4, 16, propertyNote, gnu, features, 4, protections, 0} {
-		note = binary.LittleEndian.AppendUint32(note, word)
-	}
-	return []placing.Note{{Section: ".note.gnu.property", Data: note}}
-}

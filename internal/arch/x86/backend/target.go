@@ -98,7 +98,8 @@ func (t Target) Notes(m *machine.Module) []placing.Note {
 	if t.System.IsWindows() {
 		return nil
 	}
-	return notes(m.IR)
+	const features = 0xc0000002 // GNU_PROPERTY_X86_FEATURE_1_AND
+	return machine.PropertyNotes(m.IR, features, branchProtectionFlag, "cf-protection-return")
 }
 
 // NewAssembler implements machine.Target.

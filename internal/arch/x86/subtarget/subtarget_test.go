@@ -31,7 +31,7 @@ func TestResolve(t *testing.T) {
 		if message, fails := strings.CutPrefix(test.want, "!"); fails != (err != nil) || fails && !strings.Contains(err.Error(), message) {
 			t.Errorf("%v: got the error %v", test, err)
 		} else if !fails {
-			for name, on := range (Request{Features: test.want}).changes {
+			for name, on := range (Request{Features: test.want}).named().Changes {
 				if feature, ok := isa.Set.LookupFeature(name); !ok || features.Has(feature) != on {
 					t.Errorf("%v: %s is wrong", test, name)
 				}
@@ -65,7 +65,7 @@ func TestHostAgreesWithClang(t *testing.T) {
 	_, list, _ := strings.Cut(module, `"target-features"="`)
 	list, _, _ = strings.Cut(list, `"`)
 	host, compared := Host(), 0
-	for name, want := range (Request{Features: list}).changes {
+	for name, want := range (Request{Features: list}).named().Changes {
 		feature, _ := isa.Set.LookupFeature(name)
 		if slices.ContainsFunc(probes(), func(p probe) bool { return p.feature == feature }) {
 			if compared++; host.Has(feature) != want {
