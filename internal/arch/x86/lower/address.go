@@ -133,7 +133,7 @@ func (l *operands) absorb(m *addressMode, inst *ir.Instruction, factor int64, r 
 		return false
 	}
 	left := inst.Operand(0)
-	if inst.Type() != ir.I64 && !r.arithmetic || opcode == ir.OpOr && !inst.Flags().Has(ir.FlagDisjoint) || l.prolongs(inst, left) {
+	if inst.Type() != ir.I64 && !r.arithmetic || opcode == ir.OpOr && !inst.Flags().Has(ir.FlagDisjoint) || l.Prolongs(inst, left) {
 		return false
 	}
 	number, isConstant := inst.Operand(1).IntValue()
@@ -148,19 +148,9 @@ func (l *operands) absorb(m *addressMode, inst *ir.Instruction, factor int64, r 
 	return r.exclusive && !r.index && factor == 1 && l.addTerm(m, left, 1, r) && l.addTerm(m, inst.Operand(1), 1, r)
 }
 
-// prolongs reports whether using operand in place of inst would keep both alive where one would do. That
-// costs a copy in each iteration when inst steps an induction variable.
-func (l *operands) prolongs(inst *ir.Instruction, operand *ir.Value) bool {
-	if inst == l.Root || !l.Wanted(inst.AsValue()) || !operand.IsLocal() || l.IsFrameAddress(operand) {
-		return false
-	}
-	source := operand.AsInstruction()
-	return operand.HasOneUse() || source != nil && source.Opcode() == ir.OpPhi
-}
-
 func (l *operands) absorbElementPointer(m *addressMode, gep *ir.Instruction, r reach) bool {
 	base := gep.Operand(0)
-	if l.prolongs(gep, base) {
+	if l.Prolongs(gep, base) {
 		return false
 	}
 	for index, stride := range analysis.Terms(l.Layout, gep) {
@@ -170,7 +160,7 @@ func (l *operands) absorbElementPointer(m *addressMode, gep *ir.Instruction, r r
 			}
 			continue
 		}
-		if !l.mayRepeatIndexing(gep) {
+		if !l.MayRepeatIndexing(gep) {
 			return false
 		}
 		// Only the instruction's own code may pay for an index that needs a multiply or an extension.
@@ -180,36 +170,6 @@ func (l *operands) absorbElementPointer(m *addressMode, gep *ir.Instruction, r r
 		}
 	}
 	return l.addTerm(m, base, 1, r)
-}
-
-// mayRepeatIndexing reports whether the Root should add up a variable index itself, and so keep two
-// registers alive in place of one.
-func (l *operands) mayRepeatIndexing(gep *ir.Instruction) bool {
-	if gep.Block() == l.Root.Block() {
-		return true
-	}
-	if l.Wanted(gep.AsValue()) || l.Loops.Of(int32(gep.Block().Index())) != l.Loops.Of(l.BlockIndex()) {
-		return false
-	}
-	return l.IsFrameAddress(gep.Operand(0)) || onlyAddresses(gep, maxRepeatedUses)
-}
-
-// maxRepeatedUses is the most uses that an address may have and still be added up by each.
-const maxRepeatedUses = 3
-
-// onlyAddresses reports whether gep has few uses, and all only read or write near it.
-func onlyAddresses(gep *ir.Instruction, limit int) bool {
-	for use := range gep.Uses() {
-		user := use.User().AsInstruction()
-		switch limit--; {
-		case limit < 0:
-			return false
-		case user.Opcode() == ir.OpLoad, user.Opcode() == ir.OpStore && use.Index() == 1:
-		case user.Opcode() != ir.OpGetElementPtr || user.NumOperands() != 2 || user.Operand(1).IsLocal() || !onlyAddresses(user, limit):
-			return gep.HasOneUse()
-		}
-	}
-	return true
 }
 
 // materialize emits what a finished mode needs, and fills in an empty address.

@@ -33,7 +33,7 @@ func (l *Lowerer) branch(inst *ir.Instruction) {
 // BranchOnTest implements isel.Brancher.
 func (l *Lowerer) BranchOnTest(v *ir.Value, exclusive bool, yes, no isel.Exit, probability float32) {
 	inst := v.AsInstruction()
-	if inst == nil || inst.Opcode() != ir.OpFCmp || !l.mayRepeatCompare(inst) {
+	if inst == nil || inst.Opcode() != ir.OpFCmp || !l.MayRepeatCompare(inst) {
 		l.jumpIf(l.condition(v, true), yes, no, probability)
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
-	"github.com/lathe-ir/lathe/internal/codegen/legalize"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -39,18 +38,13 @@ func flagCondition(inst *ir.Instruction) (machine.Cond, bool) {
 
 // liveFlags returns the condition that stands for v, if v's maker set the flags just before the Root.
 func (l *conditions) liveFlags(v *ir.Value) (machine.Cond, bool) {
-	whole, index, ok := abi.PartOf(v)
-	if !ok || index != 1 || whole.AsInstruction() == nil {
+	maker := l.FlagMaker(v)
+	if maker == nil {
 		return 0, false
 	}
-	cond, ok := flagCondition(whole.AsInstruction())
-	for inst := l.Root.Prev(); ok && inst != whole.AsInstruction(); inst = inst.Prev() {
-		if inst == nil || legalize.InternalCall(inst.AsValue()) != legalize.ReadPart {
-			return 0, false
-		}
-	}
+	cond, ok := flagCondition(maker)
 	if ok {
-		l.Want(whole)
+		l.Want(maker.AsValue())
 	}
 	return cond, ok
 }

@@ -18,7 +18,7 @@ func (l *conditions) condition(v *ir.Value, exclusive bool) machine.Cond {
 		own := exclusive && inst.HasOneUse() && !l.Wanted(v)
 		switch inst.Opcode() {
 		case ir.OpICmp, ir.OpFCmp:
-			if l.mayRepeatCompare(inst) {
+			if l.MayRepeatCompare(inst) {
 				return l.compare(inst, own)
 			}
 		case ir.OpXor:
@@ -41,15 +41,6 @@ func argument(v *ir.Value, exclusive bool) isel.Arg {
 		return isel.Value(v)
 	}
 	return isel.Shared(v)
-}
-
-// mayRepeatCompare reports whether the Root should compare for itself, rather than test a saved result.
-func (l *conditions) mayRepeatCompare(compare *ir.Instruction) bool {
-	if compare.Block() == l.Root.Block() {
-		return true
-	}
-	return !compare.Operand(0).Type().IsFloat() &&
-		(compare.Operand(1).IsConstant() || l.Loops.Of(int32(compare.Block().Index())) == l.Loops.Of(l.BlockIndex()))
 }
 
 func (l *conditions) setIf(cond machine.Cond) mir.VReg {

@@ -65,7 +65,7 @@ func selectsOperation(patterns *pattern.Table, features mc.Features, inst *ir.In
 	case op == ir.OpAtomicRMW:
 		return selectsAtomic(inst)
 	case op.IsCast() || op.IsBinary():
-		return features.Has(isa.FeatureAVX512) && covers(patterns, features, op.String(), inst.Type(), inst.Operand(0).Type())
+		return features.Has(isa.FeatureAVX512) && isel.Covers(patterns, features, op.String(), inst.Type(), inst.Operand(0).Type())
 	}
 	return false
 }
@@ -131,22 +131,7 @@ func selectsVector(patterns *pattern.Table, features mc.Features, operation stri
 		operation = "x86.vpcmpgt"
 	case "fcmp":
 		return (first.Elem() != ir.BFloat && first.Elem() != ir.Half || fuses(first, features)) &&
-			covers(patterns, features, "select", first, result)
+			isel.Covers(patterns, features, "select", first, result)
 	}
-	return covers(patterns, features, operation, result, first)
-}
-
-// covers reports whether a pattern takes an operation whatever its operands are.
-func covers(patterns *pattern.Table, features mc.Features, operation string, result, first *ir.Type) bool {
-	for _, p := range patterns.Candidates(patterns.Lookup(operation), isel.TypeOf(result)) {
-		nodes := patterns.Nodes[p.Nodes.Start:p.Nodes.End]
-		general := p.Suits(&features) && (len(nodes) == 1 || nodes[1].Type == 0 || nodes[1].Type == isel.TypeOf(first))
-		for _, node := range nodes[1:] {
-			general = general && (node.Kind == pattern.Register || node.Kind == pattern.Address)
-		}
-		if general {
-			return true
-		}
-	}
-	return false
+	return isel.Covers(patterns, features, operation, result, first)
 }
