@@ -49,7 +49,7 @@ var bodyAttributes = []row{
 		"no-trapping-math", "unsafe-fp-math", "reciprocal-estimates", "min-legal-vector-width", "prefer-vector-width", "tune-cpu"
 		"no-inline-line-tables", "profile-sample-accurate", "use-sample-profile", "nooutline", "no-realign-stack", "thunk"
 		"allow_direct_access_in_hot_patch_function", "no-stack-arg-probe", "stack-protector-buffer-size", "uniform-work-group-size"`},
-	{honouredEverywhere, `optnone, optsize, minsize, null_pointer_is_valid, "target-cpu", "target-features"`},
+	{honouredEverywhere, `optnone, optsize, minsize, null_pointer_is_valid, presplitcoroutine, "target-cpu", "target-features"`},
 	{honouredOnCPUs, `noimplicitfloat, noredzone, ssp, sspreq, sspstrong, uwtable
 		"disable-tail-calls", "frame-pointer", "no-jump-tables", "probe-stack", "stack-probe-size", "stackrealign", "warn-stack-size"`},
 	{classes{X86: honoured, ARM64: honoured, PTX: refused}, `naked`},
@@ -62,8 +62,7 @@ var bodyAttributes = []row{
 		"use-soft-float"=false, "zero-call-used-regs"=skip, "no_caller_saved_registers"=false, "loader-replaceable"=false
 		"sign-return-address"=none, "branch-target-enforcement"=false, "sign-return-address-key"=a_key`},
 	{honouredOnARM64, `"sign-return-address", "branch-target-enforcement", "guarded-control-stack"`},
-	{refusedEverywhere, `presplitcoroutine
-		"instrument-function-entry", "instrument-function-exit", "instrument-function-exit-inlined"`},
+	{refusedEverywhere, `"instrument-function-entry", "instrument-function-exit", "instrument-function-exit-inlined"`},
 	{classes{X86: honoured, ARM64: refused, PTX: refused}, `"instrument-function-entry-inlined"`},
 	{classes{X86: honoured, ARM64: refused}, `"fentry-call", "patchable-function-entry", "patchable-function-prefix", "zero-call-used-regs"`},
 	{refusedOnCPUs, `hybrid_patchable, safestack, shadowcallstack, speculative_load_hardening
