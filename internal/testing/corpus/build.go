@@ -94,7 +94,10 @@ func (c *corpus) makeModule(ctx context.Context, p *program, variant, output str
 	}
 	compiler := with([]string{p.compiler}, p.flags...)
 	if p.compiler == "rustc" {
-		level := map[string][]string{"O0": {"-Copt-level=0"}, "O2": {"-Copt-level=3"}, "v3": {"-Copt-level=3", "-Ctarget-cpu=x86-64-v3"}}
+		level := map[string][]string{
+			"O0": {"-Copt-level=0"}, "O2": {"-Copt-level=3"}, "v3": {"-Copt-level=3", "-Ctarget-cpu=x86-64-v3"},
+			raw: {"-Copt-level=3", "-Cno-prepopulate-passes", "-Cpasses=globaldce"},
+		}
 		return runAll(ctx, filepath.Dir(output),
 			with(with(compiler, level[variant]...), "--emit=llvm-bc=full.bc,link=full", sources[0]),
 			[]string{"opt-22", "--strip-debug", "full.bc", "-o", output})

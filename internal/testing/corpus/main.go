@@ -33,7 +33,7 @@ func main() {
 
 func command() *cli.Command {
 	cache, _ := os.UserCacheDir()
-	variants := &cli.StringSliceFlag{Name: "variants", Value: []string{"O0", "O2"}, Usage: "any of O0, O1, O2, v3 and g"}
+	variants := &cli.StringSliceFlag{Name: "variants", Value: []string{"O0", "O2"}, Usage: "any of O0, O1, O2, v3, g and raw"}
 	return &cli.Command{
 		Name:        "corpus",
 		Usage:       "check and measure Lathe on real programs",

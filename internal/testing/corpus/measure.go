@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,11 @@ type peer struct {
 	speed, memory []float64
 }
 
+// wholeLLVM is the peer for a raw module: the optimiser and the back end, in one process.
+func wholeLLVM() []string { return []string{"clang-22", "-O2", "-w", "-fPIC", "-c"} }
+
+func isRaw(module string) bool { return withExtension(filepath.Base(module), "") == raw }
+
 func (c *corpus) speed(ctx context.Context, cmd *cli.Command) error {
 	modules, err := c.modules(cmd, "*/O2.ll")
 	if err != nil {
@@ -32,12 +38,17 @@ func (c *corpus) speed(ctx context.Context, cmd *cli.Command) error {
 	if _, err := exec.LookPath("tpde-llc"); err == nil {
 		peers = append(peers, &peer{name: "tpde-llc", command: []string{"tpde-llc"}})
 	}
+	optimizers := []*peer{{name: "LLVM -O2", command: wholeLLVM()}}
 	for _, module := range modules {
-		if err := inScratch("", func(scratch string) error { return c.compareSpeed(ctx, peers, module, scratch) }); err != nil {
+		rivals := peers
+		if isRaw(module) {
+			rivals = optimizers
+		}
+		if err := inScratch("", func(scratch string) error { return c.compareSpeed(ctx, rivals, module, scratch) }); err != nil {
 			return fmt.Errorf("%s: %w", label(module), err)
 		}
 	}
-	for _, p := range peers {
+	for _, p := range slices.Concat(peers, optimizers) {
 		if len(p.speed) > 0 {
 			fmt.Printf("against %s: %.2f times as fast, %.2f of the memory (n=%d)\n", p.name, geometricMean(p.speed), geometricMean(p.memory), len(p.speed))
 		}
@@ -117,15 +128,18 @@ func (c *corpus) quality(ctx context.Context, cmd *cli.Command) error {
 		}
 		fmt.Printf("%-18s run time %.2fx  code size %.2fx\n", label(module), times[i], sizes[i])
 	}
-	fmt.Printf("of llc -O2: run time %.3f, worst %.2f, code size %.3f\n", geometricMean(times), slices.Max(times), geometricMean(sizes))
+	fmt.Printf("of LLVM -O2: run time %.3f, worst %.2f, code size %.3f\n", geometricMean(times), slices.Max(times), geometricMean(sizes))
 	return nil
 }
 
-// compareCode returns the ratios of our code's run time and size to those of llc -O2, whose code it caches.
+// compareCode returns the ratios of our code's run time and size to those of LLVM -O2, whose code it caches.
 func (c *corpus) compareCode(ctx context.Context, module, ours string) (runTime, size float64, err error) {
-	theirs := withExtension(module, ".llc")
+	theirs, compiler := withExtension(module, ".llc"), llc("-O2")
+	if isRaw(module) {
+		compiler = wholeLLVM()
+	}
 	if !exists(theirs) {
-		err = link(ctx, llc("-O2"), module, theirs)
+		err = link(ctx, compiler, module, theirs)
 	}
 	if err := cmp.Or(err, c.checkProgram(ctx, module, ours)); err != nil {
 		return 0, 0, err

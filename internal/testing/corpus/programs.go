@@ -28,6 +28,9 @@ type program struct {
 	run string
 }
 
+// raw is the variant that no optimiser has seen.
+const raw = "raw"
+
 // variantFlags returns clang's flags for a variant.
 func variantFlags(variant string) ([]string, error) {
 	switch variant {
@@ -37,6 +40,8 @@ func variantFlags(variant string) ([]string, error) {
 		return []string{"-O3", "-march=x86-64-v3"}, nil
 	case "g":
 		return []string{"-O2", "-g"}, nil
+	case raw:
+		return []string{"-O2", "-Xclang", "-disable-llvm-passes"}, nil
 	}
 	return nil, fmt.Errorf("there is no variant %q", variant)
 }
@@ -48,7 +53,7 @@ func roundTrip(flag string) string {
 
 func programs() []program {
 	const cc, cxx, linkC, alone = "clang-22", "clang++-22", "gcc -lm", `"$1"`
-	usual := []string{"O0", "O1", "O2", "v3"}
+	usual := []string{"O0", "O1", "O2", "v3", raw}
 	withDebug := with(usual, "g")
 	return []program{
 		{ // Sorting, and a decoder written as one irreducible state machine.
@@ -76,7 +81,7 @@ func programs() []program {
 			flags: []string{"-DLUA_USE_POSIX", "-Ilua5.4/src", `-DDEB_HOST_MULTIARCH="x86_64-linux-gnu"`},
 		},
 		{ // Rust with its standard library linked in as IR: panics that unwind, i128, atomics, SSE2 hash tables.
-			name: "rust", compiler: "rustc", variants: []string{"O0", "O2", "v3"}, link: "gcc -pthread -lm -ldl", run: alone,
+			name: "rust", compiler: "rustc", variants: []string{"O0", "O2", "v3", raw}, link: "gcc -pthread -lm -ldl", run: alone,
 			sources: []string{"drivers/main.rs"}, flags: []string{"--edition", "2021", "-Clto=fat", "-Ccodegen-units=1"},
 		},
 		{ // A database: 1,500 functions, large switches, long double. Its own speed test hashes every result.
