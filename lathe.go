@@ -241,6 +241,10 @@ func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Ou
 	if o.RewriteLimit != nil {
 		s.Optimization.Limit = new(*o.RewriteLimit)
 	}
+	if output.Sink != nil {
+		// Whoever asks about a loop that they wrote in SSA form means that loop.
+		s.Optimization.AsWritten, s.Optimization.Restart = true, output.Sink.Restart
+	}
 	output.CompressDebug, output.ListSignificant, output.StackUsage = o.CompressDebug, o.AddressSignificance, o.StackUsage
 	build := o.compile
 	if o.Format >= Executable && output.Writer != nil {

@@ -123,6 +123,12 @@ func (c *collector) add(counter *counter, code *routine.Code, function *Function
 	}
 }
 
+// Restart forgets the functions so far.
+func (c *collector) Restart() {
+	c.found, c.report.Loops = nil, nil
+	c.worstKept.Store(nil)
+}
+
 // wantsListing is false for a loop that is already known to be outside the top.
 func (c *collector) wantsListing(loop *Loop) bool {
 	worst := c.worstKept.Load()

@@ -15,15 +15,22 @@ func isMarked(g *ir.Global) bool {
 		fn != nil && !fn.IsDeclaration() && (fn.Attributes.Has(ir.AttrNoSync) || fn.Attributes.Has(ir.AttrNoFree))
 }
 
-// LooksFinished reports whether a module's declarations suggest that it has nothing to gain: it has been through LLVM's
+// IsBuilt reports whether a program built one of a module's functions, and allows it to be optimised.
+func IsBuilt(m *ir.Module) bool {
+	for _, g := range m.Globals() {
+		if fn := g.AsFunction(); fn != nil && fn.Body() != nil && g.Pos == ir.NoPos && !fn.Attributes.Has(ir.AttrOptNone) {
+			return true
+		}
+	}
+	return false
+}
+
+// LooksFinished reports whether a file's declarations suggest that it has nothing to gain: it has been through LLVM's
 // optimiser, or was compiled not to be. LooksRaw may still show otherwise.
 func LooksFinished(m *ir.Module) bool {
 	marked, unoptimized := false, false
 	for _, g := range m.Globals() {
 		fn := g.AsFunction()
-		if fn != nil && fn.Body() != nil && g.Pos == ir.NoPos && !fn.Attributes.Has(ir.AttrOptNone) {
-			return false // a program built it
-		}
 		marked, unoptimized = marked || isMarked(g), unoptimized || fn != nil && fn.Attributes.Has(ir.AttrOptNone)
 	}
 	return marked || unoptimized && !HasAlwaysInline(m)

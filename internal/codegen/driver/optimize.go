@@ -23,6 +23,10 @@ type Optimization struct {
 	Limit *int
 	// InPlace says that the module is the session's own, and may be changed.
 	InPlace bool
+	// AsWritten has Auto leave a file as it is, unless one of its functions looks raw.
+	AsWritten bool
+	// Restart, if set, is called before a module is compiled for the second time.
+	Restart func()
 }
 
 // Mode says when the optimiser runs.
@@ -46,12 +50,14 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 	switch {
 	case o.Mode == Never || o.OnlyAlwaysInline && !optimize.HasAlwaysInline(m):
 		return compile(m)
-	case o.Mode == Auto && !o.OnlyAlwaysInline && optimize.LooksFinished(m):
+	case o.Mode == Auto && !o.OnlyAlwaysInline && (o.AsWritten || optimize.LooksFinished(m)) && !optimize.IsBuilt(m):
 		s.watchful = true
 		if err := compile(m); !errors.Is(err, errRaw) {
 			return err
 		}
-		s.watchful = false
+		if s.watchful = false; o.Restart != nil {
+			o.Restart()
+		}
 	}
 	options.Context, options.Jobs, options.Limit, options.ForSize = s.Context, s.Jobs, o.Limit, o.ForSize
 	options.OnlyAlwaysInline, options.TrustMarks = o.OnlyAlwaysInline, o.Mode == Auto

@@ -203,4 +203,6 @@ const (
 type Sink interface {
 	// Take is given code that is valid only during the call. It is function number index of count.
 	Take(code *Code, index, count int)
+	// Restart forgets what was taken, as the module is about to be compiled again.
+	Restart()
 }

@@ -85,6 +85,8 @@ func TestExpectedText(t *testing.T) {
 // guards notes each guarded instruction, as the accessor that also gives x86's write masks reports it.
 type guards struct{ found []string }
 
+func (g *guards) Restart() { g.found = nil }
+
 func (g *guards) Take(code *routine.Code, _, _ int) {
 	for _, inst := range code.Insts {
 		if guard, ok := inst.Predicate(); ok {
