@@ -27,7 +27,7 @@ import (
 // Options says which loops to report. The zero value asks for all, in address order.
 type Options struct {
 	// Compile is for input that is IR. Its Target also gives the instruction set, and its Jobs the number
-	// of goroutines, for any input. The loops are counted as they are written unless its Optimize is OptimizeAlways.
+	// of goroutines, for any input. OptimizeAuto leaves a file as it is written, unless it keeps a variable in an alloca.
 	Compile lathe.Options
 	// Function selects the functions whose name or symbol it matches.
 	Function *regexp.Regexp
@@ -92,9 +92,6 @@ func (c *collector) addCompiled(ctx context.Context, input bridge.Input) error {
 		return c.blame(errors.New("a profile needs the binary that ran, and not its IR"))
 	}
 	options := c.Compile
-	if options.Optimize == lathe.OptimizeAuto {
-		options.Optimize = lathe.OptimizeNever
-	}
 	options.Format = lathe.Assembly // its labels name the loops
 	return bridge.Compile(ctx, input, &options, machine.Output{Sink: &sink{collector: c}})
 }
