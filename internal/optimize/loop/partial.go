@@ -17,6 +17,16 @@ type Trips struct {
 	Latch *evolution.Count
 }
 
+// TestsData reports whether a block leaves the loop on a value that the loop loads. It is a cheap way to see that an exit has no count.
+func TestsData(l *Loop, block *ir.Block) bool {
+	if _, tests := l.ExitTest(block); !tests {
+		return false
+	}
+	isLoaded := func(v *ir.Value) bool { return edit.Made(v, ir.OpLoad) != nil && l.Defines(v) }
+	test := edit.Made(block.Last().Condition(), ir.OpICmp)
+	return test != nil && (isLoaded(test.Operand(0)) || isLoaded(test.Operand(1)))
+}
+
 // FindTrips counts the exits of the loop that Evolution is on. It appends to uncounted the blocks that have any other exit.
 func (p *Passes) FindTrips(l *Loop, uncounted []*ir.Block) (Trips, []*ir.Block) {
 	p.counts = p.counts[:0]
@@ -66,7 +76,8 @@ const maxCheckedSize = 48
 // be counted. The old loop does what remains, and so takes any exit that is due.
 func (p *Passes) unrollPartly(l *Loop, hints *Hints) bool {
 	forced := hints.Unroll == Forced
-	if hints.Unroll == Forbidden || !forced && (p.F.ForSize || p.Target == nil || hints.RuntimeUnroll == Forbidden || len(l.Blocks) > maxCheckedSize || hasCalls(l)) {
+	if hints.Unroll == Forbidden || !forced && (p.F.ForSize || p.Target == nil || hints.RuntimeUnroll == Forbidden || len(l.Blocks) > maxCheckedSize ||
+		TestsData(l, l.Latch) || hasCalls(l)) {
 		return false
 	}
 	size, copyable := p.measure(l.Blocks)

@@ -230,6 +230,12 @@ func isLaneWise(id ir.Intrinsic) bool {
 }
 
 func (v *Loops) countTrips() obstacle {
+	const dependsOnData = "one of its exits depends on the data"
+	for _, block := range v.l.Blocks {
+		if loop.TestsData(v.l, block) {
+			return dependsOnData
+		}
+	}
 	v.a = v.passes.Analyze(v.l)
 	v.a.Assume(true)
 	var storage [4]*ir.Block
@@ -237,7 +243,7 @@ func (v *Loops) countTrips() obstacle {
 	v.trips, uncounted = v.passes.FindTrips(v.l, storage[:0])
 	switch {
 	case len(uncounted) > 0 && len(v.a.Exits()) > 1:
-		return "one of its exits depends on the data"
+		return dependsOnData
 	case len(uncounted) > 0 || len(v.a.Exits()) == 0:
 		return "its trip count is not known before it starts"
 	}
