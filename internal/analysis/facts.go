@@ -252,7 +252,7 @@ func (f *Facts) Assume(p ir.Predicate, other *Facts) {
 func outcomes(p ir.Predicate) uint8 {
 	const equal, bothLess, signedLess, unsignedLess, neitherLess = 1, 2, 4, 8, 16
 	return [...]uint8{
-		ir.IntEQ - ir.IntEQ: equal, ir.IntNE - ir.IntEQ: bothLess | signedLess | unsignedLess | neitherLess,
+		0: equal, ir.IntNE - ir.IntEQ: bothLess | signedLess | unsignedLess | neitherLess,
 		ir.IntULT - ir.IntEQ: bothLess | unsignedLess, ir.IntULE - ir.IntEQ: bothLess | unsignedLess | equal,
 		ir.IntUGT - ir.IntEQ: signedLess | neitherLess, ir.IntUGE - ir.IntEQ: signedLess | neitherLess | equal,
 		ir.IntSLT - ir.IntEQ: bothLess | signedLess, ir.IntSLE - ir.IntEQ: bothLess | signedLess | equal,

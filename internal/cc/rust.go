@@ -153,7 +153,7 @@ func (f rustFlags) unlinkedOutputs(ctx context.Context, rustc string, args []str
 	} else {
 		names, err := exec.CommandContext(ctx, rustc, append(slices.Clip(args), "--print=crate-name")...).Output()
 		if err != nil {
-			return nil, fmt.Errorf("cannot find what rustc wrote: %v", err)
+			return nil, fmt.Errorf("cannot find what rustc wrote: %s", err.Error())
 		}
 		stem = string(bytes.TrimSpace(names)) + stem
 	}

@@ -166,7 +166,7 @@ func (t *Table) Classify(set *mc.Set, op mc.Opcode) Form {
 			continue
 		}
 		bank := BankOf(set, operand.Class)
-		if form.Bank, form.Bits = max(form.Bank, bank), max(form.Bits, 8*uint16(set.Class(operand.Class).Bytes)); i == 0 && desc.NumDefs > 0 {
+		if form.Bank, form.Bits = max(form.Bank, bank), max(form.Bits, 8*set.Class(operand.Class).Bytes); i == 0 && desc.NumDefs > 0 {
 			result = bank
 		} else if operand.Role&mc.Read != 0 {
 			source = bank

@@ -88,7 +88,7 @@ func (a *Analysis) Enter(l *Loop, layout *ir.DataLayout) {
 	a.loop, a.layout, a.assuming = l, layout, false
 	a.terms, a.assumed, a.counts = a.terms[:0], a.assumed[:0], a.counts[:0]
 	a.generation++
-	a.prover.reset()
+	a.reset()
 }
 
 // Assume says whether an extension may be taken as affine although its operand might wrap. The answers then hold only

@@ -94,7 +94,8 @@ func (v *verifier) checkOperands(b BlockID, inst *Inst, followsTerminator bool) 
 }
 
 func (v *verifier) inRange(b BlockID, o Operand) bool {
-	f, first, end := v.f, 0, 0
+	f := v.f
+	var first, end int
 	switch o.Kind {
 	case KindUse, KindDef:
 		first, end = 1, len(f.VRegs)

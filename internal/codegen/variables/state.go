@@ -120,7 +120,8 @@ func (t *Tracker) move(to *mir.Operand, content mir.VReg) {
 	if !ok {
 		return
 	}
-	f, bytes := &t.fn.Code, 0
+	f := &t.fn.Code
+	var bytes int
 	if to.IsReg() {
 		bytes = f.VRegs[to.Value].Type.Bytes()
 	} else {

@@ -86,7 +86,7 @@ func (e *Estimator) addDependencies(v dataflow.Value, f cost.Form, t timing) {
 		}
 	}
 	for _, reg := range in.ImplicitDefs() {
-		if reg != e.machine.StackPointer && !(trait.KeepsTop && reg == e.machine.RegisterStack[0]) {
+		if reg != e.machine.StackPointer && (!trait.KeepsTop || reg != e.machine.RegisterStack[0]) {
 			e.write(reg)
 		}
 	}

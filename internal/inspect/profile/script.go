@@ -28,11 +28,12 @@ func (p *Profile) readScript(text string) {
 		mapped  = regexp.MustCompile(`PERF_RECORD_MMAP2? (\d+)/\d+: \[(\w+)\((\w+)\) @ (\w+).*\]: \S+ (.*)`)
 	)
 	var mappings []mapping
-	process, weight, inChain, taken := "", 1.0, false, false
+	process, weight, taken := "", 1.0, false
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		inChain := false
 		switch line = strings.TrimRight(line, " \t\r\n"); {
 		case line == "":
-			inChain, taken = false, false
+			taken = false
 			continue
 		case line[0] == '#', line[0] == '\t' && taken:
 			continue
@@ -44,7 +45,7 @@ func (p *Profile) readScript(text string) {
 		case line[0] == '\t':
 			inChain = true
 		default:
-			process, weight, inChain, taken = "", 1, false, false
+			process, weight, taken = "", 1, false
 			if m := heading.FindStringSubmatch(line); m != nil {
 				if process, line = m[1], line[len(m[0]):]; m[2] != "" {
 					weight, _ = strconv.ParseFloat(m[2], 64)

@@ -21,7 +21,8 @@ func Sink(f *edit.Function) (changed bool) {
 			continue
 		}
 		written := false
-		for inst, prev := last.Prev(), last; inst != nil && inst.Opcode() != ir.OpPhi; inst = prev {
+		var prev *ir.Instruction
+		for inst := last.Prev(); inst != nil && inst.Opcode() != ir.OpPhi; inst = prev {
 			prev = inst.Prev()
 			movable := analysis.IsComputation(inst.Opcode()) || inst.Opcode() == ir.OpLoad && analysis.IsPlainAccess(inst) && !written
 			if !movable {

@@ -41,7 +41,7 @@ func (s *Simplifier) Run(f *edit.Function) bool {
 	if s.f = f; f.Body.Entry().Next() == nil {
 		return false
 	}
-	s.threader.begin(f)
+	s.begin(f)
 	const mostSweeps = 4 // one step can make work for another, but seldom for long
 	changed := f.RemoveUnreachable()
 	for i := 0; i < mostSweeps && s.sweep(s.tidy, false); i++ {

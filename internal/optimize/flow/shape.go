@@ -293,12 +293,12 @@ func (s *Simplifier) sinkLast(block *ir.Block) bool {
 
 // mayVary reports whether operand i would be as good coming from a phi.
 func mayVary(inst *ir.Instruction, i int) bool {
-	switch op, v := inst.Opcode(), inst.Operand(i); {
-	case op == ir.OpStore:
+	switch op, v := inst.Opcode(), inst.Operand(i); op {
+	case ir.OpStore:
 		return i == 0
-	case op == ir.OpCall:
+	case ir.OpCall:
 		return inst.Intrinsic() == ir.NotIntrinsic && i < inst.NumArgs() && !v.IsSwiftError() && v.Type() != ir.Token && edit.Made(v, ir.OpAlloca) == nil
-	case op == ir.OpLoad || op == ir.OpGetElementPtr:
+	case ir.OpLoad, ir.OpGetElementPtr:
 		return false
 	default:
 		return !v.IsConstant() && (op.IsBinary() || op.IsCast())

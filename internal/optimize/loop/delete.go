@@ -16,7 +16,7 @@ func (p *Passes) delete(l *Loop) Outcome {
 		return Unchanged
 	}
 	for inst := range Instructions(l) {
-		if op := inst.Opcode(); op != ir.OpBr && op != ir.OpSwitch && !p.F.IsRemovable(inst) && !(analysis.IsHint(inst) && !inst.IsLifetimeMarker()) {
+		if op := inst.Opcode(); op != ir.OpBr && op != ir.OpSwitch && !p.F.IsRemovable(inst) && (!analysis.IsHint(inst) || inst.IsLifetimeMarker()) {
 			return Unchanged
 		}
 	}

@@ -68,7 +68,8 @@ func (p *Passes) hoist(l *Loop) Outcome {
 
 func (p *Passes) hoistFrom(l *Loop, block *ir.Block, always bool) {
 	last := block.Last()
-	for inst, next := block.FirstNonPhi(), last; inst != last; inst = next {
+	var next *ir.Instruction
+	for inst := block.FirstNonPhi(); inst != last; inst = next {
 		next = inst.Next()
 		if !isFixedOffset(inst) && hasInvariantOperands(l, inst) && p.canHoist(l, inst, always) && p.F.Allow() {
 			p.moveOut(l, inst)
@@ -273,7 +274,8 @@ func (p *Passes) mayWrite(l *Loop, location *analysis.Location) bool {
 // sink moves the computations that only one exit needs to that exit.
 func (p *Passes) sink(l *Loop) {
 	for i := len(l.Blocks) - 1; i >= 0; i-- {
-		for inst, previous := l.Blocks[i].Last().Prev(), (*ir.Instruction)(nil); inst != nil; inst = previous {
+		var previous *ir.Instruction
+		for inst := l.Blocks[i].Last().Prev(); inst != nil; inst = previous {
 			if previous = inst.Prev(); !inst.HasOneUse() || !analysis.IsComputation(inst.Opcode()) {
 				continue
 			}

@@ -116,7 +116,7 @@ func (p *Passes) unrollFully(l *Loop, hints *Hints, early bool) bool {
 		limit = maxFoldingSize
 	}
 	total := int(trips) * max(size, 1)
-	if total > limit || !(hints.Unroll == Forced && p.F.Allow() || p.mayGrow(total)) {
+	if total > limit || (hints.Unroll != Forced || !p.F.Allow()) && !p.mayGrow(total) {
 		return false
 	}
 	if !p.Close(l) {

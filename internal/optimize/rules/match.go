@@ -247,8 +247,6 @@ func (m *match) value(p *pattern, v *ir.Value) bool {
 // typeOf returns the type that a result's node has of itself, or nil if it takes that of its place.
 func (m *match) typeOf(p *pattern) *ir.Type {
 	switch {
-	case p.like != nil:
-		return m.typeOf(p.like)
 	case p.kind == variable || p.kind == constant:
 		return m.values[p.slot].Type()
 	case p.kind != operation || p.op.IsCast():

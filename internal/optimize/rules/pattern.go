@@ -43,14 +43,11 @@ type pattern struct {
 	operands    []pattern
 	compute     func(*match) int64
 	choose      func(*match) ir.Predicate
-	// like gives a cast in a result the type of another node.
-	like *pattern
 }
 
 func (p pattern) with(flags ir.Flags) pattern    { p.flags |= flags; return p }
 func (p pattern) keeping(flags ir.Flags) pattern { p.kept |= flags; return p }
 func (p pattern) once() pattern                  { p.oneUse = true; return p }
-func (p pattern) to(other pattern) pattern       { p.like = &other; return p }
 
 const (
 	nsw, nuw, exact, disjoint, nneg = ir.FlagNSW, ir.FlagNUW, ir.FlagExact, ir.FlagDisjoint, ir.FlagNNeg

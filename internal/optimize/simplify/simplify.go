@@ -45,7 +45,7 @@ func (w *Walker) Run(f *edit.Function) bool {
 	w.rewrites = 16*f.Body.NumValues() + 256
 	f.Forget()
 	w.matcher.Begin(f, &w.knowledge)
-	w.knowledge.begin(f.Body)
+	w.begin(f.Body)
 	w.numbers.begin(f.Body.NumValues())
 	w.memory.begin(w)
 	w.scopes = w.scopes[:0]

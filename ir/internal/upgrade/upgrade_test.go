@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,8 +20,7 @@ var shorthand = regexp.MustCompile(`\b(\d+)(i\d+|float|double)\b`)
 
 func randomConstant(r *rand.Rand, typ string) string {
 	if parts := shorthand.FindStringSubmatch(typ); parts != nil {
-		var n int
-		fmt.Sscan(parts[1], &n)
+		n, _ := strconv.Atoi(parts[1])
 		lanes := make([]string, n)
 		for i := range lanes {
 			lanes[i] = parts[2] + " " + randomConstant(r, parts[2])
@@ -35,8 +35,7 @@ func randomConstant(r *rand.Rand, typ string) string {
 	case "i1":
 		return "false"
 	}
-	var bits int
-	fmt.Sscanf(typ, "i%d", &bits)
+	bits, _ := strconv.Atoi(strings.TrimPrefix(typ, "i"))
 	return fmt.Sprint(int64(r.Uint64()) >> (64 - bits))
 }
 
@@ -50,8 +49,7 @@ func callers(r *rand.Rand, line string) string {
 		for i, param := range words[2:] {
 			typ, limit, bounded := strings.Cut(param, "<")
 			value := randomConstant(r, typ)
-			if bound := 0; bounded {
-				fmt.Sscan(limit, &bound)
+			if bound, _ := strconv.Atoi(limit); bounded {
 				value = fmt.Sprint(r.IntN(bound))
 			}
 			if args = append(args, typ+" "+value); n == 3 {

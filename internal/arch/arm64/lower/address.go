@@ -60,7 +60,7 @@ func (l *Lowerer) extendedWord(v *ir.Value) (narrow *ir.Value, signed bool) {
 	}
 	switch opcode := inst.Opcode(); opcode {
 	case ir.OpSExt, ir.OpZExt:
-		if source := inst.Operand(0); source.Type() == ir.I32 && !(l.Wanted(v) && source.HasOneUse()) {
+		if source := inst.Operand(0); source.Type() == ir.I32 && (!l.Wanted(v) || !source.HasOneUse()) {
 			return source, opcode == ir.OpSExt
 		}
 	case ir.OpAnd:

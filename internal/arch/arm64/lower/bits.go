@@ -148,7 +148,7 @@ func (l *Lowerer) lowField(v *ir.Value) (source *ir.Value, length int64, signed 
 	}
 	switch opcode := inst.Opcode(); opcode {
 	case ir.OpZExt, ir.OpSExt:
-		if inst.Block() == l.Root.Block() && !(l.Wanted(v) && inst.Operand(0).HasOneUse()) {
+		if inst.Block() == l.Root.Block() && (!l.Wanted(v) || !inst.Operand(0).HasOneUse()) {
 			return inst.Operand(0), int64(inst.Operand(0).Type().Bits()), opcode == ir.OpSExt
 		}
 	case ir.OpAnd:

@@ -24,7 +24,7 @@ func (l *Lowerer) intrinsic(call *ir.Instruction) {
 		lower(&l.Lowerer, call)
 	} else if lower := loweringOf(callee); lower != nil {
 		lower(l, call)
-	} else if !l.Select() && !(isOwn(callee) && l.onScalars(call)) {
+	} else if !l.Select() && (!isOwn(callee) || !l.onScalars(call)) {
 		l.byPattern()
 	}
 }

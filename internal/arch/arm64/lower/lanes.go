@@ -62,9 +62,10 @@ func (c *combiner) takeLanes() {
 	}
 	for i := range f.Insts {
 		for _, o := range f.OperandsOf(&f.Insts[i]) {
-			if o.Kind == mir.KindDef {
+			switch o.Kind {
+			case mir.KindDef:
 				c.definitions[o.Value].inst = &f.Insts[i]
-			} else if o.Kind == mir.KindUse {
+			case mir.KindUse:
 				c.definitions[o.Value].uses++
 			}
 		}

@@ -13,7 +13,8 @@ import (
 // products. It must see them whole, before the legaliser cuts them into registers.
 func Reshape(body *ir.Body) {
 	for _, block := range body.Blocks() {
-		for inst, next := block.First(), (*ir.Instruction)(nil); inst != nil; inst = next {
+		var next *ir.Instruction
+		for inst := block.First(); inst != nil; inst = next {
 			switch next = inst.Next(); inst.Opcode() {
 			case ir.OpLoad:
 				if inst.Type().IsVector() {

@@ -13,8 +13,6 @@ import (
 // This file knows the registers that AVX-512 adds. They take turns with an extension's, so the function's
 // classes say whose a unit is.
 
-const zmmBytes = 64
-
 // findRegisters notes which units are the function's masks, and its vector registers from 16 to 31.
 func (e *Emitter) findRegisters() {
 	if e.masks, e.upperVectors = 0, 0; len(e.Func.Classes) > int(machine.Mask) {

@@ -200,7 +200,7 @@ func TestPlainCRunsOnTheTutorialsUnit(t *testing.T) {
 	module := testenv.Run(t, "clang-22", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", "../../../../examples/extension/kernels.c")
 	target := extend(t, lathe.Target{}, `include "../../../../examples/extension/wide.td"`)
 	var assembly strings.Builder
-	if err := lathe.CompileSource(t.Context(), &assembly, "kernels.ll", []byte(module), lathe.Options{Target: target, Format: lathe.Assembly}); err != nil {
+	if err := lathe.CompileSource(t.Context(), &assembly, "kernels.ll", module, lathe.Options{Target: target, Format: lathe.Assembly}); err != nil {
 		t.Fatal(err)
 	}
 	kernels, _, _ := strings.Cut(assembly.String(), "\nmain:")

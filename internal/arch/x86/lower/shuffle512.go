@@ -111,9 +111,10 @@ func (s shuffler) long(m longMask, x, y vector) vector {
 		m.size /= 2
 	}
 	inputs, inPlace := m.parts(zmmBytes), m.all(func(i, from int) bool { return from%zmmBytes == i })
-	if inputs == 0 {
+	switch inputs {
+	case 0:
 		return s.zero(m.size)
-	} else if inputs == 1 {
+	case 1:
 		y = x
 	}
 	if inputs == 1 && inPlace && !m.hasZeros() {

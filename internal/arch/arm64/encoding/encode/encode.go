@@ -19,7 +19,8 @@ func Word(in *mc.Inst) (uint32, error) {
 	}
 	word := format.Encoding(in.Desc().Encoding).Bits()
 	for i := range in.Operands() {
-		o, desc, ok := in.Operand(i), in.OperandDesc(i), false
+		o, desc := in.Operand(i), in.OperandDesc(i)
+		var ok bool
 		switch field, style := &isa.Fields[desc.Field], format.Style(desc.Style); {
 		case o.Kind() == mc.Label || o.Symbol() != 0:
 			return 0, fmt.Errorf("cannot encode %s: it names a symbol or label", in.Name())
