@@ -2,6 +2,4 @@
 
 package main
 
-func useHugePages(int64) {}
-
 func keepReleasing([]byte) {}
