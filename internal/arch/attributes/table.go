@@ -46,7 +46,7 @@ var bodyAttributes = []row{
 		sanitize_address, sanitize_alloc_token, sanitize_hwaddress, sanitize_memory, sanitize_numerical_stability
 		sanitize_realtime, sanitize_realtime_blocking, sanitize_thread, sanitize_type
 		"approx-func-fp-math", "less-precise-fpmad", "no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math"
-		"no-trapping-math", "unsafe-fp-math", "reciprocal-estimates", "min-legal-vector-width", "prefer-vector-width", "tune-cpu"
+		"no-trapping-math", "unsafe-fp-math", "reciprocal-estimates", "tune-cpu"
 		"no-inline-line-tables", "profile-sample-accurate", "use-sample-profile", "nooutline", "no-realign-stack", "thunk"
 		"allow_direct_access_in_hot_patch_function", "no-stack-arg-probe", "stack-protector-buffer-size", "uniform-work-group-size"`},
 	{honouredEverywhere, `optnone, optsize, minsize, null_pointer_is_valid, presplitcoroutine, "target-cpu", "target-features"`},
@@ -61,6 +61,7 @@ var bodyAttributes = []row{
 		"instrument-function-entry"=, "instrument-function-exit"=, "instrument-function-entry-inlined"=, "instrument-function-exit-inlined"=
 		"use-soft-float"=false, "zero-call-used-regs"=skip, "no_caller_saved_registers"=false, "loader-replaceable"=false
 		"sign-return-address"=none, "branch-target-enforcement"=false, "sign-return-address-key"=a_key`},
+	{honouredOnX86, `"min-legal-vector-width", "prefer-vector-width"`},
 	{honouredOnARM64, `"sign-return-address", "branch-target-enforcement", "guarded-control-stack"`},
 	{refusedEverywhere, `"instrument-function-entry", "instrument-function-exit", "instrument-function-exit-inlined"`},
 	{classes{X86: honoured, ARM64: refused, PTX: refused}, `"instrument-function-entry-inlined"`},
@@ -79,8 +80,8 @@ var bodyAttributes = []row{
 var callAttributes = []row{
 	{harmlessEverywhere, `allockind, allocsize, builtin, inlinehint, memory, nocallback, nofree, nomerge, noreturn, nosync
 		speculatable, willreturn, "alloc-family", "alloc-variant-zeroed", "modular-format", "vector-function-abi-variant", "guard_nocf"`},
-	{honouredEverywhere, `alwaysinline, noinline, convergent, noduplicate, nobuiltin, strictfp, "no-builtins", "dontcall-error", "dontcall-warn"`},
-	{honouredOnCPUs, `alignstack, cold, hot, nonlazybind, nounwind, returns_twice, "trap-func-name"`},
+	{honouredEverywhere, `alwaysinline, noinline, convergent, noduplicate, nobuiltin, strictfp, "no-builtins", "dontcall-error"`},
+	{honouredOnCPUs, `"dontcall-warn", alignstack, cold, hot, nonlazybind, nounwind, returns_twice, "trap-func-name"`},
 	{honouredOnX86, `nocf_check, "no_callee_saved_registers"`},
 	{refusedEverywhere, `preallocated`},
 	{refusedOnARM64, `"aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible", "aarch64_za_state_agnostic"
