@@ -48,7 +48,7 @@ func simpleLoops(b *testing.B, program, cpu string) (*loopstats.Model, []*loopst
 }
 
 // askMCA returns llvm-mca's cycles for an iteration of each loop.
-func askMCA(b *testing.B, loops []*loopstats.Loop, cpu string) (cycles []float64) {
+func askMCA(b *testing.B, loops []*loopstats.Loop, arch, cpu string) (cycles []float64) {
 	const iterations = 200
 	var text strings.Builder
 	for _, loop := range loops {
@@ -62,7 +62,7 @@ func askMCA(b *testing.B, loops []*loopstats.Loop, cpu string) (cycles []float64
 	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
 		b.Fatal(err)
 	}
-	output := testenv.Run(b, "llvm-mca-22", "-mcpu="+cpu, "-all-views=false", "-summary-view", fmt.Sprint("-iterations=", iterations), path)
+	output := testenv.Run(b, "llvm-mca-22", "-mtriple="+arch, "-mcpu="+cpu, "-all-views=false", "-summary-view", fmt.Sprint("-iterations=", iterations), path)
 	for _, found := range regexp.MustCompile(`Total Cycles: +(\d+)`).FindAllSubmatch(output, -1) {
 		total, _ := strconv.ParseFloat(string(found[1]), 64)
 		cycles = append(cycles, total/iterations)
@@ -112,22 +112,27 @@ func BenchmarkAccuracy(b *testing.B) {
 			loops, measured = append(loops, candidates[i]), append(measured, cycles)
 		}
 	}
-	ours, theirs := cyclesOf(b, loops, measured), askMCA(b, loops, model.CPU)
+	ours, theirs := cyclesOf(b, loops, measured), askMCA(b, loops, "x86_64", model.CPU)
 	for _, prefix := range []string{"tuned", "held"} {
 		reportError(b, "lathe", prefix, loops, ours, measured)
 		reportError(b, "llvm-mca", prefix, loops, theirs, measured)
 	}
 }
 
-// BenchmarkAgainstMCA says how far each model is from llvm-mca's, on code for AVX2.
+// BenchmarkAgainstMCA says how far each model is from llvm-mca's, on code for AVX2 or NEON.
 func BenchmarkAgainstMCA(b *testing.B) {
 	needsLinuxOnX86(b)
-	program := buildTimer(b, "-march=x86-64-v3")
-	for _, cpu := range []string{"znver3", "znver4", "skylake-avx512", "icelake-server", "sapphirerapids"} {
-		b.Run(cpu, func(b *testing.B) {
-			_, loops := simpleLoops(b, program, cpu)
-			theirs := askMCA(b, loops, cpu)
-			reportError(b, "apart", "", loops, cyclesOf(b, loops, theirs), theirs)
-		})
+	compare := func(arch, program string, cpus ...string) {
+		for _, cpu := range cpus {
+			b.Run(cpu, func(b *testing.B) {
+				_, loops := simpleLoops(b, program, cpu)
+				theirs := askMCA(b, loops, arch, cpu)
+				reportError(b, "apart", "", loops, cyclesOf(b, loops, theirs), theirs)
+			})
+		}
 	}
+	compare("x86_64", buildTimer(b, "-march=x86-64-v3"), "znver3", "znver4", "skylake-avx512", "icelake-server", "sapphirerapids")
+	object := filepath.Join(b.TempDir(), "neon.o")
+	testenv.Run(b, "clang-22", "--target=aarch64-linux-gnu", "-O2", "-fno-math-errno", "-c", "testdata/timed/kernels.c", "-o", object)
+	compare("aarch64", object, "neoverse-n1", "neoverse-v2")
 }
