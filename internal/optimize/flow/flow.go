@@ -92,7 +92,7 @@ func (s *Simplifier) allow() bool {
 func isJump(inst *ir.Instruction) bool { return inst.Opcode() == ir.OpBr && !inst.IsConditional() }
 
 func (s *Simplifier) tidy(block *ir.Block) {
-	s.join(block)
+	s.join(block, false)
 	switch last := block.Last(); {
 	case isJump(last):
 		if !s.dropIdleCleanup(block) && block.FirstNonPhi() == last {
@@ -110,8 +110,20 @@ func (s *Simplifier) tidy(block *ir.Block) {
 	}
 }
 
-// join appends each block that only this one leads to.
-func (s *Simplifier) join(block *ir.Block) {
+// isLonger reports whether a block has more than n instructions.
+func isLonger(block *ir.Block, n int) bool {
+	for inst := block.First(); inst != nil; inst = inst.Next() {
+		if n--; n < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// join appends each block that only this one leads to. With shortOnly it leaves a long one to a later sweep forwards,
+// since a sweep backwards would move it again at each step.
+func (s *Simplifier) join(block *ir.Block, shortOnly bool) {
+	const short = 256
 	for {
 		s.changed = s.f.FoldTerminator(block.Last()) || s.changed
 		if s.f.IsNeedlessInvoke(block.Last()) && s.allow() {
@@ -122,7 +134,7 @@ func (s *Simplifier) join(block *ir.Block) {
 			return
 		}
 		next := last.Successor(0)
-		if !next.HasOneUse() || next == block || next.Address() != nil || !s.allow() {
+		if !next.HasOneUse() || next == block || next.Address() != nil || shortOnly && isLonger(next, short) || !s.allow() {
 			return
 		}
 		for phi := range next.Phis() {

@@ -12,7 +12,7 @@ func (s *Simplifier) shape(block *ir.Block) {
 		s.sinkCommon(block)
 	}
 	for {
-		s.join(block)
+		s.join(block, true)
 		last := block.Last()
 		if last.Opcode() == ir.OpSwitch && s.shapeSwitch(last) {
 			continue

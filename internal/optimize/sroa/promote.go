@@ -64,7 +64,7 @@ func (p *Promoter) Run(f *edit.Function) bool {
 	body := f.Body
 	p.f = f
 	const maxRounds = 4 // promoting a pointer can free the alloca whose address it held
-	const baseSteps, stepsPerValue = 1 << 23, 64
+	const baseSteps, stepsPerValue = 1 << 21, 64
 	p.steps = baseSteps + stepsPerValue*body.NumValues()
 	rounds := 0
 	for rounds < maxRounds && p.promote(body) {
