@@ -1,6 +1,6 @@
-// Package lathe compiles LLVM IR to machine code.
+// Package lathe optimises LLVM IR and compiles it to machine code.
 //
-// [CompileSource] takes the content of a file, and holds only a few functions in memory at a time.
+// [CompileSource] takes the content of a file, and expands only a few of its functions at a time.
 // [Compile] takes a module that a program has built or changed. Both may be called from many
 // goroutines at once, and what they write depends only on the input, the options and any shared
 // libraries that it is linked with.
