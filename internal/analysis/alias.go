@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -62,8 +63,7 @@ type Aliases struct {
 	Spans func(declaration *ir.Instruction) bool
 
 	body    *ir.Body
-	objects []objectEntry // by ID
-	stale   bool
+	objects table.Sparse[objectEntry] // by ID
 	pending []*ir.Value
 	types   typeSystem
 	scopes  scopeTable
@@ -78,7 +78,10 @@ func (a *Aliases) Begin(body *ir.Body) {
 }
 
 // Forget empties the caches.
-func (a *Aliases) Forget() { a.stale, a.scopes.known = true, false }
+func (a *Aliases) Forget() {
+	a.objects.Reset()
+	a.scopes.known = false
+}
 
 // Bytes returns the location of size bytes at a pointer.
 func (a *Aliases) Bytes(pointer *ir.Value, size int64) Location {
@@ -89,7 +92,13 @@ func (a *Aliases) Bytes(pointer *ir.Value, size int64) Location {
 }
 
 // Locate returns the location of a load, store, atomicrmw or cmpxchg.
-func (a *Aliases) Locate(inst *ir.Instruction) Location {
+func (a *Aliases) Locate(inst *ir.Instruction) (l Location) {
+	a.LocateIn(&l, inst)
+	return l
+}
+
+// LocateIn is Locate in place, which is quicker.
+func (a *Aliases) LocateIn(l *Location, inst *ir.Instruction) {
 	t := AccessedType(inst)
 	if inst.Opcode() == ir.OpCmpXchg {
 		t = inst.Operand(1).Type()
@@ -98,9 +107,9 @@ func (a *Aliases) Locate(inst *ir.Instruction) Location {
 	if t.Kind() == ir.TypeScalableVector {
 		size = Onward
 	}
-	l := a.Bytes(inst.Pointer(), size)
-	l.Access = inst
-	return l
+	l.Size, l.Access, l.tag = size, inst, nil
+	l.Root, l.Offset = StripOffsets(a.Layout, inst.Pointer())
+	l.Object, l.kind = a.objectOf(l.Root)
 }
 
 // IsBlockOperation reports whether inst is a memcpy, memmove or memset that is not volatile. The forms that must be
@@ -240,7 +249,8 @@ func (a *Aliases) DiesOnReturn(l *Location) bool {
 func (a *Aliases) Touches(inst *ir.Instruction, l *Location) ir.Access {
 	switch inst.Opcode() {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomicRMW, ir.OpCmpXchg:
-		own := a.Locate(inst)
+		var own Location
+		a.LocateIn(&own, inst)
 		return a.AccessTouches(&own, l)
 	case ir.OpCall, ir.OpInvoke, ir.OpCallBr:
 		s := a.Call(inst)

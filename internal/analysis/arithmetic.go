@@ -8,10 +8,15 @@ import (
 )
 
 // Binary returns the facts of an integer operation's result.
-func Binary(op ir.Opcode, flags ir.Flags, x, y *Facts) Facts {
-	f := Anything(x.Width)
-	if x.Width == 0 {
-		return f
+func Binary(op ir.Opcode, flags ir.Flags, x, y *Facts) (f Facts) {
+	f.SetBinary(op, flags, x, y)
+	return f
+}
+
+// SetBinary is Binary in place. Neither operand may be f.
+func (f *Facts) SetBinary(op ir.Opcode, flags ir.Flags, x, y *Facts) {
+	if f.SetAnything(x.Width); x.Width == 0 {
+		return
 	}
 	mask := f.UMax
 	switch op {
@@ -53,7 +58,6 @@ func Binary(op ir.Opcode, flags ir.Flags, x, y *Facts) Facts {
 		f.Min, f.Max = max(min(x.Min, 0), -limit), min(max(x.Max, 0), limit)
 	}
 	f.tighten()
-	return f
 }
 
 // sumBits returns the known bits of x + y + carry. A bit is known where both operands' bits are, and the carry into it.

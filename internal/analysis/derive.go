@@ -318,10 +318,15 @@ func magnitude(x int64) uint64 {
 	return uint64(x)
 }
 
-func convert(op ir.Opcode, flags ir.Flags, x *Facts, width int) Facts {
-	f := Anything(width)
-	if x.Width == 0 {
-		return f
+func convert(op ir.Opcode, flags ir.Flags, x *Facts, width int) (f Facts) {
+	f.SetConverted(op, flags, x, width)
+	return f
+}
+
+// SetConverted gives f the facts of an extension or truncation to a width. The operand may not be f.
+func (f *Facts) SetConverted(op ir.Opcode, flags ir.Flags, x *Facts, width int) {
+	if f.SetAnything(width); x.Width == 0 {
+		return
 	}
 	mask := Mask(width)
 	switch op {
@@ -344,5 +349,4 @@ func convert(op ir.Opcode, flags ir.Flags, x *Facts, width int) Facts {
 		}
 	}
 	f.tighten()
-	return f
 }

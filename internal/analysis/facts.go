@@ -42,18 +42,34 @@ func TrackedWidth(t *ir.Type) int {
 }
 
 // Anything returns the facts that hold of every number of a width.
-func Anything(width int) Facts {
-	if width == 0 {
-		return Facts{}
+func Anything(width int) (f Facts) {
+	f.SetAnything(width)
+	return f
+}
+
+// SetAnything is Anything in place. The setters exist because copying facts costs more than working them out.
+func (f *Facts) SetAnything(width int) {
+	if *f = (Facts{}); width != 0 {
+		f.Min, f.Max, f.UMax, f.Width = MinSigned(width), MaxSigned(width), Mask(width), width
 	}
-	return Facts{Min: MinSigned(width), Max: MaxSigned(width), UMax: Mask(width), Width: width}
+}
+
+// IsAnything reports whether the facts say nothing.
+func (f *Facts) IsAnything() bool {
+	return f.Zeros|f.Ones|f.UMin == 0 && f.UMax == Mask(f.Width) && f.Min == MinSigned(f.Width) && f.Max == MaxSigned(f.Width)
 }
 
 // Exactly returns the facts of one number.
-func Exactly(x uint64, width int) Facts {
+func Exactly(x uint64, width int) (f Facts) {
+	f.SetExactly(x, width)
+	return f
+}
+
+// SetExactly is Exactly in place.
+func (f *Facts) SetExactly(x uint64, width int) {
 	x &= Mask(width)
 	signed := SignExtend(x, width)
-	return Facts{Zeros: ^x & Mask(width), Ones: x, Min: signed, Max: signed, UMin: x, UMax: x, Width: width}
+	f.Zeros, f.Ones, f.Min, f.Max, f.UMin, f.UMax, f.Width = x^Mask(width), x, signed, signed, x, x, width
 }
 
 // Unsigned returns the facts of the unsigned numbers from low to high.

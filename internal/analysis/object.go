@@ -3,7 +3,6 @@ package analysis
 import (
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -35,17 +34,7 @@ type objectEntry struct {
 	returned bool
 }
 
-func (a *Aliases) entry(v *ir.Value) *objectEntry {
-	if a.stale {
-		a.objects, a.stale = a.objects[:0], false
-	}
-	if v.ID() >= len(a.objects) {
-		n := len(a.objects)
-		a.objects = graph.Grown(a.objects, a.body.NumValues()-n)[:a.body.NumValues()]
-		clear(a.objects[n:])
-	}
-	return &a.objects[v.ID()]
-}
+func (a *Aliases) entry(v *ir.Value) *objectEntry { return a.objects.At(v.ID()) }
 
 // IsErased reports whether v is an instruction that is no longer in a block.
 func IsErased(v *ir.Value) bool {
@@ -59,19 +48,20 @@ func (a *Aliases) objectOf(pointer *ir.Value) (*ir.Value, objectKind) {
 		object := pointer.UnderlyingObject()
 		return object, a.classify(object)
 	}
-	if e := a.entry(pointer); e.object != nil && !IsErased(e.object) {
-		return e.object, e.kind
+	base := baseOf(pointer)
+	if inst := base.AsInstruction(); inst == nil || inst.Opcode() == ir.OpLoad || inst.Opcode() == ir.OpAlloca {
+		return base, a.classify(base)
 	}
-	object, kind := a.findObject(pointer)
-	e := a.entry(pointer)
-	e.object, e.kind = object, kind
-	return object, kind
+	e := a.entry(base)
+	if e.object == nil || IsErased(e.object) {
+		e.object, e.kind = a.findObject(base)
+	}
+	return e.object, e.kind
 }
 
-// findObject looks through offsets, and through the phis and selects whose every source is the same object.
-func (a *Aliases) findObject(pointer *ir.Value) (object *ir.Value, kind objectKind) {
+// findObject looks through the phis and selects whose every source is the same object.
+func (a *Aliases) findObject(first *ir.Value) (object *ir.Value, kind objectKind) {
 	const mostSources = 16
-	first := baseOf(pointer)
 	sources := append(make([]*ir.Value, 0, mostSources), first)
 	for i := 0; i < len(sources); i++ {
 		inst := sources[i].AsInstruction()

@@ -13,6 +13,13 @@ type typeSystem struct {
 	tags   map[*ir.Metadata]*typeTag
 	types  map[*ir.Metadata]*sourceType
 	unique map[string]*sourceType
+	// verdicts holds the latest answers of mayAlias, by a hash.
+	verdicts *[512]verdict
+}
+
+type verdict struct {
+	x, y     int32
+	mayAlias bool
 }
 
 // sourceType is a struct, or a scalar. A scalar's one field is the more general type that may alias it.
@@ -30,6 +37,8 @@ type sourceField struct {
 type typeTag struct {
 	base, scalar *sourceType
 	offset       int64
+	// number counts from 1.
+	number int32
 }
 
 // untyped is the tag of an access that may alias any other.
@@ -57,10 +66,11 @@ func (s *typeSystem) readTag(node *ir.Metadata) *typeTag {
 		return tag
 	}
 	if s.tags == nil {
+		s.verdicts = new([512]verdict)
 		s.tags, s.types, s.unique = map[*ir.Metadata]*typeTag{}, map[*ir.Metadata]*sourceType{}, map[string]*sourceType{}
 	}
 	offset, ok := node.Operand(2).IntValue()
-	if tag = (&typeTag{s.readType(node.Operand(0), 0), s.readType(node.Operand(1), 0), offset}); !ok || tag.base == nil || tag.scalar == nil {
+	if tag = (&typeTag{s.readType(node.Operand(0), 0), s.readType(node.Operand(1), 0), offset, int32(len(s.tags) + 1)}); !ok || tag.base == nil || tag.scalar == nil {
 		tag = &untyped
 	}
 	s.tags[node] = tag
@@ -94,16 +104,24 @@ func (s *typeSystem) readType(node *ir.Metadata, depth int) *sourceType {
 	return t
 }
 
-// mayAlias follows the rule in LangRef: one access must lie on the path from the other's base type to the root.
 func (s *typeSystem) mayAlias(x, y *typeTag) bool {
 	if x == y || x == &untyped || y == &untyped {
 		return true
 	}
-	found, same, xRoot := x.reaches(y)
+	v := &s.verdicts[uint32(x.number*61+y.number)%uint32(len(s.verdicts))]
+	if v.x != x.number || v.y != y.number {
+		*v = verdict{x.number, y.number, x.mayAlias(y)}
+	}
+	return v.mayAlias
+}
+
+// mayAlias follows the rule in LangRef: one access must lie on the path from the other's base type to the root.
+func (tag *typeTag) mayAlias(other *typeTag) bool {
+	found, same, xRoot := tag.reaches(other)
 	if found {
 		return same
 	}
-	found, same, yRoot := y.reaches(x)
+	found, same, yRoot := other.reaches(tag)
 	return same || !found && xRoot != yRoot
 }
 

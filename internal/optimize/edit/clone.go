@@ -3,49 +3,37 @@ package edit
 import (
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // Cloner copies code within one body, and remembers the image of each value and block. What has no image stands for itself.
 type Cloner struct {
-	values, blocks []*ir.Value // by ID
-	mapped         []*ir.Value
+	values, blocks table.Sparse[*ir.Value] // by ID
 	copies         []*ir.Block
 }
 
-// Reset forgets the images, in time proportional to their number. Call it before the body is reset.
+// Reset forgets the images.
 func (c *Cloner) Reset() {
-	for _, v := range c.mapped {
-		*c.slot(v) = nil
-	}
-	c.mapped = c.mapped[:0]
+	c.values.Reset()
+	c.blocks.Reset()
 }
 
-func (c *Cloner) slot(v *ir.Value) **ir.Value {
-	table := &c.values
+func (c *Cloner) tableOf(v *ir.Value) *table.Sparse[*ir.Value] {
 	if v.Kind() == ir.KindBlock {
-		table = &c.blocks
+		return &c.blocks
 	}
-	if missing := v.ID() + 1 - len(*table); missing > 0 {
-		*table = append(*table, make([]*ir.Value, missing+len(*table))...)
-	}
-	return &(*table)[v.ID()]
+	return &c.values
 }
 
 // Set gives an instruction, argument or block its image.
-func (c *Cloner) Set(from, to *ir.Value) {
-	slot := c.slot(from)
-	if *slot == nil {
-		c.mapped = append(c.mapped, from)
-	}
-	*slot = to
-}
+func (c *Cloner) Set(from, to *ir.Value) { *c.tableOf(from).At(from.ID()) = to }
 
 // Value returns the image of v.
 func (c *Cloner) Value(v *ir.Value) *ir.Value {
 	if v.IsLocal() {
-		if image := *c.slot(v); image != nil {
-			return image
+		if image := c.tableOf(v).Find(v.ID()); image != nil && *image != nil {
+			return *image
 		}
 	}
 	return v
@@ -76,7 +64,7 @@ func (c *Cloner) Blocks(f *Function, blocks []*ir.Block, after *ir.Block) []*ir.
 	firstCopy := f.Body.NumValues()
 	for i, block := range blocks {
 		for inst := block.First(); inst != nil; inst = inst.Next() {
-			if *c.slot(inst.AsValue()) == nil {
+			if *c.values.At(inst.ID()) == nil {
 				c.copies[i].Append(c.Instruction(inst))
 			}
 		}

@@ -1,14 +1,16 @@
 package edit
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"github.com/lathe-ir/lathe/internal/support/table"
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // Repairer restores SSA form for a value that has been given several definitions. It places phis on demand, walking
 // back from each use, and needs no dominator tree.
 type Repairer struct {
 	f       *Function
 	typ     *ir.Type
-	blocks  []repairState // by ID
-	round   int32
+	blocks  table.Sparse[repairState] // by ID
 	pending []*ir.Instruction
 	phis    []*ir.Instruction
 	path    []*ir.Block
@@ -17,27 +19,15 @@ type Repairer struct {
 	Steps int
 }
 
-type repairState struct {
-	round        int32
-	atEnd, entry *ir.Value
-}
+type repairState struct{ atEnd, entry *ir.Value }
 
 // Begin starts on a value of type t.
 func (r *Repairer) Begin(f *Function, t *ir.Type) {
 	r.f, r.typ, r.phis = f, t, r.phis[:0]
-	r.round++
+	r.blocks.Reset()
 }
 
-func (r *Repairer) state(block *ir.Block) *repairState {
-	if missing := block.ID() + 1 - len(r.blocks); missing > 0 {
-		r.blocks = append(r.blocks, make([]repairState, missing+len(r.blocks))...)
-	}
-	s := &r.blocks[block.ID()]
-	if s.round != r.round {
-		*s = repairState{round: r.round}
-	}
-	return s
-}
+func (r *Repairer) state(block *ir.Block) *repairState { return r.blocks.At(block.ID()) }
 
 // Define says what the value is at the end of a block. Give every definition before the first question.
 func (r *Repairer) Define(block *ir.Block, v *ir.Value) { r.state(block).atEnd = v }

@@ -75,7 +75,7 @@ func (e *StoreEliminator) add(inst *ir.Instruction) bool {
 	s.inst, s.location.Root = inst, nil
 	switch op := inst.Opcode(); {
 	case op == ir.OpLoad || op == ir.OpStore:
-		if s.location = e.f.Locate(inst); op == ir.OpStore {
+		if e.f.LocateIn(&s.location, inst); op == ir.OpStore {
 			count := e.counter(&s.location)
 			*count = min(*count+1, 2)
 		}

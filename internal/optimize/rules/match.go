@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
@@ -13,14 +12,9 @@ import (
 
 // Knowledge is what is known of values at the instruction in hand.
 type Knowledge interface {
-	analysis.FactSource
+	// Look returns the facts of a value, in scratch or else where it keeps them. They must not be changed.
+	Look(v *ir.Value, scratch *analysis.Facts) *analysis.Facts
 	Decide(p ir.Predicate, x, y *ir.Value) analysis.Truth
-}
-
-// index holds the rules by the opcode of their root, and their needs apart, which makes the search of those quick.
-type index struct {
-	rules [ir.NumOpcodes][]*rule
-	needs [ir.NumOpcodes][]uint64
 }
 
 func allRules() table {
@@ -36,33 +30,10 @@ func allRules() table {
 	return t
 }
 
-var indexed = sync.OnceValue(func() *index {
-	x, t := &index{}, allRules()
-	for i := range t {
-		op := t[i].from.op
-		x.rules[op], x.needs[op] = append(x.rules[op], &t[i]), append(x.needs[op], t[i].needs)
-	}
-	return x
-})
-
-// These bits of a shape are those of terminators, which are never operands of a rule.
-const constantShape, repeatedShape = 1 << ir.OpRet, 1 << ir.OpBr
-
 func (r *rule) prepare() {
 	swaps := 0
 	r.from = r.from.numbered(&swaps)
 	r.variants, r.narrow = 1<<swaps, r.condition != nil || r.build != nil || r.to.computes()
-	operands := r.from.operands
-	for _, operand := range operands {
-		if operand.kind == operation {
-			r.needs |= 1 << (operand.op & 63)
-		} else if operand.kind != variable {
-			r.needs |= constantShape
-		}
-	}
-	if n := len(operands); n > 1 && operands[n-1].kind == variable && operands[n-2].kind == variable && operands[n-1].slot == operands[n-2].slot {
-		r.needs |= repeatedShape
-	}
 }
 
 func (p *pattern) computes() bool {
@@ -120,36 +91,29 @@ func (m *Matcher) Begin(f *edit.Function, known Knowledge) {
 // Apply returns the result of the first rule that fits inst, or nil. Any new instructions go before inst.
 // Constant operands must already come last.
 func (m *Matcher) Apply(inst *ir.Instruction) *ir.Value {
-	needs, n := m.index.needs[inst.Opcode()], inst.NumOperands()
-	if len(needs) == 0 {
+	rules := m.index[inst.Opcode()]
+	if rules == nil {
 		return nil
-	} else if inst.Opcode() == ir.OpCall {
-		n = min(n-1, 3)
-	}
-	var shape uint64
-	for i := range n {
-		if v := inst.Operand(i); v.Kind() == ir.KindInstruction {
-			shape |= 1 << (v.AsInstruction().Opcode() & 63)
-		} else if v.IsConstant() {
-			shape |= constantShape
-		}
-	}
-	if n > 1 && ir.SameValue(inst.Operand(n-1), inst.Operand(n-2)) {
-		shape |= repeatedShape
 	}
 	m.root = inst
-	for i, needed := range needs {
-		if needed&^shape == 0 {
-			if result := m.try(m.index.rules[inst.Opcode()][i]); result != nil {
-				return result
-			}
+	straight, swapped := rules.candidates(inst)
+	for left := straight.or(swapped); left != (ruleSet{}); {
+		i, rest := left.pop()
+		own := left.without(rest)
+		if result := m.try(rules.rules[i], [2]bool{straight.and(own) == own, swapped.and(own) == own}); result != nil {
+			return result
 		}
+		left = rest
 	}
 	return nil
 }
 
-func (m *match) try(r *rule) *ir.Value {
+// try applies a rule if it fits. Orders says whether to try the root's operands as they are, and exchanged.
+func (m *match) try(r *rule, orders [2]bool) *ir.Value {
 	for m.variant = 0; m.variant < r.variants; m.variant++ {
+		if !orders[m.variant&r.from.swapBit&1] {
+			continue
+		}
 		m.bound, m.predicates, m.flags = 0, [2]ir.Predicate{anyPredicate, anyPredicate}, ^ir.Flags(0)
 		if !m.operation(&r.from, m.root) || r.narrow && m.isWide() || r.condition != nil && !r.condition(m) {
 			continue
@@ -351,10 +315,9 @@ func (m *match) width(p pattern) int { return m.values[p.slot].Type().Scalar().B
 
 func (m *match) rootWidth() int { return m.root.Type().Scalar().Bits() }
 
-// facts is valid until it is next called for the same variable.
+// facts must not be changed, and is valid until it is next called for the same variable.
 func (m *match) facts(p pattern) *analysis.Facts {
-	m.known[p.slot] = m.Facts(m.values[p.slot])
-	return &m.known[p.slot]
+	return m.Look(m.values[p.slot], &m.known[p.slot])
 }
 
 func (m *match) isPowerOfTwo(p pattern) bool { return bits.OnesCount64(m.unsigned(p)) == 1 }

@@ -137,8 +137,7 @@ type rule struct {
 	// build, if set, makes the result in place of to. It returns nil if the rule does not apply after all.
 	build func(*match) *ir.Value
 
-	// needs has a bit for the shape of each of the root's operands, and variants counts the orders of operands to try.
-	needs    uint64
+	// variants counts the orders of operands to try.
 	variants uint8
 	// narrow says that it computes with constants, and so is for integers of up to 64 bits.
 	narrow bool

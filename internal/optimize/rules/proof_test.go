@@ -106,7 +106,12 @@ func (p *prover) round() string {
 	}
 }
 
-// Facts and Decide implement Knowledge.
+// Look and Decide implement Knowledge.
+func (p *prover) Look(v *ir.Value, scratch *analysis.Facts) *analysis.Facts {
+	*scratch = p.Facts(v)
+	return scratch
+}
+
 func (p *prover) Facts(v *ir.Value) analysis.Facts {
 	if facts, ok := p.known[v]; ok {
 		return facts
@@ -159,7 +164,7 @@ func (p *prover) instance() string {
 	}
 	p.f.B.NoFold = false
 	m := match{Knowledge: p, f: &p.f, root: root.AsInstruction()}
-	result := m.try(p.rule)
+	result := m.try(p.rule, [2]bool{true, true})
 	if result == nil {
 		if p.last == "" {
 			p.last = p.body.String()

@@ -1,6 +1,8 @@
 package simplify
 
 import (
+	"cmp"
+
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
@@ -25,6 +27,8 @@ const mostSteps = 160
 type blockVisit struct {
 	round   int32
 	outcome outcome
+	// first is the predecessor of the load's block by way of which the search came.
+	first *ir.Block
 	// root and offset are the address there.
 	root   *ir.Value
 	offset int64
@@ -142,7 +146,7 @@ func (m *memory) scanListed(start, end int32, l *analysis.Location) (outcome, so
 			return clobbered, source{}
 		}
 		a := &m.accesses[i]
-		if a.location.Root != l.Root && a.inst.Opcode() == ir.OpLoad && a.inst.Ordering() == ir.NotAtomic {
+		if a.onlyReads && a.location.Root != l.Root {
 			continue
 		}
 		if found, s := m.examine(a, l); found != transparent {
@@ -286,7 +290,7 @@ func (m *memory) explore(l *analysis.Location) (found bool) {
 	f := m.w.f
 	m.round++
 	m.seen, m.blocked = m.seen[:0], m.blocked[:0]
-	if !m.enqueuePredecessors(m.block, l.Root, l.Offset) {
+	if !m.enqueuePredecessors(m.block, nil, l.Root, l.Offset) {
 		return false
 	}
 	defer func() { f.Spans = nil }()
@@ -304,13 +308,16 @@ func (m *memory) explore(l *analysis.Location) (found bool) {
 		if visit.outcome == defined && visit.source.inst.Opcode().IsTerminator() {
 			visit.outcome = clobbered
 		}
-		if visit.outcome == transparent && !m.enqueuePredecessors(block, visit.root, visit.offset) {
+		if visit.outcome == transparent && !m.enqueuePredecessors(block, visit.first, visit.root, visit.offset) {
 			visit.outcome = clobbered
 		}
 		if m.steps < 0 {
 			return false
 		} else if visit.outcome == clobbered {
-			m.blocked = append(m.blocked, block)
+			// Most searches fail, and this shows it soonest.
+			if m.blocked = append(m.blocked, block); !m.canReloadIn(visit.first) || m.blocks[m.blocked[0].ID()].visit.first != visit.first {
+				return false
+			}
 		}
 		found = found || visit.outcome == defined
 	}
@@ -320,7 +327,7 @@ func (m *memory) explore(l *analysis.Location) (found bool) {
 func spansAny(*ir.Instruction) bool { return true }
 
 // enqueuePredecessors goes on from the start of a block, and reports whether the address has a meaning before it.
-func (m *memory) enqueuePredecessors(block *ir.Block, root *ir.Value, offset int64) bool {
+func (m *memory) enqueuePredecessors(block, first *ir.Block, root *ir.Value, offset int64) bool {
 	definition := root.AsInstruction()
 	if definition != nil && definition.Block() != block {
 		definition = nil
@@ -338,7 +345,7 @@ func (m *memory) enqueuePredecessors(block *ir.Block, root *ir.Value, offset int
 		}
 		switch visit := &m.blocks[pred.ID()].visit; {
 		case visit.round != m.round:
-			*visit = blockVisit{round: m.round, root: there, offset: offset + more}
+			*visit = blockVisit{round: m.round, first: cmp.Or(first, pred), root: there, offset: offset + more}
 			m.seen = append(m.seen, pred)
 		case visit.root != there || visit.offset != offset+more:
 			m.steps = -1 // one block cannot have two values
@@ -362,12 +369,18 @@ func (m *memory) findMissing() (missing *ir.Block, ok bool) {
 		}
 	}
 	for pred := range m.block.Predecessors() {
-		if b := &m.blocks[pred.ID()]; b.visit.outcome == clobbered {
-			if missing != nil || !b.visited || pred.Last().Opcode() != ir.OpBr || pred.Last().IsConditional() {
+		if m.blocks[pred.ID()].visit.outcome == clobbered {
+			if missing != nil || !m.canReloadIn(pred) {
 				return nil, false
 			}
 			missing = pred
 		}
 	}
-	return missing, missing == nil || m.continues && !m.w.f.ForSize && !m.block.HasOneUse()
+	return missing, true
+}
+
+// canReloadIn reports whether the load may be made at the end of a predecessor of its block instead.
+func (m *memory) canReloadIn(pred *ir.Block) bool {
+	return m.continues && !m.w.f.ForSize && !m.block.HasOneUse() &&
+		m.blocks[pred.ID()].visited && pred.Last().Opcode() == ir.OpBr && !pred.Last().IsConditional()
 }

@@ -11,17 +11,17 @@ import (
 
 // knowledge is what is known of each value at the point that the walk has reached.
 type knowledge struct {
-	// places gives the state of each value that has one, by ID.
-	places []table.Optional[int32]
-	states []valueState
+	states table.Sparse[valueState] // by ID
 	// lessons is a stack of what the branches above have shown.
 	lessons []lesson
 	// weakened says that some instruction has lost a promise that facts may have been derived from.
 	weakened bool
+	// derived holds the facts of the instruction in hand.
+	derived analysis.Facts
 }
 
 type valueState struct {
-	// facts hold wherever the value is defined. They are empty until it has been visited.
+	// facts hold wherever the value is defined. They are empty if they would say nothing.
 	facts analysis.Facts
 	// latest is the newest lesson about it.
 	latest table.Optional[int32]
@@ -37,53 +37,78 @@ type lesson struct {
 	predicate      ir.Predicate
 }
 
-func (k *knowledge) begin(body *ir.Body) {
-	k.places, k.states, k.lessons, k.weakened = graph.Cleared(k.places, body.NumValues()), k.states[:0], k.lessons[:0], false
+func (k *knowledge) begin() {
+	k.states.Reset()
+	k.lessons, k.weakened = k.lessons[:0], false
 }
 
 // find returns the state of an instruction or argument, or nil.
 func (k *knowledge) find(v *ir.Value) *valueState {
-	if v.Kind() <= ir.KindArgument && v.ID() < len(k.places) {
-		if place, ok := k.places[v.ID()].Get(); ok {
-			return &k.states[place]
-		}
+	if v.Kind() > ir.KindArgument {
+		return nil
+	}
+	return k.states.Find(v.ID())
+}
+
+// state is find, but makes one if need be. That moves the others.
+func (k *knowledge) state(v *ir.Value) *valueState { return k.states.At(v.ID()) }
+
+// Facts returns what is known of a value here.
+func (k *knowledge) Facts(v *ir.Value) (facts analysis.Facts) { return *k.Look(v, &facts) }
+
+// Look is Facts with no copy. The result may be scratch, and is valid until something is learnt.
+func (k *knowledge) Look(v *ir.Value, scratch *analysis.Facts) *analysis.Facts {
+	if s := k.find(v); s != nil && s.latest.IsSome() {
+		return &k.lessons[s.latest.Index()].facts
+	} else if s != nil && s.facts.Width != 0 {
+		return &s.facts
+	} else if v.Kind() == ir.KindInstruction {
+		scratch.SetAnything(analysis.TrackedWidth(v.Type()))
+	} else if n, ok := v.IntValue(); ok && v.Type().Bits() <= 64 {
+		scratch.SetExactly(uint64(n), v.Type().Bits())
+	} else {
+		*scratch = analysis.OfLeaf(v)
+	}
+	return scratch
+}
+
+// derive works out and keeps the facts of an instruction. It returns nil if there are none.
+func (k *knowledge) derive(inst *ir.Instruction) *analysis.Facts {
+	width := analysis.TrackedWidth(inst.Type())
+	if width == 0 {
+		return nil
+	}
+	var x, y analysis.Facts
+	facts, known := &k.derived, true
+	switch op := inst.Opcode(); { // the first cases are only quicker than Derive
+	case op == ir.OpICmp || op == ir.OpLoad && !inst.HasAttachment(ir.AttachRange) && !inst.HasAttachment(ir.AttachNonNull):
+		known = false
+	case op >= ir.OpAdd && op <= ir.OpXor:
+		facts.SetBinary(op, inst.Flags(), k.Look(inst.Operand(0), &x), k.Look(inst.Operand(1), &y))
+	case op >= ir.OpTrunc && op <= ir.OpSExt:
+		facts.SetConverted(op, inst.Flags(), k.Look(inst.Operand(0), &x), width)
+	case op == ir.OpGetElementPtr && isOnlyAccessed(inst):
+		known = false
+	default:
+		*facts = analysis.Derive(inst, k)
+	}
+	if known && !facts.IsAnything() {
+		k.state(inst.AsValue()).facts = *facts
+		return facts
+	} else if s := k.find(inst.AsValue()); s != nil {
+		s.facts.Width = 0
 	}
 	return nil
 }
 
-// state is find, but makes one if need be. That moves the others.
-func (k *knowledge) state(v *ir.Value) *valueState {
-	s := k.find(v)
-	if s == nil {
-		k.places = grown(k.places, v.ID())
-		k.places[v.ID()], s = table.Some(int32(len(k.states))), graph.Extend(&k.states)
-		*s = valueState{}
+// isOnlyAccessed reports whether a pointer's one use is as an address, so that nothing asks whether it is null.
+func isOnlyAccessed(pointer *ir.Instruction) bool {
+	if !pointer.HasOneUse() {
+		return false
 	}
-	return s
+	user := pointer.FirstUse().User().AsInstruction()
+	return user.Opcode() == ir.OpLoad || user.Opcode() == ir.OpStore && user.Operand(0) != pointer.AsValue()
 }
-
-// Facts returns what is known of a value here.
-func (k *knowledge) Facts(v *ir.Value) analysis.Facts {
-	if s := k.find(v); s != nil && s.latest.IsSome() {
-		return k.lessons[s.latest.Index()].facts
-	} else if s != nil && s.facts.Width != 0 {
-		return s.facts
-	}
-	return analysis.OfLeaf(v)
-}
-
-// derive works out and keeps the facts of an instruction.
-func (k *knowledge) derive(inst *ir.Instruction) *analysis.Facts {
-	if analysis.TrackedWidth(inst.Type()) == 0 {
-		return &noFacts
-	}
-	facts := analysis.Derive(inst, k)
-	s := k.state(inst.AsValue())
-	s.facts = facts
-	return &s.facts
-}
-
-var noFacts analysis.Facts
 
 // forget drops the lessons after the first n.
 func (k *knowledge) forget(n int) {
@@ -94,8 +119,9 @@ func (k *knowledge) forget(n int) {
 }
 
 func (k *knowledge) push(subject *ir.Value, facts *analysis.Facts, predicate ir.Predicate, other *ir.Value) {
-	s := k.state(subject)
-	*graph.Extend(&k.lessons) = lesson{subject, other, *facts, s.latest, predicate}
+	s, l := k.state(subject), graph.Extend(&k.lessons)
+	l.subject, l.other, l.previous, l.predicate = subject, other, s.latest, predicate
+	l.facts = *facts
 	s.latest = table.Some(int32(len(k.lessons) - 1))
 }
 
@@ -133,12 +159,15 @@ func (k *knowledge) learn(condition *ir.Value, holds bool, depth int) {
 	if !condition.IsLocal() {
 		return
 	}
-	truth := analysis.Exactly(0, 1)
-	if holds {
-		truth = analysis.Exactly(1, 1)
-	}
-	k.narrow(condition, &truth)
 	inst := condition.AsInstruction()
+	// A comparison that is made again is decided by what is learnt of its operands.
+	if inst == nil || inst.Opcode() != ir.OpICmp || !inst.HasOneUse() {
+		truth := analysis.Exactly(0, 1)
+		if holds {
+			truth = analysis.Exactly(1, 1)
+		}
+		k.narrow(condition, &truth)
+	}
 	if inst == nil || depth == deepest {
 		return
 	}
@@ -218,12 +247,12 @@ func (k *knowledge) Decide(p ir.Predicate, x, y *ir.Value) analysis.Truth {
 	if x == y {
 		return analysis.Implies(ir.IntEQ, p)
 	}
-	first, second := k.Facts(x), k.Facts(y)
-	if x.Type().IsPointer() && !p.IsEquality() {
-		first.Width = 0
-	}
-	if truth := analysis.Compare(p, &first, &second); truth != analysis.Maybe {
-		return truth
+	var scratch [2]analysis.Facts
+	first, second := k.Look(x, &scratch[0]), k.Look(y, &scratch[1])
+	if !x.Type().IsPointer() || p.IsEquality() {
+		if truth := analysis.Compare(p, first, second); truth != analysis.Maybe {
+			return truth
+		}
 	}
 	signless := first.IsNonNegative() && second.IsNonNegative() && !x.Type().IsPointer()
 	known := k.relation(p, x, y, signless, true)

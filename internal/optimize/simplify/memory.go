@@ -1,6 +1,8 @@
 package simplify
 
 import (
+	"math"
+
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/support/graph"
@@ -30,6 +32,8 @@ type memory struct {
 // access is an instruction that reads or writes memory, or that makes some.
 type access struct {
 	inst *ir.Instruction
+	// onlyReads says that it is a load that is not atomic, which matters only to a search with the same root.
+	onlyReads bool
 	// location has no root for a call, unless that defines all of the location's bytes.
 	location analysis.Location
 	summary  analysis.Summary
@@ -70,13 +74,13 @@ func (m *memory) leave(block *ir.Block) {
 // describe fills in an access, and reports whether the instruction is one.
 func (m *memory) describe(a *access, inst *ir.Instruction) bool {
 	f := m.w.f
-	a.inst = inst
+	a.inst, a.onlyReads = inst, inst.Opcode() == ir.OpLoad && inst.Ordering() == ir.NotAtomic
 	switch inst.Opcode() {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomicRMW, ir.OpCmpXchg:
 		if m.located.Access == inst {
 			a.location, m.located.Access = m.located, nil
 		} else {
-			a.location = f.Locate(inst)
+			f.LocateIn(&a.location, inst)
 		}
 	case ir.OpAlloca:
 		a.location = f.Bytes(inst.AsValue(), analysis.Onward)
@@ -113,7 +117,7 @@ func (m *memory) note(inst *ir.Instruction) (generation int32, pure bool) {
 	case inst.IsCall():
 		s := &a.summary
 		if s.Traits.Has(analysis.ReturnsNonNull) && inst.Type().IsPointer() {
-			m.w.state(inst.AsValue()).facts.UMin = 1
+			m.w.state(inst.AsValue()).facts = analysis.Unsigned(1, math.MaxUint64, 64)
 		}
 		m.continues = m.continues && s.Traits.Has(analysis.NoUnwind|analysis.WillReturn)
 		if s.Memory.MayWrite() {
@@ -154,7 +158,8 @@ func (w *Walker) simplifyLoad(load *ir.Instruction) *ir.Value {
 	if !analysis.IsPlainAccess(load) {
 		return nil
 	}
-	l := f.Locate(load)
+	var l analysis.Location
+	f.LocateIn(&l, load)
 	if contents := f.Contents(l.Root); contents != nil {
 		if v := analysis.ReadConstant(f.Layout, contents, l.Offset, load.Type()); v != nil {
 			w.Devirtualized = w.Devirtualized || v.Kind() == ir.KindFunction
@@ -185,7 +190,9 @@ func (w *Walker) learnAccessed(l *analysis.Location) {
 	w.memory.located = *l
 	if l.Root.IsLocal() && !l.Root.HasOneUse() && !l.IsLocal() && uint64(l.Offset) < firstPage && analysis.NullIsInvalid(l.Root.Type(), w.f.Body) {
 		gep := edit.Made(l.Access.Pointer(), ir.OpGetElementPtr)
-		if facts := w.Facts(l.Root); !facts.IsNonZero() && (l.Offset == 0 || gep != nil && gep.Pointer() == l.Root && gep.Flags().Has(ir.FlagInBounds)) {
+		var facts analysis.Facts
+		if known := w.Look(l.Root, &facts); !known.IsNonZero() && (l.Offset == 0 || gep != nil && gep.Pointer() == l.Root && gep.Flags().Has(ir.FlagInBounds)) {
+			facts = *known
 			facts.UMin = 1
 			w.push(l.Root, &facts, 0, nil)
 		}
@@ -221,7 +228,8 @@ func (w *Walker) simplifyStore(store *ir.Instruction) *ir.Value {
 	} else if v.Type().IsAggregate() {
 		return w.storeAggregate(store)
 	}
-	l := f.Locate(store)
+	var l analysis.Location
+	f.LocateIn(&l, store)
 	if g := l.Object.AsVariable(); g != nil && f.Program != nil && f.Program.Variable(g)&(analysis.NeverRead|analysis.NeverWritten) != 0 {
 		return erased
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/optimize/rules"
-	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -45,7 +44,7 @@ func (w *Walker) Run(f *edit.Function) bool {
 	w.rewrites = 16*f.Body.NumValues() + 256
 	f.Forget()
 	w.matcher.Begin(f, &w.knowledge)
-	w.begin(f.Body)
+	w.begin()
 	w.numbers.begin(f.Body.NumValues())
 	w.memory.begin(w)
 	w.scopes = w.scopes[:0]
@@ -161,8 +160,15 @@ func (w *Walker) simplify(inst *ir.Instruction) *ir.Value {
 	if folded := inst.Fold(); folded != nil && !isLeftUnfolded(inst, folded) {
 		return folded
 	}
-	w.f.B.SetInsertBefore(inst)
-	if rules.Commutes(inst) && inst.Operand(0).IsConstant() && !inst.Operand(1).IsConstant() {
+	switch w.f.B.SetInsertBefore(inst); op {
+	case ir.OpLoad:
+		return w.simplifyLoad(inst)
+	case ir.OpStore:
+		return w.simplifyStore(inst)
+	case ir.OpGetElementPtr:
+		return w.simplifyAddress(inst)
+	}
+	if inst.NumOperands() > 1 && inst.Operand(0).IsConstant() && !inst.Operand(1).IsConstant() && rules.Commutes(inst) {
 		inst.OperandUse(0).Swap(inst.OperandUse(1))
 		if op == ir.OpICmp || op == ir.OpFCmp {
 			inst.SetPredicate(inst.Predicate().Swapped())
@@ -170,12 +176,6 @@ func (w *Walker) simplify(inst *ir.Instruction) *ir.Value {
 	}
 	var result *ir.Value
 	switch op {
-	case ir.OpLoad:
-		return w.simplifyLoad(inst)
-	case ir.OpStore:
-		return w.simplifyStore(inst)
-	case ir.OpGetElementPtr:
-		return w.simplifyAddress(inst)
 	case ir.OpCall:
 		if result = w.simplifyCall(inst); result != nil || inst.Intrinsic() == ir.NotIntrinsic {
 			return result
@@ -244,9 +244,8 @@ func (w *Walker) simplifyUndefined(inst *ir.Instruction) *ir.Value {
 // record notes what is true of an instruction that stays, unless an equal value or a constant can replace it after all.
 func (w *Walker) record(inst *ir.Instruction) *ir.Value {
 	op := inst.Opcode()
-	facts := w.derive(inst)
-	if n, ok := facts.Constant(); ok && !inst.Type().IsPointer() && inst.HasUses() && w.f.Allow() {
-		value := w.f.B.Int(inst.Type(), n)
+	if facts := w.derive(inst); facts != nil && facts.Min == facts.Max && !inst.Type().IsPointer() && inst.HasUses() && w.f.Allow() {
+		value := w.f.B.Int(inst.Type(), facts.Min)
 		if w.f.IsRemovable(inst) {
 			return value
 		} else if inst.TailKind() != ir.MustTail {
@@ -285,26 +284,26 @@ func (w *Walker) merge(kept, other *ir.Instruction) {
 // inferFlags adds the flags that the operands' facts justify.
 func (w *Walker) inferFlags(inst *ir.Instruction) {
 	op, flags := inst.Opcode(), inst.Flags()
-	if flags&op.AllowedFlags() == op.AllowedFlags() || op == ir.OpPhi || op == ir.OpCall || analysis.TrackedWidth(inst.Operand(0).Type()) == 0 {
+	if op > ir.OpZExt || flags&op.AllowedFlags() == op.AllowedFlags() || analysis.TrackedWidth(inst.Operand(0).Type()) == 0 {
 		return
 	}
+	var first, second analysis.Facts
 	switch op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl:
-		x, y := w.Facts(inst.Operand(0)), w.Facts(inst.Operand(1))
-		flags |= analysis.CannotWrap(op, &x, &y)
+		flags |= analysis.CannotWrap(op, w.Look(inst.Operand(0), &first), w.Look(inst.Operand(1), &second))
 		if op == ir.OpSub && !flags.Has(ir.FlagNUW) && w.Decide(ir.IntUGE, inst.Operand(0), inst.Operand(1)) == analysis.Always {
 			flags |= ir.FlagNUW
 		}
 	case ir.OpOr:
-		if x, y := w.Facts(inst.Operand(0)), w.Facts(inst.Operand(1)); x.MayBeSet()&y.MayBeSet() == 0 {
+		if w.Look(inst.Operand(0), &first).MayBeSet()&w.Look(inst.Operand(1), &second).MayBeSet() == 0 {
 			flags |= ir.FlagDisjoint
 		}
 	case ir.OpZExt:
-		if x := w.Facts(inst.Operand(0)); x.IsNonNegative() {
+		if w.Look(inst.Operand(0), &first).IsNonNegative() {
 			flags |= ir.FlagNNeg
 		}
 	case ir.OpTrunc:
-		x, width := w.Facts(inst.Operand(0)), inst.Type().Scalar().Bits()
+		x, width := w.Look(inst.Operand(0), &first), inst.Type().Scalar().Bits()
 		if x.FitsUnsigned(width) {
 			flags |= ir.FlagNUW
 		}
@@ -364,15 +363,4 @@ func (w *Walker) simplifySwitch(inst *ir.Instruction) {
 		w.f.EdgesChanged()
 		w.changed = true
 	}
-}
-
-// grown returns a side table that has an entry for id. New entries are zero.
-func grown[T any](table []T, id int) []T {
-	if id < len(table) {
-		return table
-	}
-	n := len(table)
-	table = graph.Grown(table, id+16-n)[:id+16]
-	clear(table[n:])
-	return table
 }
