@@ -124,6 +124,7 @@ func (b *Block) Append(inst *Instruction) { b.insert(inst, nil) }
 
 // insert moves inst before next, or to the end if next is nil.
 func (b *Block) insert(inst, next *Instruction) {
+	inst.state &^= settled
 	if inst.block != nil {
 		if inst == next {
 			return

@@ -40,6 +40,25 @@ func (internals) LazyRef(number int) MetadataRef { return lazyRef(number) }
 // the types i8, i16, i32, i64, ptr, float and double, and that none is a constant made of other constants.
 func (internals) HasSimpleOperands(inst *Instruction) bool { return inst.hasSimpleOperands() }
 
+// Settle marks an instruction until it is moved or has an operand set.
+func (internals) Settle(inst *Instruction) { inst.state |= settled }
+
+// IsSettled reports whether every instruction of a block still has the mark of Settle.
+func (internals) IsSettled(b *Block) bool {
+	for inst := b.first; inst != nil; inst = inst.next {
+		if inst.state&settled == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// TakeMemory gives an empty body the memory of a detached one, which nothing may use again.
+func (internals) TakeMemory(b, from *Body) {
+	from.reset()
+	b.arena, *from = from.arena, Body{}
+}
+
 // IsArithmetic reports whether an intrinsic only computes a value, whatever its declaration says.
 func (internals) IsArithmetic(id Intrinsic) bool { return id.isArithmetic() }
 

@@ -33,7 +33,7 @@ func (u *Use) Set(v *Value) {
 		u.unlink()
 	}
 	u.value = v
-	u.user.state &^= operandSummary
+	u.user.state &^= operandSummary | settled
 	if v == nil {
 		return
 	}

@@ -51,6 +51,9 @@ const (
 	// in the entry. Moving instructions outdates it, so it holds only in a body that is as its reader left it.
 	nearOperands
 
+	// settled marks an instruction that the optimiser has found nothing to do for. Setting an operand or moving it clears that.
+	settled
+
 	// beyondInt64 marks an integer constant whose signed value does not fit one word.
 	beyondInt64
 

@@ -4,8 +4,9 @@ import (
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/optimize/estimate"
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
-	"github.com/lathe-ir/lathe/internal/optimize/simplify"
+	"github.com/lathe-ir/lathe/internal/optimize/inline"
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -85,9 +86,7 @@ func (p *Program) installFunction(n *node, fn *ir.Function, image func(*ir.Value
 		if thawer.Release(); callsShrunk {
 			p.removeArguments(body)
 		}
-		if bytesPerInstruction*final.Code.Len() < smallModule {
-			idleThawers.Put(thawer)
-		}
+		idleThawers.Put(thawer)
 	})
 }
 
@@ -182,29 +181,48 @@ func stateSummary(fn *ir.Function, s *analysis.Summary) {
 
 // Finisher runs the third phase on one goroutine. The zero value is ready to use.
 type Finisher struct {
-	Passes
-	view view
-	// spareOf is where it last looked for memory to take over.
-	spareOf chan simplify.Walker
+	// Target is the processor that the function is for. Without one, nothing is vectorised or unrolled in part.
+	Target *estimate.Target
+	// Remark, if set, is told what became of each loop.
+	Remark func(at *ir.Instruction, message string)
+
+	passes *Passes
+	view   view
+}
+
+// Inherit gives the finisher, and the body that it is to work in, the memory of the earlier phases, if that is worth having.
+func (f *Finisher) Inherit(p *Program, body *ir.Body) {
+	select {
+	case w := <-p.retired:
+		f.passes = &w.Passes
+		ir.Internal(access.Key{}).TakeMemory(body, &w.body)
+		w.view, w.reader, w.inliner = view{}, nil, inline.Inliner{}
+	default:
+	}
+}
+
+// Current names the pass that is running, for the report of a bug.
+func (f *Finisher) Current() string {
+	if f.passes == nil {
+		return ""
+	}
+	return f.passes.Current
 }
 
 // Finish optimises a body of the installed module for the last time.
-func (f *Finisher) Finish(body *ir.Body, p *Program) {
-	fn := body.Function()
-	if !p.nodeOf(&fn.Global).optimized {
+func (f *Finisher) Finish(body *ir.Body, program *Program) {
+	n := program.nodeOf(&body.Function().Global)
+	if !n.optimized {
 		return
+	} else if f.passes == nil {
+		f.passes = &Passes{}
 	}
-	if f.spareOf != p.spareWalkers {
-		select {
-		case f.walker = <-p.spareWalkers:
-		default:
-		}
-		f.spareOf = p.spareWalkers
-	}
-	f.view = view{Program: p, finished: true}
-	f.Program, f.Observe, f.Budget, f.KeepNames, f.Context = &f.view, p.Observe, p.Limit, p.KeepNames, p.Context
-	f.begin(body, p.nodeOf(&fn.Global).returnsTwice)
-	f.ForSize = f.ForSize || p.ForSize
-	f.finish(p.nodeOf(&fn.Global).final.unsettled)
-	f.view, f.Program, f.Observe, f.Budget, f.Context = view{}, nil, nil, nil, nil
+	p := f.passes
+	f.view = view{Program: program, finished: true}
+	p.Program, p.Observe, p.Budget, p.KeepNames, p.Context = &f.view, program.Observe, program.Limit, program.KeepNames, program.Context
+	p.Loops.Target, p.Loops.Remark = f.Target, f.Remark
+	p.begin(body, n.returnsTwice)
+	p.ForSize = p.ForSize || program.ForSize
+	p.finish(n.final.unsettled)
+	f.view, p.Program, p.Observe, p.Budget, p.Context, p.Loops.Remark = view{}, nil, nil, nil, nil, nil
 }

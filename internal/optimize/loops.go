@@ -39,27 +39,33 @@ func (p *Passes) reshapeLoops() bool {
 
 // optimizeLoops runs the loop passes and the vectorisers, around the last phase's one walk. Only unrolling and vectorising
 // earn a function another.
-func (p *Passes) optimizeLoops() {
+func (p *Passes) optimizeLoops(unsettled bool) {
+	p.flow.KeepsPreheaders = true
 	unrolled := p.reshapeLoops()
-	p.Run(&combine)
+	if unsettled {
+		p.Run(&combine)
+	} else {
+		p.Run(&recombine)
+	}
 	// Unrolling may free an array from memory, or give another loop a constant trip count.
 	const mostRounds = 2
 	for round := 0; unrolled && round < mostRounds; round++ {
 		p.tidy()
 		freed := p.Run(&split)
 		if unrolled = p.Run(&unrollFully); freed || unrolled {
-			p.Run(&combine)
+			p.Run(&recombine)
 		}
 	}
 	// A loop's own test may have come first only now that an invariant one is gone.
-	if p.runAll(&shapeFlow, &deadCode); p.Run(&rotate) {
-		p.runAll(&hoist, &inductions)
-	} else {
-		p.Run(&hoist)
+	p.runAll(&shapeFlow, &deadCode)
+	p.Loops.Rotated = false
+	if p.runAll(&rotate, &hoist); p.Loops.Rotated {
+		p.Run(&inductions)
 	}
 	p.Run(&forwardLoads)
 	vectorized := p.Run(&vectorizeLoops)
 	if p.runAll(&vectorizeLines, &unroll); vectorized {
-		p.runAll(&hoist, &combine)
+		p.runAll(&hoist, &recombine)
 	}
+	p.flow.KeepsPreheaders = false
 }

@@ -36,6 +36,7 @@ var (
 	promote     = Pass{[]string{"mem2reg"}, func(p *Passes) bool { return p.promoter.Run(&p.Function) }}
 	split       = Pass{[]string{"sroa"}, func(p *Passes) bool { return p.splitter.Run(&p.Function) }}
 	combine     = Pass{[]string{"instcombine", "early-cse", "gvn", "correlated-propagation", "lower-expect"}, (*Passes).walk}
+	recombine   = Pass{combine.Names, (*Passes).walkChanges}
 	shapeFlow   = Pass{[]string{"simplifycfg", "jump-threading"}, func(p *Passes) bool { return p.flow.Run(&p.Function) }}
 	deadCode    = Pass{[]string{"adce", "dce"}, func(p *Passes) bool { return p.dead.Run(&p.Function) }}
 	deadStores  = Pass{[]string{"dse"}, func(p *Passes) bool { return p.stores.Run(&p.Function) }}
@@ -123,11 +124,18 @@ func (p *Passes) begin(body *ir.Body, returnsTwice bool) {
 	p.Function.Begin(body)
 	p.ReturnsTwice = returnsTwice
 	p.walker.Final, p.splitter.Chunks, p.flow.TidyOnly, p.flow.Tables, p.flow.Sinks = false, false, false, false, false
-	p.flow.Correlates, p.flow.Reshaped, p.walker.Postponed = false, false, false
+	p.flow.Correlates, p.flow.Reshaped, p.flow.KeepsPreheaders, p.walker.Postponed = false, false, false, false
 }
 
 func (p *Passes) walk() bool {
 	p.flow.Reshaped = false
+	return p.walker.Run(&p.Function)
+}
+
+// walkChanges is a walk that tidies up after a loop pass, and so leaves the other blocks alone.
+func (p *Passes) walkChanges() bool {
+	p.walker.OnlyChanged = true
+	defer func() { p.walker.OnlyChanged = false }()
 	return p.walker.Run(&p.Function)
 }
 
@@ -207,7 +215,7 @@ func (p *Passes) finish(unsettled bool) {
 	p.walker.Final, p.splitter.Chunks = true, true
 	p.flow.Sinks = true
 	if freed := p.Run(&split); p.CFG().Cyclic() {
-		p.optimizeLoops()
+		p.optimizeLoops(unsettled)
 	} else {
 		if freed || unsettled {
 			p.Run(&combine)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
-	"github.com/lathe-ir/lathe/internal/optimize/simplify"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -41,8 +40,8 @@ type Program struct {
 	nodes  []node // by the index of the global
 	// size is the work in the module, in the units of BodySize.
 	size int
-	// spareWalkers passes the largest tables of a large module on to the last phase.
-	spareWalkers chan simplify.Walker
+	// retired passes the memory of a large module's workers on to the last phase.
+	retired chan *worker
 }
 
 // node is one global.

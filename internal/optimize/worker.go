@@ -11,7 +11,6 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
-	"github.com/lathe-ir/lathe/internal/optimize/simplify"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -73,7 +72,7 @@ func newCrew(p *Program) *crew {
 		w.inliner.Catalog, w.inliner.Processors = &w.view, p.Processors
 		c.workers = append(c.workers, w)
 	}
-	p.spareWalkers = make(chan simplify.Walker, len(c.workers))
+	p.retired = make(chan *worker, len(c.workers))
 	return c
 }
 
@@ -84,7 +83,7 @@ func (c *crew) dismiss() {
 			w.inliner.Release()
 			idleWorkers.Put(w)
 		} else {
-			c.spareWalkers <- w.walker
+			c.retired <- w
 		}
 	}
 }

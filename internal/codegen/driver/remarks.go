@@ -28,9 +28,9 @@ func placeOf(inst *ir.Instruction) remark {
 // finishWithRemarks runs the optimiser's last phase.
 func (s *Session) finishWithRemarks(f *Front) {
 	f.CollectRemarks(func(remark func(*ir.Instruction, string)) {
-		f.Finisher.Loops.Remark = remark
+		f.Finisher.Remark = remark
 		f.Finisher.Finish(&f.Body, s.program)
-		f.Finisher.Loops.Remark = nil
+		f.Finisher.Remark = nil
 	})
 }
 

@@ -246,6 +246,9 @@ func (r *run[W]) work() {
 		if !acquired {
 			w, acquired = r.Acquire(), true
 			w.front().Context, w.front().session, w.front().reader = r.Context, r.Session, r.Module.NewBodyReader()
+			if r.program != nil {
+				w.front().Finisher.Inherit(r.program, &w.front().Body)
+			}
 		}
 		if err := r.compile(w, t, times); err != nil {
 			r.fail(int(t.global), err, false)
@@ -297,7 +300,7 @@ func (r *run[W]) compile(w W, t task, times []time.Duration) (err error) {
 		var bug *Bug
 		if value := recover(); value != nil {
 			if bug = panicBug(pass.Name, value); pass.timesItself {
-				bug.Pass = f.Finisher.Current
+				bug.Pass = f.Finisher.Current()
 			}
 		} else if _, isInput := errors.AsType[*ir.Error](err); err != nil && !isInput && !errors.Is(err, errRaw) {
 			bug = &Bug{Pass: pass.Name, Cause: err}

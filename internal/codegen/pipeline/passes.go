@@ -119,7 +119,7 @@ func (w *worker) configure() error {
 			return err
 		}
 	}
-	w.Finisher.Loops.Target = w.describeProcessor(asked.vectorBits)
+	w.Finisher.Target = w.describeProcessor(asked.vectorBits)
 	w.findVariables()
 	return checkFunction(w.target, &w.Body)
 }

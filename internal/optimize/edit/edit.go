@@ -8,6 +8,7 @@ package edit
 
 import (
 	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -113,6 +114,12 @@ func (f *Function) EraseIfDead(v *ir.Value) bool {
 	f.Erase(inst)
 	return true
 }
+
+// Settle notes that there is nothing left to do for an instruction, until it is moved or has an operand set.
+func Settle(inst *ir.Instruction) { ir.Internal(access.Key{}).Settle(inst) }
+
+// IsSettled reports whether that holds of every instruction in a block.
+func IsSettled(block *ir.Block) bool { return ir.Internal(access.Key{}).IsSettled(block) }
 
 // Pop takes the last item off a list.
 func Pop[T any](list *[]T) T {

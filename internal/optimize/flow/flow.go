@@ -22,6 +22,8 @@ type Simplifier struct {
 	Sinks bool
 	// Correlates lets a jump be threaded by what earlier branches show, and not only by phis.
 	Correlates bool
+	// KeepsPreheaders leaves the empty block before a loop, for the loop passes that follow.
+	KeepsPreheaders bool
 	// Reshaped is set by each change that leaves instructions to simplify.
 	Reshaped bool
 
@@ -159,7 +161,7 @@ func (s *Simplifier) bypass(block *ir.Block) {
 	hasPhis := target.First().Opcode() == ir.OpPhi
 	// A loop keeps its header, and a block where its entries or its latches meet.
 	if target == block || block == s.f.Body.Entry() || block.Address() != nil || s.cfg.IsLoopHeader(block) ||
-		s.cfg.IsLoopHeader(target) && !block.HasOneUse() || hasPhis && target.First().NumIncoming() > crowdedSize/2 {
+		s.cfg.IsLoopHeader(target) && (!block.HasOneUse() || s.KeepsPreheaders && s.cfg.LoopOf(block) != s.cfg.LoopOf(target)) || hasPhis && target.First().NumIncoming() > crowdedSize/2 {
 		return
 	}
 	for phi := range block.Phis() {

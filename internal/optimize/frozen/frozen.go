@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -33,6 +34,8 @@ type block struct {
 	insts, code, signatures, attachments int32
 	// address is an operand, if its address is taken.
 	address operand
+	// settled says that the optimiser has nothing left to do there.
+	settled bool
 }
 
 type instruction struct {
@@ -139,6 +142,7 @@ func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
 	d.insts = make([]instruction, 0, z.number(body, cfg))
 	for _, from := range z.order {
 		z.startBlock(from.Address())
+		d.blocks[len(d.blocks)-1].settled = ir.Internal(access.Key{}).IsSettled(from)
 		if !cfg.IsReachable(from) {
 			d.insts = append(d.insts, instruction{typ: ir.Void, op: ir.OpUnreachable})
 			continue

@@ -157,7 +157,9 @@ func (t *Thawer) copyBlock(place int32, numArgs int) bool {
 		attachments = attachments[len(own):]
 		inst, v := t.make(from, place)
 		if inst != nil {
-			t.equip(inst, from, own)
+			if t.equip(inst, from, own); start.settled && t.adapter == nil {
+				ir.Internal(access.Key{}).Settle(inst)
+			}
 		} else if from.marks&hasDetail != 0 {
 			t.take(1)
 		}

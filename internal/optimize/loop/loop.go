@@ -34,6 +34,9 @@ type Passes struct {
 	// Remark, if set, is told what became of each loop.
 	Remark func(at *ir.Instruction, message string)
 
+	// Rotated is set whenever a loop is rotated.
+	Rotated bool
+
 	F      *edit.Function
 	Forest evolution.Forest
 	// Evolution answers for the loop that was last given to Analyze.

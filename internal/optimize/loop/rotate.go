@@ -30,6 +30,7 @@ func (p *Passes) rotate(l *Loop) Outcome {
 		return Unchanged
 	}
 	p.rotateOnce(l, body, stay)
+	p.Rotated = true
 	return Restructured
 }
 

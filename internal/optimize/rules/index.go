@@ -118,6 +118,11 @@ func (o *opcodeRules) add(r *rule) {
 	if o.rules = append(o.rules, r); i == mostRules {
 		panic("too many rules for " + root.op.String())
 	}
+	if i == 0 && root.op == ir.OpCall {
+		o.operands = make([]operandFilter, 3)
+	} else if i == 0 {
+		o.operands = make([]operandFilter, len(root.operands))
+	}
 	for k := range o.operands {
 		if k < len(root.operands) {
 			o.operands[k].add(i, &root.operands[k])
@@ -176,15 +181,11 @@ type index [ir.NumOpcodes]*opcodeRules
 var indexed = sync.OnceValue(func() *index {
 	x, t := &index{}, allRules()
 	for i := range t {
-		root := &t[i].from
-		if x[root.op] == nil {
-			operands := len(root.operands)
-			if root.op == ir.OpCall {
-				operands = 3
-			}
-			x[root.op] = &opcodeRules{operands: make([]operandFilter, operands)}
+		op := t[i].from.op
+		if x[op] == nil {
+			x[op] = &opcodeRules{}
 		}
-		x[root.op].add(&t[i])
+		x[op].add(&t[i])
 	}
 	return x
 })

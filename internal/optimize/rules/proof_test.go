@@ -76,6 +76,7 @@ type prover struct {
 	variables  []*ir.Value
 	slots      [numSlots]*ir.Value
 	predicates [2]ir.Predicate
+	index      opcodeRules
 	known      map[*ir.Value]analysis.Facts
 	illTyped   bool
 }
@@ -150,6 +151,9 @@ func (p *prover) anyType(float bool) *ir.Type {
 
 func (p *prover) instance() string {
 	p.next, p.variables, p.slots, p.predicates, p.known, p.illTyped = 0, nil, [numSlots]*ir.Value{}, [2]ir.Predicate{anyPredicate, anyPredicate}, map[*ir.Value]analysis.Facts{}, false
+	if len(p.index.rules) == 0 {
+		p.index.add(p.rule)
+	}
 	p.body.Reset(subject)
 	p.f.Begin(&p.body)
 	p.f.B.SetInsertAtEnd(p.body.AddBlock(""))
@@ -164,7 +168,11 @@ func (p *prover) instance() string {
 	}
 	p.f.B.NoFold = false
 	m := match{Knowledge: p, f: &p.f, root: root.AsInstruction()}
-	result := m.try(p.rule, [2]bool{true, true})
+	straight, swapped := p.index.candidates(m.root)
+	result := m.try(p.rule, [2]bool{straight != ruleSet{}, swapped != ruleSet{}})
+	if result == nil && m.try(p.rule, [2]bool{true, true}) != nil {
+		return "the index hides the rule from\n" + p.body.String()
+	}
 	if result == nil {
 		if p.last == "" {
 			p.last = p.body.String()

@@ -17,6 +17,8 @@ import (
 type Walker struct {
 	// Final says that nothing more will be inlined, so llvm.is.constant and llvm.objectsize get their last answers.
 	Final bool
+	// OnlyChanged passes over the blocks in which nothing has changed since a walk saw them.
+	OnlyChanged bool
 	// Devirtualized says that the last run made an indirect call direct.
 	Devirtualized bool
 	// Postponed says that it left a question for a Final run, and HasSwitch that it met a switch.
@@ -79,6 +81,9 @@ func (w *Walker) visitBlock(block *ir.Block) {
 	if pred := block.SolePredecessor(); pred != nil {
 		w.learnEdge(pred.Last(), block)
 	}
+	if w.OnlyChanged && edit.IsSettled(block) {
+		return
+	}
 	w.memory.enter(block)
 	for inst := block.First(); inst != nil; {
 		inst = w.visit(inst)
@@ -90,7 +95,9 @@ func (w *Walker) visitBlock(block *ir.Block) {
 func (w *Walker) visit(inst *ir.Instruction) *ir.Instruction {
 	next, first := inst.Next(), w.f.Body.NumValues()
 	if next == nil {
-		return w.visitTerminator(inst)
+		next = w.visitTerminator(inst)
+		edit.Settle(inst)
+		return next
 	}
 	var result *ir.Value
 	if !inst.HasUses() && inst.Opcode() != ir.OpStore && w.f.IsRemovable(inst) {
@@ -104,6 +111,7 @@ func (w *Walker) visit(inst *ir.Instruction) *ir.Instruction {
 	}
 	if result == nil {
 		if result = w.record(inst); result == nil {
+			edit.Settle(inst)
 			return next
 		}
 	}

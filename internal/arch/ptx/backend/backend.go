@@ -213,7 +213,7 @@ func (c *compilation) signature(fn *ir.Function) machine.Signature {
 var device = estimate.Target{NoLibrary: true}
 
 func (w *worker) configure() error {
-	w.Finisher.Loops.Target = &device
+	w.Finisher.Target = &device
 	if w.features = w.processor.selectable; machine.FlushesSubnormals(w.Function) {
 		w.features = w.features.With(isa.FeatureFlush)
 	}
