@@ -20,7 +20,7 @@ import (
 	"github.com/lathe-ir/lathe/jit"
 )
 
-// TestSelfCheckingPrograms runs every testdata/run/*.ll in the repository. Each has a main that returns zero.
+// TestSelfCheckingPrograms runs every testdata/run/*.ll in the repository, with and without the optimiser. Each has a main that returns zero.
 func TestSelfCheckingPrograms(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("the programs are for x86-64")
@@ -30,7 +30,11 @@ func TestSelfCheckingPrograms(t *testing.T) {
 		if path.Ext(name) == ".ll" && strings.HasSuffix(path.Dir(name), "testdata/run") {
 			found++
 			for _, cpu := range []string{"x86-64", "native"} {
-				t.Run(name+"/"+cpu, func(t *testing.T) { runMain(t, must(text.Parse(name, must(fs.ReadFile(root, name)))), cpu) })
+				for mode, optimize := range map[string]lathe.Optimization{"plain": lathe.OptimizeNever, "optimised": lathe.OptimizeAlways} {
+					t.Run(path.Join(name, cpu, mode), func(t *testing.T) {
+						runMain(t, must(text.Parse(name, must(fs.ReadFile(root, name)))), cpu, optimize)
+					})
+				}
 			}
 		}
 		return err
@@ -40,8 +44,8 @@ func TestSelfCheckingPrograms(t *testing.T) {
 	}
 }
 
-func runMain(t *testing.T, source *ir.Module, cpu string) {
-	m, err := jit.Compile(t.Context(), source, jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true, Optimize: lathe.OptimizeNever}})
+func runMain(t *testing.T, source *ir.Module, cpu string, optimize lathe.Optimization) {
+	m, err := jit.Compile(t.Context(), source, jit.Options{Compiler: lathe.Options{Target: lathe.Target{CPU: cpu}, VerifyAllocation: true, Optimize: optimize}})
 	if err != nil && strings.Contains(err.Error(), "this processor lacks") {
 		t.Skip(err)
 	} else if err != nil {

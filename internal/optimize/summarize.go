@@ -73,7 +73,7 @@ func (w *worker) addCall(s *analysis.Summary, call *ir.Instruction) {
 		return
 	}
 	own := w.Call(call)
-	if call.Opcode() == ir.OpInvoke { // what it throws comes out only by a resume
+	if call.Opcode() == ir.OpInvoke && catchesAll(call.Successor(1)) { // what it throws comes out only by a resume
 		own.Traits |= analysis.NoUnwind
 	}
 	s.Traits &= own.Traits&^analysis.NoReturn | analysis.NoReturn
@@ -90,6 +90,16 @@ func (w *worker) addCall(s *analysis.Summary, call *ir.Instruction) {
 			s.Memory |= access.Everywhere()
 		}
 	}
+}
+
+// catchesAll reports whether every exception stops at a pad. The unwinder looks past any other for a handler, even one that never resumes.
+func catchesAll(pad *ir.Block) bool {
+	for _, clause := range pad.FirstNonPhi().Operands() {
+		if clause.Kind() == ir.KindNull || clause.Type().IsArray() && clause.Type().Len() == 0 {
+			return pad.IsLandingPad()
+		}
+	}
+	return false
 }
 
 func (w *worker) summarizeParameters(s *analysis.Summary, v *version) {

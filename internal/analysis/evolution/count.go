@@ -211,9 +211,21 @@ func (a *Analysis) countUntilEqual(x, y *ir.Value, gap Sum, step int64, sole boo
 			return Count{Exact: true, Distance: distance, Stride: stride, width: wordBits, linear: true}
 		}
 		// Values that missed each other would go on until one of them was poison.
-		c.Exact = c.Exact || sole && left.exact && right.exact && right.Step.IsZero()
+		c.Exact = c.Exact || sole && left.exact && right.exact && right.Step.IsZero() && a.loop.onlyBranchesEnd()
 	}
 	return c
+}
+
+// onlyBranchesEnd reports whether each iteration is sure to finish: no call or inner loop can keep the next from running.
+func (l *Loop) onlyBranchesEnd() bool {
+	for _, block := range l.Blocks {
+		for inst := block.First(); inst != nil; inst = inst.Next() {
+			if inst.IsCall() && inst.Intrinsic() <= ir.IntrinsicOther && (inst.MayThrow() || !inst.HasFnAttr(ir.AttrWillReturn)) {
+				return false
+			}
+		}
+	}
+	return l.Innermost
 }
 
 // countOrder counts the iterations for which x stays on one side of y.

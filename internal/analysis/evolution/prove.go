@@ -25,7 +25,7 @@ type factSet uint64
 
 type prover struct {
 	prepared bool
-	facts    []Sum
+	facts    []fact
 	guards   []guard
 	tests    int // how many comparisons have been met on the way up
 	// explained has the atoms whose own facts have been added.
@@ -34,6 +34,14 @@ type prover struct {
 	nesting int
 	// hasOuter says that the analysis of the loop around this one has been entered.
 	hasOuter bool
+}
+
+// A fact is a sum that is not negative.
+type fact struct {
+	Sum
+	// about is the atom whose definition shows this, if any. That atom may be poison and unused, so the fact
+	// holds only in questions that name it.
+	about *ir.Value
 }
 
 type explainedAtom struct {
@@ -164,9 +172,11 @@ func (a *Analysis) learnGuard(g guard) {
 	}
 }
 
-func (a *Analysis) learn(fact Sum) {
-	if fact.flaws == 0 && len(fact.Terms) > 0 && len(a.facts) < maxFacts {
-		a.facts = append(a.facts, fact)
+func (a *Analysis) learn(sum Sum) { a.learnAbout(nil, sum) }
+
+func (a *Analysis) learnAbout(atom *ir.Value, sum Sum) {
+	if sum.flaws == 0 && len(sum.Terms) > 0 && len(a.facts) < maxFacts {
+		a.facts = append(a.facts, fact{sum, atom})
 	}
 }
 
@@ -279,7 +289,7 @@ func (a *Analysis) eliminate(sum Sum, goal bound, used factSet, steps *int) boun
 	times := term[0].Times
 	for i := 0; i < len(a.facts) && best.less(goal) && *steps > 0; i++ {
 		factor := a.facts[i].timesOf(&term[0])
-		if used>>i&1 != 0 || factor == 0 || factor < 0 != (times < 0) {
+		if used>>i&1 != 0 || factor == 0 || factor < 0 != (times < 0) || !sum.names(a.facts[i].about) {
 			continue
 		}
 		// Where the fact's coefficient does not divide the term's, both sides are scaled.
@@ -293,7 +303,7 @@ func (a *Analysis) eliminate(sum Sum, goal bound, used factSet, steps *int) boun
 		if scaled.flaws != 0 {
 			continue
 		}
-		rest := a.Add(scaled, a.facts[i], -(times * scale / factor))
+		rest := a.Add(scaled, a.facts[i].Sum, -(times * scale / factor))
 		if found := a.eliminate(rest, goal.times(scale), used|1<<i, steps); scale == 1 && best.less(found) {
 			best = found
 		} else if scale > 1 && !found.less(goal.times(scale)) {
@@ -376,7 +386,7 @@ func (a *Analysis) learnDefinition(inst *ir.Instruction, self Sum, reading Readi
 	// An order holds in the other reading too if the greater side has no sign bit.
 	atMost := func(operand *ir.Value, order Reading) {
 		if limit, ok := a.Of(operand, order); ok && (order == reading || order == Unsigned && a.Fits(limit, inst.Type().Bits(), Signed)) {
-			a.learn(a.Add(limit.Start, self, -1))
+			a.learnAbout(inst.AsValue(), a.Add(limit.Start, self, -1))
 		}
 	}
 	switch op, id := inst.Opcode(), inst.Intrinsic(); {
@@ -393,7 +403,7 @@ func (a *Analysis) learnDefinition(inst *ir.Instruction, self Sum, reading Readi
 	case id == ir.IntrinsicSMax && reading == Signed, id == ir.IntrinsicUMax && reading == Unsigned:
 		for i := range 2 {
 			if limit, ok := a.Of(inst.Operand(i), reading); ok {
-				a.learn(a.Add(self, limit.Start, -1))
+				a.learnAbout(inst.AsValue(), a.Add(self, limit.Start, -1))
 			}
 		}
 	}

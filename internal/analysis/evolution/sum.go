@@ -87,6 +87,16 @@ func (s Sum) timesOf(t *Term) int64 {
 	return 0
 }
 
+// names reports whether v is the atom of one of the terms, or is nil.
+func (s Sum) names(v *ir.Value) bool {
+	for i := range s.Terms {
+		if s.Terms[i].Value == v {
+			return true
+		}
+	}
+	return v == nil
+}
+
 func (s Sum) isMultipleOf(n int64) bool {
 	for i := range s.Terms {
 		if s.Terms[i].Times%n != 0 {

@@ -11,6 +11,8 @@ import (
 type TailCalls struct {
 	f     *edit.Function
 	sites []site
+	// mustTail says that the function makes a musttail call, to whose result nothing may be applied.
+	mustTail bool
 }
 
 // site is a call after which the function only returns.
@@ -22,7 +24,7 @@ type site struct {
 
 // Run marks tail calls and removes tail recursion.
 func (t *TailCalls) Run(f *edit.Function) (changed bool) {
-	t.f, t.sites = f, t.sites[:0]
+	t.f, t.sites, t.mustTail = f, t.sites[:0], false
 	for block := f.Body.Entry(); block != nil; block = block.Next() {
 		t.findSite(block)
 	}
@@ -83,6 +85,7 @@ func (t *TailCalls) findSite(block *ir.Block) {
 			s.combine = inst
 		}
 	}
+	t.mustTail = t.mustTail || inst != nil && inst.Opcode() == ir.OpCall && inst.TailKind() == ir.MustTail
 	if s.call = inst; inst == nil || inst.Opcode() != ir.OpCall || inst.TailKind() > ir.Tail || len(inst.Bundles()) > 0 || inst.Callee().AsInlineAsm() != nil ||
 		inst.Intrinsic() != ir.NotIntrinsic && !analysis.IsBlockOperation(inst) {
 		return
@@ -135,7 +138,8 @@ func (t *TailCalls) passesFrame(call *ir.Instruction) bool {
 
 func (t *TailCalls) isRecursive(s site, others []site) bool {
 	fn := t.f.Body.Function()
-	if s.call.CalledFunction() != fn || s.call.CallConv() != fn.CallConv || fn.IsInterposable() || !s.call.HasUses() && !s.call.Type().IsVoid() {
+	if s.call.CalledFunction() != fn || s.call.CallConv() != fn.CallConv || fn.IsInterposable() || !s.call.HasUses() && !s.call.Type().IsVoid() ||
+		s.combine != nil && t.mustTail {
 		return false
 	}
 	for i, param := range fn.Attributes.Params() {

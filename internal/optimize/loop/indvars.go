@@ -35,7 +35,9 @@ next:
 			continue
 		}
 		for _, other := range inductions {
-			if other.phi.Type() == phi.Type() && other.Start.Equal(x.Start) && other.Step.Equal(x.Step) && p.stepsPlainly(l, other.phi) && p.F.Allow() {
+			// Equal sums would not do for the first values, since only one of them may be poison.
+			if other.phi.Type() == phi.Type() && ir.SameValue(other.phi.IncomingFor(l.Preheader), phi.IncomingFor(l.Preheader)) &&
+				other.Step.Equal(x.Step) && p.stepsPlainly(l, other.phi) && p.F.Allow() {
 				edit.Replace(phi, other.phi.AsValue())
 				changed = true
 				continue next

@@ -223,7 +223,8 @@ func (p *Passes) peelFirst(l *Loop, hints *Hints) bool {
 		edit.Replace(first, ir.ConstBool(first.Predicate() == ir.IntNE))
 	}
 	for phi := range l.Header.Phis() {
-		if later := phi.IncomingFor(l.Latch); !l.Defines(later) {
+		// A phi that follows one of these needs one more iteration, so its first value is still another.
+		if later := edit.SoleIncoming(phi); later != nil && !l.Defines(later) {
 			edit.Replace(phi, later)
 		}
 	}

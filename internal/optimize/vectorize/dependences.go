@@ -102,6 +102,9 @@ func (v *Loops) compare(x, y *access, swapped bool) obstacle {
 		return depends
 	}
 	if !x.steady || !y.steady || x.step != y.step || x.step == 0 {
+		if !x.steady && v.mayWrap(x.family) || !y.steady && v.mayWrap(y.family) {
+			return "a store may overlap another access, and one of them has both a condition and a stride that is not constant"
+		}
 		v.addCheck(check{first: x.family, second: y.family})
 		return ""
 	}
@@ -133,6 +136,16 @@ func (v *Loops) compare(x, y *access, swapped bool) obstacle {
 		return depends
 	}
 	return ""
+}
+
+// mayWrap reports whether some iterations may make none of a family's accesses. Its address may then go round the end of memory.
+func (v *Loops) mayWrap(family *access) bool {
+	for i := range v.accesses {
+		if x := &v.accesses[i]; x.family == family && !x.conditional {
+			return false
+		}
+	}
+	return true
 }
 
 func (v *Loops) addCheck(c check) {
@@ -168,6 +181,12 @@ func (v *Loops) emitChecks(iterations *ir.Value, width int) (conflict *ir.Value)
 			xLow, xHigh := v.emitRange(x, iterations)
 			yLow, yHigh := v.emitRange(y, iterations)
 			overlaps = b.And(b.ICmp(ir.IntULT, xLow, yHigh), b.ICmp(ir.IntULT, yLow, xHigh))
+			if v.mayWrap(x) {
+				overlaps = b.Or(overlaps, b.ICmp(ir.IntUGT, xLow, xHigh))
+			}
+			if v.mayWrap(y) {
+				overlaps = b.Or(overlaps, b.ICmp(ir.IntUGT, yLow, yHigh))
+			}
 		}
 		// The address of an access that never runs may be poison.
 		if len(v.l.Blocks) > 1 {

@@ -377,6 +377,9 @@ func (v *Loops) lane(x *ir.Value, i int) *ir.Value {
 		return n.scalars[i]
 	}
 	twin := n.inst.Clone()
+	if twin.Opcode() == ir.OpTrunc {
+		twin.SetFlags(0) // the bits that it cuts off may not have been computed
+	}
 	for j, operand := range twin.Operands() {
 		twin.SetOperand(j, v.lane(operand, i))
 	}

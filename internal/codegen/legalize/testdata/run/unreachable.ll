@@ -1,5 +1,6 @@
 ; Unreachable blocks may refer to themselves, and code behind llvm.is.constant may not even link.
 declare void @undefined_symbol()
+@input = global i96 -5
 
 define i96 @pick(i96 %x) {
 entry:
@@ -18,7 +19,8 @@ join:
 }
 
 define i32 @main() {
-  %v = call i96 @pick(i96 -5)
+  %x = load volatile i96, ptr @input
+  %v = call i96 @pick(i96 %x)
   %sum = add i96 %v, 5
   %bad = icmp ne i96 %sum, 0
   %status = zext i1 %bad to i32
