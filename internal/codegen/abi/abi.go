@@ -63,6 +63,10 @@ type Values interface {
 
 	// Number returns a floating register that holds a number.
 	Number(number int64, typ mc.Type) mir.VReg
+	// DirectAddress returns a floating register that holds an address, or zero unless that is near the code.
+	DirectAddress(address isel.ConstantAddress) mir.VReg
+	// GOTEntry returns a floating register that is loaded from a global's entry in the GOT.
+	GOTEntry(global *ir.Global) mir.VReg
 	// Passed is like Selector.Reg for a value that is only moved to a fixed place, so is not worth hoisting.
 	Passed(v *ir.Value) mir.VReg
 	// Extend widens an integer to at least 32 bits.
@@ -87,6 +91,10 @@ type Transfers interface {
 	// Return returns, and takes that many bytes of arguments off the stack.
 	Return(operands []mir.Operand, popped int64) (mc.Opcode, []mir.Operand)
 
+	// Branch, Switch and IndirectBranch select those terminators.
+	Branch(inst *ir.Instruction)
+	Switch(inst *ir.Instruction)
+	IndirectBranch(inst *ir.Instruction)
 	// Intrinsic selects a call of an intrinsic.
 	Intrinsic(call *ir.Instruction)
 	// InlineAsm selects a call of inline assembly. For an invoke, it ends with a Call that is a Terminator.
@@ -208,9 +216,17 @@ func (l *Lowerer) Finish() {
 	l.function = function{}
 }
 
-// Terminator selects the Root if it is a terminator that is the same on every target, and reports whether it is.
-func (l *Lowerer) Terminator(inst *ir.Instruction) bool {
-	switch inst.Opcode() {
+// Terminator selects the Root, which ends its block.
+func (l *Lowerer) Terminator() {
+	switch inst := l.Root; inst.Opcode() {
+	case ir.OpBr:
+		l.target.Branch(inst)
+	case ir.OpSwitch:
+		l.target.Switch(inst)
+	case ir.OpIndirectBr:
+		l.target.IndirectBranch(inst)
+	case ir.OpCallBr:
+		l.target.InlineAsm(inst)
 	case ir.OpRet:
 		l.ret(inst)
 	case ir.OpInvoke:
@@ -220,9 +236,27 @@ func (l *Lowerer) Terminator(inst *ir.Instruction) bool {
 	case ir.OpUnreachable:
 		l.unreachable(inst)
 	default:
-		return false
+		l.Refuse("%s is not supported on this target", inst.Opcode())
 	}
-	return true
+}
+
+// ScalarConstant returns a register for a constant integer or pointer, which floats if one instruction makes it.
+func (l *Lowerer) ScalarConstant(v *ir.Value, typ mc.Type) mir.VReg {
+	if v.Kind() == ir.KindInt {
+		number, _ := v.UintValue()
+		return l.target.Number(int64(number), typ)
+	}
+	address := l.Constants.Evaluate(v)
+	if address.Plus.Global == nil {
+		return l.target.Number(address.Addend, typ)
+	}
+	if reg := l.target.DirectAddress(address); reg != 0 {
+		return reg
+	}
+	if address.Addend == 0 && !address.Plus.Global.IsThreadLocal() {
+		return l.target.GOTEntry(address.Plus.Global)
+	}
+	return l.Constants.AtEntry(address)
 }
 
 // Lowering returns the code for an intrinsic that is the same on every target, or nil.

@@ -56,8 +56,19 @@ func (l *Lowerer) MayRepeatCompare(compare *ir.Instruction) bool {
 		(compare.Operand(1).IsConstant() || l.Loops.Of(int32(compare.Block().Index())) == l.Loops.Of(l.BlockIndex()))
 }
 
-// FlagMaker returns the instruction whose second part v is, if no code comes between that and the Root.
-func (l *Lowerer) FlagMaker(v *ir.Value) *ir.Instruction {
+// LiveFlags returns the condition that stands for v, if v's maker set the flags just before the Root.
+// conditionOf gives the condition in which an instruction leaves its second part, if it does.
+func LiveFlags[Cond any](l *Lowerer, v *ir.Value, conditionOf func(*ir.Instruction) (Cond, bool)) (cond Cond, ok bool) {
+	if maker := l.flagMaker(v); maker != nil {
+		if cond, ok = conditionOf(maker); ok {
+			l.Want(maker.AsValue())
+		}
+	}
+	return cond, ok
+}
+
+// flagMaker returns the instruction whose second part v is, if no code comes between that and the Root.
+func (l *Lowerer) flagMaker(v *ir.Value) *ir.Instruction {
 	whole, index, ok := PartOf(v)
 	if !ok || index != 1 || whole.AsInstruction() == nil {
 		return nil

@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -27,7 +28,7 @@ func (l *Lowerer) branch(inst *ir.Instruction) {
 		return
 	}
 	v, to := inst.Condition(), fork{isel.Exit{Block: inst.Successor(0)}, isel.Exit{Block: inst.Successor(1)}, l.BranchProbability(inst)}
-	if cond, ok := l.liveFlags(v); ok {
+	if cond, ok := abi.LiveFlags(&l.Lowerer, v, flagCondition); ok {
 		l.jumpIf(cond, to)
 	} else if chain := v.AsInstruction(); chain != nil && l.CanCover(chain) && l.isChain(chain, 0) && l.prefersChain(chain) {
 		l.jumpIf(l.conditionOf(chain, true), to)

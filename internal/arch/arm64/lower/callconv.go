@@ -173,6 +173,10 @@ func (h hooks) StoreValue(to mir.Address, v *ir.Value)            { h.l.storeVal
 func (h hooks) StoreNumber(to mir.Address, typ mc.Type, n int64)  { h.l.storeNumber(to, typ, n) }
 func (h hooks) Number(number int64, typ mc.Type) mir.VReg         { return h.l.integer(number, typ) }
 func (h hooks) MakeAddress(address isel.ConstantAddress) mir.VReg { return h.l.computeAddress(address) }
+func (h hooks) Branch(inst *ir.Instruction)                       { h.l.branch(inst) }
+func (h hooks) Switch(inst *ir.Instruction)                       { h.l.switchOn(inst) }
+func (h hooks) IndirectBranch(inst *ir.Instruction)               { h.l.indirectBranch(inst) }
+func (h hooks) GOTEntry(global *ir.Global) mir.VReg               { return h.l.gotEntry(refTo(global, mc.GOT)) }
 func (h hooks) Intrinsic(call *ir.Instruction)                    { h.l.intrinsic(call) }
 func (h hooks) InlineAsm(call *ir.Instruction)                    { h.l.inlineAsm(call) }
 func (hooks) WidestMove() int64                                   { return 16 }
@@ -187,6 +191,13 @@ func (h hooks) AlignUp(base mir.Operand, align int64) mir.VReg {
 		return raised
 	}
 	return h.l.Emit(isa.ANDXri, mc.I64, mir.Use(raised), imm(-align))
+}
+
+func (h hooks) DirectAddress(address isel.ConstantAddress) mir.VReg {
+	if ref, ok := h.l.directRef(address); ok {
+		return h.l.addressOf(ref)
+	}
+	return 0
 }
 
 func (h hooks) Passed(v *ir.Value) mir.VReg {

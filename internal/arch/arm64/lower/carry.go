@@ -44,19 +44,6 @@ func flagCondition(inst *ir.Instruction) (machine.Cond, bool) {
 	return machine.EQ, inst.Opcode() == ir.OpCmpXchg
 }
 
-// liveFlags returns the condition that stands for v, if v's maker set the flags just before the Root.
-func (l *Lowerer) liveFlags(v *ir.Value) (machine.Cond, bool) {
-	maker := l.FlagMaker(v)
-	if maker == nil {
-		return 0, false
-	}
-	cond, ok := flagCondition(maker)
-	if ok {
-		l.Want(maker.AsValue())
-	}
-	return cond, ok
-}
-
 func (l *Lowerer) withOverflow(call *ir.Instruction) {
 	x, y := call.Arg(0), call.Arg(1)
 	typ, id := isel.TypeOf(x.Type()), call.Intrinsic()

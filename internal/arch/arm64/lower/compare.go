@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -256,7 +257,7 @@ func (l *Lowerer) selectValue(inst *ir.Instruction) mir.VReg {
 	if x, y, isAnd := isel.LogicalOperands(inst); x != nil && isAnd && inst.Type() == ir.I1 && !l.isTest(x) {
 		return l.Emit(isa.ANDWrr, mc.I8, l.Use(x), l.Use(y))
 	}
-	cond, ok := l.liveFlags(inst.Condition())
+	cond, ok := abi.LiveFlags(&l.Lowerer, inst.Condition(), flagCondition)
 	if !ok {
 		cond = l.condition(inst.Condition(), true)
 	}

@@ -36,21 +36,8 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 		return l.Constants.Undefined(typ)
 	case !machine.IsInteger(typ):
 		return l.vectorConstant(l.Constants.Bytes(v, typ.Bytes()), typ)
-	case v.Kind() == ir.KindInt:
-		number, _ := v.UintValue()
-		return l.integer(int64(number), typ)
 	}
-	address := l.Constants.Evaluate(v)
-	if address.Plus.Global == nil {
-		return l.integer(address.Addend, typ)
-	}
-	if ref, ok := l.directRef(address); ok {
-		return l.addressOf(ref)
-	}
-	if address.Addend == 0 && !address.Plus.Global.IsThreadLocal() {
-		return l.gotEntry(refTo(address.Plus.Global, mc.GOT))
-	}
-	return l.Constants.AtEntry(address)
+	return l.ScalarConstant(v, typ)
 }
 
 // directRef returns a reference to an address that adrp reaches. A weak symbol may be zero, which it may not.

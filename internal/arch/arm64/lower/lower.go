@@ -103,7 +103,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	l.Begin(fn, layout)
 	l.lists, l.combiner.hasVectors = 0, false
 	for range l.Blocks() {
-		l.terminator(l.Root)
+		l.Terminator()
 		for inst := range l.Needed {
 			l.instruction(inst)
 		}
@@ -178,23 +178,6 @@ func (l *Lowerer) wideValueMayCrossCall() bool {
 		}
 	}
 	return false
-}
-
-func (l *Lowerer) terminator(inst *ir.Instruction) {
-	switch inst.Opcode() {
-	case ir.OpBr:
-		l.branch(inst)
-	case ir.OpSwitch:
-		l.switchOn(inst)
-	case ir.OpIndirectBr:
-		l.indirectBranch(inst)
-	case ir.OpCallBr:
-		l.inlineAsm(inst)
-	default:
-		if !l.Terminator(inst) {
-			l.Refuse("%s is not supported on AArch64", inst.Opcode())
-		}
-	}
 }
 
 func (l *Lowerer) instruction(inst *ir.Instruction) {

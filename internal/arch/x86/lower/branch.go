@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -23,7 +24,7 @@ func (l *Lowerer) branch(inst *ir.Instruction) {
 	}
 	yes, no := isel.Exit{Block: inst.Successor(0)}, isel.Exit{Block: inst.Successor(1)}
 	probability := l.BranchProbability(inst)
-	if cond, ok := l.liveFlags(inst.Condition()); ok {
+	if cond, ok := abi.LiveFlags(&l.Lowerer, inst.Condition(), flagCondition); ok {
 		l.jumpIf(cond, yes, no, probability)
 		return
 	}

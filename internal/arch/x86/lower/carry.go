@@ -36,19 +36,6 @@ func flagCondition(inst *ir.Instruction) (machine.Cond, bool) {
 	return machine.Equal, inst.Opcode() == ir.OpCmpXchg
 }
 
-// liveFlags returns the condition that stands for v, if v's maker set the flags just before the Root.
-func (l *conditions) liveFlags(v *ir.Value) (machine.Cond, bool) {
-	maker := l.FlagMaker(v)
-	if maker == nil {
-		return 0, false
-	}
-	cond, ok := flagCondition(maker)
-	if ok {
-		l.Want(maker.AsValue())
-	}
-	return cond, ok
-}
-
 func (l *conditions) withOverflow(call *ir.Instruction) {
 	typ, left, right := isel.TypeOf(call.Arg(0).Type()), call.Arg(0), call.Arg(1)
 	var result mir.VReg

@@ -43,21 +43,8 @@ func (l *operands) floating(v *ir.Value) mir.VReg {
 		return l.maskConstant(bitsOfMask(v), typ.Lanes())
 	case l.ClassFor(typ) != machine.General:
 		return l.vectorConstant(l.bytesOf(v), isel.Carrier(typ))
-	case v.Kind() == ir.KindInt:
-		number, _ := v.UintValue()
-		return l.integer(int64(number), typ)
 	}
-	address := l.Constants.Evaluate(v)
-	if address.Plus.Global == nil {
-		return l.integer(address.Addend, typ)
-	}
-	if ref, ok := l.directRef(address); ok {
-		return l.addressOf(ref)
-	}
-	if address.Addend == 0 && !address.Plus.Global.IsThreadLocal() {
-		return l.gotEntry(address.Plus.Global)
-	}
-	return l.Constants.AtEntry(address)
+	return l.ScalarConstant(v, typ)
 }
 
 // integer returns a floating register that holds a number.

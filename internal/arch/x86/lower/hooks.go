@@ -32,12 +32,23 @@ func (h hooks) Passed(v *ir.Value) mir.VReg                       { return h.l.p
 func (h hooks) Extend(v *ir.Value, signed bool) mir.VReg          { return h.l.extendTo32(v, signed) }
 func (h hooks) WidestMove() int64                                 { return h.l.widestMove() }
 func (h hooks) MakeAddress(address isel.ConstantAddress) mir.VReg { return h.l.computeAddress(address) }
+func (h hooks) Branch(inst *ir.Instruction)                       { h.l.branch(inst) }
+func (h hooks) Switch(inst *ir.Instruction)                       { h.l.switchOn(inst) }
+func (h hooks) IndirectBranch(inst *ir.Instruction)               { h.l.indirectBranch(inst) }
+func (h hooks) GOTEntry(global *ir.Global) mir.VReg               { return h.l.gotEntry(global) }
 func (h hooks) Intrinsic(call *ir.Instruction)                    { h.l.intrinsic(call) }
 func (h hooks) InlineAsm(call *ir.Instruction)                    { h.l.inlineAsm(call) }
 func (h hooks) SaveVariadic(defs []mir.Operand)                   { h.l.saveRegisters(defs) }
 
 func (h hooks) LowBit(reg mir.VReg) mir.VReg {
 	return h.l.Emit(isa.AND32ri8, mc.I8, mir.Use(reg), mir.Imm(1))
+}
+
+func (h hooks) DirectAddress(address isel.ConstantAddress) mir.VReg {
+	if ref, ok := h.l.directRef(address); ok {
+		return h.l.addressOf(ref)
+	}
+	return 0
 }
 
 func (h hooks) RepeatByte(x *ir.Value, typ mc.Type) mir.VReg {

@@ -121,7 +121,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	l.function = functionState{}
 	l.hoistVectors()
 	for block := range l.Blocks() {
-		l.terminator(l.Root)
+		l.Terminator()
 		for inst := range l.Needed {
 			l.instruction(inst)
 		}
@@ -151,23 +151,6 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 }
 
 func (l *operands) has(feature mc.Feature) bool { return l.Features.Has(feature) }
-
-func (l *Lowerer) terminator(inst *ir.Instruction) {
-	switch inst.Opcode() {
-	case ir.OpBr:
-		l.branch(inst)
-	case ir.OpSwitch:
-		l.switchOn(inst)
-	case ir.OpIndirectBr:
-		l.indirectBranch(inst)
-	case ir.OpCallBr:
-		l.inlineAsm(inst)
-	default:
-		if !l.Terminator(inst) {
-			l.Refuse("%s is not supported on x86-64", inst.Opcode())
-		}
-	}
-}
 
 func (l *Lowerer) instruction(inst *ir.Instruction) {
 	opcode, typ := inst.Opcode(), inst.Type()
