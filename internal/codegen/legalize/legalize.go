@@ -150,7 +150,7 @@ func (l *Legalizer) rewrite(inst *ir.Instruction, traits trait) bool {
 		return false
 	}
 	if traits&traitVector != 0 {
-		l.vectors.Meet()
+		l.vectors.Prepare()
 	}
 	l.Current = inst
 	op := inst.Opcode()

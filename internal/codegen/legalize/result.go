@@ -21,7 +21,7 @@ type Signatures interface {
 }
 
 // Result describes the latest body.
-func (l *Legalizer) Result() Result { return Result{&l.signatures, l.vectors.Met(), l.FirstNew} }
+func (l *Legalizer) Result() Result { return Result{&l.signatures, l.vectors.HasVectors(), l.FirstNew} }
 
 // Added reports whether the legaliser added inst.
 func (r Result) Added(inst *ir.Instruction) bool { return inst.ID() >= r.firstAdded }

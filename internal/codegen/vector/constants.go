@@ -79,28 +79,3 @@ func constantVector(t *ir.Type, lane func(i int) uint64) *ir.Value {
 	}
 	return ir.ConstData(t, data)
 }
-
-// PiecesOfConstant takes apart a constant of illegal vector type whose lanes are numbers.
-func (l *Legalizer) PiecesOfConstant(c *ir.Constant) []*ir.Value {
-	v, n, form := &c.Value, c.Type().Len(), l.formOf(c.Type())
-	types := l.PieceTypes(c.Type())
-	pieces := l.Values(len(types))
-	splat, isSplat := splatBits(v)
-	for p, t := range types {
-		switch {
-		case v.IsUndefOrPoison() && c.Type().Elem() != ir.I1:
-			pieces[p] = ir.Poison(t)
-		case form == scattered:
-			pieces[p] = c.Element(p)
-		case t.Elem() == ir.I1:
-			pieces[p] = l.constantPredicate(t, func(i int) bool { return p*t.Len()+i < n && laneBits(v, p*t.Len()+i) != 0 })
-		case c.Type().Elem() == ir.I1:
-			pieces[p] = l.maskAt(v, t.Elem().Bits())
-		case isSplat:
-			pieces[p] = constantVector(t, func(int) uint64 { return splat })
-		default:
-			pieces[p] = constantVector(t, func(i int) uint64 { return laneBits(v, min(p*t.Len()+i, n-1)) })
-		}
-	}
-	return pieces
-}

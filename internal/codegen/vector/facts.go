@@ -8,15 +8,23 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// laneFacts is what is known of a vector. It is worked out when the walk meets an instruction, from
-// that of its operands, since rewriting then hides where the value came from.
+// knowledge is the side tables of one function: the known bits of each vector, and what it was made from.
+type knowledge struct {
+	shapes
+	entries []vectorEntry // by value ID
+	noted   []vectorNotes
+	strict  bool // the function is strictfp
+}
+
+// laneFacts is the known bits of a vector. They are computed when the walk reaches an instruction, from
+// those of its operands, since rewriting then hides where the value came from.
 type laneFacts struct {
 	// In every lane that is not poison, at least this many leading bits are zero, or equal the first.
 	zeros, signs uint8
 	// uniform says that every lane that is not poison is the same as the first.
 	uniform bool
 	// These parts are zero or poison.
-	zeroDwords dwords
+	zeroParts partSet
 }
 
 // A vectorEntry is kept for every value of a function that has vectors, so it is small.
@@ -24,7 +32,7 @@ type vectorEntry struct {
 	facts   laneFacts
 	idiom   idiom
 	movesTo table.Optional[int32] // the ID of an instruction just before which a scalar's work can be done
-	notes   table.Optional[int32] // an index in vectorState.notes
+	notes   table.Optional[int32] // an index in knowledge.noted
 }
 
 // vectorNotes is what only a few values need.
@@ -32,7 +40,7 @@ type vectorNotes struct {
 	x, y             *ir.Value // the idiom's operands, or what an extension extends
 	xSigned, ySigned bool
 
-	chain    table.Optional[int32] // an index in vectorState.chains, for an insertion that has been put off
+	chain    table.Optional[int32] // an index in insertions.chains, for a deferred insertion
 	signBits *ir.Value             // a call of SignBits on this register, which precedes all its uses
 	lanes    *ir.Value             // the lanes of all ones or zeros that this mask was made from
 	base     *ir.Value             // these addresses are the i64 base + x * scale
@@ -42,30 +50,30 @@ type vectorNotes struct {
 	splitIn  *ir.Block
 }
 
-// meet returns what holds for the lanes of both.
+// meet returns the facts that are true of both.
 func (f laneFacts) meet(g laneFacts) laneFacts {
 	return laneFacts{zeros: min(f.zeros, g.zeros), signs: min(f.signs, g.signs)}
 }
 
-// entry returns a pointer that is good until the next call.
-func (l *Legalizer) entry(v *ir.Value) *vectorEntry {
-	if v.ID() >= len(l.vectors.entries) {
-		l.vectors.entries = rewrite.Extended(l.vectors.entries, l.Body.NumValues())
+// entry returns the entry of v. The pointer is valid until the next call.
+func (l *knowledge) entry(v *ir.Value) *vectorEntry {
+	if v.ID() >= len(l.entries) {
+		l.entries = rewrite.Extended(l.entries, l.Body.NumValues())
 	}
-	return &l.vectors.entries[v.ID()]
+	return &l.entries[v.ID()]
 }
 
-// notes returns a pointer that is good until the next call.
-func (l *Legalizer) notes(v *ir.Value) *vectorNotes {
-	s, e := &l.vectors, l.entry(v)
+// notes returns the notes of v. The pointer is valid until the next call.
+func (l *knowledge) notes(v *ir.Value) *vectorNotes {
+	e := l.entry(v)
 	if e.notes.IsNone() {
-		e.notes = table.Some(int32(len(s.notes)))
-		s.notes = append(s.notes, vectorNotes{})
+		e.notes = table.Some(int32(len(l.noted)))
+		l.noted = append(l.noted, vectorNotes{})
 	}
-	return &s.notes[e.notes.Index()]
+	return &l.noted[e.notes.Index()]
 }
 
-func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
+func (l *knowledge) factsOf(v *ir.Value) laneFacts {
 	t := v.Type()
 	switch {
 	case !t.IsVector() || !t.Elem().IsInt() || rewrite.WidthOf(v) > rewrite.WordBits || v.IsUndefOrPoison():
@@ -89,28 +97,28 @@ func (l *Legalizer) factsOf(v *ir.Value) laneFacts {
 
 // scalarFacts returns what holds for a lane that is given x.
 func scalarFacts(x *ir.Value) laneFacts {
-	if source, _ := made(x, rewrite.ByOpcode(ir.OpZExt)); source != nil {
+	if source, _ := operandsIf(x, rewrite.ByOpcode(ir.OpZExt)); source != nil {
 		spare := uint8(rewrite.WidthOf(x) - rewrite.WidthOf(source))
 		return laneFacts{zeros: spare, signs: spare}
 	}
-	if source, _ := made(x, rewrite.ByOpcode(ir.OpSExt)); source != nil {
+	if source, _ := operandsIf(x, rewrite.ByOpcode(ir.OpSExt)); source != nil {
 		return laneFacts{signs: uint8(rewrite.WidthOf(x) - rewrite.WidthOf(source) + 1)}
 	}
 	return laneFacts{}
 }
 
-// assume adds to what is known of the lanes of v.
-func (l *Legalizer) assume(v *ir.Value, more laneFacts) {
+// addFacts adds to what is known of the lanes of v.
+func (l *knowledge) addFacts(v *ir.Value, more laneFacts) {
 	if v.IsConstant() || !v.Type().IsVector() {
 		return
 	}
 	f := &l.entry(v).facts
 	f.zeros, f.uniform = max(f.zeros, more.zeros), f.uniform || more.uniform
-	f.signs, f.zeroDwords = max(f.signs, more.signs, f.zeros), f.zeroDwords|more.zeroDwords
+	f.signs, f.zeroParts = max(f.signs, more.signs, f.zeros), f.zeroParts|more.zeroParts
 }
 
-// learn works out the facts of an instruction's result.
-func (l *Legalizer) learn(inst *ir.Instruction) {
+// computeFacts records the known bits of an instruction's result.
+func (l *knowledge) computeFacts(inst *ir.Instruction) {
 	t := inst.Type()
 	if !t.IsVector() || !t.Elem().IsInt() || t.Elem().Bits() > rewrite.WordBits || inst.Opcode() == ir.OpLoad || inst.NumOperands() < 1 {
 		return
@@ -126,8 +134,8 @@ func (l *Legalizer) learn(inst *ir.Instruction) {
 	if op == ir.OpShuffleVector {
 		uniform = isSplatMask(inst.Mask())
 	}
-	l.assume(&inst.Value, laneFacts{zeros: uint8(max(0, min(zeros, width))), signs: uint8(max(0, min(signs, width))), uniform: uniform})
-	l.learnZeroDwords(inst)
+	l.addFacts(&inst.Value, laneFacts{zeros: uint8(max(0, min(zeros, width))), signs: uint8(max(0, min(signs, width))), uniform: uniform})
+	l.computeZeroParts(inst)
 }
 
 func isSplatMask(mask []int32) bool {
@@ -140,7 +148,7 @@ func isSplatMask(mask []int32) bool {
 }
 
 // leadingBits returns the zeros and signs of a result, which may be out of range.
-func (l *Legalizer) leadingBits(inst *ir.Instruction, x, y laneFacts) (zeros, signs int) {
+func (l *knowledge) leadingBits(inst *ir.Instruction, x, y laneFacts) (zeros, signs int) {
 	width, both := rewrite.WidthOf(&inst.Value), x.meet(y)
 	xZeros, xSigns, yZeros := int(x.zeros), max(1, int(x.signs)), int(y.zeros)
 	grown := width - rewrite.WidthOf(inst.Operand(0))
@@ -203,4 +211,18 @@ func (l *Legalizer) leadingBits(inst *ir.Instruction, x, y laneFacts) (zeros, si
 		}
 	}
 	return 0, 0
+}
+
+// knownLanes returns the lanes that a mask was made from, or nil.
+func (l *knowledge) knownLanes(mask *ir.Value) *ir.Value {
+	if mask = l.Resolve(mask); mask.IsConstant() || l.entry(mask).notes.IsNone() || l.notes(mask).lanes == nil {
+		return nil
+	}
+	return l.Resolve(l.notes(mask).lanes)
+}
+
+// isStrictFloat reports whether the exceptions and the rounding mode of inst can be seen, so that it
+// must be neither padded nor expanded.
+func (l *knowledge) isStrictFloat(inst *ir.Instruction) bool {
+	return l.strict && (inst.Type().Scalar().IsFloat() || inst.Operand(0).Type().Scalar().IsFloat())
 }

@@ -7,10 +7,11 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file rewrites the operations on packed floats that no instruction does as they are.
+// floats rewrites the operations on packed floats that no instruction does as they are.
+type floats struct{ *elements }
 
 // changeSigns rewrites fneg, fabs or copysign as logic.
-func (l *Legalizer) changeSigns(inst *ir.Instruction) *ir.Value {
+func (l *floats) changeSigns(inst *ir.Instruction) *ir.Value {
 	t, id := inst.Type(), inst.Intrinsic()
 	if v := l.inRegisters(inst); v != nil {
 		return v
@@ -35,7 +36,7 @@ func (l *Legalizer) changeSigns(inst *ir.Instruction) *ir.Value {
 }
 
 // shortFloatVector rewrites an operation on vectors of half or bfloat.
-func (l *Legalizer) shortFloatVector(inst *ir.Instruction) *ir.Value {
+func (l *floats) shortFloatVector(inst *ir.Instruction) *ir.Value {
 	op, id, t := inst.Opcode(), inst.Intrinsic(), inst.Operand(0).Type()
 	if op == ir.OpFNeg || id == ir.IntrinsicFabs || id == ir.IntrinsicCopySign {
 		return l.changeSigns(inst)
@@ -46,14 +47,14 @@ func (l *Legalizer) shortFloatVector(inst *ir.Instruction) *ir.Value {
 	wide := t.WithScalar(ir.Float)
 	x, y := l.B.FPExt(inst.Operand(0), wide), l.B.FPExt(inst.Operand(1), wide)
 	if op == ir.OpFCmp {
-		return l.like(inst, inst.Type(), x, y)
+		return l.cloneWith(inst, inst.Type(), x, y)
 	}
-	return l.B.FPTrunc(l.like(inst, wide, x, y), t)
+	return l.B.FPTrunc(l.cloneWith(inst, wide, x, y), t)
 }
 
-// floatIntrinsicByOthers spells an intrinsic with what the target has, where that beats the expansion
-// that scalars share.
-func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
+// expandIntrinsic rewrites an intrinsic with operations that the target has, where that beats the
+// expansion that is used for scalars. Otherwise it returns nil.
+func (l *floats) expandIntrinsic(call *ir.Instruction) *ir.Value {
 	t, x := call.Type(), call.Arg(0)
 	switch id := call.Intrinsic(); id {
 	case ir.IntrinsicFabs, ir.IntrinsicCopySign:
@@ -67,7 +68,7 @@ func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 		}
 	case ir.IntrinsicRound:
 		if !l.isRegister(t) && l.has(rewrite.ByIntrinsic(ir.IntrinsicTrunc), t.Elem()) {
-			return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.like(call, reg.Type(), reg) }))
+			return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.cloneWith(call, reg.Type(), reg) }))
 		}
 	case ir.IntrinsicMinNum, ir.IntrinsicMaxNum:
 		extreme, y := rewrite.Lesser, call.Arg(1)
@@ -90,16 +91,11 @@ func (l *Legalizer) floatIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 }
 
 // negationOf returns the vector that an fneg made v from, or nil.
-func (l *Legalizer) negationOf(v *ir.Value) *ir.Value {
+func (l *floats) negationOf(v *ir.Value) *ir.Value {
 	if v.IsConstant() || l.notes(v).negates == nil {
 		return nil
 	}
 	return l.Resolve(l.notes(v).negates)
-}
-
-// packedPairs calls an internal intrinsic on each pair of registers.
-func (l *Legalizer) packedPairs(id rewrite.Internal, t *ir.Type, x, y *ir.Value) *ir.Value {
-	return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value { return l.packedCall(id, x.Type(), x, y) })
 }
 
 // splatFloat returns the number in every lane of a constant.

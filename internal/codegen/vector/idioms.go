@@ -5,6 +5,12 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
+// idioms finds idioms and applies them.
+type idioms struct {
+	integers
+	sumTree []*ir.Instruction // the additions and phis that lead to one reduction
+}
+
 // An idiom is a tree of vector operations that an instruction or two can do. Idioms are found before
 // any vector is computed on, while the trees are whole, and applied when the walk reaches their roots.
 type idiom uint8
@@ -28,18 +34,7 @@ const (
 	summedProducts         // the product of two extensions, of which only the sum matters
 )
 
-// Meet is told of each instruction with a vector before it is rewritten. The search for idioms comes
-// before the first, since rewriting erases users, and an idiom may need to know them all.
-func (l *Legalizer) Meet() {
-	if s := &l.vectors; !s.met {
-		s.met, s.strict = true, l.Body.Function().Attributes.Has(ir.AttrStrictFP)
-		if !s.strict && l.maxBits != 0 {
-			l.findIdioms()
-		}
-	}
-}
-
-func (l *Legalizer) findIdioms() {
+func (l *idioms) findIdioms() {
 	for inst := range l.Body.Instructions() {
 		switch op := inst.Opcode(); {
 		case op == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd:
@@ -55,14 +50,14 @@ func (l *Legalizer) findIdioms() {
 	}
 }
 
-func (l *Legalizer) markIdiom(root *ir.Value, kind idiom, x, y *ir.Value) {
+func (l *idioms) markIdiom(root *ir.Value, kind idiom, x, y *ir.Value) {
 	l.entry(root).idiom = kind
 	f := l.notes(root)
 	f.x, f.y = x, y
 }
 
-// made returns the operands of v, if op made it.
-func made(v *ir.Value, op rewrite.Operation) (x, y *ir.Value) {
+// operandsIf returns the operands of v if it is the operation op, and otherwise nils.
+func operandsIf(v *ir.Value, op rewrite.Operation) (x, y *ir.Value) {
 	if v == nil || v.AsInstruction() == nil || rewrite.OperationOf(v.AsInstruction()) != op {
 		return nil, nil
 	}
@@ -70,9 +65,9 @@ func made(v *ir.Value, op rewrite.Operation) (x, y *ir.Value) {
 	return inst.Operand(0), inst.Operand(min(1, inst.NumOperands()-1))
 }
 
-// madeWith returns the first operand of v, if op made it with that number as the second.
-func (l *Legalizer) madeWith(v *ir.Value, op rewrite.Operation, number int64) *ir.Value {
-	if x, y := made(v, op); x != nil && l.isUsable(x) && l.isUsable(y) {
+// operandIfWith returns x if v is "op x, splat(number)", and otherwise nil.
+func (l *idioms) operandIfWith(v *ir.Value, op rewrite.Operation, number int64) *ir.Value {
+	if x, y := operandsIf(v, op); x != nil && l.isUsable(x) && l.isUsable(y) {
 		if c, ok := splatBits(y); ok && signedBits(c, rewrite.WidthOf(y)) == number {
 			return x
 		}
@@ -81,17 +76,17 @@ func (l *Legalizer) madeWith(v *ir.Value, op rewrite.Operation, number int64) *i
 }
 
 // isUsable reports whether v can be an operand of an idiom.
-func (l *Legalizer) isUsable(v *ir.Value) bool {
+func (l *idioms) isUsable(v *ir.Value) bool {
 	return v != nil && l.isPacked(v.Type()) && !l.NeedsExpansion(v)
 }
 
 // extendedFrom returns the vector of at most that width of which v is an extension, or nil.
-func (l *Legalizer) extendedFrom(v *ir.Value, width int, signed bool) *ir.Value {
+func (l *idioms) extendedFrom(v *ir.Value, width int, signed bool) *ir.Value {
 	op := ir.OpZExt
 	if signed {
 		op = ir.OpSExt
 	}
-	if x, _ := made(v, rewrite.ByOpcode(op)); l.isUsable(x) && rewrite.WidthOf(x) <= width {
+	if x, _ := operandsIf(v, rewrite.ByOpcode(op)); l.isUsable(x) && rewrite.WidthOf(x) <= width {
 		return x
 	}
 	if !l.isUsable(v) || !v.IsConstant() || rewrite.WidthOf(v) <= width {
@@ -104,7 +99,7 @@ func (l *Legalizer) extendedFrom(v *ir.Value, width int, signed bool) *ir.Value 
 }
 
 // bothExtended returns the vectors of exactly that width of which a and b are extensions, or nils.
-func (l *Legalizer) bothExtended(a, b *ir.Value, width int, signed bool) (x, y *ir.Value) {
+func (l *idioms) bothExtended(a, b *ir.Value, width int, signed bool) (x, y *ir.Value) {
 	x, y = l.extendedFrom(a, width, signed), l.extendedFrom(b, width, signed)
 	if x == nil || y == nil || rewrite.WidthOf(x) != width || rewrite.WidthOf(y) != width {
 		return nil, nil
@@ -112,7 +107,7 @@ func (l *Legalizer) bothExtended(a, b *ir.Value, width int, signed bool) (x, y *
 	return x, y
 }
 
-func (l *Legalizer) matchIdiom(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
+func (l *idioms) matchIdiom(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
 	switch op := inst.Opcode(); {
 	case op == ir.OpTrunc:
 		return l.matchNarrowing(inst.Operand(0), inst.Type().Elem())
@@ -132,8 +127,8 @@ func (l *Legalizer) matchIdiom(inst *ir.Instruction) (kind idiom, x, y *ir.Value
 	return noIdiom, nil, nil
 }
 
-func (l *Legalizer) matchExtreme(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
-	a, b := made(inst.Condition(), rewrite.ByOpcode(ir.OpFCmp))
+func (l *idioms) matchExtreme(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
+	a, b := operandsIf(inst.Condition(), rewrite.ByOpcode(ir.OpFCmp))
 	if !l.isUsable(a) || !l.isUsable(b) || !l.hasInternal(rewrite.Lesser, inst.Type().Elem()) {
 		return noIdiom, nil, nil
 	}
@@ -160,12 +155,12 @@ func (l *Legalizer) matchExtreme(inst *ir.Instruction) (kind idiom, x, y *ir.Val
 }
 
 // matchNarrowing matches the operand of a truncation to elem.
-func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y *ir.Value) {
+func (l *idioms) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y *ir.Value) {
 	width := elem.Bits()
 	if !l.isUsable(v) || width > 16 {
 		return noIdiom, nil, nil
 	}
-	if a, b := made(l.madeWith(v, rewrite.ByOpcode(ir.OpLShr), 16), rewrite.ByOpcode(ir.OpMul)); a != nil && width == 16 && l.hasHighProducts(16) {
+	if a, b := operandsIf(l.operandIfWith(v, rewrite.ByOpcode(ir.OpLShr), 16), rewrite.ByOpcode(ir.OpMul)); a != nil && width == 16 && l.hasHighProducts(16) {
 		if x, y = l.bothExtended(a, b, width, false); x != nil {
 			return umulHighIdiom, x, y
 		}
@@ -173,21 +168,21 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 			return smulHighIdiom, x, y
 		}
 	}
-	if sum := l.madeWith(v, rewrite.ByOpcode(ir.OpLShr), 1); sum != nil && l.hasInternal(rewrite.Average, elem) {
+	if sum := l.operandIfWith(v, rewrite.ByOpcode(ir.OpLShr), 1); sum != nil && l.hasInternal(rewrite.Average, elem) {
 		add := rewrite.ByOpcode(ir.OpAdd)
-		a, b := made(sum, add)
-		if inner := l.madeWith(sum, add, 1); inner != nil {
-			a, b = made(inner, add)
-		} else if inner := l.madeWith(a, add, 1); inner != nil {
+		a, b := operandsIf(sum, add)
+		if inner := l.operandIfWith(sum, add, 1); inner != nil {
+			a, b = operandsIf(inner, add)
+		} else if inner := l.operandIfWith(a, add, 1); inner != nil {
 			a = inner
 		} else {
-			b = l.madeWith(b, add, 1)
+			b = l.operandIfWith(b, add, 1)
 		}
 		if x, y = l.bothExtended(a, b, width, false); x != nil {
 			return averageIdiom, x, y
 		}
 	}
-	if a, b := made(v, rewrite.ByIntrinsic(ir.IntrinsicUSubSat)); l.isUsable(b) {
+	if a, b := operandsIf(v, rewrite.ByIntrinsic(ir.IntrinsicUSubSat)); l.isUsable(b) {
 		if x = l.extendedFrom(a, width, false); x != nil && rewrite.WidthOf(x) == width {
 			return subtractIdiom, x, b
 		}
@@ -197,7 +192,7 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 	}
 	packs := func(id rewrite.Internal) bool { return l.converts(rewrite.ByInternal(id), ir.IntType(2*width), elem) }
 	if x = l.clamped(v, -1<<(width-1), 1<<(width-1)-1); x != nil && packs(rewrite.PackSigned) {
-		if a, b := l.matchDotBytes(made(x, rewrite.ByOpcode(ir.OpAdd))); a != nil && width == 16 {
+		if a, b := l.matchDotBytes(operandsIf(x, rewrite.ByOpcode(ir.OpAdd))); a != nil && width == 16 {
 			return dotBytesIdiom, a, b
 		}
 		return saturateSigned, x, nil
@@ -209,27 +204,27 @@ func (l *Legalizer) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y
 }
 
 // clamped returns the vector that v is, kept within signed bounds, or nil.
-func (l *Legalizer) clamped(v *ir.Value, low, high int64) *ir.Value {
+func (l *idioms) clamped(v *ir.Value, low, high int64) *ir.Value {
 	smin, smax := rewrite.ByIntrinsic(ir.IntrinsicSMin), rewrite.ByIntrinsic(ir.IntrinsicSMax)
-	if x := l.madeWith(l.madeWith(v, smax, low), smin, high); x != nil {
+	if x := l.operandIfWith(l.operandIfWith(v, smax, low), smin, high); x != nil {
 		return x
 	}
-	below := l.madeWith(v, smin, high)
+	below := l.operandIfWith(v, smin, high)
 	if below == nil && low == 0 {
-		below = l.madeWith(v, rewrite.ByIntrinsic(ir.IntrinsicUMin), high)
+		below = l.operandIfWith(v, rewrite.ByIntrinsic(ir.IntrinsicUMin), high)
 	}
-	return l.madeWith(below, smax, low)
+	return l.operandIfWith(below, smax, low)
 }
 
 // matchDifference returns the unsigned vectors of which v is the extended distance, or nils.
-func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
+func (l *idioms) matchDifference(v *ir.Value) (x, y *ir.Value) {
 	sub := rewrite.ByOpcode(ir.OpSub)
-	difference, _ := made(v, rewrite.ByIntrinsic(ir.IntrinsicAbs))
-	condition, chosen := made(v, rewrite.ByOpcode(ir.OpSelect))
+	difference, _ := operandsIf(v, rewrite.ByIntrinsic(ir.IntrinsicAbs))
+	condition, chosen := operandsIf(v, rewrite.ByOpcode(ir.OpSelect))
 	if condition != nil {
 		difference = chosen
 	}
-	a, b := made(difference, sub)
+	a, b := operandsIf(difference, sub)
 	if x, y = l.bothExtended(a, b, 8, false); x == nil {
 		x, y = l.bothExtended(a, b, 16, false)
 	}
@@ -239,8 +234,8 @@ func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
 	if condition == nil {
 		return x, y
 	}
-	first, second := made(condition, rewrite.ByOpcode(ir.OpICmp))
-	if c, d := made(v.AsInstruction().Operand(2), sub); first == nil || c != b || d != a {
+	first, second := operandsIf(condition, rewrite.ByOpcode(ir.OpICmp))
+	if c, d := operandsIf(v.AsInstruction().Operand(2), sub); first == nil || c != b || d != a {
 		return nil, nil
 	}
 	p := condition.AsInstruction().Predicate()
@@ -255,10 +250,10 @@ func (l *Legalizer) matchDifference(v *ir.Value) (x, y *ir.Value) {
 	return x, y
 }
 
-// everyOther returns the vector of which v is the extended even (0) or odd (1) lanes, or nil.
-func (l *Legalizer) everyOther(v *ir.Value, extension ir.Opcode, width, parity int) *ir.Value {
-	lanes, _ := made(v, rewrite.ByOpcode(extension))
-	x, _ := made(lanes, rewrite.ByOpcode(ir.OpShuffleVector))
+// alternateLanes returns the vector of which v is the extended even (0) or odd (1) lanes, or nil.
+func (l *idioms) alternateLanes(v *ir.Value, extension ir.Opcode, width, parity int) *ir.Value {
+	lanes, _ := operandsIf(v, rewrite.ByOpcode(extension))
+	x, _ := operandsIf(lanes, rewrite.ByOpcode(ir.OpShuffleVector))
 	if !l.isUsable(x) || rewrite.WidthOf(x) != width || x.Type().Len() != 2*v.Type().Len() {
 		return nil
 	}
@@ -270,15 +265,15 @@ func (l *Legalizer) everyOther(v *ir.Value, extension ir.Opcode, width, parity i
 	return x
 }
 
-func (l *Legalizer) matchDotPairs(add *ir.Instruction) (kind idiom, x, y *ir.Value) {
-	a, b := made(add.Operand(0), rewrite.ByOpcode(ir.OpMul))
-	c, d := made(add.Operand(1), rewrite.ByOpcode(ir.OpMul))
+func (l *idioms) matchDotPairs(add *ir.Instruction) (kind idiom, x, y *ir.Value) {
+	a, b := operandsIf(add.Operand(0), rewrite.ByOpcode(ir.OpMul))
+	c, d := operandsIf(add.Operand(1), rewrite.ByOpcode(ir.OpMul))
 	if a == nil || c == nil || rewrite.WidthOf(a) != 32 || !l.converts(rewrite.ByInternal(rewrite.DotPairs), ir.I16, ir.I32) {
 		return noIdiom, nil, nil
 	}
 	for parity := range 2 {
-		x, y = l.everyOther(a, ir.OpSExt, 16, parity), l.everyOther(b, ir.OpSExt, 16, parity)
-		p, q := l.everyOther(c, ir.OpSExt, 16, 1-parity), l.everyOther(d, ir.OpSExt, 16, 1-parity)
+		x, y = l.alternateLanes(a, ir.OpSExt, 16, parity), l.alternateLanes(b, ir.OpSExt, 16, parity)
+		p, q := l.alternateLanes(c, ir.OpSExt, 16, 1-parity), l.alternateLanes(d, ir.OpSExt, 16, 1-parity)
 		if x != nil && y != nil && (x == p && y == q || x == q && y == p) {
 			return dotPairsIdiom, x, y
 		}
@@ -287,13 +282,13 @@ func (l *Legalizer) matchDotPairs(add *ir.Instruction) (kind idiom, x, y *ir.Val
 }
 
 // matchDotBytes returns the unsigned and the signed bytes of whose even and odd lanes p and q are the products, or nils.
-func (l *Legalizer) matchDotBytes(p, q *ir.Value) (x, y *ir.Value) {
+func (l *idioms) matchDotBytes(p, q *ir.Value) (x, y *ir.Value) {
 	factors := func(product *ir.Value, parity int) (x, y *ir.Value) {
-		a, b := made(product, rewrite.ByOpcode(ir.OpMul))
-		if l.everyOther(a, ir.OpZExt, 8, parity) == nil {
+		a, b := operandsIf(product, rewrite.ByOpcode(ir.OpMul))
+		if l.alternateLanes(a, ir.OpZExt, 8, parity) == nil {
 			a, b = b, a
 		}
-		return l.everyOther(a, ir.OpZExt, 8, parity), l.everyOther(b, ir.OpSExt, 8, parity)
+		return l.alternateLanes(a, ir.OpZExt, 8, parity), l.alternateLanes(b, ir.OpSExt, 8, parity)
 	}
 	for parity := range 2 {
 		x, y = factors(p, parity)
@@ -305,7 +300,7 @@ func (l *Legalizer) matchDotBytes(p, q *ir.Value) (x, y *ir.Value) {
 }
 
 // applyIdiom returns what replaces the root of an idiom, or nil if inst is none.
-func (l *Legalizer) applyIdiom(inst *ir.Instruction) *ir.Value {
+func (l *idioms) applyIdiom(inst *ir.Instruction) *ir.Value {
 	kind := l.entry(&inst.Value).idiom
 	if kind == noIdiom {
 		return nil

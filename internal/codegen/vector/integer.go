@@ -8,9 +8,10 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file rewrites arithmetic on packed integers.
+// integers rewrites arithmetic on packed integers.
+type integers struct{ *elements }
 
-func (l *Legalizer) intVector(inst *ir.Instruction) *ir.Value {
+func (l *integers) intVector(inst *ir.Instruction) *ir.Value {
 	op, x, y := inst.Opcode(), inst.Operand(0), inst.Operand(1)
 	if op == ir.OpUDiv || op == ir.OpSDiv || op == ir.OpURem || op == ir.OpSRem {
 		return l.divideVector(inst)
@@ -34,7 +35,7 @@ func (l *Legalizer) intVector(inst *ir.Instruction) *ir.Value {
 	return l.inRegisters(inst)
 }
 
-func (l *Legalizer) multiplyVectors(inst *ir.Instruction, x, y *ir.Value) *ir.Value {
+func (l *integers) multiplyVectors(inst *ir.Instruction, x, y *ir.Value) *ir.Value {
 	t, width := x.Type(), rewrite.WidthOf(x)
 	if c, ok := splatBits(y); ok {
 		switch isSlow := width != 16; {
@@ -51,7 +52,7 @@ func (l *Legalizer) multiplyVectors(inst *ir.Instruction, x, y *ir.Value) *ir.Va
 	xFacts, yFacts := l.factsOf(x), l.factsOf(y)
 	both := xFacts.meet(yFacts)
 	if width == 32 && both.signs > 16 && l.converts(rewrite.ByInternal(rewrite.DotPairs), ir.I16, ir.I32) {
-		// One factor with a clear high half leaves only the product of the low halves.
+		// DotPairs adds the products of the low halves and of the high halves. The second is zero if either high half is.
 		return l.eachPair(t, x, y, func(x, y *ir.Value) *ir.Value {
 			if max(xFacts.zeros, yFacts.zeros) == 0 {
 				y = l.And(y, l.LowBits(y.Type(), 16))
@@ -86,13 +87,13 @@ func (l *Legalizer) multiplyVectors(inst *ir.Instruction, x, y *ir.Value) *ir.Va
 	})
 }
 
-func (l *Legalizer) multiplyHalves(id rewrite.Internal, x, y *ir.Value) *ir.Value {
-	return l.packedCall(id, lanesOf(x.Type(), 64), l.as(unmasked(x), 32), l.as(unmasked(y), 32))
+func (l *integers) multiplyHalves(id rewrite.Internal, x, y *ir.Value) *ir.Value {
+	return l.packedCall(id, lanesOf(x.Type(), 64), l.as(withoutLowMask(x), 32), l.as(withoutLowMask(y), 32))
 }
 
-// unmasked returns a register whose 64-bit lanes have the same low halves as those of x.
-func unmasked(x *ir.Value) *ir.Value {
-	if whole, mask := made(x, rewrite.ByOpcode(ir.OpAnd)); whole != nil && rewrite.WidthOf(x) == 64 {
+// withoutLowMask returns a register whose 64-bit lanes have the same low halves as those of x.
+func withoutLowMask(x *ir.Value) *ir.Value {
+	if whole, mask := operandsIf(x, rewrite.ByOpcode(ir.OpAnd)); whole != nil && rewrite.WidthOf(x) == 64 {
 		if c, ok := splatBits(mask); ok && uint32(c) == math.MaxUint32 {
 			return whole
 		}
@@ -101,22 +102,15 @@ func unmasked(x *ir.Value) *ir.Value {
 }
 
 // productWords returns the low (0) or high (1) word of each product of two registers of 32-bit lanes.
-func (l *Legalizer) productWords(id rewrite.Internal, x, y *ir.Value, word int) *ir.Value {
+func (l *integers) productWords(id rewrite.Internal, x, y *ir.Value, word int) *ir.Value {
 	t := x.Type()
 	odd := func(v *ir.Value) *ir.Value { return l.permute(t, func(i int) laneRef { return laneRef{v, i | 1} }) }
 	products := [2]*ir.Value{l.as(l.multiplyHalves(id, x, y), 32), l.as(l.multiplyHalves(id, odd(x), odd(y)), 32)}
 	return l.permute(t, func(i int) laneRef { return laneRef{products[i&1], i&^1 | word} })
 }
 
-func (l *Legalizer) hasHighProducts(width int) bool {
-	if width == 32 && !l.hasInternal(rewrite.UMulHigh, ir.I32) {
-		return l.converts(rewrite.ByInternal(rewrite.UMulHalves), ir.I32, ir.I64)
-	}
-	return width <= 32 && l.hasInternal(rewrite.UMulHigh, ir.I16) && l.hasInternal(rewrite.SMulHigh, ir.I16)
-}
-
 // highProducts returns the high half of the product of each lane of two registers.
-func (l *Legalizer) highProducts(x, y *ir.Value, signed bool) *ir.Value {
+func (l *integers) highProducts(x, y *ir.Value, signed bool) *ir.Value {
 	switch t, width := x.Type(), rewrite.WidthOf(x); {
 	case signed && l.hasInternal(rewrite.SMulHigh, t.Elem()):
 		return l.packedCall(rewrite.SMulHigh, t, x, y)
@@ -137,7 +131,7 @@ func (l *Legalizer) highProducts(x, y *ir.Value, signed bool) *ir.Value {
 
 // divideVector divides by constants. Any other division is done on the real lanes alone, so padding
 // cannot trap.
-func (l *Legalizer) divideVector(inst *ir.Instruction) *ir.Value {
+func (l *integers) divideVector(inst *ir.Instruction) *ir.Value {
 	d, t := rewrite.DivisionOf(inst), inst.Type()
 	if !d.Y.IsConstant() {
 		return nil
@@ -159,7 +153,7 @@ func (l *Legalizer) divideVector(inst *ir.Instruction) *ir.Value {
 	return quotient
 }
 
-// laneMagic is the magic for any divisor but 0 and 1, powers of two included.
+// laneMagic returns the multiplier and shifts for any divisor but 0 and 1, powers of two included.
 func laneMagic(size uint64, width, knownZeros int, signed bool) rewrite.Magic {
 	switch log := bits.TrailingZeros64(size); {
 	case size>>log != 1 && signed:
@@ -173,9 +167,9 @@ func laneMagic(size uint64, width, knownZeros int, signed bool) rewrite.Magic {
 	}
 }
 
-// quotients divides a register by a constant. Where a step of one lane's magic does not apply to
-// another, a mask leaves it out.
-func (l *Legalizer) quotients(x, y *ir.Value, signed bool, knownZeros int) *ir.Value {
+// quotients divides a register by a constant. Each lane has its own divisor, so a mask
+// turns off each step in the lanes that do not need it.
+func (l *integers) quotients(x, y *ir.Value, signed bool, knownZeros int) *ir.Value {
 	t, width := x.Type(), rewrite.WidthOf(x)
 	var magics [maxLanes]rewrite.Magic
 	var isOne, isNegative [maxLanes]bool
@@ -222,7 +216,7 @@ func shiftOfAll(op ir.Opcode) rewrite.Internal {
 	return rewrite.AShrAll
 }
 
-func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
+func (l *integers) shiftVector(inst *ir.Instruction) *ir.Value {
 	op, x, counts := inst.Opcode(), inst.Operand(0), inst.Operand(1)
 	t, width := x.Type(), rewrite.WidthOf(x)
 	n, isConstant := splatBits(counts)
@@ -279,7 +273,7 @@ func (l *Legalizer) shiftVector(inst *ir.Instruction) *ir.Value {
 }
 
 // lanesWithBits returns the mask of the lanes of a constant that have any of those bits.
-func (l *Legalizer) lanesWithBits(constant *ir.Value, set int) *ir.Value {
+func (l *integers) lanesWithBits(constant *ir.Value, set int) *ir.Value {
 	lanes := make([]*ir.Value, constant.Type().Len())
 	for i := range lanes {
 		lanes[i] = l.Boolean(laneBits(constant, i)&uint64(set) != 0)
@@ -288,7 +282,7 @@ func (l *Legalizer) lanesWithBits(constant *ir.Value, set int) *ir.Value {
 }
 
 // shiftByEachCount shifts a whole register once for each different count, and keeps the right lanes.
-func (l *Legalizer) shiftByEachCount(op ir.Opcode, x, counts *ir.Value) *ir.Value {
+func (l *integers) shiftByEachCount(op ir.Opcode, x, counts *ir.Value) *ir.Value {
 	var shifted [maxLanes]*ir.Value
 	for i := range x.Type().Len() {
 		for earlier := range i {
@@ -303,12 +297,12 @@ func (l *Legalizer) shiftByEachCount(op ir.Opcode, x, counts *ir.Value) *ir.Valu
 	return l.permute(x.Type(), func(i int) laneRef { return laneRef{shifted[i], i} })
 }
 
-func (l *Legalizer) shiftAll(op ir.Opcode, x, count *ir.Value) *ir.Value {
+func (l *integers) shiftAll(op ir.Opcode, x, count *ir.Value) *ir.Value {
 	return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.shiftRegister(op, reg, count) }))
 }
 
 // shiftRegister shifts every lane by one i32.
-func (l *Legalizer) shiftRegister(op ir.Opcode, x, count *ir.Value) *ir.Value {
+func (l *integers) shiftRegister(op ir.Opcode, x, count *ir.Value) *ir.Value {
 	t, width := x.Type(), rewrite.WidthOf(x)
 	n, known := rewrite.SmallConstant(count)
 	shiftedSplat := func(op ir.Opcode, element int64) *ir.Value {
@@ -332,31 +326,8 @@ func (l *Legalizer) shiftRegister(op ir.Opcode, x, count *ir.Value) *ir.Value {
 	return l.Sub(l.Xor(l.shiftRegister(ir.OpLShr, x, count), sign), sign)
 }
 
-// lanewiseIntrinsic returns nil for an intrinsic that must be done one lane at a time, or that has been replaced.
-func (l *Legalizer) lanewiseIntrinsic(call *ir.Instruction) *ir.Value {
-	if call.Intrinsic() == ir.IntrinsicLRint {
-		return l.convertIfSelected(call)
-	}
-	v := l.rotate(call)
-	if v == nil {
-		v = l.inRegisters(call)
-	}
-	if v != nil {
-		return v
-	}
-	if call.Arg(0).Type().Elem().IsInt() {
-		v = l.intIntrinsicByOthers(call)
-	} else {
-		v = l.floatIntrinsicByOthers(call)
-	}
-	if v == nil {
-		l.scalars.ExpandArithmetic(call)
-	}
-	return v
-}
-
 // rotate returns the rotation that a funnel shift is, if the target has it, or nil.
-func (l *Legalizer) rotate(call *ir.Instruction) *ir.Value {
+func (l *integers) rotate(call *ir.Instruction) *ir.Value {
 	id, t := rewrite.RotateLeft, call.Type()
 	if call.Intrinsic() == ir.IntrinsicFshr {
 		id = rewrite.RotateRight
@@ -369,9 +340,9 @@ func (l *Legalizer) rotate(call *ir.Instruction) *ir.Value {
 	return l.packedPairs(id, t, call.Arg(0), call.Arg(2))
 }
 
-// intIntrinsicByOthers spells an intrinsic with others that the target has, where that beats the
-// expansion that scalars share.
-func (l *Legalizer) intIntrinsicByOthers(call *ir.Instruction) *ir.Value {
+// expandIntrinsic rewrites an intrinsic with others that the target has, where that beats the
+// expansion that is used for scalars. Otherwise it returns nil.
+func (l *integers) expandIntrinsic(call *ir.Instruction) *ir.Value {
 	t, x, y := call.Type(), call.Arg(0), call.Operand(1)
 	has := func(id ir.Intrinsic) bool { return l.has(rewrite.ByIntrinsic(id), x.Type().Elem()) }
 	size, shufflesBytes := rewrite.WidthOf(x)/8, l.target.ShufflesBytes
@@ -413,7 +384,7 @@ func (l *Legalizer) intIntrinsicByOthers(call *ir.Instruction) *ir.Value {
 }
 
 // moveBytes rearranges the bytes of each lane alike.
-func (l *Legalizer) moveBytes(x *ir.Value, source func(int) int) *ir.Value {
+func (l *integers) moveBytes(x *ir.Value, source func(int) int) *ir.Value {
 	size := rewrite.WidthOf(x) / 8
 	return l.vectorOf(l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value {
 		bytes := l.as(reg, 8)
@@ -422,7 +393,7 @@ func (l *Legalizer) moveBytes(x *ir.Value, source func(int) int) *ir.Value {
 }
 
 // byNibbles applies to each byte a function that is the sum of its values on the two nibbles.
-func (l *Legalizer) byNibbles(bytes *ir.Value, f func(uint8) uint8) *ir.Value {
+func (l *integers) byNibbles(bytes *ir.Value, f func(uint8) uint8) *ir.Value {
 	t := bytes.Type()
 	lookUp := func(nibbles *ir.Value, shift int) *ir.Value {
 		return l.packedCall(rewrite.LookUpBytes, t, constantVector(t, func(i int) uint64 { return uint64(f(uint8(i % 16 << shift))) }), nibbles)
@@ -430,7 +401,7 @@ func (l *Legalizer) byNibbles(bytes *ir.Value, f func(uint8) uint8) *ir.Value {
 	return l.Add(lookUp(l.And(bytes, l.LowBits(t, 4)), 0), lookUp(l.LShr(bytes, 4), 4))
 }
 
-func (l *Legalizer) countBits(reg *ir.Value) *ir.Value {
+func (l *integers) countBits(reg *ir.Value) *ir.Value {
 	t, width := reg.Type(), rewrite.WidthOf(reg)
 	counts := l.byNibbles(l.as(reg, 8), func(b uint8) uint8 { return uint8(bits.OnesCount8(b)) })
 	if width == rewrite.WordBits && l.converts(rewrite.ByInternal(rewrite.SumDifferences), ir.I8, ir.I64) {

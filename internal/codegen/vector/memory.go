@@ -8,10 +8,11 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file rewrites the operations on vectors in memory. None touches a byte that the original does not.
+// accesses rewrites the operations on vectors in memory. None touches a byte that the original does not.
+type accesses struct{ *elements }
 
 // inMemoryAs returns the type whose bits are in memory for t, if t is neither packed nor simply its elements.
-func (l *Legalizer) inMemoryAs(t *ir.Type) *ir.Type {
+func (l *accesses) inMemoryAs(t *ir.Type) *ir.Type {
 	switch elem := t.Elem(); {
 	case elem.IsPointer() && l.formOf(t) == wrapped:
 		return l.innerType(t)
@@ -21,9 +22,9 @@ func (l *Legalizer) inMemoryAs(t *ir.Type) *ir.Type {
 	return nil
 }
 
-func (l *Legalizer) elementSize(t *ir.Type) int64 { return l.Layout.StoreSize(t.Elem()) }
+func (l *accesses) elementSize(t *ir.Type) int64 { return l.Layout.StoreSize(t.Elem()) }
 
-func (l *Legalizer) loadVector(load *ir.Instruction) *ir.Value {
+func (l *accesses) loadVector(load *ir.Instruction) *ir.Value {
 	t := load.Type()
 	switch as := l.inMemoryAs(t); {
 	case l.isRegister(t):
@@ -62,7 +63,7 @@ func accessType(register *ir.Type, size int, leading bool) *ir.Type {
 }
 
 // loadRegister reads the first size bytes of a register.
-func (l *Legalizer) loadRegister(load *ir.Instruction, t *ir.Type, offset, size int) *ir.Value {
+func (l *accesses) loadRegister(load *ir.Instruction, t *ir.Type, offset, size int) *ir.Value {
 	if small := t.Bits() / 16; size < t.Bits()/8 && t.Bits() > l.segmentBits {
 		halves := l.Values(2)
 		halves[0], halves[1] = l.loadRegister(load, halfOf(t), offset, min(size, small)), ir.Poison(halfOf(t))
@@ -85,7 +86,7 @@ func (l *Legalizer) loadRegister(load *ir.Instruction, t *ir.Type, offset, size 
 	return l.recast(reg, t)
 }
 
-func (l *Legalizer) storeVector(store *ir.Instruction) *ir.Value {
+func (l *accesses) storeVector(store *ir.Instruction) *ir.Value {
 	v := store.Operand(0)
 	t := v.Type()
 	switch as := l.inMemoryAs(t); {
@@ -109,7 +110,7 @@ func (l *Legalizer) storeVector(store *ir.Instruction) *ir.Value {
 }
 
 // storeRegister writes the first size bytes of a register.
-func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, size int) {
+func (l *accesses) storeRegister(store *ir.Instruction, reg *ir.Value, offset, size int) {
 	t := reg.Type()
 	if small := t.Bits() / 16; size < t.Bits()/8 && t.Bits() > l.segmentBits {
 		l.storeRegister(store, l.half(reg, 0), offset, min(size, small))
@@ -138,7 +139,7 @@ func (l *Legalizer) storeRegister(store *ir.Instruction, reg *ir.Value, offset, 
 }
 
 // vectorAddresses does the arithmetic of a getelementptr on vectors.
-func (l *Legalizer) vectorAddresses(gep *ir.Instruction) *ir.Value {
+func (l *accesses) vectorAddresses(gep *ir.Instruction) *ir.Value {
 	t, base := gep.Type(), gep.Pointer()
 	if l.formOf(t) == scattered {
 		return l.scalarize(gep)
@@ -192,7 +193,7 @@ type maskedAccess struct {
 	compact             bool // only the lanes that are on have a place in memory
 }
 
-func (l *Legalizer) maskedMemory(call *ir.Instruction) *ir.Value {
+func (l *accesses) maskedMemory(call *ir.Instruction) *ir.Value {
 	id := call.Intrinsic()
 	a, pointer := maskedAccess{data: call.Arg(2), mask: call.Arg(1), align: 1}, 0
 	if call.Type().IsVoid() {
@@ -225,18 +226,8 @@ func (l *Legalizer) maskedMemory(call *ir.Instruction) *ir.Value {
 	return l.maskedLaneByLane(a)
 }
 
-// packedType returns t, or its piece's type if it is wrapped.
-func (l *Legalizer) packedType(t *ir.Type) *ir.Type {
-	if l.formOf(t) == wrapped {
-		return l.innerType(t)
-	}
-	return t
-}
-
-func (l *Legalizer) fillsLanes(t *ir.Type) bool { return l.isPacked(t) || t.Elem().IsPointer() }
-
 // maskedOperands returns the data of an access, and its mask with the padding turned off, in registers of that type.
-func (l *Legalizer) maskedOperands(a maskedAccess, register *ir.Type, per int) (data, masks laneSet) {
+func (l *accesses) maskedOperands(a maskedAccess, register *ir.Type, per int) (data, masks laneSet) {
 	v := a.data
 	if !l.isPacked(a.t) {
 		v = l.inner(v)
@@ -256,14 +247,14 @@ func (l *Legalizer) maskedOperands(a maskedAccess, register *ir.Type, per int) (
 	return data, masks
 }
 
-func (l *Legalizer) maskedResult(t *ir.Type, lanes laneSet) *ir.Value {
+func (l *accesses) maskedResult(t *ir.Type, lanes laneSet) *ir.Value {
 	if l.isPacked(t) {
 		return l.vectorOf(lanes)
 	}
 	return l.Compose(t, l.vectorOf(lanes))
 }
 
-func (l *Legalizer) maskedRegisters(a maskedAccess) *ir.Value {
+func (l *accesses) maskedRegisters(a maskedAccess) *ir.Value {
 	register := l.registerFor(l.packedType(a.t))
 	data, masks := l.maskedOperands(a, register, register.Len())
 	for r, mask := range masks.regs {
@@ -283,7 +274,7 @@ func (l *Legalizer) maskedRegisters(a maskedAccess) *ir.Value {
 	return l.maskedResult(a.t, data)
 }
 
-func (l *Legalizer) gatherRegisters(a maskedAccess) *ir.Value {
+func (l *accesses) gatherRegisters(a maskedAccess) *ir.Value {
 	addresses := l.lanesIn(l.inner(a.pointer))
 	register := l.registerOf(addresses.per, l.packedType(a.t).Elem())
 	data, masks := l.maskedOperands(a, register, addresses.per)
@@ -294,7 +285,7 @@ func (l *Legalizer) gatherRegisters(a maskedAccess) *ir.Value {
 }
 
 // maskedLaneByLane branches round the access of each lane that may be off.
-func (l *Legalizer) maskedLaneByLane(a maskedAccess) *ir.Value {
+func (l *accesses) maskedLaneByLane(a maskedAccess) *ir.Value {
 	elem, size := a.t.Elem(), l.Layout.AllocSize(a.t.Elem())
 	if !a.pointer.Type().IsVector() {
 		if int64(elem.Bits()) != size*8 && !elem.IsPointer() {

@@ -16,7 +16,7 @@ func (a maskedAccess) loadOperation() rewrite.Operation {
 }
 
 // predicatedOperands returns the data of an access and its predicates, per lanes to a register. The padding is turned off.
-func (l *Legalizer) predicatedOperands(a maskedAccess, per int) (data, masks laneSet) {
+func (l *accesses) predicatedOperands(a maskedAccess, per int) (data, masks laneSet) {
 	v := a.data
 	if !l.isPacked(a.t) {
 		v = l.inner(v)
@@ -34,7 +34,7 @@ func (l *Legalizer) predicatedOperands(a maskedAccess, per int) (data, masks lan
 }
 
 // spread returns the same lanes in new registers, per to each.
-func (l *Legalizer) spread(s laneSet, per int) laneSet {
+func (l *accesses) spread(s laneSet, per int) laneSet {
 	regs := l.Values((s.n + per - 1) / per)
 	for r := range regs {
 		regs[r] = l.pick(l.registerOf(per, s.elem()), per, func(i int) laneRef { return s.ref(r*per + i) }).regs[0]
@@ -43,7 +43,7 @@ func (l *Legalizer) spread(s laneSet, per int) laneSet {
 }
 
 // predicatedAccess splits a masked load or store, or one that expands or compresses, into registers.
-func (l *Legalizer) predicatedAccess(id ir.Intrinsic, a maskedAccess) *ir.Value {
+func (l *accesses) predicatedAccess(id ir.Intrinsic, a maskedAccess) *ir.Value {
 	register, at := l.registerFor(l.packedType(a.t)), a.pointer
 	data, masks := l.predicatedOperands(a, register.Len())
 	for r, mask := range masks.regs {
@@ -73,7 +73,7 @@ type indexedAddresses struct {
 }
 
 // indexedForm takes apart a vector of addresses. It emits nothing.
-func (l *Legalizer) indexedForm(pointers *ir.Value) indexedAddresses {
+func (l *accesses) indexedForm(pointers *ir.Value) indexedAddresses {
 	if pointers = l.Resolve(pointers); !pointers.IsConstant() {
 		if notes := *l.notes(pointers); notes.base != nil && notes.scale > 0 && notes.scale <= 8 && isPowerOfTwo(int(notes.scale)) {
 			form := indexedAddresses{l.Resolve(notes.base), l.Resolve(notes.x), true, notes.scale}
@@ -89,18 +89,18 @@ func (l *Legalizer) indexedForm(pointers *ir.Value) indexedAddresses {
 }
 
 // indexedShape returns the type of each index of a gather or scatter, and how many lanes one instruction has.
-func (l *Legalizer) indexedShape(a maskedAccess) (index *ir.Type, per int) {
+func (l *accesses) indexedShape(a maskedAccess) (index *ir.Type, per int) {
 	index = ir.IntType(max(32, rewrite.WidthOf(l.indexedForm(a.pointer).indices)))
 	return index, l.registerOf(a.t.Len(), ir.IntType(max(index.Bits(), l.packedType(a.t).Elem().Bits()))).Len()
 }
 
-func (l *Legalizer) selectsIndexed(a maskedAccess) bool {
+func (l *accesses) selectsIndexed(a maskedAccess) bool {
 	index, per := l.indexedShape(a)
 	return l.selectsVector(rewrite.ByInternal(rewrite.GatherIndexed), ir.VectorType(per, l.packedType(a.t).Elem()), ir.VectorType(per, index))
 }
 
 // indexedAccess splits a gather or scatter into registers, from the first lane on, so the last store to an address wins.
-func (l *Legalizer) indexedAccess(a maskedAccess) *ir.Value {
+func (l *accesses) indexedAccess(a maskedAccess) *ir.Value {
 	form := l.indexedForm(a.pointer)
 	index, per := l.indexedShape(a)
 	indices := l.spread(l.resizeLanes(form.indices, index.Bits(), form.signed), per)

@@ -5,28 +5,8 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file rewrites the intrinsics that work across lanes.
-
-// wholeVectorIntrinsic rewrites a call, and reports whether it was to one of them.
-func (l *Legalizer) wholeVectorIntrinsic(call *ir.Instruction) (*ir.Value, bool) {
-	switch id := call.Intrinsic(); {
-	case id >= ir.IntrinsicVectorReduceAdd && id <= ir.IntrinsicVectorReduceFMinimum:
-		return l.reduce(call), true
-	case id >= ir.IntrinsicVectorReverse && id <= ir.IntrinsicVectorDeinterleave2:
-		return l.namedShuffle(call), true
-	case id >= ir.IntrinsicStepVector && id <= ir.IntrinsicVectorExtractLastActive:
-		return l.byLaneNumber(call), true
-	case id >= ir.IntrinsicMaskedLoad && id <= ir.IntrinsicMaskedScatter:
-		return l.maskedMemory(call), true
-	case IsPartialSum(call):
-		sums, n := call.Arg(0), call.Type().Len()
-		for first := 0; first < call.Arg(1).Type().Len(); first += n {
-			sums = l.B.Add(sums, l.subvector(call.Arg(1), first, n))
-		}
-		return sums, true
-	}
-	return nil, false
-}
+// reductions rewrites the intrinsics that work across lanes.
+type reductions struct{ *elements }
 
 // IsPartialSum reports whether inst is a sound call of llvm.vector.partial.reduce.add, which adds each lane of its
 // second argument to some lane of its first.
@@ -38,8 +18,8 @@ func IsPartialSum(inst *ir.Instruction) bool {
 	return sums.IsVector() && terms.IsVector() && inst.Arg(0).Type() == sums && sums.Elem().IsInt() && terms.Elem() == sums.Elem() && terms.Len()%sums.Len() == 0
 }
 
-// fuse does one step of a reduction, on scalars or vectors.
-func (l *Legalizer) fuse(call *ir.Instruction, x, y *ir.Value) *ir.Value {
+// reduceStep does one step of a reduction, on scalars or vectors.
+func (l *reductions) reduceStep(call *ir.Instruction, x, y *ir.Value) *ir.Value {
 	opcodes := [...]ir.Opcode{ir.OpAdd, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, 9: ir.OpFAdd, ir.OpFMul, 14: ir.OpInvalid}
 	intrinsics := [...]ir.Intrinsic{
 		5: ir.IntrinsicSMax, ir.IntrinsicSMin, ir.IntrinsicUMax, ir.IntrinsicUMin,
@@ -54,7 +34,7 @@ func (l *Legalizer) fuse(call *ir.Instruction, x, y *ir.Value) *ir.Value {
 	return v
 }
 
-func (l *Legalizer) reduce(call *ir.Instruction) *ir.Value {
+func (l *reductions) reduce(call *ir.Instruction) *ir.Value {
 	v := call.Arg(call.NumArgs() - 1)
 	t := v.Type()
 	switch {
@@ -63,15 +43,15 @@ func (l *Legalizer) reduce(call *ir.Instruction) *ir.Value {
 	case call.NumArgs() == 2 && !call.Flags().Has(ir.FlagReassoc):
 		total := call.Arg(0)
 		for i := range t.Len() {
-			total = l.fuse(call, total, l.lane(v, i))
+			total = l.reduceStep(call, total, l.lane(v, i))
 		}
 		return total
 	case call.NumArgs() == 2 && !isIdentity(call):
-		return l.fuse(call, call.Arg(0), l.reduceAsTree(call, v))
+		return l.reduceStep(call, call.Arg(0), l.reduceAsTree(call, v))
 	case call.Intrinsic() == ir.IntrinsicVectorReduceAdd && t.Elem() == ir.I8 && t.Len() >= 8 && l.isPacked(t) && l.sumsBytes() &&
 		!l.selectsVector(rewrite.OperationOf(call), ir.I8, l.segmentOf(ir.I8)):
 		sums := l.byteSums(l.lanesIn(v), l.lanesIn(ir.Zero(t)))
-		return l.B.Trunc(l.reduceAsTree(call, l.assembleAny(sums)), ir.I8)
+		return l.B.Trunc(l.reduceAsTree(call, l.vectorOrLane(sums)), ir.I8)
 	}
 	return l.reduceAsTree(call, v)
 }
@@ -85,41 +65,41 @@ func isIdentity(call *ir.Instruction) bool {
 	return ok && start == 0 && (!call.Arg(0).IsZero() || call.Flags().Has(ir.FlagNSZ))
 }
 
-// assembleAny is vectorOf, but gives a lone lane as a vector of one.
-func (l *Legalizer) assembleAny(s laneSet) *ir.Value {
+// vectorOrLane is vectorOf, but gives a lone lane as a vector of one.
+func (l *reductions) vectorOrLane(s laneSet) *ir.Value {
 	if s.n == 1 {
 		return l.assemble(ir.VectorType(1, s.elem()), l.CopyOf([]*ir.Value{l.registerLane(s.regs[0], 0)}))
 	}
 	return l.vectorOf(s)
 }
 
-func (l *Legalizer) subvector(v *ir.Value, start, n int) *ir.Value {
+func (l *reductions) subvector(v *ir.Value, start, n int) *ir.Value {
 	return l.rearrange(v, nil, n, func(i int) int { return start + i })
 }
 
-func (l *Legalizer) reduceAsTree(call *ir.Instruction, v *ir.Value) *ir.Value {
+func (l *reductions) reduceAsTree(call *ir.Instruction, v *ir.Value) *ir.Value {
 	n := v.Type().Len()
 	if !isPowerOfTwo(n) {
 		head := ceilPowerOfTwo(n) / 2
-		return l.fuse(call, l.reduceAsTree(call, l.subvector(v, 0, head)), l.reduceAsTree(call, l.subvector(v, head, n-head)))
+		return l.reduceStep(call, l.reduceAsTree(call, l.subvector(v, 0, head)), l.reduceAsTree(call, l.subvector(v, head, n-head)))
 	}
 	for ; n > 2; n /= 2 {
 		if t := v.Type(); call.NumArgs() == 1 && l.Holds(t) && l.selectsVector(rewrite.OperationOf(call), t.Elem(), t) {
-			return l.Settle(l.like(call, t.Elem(), v))
+			return l.Settle(l.cloneWith(call, t.Elem(), v))
 		}
-		v = l.fuse(call, l.subvector(v, 0, n/2), l.subvector(v, n/2, n/2))
+		v = l.reduceStep(call, l.subvector(v, 0, n/2), l.subvector(v, n/2, n/2))
 	}
 	first := l.B.ExtractElement(v, l.index(0))
 	switch {
 	case n == 1:
 		return first
 	case l.isPacked(v.Type()) && first.Type().IsInt() && rewrite.WidthOf(v) < rewrite.WordBits:
-		return l.B.ExtractElement(l.fuse(call, v, l.rearrange(v, nil, 2, func(int) int { return 1 })), l.index(0))
+		return l.B.ExtractElement(l.reduceStep(call, v, l.rearrange(v, nil, 2, func(int) int { return 1 })), l.index(0))
 	}
-	return l.fuse(call, first, l.B.ExtractElement(v, l.index(1)))
+	return l.reduceStep(call, first, l.B.ExtractElement(v, l.index(1)))
 }
 
-func (l *Legalizer) reduceMask(id ir.Intrinsic, mask *ir.Value) *ir.Value {
+func (l *reductions) reduceMask(id ir.Intrinsic, mask *ir.Value) *ir.Value {
 	all := l.B.BitCast(mask, ir.IntType(mask.Type().Len()))
 	switch id {
 	case ir.IntrinsicVectorReduceAdd, ir.IntrinsicVectorReduceXor:
@@ -131,7 +111,7 @@ func (l *Legalizer) reduceMask(id ir.Intrinsic, mask *ir.Value) *ir.Value {
 }
 
 // namedShuffle rewrites an intrinsic that a shufflevector can do.
-func (l *Legalizer) namedShuffle(call *ir.Instruction) *ir.Value {
+func (l *reductions) namedShuffle(call *ir.Instruction) *ir.Value {
 	id, t, x, y := call.Intrinsic(), call.Type(), call.Arg(0), call.Operand(1)
 	n := x.Type().Len()
 	switch id {
@@ -184,7 +164,7 @@ func (l *Legalizer) namedShuffle(call *ir.Instruction) *ir.Value {
 }
 
 // steps returns the vector of integers 0, 1, 2 and so on.
-func (l *Legalizer) steps(t *ir.Type) *ir.Value {
+func (l *reductions) steps(t *ir.Type) *ir.Value {
 	lanes := make([]*ir.Value, t.Len())
 	for i := range lanes {
 		lanes[i] = l.B.Int(t.Elem(), int64(i))
@@ -192,8 +172,8 @@ func (l *Legalizer) steps(t *ir.Type) *ir.Value {
 	return ir.ConstAggregate(t, lanes...)
 }
 
-// byLaneNumber rewrites the intrinsics that count lanes.
-func (l *Legalizer) byLaneNumber(call *ir.Instruction) *ir.Value {
+// laneCounting rewrites the intrinsics that count lanes.
+func (l *reductions) laneCounting(call *ir.Instruction) *ir.Value {
 	t := call.Type()
 	if call.Intrinsic() == ir.IntrinsicStepVector {
 		return l.steps(t)

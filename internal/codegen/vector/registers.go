@@ -5,8 +5,9 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file moves lanes between registers. All that it emits has a type that the selector holds, so
-// its results can be taken apart again within one rewrite.
+// registers splits vectors into registers and joins them again. All that it emits has a type that the selector holds,
+// so its results can be taken apart again within one rewrite.
+type registers struct{ shuffler }
 
 // A laneSet is n lanes that lie per to a register, from each register's first lane on.
 type laneSet struct {
@@ -32,7 +33,7 @@ func (s laneSet) ref(i int) laneRef {
 func wholeRegisters(regs []*ir.Value, n int) laneSet { return laneSet{regs, regs[0].Type().Len(), n} }
 
 // split returns the pieces of a packed or scattered vector, legal or not.
-func (l *Legalizer) split(v *ir.Value) []*ir.Value {
+func (l *registers) split(v *ir.Value) []*ir.Value {
 	v = l.Resolve(v)
 	t := v.Type()
 	switch {
@@ -66,7 +67,7 @@ func (l *Legalizer) split(v *ir.Value) []*ir.Value {
 }
 
 // assemble is the inverse of split.
-func (l *Legalizer) assemble(t *ir.Type, pieces []*ir.Value) *ir.Value {
+func (l *registers) assemble(t *ir.Type, pieces []*ir.Value) *ir.Value {
 	switch {
 	case l.isRegister(t) || l.isPredicate(t):
 		return pieces[0]
@@ -90,12 +91,10 @@ func (l *Legalizer) assemble(t *ir.Type, pieces []*ir.Value) *ir.Value {
 	return l.B.Load(t, slot)
 }
 
-func (l *Legalizer) index(i int) *ir.Value { return l.B.Int(ir.I64, int64(i)) }
-
-func (l *Legalizer) lanesIn(v *ir.Value) laneSet { return wholeRegisters(l.split(v), v.Type().Len()) }
+func (l *registers) lanesIn(v *ir.Value) laneSet { return wholeRegisters(l.split(v), v.Type().Len()) }
 
 // regroup returns the same lanes in whole registers of type t.
-func (l *Legalizer) regroup(s laneSet, t *ir.Type) laneSet {
+func (l *registers) regroup(s laneSet, t *ir.Type) laneSet {
 	if s.regs[0].Type() == t && (s.per == t.Len() || s.per >= s.n) {
 		return wholeRegisters(s.regs[:(s.n+t.Len()-1)/t.Len()], s.n)
 	}
@@ -103,45 +102,13 @@ func (l *Legalizer) regroup(s laneSet, t *ir.Type) laneSet {
 }
 
 // vectorOf returns the packed vector that has those lanes.
-func (l *Legalizer) vectorOf(s laneSet) *ir.Value {
+func (l *registers) vectorOf(s laneSet) *ir.Value {
 	return l.assemble(ir.VectorType(s.n, s.elem()), l.regroup(s, l.registerOf(s.n, s.elem())).regs)
-}
-
-// borrow returns a list of lanes that holds anything.
-func (s *vectorState) borrow() *[maxLanes]laneRef {
-	if len(s.spare) == 0 {
-		return new([maxLanes]laneRef)
-	}
-	refs := s.spare[len(s.spare)-1]
-	s.spare = s.spare[:len(s.spare)-1]
-	return refs
-}
-
-func (s *vectorState) giveBack(refs *[maxLanes]laneRef) { s.spare = append(s.spare, refs) }
-
-// pick gathers n lanes into registers of type t.
-func (l *Legalizer) pick(t *ir.Type, n int, source func(i int) laneRef) laneSet {
-	regs := l.Values((n + t.Len() - 1) / t.Len())
-	refs := l.vectors.borrow()
-	defer l.vectors.giveBack(refs)
-	for r := range regs {
-		clear(refs[:t.Len()])
-		for i := range min(t.Len(), n-r*t.Len()) {
-			refs[i] = source(r*t.Len() + i)
-		}
-		regs[r] = l.gather(t, refs[:t.Len()])
-	}
-	return wholeRegisters(regs, n)
-}
-
-// permute returns one register of type t, lane by lane.
-func (l *Legalizer) permute(t *ir.Type, source func(i int) laneRef) *ir.Value {
-	return l.pick(t, t.Len(), source).regs[0]
 }
 
 // eachRegister computes a vector of type t register by register. The vector operands must have as
 // many registers as it.
-func (l *Legalizer) eachRegister(t *ir.Type, operands []*ir.Value, compute func([]*ir.Value) *ir.Value) *ir.Value {
+func (l *registers) eachRegister(t *ir.Type, operands []*ir.Value, compute func([]*ir.Value) *ir.Value) *ir.Value {
 	var pieces [4][]*ir.Value
 	for i, operand := range operands {
 		if operand.Type().IsVector() {
@@ -161,12 +128,12 @@ func (l *Legalizer) eachRegister(t *ir.Type, operands []*ir.Value, compute func(
 }
 
 // eachPair is eachRegister for two operands.
-func (l *Legalizer) eachPair(t *ir.Type, x, y *ir.Value, compute func(x, y *ir.Value) *ir.Value) *ir.Value {
+func (l *registers) eachPair(t *ir.Type, x, y *ir.Value, compute func(x, y *ir.Value) *ir.Value) *ir.Value {
 	return l.eachRegister(t, []*ir.Value{x, y}, func(r []*ir.Value) *ir.Value { return compute(r[0], r[1]) })
 }
 
 // mapLanes returns the lanes that compute makes of each register.
-func (l *Legalizer) mapLanes(s laneSet, compute func(*ir.Value) *ir.Value) laneSet {
+func (l *registers) mapLanes(s laneSet, compute func(*ir.Value) *ir.Value) laneSet {
 	regs := l.Values(len(s.regs))
 	for i, reg := range s.regs {
 		regs[i] = compute(reg)
@@ -174,57 +141,65 @@ func (l *Legalizer) mapLanes(s laneSet, compute func(*ir.Value) *ir.Value) laneS
 	return laneSet{regs, s.per, s.n}
 }
 
-func halfOf(t *ir.Type) *ir.Type { return ir.VectorType(t.Len()/2, t.Elem()) }
-
-// half returns the low or the high half of a large register.
-func (l *Legalizer) half(reg *ir.Value, which int) *ir.Value {
+// half returns the low or the high half of a register of several segments.
+func (l *registers) half(reg *ir.Value, which int) *ir.Value {
 	t := halfOf(reg.Type())
 	return l.permute(t, func(i int) laneRef { return laneRef{reg, which*t.Len() + i} })
 }
 
-// halvedUnless emits an operation on registers, or on their halves if only those are selected, and so on.
-func (l *Legalizer) halvedUnless(op rewrite.Operation, t *ir.Type, operands []*ir.Value, emit func(*ir.Type, []*ir.Value) *ir.Value) *ir.Value {
-	if t.Bits() <= l.segmentBits || l.selectsVector(op, t, operands[0].Type()) {
-		return emit(t, operands)
-	}
-	results, halves := l.Values(2), l.CopyOf(operands)
-	for which := range results {
-		for i, operand := range operands {
-			if operand.Type().IsVector() {
-				halves[i] = l.half(operand, which)
-			}
+func (l *registers) registerLane(reg *ir.Value, lane int) *ir.Value {
+	v, i := reg, lane
+	for range maxLookBack {
+		inst := v.AsInstruction()
+		if v.IsConstant() {
+			return v.AsConstant().Element(i)
+		} else if inst == nil {
+			break
 		}
-		results[which] = l.halvedUnless(op, halfOf(t), halves, emit)
+		if op := inst.Opcode(); op == ir.OpShuffleVector && inst.Mask()[i] >= 0 {
+			from, n := int(inst.Mask()[i]), inst.Operand(0).Type().Len()
+			v, i = inst.Operand(from/n), from%n
+		} else if op != ir.OpInsertElement {
+			break
+		} else if at, known := constantIndex(inst.Operand(2), v.Type()); !known {
+			break
+		} else if at == i {
+			return inst.Operand(1)
+		} else {
+			v = inst.Operand(0)
+		}
 	}
-	return l.permute(t, wholeRegisters(results, t.Len()).ref)
+	if per := l.segmentOf(reg.Type().Elem()).Len(); lane >= per { // the lanes of a segment share its extraction
+		reg, lane = l.permute(l.segmentOf(reg.Type().Elem()), func(i int) laneRef { return laneRef{reg, lane - lane%per + i} }), lane%per
+	}
+	return l.Settle(l.B.ExtractElement(reg, l.index(lane)))
 }
 
-// packedCall calls an internal intrinsic on registers.
-func (l *Legalizer) packedCall(id rewrite.Internal, t *ir.Type, operands ...*ir.Value) *ir.Value {
-	return l.halvedUnless(rewrite.ByInternal(id), t, l.CopyOf(operands), func(t *ir.Type, operands []*ir.Value) *ir.Value {
-		return l.CallInternal(id, t, operands...)
+// maxLookBack bounds the search for the scalar that was put in a lane.
+const maxLookBack = 16
+
+// rearrange emits a shufflevector of any shape, which the walk then rewrites.
+func (l *registers) rearrange(x, y *ir.Value, n int, source func(i int) int) *ir.Value {
+	var storage [2 * maxLanes]int32
+	mask := storage[:0]
+	for i := range n {
+		mask = append(mask, int32(source(i)))
+	}
+	if y == nil {
+		y = ir.Poison(x.Type())
+	}
+	return l.B.ShuffleVector(x, y, mask)
+}
+
+// zeroPadded returns the lanes in whole registers, with zeros after them.
+func (l *registers) zeroPadded(s laneSet) laneSet {
+	t := l.registerOf(s.n, s.elem())
+	zero := ir.Zero(t)
+	padded := l.pick(t, (s.n+t.Len()-1)/t.Len()*t.Len(), func(i int) laneRef {
+		if i < s.n {
+			return s.ref(i)
+		}
+		return laneRef{zero, 0}
 	})
-}
-
-// recast returns the bits of a register as another type.
-func (l *Legalizer) recast(reg *ir.Value, t *ir.Type) *ir.Value {
-	if inst := reg.AsInstruction(); inst != nil && inst.Opcode() == ir.OpBitCast && inst.ID() >= l.FirstNew && l.State(reg).Settled {
-		reg = inst.Operand(0)
-	}
-	switch {
-	case reg.Type() == t:
-		return reg
-	case reg.IsUndefOrPoison():
-		return ir.Poison(t)
-	case reg.IsZero():
-		return ir.Zero(t)
-	case reg.IsConstant():
-		return ir.ConstData(t, laneBytes(reg.Type(), func(i int) uint64 { return laneBits(reg, i) }))
-	}
-	return l.Settle(l.B.BitCast(reg, t))
-}
-
-// as returns the bits of a register as integers of that width.
-func (l *Legalizer) as(reg *ir.Value, width int) *ir.Value {
-	return l.recast(reg, lanesOf(reg.Type(), width))
+	return wholeRegisters(padded.regs, s.n)
 }

@@ -1,7 +1,5 @@
 package vector
 
-// This file has the idioms for products of narrow lanes, and for terms of which only the sum matters.
-
 import (
 	"slices"
 
@@ -9,39 +7,41 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// maxWeb bounds the additions and phis that are searched for one reduction.
-const maxWeb = 64
+// This file has the idioms for products of narrow lanes, and for terms of which only the sum matters.
 
-// findSummands marks the terms that reach nothing but sums of all lanes. An instruction that adds
-// neighbouring lanes may then make them.
-func (l *Legalizer) findSummands(reduction *ir.Instruction) {
+// maxSumTree bounds the additions and phis that are searched for one reduction.
+const maxSumTree = 64
+
+// findSummands marks the terms that flow only into vector.reduce.add, through additions and phis. Only the total of
+// such a term matters, so an instruction that adds neighbouring lanes may compute it.
+func (l *idioms) findSummands(reduction *ir.Instruction) {
 	if t := reduction.Arg(0).Type(); !l.isPacked(t) || t.Elem().Bits() < 16 {
 		return
 	}
-	web := append(l.vectors.web[:0], reduction)
-	for i := 0; i < len(web) && len(web) <= maxWeb; i++ {
-		for j := range min(web[i].NumOperands(), maxWeb) {
-			inst := web[i].Operand(j).AsInstruction()
-			if inst != nil && (inst.Opcode() == ir.OpAdd || inst.Opcode() == ir.OpPhi) && !slices.Contains(web, inst) {
-				web = append(web, inst)
+	tree := append(l.sumTree[:0], reduction)
+	for i := 0; i < len(tree) && len(tree) <= maxSumTree; i++ {
+		for j := range min(tree[i].NumOperands(), maxSumTree) {
+			inst := tree[i].Operand(j).AsInstruction()
+			if inst != nil && (inst.Opcode() == ir.OpAdd || inst.Opcode() == ir.OpPhi) && !slices.Contains(tree, inst) {
+				tree = append(tree, inst)
 			}
 		}
 	}
-	if l.vectors.web = web; len(web) > maxWeb {
+	if l.sumTree = tree; len(tree) > maxSumTree {
 		return
 	}
-	for _, inst := range web[1:] {
-		if inst.HasNUsesOrMore(maxWeb) {
+	for _, inst := range tree[1:] {
+		if inst.HasNUsesOrMore(maxSumTree) {
 			return
 		}
 		for use := range inst.Uses() {
-			if user := use.User().AsInstruction(); user.Intrinsic() != ir.IntrinsicVectorReduceAdd && !slices.Contains(web, user) {
+			if user := use.User().AsInstruction(); user.Intrinsic() != ir.IntrinsicVectorReduceAdd && !slices.Contains(tree, user) {
 				return
 			}
 		}
 	}
-	for _, inst := range web {
-		for j := range min(inst.NumOperands(), maxWeb) {
+	for _, inst := range tree {
+		for j := range min(inst.NumOperands(), maxSumTree) {
 			if term := inst.Operand(j); term.AsInstruction() != nil && term.HasOneUse() {
 				l.markSummand(term)
 			}
@@ -49,11 +49,7 @@ func (l *Legalizer) findSummands(reduction *ir.Instruction) {
 	}
 }
 
-func (l *Legalizer) sumsBytes() bool {
-	return l.converts(rewrite.ByInternal(rewrite.SumDifferences), ir.I8, ir.I64)
-}
-
-func (l *Legalizer) markSummand(term *ir.Value) {
+func (l *idioms) markSummand(term *ir.Value) {
 	x, y := l.matchDifference(term)
 	// Bytes that one instruction extends are best just added, unless that saves the sum across the lanes.
 	t := term.Type()
@@ -72,7 +68,7 @@ func (l *Legalizer) markSummand(term *ir.Value) {
 }
 
 // markShortProduct marks a product of 32-bit lanes whose factors fit signed 16-bit ones, and reports whether they do.
-func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom) bool {
+func (l *idioms) markShortProduct(product *ir.Value, kind idiom) bool {
 	mul := product.AsInstruction()
 	if mul.Opcode() != ir.OpMul || rewrite.WidthOf(product) != 32 {
 		return false
@@ -96,8 +92,8 @@ func (l *Legalizer) markShortProduct(product *ir.Value, kind idiom) bool {
 	return true
 }
 
-// narrowSum has a sum or difference of extended bytes made in 16-bit lanes, and then extended.
-func (l *Legalizer) narrowSum(v *ir.Value) {
+// narrowSum rewrites "add (ext a), (ext b)" on bytes, or a sub, to work in 16-bit lanes and extend the result.
+func (l *idioms) narrowSum(v *ir.Value) {
 	const manyUses = 16 // each of them may ask
 	sum := v.AsInstruction()
 	if sum == nil || sum.Opcode() != ir.OpAdd && sum.Opcode() != ir.OpSub || l.entry(v).idiom != noIdiom || v.HasNUsesOrMore(manyUses) {
@@ -124,7 +120,7 @@ func (l *Legalizer) narrowSum(v *ir.Value) {
 }
 
 // markWideProduct marks a product that is best made from the low and high halves of 16-bit ones.
-func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
+func (l *idioms) markWideProduct(mul *ir.Instruction) {
 	if rewrite.WidthOf(&mul.Value) != 32 || l.has(rewrite.ByOpcode(ir.OpMul), ir.I32) || !l.hasHighProducts(16) ||
 		l.markShortProduct(&mul.Value, signedProduct) {
 		return
@@ -135,7 +131,7 @@ func (l *Legalizer) markWideProduct(mul *ir.Instruction) {
 }
 
 // wideProducts interleaves the low and high halves of the products of 16-bit lanes.
-func (l *Legalizer) wideProducts(a, b laneSet, signed bool) *ir.Value {
+func (l *idioms) wideProducts(a, b laneSet, signed bool) *ir.Value {
 	t := l.segmentOf(ir.I16)
 	a, b = l.regroup(a, t), l.regroup(b, t)
 	halves := [2]laneSet{wholeRegisters(l.CopyOf(a.regs), a.n), wholeRegisters(l.CopyOf(a.regs), a.n)}
@@ -146,35 +142,12 @@ func (l *Legalizer) wideProducts(a, b laneSet, signed bool) *ir.Value {
 	return l.vectorOf(wholeRegisters(l.mapLanes(pairs, func(reg *ir.Value) *ir.Value { return l.as(reg, 32) }).regs, a.n))
 }
 
-func (l *Legalizer) dotPairs(x, y *ir.Value) *ir.Value {
+func (l *idioms) dotPairs(x, y *ir.Value) *ir.Value {
 	return l.packedCall(rewrite.DotPairs, lanesOf(x.Type(), 32), x, y)
 }
 
-// zeroPadded returns the lanes in whole registers, with zeros after them.
-func (l *Legalizer) zeroPadded(s laneSet) laneSet {
-	t := l.registerOf(s.n, s.elem())
-	zero := ir.Zero(t)
-	padded := l.pick(t, (s.n+t.Len()-1)/t.Len()*t.Len(), func(i int) laneRef {
-		if i < s.n {
-			return s.ref(i)
-		}
-		return laneRef{zero, 0}
-	})
-	return wholeRegisters(padded.regs, s.n)
-}
-
-// byteSums returns, for each eight bytes of x and y, the sum of their distances. Its padding is zero.
-func (l *Legalizer) byteSums(x, y laneSet) laneSet {
-	x, y = l.zeroPadded(x), l.zeroPadded(y)
-	sums := l.Values(len(x.regs))
-	for r, reg := range x.regs {
-		sums[r] = l.packedCall(rewrite.SumDifferences, lanesOf(reg.Type(), 64), reg, y.regs[r])
-	}
-	return wholeRegisters(sums, (x.n+7)/8)
-}
-
-// withSum returns a vector to stand for term whose lanes add up as those of parts, which have zeros for padding, do.
-func (l *Legalizer) withSum(term *ir.Instruction, parts laneSet) *ir.Value {
+// withSum returns a vector of term's type whose lanes have the same total as those of parts. The padding of parts must be zero.
+func (l *idioms) withSum(term *ir.Instruction, parts laneSet) *ir.Value {
 	l.entry(&term.Value).facts = laneFacts{}
 	t := term.Type()
 	regs := l.mapLanes(parts, func(reg *ir.Value) *ir.Value { return l.as(reg, t.Elem().Bits()) }).regs

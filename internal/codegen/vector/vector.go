@@ -9,45 +9,40 @@
 //
 // A wrapped vector has other integers, or pointers. Its one piece is a packed vector with as many
 // lanes: addresses as i64, an odd integer with anything above it, an i1 as all ones or all zeros.
-// Each <N x i1> has the lane width of what made it, so a comparison feeds a select for nothing.
+// Each <N x i1> has the lane width of what made it, so a comparison feeds a select with no conversion.
 //
 // Where the target has mask registers, the pieces of an <N x i1> are those instead, and it is turned into lanes
 // only for an operation that they lack.
 //
 // A scattered vector is its lanes.
 //
-// An operation is split into registers if the target selects it there. Otherwise it is spelled in
+// An operation is split into registers if the target selects it there. Otherwise it is expanded into
 // simpler ones on the same shape, and only then done lane by lane.
 package vector
 
 import (
-	"math/bits"
-	"slices"
-
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-type vectorForm uint8
-
-const (
-	scattered vectorForm = iota
-	packed
-	wrapped
-)
-
-// maxLanes bounds the lanes of a register.
-const maxLanes = 64
-
-// A Legalizer rewrites the vectors of one function after another.
+// A Legalizer rewrites the vectors of one function after another. It hands each instruction to the type for its kind.
+//
+// Those share a stack of layers, each of which embeds the one before: shapes, knowledge, shuffler, registers,
+// operations, resizer, wrappers and elements.
 type Legalizer struct {
-	*rewrite.Rewriter
-	target  *Target
-	answers *Answers
-	scalars Scalars
-	vectors vectorState
+	elements
+	passing
 
-	segmentBits, maxBits int
+	moves       moves
+	comparisons comparisons
+	conversions conversions
+	integers    integers
+	floats      floats
+	accesses    accesses
+	reductions  reductions
+	idioms      idioms
+
+	hasVectors bool
 }
 
 // Scalars is what this phase needs of the others.
@@ -62,173 +57,32 @@ type Scalars interface {
 	FromParts(t *ir.Type, parts []*ir.Value) *ir.Value
 }
 
-// Answers remembers what has been asked of one Target. The zero value is empty.
-type Answers struct {
-	selected map[vectorQuestion]bool
-	pieces   map[*ir.Type][]*ir.Type
-}
-
 // Reset starts on the body that r has.
 func (l *Legalizer) Reset(r *rewrite.Rewriter, target *Target, answers *Answers, scalars Scalars) {
 	if answers.selected == nil {
 		*answers = Answers{map[vectorQuestion]bool{}, map[*ir.Type][]*ir.Type{}}
 	}
-	l.Rewriter, l.target, l.answers, l.scalars = r, target, answers, scalars
-	l.segmentBits, l.maxBits = target.MinBits(), target.MaxBits()
-	s := &l.vectors
-	*s = vectorState{entries: s.entries[:0], notes: s.notes[:0], spare: s.spare, web: s.web[:0], chains: s.chains[:0]}
+	l.shapes = shapes{Rewriter: r, target: target, answers: answers, scalars: scalars, segmentBits: target.MinBits(), maxBits: target.MaxBits()}
+	l.entries, l.noted, l.strict, l.shuffled, l.hasVectors = l.entries[:0], l.noted[:0], false, 0, false
+	e := &l.elements
+	l.passing, l.comparisons, l.conversions, l.floats = passing{e}, comparisons{e}, conversions{e}, floats{e}
+	l.integers, l.accesses, l.reductions = integers{e}, accesses{e}, reductions{e}
+	l.moves = moves{insertions{elements: e, chains: l.moves.chains[:0]}}
+	l.idioms.integers = l.integers
 }
 
-// Met reports whether the body has had any vector so far.
-func (l *Legalizer) Met() bool { return l.vectors.met }
+// HasVectors reports whether the body has had any vector so far.
+func (l *Legalizer) HasVectors() bool { return l.hasVectors }
 
-// vectorState is what the rewriting of vectors keeps for one function.
-type vectorState struct {
-	entries  []vectorEntry // by value ID
-	notes    []vectorNotes
-	met      bool // the function has a vector
-	strict   bool // the function is strictfp
-	shuffles [16]recentShuffle
-	shuffled int
-	web      []*ir.Instruction
-	chains   []chain
-	shared   *ir.Block            // the latest that shareRepeats went through
-	spare    []*[maxLanes]laneRef // lists that gather may be given, which would otherwise escape
-}
-
-func (l *Legalizer) formOf(t *ir.Type) vectorForm {
-	switch elem := t.Elem(); {
-	case t.Len() == 1 || l.maxBits == 0:
-		return scattered
-	case ir.IsDataElement(elem):
-		return packed
-	case elem.IsPointer() || elem.IsInt() && elem.Bits() < rewrite.WordBits:
-		return wrapped
+// Prepare must be called before each instruction with a vector is rewritten. The first call searches the whole body
+// for idioms, since rewriting erases users, and an idiom may need to know them all.
+func (l *Legalizer) Prepare() {
+	if !l.hasVectors {
+		l.hasVectors, l.strict = true, l.Body.Function().Attributes.Has(ir.AttrStrictFP)
+		if !l.strict && l.maxBits != 0 {
+			l.idioms.findIdioms()
+		}
 	}
-	return scattered
-}
-
-// Holds reports whether the selector holds the vector type t as it is.
-func (l *Legalizer) Holds(t *ir.Type) bool {
-	return l.isRegister(t) || l.isPredicate(t) || l.isShort(t) || l.isExtra(t)
-}
-
-// PassesWhole reports whether functions take and return the vector type t as it is.
-func (l *Legalizer) PassesWhole(t *ir.Type) bool { return l.isRegister(t) || l.isShort(t) }
-
-// isRegister reports whether t fills a register of at least one segment.
-func (l *Legalizer) isRegister(t *ir.Type) bool {
-	size := t.Bits()
-	return l.segmentBits <= size && size <= l.maxBits && isPowerOfTwo(size) && t.IsVector() && ir.IsDataElement(t.Elem())
-}
-
-// isShort reports whether t fills a register that is narrower than a segment.
-func (l *Legalizer) isShort(t *ir.Type) bool {
-	return t.Bits() < l.segmentBits && t.Bits() >= l.target.Widths[0] && isPowerOfTwo(t.Bits()) && t.IsVector() && ir.IsDataElement(t.Elem())
-}
-
-// isExtra reports whether t is one of the target's further types.
-func (l *Legalizer) isExtra(t *ir.Type) bool { return slices.Contains(l.target.Extra, t) }
-
-func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
-
-func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
-
-// registerOf returns the type of the registers that hold n elements.
-func (l *Legalizer) registerOf(n int, elem *ir.Type) *ir.Type {
-	if elem == ir.I1 {
-		return l.predicateOf(n)
-	}
-	return ir.VectorType(min(max(ceilPowerOfTwo(n)*elem.Bits(), l.segmentBits), l.maxBits)/elem.Bits(), elem)
-}
-
-func (l *Legalizer) segmentOf(elem *ir.Type) *ir.Type {
-	return ir.VectorType(l.segmentBits/elem.Bits(), elem)
-}
-
-func (l *Legalizer) widestOf(elem *ir.Type) *ir.Type {
-	return ir.VectorType(l.maxBits/elem.Bits(), elem)
-}
-
-func (l *Legalizer) registerFor(t *ir.Type) *ir.Type { return l.registerOf(t.Len(), t.Elem()) }
-
-// lanesOf returns the vector of integers that has the size of t.
-func lanesOf(t *ir.Type, width int) *ir.Type { return ir.VectorType(t.Bits()/width, ir.IntType(width)) }
-
-// withWidth returns the vector of integers that has as many lanes as t.
-func withWidth(t *ir.Type, width int) *ir.Type { return t.WithScalar(ir.IntType(width)) }
-
-// innerType returns the usual type of a wrapped vector's piece.
-func (l *Legalizer) innerType(t *ir.Type) *ir.Type {
-	switch elem := t.Elem(); {
-	case elem.IsPointer():
-		l.CheckType(elem)
-		return withWidth(t, rewrite.WordBits)
-	case elem == ir.I1:
-		return withWidth(t, max(8, l.segmentBits/ceilPowerOfTwo(t.Len())))
-	default:
-		return t.WithScalar(rewrite.WordType(elem))
-	}
-}
-
-// TypesOfPieces returns the types of the pieces that a phi of an illegal vector type gets.
-func (l *Legalizer) TypesOfPieces(t *ir.Type) []*ir.Type {
-	if types, known := l.answers.pieces[t]; known {
-		return types
-	}
-	piece, count := t.Elem(), t.Len()
-	switch form := l.formOf(t); {
-	case form == wrapped && !l.inPredicates(t):
-		piece, count = l.innerType(t), 1
-	case form != scattered:
-		piece = l.registerFor(t)
-		count = (count + piece.Len() - 1) / piece.Len()
-	}
-	l.answers.pieces[t] = slices.Repeat([]*ir.Type{piece}, count)
-	return l.answers.pieces[t]
-}
-
-// CanonicalPieces returns pieces of v that have those types. It may emit code.
-func (l *Legalizer) CanonicalPieces(v *ir.Value) []*ir.Value {
-	if t := v.Type(); l.isMask(t) && !l.inPredicates(t) {
-		return l.CopyOf([]*ir.Value{l.maskAt(v, l.innerType(t).Elem().Bits())})
-	}
-	return l.Pieces(v)
-}
-
-// checkVectorLength refuses a vector so long that its code would be absurd.
-func (l *Legalizer) checkVectorLength(t *ir.Type) {
-	if t.IsVector() && t.Len() > rewrite.MaxAggregateParts {
-		l.Fail("%s is too long: the limit is %d lanes", t, rewrite.MaxAggregateParts)
-	}
-}
-
-type vectorQuestion struct {
-	op            rewrite.Operation
-	result, first *ir.Type
-}
-
-// selectsVector reports whether the target takes an operation on exactly these types.
-func (l *Legalizer) selectsVector(op rewrite.Operation, result, first *ir.Type) bool {
-	question := vectorQuestion{op, result, first}
-	answer, known := l.answers.selected[question]
-	if !known {
-		answer = l.target.Selects != nil && l.target.Selects(op.String(), result, first)
-		l.answers.selected[question] = answer
-	}
-	return answer
-}
-
-// converts reports whether the target takes an operation from one small register to another.
-func (l *Legalizer) converts(op rewrite.Operation, from, to *ir.Type) bool {
-	return l.selectsVector(op, l.segmentOf(to), l.segmentOf(from))
-}
-
-// has reports whether the target takes an operation on registers of that element, at some size.
-func (l *Legalizer) has(op rewrite.Operation, elem *ir.Type) bool { return l.converts(op, elem, elem) }
-
-func (l *Legalizer) hasInternal(id rewrite.Internal, elem *ir.Type) bool {
-	return l.has(rewrite.ByInternal(id), elem)
 }
 
 // Rewrite rewrites an instruction, or a call to an intrinsic, that has a vector operand or result.
@@ -238,16 +92,16 @@ func (l *Legalizer) Rewrite(inst *ir.Instruction) bool {
 	for i := range inst.NumOperands() {
 		l.checkVectorLength(inst.Operand(i).Type())
 	}
-	l.learn(inst)
+	l.computeFacts(inst)
 	switch v := l.rewriteVector(inst); {
 	case v == &inst.Value:
 		return false
 	case inst.Block() == nil: // by a rewrite that scalars share, or as a link of a chain
-		l.assume(l.Resolve(&inst.Value), l.factsOf(&inst.Value))
+		l.addFacts(l.Resolve(&inst.Value), l.factsOf(&inst.Value))
 	case inst.Type().IsVoid():
 		l.Erase(inst)
 	default:
-		l.assume(v, l.factsOf(&inst.Value))
+		l.addFacts(v, l.factsOf(&inst.Value))
 		l.Replace(inst, v)
 	}
 	return true
@@ -258,33 +112,33 @@ func (l *Legalizer) rewriteVector(inst *ir.Instruction) *ir.Value {
 	if l.selectsExtra(inst) {
 		return &inst.Value
 	}
-	if v := l.applyIdiom(inst); v != nil {
+	if v := l.idioms.applyIdiom(inst); v != nil {
 		return v
 	}
 	if l.target.MaskLanes != 0 {
-		if v := l.withPredicates(inst); v != nil {
+		if v := l.comparisons.withPredicates(inst); v != nil {
 			return v
 		}
 	}
 	switch op := inst.Opcode(); op {
 	case ir.OpLoad:
-		return l.loadVector(inst)
+		return l.accesses.loadVector(inst)
 	case ir.OpStore:
-		return l.storeVector(inst)
+		return l.accesses.storeVector(inst)
 	case ir.OpShuffleVector:
-		return l.shuffleVector(inst)
+		return l.moves.shuffleVector(inst)
 	case ir.OpExtractElement:
-		return l.extractElement(inst)
+		return l.moves.extractElement(inst)
 	case ir.OpInsertElement:
-		return l.insertElement(inst)
+		return l.moves.insertElement(inst)
 	case ir.OpBitCast:
-		return l.bitcastVector(inst)
+		return l.moves.bitcastVector(inst)
 	case ir.OpSelect:
-		return l.selectVector(inst)
+		return l.comparisons.selectVector(inst)
 	case ir.OpFreeze:
-		return l.freezeVector(inst)
+		return l.moves.freezeVector(inst)
 	case ir.OpGetElementPtr:
-		return l.vectorAddresses(inst)
+		return l.accesses.vectorAddresses(inst)
 	case ir.OpCall:
 		if v, ok := l.wholeVectorIntrinsic(inst); ok {
 			return v
@@ -327,115 +181,67 @@ func (l *Legalizer) lanewise(inst *ir.Instruction) *ir.Value {
 		}
 		return nil
 	case op.IsCast():
-		return l.castVector(inst)
+		return l.conversions.castVector(inst)
 	case l.formOf(first) == wrapped:
 		return l.promote(inst)
 	case rewrite.IsShortFloat(first.Elem()) && !l.has(rewrite.ByOpcode(ir.OpFAdd), first.Elem()):
-		return l.shortFloatVector(inst)
+		return l.floats.shortFloatVector(inst)
 	case op == ir.OpICmp:
-		return l.compareIntVectors(inst)
+		return l.comparisons.compareIntVectors(inst)
 	case op == ir.OpFCmp && rewrite.IsShortFloat(first.Elem()):
-		return l.shortFloatVector(inst)
+		return l.floats.shortFloatVector(inst)
 	case op == ir.OpFCmp:
-		return l.compareFloatVectors(inst)
+		return l.comparisons.compareFloatVectors(inst)
 	case op == ir.OpCall:
 		return l.lanewiseIntrinsic(inst)
 	case first.Elem().IsInt():
-		return l.intVector(inst)
+		return l.integers.intVector(inst)
 	case op == ir.OpFNeg:
-		return l.changeSigns(inst)
+		return l.floats.changeSigns(inst)
 	}
 	return l.inRegisters(inst)
 }
 
-// isStrictFloat reports whether the exceptions and the rounding mode of inst can be seen, so that it
-// must be neither padded nor expanded.
-func (l *Legalizer) isStrictFloat(inst *ir.Instruction) bool {
-	return l.vectors.strict && (inst.Type().Scalar().IsFloat() || inst.Operand(0).Type().Scalar().IsFloat())
+// lanewiseIntrinsic returns nil for an intrinsic that must be done one lane at a time, or that has been replaced.
+func (l *Legalizer) lanewiseIntrinsic(call *ir.Instruction) *ir.Value {
+	if call.Intrinsic() == ir.IntrinsicLRint {
+		return l.conversions.convertIfSelected(call)
+	}
+	v := l.integers.rotate(call)
+	if v == nil {
+		v = l.inRegisters(call)
+	}
+	if v != nil {
+		return v
+	}
+	if call.Arg(0).Type().Elem().IsInt() {
+		v = l.integers.expandIntrinsic(call)
+	} else {
+		v = l.floats.expandIntrinsic(call)
+	}
+	if v == nil {
+		l.scalars.ExpandArithmetic(call)
+	}
+	return v
 }
 
-// operandsOf returns a copy of the operands of inst, without a callee.
-func (l *Legalizer) operandsOf(inst *ir.Instruction) []*ir.Value {
-	n := inst.NumOperands()
-	if inst.Opcode() == ir.OpCall {
-		n = inst.NumArgs()
-	}
-	operands := l.Values(n)
-	for i := range operands {
-		operands[i] = inst.Operand(i)
-	}
-	return operands
-}
-
-// like emits the operation of inst on other operands.
-func (l *Legalizer) like(inst *ir.Instruction, t *ir.Type, operands ...*ir.Value) *ir.Value {
-	var clone *ir.Instruction
-	switch op := inst.Opcode(); op {
-	case ir.OpCall:
-		clone = l.CallIntrinsic(inst.Intrinsic(), t, operands...).AsInstruction()
-	default:
-		clone = l.B.Insert(l.Body.NewInstruction(op, t, len(operands)))
-		for i, operand := range operands {
-			clone.SetOperand(i, operand)
+// wholeVectorIntrinsic rewrites a call, and reports whether it was to one of them.
+func (l *Legalizer) wholeVectorIntrinsic(call *ir.Instruction) (*ir.Value, bool) {
+	switch id := call.Intrinsic(); {
+	case id >= ir.IntrinsicVectorReduceAdd && id <= ir.IntrinsicVectorReduceFMinimum:
+		return l.reductions.reduce(call), true
+	case id >= ir.IntrinsicVectorReverse && id <= ir.IntrinsicVectorDeinterleave2:
+		return l.reductions.namedShuffle(call), true
+	case id >= ir.IntrinsicStepVector && id <= ir.IntrinsicVectorExtractLastActive:
+		return l.reductions.laneCounting(call), true
+	case id >= ir.IntrinsicMaskedLoad && id <= ir.IntrinsicMaskedScatter:
+		return l.accesses.maskedMemory(call), true
+	case IsPartialSum(call):
+		sums, n := call.Arg(0), call.Type().Len()
+		for first := 0; first < call.Arg(1).Type().Len(); first += n {
+			sums = l.B.Add(sums, l.reductions.subvector(call.Arg(1), first, n))
 		}
-		if op == ir.OpGetElementPtr {
-			clone.SetSourceType(inst.SourceType())
-		} else {
-			clone.SetPredicate(inst.Predicate())
-		}
+		return sums, true
 	}
-	clone.SetFlags(inst.Flags())
-	return &clone.Value
-}
-
-// inRegisters splits an operation whose operands are like its result, or returns nil if the target
-// does not select it.
-func (l *Legalizer) inRegisters(inst *ir.Instruction) *ir.Value {
-	t, op := inst.Type(), rewrite.OperationOf(inst)
-	switch {
-	case t != inst.Operand(0).Type():
-		return nil
-	case l.isRegister(t) && l.selectsVector(op, t, t):
-		return &inst.Value
-	case !l.has(op, t.Elem()) && !l.selectsVector(op, l.registerFor(t), l.registerFor(t)):
-		return nil
-	}
-	return l.eachRegister(t, l.operandsOf(inst), func(operands []*ir.Value) *ir.Value {
-		return l.halvedUnless(op, operands[0].Type(), operands, func(t *ir.Type, operands []*ir.Value) *ir.Value {
-			return l.like(inst, t, operands...)
-		})
-	})
-}
-
-// scalarize does an operation one lane at a time.
-func (l *Legalizer) scalarize(inst *ir.Instruction) *ir.Value {
-	t := inst.Type()
-	vectors, laneType := []*ir.Type{t}, t.Scalar()
-	if t.IsStruct() {
-		vectors = t.Fields()
-		laneType = ir.StructType(vectors[0].Scalar(), vectors[1].Scalar())
-	}
-	if !vectors[0].IsVector() {
-		l.Fail("%s is not supported on vectors", rewrite.OperationOf(inst))
-	}
-	results, scalars := l.Values(vectors[0].Len()), l.operandsOf(inst)
-	for i := range results {
-		for j := range scalars {
-			if operand := inst.Operand(j); operand.Type().IsVector() {
-				scalars[j] = l.lane(operand, i)
-			}
-		}
-		results[i] = l.like(inst, laneType, scalars...)
-	}
-	if !t.IsStruct() {
-		return l.build(t, results)
-	}
-	fields, lanes := l.Values(len(vectors)), l.Values(len(results))
-	for field, vector := range vectors {
-		for i, result := range results {
-			lanes[i] = l.B.ExtractValue(result, int32(field))
-		}
-		fields[field] = l.build(vector, lanes)
-	}
-	return l.Compose(t, fields...)
+	return nil, false
 }

@@ -5,105 +5,10 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file rewrites the operations that only move lanes or bits.
+// moves rewrites the operations that only move lanes or bits.
+type moves struct{ insertions }
 
-// maxLookBack bounds the search for the scalar that was put in a lane.
-const maxLookBack = 16
-
-// lane returns one element of a vector that the walk has passed.
-func (l *Legalizer) lane(v *ir.Value, i int) *ir.Value {
-	t := v.Type()
-	if v.IsConstant() {
-		return v.AsConstant().Element(i)
-	}
-	switch l.formOf(t) {
-	case scattered:
-		return l.split(v)[i]
-	case packed:
-		ref := l.lanesIn(v).ref(i)
-		return l.registerLane(ref.reg, ref.lane)
-	}
-	if l.inPredicates(t) && l.knownLanes(v) == nil {
-		ref := l.lanesIn(v).ref(i)
-		bits := l.bitsOfPredicate(ref.reg)
-		return l.CompareWith(ir.IntNE, l.And(bits, l.Bit(bits.Type(), ref.lane)), 0)
-	}
-	switch inner := l.inner(v); {
-	case t.Elem() == ir.I1:
-		return l.maskLane(inner, i)
-	case t.Elem().IsPointer():
-		return l.B.IntToPtr(l.lane(inner, i), t.Elem())
-	default:
-		return l.ZExt(l.lane(inner, i), t.Elem())
-	}
-}
-
-func (l *Legalizer) registerLane(reg *ir.Value, lane int) *ir.Value {
-	v, i := reg, lane
-	for range maxLookBack {
-		inst := v.AsInstruction()
-		if v.IsConstant() {
-			return v.AsConstant().Element(i)
-		} else if inst == nil {
-			break
-		}
-		if op := inst.Opcode(); op == ir.OpShuffleVector && inst.Mask()[i] >= 0 {
-			from, n := int(inst.Mask()[i]), inst.Operand(0).Type().Len()
-			v, i = inst.Operand(from/n), from%n
-		} else if op != ir.OpInsertElement {
-			break
-		} else if at, known := constantIndex(inst.Operand(2), v.Type()); !known {
-			break
-		} else if at == i {
-			return inst.Operand(1)
-		} else {
-			v = inst.Operand(0)
-		}
-	}
-	if per := l.segmentOf(reg.Type().Elem()).Len(); lane >= per { // the lanes of a segment share its extraction
-		reg, lane = l.permute(l.segmentOf(reg.Type().Elem()), func(i int) laneRef { return laneRef{reg, lane - lane%per + i} }), lane%per
-	}
-	return l.Settle(l.B.ExtractElement(reg, l.index(lane)))
-}
-
-// constantIndex returns an index into t, if it is a constant that is in range.
-func constantIndex(index *ir.Value, t *ir.Type) (int, bool) {
-	i, ok := index.UintValue()
-	return int(i), ok && i < uint64(t.Len())
-}
-
-// innerLane converts an element of a wrapped vector to one of its piece.
-func (l *Legalizer) innerLane(x *ir.Value, inner *ir.Type) *ir.Value {
-	if x.Type().IsPointer() {
-		return l.B.PtrToInt(x, inner.Elem())
-	}
-	return l.Resize(x, inner.Elem(), x.Type() == ir.I1)
-}
-
-// build returns the vector of type t with those elements.
-func (l *Legalizer) build(t *ir.Type, elements []*ir.Value) *ir.Value {
-	switch l.formOf(t) {
-	case scattered:
-		return l.assemble(t, elements)
-	case wrapped:
-		inner, converted := l.innerType(t), l.Values(len(elements))
-		for i, x := range elements {
-			converted[i] = l.innerLane(x, inner)
-		}
-		return l.wrapLanes(t, l.build(inner, converted))
-	}
-	types := l.PieceTypes(t)
-	regs, per := l.Values(len(types)), types[0].Len()
-	for r := range regs {
-		regs[r] = ir.Poison(types[r])
-	}
-	for i, x := range elements {
-		regs[i/per] = l.B.InsertElement(regs[i/per], x, l.index(i%per))
-	}
-	return l.assemble(t, regs)
-}
-
-func (l *Legalizer) extractElement(inst *ir.Instruction) *ir.Value {
+func (l *moves) extractElement(inst *ir.Instruction) *ir.Value {
 	v, index := inst.Operand(0), inst.Operand(1)
 	t := v.Type()
 	i, known := constantIndex(index, t)
@@ -139,7 +44,7 @@ func (l *Legalizer) extractElement(inst *ir.Instruction) *ir.Value {
 	return x
 }
 
-func (l *Legalizer) insertElement(inst *ir.Instruction) *ir.Value {
+func (l *moves) insertElement(inst *ir.Instruction) *ir.Value {
 	v, x, index := inst.Operand(0), inst.Operand(1), inst.Operand(2)
 	t := v.Type()
 	i, known := constantIndex(index, t)
@@ -165,7 +70,7 @@ func (l *Legalizer) insertElement(inst *ir.Instruction) *ir.Value {
 	return l.assemble(t, pieces)
 }
 
-func (l *Legalizer) shuffleVector(inst *ir.Instruction) *ir.Value {
+func (l *moves) shuffleVector(inst *ir.Instruction) *ir.Value {
 	x, y, mask := inst.Operand(0), inst.Operand(1), inst.Mask()
 	t, n := inst.Type(), x.Type().Len()
 	switch form := l.formOf(t); {
@@ -187,7 +92,7 @@ func (l *Legalizer) shuffleVector(inst *ir.Instruction) *ir.Value {
 	}))
 }
 
-func (l *Legalizer) shuffleLaneByLane(inst *ir.Instruction) *ir.Value {
+func (l *moves) shuffleLaneByLane(inst *ir.Instruction) *ir.Value {
 	t, n := inst.Type(), inst.Operand(0).Type().Len()
 	elements := l.Values(t.Len())
 	for i, from := range inst.Mask() {
@@ -200,20 +105,7 @@ func (l *Legalizer) shuffleLaneByLane(inst *ir.Instruction) *ir.Value {
 	return l.build(t, elements)
 }
 
-// rearrange emits a shufflevector of any shape, which the walk then rewrites.
-func (l *Legalizer) rearrange(x, y *ir.Value, n int, source func(i int) int) *ir.Value {
-	var storage [2 * maxLanes]int32
-	mask := storage[:0]
-	for i := range n {
-		mask = append(mask, int32(source(i)))
-	}
-	if y == nil {
-		y = ir.Poison(x.Type())
-	}
-	return l.B.ShuffleVector(x, y, mask)
-}
-
-func (l *Legalizer) freezeVector(inst *ir.Instruction) *ir.Value {
+func (l *moves) freezeVector(inst *ir.Instruction) *ir.Value {
 	t := inst.Type()
 	switch {
 	case l.scalars.IsLegal(t):
@@ -226,9 +118,7 @@ func (l *Legalizer) freezeVector(inst *ir.Instruction) *ir.Value {
 	return nil
 }
 
-func (l *Legalizer) isPacked(t *ir.Type) bool { return t.IsVector() && l.formOf(t) == packed }
-
-func (l *Legalizer) bitcastVector(inst *ir.Instruction) *ir.Value {
+func (l *moves) bitcastVector(inst *ir.Instruction) *ir.Value {
 	x, to := inst.Operand(0), inst.Type()
 	from := x.Type()
 	switch {
@@ -268,7 +158,7 @@ func (l *Legalizer) bitcastVector(inst *ir.Instruction) *ir.Value {
 	return l.B.BitCast(l.B.BitCast(x, ir.IntType(to.Bits())), to)
 }
 
-func (l *Legalizer) vectorToInt(v *ir.Value, t *ir.Type) *ir.Value {
+func (l *moves) vectorToInt(v *ir.Value, t *ir.Type) *ir.Value {
 	switch {
 	case l.isPacked(v.Type()):
 		width := max(32, rewrite.WordType(t).Bits())
@@ -292,7 +182,7 @@ func (l *Legalizer) vectorToInt(v *ir.Value, t *ir.Type) *ir.Value {
 	return whole
 }
 
-func (l *Legalizer) intToVector(x *ir.Value, t *ir.Type) *ir.Value {
+func (l *moves) intToVector(x *ir.Value, t *ir.Type) *ir.Value {
 	field := func(i int, t *ir.Type) *ir.Value { return l.ZExt(l.LShr(x, i*t.Bits()), t) }
 	switch {
 	case l.isPacked(t):

@@ -8,13 +8,18 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file rewrites chains of insertelement on packed vectors. A chain is put off until its last
-// link, and then each small register is filled by itself.
+// insertions rewrites chains of insertelement on packed vectors. A chain is deferred until its last
+// link, and then each segment is filled by itself.
 //
-// The vectoriser computes every scalar of an unrolled loop before it inserts the first, which would
-// keep dozens of them in registers. So the work that only one lane needs moves down to that lane.
+// A vectoriser computes every scalar of an unrolled loop before it inserts the first, which would
+// keep dozens of them in registers. So the instructions that only one lane needs sink to that lane's insertion.
+type insertions struct {
+	*elements
+	chains       []chain
+	deduplicated *ir.Block // the latest that mergeDuplicates went through
+}
 
-// A chain is the insertions that have been put off.
+// A chain is the insertions that have been deferred.
 type chain struct {
 	base    *ir.Value
 	scalars []*ir.Value // nil where the lane is still that of base
@@ -22,19 +27,19 @@ type chain struct {
 }
 
 // insertAt rewrites an insertion at a lane that is in range.
-func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
+func (l *insertions) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 	t, base := inst.Type(), inst.Operand(0)
 	var c chain
 	if !base.IsConstant() && l.notes(base).chain.IsSome() {
-		c = l.vectors.chains[l.notes(base).chain.Index()]
+		c = l.chains[l.notes(base).chain.Index()]
 	} else {
 		c = chain{base: base, scalars: l.Values(t.Len())}
 	}
 	c.scalars[lane] = inst.Operand(1)
 	c.count++
 	if l.continuesChain(inst) {
-		l.vectors.chains = append(l.vectors.chains, c)
-		l.notes(&inst.Value).chain = table.Some(int32(len(l.vectors.chains) - 1))
+		l.chains = append(l.chains, c)
+		l.notes(&inst.Value).chain = table.Some(int32(len(l.chains) - 1))
 		l.Erase(inst)
 		return nil
 	}
@@ -42,7 +47,7 @@ func (l *Legalizer) insertAt(inst *ir.Instruction, lane int) *ir.Value {
 	return l.finishChain(c)
 }
 
-func (l *Legalizer) continuesChain(inst *ir.Instruction) bool {
+func (l *insertions) continuesChain(inst *ir.Instruction) bool {
 	if !inst.HasOneUse() || l.isExtra(inst.Type()) {
 		return false
 	}
@@ -54,12 +59,12 @@ func (l *Legalizer) continuesChain(inst *ir.Instruction) bool {
 	return known
 }
 
-func (l *Legalizer) finishChain(c chain) *ir.Value {
+func (l *insertions) finishChain(c chain) *ir.Value {
 	t := c.base.Type()
 	small, old := l.segmentOf(t.Elem()), l.lanesIn(c.base)
 	per, isSet := small.Len(), func(x *ir.Value) bool { return x != nil }
 	if c.count > 2 {
-		l.shareRepeats()
+		l.mergeDuplicates()
 		l.markMovable()
 	}
 	filled := l.Values((t.Len() + per - 1) / per)
@@ -82,8 +87,8 @@ func (l *Legalizer) finishChain(c chain) *ir.Value {
 	}))
 }
 
-// fill puts the scalars that are not nil in a small register.
-func (l *Legalizer) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Value {
+// fill puts the scalars that are not nil in a segment.
+func (l *insertions) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Value {
 	t := reg.Type()
 	if isLong && !l.has(rewrite.ByOpcode(ir.OpInsertElement), t.Elem()) {
 		joined := l.joinScalars(t, scalars)
@@ -102,7 +107,7 @@ func (l *Legalizer) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Va
 	return reg
 }
 
-func (l *Legalizer) insertScalar(reg, x *ir.Value, lane int, sinks bool) *ir.Value {
+func (l *insertions) insertScalar(reg, x *ir.Value, lane int, sinks bool) *ir.Value {
 	if x = l.Resolve(x); sinks {
 		l.sinkUnused(x)
 	}
@@ -112,7 +117,7 @@ func (l *Legalizer) insertScalar(reg, x *ir.Value, lane int, sinks bool) *ir.Val
 }
 
 // joinScalars interleaves scalars in pairs, then the pairs, and so on.
-func (l *Legalizer) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
+func (l *insertions) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
 	if t.Elem() == ir.I8 && len(scalars) > 1 && len(scalars) <= 4 {
 		// Bytes are cheaper to join before they cross to the vector registers.
 		word := ir.Zero(ir.I32)
@@ -139,13 +144,13 @@ func (l *Legalizer) joinScalars(t *ir.Type, scalars []*ir.Value) *ir.Value {
 	})
 }
 
-// shareRepeats merges neighbouring copies of integer arithmetic, which the vectoriser makes for each
+// mergeDuplicates merges neighbouring copies of integer arithmetic, which the vectoriser makes for each
 // lane. It goes through a block once.
-func (l *Legalizer) shareRepeats() {
-	if l.vectors.shared == l.Current.Block() {
+func (l *insertions) mergeDuplicates() {
+	if l.deduplicated == l.Current.Block() {
 		return
 	}
-	l.vectors.shared = l.Current.Block()
+	l.deduplicated = l.Current.Block()
 	var first *ir.Instruction
 	for inst := l.Current.Block().First(); inst != l.Current; inst = inst.Next() {
 		switch op := inst.Opcode(); {
@@ -165,8 +170,8 @@ const (
 	maxSinkDistance = 512
 )
 
-// markMovable marks the simple instructions that nothing with an effect parts from the current one.
-func (l *Legalizer) markMovable() {
+// markMovable marks the simple instructions that can sink to the current one, because nothing between has a side effect.
+func (l *insertions) markMovable() {
 	inst := l.Current.Prev()
 	for n := 0; n < maxSinkDistance && inst != nil && rewrite.IsPure(inst); n, inst = n+1, inst.Prev() {
 		if op := inst.Opcode(); op.IsCast() || op.IsBinary() || op == ir.OpLoad || op == ir.OpGetElementPtr || op == ir.OpExtractElement {
@@ -176,7 +181,7 @@ func (l *Legalizer) markMovable() {
 }
 
 // sinkUnused sinks a scalar that nothing has used so far, and returns it.
-func (l *Legalizer) sinkUnused(x *ir.Value) *ir.Value {
+func (l *insertions) sinkUnused(x *ir.Value) *ir.Value {
 	if !x.HasUses() {
 		l.sink(x, maxSinkDepth)
 	}
@@ -184,7 +189,7 @@ func (l *Legalizer) sinkUnused(x *ir.Value) *ir.Value {
 }
 
 // sink moves a scalar to the builder's place, after the operands that only it needs.
-func (l *Legalizer) sink(v *ir.Value, depth int) {
+func (l *insertions) sink(v *ir.Value, depth int) {
 	inst := v.AsInstruction()
 	if inst == nil || depth == 0 || v.Type().IsVector() || l.entry(v).movesTo != table.Some(int32(l.Current.ID())) {
 		return

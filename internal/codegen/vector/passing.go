@@ -7,11 +7,12 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file says how vectors are passed to and from functions.
+// passing says how vectors are passed to and from functions, which must be as LLVM passes them.
+type passing struct{ *elements }
 
 // vectorPartType returns the one register in which LLVM passes a vector that it does not simply split,
 // or nil if it passes each element alone.
-func (l *Legalizer) vectorPartType(t *ir.Type) *ir.Type {
+func (l *passing) vectorPartType(t *ir.Type) *ir.Type {
 	n, elem := ceilPowerOfTwo(t.Len()), t.Elem()
 	if elem.IsPointer() {
 		elem = ir.I64
@@ -40,7 +41,7 @@ func (l *Legalizer) vectorPartType(t *ir.Type) *ir.Type {
 
 // shortPartType is vectorPartType for a vector that fits a register narrower than a segment, where there are such.
 // Its integers are widened to fill that, but a single one and floats get more lanes.
-func (l *Legalizer) shortPartType(t, elem *ir.Type) (part *ir.Type, isShort bool) {
+func (l *passing) shortPartType(t, elem *ir.Type) (part *ir.Type, isShort bool) {
 	if l.maxBits == 0 || l.target.Widths[0] == l.segmentBits || t.Elem().IsPointer() && t.Len() > 1 {
 		return nil, false
 	}
@@ -57,7 +58,7 @@ func (l *Legalizer) shortPartType(t, elem *ir.Type) (part *ir.Type, isShort bool
 }
 
 // resized returns a vector of n lanes that starts as v does.
-func (l *Legalizer) resized(v *ir.Value, n int) *ir.Value {
+func (l *passing) resized(v *ir.Value, n int) *ir.Value {
 	return l.rearrange(v, nil, n, func(i int) int {
 		if i < v.Type().Len() {
 			return i
@@ -67,7 +68,7 @@ func (l *Legalizer) resized(v *ir.Value, n int) *ir.Value {
 }
 
 // passedInPieces reports whether LLVM passes t in the registers of a packed vector.
-func (l *Legalizer) passedInPieces(t *ir.Type) bool {
+func (l *passing) passedInPieces(t *ir.Type) bool {
 	if _, isShort := l.shortPartType(t, t.Elem()); isShort {
 		return false
 	}
@@ -75,7 +76,7 @@ func (l *Legalizer) passedInPieces(t *ir.Type) bool {
 }
 
 // PartTypes returns the legal types in which LLVM passes an illegal vector type.
-func (l *Legalizer) PartTypes(t *ir.Type) []*ir.Type {
+func (l *passing) PartTypes(t *ir.Type) []*ir.Type {
 	l.checkVectorLength(t)
 	if l.passedInPieces(t) {
 		if !l.isPacked(t) {
@@ -94,7 +95,7 @@ func (l *Legalizer) PartTypes(t *ir.Type) []*ir.Type {
 }
 
 // singleOf returns the vector of one lane in which each element of t is passed, if a register holds such a vector.
-func (l *Legalizer) singleOf(t *ir.Type) *ir.Type {
+func (l *passing) singleOf(t *ir.Type) *ir.Type {
 	if elem := t.Elem(); l.maxBits != 0 && (elem == ir.I64 || elem.IsPointer()) && l.isShort(ir.VectorType(1, ir.I64)) {
 		return ir.VectorType(1, ir.I64)
 	}
@@ -102,7 +103,7 @@ func (l *Legalizer) singleOf(t *ir.Type) *ir.Type {
 }
 
 // ToParts returns values of those types. It may emit code.
-func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
+func (l *passing) ToParts(v *ir.Value) []*ir.Value {
 	t := v.Type()
 	part := l.vectorPartType(t)
 	switch {
@@ -134,14 +135,14 @@ func (l *Legalizer) ToParts(v *ir.Value) []*ir.Value {
 	return []*ir.Value{l.SExt(l.inner(v), part)}
 }
 
-func (l *Legalizer) asElement(x *ir.Value) *ir.Value {
+func (l *passing) asElement(x *ir.Value) *ir.Value {
 	if x.Type().IsPointer() {
 		return l.B.PtrToInt(x, ir.I64)
 	}
 	return x
 }
 
-func (l *Legalizer) fromElement(x *ir.Value, elem *ir.Type) *ir.Value {
+func (l *passing) fromElement(x *ir.Value, elem *ir.Type) *ir.Value {
 	if elem.IsPointer() {
 		return l.B.IntToPtr(x, elem)
 	}
@@ -149,7 +150,7 @@ func (l *Legalizer) fromElement(x *ir.Value, elem *ir.Type) *ir.Value {
 }
 
 // appendLaneParts is appendParts for an element that the walk may not have passed.
-func (l *Legalizer) appendLaneParts(parts []*ir.Value, x *ir.Value) []*ir.Value {
+func (l *passing) appendLaneParts(parts []*ir.Value, x *ir.Value) []*ir.Value {
 	if l.scalars.IsLegal(x.Type()) {
 		return append(parts, x)
 	}
@@ -164,7 +165,7 @@ func (l *Legalizer) appendLaneParts(parts []*ir.Value, x *ir.Value) []*ir.Value 
 }
 
 // FromParts is the inverse of ToParts.
-func (l *Legalizer) FromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
+func (l *passing) FromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 	switch {
 	case !parts[0].Type().IsVector():
 		elements, each := l.Values(t.Len()), len(parts)/t.Len()

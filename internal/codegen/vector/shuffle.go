@@ -6,7 +6,13 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// This file makes one register out of the lanes of any number of others, with shuffles of at most two.
+// shuffler makes one register out of the lanes of any number of others, with shuffles of at most two.
+type shuffler struct {
+	knowledge
+	shuffles [16]recentShuffle    // a ring
+	shuffled int                  // how many have been put in the ring
+	spare    []*[maxLanes]laneRef // reusable lists of lanes, which would otherwise each be allocated on the heap
+}
 
 // sourcesOf appends the registers that refs name, in order of appearance.
 func sourcesOf(sources []*ir.Value, refs []laneRef) []*ir.Value {
@@ -18,10 +24,10 @@ func sourcesOf(sources []*ir.Value, refs []laneRef) []*ir.Value {
 	return sources
 }
 
-// gather returns a register of type t with those lanes. It changes refs.
-func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
+// collect returns a register of type t with those lanes. It changes refs.
+func (l *shuffler) collect(t *ir.Type, refs []laneRef) *ir.Value {
 	if t.Elem() == ir.I1 {
-		return l.gatherPredicate(t, refs)
+		return l.collectPredicate(t, refs)
 	}
 	for i, ref := range refs {
 		if small := l.widenedFrom(ref.reg); small != nil && ref.lane < small.Type().Len() {
@@ -46,20 +52,15 @@ func (l *Legalizer) gather(t *ir.Type, refs []laneRef) *ir.Value {
 	return l.combine(t, refs)
 }
 
-// permutes reports whether lanes of t should cross segments freely. More than two segments are never worth aligning.
-func (l *Legalizer) permutes(t *ir.Type) bool {
-	return t.Bits() > 2*l.segmentBits || l.target.PermutesBits != 0 && t.Elem().Bits() >= l.target.PermutesBits
-}
-
-// combineInPlace gathers from more than two registers, where any shuffle of two is cheap. Each half of the
+// combineInPlace collects lanes from more than two registers, where any shuffle of two is cheap. Each half of the
 // sources puts its lanes in their places. Narrow sources that fill one half of the result are joined at that size.
-func (l *Legalizer) combineInPlace(t *ir.Type, sources []*ir.Value, refs []laneRef) *ir.Value {
-	own := l.vectors.borrow()
-	defer l.vectors.giveBack(own)
+func (l *shuffler) combineInPlace(t *ir.Type, sources []*ir.Value, refs []laneRef) *ir.Value {
+	own := l.borrowRefs()
+	defer l.releaseRefs(own)
 	if n := t.Len() / 2; t.Bits() > l.segmentBits && !slices.ContainsFunc(sources, func(v *ir.Value) bool { return v.Type().Len() > n }) &&
 		!sharesSource(refs[:n], refs[n:]) {
 		for _, part := range [...][]laneRef{refs[:n], refs[n:]} {
-			half := l.gather(halfOf(t), own[:copy(own[:], part)])
+			half := l.collect(halfOf(t), own[:copy(own[:], part)])
 			for i := range part {
 				part[i] = laneRef{half, i}
 			}
@@ -76,14 +77,14 @@ func (l *Legalizer) combineInPlace(t *ir.Type, sources []*ir.Value, refs []laneR
 				own[i] = laneRef{}
 			}
 		}
-		part := l.gather(t, own[:len(refs)])
+		part := l.collect(t, own[:len(refs)])
 		for i, ref := range refs {
 			if slices.Contains(side, ref.reg) {
 				refs[i] = laneRef{part, i}
 			}
 		}
 	}
-	return l.gather(t, refs)
+	return l.collect(t, refs)
 }
 
 func sharesSource(x, y []laneRef) bool {
@@ -93,7 +94,7 @@ func sharesSource(x, y []laneRef) bool {
 }
 
 // widenedFrom returns the narrower register that is the defined part of reg, or nil.
-func (l *Legalizer) widenedFrom(reg *ir.Value) *ir.Value {
+func (l *shuffler) widenedFrom(reg *ir.Value) *ir.Value {
 	if reg == nil || reg.AsInstruction() == nil || reg.AsInstruction().Opcode() != ir.OpShuffleVector {
 		return nil
 	}
@@ -142,10 +143,10 @@ func mergeConstants(t *ir.Type, refs []laneRef) {
 	}
 }
 
-// shuffleHalvesInPlace reports whether each half of a result mixes two large registers, and reads the same
+// shuffleHalvesInPlace reports whether each half of a result mixes two registers of two segments, and reads the same
 // half of both. If so it makes the halves where their lanes are, with shuffles that treat both halves alike, and
 // leaves refs to move them. The two results of an interleaving then share that work.
-func (l *Legalizer) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
+func (l *shuffler) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
 	n := t.Len() / 2
 	if t.Bits() != 2*l.segmentBits {
 		return false
@@ -179,10 +180,10 @@ func (l *Legalizer) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
 
 // alignHalves puts the halves of registers that the two halves of a result need side by side, so
 // that no lane crosses the middle afterwards. The shuffles of an interleaved access share this work.
-func (l *Legalizer) alignHalves(t *ir.Type, refs []laneRef) {
+func (l *shuffler) alignHalves(t *ir.Type, refs []laneRef) {
 	n := t.Len() / 2
-	storage := l.vectors.borrow()
-	defer l.vectors.giveBack(storage)
+	storage := l.borrowRefs()
+	defer l.releaseRefs(storage)
 	needed := [2][]laneRef{storage[:0], storage[n:n]}
 	var slots [maxLanes]int
 	for i, ref := range refs {
@@ -207,12 +208,12 @@ func (l *Legalizer) alignHalves(t *ir.Type, refs []laneRef) {
 	}
 }
 
-// combine gathers from any number of registers, two at a time.
-func (l *Legalizer) combine(t *ir.Type, refs []laneRef) *ir.Value {
+// combine collects lanes from any number of registers, two at a time.
+func (l *shuffler) combine(t *ir.Type, refs []laneRef) *ir.Value {
 	var storage [maxLanes]*ir.Value
 	sources := sourcesOf(storage[:0], refs)
 	if len(sources) <= 2 {
-		return l.gather(t, refs)
+		return l.collect(t, refs)
 	}
 	if len(sources) == 3 && t.Elem().Bits() <= 16 && l.target.ShufflesBytes {
 		merged, zero := ir.Zero(lanesOf(t, t.Elem().Bits())), ir.Zero(t)
@@ -227,10 +228,10 @@ func (l *Legalizer) combine(t *ir.Type, refs []laneRef) *ir.Value {
 		}
 		return l.recast(merged, t)
 	}
-	// With an even count, each side is packed tightly, which makes an interleaving a tree of unpackings.
+	// With an even count, each side is packed tightly, which makes an interleaving a tree of two-register interleavings.
 	group := l.segmentBits / t.Elem().Bits()
-	own := l.vectors.borrow()
-	defer l.vectors.giveBack(own)
+	own := l.borrowRefs()
+	defer l.releaseRefs(own)
 	for _, side := range [][]*ir.Value{sources[:(len(sources)+1)/2], sources[(len(sources)+1)/2:]} {
 		clear(own[:len(refs)])
 		var places [maxLanes]int
@@ -254,11 +255,11 @@ func (l *Legalizer) combine(t *ir.Type, refs []laneRef) *ir.Value {
 			}
 		}
 	}
-	return l.gather(t, refs)
+	return l.collect(t, refs)
 }
 
-// shuffleSources gathers from one register or two.
-func (l *Legalizer) shuffleSources(t *ir.Type, sources []*ir.Value, refs []laneRef) *ir.Value {
+// shuffleSources collects lanes from one register or two.
+func (l *shuffler) shuffleSources(t *ir.Type, sources []*ir.Value, refs []laneRef) *ir.Value {
 	var storage [maxLanes]int32
 	mask := storage[:len(refs)]
 	x, y := sources[0], sources[len(sources)-1]
@@ -304,7 +305,7 @@ func wholeSource(t *ir.Type, x *ir.Value, mask []int32) *ir.Value {
 }
 
 // lowPart returns a vector of n lanes that starts as reg does.
-func (l *Legalizer) lowPart(reg *ir.Value, n int) *ir.Value {
+func (l *shuffler) lowPart(reg *ir.Value, n int) *ir.Value {
 	have := reg.Type().Len()
 	if have == n {
 		return reg
@@ -313,15 +314,14 @@ func (l *Legalizer) lowPart(reg *ir.Value, n int) *ir.Value {
 	for i := range min(n, have) {
 		refs[i] = laneRef{reg, i}
 	}
-	return l.gather(ir.VectorType(n, reg.Type().Elem()), refs[:n])
+	return l.collect(ir.VectorType(n, reg.Type().Elem()), refs[:n])
 }
 
 // A recentShuffle may serve again for a later instruction in its block.
 type recentShuffle struct{ shuffle, madeFor *ir.Instruction }
 
-func (l *Legalizer) shuffle(x, y *ir.Value, mask []int32) *ir.Value {
-	s := &l.vectors
-	for _, recent := range s.shuffles[:min(s.shuffled, len(s.shuffles))] {
+func (l *shuffler) shuffle(x, y *ir.Value, mask []int32) *ir.Value {
+	for _, recent := range l.shuffles[:min(l.shuffled, len(l.shuffles))] {
 		// What an earlier rewrite emitted may still lie ahead of another instruction that it emitted.
 		if old := recent.shuffle; old.Block() == l.B.Block() && (recent.madeFor == l.Current || l.Current.ID() < l.FirstNew) &&
 			old.Operand(0) == x && ir.SameValue(old.Operand(1), y) && slices.Equal(old.Mask(), mask) {
@@ -330,8 +330,63 @@ func (l *Legalizer) shuffle(x, y *ir.Value, mask []int32) *ir.Value {
 	}
 	v := l.Settle(l.B.ShuffleVector(x, y, mask))
 	if l.Current != nil {
-		s.shuffles[s.shuffled%len(s.shuffles)] = recentShuffle{v.AsInstruction(), l.Current}
-		s.shuffled++
+		l.shuffles[l.shuffled%len(l.shuffles)] = recentShuffle{v.AsInstruction(), l.Current}
+		l.shuffled++
 	}
 	return v
+}
+
+// borrowRefs returns a list of lanes, which has not been cleared.
+func (l *shuffler) borrowRefs() *[maxLanes]laneRef {
+	if len(l.spare) == 0 {
+		return new([maxLanes]laneRef)
+	}
+	refs := l.spare[len(l.spare)-1]
+	l.spare = l.spare[:len(l.spare)-1]
+	return refs
+}
+
+func (l *shuffler) releaseRefs(refs *[maxLanes]laneRef) { l.spare = append(l.spare, refs) }
+
+// pick collects n lanes into registers of type t.
+func (l *shuffler) pick(t *ir.Type, n int, source func(i int) laneRef) laneSet {
+	regs := l.Values((n + t.Len() - 1) / t.Len())
+	refs := l.borrowRefs()
+	defer l.releaseRefs(refs)
+	for r := range regs {
+		clear(refs[:t.Len()])
+		for i := range min(t.Len(), n-r*t.Len()) {
+			refs[i] = source(r*t.Len() + i)
+		}
+		regs[r] = l.collect(t, refs[:t.Len()])
+	}
+	return wholeRegisters(regs, n)
+}
+
+// permute returns one register of type t, lane by lane.
+func (l *shuffler) permute(t *ir.Type, source func(i int) laneRef) *ir.Value {
+	return l.pick(t, t.Len(), source).regs[0]
+}
+
+// recast returns the bits of a register as another type.
+func (l *shuffler) recast(reg *ir.Value, t *ir.Type) *ir.Value {
+	if inst := reg.AsInstruction(); inst != nil && inst.Opcode() == ir.OpBitCast && inst.ID() >= l.FirstNew && l.State(reg).Settled {
+		reg = inst.Operand(0)
+	}
+	switch {
+	case reg.Type() == t:
+		return reg
+	case reg.IsUndefOrPoison():
+		return ir.Poison(t)
+	case reg.IsZero():
+		return ir.Zero(t)
+	case reg.IsConstant():
+		return ir.ConstData(t, laneBytes(reg.Type(), func(i int) uint64 { return laneBits(reg, i) }))
+	}
+	return l.Settle(l.B.BitCast(reg, t))
+}
+
+// as returns the bits of a register as integers of that width.
+func (l *shuffler) as(reg *ir.Value, width int) *ir.Value {
+	return l.recast(reg, lanesOf(reg.Type(), width))
 }
