@@ -110,8 +110,10 @@ var generic = []string{
 
 var (
 	// particular matches a word of a name or string, such as the ELF of "writeELF".
-	particular = regexp.MustCompile(`^(?i:x86|x87|amd64|aarch64|arm64|elf|coff|macho|sse\d*|avx\d*|rex|[xyz]mm\d*|r[abcd]x|r[sb]p)$`)
-	nameWord   = regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
+	particular = regexp.MustCompile(`^(?i:x86|x87|amd64|aarch64|arm64|elf|coff|macho|sse\d*|avx\d*|rex|[xyz]mm\d*|r[abcd]x|r[sb]p|neon|ehdr|lbss|ldata|lrodata)$`)
+	// gnuWord matches what only the assembler may name, since it reads the syntax of GNU as for any processor.
+	gnuWord  = regexp.MustCompile(`^(?i:gnu|[dq]words?)$`)
+	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
 	// typeName matches the IR's own name for the 80-bit float, which any pass may meet.
 	typeName = regexp.MustCompile(`X86FP80|X86AMX|x86_fp80`)
 )
@@ -129,7 +131,9 @@ func TestGenericPackagesNameNoTarget(t *testing.T) {
 		var s scanner.Scanner
 		s.Init(file, source, nil, 0)
 		for pos, kind, text := s.Scan(); kind != token.EOF; pos, kind, text = s.Scan() {
-			if kind != token.INT && slices.ContainsFunc(nameWord.FindAllString(typeName.ReplaceAllString(text, ""), -1), particular.MatchString) {
+			words := nameWord.FindAllString(typeName.ReplaceAllString(text, ""), -1)
+			isGNU := slices.ContainsFunc(words, gnuWord.MatchString) && !within(name, "internal/asm/assembler")
+			if kind != token.INT && (isGNU || slices.ContainsFunc(words, particular.MatchString)) {
 				t.Errorf("%s: %s belongs to one target or object format", file.Position(pos), text)
 			}
 		}

@@ -58,7 +58,7 @@ func moves(size, widest int64, volatile bool) iter.Seq2[int64, mc.Type] {
 func (l *Lowerer) copyBytes(to, from mir.Address, size int64) {
 	if size > maxCopyStores*l.widestMove() {
 		if from.Disp.Aux != 0 {
-			l.Refuse("a byval argument of %d bytes cannot be copied from a segment", size)
+			l.Refuse("a byval argument of %d bytes cannot be copied from another address space", size)
 		}
 		l.CallLibrary("memcpy", l.target.Pointer(to), l.target.Pointer(from), l.target.Number(size, mc.I64))
 	} else {
@@ -79,8 +79,9 @@ func isVolatile(memoryIntrinsic *ir.Instruction) bool { return !memoryIntrinsic.
 func (l *Lowerer) inlineSize(call *ir.Instruction, limit int64) (int64, bool) {
 	size, isConstant := call.Arg(2).UintValue()
 	id := call.Intrinsic()
-	segmented := call.Arg(0).Type().AddrSpace() != 0 || call.Arg(1).Type().IsPointer() && call.Arg(1).Type().AddrSpace() != 0
-	if id == ir.IntrinsicMemcpyInline || id == ir.IntrinsicMemsetInline || segmented {
+	// The C library takes only ordinary pointers.
+	otherSpace := call.Arg(0).Type().AddrSpace() != 0 || call.Arg(1).Type().IsPointer() && call.Arg(1).Type().AddrSpace() != 0
+	if id == ir.IntrinsicMemcpyInline || id == ir.IntrinsicMemsetInline || otherSpace {
 		if id != ir.IntrinsicMemmove {
 			limit = maxInlineBytes
 		}

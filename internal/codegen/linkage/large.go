@@ -32,18 +32,22 @@ func (p Policy) IsLarge(g *ir.Global) bool {
 	case v.CodeModel == "small" || v.CodeModel == "large":
 		return v.CodeModel == "large"
 	case v.Section != "":
-		return InFamily(v.Section, ".lbss") || InFamily(v.Section, ".ldata") || InFamily(v.Section, ".lrodata")
+		return p.LargeByName != nil && p.LargeByName.Section(v.Section)
 	case p.LargeFrom == 0:
 		return false
-	case !v.ValueType.IsSized() || v.IsDeclaration() && definedByLinker(v.Name()):
+	case !v.ValueType.IsSized() || v.IsDeclaration() && p.LargeByName != nil && p.LargeByName.Symbol(v.Name()):
 		return true
 	}
 	size := v.Module().Layout.AllocSize(v.ValueType)
 	return size == 0 || size >= p.LargeFrom
 }
 
-func definedByLinker(name string) bool {
-	return name == "__ehdr_start" || strings.HasPrefix(name, "__start_") || strings.HasPrefix(name, "__stop_")
+// LargeNames tells which names a target's linkers may place far from the code.
+type LargeNames interface {
+	// Section reports whether a section of that name holds large data.
+	Section(name string) bool
+	// Symbol reports whether the linker defines a symbol of that name, at an address that may be among the large data.
+	Symbol(name string) bool
 }
 
 // InFamily reports whether a section has the family's name, alone or with a suffix.

@@ -34,6 +34,8 @@ type Policy struct {
 	Indirect bool
 	// LargeFrom, if not zero, is the size from which the medium code model takes a variable to be large.
 	LargeFrom int64
+	// LargeByName is nil for a target that has no sections for large data.
+	LargeByName LargeNames
 	// runtimeThroughGOT says that calls of the run-time library avoid the PLT.
 	runtimeThroughGOT bool
 }

@@ -73,15 +73,15 @@ const (
 	// Implicit says that the descriptor does not list the operand among its explicit ones.
 	Implicit
 	// InAddress marks all three operands of a memory reference: base, index and displacement.
-	// The index's Aux is its scale, and the displacement's is its Segment.
+	// The index's Aux is its scale, and the displacement's is its AddressSpace.
 	InAddress
 	// Undefined marks a use whose value does not matter. Any unit of its class will do, and
 	// nothing defines its virtual register.
 	Undefined
 )
 
-// Segment selects a target's address space for a memory reference. Zero is the usual one.
-type Segment uint8
+// AddressSpace is the target's own number for the address space of a memory reference. Zero is the usual one.
+type AddressSpace uint8
 
 // Operand is an operand of an Inst. It has four fields, the most that Go keeps in registers.
 type Operand struct {

@@ -125,7 +125,7 @@ func (w *writer) address(base, index, disp Operand, typ mc.Type) {
 		w.printf("%s ", typ)
 	}
 	if disp.Aux != 0 {
-		w.printf("segment%d:", disp.Aux)
+		w.printf("space%d:", disp.Aux)
 	}
 	w.WriteByte('[')
 	if base.Kind != KindNone {

@@ -24,39 +24,50 @@ const (
 	AtomicLoadPair           // (ptr): {lo, hi}, seq_cst
 	AtomicStorePair          // (ptr, lo, hi, i1 seq_cst): otherwise a release
 
-	// These work on vector registers, where the target allows. A mask's lanes are all ones or zero.
+	// These work on vector registers. A mask's lanes are all ones or zero. Every target with vectors has the first two.
 
 	CompareEqual   // (x, y): a mask of the lanes where x == y
 	CompareGreater // (x, y): ... where x > y, signed
-	CompareAbove   // (x, y): ... where x > y, unsigned
+
+	// A target may have any of these, on any types. The legaliser asks before it uses one.
+
+	CompareAbove   // (x, y): a mask of the lanes where x > y, unsigned
 	CompareFloat   // (x, y, i8 predicate): ... where the floats meet an [ir.Predicate]
 	Blend          // (mask, x, y): x where the mask is all ones, and y where it is zero
 	SignBits       // (x): an i32 with the top bit of each lane
-	FloatAnd       // (x, y): logic on the bits of floats
-	FloatAndNot    // (x, y): ^x & y
-	FloatOr        // (x, y)
-	FloatXor       // (x, y)
-	Lesser         // (x, y): x < y ? x : y, on floats
-	Greater        // (x, y): x > y ? x : y
-	ShlAll         // (x, i32 count): every lane by the same count
-	LShrAll        // (x, i32 count)
-	AShrAll        // (x, i32 count)
 	RotateLeft     // (x, counts): each lane by its own count
 	RotateRight    // (x, counts)
-	UMulHigh       // (x, y): the high half of each unsigned product
-	SMulHigh       // (x, y): ... of each signed product
 	UMulHalves     // (x, y): the whole unsigned products of the even lanes
 	SMulHalves     // (x, y): ... the signed products
 	DotPairs       // (x, y): the sum of the whole signed products of each two lanes
 	DotBytes       // (x, y): the sum of the products of each two unsigned bytes of x and signed ones of y, saturated to 16 bits
 	SumDifferences // (x, y): the sum of |x - y| over each eight unsigned bytes
 	Average        // (x, y): (x + y + 1) / 2, unsigned, with no overflow
-	PackSigned     // (x, y): in each segment, x's lanes and then y's at half their width, saturated
-	PackUnsigned   // (x, y): ... saturated from signed to unsigned
 	LookUpBytes    // (table, indices): in each 16 bytes, the bytes of the table at indices below 16
-	MaskedLoad     // (ptr, mask): zero in the lanes that are off, which are not read
-	MaskedStore    // (x, ptr, mask)
 	Gather         // (i64 addresses, mask, x): a load for each address whose lane is on, and else x
+
+	// The rest are optional too, but a target has all of a group or none of it.
+
+	FloatAnd    // (x, y): logic on the bits of floats
+	FloatAndNot // (x, y): ^x & y
+	FloatOr     // (x, y)
+	FloatXor    // (x, y)
+
+	Lesser  // (x, y): x < y ? x : y, on floats
+	Greater // (x, y): x > y ? x : y
+
+	ShlAll  // (x, i32 count): every lane by the same count
+	LShrAll // (x, i32 count)
+	AShrAll // (x, i32 count)
+
+	UMulHigh // (x, y): the high half of each unsigned product
+	SMulHigh // (x, y): ... of each signed product
+
+	PackSigned   // (x, y): in each segment, x's lanes and then y's at half their width, saturated
+	PackUnsigned // (x, y): ... saturated from signed to unsigned
+
+	MaskedLoad  // (ptr, mask): zero in the lanes that are off, which are not read
+	MaskedStore // (x, ptr, mask)
 
 	// These take a mask register, and the addresses base + indices * scale. The mask says how many lanes there are.
 

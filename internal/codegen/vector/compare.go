@@ -10,9 +10,6 @@ type comparisons struct{ *elements }
 
 func (l *comparisons) compareIntVectors(inst *ir.Instruction) *ir.Value {
 	x, y, p := inst.Operand(0), inst.Operand(1), inst.Predicate()
-	if !l.hasInternal(rewrite.CompareGreater, ir.I32) {
-		return nil
-	}
 	if x.IsConstant() {
 		x, y, p = y, x, p.Swapped()
 	}

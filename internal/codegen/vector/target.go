@@ -11,7 +11,8 @@ import "github.com/lathe-ir/lathe/ir"
 // or result of a conversion. Those of 4 or 8 bytes are loaded and stored too.
 type Target struct {
 	// Widths are the sizes in bits of the registers, which hold every integer and float of 8 to 64 bits. Each
-	// is twice the one before. The selector must take add, sub, and, or, xor and [rewrite.CompareEqual] on a segment.
+	// is twice the one before. The selector must take add, sub, and, or and xor on a segment, and
+	// [rewrite.CompareEqual] and [rewrite.CompareGreater] on its lanes of up to 32 bits.
 	Widths []int
 	// SegmentBits is the width within which lanes move cheaply. Zero means the least of Widths.
 	// A narrower type is loaded, stored and passed as it is. Any other operation on it stays if Selects
@@ -32,7 +33,8 @@ type Target struct {
 	// Extra lists further legal types. They need only load, store and phi.
 	Extra []*ir.Type
 	// Selects reports whether the selector takes an operation, named by its opcode or by its
-	// intrinsic's base name, with a result and a first operand of those types.
+	// intrinsic's base name, with a result and a first operand of those types. Any operation that
+	// is not required above is optional. [rewrite.Internal] says which of its own come in groups.
 	Selects func(operation string, result, first *ir.Type) bool
 }
 

@@ -170,6 +170,7 @@ func (e *evaluator) resize(c *ir.Constant, lane int) (sum, error) {
 	if err != nil || to <= from {
 		return s, err
 	}
+	// Clang gives this address space to pointers declared __ptr32 __sptr, on every target that has them.
 	const signedPointerSpace = 270
 	extendsSign := c.Opcode() == ir.OpSExt || c.Opcode() == ir.OpAddrSpaceCast && source.AddrSpace() == signedPointerSpace
 	if !s.isNumber() && (from < 64 || extendsSign) {

@@ -14,6 +14,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile"
+	"github.com/lathe-ir/lathe/internal/objfile/elf"
 	"github.com/lathe-ir/lathe/internal/objfile/macho"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/ir"
@@ -97,7 +98,7 @@ func (t Target) Notes(m *machine.Module) []placing.Note {
 		return nil
 	}
 	const features = 0xc0000000 // GNU_PROPERTY_AARCH64_FEATURE_1_AND
-	return machine.PropertyNotes(m.IR, features, branchTargetsFlag, signedReturnsFlag, "guarded-control-stack")
+	return elf.PropertyNotes(m.IR, features, branchTargetsFlag, signedReturnsFlag, "guarded-control-stack")
 }
 
 // NewAssembler implements machine.Target.

@@ -14,6 +14,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile"
+	"github.com/lathe-ir/lathe/internal/objfile/elf"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
@@ -50,6 +51,7 @@ func (t Target) Attributes() machine.AttributeChecker {
 
 // Prepare implements machine.Target.
 func (t Target) Prepare(m *machine.Module) error {
+	m.Policy.LargeByName = psabi.LargeNames{}
 	if m.Policy.System = t.System; t.System.IsWindows() {
 		// An image may lie anywhere, and is never larger than 2 GB.
 		m.Policy.Static, m.Policy.LargeFrom = false, 0
@@ -99,7 +101,7 @@ func (t Target) Notes(m *machine.Module) []placing.Note {
 		return nil
 	}
 	const features = 0xc0000002 // GNU_PROPERTY_X86_FEATURE_1_AND
-	return machine.PropertyNotes(m.IR, features, branchProtectionFlag, "cf-protection-return")
+	return elf.PropertyNotes(m.IR, features, branchProtectionFlag, "cf-protection-return")
 }
 
 // NewAssembler implements machine.Target.

@@ -84,7 +84,7 @@ func (e *Emitter) memory(address []mir.Operand, indexClass mc.ClassID, typ mc.Ty
 	case mir.KindUse:
 		indexReg, scale = e.Set.Class(cmp.Or(indexClass, isa.GR64)).Reg(index.Unit), index.Aux
 	}
-	switch mir.Segment(disp.Aux) {
+	switch mir.AddressSpace(disp.Aux) {
 	case machine.FS:
 		segment = isa.FS
 	case machine.GS:

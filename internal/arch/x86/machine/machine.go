@@ -49,7 +49,7 @@ const (
 
 // The segments that an address can name.
 const (
-	FS mir.Segment = iota + 1
+	FS mir.AddressSpace = iota + 1
 	GS
 )
 
