@@ -14,7 +14,6 @@ import (
 	"syscall"
 
 	"github.com/edsrzf/mmap-go"
-	"github.com/lathe-ir/lathe/internal/support/hugepages"
 	"github.com/urfave/cli/v3"
 )
 
@@ -52,9 +51,6 @@ func readInput(path string) (*input, error) {
 		return nil, err
 	}
 	const worthMapping = 64 << 10
-	if in.info.Size() >= worthMapping {
-		hugepages.Use(in.info.Size())
-	}
 	if file != os.Stdin && in.info.Mode().IsRegular() && in.info.Size() >= worthMapping {
 		if in.data, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {
 			keepReleasing(in.data)

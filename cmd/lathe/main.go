@@ -37,7 +37,7 @@ func subcommands() []*cli.Command {
 
 func main() {
 	runtime.MemProfileRate = 0
-	delayFirstCollection()
+	prepareHeap(os.Args[1:])
 	if tool := standIn(os.Args[1:]); tool != nil {
 		os.Exit(runStandIn(tool))
 	}
@@ -114,13 +114,3 @@ func report(err error) int {
 	return exitBadInput
 }
 
-// delayFirstCollection lets the heap reach 80 MB before the collector starts. Most compiles end sooner,
-// and would find little garbage.
-func delayFirstCollection() {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	const percent = 2000 // of the runtime's 4 MB
-	usual := debug.SetGCPercent(percent)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-}

@@ -139,6 +139,18 @@ func Run(m *ir.Module, options Options) (*Program, error) {
 	return p, nil
 }
 
+// HeapSize returns about how much memory it takes to optimise and compile a module.
+func HeapSize(m *ir.Module) int64 {
+	const least, bytesPerUnit = 12 << 20, 4
+	size := int64(least)
+	for _, g := range m.Globals() {
+		if fn := g.AsFunction(); fn != nil {
+			size += bytesPerUnit * int64(fn.BodySize())
+		}
+	}
+	return size
+}
+
 func (p *Program) nodeOf(g *ir.Global) *node {
 	if i := g.Index(); i >= 0 && i < len(p.nodes) {
 		return &p.nodes[i]

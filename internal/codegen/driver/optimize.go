@@ -60,7 +60,7 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 			o.Restart()
 		}
 	}
-	hugepages.Stop()
+	hugepages.ExpectLongWork(optimize.HeapSize(m))
 	options.Context, options.Jobs, options.Limit, options.ForSize = s.Context, s.Jobs, o.Limit, o.ForSize
 	options.OnlyAlwaysInline, options.TrustMarks = o.OnlyAlwaysInline, o.Mode == Auto
 	if options.KeepNames = s.PrintAfterAll || len(s.PrintAfter) > 0; options.KeepNames || s.TimePasses {

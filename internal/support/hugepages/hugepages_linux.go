@@ -3,77 +3,91 @@ package hugepages
 import (
 	"runtime"
 	"sync/atomic"
-	"syscall"
+	"time"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
 	hugePage = 2 << 20
-	// These say how much of the heap gets huge pages. They are sizes that a goroutine's stack can have.
-	usualHugeHeap, largeHugeHeap = 32 << 20, 64 << 20
-	largeInput                   = 3 << 20
+	// hugeHeap is how much of the heap may get huge pages.
+	hugeHeap = 32 * hugePage
+	// slowFault is many times what clearing a huge page takes. A virtual machine that has given
+	// the page back to its host takes longer still, and is better off with small pages.
+	slowFault = time.Millisecond
 )
 
-type span struct{ start, size uintptr }
+var (
+	// start is the address of the stretch that is to have huge pages, or zero.
+	start atomic.Uintptr
+	// cleared is the offset in it of the next page to clear.
+	cleared atomic.Int64
+	wary    atomic.Bool
+)
 
-// advised is the part of the heap that is to have huge pages, if any.
-var advised atomic.Pointer[span]
-
-func advise(start, size, advice uintptr) {
-	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, size, advice) // it is only advice
+func advise(address uintptr, size int64, advice uintptr) {
+	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, address, uintptr(size), advice) // it is only advice
 }
 
-// Stop takes back the advice of Use, if there was any, for the pages that are still untouched. A compile that optimises
-// spends little of its time in faults, and huge pages can cost it a third more in a virtual machine that gives free ones back to its host.
-func Stop() {
-	if s := advised.Swap(nil); s != nil {
-		advise(s.start, s.size, syscall.MADV_NOHUGEPAGE)
-	}
-}
+func addressOf(block []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(block))) }
 
-// Use asks for huge pages for the next part of the heap. Faults on small ones are otherwise a tenth
-// of a compile, as many systems give huge pages only on request.
+// Use asks for huge pages for the next part of the heap, and runs the collector. Faults on small pages are otherwise a sixth
+// of a compile, as many systems give huge ones only on request.
 //
-// The advice must be for memory that the runtime has mapped but not yet used. A goroutine's stack is the
-// one kind of memory that goes back to the heap with no collection, so a goroutine takes a huge stack, gives
-// the advice, and ends. If the runtime comes to work otherwise, only the speed is lost.
+// It allocates a block, gives the advice for that, and frees it for the allocations that follow.
 func Use(inputSize int64) {
 	// The huge page that the heap has reached is already made of small ones, so its rest is passed over.
-	const probeSize = 128 << 10
-	next := uintptr(unsafe.Pointer(&make([]byte, probeSize)[0])) + probeSize
-	skipped := -next % hugePage
-	runtime.KeepAlive(make([]byte, skipped))
-	start, done := next+skipped, make(chan struct{})
-	go func() {
-		hugeHeap := uintptr(usualHugeHeap)
-		if inputSize < largeInput {
-			growStack[[usualHugeHeap / 2]byte](nil)
-		} else {
-			hugeHeap = largeHugeHeap
-			growStack[[largeHugeHeap / 2]byte](nil)
-		}
-		advise(start, hugeHeap, syscall.MADV_HUGEPAGE)
-		advised.Store(&span{start, hugeHeap})
-		close(done)
-	}()
-	<-done
-	if runtime.GOMAXPROCS(0) == 1 {
-		return
+	const probeSize = 64 << 10
+	probe := make([]byte, probeSize)
+	rest := make([]byte, -(addressOf(probe)+probeSize)%hugePage)
+	block := make([]byte, hugeHeap)
+	first := addressOf(block) + -addressOf(block)%hugePage
+	advise(first, hugeHeap-hugePage, unix.MADV_HUGEPAGE)
+	start.Store(first)
+	quick := clearNext()
+	runtime.KeepAlive(block)
+	runtime.GC()
+	runtime.KeepAlive(probe)
+	runtime.KeepAlive(rest)
+	if !quick {
+		stop()
+	} else if runtime.GOMAXPROCS(0) > 1 { // another core can clear the pages that are sure to be needed
+		go clearUpTo(min(3*hugePage+2*inputSize, 8*hugePage))
 	}
-	// Another core can clear the pages that are sure to be needed while this one starts on the input.
-	const populateForWriting, leastHeap, mostPopulated = 23, 3 * hugePage, 8 * hugePage
-	go func() {
-		for offset := int64(hugePage); offset < min(leastHeap+2*inputSize, mostPopulated) && advised.Load() != nil; offset += hugePage {
-			advise(start+uintptr(offset), hugePage, populateForWriting)
-		}
-	}()
 }
 
-// growStack gets a stack of twice the size of Half, because its frame has room for the argument of never, which is nil.
-//
-//go:noinline
-func growStack[Half [usualHugeHeap / 2]byte | [largeHugeHeap / 2]byte](never func(Half)) {
-	if never != nil {
-		never(*new(Half))
+// ExpectLongWork says that the compile will spend little of its time in faults, and so should not risk slow ones. It then gets only
+// the huge pages that can be had quickly, up to the size of heap that it expects.
+func ExpectLongWork(heapSize int64) {
+	if start.Load() != 0 && !wary.Swap(true) {
+		go func() {
+			clearUpTo(min(heapSize, hugeHeap-hugePage))
+			stop()
+		}()
+	}
+}
+
+// clearNext has the system provide the next page, and reports whether that was quick.
+func clearNext() bool {
+	first, began := start.Load(), time.Now()
+	if first != 0 {
+		advise(first+uintptr(cleared.Add(hugePage)-hugePage), hugePage, unix.MADV_POPULATE_WRITE)
+	}
+	return first != 0 && time.Since(began) < slowFault
+}
+
+func clearUpTo(end int64) {
+	for cleared.Load() < end && start.Load() != 0 {
+		if !clearNext() && wary.Load() {
+			stop()
+		}
+	}
+}
+
+// stop takes back the advice for the pages that are still untouched.
+func stop() {
+	if first := start.Swap(0); first != 0 {
+		advise(first, hugeHeap-hugePage, unix.MADV_NOHUGEPAGE)
 	}
 }

@@ -5,5 +5,5 @@ package hugepages
 // Use does nothing on this system.
 func Use(int64) {}
 
-// Stop does nothing on this system.
-func Stop() {}
+// ExpectLongWork does nothing on this system.
+func ExpectLongWork(int64) {}
