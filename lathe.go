@@ -165,22 +165,22 @@ func Compile(ctx context.Context, w io.Writer, m *ir.Module, options Options) er
 	if m == nil {
 		return errors.New("the module is nil")
 	}
-	return options.run(ctx, bridge.Input{Module: m}, machine.Output{Writer: w})
+	return options.run(ctx, bridge.AllBackends(), bridge.Input{Module: m}, machine.Output{Writer: w})
 }
 
 // CompileSource is like [Compile] for the content of a file of IR, which may be text or bitcode.
 // Errors call the file name.
 func CompileSource(ctx context.Context, w io.Writer, name string, source []byte, options Options) error {
-	return options.run(ctx, bridge.Input{Name: name, Source: source}, machine.Output{Writer: w})
+	return options.run(ctx, bridge.AllBackends(), bridge.Input{Name: name, Source: source}, machine.Output{Writer: w})
 }
 
 func init() {
-	bridge.Compile = func(ctx context.Context, input bridge.Input, options bridge.Options, output machine.Output) error {
-		return options.(*Options).run(ctx, input, output)
+	bridge.Run = func(ctx context.Context, backends bridge.Backends, input bridge.Input, options bridge.Options, output machine.Output) error {
+		return options.(*Options).run(ctx, backends, input, output)
 	}
 }
 
-func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.Output) error {
+func (o *Options) compile(s *driver.Session, backends bridge.Backends, input bridge.Input, output machine.Output) error {
 	m := input.Module
 	if m == nil {
 		err := s.Stage("skeleton", func() (err error) {
@@ -201,7 +201,7 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 			return err
 		}
 	}
-	generator, err := o.generatorFor(m)
+	generator, err := o.generatorFor(backends, m)
 	if err != nil {
 		return classify(s.Context, m, err)
 	}
@@ -229,7 +229,7 @@ func (o *Options) compile(s *driver.Session, input bridge.Input, output machine.
 	return classify(s.Context, m, err)
 }
 
-func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Output) error {
+func (o *Options) run(ctx context.Context, backends bridge.Backends, input bridge.Input, output machine.Output) error {
 	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll || o.Contraction > ContractOff || o.Optimize > OptimizeNever {
 		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel, FramePointer, Contraction and Optimize is out of range")
 	}
@@ -250,7 +250,7 @@ func (o *Options) run(ctx context.Context, input bridge.Input, output machine.Ou
 	if o.Format >= Executable && output.Writer != nil {
 		build = o.link
 	}
-	err := build(s, input, output)
+	err := build(s, backends, input, output)
 	if bug, ok := errors.AsType[*driver.Bug](err); ok {
 		return (*InternalError)(bug)
 	} else if err != nil {

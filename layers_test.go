@@ -1,6 +1,7 @@
 package lathe_test
 
 import (
+	"bytes"
 	"go/parser"
 	"go/scanner"
 	"go/token"
@@ -9,10 +10,13 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 )
 
 const modulePath = "github.com/lathe-ir/lathe"
@@ -136,6 +140,19 @@ func TestGenericPackagesNameNoTarget(t *testing.T) {
 			if kind != token.INT && (isGNU || slices.ContainsFunc(words, particular.MatchString)) {
 				t.Errorf("%s: %s belongs to one target or object format", file.Position(pos), text)
 			}
+		}
+	}
+}
+
+// A program that only runs code must not grow with each new target.
+func TestJITLinksOnlyTheHostsBackEnd(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "calc")
+	testenv.Run(t, "go", "build", "-o", program, "./examples/calc")
+	binary := must(os.ReadFile(program))
+	for folder, arch := range map[string]string{"x86": "amd64", "arm64": "arm64", "ptx": ""} {
+		// Go keeps the name of every function that it links.
+		if linked := bytes.Contains(binary, []byte("internal/arch/"+folder+"/lower.(*Lowerer).")); linked != (arch == runtime.GOARCH) {
+			t.Errorf("on %s, it is %t that the back end for %s is linked", runtime.GOARCH, linked, folder)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // link compiles the input and the other modules, and writes the executable or shared library that they make.
-func (o *Options) link(s *driver.Session, input bridge.Input, output machine.Output) error {
+func (o *Options) link(s *driver.Session, backends bridge.Backends, input bridge.Input, output machine.Output) error {
 	if slices.Contains(o.Link, nil) {
 		return errors.New("a module in Link is nil")
 	}
@@ -22,7 +22,7 @@ func (o *Options) link(s *driver.Session, input bridge.Input, output machine.Out
 	each.Format, each.Link, each.RelocationModel = Object, nil, PIC
 	compile := func(options Options, s *driver.Session, input bridge.Input) (*machine.Part, error) {
 		part := &machine.Part{Executable: o.Format == Executable}
-		return part, options.compile(s, input, machine.Output{Part: part})
+		return part, options.compile(s, backends, input, machine.Output{Part: part})
 	}
 	first, err := compile(each, s, input)
 	if err != nil {

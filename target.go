@@ -7,7 +7,7 @@ import (
 
 	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/backend"
 	ptx "github.com/lathe-ir/lathe/internal/arch/ptx/backend"
-	x86 "github.com/lathe-ir/lathe/internal/arch/x86/backend"
+	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/pipeline"
@@ -52,16 +52,18 @@ type generator struct {
 	compile func(*driver.Session, machine.Output, *ir.Module) error
 }
 
-func (o *Options) generatorFor(m *ir.Module) (generator, error) {
+func (o *Options) generatorFor(backends bridge.Backends, m *ir.Module) (generator, error) {
 	triple := o.Target.triple(m)
 	if o.Target.extended != nil && (ptx.Supports(triple) || arm64.Supports(triple)) {
 		return generator{}, m.Errorf(ir.NoPos, "an extension adds to x86-64, but the target is %q", triple)
 	}
-	if ptx.Supports(triple) {
+	if ptx.Supports(triple) && backends.GPU != nil {
 		gpu := ptx.Options{CPU: o.Target.CPU, Features: o.Target.Features, Libraries: o.Link}
-		return generator{ptx.Layout(), gpu.Compile}, nil
+		return generator{ptx.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
+			return backends.GPU(gpu, s, output, m)
+		}}, nil
 	}
-	processor := o.Target.processor(triple)
+	processor := backends.Processor(triple, o.Target.extension())
 	if processor == nil {
 		err := m.Errorf(ir.NoPos, "the target %q is not supported", triple)
 		err.Note = "Lathe compiles for x86-64 Linux and Windows, AArch64 Linux and macOS, and nvptx64-nvidia-cuda"
@@ -82,17 +84,6 @@ func (o *Options) generatorFor(m *ir.Module) (generator, error) {
 	return generator{processor.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
 		return pipeline.OptimizeAndCompile(s, processor, m, options, output, o.Target.extended != nil)
 	}}, nil
-}
-
-// processor returns the target with registers that a triple names, or nil.
-func (t *Target) processor(triple string) machine.Target {
-	if system, ok := x86.SystemOf(triple); ok {
-		return x86.Target{Extension: t.extension(), System: system}
-	}
-	if target, ok := arm64.ForTriple(triple); ok {
-		return target
-	}
-	return nil
 }
 
 // HostTriple returns the triple of the system that the compiler runs on, which may be one that it cannot compile for.

@@ -21,5 +21,16 @@ type Input struct {
 // Options is a *lathe.Options. That package imports this one, so its type cannot be named here.
 type Options any
 
-// Compile is what lathe.Compile and lathe.CompileSource call. Package lathe sets it.
-var Compile func(ctx context.Context, input Input, options Options, output machine.Output) error
+// Run is the body of lathe.Compile and lathe.CompileSource. Package lathe sets it.
+var Run func(ctx context.Context, backends Backends, input Input, options Options, output machine.Output) error
+
+// Compile compiles for any target.
+func Compile(ctx context.Context, input Input, options Options, output machine.Output) error {
+	return Run(ctx, AllBackends(), input, options, output)
+}
+
+// CompileForHost compiles only for the architecture that this program runs on. A program that never calls
+// Compile is linked without the other back ends.
+func CompileForHost(ctx context.Context, input Input, options Options, output machine.Output) error {
+	return Run(ctx, Backends{Processor: hostProcessor}, input, options, output)
+}

@@ -78,7 +78,7 @@ func CompileObserved(ctx context.Context, kind Kind, input bridge.Input, options
 	}
 	options.Format, options.RelocationModel = lathe.Object, lathe.PIC
 	image := &machine.Image{Executable: kind == Program}
-	err := bridge.Compile(ctx, input, &options, machine.Output{Image: image, Observe: observe})
+	err := bridge.CompileForHost(ctx, input, &options, machine.Output{Image: image, Observe: observe})
 	return Unit{image.Module, image.File, image.Emulator}, err
 }
 
