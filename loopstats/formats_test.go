@@ -13,7 +13,7 @@ import (
 )
 
 // foreignBuilds returns a Mach-O and a COFF object for each processor, and a library made of each.
-func foreignBuilds(t *testing.T) map[string][]byte {
+func foreignBuilds(t testing.TB) map[string][]byte {
 	const apple = "ld64.lld-22 -platform_version macos 13 13 -dylib -undefined dynamic_lookup -o OUT -arch "
 	files := map[string][]byte{}
 	for triple, link := range map[string]string{

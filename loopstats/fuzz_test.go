@@ -1,6 +1,8 @@
 package loopstats_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"errors"
 	"io"
 	"path/filepath"
@@ -43,12 +45,75 @@ func FuzzBinary(f *testing.F) {
 		}
 	}
 	addBuilds(f)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if image.Is(data) || archive.Is(data) {
-			testenv.LimitAllocation(t, 64<<20+4000*uint64(len(data)))
-			survive(t, data)
+	f.Fuzz(surviveBinary)
+}
+
+// FuzzMachOAndCOFF is FuzzBinary with seeds in the other formats.
+func FuzzMachOAndCOFF(f *testing.F) {
+	for _, data := range foreignBuilds(f) {
+		f.Add(data)
+	}
+	f.Fuzz(surviveBinary)
+}
+
+func surviveBinary(t *testing.T, data []byte) {
+	if image.Is(data) || archive.Is(data) {
+		testenv.LimitAllocation(t, 64<<20+4000*uint64(len(data)))
+		survive(t, data)
+	}
+}
+
+// FuzzPastedAssembly checks that any text, in any of the syntaxes that are repaired, gives a report or an error.
+func FuzzPastedAssembly(f *testing.F) {
+	for _, name := range []string{"aarch64.s", "flow.s"} {
+		for part := range bytes.SplitSeq(read(f, "testdata/rules/"+name), []byte("\n\n")) {
+			f.Add(part)
+		}
+	}
+	f.Add([]byte(".L3:\n  movss xmm0, DWORD PTR [rdi+rax*4]\n  add rax, 1\n  cmp rax, rsi\n  jne .L3\n"))
+	f.Add([]byte("0000000000000000 <f>:\n   0:\tff cf                \tdec    %edi\n   2:\t75 fc                \tjne    0 <f>\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		_, err := loopstats.Analyze(t.Context(), "input.s", text, loopstats.Options{Compile: lathe.Options{Jobs: 1}})
+		failOnBug(t, err)
+	})
+}
+
+// FuzzProfile checks that any profile is refused, or gives a report that can be written. A Go profile is changed before it is compressed.
+func FuzzProfile(f *testing.F) {
+	f.Add([]byte("p 7 [001] 1.5:  300 cpu-clock:ppp:  10002 f+0x2 (/opt/input)\n"), false)
+	f.Add([]byte("p 7 1.5: 3 cycles:P: \n\t 42 f+0x2 (/opt/input)\n\t 40 g+0x0 (inlined)\n\n"), false)
+	f.Add([]byte("p 7 1.4: PERF_RECORD_MMAP2 7/7: [0x7f000000(0x9000) @ 0 fe:00 9 1]: r-xp /opt/input\np 7 1.5: 3 cycles:  7f000042 [unknown] (/opt/input)\n"), false)
+	// A sample, a mapping, a location and two names.
+	f.Add([]byte("\x12\x06\x08\x01\x12\x02\x01\x09\x1a\x08\x08\x01\x10\x10\x20\x40\x28\x01\x22\x06\x08\x01\x10\x01\x18\x12\x32\x00\x32\x05input"), true)
+	object, zipper := assemble(f, []byte(".type f, @function; f: decl %edi; jne f; ret; .size f, .-f")), gzip.NewWriter(nil)
+	f.Fuzz(func(t *testing.T, data []byte, compress bool) {
+		testenv.LimitAllocation(t, 64<<20+4000*uint64(len(data)))
+		if compress {
+			var zipped bytes.Buffer
+			zipper.Reset(&zipped)
+			if _, err := zipper.Write(data); errors.Join(err, zipper.Close()) != nil {
+				t.Fatal("cannot compress")
+			}
+			data = zipped.Bytes()
+		}
+		profile, err := loopstats.ParseProfile(data)
+		if err != nil {
+			return
+		}
+		report, err := loopstats.Analyze(t.Context(), "input", object, loopstats.Options{Profile: profile, Compile: lathe.Options{Jobs: 1}})
+		if failOnBug(t, err); err != nil {
+			return
+		}
+		if share := report.Loops[0].SampleShare; !(share >= 0 && share < 1.001) {
+			t.Errorf("the loop has %v of the samples", share)
 		}
 	})
+}
+
+func failOnBug(t *testing.T, err error) {
+	if bug, ok := errors.AsType[*lathe.InternalError](err); ok {
+		t.Fatalf("%v\n%s", err, bug.Stack)
+	}
 }
 
 func survive(t *testing.T, data []byte) {
@@ -58,10 +123,7 @@ func survive(t *testing.T, data []byte) {
 		err = errors.Join(render.JSON(io.Discard, report), render.Annotate(io.Discard, report))
 	}
 	for _, err := range []error{err, (&listing.Options{Target: x86listing.For(&isa.Set)}).ELF(t.Context(), io.Discard, "input", data)} {
-		if bug, ok := errors.AsType[*lathe.InternalError](err); ok {
-			t.Fatalf("%v\n%s", err, bug.Stack)
-		}
-		if err != nil && !strings.HasPrefix(err.Error(), "input: error: ") {
+		if failOnBug(t, err); err != nil && !strings.HasPrefix(err.Error(), "input: error: ") {
 			t.Fatal(err)
 		}
 	}

@@ -272,6 +272,7 @@ func FuzzParse(f *testing.F) {
 	for _, fault := range faults {
 		f.Add(fault.source)
 	}
+	f.Add(sample(f, "../../../testdata/run/typed_pointers.ll"))
 	f.Fuzz(func(t *testing.T, source string) {
 		// The compiler's way: each body is read into reused memory, and verified as the reader left it.
 		m, streamedErr := text.ParseLazy("test.ll", []byte(source))

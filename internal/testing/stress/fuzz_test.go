@@ -4,12 +4,15 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/ir/text"
+	"github.com/lathe-ir/lathe/ir/transform"
 )
 
 // oddModules returns the lines of a file in testdata that are not comments. Each is a module.
@@ -76,24 +79,63 @@ func FuzzCompile(f *testing.F) {
 			f.Add(module, []byte{})
 		}
 	}
-	groups, token := kin(), regexp.MustCompile(`[-%@\w.]+|[^-%@\w.]+`)
+	groups := kin()
 	f.Fuzz(func(t *testing.T, module string, edits []byte) {
-		words := token.FindAllString(module, -1)
-		for ; len(edits) >= 4 && len(words) > 0; edits = edits[4:] {
-			at := (int(edits[0])<<8 | int(edits[1])) % len(words)
-			old := words[at]
-			group := slices.IndexFunc(groups, func(group []string) bool { return slices.Contains(group, old) })
-			if group < 0 && old[0] != '%' {
-				continue
-			}
-			choices := groups[max(group, 0)]
-			for i := range words {
-				if i == at || words[i] == old && group > 0 && edits[3]%4 != 0 {
-					words[i] = choices[int(edits[2])%len(choices)]
-				}
+		options := lathe.Options{Jobs: 1, Format: lathe.Format(len(edits) % 4 / 2), Target: lathe.Target{CPU: []string{"x86-64", "x86-64-v3"}[len(edits)%2]}}
+		_ = compileOdd(t, swapWords(module, edits, groups), options) // a refusal is fine
+	})
+}
+
+var token = regexp.MustCompile(`[-%@\w.]+|[^-%@\w.]+`)
+
+// swapWords makes one change for each four bytes of edits. A local may also become one of those that are named shortly before it.
+func swapWords(module string, edits []byte, groups [][]string) string {
+	words := token.FindAllString(module, -1)
+	for ; len(edits) >= 4 && len(words) > 0; edits = edits[4:] {
+		at := (int(edits[0])<<8 | int(edits[1])) % len(words)
+		old := words[at]
+		group := slices.IndexFunc(groups, func(group []string) bool { return slices.Contains(group, old) })
+		if group < 0 && old[0] != '%' {
+			continue
+		}
+		choices := groups[max(group, 0)]
+		if group < 0 && edits[3]%2 != 0 {
+			choices = slices.DeleteFunc(slices.Clone(words[max(at-100, 0):at+1]), func(word string) bool { return word[0] != '%' })
+		}
+		for i := range words {
+			if i == at || words[i] == old && group > 0 && edits[3]%4 != 0 {
+				words[i] = choices[int(edits[2])%len(choices)]
 			}
 		}
-		options := lathe.Options{Jobs: 1, Format: lathe.Format(len(edits) / 2), Target: lathe.Target{CPU: []string{"x86-64", "x86-64-v3"}[len(edits)%2]}}
-		_ = compileOdd(t, strings.Join(words, ""), options) // a refusal is fine
+	}
+	return strings.Join(words, "")
+}
+
+// FuzzOptimize changes the modules that test the optimiser as FuzzCompile does. What is still valid must stay so when it is
+// optimised, and must compile with the vectorisers of each processor.
+func FuzzOptimize(f *testing.F) {
+	for _, pattern := range []string{"../../optimize/testdata/run/*.ll", "../../optimize/loop/testdata/*.ll", "../../../ir/transform/testdata/*.ll"} {
+		paths, _ := filepath.Glob(pattern)
+		for i, path := range paths {
+			module, err := os.ReadFile(path)
+			if err != nil {
+				f.Fatal(err)
+			}
+			f.Add(uint8(i), string(module), []byte{})
+		}
+	}
+	groups, targets := kin(), []lathe.Target{{CPU: "x86-64"}, {CPU: "x86-64-v3"}, {CPU: "x86-64-v4"}, {Triple: "aarch64-linux-gnu"}}
+	f.Fuzz(func(t *testing.T, target uint8, module string, edits []byte) {
+		module = swapWords(module, edits, groups)
+		m, err := text.Parse("odd.ll", []byte(module))
+		if err != nil || m.Verify() != nil {
+			return
+		}
+		if bug, ok := errors.AsType[*lathe.InternalError](transform.Optimize(m)); ok {
+			t.Fatalf("%v\n%s\n%s", bug, module, bug.Stack)
+		} else if err := m.Verify(); err != nil {
+			t.Fatalf("%v\n%s", err, module)
+		}
+		_ = compileOdd(t, module, lathe.Options{Jobs: 1, Optimize: lathe.OptimizeAlways, Target: targets[int(target)%len(targets)]}) // a refusal is fine
 	})
 }

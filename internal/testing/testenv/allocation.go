@@ -1,6 +1,8 @@
 package testenv
 
 import (
+	"bytes"
+	"io"
 	"runtime/metrics"
 	"testing"
 )
@@ -19,4 +21,15 @@ func LimitAllocation(t testing.TB, limit uint64) {
 			t.Errorf("%d MB were allocated, and the limit is %d", used>>20, limit>>20)
 		}
 	})
+}
+
+// SmallDisk stops the writing of a huge run of zeros.
+type SmallDisk struct{ bytes.Buffer }
+
+// Write fails beyond a megabyte.
+func (d *SmallDisk) Write(data []byte) (int, error) {
+	if d.Len()+len(data) > 1<<20 {
+		return 0, io.ErrShortWrite
+	}
+	return d.Buffer.Write(data)
 }

@@ -26,7 +26,7 @@ import (
 const allFeatures = "-mattr=+v9.2a,+crypto,+sha3,+sm4,+fp16fml,+mte,+rand,+prfm-slc-target,+sme"
 
 // samples returns a few instructions of every form, with random fields.
-func samples(t *testing.T) (insts []mc.Inst) {
+func samples(t testing.TB) (insts []mc.Inst) {
 	const each, tries = 4, 4000
 	random := rand.New(rand.NewPCG(1, 2))
 	for op := mc.FirstTargetOpcode; int(op) < len(isa.Set.Descs); op++ {

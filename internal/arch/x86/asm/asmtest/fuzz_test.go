@@ -20,16 +20,6 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// smallDisk stops the writing of a huge run of zeros.
-type smallDisk struct{ bytes.Buffer }
-
-func (d *smallDisk) Write(data []byte) (int, error) {
-	if d.Len()+len(data) > 1<<20 {
-		return 0, io.ErrShortWrite
-	}
-	return d.Buffer.Write(data)
-}
-
 // These have the same text twice with different meanings, or reach directives that the files do not.
 var seeds = []string{
 	"n = 1; add $n, %eax; n = 1000; add $n, %eax; 1: lea 1b(%rip), %rax; 1: lea 1b(%rip), %rax",
@@ -80,7 +70,7 @@ func FuzzAssemble(f *testing.F) {
 			}
 			return
 		}
-		var want, got smallDisk
+		var want, got testenv.SmallDisk
 		if err := psabi.Linux().WriteObject(&want, file); errors.Is(err, io.ErrShortWrite) {
 			return
 		} else if _, fault := image.Open(want.Bytes()); err == nil && fault != nil {
