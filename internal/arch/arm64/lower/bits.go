@@ -153,7 +153,7 @@ func (l *Lowerer) lowField(v *ir.Value) (source *ir.Value, length int64, signed 
 		}
 	case ir.OpAnd:
 		mask, _ := inst.Operand(1).UintValue()
-		if at, length, ok := runOf(int64(mask)); ok && at == 0 && l.CanCover(inst) {
+		if at, length, ok := runOf(int64(mask)); ok && at == 0 && length < int64(v.Type().Bits()) && l.CanCover(inst) {
 			return inst.Operand(0), length, false
 		}
 	}

@@ -20,6 +20,9 @@ type combiner struct {
 	hasVectors  bool
 	definitions []definition
 	kin         map[mc.Opcode]kin
+	// losesHalves says that the function makes calls, and may use the registers of which those keep only half.
+	losesHalves bool
+	stretch     int32
 }
 
 const (

@@ -17,12 +17,15 @@ import (
 //	dup v1.2d, v2.d[1]; uxtl v0.8h, v1.8b          =>  uxtl2 v0.8h, v2.16b
 //	xtn v1.8b, v2.8h; zip1 v0.2d, v0.2d, v1.2d     =>  xtn2 v0.16b, v2.8h
 //
-// Each only reads a register later than the shuffle did, which is sound in SSA form.
+// Each only reads a register later than the shuffle did, which is sound in SSA form. But none may make a 128-bit value live
+// across a call in a function that was found to have no such value.
 
 // definition is the instruction that makes a virtual register, and how many operands read that.
 type definition struct {
 	inst *mir.Inst
 	uses int32
+	// stretch numbers the run of code, with no call or branch, that the instruction is in.
+	stretch int32
 }
 
 // kin is the other forms of an instruction, or zero: with a lane as its last input, and on upper halves.
@@ -60,19 +63,22 @@ func (c *combiner) takeLanes() {
 	for _, reg := range f.Lists {
 		c.definitions[reg].uses++
 	}
+	c.stretch = 0
 	for i := range f.Insts {
+		c.pass(&f.Insts[i])
 		for _, o := range f.OperandsOf(&f.Insts[i]) {
 			switch o.Kind {
 			case mir.KindDef:
-				c.definitions[o.Value].inst = &f.Insts[i]
+				c.definitions[o.Value].inst, c.definitions[o.Value].stretch = &f.Insts[i], c.stretch
 			case mir.KindUse:
 				c.definitions[o.Value].uses++
 			}
 		}
 	}
+	c.stretch = 0
 	for i := range f.Insts {
 		inst := &f.Insts[i]
-		switch {
+		switch c.pass(inst); {
 		case inst.Op == isa.ZIP1_2d:
 			c.narrowIntoUpper(inst)
 		case inst.Op >= isa.DUP_8b && slices.ContainsFunc(f.OperandsOf(inst), c.isBroadcast):
@@ -82,12 +88,19 @@ func (c *combiner) takeLanes() {
 	}
 }
 
+// pass starts a new stretch at a call or a branch, unless the whole function may count as one.
+func (c *combiner) pass(inst *mir.Inst) {
+	if c.losesHalves && inst.Flags&(mir.Call|mir.Terminator) != 0 {
+		c.stretch++
+	}
+}
+
 func (c *combiner) isBroadcast(o mir.Operand) bool {
 	if o.Kind != mir.KindUse {
 		return false
 	}
 	maker := c.definitions[o.Value].inst
-	return maker != nil && isa.DUPlane_8b <= maker.Op && maker.Op <= isa.DUPlane_2d
+	return maker != nil && c.definitions[o.Value].stretch == c.stretch && isa.DUPlane_8b <= maker.Op && maker.Op <= isa.DUPlane_2d
 }
 
 // bypass makes an operand read the input of the broadcast that it read, and returns the broadcast's lane.
@@ -112,7 +125,7 @@ func (c *combiner) takeUpperHalves(inst *mir.Inst) {
 		if descs[i].Class != isa.VPR64 {
 			continue
 		}
-		if maker := c.definitions[operands[i].Value].inst; maker == nil || maker.Op != isa.DUPlane_2d || c.f.OperandsOf(maker)[2].Value != 1 {
+		if maker := c.definitions[operands[i].Value].inst; !c.isBroadcast(operands[i]) || maker.Op != isa.DUPlane_2d || c.f.OperandsOf(maker)[2].Value != 1 {
 			return
 		}
 	}
@@ -154,7 +167,7 @@ func (c *combiner) takeLane(inst *mir.Inst) {
 func (c *combiner) narrowIntoUpper(zip *mir.Inst) {
 	operands := c.f.OperandsOf(zip)
 	high := &c.definitions[operands[2].Value]
-	if high.inst == nil || high.uses != 1 || high.inst.Op < isa.DUP_8b || c.f.VRegs[operands[2].Value].Recipe.IsSome() {
+	if high.inst == nil || high.uses != 1 || high.stretch != c.stretch || high.inst.Op < isa.DUP_8b || c.f.VRegs[operands[2].Value].Recipe.IsSome() {
 		return
 	}
 	upper := c.kinOf(high.inst.Op).upper

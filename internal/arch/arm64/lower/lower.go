@@ -115,7 +115,9 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	if frame := &l.Func.Frame; l.onDarwin() { // where x29 must always lead to a frame record
 		frame.FramePointer = frame.FramePointer || frame.HasCalls
 	}
-	l.reserve(l.reservedUnits())
+	reserved := l.reservedUnits()
+	l.reserve(reserved)
+	l.combiner.losesHalves = l.Func.Frame.HasCalls && reserved&machine.HalfSaved == 0
 	l.Func.Classes = l.Machine.Classes
 	l.Finish()
 	if !fn.Debuggable {

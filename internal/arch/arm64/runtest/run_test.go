@@ -85,6 +85,23 @@ func TestHandWrittenIR(t *testing.T) {
 	}
 }
 
+// TestSelfCheckingPrograms runs programs whose main returns zero.
+func TestSelfCheckingPrograms(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/checks/*.ll")
+	if len(paths) == 0 {
+		t.Fatal("there is no input")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			source, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			run(t, source, lathe.Options{})
+		})
+	}
+}
+
 func TestBranchesReachOverLongCode(t *testing.T) {
 	for _, bytes := range []int{1 << 15, 1 << 20} {
 		run(t, fmt.Appendf(nil, `define i32 @main(i32 %%n) {
