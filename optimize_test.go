@@ -31,6 +31,7 @@ func assemblyOf(t *testing.T, source string, options lathe.Options) string {
 
 func TestWhatIsOptimized(t *testing.T) {
 	const marked, raw = "\n@g = local_unnamed_addr global i32 0", "\ndefine i32 @raw() { %p = alloca i32  store i32 1, ptr %p  %v = load i32, ptr %p  ret i32 %v }"
+	const refused = "define internal i64 @unused() { %x = call i64 @llvm.vscale.i64()  ret i64 %x }\n"
 	for name, c := range map[string]struct {
 		source  string
 		options lathe.Options
@@ -41,6 +42,7 @@ func TestWhatIsOptimized(t *testing.T) {
 		"a marked file":                {callsHelper("", marked), lathe.Options{}, false},
 		"always":                       {callsHelper("nosync", marked), lathe.Options{Optimize: lathe.OptimizeAlways}, true},
 		"a marked file with a raw one": {callsHelper("", marked+raw), lathe.Options{}, true},
+		"and a refusal that is dead":   {refused + callsHelper("", marked+raw), lathe.Options{Jobs: 1}, true},
 		"marked functions beside it":   {callsHelper("nosync", raw), lathe.Options{}, false},
 		"for a debugger":               {callsHelper("", ""), lathe.Options{KeepVariables: true}, false},
 		"alwaysinline for a debugger":  {callsHelper("alwaysinline", ""), lathe.Options{KeepVariables: true}, true},
@@ -50,6 +52,17 @@ func TestWhatIsOptimized(t *testing.T) {
 		if got := assemblyOf(t, c.source, c.options); strings.Contains(got, "helper") == c.inlined {
 			t.Errorf("%s: inlined should be %v in\n%s", name, c.inlined, got)
 		}
+	}
+}
+
+func TestAFaultInADeadFunctionIsReported(t *testing.T) {
+	source := callsHelper("", "\ndefine internal i8 @dead() { ret i8 %missing }")
+	for i := range 1000 { // beside these it is too small to be taken on trust
+		source += fmt.Sprintf("\ndefine i32 @f%d() { ret i32 0 }", i)
+	}
+	err := lathe.CompileSource(t.Context(), io.Discard, "f.ll", []byte(source), lathe.Options{})
+	if err == nil || !strings.Contains(err.Error(), "%missing") {
+		t.Errorf("the error is %v", err)
 	}
 }
 

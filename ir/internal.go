@@ -59,6 +59,11 @@ func (internals) TakeMemory(b, from *Body) {
 	b.arena, *from = from.arena, Body{}
 }
 
+// ShareKind reports whether some kind of attribute is in both sets.
+func (internals) ShareKind(a, b *AttributeSet) bool {
+	return a != nil && b != nil && a.present[0]&b.present[0]|a.present[1]&b.present[1] != 0
+}
+
 // IsArithmetic reports whether an intrinsic only computes a value, whatever its declaration says.
 func (internals) IsArithmetic(id Intrinsic) bool { return id.isArithmetic() }
 

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
@@ -120,30 +118,32 @@ func (c *crew) attempt(w *worker, index int32, phase func(*worker, *node) error)
 	return
 }
 
-// cleanUpAll is the first phase. Large functions go first, so that the workers end together.
+// cleanUpAll is the first phase.
 func (c *crew) cleanUpAll() error {
-	const largeShare = 256
-	var large, small []int32
-	size := func(i int32) int { return c.nodes[i].global.AsFunction().BodySize() }
-	for i := range int32(len(c.nodes)) {
-		if g := c.nodes[i].global; g.IsDeclaration() {
-			continue
-		} else if g.Kind() == ir.KindFunction && size(i) > c.size/largeShare {
-			large = append(large, i)
-		} else {
-			small = append(small, i)
-		}
-	}
-	slices.SortStableFunc(large, func(i, j int32) int { return cmp.Compare(size(j), size(i)) })
-	tasks := append(large, small...)
-	var next atomic.Int64
+	d := c.newDemand()
 	return c.together(func(w *worker) {
-		for n := next.Add(1) - 1; n < int64(len(tasks)) && c.Context.Err() == nil; n = next.Add(1) - 1 {
-			if !c.attempt(w, tasks[n], (*worker).cleanUp) { // another function may have an earlier fault
+		for i, wanted := d.next(-1); i >= 0; i, wanted = d.next(i) {
+			phase := (*worker).cleanUp
+			if !wanted {
+				phase = (*worker).check
+			}
+			if !c.attempt(w, i, phase) { // another function may have an earlier fault
 				*w = worker{view: w.view, reader: c.module.NewBodyReader()}
 			}
+			if !wanted {
+				i = -1
+			}
 		}
+		w.freezer.Release()
 	})
+}
+
+// check reads a dead function only for its faults.
+func (w *worker) check(n *node) error {
+	if fn := n.global.AsFunction(); fn != nil {
+		return w.read(fn)
+	}
+	return nil
 }
 
 func (w *worker) cleanUp(n *node) error {
@@ -195,6 +195,7 @@ func (c *crew) simplifyAll() error {
 				a.abandon()
 			}
 		}
+		w.freezer.Release()
 	})
 }
 

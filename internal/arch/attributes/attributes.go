@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -85,28 +86,34 @@ func (list refusals) has(name, value string) bool {
 
 // attributeRefusals is refusals in the form that is quickest to test a set against.
 type attributeRefusals struct {
-	kinds [ir.AttrString]bool
+	// kinds also has a string attribute if there are keys.
+	kinds *ir.AttributeSet
 	keys  refusals
 }
 
 func (t Target) attributeRefusalsIn(tables ...[]row) (a attributeRefusals) {
+	var kinds []ir.Attribute
 	for _, r := range t.refusalsIn(tables...) {
 		if r.quoted {
-			a.keys = append(a.keys, r)
+			a.keys, kinds = append(a.keys, r), append(kinds, ir.Attribute{Kind: ir.AttrString})
 		} else if kind, known := ir.LookupAttrKind(r.name); known {
-			a.kinds[kind] = true
+			kinds = append(kinds, ir.Attribute{Kind: kind})
 		}
 	}
+	a.kinds = ir.NewAttributeSet(kinds...)
 	return a
 }
 
 // first spells the first refused attribute of a set, or returns "".
 func (a *attributeRefusals) first(set *ir.AttributeSet) string {
+	if !ir.Internal(access.Key{}).ShareKind(set, a.kinds) {
+		return ""
+	}
 	list := set.All()
 	for i := range list {
 		if at := &list[i]; at.Kind == ir.AttrString && a.keys.has(at.Key, at.Value) {
 			return strconv.Quote(at.Key)
-		} else if at.Kind != ir.AttrString && a.kinds[at.Kind] {
+		} else if at.Kind != ir.AttrString && a.kinds.Has(at.Kind) {
 			return at.Kind.String()
 		}
 	}

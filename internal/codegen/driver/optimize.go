@@ -55,7 +55,7 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 	case o.Mode == Auto && !o.OnlyAlwaysInline && (o.AsWritten || optimize.LooksFinished(m)) && !optimize.IsBuilt(m):
 		s.watchful = true
 		hugepages.ExpectShortWork()
-		if err := compile(m); !errors.Is(err, errRaw) {
+		if err := compile(m); err == nil || !errors.Is(err, errRaw) && !s.hasRawFunction(m) {
 			return err
 		}
 		if s.watchful = false; o.Restart != nil {
@@ -90,6 +90,20 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 		return err
 	}
 	return compile(m)
+}
+
+// hasRawFunction looks at every function, since a compile that fails leaves some unread, and which they are depends on timing.
+func (s *Session) hasRawFunction(m *ir.Module) (found bool) {
+	var body ir.Body
+	var verifier ir.Verifier
+	reader := m.NewBodyReader()
+	_ = s.Stage("read", func() error { // the compile's own error says more
+		found = slices.ContainsFunc(m.Functions(), func(fn *ir.Function) bool {
+			return !fn.IsDeclaration() && reader.ReadContext(s.Context, fn, &body) == nil && verifier.CheckStructure(&body) == nil && optimize.LooksRaw(&body)
+		})
+		return nil
+	})
+	return found
 }
 
 // observe times and prints the optimiser's passes.

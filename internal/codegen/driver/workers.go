@@ -220,6 +220,9 @@ func (r *run[W]) orderTasks(work int) (workers int) {
 func (r *run[W]) fail(culprit int, err error, inHeader bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if errors.Is(err, errRaw) { // all is to be done again, whatever else has failed
+		culprit = math.MinInt
+	}
 	if first := r.culprit.Load(); int64(culprit) < first || int64(culprit) == first && inHeader {
 		r.culprit.Store(int64(culprit))
 		r.err = err
@@ -236,11 +239,10 @@ func (r *run[W]) work() {
 			break
 		}
 		t := r.tasks[n]
-		if t.global == dataTask {
-			r.runData()
-			continue
-		}
 		if int64(t.global) > r.culprit.Load() {
+			continue
+		} else if t.global == dataTask {
+			r.runData()
 			continue
 		}
 		if !acquired {

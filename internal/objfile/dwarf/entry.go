@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/support/leb128"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -112,8 +112,8 @@ type encoder struct {
 	parts   []part
 	spare   []entry
 
-	keptBytes  object.Arena[byte]
-	keptFixups object.Arena[fixup]
+	keptBytes  table.Arena[byte]
+	keptFixups table.Arena[fixup]
 }
 
 func (c *encoder) add(at attribute, f form) {

@@ -67,7 +67,7 @@ type Describer struct {
 	spans      []span
 	ranges     fragment
 	instances  []instance
-	kept       object.Arena[instance]
+	kept       table.Arena[instance]
 }
 
 // source is what a Describer remembers of a scope's node.

@@ -3,6 +3,7 @@ package object
 import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/unwind"
+	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
 // Function is what compiling one function leaves to be placed. A worker has one, which it resets and
@@ -112,16 +113,16 @@ func (f *Function) SetPools(pools *mir.Pools) {
 
 // Store keeps finished functions in a few large blocks of memory. Its zero value is ready.
 type Store struct {
-	bytes     Arena[byte]
-	fixups    Arena[Fixup]
-	events    Arena[unwind.Event]
-	labels    Arena[Label]
-	externals Arena[string]
-	constants Arena[mir.Constant]
-	tables    Arena[mir.Span]
-	targets   Arena[uint32]
-	sites     Arena[CallSite]
-	types     Arena[int32]
+	bytes     table.Arena[byte]
+	fixups    table.Arena[Fixup]
+	events    table.Arena[unwind.Event]
+	labels    table.Arena[Label]
+	externals table.Arena[string]
+	constants table.Arena[mir.Constant]
+	tables    table.Arena[mir.Span]
+	targets   table.Arena[uint32]
+	sites     table.Arena[CallSite]
+	types     table.Arena[int32]
 	none      *Extras
 }
 
@@ -149,25 +150,4 @@ func (s *Store) Keep(kept, f *Function) {
 			Actions: s.bytes.Keep(f.Handlers.Actions), Filters: s.bytes.Keep(f.Handlers.Filters),
 		},
 	}
-}
-
-// Arena hands out pieces of blocks that double in size, up to a limit that bounds the waste.
-type Arena[T any] struct{ block []T }
-
-const maxArenaBlock = 1 << 14
-
-// Keep returns a copy of items.
-func (a *Arena[T]) Keep(items []T) []T {
-	if len(items) == 0 {
-		return nil
-	}
-	if len(items) > cap(a.block)-len(a.block) {
-		if len(items) >= maxArenaBlock/4 {
-			return append([]T(nil), items...)
-		}
-		a.block = make([]T, 0, min(2*(cap(a.block)+len(items)), maxArenaBlock))
-	}
-	start := len(a.block)
-	a.block = append(a.block, items...)
-	return a.block[start:len(a.block):len(a.block)]
 }

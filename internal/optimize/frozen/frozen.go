@@ -9,6 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -126,11 +127,25 @@ type Freezer struct {
 	KeepNames bool
 
 	draft   Body
+	kept    arenas
 	numbers []operand // by value ID; negative if it is unreachable
 	places  []int32   // by block ID
 	order   []*ir.Block
 	entries []int64
 }
+
+// arenas holds the lists of many small bodies together.
+type arenas struct {
+	blocks      table.Arena[block]
+	insts       table.Arena[instruction]
+	code        table.Arena[operand]
+	constants   table.Arena[*ir.Value]
+	signatures  table.Arena[signature]
+	attachments table.Arena[attachment]
+}
+
+// Release keeps the bodies so far apart from later ones, so that they can be collected by themselves.
+func (z *Freezer) Release() { z.kept = arenas{} }
 
 // Freeze copies the reachable blocks of a body.
 func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
@@ -139,7 +154,7 @@ func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
 		blocks: d.blocks[:0], signatures: d.signatures[:0], code: d.code[:0], constants: d.constants[:0],
 		attachments: d.attachments[:0], details: d.details[:0], records: d.records[:0], reducible: cfg.IsReducible(),
 	}
-	d.insts = make([]instruction, 0, z.number(body, cfg))
+	d.insts = z.kept.insts.Take(z.number(body, cfg))
 	for _, from := range z.order {
 		z.startBlock(from.Address())
 		d.blocks[len(d.blocks)-1].settled = ir.Internal(access.Key{}).IsSettled(from)
@@ -153,8 +168,8 @@ func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
 	}
 	z.startBlock(nil)
 	frozen := &Body{
-		blocks: slices.Clone(d.blocks), insts: d.insts, signatures: slices.Clone(d.signatures), code: slices.Clone(d.code), constants: slices.Clone(d.constants),
-		attachments: slices.Clone(d.attachments), reducible: d.reducible,
+		blocks: z.kept.blocks.Keep(d.blocks), insts: d.insts, signatures: z.kept.signatures.Keep(d.signatures), code: z.kept.code.Keep(d.code),
+		constants: z.kept.constants.Keep(d.constants), attachments: z.kept.attachments.Keep(d.attachments), reducible: d.reducible,
 	}
 	if len(d.details)+len(d.records) > 0 {
 		frozen.details, frozen.records = slices.Clone(d.details), slices.Clone(d.records)
