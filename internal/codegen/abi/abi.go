@@ -1,9 +1,9 @@
-// Package abi lowers what a calling convention decides: the stack frame, parameters, calls, returns, tail
-// calls, exceptions and the stack protector. It also expands the memory intrinsics, as passing by value needs.
+// Package abi lowers what a calling convention decides: the stack frame, parameters, calls, returns, tail calls,
+// exceptions and the stack protector. It also expands the memory intrinsics, which byval arguments need too.
 //
 // A target's lowering embeds [Lowerer] and implements [Target], which places arguments and emits the few
-// instructions needed here. For each function the target calls Begin, selects the blocks, calls Enter at
-// the end of the entry block, and then Finish.
+// instructions needed here. For each function the target calls Begin, selects the blocks, calls Enter at the end of
+// the entry block, and then Finish.
 package abi
 
 import (
@@ -48,8 +48,8 @@ type Values interface {
 	Address(pointer *ir.Value) mir.Address
 	// Offset returns the address that lies some bytes after another.
 	Offset(address mir.Address, bytes int64) mir.Address
-	// Pointer emits one instruction that puts an address in a register. If the address is the start of a
-	// slot, that instruction must be all that is emitted, and fit to be a recipe.
+	// Pointer emits one instruction that puts an address in a register. If the address is the start of a slot, that
+	// instruction must be all that is emitted, and must be rematerialisable.
 	Pointer(address mir.Address) mir.VReg
 	// AlignUp rounds a slot's address, or a register, up to a power of two.
 	AlignUp(base mir.Operand, align int64) mir.VReg
@@ -63,11 +63,13 @@ type Values interface {
 
 	// Number returns a floating register that holds a number.
 	Number(number int64, typ mc.Type) mir.VReg
-	// DirectAddress returns a floating register that holds an address, or zero unless that is near the code.
+	// DirectAddress returns a floating register that holds an address, or zero if the address is not at a fixed
+	// distance from the code.
 	DirectAddress(address isel.ConstantAddress) mir.VReg
 	// GOTEntry returns a floating register that is loaded from a global's entry in the GOT.
 	GOTEntry(global *ir.Global) mir.VReg
-	// Passed is like Selector.Reg for a value that is only moved to a fixed place, so is not worth hoisting.
+	// Passed is like Selector.Reg for a value that is only moved to a fixed place, and so is not worth hoisting out of
+	// a loop.
 	Passed(v *ir.Value) mir.VReg
 	// Extend widens an integer to at least 32 bits.
 	Extend(v *ir.Value, signed bool) mir.VReg
@@ -125,7 +127,7 @@ type Machine struct {
 	ReturnAddressSize int64
 	// MaxOffset bounds the stack arguments, and the alignment of anything on the stack.
 	MaxOffset int64
-	// Exception and Selector are where a landing pad finds those.
+	// Exception and Selector are the units in which a landing pad receives the exception and its selector.
 	Exception, Selector mir.Unit
 	// Classes has every allocatable unit, and FramedClasses leaves out the frame pointer.
 	Classes, FramedClasses []mir.ClassInfo
@@ -146,7 +148,7 @@ type Lowerer struct {
 	latest    *requests
 	// slots holds, by value id, the slot that a pointer points to, or in which the target keeps the value.
 	slots []table.Optional[mir.SlotID]
-	// call has placed args, the arguments of the latest call.
+	// call is the Assigner that placed args, the arguments of the latest call.
 	call                              Assigner
 	params, args, results, ownResults []Piece
 	operands                          []mir.Operand
@@ -156,7 +158,7 @@ type Lowerer struct {
 type function struct {
 	Function   *machine.Function
 	Signatures legalize.Signatures
-	// Parameters has placed the named parameters, and has the function's convention.
+	// Parameters is the Assigner that placed the named parameters. It has the function's convention.
 	Parameters Assigner
 	// SaveArea is set by the target when it selects va_start.
 	SaveArea table.Optional[mir.SlotID]
@@ -172,9 +174,9 @@ type function struct {
 	hiddenResult mir.VReg
 	hiddenUnit   mir.Unit
 	guard        table.Optional[mir.SlotID]
-	// forwarded holds the argument registers that a variadic musttail call passes on unseen.
+	// forwarded holds the argument registers that a variadic musttail call must pass on unchanged.
 	forwarded []mir.Operand
-	// made is the latest call that a terminator has made in its stead.
+	// made is the latest call that was emitted as part of the terminator after it, and so must not be emitted again.
 	made *ir.Instruction
 	// argumentsChange says that a tail call writes over the stack arguments.
 	argumentsChange bool
@@ -240,7 +242,8 @@ func (l *Lowerer) Terminator() {
 	}
 }
 
-// ScalarConstant returns a register for a constant integer or pointer, which floats if one instruction makes it.
+// ScalarConstant returns a register for a constant integer or pointer, which is rematerialised at its uses if one
+// instruction makes it.
 func (l *Lowerer) ScalarConstant(v *ir.Value, typ mc.Type) mir.VReg {
 	if v.Kind() == ir.KindInt {
 		number, _ := v.UintValue()

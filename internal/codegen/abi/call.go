@@ -60,7 +60,7 @@ func placesArgument(attributes *ir.AttributeSet) bool {
 		attributes.Has(ir.AttrNest) || attributes.Has(ir.AttrSRet)
 }
 
-// prepareCall stores the stack arguments, and returns the call's opcode and its operands but for the results.
+// prepareCall stores the stack arguments, and returns the call's opcode and all its operands except the results.
 func (l *Lowerer) prepareCall(call *ir.Instruction) (op mc.Opcode, operands []mir.Operand) {
 	a, frame := l.assignArguments(call), &l.Func.Frame
 	frame.HasCalls = true
@@ -164,7 +164,7 @@ func (l *Lowerer) appendArguments(operands []mir.Operand, call *ir.Instruction, 
 		case !value.IsUndefOrPoison() || value.Type() == ir.I1:
 			operands = append(operands, PassIn(p.Unit, l.extended(value, p.Attributes)))
 			if a.Variadic && a.Positional && slices.Contains(a.VectorUnits, p.Unit) {
-				// The callee may look for it in either register.
+				// A variadic callee may look for a float in either register.
 				bits := l.Must(l.OpFor(ir.OpBitCast), mc.I64, isel.Register(l.target.Passed(value), mc.F64))
 				operands = append(operands, PassIn(a.IntegerUnits[slices.Index(a.VectorUnits, p.Unit)], bits))
 			}
@@ -179,7 +179,7 @@ func (l *Lowerer) appendArguments(operands []mir.Operand, call *ir.Instruction, 
 // PassIn returns the operand by which a call or return takes reg in a unit.
 func PassIn(unit mir.Unit, reg mir.VReg) mir.Operand { return mir.Use(reg).In(unit).With(mir.Implicit) }
 
-// directCall reaches a global or, if that is nil or in no module, the library function of that name.
+// directCall calls a global. If that is nil or belongs to no module, it calls the library function of that name.
 func (l *Lowerer) directCall(global *ir.Global, name string, tail bool) (mc.Opcode, []mir.Operand) {
 	var ref mir.Ref
 	if global != nil && global.Index() >= 0 {

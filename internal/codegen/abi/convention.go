@@ -22,7 +22,7 @@ type Convention struct {
 	Saved, Kept mir.UnitSet
 	// VectorCount is where a variadic callee is told how many vector registers hold arguments.
 	VectorCount table.Optional[mir.Unit]
-	// StructAddress is where a function gives back its sret argument.
+	// StructAddress is where a function returns its sret argument.
 	StructAddress table.Optional[mir.Unit]
 	// MaxPopped, if not zero, says that the callee takes its arguments off the stack, so that any call
 	// can be a tail call. It is the most bytes that a return can pop.
@@ -60,7 +60,7 @@ type Piece struct {
 	copy mir.VReg
 }
 
-// Carried returns the type of what is in the piece's place.
+// Carried returns the type that travels in the piece's register or stack slot.
 func (p *Piece) Carried() mc.Type {
 	if p.Copied != 0 {
 		return mc.I64
@@ -197,7 +197,7 @@ func (l *Lowerer) assignResults(typ *ir.Type, cc ir.CallConv) []Piece {
 	return l.results
 }
 
-// FitsReturn returns a legalize.Target's function of that name.
+// FitsReturn returns the function to use for legalize.Target.FitsReturn.
 func FitsReturn(conventions Conventions) func(ir.CallConv, []legalize.Part) bool {
 	var pieces []Piece
 	return func(cc ir.CallConv, parts []legalize.Part) bool {

@@ -73,7 +73,7 @@ func (l *Lowerer) globalIndex(v *ir.Value, role string) int32 {
 	return int32(global.Index())
 }
 
-// exceptionType returns what mir.Exceptions calls the type that a clause names.
+// exceptionType returns the index by which mir.Exceptions knows the type that a clause names.
 func (l *Lowerer) exceptionType(v *ir.Value) int32 {
 	if v.IsZero() {
 		return mir.AnyType

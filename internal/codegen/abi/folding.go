@@ -5,10 +5,11 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// These say when the Root should repeat the work of an instruction that has other users, in an addressing mode or in the flags.
+// This file decides when the Root should recompute an instruction that has other users, by folding it into an addressing mode
+// or repeating its comparison.
 
-// Prolongs reports whether using operand in place of inst would keep both alive where one would do. That
-// costs a copy in each iteration when inst steps an induction variable.
+// Prolongs reports whether using operand in place of inst would extend operand's live range so that both are live
+// at once. That costs a copy in each iteration when inst steps an induction variable.
 func (l *Lowerer) Prolongs(inst *ir.Instruction, operand *ir.Value) bool {
 	if inst == l.Root || !l.Wanted(inst.AsValue()) || !operand.IsLocal() || l.IsFrameAddress(operand) {
 		return false
@@ -17,8 +18,8 @@ func (l *Lowerer) Prolongs(inst *ir.Instruction, operand *ir.Value) bool {
 	return operand.HasOneUse() || source != nil && source.Opcode() == ir.OpPhi
 }
 
-// MayRepeatIndexing reports whether the Root should add up a variable index itself, and so keep two
-// registers alive in place of one.
+// MayRepeatIndexing reports whether the Root should fold a variable index into its own addressing mode, which keeps
+// the base and the index live in place of their sum.
 func (l *Lowerer) MayRepeatIndexing(gep *ir.Instruction) bool {
 	if gep.Block() == l.Root.Block() {
 		return true
@@ -29,10 +30,10 @@ func (l *Lowerer) MayRepeatIndexing(gep *ir.Instruction) bool {
 	return l.IsFrameAddress(gep.Operand(0)) || onlyAddresses(gep, maxRepeatedUses)
 }
 
-// maxRepeatedUses is the most uses that an address may have and still be added up by each.
+// maxRepeatedUses is the most uses that an address may have and still be folded into each of them.
 const maxRepeatedUses = 3
 
-// onlyAddresses reports whether gep has few uses, and all only read or write near it.
+// onlyAddresses reports whether gep has few uses, and each only loads or stores at a constant offset from it.
 func onlyAddresses(gep *ir.Instruction, limit int) bool {
 	for use := range gep.Uses() {
 		user := use.User().AsInstruction()
@@ -56,8 +57,9 @@ func (l *Lowerer) MayRepeatCompare(compare *ir.Instruction) bool {
 		(compare.Operand(1).IsConstant() || l.Loops.Of(int32(compare.Block().Index())) == l.Loops.Of(l.BlockIndex()))
 }
 
-// LiveFlags returns the condition that stands for v, if v's maker set the flags just before the Root.
-// conditionOf gives the condition in which an instruction leaves its second part, if it does.
+// LiveFlags returns the condition code that stands for v, if v is the flag of an instruction such as
+// add.with.overflow that comes just before the Root. conditionOf gives the condition in which such an instruction
+// leaves its flag, if it does.
 func LiveFlags[Cond any](l *Lowerer, v *ir.Value, conditionOf func(*ir.Instruction) (Cond, bool)) (cond Cond, ok bool) {
 	if maker := l.flagMaker(v); maker != nil {
 		if cond, ok = conditionOf(maker); ok {
@@ -67,7 +69,7 @@ func LiveFlags[Cond any](l *Lowerer, v *ir.Value, conditionOf func(*ir.Instructi
 	return cond, ok
 }
 
-// flagMaker returns the instruction whose second part v is, if no code comes between that and the Root.
+// flagMaker returns the instruction whose second result v is, if no code comes between that and the Root.
 func (l *Lowerer) flagMaker(v *ir.Value) *ir.Instruction {
 	whole, index, ok := PartOf(v)
 	if !ok || index != 1 || whole.AsInstruction() == nil {

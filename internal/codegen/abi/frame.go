@@ -159,7 +159,7 @@ func (l *Lowerer) settleFrame() {
 	f, fn := l.Func, l.Body.Function()
 	frame, attributes := &f.Frame, fn.Attributes.Fn()
 	if attributes.Has(ir.AttrNaked) {
-		// Its assembly is all there is: it saves what it changes and makes its own frame.
+		// A naked function is only its assembly, which saves what it changes and makes its own frame.
 		if len(frame.Slots) > 0 || frame.Dynamic || frame.OutgoingSize > 0 {
 			l.RefuseFunction("a naked function cannot have anything on the stack")
 		}

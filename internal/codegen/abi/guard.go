@@ -94,7 +94,7 @@ func (l *Lowerer) setStackGuard() {
 	}
 }
 
-// checkStackGuard goes on in a new block if the guard is intact. The Root must be a terminator.
+// checkStackGuard tests the guard, and continues in a new block if it is intact. The Root must be a terminator.
 func (l *Lowerer) checkStackGuard() {
 	slot, ok := l.guard.Get()
 	if !ok {
@@ -120,7 +120,8 @@ func throws(call *ir.Instruction) bool {
 		call.Intrinsic() == ir.NotIntrinsic && call.Callee().Kind() != ir.KindInlineAsm
 }
 
-// unreachable also makes the call before it, if that needs the guard checked: only a terminator can add blocks.
+// unreachable selects that terminator. If the call before it needs the guard checked first, it emits the call too,
+// since only a terminator can add blocks.
 func (l *Lowerer) unreachable(inst *ir.Instruction) {
 	if call := inst.Prev(); l.guard.IsSome() && call != nil && call.Opcode() == ir.OpCall && throws(call) {
 		l.SetOrigin(call)
@@ -129,7 +130,7 @@ func (l *Lowerer) unreachable(inst *ir.Instruction) {
 		l.emitCall(op, mir.Call|l.tracking(call), operands)
 		l.made = call
 	}
-	// The JIT makes an error of a trap. Running on into the next function could do anything to the process.
+	// The JIT turns a trap into an error. Falling through into the next function could do anything to the process.
 	if image := l.Function.Module.Output.Image; image != nil && !image.Executable {
 		l.target.Trap()
 	}

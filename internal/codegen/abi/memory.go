@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// The most stores that stand in for a call of each library function.
+	// The most stores that an inline expansion of each library function may have.
 	maxCopyStores = 8
 	maxFillStores = 16
 	// maxInlineBytes bounds llvm.memcpy.inline and llvm.memset.inline, which may not become calls.
 	maxInlineBytes = 1 << 20
 )
 
-// EveryByte times a byte has that byte in every place of a word.
+// Multiplying a byte by EveryByte repeats it in every byte of a word.
 const EveryByte = 0x0101010101010101
 
 func (l *Lowerer) widestMove() int64 {

@@ -48,7 +48,7 @@ func (l *Lowerer) DefineParts(regs ...mir.VReg) {
 	}
 }
 
-// Holders yields the values that stand for one piece of a parameter or a call's result.
+// Holders yields the IR values that read one piece of a parameter or of a call's result.
 func (l *Lowerer) Holders(whole *ir.Value, p *Piece) iter.Seq[*ir.Value] {
 	return func(yield func(*ir.Value) bool) {
 		if t := whole.Type(); isel.TypeOf(t) == p.Type && (!t.IsVector() || l.Signatures.OperandParts(t)[0].Type == t) {

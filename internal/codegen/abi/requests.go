@@ -80,7 +80,7 @@ func (l *Lowerer) probeInterval() int32 {
 		return 0
 	}
 	attributes := l.Body.Function().Attributes.Fn()
-	// The routines of Rust, Zig and macOS do no more than inline probes do.
+	// The stack probe routines of Rust, Zig and macOS do no more than inline probes do, so those can replace them.
 	if method, _ := attributes.Lookup("probe-stack"); method != "inline-asm" && method != "__rust_probestack" && method != "__zig_probe_stack" &&
 		method != "__chkstk_darwin" {
 		l.RefuseFunction("stack probes by a call to %q are not supported", method)

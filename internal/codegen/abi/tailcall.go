@@ -56,7 +56,8 @@ func lastCall(terminator *ir.Instruction) *ir.Instruction {
 	return nil
 }
 
-// tailCallReturning ends the block with a jump to the last call's callee, if that returns value for us.
+// tailCallReturning ends the block with a jump to the last call's callee, if what it returns can serve as our
+// result, value.
 func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value) bool {
 	call := lastCall(terminator)
 	if call == nil {
@@ -119,7 +120,8 @@ func (l *Lowerer) mayBecomeTailCall(call *ir.Instruction) bool {
 func (l *Lowerer) passesOnResult(call *ir.Instruction, value *ir.Value) bool {
 	fn, isSpecial := l.Body.Function(), func(p Piece) bool { return p.Special }
 	if value == nil || value.IsUndefOrPoison() {
-		// Whoever receives a special result must take it from its place, so it must be there.
+		// Our caller must remove a special result from its place, as from a register stack, so the callee may leave only
+		// what we return.
 		return !slices.ContainsFunc(l.assignResults(call.Type(), call.CallConv()), isSpecial) &&
 			(value == nil || !slices.ContainsFunc(l.assignResults(value.Type(), fn.CallConv), isSpecial))
 	}

@@ -56,8 +56,8 @@ func (s *Selector) PlaceOtherLabels() {
 	}
 }
 
-// Brancher ends the machine block with a branch on an i1 that is tested by itself. If exclusive, the
-// branch may cover the instruction that makes it.
+// Brancher ends the machine block with a branch on an i1 that BranchOn does not split further. If exclusive, the
+// branch is its only user and may fold the instruction that computes it.
 type Brancher interface {
 	BranchOnTest(v *ir.Value, exclusive bool, yes, no Exit, probability float32)
 }

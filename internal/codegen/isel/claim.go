@@ -103,7 +103,8 @@ func (s *Selector) completeClaimed(form *form, first int32, count int, typ, acce
 	return result
 }
 
-// partFor returns the class to which an operand must be narrowed, or zero. Of a tied pair, the input is.
+// partFor returns the class to which an operand must be narrowed, or zero. In a tied pair, it is the input that is
+// narrowed.
 func (s *Selector) partFor(d mc.OperandDesc, described []mc.OperandDesc, guards bool) mir.Class {
 	switch {
 	case d.Kind != mc.Register || d.Tie >= 0 && d.Role == mc.Write:
@@ -116,7 +117,7 @@ func (s *Selector) partFor(d mc.OperandDesc, described []mc.OperandDesc, guards 
 	return s.PartOf[d.Class]
 }
 
-// DropRoundTrips lets a value stay in a class that is not its type's own, where one claimed instruction feeds
+// DropRoundTrips removes the copies into a type's usual class and back again, where one claimed instruction feeds
 // another. Every block must have been selected.
 func (s *Selector) DropRoundTrips() {
 	f := s.Func

@@ -15,7 +15,7 @@ import (
 // in one function share a register, and keeps those that must be made on entry.
 type Constants struct {
 	s *Selector
-	// cache forgets on a collision. Its entries of other generations are empty.
+	// cache is direct-mapped, so a collision evicts an entry. Entries of other generations count as empty.
 	cache [256]struct {
 		key        ConstantKey
 		reg        mir.VReg
@@ -110,7 +110,8 @@ func (c *Constants) DirectRef(address ConstantAddress, maxOffset int64) (mir.Ref
 	return ref, near && !global.IsThreadLocal() && c.s.Linkage.Access(global).Local
 }
 
-// AtEntry returns a register for an address that takes more than one instruction, and so cannot float.
+// AtEntry returns a register for an address that takes more than one instruction, and so cannot be rematerialised.
+// The entry block defines it.
 func (c *Constants) AtEntry(address ConstantAddress) mir.VReg {
 	ref := mir.Ref{Index: int32(address.Plus.Global.Index()), Label: address.Plus.Label.Index(), Addend: address.Addend}
 	reg := c.Lookup(ConstantKey{ref, mc.I64, mir.OpReceive})

@@ -2,8 +2,8 @@ package isel
 
 import "github.com/lathe-ir/lathe/ir"
 
-// CanCover reports whether the work of inst may be done as part of the Root, which must be all that
-// needs its one user.
+// CanCover reports whether inst may be folded into the Root. It must have one user, which is the Root or is itself
+// folded into the Root.
 func (s *Selector) CanCover(inst *ir.Instruction) bool {
 	if !inst.HasOneUse() || s.regs[inst.ID()] != 0 {
 		return false

@@ -16,7 +16,7 @@ type edgeState struct {
 	from int32
 	// previous is the edge before.
 	previous table.Optional[mir.EdgeID]
-	// exception and selector are what an edge to a landing pad brings.
+	// exception and selector are the registers that an edge to a landing pad passes.
 	exception, selector mir.VReg
 }
 
@@ -29,7 +29,7 @@ func (s *Selector) CaughtBy(pad *ir.Block) Caught {
 	return Caught(s.Func.Lists[end-int32(len(Caught{})):])
 }
 
-// UnwindEdge adds the only way from the machine block being filled, which leads to a landing pad.
+// UnwindEdge adds an edge to a landing pad, as the only edge from the machine block being filled.
 func (s *Selector) UnwindEdge(pad *ir.Block, caught Caught) mir.EdgeID {
 	edge := s.Edge(pad, 1)
 	s.edgeStates[edge].exception, s.edgeStates[edge].selector = caught[0], caught[1]
@@ -68,7 +68,7 @@ func (s *Selector) declareParams(block *ir.Block, id mir.BlockID) {
 	f.Blocks[id].Params = mir.Span{Start: start, End: int32(len(f.Lists))}
 }
 
-// Edge adds a way from the machine block being filled to a successor of the IR block.
+// Edge adds an edge from the machine block being filled to a successor of the IR block.
 func (s *Selector) Edge(to *ir.Block, probability float32) mir.EdgeID {
 	target := &s.blocks[to.Index()]
 	edge := s.InnerEdge(target.id, probability)
@@ -77,7 +77,7 @@ func (s *Selector) Edge(to *ir.Block, probability float32) mir.EdgeID {
 	return edge
 }
 
-// InnerEdge adds a way from the machine block being filled to one from NewBlock.
+// InnerEdge adds an edge from the machine block being filled to one from NewBlock.
 func (s *Selector) InnerEdge(to mir.BlockID, probability float32) mir.EdgeID {
 	edge := graph.Extend(&s.Func.Edges)
 	edge.From, edge.To, edge.Args, edge.Moves, edge.Probability = s.current, to, mir.Span{}, mir.Span{}, probability

@@ -26,12 +26,13 @@ func (s *Selector) Emit(op mc.Opcode, typ mc.Type, inputs ...mir.Operand) mir.VR
 
 // form is what emitting an instruction needs of its descriptor, in a few bytes.
 type form struct {
-	// def is its first result but for the register, and class that result's class.
+	// def is its first result's operand, with no register yet, and class is that result's class.
 	def   mir.Operand
 	op    mc.Opcode
 	flags mir.InstFlags
 	class mir.Class
-	// results and inputs count the descriptor's operands but for memory, and explicit all of them in the machine IR.
+	// results and inputs count the descriptor's operands other than memory. explicit counts all its operands in the
+	// machine IR.
 	results, inputs, explicit uint8
 	implicitResults           uint8
 	// memoryAt is the index of the address among the operands, or noMemory.
@@ -224,11 +225,12 @@ func (s *Selector) Undefined(typ mc.Type) mir.Operand {
 // Mark returns a place in the order of emission. Two of them bound the instructions emitted between.
 func (s *Selector) Mark() int32 { return int32(len(s.Func.Operands)) }
 
-// maxRetractDistance bounds how much longer a value is kept alive to save working it out again.
+// maxRetractDistance bounds how much longer a value is kept alive to save recomputing it.
 const maxRetractDistance = 32
 
-// Retract deletes the instructions that a later Root of this block emitted between two marks, if they are
-// near and no call comes before them. It reports whether it did.
+// Retract deletes the instructions between two marks, which were emitted for a later instruction of this block, so
+// that the current Root can compute the same value once for both. It does so only if they are near and no call
+// comes between, and reports whether it did.
 func (s *Selector) Retract(marks mir.Span) (found bool) {
 	if s.current != s.blocks[s.block].id {
 		return false
@@ -245,8 +247,9 @@ func (s *Selector) Retract(marks mir.Span) (found bool) {
 	return found
 }
 
-// ShareTest deletes the first instruction of the next Root if it repeats the first of this one, which must
-// only read registers and set flags. The caller knows that the rest of this Root leaves the flags alone.
+// ShareTest removes a repeated compare. It deletes the first machine instruction of the following IR instruction if
+// that is the same as the Root's first, which must only read registers and set flags. The caller must know that the
+// rest of the Root's code leaves the flags alone.
 func (s *Selector) ShareTest() {
 	f := s.Func
 	if s.rootStart == s.blockStart {

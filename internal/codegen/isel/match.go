@@ -52,9 +52,9 @@ func (s *Selector) At(address mir.Address) Arg {
 // maxOperands bounds the operands of an operation that a pattern can cover.
 const maxOperands = 6
 
-// shape is all that a pattern's node asks of an operand, but for its number and its own operands. Its
-// high half is a type. Its low half is the operation that a pattern may cover, pattern.ConstantOp,
-// pattern.NoOp for any other IR value, or one of those below.
+// shape summarises an operand for matching: everything that a pattern's node can test, except a constant's value
+// and the operand's own operands. Its high half is a type. Its low half is the operation that a pattern may cover,
+// pattern.ConstantOp, pattern.NoOp for any other IR value, or one of those below.
 type shape uint32
 
 const (
@@ -66,7 +66,8 @@ const (
 
 func makeShape(op pattern.Op, typ mc.Type) shape { return shape(op) | shape(typ)<<16 }
 
-// shapeOf names an operation only if it is among those that matter. It also gives a constant's Arg its number.
+// shapeOf returns an operand's shape, which names its operation only if that is in the filter. It also stores a
+// constant's value in its Arg.
 func (s *Selector) shapeOf(arg *Arg, matter opFilter) shape {
 	v, op := arg.value, pattern.NoOp
 	if v == nil {
@@ -188,7 +189,7 @@ type match struct {
 	accessed mc.Type
 }
 
-// matchRoot takes it that the shapes of some first operands have been admitted.
+// matchRoot matches a pattern's tree, given that the shapes of its first few operands are already known to fit.
 func (s *Selector) matchRoot(m *match, p *pattern.Pattern, typ mc.Type, args []Arg, admitted int) bool {
 	m.at, m.accessed = p.Nodes.Start+1, typ
 	root := &s.Patterns.Nodes[p.Nodes.Start]

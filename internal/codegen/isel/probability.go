@@ -13,8 +13,8 @@ const (
 	unlikely = 0.375
 )
 
-// leadsOnlyToColdBlocks reports whether every way on from a terminator is cold. In postorder, its
-// successors are already known, but for those of back edges.
+// leadsOnlyToColdBlocks reports whether every successor of a terminator is cold. Blocks are selected in postorder,
+// so the successors are already known, except those of back edges.
 func (s *Selector) leadsOnlyToColdBlocks(terminator *ir.Instruction) bool {
 	switch terminator.Opcode() {
 	case ir.OpUnreachable, ir.OpResume:

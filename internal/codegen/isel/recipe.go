@@ -10,7 +10,7 @@ import (
 // larger one, most constants are not used on most iterations.
 const maxHoistingLoop = 16
 
-// hoister keeps the constants that loops want made before they start.
+// hoister keeps the constants that are to be materialised before a loop starts.
 type hoister struct {
 	hoisted []hoistedConstant
 	// lastHoisted is, by IR block, the index of the latest constant that ends it.
@@ -26,7 +26,8 @@ func (h *hoister) resetHoisted(blocks int) {
 	h.hoisted, h.lastHoisted = h.hoisted[:0], graph.Cleared(h.lastHoisted, blocks)
 }
 
-// Remakable says that the instruction just emitted may run again in place of a reload of its result.
+// Remakable marks the instruction just emitted as rematerialisable: it may run again in place of a reload of its
+// result.
 func (s *Selector) Remakable() mir.VReg {
 	f := s.Func
 	recipe := f.NewInst(s.Last().Op, f.OperandsOf(s.Last())...)
@@ -34,7 +35,8 @@ func (s *Selector) Remakable() mir.VReg {
 	return s.addRecipe(recipe)
 }
 
-// Float takes back the instruction just emitted, and has it run wherever its result is used.
+// Float removes the instruction just emitted from the code, and makes it a recipe that is rematerialised at each
+// use of its result.
 func (s *Selector) Float() mir.VReg {
 	recipe := *s.Last()
 	recipe.Origin = 0

@@ -8,8 +8,9 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// The processor, the operation and the shapes of its first two operands decide nearly all of a match. So the
-// first match of each kind picks out the patterns that are left, and notes what little each still needs.
+// A match is decided almost entirely by the processor's features, the operation and the shapes of the first two
+// operands. So the first match for each such key filters the patterns, and caches those that may fit, each with the
+// few checks that remain.
 
 // shapedOperands is how many operands have their shapes in the key of a list of rules.
 const shapedOperands = 2
@@ -33,15 +34,15 @@ type numberRange struct {
 
 func (r numberRange) has(number int64) bool { return uint64(number-r.low) <= r.span }
 
-// opFilter is a set of operations that may also admit others.
+// opFilter is a Bloom filter of operations: it may have false positives.
 type opFilter uint64
 
 const anyOp opFilter = math.MaxUint64
 
 func (f opFilter) has(op pattern.Op) bool { return f>>(op%64)&1 != 0 }
 
-// coveredBy returns the operations that patterns rooted at op take in. Leaving the others out of
-// the shapes keeps the book small enough for the processor's cache.
+// coveredBy returns the operations that patterns rooted at op can fold. Leaving the others out of the shapes keeps
+// the rule book small enough for the processor's cache.
 func (s *Selector) coveredBy(op pattern.Op) opFilter {
 	if covered := s.book.filters[op]; covered != 0 {
 		return covered
@@ -81,7 +82,7 @@ type ruleList struct {
 	start, end          uint16
 }
 
-// review empties the book if it is for other features, or is getting full.
+// review empties the rule book if it was built for other features, or is getting full.
 func (b *ruleBook) review(newFeatures bool) {
 	if b.count > 0 && (newFeatures || b.count > len(b.lists)/2) {
 		b.clear()

@@ -1,10 +1,10 @@
-// Package isel turns legalised IR into machine IR. It knows no target: a target's lowering drives it,
+// Package isel turns legalised IR into machine IR. It is the same for every target: a target's lowering drives it,
 // and handles itself only what the patterns cannot say.
 //
-// Blocks are selected in postorder and each block from its end, so every use of a value is seen before
-// its definition. An instruction that nobody has asked for by then is dead, or was folded into its
-// user, and emits nothing. Until a value is selected its uses name a placeholder, which Finish replaces
-// with the register that Define gave it. A cast that changes no bits therefore costs nothing.
+// Blocks are selected in postorder and each block from its end, so every use of a value is seen before its
+// definition. An instruction that nobody has asked for by then is dead, or was folded into its user, and emits
+// nothing. Until a value is selected its uses name a placeholder, which Finish replaces with the register that
+// Define gave it. A cast that changes no bits therefore costs nothing.
 //
 // It needs a verified body with legal types, and its control-flow graph. It leaves SSA machine IR.
 package isel
@@ -73,7 +73,8 @@ type Target struct {
 	// PartOf gives, for a register class that is only part of that, the class of just its units. It is
 	// otherwise zero. Only claimed patterns need it.
 	PartOf []mir.Class
-	// GuardPartOf is PartOf for an operand that is its instruction's predicate, where that leaves out more.
+	// GuardPartOf is PartOf for an operand that is its instruction's predicate, for a class in which some registers
+	// cannot be one.
 	GuardPartOf []mir.Class
 	// ClassFor returns the class of virtual register that holds a type.
 	ClassFor func(mc.Type) mir.Class
@@ -81,7 +82,7 @@ type Target struct {
 	PutAddress func(pointer *ir.Value, at int32)
 	// Watches, if not nil, says which opcodes get the flag mir.Watched.
 	Watches func(mc.Opcode) bool
-	// Constant returns a register for a constant or the address of a global, and emits nothing in place.
+	// Constant returns a register for a constant or the address of a global, and emits no code at the Root.
 	Constant func(*ir.Value) mir.VReg
 }
 
@@ -123,8 +124,8 @@ type Selector struct {
 	// own, or one that its terminator added.
 	block   int32
 	current mir.BlockID
-	// Until Finish, Func.Insts runs backwards, but for the Root's own from rootStart on. Those of the machine
-	// block being filled are from blockStart on.
+	// Until Finish, Func.Insts is in reverse order, except for the Root's own instructions, which start at rootStart.
+	// Those of the machine block being filled start at blockStart.
 	blockStart, rootStart int32
 	// parked holds the end of the block's own code while its terminator fills other blocks.
 	parked []mir.Inst
@@ -241,7 +242,7 @@ func (s *Selector) setRoot(inst *ir.Instruction) {
 // SetOrigin says that what the Root emits from now on comes from inst.
 func (s *Selector) SetOrigin(inst *ir.Instruction) { s.origin = int32(inst.ID()) + 1 }
 
-// flush turns the Root's instructions round, so that what is emitted next runs before them.
+// flush reverses the Root's instructions, so that what is emitted next runs before them.
 func (s *Selector) flush() {
 	insts := s.Func.Insts
 	for i, j := int(s.rootStart), len(insts)-1; i < j; i, j = i+1, j-1 {

@@ -29,7 +29,7 @@ type Exit struct {
 	Inner mir.BlockID
 }
 
-// EdgeTo adds a way from the machine block being filled to an exit.
+// EdgeTo adds an edge from the machine block being filled to an exit.
 func (s *Selector) EdgeTo(exit Exit, probability float32) mir.EdgeID {
 	if exit.Block != nil {
 		return s.Edge(exit.Block, probability)
@@ -212,7 +212,8 @@ func (s *Selector) testInTurn(cases []Case, bounds Range, fallbackWeight float32
 	}
 }
 
-// testOrMoveOn emits one of a run of tests. When the last fails, the default is taken.
+// testOrMoveOn emits one test of a chain, and starts the block for the next. When the last test fails, the default
+// is taken.
 func (s *Selector) testOrMoveOn(target *ir.Block, last bool, test func(yes, no Exit)) {
 	switch {
 	case !last:

@@ -29,7 +29,7 @@ type vregState struct {
 	renamed mir.VReg
 }
 
-// Reg returns the register that will hold v. It emits nothing in place.
+// Reg returns the register that will hold v. It emits no code at the Root.
 func (s *Selector) Reg(v *ir.Value) mir.VReg {
 	if !v.IsLocal() {
 		return s.Constant(v)
@@ -41,7 +41,7 @@ func (s *Selector) Reg(v *ir.Value) mir.VReg {
 // Use returns an operand that reads v from a register.
 func (s *Selector) Use(v *ir.Value) mir.Operand { return mir.Use(s.Reg(v)) }
 
-// Want makes sure that a local value is selected.
+// Want marks an instruction or argument as used, so that it will be selected.
 func (s *Selector) Want(v *ir.Value) {
 	if reg := &s.regs[v.ID()]; *reg == 0 {
 		*reg = wanted

@@ -1,9 +1,8 @@
-// Package layout decides where a function's code and stack slots go. It knows no target.
+// Package layout decides where a function's code and stack slots go. It is the same for every target.
 //
-// It needs an allocated function and its analysed graph. It leaves a list of places, each the code of
-// one node. A node is a block, the moves of an edge, a tail that several share, or a spot where the
-// frame is set up or taken down. Branches are not rewritten: whoever emits a place asks where each edge leads, and which node
-// comes next.
+// It needs an allocated function and its analysed graph. It leaves a list of places, each the code of one node. A node is a
+// block, the moves of an edge, a tail that several share, or a spot where the frame is set up or taken down. Branches are not
+// rewritten: whoever emits a place asks where each edge leads, and which node comes next.
 package layout
 
 import (
@@ -34,9 +33,9 @@ type Node struct {
 	Insts     mir.Span
 	Frequency float32
 	Kind      Kind
-	// Straight says that the node has no terminator, and that control goes on to its Successor.
+	// Straight says that the node has no terminator, and that control falls through or jumps to its Successor.
 	Straight bool
-	// Framed says that the frame is set up on entry to the node.
+	// Framed says that the frame has been set up on entry to the node.
 	Framed bool
 	// Cold says that the node hardly ever runs.
 	Cold bool
@@ -74,7 +73,7 @@ type Layout struct {
 	places  []Place
 }
 
-// coldShare is the probability below which one of two ways is thought never to be taken.
+// coldShare is the probability below which one of a branch's two edges is thought never to be taken.
 const coldShare = 1.0 / 1024
 
 // Build makes the nodes of f, whose graph is g.

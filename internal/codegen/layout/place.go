@@ -66,8 +66,8 @@ func (l *Layout) firstAtSameAddress(places []Place) int {
 	return i
 }
 
-// InOrder does the work of Build, Wrap and Place, for code that should stay as it was written. It keeps
-// every block that can be reached, and weighs nothing.
+// InOrder does the work of Build, Wrap and Place, for code that should stay as it was written. It keeps every block
+// that can be reached, and uses no frequencies.
 func (l *Layout) InOrder(f *mir.Func, g *mir.Graph, framed bool) []Place {
 	l.reset(f, g)
 	places := l.places[:0]

@@ -25,11 +25,11 @@ type Slots struct {
 }
 
 type slotInfo struct {
-	// size, align and uses take in the slots that share this one's memory.
+	// size, align and uses include those of the slots that share this one's memory.
 	size  int64
 	align uint32
 	uses  int32
-	// rank is the higher, the nearer it should be to the base.
+	// The higher its rank, the nearer the slot should be to the base.
 	rank float32
 	// host is the slot whose memory this one has, often itself.
 	host mir.SlotID
@@ -60,7 +60,7 @@ type SlotOptions struct {
 	Base int64
 	// FromTop says that short displacements reach the top of the area, and not its bottom.
 	FromTop bool
-	// KeepAll gives every slot memory of its own, and spares looking at the code.
+	// KeepAll gives every slot memory of its own, so that no lifetimes need to be found.
 	KeepAll bool
 }
 

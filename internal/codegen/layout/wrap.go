@@ -8,8 +8,9 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// The frame stands in the nodes that one node dominates. That node is in no loop, or heads an outermost
-// one, so the prologue runs at most once. A way out of the region to shared code gets an epilogue.
+// This file does shrink-wrapping. The frame exists in the region of nodes that one node dominates. That node is in
+// no loop, or heads an outermost one, so the prologue runs at most once. An edge from the region to code that also
+// runs without the frame gets an epilogue.
 
 type wrapper struct {
 	graph   graph.Graph[NodeID]
@@ -26,11 +27,13 @@ const (
 	maxWrapExits = 2
 	// maxWrapTries bounds how often a region with more exits is widened.
 	maxWrapTries = 4
-	// maxWrapShare is the share of calls that may still set up the frame, if the rest are to be worth it.
+	// maxWrapShare is the greatest share of a function's calls that may still run the prologue, for shrink-wrapping to
+	// be worth its code.
 	maxWrapShare = 0.9
 )
 
-// ShrinkWrap adds the prologue, as late as the code allows. Code may touch the guarded units only while the frame stands.
+// ShrinkWrap adds the prologue, as late as the code allows. Code may touch the guarded units only between the prologue
+// and an epilogue.
 func (l *Layout) ShrinkWrap(set *mc.Set, guarded mir.UnitSet) {
 	l.wrapper.set, l.wrapper.guarded = set, guarded
 	if top := l.findWrapTop(); top != 0 {
@@ -50,7 +53,7 @@ func (l *Layout) WrapAll() {
 
 // findWrapTop returns the first node of the framed region, and leaves its exits in the wrapper.
 func (l *Layout) findWrapTop() NodeID {
-	// A label's address cannot be turned towards a prologue or an epilogue.
+	// An indirect jump to a label cannot be redirected through a prologue or an epilogue.
 	if len(l.f.Labels) > 0 || l.Nodes[0].arcs.Len() == 0 || l.mostlyNeedsFrame() {
 		return 0
 	}
@@ -140,7 +143,7 @@ func (l *Layout) wrapFrom(top NodeID) {
 	}
 }
 
-// interpose puts node on the arcs into to from the nodes that are framed as it is.
+// interpose inserts node on each arc into to that comes from a node whose Framed is the same as node's.
 func (l *Layout) interpose(node Node, to NodeID) {
 	id, out := NodeID(len(l.Nodes)), arc{to: to, falls: true}
 	node.Cold = true

@@ -29,7 +29,7 @@ type Slot struct {
 	Exposure Exposure
 }
 
-// Exposure says how likely a slot is to be overrun. The more it is, the nearer the slot lies to the guard.
+// Exposure says how likely a slot is to be overrun. The higher it is, the nearer the slot lies to the guard.
 type Exposure uint8
 
 // The exposures, as LLVM ranks them.
@@ -55,9 +55,9 @@ type Frame struct {
 	// Headroom is the bytes to keep free below the return address, for a tail call that passes more on
 	// the stack than the function was passed.
 	Headroom int32
-	// ProbeInterval, if not zero, is the most that the stack may grow between two touches.
+	// ProbeInterval, if not zero, is the most that the stack may grow between two probes.
 	ProbeInterval int32
-	// ProbeRoutine, if not empty, names the function that makes the prologue's touches.
+	// ProbeRoutine, if not empty, names the function that probes the stack in the prologue.
 	ProbeRoutine string
 	// Establisher is an incoming slot that the emitter moves to the address by which the system's unwinder knows the frame.
 	Establisher table.Optional[SlotID]
@@ -78,8 +78,8 @@ type Frame struct {
 	// CallsClobberAll says that some callee preserves no register. The last word of the outgoing area
 	// is then free, to keep the frame pointer across such a call.
 	CallsClobberAll bool
-	// Wiped is the units to clear before a return, but for those of the result. WipesOnlyUsed leaves out
-	// those that the function never writes or receives.
+	// Wiped is the units to zero before a return, except those that hold the result. WipesOnlyUsed leaves out those
+	// that the function never writes or receives.
 	Wiped         UnitSet
 	WipesOnlyUsed bool
 	// NoRedZone forbids keeping data below the stack pointer.

@@ -45,12 +45,13 @@ type Func struct {
 	VRegs    []VRegInfo
 	// Lists holds blocks' parameters and edges' arguments.
 	Lists []VReg
-	// Recipes holds the instructions that remake constants and addresses. See VRegInfo.Recipe.
+	// Recipes holds the instructions that rematerialise constants and addresses. See VRegInfo.Recipe.
 	Recipes []Inst
 
 	// Classes gives the units that may hold each class of register in this function. The list never changes.
 	Classes []ClassInfo
-	// CalleeSaved is the units that the function must preserve, and so pays for on first use.
+	// CalleeSaved is the units that the function must preserve, so that the first use of each costs a save and a
+	// restore.
 	CalleeSaved UnitSet
 	// Written is the units that allocated code writes or clobbers. The allocator fills it.
 	Written UnitSet
@@ -87,7 +88,7 @@ type Block struct {
 	Succs  Span // of Func.Edges
 }
 
-// Edge is a way from one block to another. Two edges may join the same blocks.
+// Edge is a control-flow edge from one block to another. Two edges may join the same blocks.
 //
 // The allocator puts no moves on an edge into a block that has one predecessor and no parameters.
 type Edge struct {
@@ -143,18 +144,19 @@ const (
 	Call
 	// Exit marks a return or tail call. The epilogue goes before it.
 	Exit
-	// Commutable says that operands 1 and 2 are registers that may trade places.
+	// Commutable says that operands 1 and 2 are registers that may be swapped.
 	Commutable
-	// Commuted says that the allocator made them trade. A conditional move must then invert its test.
+	// Commuted says that the allocator swapped them. A conditional move must then invert its test.
 	Commuted
 	// Lock and Repeat ask for the prefixes of those names.
 	Lock
 	Repeat
 	// NoFold keeps the allocator from turning a register operand into a memory one.
 	NoFold
-	// Untracked marks an indirect call that may lead to a function with no landing mark.
+	// Untracked marks an indirect call that is exempt from branch protection, so its callee needs no landing marker.
 	Untracked
-	// Watched marks an instruction that a target's lowering will come back to. It is gone after that.
+	// Watched marks an instruction that the target's lowering will revisit once all blocks are selected. The flag is
+	// cleared then.
 	Watched
 )
 
@@ -172,8 +174,8 @@ const (
 	OpReload
 	// OpUndefined defines its one operand with no particular value.
 	OpUndefined
-	// OpReceive defines fixed registers that arrive with control: arguments, a landing pad's values,
-	// or the results of a call that ended the predecessor. It is first in its block.
+	// OpReceive defines fixed registers that are live into a block from outside the function's code: arguments, a
+	// landing pad's values, or the results of a call that ended the predecessor. It is first in its block.
 	OpReceive
 	// OpJump is: edge. Every block that does not exit or trap ends with one, or with an indirect
 	// jump; layout drops those that fall through.

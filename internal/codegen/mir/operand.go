@@ -65,8 +65,8 @@ const (
 	Fixed OperandFlags = 1 << iota
 	// Tied says that this definition shares its unit with the use at operand index Aux.
 	Tied
-	// Early says that this definition is written before the uses are read, and so shares a unit
-	// with none of them but the one that it is tied to.
+	// Early is LLVM's earlyclobber. It says that this definition is written before the uses are read, and so shares a
+	// unit with none of them but the one that it is tied to.
 	Early
 	// Narrowed says that the register must be in the class Aux, a subset of its own.
 	Narrowed

@@ -5,19 +5,19 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
-// rewriter gathers the allocated code, and at last gives it to the function.
+// rewriter collects the allocated code, and at the end installs it in the function.
 type rewriter struct {
 	liveness
 	plan
-	// block and at are the scan's place, and source the Origin of what is inserted there.
+	// block and at are the scan's current block and position. source is the Origin for instructions inserted there.
 	block  *block
 	at     position
 	source int32
 	// code is the blocks' new instructions, and edgeCode the edges'.
 	code, edgeCode []mir.Inst
 	lateStores     []lateStore
-	// added holds the operands of inserted instructions, whose First is the complement of an index
-	// here. They wait for the end so that the function's own do not move while they are being changed.
+	// added holds the operands of inserted instructions, whose First is the complement of an index here. They are
+	// appended at the end, since growing Func.Operands would move the operands that the scan is changing.
 	added []mir.Operand
 	// saved holds the values of the states at the start and the end of each block.
 	saved []mir.VReg
@@ -45,8 +45,8 @@ func (a *rewriter) assemble() {
 	f.Operands = append(graph.Grown(f.Operands, len(a.added)), a.added...)
 }
 
-// amend adds the moves of a block's edges to the function. If the block gains or loses instructions, it moves
-// that to the end. It returns the late stores of later blocks.
+// amend adds the moves of a block's edges to the function. If the block gains or loses instructions, its code is
+// rewritten at the end of the array. It returns the late stores that belong to later blocks.
 func (a *rewriter) amend(b *block, stores []lateStore) []lateStore {
 	f, code := a.f, a.f.Insts
 	start, done := int32(len(code)), b.code.Start
@@ -91,7 +91,7 @@ func (a *rewriter) appendMoves(moves mir.Span) mir.Span {
 const (
 	// maxEarlyMoves is how many moves of a branch's edge may be made before the branch.
 	maxEarlyMoves = 2
-	// The probability that the edge must have for each.
+	// The least probability that the edge must have, for each move that is hoisted above the branch.
 	minEarlyOdds, minEarlyOddsInLoop = 0.1, 0.3
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// checker proves an allocation correct. It pairs the result's instructions with the input's, tests the
-// input's constraints, and runs the result on symbols until it knows what every location is sure to hold.
-// It takes no notice of the virtual registers that inserted moves name, but only of their widths.
+// checker proves an allocation correct. It pairs the result's instructions with the input's, tests the input's
+// constraints, and executes the result symbolically, to a fixed point, to find what every location is sure to hold.
+// It ignores the virtual registers that inserted moves name, and uses only their widths.
 type checker struct {
 	f     *mir.Func
 	input mir.Func
@@ -22,7 +22,7 @@ type checker struct {
 	facts   facts
 }
 
-// symbol is the first bytes of a value. A copy has the value of its source.
+// symbol stands for the low bytes of a value. A copy has the same symbol as its source.
 type symbol struct {
 	value     mir.VReg
 	bytes     int32
@@ -239,7 +239,7 @@ func (c *checker) expect(at location, reg mir.VReg, bytes int32) error {
 	return nil
 }
 
-// original runs an instruction that the input has too.
+// original symbolically executes an instruction that was in the input.
 func (c *checker) original(inst *mir.Inst, source mir.Inst) error {
 	got, want := c.f.OperandsOf(inst), slices.Clone(c.input.OperandsOf(&source))
 	if (inst.Flags^source.Flags)&mir.Commuted != 0 {

@@ -27,7 +27,8 @@ func (a *registers) attach(unit mir.Unit, reg mir.VReg) {
 	v.where |= bit
 }
 
-// settle reserves one of the units that hold a value, so that it is no longer a spare copy.
+// settle makes one of the units that hold a value its own, so that the unit is no longer a spare copy that may be
+// overwritten.
 func (a *registers) settle(v *value, unit mir.Unit) {
 	a.held = a.held&^only(v.unit) | only(unit)
 	v.unit = unit
@@ -97,7 +98,8 @@ func (a *registers) currentRange(v *value) *liveRange {
 // home returns the unit that the plan gives to a value here, or noUnit.
 func (a *registers) home(v *value) mir.Unit { return a.currentRange(v).home }
 
-// paid returns the units that can be written here without making the prologue save another register.
+// paid returns the units that can be written here at no cost: those that are not callee-saved, and those that the
+// prologue already saves.
 func (a *mover) paid() mir.UnitSet { return (^a.unpaid | a.f.Written) &^ a.shunned }
 
 // openHome returns a value's home if it is among allowed, and free or easily freed. Otherwise it
@@ -118,8 +120,8 @@ func (a *registers) openHome(v *value, allowed, free mir.UnitSet) mir.Unit {
 // lookAhead is how many positions the choice of a unit considers.
 const lookAhead = 48
 
-// choose returns the best of the allowed units for a value. It is one of the free ones, unless the
-// holder of another should give way. Other things being equal, it is one of near.
+// choose returns the best of the allowed units for a value. It is a free one, unless evicting another value is
+// cheaper. Other things being equal, it is one of near.
 func (a *registers) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Unit {
 	v := &a.values[reg]
 	w := &a.webs[v.web]
@@ -157,7 +159,7 @@ func (a *registers) choose(reg mir.VReg, allowed, free, near mir.UnitSet) mir.Un
 	return a.classes[v.class].first(prefer(free, ^a.filled))
 }
 
-// victim returns the unit whose value is cheapest to do without, or noUnit if none is allowed.
+// victim returns the unit whose value is cheapest to evict, or noUnit if none is allowed.
 func (a *registers) victim(allowed mir.UnitSet) mir.Unit {
 	best, least := noUnit, float32(math.MaxFloat32)
 	for unit := range mir.Each(allowed) {
@@ -205,7 +207,7 @@ func (a *registers) vacate(unit mir.Unit, busy mir.UnitSet) {
 	a.forget(only(unit))
 }
 
-// refuge returns the free unit that a value should move to when it loses its own, or noUnit.
+// refuge returns a free unit that an evicted value can move to in place of being spilled, or noUnit.
 func (a *registers) refuge(reg mir.VReg, free mir.UnitSet) mir.Unit {
 	v := &a.values[reg]
 	if free &= a.classes[v.class].units; free == 0 {

@@ -2,16 +2,17 @@ package regalloc
 
 import "github.com/lathe-ir/lathe/internal/codegen/mir"
 
-// demand is what one instruction needs of the units.
+// demand is the register constraints of one instruction.
 type demand struct {
 	// inputs says what each unit of loaded must hold when the instruction starts.
 	inputs [64]mir.VReg
-	// The operands so far read from read, and write to written. The early ones may not be read.
+	// read and written are the units of the operands that have been assigned so far. early is those of earlyclobber
+	// definitions, which no use may share.
 	loaded, read, written, early mir.UnitSet
 	clobbered                    mir.UnitSet
 	// barred is the units that no operand may choose.
 	barred mir.UnitSet
-	// dying is the units of the values that the instruction is the last to need.
+	// dying is the units of the values whose last use is this instruction.
 	dying mir.UnitSet
 }
 
@@ -189,7 +190,7 @@ func (a *scanner) allowed(o *mir.Operand) mir.UnitSet {
 	return a.classes[class].units &^ a.demand.barred
 }
 
-// takeFree chooses for the tied pairs, the uses and then the definitions that have no unit yet.
+// takeFree chooses units for the operands that have none yet: tied pairs first, then uses, then definitions.
 func (a *scanner) takeFree(operands []mir.Operand, narrowedOnly bool) bool {
 	d := &a.demand
 	open := func(o *mir.Operand, flags mir.OperandFlags) bool {
@@ -250,7 +251,7 @@ func (a *scanner) chooseUse(o *mir.Operand) mir.Unit {
 	return a.choose(reg, allowed&^d.loaded, ^a.held|d.dying, 0)
 }
 
-// loadedWith returns the units in which this instruction takes a value.
+// loadedWith returns the units from which this instruction reads a value.
 func (a *scanner) loadedWith(reg mir.VReg) (units mir.UnitSet) {
 	for unit := range mir.Each(a.demand.loaded) {
 		if a.demand.inputs[unit] == reg {
@@ -260,8 +261,8 @@ func (a *scanner) loadedWith(reg mir.VReg) (units mir.UnitSet) {
 	return units
 }
 
-// makeRoom finds a safe place for each value that lives on and would lose its unit. One that needs a
-// move becomes an input of the instruction.
+// makeRoom finds a safe place for each value that is live after the instruction and would lose its unit. If that
+// takes a move, the move is made with those of the inputs.
 func (a *scanner) makeRoom(destroyed mir.UnitSet) {
 	d := &a.demand
 	if a.held&^d.dying == 0 {

@@ -2,8 +2,9 @@ package regalloc
 
 import "github.com/lathe-ir/lathe/internal/codegen/mir"
 
-// connect gives an edge the moves that turn the state at its source's end into the one that its target
-// starts with. The values in the agreed units need no stores, and those in kept, which live on, no moves.
+// connect resolves an edge: it adds the moves that turn the register state at the end of its source into the state
+// at the start of its target. The values in the agreed units need no stores. Those in kept, which stay live, need
+// no moves.
 func (a *scanner) connect(p pred, to *block, kept, agreed mir.UnitSet) {
 	f, from := a.f, &a.blocks[p.from]
 	out, in := &from.out, &to.in

@@ -8,8 +8,8 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 )
 
-// fact says that a location holds the first bytes of a value. It may hold several: an argument, and the
-// parameters that it became.
+// fact says that a location holds the first bytes of a value. A location may hold several values at once: an
+// argument, and the parameters that it became.
 type fact struct {
 	at    location
 	value mir.VReg

@@ -6,8 +6,8 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// fold makes an instruction read from memory one value that is in no register, if it has a form for
-// that and a register would not be of more use. It reports whether it did.
+// fold folds a reload into an instruction. It does so for one value that is in no register, if the instruction has
+// a memory form and the value would gain nothing from a register. It reports whether it did.
 func (a *scanner) fold(inst *mir.Inst) bool {
 	if !mayFold(inst) {
 		return false
@@ -84,8 +84,8 @@ func (a *scanner) foldable(inst *mir.Inst, i int, reg mir.VReg) (mc.Fold, bool) 
 	return form, memoryBytes(a.set, form.Opcode) <= bytes && int32(form.Align) <= align
 }
 
-// updatable returns the form of a tied instruction that changes a value in its slot, if the result would
-// only go back there.
+// updatable returns the read-modify-write form of a tied instruction, which changes a value in its spill slot, if
+// the result would only be spilled back there.
 func (a *scanner) updatable(inst *mir.Inst, reg mir.VReg) (mc.Fold, bool) {
 	def := a.f.Operands[inst.First].VReg()
 	result := &a.values[def]

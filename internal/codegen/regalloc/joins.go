@@ -6,10 +6,10 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
-// vote sums up how the edges into a block bring one value or parameter.
+// vote sums up where the edges into a block have one value or parameter: in which register, or in memory.
 type vote struct {
 	value mir.VReg
-	// weight is that of the edges which bring it in a register. The hottest of them has it in unit.
+	// weight is the total frequency of the edges that have it in a register. The hottest of them has it in unit.
 	weight, hottest float32
 	unit            mir.Unit
 	dirty           bool
@@ -80,8 +80,9 @@ func (a *scanner) releaseDead() {
 	}
 }
 
-// keepAgreed starts a join block that has no back edge. It returns the units that all the edges hold alike, and
-// leaves in them those values that live on. With the plan's homes that is most values, and they need no votes.
+// keepAgreed starts a join block that has no back edge. It returns the units that hold the same value on every
+// incoming edge, and keeps there those values that are still live. Because of the plan's homes, that covers most
+// values, which then need no votes.
 func (a *scanner) keepAgreed(preds []pred, index int32) mir.UnitSet {
 	common := a.blocks[preds[0].from].out
 	first, follows := a.holdersIn(&common), preds[0].from == index-1
@@ -124,7 +125,8 @@ func (a *scanner) leave(index int32) {
 	}
 }
 
-// collectVotes counts what the earlier blocks bring to this one, but in the agreed units. It returns their edges' weight.
+// collectVotes counts where the predecessors that were already scanned have each value, ignoring the agreed units. It
+// returns the total weight of their edges.
 func (a *scanner) collectVotes(index int32, params []mir.VReg, agreed mir.UnitSet) (total float32) {
 	a.votes = a.votes[:0]
 	for _, p := range a.predsOf(a.block) {
@@ -274,8 +276,8 @@ func (a *scanner) enterLoop(l *loop) {
 	}
 }
 
-// reaches reports whether a value's definition dominates the scan's block. Only a coarse range covers
-// blocks that it does not.
+// reaches reports whether a value's definition dominates the scan's block. A live range covers other blocks only if
+// it was made coarse to save memory.
 func (a *scanner) reaches(v *value) bool {
 	return a.graph.Dominators().Dominates(a.blockAt(v.def).id, a.block.id)
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// A position is a place in the line of blocks. Each block has one for its entry and one for each
+// A position numbers a point in the linear order of the blocks. Each block has one for its entry and one for each
 // instruction. A value is live at a position if it is needed just after it.
 type position = int32
 
 const never position = math.MaxInt32
 
-// line is the first phase. It needs SSA form, and leaves the blocks in loop order, with a position for each
-// instruction and a list of each value's uses.
+// line is the first phase, which linearises the function. It needs SSA form, and leaves the blocks in loop order,
+// with a position for each instruction and a list of each value's uses.
 type line struct {
 	f     *mir.Func
 	graph *mir.Graph
@@ -30,7 +30,7 @@ type line struct {
 	// firstClass identifies the list that classes was made from.
 	firstClass *mir.ClassInfo
 
-	webs   []web // by the register that leads each
+	webs   []web // by the virtual register that represents each web
 	blocks []block
 	preds  []pred
 	loops  []loop // by graph.LoopID
@@ -42,7 +42,8 @@ type line struct {
 	defs []mir.VReg
 	// early is a value that is used before its definition, or zero.
 	early mir.VReg
-	// entered gives, for each of the function's edges, its target or the header of the outermost loop that it enters.
+	// entered gives, for each of the function's edges, the header of the outermost loop that it enters or, if it
+	// enters none, its target.
 	entered []int32
 	// predOf gives each edge's index in preds.
 	predOf []int32
@@ -61,10 +62,11 @@ type block struct {
 	// usesFrame says that it makes a call or names a slot, and frameless that it should do without
 	// the frame: see findFrameless.
 	usesFrame, frameless bool
-	// patched says that a store has been taken out of its code, and hasMoves that an edge from it has moves.
+	// patched says that a spill store has been deleted from its code. hasMoves says that an edge from it has moves.
 	patched, hasMoves bool
 
-	// The scan fills in the rest. Of the block's code, body is the first place that can take a store.
+	// The scan fills in the remaining fields. body is the first index in the block's code at which a store can be
+	// inserted.
 	code             mir.Span
 	body, terminator int32
 	in, out          state
@@ -89,7 +91,7 @@ type point struct {
 	shape shape
 }
 
-// operandSet is a set of indexes among the operands of an instruction of the usual shape.
+// operandSet is a set of operand indexes, for an instruction of the usual shape. See hasFree.
 type operandSet uint16
 
 // An address that is folded in takes the place of one operand with three.
@@ -97,7 +99,8 @@ const maxUsualOperands, foldGrowth = 16, 2
 
 func (s operandSet) first() int { return bits.TrailingZeros32(uint32(s)) }
 
-// shape says how much work an instruction is. It is zero if there is no virtual register.
+// shape classifies an instruction by the constraints that the scan must meet. It is zero if there is no virtual
+// register.
 type shape uint8
 
 const (
@@ -116,7 +119,7 @@ const maxFiles = 4
 type class struct {
 	units mir.UnitSet
 	order []mir.Unit
-	// runs cuts the order into stretches that go up.
+	// runs cuts the allocation order into stretches of ascending unit numbers.
 	runs []mir.UnitSet
 	size int16
 	file uint8
@@ -172,7 +175,7 @@ func (a *line) layOut() {
 	a.points = graph.Cleared(a.points, int(at)+1)
 }
 
-// describeClasses does its work anew only if the classes are not those of the last function.
+// describeClasses recomputes the classes' tables, unless the classes are those of the last function.
 func (a *line) describeClasses() {
 	infos := a.f.Classes
 	if len(infos) == 0 || &infos[0] == a.firstClass {

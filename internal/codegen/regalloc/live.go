@@ -9,9 +9,9 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
-// The values that leave their blocks are taken a word's worth at a time, in the order of their
-// definitions. One pass backwards that ignores the edges which close loops finds what is live at each
-// header, and one pass forwards spreads that over the loop (Boissinot and others, 2011).
+// This file computes liveness. The values that are live out of their blocks are taken 64 at a time, in the order of
+// their definitions. One backward pass that ignores back edges finds what is live at each loop header, and one
+// forward pass spreads that over the loop (Boissinot and others, 2011).
 
 const groupSize = 64
 
@@ -25,7 +25,7 @@ type liveness struct {
 	line
 	// frameWeight is how often the prologue is expected to run.
 	frameWeight float32
-	// carried is how many more values leave each frameless block than leave the one before it.
+	// carried gives, for each frameless block, the number of values live out of it minus that for the block before.
 	carried []load
 
 	// ranges holds each value's ranges together and in order. Index zero is none, and never starts.
@@ -44,8 +44,8 @@ type liveness struct {
 type blockLife struct{ defined, in, out group }
 
 type loopLife struct {
-	// used is mentioned in the loop, through is live in all of it, and idle is live but not used in it
-	// or in a loop around it.
+	// used is the values that the loop defines or uses. through is those that are live in all of it. idle is those
+	// that are live, but not used in it or in a loop around it.
 	used, through, idle group
 }
 
@@ -57,10 +57,11 @@ type liveRange struct {
 	next       int32 // in its web
 	// benefit is the weight of the loads and stores that a register saves here.
 	benefit float32
-	// loop is the innermost one around it, which for an idle range is the parent of the loop that it is.
+	// loop is the innermost loop around the range. An idle range spans a whole loop, so for that it is the loop's
+	// parent.
 	loop graph.LoopID
 	home mir.Unit
-	// idle says that the range is a whole loop that does not mention the value.
+	// idle says that the range is a whole loop that neither defines nor uses the value.
 	idle, frameless bool
 	// dies says that it ends at a use.
 	dies bool
@@ -72,12 +73,13 @@ func (r *liveRange) begin(reg mir.VReg, b *block) {
 	r.start, r.value, r.loop, r.home, r.frameless = b.entry, reg, b.loop, noUnit, b.frameless
 }
 
-// Past this many ranges, the rest are not cut at loops and have no holes, so that many values through many
-// loops or past many exits do not take their product in memory. A value that seems to live too long is
-// only in the way.
+// Past this many ranges, the rest are coarse: they are not cut at loops and have no holes. Otherwise many values
+// live through many loops, or past many exits, would take quadratic memory. A range that is too long costs only
+// code quality.
 const baseRanges, rangesPerPoint = 1 << 16, 4
 
-// repeatShare is the part of a load that a block's later uses cost: often they find the value at hand.
+// repeatShare is the cost of each later use in a block, as a share of a reload. Such a use often finds the value
+// still in a register.
 const repeatShare = 0.5
 
 // findLifetimes gives their ranges to the values that cross a block's end or a call.

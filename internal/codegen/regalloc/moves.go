@@ -21,7 +21,8 @@ func (l location) isUnit() bool         { return uint32(l) < uint32(firstSlot) }
 func (l location) unit() mir.Unit       { return mir.Unit(l) % mc.MaxUnits }
 func (l location) operand() mir.Operand { return mir.InSlot(mir.SlotID(l - firstSlot)) }
 
-// move gives a location a value, which is source or a parameter that source is the argument of.
+// move copies source to a location. value is the register that the location then holds: source itself, or the block
+// parameter to which source is passed.
 type move struct {
 	to, from      location
 	value, source mir.VReg
@@ -161,7 +162,8 @@ func (a *mover) emitIfIndependent() bool {
 	return true
 }
 
-// unwind makes a move if nothing still needs what it overwrites, and then the moves that waited for it.
+// unwind emits a move if nothing still needs the location that it overwrites, and then the moves that were waiting
+// for it.
 func (a *mover) unwind(i int, toUnits bool) {
 	for i >= 0 && !a.moves[i].done && a.places[a.moves[i].to].readers == 0 && (toUnits || !a.moves[i].to.isUnit()) {
 		if m := &a.moves[i]; !m.to.isUnit() && !m.from.isUnit() {

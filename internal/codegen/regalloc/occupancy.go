@@ -5,16 +5,16 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
-// marks is what the plan knows of the units somewhere.
+// marks holds, for each kind of mark, the units that have it at one position or in one block.
 type marks [numMarks]mir.UnitSet
 
 type mark uint8
 
 const (
 	occupied mark = iota // the homes of the webs that are live here
-	damaged              // a value that lives across this place would be pushed out of these
-	needed               // in these it would be in the way of a fixed use or an idle web
-	wanted               // and in these of a hint
+	damaged              // the units that a call or a fixed operand overwrites, so that a value live across would be evicted
+	needed               // the units in which a value would block a fixed use or an idle web
+	wanted               // the units that another value has a hint for
 	numMarks
 )
 
@@ -41,8 +41,9 @@ func (l load) max(other load) load {
 
 // summary lets a range pass a whole block in one step.
 type summary struct {
-	// somewhere holds the marks of any position. Those that came with a range through the whole block
-	// are in everywhere too, and not in its points. Such ranges count in passing, and the rest in peak.
+	// somewhere is the union of the marks at all the block's positions. A range that spans the whole block is recorded
+	// once, in everywhere, and not at each position. Such ranges count towards the pressure in passing, and all others
+	// in peak.
 	somewhere, everywhere marks
 	peak, passing         load
 	clobbered             mir.UnitSet
@@ -51,7 +52,7 @@ type summary struct {
 	weight, callWeight float32
 }
 
-// sumUpBlocks turns the points' loads from differences into counts, and starts the summaries.
+// sumUpBlocks turns the register pressure at each position from differences into counts, and starts the summaries.
 func (a *planner) sumUpBlocks() {
 	a.summaries = graph.Cleared(a.summaries, len(a.blocks))
 	for i := range a.blocks {
@@ -78,8 +79,8 @@ type prospect struct {
 	marks
 	// clobbered is the damaged units that calls destroy.
 	clobbered mir.UnitSet
-	// The weights of the calls and the crowded points are those of their blocks, since one eviction
-	// serves for all in a block.
+	// Calls and points of high register pressure are weighted once for each block, since one eviction serves for all
+	// those in the block.
 	benefit, calls, crowds float32
 }
 
@@ -179,7 +180,8 @@ func (a *planner) mark(start, end position, kind mark, units mir.UnitSet, more l
 	}
 }
 
-// markPoints returns the greatest load among the points in the file that more adds to.
+// markPoints marks single positions. It returns their greatest register pressure, in the register file that more
+// adds to.
 func markPoints(points []point, kind mark, units mir.UnitSet, more load) (peak load) {
 	file := more<<loadBits - more
 	for i := range points {

@@ -9,12 +9,14 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
-// planner needs webs. It leaves a home in their ranges where it finds one, and the rest of the plan.
+// planner needs webs. It gives their live ranges a home register where it finds one, and lists each loop's
+// residents.
 type planner struct {
 	*liveness
 	*plan
 	pieces []piece
-	// queue is a heap. Each key is a piece's priority above the complement of its index.
+	// queue is a heap. Each key has a piece's priority in its high bits, and the complement of its index in the low
+	// ones.
 	queue []uint64
 }
 
@@ -36,8 +38,8 @@ type piece struct {
 	entryCost float32
 }
 
-// rangeIn returns the range with an index if that is before a position, and otherwise nil. So the ranges of a
-// piece are those from its first, by their links, that are before the end of its loop.
+// rangeIn returns the range with that index if it starts before a position, and otherwise nil. To visit a piece's
+// ranges, follow the links from its first until rangeIn passes the end of its loop.
 func (a *planner) rangeIn(index int32, end position) *liveRange {
 	if r := &a.ranges[index]; r.start < end {
 		return r
@@ -52,8 +54,8 @@ type loop struct {
 	start, end position
 	parent     graph.LoopID
 	residents  int32
-	// entered is the weight of the edges into its header from outside, and boost what multiplies the
-	// frequencies within it.
+	// entered is the weight of the edges into its header from outside. boost is the factor applied to the frequencies
+	// within it.
 	entered, boost float32
 }
 
@@ -69,7 +71,7 @@ func (a *planner) reset() {
 	a.summaries, a.unpaid = a.summaries[:0], a.f.CalleeSaved
 }
 
-// run gives homes to ranges. It uses up the list of definitions.
+// run gives homes to ranges. It overwrites the list of definitions.
 func (a *planner) run() {
 	a.renewBudget()
 	planned := a.defs[:0]
@@ -126,8 +128,8 @@ func (a *planner) announceHint(w *web) {
 	}
 }
 
-// hintIn returns the unit that a web would like in one of its ranges. Before the prologue, that is the
-// one in which it arrives.
+// hintIn returns the unit that a web prefers in one of its ranges. Before the prologue, that is the one in which it
+// arrives.
 func (a *planner) hintIn(w *web, r *liveRange) mir.Unit {
 	if first := &a.values[a.ranges[w.first].value]; r.frameless && first.arrives {
 		return first.bornIn

@@ -1,36 +1,35 @@
 // Package regalloc gives each virtual register a machine register or a stack slot.
 //
-// It needs SSA form and edge probabilities. It leaves a unit in every register operand, and the moves
-// that stand for block parameters on the edges. It never changes the graph.
+// It needs SSA form and edge probabilities. It leaves a unit in every register operand, and the moves that stand
+// for block parameters on the edges. It never changes the graph.
 //
-// The work is a plan, which sees the whole function but promises nothing, and then a scan, which
-// sees one instruction at a time and is correct whatever the plan says.
+// The work is a plan, which sees the whole function but promises nothing, and then a scan, which sees one
+// instruction at a time and is correct whatever the plan says.
 //
-// The blocks are laid in a line, with each loop's blocks together (line.go), and a value's lifetime is
-// a list of ranges of that line, made on demand if it stays in its block (survey.go, live.go). Values that
-// a block parameter or a tied operand connects join in a web, if their lifetimes do not overlap (webs.go).
-// A web has one spill slot, so its values pass to each other for nothing, in a register or in memory.
+// The blocks are laid in a line, with each loop's blocks together (line.go), and a value's lifetime is a list of
+// ranges of that line, made on demand if it stays in its block (survey.go, live.go). Values that a block parameter
+// or a tied operand connects join in a web, if their lifetimes do not overlap (webs.go). A web has one spill slot,
+// so the copies between its values cost nothing, in a register or in memory.
 //
-// The plan (plan.go, assign.go, occupancy.go) takes the webs that cross blocks or calls, most valuable
-// first, and gives each a home: a unit that no earlier web occupies in its ranges. There is no
-// interference graph and no backtracking. A web does not occupy the loops that it only passes through.
-// A call or a crowded stretch does not deny it a home, but counts against it by frequency. A web that
-// finds no home for its whole life goes back in the queue, as a piece for each loop that uses it. On
-// early exits, homes are not callee-saved, so that the prologue can come later (wrap.go).
+// The plan (plan.go, assign.go, occupancy.go) takes the webs that cross blocks or calls, most valuable first, and
+// gives each a home: a unit that no earlier web occupies in its ranges. There is no interference graph and no
+// backtracking. A web does not occupy the loops that it only passes through. A call or a stretch of high register
+// pressure does not deny it a home, but counts against it by frequency. A web that finds no home for its whole life
+// goes back in the queue, as a piece for each loop that uses it. On early exits, homes are not callee-saved, so
+// that the prologue can come later (wrap.go).
 //
-// The scan (scan.go, constraints.go, fold.go) follows what each unit holds. It puts values in their
-// homes, fits short-lived ones in between, and keeps homeless ones in whatever is free. When nothing
-// is, it evicts by next use (choose.go). A block with one predecessor goes on from that block's
-// state (state.go). A join keeps what its edges agree on, and otherwise what the hot ones bring, and a
-// loop starts with the plan's state (joins.go). The edges then get the moves that make up the difference
-// (edges.go, moves.go). So a cold path pays for its own calls and pressure. Last, each evicted value's
-// stores stay where it was evicted, or give way to one store that runs less often (spills.go).
+// The scan (scan.go, constraints.go, fold.go) follows what each unit holds. It puts values in their homes, fits
+// short-lived ones in between, and keeps homeless ones in whatever is free. When nothing is, it evicts by next use
+// (choose.go). A block with one predecessor goes on from that block's state (state.go). A join keeps what its edges
+// agree on, and otherwise what the hot ones bring, and a loop starts with the plan's state (joins.go). The edges
+// then get the moves that make up the difference (edges.go, moves.go). So a cold path pays for its own calls and
+// pressure. Last, each evicted value's stores stay where it was evicted, or give way to one store that runs less
+// often (spills.go).
 //
-// Each phase is a type that embeds what it builds on, and so cannot reach a later one: line, liveness,
-// coalescer and planner; then rewriter, spiller, mover, registers and scanner.
+// Each phase is a type that embeds what it builds on, and so cannot reach a later one: line, liveness, coalescer
+// and planner; then rewriter, spiller, mover, registers and scanner.
 //
-// The checker (check.go, facts.go) relies on none of these analyses. It compares the result with
-// the input.
+// The checker (check.go, facts.go) relies on none of these analyses. It compares the result with the input.
 package regalloc
 
 import (
@@ -51,7 +50,7 @@ type Options struct {
 	Set *mc.Set
 	// Check verifies the input, and proves the result correct before returning it.
 	Check bool
-	// Quick does without frequencies, webs and the plan. It suits code that keeps its variables in memory.
+	// Quick skips frequencies, coalescing and the plan. It suits code that keeps its variables in memory.
 	Quick bool
 }
 

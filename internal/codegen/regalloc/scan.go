@@ -120,9 +120,9 @@ func (a *scanner) allocate(inst *mir.Inst, p *point) {
 	a.define(def.VReg(), def.Unit)
 }
 
-// inherit returns the home of the parameter that a result is passed to, if the result should go straight
-// there, or else noUnit. The parameter's old value, if still live, is copied elsewhere: that one copy
-// takes the place of one on the edge.
+// inherit returns the home of the block parameter that a result is passed to, if the result should be computed
+// straight into it, or else noUnit. If the parameter's old value is still live, it is copied elsewhere. That copy
+// replaces the one that the edge would need.
 func (a *scanner) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir.Unit {
 	def := &operands[0]
 	result := &a.values[def.Value]
@@ -150,8 +150,8 @@ func (a *scanner) inherit(operands []mir.Operand, class, busy mir.UnitSet) mir.U
 	return unit
 }
 
-// findUses gives their units to the uses that are in registers. It returns those units, the uses
-// whose values may die here, and whether every use was in a register.
+// findUses assigns units to the uses whose values are already in registers. It returns those units, the uses whose
+// values may die here, and whether every use was in a register.
 func (a *scanner) findUses(operands []mir.Operand, uses operandSet) (busy mir.UnitSet, ending operandSet, complete bool) {
 	complete = true
 	for values := a.values; uses != 0; uses &= uses - 1 {
@@ -273,7 +273,7 @@ func (a *scanner) commute(inst *mir.Inst) {
 	}
 }
 
-// orderCost is the cost of the code that an instruction needs before it, with its inputs in this order.
+// orderCost is the cost of the copies and reloads that an instruction would need with its inputs in this order.
 func (a *scanner) orderCost(inst *mir.Inst, first, second mir.VReg) (cost int) {
 	const instruction, likelyCopy = 4, 2
 	if a.values[second].where == 0 {

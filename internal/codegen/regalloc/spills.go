@@ -17,7 +17,8 @@ type spiller struct {
 	spills    []spill
 	spillOf   []table.Optional[int32] // by value, if there are spills
 	evictions []eviction
-	// shared is the slots that webs may take over from each other, and temps those that moves use.
+	// shared is the spill slots that webs with disjoint lifetimes may reuse. temps is the slots that parallel moves
+	// use.
 	shared []sharedSlot
 	temps  []mir.SlotID
 	// tempsUsed counts the temporary slots that the current set of moves has taken.
@@ -116,7 +117,7 @@ func (a *spiller) tempSlot(reg mir.VReg) mir.SlotID {
 	return a.temps[i]
 }
 
-// drop makes sure that a value can do without its register.
+// drop lets a value give up its register, by spilling it unless it is already stored or can be rematerialised.
 func (a *spiller) drop(reg mir.VReg) {
 	if v := &a.values[reg]; v.dirty {
 		v.dirty = false

@@ -10,8 +10,8 @@ import (
 type registers struct {
 	mover
 	holder holders
-	// filled is the units that have a holder. The held ones are each some live value's own; the rest
-	// have spare copies and constants, which may be overwritten without a thought.
+	// filled is the units that hold any value. The held ones are each a live value's main register. The rest hold
+	// spare copies and constants, and may be overwritten at no cost.
 	filled, held mir.UnitSet
 	// everywhere is the marks that the plan gives to all of the block.
 	everywhere marks
@@ -74,7 +74,7 @@ func (a *rewriter) find(s *state, reg mir.VReg) (where mir.UnitSet) {
 	return where
 }
 
-// own returns the one of a value's units that it is best taken from.
+// own returns the unit to read a value from, among those that hold it.
 func (s *state) own(where mir.UnitSet) mir.Unit { return lowest(prefer(where, s.held)) }
 
 // alike returns those of some units in which two states have the same values. Both must fill them.
@@ -97,7 +97,7 @@ func (a *registers) empty() {
 	a.filled, a.held = 0, 0
 }
 
-// resume goes on from a saved state, with what is still of use in it.
+// resume continues from a saved state, and keeps the values in it that are still live.
 func (a *registers) resume(s *state) {
 	a.empty()
 	in := a.holdersIn(s)

@@ -8,25 +8,25 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/table"
 )
 
-// origin says how a value that is in no register can be had.
+// origin says how to recover a value that is in no register.
 type origin uint8
 
 const (
-	stored    origin = iota // from its slot
-	remade                  // by its recipe
-	floating                // by its recipe, and it has no lifetime
+	stored    origin = iota // reloaded from its slot
+	remade                  // rematerialised by its recipe
+	floating                // rematerialised too, and it has no live range
 	arbitrary               // any bits will do
 )
 
 // value describes a virtual register. It fills one cache line.
 type value struct {
-	// where is the units that now hold the value. Of them, only unit is kept from other uses.
+	// where is the units that now hold the value. Of them, only unit is reserved for it. The others are spare copies.
 	where mir.UnitSet
 	// same is the register that this one is a plain copy of, or else itself. Only such originals
 	// use the other fields.
 	same mir.VReg
 	web  mir.VReg
-	// heir is a hot parameter that the value is passed to, but that is in another web.
+	// heir is a frequently run block parameter that the value is passed to, but could not be coalesced with.
 	heir mir.VReg
 	def  position
 	// The value's uses are a list in line.refs. The scan moves next along it.
@@ -50,7 +50,7 @@ type value struct {
 	arrives bool
 	// dirty says that it is in a register and not yet in its slot.
 	dirty bool
-	// entersInUnit says that it is a parameter which its block takes in bornIn.
+	// entersInUnit says that it is a block parameter, and that it is in the unit bornIn when its block starts.
 	entersInUnit bool
 }
 
@@ -243,7 +243,8 @@ func (a *line) surveyUnusual(o *mir.Operand, v *value, b *block, p *point) {
 func (a *line) addRef(v *value, r ref) {
 	index, first := int32(len(a.refs)), v.next
 	a.refs = append(a.refs, r)
-	// The list is linked with no branch. What this writes to the first ref, which is none, is never read.
+	// This links the list with no branch. For a value's first use it writes to ref zero, which is a dummy that is
+	// never read.
 	if a.refs[v.last].next = index; first == 0 {
 		first = index
 	}
@@ -253,7 +254,8 @@ func (a *line) addRef(v *value, r ref) {
 	}
 }
 
-// addLoad counts one more value from start up to end. The loads are differences until the plan sums them.
+// addLoad adds one to the register pressure from start up to end. Pressures are stored as differences until the
+// plan sums them.
 func (a *line) addLoad(class mir.Class, start, end position) {
 	first, last, one := &a.points[start], &a.points[end], a.classes[class].one
 	if first.load += one; last.block == first.block {

@@ -12,7 +12,8 @@ import (
 type web struct {
 	// first and last are the ends of the list of its ranges, which is in order.
 	first, last int32
-	// hint is the unit that its fixed operands ask for most, and hintWeight its lead in a weighted majority vote.
+	// hint is the unit that its fixed operands ask for most, and hintWeight is its margin in a weighted Boyer-Moore
+	// majority vote.
 	hintWeight float32
 	// slot is its spill slot, and bytes is the size that it needs.
 	slot  table.Optional[mir.SlotID]
@@ -47,7 +48,7 @@ func (a *line) webOf(reg mir.VReg) *web { return &a.webs[a.values[reg].web] }
 type coalescer struct {
 	*liveness
 	copies []uint64 // the edges that have arguments, as graph.Descending keys
-	// absorbed lists the values that have stopped leading a web.
+	// absorbed lists the values whose webs have been merged into others.
 	absorbed []mir.VReg
 }
 

@@ -8,12 +8,13 @@ import (
 )
 
 const (
-	// maxFramedShare is the share of a function's runs that may need the frame, if the others are to
-	// be kept clear of it.
+	// maxFramedShare is the greatest share of a function's runs that may need the frame, for it to be worth keeping
+	// the other runs frameless.
 	maxFramedShare = 0.85
 	// maxFramelessLoop is the most positions in a loop that is expected to do without the frame.
 	maxFramelessLoop = 40
-	// framelessGain is what a run without the frame saves, and moveSize what a move costs if it never runs.
+	// framelessGain is what a run saves by skipping the prologue and epilogue. moveSize is the cost of a move's code,
+	// even if it never runs.
 	framelessGain, moveSize = 6, 0.25
 	// sameOdds is the ratio below which two blocks run about equally often.
 	sameOdds = 1.2
@@ -53,8 +54,8 @@ func (a *liveness) findFrameless() {
 	}
 }
 
-// reviewFrameless gives up on the frameless blocks if too many values would be moved on their account,
-// or would not fit.
+// reviewFrameless drops the frameless marks if they would cause too many moves, or if the values would not fit in
+// the caller-saved units.
 func (a *liveness) reviewFrameless() {
 	if !a.blocks[0].frameless {
 		return
@@ -93,7 +94,7 @@ func (a *liveness) reviewFrameless() {
 	}
 }
 
-// carry counts a value in the frameless blocks that it leaves alive.
+// carry counts a value in each frameless block that it is live out of.
 func (a *liveness) carry(ranges []liveRange, one load) {
 	for i := range ranges {
 		if r := &ranges[i]; r.frameless {
