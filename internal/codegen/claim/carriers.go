@@ -29,7 +29,8 @@ func (c *Claimer) carrierOf(t *ir.Type) *ir.Type {
 	return carrier
 }
 
-// convert changes a value to or from its carrier. The bits of a byte that a short mask leaves over are zero.
+// convert changes a value to or from its carrier. If a mask has fewer than 8 lanes, the other bits of its byte are
+// zero.
 func (c *Claimer) convert(v *ir.Value, to *ir.Type) *ir.Value {
 	switch from := v.Type(); {
 	case from == to:
@@ -80,7 +81,7 @@ func (c *Claimer) joinCarriers() {
 // maxLogicDepth bounds the logic on masks that is done on their carriers, if the extension has none of its own.
 const maxLogicDepth = 4
 
-// isCarried reports whether v is at hand in its carrier, or is logic on values that are.
+// isCarried reports whether v is already available in its carrier, or is logic on values that are.
 func (c *Claimer) isCarried(v *ir.Value, carrier *ir.Type, depth int) bool {
 	if origin := unconverted(v, ir.OpTrunc); origin.Type() == carrier {
 		return v.Type().Bits() == carrier.Bits() || isClaimed(origin.AsInstruction())

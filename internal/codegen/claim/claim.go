@@ -1,8 +1,9 @@
-// Package claim finds the trees of IR that an extension's patterns cover, however the optimiser has spelled them.
+// Package claim finds the trees of IR that an extension's patterns cover, in any of their equivalent forms, which are
+// called spellings here.
 //
-// It runs before the legaliser, and turns each tree into a call that names its pattern. Nothing that follows can then
-// take the tree apart or fold it into something else, and its inner values may have types that no register holds. The
-// selector later emits the pattern's steps for the call. Vectors that fill several of the extension's registers are split.
+// It runs before the legaliser, and turns each tree into a call that names its pattern. Nothing that follows can then take
+// the tree apart or fold it into something else, and its inner values may have types that no register holds. The selector
+// later emits the pattern's steps for the call. Vectors that fill several of the extension's registers are split.
 package claim
 
 import (

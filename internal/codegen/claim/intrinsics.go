@@ -44,7 +44,8 @@ func readsArguments(call *ir.Instruction) bool {
 	return false
 }
 
-// openCall gives the arguments and the result of an intrinsic the types that its definition has.
+// openCall undoes the C calling convention for an intrinsic's call, so that its arguments and result have the types
+// of its definition.
 func (c *Claimer) openCall(call *ir.Instruction) term {
 	own := c.intrinsicOf(call)
 	params, result := own.Signature.Params(), own.Signature.Result()

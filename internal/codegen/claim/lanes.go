@@ -1,6 +1,7 @@
 package claim
 
-// The operations on whole vectors that a pattern names otherwise than the IR does.
+// This file matches the operations on whole vectors, such as shuffles and reductions, that patterns name
+// differently from the IR.
 
 import (
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"

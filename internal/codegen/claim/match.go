@@ -27,7 +27,7 @@ type match struct {
 	built int
 }
 
-// saving is how many fewer instructions there are for it, but for its own.
+// saving is the number of IR instructions that the match makes dead, not counting the root.
 func (m *match) saving() int { return len(m.covered) - m.built }
 
 // matcher is the state of the search at one root.
@@ -39,7 +39,8 @@ type matcher struct {
 	// pending holds the terms that the rest of the pattern must match, last first.
 	pending []term
 	steps   int
-	// A lenient search passes over what is not the tree's shape, and keeps the first such obstacle.
+	// A lenient search, which is used for remarks, checks only the tree's shape. It records the first other obstacle
+	// and goes on.
 	lenient  bool
 	obstacle string
 }
@@ -52,7 +53,7 @@ func (c *Claimer) findBest() (found bool) {
 			if !c.matches(index, root) {
 				continue
 			}
-			// The host does one operation on its own types as well as the extension would do another in its place.
+			// On a built-in type, replacing one ordinary operation by another spelling of it gains nothing.
 			worthwhile := i == 0 || c.saving() > 1 || c.root.Opcode() == ir.OpShuffleVector || c.root.IsCall() && root.op != "select" || c.isOwned(c.root)
 			if worthwhile && (!found || c.saving() > c.best.saving()) {
 				c.best, c.match, found = c.match, c.best, true
@@ -154,14 +155,14 @@ func (c *Claimer) isAligned(t term, want int64) bool {
 	return int64(align) >= want || c.passOver("the address is not known to be a multiple of %d", want)
 }
 
-// cover notes that the root is to do the work of inst, if it may.
+// cover notes that inst is folded into the root, if it may be.
 func (c *Claimer) cover(inst *ir.Instruction, op string) bool {
 	if inst == nil || slices.Contains(c.covered, inst) {
 		return true
 	}
 	if inst != c.root {
 		if op == pattern.Splat && (!inst.HasOneUse() || inst.Block() != c.root.Block()) {
-			return true // it is as easy to do again
+			return true // it is cheap enough to recompute
 		}
 		if problem := c.whyApart(inst); problem != "" && (!c.lenient || !c.passOver("the %s %s", c.nameOf(inst), problem)) {
 			return false
@@ -171,7 +172,7 @@ func (c *Claimer) cover(inst *ir.Instruction, op string) bool {
 	return true
 }
 
-// whyApart says why an instruction cannot join the root, or gives "".
+// whyApart returns the reason why an instruction cannot be folded into the root, or "".
 func (c *Claimer) whyApart(inst *ir.Instruction) string {
 	switch {
 	case !inst.HasOneUse():

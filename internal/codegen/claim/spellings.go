@@ -53,7 +53,8 @@ func isCommutative(op string) bool {
 	return op == "add" || op == "mul" || op == "and" || op == "or" || op == "xor" || op == "fadd" || op == "fmul"
 }
 
-// neighbours gives, for an order, the one that means the same once the constant has moved by a step.
+// neighbours gives, for an ordering predicate, the equivalent one for a constant that differs by one: x < c is x <=
+// c-1.
 var neighbours = [ir.IntSLE + 1]struct {
 	predicate ir.Predicate
 	step      int64
@@ -66,7 +67,7 @@ func (c *Claimer) respellComparison(t term) {
 	p, x, y := t.predicate, t.operands[0], t.operands[1]
 	c.offer(c.comparison(t, p.Swapped(), y, x))
 	if n, ok := y.number(); ok && neighbours[p].step != 0 && y.typ.Scalar().IsInt() && y.typ.Scalar().Bits() > 1 && y.typ.Scalar().Bits() <= wordBits {
-		// The step must not pass from the greatest number to the least.
+		// The constant must not wrap around.
 		step, greatest := neighbours[p].step, int64(-1)
 		if p.IsSigned() {
 			greatest = math.MaxInt64 >> (wordBits - y.typ.Scalar().Bits())
@@ -78,7 +79,7 @@ func (c *Claimer) respellComparison(t term) {
 	if t.flags.Has(ir.FlagSameSign) && p >= ir.IntUGT && p <= ir.IntULE {
 		c.offer(c.comparison(t, p+ir.IntSGT-ir.IntUGT, x, y))
 	}
-	// The opposite test may be built as an operand, and must not then be turned round again.
+	// The inverse comparison may itself be built as an operand. It must not then be inverted again.
 	if t.inst != nil && t.inst.ID() < c.firstNew {
 		c.offer(c.as(t, "xor", c.comparison(term{typ: t.typ}, p.Inverse(), x, y), c.constant(t.typ, -1)))
 	}
@@ -156,7 +157,7 @@ func (c *Claimer) respellUnderMask(t, a, choice term) {
 	c.offer(spelling)
 }
 
-// extensionAsSelect changes a zext or sext only if it is of a condition.
+// extensionAsSelect writes a zext or sext of a condition as a select. It leaves any other term alone.
 func (c *Claimer) extensionAsSelect(t term) term {
 	if t.operands[0].typ.Scalar() != ir.I1 {
 		return t

@@ -247,7 +247,7 @@ func (c *Claimer) newPart(inst *ir.Instruction, n int) *ir.Instruction {
 	return part
 }
 
-// partsOf returns the parts of a vector. Those of one from outside the group are made where it is.
+// partsOf returns the parts of a vector. A vector from outside the group is split just after its definition.
 func (c *Claimer) partsOf(v *ir.Value, body *ir.Body) []*ir.Value {
 	if parts := c.parts[v]; parts != nil {
 		return parts

@@ -72,7 +72,8 @@ func (c *Claimer) comparison(t term, p ir.Predicate, x, y term) term {
 
 func (c *Claimer) constant(t *ir.Type, x int64) term { return leaf(c.b.Int(t, x)) }
 
-// open returns the operation that gives a term, as it is written. A value that has none gives one with no name.
+// open returns the operation that computes a term, as the IR has it. For a value that is not an operation, its name
+// is empty.
 func (c *Claimer) open(t term) term {
 	if t.value == nil {
 		return t

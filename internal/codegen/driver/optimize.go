@@ -24,7 +24,8 @@ type Optimization struct {
 	Limit *int
 	// InPlace says that the module is the session's own, and may be changed.
 	InPlace bool
-	// AsWritten has Auto leave a file as it is, unless one of its functions looks raw.
+	// AsWritten has Auto leave a file as it is, unless one of its functions looks like a front end's unoptimised
+	// output.
 	AsWritten bool
 	// Restart, if set, is called before a module is compiled for the second time.
 	Restart func()

@@ -31,7 +31,8 @@ type Session struct {
 	Log           io.Writer
 	Optimization  Optimization
 
-	// program is set once the module has been optimised. watchful says that it has not, on the evidence of its declarations.
+	// program is set once the module has been optimised. watchful says that the optimiser was skipped because the
+	// declarations looked optimised, so each body must still be checked.
 	program  *optimize.Program
 	watchful bool
 	// printed holds what the optimiser's passes have printed of each global.
@@ -78,7 +79,7 @@ func (s *Session) Stage(name string, run func() error) (err error) {
 	return run()
 }
 
-// Writer returns w, but for failing once the compile is cancelled.
+// Writer returns a writer that passes its bytes to w, and fails once the compile is cancelled.
 func (s *Session) Writer(w io.Writer) io.Writer { return cancellableWriter{s.Context, w} }
 
 type cancellableWriter struct {

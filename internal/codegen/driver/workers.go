@@ -71,7 +71,8 @@ type Plan[W Worker] struct {
 	Start func(functions int)
 	// Data runs beside the functions, once the globals are verified. With an error it gives the index of the global at fault.
 	Data func() (culprit int, err error)
-	// Acquire returns a worker. Release takes it back, unless it has failed and cannot be trusted, or is worn out.
+	// Acquire returns a worker. Release takes it back, unless it has failed and cannot be trusted, or has reached
+	// workerLife.
 	Acquire func() W
 	Release func(W)
 }
@@ -100,8 +101,9 @@ const frontPasses = 2
 // workerShare is the least work, in the units of BodySize, that pays for starting another worker.
 const workerShare = 16 << 10
 
-// workerLife is the work after which a worker is not reused, and leastWear what any compile counts as. A worker's
-// memory stays as large as its largest function, and stale entries in it keep old modules alive.
+// workerLife is the amount of work after which a worker is not reused, and leastWear is the least work that a
+// compile counts as. The limit is needed because a worker's memory stays as large as its largest function needed,
+// and stale entries in it keep old modules alive.
 const workerLife, leastWear = 4 << 20, 16 << 10
 
 // task is a function to compile. It is small, since tasks are sorted.

@@ -12,9 +12,9 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// Inline assembly becomes text, with its operands filled in. For an object, that text is then assembled by
-// itself and its bytes join the function's. A statement that cannot be, because it reaches for a section, a
-// macro or a label outside itself, sets NeedsAssembler: the pipeline must then assemble the module's whole text.
+// Inline assembly becomes text, with its operands filled in. For an object, that text is then assembled by itself
+// and its bytes join the function's. A statement that cannot be, because it refers to a section, a macro or a label
+// outside itself, sets NeedsAssembler: the pipeline must then assemble the module's whole text.
 
 // AsmError is a fault in an inline assembly statement.
 type AsmError struct {
@@ -40,8 +40,8 @@ type Statement struct {
 	*mir.Asm
 	// Args is the operands of its instruction.
 	Args []mir.Operand
-	// If it has an Exit, FirstExit to EndExits are the labels of its ways out. After the statement, the
-	// target must give Args[Exit] zero, and at each of these labels the next number.
+	// If it has an Exit, the labels from FirstExit up to EndExits are those that it may jump to. The target must set
+	// Args[Exit] to zero after the statement, to 1 at the first label, and so on.
 	FirstExit, EndExits mc.LabelID
 }
 

@@ -108,7 +108,8 @@ type Machine struct {
 type Frame struct {
 	// Empty says that there is no prologue. Otherwise, AtEntry keeps it from being shrink-wrapped.
 	Empty, AtEntry bool
-	// Guarded is the units that code may touch only while the frame stands: the saved ones, and the stack and frame pointers.
+	// Guarded is the units that code may touch only between the prologue and an epilogue: the saved ones, and the stack and
+	// frame pointers.
 	Guarded mir.UnitSet
 	// EpilogueLength is the number of instructions that take the frame down.
 	EpilogueLength int
@@ -131,7 +132,7 @@ type Stream struct {
 	// Code takes the bytes, unless Text is set: text is appended to Out.Code.
 	Code relax.Code
 
-	// Block is the latest block that a node began with, and Framed says that the frame stands.
+	// Block is the latest block that a node began with, and Framed says that the frame is set up.
 	Block  mir.BlockID
 	Framed bool
 	// Origin is the mir.Inst.Origin of what is being emitted.

@@ -54,7 +54,7 @@ func (s *Stream) Restored(unit mir.Unit) {
 	s.AddEvent(unwind.Event{Op: unwind.Restore, Register: s.target.DwarfNumber(unit)})
 }
 
-// describeFrame makes the rules say that the frame stands, or that it does not.
+// describeFrame emits the call-frame rules for code that has the frame set up, or for code that has not.
 func (s *Stream) describeFrame() {
 	if s.Framed {
 		s.target.DescribeFrame()

@@ -123,8 +123,8 @@ func (s *Stream) JumpUnlessNext(target, next layout.NodeID) {
 	}
 }
 
-// TwoWay plans a conditional branch on one edge and the jump on another after it. The branch should lead to
-// taken, with its test inverted if so told, and can be left out if that is other. JumpUnlessNext(other) then follows.
+// TwoWay plans a conditional branch on one edge, followed by a jump on another. The caller branches to taken,
+// inverting its test if told to, unless taken is the same as other. It then calls JumpUnlessNext(other).
 func (s *Stream) TwoWay(branch, jump mir.EdgeID, next layout.NodeID) (taken, other layout.NodeID, inverted bool) {
 	taken, other = s.Layout.Target(branch), s.Layout.Target(jump)
 	if taken == next || other != next && s.Func.Edges[jump].Probability > s.Func.Edges[branch].Probability {

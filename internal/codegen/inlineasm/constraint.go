@@ -69,8 +69,8 @@ func (s *Statement) readConstraints(text string) (clobbered mir.UnitSet) {
 	return clobbered
 }
 
-// chooseAlternative keeps the first of the alternatives, which bars separate, that asks for no constant
-// where there is none.
+// chooseAlternative keeps the first of the alternatives, which are separated by "|", that does not require a
+// constant for a variable operand.
 func (s *Statement) chooseAlternative() {
 	alternative := func(c Constraint, n int) Codes {
 		all := strings.Split(string(c.Codes), "|")

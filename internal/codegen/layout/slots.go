@@ -165,8 +165,8 @@ func (s *Slots) findMarkers(f *mir.Func, g *mir.Graph) {
 	}
 }
 
-// Lifetimes are compared in batches of one machine word, largest slots first. The limits keep the work
-// linear: what lies beyond them just shares nothing.
+// Lifetimes are compared in batches of one machine word, largest slots first. The limits keep the work linear:
+// slots beyond them just share no memory.
 const (
 	batchSize  = 64
 	maxBatches = 16
@@ -231,7 +231,8 @@ func (s *Slots) findOverlaps(g *mir.Graph, aliveAtStart *[batchSize]uint64) bool
 	return false
 }
 
-// pack moves each slot of the batch into the first larger one with whose tenants it never overlaps.
+// pack moves each slot of the batch into the first larger one whose current occupants are never live at the same
+// time.
 func (s *Slots) pack(batch []mir.SlotID, aliveAtStart *[batchSize]uint64) {
 	var tenants, overlaps [batchSize]uint64
 	var hosts uint64

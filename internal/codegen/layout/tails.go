@@ -8,16 +8,16 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
-// Nodes that end in the same instructions and then go to the same place, or that leave the function
-// with the same instructions, can share one copy of them. Each of them jumps to that in place of the
-// jump that it had, so this costs at most one more jump on a path. Loops that run often are left alone.
+// This file does tail merging. Nodes that end in the same instructions and then go to the same place, or that leave
+// the function with the same instructions, can share one copy of them. Each jumps to that copy in place of the jump
+// that it had, so a path gains at most one jump. Loops that run often are left alone.
 
 // tail is a node that is being compared with others, from its end.
 type tail struct {
 	// key is equal for nodes that may share the instruction before at.
 	key  uint64
 	node NodeID
-	// at is where the instructions start that are known to be shared.
+	// at is the start of the instructions that are known to be shared.
 	at int32
 }
 
@@ -30,7 +30,7 @@ const (
 	minSharedTail = 2
 )
 
-// ShareTails merges the code with which nodes end alike. The slots must have their offsets.
+// ShareTails merges the identical endings of nodes. The slots must have their offsets.
 func (l *Layout) ShareTails() {
 	l.entries = graph.Filled(l.entries, len(l.Nodes), 0)
 	for n := range l.Nodes {
@@ -88,8 +88,8 @@ func groups(tails []tail) func(yield func([]tail) bool) {
 	}
 }
 
-// share merges what all of a group have in common, of which shared instructions are known, and then
-// what some of them have.
+// share merges the tail that a whole group has in common, and then the longer tails that only some members have.
+// The last shared instructions are already known to match.
 func (l *Layout) share(group []tail, shared, splits int) {
 	for l.stepBack(group) {
 		shared++
@@ -115,7 +115,7 @@ func (l *Layout) share(group []tail, shared, splits int) {
 	}
 }
 
-// canStep moves a tail past what leaves no code, and reports whether it then has an instruction to share.
+// canStep moves a tail back past instructions that emit no code, and reports whether it then has one to share.
 func (l *Layout) canStep(t *tail) bool {
 	for start := l.Nodes[t.node].Insts.Start; t.at > start; t.at-- {
 		if inst := &l.f.Insts[t.at-1]; !IsSilent(l.f, inst) {

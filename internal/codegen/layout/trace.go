@@ -6,11 +6,10 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/graph"
 )
 
-// Nodes are ordered by following traces. After each node comes its likeliest successor, unless other
-// ways into that successor are still to be placed and matter nearly as much: so the order stays
-// topological, and jumps stay short, except where a branch is lopsided. A trace that enters a loop
-// stays until the loop is used up, and the loop is then rotated. Cold nodes come last, as one region
-// whose loops do not matter.
+// Nodes are ordered by following traces. After each node comes its likeliest successor, unless that has other
+// predecessors that are not yet placed and are nearly as frequent. So the order stays topological, and jumps stay
+// short, except where a branch is strongly biased. A trace that enters a loop stays until all of the loop is
+// placed, and the loop is then rotated. Cold nodes come last, as one region whose loops do not matter.
 
 // lopsided is how many times likelier than the others an edge must be for its target to be placed out of topological order.
 const lopsided = 3.9
@@ -27,7 +26,7 @@ type traceNode struct {
 	// waiting and waits are the frequency and number of the forward arcs from nodes not yet placed.
 	waiting float64
 	waits   int32
-	// region is the loop whose traces take it in. A header is entered from the loop around its own.
+	// region is the loop whose traces may place the node. A header belongs to the loop around its own.
 	region graph.LoopID
 	// due says that the node belongs to the current pass, hot or cold, and is not yet placed.
 	due bool
@@ -41,7 +40,7 @@ type region struct {
 
 const (
 	ready    = iota // every predecessor is placed
-	unlikely        // so too, but the way in is seldom taken
+	unlikely        // likewise, but the edge into it is seldom taken
 	reached         // some predecessor is placed
 )
 

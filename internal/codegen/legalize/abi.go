@@ -125,7 +125,8 @@ func (l *signatures) fromParts(t *ir.Type, parts []*ir.Value) *ir.Value {
 	return l.Compose(t, members...)
 }
 
-// receive reads an argument or result of illegal type part by part, and gives its users the outcome.
+// receive reads an argument or result of illegal type part by part, and makes its users use the value that the
+// parts form.
 func (l *signatures) receive(whole *ir.Value, ext rewrite.Extension) {
 	stand := l.Body.NewPlaceholder(whole.Type())
 	for use := range whole.Uses() {
@@ -169,8 +170,8 @@ func (l *signatures) insertAfterResult(inst *ir.Instruction) {
 	}
 }
 
-// receiveResult settles an instruction that the selector takes whole. It reports no change,
-// since all that it emits comes later in the walk.
+// receiveResult keeps an instruction that the selector takes whole, and reads its result part by part. It reports
+// no change, since all that it emits comes later in the walk.
 func (l *signatures) receiveResult(inst *ir.Instruction) bool {
 	if l.passedWhole(inst.Type()) {
 		return false

@@ -79,7 +79,7 @@ func (l *intIntrinsics) funnelShift(left bool, high, low, amount *ir.Value) *ir.
 	} else {
 		amount = l.B.URem(amount, l.Constant(amount, int64(width)))
 	}
-	// The other side moves in two steps, so that neither is by the whole width.
+	// The other operand is shifted in two steps, so that neither shift is by the whole width.
 	rest := l.Sub(last, amount)
 	if left {
 		return l.Or(l.Binary(ir.OpShl, high, amount), l.Binary(ir.OpLShr, l.LShr(low, 1), rest))
@@ -110,7 +110,7 @@ func (l *intIntrinsics) overflowing(id ir.Intrinsic, x, y *ir.Value) (result, ov
 	return result, l.Compare(ir.IntNE, l.Resize(result, wide, signed), product)
 }
 
-// checked is overflowing, by the intrinsic itself where the target has it.
+// checked is like overflowing, but uses the intrinsic itself where the target has it.
 func (l *intIntrinsics) checked(id ir.Intrinsic, x, y *ir.Value) (result, overflow *ir.Value) {
 	t := ir.StructType(x.Type(), x.Type().WithScalar(ir.I1))
 	if !l.wouldSelect(id, t, x, y) {

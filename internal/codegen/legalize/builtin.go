@@ -162,7 +162,7 @@ func (l *builtins) readChunk(t *ir.Type, base *ir.Value, offset int64) *ir.Value
 	return l.B.AlignedLoad(t, l.B.PtrAdd(base, offset), 1)
 }
 
-// replaceByTruth replaces a result of which it only matters whether it is zero. Tests for that read v itself.
+// replaceByTruth replaces a call whose result is only compared with zero. Those comparisons then test v.
 func (l *builtins) replaceByTruth(inst *ir.Instruction, v *ir.Value) {
 	for use := range inst.Uses() {
 		if test := use.User().AsInstruction(); isZeroTest(test) {

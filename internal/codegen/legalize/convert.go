@@ -128,8 +128,8 @@ func (l *floats) scaleFactor(t *ir.Type, n *ir.Value) *ir.Value {
 	return l.B.BitCast(l.Add(l.Shl(l.ZExt(n, one.Type()), formatOf(t).exponentShift()), one), t)
 }
 
-// wideToFloat converts the leading bits that fit a head, with the last of them set if any were dropped, and
-// scales the result.
+// wideToFloat converts an integer that is too wide for the library. It converts the leading bits, with a sticky bit
+// set if any others were dropped, and scales the result.
 func (l *floats) wideToFloat(x *ir.Value, head, t *ir.Type, signed bool) *ir.Value {
 	sign := ir.Zero(x.Type())
 	if signed {

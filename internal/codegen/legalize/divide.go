@@ -9,7 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// A quotient is the latest division by a constant, which a remainder in the same block can share.
+// A quotient is the latest division by a constant, which a remainder of the same operands in that block can reuse.
 type quotient struct {
 	rewrite.Division
 	block *ir.Block

@@ -55,7 +55,7 @@ func (l *Legalizer) refuseIntrinsic(call *ir.Instruction) {
 
 func returnsVectors(t *ir.Type) bool { return t.IsStruct() && t.Len() > 0 && t.Member(0).IsVector() }
 
-// dropHint removes an intrinsic that only speaks to the optimiser. It reports whether call was one.
+// dropHint removes an intrinsic that is only a hint to the optimiser. It reports whether call was one.
 func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 	var v *ir.Value
 	switch t := call.Type(); call.Intrinsic() {
@@ -94,7 +94,8 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 	return true
 }
 
-// foldConjunctions makes false the conditions that need a call to be true, so that their branches fold too.
+// foldConjunctions folds to false each "and" that has a call, now known to be false, as an operand, so that its
+// branches fold too.
 func foldConjunctions(call *ir.Instruction) {
 	for use := range call.Uses() {
 		user := use.User().AsInstruction()

@@ -32,7 +32,7 @@ type integers struct {
 	quotient quotient
 }
 
-// intIntrinsics spells the intrinsics on integers of any width, or on vectors of them, with plain operations.
+// intIntrinsics expands the intrinsics on integers of any width, or on vectors of them, into plain operations.
 type intIntrinsics struct{ *shared }
 
 // floats leaves only the floating-point operations that the target has, and calls to the library.
@@ -48,7 +48,7 @@ type aggregates struct{ *shared }
 type signatures struct {
 	*integers
 	resultAddress *ir.Value
-	passesExtras  bool // the call being rewritten is not of a function
+	passesExtras  bool // the call being rewritten is of inline assembly or an intrinsic
 }
 
 // atomics leaves only aligned atomic accesses of a width that the target has.
@@ -73,7 +73,7 @@ func (l *shared) selects(callee *ir.Function) bool {
 	return answer
 }
 
-// wouldSelect is selects for the call that [Legalizer.intrinsic] would make.
+// wouldSelect is like selects, for the call that CallIntrinsic would make.
 func (l *shared) wouldSelect(id ir.Intrinsic, result *ir.Type, args ...*ir.Value) bool {
 	return l.selects(l.CalleeFor(rewrite.ByIntrinsic(id), result, args))
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// A trait is a reason to look closely at an instruction. The usual instruction has none that concern its opcode.
+// A trait is a property of an instruction's types or operands that may call for rewriting. Most instructions have
+// none that matters for their opcode, and are passed over at once.
 type trait uint16
 
 const (

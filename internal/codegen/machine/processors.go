@@ -19,10 +19,10 @@ type Processors struct {
 	// Required is a feature without which no code can be made, and RequiredName its name in messages.
 	Required     mc.Feature
 	RequiredName string
-	// ChangeMeaning lists, with spaces between them, how the names start of the unknown features that may not be
-	// ignored. The others only tune the code, or allow instructions that are never chosen.
+	// ChangeMeaning lists prefixes, with spaces between them. An unknown feature whose name has one may not be
+	// ignored. Other unknown features only tune the code, or allow instructions that are never chosen.
 	ChangeMeaning string
-	// OnlyTune lists likewise those that the user may ask for to no effect.
+	// OnlyTune lists likewise the prefixes of the features that the user may ask for, but that have no effect.
 	OnlyTune string
 	// Host returns the features of the processor that this program runs on.
 	Host func() mc.Features
@@ -63,8 +63,8 @@ func hasAnyPrefix(feature, prefixes string) bool {
 	return false
 }
 
-// Resolve returns the features of a function, which starts with some that it may turn off. As in llc, its own
-// processor wins over the user's, and the user's features win over its own.
+// Resolve returns the features of a function, starting from a set that its attributes may reduce. As in llc, its
+// own processor wins over the user's, and the user's features win over its own.
 func (p *Processors) Resolve(set *mc.Set, own, user Request, start mc.Features) (mc.Features, error) {
 	features, _ := set.LookupCPU(p.Baseline)
 	cpu := cmp.Or(own.CPU, user.CPU, p.Baseline)

@@ -18,8 +18,8 @@ func preferredBits(attributes *ir.AttributeSet) int {
 	return max(bits, 0)
 }
 
-// neededBits reads the attribute with which clang gives the widest vector in a function's source, or gives -1.
-// Only whether a register holds that matters, so it is rounded up, and few functions differ.
+// neededBits reads the attribute with which clang gives the widest vector in a function's source, or gives -1. All
+// that matters is which register holds it, so it is rounded up, and most functions then share one cached processor.
 func neededBits(attributes *ir.AttributeSet) int {
 	const step = 256
 	text, _ := attributes.Lookup("min-legal-vector-width")
@@ -45,7 +45,7 @@ func (w *worker) describeProcessor(preferredBits int) *estimate.Target {
 	return &w.estimated
 }
 
-// lowerTrial takes some code that the optimiser wants priced as far as selection.
+// lowerTrial claims and legalises a piece of trial code, so that the optimiser can price it.
 func (w *worker) lowerTrial(trial *ir.Body) error {
 	body := w.fn.Body
 	w.fn.Body = trial

@@ -39,7 +39,8 @@ func (c *compilation) optimizerOptions() optimize.Options {
 	return options
 }
 
-// earlyClaim lets a user's patterns take the code that was written for them, before the optimiser spells it another way.
+// earlyClaim lets a user's patterns take the code that was written for them, before the optimiser rewrites it into
+// another form.
 func (c *compilation) earlyClaim() func(*ir.Body) {
 	backends := sync.Pool{New: func() any { return c.target.NewBackend() }}
 	return func(body *ir.Body) {

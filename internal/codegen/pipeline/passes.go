@@ -79,7 +79,7 @@ func newWorker(target machine.Target) *worker {
 type settings struct {
 	processor *processor
 	additions machine.Additions
-	// vectorBits is the widest vector that the function would have made for it, or 0 for any.
+	// vectorBits is the function's preferred vector width, or 0 if it states none.
 	vectorBits int
 }
 

@@ -2,7 +2,7 @@ package rewrite
 
 import "github.com/lathe-ir/lathe/ir"
 
-// This file splits blocks and makes loops. The phis of the input's blocks learn of it at the end, all at once.
+// This file splits blocks and makes loops. The phis of the input's blocks are updated at the end, all at once.
 
 // RemoveEntries removes the entries of the block's phis whose predecessor is gone.
 func RemoveEntries(block *ir.Block, gone func(*ir.Block) bool) {
@@ -173,7 +173,8 @@ func (r *Rewriter) reach(block *ir.Block) {
 }
 
 // Blocks yields the reachable blocks, each after its dominators. The caller may split the block that it is given,
-// And the parts come later. At the end the other blocks are erased, and the phis are brought up to date.
+// and the new blocks are yielded later. At the end the other blocks are erased, and the phis are brought up to
+// date.
 func (r *Rewriter) Blocks(yield func(*ir.Block) bool) {
 	r.reach(r.Body.Entry())
 	for i := 0; i < len(r.queue); i++ {

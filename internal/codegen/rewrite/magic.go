@@ -45,7 +45,8 @@ func UnsignedMagic(d uint64, width, knownZeros int) Magic {
 	return Magic{Multiplier: m & (1<<width - 1), Post: log, Add: true}
 }
 
-// SignedMagic is for a divisor whose magnitude is no power of two. If d is negative, so must the quotient be made.
+// SignedMagic is for a divisor whose magnitude is no power of two. If d is negative, the caller must negate the
+// quotient.
 func SignedMagic(d int64, width int) Magic {
 	m := UnsignedMagic(Magnitude(d), width, 1)
 	m.Add = m.Multiplier>>(width-1) != 0

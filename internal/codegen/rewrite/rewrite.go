@@ -72,7 +72,7 @@ func (r *Rewriter) Begin(body *ir.Body, layout *ir.DataLayout, vectors VectorPie
 	}
 }
 
-// MayBeDead has inst erased at the end, if it is pure and nothing uses it.
+// MayBeDead marks inst to be erased at the end, if it is pure and nothing uses it.
 func (r *Rewriter) MayBeDead(inst *ir.Instruction) { r.maybeDead = append(r.maybeDead, inst) }
 
 // CheckType refuses a scalar type that no target holds.

@@ -104,7 +104,7 @@ func (r *Recorder) replace(call *ir.Instruction, nopSize int) error {
 	}
 	var b ir.Builder
 	b.SetInsertBefore(call)
-	// There is always a slot, so that the frame stands in this block.
+	// There is always a slot, so that shrink-wrapping keeps the frame set up in this block.
 	entry, slots := record{id: id}, []*ir.Value{b.Local(ir.I8)}
 	for i := fixedArguments; i < call.NumArgs(); i++ {
 		v := call.Arg(i)

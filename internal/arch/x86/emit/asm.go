@@ -47,7 +47,8 @@ func (e *Emitter) inlineAsm(operands []mir.Operand) {
 	}
 }
 
-// numberExits joins the ways out of a statement, and leaves the flags as they are.
+// numberExits gives each label of an asm goto the code that sets its number, and joins them again. It leaves the
+// flags as they are.
 func (e *Emitter) numberExits(number *mir.Operand, first, end mc.LabelID) {
 	reg, done := mc.RegOp(e.Set.Class(isa.GR32).Reg(number.Unit), mc.I32), e.NewLabel()
 	e.put(isa.MOV32ri, reg, mc.ImmOp(0, mc.I32))
@@ -97,8 +98,8 @@ func (e *Emitter) assembleAsm() {
 	}
 }
 
-// overhear shows the Listener an instruction of a statement. The statement's own labels, and so its
-// jumps, are not part of the stream.
+// overhear passes to the Listener an instruction of a statement. The statement's own labels, and so its jumps, are
+// not part of the stream.
 func (e *Emitter) overhear(in *parse.Parsed) {
 	e.NeedsAssembler = e.NeedsAssembler || e.isEmulated(&in.Inst)
 	if e.Listener == nil || in.Desc().Is(mc.Terminator) {

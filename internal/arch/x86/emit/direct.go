@@ -18,7 +18,7 @@ type plainForm struct {
 	op mc.Opcode
 	// usable says that the opcode has a plain form, and relative that its immediate is a branch's target.
 	usable, relative, tied bool
-	// final says that nothing need look at the instruction on its way: it is no lea, and has no vector register.
+	// final says that no later step needs to inspect the instruction: it is not an lea, and has no vector register.
 	final bool
 	// readsFlags and writesFlags are the descriptor's.
 	readsFlags, writesFlags bool
@@ -117,8 +117,8 @@ func (field *registerField) number(operand *mir.Operand) encode.Number {
 	return field.numberOf(operand.Unit)
 }
 
-// putDirect encodes an instruction if it is a plain one, and reports whether it did. It leaves all mistakes
-// to the general way.
+// putDirect encodes an instruction if it is a plain one, and reports whether it did. It leaves invalid operands for
+// the general encoder to report.
 func (e *Emitter) putDirect(form *plainForm, operands []mir.Operand) bool {
 	if !form.usable || len(operands) < int(form.count) || form.count > 0 && operands[form.count-1].Flags&mir.Implicit != 0 ||
 		form.tied && (!operands[1].IsReg() || operands[0].Unit != operands[1].Unit) {

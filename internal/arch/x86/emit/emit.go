@@ -188,7 +188,7 @@ func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
 		e.put(isa.VZEROUPPER)
 		e.upperDirty = false
 	}
-	// A callee that preserves nothing takes the frame pointer too.
+	// A callee that preserves no register clobbers the frame pointer too.
 	rescue := e.Func.Frame.CallsClobberAll && e.frame.pointer && inst.Op >= mc.FirstTargetOpcode && e.Func.WrittenBy(operands).Has(machine.RBP)
 	kept := location{isa.RSP, int64(e.Func.Frame.OutgoingSize) - wordSize}
 	if rescue {

@@ -10,8 +10,8 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// This file knows the registers that AVX-512 adds. They take turns with an extension's, so the function's
-// classes say whose a unit is.
+// This file handles the registers that AVX-512 adds. They share units with an extension's registers, so the
+// function's classes say which file a unit belongs to.
 
 // findRegisters notes which units are the function's masks, and its vector registers from 16 to 31.
 func (e *Emitter) findRegisters() {
@@ -54,7 +54,7 @@ func maskMoves(bytes int) (move, store, load, xor mc.Opcode) {
 	return isa.KMOVWkk, isa.KMOVWmk, isa.KMOVWkm, isa.KXORWkk
 }
 
-// fillByTruthTable sets every bit of a register that no comparison can write.
+// fillByTruthTable sets every bit of a register with vpternlog. It is for the registers that pcmpeq cannot write.
 func (e *Emitter) fillByTruthTable(unit mir.Unit, typ mc.Type) {
 	const always = 0xff
 	e.inst.Reset(e.Set, [...]mc.Opcode{isa.VPTERNLOGDZ128rri, isa.VPTERNLOGDZ256rri, isa.VPTERNLOGDZrri}[typ.Bytes()/ymmBytes])

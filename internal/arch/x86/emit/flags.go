@@ -12,8 +12,8 @@ import (
 // maxLookBack is how many instructions are searched for the one that set the flags.
 const maxLookBack = 12
 
-// isRedundant reports whether the compare at index i of block b tells its readers nothing that the flags do
-// not already. The search goes on into a block's only predecessor, since switches compare one value twice.
+// isRedundant reports whether the compare at index i of block b can be dropped, because the flags already hold what
+// its readers need. The search goes on into a block's only predecessor, since switches compare one value twice.
 func (e *Emitter) isRedundant(b mir.BlockID, i int32) bool {
 	compare, readers := &e.Func.Insts[i], e.Func.Insts[i+1:e.Func.Blocks[b].Insts.End]
 	var inputs mir.UnitSet
@@ -110,8 +110,9 @@ func testsForZero(op mc.Opcode, operands []mir.Operand) bool {
 	return false
 }
 
-// readOnlyZeroAndSign reports whether the flags' readers, which come first in insts, need no others. They may
-// be alive at the end. After a test for zero, "less" means "sign", and is respelled so.
+// readOnlyZeroAndSign reports whether the instructions that read the flags, at the start of insts, need only the
+// zero and sign flags. The flags may still be live after insts. After a test against zero, it rewrites the
+// condition "less" as "sign".
 func (e *Emitter) readOnlyZeroAndSign(insts []mir.Inst, aliveAtEnd, afterTest bool) bool {
 	for i := range insts {
 		inst := &insts[i]

@@ -10,9 +10,9 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// improve walks backwards, which tells where the flags are alive. It drops the compares that are not needed,
-// and swaps instructions for shorter ones that treat the flags differently. A block reads its predecessor's
-// flags only if it has no other, and so comes first in the walk.
+// improve is the peephole pass. It walks backwards, so it knows where the flags are live. It drops redundant
+// compares, and swaps instructions for shorter ones that treat the flags differently. A block may read its
+// predecessor's flags only if it has just one predecessor, so such a block is always walked first.
 func (e *Emitter) improve() {
 	for _, b := range slices.Backward(e.Graph.ReversePostorder()) {
 		alive := false
@@ -129,7 +129,7 @@ func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bo
 	return alive
 }
 
-// settleSelect inverts the test of a conditional move whose inputs have traded places.
+// settleSelect inverts the test of a conditional move whose inputs the allocator has swapped.
 func (e *Emitter) settleSelect(inst *mir.Inst) {
 	if inst.Flags&mir.Commuted != 0 {
 		inst.Flags &^= mir.Commuted

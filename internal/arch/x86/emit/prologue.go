@@ -115,7 +115,7 @@ func (e *Emitter) pop(unit mir.Unit, depth int64) {
 		e.DefineCFA(isa.RSP, depth)
 	}
 	e.StackAt(depth)
-	// The saved value is still good while the red zone keeps it, so its rule can stay.
+	// The red zone still holds the saved value, so its call-frame rule stays true.
 	if e.Func.Frame.NoRedZone {
 		e.Restored(unit)
 	}

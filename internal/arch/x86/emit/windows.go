@@ -1,7 +1,8 @@
 package emit
 
-// Windows's unwinder learns of a prologue from a table, and recognises an epilogue by its instructions: an add or lea
-// to rsp, pops, and then at once a ret, or a jump of one of a few forms. Frame.DescribedByTable asks for such code.
+// Windows's unwinder reads a description of the prologue from a table, and recognises an epilogue by its
+// instructions: an add or lea to rsp, pops, and then at once a ret, or a jump of one of a few forms.
+// Frame.DescribedByTable asks for such code.
 
 import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
@@ -12,7 +13,8 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// placeEstablisher puts that slot where the unwind codes have the frame's base: below the saved registers.
+// placeEstablisher puts Frame.Establisher at the address that the unwind codes give as the frame's base: below the
+// saved registers.
 func (e *Emitter) placeEstablisher() {
 	if slot, ok := e.Func.Frame.Establisher.Get(); ok {
 		fr := &e.frame

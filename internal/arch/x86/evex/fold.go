@@ -90,8 +90,8 @@ func writesControl(op mc.Opcode) bool { return op == isa.LDMXCSR || op == isa.VL
 // asEVEX returns the EVEX form of a VEX instruction, or else op itself.
 func asEVEX(op mc.Opcode) mc.Opcode { return cmp.Or(isa.VariantsOf(op).EVEX, op) }
 
-// formWith returns the first form that fits and that the processor has, among the variants that pick gives
-// for op and for its likes with other lanes. It returns zero if there is none.
+// formWith returns the first form that fits and that the processor has, or zero. It tries the variants that pick
+// gives for op, and then for the same operation on lanes of another width.
 func (p *Folder) formWith(op mc.Opcode, pick func(isa.Variants) mc.Opcode, fits func(mc.Opcode) bool) mc.Opcode {
 	broadcasts := slices.ContainsFunc(p.set.Operands(op), func(o mc.OperandDesc) bool { return o.Broadcast != 0 })
 	for first, like := asEVEX(op), asEVEX(op); ; {
@@ -105,7 +105,8 @@ func (p *Folder) formWith(op mc.Opcode, pick func(isa.Variants) mc.Opcode, fits 
 	}
 }
 
-// soleDefinition returns the instruction that makes an operand for nothing else, if it may move to its user.
+// soleDefinition returns the instruction that defines an operand, if the operand is its only use and it may sink
+// there.
 func (p *Folder) soleDefinition(use mir.Operand) *mir.Inst {
 	if use.Kind != mir.KindUse || p.uses[use.Value] != 1 || p.definedAt[use.Value] <= p.movable {
 		return nil

@@ -12,8 +12,8 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// A Dealer settles which registers each class has in a function. The upper vector registers, the mask registers and an
-// extension's take turns with the same units, and each unit goes to one of them.
+// A Dealer decides which registers each class has in a function. The upper vector registers, the mask registers and an
+// extension's registers are numbered with the same units, and it gives each such unit to one of those files.
 type Dealer struct {
 	// FileOf gives, for each class, the class of all the registers that it is part of.
 	FileOf []mir.Class
@@ -29,7 +29,8 @@ type dealKey struct {
 	units   string
 }
 
-// Run gives f its classes, and narrows the operands that only VEX can encode if it gives out the upper registers.
+// Run gives f its classes. If it gives out the upper vector registers, it restricts the operands that only VEX can
+// encode to the lower ones.
 func (d *Dealer) Run(f *mir.Func, set *mc.Set, features mc.Features) {
 	d.inUse, d.units = graph.Cleared(d.inUse, len(f.Classes)), graph.Cleared(d.units, len(f.Classes))
 	vectors := 0
@@ -70,8 +71,9 @@ func HasUpperRegisters(features mc.Features) bool {
 	return features.Has(isa.FeatureVLX) && features.Has(isa.FeatureBWI) && features.Has(isa.FeatureDQI)
 }
 
-// survey gives each file the units that operands are fixed to, and returns them all. It also reports whether every
-// operand that must be among the first sixteen registers can be held to them. The index of an address cannot.
+// survey gives each file the units that its operands are fixed to, and returns all those units. It also reports
+// whether every operand that needs one of the first sixteen vector registers can be restricted to them. The index
+// of an address cannot.
 func (d *Dealer) survey(f *mir.Func) (pinned mir.UnitSet, canNarrow bool) {
 	canNarrow = true
 	for i := range f.Insts {
@@ -90,7 +92,7 @@ func (d *Dealer) survey(f *mir.Func) (pinned mir.UnitSet, canNarrow bool) {
 	return pinned, canNarrow
 }
 
-// deal gives a unit that several files have to the smallest of those in use.
+// deal gives each unit that several files share to the smallest of those files that the function uses.
 func (d *Dealer) deal(classes []mir.ClassInfo, pinned mir.UnitSet) {
 	for unit := range mir.Each(^pinned) {
 		best := -1
@@ -139,7 +141,8 @@ func reachesUpper(op mc.Opcode) bool {
 	return op == isa.V_SET0 || op == isa.V_SETALLONES || format.Encoding(isa.Set.Desc(asEVEX(op)).Encoding).Space() == format.EVEX
 }
 
-// narrow holds to the first sixteen registers the operands of inline assembly, and of what has no EVEX form.
+// narrow restricts to the first sixteen vector registers the operands of inline assembly, and of instructions with
+// no EVEX form.
 func narrow(f *mir.Func, set *mc.Set) {
 	for i := range f.Insts {
 		inst := &f.Insts[i]

@@ -12,8 +12,8 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// addressMode is base + index*factor + disp, while it is being put together. Nothing is emitted, and no
-// value is asked for, until it is complete.
+// addressMode is base + index*factor + disp, while it is being put together. Nothing is emitted, and no value is
+// marked as used, until it is complete.
 type addressMode struct {
 	// base may be a static alloca or a constant address.
 	base, index *ir.Value
@@ -21,12 +21,12 @@ type addressMode struct {
 	disp        int64
 }
 
-// reach says how far an address may look into the instructions that make it.
+// reach says which of the instructions that compute an address may be folded into it.
 type reach struct {
 	depth uint8
 	// exclusive says that nothing else needs the value, so that work folded in is not repeated.
 	exclusive bool
-	// arithmetic says that the address is a sum for lea, and takes in only exclusive work.
+	// arithmetic says that the address is a sum for lea, which folds only instructions that have no other user.
 	arithmetic bool
 	// index says that the value is an index, which must leave the base for its pointer.
 	index bool
@@ -163,7 +163,8 @@ func (l *operands) absorbElementPointer(m *addressMode, gep *ir.Instruction, r r
 		if !l.MayRepeatIndexing(gep) {
 			return false
 		}
-		// Only the instruction's own code may pay for an index that needs a multiply or an extension.
+		// An index that needs a multiply or an extension is folded only when selecting the instruction itself, so that
+		// the work is not repeated.
 		cheap := isScale(stride) && index.Type() == ir.I64
 		if !cheap && !r.exclusive || !l.addTerm(m, index, stride, reach{depth: r.depth, exclusive: r.exclusive, index: true}) {
 			return false

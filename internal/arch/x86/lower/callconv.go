@@ -95,7 +95,7 @@ func (conventions) PlaceArgument(a *abi.Assigner, pieces []abi.Piece, typ *ir.Ty
 	case p.Attributes.Has(ir.AttrNest):
 		p.Unit = machine.R10
 	case typ == ir.I128 && !a.Positional && a.Integers+2 > len(a.IntegerUnits):
-		// Its halves stay together, and leave a last free register to the next argument.
+		// The halves of an i128 stay together, so one last free register is left for the next argument.
 		a.Reserve(p, wordSize, 2*wordSize)
 		a.Reserve(&pieces[1], wordSize, wordSize)
 	default:

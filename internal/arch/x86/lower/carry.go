@@ -77,7 +77,8 @@ func (l *conditions) pairArithmetic(call *ir.Instruction, subtract bool) {
 }
 
 func (l *conditions) wideProduct(call *ir.Instruction, op mc.Opcode) {
-	// The constant, if there is one, is second. It is free to put in the register that is destroyed.
+	// The constant, if there is one, is second. Putting it in the register that the instruction destroys needs no
+	// copy.
 	l.Emit(op, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1)).In(machine.RAX))
 	l.DefineParts(l.ResultIn(machine.RAX), l.ResultIn(machine.RDX))
 }

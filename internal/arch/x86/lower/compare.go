@@ -149,8 +149,8 @@ type floatTest struct {
 	cond machine.Cond
 	// swap says that the operands must be compared the other way round.
 	swap bool
-	// parity says that cond alone does not tell NaNs apart: Equal also needs NoParity, and Parity does
-	// as well as NotEqual.
+	// parity says that the parity flag, which a NaN sets, must be tested too. Equal holds only with NoParity, and
+	// NotEqual also holds with Parity.
 	parity bool
 }
 

@@ -44,7 +44,8 @@ func (l *asmLowerer) Immediate(codes inlineasm.Codes, c inlineasm.Constant) (mir
 	}
 	if c.Plus.Global != nil {
 		ref, near := l.directRef(c.ConstantAddress)
-		// With a register to fall back on, position-independent code cannot take an address as a number.
+		// Position-independent code cannot use an address as an immediate, so it takes a register if the constraint
+		// allows one.
 		usable := !codes.Allows("rgqm") || near && l.Linkage.Static
 		return l.Func.NewRef(ref), usable && codes.Allows("isegX") && c.Minus.Global == nil
 	}

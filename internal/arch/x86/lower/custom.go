@@ -1,8 +1,8 @@
 package lower
 
-// What an extension adds to lowering. A vector too wide for the built-in registers lives in the extension's,
-// if they hold its type. Any other value lives where it always does, and visits them for an instruction that
-// wants it there.
+// This file lowers what an extension adds. A vector too wide for the built-in registers lives in the extension's,
+// if they hold its type. Any other value lives in its usual class, and is copied to the extension's registers for
+// an instruction that needs it there.
 
 import (
 	"slices"
@@ -37,7 +37,8 @@ func (r *registerFiles) extend(x *extension.Extension) {
 	r.guardPartOf = r.addGuardParts(set)
 }
 
-// addGuardParts adds a class for each of an extension's that a write mask may have. Register 0 there means no mask.
+// addGuardParts adds, for each of an extension's classes that can be a write mask, a class without register 0. In
+// an encoding, that register means no mask.
 func (r *registerFiles) addGuardParts(set *mc.Set) []mir.Class {
 	parts := make([]mir.Class, len(set.Classes))
 	for op := extension.FirstOpcode(); int(op) < len(set.Descs); op++ {
@@ -146,7 +147,8 @@ func (r extendedRegisters) Owns(t *ir.Type) bool {
 	return t.IsVector() && ir.IsDataElement(t.Elem()) && r.l.findHome(isel.TypeOf(t), r.features) != nil
 }
 
-// custom selects an instruction that is the extension's business, and reports whether it is one.
+// custom selects a claimed call, or a load or store of one of the extension's types, and reports whether inst is
+// one.
 func (l *Lowerer) custom(inst *ir.Instruction) bool {
 	switch inst.Opcode() {
 	case ir.OpCall, ir.OpInvoke:

@@ -285,8 +285,9 @@ func (l *scalars) choose(cond machine.Cond, typ mc.Type, yes, no mir.VReg) mir.V
 	return result
 }
 
-// chooseResult ends a Root that has so far set the flags. A minimum and its index, say, then need one compare,
-// though the move overwrites what was compared.
+// chooseResult emits the conditional move of a select whose compare has just been emitted. Neighbouring selects on
+// one condition, such as a minimum and its index, then share one compare, even though the first move overwrites
+// what was compared.
 func (l *scalars) chooseResult(cond machine.Cond, typ mc.Type, yes, no *ir.Value) {
 	alone := l.Emitted() == 1
 	if l.Result(l.choose(cond, typ, l.Reg(yes), l.Reg(no))); alone {
@@ -311,7 +312,8 @@ func (l *scalars) selectValue(inst *ir.Instruction) {
 	}
 }
 
-// extreme selects a minimum or maximum: the first argument if it compares so with the second.
+// extreme selects a minimum or maximum: the first argument if it meets the condition against the second, and
+// otherwise the second.
 func (l *scalars) extreme(call *ir.Instruction, cond machine.Cond) {
 	typ, left, right := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1)
 	l.Must(l.nodes.compare, typ, isel.Shared(left), isel.Shared(right))
@@ -338,7 +340,8 @@ func (l *scalars) countZeros(call *ir.Instruction, leading bool) {
 	if call.Arg(1).IsZero() {
 		count = l.choose(machine.Equal, typ, l.integer(ifZero, typ), count)
 	} else if !leading {
-		// This is tzcnt where there is one, which is quicker and agrees on all but zero.
+		// With this prefix, a processor that has tzcnt runs that. It is quicker, and gives the same result for all inputs
+		// but zero.
 		l.Last().Flags |= mir.Repeat
 	}
 	if leading {

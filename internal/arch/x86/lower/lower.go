@@ -58,12 +58,12 @@ type operands struct {
 	function functionState
 }
 
-// functionState is what one function's instructions tell each other.
+// functionState is what the selection of one instruction leaves for others in the same function.
 type functionState struct {
 	// hasX87 is known once soughtX87 is set.
 	soughtX87, hasX87 bool
 	indices           [4]computedIndex
-	// joinedUpTo is the first of the stores that the latest one has taken in.
+	// joinedUpTo is the first of the stores that were merged into the latest one.
 	joinedUpTo *ir.Instruction
 }
 

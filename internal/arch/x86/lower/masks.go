@@ -141,8 +141,8 @@ func (l *vectors) compareIntoMask(inst *ir.Instruction) mir.VReg {
 	return l.Must(node, typ, isel.Value(x), isel.Value(y), isel.Immediate(relations[p]))
 }
 
-// testMask sets the flags for a comparison of all a mask's bits with none or all, and returns the condition under
-// which they are equal. It reports whether x is such bits, and y such a number.
+// testMask sets the flags for "icmp eq (bitcast mask), 0" or the same with -1, and returns the condition under
+// which they are equal. It reports whether x and y have that form.
 func (l *conditions) testMask(x, y *ir.Value) (machine.Cond, bool) {
 	cast := x.AsInstruction()
 	number, known := y.IntValue()

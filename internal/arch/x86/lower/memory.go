@@ -43,7 +43,7 @@ func (l *accesses) store(inst *ir.Instruction) {
 	}
 }
 
-// stream selects a store that asks to pass the caches by, and reports whether it is one that can.
+// stream selects a non-temporal store, and reports whether the store can be one.
 func (l *accesses) stream(store *ir.Instruction, typ mc.Type) bool {
 	if !store.HasMetadata("nontemporal") || store.Align() < typ.Bytes() || !isel.IsSimple(store) {
 		return false

@@ -13,7 +13,8 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// This file selects the intrinsics whose arguments have roles, and gathers and scatters under a mask register.
+// This file selects the AVX-512 intrinsics that a table describes by the role of each argument, such as mask or
+// rounding. It also selects gathers and scatters under a mask register.
 
 // roleArguments are the arguments of such a call. Those that it lacks are nil.
 type roleArguments struct {

@@ -22,7 +22,7 @@ type shuffler struct {
 
 func (s shuffler) floats() bool { return s.elem == mc.F32 || s.elem == mc.F64 }
 
-// A vector is an IR value that has not been asked for yet, or else a register.
+// A vector is an IR value that has not been marked as used yet, and so may still be folded, or else a register.
 type vector struct {
 	value *ir.Value
 	reg   mir.VReg
@@ -46,7 +46,7 @@ func (s shuffler) arg(v vector, size int) isel.Arg {
 	return isel.Register(s.register(v), 0)
 }
 
-// emit asks for an operation, and gives its result the type of the data.
+// emit selects an operation by its pattern, and gives its result the type of the data.
 func (s shuffler) emit(node packedNode, size int, args ...isel.Arg) vector {
 	return s.typed(s.Must(node.op, node.on(size), args...), size)
 }
@@ -97,7 +97,7 @@ func (s shuffler) control(m *byteMask, width int, lane func(from source) uint32)
 	return vector{value: ir.ConstData(ir.VectorType(m.size/width, ir.IntType(8*width)), data)}
 }
 
-// placeOrTop is a control's lane: the place to read, or the top bit of a byte to give zero.
+// placeOrTop returns one lane of a shuffle's control vector: the index to read, or a set top bit to give zero.
 func placeOrTop(from source) uint32 {
 	if from < 0 {
 		return 0x80
@@ -202,7 +202,7 @@ func (s shuffler) clear(m *byteMask, x vector) vector {
 	}))
 }
 
-// thenClear shuffles with no regard for the zeros, and then makes them.
+// thenClear shuffles as if the zero lanes were undefined, and then clears them.
 func (s shuffler) thenClear(m byteMask, x, y vector) vector {
 	moved := maskOf(m.size, func(i int) source { return max(m.from[i], anything) })
 	return s.permute(m.mapped(func(i int, _ source) source { return source(i) }), s.shuffle(moved, x, y))
@@ -291,7 +291,7 @@ func (s shuffler) eachThenBlend(m byteMask, x, y vector) vector {
 	return s.shuffle(m.mapped(func(i int, from source) source { return sourceAt(from.input(), i) }), x, y)
 }
 
-// eitherOr puts zeros where each input gives nothing, and joins them.
+// eitherOr shuffles each input with zeros where the other's bytes go, and ors the two.
 func (s shuffler) eitherOr(m byteMask, x, y vector) vector {
 	return s.logic(s.packed.or, m.size, s.permute(m.only(0, zeroed), x), s.permute(m.only(1, zeroed), y))
 }

@@ -48,7 +48,7 @@ func (m *longMask) all(holds func(i, from int) bool) bool {
 
 func (m *longMask) hasZeros() bool { return slices.Contains(m.from[:m.size], zeroed) }
 
-// parts returns the set of the inputs' parts of that many bytes that are read.
+// parts divides the inputs into parts of that many bytes, and returns the set of those that are read.
 func (m *longMask) parts(size int) (set uint) {
 	m.all(func(_, from int) bool {
 		set |= 1 << (from / size)

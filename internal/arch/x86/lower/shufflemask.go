@@ -63,7 +63,7 @@ func (m *byteMask) mapped(change func(i int, s source) source) byteMask {
 	})
 }
 
-// only returns the mask of one input's bytes, as the first input's, with others in place of the other's.
+// only returns a mask for one input alone, numbered as the first input. The bytes of the other input become others.
 func (m *byteMask) only(input int, others source) byteMask {
 	return m.mapped(func(_ int, s source) source {
 		if s.input() != input {
@@ -149,7 +149,7 @@ func (m *byteMask) moves(width int) bool {
 	return ok
 }
 
-// merge makes s also do for other, and reports whether it can.
+// merge makes s also satisfy other, by filling in what s leaves undefined, and reports whether it can.
 func (s *source) merge(other source) bool {
 	if *s == anything {
 		*s = other

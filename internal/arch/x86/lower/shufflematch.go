@@ -18,7 +18,7 @@ type packedNode struct {
 
 func (n packedNode) on(size int) mc.Type { return n.elem.WithLanes(size * 8 / n.elem.Bits()) }
 
-// A twin is an instruction for integers and its like for floats.
+// A twin is an instruction for integers and its counterpart for floats.
 type twin struct{ ints, floats packedNode }
 
 // packedNodes are the operations that vector lowering asks the patterns for.
@@ -104,7 +104,7 @@ func (s shuffler) offers(node packedNode, size int) bool {
 	})
 }
 
-// either returns the twin that suits the data, or else the other.
+// either returns the twin for the data's domain, integer or float, or the other twin if the processor lacks that.
 func (s shuffler) either(t twin, size int) (packedNode, bool) {
 	if s.floats() {
 		t.ints, t.floats = t.floats, t.ints

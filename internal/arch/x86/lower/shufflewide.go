@@ -119,8 +119,8 @@ func (s shuffler) acrossHalves(m byteMask, x, y vector) vector {
 	return s.eitherOr(m, x, y)
 }
 
-// splice takes the end of one input and the start of the other, as a loop does that needs each lane's
-// predecessor. Each half is then a splice too, with the two halves that meet in the middle.
+// splice takes the end of one input and the start of the other, as a loop does that needs each lane's predecessor.
+// Each half of the result is then one palignr, given a register with the two input halves that meet in the middle.
 func (s shuffler) splice(m *byteMask, x, y vector) (vector, bool) {
 	if !s.has(isa.FeatureAVX2) || m.hasZeros() || m.from[0] < 0 {
 		return vector{}, false

@@ -10,9 +10,9 @@ import (
 // mostHoistedVectors bounds the registers that one block's hoisted work may tie up.
 const mostHoistedVectors = 16
 
-// hoistVectors moves vector work that is the same on every iteration out of small loops. The optimiser
-// has done so for the input, but an expansion works on each operand where it is used. In a strictfp
-// function, the loop may change the rounding mode.
+// hoistVectors moves vector work that is the same on every iteration out of small loops. The optimiser has done so
+// for the input, but the legaliser emits its expansions at each use. A strictfp function is left alone, since its
+// loop may change the rounding mode.
 func (l *vectors) hoistVectors() {
 	if !l.Function.Legal.HasVectors || l.Body.Function().Attributes.Has(ir.AttrStrictFP) {
 		return

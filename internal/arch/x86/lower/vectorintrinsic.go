@@ -101,8 +101,8 @@ func (l *vectors) testLanes(call *ir.Instruction, rest string) bool {
 	return ok
 }
 
-// compareStrings takes the rest of names such as pcmpestria128: explicit or implicit lengths, an index
-// or a mask, and perhaps a flag in place of that.
+// compareStrings selects the string comparisons, by the rest of a name such as pcmpestria128: explicit or implicit
+// lengths, an index or a mask, and perhaps a flag in place of that.
 func (l *vectors) compareStrings(call *ir.Instruction, rest string) bool {
 	bytes, last := ir.VectorType(halfBytes, ir.I8), call.NumArgs()-1
 	kind := strings.TrimSuffix(rest, "128")

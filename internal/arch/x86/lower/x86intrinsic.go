@@ -13,7 +13,7 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// An intrinsicFamily is a group of llvm.x86 intrinsics that patterns cannot say.
+// An intrinsicFamily is a group of llvm.x86 intrinsics that patterns cannot express.
 type intrinsicFamily struct {
 	prefix  string
 	feature mc.Feature

@@ -126,7 +126,7 @@ func (l *floatStack) popX87(v *ir.Value) {
 
 // receiveX87 takes the top of the stack as one piece of an argument or result.
 func (l *floatStack) receiveX87(whole *ir.Value, p *abi.Piece) {
-	if p.Type != mc.F80 { // LLVM returns a third and fourth float or double here
+	if p.Type != mc.F80 { // LLVM returns a third and a fourth float or double on the x87 stack
 		_, store := x87Transfer(p.Type)
 		temporary := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
 		l.x87At(store, temporary, p.Type)
@@ -185,7 +185,7 @@ func (l *floatStack) x87Convert(inst *ir.Instruction) {
 		l.x87At(bySize(typ, isa.ISTT_FP32m, isa.ISTT_FP64m), result, typ)
 	default:
 		const towardZero = 0xc00
-		// A load of a control word waits long for any store close to it.
+		// A load of a control word stalls behind any recent store to a nearby address.
 		words := mir.InSlot(l.Temporary(4 * wordSize))
 		control, changed := mir.At(words, 0), mir.At(words, 2*wordSize)
 		l.x87At(isa.FNSTCW16m, control, mc.I16)
