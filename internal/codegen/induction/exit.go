@@ -6,16 +6,8 @@ import "github.com/lathe-ir/lathe/ir"
 // serves only that test, as in unrolled loops, gives way to another with the same step. Equality makes both
 // exact even if the counters wrap.
 func (r *Reducer) simplifyExit() {
-	branch := r.latch.Terminator()
-	if !branch.IsConditional() {
-		return
-	}
-	test := branch.Condition().AsInstruction()
-	if test == nil || test.Opcode() != ir.OpICmp || !test.Predicate().IsEquality() || !test.HasOneUse() || !r.isInvariant(test.Operand(1)) {
-		return
-	}
-	tested, ok := r.counterOf(test.Operand(0))
-	if !ok {
+	test, tested := r.exitTest()
+	if test == nil || !test.Predicate().IsEquality() {
 		return
 	}
 	limit, old := test.Operand(1), test.Operand(0) == tested.phi.AsValue()
@@ -33,13 +25,24 @@ func (r *Reducer) simplifyExit() {
 	// A step that overflows just as the loop ends was harmless while nothing used it.
 	kept.next.SetFlags(0)
 	test.SetFlags(0)
-	test.InsertBefore(branch)
+	test.InsertBefore(r.latch.Terminator())
 	test.SetOperand(0, kept.next.AsValue())
 	test.SetOperand(1, limit)
 	if kept != tested {
-		tested.next.Erase()
-		tested.phi.Erase()
+		tested.erase()
 	}
+}
+
+// exitTest returns the comparison of a counter with an invariant that only the latch's branch uses, or nil.
+func (r *Reducer) exitTest() (*ir.Instruction, counter) {
+	if branch := r.latch.Terminator(); branch.IsConditional() {
+		if test := branch.Condition().AsInstruction(); test != nil && test.Opcode() == ir.OpICmp && test.HasOneUse() && r.isInvariant(test.Operand(1)) {
+			if tested, ok := r.counterOf(test.Operand(0)); ok {
+				return test, tested
+			}
+		}
+	}
+	return nil, counter{}
 }
 
 // standIn returns another counter that can do the work of c, which the latch tests, or else c.

@@ -4,6 +4,7 @@
 // If the counter's factor is then not one that an addressing mode can scale by, the address becomes a
 // pointer that steps by itself. Addresses that differ by a constant, or by whole strides, share that work.
 // Each step is taken as late as it can be, and the test that ends the loop needs no counter of its own.
+// Where a load or store can step its base, more addresses become pointers, and counters run down to zero.
 //
 // It needs legalised IR and its control flow, and leaves both so.
 package induction
@@ -34,6 +35,10 @@ type Reducer struct {
 	header, before, latch *ir.Block
 	streams               []stream
 	multiples             map[term]*ir.Value
+
+	maxWriteback int64
+	arrays       []array
+	elements     []element
 }
 
 // stream is a run of addresses, one for each iteration.
@@ -46,10 +51,13 @@ type stream struct {
 	skew int64
 }
 
-// Run rewrites body, whose control flow is g.
-func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
-	r.layout, r.graph, r.loops = layout, g, g.Loops()
+// Run rewrites body, whose control flow is g. An access can step its base by less than maxWriteback bytes.
+func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout, maxWriteback int64) {
+	r.layout, r.graph, r.loops, r.maxWriteback = layout, g, g.Loops(), maxWriteback
 	r.b.NoFold, r.b.Unchecked = true, true // a folded address might not be a legal constant
+	if r.multiples == nil {
+		r.multiples = map[term]*ir.Value{}
+	}
 	blocks := body.Blocks()
 	for id := graph.NoLoop + 1; int(id) < len(r.loops.All); id++ {
 		if !r.enter(id, blocks) {
@@ -67,8 +75,15 @@ func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout) {
 		for phi := range r.header.Phis() {
 			r.delayStep(phi)
 		}
+		if maxWriteback > 0 {
+			if counts {
+				r.stepPointers(blocks)
+			}
+			r.countDown()
+		}
+		clear(r.multiples)
 	}
-	r.header, r.before, r.latch, r.streams = nil, nil, nil, nil
+	r.header, r.before, r.latch, r.streams, r.arrays, r.elements = nil, nil, nil, nil, nil, nil
 }
 
 // enter reports whether a loop is innermost, and has one way in and one way round.
@@ -109,6 +124,11 @@ type counter struct{ phi, next *ir.Instruction }
 
 func (c counter) step() *ir.Value { return c.next.Operand(1) }
 
+func (c counter) erase() {
+	c.next.Erase()
+	c.phi.Erase()
+}
+
 func (c counter) stride() int64 {
 	number, _ := c.step().IntValue()
 	return number
@@ -137,20 +157,20 @@ func (r *Reducer) stepOf(inst *ir.Instruction) *ir.Value {
 }
 
 func (r *Reducer) reduceAddresses(blocks []*ir.Block) {
-	if r.multiples == nil {
-		r.multiples = map[term]*ir.Value{}
-	}
-	defer clear(r.multiples)
 	for _, index := range r.loops.Blocks(r.loop) {
-		if !r.graph.Dominators().Dominates(index, int32(r.latch.Index())) {
+		if !r.alwaysRuns(blocks[index]) {
 			continue
 		}
 		for inst := range blocks[index].Instructions() {
-			if inst.Opcode() == ir.OpGetElementPtr && inst.Type() == ir.Ptr && inst.HasUses() {
+			if isAddress(inst) {
 				r.reduce(inst)
 			}
 		}
 	}
+}
+
+func isAddress(inst *ir.Instruction) bool {
+	return inst.Opcode() == ir.OpGetElementPtr && inst.Type() == ir.Ptr && inst.HasUses()
 }
 
 func (r *Reducer) reduce(gep *ir.Instruction) {
@@ -222,14 +242,20 @@ func (r *Reducer) product(t *term, value *ir.Value) *ir.Value {
 	return r.multiple(value, times)
 }
 
-func (r *Reducer) newStream(address sum, skew int64) stream {
+// invariantPart emits, before the loop, the base of an address plus its terms that do not count.
+func (r *Reducer) invariantPart(address *sum) *ir.Value {
 	r.b.SetInsertBefore(r.before.Terminator())
-	start, counter := address.base, address.counter()
+	start := address.base
 	for i := range address.terms[:address.count] {
-		if t := &address.terms[i]; t != counter {
+		if t := &address.terms[i]; !t.counts {
 			start = r.offset(start, r.product(t, t.value))
 		}
 	}
+	return start
+}
+
+func (r *Reducer) newStream(address sum, skew int64) stream {
+	start, counter := r.invariantPart(&address), address.counter()
 	if counter.by == nil && isScale(counter.times) {
 		index := *counter
 		return stream{sum: address, pointer: start, index: &index}
@@ -237,15 +263,21 @@ func (r *Reducer) newStream(address sum, skew int64) stream {
 	if skew != 0 {
 		start = r.offset(start, r.multiple(counter.by, skew))
 	}
+	return stream{sum: address, pointer: r.newPointer(start, counter, r.latch.Terminator()), skew: skew}
+}
+
+// newPointer returns a phi that is start plus a counter's term, and takes its step before an instruction.
+// The builder must be before the loop.
+func (r *Reducer) newPointer(start *ir.Value, counter *term, stepBefore *ir.Instruction) *ir.Value {
 	phi := counter.value.AsInstruction()
 	start = r.offset(start, r.product(counter, phi.IncomingFor(r.before)))
 	step := r.product(counter, r.stepOf(phi))
 	r.b.SetInsertBefore(r.header.First())
 	pointer := r.b.Phi(ir.Ptr)
 	pointer.AddIncoming(start, r.before)
-	r.b.SetInsertBefore(r.latch.Terminator())
+	r.b.SetInsertBefore(stepBefore)
 	pointer.AddIncoming(r.offset(pointer.AsValue(), step), r.latch)
-	return stream{sum: address, pointer: pointer.AsValue(), skew: skew}
+	return pointer.AsValue()
 }
 
 // eraseDead removes arithmetic that has no use left, so that what remains has true use counts.

@@ -9,4 +9,6 @@ type Tuning struct {
 	VectorBits, VectorRegisters int
 	// UnrolledSize is how many instructions a small loop is best unrolled to.
 	UnrolledSize int
+	// MaxWriteback bounds the bytes by which a load or store can step its base register. It is zero if none can.
+	MaxWriteback int64
 }

@@ -178,7 +178,7 @@ func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.
 
 func (w *worker) reduceLoops() error {
 	isel.FillGraph(w.fn.BodyGraph, &w.Body)
-	w.reducer.Run(&w.Body, w.fn.BodyGraph, w.target.Layout())
+	w.reducer.Run(&w.Body, w.fn.BodyGraph, w.target.Layout(), w.backend.Tuning(w.fn.Features).MaxWriteback)
 	return nil
 }
 

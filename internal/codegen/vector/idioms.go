@@ -235,7 +235,9 @@ func (l *idioms) matchDifference(v *ir.Value) (x, y *ir.Value) {
 		return x, y
 	}
 	first, second := operandsIf(condition, rewrite.ByOpcode(ir.OpICmp))
-	if c, d := operandsIf(v.AsInstruction().Operand(2), sub); first == nil || c != b || d != a {
+	// Each arm of a branch may have had extensions of its own.
+	c, d := operandsIf(v.AsInstruction().Operand(2), sub)
+	if c, d = l.bothExtended(c, d, rewrite.WidthOf(x), false); first == nil || c != y || d != x {
 		return nil, nil
 	}
 	p := condition.AsInstruction().Predicate()

@@ -8,5 +8,5 @@ import (
 
 // Tuning is the same for every processor. Their loops gain little from being unrolled.
 func (b *backend) Tuning(mc.Features) machine.Tuning {
-	return machine.Tuning{Model: costs.Table.Models[0], VectorBits: 128, VectorRegisters: 32}
+	return machine.Tuning{Model: costs.Table.Models[0], VectorBits: 128, VectorRegisters: 32, MaxWriteback: 256}
 }

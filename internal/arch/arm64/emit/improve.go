@@ -40,66 +40,97 @@ func (e *Emitter) rewrite(inst *mir.Inst, op mc.Opcode, operands []mir.Operand) 
 	inst.Op, inst.First, inst.NumOperands = op, made.First, made.NumOperands
 }
 
-// writeBack makes the step of a register part of the nearest access through it:
+// reach is how far the step of a register may move to join an access.
+const reach = 64
+
+// writeBack makes the step of a register part of an access through it:
 //
-//	ldr x0, [x1]; add x1, x1, #8   =>  ldr x0, [x1], #8
-//	add x1, x1, #8; ldr x0, [x1]   =>  ldr x0, [x1, #8]!
+//	ldr x0, [x1]; add x1, x1, #8                    =>  ldr x0, [x1], #8
+//	add x1, x1, #8; ldr x0, [x1]                    =>  ldr x0, [x1, #8]!
+//	ldr x0, [x1]; ldr x2, [x1, #24]; add x1, x1, #8 =>  ldr x0, [x1], #8; ldr x2, [x1, #16]
 //
-// No instruction between the two may touch the register, or leave the block.
+// No instruction between the two may leave the block, or touch the register other than as the base of an access.
 func (e *Emitter) writeBack(insts []mir.Inst, at int) {
 	add := e.Func.OperandsOf(&insts[at])
 	if !add[1].IsReg() || add[0].Unit != add[1].Unit || add[2].Kind != mir.KindImm {
 		return
 	}
+	base, step := add[0], add[2].Value
 	for _, direction := range [...]int{-1, 1} {
-		for i := at + direction; i >= max(0, at-window) && i < min(len(insts), at+window); i += direction {
+		// shift is what the accesses that the step passes must add to their displacements.
+		shift, passed := int32(direction)*step, make([]int32, 0, 8)
+		for i := at + direction; i >= max(0, at-reach) && i < min(len(insts), at+reach); i += direction {
 			inst := &insts[i]
 			if inst.Flags&(mir.Call|mir.Terminator) != 0 || inst.Op == mir.OpInlineAsm {
 				break
 			}
-			if inst.Op == mir.OpNop || !mir.Touched(e.Set, e.Func.OperandsOf(inst)).Has(add[0].Unit) {
+			operands := e.Func.OperandsOf(inst)
+			if inst.Op == mir.OpNop || !mir.Touched(e.Set, operands).Has(base.Unit) {
 				continue
 			}
-			if e.stepWithin(inst, add[0], add[2].Value, direction > 0) {
+			data, ok := e.dataBefore(inst.Op, operands, base.Unit)
+			if !ok {
+				break
+			}
+			if e.stepWithin(inst, data, base, step, direction > 0) {
+				for _, disp := range passed {
+					e.Func.Operands[disp].Value += shift
+				}
 				insts[at] = mir.Inst{}
 				return
 			}
-			break
+			if len(passed) == cap(passed) || !reaches(inst.Op, int64(operands[data+2].Value)+int64(shift)) {
+				break
+			}
+			passed = append(passed, inst.First+int32(data)+2)
 		}
 	}
 }
 
+// dataBefore returns how many operands come before the address of an access that uses base only as its base.
+func (e *Emitter) dataBefore(op mc.Opcode, operands []mir.Operand, base mir.Unit) (data int, ok bool) {
+	if !machine.IsScaled(op) && !machine.IsPair(op) && !machine.IsStructure(op) {
+		return 0, false
+	}
+	data = len(operands) - 3
+	address := operands[data:]
+	return data, address[0].Flags&mir.InAddress != 0 && address[0].IsReg() && address[0].Unit == base && address[2].Kind == mir.KindImm &&
+		!mir.Touched(e.Set, operands[:data]).Has(base)
+}
+
+// reaches reports whether an access needs no other instruction for a displacement.
+func reaches(op mc.Opcode, disp int64) bool {
+	if machine.IsPair(op) {
+		return machine.FitsPair(disp, machine.LogSizeOf(op)-1)
+	}
+	return machine.IsScaled(op) && (machine.FitsUnscaled(disp) || machine.FitsScaled(disp, machine.LogSizeOf(op)))
+}
+
 // stepWithin makes an access through base add step to it. If stepped, its displacement counts from the new value.
-func (e *Emitter) stepWithin(inst *mir.Inst, base mir.Operand, step int32, stepped bool) bool {
-	data, pre, post := 1, isa.PreIndexed, isa.PostIndexed
-	fits := machine.IsScaled(inst.Op) && inst.Op != isa.PRFMui && machine.FitsUnscaled(int64(step))
-	if machine.IsPair(inst.Op) {
-		data, pre, post = 2, isa.PairPreIndexed, isa.PairPostIndexed
-		fits = machine.FitsPair(int64(step), machine.LogSizeOf(inst.Op)-1)
-	}
-	if !fits {
-		return false
-	}
+func (e *Emitter) stepWithin(inst *mir.Inst, data int, base mir.Operand, step int32, stepped bool) bool {
 	operands := e.Func.OperandsOf(inst)
-	address := mir.Address{Base: operands[data], Disp: operands[data+2]}
-	if !address.Base.IsReg() || address.Base.Unit != base.Unit || address.Disp.Kind != mir.KindImm || mir.Touched(e.Set, operands[:data]).Has(base.Unit) {
-		return false
-	}
-	disp, mode := address.Disp.Value, pre
+	address := mir.Address{Base: operands[data], Disp: mir.Imm(step)}
+	disp := operands[data+2].Value
 	if stepped {
 		disp += step
 	}
-	if disp == 0 {
-		mode = post
-	} else if disp != step {
+	pre, post, fits := isa.PreIndexed, isa.PostIndexed, inst.Op != isa.PRFMui && machine.FitsUnscaled(int64(step))
+	if machine.IsPair(inst.Op) {
+		pre, post, fits = isa.PairPreIndexed, isa.PairPostIndexed, reaches(inst.Op, int64(step))
+	} else if machine.IsStructure(inst.Op) {
+		post, fits = machine.PostSized, disp == 0 && int(step) == machine.BytesOf(inst.Op)
+	}
+	if !fits || disp != 0 && disp != step {
 		return false
 	}
-	address.Disp = mir.Imm(step)
-	var storage [6]mir.Operand
-	rewritten := append(append(storage[:0], operands[:data]...), base)
-	if !e.Set.Desc(inst.Op).Is(mc.MayLoad) {
-		rewritten = append(append(storage[:0], base), operands[:data]...)
+	mode := pre
+	if disp == 0 {
+		mode = post
 	}
+	// The stepped base is the last result.
+	var storage [9]mir.Operand
+	defs := int(e.Set.Desc(inst.Op).NumDefs)
+	rewritten := append(append(append(storage[:0], operands[:defs]...), base), operands[defs:data]...)
 	e.rewrite(inst, inst.Op+mode, address.AppendTo(rewritten))
 	return true
 }

@@ -11,11 +11,13 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// This file gives instructions the forms that do a shuffle's work themselves:
+// This file gives instructions the forms that do a shuffle's work, or a complement's, themselves:
 //
 //	dup v1.4s, v2.s[1]; fmul v0.4s, v0.4s, v1.4s   =>  fmul v0.4s, v0.4s, v2.s[1]
 //	dup v1.2d, v2.d[1]; uxtl v0.8h, v1.8b          =>  uxtl2 v0.8h, v2.16b
 //	xtn v1.8b, v2.8h; zip1 v0.2d, v0.2d, v1.2d     =>  xtn2 v0.16b, v2.8h
+//	ushr, ushr, uzp1                               =>  shrn, shrn2; or uzp2
+//	mvn v2.16b, v2.16b; bit v0.16b, v1.16b, v2.16b =>  bif v0.16b, v1.16b, v2.16b
 //
 // Each only reads a register later than the shuffle did, which is sound in SSA form. But none may make a 128-bit value live
 // across a call in a function that was found to have no such value.
@@ -81,6 +83,10 @@ func (c *combiner) takeLanes() {
 		switch c.pass(inst); {
 		case inst.Op == isa.ZIP1_2d:
 			c.narrowIntoUpper(inst)
+		case inst.Op == isa.UZP1_16b || inst.Op == isa.UZP1_8h || inst.Op == isa.UZP1_4s:
+			c.narrowShifts(inst)
+		case inst.Op == isa.BIT_16b || inst.Op == isa.BIF_16b || inst.Op == isa.BSL_16b:
+			c.takeComplement(inst)
 		case inst.Op >= isa.DUP_8b && slices.ContainsFunc(f.OperandsOf(inst), c.isBroadcast):
 			c.takeUpperHalves(inst)
 			c.takeLane(inst)
@@ -103,8 +109,8 @@ func (c *combiner) isBroadcast(o mir.Operand) bool {
 	return maker != nil && c.definitions[o.Value].stretch == c.stretch && isa.DUPlane_8b <= maker.Op && maker.Op <= isa.DUPlane_2d
 }
 
-// bypass makes an operand read the input of the broadcast that it read, and returns the broadcast's lane.
-func (c *combiner) bypass(o *mir.Operand) (lane mir.Operand) {
+// bypass makes an operand read the first input of the instruction that it read, and returns that instruction's last.
+func (c *combiner) bypass(o *mir.Operand) (last mir.Operand) {
 	made := &c.definitions[o.Value]
 	operands := c.f.OperandsOf(made.inst)
 	o.Value = operands[1].Value
@@ -113,7 +119,52 @@ func (c *combiner) bypass(o *mir.Operand) (lane mir.Operand) {
 	} else {
 		c.definitions[o.Value].uses++
 	}
-	return operands[2]
+	return operands[len(operands)-1]
+}
+
+// replace gives inst another opcode and operands.
+func (c *combiner) replace(inst *mir.Inst, op mc.Opcode, operands ...mir.Operand) {
+	made := c.f.NewInst(op, operands...)
+	inst.Op, inst.First, inst.NumOperands = op, made.First, made.NumOperands
+}
+
+// takeComplement makes a blend on the complement of a mask use the mask, with its two sides exchanged.
+func (c *combiner) takeComplement(blend *mir.Inst) {
+	operands := c.f.OperandsOf(blend)
+	mask := &operands[pick(blend.Op == isa.BSL_16b, 1, 3)]
+	if maker := c.definitions[mask.Value].inst; maker == nil || maker.Op != isa.MVN_16b {
+		return
+	}
+	if c.bypass(mask); blend.Op == isa.BSL_16b {
+		operands[2], operands[3] = operands[3], operands[2]
+	} else {
+		blend.Op = isa.BIT_16b + isa.BIF_16b - blend.Op
+	}
+}
+
+// narrowShifts joins the truncation of two vectors with their shifts right, if those bring in no bit that it keeps.
+func (c *combiner) narrowShifts(unzip *mir.Inst) {
+	operands, shape := c.f.OperandsOf(unzip), unzip.Op-isa.UZP1_8b
+	bits := int32(8) << (shape / 2)
+	wide := intShape(mc.MakeType(mc.KindInt, 2*int(bits), 64/int(bits)))
+	var counts [2]mir.Operand
+	for i := range counts {
+		made := c.definitions[operands[1+i].Value]
+		if made.uses != 1 || made.inst == nil || made.inst.Op != isa.USHR_8b+wide && made.inst.Op != isa.SSHR_8b+wide {
+			return
+		}
+		if counts[i] = c.f.OperandsOf(made.inst)[2]; counts[i].Value > bits {
+			return
+		}
+	}
+	c.bypass(&operands[2])
+	if counts[0].Value == bits && counts[1].Value == bits {
+		c.bypass(&operands[1])
+		unzip.Op = isa.UZP2_8b + shape
+		return
+	}
+	c.definitions[operands[1].Value].inst.Op = isa.SHRN_8b + shape - 1
+	c.replace(unzip, isa.SHRN_8b+shape, operands[0].TiedTo(1), operands[1], operands[2], counts[1])
 }
 
 func (c *combiner) takeUpperHalves(inst *mir.Inst) {
@@ -155,8 +206,7 @@ func (c *combiner) takeLane(inst *mir.Inst) {
 					operands[last].Flags |= mir.Narrowed
 				}
 				var storage [5]mir.Operand
-				made := c.f.NewInst(byLane, append(append(storage[:0], operands...), lane)...)
-				inst.Op, inst.First, inst.NumOperands = byLane, made.First, made.NumOperands
+				c.replace(inst, byLane, append(append(storage[:0], operands...), lane)...)
 				return
 			}
 		}
@@ -175,6 +225,6 @@ func (c *combiner) narrowIntoUpper(zip *mir.Inst) {
 		return
 	}
 	var storage [5]mir.Operand
-	made := c.f.NewInst(upper, append(append(storage[:0], operands[0].TiedTo(1), operands[1]), c.f.OperandsOf(high.inst)[1:]...)...)
-	zip.Op, zip.First, zip.NumOperands, *high.inst = upper, made.First, made.NumOperands, mir.Inst{}
+	c.replace(zip, upper, append(append(storage[:0], operands[0].TiedTo(1), operands[1]), c.f.OperandsOf(high.inst)[1:]...)...)
+	*high.inst = mir.Inst{}
 }

@@ -127,9 +127,6 @@ const (
 	replicated
 )
 
-// structureForms is the number of addressing modes that each load or store of structures has.
-const structureForms = 3
-
 // structureOps gives the first form of each store, then of each load, by arrangement and number of registers from two.
 var structureOps = [2][4][3]mc.Opcode{
 	{{isa.ST1x2_8b, isa.ST1x3_8b, isa.ST1x4_8b}, {isa.ST2_8b, isa.ST3_8b, isa.ST4_8b}, {isa.ST2lane_b, isa.ST3lane_b, isa.ST4lane_b}},
@@ -171,7 +168,7 @@ func (l *Lowerer) accessStructures(call *ir.Instruction, loads bool, count int, 
 		operands, shape = append(operands, l.constantLane(call.Arg(count), vector)), mc.Opcode(machine.LogSize(typ.Elem()))
 	}
 	operands = mir.At(l.Use(call.Arg(call.NumArgs()-1)), 0).AppendTo(operands)
-	l.EmitRaw(structureOps[pick(loads, 1, 0)][how][count-2]+structureForms*shape, 0, append(operands, pick(loads, uses, nil)...)...)
+	l.EmitRaw(structureOps[pick(loads, 1, 0)][how][count-2]+machine.StructureForms*shape, 0, append(operands, pick(loads, uses, nil)...)...)
 	if l.Last().Type = typ; loads {
 		l.DefineParts(results[:count]...)
 	}

@@ -46,10 +46,13 @@ func builderBefore(inst *ir.Instruction) *ir.Builder {
 	return b
 }
 
-// isRegister reports whether that many lanes fill a register, or its lower half.
-func isRegister(lanes int, lane *ir.Type) bool {
+// lanesInRegister returns the lanes of each register, if a vector fills half a register or up to four. Otherwise it returns zero.
+func lanesInRegister(lanes int, lane *ir.Type) int {
 	bits := lane.Bits()
-	return lanes > 1 && bits >= 8 && (lanes*bits == 64 || lanes*bits == 128) && lane != ir.BFloat
+	if all := lanes * bits; lanes == 1 || bits < 8 || bits > 64 || lane == ir.BFloat || all < 64 || all > 512 || !isPowerOfTwo(int64(all)) {
+		return 0
+	}
+	return min(lanes, 128/bits)
 }
 
 // callNEON calls an intrinsic that the module need not declare.
@@ -88,7 +91,8 @@ func loadStructures(load *ir.Instruction) *ir.Instruction {
 	}
 	member := fields[0].Type()
 	count := load.Type().Len() / member.Len()
-	if count < 2 || count > 4 || count*member.Len() != load.Type().Len() || !isRegister(member.Len(), member.Scalar()) {
+	lanes := lanesInRegister(member.Len(), member.Scalar())
+	if count < 2 || count > 4 || count*member.Len() != load.Type().Len() || lanes == 0 {
 		return load.Next()
 	}
 	for _, field := range fields {
@@ -97,15 +101,44 @@ func loadStructures(load *ir.Instruction) *ir.Instruction {
 			return load.Next()
 		}
 	}
-	b, members := builderBefore(load), [...]*ir.Type{member, member, member, member}
-	whole := callNEON(b, "ld"+strconv.Itoa(count), ir.AccessRead, ir.StructType(members[:count]...), load.Operand(0))
+	b, part := builderBefore(load), ir.VectorType(lanes, member.Scalar())
+	members, loaded := [...]*ir.Type{part, part, part, part}, make([]*ir.Value, member.Len()/lanes)
+	for i := range loaded {
+		from := structuresAt(b, load.Pointer(), part, i*count)
+		loaded[i] = callNEON(b, "ld"+strconv.Itoa(count), ir.AccessRead, ir.StructType(members[:count]...), from)
+	}
 	for _, field := range fields {
-		field.ReplaceAllUsesWith(b.ExtractValue(whole, field.Mask()[0]))
+		field.ReplaceAllUsesWith(joinField(b, loaded, field.Mask()[0]))
 		field.Erase()
 	}
 	next := load.Next()
 	load.Erase()
 	return next
+}
+
+// structuresAt returns the address that lies some registers after pointer.
+func structuresAt(b *ir.Builder, pointer *ir.Value, register *ir.Type, registers int) *ir.Value {
+	if registers == 0 {
+		return pointer
+	}
+	return b.GEP(register, pointer, b.Int(ir.I64, int64(registers)))
+}
+
+// joinField returns one field of a power of two loads, as one vector.
+func joinField(b *ir.Builder, loaded []*ir.Value, field int32) *ir.Value {
+	if len(loaded) == 1 {
+		return b.ExtractValue(loaded[0], field)
+	}
+	low, high := joinField(b, loaded[:len(loaded)/2], field), joinField(b, loaded[len(loaded)/2:], field)
+	return b.ShuffleVector(low, high, laneRun(0, 2*low.Type().Len()))
+}
+
+func laneRun(first, count int) []int32 {
+	run := make([]int32, count)
+	for i := range run {
+		run[i] = int32(first + i)
+	}
+	return run
 }
 
 // storeStructures makes st2, st3 or st4 of a store of interleaved fields.
@@ -115,21 +148,19 @@ func storeStructures(store, shuffle *ir.Instruction) {
 		return
 	}
 	for count := 2; count <= 4; count++ {
-		lanes := len(mask) / count
-		if lanes*count != len(mask) || !isRegister(lanes, shuffle.Type().Scalar()) ||
-			!follows(mask, func(lane int) int { return lane%count*lanes + lane/count }) {
+		length := len(mask) / count
+		lanes := lanesInRegister(length, shuffle.Type().Scalar())
+		if length*count != len(mask) || lanes == 0 || !follows(mask, func(lane int) int { return lane%count*length + lane/count }) {
 			continue
 		}
 		b := builderBefore(store)
-		var args []*ir.Value
-		for field := range count {
-			run := make([]int32, lanes)
-			for i := range run {
-				run[i] = int32(field*lanes + i)
+		for i := range length / lanes {
+			var args []*ir.Value
+			for field := range count {
+				args = append(args, b.ShuffleVector(shuffle.Operand(0), shuffle.Operand(1), laneRun(field*length+i*lanes, lanes)))
 			}
-			args = append(args, b.ShuffleVector(shuffle.Operand(0), shuffle.Operand(1), run))
+			callNEON(b, "st"+strconv.Itoa(count), ir.AccessWrite, ir.Void, append(args, structuresAt(b, store.Pointer(), args[0].Type(), i*count))...)
 		}
-		callNEON(b, "st"+strconv.Itoa(count), ir.AccessWrite, ir.Void, append(args, store.Operand(1))...)
 		store.Erase()
 		shuffle.Erase()
 		return
@@ -155,6 +186,9 @@ func narrowFactors(mul *ir.Instruction) {
 		}
 		if factor := narrowed(mul.Operand(1-i), narrow, extend); factor != nil {
 			b := builderBefore(mul)
+			if factor.IsConstant() {
+				factor = b.Freeze(factor) // or its extension would be folded
+			}
 			product := b.Binary(ir.OpMul, b.Cast(extend, wide.Operand(0), double), b.Cast(extend, factor, double))
 			if width > 2*bits {
 				product = b.Cast(extend, product, mul.Type())

@@ -128,7 +128,7 @@ func (l *Lowerer) splat(x *ir.Value, exclusive bool, shape mc.Opcode, result mc.
 		return l.Emit(isa.DUPlane_8b+shape, result, l.Use(vector), imm(lane))
 	}
 	if load := l.Covered(x, ir.OpLoad); load != nil && exclusive {
-		return l.EmitAt(isa.LD1R_8b+structureForms*shape, result, l.exactly(load.Pointer(), isel.TypeOf(x.Type())))
+		return l.EmitAt(isa.LD1R_8b+machine.StructureForms*shape, result, l.exactly(load.Pointer(), isel.TypeOf(x.Type())))
 	}
 	return l.Emit(isa.DUP_8b+shape, result, l.Use(x))
 }

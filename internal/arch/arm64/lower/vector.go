@@ -113,6 +113,9 @@ func (l *Lowerer) insertLane(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	element := isel.TypeOf(x.Type())
 	logSize, load := machine.LogSize(element), l.Covered(x, ir.OpLoad)
 	source, from := l.laneOf(x)
+	if fillsVector(inst) {
+		return l.splat(x, false, intShape(typ), typ)
+	}
 	if lane == 0 && (old.IsUndefOrPoison() || inst.Type().Len() == 1) {
 		switch {
 		case load != nil:
@@ -136,12 +139,37 @@ func (l *Lowerer) insertLane(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	return l.Emit(isa.INS_b+mc.Opcode(logSize), typ, into, imm(lane), l.useOrZero(x))
 }
 
+// fillsVector reports whether inst ends a run of insertions that put one scalar in each of several lanes, in order.
+func fillsVector(inst *ir.Instruction) bool {
+	scalar := inst.Operand(1)
+	for lane := int64(inst.Type().Len()) - 1; inst != nil && inst.Opcode() == ir.OpInsertElement && isSameScalar(inst.Operand(1), scalar); lane-- {
+		if at, ok := inst.Operand(2).IntValue(); !ok || at != lane {
+			break
+		} else if lane == 0 {
+			return inst.Type().Len() > 1
+		}
+		inst = inst.Operand(0).AsInstruction()
+	}
+	return false
+}
+
+// isSameScalar allows for the legaliser's taking one lane again for each place that a shuffle puts it.
+func isSameScalar(x, y *ir.Value) bool {
+	a, b := x.AsInstruction(), y.AsInstruction()
+	return x == y || a != nil && b != nil && a.Opcode() == ir.OpExtractElement && b.Opcode() == ir.OpExtractElement &&
+		a.Operand(0) == b.Operand(0) && ir.SameValue(a.Operand(1), b.Operand(1))
+}
+
 // multiplyDoublewords multiplies two 64-bit lanes, which NEON cannot, in general registers.
 func (l *Lowerer) multiplyDoublewords(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	var products [2]mir.Operand
 	for lane := range products {
-		x, y := l.extractLane(l.Reg(inst.Operand(0)), int64(lane), mc.I64), l.extractLane(l.Reg(inst.Operand(1)), int64(lane), mc.I64)
-		products[lane] = mir.Use(l.Emit(isa.MULX, mc.I64, mir.Use(x), mir.Use(y)))
+		x := l.extractLane(l.Reg(inst.Operand(0)), int64(lane), mc.I64)
+		if number, ok := isel.ConstantBits(inst.Operand(1)); ok {
+			products[lane] = mir.Use(l.multiplyBy(x, number, mc.I64))
+		} else {
+			products[lane] = mir.Use(l.Emit(isa.MULX, mc.I64, mir.Use(x), mir.Use(l.extractLane(l.Reg(inst.Operand(1)), int64(lane), mc.I64))))
+		}
 	}
 	return l.Emit(isa.INS_d, typ, mir.Use(l.Emit(isa.FMOVDX, typ, products[0])), imm(1), products[1])
 }

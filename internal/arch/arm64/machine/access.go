@@ -57,13 +57,31 @@ func FitsPair(disp int64, logSize int) bool {
 
 // IsScaled reports whether op is a load, store or prefetch in its Scaled mode.
 func IsScaled(op mc.Opcode) bool {
-	return isa.LDRXui <= op && op <= isa.PRFMui && isa.Fields[addressOf(op).Field].Pieces[0].Width == 12
+	switch op {
+	case isa.LDRXui, isa.LDRWui, isa.LDRHWui, isa.LDRBWui, isa.LDRSWXui, isa.LDRSHXui, isa.LDRSHWui, isa.LDRSBXui, isa.LDRSBWui,
+		isa.STRXui, isa.STRWui, isa.STRHWui, isa.STRBWui, isa.LDRQui, isa.LDRDui, isa.LDRSui, isa.LDRHui, isa.LDRBui,
+		isa.STRQui, isa.STRDui, isa.STRSui, isa.STRHui, isa.STRBui, isa.PRFMui:
+		return true
+	}
+	return false
 }
 
 // IsPair reports whether op is a load or store of two registers in its PairOffset mode.
 func IsPair(op mc.Opcode) bool {
 	return isa.LDPXi <= op && op <= isa.LDPSWi && isa.Set.Desc(op).NumOperands() == 3
 }
+
+// StructureForms is the number of addressing modes that each load or store of structures has. PostSized is the
+// distance from the plain one to the one that steps the base by the size of the access.
+const StructureForms, PostSized mc.Opcode = 3, 1
+
+// IsStructure reports whether op is a load or store of structures in its plain mode.
+func IsStructure(op mc.Opcode) bool {
+	return isa.LD1x1_8b <= op && op <= isa.ST4lane_d && (op-isa.LD1x1_8b)%StructureForms == 0
+}
+
+// BytesOf returns the bytes that a load or store moves.
+func BytesOf(op mc.Opcode) int { return int(addressOf(op).Bytes) }
 
 func addressOf(op mc.Opcode) *mc.OperandDesc {
 	operands := isa.Set.Operands(op)

@@ -1,7 +1,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-// Loops that clang vectorises with interleaved accesses and widening products.
+// Loops that clang vectorises with interleaved accesses, widening products, narrowing shifts and blends.
 enum { N = 203 };
 #define FIELDS(T, k)                                                               \
 	__attribute__((noinline)) void fields_##T##k(T *restrict out, T *in, int n) {    \
@@ -13,6 +13,21 @@ enum { N = 203 };
 		for (int i = 0; i < n; i++)                                                    \
 			out[i] = (W)in[i] * in[i + 1] ^ (W)in[i] * 77 ^ (W)in[i + 2] * -3 ^ (W)in[i] * 200 ^ (W)in[i + 1] * by ^ (W)in[i + 2] * (by + 1); \
 	}
+#define SHIFTS(T, W, n)                                                            \
+	__attribute__((noinline)) void shifts_##T##n(T *restrict out, W *in, int count) { \
+		for (int i = 0; i < count; i++) out[i] = in[i] >> n;                           \
+	}
+#define EACH_SHIFT(X) X(uint8_t, uint16_t, 8) X(uint8_t, uint16_t, 3) X(int8_t, int16_t, 9) X(uint16_t, uint32_t, 16) \
+	X(int16_t, int32_t, 15) X(uint16_t, uint32_t, 17) X(int32_t, int64_t, 32) X(uint32_t, uint64_t, 1)
+EACH_SHIFT(SHIFTS)
+__attribute__((noinline)) void blends(float *restrict out, float *in, int n) {
+	for (int i = 0; i < n; i++) {
+		float x = in[i], y = in[i + 1], z = in[i + 2];
+		out[i] = !(x > y) ? x : z;
+		out[n + i] = !(y >= z) ? x / 2 : y;
+		out[2 * n + i] = x != z ? y : z;
+	}
+}
 #define EACH_COUNT(X, T) X(T, 2) X(T, 3) X(T, 4)
 #define EACH_FIELDS(X) EACH_COUNT(X, uint8_t) EACH_COUNT(X, uint16_t) EACH_COUNT(X, float) EACH_COUNT(X, uint64_t)
 #define EACH_PRODUCT(X) X(uint8_t, uint16_t) X(int8_t, uint16_t) X(uint8_t, uint32_t) X(int8_t, uint32_t) X(int16_t, uint32_t) \
@@ -31,5 +46,6 @@ EACH_PRODUCT(PRODUCTS)
 }
 #define RUN_FIELDS(T, k) RUN(T, T, fields_##T##k(out, in, N))
 #define RUN_PRODUCTS(T, W) RUN(T, W, products_##T##W(out, in, -1, N))
+#define RUN_SHIFTS(T, W, n) RUN(W, T, shifts_##T##n(out, in, N))
 
-int main(void) { EACH_FIELDS(RUN_FIELDS) EACH_PRODUCT(RUN_PRODUCTS) }
+int main(void) { EACH_FIELDS(RUN_FIELDS) EACH_PRODUCT(RUN_PRODUCTS) EACH_SHIFT(RUN_SHIFTS) RUN(float, float, blends(out, in, N)) }
