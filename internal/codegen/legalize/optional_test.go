@@ -20,7 +20,7 @@ var optionalGroups = [][]rewrite.Internal{
 	{rewrite.ShlAll, rewrite.LShrAll, rewrite.AShrAll}, {rewrite.RotateLeft}, {rewrite.RotateRight},
 	{rewrite.UMulHigh, rewrite.SMulHigh}, {rewrite.UMulHalves}, {rewrite.SMulHalves}, {rewrite.DotPairs}, {rewrite.DotBytes},
 	{rewrite.SumDifferences}, {rewrite.Average}, {rewrite.PackSigned, rewrite.PackUnsigned}, {rewrite.LookUpBytes},
-	{rewrite.MaskedLoad, rewrite.MaskedStore}, {rewrite.Gather},
+	{rewrite.MaskedLoad, rewrite.MaskedStore}, {rewrite.Gather}, {rewrite.SumSProducts}, {rewrite.SumUProducts},
 }
 
 // vectorSnippets compute %r from %x and %y, of type $T. $W has lanes twice as wide, $F has floats, and $M is the mask.
@@ -33,6 +33,8 @@ var vectorSnippets = []string{
 	"%a = sext $T %x to $W\n%b = sext $T %y to $W\n%p = mul $W %a, %b\n%h = lshr $W %p, splat ($D $N)\n%r = trunc $W %h to $T",
 	"%a = zext $T %x to $W\n%b = zext $T %y to $W\n%s = add $W %a, %b\n%t = add $W %s, splat ($D 1)\n%h = lshr $W %t, splat ($D 1)\n%r = trunc $W %h to $T",
 	"%a = sext $T %x to $W\n%b = sext $T %y to $W\n%p = mul $W %a, %b\n%s = call $D @llvm.vector.reduce.add($W %p)\n%r = call $T @use($D %s)",
+	"%b = icmp eq $T %x, %y\n%c = sext $M %b to <16 x i8>\n%e = sext <16 x i8> %c to <16 x i32>\n%p = mul <16 x i32> %e, %e\n%s = call i32 @llvm.vector.reduce.add(<16 x i32> %p)\n%r = call $T @use(i32 %s)",
+	"%b = icmp eq $T %x, %y\n%c = sext $M %b to <16 x i8>\n%e = zext <16 x i8> %c to <16 x i32>\n%p = mul <16 x i32> %e, %e\n%s = call i32 @llvm.vector.reduce.add(<16 x i32> %p)\n%r = call $T @use(i32 %s)",
 	"%s = call $E @llvm.vector.reduce.add($T %x)\n%r = call $T @use($E %s)",
 	"%a = sitofp $T %x to $F\n%b = fneg $F %a\n%c = call $F @llvm.copysign($F %b, $F %a)\n%m = fcmp olt $F %a, %c\n%s = select $M %m, $F %a, $F %c\n%r = fptoui $F %s to $T",
 	"%a = sitofp $T %x to $F\n%b = sitofp $T %y to $F\n%s = call $F @llvm.maxnum($F %a, $F %b)\n%m = fcmp one $F %s, %b\n%r = sext $M %m to $T",

@@ -73,7 +73,7 @@ func classifyInternal(call *ir.Instruction) (cost.Class, bool) {
 		return cost.FloatMinMax, true
 	case rewrite.ShlAll, rewrite.LShrAll, rewrite.AShrAll:
 		return cost.VectorShift, true
-	case rewrite.UMulHigh, rewrite.SMulHigh, rewrite.UMulHalves, rewrite.SMulHalves, rewrite.DotPairs:
+	case rewrite.UMulHigh, rewrite.SMulHigh, rewrite.UMulHalves, rewrite.SMulHalves, rewrite.DotPairs, rewrite.SumSProducts, rewrite.SumUProducts:
 		return cost.VectorMultiply, true
 	case rewrite.PackSigned, rewrite.PackUnsigned, rewrite.LookUpBytes:
 		return cost.ByteShuffle, true

@@ -41,6 +41,8 @@ const (
 	SMulHalves     // (x, y): ... the signed products
 	DotPairs       // (x, y): the sum of the whole signed products of each two lanes
 	DotBytes       // (x, y): the sum of the products of each two unsigned bytes of x and signed ones of y, saturated to 16 bits
+	SumSProducts   // (x, y): 32-bit lanes whose total is that of the products of the signed bytes
+	SumUProducts   // (x, y): ... of the unsigned bytes
 	SumDifferences // (x, y): the sum of |x - y| over each eight unsigned bytes
 	Average        // (x, y): (x + y + 1) / 2, unsigned, with no overflow
 	LookUpBytes    // (table, indices): in each 16 bytes, the bytes of the table at indices below 16
@@ -109,6 +111,8 @@ var internalNames = [...]string{
 	SMulHalves:     InternalPrefix + "smul.halves",
 	DotBytes:       InternalPrefix + "dot.bytes",
 	DotPairs:       InternalPrefix + "dot.pairs",
+	SumSProducts:   InternalPrefix + "sum.sproducts",
+	SumUProducts:   InternalPrefix + "sum.uproducts",
 	SumDifferences: InternalPrefix + "sum.differences",
 	Average:        InternalPrefix + "average",
 	PackSigned:     InternalPrefix + "spack",

@@ -16,22 +16,23 @@ type idioms struct {
 type idiom uint8
 
 const (
-	noIdiom          idiom = iota
-	lesserIdiom            // x < y ? x : y
-	greaterIdiom           // x > y ? x : y
-	averageIdiom           // (x + y + 1) >> 1, computed wider
-	umulHighIdiom          // x * y >> 16, computed wider
-	smulHighIdiom          // the same, signed
-	saturateSigned         // x, clamped to the result's signed range
-	saturateUnsigned       // x, clamped to its unsigned range
-	subtractIdiom          // x less the wider y, or zero
-	differenceIdiom        // |x - y| of unsigned lanes, extended
-	dotPairsIdiom          // the products of the even lanes of x and y, plus those of the odd
-	dotBytesIdiom          // the same of unsigned bytes and signed ones, saturated
-	signedProduct          // the product of two extensions from at most 16 bits
-	unsignedProduct        // the same, unsigned
-	summedBytes            // |x - y| of bytes, of which only the sum matters
-	summedProducts         // the product of two extensions, of which only the sum matters
+	noIdiom            idiom = iota
+	lesserIdiom              // x < y ? x : y
+	greaterIdiom             // x > y ? x : y
+	averageIdiom             // (x + y + 1) >> 1, computed wider
+	umulHighIdiom            // x * y >> 16, computed wider
+	smulHighIdiom            // the same, signed
+	saturateSigned           // x, clamped to the result's signed range
+	saturateUnsigned         // x, clamped to its unsigned range
+	subtractIdiom            // x less the wider y, or zero
+	differenceIdiom          // |x - y| of unsigned lanes, extended
+	dotPairsIdiom            // the products of the even lanes of x and y, plus those of the odd
+	dotBytesIdiom            // the same of unsigned bytes and signed ones, saturated
+	signedProduct            // the product of two extensions from at most 16 bits
+	unsignedProduct          // the same, unsigned
+	summedBytes              // |x - y| of bytes, of which only the sum matters
+	summedProducts           // the product of two extensions, of which only the sum matters
+	summedByteProducts       // the same of bytes that are both signed or both unsigned
 )
 
 func (l *idioms) findIdioms() {
@@ -39,6 +40,10 @@ func (l *idioms) findIdioms() {
 		switch op := inst.Opcode(); {
 		case op == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd:
 			l.findSummands(inst)
+		case op == ir.OpCall && IsPartialSum(inst):
+			if terms := inst.Arg(1); l.isPacked(terms.Type()) && rewrite.WidthOf(terms) >= 16 && terms.AsInstruction() != nil && terms.HasOneUse() {
+				l.markSummand(terms)
+			}
 		case !l.isPacked(inst.Type()) || l.entry(&inst.Value).idiom != noIdiom:
 		case op == ir.OpMul:
 			l.markWideProduct(inst)
@@ -330,6 +335,8 @@ func (l *idioms) applyIdiom(inst *ir.Instruction) *ir.Value {
 		return l.wideProducts(l.resizeLanes(x, 16, f.xSigned), l.resizeLanes(y, 16, f.ySigned), kind == signedProduct)
 	case summedBytes:
 		return l.withSum(inst, l.byteSums(l.lanesIn(x), l.lanesIn(y)))
+	case summedByteProducts:
+		return l.withSum(inst, l.byteProductSums(l.lanesIn(x), l.lanesIn(y), f.xSigned))
 	case summedProducts:
 		a, b := l.zeroPadded(l.resizeLanes(x, 16, f.xSigned)), l.resizeLanes(y, 16, f.ySigned)
 		b = l.regroup(b, a.regs[0].Type())

@@ -65,6 +65,44 @@ func (l *idioms) markSummand(term *ir.Value) {
 	if l.converts(rewrite.ByInternal(rewrite.DotPairs), ir.I16, ir.I32) {
 		l.markShortProduct(term, summedProducts)
 	}
+	l.markByteProduct(term)
+}
+
+func sumOfProducts(signed bool) rewrite.Internal {
+	if signed {
+		return rewrite.SumSProducts
+	}
+	return rewrite.SumUProducts
+}
+
+// markByteProduct marks a summand of 32-bit lanes that multiplies bytes, or that extends their 16-bit products.
+// It needs as many lanes as a segment has, since the sums may be in any of those.
+func (l *idioms) markByteProduct(term *ir.Value) {
+	if rewrite.WidthOf(term) != 32 || term.Type().Len() < l.segmentOf(ir.I32).Len() {
+		return
+	}
+	for _, signed := range [...]bool{false, true} {
+		product := term
+		if short := l.extendedFrom(term, 16, signed); short != nil && rewrite.WidthOf(short) == 16 {
+			product = short
+		}
+		a, b := operandsIf(product, rewrite.ByOpcode(ir.OpMul))
+		if x, y := l.bothExtended(a, b, 8, signed); x != nil && l.converts(rewrite.ByInternal(sumOfProducts(signed)), ir.I8, ir.I32) {
+			l.markIdiom(term, summedByteProducts, x, y)
+			l.notes(term).xSigned = signed
+		}
+	}
+}
+
+// byteProductSums returns whole registers whose total is that of the products of x and y.
+func (l *idioms) byteProductSums(x, y laneSet, signed bool) laneSet {
+	x = l.zeroPadded(x)
+	y = l.regroup(y, x.regs[0].Type())
+	sums := l.Values(len(x.regs))
+	for r, reg := range x.regs {
+		sums[r] = l.packedCall(sumOfProducts(signed), lanesOf(reg.Type(), 32), reg, y.regs[r])
+	}
+	return wholeRegisters(sums, len(sums)*sums[0].Type().Len())
 }
 
 // markShortProduct marks a product of 32-bit lanes whose factors fit signed 16-bit ones, and reports whether they do.

@@ -43,7 +43,7 @@ func selectsVector(operation string, result, first *ir.Type, features mc.Feature
 		return whole && typ.Bits() < 64
 	case "llvm.lathe.spack", "llvm.lathe.upack":
 		return whole && typ.Bits() > 8
-	case "llvm.lathe.sum.differences":
+	case "llvm.lathe.sum.differences", "llvm.lathe.sum.sproducts", "llvm.lathe.sum.uproducts":
 		return whole
 	}
 	return result.Bits() <= 128 && isel.Covers(&isa.Patterns, features, operation, result, first)
@@ -74,6 +74,10 @@ func (l *Lowerer) vector(inst *ir.Instruction) {
 		l.Result(l.extractLane(l.Reg(inst.Operand(0)), lane, typ))
 	case ir.OpInsertElement:
 		l.Result(l.insertLane(inst, typ))
+	case ir.OpAdd:
+		if !l.accumulateProducts(inst) {
+			l.byPattern()
+		}
 	case ir.OpXor:
 		if !l.invertCompare(inst, typ) {
 			l.byPattern()
@@ -203,6 +207,8 @@ func vectorLowering(id rewrite.Internal) lowering {
 			upper := pick(id == rewrite.PackSigned, isa.SQXTN_8b, isa.SQXTUN_8b) + intShape(typ)
 			l.Result(l.Emit(upper, typ, mir.Use(l.Emit(upper-1, typ, l.Use(call.Arg(0)))), l.Use(call.Arg(1))))
 		}
+	case rewrite.SumSProducts, rewrite.SumUProducts:
+		return func(l *Lowerer, call *ir.Instruction) { l.sumProducts(call, ir.Zero(call.Type())) }
 	case rewrite.SumDifferences:
 		return func(l *Lowerer, call *ir.Instruction) {
 			typ, sums := isel.TypeOf(call.Type()), l.Reg(call.Arg(0))
@@ -216,6 +222,33 @@ func vectorLowering(id rewrite.Internal) lowering {
 		}
 	}
 	return nil
+}
+
+// accumulateProducts selects an add of which one side sums the products of bytes, and reports whether it is one.
+func (l *Lowerer) accumulateProducts(add *ir.Instruction) bool {
+	for side := range 2 {
+		if id := rewrite.InternalCall(add.Operand(side)); id == rewrite.SumSProducts || id == rewrite.SumUProducts {
+			if call := l.Covered(add.Operand(side), ir.OpCall); call != nil {
+				l.sumProducts(call, add.Operand(1-side))
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (l *Lowerer) sumProducts(call *ir.Instruction, start *ir.Value) {
+	typ, signed := isel.TypeOf(call.Type()), rewrite.InternalCall(call.AsValue()) == rewrite.SumSProducts
+	sums, x, y := l.Reg(start), l.Use(call.Arg(0)), l.Use(call.Arg(1))
+	if l.has(isa.FeatureDotProd) {
+		l.Result(l.Emit(pick(signed, isa.SDOT_4s, isa.UDOT_4s), typ, mir.Use(sums), x, y))
+		return
+	}
+	for half := range mc.Opcode(2) {
+		products := l.Emit(pick(signed, isa.SMULL_8b, isa.UMULL_8b)+half, mc.I16.WithLanes(8), x, y)
+		sums = l.Emit(pick(signed, isa.SADALP_8h, isa.UADALP_8h), typ, mir.Use(sums), mir.Use(products))
+	}
+	l.Result(sums)
 }
 
 // invertCompare selects the complement of a comparison of lanes as the opposite comparison, if there is one.

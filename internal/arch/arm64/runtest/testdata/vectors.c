@@ -28,6 +28,16 @@ __attribute__((noinline)) void blends(float *restrict out, float *in, int n) {
 		out[2 * n + i] = x != z ? y : z;
 	}
 }
+#define DOT(T, U)                                                              \
+	__attribute__((noinline)) void dot_##T##U(uint32_t *out, T *in, int n) {     \
+		for (int i = 0; i < n; i++) {                                              \
+			uint32_t sum = 0;                                                        \
+			for (int j = 0; j < i; j++) sum += in[j] * (U)in[i + j];                 \
+			out[i] = sum;                                                            \
+		}                                                                          \
+	}
+#define EACH_DOT(X) X(int8_t, int8_t) X(uint8_t, uint8_t) X(uint8_t, int8_t)
+EACH_DOT(DOT)
 #define EACH_COUNT(X, T) X(T, 2) X(T, 3) X(T, 4)
 #define EACH_FIELDS(X) EACH_COUNT(X, uint8_t) EACH_COUNT(X, uint16_t) EACH_COUNT(X, float) EACH_COUNT(X, uint64_t)
 #define EACH_PRODUCT(X) X(uint8_t, uint16_t) X(int8_t, uint16_t) X(uint8_t, uint32_t) X(int8_t, uint32_t) X(int16_t, uint32_t) \
@@ -47,5 +57,9 @@ EACH_PRODUCT(PRODUCTS)
 #define RUN_FIELDS(T, k) RUN(T, T, fields_##T##k(out, in, N))
 #define RUN_PRODUCTS(T, W) RUN(T, W, products_##T##W(out, in, -1, N))
 #define RUN_SHIFTS(T, W, n) RUN(W, T, shifts_##T##n(out, in, N))
+#define RUN_DOT(T, U) RUN(T, uint32_t, dot_##T##U(out, in, N))
 
-int main(void) { EACH_FIELDS(RUN_FIELDS) EACH_PRODUCT(RUN_PRODUCTS) EACH_SHIFT(RUN_SHIFTS) RUN(float, float, blends(out, in, N)) }
+int main(void) {
+	EACH_FIELDS(RUN_FIELDS) EACH_PRODUCT(RUN_PRODUCTS) EACH_SHIFT(RUN_SHIFTS) EACH_DOT(RUN_DOT)
+	RUN(float, float, blends(out, in, N))
+}
