@@ -42,7 +42,7 @@ func (l level) tool(name string) string {
 
 var levels = []level{
 	{"neon", "+neon", "armv8-a"},
-	{"neon-fp16", "+fullfp16", "armv8.2-a+fp16"},
+	{"neon-fp16", "+fullfp16,+dotprod", "armv8.2-a+fp16+dotprod"},
 	{"sse2", "+sse2", "generic64"},
 	{"ssse3", "+ssse3", "generic64+ssse3"},
 	{"sse4.2", "+sse4.2,+popcnt", "generic64+sse4.2+popcnt"},

@@ -459,6 +459,10 @@ func TestIdioms(t *testing.T) {
 				"%d = sub $W %x, %y; %e = sub $W %y, %x; %m = icmp ugt $T %b, %a; %t = select $M %m, $W %d, $W %e",
 			} {
 				add(wide, both+term+"; %r = add $W %t, $1")
+				if sums := (shape{s.lanes / 4, "i32"}); s.lanes%8 == 0 && s.lanes&(s.lanes-1) == 0 {
+					add(wide.scalar(), both+term+fmt.Sprintf("; %%s = call %s @llvm.vector.partial.reduce.add(%[1]s %s, $W %%t); "+
+						"%%r = call i32 @llvm.vector.reduce.add(%[1]s %%s)", sums, splat(sums, 1)))
+				}
 				loop := "br label %start; start: br label %loop; loop: %i = phi i32 [0, %start], [%j, %loop]; " +
 					"%sum = phi $W [$1, %start], [%next, %loop]; " + both + term + "; %next = add $W %t, %sum; %j = add i32 %i, 1; " +
 					"%more = icmp ult i32 %j, 3; br i1 %more, label %loop, label %end; end: %total = call i32 @llvm.vector.reduce.add($W %next); "
