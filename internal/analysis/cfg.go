@@ -31,6 +31,12 @@ func (c *CFG) Compute(body *ir.Body) {
 	for _, block := range c.blocks {
 		c.AddBlock()
 		last := block.Last()
+		if n := last.NumOperands(); last.Opcode() == ir.OpBr { // this is only quicker
+			for i := n / 2; i < n; i++ {
+				c.AddEdge(c.nodes[last.Operand(i).ID()])
+			}
+			continue
+		}
 		for i := range last.NumSuccessors() {
 			c.AddEdge(c.nodes[last.Successor(i).ID()])
 		}
@@ -98,7 +104,7 @@ func (c *CFG) InLoop(loop graph.LoopID, block *ir.Block) bool {
 // IsLoopHeader reports whether an edge that closes a cycle leads to the block.
 func (c *CFG) IsLoopHeader(block *ir.Block) bool {
 	node := c.Node(block)
-	return node != graph.None && c.Cyclic() && c.Loops().IsHeader(node)
+	return node != graph.None && c.IsHeader(node)
 }
 
 // IsReducible reports whether every loop is entered only by its header.

@@ -151,11 +151,23 @@ type Effects struct {
 	// sanitized says that a load which the program did not make might be reported.
 	sanitized  bool
 	attributes *ir.AttributeSet
+	// recent holds the summaries of the latest direct calls in the body, by a hash of the callee.
+	recent [64]recentCall
+	// epoch tells the entries of this body from older ones.
+	epoch uint32
+}
+
+type recentCall struct {
+	callee     *ir.Function
+	attributes *ir.AttributeList
+	epoch      uint32
+	summary    Summary
 }
 
 // Begin names the function that questions are about.
 func (e *Effects) Begin(fn *ir.Function, layout *ir.DataLayout) {
 	e.Layout = layout
+	e.ForgetCalls()
 	if set := fn.Attributes.Fn(); set != e.attributes {
 		e.attributes, e.NoBuiltins = set, ForbidsBuiltins(set)
 		e.sanitized = set.Has(ir.AttrSanitizeAddress) || set.Has(ir.AttrSanitizeThread) || set.Has(ir.AttrSanitizeHWAddress) || set.Has(ir.AttrSanitizeMemory)
@@ -173,14 +185,28 @@ func ForbidsBuiltins(set *ir.AttributeSet) bool {
 	return false
 }
 
+// ForgetCalls says that the program may now know more of some callees.
+func (e *Effects) ForgetCalls() { e.epoch++ }
+
 // Call returns what a call, invoke or callbr may do.
 func (e *Effects) Call(call *ir.Instruction) Summary {
-	s := Unknown()
 	callee := call.CalledFunction()
+	if callee != nil && callee.Intrinsic() != ir.NotIntrinsic {
+		return intrinsicSummary(call, callee)
+	} else if callee == nil || len(call.Bundles()) > 0 {
+		return e.summarize(call, callee)
+	}
+	r := &e.recent[uint(callee.ID())%uint(len(e.recent))]
+	if r.callee != callee || r.attributes != call.Attributes() || r.epoch != e.epoch {
+		*r = recentCall{callee, call.Attributes(), e.epoch, e.summarize(call, callee)}
+	}
+	return r.summary
+}
+
+func (e *Effects) summarize(call *ir.Instruction, callee *ir.Function) Summary {
+	s := Unknown()
 	switch {
 	case callee == nil:
-	case callee.Intrinsic() != ir.NotIntrinsic:
-		return intrinsicSummary(call, callee)
 	case e.Program != nil:
 		s = e.Program.Summary(callee)
 	default:

@@ -299,9 +299,11 @@ func (a *Analysis) eliminate(sum Sum, goal bound, used factSet, steps *int) boun
 				continue
 			}
 		}
-		scaled := a.Add(Sum{}, sum, scale)
-		if scaled.flaws != 0 {
-			continue
+		scaled := sum
+		if scale > 1 {
+			if scaled = a.Add(Sum{}, sum, scale); scaled.flaws != 0 {
+				continue
+			}
 		}
 		rest := a.Add(scaled, a.facts[i].Sum, -(times * scale / factor))
 		if found := a.eliminate(rest, goal.times(scale), used|1<<i, steps); scale == 1 && best.less(found) {

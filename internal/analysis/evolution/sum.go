@@ -123,48 +123,52 @@ func (s *Sum) multiply(x, y int64) int64 {
 
 func magnitude(x int64) uint64 { return uint64(max(x, -x)) }
 
-// A sumBuilder collects terms on the stack.
+// A sumBuilder collects terms at the end of those of an Analysis, which makes no other sum meanwhile.
 type sumBuilder struct {
 	sum   Sum
-	terms [2 * maxTerms]Term
-	count int
+	terms *[]Term
+	start int
 }
 
-func (b *sumBuilder) addTerm(t Term, times int64) {
-	t.Times = b.sum.multiply(t.Times, times)
-	for i := range b.terms[:b.count] {
-		if b.terms[i].isLike(&t) {
-			b.terms[i].Times = b.sum.add(b.terms[i].Times, t.Times)
+func (a *Analysis) build(first Sum) sumBuilder {
+	start := len(a.terms)
+	a.terms = append(a.terms, first.Terms...)
+	return sumBuilder{first, &a.terms, start}
+}
+
+func (b *sumBuilder) addTerm(t *Term, times int64) {
+	times = b.sum.multiply(t.Times, times)
+	terms := (*b.terms)[b.start:]
+	for i := range terms {
+		if terms[i].isLike(t) {
+			terms[i].Times = b.sum.add(terms[i].Times, times)
 			return
 		}
 	}
-	if b.count == len(b.terms) {
-		b.sum.flaws |= lost
-		return
-	}
-	b.terms[b.count] = t
-	b.count++
+	*b.terms = append(*b.terms, *t)
+	(*b.terms)[len(*b.terms)-1].Times = times
 }
 
-func (b *sumBuilder) addSum(s Sum, times int64) {
+func (b *sumBuilder) addSum(s *Sum, times int64) {
 	b.sum.flaws |= s.flaws
 	b.sum.Constant = b.sum.add(b.sum.Constant, b.sum.multiply(s.Constant, times))
-	for _, t := range s.Terms {
-		b.addTerm(t, times)
+	for i := range s.Terms {
+		b.addTerm(&s.Terms[i], times)
 	}
 }
 
-func (a *Analysis) finish(b *sumBuilder) Sum {
-	start := len(a.terms)
-	for _, t := range b.terms[:b.count] {
-		if t.Times != 0 {
-			a.terms = append(a.terms, t)
+func (b *sumBuilder) finish() Sum {
+	terms, end := *b.terms, b.start
+	for i := b.start; i < len(terms); i++ {
+		if terms[i].Times != 0 {
+			terms[end] = terms[i]
+			end++
 		}
 	}
-	if b.sum.Terms = a.terms[start:len(a.terms):len(a.terms)]; len(b.sum.Terms) > maxTerms {
+	if *b.terms = terms[:end]; end-b.start > maxTerms {
 		return Sum{flaws: lost}
 	}
-	return b.sum
+	return Sum{b.sum.Constant, terms[b.start:end:end], b.sum.flaws}
 }
 
 func (a *Analysis) single(atom Atom) Sum {
@@ -182,10 +186,9 @@ func (a *Analysis) Add(x, y Sum, times int64) Sum {
 	if len(x.Terms) == 0 && times == 1 {
 		return a.Add(y, x, 1)
 	}
-	var b sumBuilder
-	b.addSum(x, 1)
-	b.addSum(y, times)
-	return a.finish(&b)
+	b := a.build(x)
+	b.addSum(&y, times)
+	return b.finish()
 }
 
 // Multiply returns x * y, which is not known if a term would have three factors.
@@ -196,19 +199,18 @@ func (a *Analysis) Multiply(x, y Sum) Sum {
 	if len(y.Terms) == 0 {
 		return a.Add(Sum{flaws: y.flaws}, x, y.Constant)
 	}
-	var b sumBuilder
-	b.sum.flaws = y.flaws
-	b.addSum(x, y.Constant)
+	b := a.build(Sum{flaws: y.flaws})
+	b.addSum(&x, y.Constant)
 	for _, t := range y.Terms {
-		b.addTerm(t, x.Constant)
+		b.addTerm(&t, x.Constant)
 		for _, u := range x.Terms {
 			if t.By.Value != nil || u.By.Value != nil {
 				return Sum{flaws: lost}
 			}
-			b.addTerm(Term{Atom: u.Atom, By: t.Atom, Times: u.Times}, t.Times)
+			b.addTerm(&Term{Atom: u.Atom, By: t.Atom, Times: u.Times}, t.Times)
 		}
 	}
-	return a.finish(&b)
+	return b.finish()
 }
 
 // Divide returns x / n, if each part of x is a multiple of n.
@@ -216,12 +218,12 @@ func (a *Analysis) Divide(x Sum, n int64) (Sum, bool) {
 	if n == 0 || !x.IsKnown() || !x.isMultipleOf(n) {
 		return Sum{}, false
 	}
-	b := sumBuilder{sum: Sum{Constant: x.Constant / n, flaws: x.flaws}}
+	b := a.build(Sum{Constant: x.Constant / n, flaws: x.flaws})
 	for _, t := range x.Terms {
 		t.Times /= n
-		b.addTerm(t, 1)
+		b.addTerm(&t, 1)
 	}
-	return a.finish(&b), true
+	return b.finish(), true
 }
 
 // Affine is a value that is Start + k*Step in the iteration that follows k others.

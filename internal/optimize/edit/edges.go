@@ -82,7 +82,9 @@ func TargetFor(last *ir.Instruction, condition *ir.Value) *ir.Block {
 func (f *Function) FoldTerminator(last *ir.Instruction) bool {
 	var target *ir.Block
 	switch op := last.Opcode(); {
-	case last.IsConditional() && last.Successor(0) == last.Successor(1), op == ir.OpSwitch && last.NumCases() == 0:
+	case op == ir.OpBr && (!last.IsConditional() || last.Condition().IsLocal() && last.Operand(1) != last.Operand(2)):
+		return false
+	case last.IsConditional() && last.Operand(1) == last.Operand(2), op == ir.OpSwitch && last.NumCases() == 0:
 		target = last.Successor(0)
 	case last.IsConditional() || op == ir.OpSwitch:
 		target = TargetFor(last, last.Condition())

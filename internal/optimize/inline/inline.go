@@ -78,6 +78,7 @@ func (in *Inliner) Run(f *edit.Function) (changed bool) {
 			}
 			in.Expand(s.call, c)
 			in.Catalog.Inlined(c)
+			f.ForgetCalls()
 			changed = true
 			for _, call := range in.exposed {
 				if s.nesting < mostNesting {

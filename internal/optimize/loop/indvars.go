@@ -64,8 +64,13 @@ next:
 			}
 		}
 	}
+	// The test of the only exit is not worth trying: it could be decided only in a loop that ends at once, or never.
+	var ending *ir.Value
+	if p.exits = l.AppendExits(p.exits[:0]); len(p.exits) == 1 && p.exits[0].From == l.Latch {
+		ending = l.Latch.Last().Operand(0)
+	}
 	for _, inst := range p.insts {
-		changed = inst.Block() != nil && p.simplifyUser(inst) || changed
+		changed = inst.Block() != nil && inst.AsValue() != ending && p.simplifyUser(inst) || changed
 	}
 	if p.widen(l, inductions) || changed {
 		return Edited

@@ -20,6 +20,8 @@ type node[B ~int32] struct {
 	open int32
 	// The edges still to follow are first up to next.
 	first, next Edge
+	// header says that an edge to it closes a cycle.
+	header bool
 }
 
 // ReversePostorder returns the reachable blocks, each before its successors except along edges that
@@ -34,6 +36,12 @@ func (g *Graph[B]) Reachable(b B) bool { return g.searched().index[b] != None }
 
 // Cyclic reports whether any reachable block leads back to itself.
 func (g *Graph[B]) Cyclic() bool { return g.searched().cyclic }
+
+// IsHeader is [Loops.IsHeader], but does not need the loops.
+func (g *Graph[B]) IsHeader(b B) bool {
+	s := g.searched()
+	return s.number[b] != None && s.nodes[s.number[b]].header
+}
 
 func (g *Graph[B]) searched() *search[B] {
 	if g.need(haveSearch) {
@@ -70,7 +78,7 @@ func (s *search[B]) walk(g *Graph[B]) int {
 	nodes, number, targets, meets := s.nodes, s.number, g.to, s.meet[:len(g.to)]
 	current, seen, place := int32(0), int32(1), len(nodes)
 	top := &nodes[0]
-	top.block, top.parent, top.open, number[0] = 0, None, 0, 0
+	top.block, top.parent, top.open, top.header, number[0] = 0, None, 0, false, 0
 	top.first, top.next = g.SuccEdges(0)
 	for {
 		if top.next == top.first {
@@ -88,12 +96,14 @@ func (s *search[B]) walk(g *Graph[B]) int {
 		meet := number[to]
 		if meet == None {
 			meets[e], number[to], top = current, seen, &nodes[seen]
-			top.block, top.parent, top.open = to, current, seen
+			top.block, top.parent, top.open, top.header = to, current, seen, false
 			top.first, top.next = g.SuccEdges(to)
 			current, seen = seen, seen+1
 			continue
 		}
-		s.cyclic = s.cyclic || nodes[meet].open == meet
+		if nodes[meet].open == meet {
+			s.cyclic, nodes[meet].header = true, true
+		}
 		for nodes[meet].open != meet {
 			above := nodes[nodes[meet].open].open
 			nodes[meet].open, meet = above, above
