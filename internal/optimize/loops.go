@@ -37,8 +37,8 @@ func (p *Passes) reshapeLoops() bool {
 	return p.Run(&unrollFully)
 }
 
-// optimizeLoops runs the loop passes and the vectorisers, around the last phase's one walk. Only unrolling and vectorising
-// earn a function another.
+// optimizeLoops runs the loop passes and the vectorisers, around the last phase's one walk. The blocks that unrolling and
+// vectorising change get another.
 func (p *Passes) optimizeLoops(unsettled bool) {
 	p.flow.KeepsPreheaders = true
 	unrolled := p.reshapeLoops()
@@ -64,8 +64,12 @@ func (p *Passes) optimizeLoops(unsettled bool) {
 	}
 	p.Run(&forwardLoads)
 	vectorized := p.Run(&vectorizeLoops)
-	if p.runAll(&vectorizeLines, &unroll); vectorized {
-		p.runAll(&hoist, &recombine)
+	p.Run(&vectorizeLines)
+	if unrolled = p.Run(&unroll); vectorized {
+		p.Run(&hoist)
+	}
+	if unrolled || vectorized {
+		p.Run(&recombine)
 	}
 	p.flow.KeepsPreheaders = false
 }

@@ -213,11 +213,16 @@ func (v *view) Callee(fn *ir.Function, insist bool) (c *inline.Callee, sole bool
 	if n == nil || n.early == nil || n.interposable && !insist {
 		return nil, false
 	} else if final := v.finalOf(n); final != nil {
-		return &final.Callee, n.calls == 1 && !n.escapes && fn.Linkage.IsLocal()
+		return &final.Callee, n.calls == 1 && !n.escapes && fn.Linkage.IsLocal() && !v.self.isTemplate()
 	} else if insist {
 		return &n.early.Callee, false
 	}
 	return nil, false
+}
+
+// isTemplate reports whether a function is sure to be copied to several places, and its calls with it.
+func (n *node) isTemplate() bool {
+	return n.calls > 1 && n.global.AsFunction().Attributes.Has(ir.AttrAlwaysInline)
 }
 
 // Inlined implements inline.Catalog.

@@ -94,6 +94,7 @@ func costOfCall(call *ir.Instruction) int { return callCost + instructionCost*(1
 type Describer struct {
 	// sources gives, by ID, the parameters that a value is computed from. It has notFromParams if anything else goes into it.
 	sources []analysis.Params
+	costs   []int // by block ID
 }
 
 const notFromParams analysis.Params = 1 << 31
@@ -111,7 +112,9 @@ func (d *Describer) Describe(f *edit.Function, header Header) Callee {
 	for i := range min(len(f.Body.Args()), 31) {
 		d.sources[i] = analysis.Param(i)
 	}
+	d.costs = graph.Sized(d.costs, f.Body.NumBlockIDs())
 	for _, block := range f.CFG().Order() {
+		before := c.cost
 		for inst := block.First(); inst != nil; inst = inst.Next() {
 			cost := costOf(inst)
 			if c.cost += cost; inst.Type().IsVector() {
@@ -119,8 +122,44 @@ func (d *Describer) Describe(f *edit.Function, header Header) Callee {
 			}
 			d.note(f, &c, inst)
 		}
+		d.costs[block.ID()] = c.cost - before
+	}
+	if c.hasLoops && c.cost < 2*hintThreshold {
+		c.cost += d.costOfUnrolling(f.CFG())
 	}
 	return c
+}
+
+// costOfUnrolling returns what the loops will add that plainly count a few iterations, since each copy of them will be unrolled.
+func (d *Describer) costOfUnrolling(cfg *analysis.CFG) (total int) {
+	const mostTrips, mostCost = 8, 400 * instructionCost
+	loops := cfg.Loops()
+	for id, l := range loops.All[1:] {
+		trips, cost := plainTrips(cfg.Block(l.Header)), 0
+		for _, node := range loops.Blocks(graph.LoopID(id + 1)) {
+			cost += d.costs[cfg.Block(node).ID()]
+		}
+		if l.Innermost && trips > 1 && trips <= mostTrips && int(trips)*cost <= mostCost {
+			total += int(trips-1) * max(cost-3*instructionCost, 0) // the copies lose the step, the test and the branch
+		}
+	}
+	return total
+}
+
+// plainTrips returns n for a loop that a front end wrote as for (i = 0; i < n; i++), and otherwise 0.
+func plainTrips(header *ir.Block) int64 {
+	if !header.Last().IsConditional() {
+		return 0
+	}
+	test := edit.Made(header.Last().Condition(), ir.OpICmp)
+	if test == nil || test.Predicate().Unsigned() != ir.IntULT {
+		return 0
+	}
+	limit, _ := test.Operand(1).IntValue()
+	if phi := edit.Made(test.Operand(0), ir.OpPhi); phi == nil || phi.Block() != header || !phi.IncomingValue(0).IsZero() && !phi.IncomingValue(phi.NumIncoming()-1).IsZero() {
+		return 0
+	}
+	return limit
 }
 
 func (d *Describer) sourceOf(v *ir.Value) analysis.Params {

@@ -222,6 +222,14 @@ func sizeOf(inst *ir.Instruction) int {
 	return 1
 }
 
+// partsOf returns how many registers the vector that inst makes or stores is split into, or 1.
+func (p *Passes) partsOf(inst *ir.Instruction) int {
+	if t := analysis.AccessedType(inst); t.IsVector() && p.Target.HasVectors() {
+		return max(int(p.F.Layout.SizeInBits(t))/p.Target.VectorBits, 1)
+	}
+	return 1
+}
+
 // IsArithmeticCall reports whether inst calls an intrinsic that only computes a value.
 func IsArithmeticCall(inst *ir.Instruction) bool {
 	id := inst.Intrinsic()

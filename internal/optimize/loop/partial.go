@@ -108,7 +108,7 @@ func (p *Passes) unrollPartly(l *Loop, hints *Hints) bool {
 	if n, ok := trips.Latch.Number(); !forced && ok && checks == 0 && (n+1)%int64(factor) != 0 && (n+1)%2 == 0 {
 		factor = min(factor, 2)
 	}
-	if !forced && (factor == 1 && checks == 0 || len(uncounted) > 0 && checks == 0 || a.MaxBackEdges() < int64(2*factor)) || !p.mayGrow(factor*size) || !p.Close(l) {
+	if !forced && (factor == 1 && checks == 0 || len(uncounted) > 0 && (checks == 0 || factor == 1) || a.MaxBackEdges() < int64(2*factor)) || !p.mayGrow(factor*size) || !p.Close(l) {
 		return false
 	}
 	p.unrollCounted(l, &trips, uncounted, int64(factor))

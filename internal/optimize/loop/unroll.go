@@ -112,6 +112,8 @@ func (p *Passes) unrollFully(l *Loop, hints *Hints, early bool) bool {
 		return false
 	case early && len(l.Blocks) == 1 && p.Target.HasVectors() && (trips > 2*maxEarlyTrips || trips > maxEarlyTrips && !folds):
 		return false
+	case hints.IsVectorized && trips > maxEarlyTrips && !folds: // it does enough in each iteration already
+		return false
 	case folds:
 		limit = maxFoldingSize
 	}
@@ -186,7 +188,7 @@ func (p *Passes) sizeOfCopy(l *Loop) (size int, folds bool) {
 		if known {
 			p.mark(inst)
 		} else {
-			size += sizeOf(inst)
+			size += sizeOf(inst) * p.partsOf(inst)
 		}
 	}
 	return size, folds

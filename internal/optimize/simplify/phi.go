@@ -1,6 +1,8 @@
 package simplify
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -17,6 +19,9 @@ func (w *Walker) simplifyPhi(phi *ir.Instruction) *ir.Value {
 		case v.IsUndefOrPoison():
 			undefined = true
 		case same != nil && !ir.SameValue(v, same):
+			if sole := w.soleSourceOf(phi); sole != nil {
+				return sole
+			}
 			return w.sinkThroughPhi(phi)
 		default:
 			same = v
@@ -28,6 +33,30 @@ func (w *Walker) simplifyPhi(phi *ir.Instruction) *ir.Value {
 		return nil
 	}
 	return same
+}
+
+// soleSourceOf returns the one value that enters a group of phis which only pass it round among themselves, or nil.
+func (w *Walker) soleSourceOf(phi *ir.Instruction) (sole *ir.Value) {
+	const mostPhis = 8
+	group := append(make([]*ir.Instruction, 0, mostPhis), phi)
+	for i := 0; i < len(group); i++ {
+		if group[i].NumIncoming() > mostEntries {
+			return nil
+		}
+		for _, v := range group[i].Operands() {
+			other := edit.Made(v, ir.OpPhi)
+			switch {
+			case v == sole || slices.Contains(group, other):
+			case other != nil && len(group) < mostPhis && !w.cfg.IsAvailableOnEntry(v, phi.Block()):
+				group = append(group, other)
+			case sole != nil || !w.cfg.IsAvailableOnEntry(v, phi.Block()):
+				return nil
+			default:
+				sole = v
+			}
+		}
+	}
+	return sole
 }
 
 // sinkThroughPhi turns a phi of like conversions into one conversion of a phi.
