@@ -18,6 +18,7 @@ type Body struct {
 	stale        staleFlag
 	resident     bool
 	typesChecked bool // it is as a bodyDecoder left it
+	hasRecords   bool
 	numValues    int32
 	numBlockIDs  int32
 	names        *symbolTable   // nil until it is needed
@@ -52,7 +53,7 @@ func (b *Body) begin(fn *Function) {
 	b.function, b.first, b.last, b.names = fn, nil, nil, nil
 	b.stale.set = 0
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
-	b.allocas = b.allocas[:0]
+	b.allocas, b.hasRecords = b.allocas[:0], false
 	for i, t := range fn.ValueType.fields {
 		arg := b.arguments.one()
 		arg.typ, arg.kind, arg.id, arg.body = t, KindArgument, int32(i), b
@@ -263,10 +264,6 @@ func (inst *Instruction) copyReferences(from *Instruction, image func(*Value) *V
 		}
 	}
 	for r := from.detail().records; r != nil; r = r.next {
-		twin := inst.AddDebugRecord(r.Kind)
-		for i, operand := range r.operands {
-			operand.node = inst.body.mapLocalMetadata(operand.node, image)
-			twin.operands[i] = operand
-		}
+		inst.copyRecord(r, image)
 	}
 }

@@ -56,7 +56,24 @@ func (r *DebugRecord) Operand(which RecordOperand) *Metadata {
 func (r *DebugRecord) OperandRef(which RecordOperand) MetadataRef { return r.operands[which] }
 
 // SetOperand sets one of the record's operands.
-func (r *DebugRecord) SetOperand(which RecordOperand, ref MetadataRef) { r.operands[which] = ref }
+func (r *DebugRecord) SetOperand(which RecordOperand, ref MetadataRef) {
+	if r.operands[which] = ref; which != RecordValue || ref.node == nil || ref.node.lazy != nil {
+		return
+	}
+	r.own(ref.node)
+	if ref.node.kind == MetadataArgList {
+		for _, value := range ref.node.operands {
+			r.own(value)
+		}
+	}
+}
+
+// own lets the record be found from a local value. Metadata that wraps a constant may be shared, so it is not written to.
+func (r *DebugRecord) own(md *Metadata) {
+	if md != nil && md.lazy == nil && md.watcher.value != nil && md.watcher.value.IsLocal() {
+		md.watcher.record = r
+	}
+}
 
 // Value returns the one value that the record describes, or nil if it has none or several.
 func (r *DebugRecord) Value() *Value { return r.operands[RecordValue].node.Value() }
@@ -64,7 +81,7 @@ func (r *DebugRecord) Value() *Value { return r.operands[RecordValue].node.Value
 // AddDebugRecord appends an empty record to those before the instruction.
 func (inst *Instruction) AddDebugRecord(kind RecordKind) *DebugRecord {
 	r, d := inst.body.records.one(), inst.edit()
-	r.Kind, r.body = kind, inst.body
+	r.Kind, r.body, inst.body.hasRecords = kind, inst.body, true
 	if d.records == nil {
 		d.records = r
 	} else {
@@ -73,6 +90,18 @@ func (inst *Instruction) AddDebugRecord(kind RecordKind) *DebugRecord {
 	d.newest = r
 	return r
 }
+
+// copyRecord appends a record like r, which names the images of r's values.
+func (inst *Instruction) copyRecord(r *DebugRecord, image func(*Value) *Value) {
+	twin := inst.AddDebugRecord(r.Kind)
+	for i, operand := range r.operands {
+		operand.node = inst.body.mapLocalMetadata(operand.node, image)
+		twin.SetOperand(RecordOperand(i), operand)
+	}
+}
+
+// HasRecords reports whether the body has, or has had, any debug record.
+func (b *Body) HasRecords() bool { return b.hasRecords }
 
 // AddDebugRecord adds an empty record at the insertion point. At the end of a block, the builder keeps it for
 // the next instruction that it puts there.

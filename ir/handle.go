@@ -7,6 +7,8 @@ type watcher struct {
 	prev  **watcher
 	// notify, if set, is called in place of following the value.
 	notify func(change)
+	// record is the debug record that was last given the watcher's metadata for its value.
+	record *DebugRecord
 }
 
 func (v *Value) watchers() *watcher {

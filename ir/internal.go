@@ -3,6 +3,7 @@ package ir
 import (
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/ir/internal/spelling"
 )
 
 // Internal is for Lathe's own readers and passes. It is not part of the API.
@@ -92,6 +93,36 @@ func (internals) SupplyBody(f *Function, size int, fill func(*Body)) {
 
 // OwnNodes returns a test, for [Mapper.CopyNode], of the metadata that a copy of a function cannot share with it.
 func (internals) OwnNodes(f *Function) func(*Metadata) bool { return f.ownNodes() }
+
+// AppendRecords appends the debug records that have been given v for a value. Some may have another by now, or come twice.
+func (internals) AppendRecords(records []*DebugRecord, v *Value) []*DebugRecord {
+	for w := v.watchers(); w != nil; w = w.next {
+		if w.record != nil {
+			records = append(records, w.record)
+		}
+	}
+	return records
+}
+
+// CopyRecord appends to an instruction's debug records one like r, which names the images of r's values.
+func (internals) CopyRecord(r *DebugRecord, to *Instruction, image func(*Value) *Value) {
+	to.copyRecord(r, image)
+}
+
+// RepeatRecords puts copies of all of a block's debug records before those of an instruction. It takes no ID.
+func (internals) RepeatRecords(from *Block, to *Instruction) {
+	holder := &Instruction{body: to.body}
+	holder.kind = KindInstruction
+	for inst := range from.Instructions() {
+		for r := range inst.DebugRecords() {
+			holder.copyRecord(r, (*Value).AsValue)
+		}
+	}
+	to.TakeDebugRecords(holder)
+}
+
+// SpellOperation returns the name of an operation of a DIExpression.
+func (internals) SpellOperation(code uint64) string { return spelling.Operations.Spell(code) }
 
 // GraphOf returns the control flow of the body that v checked last, which a code generator may go on to use.
 func (internals) GraphOf(v *Verifier) *graph.Graph[int32] { return &v.graph }

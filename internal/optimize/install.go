@@ -223,6 +223,13 @@ func (f *Finisher) Finish(body *ir.Body, program *Program) {
 	p.Loops.Target, p.Loops.Remark = f.Target, f.Remark
 	p.begin(body, n.returnsTwice)
 	p.ForSize = p.ForSize || program.ForSize
+	if body.HasRecords() && program.unusedOf(body.Function()) == 0 {
+		for i, arg := range body.Args() {
+			if n.final.unused.Has(i) && !arg.HasUses() { // callers may pass anything, which a debugger must not show
+				arg.ReplaceAllUsesWith(ir.Poison(arg.Type()))
+			}
+		}
+	}
 	p.finish(n.final.unsettled)
 	f.view, p.Program, p.Observe, p.Budget, p.Context, p.Loops.Remark = view{}, nil, nil, nil, nil, nil
 }

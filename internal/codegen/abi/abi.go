@@ -192,6 +192,7 @@ func (l *Lowerer) Init(selection isel.Target, target Target, m Machine) {
 // Begin starts to select fn into fn.Code. It and all that follows may panic with a refusal: see isel.Recover.
 func (l *Lowerer) Begin(fn *machine.Function, layout *ir.DataLayout) {
 	fn.Code.Reset()
+	fn.Parameters, fn.Arguments, fn.Calls = fn.Parameters[:0], fn.Arguments[:0], fn.Calls[:0]
 	l.Layout, l.Linkage = layout, fn.Module.Policy
 	l.Selector.Begin(fn.Body, fn.BodyGraph, &fn.Code, fn.Features)
 	l.Constants.Begin(&l.Selector)

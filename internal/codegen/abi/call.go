@@ -80,6 +80,9 @@ func (l *Lowerer) prepareCall(call *ir.Instruction) (op mc.Opcode, operands []mi
 		op, operands = l.target.IndirectCall(l.operands[:0], call.Callee())
 	}
 	l.reportForbidden(call)
+	if l.Function.HasSource {
+		l.noteCall(call, false)
+	}
 	kept := a.Kept
 	if l.savesNothing(call) {
 		if kept, frame.CallsClobberAll = 0, true; call.Opcode() == ir.OpInvoke {

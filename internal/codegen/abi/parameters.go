@@ -65,6 +65,9 @@ func (l *Lowerer) Enter() {
 		l.receiveParameter(arg, p, reg)
 	}
 	l.operands = received
+	if l.Function.HasSource {
+		l.noteParameters()
+	}
 	l.setStackGuard()
 	l.Constants.DefineAtEntry(l.target)
 }

@@ -74,6 +74,9 @@ func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value)
 		return false
 	}
 	l.reportForbidden(call)
+	if l.Function.HasSource {
+		l.noteCall(call, true)
+	}
 	var op mc.Opcode
 	var operands []mir.Operand
 	if global := call.Callee().AsGlobal(); global == nil || global.IsThreadLocal() {

@@ -146,6 +146,8 @@ type Stream struct {
 	hasFrame bool
 	// startsBlock says that the node has no mark yet.
 	startsBlock bool
+	// ahead is the Ahead of the node's marks.
+	ahead int32
 	// labels is the next unused label. A node's label is its number.
 	labels mc.LabelID
 	// Until the code is relaxed, the offsets of fixups and unwind events count only the bytes outside

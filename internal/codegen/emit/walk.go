@@ -48,7 +48,7 @@ func (s *Stream) arrange(frame Frame) []layout.Place {
 }
 
 func (s *Stream) start() {
-	s.labels, s.Origin, s.Empty = mc.LabelID(len(s.Layout.Nodes)), 0, true
+	s.labels, s.Origin, s.ahead, s.Empty = mc.LabelID(len(s.Layout.Nodes)), 0, 0, true
 	s.unwind = unwindState{base: s.machine.StackPointer, depth: s.machine.EntryDepth}
 	s.Code.Reset(s.machine.Branches, len(s.Layout.Nodes))
 	s.fixupGaps, s.eventGaps = s.fixupGaps[:0], s.eventGaps[:0]
@@ -77,6 +77,9 @@ func (s *Stream) place(place layout.Place, next layout.NodeID, first bool) {
 		s.alignLoop()
 	}
 	s.Framed, s.Origin, s.startsBlock = node.Framed, 0, !first
+	if s.Marks {
+		s.noteAhead(place.Node)
+	}
 	if !place.Copy {
 		s.Label(mc.LabelID(place.Node))
 	}

@@ -39,6 +39,8 @@ type Node struct {
 	Framed bool
 	// Cold says that the node hardly ever runs.
 	Cold bool
+	// Shared says that the node is a tail that several others had in common.
+	Shared bool
 
 	arcs mir.Span // of Layout.arcs; a block's are numbered as its edges
 	loop graph.LoopID

@@ -157,7 +157,7 @@ func (l *Layout) worthSharing(group []tail, shared int) bool {
 func (l *Layout) moveTails(group []tail) {
 	first := l.Nodes[group[0].node]
 	id := NodeID(len(l.Nodes))
-	shared := Node{Kind: Code, Insts: mir.Span{Start: group[0].at, End: first.Insts.End}, Cold: true, loop: first.loop}
+	shared := Node{Kind: Code, Insts: mir.Span{Start: group[0].at, End: first.Insts.End}, Cold: true, Shared: true, loop: first.loop}
 	for _, t := range group {
 		shared.Frequency += l.Nodes[t.node].Frequency
 		shared.Cold = shared.Cold && l.Nodes[t.node].Cold

@@ -138,10 +138,34 @@ type Function struct {
 	Code      mir.Func
 	CodeGraph mir.Graph
 
+	// Parameters, Calls and Arguments say how values enter and leave. Selection fills them only if HasSource.
+	Parameters, Arguments []Passed
+	Calls                 []Call
+
 	// Remark, if not nil, takes what the pass in hand has to say about an instruction.
 	Remark func(at *ir.Instruction, message string)
 	// Warnings holds what Warn was given.
 	Warnings []*ir.Error
+}
+
+// Passed is a parameter or an argument, or a legal part of one, and its place.
+type Passed struct {
+	Value *ir.Value
+	Type  mc.Type
+	Unit  mir.Unit
+	// OnStack says that it stays, all through the function, at Offset among the stack arguments.
+	OnStack bool
+	Offset  int64
+}
+
+// Call is a call that the IR makes.
+type Call struct {
+	// Origin is that of its machine instruction. Callee is nil if it is indirect.
+	Origin int32
+	IsTail bool
+	Callee *ir.Global
+	// Arguments is the span of Function.Arguments that it passes in registers.
+	Arguments mir.Span
 }
 
 // Warn notes a message for the user that does not stop the compile.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/ir"
@@ -51,9 +52,18 @@ func (w *worker) findVariables() {
 
 func (w *worker) describe() error {
 	if w.fn.HasSource {
-		w.describer.End(&w.Body, w.Number, w.result.Marks, w)
+		w.describer.Follow(&w.Body, w.result.Marks, w.ranks, w)
+		if w.tracking {
+			w.tracker.Describe(w.describer, w)
+		}
+		w.describer.End(w.Number)
 	}
 	return nil
+}
+
+// MakesTailCall implements dwarf.Frame.
+func (w *worker) MakesTailCall() bool {
+	return w.tracking && !w.fn.Debuggable && slices.ContainsFunc(w.fn.Calls, func(call machine.Call) bool { return call.IsTail })
 }
 
 // AddressOf implements dwarf.Frame.
@@ -72,12 +82,12 @@ func (w *worker) AddressOf(value int) (dwarf.Address, bool) {
 
 // beginTracking and endTracking go around emission. A sink needs the instructions' own origins, and no variables.
 func (w *worker) beginTracking() {
-	w.tracking = w.fn.HasSource && w.Output.Sink == nil && w.tracker.Begin(&w.fn, w.set)
+	w.tracking = w.fn.HasSource && w.Output.Sink == nil && w.describer.WantsVariables() && w.tracker.Begin(&w.fn, w.set)
 }
 
 func (w *worker) endTracking() {
-	if w.tracking {
-		w.describer.SetValues(w.tracker.End(w.result.Marks, w))
+	if w.ranks = nil; w.tracking {
+		w.ranks = w.tracker.End(w.result.Marks)
 	}
 }
 

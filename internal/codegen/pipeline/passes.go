@@ -63,6 +63,7 @@ type worker struct {
 	// tracking says that the tracker follows this function.
 	tracker  variables.Tracker
 	tracking bool
+	ranks    []int32
 
 	result object.Function
 	store  object.Store

@@ -3,129 +3,299 @@ package variables
 import (
 	"slices"
 
-	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/internal/support/table"
-	"github.com/lathe-ir/lathe/ir"
-	"github.com/lathe-ir/lathe/mc"
 )
 
-// visible is a record whose value a debugger can find.
+// replay is the state of the walk through the code in address order.
+type replay struct {
+	// open has an item for each binding that was last shown, and shown is scratch.
+	open, shown []visible
+	// stale says that the bindings or their places may have changed since then, when view was in force.
+	stale bool
+	view  view
+	// steady is what holds all through the function, and ahead what holds all through a run of moves.
+	steady, ahead state
+	// calls gives, by origin, the call among machine.Function.Calls.
+	calls     []table.Optional[int32]
+	counts    []int32 // scratch, by variable
+	arguments []dwarf.Argument
+}
+
+// view says which places cannot be trusted in a run of code.
+type view struct {
+	hidden    mir.UnitSet
+	frameless bool
+}
+
+// reaches reports whether a source that is no place can be trusted. Once a tail call is made, the stack is the callee's.
+func (v view) reaches(source *dwarf.Source) bool {
+	return !v.frameless || source.Kind != dwarf.FrameAddress && (source.Kind != dwarf.Incoming || v.hidden != ^mir.UnitSet(0))
+}
+
+// visible is a binding, and where a debugger has found its values since an address.
 type visible struct {
-	record int32
-	// at is where its value is, or -1 for one that needs no place.
-	at    place
+	binding
+	// at is zero for a value that needs no place, or has none.
+	at    [maxTerms]place
+	found bool
 	start uint32
 }
 
 // followMarks replays the code in address order, and notes where each value can be found.
-func (t *Tracker) followMarks(marks []object.Mark) {
-	f := &t.fn.Code
+func (t *Tracker) followMarks() {
+	f, marks := &t.fn.Code, t.marks
 	t.open = t.open[:0]
+	t.findSteady()
 	// The state is that before instruction number at, in block current.
 	current, at := table.Optional[mir.BlockID]{}, int32(0)
-	for _, mark := range marks[:len(marks)-1] {
-		t.shown = t.shown[:0]
-		// Prologues, shared tails and the moves of edges show nothing.
-		if i := mark.Origin - 1; i >= 0 && t.insts[i].block.IsSome() {
+	for m, mark := range marks[:len(marks)-1] {
+		i := mark.Origin - 1
+		switch {
+		case i >= 0 && t.insts[i].block.IsSome():
 			id := t.insts[i].block.Index()
 			if current != table.Some(id) || i < at {
 				t.enter(id)
 				current, at = table.Some(id), f.Blocks[id].Insts.Start
 			}
 			for ; at < i; at++ {
-				t.applyRecords(&t.blocks[id], t.passed[t.insts[at].origin])
-				t.execute(&f.Insts[at])
+				t.step(&t.blocks[id], at)
 			}
-			t.applyRecords(&t.blocks[id], t.passed[t.insts[i].origin])
-			t.show(&f.Insts[i], mark.Frameless)
+			t.reach(&t.blocks[id], i)
+			t.showInstruction(i, mark, marks[m+1].Place)
+		case i < 0 && !mark.StartsBlock && current.IsSome(): // the jump that ends a block
+			t.execute(&f.Insts[at])
+			t.show(mark.Place, view{frameless: mark.Frameless})
+			current.Clear()
+		default:
+			t.showBetween(m)
+			current.Clear()
 		}
-		t.turnOver(mark.Place)
 	}
-	t.shown = t.shown[:0]
-	t.turnOver(marks[len(marks)-1].Place)
+	t.now.bindings, t.stale = t.now.bindings[:0], true
+	t.show(marks[len(marks)-1].Place, view{})
 }
 
-// show lists the values that can be found all through an instruction, but for its last step.
-func (t *Tracker) show(inst *mir.Inst, frameless bool) {
-	f := &t.fn.Code
-	operands, hidden := f.OperandsOf(inst), mir.UnitSet(0)
-	switch {
-	case inst.Flags&mir.Exit != 0: // its epilogue leaves only what it passes on
-		hidden, frameless = ^mir.Touched(t.set, operands), true
-	case inst.Flags&mir.Call != 0, inst.Op == mir.OpSwap, inst.Op == mir.OpTarget, inst.Op == mir.OpInlineAsm:
-		hidden = f.WrittenBy(operands)
+// findSteady finds the variables that keep their first values.
+func (t *Tracker) findSteady() {
+	t.counts = graph.Cleared(t.counts, t.describer.NumVariables())
+	for i := range t.records {
+		t.counts[t.records[i].Variable]++
 	}
-	if frameless {
-		hidden |= f.CalleeSaved & f.Written
-	}
-	usable := func(at place) bool {
-		return at >= mc.MaxUnits && !frameless || at < mc.MaxUnits && !hidden.Has(mir.Unit(at)) && t.numbers[at].IsSome()
-	}
-	rest := t.open
-	for _, b := range t.now.bindings {
-		// Both lists are in the order of binding. A value stays in the place that it had, if it can.
-		found := place(-1)
-		if i := slices.IndexFunc(rest, func(v visible) bool { return v.record == b.record }); i >= 0 {
-			found, rest = rest[i].at, rest[i+1:]
+	t.steady.holds, t.steady.bindings = graph.Cleared(t.steady.holds, len(t.places)), t.steady.bindings[:0]
+	for _, b := range t.blocks[0].in.bindings {
+		if t.counts[b.variable] == 1 {
+			t.steady.bindings = append(t.steady.bindings, b)
 		}
-		if b.reg == 0 {
-			if !frameless || !t.records[b.record].value.IsLocal() {
-				t.shown = append(t.shown, visible{record: b.record, at: -1})
+	}
+}
+
+// showBetween is for code that is in no block. What holds when it ends holds all through it, but for the places that it writes.
+func (t *Tracker) showBetween(m int) {
+	mark := t.marks[m]
+	if m == 0 {
+		mark.Ahead = 1
+	}
+	if mark.Ahead == 0 {
+		t.load(&t.steady)
+		t.show(mark.Place, view{frameless: true})
+		return
+	}
+	if mark.Origin == 0 {
+		// Only a jump is sure to leave the frame as it is.
+		t.load(&t.blocks[mark.Ahead-1].in)
+		t.show(mark.Place, view{frameless: mark.Frameless || mark.StartsBlock || m == 0})
+		return
+	} else if !mark.StartsBlock {
+		return // it is as for the move before
+	}
+	f := &t.fn.Code
+	t.load(&t.blocks[mark.Ahead-1].in)
+	for first := m; m == first || t.marks[m].Origin != 0 && !t.marks[m].StartsBlock && m < len(t.marks)-1; m++ {
+		operands := f.OperandsOf(&f.Insts[t.marks[m].Origin-1])
+		if t.clobber(f.WrittenBy(operands)); len(operands) > 0 {
+			if at, ok := t.placeOf(&operands[0]); ok {
+				t.put(at, 0)
 			}
+		}
+	}
+	t.show(mark.Place, view{frameless: mark.Frameless})
+}
+
+// showInstruction shows what can be found all through an instruction, but for its last step.
+func (t *Tracker) showInstruction(i int32, mark object.Mark, end uint32) {
+	f := &t.fn.Code
+	inst, usual := &f.Insts[i], view{frameless: mark.Frameless}
+	during := usual
+	switch operands := f.OperandsOf(inst); {
+	case inst.Flags&mir.Exit != 0: // its epilogue leaves only what it passes on
+		if during = (view{^mir.Touched(t.set, operands), true}); t.calls[t.insts[i].origin].IsSome() {
+			during.hidden = ^mir.UnitSet(0)
+		}
+	case inst.Flags&mir.Call != 0, inst.Op == mir.OpSwap, inst.Op == mir.OpTarget, inst.Op == mir.OpInlineAsm:
+		during.hidden = f.WrittenBy(operands)
+	}
+	// A debugger looks at the first byte when it stops here, and at the last for a frame whose callee is running.
+	if inst.Flags&(mir.Call|mir.Exit) != 0 && !t.fn.Module.Text && end-mark.Place > 1 {
+		t.show(mark.Place, usual)
+		mark.Place++
+	}
+	if t.show(mark.Place, during); inst.Flags&(mir.Call|mir.Exit) != 0 {
+		t.describeCall(i, end)
+	}
+}
+
+// show ends the open ranges that no longer hold at an address, and starts those that are new.
+func (t *Tracker) show(address uint32, v view) {
+	if f := &t.fn.Code; v.frameless {
+		v.hidden |= f.CalleeSaved & f.Written
+	}
+	if !t.stale && v == t.view {
+		return
+	}
+	t.stale, t.view = false, v
+	rest, shown := t.open, t.shown[:0]
+	for i := range t.now.bindings {
+		b := &t.now.bindings[i]
+		for len(rest) > 0 && rest[0].binding != *b && t.precedes(&rest[0].binding, b) {
+			t.close(&rest[0], address)
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || rest[0].binding != *b {
+			shown = append(shown, visible{binding: *b, start: address})
+			t.locate(&shown[len(shown)-1])
 			continue
 		}
-		if found < 0 || t.now.holds[found] != b.reg || !usable(found) {
-			found = -1
-			for at, reg := range t.now.holds {
-				if reg == b.reg && usable(place(at)) {
-					found = place(at)
-					break
-				}
+		old := &rest[0]
+		shown, rest = append(shown, *old), rest[1:]
+		if next := &shown[len(shown)-1]; t.locate(next) {
+			t.close(old, address)
+			next.start = address
+		}
+	}
+	for i := range rest {
+		t.close(&rest[i], address)
+	}
+	t.open, t.shown = shown, t.open
+}
+
+func (t *Tracker) precedes(a, b *binding) bool {
+	return a.variable < b.variable || a.variable == b.variable && t.records[a.record].FirstBit <= t.records[b.record].FirstBit
+}
+
+// locate finds the values of a binding, and reports whether that has changed anything. A value stays in its place if it can.
+func (t *Tracker) locate(v *visible) (changed bool) {
+	r, found := &t.records[v.record], true
+	for i := range r.count {
+		reg, at := v.regs[i], v.at[i]
+		if reg == 0 {
+			found = found && t.view.reaches(&t.sources[r.terms[i].source])
+		} else if at == 0 || t.now.holds[at] != reg || !t.isUsable(at) {
+			v.at[i] = t.find(reg)
+			found, changed = found && (v.at[i] != 0 || t.hasArrival(reg, r) && t.view.reaches(&t.sources[t.vregs[reg].arrival])), changed || v.at[i] != at
+		}
+	}
+	v.found, changed = found, changed || found != v.found
+	return changed
+}
+
+func (t *Tracker) isUsable(at place) bool {
+	p := &t.places[at]
+	return p.source.Kind != dwarf.Nowhere && p.unit&t.view.hidden == 0 && (p.unit != 0 || !t.view.frameless)
+}
+
+// find returns a place that holds a virtual register, or zero. It prefers one that will outlast a call.
+func (t *Tracker) find(reg mir.VReg) (best place) {
+	if v := &t.vregs[reg]; v.copies == 0 || t.sources[v.arrival].Kind == dwarf.Incoming {
+		return 0
+	}
+	for at, held := range slices.Backward(t.now.holds) {
+		if held == reg && t.isUsable(place(at)) {
+			if best = place(at); t.places[at].unit&^t.fn.Code.CalleeSaved == 0 {
+				break
 			}
 		}
-		if found >= 0 {
-			t.shown = append(t.shown, visible{record: b.record, at: found})
+	}
+	return best
+}
+
+// sourceOf returns how to get a term, which is in a place or, if that is zero, needs none.
+func (t *Tracker) sourceOf(of term, at place) dwarf.Source {
+	source := t.places[at].source
+	if at == 0 {
+		source = t.sources[max(of.source, t.vregs[of.reg].arrival)]
+	}
+	source.Bits = of.bits
+	return source
+}
+
+func (t *Tracker) close(v *visible, end uint32) {
+	if !v.found || v.start == end {
+		return
+	}
+	r := &t.records[v.record]
+	var sources [maxTerms]dwarf.Source
+	for i, of := range r.terms[:r.count] {
+		of.reg = v.regs[i]
+		sources[i] = t.sourceOf(of, v.at[i])
+	}
+	t.describer.AddValue(&r.Binding, v.start, end, sources[:r.count])
+}
+
+func (t *Tracker) listCalls() {
+	t.calls = graph.Cleared(t.calls, t.fn.Body.NumValues()+1)
+	for i, call := range t.fn.Calls {
+		if !t.fn.Debuggable {
+			t.calls[call.Origin] = table.Some(int32(i))
 		}
 	}
 }
 
-// turnOver ends the open ranges that are not shown at an address, and starts those that are new.
-func (t *Tracker) turnOver(address uint32) {
-	for i := range t.shown {
-		t.shown[i].start = address
+// describeCall says how a debugger in the callee can find the arguments again, if instruction i is a call of the IR's.
+func (t *Tracker) describeCall(i int32, end uint32) {
+	index, ok := t.calls[t.insts[i].origin].Get()
+	if !ok || t.fn.Calls[index].IsTail != (t.fn.Code.Insts[i].Flags&mir.Exit != 0) {
+		return
 	}
-	rest := t.shown
-	for _, old := range t.open {
-		if i := slices.IndexFunc(rest, func(v visible) bool { return v.record == old.record && v.at == old.at }); i >= 0 {
-			rest[i].start, rest = old.start, rest[i+1:]
-		} else if r := &t.records[old.record]; old.start != address {
-			if source, ok := t.sourceOf(r, old.at); ok {
-				t.ranges = append(t.ranges, dwarf.ValueRange{Binding: r.Binding, Start: old.start, End: address, Source: source})
+	call := &t.fn.Calls[index]
+	t.arguments = t.arguments[:0]
+	for _, argument := range t.fn.Arguments[call.Arguments.Start:call.Arguments.End] {
+		if number, ok := t.numbers[argument.Unit].Get(); ok && call.Callee != nil && argument.Type.Bytes() <= 8 {
+			if source := t.lastingSource(&argument); source.Kind != dwarf.Nowhere && (source.Kind != dwarf.OnEntry || !t.describer.MayBeInlined(t.insts[i].origin)) {
+				t.arguments = append(t.arguments, dwarf.Argument{Register: uint64(number), Source: source})
 			}
 		}
 	}
-	t.open, t.shown = t.shown, t.open
+	if len(t.arguments) > 0 || call.IsTail {
+		t.describer.AddCall(end, call.Callee, call.IsTail, t.arguments)
+	}
 }
 
-func (t *Tracker) sourceOf(r *record, at place) (source dwarf.ValueSource, ok bool) {
-	switch source.Type = r.value.Type(); {
-	case at >= mc.MaxUnits:
-		source.Kind = dwarf.InMemory
-		source.Address, ok = t.frame.SlotAddress(t.slots[at-mc.MaxUnits])
-	case at >= 0:
-		source.Kind, source.Number, ok = dwarf.InRegister, uint64(t.numbers[at].Index()), true
-	case r.value.IsLocal():
-		source.Kind = dwarf.FrameAddress
-		source.Address, ok = t.frame.AddressOf(r.value.ID())
-	default:
-		var number int64
-		if number, ok = isel.ConstantBits(r.value); source.Type == ir.I1 {
-			number &= 1
-		}
-		source.Kind, source.Number = dwarf.Constant, uint64(number)
+// lastingSource returns how to get an argument while the call runs.
+func (t *Tracker) lastingSource(argument *machine.Passed) (source dwarf.Source) {
+	of := t.termOf(argument.Value)
+	var at place
+	if of.reg != 0 {
+		at = t.find(of.reg)
 	}
-	return source, ok
+	if source = t.sourceOf(of, at); !t.view.reaches(&source) || of.bits == 0 && source.Kind == dwarf.InRegister {
+		return dwarf.Source{}
+	}
+	return source
+}
+
+// addHiddenTailCalls tells of the tail calls whose addresses are not known. A debugger must assume that they may lead
+// back to this function, and so that the call which is on the stack need not be the one that passed the parameters.
+func (t *Tracker) addHiddenTailCalls(replayed bool) {
+	for _, id := range t.fn.CodeGraph.ReversePostorder() {
+		last := t.fn.Code.Blocks[id].Insts.End - 1
+		if in := &t.insts[last]; t.calls[in.origin].IsSome() && t.fn.Calls[t.calls[in.origin].Index()].IsTail && (!in.marked || !replayed) {
+			t.describer.AddCall(t.marks[0].Place, nil, true, nil)
+			return
+		}
+	}
 }

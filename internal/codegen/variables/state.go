@@ -4,43 +4,99 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
+	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// place is a unit or, from mc.MaxUnits on, one of Tracker.slots.
-type place int32
+// place indexes Tracker.places. The first stands for none.
+type place int16
+
+// storage is a unit or a spill slot.
+type storage struct {
+	// unit is empty for a slot.
+	unit mir.UnitSet
+	// source has no kind if a debugger cannot be told of it.
+	source dwarf.Source
+}
 
 // state is what is certain at a point of the code.
 type state struct {
 	// holds gives, by place, the virtual register whose value is there, or zero. A negative one is only there in part.
-	holds    []mir.VReg
+	holds []mir.VReg
+	// bindings is in order of variables, and then of their bits.
 	bindings []binding
 }
 
-// binding says that a record is in force, and which virtual register now has its value, if it needs one.
+// binding says that a record is in force, and which virtual registers now have those of its values that need one.
 type binding struct {
-	record int32
-	reg    mir.VReg
+	record   int32
+	variable dwarf.Variable
+	regs     [maxTerms]mir.VReg
+}
+
+func (t *Tracker) listPlaces() {
+	f := &t.fn.Code
+	t.units, t.unitPlaces, t.places = 0, [mc.MaxUnits]place{}, append(t.places[:0], storage{})
+	for i := range f.Operands {
+		if o := &f.Operands[i]; o.IsReg() {
+			t.units |= 1 << (o.Unit % mc.MaxUnits)
+		}
+	}
+	for _, p := range t.fn.Parameters {
+		t.units |= 1 << p.Unit
+	}
+	for unit := range mir.Each(t.units) {
+		at := storage{unit: 1 << unit}
+		if number, ok := t.numbers[unit].Get(); ok {
+			at.source = dwarf.Source{Kind: dwarf.InRegister, Number: uint64(number)}
+		}
+		t.unitPlaces[unit], t.places = place(len(t.places)), append(t.places, at)
+	}
+	t.slotPlaces = graph.Cleared(t.slotPlaces, len(f.Frame.Slots))
+	for id, slots := 0, 0; id < len(f.Frame.Slots) && slots < maxSlots; id++ {
+		if f.Frame.Slots[id].Kind != mir.SpillSlot {
+			continue
+		}
+		if address, ok := t.frame.SlotAddress(mir.SlotID(id)); ok {
+			t.slotPlaces[id], slots = table.Some(place(len(t.places))), slots+1
+			t.places = append(t.places, storage{source: dwarf.Source{Kind: dwarf.InMemory, Address: address}})
+		}
+	}
 }
 
 func (s *state) set(to *state) {
 	s.holds, s.bindings = append(s.holds[:0], to.holds...), append(s.bindings[:0], to.bindings...)
 }
 
-// meet keeps only the facts that other has too, and reports whether any was lost.
-func (s *state) meet(other *state, records []record) (changed bool) {
+// load makes a state the current one.
+func (t *Tracker) load(s *state) {
 	for at, reg := range s.holds {
-		if reg != 0 && other.holds[at] != reg {
+		if t.now.holds[at] != reg {
+			t.hold(place(at), reg)
+		}
+	}
+	t.now.bindings, t.stale = append(t.now.bindings[:0], s.bindings...), true
+}
+
+// meet keeps in s only the facts that the current state has too, and reports whether any was lost.
+func (t *Tracker) meet(s *state) (changed bool) {
+	for at, reg := range s.holds {
+		if reg != 0 && t.now.holds[at] != reg {
 			s.holds[at], changed = 0, true
 		}
 	}
-	kept, rest := s.bindings[:0], other.bindings
+	kept, rest := s.bindings[:0], t.now.bindings
 	for _, own := range s.bindings {
-		// Most come from before the paths parted, and so are in both lists in the same order.
-		if i := slices.Index(rest, own); i >= 0 {
-			kept, rest = append(kept, own), rest[i+1:]
-		} else if slices.ContainsFunc(other.bindings, func(b binding) bool { return b.reg == own.reg && records[b.record].agrees(&records[own.record]) }) {
-			kept = append(kept, own)
+		for len(rest) > 0 && rest[0].variable < own.variable {
+			rest = rest[1:]
+		}
+		for i := 0; i < len(rest) && rest[i].variable == own.variable; i++ {
+			if other := &rest[i]; other.regs == own.regs && (other.record == own.record || t.agree(&t.records[other.record], &t.records[own.record])) {
+				kept = append(kept, own)
+				break
+			}
 		}
 	}
 	changed, s.bindings = changed || len(kept) < len(s.bindings), kept
@@ -55,52 +111,70 @@ func (t *Tracker) placeOf(operand *mir.Operand) (place, bool) {
 		}
 		return t.slotPlaces[operand.Value].Get()
 	}
-	return place(operand.Unit), operand.IsReg()
+	return t.unitPlaces[operand.Unit%mc.MaxUnits], operand.IsReg()
 }
 
-func (t *Tracker) put(at place, reg mir.VReg) { t.now.holds[at], t.movedFor[at] = reg, 0 }
+func (t *Tracker) hold(at place, reg mir.VReg) {
+	old, next := &t.vregs[max(t.now.holds[at], 0)], &t.vregs[max(reg, 0)]
+	old.copies--
+	next.copies++
+	t.now.holds[at], next.isMet, t.stale = reg, true, t.stale || old.isNamed || next.isNamed
+}
+
+func (t *Tracker) put(at place, reg mir.VReg) {
+	t.hold(at, reg)
+	t.movedFor[at] = 0
+}
 
 // execute follows the effect of an instruction.
 func (t *Tracker) execute(inst *mir.Inst) {
 	operands := t.fn.Code.OperandsOf(inst)
 	switch inst.Op {
-	case mir.OpNop:
-		t.overwrite(inst, operands) // it may have clobbers
 	case mir.OpCopy, mir.OpSpill, mir.OpReload:
 		t.move(&operands[0], t.contentOf(&operands[1]))
 	case mir.OpSwap:
 		first, second := t.contentOf(&operands[0]), t.contentOf(&operands[1])
 		t.move(&operands[0], second)
 		t.move(&operands[1], first)
+	case mir.OpNop:
+		if inst.Flags&mir.Call != 0 {
+			t.clobber(t.fn.Code.WrittenBy(operands))
+		}
 	default:
-		for i := range operands {
+		t.compute(inst, operands)
+	}
+}
+
+func (t *Tracker) compute(inst *mir.Inst, operands []mir.Operand) {
+	var clobbered mir.UnitSet
+	for i := range operands {
+		switch o := &operands[i]; o.Kind {
+		case mir.KindClobbers:
+			clobbered |= t.fn.Code.Clobbers[o.Value]
+		case mir.KindUse:
 			// The allocator has made sure of this, and a join may have lost it.
-			if o := &operands[i]; o.Kind == mir.KindUse && o.Flags&mir.Undefined == 0 && t.now.holds[o.Unit] != o.VReg() {
-				t.put(place(o.Unit), o.VReg())
+			if at := t.unitPlaces[o.Unit%mc.MaxUnits]; t.now.holds[at] != o.VReg() && o.Flags&mir.Undefined == 0 {
+				t.put(at, o.VReg())
+			}
+		case mir.KindSlot:
+			if at, ok := t.placeOf(o); ok && (inst.Op < mc.FirstTargetOpcode || t.set.Desc(inst.Op).Is(mc.MayStore)) {
+				t.put(at, 0)
 			}
 		}
-		t.overwrite(inst, operands)
-		for i := range operands {
-			if o := &operands[i]; o.Kind == mir.KindDef && inst.Op != mir.OpUndefined {
-				t.put(place(o.Unit), o.VReg())
-			}
+	}
+	t.clobber(clobbered)
+	for i := range operands {
+		if o := &operands[i]; o.Kind == mir.KindDef && inst.Op != mir.OpUndefined {
+			t.put(t.unitPlaces[o.Unit%mc.MaxUnits], o.VReg())
+		} else if o.Kind == mir.KindDef {
+			t.put(t.unitPlaces[o.Unit%mc.MaxUnits], 0)
 		}
 	}
 }
 
-// overwrite forgets what is in the places that an instruction writes.
-func (t *Tracker) overwrite(inst *mir.Inst, operands []mir.Operand) {
-	if inst.Op == mir.OpNop && inst.Flags&mir.Call == 0 {
-		return
-	}
-	for unit := range mir.Each(t.fn.Code.WrittenBy(operands)) {
-		t.put(place(unit), 0)
-	}
-	if inst.Op >= mc.FirstTargetOpcode && !t.set.Desc(inst.Op).Is(mc.MayStore) {
-		return
-	}
-	for i := range operands {
-		if at, ok := t.placeOf(&operands[i]); ok && operands[i].Kind == mir.KindSlot {
+func (t *Tracker) clobber(units mir.UnitSet) {
+	for unit := range mir.Each(units & t.units) {
+		if at := t.unitPlaces[unit]; t.now.holds[at] != 0 || t.movedFor[at] != 0 {
 			t.put(at, 0)
 		}
 	}
@@ -130,47 +204,47 @@ func (t *Tracker) move(to *mir.Operand, content mir.VReg) {
 	if content > 0 && f.VRegs[content].Type.Bytes() > bytes {
 		content = -content
 	}
-	if t.put(at, content); to.IsReg() && t.isParam[to.Value] && content != to.VReg() {
+	if t.put(at, content); to.IsReg() && t.vregs[to.Value].isParam && content != to.VReg() {
 		t.movedFor[at] = to.VReg()
 	}
 }
 
 // passArguments gives each parameter the place of its argument, all at once.
 func (t *Tracker) passArguments(params, args []mir.VReg) {
-	if len(params) > 0 {
-		t.before = append(t.before[:0], t.now.holds...)
+	if len(params) == 0 {
+		return
 	}
-	holds, before := t.now.holds, t.before
+	t.before = append(t.before[:0], t.now.holds...)
 	renewed := func(reg mir.VReg) bool {
-		if reg = max(reg, -reg); !t.isParam[reg] {
+		if reg = max(reg, -reg); !t.vregs[reg].isParam {
 			return false
 		}
 		i := slices.Index(params, reg)
 		return i >= 0 && args[i] != reg
 	}
-	for at, reg := range holds {
-		if reg != 0 && len(params) > 0 && renewed(reg) {
-			holds[at] = 0
+	for at, reg := range t.before {
+		if reg != 0 && renewed(reg) {
+			t.hold(place(at), 0)
 		}
 	}
-	for i, param := range params[:min(len(params), len(holds))] {
-		if at := t.placeForParameter(before, param, args[i]); at >= 0 {
-			holds[at] = param
+	for i, param := range params[:min(len(params), len(t.before))] {
+		if at := t.placeForParameter(t.before, param, args[i]); at >= 0 {
+			t.hold(place(at), param)
 		}
-	}
-	t.visit++
-	for _, reg := range holds {
-		t.heldIn[max(reg, 0)] = t.visit
 	}
 	// A variable whose register has gone follows its value to the parameter.
-	kept := t.now.bindings[:0]
+	kept, vregs := t.now.bindings[:0], t.fn.Code.VRegs
+next:
 	for _, b := range t.now.bindings {
-		if b.reg != 0 && (renewed(b.reg) || t.heldIn[b.reg] != t.visit) {
-			i := slices.Index(args, b.reg)
-			if vregs := t.fn.Code.VRegs; i < 0 || vregs[params[i]].Type.Bytes() < vregs[b.reg].Type.Bytes() {
+		for n, reg := range b.regs {
+			if reg == 0 || !renewed(reg) && !t.isGone(reg, &t.records[b.record]) {
 				continue
 			}
-			b.reg = params[i]
+			i := slices.Index(args, reg)
+			if i < 0 || vregs[params[i]].Type.Bytes() < vregs[reg].Type.Bytes() {
+				continue next
+			}
+			b.regs[n], t.vregs[params[i]].isNamed = params[i], true
 		}
 		kept = append(kept, b)
 	}

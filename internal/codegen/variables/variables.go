@@ -1,25 +1,26 @@
 // Package variables finds where the values of source variables are in optimised code.
 //
-// It needs the legal body with its debug records, the allocated machine IR, and the marks of its emission. It
-// leaves, for each record, the ranges of code in which its value is in a register, a spill slot or a constant.
-// It changes no code, and nothing before it keeps a value alive for its sake.
+// It needs the legal body with its debug records, the allocated machine IR, and the marks of its emission. It tells a
+// dwarf.Describer the ranges of code in which each record's values are in registers, spill slots or constants, and what
+// each call passes. It changes no code, and nothing before it keeps a value alive for its sake.
 //
 // One forward analysis over the machine blocks follows two things: which virtual register each unit and
-// spill slot holds, and which virtual register each variable is bound to. A fact survives a join only if every
+// spill slot holds, and which virtual registers each variable is bound to. A fact survives a join only if every
 // edge brings it. That also retires a loop's old values, since the way into the loop never has them. Whatever
 // is in doubt is dropped, because a wrong value is worse than none.
 package variables
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/internal/support/table"
+	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -32,26 +33,37 @@ type Frame interface {
 
 // Tracker follows one function after another, and keeps its memory between them.
 type Tracker struct {
-	fn    *machine.Function
-	frame Frame
-	set   *mc.Set
+	fn        *machine.Function
+	frame     Frame
+	describer *dwarf.Describer
+	set       *mc.Set
 	// numbers gives each unit's DWARF number, if it stands for one register only.
 	numbers [mc.MaxUnits]table.Optional[int16]
 
-	// records holds those of the reachable blocks in order. passed gives, by mir.Inst.Origin, how many
-	// of them come before that IR instruction.
+	// marks are those of the emission. Each Origin is the index of a machine instruction, plus one.
+	marks  []object.Mark
+	ranks  []int32 // by mark
+	blocks []block
+	insts  []inst
+	vregs  []vreg
+
+	// records holds those that matter, in order. passed gives, by mir.Inst.Origin, how many of them come before that IR instruction.
 	records []record
 	passed  []int32
 	// spans gives each IR block's records, and blockOf the IR block of each origin.
 	spans   []mir.Span
 	blockOf []int32
+	// parameters gives, by the ID of an IR value, the virtual register of a parameter that the code never reads.
+	parameters []mir.VReg
+	// sources holds the values that need no place. The first is none.
+	sources  []dwarf.Source
+	salvager edit.Salvager
+	values   []*ir.Value
 
-	blocks []block
-	insts  []inst
-	// isParam is by virtual register.
-	isParam []bool
-	// slots lists the spill slots that are followed, and slotPlaces gives each slot's place.
-	slots      []mir.SlotID
+	// places lists the units that the code uses, and then the spill slots that are followed.
+	places     []storage
+	unitPlaces [mc.MaxUnits]place
+	units      mir.UnitSet
 	slotPlaces []table.Optional[place]
 
 	// now is the state at the point that the analysis has reached, and next the first record that it has not applied.
@@ -59,47 +71,58 @@ type Tracker struct {
 	next         int32
 	// movedFor gives, by place, the block parameter that the value there was copied for.
 	movedFor, movedAtEnd []mir.VReg
-	// before is scratch. heldIn gives, by virtual register, the last visit of an edge that found it in some place.
-	before []mir.VReg
-	heldIn []int32
-	visit  int32
+	before               []mir.VReg // scratch
 
-	open, shown []visible
-	ranges      []dwarf.ValueRange
+	replay
 }
 
 type block struct {
 	// records is the span of those that this block applies. Of the machine blocks of one IR block, the first has all.
 	records mir.Span
 	in      state
-	reached bool
+	// lastRank is that of its last instruction that has code, or zero.
+	lastRank int32
+	reached  bool
 	// changed says that in has shrunk since the block was last followed.
 	changed bool
 }
 
-// inst is what is known of an instruction before emission.
+// inst is what is known of a machine instruction.
 type inst struct {
 	origin int32
+	// rank is its place in reverse postorder, from 1.
+	rank int32
 	// block is none for the moves of an edge.
-	block table.Optional[mir.BlockID]
+	block  table.Optional[mir.BlockID]
+	marked bool
+}
+
+// vreg is what is known of a virtual register.
+type vreg struct {
+	// copies counts the places that hold it now.
+	copies int32
+	// arrival, for a parameter of the function, indexes the source that gives its value anywhere.
+	arrival int32
+	// isParam says that it is a block's parameter, isNamed that a record names it, and isMet that the analysis has passed its definition.
+	isParam, isNamed, isMet bool
 }
 
 // Beyond these limits, a function's variables have no locations, or lose some.
 const (
 	maxSlots      = 192
-	maxBindings   = 128
+	maxBindings   = 256
 	maxRounds     = 24
 	maxStateWords = 1 << 24
 )
 
-// Begin comes between register allocation and emission. If the function has records, it gives each instruction
+// Begin comes between register allocation and emission. If there is anything to follow, it gives each instruction
 // an origin of its own, so that each gets a mark. It reports whether it did. End must then follow emission.
 func (t *Tracker) Begin(fn *machine.Function, set *mc.Set) bool {
 	f := &fn.Code
-	if t.fn = fn; !t.readRecords() || len(f.Blocks)*(mc.MaxUnits+min(len(f.Frame.Slots), maxSlots)) > maxStateWords {
+	if len(f.Blocks)*(mc.MaxUnits+min(len(f.Frame.Slots), maxSlots)) > maxStateWords || fn.Debuggable && !describesValues(fn.Body) {
 		return false
 	}
-	if t.set != set {
+	if t.fn = fn; t.set != set {
 		t.set, t.numbers = set, dwarfNumbers(set)
 	}
 	t.insts = graph.Sized(t.insts, len(f.Insts))
@@ -109,20 +132,38 @@ func (t *Tracker) Begin(fn *machine.Function, set *mc.Set) bool {
 	return true
 }
 
-// End returns the ranges, and gives the marks the origins that they would have had without Begin.
-func (t *Tracker) End(marks []object.Mark, frame Frame) []dwarf.ValueRange {
-	t.frame, t.ranges = frame, t.ranges[:0]
-	t.describeBlocks()
-	if t.solve() {
-		t.followMarks(marks)
-	}
+// End gives the marks the origins that they would have had without Begin. It returns the rank of each mark's
+// instruction in the order of the analysis, or zero.
+func (t *Tracker) End(marks []object.Mark) (ranks []int32) {
+	t.marks, t.ranks = append(t.marks[:0], marks...), graph.Cleared(t.ranks, len(marks))
+	t.rankInstructions()
 	for i := range marks {
 		if mark := &marks[i]; mark.Origin != 0 {
-			mark.Origin = t.insts[mark.Origin-1].origin
+			in := &t.insts[mark.Origin-1]
+			mark.Origin, t.ranks[i], in.marked = in.origin, in.rank, true
+			if id, ok := in.block.Get(); ok {
+				t.blocks[id].lastRank = max(t.blocks[id].lastRank, in.rank)
+			}
 		}
 	}
-	t.fn, t.frame = nil, nil
-	return t.ranges
+	return t.ranks
+}
+
+// Describe comes after End, once the describer has followed the marks.
+func (t *Tracker) Describe(describer *dwarf.Describer, frame Frame) {
+	t.describer, t.frame = describer, frame
+	t.receiveParameters()
+	t.listPlaces()
+	t.readRecords()
+	t.assignRecords()
+	t.listCalls()
+	settled := t.solve()
+	if settled {
+		t.followMarks()
+	}
+	t.addHiddenTailCalls(settled)
+	clear(t.records)
+	t.fn, t.frame, t.describer = nil, nil, nil
 }
 
 func dwarfNumbers(set *mc.Set) (numbers [mc.MaxUnits]table.Optional[int16]) {
@@ -144,36 +185,41 @@ func dwarfNumbers(set *mc.Set) (numbers [mc.MaxUnits]table.Optional[int16]) {
 	return numbers
 }
 
-func (t *Tracker) describeBlocks() {
-	f := &t.fn.Code
-	t.slots, t.slotPlaces = t.slots[:0], graph.Cleared(t.slotPlaces, len(f.Frame.Slots))
-	for id, slot := range f.Frame.Slots {
-		if slot.Kind == mir.SpillSlot && len(t.slots) < maxSlots {
-			t.slotPlaces[id], t.slots = table.Some(place(mc.MaxUnits+len(t.slots))), append(t.slots, mir.SlotID(id))
-		}
-	}
-	t.isParam, t.movedFor = graph.Cleared(t.isParam, len(f.VRegs)), graph.Sized(t.movedFor, mc.MaxUnits+len(t.slots))
-	t.heldIn, t.visit = graph.Cleared(t.heldIn, len(f.VRegs)), 0
+func (t *Tracker) rankInstructions() {
+	f, rank := &t.fn.Code, int32(0)
+	t.vregs = graph.Cleared(t.vregs, len(f.VRegs))
 	t.blocks = slices.Grow(t.blocks[:0], len(f.Blocks))[:len(f.Blocks)]
 	for _, id := range t.fn.CodeGraph.ReversePostorder() {
 		b, source := &t.blocks[id], &f.Blocks[id]
-		b.reached, b.changed = false, false
+		b.reached, b.changed, b.lastRank = false, false, 0
 		for _, param := range f.List(source.Params) {
-			t.isParam[param] = true
+			t.vregs[param].isParam = true
 		}
-		var last int32
 		for i := source.Insts.Start; i < source.Insts.End; i++ {
-			t.insts[i].block, last = table.Some(id), cmp.Or(t.insts[i].origin, last)
+			rank++
+			t.insts[i].block, t.insts[i].rank = table.Some(id), rank
 		}
-		b.records = t.takeRecords(last)
+	}
+}
+
+// assignRecords gives each machine block its span of the records.
+func (t *Tracker) assignRecords() {
+	for _, id := range t.fn.CodeGraph.ReversePostorder() {
+		var origin int32
+		for span, i := t.fn.Code.Blocks[id].Insts, int32(1); origin == 0 && i <= int32(span.Len()); i++ {
+			origin = t.insts[span.End-i].origin
+		}
+		if t.blocks[id].records = (mir.Span{}); origin != 0 || id == 0 {
+			own := &t.spans[t.blockOf[origin]]
+			t.blocks[id].records, *own = *own, mir.Span{}
+		}
 	}
 }
 
 // solve finds the state at the start of each block, and reports whether it has settled.
 func (t *Tracker) solve() bool {
-	f, entry := &t.fn.Code, &t.blocks[0]
-	entry.in.holds, entry.in.bindings = graph.Cleared(entry.in.holds, len(t.movedFor)), entry.in.bindings[:0]
-	entry.reached, entry.changed = true, true
+	f := &t.fn.Code
+	t.startEntry()
 	for range maxRounds {
 		settled := true
 		for _, id := range t.fn.CodeGraph.ReversePostorder() {
@@ -181,13 +227,14 @@ func (t *Tracker) solve() bool {
 			if !b.changed {
 				continue
 			}
-			b.changed, settled = false, false
+			if b.changed, settled = false, false; len(f.Succs(id)) == 0 {
+				continue
+			}
 			t.enter(id)
 			for i := f.Blocks[id].Insts.Start; i < f.Blocks[id].Insts.End; i++ {
-				t.applyRecords(b, t.passed[t.insts[i].origin])
-				t.execute(&f.Insts[i])
+				t.step(b, i)
 			}
-			t.applyRecords(b, b.records.End)
+			t.applyRecords(b, b.records.End, 0)
 			t.leave(id)
 		}
 		if settled {
@@ -197,8 +244,42 @@ func (t *Tracker) solve() bool {
 	return false
 }
 
+// startEntry makes the state in which the function is entered: its parameters have arrived, and their records hold.
+func (t *Tracker) startEntry() {
+	f, entry := &t.fn.Code, &t.blocks[0]
+	t.now.holds, t.now.bindings = graph.Cleared(t.now.holds, len(t.places)), t.now.bindings[:0]
+	t.movedFor, t.next = graph.Cleared(t.movedFor, len(t.places)), entry.records.Start
+	for _, p := range t.fn.Parameters {
+		if reg := t.parameters[p.Value.ID()]; reg != 0 && !p.OnStack {
+			t.put(t.unitPlaces[p.Unit], reg)
+		}
+	}
+	if first := &f.Insts[f.Blocks[0].Insts.Start]; first.Op == mir.OpReceive {
+		t.execute(first)
+	}
+	code := t.fn.Body.Entry().First()
+	for code.Opcode() == ir.OpAlloca {
+		code = code.Next()
+	}
+	t.applyRecords(entry, t.passed[code.ID()+1], 0)
+	entry.in.set(&t.now)
+	entry.reached, entry.changed, entry.records.Start = true, true, t.next
+}
+
+// step passes an instruction of a block, and the records before it.
+func (t *Tracker) step(b *block, i int32) {
+	t.reach(b, i)
+	t.execute(&t.fn.Code.Insts[i])
+}
+
+func (t *Tracker) reach(b *block, i int32) {
+	if in := &t.insts[i]; t.next < t.passed[in.origin] {
+		t.applyRecords(b, t.passed[in.origin], min(in.rank, b.lastRank))
+	}
+}
+
 func (t *Tracker) enter(id mir.BlockID) {
-	t.now.set(&t.blocks[id].in)
+	t.load(&t.blocks[id].in)
 	t.next = t.blocks[id].records.Start
 	clear(t.movedFor)
 }
@@ -206,14 +287,16 @@ func (t *Tracker) enter(id mir.BlockID) {
 // leave takes the state at the end of a block across each of its edges.
 func (t *Tracker) leave(id mir.BlockID) {
 	f := &t.fn.Code
-	if len(f.Succs(id)) > 1 {
-		t.crossed.set(&t.now)
-		t.movedAtEnd = append(t.movedAtEnd[:0], t.movedFor...)
-	}
+	t.dropOutOfScope(t.blocks[id].lastRank)
+	kept := false
 	for i, edge := range f.Succs(id) {
-		if i > 0 {
-			t.now.set(&t.crossed)
+		if changes := edge.Moves.Len() > 0 || edge.Args.Len() > 0; kept {
+			t.load(&t.crossed)
 			copy(t.movedFor, t.movedAtEnd)
+			kept = changes
+		} else if kept = changes && i+1 < len(f.Succs(id)); kept {
+			t.crossed.set(&t.now)
+			t.movedAtEnd = append(t.movedAtEnd[:0], t.movedFor...)
 		}
 		for m := edge.Moves.Start; m < edge.Moves.End; m++ {
 			t.execute(&f.Insts[m])
@@ -222,7 +305,7 @@ func (t *Tracker) leave(id mir.BlockID) {
 		if to := &t.blocks[edge.To]; !to.reached {
 			to.in.set(&t.now)
 			to.reached, to.changed = true, true
-		} else if to.in.meet(&t.now, t.records) {
+		} else if t.meet(&to.in) {
 			to.changed = true
 		}
 	}

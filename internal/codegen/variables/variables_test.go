@@ -2,9 +2,14 @@ package variables_test
 
 import (
 	"bytes"
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,40 +31,77 @@ func seen(t *testing.T, args ...string) map[string]string {
 	return values
 }
 
-func TestValuesAreThoseOfUnoptimisedCode(t *testing.T) {
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		t.Skip("the program is for x86-64 Linux")
+// recipe is a way to compile C with clang and Lathe.
+type recipe struct {
+	flags  []string
+	format lathe.Format
+}
+
+var recipes = map[string]recipe{
+	"object":        {flags: []string{"-g"}},
+	"assembly":      {[]string{"-g"}, lathe.Assembly},
+	"version 4":     {flags: []string{"-gdwarf-4"}},
+	"raw":           {flags: []string{"-g", "-Xclang", "-disable-llvm-passes"}},
+	"raw version 4": {flags: []string{"-gdwarf-4", "-Xclang", "-disable-llvm-passes"}},
+}
+
+// check compiles a program, and fails if gdb shows a value other than the one wanted, or too few.
+func (r recipe) check(t *testing.T, path string, want map[string]string, leastPercent int) {
+	t.Helper()
+	source := testenv.Run(t, "clang-22", append(slices.Clip(r.flags), "-O2", "-fwrapv", "-w", "-fno-unroll-loops", "-c", "-emit-llvm", path, "-o", "-")...)
+	var out bytes.Buffer
+	if err := lathe.CompileSource(t.Context(), &out, path, source, lathe.Options{Format: r.format}); err != nil {
+		t.Fatal(err)
 	}
+	object := filepath.Join(t.TempDir(), map[lathe.Format]string{lathe.Object: "out.o", lathe.Assembly: "out.s"}[r.format])
+	if err := os.WriteFile(object, out.Bytes(), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	got, wrong := seen(t, "-fno-integrated-as", object), 0
+	for _, variable := range slices.Sorted(maps.Keys(got)) {
+		if got[variable] != want[variable] {
+			if wrong++; wrong <= 5 {
+				t.Errorf("%s is %s, want %s", variable, got[variable], want[variable])
+			}
+		}
+	}
+	// Some are not yet assigned, and some no longer needed.
+	if t.Logf("%d of %d values are shown, and %d wrong", len(got), len(want), wrong); len(want) == 0 || 100*len(got) < leastPercent*len(want) {
+		t.Error("that is too few")
+	}
+}
+
+func needHost(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("the programs are for x86-64 Linux")
+	}
+}
+
+func TestValuesAreThoseOfUnoptimisedCode(t *testing.T) {
+	needHost(t)
 	want := seen(t, "-O0", "-g", "testdata/stops.c")
-	for name, test := range map[string]struct {
-		flags  []string
-		format lathe.Format
-	}{
-		"object":    {flags: []string{"-g"}},
-		"assembly":  {[]string{"-g"}, lathe.Assembly},
-		"version 4": {flags: []string{"-gdwarf-4"}},
-		"raw":       {flags: []string{"-g", "-Xclang", "-disable-llvm-passes"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			source := testenv.Run(t, "clang-22", append(test.flags, "-O2", "-fno-unroll-loops", "-S", "-emit-llvm", "testdata/stops.c", "-o", "-")...)
-			var out bytes.Buffer
-			if err := lathe.CompileSource(t.Context(), &out, "stops.ll", source, lathe.Options{Format: test.format}); err != nil {
-				t.Fatal(err)
-			}
-			path := filepath.Join(t.TempDir(), map[lathe.Format]string{lathe.Object: "out.o", lathe.Assembly: "out.s"}[test.format])
-			if err := os.WriteFile(path, out.Bytes(), 0o666); err != nil {
-				t.Fatal(err)
-			}
-			got := seen(t, "-fno-integrated-as", path)
-			for variable, value := range got {
-				if value != want[variable] {
-					t.Errorf("%s is %s, want %s", variable, value, want[variable])
-				}
-			}
-			// Some are not yet assigned, and some no longer needed.
-			if t.Logf("%d of %d values are shown", len(got), len(want)); len(got) < len(want)/2 {
-				t.Error("that is too few")
-			}
-		})
+	for name, r := range recipes {
+		t.Run(name, func(t *testing.T) { r.check(t, "testdata/stops.c", want, 60) })
+	}
+}
+
+var (
+	programs  = flag.Int("programs", 3, "how many random programs to try")
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first")
+	random    = flag.String("recipe", "raw", "how to compile them")
+	keep      = flag.String("keep", "", "the folder for their sources")
+)
+
+func TestRandomProgramsShowTheirOwnValues(t *testing.T) {
+	needHost(t)
+	for seed := *firstSeed; seed < *firstSeed+uint64(*programs); seed++ {
+		path := filepath.Join(cmp.Or(*keep, t.TempDir()), fmt.Sprintf("%d.c", seed))
+		if err := os.WriteFile(path, randomProgram(seed), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		want := seen(t, "-O0", "-g", "-fwrapv", "-w", path)
+		// LLVM's optimiser leaves records that are wrong, so only Lathe's is held to this.
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { recipes[*random].check(t, path, want, 30) })
 	}
 }

@@ -57,6 +57,8 @@ const (
 	// fixupNeed has no bytes. It only says that the target must be in the unit.
 	fixupNeed fixupKind = iota
 	fixupEntry
+	// fixupCallee refers to the declaration of the global whose index is from.
+	fixupCallee
 	fixupFile
 	fixupString
 	fixupCode
@@ -97,6 +99,15 @@ func (f *fragment) string(text string) {
 func (f *fragment) fixup(l fixup) {
 	l.at = uint32(len(f.bytes))
 	f.fixups, f.bytes = append(f.fixups, l), append(f.bytes, make([]byte, l.kind.size())...)
+}
+
+// include appends some of another fragment, which started there at an offset.
+func (f *fragment) include(bytes []byte, fixups []fixup, offset uint32) {
+	for _, l := range fixups {
+		l.at += uint32(len(f.bytes)) - offset
+		f.fixups = append(f.fixups, l)
+	}
+	f.put(bytes...)
 }
 
 // encoder builds the attributes of one entry at a time.
@@ -183,11 +194,7 @@ func (c *encoder) need(e *entry) {
 func (c *encoder) endBlock(at attribute, f form) {
 	c.add(at, f)
 	c.values.unsigned(uint64(len(c.block.bytes)))
-	for _, l := range c.block.fixups {
-		l.at += uint32(len(c.values.bytes))
-		c.values.fixups = append(c.values.fixups, l)
-	}
-	c.values.put(c.block.bytes...)
+	c.values.include(c.block.bytes, c.block.fixups, 0)
 	c.block.reset()
 }
 

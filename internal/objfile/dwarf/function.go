@@ -3,6 +3,7 @@ package dwarf
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
@@ -14,9 +15,9 @@ import (
 // function is what describing one function leaves.
 type function struct {
 	unit *unit
-	// index is the function's among the globals, and start and end are places in its code.
-	index      int32
-	start, end uint32
+	// index is the function's among the globals.
+	index int32
+	extent
 	// instances is a tree in preorder, whose root is the function.
 	instances                []instance
 	lines, ranges, locations fragment
@@ -24,9 +25,13 @@ type function struct {
 	rangesOffset, locationsOffset int
 }
 
+// extent is a run of code. Its ends are given as the places of marks are, and so grow with the address.
+type extent struct{ start, end uint32 }
+
 // instance is a concrete entry: the attributes of a function, block, variable or inlined call that depend on the code.
 type instance struct {
 	attributes
+	// origin is nil for a call and its arguments.
 	origin *entry
 	// size counts the instances in its tree.
 	size int32
@@ -34,6 +39,8 @@ type instance struct {
 
 // Frame tells where a compiled function keeps things.
 type Frame interface {
+	// MakesTailCall reports whether a debugger may show the function as a caller once its frame has gone.
+	MakesTailCall() bool
 	// AddressOf returns what the alloca or argument with that ID points to, if that is in the frame.
 	AddressOf(value int) (Address, bool)
 }
@@ -42,24 +49,29 @@ type Frame interface {
 type Describer struct {
 	encoder
 	subprogram *ir.Metadata
+	index      int32
+	frame      Frame
 	// locations is by mir.Inst.Origin.
 	locations []ir.MetadataRef
 	program   lineProgram
 
-	homes           []home
-	tracked, stores map[*ir.Metadata]bool
-	stale           map[inlining]bool
-	variables       []variable
-	variableIndex   map[inlining]int32
-	nextHome        []table.Optional[int32]
-	pieces          []piece
-	listed          []*variable
+	homes          []home
+	housed, stores map[*ir.Metadata]bool
+	stale          map[inlining]bool
+	variables      []variable
+	variableIndex  map[inlining]Variable
+	nextHome       []table.Optional[int32]
+	pieces         []piece
+	listed         []*variable
 
-	// valueRanges holds what SetValues was given. nextRange links those of one variable.
-	valueRanges   []ValueRange
-	nextRange     []table.Optional[int32]
-	activeRanges  []*ValueRange
-	locationLists fragment
+	declarations map[*ir.Metadata]*declared
+
+	// runs holds what AddValue was given, from 1, and encoded their locations.
+	runs           []run
+	encoded        fragment
+	sorted, active []run
+	calls          []instance
+	locationLists  fragment
 
 	sources    map[*ir.Metadata]*source
 	scopes     []scope
@@ -79,7 +91,7 @@ type source struct {
 	// entry is made when it is first needed.
 	entry *entry
 	// retained lists a subprogram's variables, those that have left no trace in the code too.
-	retained []declared
+	retained []*declared
 }
 
 // scope is a function, an inlined call or a block that has code. Scope 0 takes what has none, and 1 is the function.
@@ -89,7 +101,9 @@ type scope struct {
 	call      ir.Location
 	// These are the heads and links of lists, whose newest item comes first.
 	parent, child, sibling, spans, variables int32
-	depth                                    int32
+	depth, lastRank                          int32
+	// extent covers all of its spans.
+	extent
 }
 
 const (
@@ -100,16 +114,16 @@ const (
 
 // span is a run of code that a scope has without a break.
 type span struct {
-	start, end uint32
-	next       int32
+	extent
+	next int32
 }
 
 // NewDescriber returns a Describer for one goroutine.
 func (m *Module) NewDescriber() *Describer {
 	return &Describer{
 		encoder: encoder{Module: m, knownShapes: map[string]*shape{}},
-		tracked: map[*ir.Metadata]bool{}, stores: map[*ir.Metadata]bool{}, stale: map[inlining]bool{},
-		variableIndex: map[inlining]int32{}, sources: map[*ir.Metadata]*source{}, scopeIndex: map[inlining]int32{},
+		housed:  map[*ir.Metadata]bool{}, stores: map[*ir.Metadata]bool{}, stale: map[inlining]bool{},
+		variableIndex: map[inlining]Variable{}, declarations: map[*ir.Metadata]*declared{}, sources: map[*ir.Metadata]*source{}, scopeIndex: map[inlining]int32{},
 	}
 }
 
@@ -122,42 +136,60 @@ func empty[K comparable, V any](m *map[K]V) {
 	clear(*m)
 }
 
-// Begin looks at a body before any pass has changed it. It reports whether the function is to be described.
+// Begin reports whether the function is to be described.
 func (d *Describer) Begin(body *ir.Body) bool {
 	d.subprogram = body.Function().Metadata("dbg")
-	if d.unitOf[d.subprogram.Field("unit").Node] == nil {
-		return false
-	}
-	d.findHomes(body)
-	return true
+	return d.unitOf[d.subprogram.Field("unit").Node] != nil
 }
 
-// End describes the function, whose number is its place among those that the object defines.
-func (d *Describer) End(body *ir.Body, number int, marks []object.Mark, frame Frame) {
+// WantsVariables reports whether the function's unit asks for more than lines.
+func (d *Describer) WantsVariables() bool {
+	const fullDebug = 1
+	return d.subprogram.Field("unit").Node.Field("emissionKind").Int == fullDebug
+}
+
+// Follow finds the function's lines and scopes, and the variables that stay in its frame. Any others may then be given
+// values. If ranks is not nil, it gives each mark a number, and each Binding will have the highest in its variable's scope.
+func (d *Describer) Follow(body *ir.Body, marks []object.Mark, ranks []int32, frame Frame) {
 	d.indexing.Do(d.indexGlobals)
+	d.frame, d.index = frame, int32(body.Function().Index())
 	d.locations = graph.Filled(d.locations, body.NumValues()+1, ir.MetadataRef{})
 	for inst := range body.Instructions() {
 		d.locations[inst.ID()+1] = inst.DebugLocRef()
 	}
-	start, end := marks[0].Place, marks[len(marks)-1].Place
-	d.scopes = append(d.scopes[:0], scope{source: &source{}}, scope{source: d.sourceOf(d.subprogram), spans: 1})
-	d.spans = append(d.spans[:0], span{}, span{start: start, end: end})
+	whole := extent{marks[0].Place, marks[len(marks)-1].Place}
+	d.scopes = append(d.scopes[:0], scope{source: &source{}}, scope{source: d.sourceOf(d.subprogram), spans: 1, extent: whole, lastRank: math.MaxInt32})
+	d.spans = append(d.spans[:0], span{}, span{extent: whole})
 	empty(&d.scopeIndex)
 	d.scopeIndex[inlining{node: d.subprogram}] = wholeFunction
-	d.follow(marks)
-	d.listVariables()
+	d.follow(marks, ranks)
+	for i := len(d.scopes) - 1; i > wholeFunction; i-- { // a scope comes after the one around it
+		parent := &d.scopes[d.scopes[i].parent]
+		parent.lastRank = max(parent.lastRank, d.scopes[i].lastRank)
+	}
+	d.findHomes(body)
+	d.listHomes()
+	d.runs, d.calls = append(d.runs[:0], run{}), d.calls[:0]
+	d.encoded.reset()
+}
+
+// End completes the function, whose number is its place among those that the object defines.
+func (d *Describer) End(number int) {
+	d.listRetained()
 	d.instances = d.instances[:0]
-	d.addScope(wholeFunction, frame)
+	d.addScope(wholeFunction)
+	d.instances = append(d.instances, d.calls...)
+	d.instances[0].size = int32(len(d.instances))
 	d.functions[number] = function{
-		unit: d.unitOf[d.subprogram.Field("unit").Node], index: int32(body.Function().Index()), start: start, end: end,
+		unit: d.unitOf[d.subprogram.Field("unit").Node], index: d.index, extent: d.scopes[wholeFunction].extent,
 		instances: d.kept.Keep(d.instances), lines: d.keep(&d.program.fragment), ranges: d.keep(&d.ranges), locations: d.keep(&d.locationLists),
 	}
-	d.valueRanges = nil
+	d.frame = nil
 	d.drain()
 }
 
 // follow walks the marks in address order, and builds the line table and the address ranges of the scopes.
-func (d *Describer) follow(marks []object.Mark) {
+func (d *Describer) follow(marks []object.Mark, ranks []int32) {
 	last := len(marks) - 1
 	current, in := int32(wholeFunction), inlining{node: d.subprogram}
 	file := d.scopes[current].file
@@ -165,6 +197,9 @@ func (d *Describer) follow(marks []object.Mark) {
 	d.program.begin(marks[0].Place, file, int(opening), d.text)
 	var previous ir.MetadataRef
 	for i, mark := range marks[:last] {
+		if i > 0 && ranks != nil {
+			d.scopes[current].lastRank = max(d.scopes[current].lastRank, ranks[i-1])
+		}
 		ref := d.locations[mark.Origin]
 		if ref == (ir.MetadataRef{}) && mark.StartsBlock && !d.program.inPrologue {
 			// The code before it in memory need not be what ran before it.
@@ -184,6 +219,9 @@ func (d *Describer) follow(marks []object.Mark) {
 		}
 		d.program.row(mark, file, at.Line, at.Column)
 	}
+	if ranks != nil {
+		d.scopes[current].lastRank = max(d.scopes[current].lastRank, ranks[last-1])
+	}
 	d.cross(current, wholeFunction, marks[last].Place)
 	d.program.end(marks[last].Place)
 }
@@ -199,7 +237,8 @@ func (d *Describer) sourceOf(node *ir.Metadata) *source {
 	}
 	for _, retained := range s.node.Field("retainedNodes").Node.Operands() {
 		if retained.Class() == "DILocalVariable" {
-			s.retained = append(s.retained, d.declaration(retained))
+			v := d.declaration(retained)
+			s.retained, v.retained = append(s.retained, v), true
 		}
 	}
 	d.sources[node] = s
@@ -232,16 +271,19 @@ func (d *Describer) scopeFor(src *source, inlinedAt *ir.Metadata, depth int) int
 func (d *Describer) cross(from, to int32, place uint32) {
 	for from != to {
 		if left, entered := &d.scopes[from], &d.scopes[to]; left.depth >= entered.depth {
-			d.spans[left.spans].end, from = place, left.parent
+			d.spans[left.spans].end, left.end, from = place, place, left.parent
 		} else {
-			d.spans = append(d.spans, span{start: place, next: entered.spans})
+			if entered.spans == 0 {
+				entered.start = place
+			}
+			d.spans = append(d.spans, span{extent{start: place}, entered.spans})
 			entered.spans, to = int32(len(d.spans)-1), entered.parent
 		}
 	}
 }
 
 // addScope adds the instances of a scope. A block that declares nothing needs none of its own.
-func (d *Describer) addScope(index int32, frame Frame) {
+func (d *Describer) addScope(index int32) {
 	s, first := &d.scopes[index], len(d.instances)
 	shown := !s.isBlock || s.variables != 0 || d.hasStatics[s.node] || index == wholeFunction
 	if shown {
@@ -249,7 +291,7 @@ func (d *Describer) addScope(index int32, frame Frame) {
 			s.entry = d.entryFor(s.node)
 		}
 		d.instances = append(d.instances, instance{attributes: d.finish(d.describeScope(index)), origin: s.entry})
-		d.addVariables(s, frame)
+		d.addVariables(s)
 	}
 	var child int32
 	for s.child != 0 { // oldest first
@@ -257,7 +299,7 @@ func (d *Describer) addScope(index int32, frame Frame) {
 		child, s.child, next.sibling = s.child, next.sibling, child
 	}
 	for ; child != 0; child = d.scopes[child].sibling {
-		d.addScope(child, frame)
+		d.addScope(child)
 	}
 	if shown {
 		d.instances[first].size = int32(len(d.instances) - first)
@@ -271,6 +313,7 @@ func (d *Describer) describeScope(index int32) tag {
 	case index == wholeFunction:
 		d.block.put(opFrameAddress)
 		d.endBlock(atFrameBase, formExpression)
+		d.flag(d.callCodes().allTailCalls, len(d.calls) > 0)
 		return tagSubprogram
 	case s.isBlock:
 		return tagBlock
@@ -314,21 +357,30 @@ func (d *Describer) addExtent(s *scope) {
 	list.end()
 }
 
-func (d *Describer) addVariables(s *scope, frame Frame) {
+func (d *Describer) addVariables(s *scope) {
 	d.listed = d.listed[:0]
 	for i := s.variables; i != 0; i = d.variables[i].next {
 		d.listed = append(d.listed, &d.variables[i])
 	}
 	slices.Reverse(d.listed)
 	slices.SortStableFunc(d.listed, func(a, b *variable) int { return cmp.Compare(a.order, b.order) })
+	// A debugger takes what an inlined copy lacks from the abstract function, and puts it last.
+	needed := len(d.instances)
 	for _, v := range d.listed {
 		t := tagParameter
 		if v.order+1 == 0 {
 			t = tagVariable
 		}
-		if d.locate(v, frame); len(d.forms) == 0 {
-			d.addLocationList(v)
+		if v.inFrame {
+			d.location(d.homePieces(v))
+		} else {
+			d.addLocationList(v, s.extent)
 		}
-		d.instances = append(d.instances, instance{d.finish(t), v.entry, 1})
+		if implied := len(d.forms) == 0 && v.retained && !s.isBlock && s.inlinedAt != nil; !implied || t == tagParameter {
+			if d.instances = append(d.instances, instance{d.finish(t), v.entry, 1}); !implied {
+				needed = len(d.instances)
+			}
+		}
 	}
+	d.instances = d.instances[:needed]
 }

@@ -125,12 +125,16 @@ func language(unit *ir.Metadata) uint64 {
 	return c11
 }
 
+// IsPlaced reports whether the object has the variable, so that debug information can refer to it and add no need for a symbol.
+func IsPlaced(v *ir.Variable) bool {
+	return linkage.Defines(&v.Global) && v.Section != "llvm.metadata" && v.Linkage != ir.LinkageAppending
+}
+
 // indexGlobals fills storage and hasStatics.
 func (m *Module) indexGlobals() {
 	m.storage, m.hasStatics = map[*ir.Metadata][]piece{}, map[*ir.Metadata]bool{}
 	for _, v := range m.module.Variables() {
-		if !linkage.Defines(&v.Global) || v.Section == "llvm.metadata" || v.Linkage == ir.LinkageAppending ||
-			v.IsThreadLocal() && !m.arch.DescribesThreadLocals {
+		if !IsPlaced(v) || v.IsThreadLocal() && !m.arch.DescribesThreadLocals {
 			continue
 		}
 		for kind, node := range v.AllMetadata() {

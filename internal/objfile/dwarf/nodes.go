@@ -345,7 +345,8 @@ func (c *encoder) subprogram(e *entry) {
 		c.endBlock(atVirtualSlot, formExpression)
 	}
 	for _, retained := range node.Field("retainedNodes").Node.Operands() {
-		if retained.Class() == "DIImportedEntity" {
+		// Inlined copies may leave out the function's own variables.
+		if class := retained.Class(); class == "DIImportedEntity" || class == "DILocalVariable" && plainScope(retained.Field("scope").Node) == node {
 			c.need(c.entryFor(retained))
 		}
 	}
@@ -404,10 +405,9 @@ func (c *encoder) constant(at attribute, value, typed *ir.Metadata) {
 }
 
 func isSigned(t *ir.Metadata) bool {
-	const signed, signedChar = 5, 6
 	for i := 0; i < maxChain && t != nil && t.Class() != "DIBasicType"; i++ {
 		t = t.Field("baseType").Node
 	}
 	encoding := t.Field("encoding").Int
-	return encoding == signed || encoding == signedChar
+	return encoding == encodingSigned || encoding == encodingSignedChar
 }

@@ -119,31 +119,57 @@ const (
 	formPresent       form = 0x19
 )
 
-// The operations of expressions.
+// The operations of expressions. Those from opFragment on are LLVM's own.
 const (
-	opAddress       = 0x03
-	opDeref         = 0x06
-	opConst8        = 0x0e
-	opUnsigned      = 0x10
-	opSigned        = 0x11
-	opDup           = 0x12
-	opPick          = 0x15
-	opMinus         = 0x1c
-	opPlus          = 0x22
-	opPlusUnsigned  = 0x23
-	opBranch        = 0x28
-	opSkip          = 0x2f
-	opRegisterBase  = 0x70
-	opLastLiteral   = 0x4f
-	opFrameBase     = 0x91
-	opPiece         = 0x93
-	opDerefSize     = 0x94
-	opObjectAddress = 0x97
-	opThreadAddress = 0x9b
-	opFrameAddress  = 0x9c
-	opBitPiece      = 0x9d
-	opValue         = 0x9f
-	opFragment      = 0x1000
+	opAddress          = 0x03
+	opDeref            = 0x06
+	opConst8           = 0x0e
+	opUnsigned         = 0x10
+	opSigned           = 0x11
+	opDup              = 0x12
+	opPick             = 0x15
+	opSwap             = 0x16
+	opAnd              = 0x1a
+	opDivide           = 0x1b
+	opMinus            = 0x1c
+	opMultiply         = 0x1e
+	opNegate           = 0x1f
+	opNot              = 0x20
+	opOr               = 0x21
+	opPlus             = 0x22
+	opPlusUnsigned     = 0x23
+	opShiftLeft        = 0x24
+	opShiftRight       = 0x25
+	opShiftSign        = 0x26
+	opExclusiveOr      = 0x27
+	opBranch           = 0x28
+	opEqual            = 0x29
+	opNotEqual         = 0x2e
+	opSkip             = 0x2f
+	opLiteral          = 0x30
+	opLastLiteral      = 0x4f
+	opRegister         = 0x50
+	opRegisterBase     = 0x70
+	opNumberedRegister = 0x90
+	opFrameBase        = 0x91
+	opPiece            = 0x93
+	opDerefSize        = 0x94
+	opObjectAddress    = 0x97
+	opThreadAddress    = 0x9b
+	opFrameAddress     = 0x9c
+	opBitPiece         = 0x9d
+	opValue            = 0x9f
+	opEntryValue       = 0xa3
+	opGNUEntryValue    = 0xf3
+	opFragment         = 0x1000
+	opConvert          = 0x1001
+	opArgument         = 0x1005
+)
+
+// The encodings of base types.
+const (
+	encodingSigned     = 5
+	encodingSignedChar = 6
 )
 
 // The kinds of item in a list of ranges.

@@ -44,6 +44,8 @@ type writer struct {
 	files      *fileTable
 	reached    []*entry
 	references []reference
+	// callees holds the declarations that calls refer to, by the index of the global.
+	callees map[uint32]*entry
 	// The function that is being written, and the attributes that any entry may be given.
 	function         *function
 	inlined, derived attributes
@@ -51,7 +53,7 @@ type writer struct {
 
 // AddSections adds the debug sections to the object. All the Describers must have finished.
 func (m *Module) AddSections(out *object.File, symbols Symbols) {
-	w := &writer{encoder: m.NewDescriber().encoder, Symbols: symbols, out: out}
+	w := &writer{encoder: m.NewDescriber().encoder, Symbols: symbols, out: out, callees: map[uint32]*entry{}}
 	w.addSection(&w.info, object.SectionHeader{Name: ".debug_info"})
 	w.addSection(&w.abbreviations, object.SectionHeader{Name: ".debug_abbrev"})
 	w.addSection(&w.lines, object.SectionHeader{Name: ".debug_line"})
@@ -214,7 +216,7 @@ func (w *writer) copy(s *section, f *fragment) {
 		switch l.kind {
 		case fixupNeed:
 			continue
-		case fixupEntry:
+		case fixupEntry, fixupCallee:
 			w.references = append(w.references, reference{at, l.target})
 			continue
 		case fixupFile:

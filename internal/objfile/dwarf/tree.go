@@ -35,6 +35,10 @@ func (w *writer) gather(u *unit) {
 	for _, f := range u.functions {
 		for i := range f.instances {
 			in := &f.instances[i]
+			if in.origin == nil {
+				w.reachCallee(in)
+				continue
+			}
 			w.reach(in.origin)
 			if in.origin.instanceIn = w.unitNumber; in.shape.tag == tagInlined {
 				in.origin.inlinedIn = w.unitNumber
@@ -116,7 +120,7 @@ func (w *writer) join(instances []instance) {
 	for i := 0; i < len(instances); i++ {
 		if in := &instances[i]; in.shape.tag == tagInlined {
 			i += int(in.size) - 1
-		} else {
+		} else if in.origin != nil {
 			in.origin.joinedIn = w.unitNumber
 		}
 	}
@@ -167,12 +171,15 @@ func (w *writer) writeEntry(e *entry) {
 // writeInstance writes the tree that starts the list.
 func (w *writer) writeInstance(list []instance, joined bool) {
 	in := &list[0]
-	joined = joined && in.shape.tag != tagInlined
+	joined = joined && in.shape.tag != tagInlined && in.origin != nil
 	hasChildren := in.size > 1 || joined && w.hasChildren(in.origin)
 	if joined {
 		in.origin.offset = uint32(len(w.info.bytes) - w.unitStart)
 		w.abbreviate(in.origin.shape, in.shape, hasChildren)
 		w.copy(&w.info, &in.origin.fragment)
+		w.copy(&w.info, &in.fragment)
+	} else if in.origin == nil {
+		w.abbreviate(in.shape, nil, hasChildren)
 		w.copy(&w.info, &in.fragment)
 	} else {
 		w.abbreviate(in.shape, w.derived.shape, hasChildren)

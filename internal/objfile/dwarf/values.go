@@ -1,128 +1,157 @@
 package dwarf
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
-	"github.com/lathe-ir/lathe/internal/support/graph"
-	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// Binding is what a debug record says, but for its value.
+// Binding is what a debug record says, but for its values.
 type Binding struct {
-	Variable, InlinedAt, Expression *ir.Metadata
-	// IsAddress says that the value points to the variable.
-	IsAddress bool
+	Variable Variable
+	// LastRank is the highest that Follow was given for the code in the variable's scope.
+	LastRank int32
+	// FirstBit and EndBit are the span of the variable that it is about.
+	FirstBit, EndBit uint32
+	// Inlined says that the variable belongs to an inlined call.
+	Inlined bool
+	steps   []ir.Field
+	// isAddress says that the expression gives the variable's address, and isList that it pushes its values itself.
+	isAddress, isList bool
 }
 
-// Bits returns the span of the variable that the binding is about.
-func (b *Binding) Bits() (first, end uint64) {
-	if p := newPiece(b.Expression); p.size != 0 {
-		return p.offset, p.offset + p.size
+const wholeVariable = math.MaxUint32
+
+// Bind returns the binding of a record, whose variable VariableOf has given.
+func (d *Describer) Bind(v Variable, r *ir.DebugRecord, effect Effect) Binding {
+	p := newPiece(r.Operand(ir.RecordExpression))
+	s := &d.scopes[d.variables[v].scope]
+	b := Binding{v, s.lastRank, 0, wholeVariable, s.inlinedAt != nil, p.steps, r.Kind == ir.DebugDeclare, r.Value() == nil}
+	if effect == SetsAddress {
+		b.steps, b.isAddress, b.isList = nil, true, false
 	}
-	return 0, math.MaxUint64
+	if p.size != 0 && effect != Obscures {
+		b.FirstBit, b.EndBit = uint32(min(p.offset, wholeVariable-1)), uint32(min(p.offset+p.size, wholeVariable))
+	}
+	return b
 }
 
-// ValueRange is a run of code in which the value of a binding can be found. Start and End are given as the
-// places of marks are, and so grow with the address.
-type ValueRange struct {
-	Binding
-	Start, End uint32
-	Source     ValueSource
+// Equal reports whether two bindings say the same.
+func (b *Binding) Equal(other *Binding) bool {
+	return b.Variable == other.Variable && b.FirstBit == other.FirstBit && b.EndBit == other.EndBit && b.isAddress == other.isAddress &&
+		b.isList == other.isList && slices.EqualFunc(b.steps, other.steps, func(x, y ir.Field) bool { return x.Int == y.Int })
 }
 
-// ValueSource says how to get a value.
-type ValueSource struct {
-	Kind SourceKind
-	// Type is the value's. The bits of a register or slot above it are unspecified.
-	Type    *ir.Type
-	Number  uint64
-	Address Address
+// run is code in which some bits of a variable have one location.
+type run struct {
+	extent
+	firstBit, endBit uint32
+	// from and to are the location's span of Describer.encoded.
+	from, to uint32
+	// fixups is its span of the fixups there.
+	fixups extent
+	next   int32
 }
-
-// SourceKind is a kind of ValueSource.
-type SourceKind uint8
-
-// The kinds.
-const (
-	InRegister   SourceKind = iota // the one whose DWARF number is Number
-	InMemory                       // at Address
-	Constant                       // Number itself
-	FrameAddress                   // Address itself
-)
 
 const (
-	opAnd                = 0x1a
-	opMultiply           = 0x1e
-	opOr                 = 0x21
-	opShiftLeft          = 0x24
-	opExclusiveOr        = 0x27
-	opRegister           = 0x50
-	opNumberedRegister   = 0x90
-	shortRegisterNumbers = 32
-
 	locationsBase    = 6
 	locationStartEnd = 7
 )
 
-// SetValues gives the next End the ranges of the variables that are not in the frame. It reorders them.
-func (d *Describer) SetValues(ranges []ValueRange) {
-	slices.SortStableFunc(ranges, func(a, b ValueRange) int { return cmp.Compare(a.Start, b.Start) })
-	d.valueRanges, d.nextRange = ranges, graph.Sized(d.nextRange, len(ranges))
-}
-
-// listValues links each variable to its ranges, in order.
-func (d *Describer) listValues() {
-	for i := range slices.Backward(d.valueRanges) {
-		index := d.indexOf(inlining{d.valueRanges[i].Variable, d.valueRanges[i].InlinedAt})
-		v := &d.variables[index]
-		d.nextRange[i], v.ranges = v.ranges, table.Some(int32(i))
+// AddValue says that a binding's values can be found from one place in the code to another. The runs of any one bit must come in order.
+func (d *Describer) AddValue(b *Binding, start, end uint32, sources []Source) {
+	v := &d.variables[b.Variable]
+	start, end = max(start, d.scopes[v.scope].start), min(end, d.scopes[v.scope].end)
+	if start >= end {
+		return
 	}
+	e := expression{fragment: d.encoded, version: d.version}
+	if !e.location(b, sources) {
+		return
+	}
+	added := run{
+		extent{start, end}, b.FirstBit, b.EndBit, uint32(len(d.encoded.bytes)), uint32(len(e.bytes)),
+		extent{uint32(len(d.encoded.fixups)), uint32(len(e.fixups))}, 0,
+	}
+	last := &d.runs[v.last]
+	if last.end == start && last.firstBit == b.FirstBit && last.endBit == b.EndBit && bytes.Equal(e.bytes[last.from:last.to], e.bytes[added.from:]) &&
+		slices.EqualFunc(e.fixups[last.fixups.start:last.fixups.end], e.fixups[added.fixups.start:], func(x, y fixup) bool { return x.from == y.from }) {
+		last.end = end
+		return
+	}
+	last.next, v.last = int32(len(d.runs)), int32(len(d.runs))
+	d.encoded, d.runs, v.first = e.fragment, append(d.runs, added), cmp.Or(v.first, v.last)
 }
 
 // addLocationList gives a variable a list with an entry for each run of code in which some of it can be found.
-func (d *Describer) addLocationList(v *variable) {
-	list, start := locationList{rangeList{&d.locationLists, d.version}}, len(d.locationLists.bytes)
-	var at, base uint32
-	active := d.activeRanges[:0]
-	for next := v.ranges; next.IsSome() || len(active) > 0; {
+// One location that holds all through the scope needs no list.
+func (d *Describer) addLocationList(v *variable, scope extent) {
+	if v.first == 0 {
+		return
+	}
+	runs := d.sorted[:0]
+	for i := v.first; i != 0; i = d.runs[i].next {
+		runs = append(runs, d.runs[i])
+	}
+	d.sorted = runs
+	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(a.start, b.start) })
+	if !slices.ContainsFunc(runs, func(r run) bool { return r.extent != scope }) {
+		d.joinPieces(runs)
+		d.endBlock(atLocation, formExpression)
+		return
+	}
+	list, base, active := locationList{rangeList{&d.locationLists, d.version}}, runs[0].start, d.active[:0]
+	d.addFixup(atLocation, formSectionOffset, fixup{kind: fixupLocations, from: uint32(len(list.bytes))})
+	if !d.text {
+		list.setBase(base)
+	}
+	for at := base; len(runs)+len(active) > 0; {
 		if len(active) == 0 {
-			at = d.valueRanges[next.Index()].Start
+			at = runs[0].start
+		}
+		for len(runs) > 0 && runs[0].start == at {
+			active, runs = append(active, runs[0]), runs[1:]
 		}
 		end := uint32(math.MaxUint32)
-		for ; next.IsSome(); next = d.nextRange[next.Index()] {
-			r := &d.valueRanges[next.Index()]
-			if r.Start > at {
-				end = r.Start
-				break
-			}
-			active = append(active, r)
+		if len(runs) > 0 {
+			end = runs[0].start
 		}
-		for _, r := range active {
-			end = min(end, r.End)
+		for i := range active {
+			end = min(end, active[i].end)
 		}
-		if d.block.values(active) && len(d.block.bytes) <= math.MaxUint16 {
-			if len(list.bytes) == start && !d.text {
-				list.setBase(at)
-				base = at
-			}
-			if d.text {
-				list.addPlaces(at, end)
-			} else {
-				list.addOffsets(at-base, end-base)
-			}
-			list.addExpression(d.block.bytes)
+		if d.joinPieces(active); d.text {
+			list.addPlaces(at, end)
+		} else {
+			list.addOffsets(at-base, end-base)
 		}
+		list.addExpression(&d.block)
 		d.block.reset()
-		at, active = end, slices.DeleteFunc(active, func(r *ValueRange) bool { return r.End == end })
+		at, active = end, slices.DeleteFunc(active, func(r run) bool { return r.end == end })
 	}
-	if d.activeRanges = active; len(list.bytes) > start {
-		list.end()
-		d.addFixup(atLocation, formSectionOffset, fixup{kind: fixupLocations, from: uint32(start)})
+	d.active = active
+	list.end()
+}
+
+// joinPieces puts in the block the location of a variable whose parts do not overlap.
+func (d *Describer) joinPieces(parts []run) {
+	if len(parts) > 1 {
+		slices.SortFunc(parts, func(a, b run) int { return cmp.Compare(a.firstBit, b.firstBit) })
+	}
+	var done uint32
+	for _, part := range parts {
+		if part.firstBit > done {
+			d.block.endPiece(uint64(part.firstBit - done))
+		}
+		d.block.include(d.encoded.bytes[part.from:part.to], d.encoded.fixups[part.fixups.start:part.fixups.end], part.from)
+		if part.endBit != wholeVariable {
+			d.block.endPiece(uint64(part.endBit - part.firstBit))
+		}
+		done = part.endBit
 	}
 }
 
@@ -143,105 +172,13 @@ func (l locationList) addPlaces(start, end uint32) {
 	}
 }
 
-func (l locationList) addExpression(expression []byte) {
+func (l locationList) addExpression(expression *fragment) {
 	if l.version >= 5 {
-		l.unsigned(uint64(len(expression)))
+		l.unsigned(uint64(len(expression.bytes)))
 	} else {
-		l.bytes = binary.LittleEndian.AppendUint16(l.bytes, uint16(len(expression)))
+		l.bytes = binary.LittleEndian.AppendUint16(l.bytes, uint16(len(expression.bytes)))
 	}
-	l.put(expression...)
-}
-
-// values appends the location of a variable whose parts do not overlap, and reports whether any part can be expressed.
-func (f *fragment) values(parts []*ValueRange) (expressed bool) {
-	if len(parts) > 1 {
-		slices.SortFunc(parts, func(a, b *ValueRange) int {
-			return cmp.Compare(newPiece(a.Expression).offset, newPiece(b.Expression).offset)
-		})
-	}
-	var done uint64
-	for _, part := range parts {
-		p, start := newPiece(part.Expression), len(f.bytes)
-		if p.offset > done {
-			f.endPiece(p.offset - done)
-		}
-		if p.offset < done || !f.value(part, p.steps) {
-			f.bytes = f.bytes[:start]
-			continue
-		}
-		if done, expressed = p.offset+p.size, true; p.size != 0 {
-			f.endPiece(p.size)
-		}
-	}
-	return expressed
-}
-
-// value appends the location of one part, and reports whether it can be expressed.
-func (f *fragment) value(r *ValueRange, steps []ir.Field) bool {
-	source, t := &r.Source, r.Source.Type
-	switch plain := len(steps) == 0 && !r.IsAddress; {
-	case plain && source.Kind == InRegister && source.Number < shortRegisterNumbers:
-		f.put(opRegister + byte(source.Number))
-		return true
-	case plain && source.Kind == InRegister:
-		f.put(opNumberedRegister)
-		f.unsigned(source.Number)
-		return true
-	case plain && source.Kind == InMemory:
-		f.start(&piece{address: source.Address, inFrame: true})
-		return true
-	case plain:
-		f.push(source)
-		f.put(opValue)
-		return true
-	case !t.IsPointer() && !t.IsInt() || source.Kind == InRegister && source.Number >= shortRegisterNumbers:
-		return false
-	}
-	last, keepsLowBits := lastOperation(steps)
-	switch {
-	case t.IsInt() && t.Bits() != 64 && !keepsLowBits:
-		return false
-	case r.IsAddress:
-	case last == opDeref: // the variable is in memory, and may be larger than a word
-		steps = steps[:len(steps)-1]
-	case last != opValue:
-		return false
-	}
-	f.push(source)
-	return f.steps(steps)
-}
-
-// push appends the operations that put a value on DWARF's stack.
-func (f *fragment) push(source *ValueSource) {
-	switch source.Kind {
-	case InRegister:
-		f.put(opRegisterBase+byte(source.Number), 0)
-	case Constant:
-		f.put(opSigned)
-		f.signed(int64(source.Number))
-	default:
-		if f.start(&piece{address: source.Address, inFrame: true}); source.Kind == InMemory {
-			f.put(opDeref)
-		}
-	}
-}
-
-// lastOperation also reports whether the low bits of the result depend only on the low bits of the input.
-func lastOperation(steps []ir.Field) (last uint64, keepsLowBits bool) {
-	keepsLowBits = true
-	for i := 0; i < len(steps); i++ {
-		switch last = steps[i].Int; last {
-		case opUnsigned, opSigned, opPlusUnsigned:
-			i++
-		case opPlus, opMinus, opMultiply, opAnd, opOr, opExclusiveOr, opShiftLeft, opValue:
-		case opDerefSize:
-			i++
-			fallthrough
-		default:
-			keepsLowBits = false
-		}
-	}
-	return last, keepsLowBits
+	l.include(expression.bytes, expression.fixups, 0)
 }
 
 // writeLocations adds the section of location lists, if there are any.

@@ -22,24 +22,48 @@ const (
 	noValue        = -1
 )
 
-// findHomes notes the variables that live in memory.
+// findHomes notes the variables that live in memory, and those of them whose memory may lag behind, as the optimiser has removed a store.
 func (d *Describer) findHomes(body *ir.Body) {
 	d.homes = d.homes[:0]
-	empty(&d.tracked)
+	empty(&d.housed)
+	empty(&d.stale)
+	if empty(&d.stores); !body.HasRecords() {
+		return
+	}
+	assigns := false
 	for inst := range body.Instructions() {
 		for r := range inst.DebugRecords() {
 			if r.Kind == ir.DebugDeclare {
 				d.addHome(r, r.Value())
 			} else if r.Kind == ir.DebugAssign && startsTracking(r) {
 				d.addHome(r, r.Operand(ir.RecordAddress).Value())
-				d.tracked[r.Operand(ir.RecordVariable)] = true
+				assigns = true
 			}
 		}
 	}
-	empty(&d.stale)
-	if len(d.tracked) > 0 {
-		d.findStale(body)
+	for inst := range body.Instructions() {
+		if !assigns {
+			break
+		} else if id := inst.Metadata(assignmentKind); id != nil {
+			d.stores[id] = true
+		}
 	}
+	for inst := range body.Instructions() {
+		for r := range inst.DebugRecords() {
+			if len(d.housed) > 0 && r.Kind != ir.DebugDeclare && d.housed[r.Operand(ir.RecordVariable)] && !d.isStored(r) {
+				d.stale[d.variableOf(r)] = true
+			}
+		}
+	}
+}
+
+// isStored reports whether a record is a #dbg_assign whose store is still made.
+func (d *Describer) isStored(r *ir.DebugRecord) bool {
+	if r.Kind != ir.DebugAssign {
+		return false
+	}
+	address := r.Operand(ir.RecordAddress).Value()
+	return address != nil && address.IsLocal() && d.stores[r.Operand(ir.RecordAssignID)]
 }
 
 // startsTracking reports whether a #dbg_assign is the one that is linked to the alloca itself, and so declares the variable.
@@ -62,37 +86,23 @@ func (d *Describer) addHome(r *ir.DebugRecord, address *ir.Value) {
 	if address != nil && (address.Kind() == ir.KindInstruction || address.Kind() == ir.KindArgument) {
 		h.value = address.ID()
 	}
-	d.homes = append(d.homes, h)
+	d.homes, d.housed[h.variable.node] = append(d.homes, h), true
 }
 
-// findStale notes the tracked variables whose memory may lag behind, since the optimiser has removed a store.
-func (d *Describer) findStale(body *ir.Body) {
-	empty(&d.stores)
-	for inst := range body.Instructions() {
-		if id := inst.Metadata(assignmentKind); id != nil {
-			d.stores[id] = true
-		}
-	}
-	for inst := range body.Instructions() {
-		for r := range inst.DebugRecords() {
-			if !d.tracked[r.Operand(ir.RecordVariable)] {
-				continue
-			}
-			address := r.Operand(ir.RecordAddress).Value()
-			if address == nil || !address.IsLocal() || !d.stores[r.Operand(ir.RecordAssignID)] {
-				d.stale[d.variableOf(r)] = true
-			}
-		}
-	}
-}
+// Variable numbers a variable of the function, or of one inlined copy of another. Zero is none.
+type Variable int32
 
 // variable is one that a scope lists. Its homes are a linked list through Describer.nextHome.
 type variable struct {
 	*declared
 	home table.Optional[int32]
-	// ranges is the first of its value ranges.
-	ranges table.Optional[int32]
-	next   int32
+	// first and last are the ends of the list of its runs.
+	first, last int32
+	scope, next int32
+	// inFrame says that its homes give its location.
+	inFrame bool
+	// assigned says that its homes are those of #dbg_assign.
+	assigned bool
 }
 
 // declared is what a Describer remembers of a DILocalVariable.
@@ -101,14 +111,22 @@ type declared struct {
 	entry       *entry
 	// order puts the parameters first.
 	order uint32
+	// retained says that its subprogram lists it.
+	retained bool
 }
 
-func (d *Describer) declaration(node *ir.Metadata) declared {
-	return declared{node, plainScope(node.Field("scope").Node), d.entryFor(node), uint32(node.Field("arg").Int) - 1}
+// declaration returns nil for a node of another class.
+func (d *Describer) declaration(node *ir.Metadata) *declared {
+	v := d.declarations[node]
+	if v == nil && node.Class() == "DILocalVariable" {
+		v = &declared{node: node, scope: plainScope(node.Field("scope").Node), order: uint32(node.Field("arg").Int) - 1}
+		d.declarations[node] = v
+	}
+	return v
 }
 
-// listVariables gives each scope that has code its variables.
-func (d *Describer) listVariables() {
+// listHomes starts the list of variables with those that may be in the frame.
+func (d *Describer) listHomes() {
 	d.variables, d.nextHome = append(d.variables[:0], variable{}), d.nextHome[:0]
 	empty(&d.variableIndex)
 	for i, h := range d.homes {
@@ -116,53 +134,106 @@ func (d *Describer) listVariables() {
 		v := &d.variables[index]
 		d.nextHome, v.home = append(d.nextHome, v.home), table.Some(int32(i))
 	}
-	d.listValues()
-	for i := range d.scopes {
-		s := &d.scopes[i]
-		for j := range s.retained {
-			v, in := &s.retained[j], int32(i)
-			if _, listed := d.variableIndex[inlining{v.node, s.inlinedAt}]; listed {
-				continue
-			}
-			if v.scope != s.node {
-				in = d.scopeIndex[inlining{v.scope, s.inlinedAt}]
-			}
-			d.addVariable(v, in)
+	leaves := len(d.homes) > 0 && d.frame.MakesTailCall()
+	for i := range d.variables {
+		if v := &d.variables[i]; len(d.homePieces(v)) > 0 {
+			h := &d.homes[v.home.Index()]
+			v.inFrame, v.assigned = !d.stale[h.variable] && !leaves, h.tracked
 		}
 	}
 }
 
-// indexOf lists a variable, if it is not listed yet. Index zero takes what is no variable.
-func (d *Describer) indexOf(variable inlining) int32 {
+// listRetained adds the variables that have left no trace in the code to those of their scopes that have code.
+func (d *Describer) listRetained() {
+	for i := range d.scopes {
+		s := &d.scopes[i]
+		for _, v := range s.retained {
+			if _, listed := d.variableIndex[inlining{v.node, s.inlinedAt}]; listed {
+				continue
+			} else if v.scope == s.node {
+				d.addVariable(v, int32(i))
+			} else {
+				d.addVariable(v, d.scopeIndex[inlining{v.scope, s.inlinedAt}])
+			}
+		}
+	}
+}
+
+// VariableOf returns the variable of a record, or zero if it needs no values: its scope has no code, or it stays in the frame.
+func (d *Describer) VariableOf(r *ir.DebugRecord) Variable {
+	if index := d.indexOf(d.variableOf(r)); !d.variables[index].inFrame {
+		return index
+	}
+	return 0
+}
+
+// NumVariables returns a bound on those that VariableOf has returned.
+func (d *Describer) NumVariables() int { return len(d.variables) }
+
+// indexOf lists a variable, if it is not listed yet and its scope has code.
+func (d *Describer) indexOf(variable inlining) Variable {
 	index, listed := d.variableIndex[variable]
-	if !listed && variable.node.Class() == "DILocalVariable" {
-		v := d.declaration(variable.node)
-		index = d.addVariable(&v, d.scopeIndex[inlining{v.scope, variable.inlinedAt}])
-		d.variableIndex[variable] = index
+	if listed {
+		return index
+	}
+	if v := d.declaration(variable.node); v != nil {
+		if index = d.addVariable(v, d.scopeIndex[inlining{v.scope, variable.inlinedAt}]); index != 0 {
+			d.variableIndex[variable] = index
+		}
 	}
 	return index
 }
 
-func (d *Describer) addVariable(v *declared, in int32) int32 {
+func (d *Describer) addVariable(v *declared, in int32) Variable {
+	if in == 0 {
+		return 0
+	} else if v.entry == nil {
+		v.entry = d.entryFor(v.node)
+	}
 	s, index := &d.scopes[in], int32(len(d.variables))
-	d.variables, s.variables = append(d.variables, variable{declared: v, next: s.variables}), index
-	return index
+	d.variables, s.variables = append(d.variables, variable{declared: v, scope: in, next: s.variables}), index
+	return Variable(index)
 }
 
-// locate adds the location of a variable, if it has one.
-func (d *Describer) locate(v *variable, frame Frame) {
+// homePieces returns the parts of a variable that are in the frame.
+func (d *Describer) homePieces(v *variable) []piece {
 	d.pieces = d.pieces[:0]
 	for i := v.home; i.IsSome(); i = d.nextHome[i.Index()] {
 		h := &d.homes[i.Index()]
-		if h.value == noValue || h.tracked && d.stale[h.variable] {
+		if h.value == noValue {
 			continue
 		}
 		p := newPiece(h.expression)
-		if p.address, p.inFrame = frame.AddressOf(h.value); p.inFrame {
+		if p.address, p.inFrame = d.frame.AddressOf(h.value); p.inFrame {
 			d.pieces = append(d.pieces, p)
 		} else if p.size == 0 {
-			return
+			return nil
 		}
 	}
-	d.location(d.pieces)
+	return d.pieces
+}
+
+// Effect is what a record does to the location of its variable.
+type Effect uint8
+
+// The effects.
+const (
+	SetsValue   Effect = iota // as its value and expression say
+	SetsAddress               // the variable, or a part, is in memory at the record's address
+	Obscures                  // none of the variable can be trusted
+	NoEffect
+)
+
+// EffectOf tells how to read a record of a variable. While a variable has memory, a store through a pointer may change
+// it with no record, so it is shown there or not at all.
+func (d *Describer) EffectOf(v Variable, r *ir.DebugRecord) Effect {
+	switch address := r.Operand(ir.RecordAddress).Value(); {
+	case !d.variables[v].assigned && (address == nil || address.IsUndefOrPoison()):
+		return SetsValue
+	case !d.isStored(r):
+		return Obscures
+	case startsTracking(r) || len(r.Operand(ir.RecordExpression).Fields())+len(r.Operand(ir.RecordAddressExpression).Fields()) == 0:
+		return SetsAddress
+	}
+	return NoEffect
 }

@@ -61,6 +61,8 @@ type Mark struct {
 	// Place is given as Function.TableTargets gives places, and Origin is a mir.Inst's.
 	Place  uint32
 	Origin int32
+	// Ahead is set in code that lies between blocks, such as a prologue. It is the machine block that comes next, plus one.
+	Ahead int32
 	// StartsBlock says that control may come here from elsewhere.
 	StartsBlock bool
 	// Frameless says that the function has a frame, which does not stand here.

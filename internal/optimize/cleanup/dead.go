@@ -9,7 +9,7 @@ import (
 )
 
 // DeadCode is the pass adce. It erases the instructions on which no side effect or branch depends, cycles of phis
-// included, and the variables and allocations that are written but never read. A debug record of an erased value holds poison.
+// included, and the variables and allocations that are written but never read.
 type DeadCode struct {
 	f              *edit.Function
 	live           []bool // by ID
@@ -40,6 +40,9 @@ func (d *DeadCode) sweep() (changed bool) {
 			d.keep(inst)
 		}
 	}
+	if f.Body.HasRecords() {
+		d.salvage()
+	}
 	for inst := range f.Body.Instructions() {
 		if !d.live[inst.ID()] {
 			inst.Erase()
@@ -49,6 +52,18 @@ func (d *DeadCode) sweep() (changed bool) {
 		}
 	}
 	return changed
+}
+
+// salvage takes users before their operands, so that a debug record follows a chain of dead values to its end.
+func (d *DeadCode) salvage() {
+	for inst := range d.f.Body.Instructions() {
+		if !d.live[inst.ID()] {
+			d.pending = append(d.pending, inst)
+		}
+	}
+	for len(d.pending) > 0 {
+		d.f.Salvage(edit.Pop(&d.pending))
+	}
 }
 
 func (d *DeadCode) keep(root *ir.Instruction) {

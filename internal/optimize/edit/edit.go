@@ -17,6 +17,7 @@ type Function struct {
 	Body *ir.Body
 	// Aliases also gives the Layout and the effects of instructions.
 	analysis.Aliases
+	Salvager
 	// B folds constants, and checks nothing.
 	B ir.Builder
 	// MustProgress says that a loop with no side effect may be assumed to end.
@@ -39,6 +40,7 @@ func (f *Function) Begin(body *ir.Body) {
 	attributes := body.Function().Attributes
 	f.Body, f.cfgCurrent, f.B.Unchecked = body, false, true
 	f.MustProgress, f.ForSize = attributes.Has(ir.AttrMustProgress), attributes.Has(ir.AttrOptSize) || attributes.Has(ir.AttrMinSize)
+	f.recent = f.recent[:0] // what is shared must not depend on which functions a worker has seen
 	f.Aliases.Begin(body)
 }
 
@@ -95,6 +97,7 @@ func Replace(inst *ir.Instruction, with *ir.Value) {
 func (f *Function) Erase(inst *ir.Instruction) {
 	for f.dead = append(f.dead, inst); len(f.dead) > 0; {
 		inst = Pop(&f.dead)
+		f.Salvage(inst)
 		for i := range inst.NumOperands() {
 			operand := inst.Operand(i).AsInstruction()
 			if inst.SetOperand(i, nil); operand != nil && operand != inst && !operand.HasUses() && operand.Block() != nil && f.IsRemovable(operand) {

@@ -186,6 +186,7 @@ func (s *Simplifier) bypass(block *ir.Block) {
 			phi.AddIncoming(phi.IncomingFor(block).TranslatePhi(block, pred), pred)
 		}
 		edit.RemoveEntry(block, pred)
+		edit.PassOnRecords(jump, target)
 		if use.Set(target.AsValue()); jump.HasAttachment(ir.AttachLoop) {
 			pred.Last().SetAttachment(ir.AttachLoop, jump.AttachmentRef(ir.AttachLoop))
 		}

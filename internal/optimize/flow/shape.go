@@ -124,6 +124,7 @@ func (s *Simplifier) makeSelects(branch *ir.Instruction) bool {
 	for _, side := range sides {
 		if side != nil {
 			hoistAll(side, branch)
+			edit.ObscureBefore(side, branch)
 		}
 	}
 	b := &s.f.B
@@ -185,7 +186,10 @@ func (s *Simplifier) mergeConditions(branch *ir.Instruction) bool {
 			second.SetOperand(0, b.Select(first, ir.ConstBool(true), second.Condition()))
 		}
 		edit.RemoveEntry(common, block)
-		next.Last().DeleteDebugRecords(func(*ir.DebugRecord) bool { return true })
+		if edit.ObscureBefore(next, branch); other.HasOneUse() {
+			other.FirstNonPhi().TakeDebugRecords(second)
+		}
+		second.DeleteDebugRecords(func(*ir.DebugRecord) bool { return true })
 		second.TakeDebugRecords(branch)
 		branch.Erase()
 		next.ReplaceAllUsesWith(block.AsValue())

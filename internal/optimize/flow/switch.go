@@ -121,6 +121,7 @@ func (s *Simplifier) formSwitch(block *ir.Block) {
 	}
 	s.f.Erase(last)
 	for _, link := range s.blocks[1:] {
+		edit.ObscureBefore(link, inst)
 		s.f.Truncate(link.First())
 	}
 }

@@ -76,6 +76,9 @@ func (s *Simplifier) makeTable(inst *ir.Instruction, low int64, span uint64) boo
 		phi.AddIncoming(s.lookUp(entries, index), lookup)
 	}
 	for i := range inst.NumCases() {
+		if inst.CaseBlock(i) != join {
+			edit.ObscureBefore(inst.CaseBlock(i), lookup.Last())
+		}
 		edit.RemoveEntry(inst.CaseBlock(i), block)
 	}
 	if inst.Erase(); unreachable {

@@ -123,6 +123,7 @@ func (s *Simplifier) copyInto(pred, block, target *ir.Block) {
 		twin.InsertBefore(jump)
 		s.copies--
 	}
+	s.cloner.Records(block.Last(), jump)
 	for phi := range target.Phis() {
 		phi.AddIncoming(s.cloner.Value(phi.IncomingFor(block)), pred)
 	}
@@ -144,6 +145,7 @@ func (s *Simplifier) copyInto(pred, block, target *ir.Block) {
 		}
 		before := inst.Prev()
 		if !inst.HasUses() && s.f.IsRemovable(inst) {
+			s.f.Salvage(inst)
 			inst.Erase()
 		}
 		inst = before

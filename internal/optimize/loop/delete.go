@@ -49,6 +49,7 @@ func (p *Passes) delete(l *Loop) Outcome {
 		p.replaceLastValues(l, count)
 	}
 	exit := p.exits[0]
+	ObscureVariables(l)
 	edit.CopyEntry(exit.To, l.Preheader, exit.From)
 	redirect(l.Preheader, l.Header, exit.To)
 	edit.RemoveEntry(l.Header, l.Preheader)

@@ -25,7 +25,9 @@ func (p *Passes) CloseAll(f *edit.Function) bool {
 // entries to those phis. It may split exits, and so restructure the loop. It fails, and changes nothing, if an exit
 // that has to be split is a landing pad or the target of an indirect branch.
 func (p *Passes) Close(l *Loop) bool {
+	p.listEscapingRecords(l)
 	if p.listEscaping(l); len(p.insts) == 0 {
+		p.dropEscapingRecords()
 		return true
 	}
 	if slices.ContainsFunc(p.insts, func(inst *ir.Instruction) bool { return inst.Type() == ir.Token }) {
@@ -42,6 +44,7 @@ func (p *Passes) Close(l *Loop) bool {
 	for _, inst := range p.insts {
 		p.closeValue(l, inst)
 	}
+	p.dropEscapingRecords()
 	return true
 }
 
@@ -137,6 +140,8 @@ func (p *Passes) closeValue(l *Loop, inst *ir.Instruction) {
 	for _, phi := range p.values {
 		if !phi.HasUses() {
 			phi.AsInstruction().Erase()
+		} else if phi == onward {
+			p.redirectRecords(inst, phi)
 		}
 	}
 }

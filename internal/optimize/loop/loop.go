@@ -57,6 +57,8 @@ type Passes struct {
 	values  []*ir.Value
 	marks   []uint32 // by value ID: a value is marked if it has the latest stamp
 	stamp   uint32
+	// escaping is for Close.
+	escaping []mention
 	hoister
 	// grown counts the instructions that the sweep has added by copying loops.
 	grown int

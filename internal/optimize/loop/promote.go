@@ -108,6 +108,9 @@ func (p *Passes) rewriteVariable(l *Loop, store *ir.Instruction, group []*ir.Ins
 	b.SetInsertBefore(l.Preheader.Last())
 	first := b.AlignedLoad(t, pointer, align)
 	describe(first.AsInstruction())
+	if sinks {
+		p.F.ObscureObject(pointer, l.Preheader.Last())
+	}
 	p.repair.Begin(p.F, t)
 	p.repair.Define(l.Preheader, first)
 	for _, inst := range group {

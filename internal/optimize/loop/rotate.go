@@ -2,6 +2,7 @@ package loop
 
 import (
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -49,7 +50,9 @@ func (p *Passes) rotateOnce(l *Loop, body *ir.Block, stay int) {
 	for phi := range body.Phis() {
 		edit.Replace(phi, phi.IncomingValue(0))
 	}
-	body.First().TakeDebugRecords(header.FirstNonPhi()) // they describe the phis, which move there too
+	if p.F.Body.HasRecords() {
+		ir.Internal(access.Key{}).RepeatRecords(header, body.First()) // these will name the phis that join the header's two copies
+	}
 	p.enterFirstIteration(l)
 	entry := p.copyTest(l, header.FirstNonPhi(), header.Last(), body)
 	firstNonPhi := header.FirstNonPhi()
@@ -135,24 +138,13 @@ func (p *Passes) carryInto(body *ir.Block, inst, firstNonPhi *ir.Instruction, en
 		phi = p.F.Phi(inst.Type(), body)
 		carried = phi.AsValue()
 	}
-	var own []*ir.DebugRecord
-	next := inst.Next()
-	if inst.Opcode() == ir.OpPhi {
-		next = firstNonPhi
-	}
-	for later := next; later != nil; later = later.Next() {
-		for r := range later.DebugRecords() {
-			if r.Value() == inst.AsValue() {
-				own = append(own, r)
-			}
-		}
-	}
+	own := mentionsFrom(firstNonPhi, inst)
 	inst.ReplaceAllUsesWith(carried)
 	for _, use := range p.uses {
 		use.Set(inst.AsValue())
 	}
 	for _, r := range own {
-		r.SetOperand(ir.RecordValue, p.F.Body.NewValueMetadata(inst.AsValue()).Ref())
+		p.F.Redescribe(r.record, r.index, inst.AsValue())
 	}
 	if !needed {
 		return

@@ -280,6 +280,7 @@ func (c *CopyForwarder) shareAlloca(inst *ir.Instruction, to, from *analysis.Loc
 	}
 	source.SetAlign(max(source.Align(), target.Align()))
 	source.InsertBefore(f.Body.Entry().First())
+	f.ObscureObject(source.AsValue(), inst)
 	inst.Erase()
 	edit.Replace(target, source.AsValue())
 	return true

@@ -61,6 +61,7 @@ func (e *StoreEliminator) Run(f *edit.Function) (changed bool) {
 			continue
 		}
 		if (s.inst.IsCall() || analysis.IsPlainAccess(s.inst)) && e.isDead(int32(i)) && f.Allow() {
+			f.ObscureObject(s.location.Root, s.inst.Next())
 			s.inst.Erase()
 			changed = true
 		}

@@ -149,6 +149,7 @@ var (
 func (w *Walker) erase(inst *ir.Instruction) {
 	for w.dead = append(w.dead, inst); len(w.dead) > 0; {
 		inst = edit.Pop(&w.dead)
+		w.f.Salvage(inst)
 		for i := 0; i < inst.NumOperands() && inst.Opcode() != ir.OpPhi; i++ {
 			operand := inst.Operand(i).AsInstruction()
 			if inst.SetOperand(i, nil); operand != nil && !operand.HasUses() && operand != inst && w.f.IsRemovable(operand) {

@@ -15,7 +15,9 @@ func (v *Loops) build(p *plan) {
 	resume := v.newBlock()
 	v.emitAtEnd(resume)
 	b.Br(l.Header)
-	l.Preheader.Last().Erase()
+	loop.ObscureVariables(l)
+	old := l.Preheader.Last()
+	old.Erase()
 	var skips []*ir.Block
 	skipIf := func(condition *ir.Value) {
 		next := v.newBlock()
@@ -37,6 +39,7 @@ func (v *Loops) build(p *plan) {
 		least = 1
 	}
 	skipIf(b.ICmp(ir.IntULT, total, b.Int(ir.I64, int64(least))))
+	l.Preheader.Last().TakeDebugRecords(old)
 	if len(v.checks) > 0 {
 		skipIf(v.emitChecks(total, stages[0].lanes))
 		f.SetWeights(skips[len(skips)-1].Last(), 1, 127)

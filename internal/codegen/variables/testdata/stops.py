@@ -16,7 +16,7 @@ while gdb.selected_inferior().pid:
                 for name, part in parts:
                     # gdb calls what lies beyond the last piece a synthetic pointer.
                     if not part.is_optimized_out and "synthetic" not in str(part):
-                        print("@ %d %s %s=%s" % (stop, frame.name(), name, part))
+                        print("@ %04d %s %s=%s" % (stop, frame.name(), name, part))
             if block.function:
                 break
             block = block.superblock
