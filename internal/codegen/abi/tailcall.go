@@ -70,7 +70,7 @@ func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value)
 		}
 		l.checkStackGuard()
 		shift = l.overwriteArguments(call, a)
-	} else if l.needsStack(a) || !l.mayBecomeTailCall(call) || !l.passesOnResult(call, value) {
+	} else if l.needsStack(call, a) || !l.mayBecomeTailCall(call) || !l.passesOnResult(call, value) {
 		return false
 	}
 	l.reportForbidden(call)
@@ -96,12 +96,40 @@ func (l *Lowerer) tailCallReturning(terminator *ir.Instruction, value *ir.Value)
 	return true
 }
 
-// needsStack reports whether a callee needs more of the stack than any caller of ours has set aside.
-func (l *Lowerer) needsStack(a *Assigner) bool {
+// needsStack reports whether a call's arguments need stack of ours. They do not if each is already in its place,
+// as the same parameter of ours. The callee may then overwrite those, which our caller has allowed us to do.
+func (l *Lowerer) needsStack(call *ir.Instruction, a *Assigner) bool {
 	if a.Positional { // a va_list of ours would point into the words that the callee may overwrite
 		return a.StackSize > WordSize*int64(len(a.IntegerUnits)) || l.Parameters.Variadic
 	}
-	return a.StackSize > 0
+	if a.StackSize > l.Parameters.StackSize || a.StackSize > 0 && (l.Parameters.Positional || a.calleePops() || l.Parameters.calleePops()) {
+		return true
+	}
+	params := l.params
+	for i := range l.args {
+		p := &l.args[i]
+		if p.Place == InRegister {
+			continue
+		}
+		for len(params) > 0 && (params[0].Place == InRegister || params[0].Offset < p.Offset) {
+			params = params[1:]
+		}
+		if len(params) == 0 || !l.isInPlace(call, p, &params[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isInPlace reports whether a stack argument is the piece of our own parameters that has the same bytes of the stack.
+func (l *Lowerer) isInPlace(call *ir.Instruction, p, own *Piece) bool {
+	value, part := JoinedPart(call.Arg(int(p.Owner)), p.Part), 0
+	if whole, index, ok := PartOf(value); ok {
+		value, part = whole, index
+	}
+	extendsAlike := p.Attributes.Has(ir.AttrZExt) == own.Attributes.Has(ir.AttrZExt) && p.Attributes.Has(ir.AttrSExt) == own.Attributes.Has(ir.AttrSExt)
+	return value == l.Body.Arg(int(own.Owner)) && part == int(own.Part) && extendsAlike && !p.Special && p.Copied == 0 && own.Copied == 0 &&
+		p.Place == own.Place && p.Type == own.Type && p.Offset == own.Offset && p.Size == own.Size && p.Align == own.Align && p.Packed == own.Packed
 }
 
 // mayBecomeTailCall reports whether the callee can do without our frame.
@@ -111,8 +139,8 @@ func (l *Lowerer) mayBecomeTailCall(call *ir.Instruction) bool {
 		return false
 	}
 	for i := range l.args {
-		// The caller's own byval parameters die with its frame, and so do the copies that it would make.
-		if p := &l.args[i]; p.Copied != 0 || l.IsFrameAddress(call.Arg(int(p.Owner))) {
+		// A copy that we would make dies with our frame, and so does any pointer to our own byval parameters.
+		if p := &l.args[i]; p.Copied != 0 || p.Place != ByValue && l.IsFrameAddress(call.Arg(int(p.Owner))) {
 			return false
 		}
 	}

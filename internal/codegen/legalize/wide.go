@@ -98,7 +98,7 @@ func (l *integers) shiftWords(op ir.Opcode, x []*ir.Value, amount *ir.Value) []*
 	}
 	within := l.And(amount, l.Constant(amount, rewrite.WordBits-1))
 	for i := len(x) - 1; i > 0; i-- {
-		x[i] = l.shiftIn(op, x[i], x[i-1], within)
+		x[i] = l.shiftIn(op, x[i], x[i-1], amount, within)
 	}
 	x[0] = l.Binary(op, x[0], within)
 	for step := 1; step < len(x); step *= 2 {
@@ -117,19 +117,21 @@ func (l *integers) shiftWords(op ir.Opcode, x []*ir.Value, amount *ir.Value) []*
 	return x
 }
 
-// shiftIn shifts a word by less than its width, filling it from its neighbour.
-func (l *integers) shiftIn(op ir.Opcode, word, neighbour, amount *ir.Value) *ir.Value {
+// shiftIn shifts a word by within, which is amount modulo its width, and fills it from its neighbour.
+func (l *integers) shiftIn(op ir.Opcode, word, neighbour, amount, within *ir.Value) *ir.Value {
 	id, own, other, high, low := ir.IntrinsicFshl, ir.OpShl, ir.OpLShr, word, neighbour
 	if op != ir.OpShl {
 		id, own, other, high, low = ir.IntrinsicFshr, ir.OpLShr, ir.OpShl, neighbour, word
 	}
-	switch n, known := amount.IntValue(); {
-	case amount.IsZero() || neighbour.IsZero():
-		return l.Binary(own, word, amount)
+	switch n, known := within.IntValue(); {
+	case within.IsZero() || neighbour.IsZero():
+		return l.Binary(own, word, within)
 	case known && word.IsZero():
 		return l.ShiftBy(other, neighbour, rewrite.WordBits-int(n))
+	case known:
+		amount = within
 	}
-	return l.CallIntrinsic(id, ir.I64, high, low, amount)
+	return l.CallIntrinsic(id, ir.I64, high, low, amount) // which takes its count modulo the width
 }
 
 func (l *integers) compareWords(p ir.Predicate, x, y *ir.Value) *ir.Value {

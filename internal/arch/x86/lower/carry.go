@@ -62,23 +62,79 @@ func (l *conditions) withOverflow(call *ir.Instruction) {
 	l.defineWithFlag(result, cond)
 }
 
-// pairArithmetic adds or subtracts two numbers that are each two words.
-func (l *conditions) pairArithmetic(call *ir.Instruction, subtract bool) {
-	lowOp, highOp, highImmOp := l.nodes.addFlags, isa.ADC64rr, isa.ADC64ri8
-	if subtract {
-		lowOp, highOp, highImmOp = l.nodes.subFlags, isa.SBB64rr, isa.SBB64ri8
+// usesHighWord reports whether any code reads the second part of the Root.
+func (l *conditions) usesHighWord() bool {
+	for reader, index := range abi.Readers(l.Root.AsValue()) {
+		if index == 1 && l.Wanted(reader) {
+			return true
+		}
 	}
-	low := l.Must(lowOp, mc.I64, isel.Shared(call.Arg(0)), isel.Shared(call.Arg(2)))
-	if number, ok := call.Arg(3).IntValue(); ok && number == int64(int8(number)) {
-		l.DefineParts(low, l.Emit(highImmOp, mc.I64, l.Use(call.Arg(1)), mir.Imm(int32(number))))
+	return false
+}
+
+// pairArithmetic adds or subtracts two numbers that are each two words. It folds a load of either word of the second
+// only where the selector finds that no store or call comes between.
+func (l *conditions) pairArithmetic(call *ir.Instruction, subtract bool) {
+	lowOp, byRegister, byImmediate, byMemory := l.nodes.addFlags, isa.ADC64rr, isa.ADC64ri8, isa.ADC64rm
+	if subtract {
+		lowOp, byRegister, byImmediate, byMemory = l.nodes.subFlags, isa.SBB64rr, isa.SBB64ri8, isa.SBB64rm
+	}
+	lowWord := func() mir.VReg { return l.Must(lowOp, mc.I64, isel.Value(call.Arg(0)), isel.Value(call.Arg(2))) }
+	if !l.usesHighWord() {
+		low := lowWord()
+		l.DefineParts(low, low)
+	} else if number, ok := call.Arg(3).IntValue(); ok && number == int64(int8(number)) {
+		l.DefineParts(lowWord(), l.Emit(byImmediate, mc.I64, l.Use(call.Arg(1)), mir.Imm(int32(number))))
+	} else if load := l.Covered(call.Arg(3), ir.OpLoad); load != nil {
+		// The code for an address may change the flags, so it comes before the low word.
+		memory := isel.Memory{Address: l.address(load.Pointer()), Type: mc.I64}
+		l.DefineParts(lowWord(), l.EmitAt(byMemory, mc.I64, &memory, l.Use(call.Arg(1))))
 	} else {
-		l.DefineParts(low, l.Emit(highOp, mc.I64, l.Use(call.Arg(1)), l.Use(call.Arg(3))))
+		l.DefineParts(lowWord(), l.Emit(byRegister, mc.I64, l.Use(call.Arg(1)), l.Use(call.Arg(3))))
 	}
 }
 
+// comparePairs sets the flags for a comparison of two numbers of two words, and reports whether choice is one:
+//
+//	select (icmp eq xHigh, yHigh), (icmp ult xLow, yLow), (icmp slt xHigh, yHigh)
+//
+// It subtracts them with cmp and sbb, and keeps only the flags. The compares must have no other use. Where the high
+// words differ the low ones do not affect the result, so they may be poison there, as the select allows.
+func (l *conditions) comparePairs(choice *ir.Instruction) (machine.Cond, bool) {
+	if choice.Type() != ir.I1 {
+		return 0, false
+	}
+	same := l.Covered(choice.Condition(), ir.OpICmp)
+	if same == nil || same.Predicate() != ir.IntEQ || same.Operand(0).Type() != ir.I64 {
+		return 0, false
+	}
+	low, high := l.Covered(choice.Operand(1), ir.OpICmp), l.Covered(choice.Operand(2), ir.OpICmp)
+	if low == nil || high == nil || high.Predicate().IsEquality() || low.Predicate() != high.Predicate().Unsigned() ||
+		low.Operand(0).Type() != ir.I64 || !ir.SameValue(high.Operand(0), same.Operand(0)) || !ir.SameValue(high.Operand(1), same.Operand(1)) {
+		return 0, false
+	}
+	// The zero flag covers only the high words, so x > y is tested as y < x.
+	x, y, predicate := 0, 1, high.Predicate()
+	if low.Predicate() == ir.IntUGT || low.Predicate() == ir.IntULE {
+		x, y, predicate = 1, 0, predicate.Swapped()
+	}
+	l.Must(l.nodes.compare, mc.I64, isel.Register(l.Reg(low.Operand(x)), mc.I64), isel.Shared(low.Operand(y)))
+	if number, ok := high.Operand(y).IntValue(); ok && number == int64(int8(number)) {
+		l.Emit(isa.SBB64ri8, mc.I64, l.Use(high.Operand(x)), mir.Imm(int32(number)))
+	} else {
+		l.Emit(isa.SBB64rr, mc.I64, l.Use(high.Operand(x)), l.Use(high.Operand(y)))
+	}
+	return integerConditions[predicate-ir.IntEQ], true
+}
+
+// wideProduct multiplies two words into two. The constant, if there is one, is second: putting it in the register
+// that the instruction fixes needs no copy.
 func (l *conditions) wideProduct(call *ir.Instruction, op mc.Opcode) {
-	// The constant, if there is one, is second. Putting it in the register that the instruction destroys needs no
-	// copy.
+	if op == isa.MUL64r && l.has(isa.FeatureBMI2) {
+		high := l.Emit(isa.MULX64rr, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1)).In(machine.RDX))
+		l.DefineParts(l.Func.OperandsOf(l.Last())[1].VReg(), high)
+		return
+	}
 	l.Emit(op, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1)).In(machine.RAX))
 	l.DefineParts(l.ResultIn(machine.RAX), l.ResultIn(machine.RDX))
 }

@@ -25,6 +25,12 @@ func (l *conditions) condition(v *ir.Value, exclusive bool) machine.Cond {
 			if negated := isel.NegationOf(inst); negated != nil {
 				return l.condition(negated, own).Not()
 			}
+		case ir.OpSelect:
+			if own && inst.Block() == l.Root.Block() {
+				if cond, ok := l.comparePairs(inst); ok {
+					return cond
+				}
+			}
 		case ir.OpTrunc:
 			if inst.Block() == l.Root.Block() {
 				l.Must(l.nodes.isZero, mc.I8, isel.Register(l.Reg(inst.Operand(0)), mc.I8), isel.Immediate(1))

@@ -296,6 +296,10 @@ func (l *scalars) chooseResult(cond machine.Cond, typ mc.Type, yes, no *ir.Value
 }
 
 func (l *scalars) selectValue(inst *ir.Instruction) {
+	if cond, ok := l.comparePairs(inst); ok {
+		l.Result(l.setIf(cond))
+		return
+	}
 	condition, yes, no := inst.Condition(), inst.Operand(1), inst.Operand(2)
 	typ := isel.TypeOf(inst.Type())
 	yesBits, yesKnown := isel.ConstantBits(yes)
