@@ -30,7 +30,7 @@ type Body struct {
 	reducible bool
 }
 
-// block says where a block's part of each list starts. One more than there are ends the last.
+// block says where a block's part of each list starts. An extra entry marks where the last block ends.
 type block struct {
 	insts, code, signatures, attachments int32
 	// address is an operand, if its address is taken.

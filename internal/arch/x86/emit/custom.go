@@ -35,7 +35,7 @@ func (e *Emitter) reserveCopySlot() {
 			size *= 2
 		}
 		frame.Slots[slot].Size = max(frame.Slots[slot].Size, size)
-		e.rewrite(inst, inst.Op, operands[0], operands[1], mir.InSlot(slot))
+		e.improver.rewrite(inst, inst.Op, operands[0], operands[1], mir.InSlot(slot))
 	}
 }
 

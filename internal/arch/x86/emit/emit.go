@@ -18,7 +18,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/unwind"
-	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -38,12 +37,11 @@ type Emitter struct {
 	stream.Stream
 	Processor
 
-	frame  frame
-	blocks []blockFacts
+	frame    frame
+	improver improver
+	upper    upperHalves
 	// masks and upperVectors are the units that the function gives to the registers of AVX-512.
 	masks, upperVectors mir.UnitSet
-	// usesUpper says that some value is in a vector register of more than 128 bits, and upperDirty that one may be now.
-	usesUpper, upperDirty bool
 	// inst is the instruction being built.
 	inst mc.Inst
 	// direct says that only the encoder takes the stream.
@@ -51,7 +49,6 @@ type Emitter struct {
 
 	printer syntax.Printer
 	inliner inliner
-	stack   []mir.BlockID
 	forms   plainForms
 }
 
@@ -67,14 +64,14 @@ func (e *Emitter) Emit(f *mir.Func, g *mir.Graph, options *stream.Options, proce
 	e.printer.Dialect = e.Dialect
 	e.forms.use(e.Set)
 	e.findRegisters()
-	e.blocks = graph.Cleared(e.blocks, len(f.Blocks))
+	e.improver.begin(f, g, &e.forms)
 	if e.Extension != nil {
 		e.reserveCopySlot()
 	}
 	if !e.Debuggable {
-		e.improve()
+		e.improver.run()
 	}
-	e.findUpperStates()
+	e.upper.analyse(&e.Stream, e.AVX)
 	if err := e.planFrame(); err != nil {
 		return err
 	}
@@ -95,21 +92,8 @@ func (h hooks) DwarfNumber(unit mir.Unit) unwind.Register { return h.e.dwarfNumb
 
 func (h hooks) Instructions(n, next layout.NodeID) {
 	e := h.e
-	e.upperDirty = e.usesUpper
-	if b, ok := e.Layout.BlockOf(n); ok {
-		e.upperDirty = e.blocks[b].upperIn
-	}
+	e.upper.enter(n)
 	e.insts(e.Layout.Nodes[n].Insts, next)
-}
-
-// blockFacts is what the passes before emission find out about a block.
-type blockFacts struct {
-	// flagsIn says that it reads its predecessor's flags.
-	flagsIn bool
-	// upperIn says that the upper halves of the vector registers may be in use at its start.
-	upperIn bool
-	// upperOut is the same for its end.
-	upperOut upperState
 }
 
 // Printer returns what prints the instructions of the latest function that was emitted as text.
@@ -119,12 +103,12 @@ func (e *Emitter) Printer() *syntax.Printer { return &e.printer }
 func (e *Emitter) keepsFlags(n layout.NodeID) bool {
 	after := e.Layout.Successor(n)
 	if b, ok := e.Layout.BlockOf(after); ok {
-		return e.blocks[b].flagsIn
+		return e.improver.flagsIn[b]
 	}
 	// This is a shared tail, which may have started anywhere in its blocks.
 	for _, inst := range e.Func.InstsIn(e.Layout.Nodes[after].Insts) {
-		if e.readsFlags(&inst) || e.writesFlags(&inst) {
-			return e.readsFlags(&inst)
+		if e.improver.readsFlags(&inst) || e.improver.writesFlags(&inst) {
+			return e.improver.readsFlags(&inst)
 		}
 	}
 	return e.Layout.Nodes[after].Straight && e.keepsFlags(after)
@@ -149,8 +133,8 @@ func (e *Emitter) insts(span mir.Span, next layout.NodeID) {
 			e.transfer(inst, operands)
 			continue
 		}
-		if e.usesUpper && !e.upperDirty {
-			e.upperDirty = e.hasWideOperand(operands, mir.KindDef) || e.hasWideOperand(operands, mir.KindUse)
+		if e.upper.used && !e.upper.dirty {
+			e.upper.dirty = e.upper.hasWideOperand(operands, mir.KindDef) || e.upper.hasWideOperand(operands, mir.KindUse)
 		}
 		switch {
 		case inst.Op == isa.JCC_1 && insts[i+1].Op == mir.OpJump:
@@ -184,9 +168,9 @@ func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
 	if inst.Flags&mir.Exit != 0 {
 		e.moveStack(int64(e.Func.Frame.Headroom)+shift, wordSize)
 	}
-	if e.upperDirty && e.clearsUpper(inst, operands) {
+	if e.upper.dirty && e.upper.mayClear(inst, operands) {
 		e.put(isa.VZEROUPPER)
-		e.upperDirty = false
+		e.upper.dirty = false
 	}
 	// A callee that preserves no register clobbers the frame pointer too.
 	rescue := e.Func.Frame.CallsClobberAll && e.frame.pointer && inst.Op >= mc.FirstTargetOpcode && e.Func.WrittenBy(operands).Has(machine.RBP)
@@ -203,7 +187,7 @@ func (e *Emitter) transfer(inst *mir.Inst, operands []mir.Operand) {
 	} else {
 		e.expand(inst, operands)
 	}
-	e.upperDirty = e.upperDirty || e.usesUpper && e.hasWideOperand(operands, mir.KindDef)
+	e.upper.dirty = e.upper.dirty || e.upper.used && e.upper.hasWideOperand(operands, mir.KindDef)
 	if e.BranchProtection && e.Func.Frame.ReturnsTwice && inst.Flags&mir.Exit == 0 {
 		e.put(isa.ENDBR64)
 	}

@@ -14,10 +14,10 @@ const maxLookBack = 12
 
 // isRedundant reports whether the compare at index i of block b can be dropped, because the flags already hold what
 // its readers need. The search goes on into a block's only predecessor, since switches compare one value twice.
-func (e *Emitter) isRedundant(b mir.BlockID, i int32) bool {
-	compare, readers := &e.Func.Insts[i], e.Func.Insts[i+1:e.Func.Blocks[b].Insts.End]
+func (p *improver) isRedundant(b mir.BlockID, i int32) bool {
+	compare, readers := &p.Func.Insts[i], p.Func.Insts[i+1:p.Func.Blocks[b].Insts.End]
 	var inputs mir.UnitSet
-	for _, operand := range e.Func.OperandsOf(compare) {
+	for _, operand := range p.Func.OperandsOf(compare) {
 		if operand.Kind != mir.KindUse && operand.Kind != mir.KindImm || operand.Flags&mir.InAddress != 0 {
 			return false
 		}
@@ -26,20 +26,20 @@ func (e *Emitter) isRedundant(b mir.BlockID, i int32) bool {
 		}
 	}
 	for at, steps := b, 0; steps < maxLookBack; steps++ {
-		if block := &e.Func.Blocks[at]; i == block.Insts.Start {
-			preds := e.Graph.Preds(at)
+		if block := &p.Func.Blocks[at]; i == block.Insts.Start {
+			preds := p.Graph.Preds(at)
 			if len(preds) != 1 || block.Params.Len() > 0 {
 				break
 			}
-			at, i = preds[0], e.Func.Blocks[preds[0]].Insts.End
+			at, i = preds[0], p.Func.Blocks[preds[0]].Insts.End
 		}
 		i--
-		inst := &e.Func.Insts[i]
-		if e.writesFlags(inst) {
-			agreement := e.agreementOf(inst, compare)
-			return agreement == allFlags || agreement == zeroAndSign && e.readOnlyZeroAndSign(readers, e.passesFlags(b), true)
+		inst := &p.Func.Insts[i]
+		if p.writesFlags(inst) {
+			agreement := p.agreementOf(inst, compare)
+			return agreement == allFlags || agreement == zeroAndSign && p.readOnlyZeroAndSign(readers, p.passesFlags(b), true)
 		}
-		if inst.Op == mir.OpInlineAsm || inst.Op == mir.OpTarget || e.Func.WrittenBy(e.Func.OperandsOf(inst))&inputs != 0 {
+		if inst.Op == mir.OpInlineAsm || inst.Op == mir.OpTarget || p.Func.WrittenBy(p.Func.OperandsOf(inst))&inputs != 0 {
 			break
 		}
 	}
@@ -78,8 +78,8 @@ func agreementWithResult(op mc.Opcode, operands []mir.Operand) agreement {
 }
 
 // agreementOf compares the flags from setter with those that a compare would give right after it.
-func (e *Emitter) agreementOf(setter, compare *mir.Inst) agreement {
-	old, operands := e.Func.OperandsOf(setter), e.Func.OperandsOf(compare)
+func (p *improver) agreementOf(setter, compare *mir.Inst) agreement {
+	old, operands := p.Func.OperandsOf(setter), p.Func.OperandsOf(compare)
 	if setter.Op == compare.Op {
 		if slices.EqualFunc(old, operands, sameInput) {
 			return allFlags
@@ -90,7 +90,7 @@ func (e *Emitter) agreementOf(setter, compare *mir.Inst) agreement {
 		return unrelated
 	}
 	result := agreementWithResult(setter.Op, old)
-	if result != unrelated && e.Set.Operands(setter.Op)[0].Class != e.Set.Operands(compare.Op)[0].Class {
+	if result != unrelated && p.Set.Operands(setter.Op)[0].Class != p.Set.Operands(compare.Op)[0].Class {
 		return unrelated
 	}
 	return result
@@ -113,11 +113,11 @@ func testsForZero(op mc.Opcode, operands []mir.Operand) bool {
 // readOnlyZeroAndSign reports whether the instructions that read the flags, at the start of insts, need only the
 // zero and sign flags. The flags may still be live after insts. After a test against zero, it rewrites the
 // condition "less" as "sign".
-func (e *Emitter) readOnlyZeroAndSign(insts []mir.Inst, aliveAtEnd, afterTest bool) bool {
+func (p *improver) readOnlyZeroAndSign(insts []mir.Inst, aliveAtEnd, afterTest bool) bool {
 	for i := range insts {
 		inst := &insts[i]
-		if e.readsFlags(inst) {
-			cond := e.conditionOf(inst)
+		if p.readsFlags(inst) {
+			cond := p.conditionOf(inst)
 			if cond == nil {
 				return false
 			}
@@ -127,7 +127,7 @@ func (e *Emitter) readOnlyZeroAndSign(insts []mir.Inst, aliveAtEnd, afterTest bo
 				return false
 			}
 		}
-		if e.writesFlags(inst) {
+		if p.writesFlags(inst) {
 			return true
 		}
 	}
@@ -135,9 +135,9 @@ func (e *Emitter) readOnlyZeroAndSign(insts []mir.Inst, aliveAtEnd, afterTest bo
 }
 
 // passesFlags reports whether any successor of b reads its flags.
-func (e *Emitter) passesFlags(b mir.BlockID) bool {
-	for _, succ := range e.Graph.Succs(b) {
-		if e.blocks[succ].flagsIn {
+func (p *improver) passesFlags(b mir.BlockID) bool {
+	for _, succ := range p.Graph.Succs(b) {
+		if p.flagsIn[succ] {
 			return true
 		}
 	}
@@ -145,12 +145,12 @@ func (e *Emitter) passesFlags(b mir.BlockID) bool {
 }
 
 // conditionOf returns the condition code of an instruction that reads the flags, or nil if it has none.
-func (e *Emitter) conditionOf(inst *mir.Inst) *mir.Operand {
-	operands := e.Func.OperandsOf(inst)
+func (p *improver) conditionOf(inst *mir.Inst) *mir.Operand {
+	operands := p.Func.OperandsOf(inst)
 	switch {
 	case inst.Op == mir.OpTarget:
 		return &operands[4]
-	case inst.Op != isa.JCC_1 && inst.Op != isa.SETCCr && inst.Op != isa.SETCCm && e.Set.Desc(inst.Op).Operation != mc.OpSelect:
+	case inst.Op != isa.JCC_1 && inst.Op != isa.SETCCr && inst.Op != isa.SETCCm && p.Set.Desc(inst.Op).Operation != mc.OpSelect:
 		return nil
 	}
 	for i := len(operands) - 1; i >= 0; i-- {
@@ -161,14 +161,14 @@ func (e *Emitter) conditionOf(inst *mir.Inst) *mir.Operand {
 	return nil
 }
 
-func (e *Emitter) readsFlags(inst *mir.Inst) bool {
+func (p *improver) readsFlags(inst *mir.Inst) bool {
 	if inst.Op == mir.OpTarget {
-		return machine.Pseudo(e.Func.Operands[inst.First].Value) == machine.VectorSelect
+		return machine.Pseudo(p.Func.Operands[inst.First].Value) == machine.VectorSelect
 	}
-	return e.Set.Desc(inst.Op).Is(mc.ReadsFlags)
+	return p.Set.Desc(inst.Op).Is(mc.ReadsFlags)
 }
 
 // writesFlags reports whether nothing after an instruction can count on the flags from before it.
-func (e *Emitter) writesFlags(inst *mir.Inst) bool {
-	return e.Set.Desc(inst.Op).Is(mc.WritesFlags) || inst.Flags&mir.Call != 0 || inst.Op == mir.OpInlineAsm
+func (p *improver) writesFlags(inst *mir.Inst) bool {
+	return p.Set.Desc(inst.Op).Is(mc.WritesFlags) || inst.Flags&mir.Call != 0 || inst.Op == mir.OpInlineAsm
 }

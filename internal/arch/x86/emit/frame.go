@@ -119,7 +119,7 @@ func (e *Emitter) planSaves(pointer bool) {
 		return
 	}
 	fr.vectorType = mc.MakeType(mc.KindNone, 64, xmmBytes/wordSize)
-	if e.AVX && e.preservesUpper() {
+	if e.AVX && e.upper.arePreserved() {
 		fr.vectorType = fr.vectorType.WithLanes(ymmBytes / wordSize)
 	}
 	fr.vectorDepth = round.Up(fr.pushDepth, machine.StackAlign) + int64(count(fr.vectors)*fr.vectorType.Bytes())

@@ -7,23 +7,38 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// improve is the peephole pass. It walks backwards, so it knows where the flags are live. It drops redundant
-// compares, and swaps instructions for shorter ones that treat the flags differently. A block may read its
-// predecessor's flags only if it has just one predecessor, so such a block is always walked first.
-func (e *Emitter) improve() {
-	for _, b := range slices.Backward(e.Graph.ReversePostorder()) {
+// improver is the peephole pass. It drops redundant compares, and swaps instructions for shorter ones that treat the
+// flags differently. It needs an allocated function, and may leave the flags live from one block into the next.
+type improver struct {
+	Func  *mir.Func
+	Graph *mir.Graph
+	Set   *mc.Set
+	forms *plainForms
+	// flagsIn says, by block, that it reads its predecessor's flags.
+	flagsIn []bool
+}
+
+func (p *improver) begin(f *mir.Func, g *mir.Graph, forms *plainForms) {
+	*p = improver{Func: f, Graph: g, Set: forms.set, forms: forms, flagsIn: graph.Cleared(p.flagsIn, len(f.Blocks))}
+}
+
+// run walks backwards, so it knows where the flags are live. A block may read its predecessor's flags only if it
+// has just one predecessor, so such a block is always walked first.
+func (p *improver) run() {
+	for _, b := range slices.Backward(p.Graph.ReversePostorder()) {
 		alive := false
-		edges := e.Func.Succs(b)
+		edges := p.Func.Succs(b)
 		for i := range edges {
-			passed := e.blocks[edges[i].To].flagsIn
+			passed := p.flagsIn[edges[i].To]
 			if alive = alive || passed; edges[i].Moves.Len() > 0 {
-				e.improveInsts(b, edges[i].Moves, passed)
+				p.improveInsts(b, edges[i].Moves, passed)
 			}
 		}
-		e.blocks[b].flagsIn = e.improveInsts(b, e.Func.Blocks[b].Insts, alive)
+		p.flagsIn[b] = p.improveInsts(b, p.Func.Blocks[b].Insts, alive)
 	}
 }
 
@@ -82,65 +97,65 @@ func singleMove(op mc.Opcode) mc.Opcode {
 
 // improveInsts takes a block's instructions or the moves of one of its edges. It is told whether the flags
 // are alive after them, and returns whether they are before.
-func (e *Emitter) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bool {
-	insts, alive := e.Func.InstsIn(span), aliveAtEnd
+func (p *improver) improveInsts(b mir.BlockID, span mir.Span, aliveAtEnd bool) bool {
+	insts, alive := p.Func.InstsIn(span), aliveAtEnd
 	for i := len(insts) - 1; i >= 0; i-- {
 		inst := &insts[i]
 		if inst.Op < mir.OpInlineAsm {
 			continue // the generic pseudo-instructions leave the flags alone
 		}
-		switch form := e.forms.of(inst.Op); form.peephole {
+		switch form := p.forms.of(inst.Op); form.peephole {
 		case noPeephole:
 			if inst.Op >= mc.FirstTargetOpcode {
 				alive = alive && !form.writesFlags && inst.Flags&mir.Call == 0 || form.readsFlags
 				continue
 			}
 		case comparison:
-			if e.isRedundant(b, span.Start+int32(i)) {
+			if p.isRedundant(b, span.Start+int32(i)) {
 				*inst = mir.Inst{}
 			}
 		case selection:
-			e.settleSelect(inst)
+			p.settleSelect(inst)
 		case loadOfNumber:
-			if operands := e.Func.OperandsOf(inst); operands[0].IsReg() && operands[1] == mir.Imm(0) {
+			if operands := p.Func.OperandsOf(inst); operands[0].IsReg() && operands[1] == mir.Imm(0) {
 				if !alive {
-					e.makeXor(inst, operands[0])
-				} else if e.clearBeforeCompare(insts[:i+1], operands[0]) {
+					p.makeXor(inst, operands[0])
+				} else if p.clearBeforeCompare(insts[:i+1], operands[0]) {
 					i++ // another instruction has moved here
 					continue
 				}
 			}
 		case byteWidening:
-			if e.clearBeforeSet(insts[:i+1]) {
+			if p.clearBeforeSet(insts[:i+1]) {
 				i++
 				continue
 			}
 		case vectorMove:
 			inst.Op = singleMove(inst.Op)
 		case addressSum:
-			e.shortenLea(inst, alive)
+			p.shortenLea(inst, alive)
 		case addition:
-			if alive || i == 0 || !e.makeLea(&insts[i-1], inst) {
-				e.shortenAdd(inst, !alive || e.readOnlyZeroAndSign(insts[i+1:], aliveAtEnd, false))
+			if alive || i == 0 || !p.makeLea(&insts[i-1], inst) {
+				p.shortenAdd(inst, !alive || p.readOnlyZeroAndSign(insts[i+1:], aliveAtEnd, false))
 			}
 		}
-		alive = alive && !e.writesFlags(inst) || e.readsFlags(inst)
+		alive = alive && !p.writesFlags(inst) || p.readsFlags(inst)
 	}
 	return alive
 }
 
 // settleSelect inverts the test of a conditional move whose inputs the allocator has swapped.
-func (e *Emitter) settleSelect(inst *mir.Inst) {
+func (p *improver) settleSelect(inst *mir.Inst) {
 	if inst.Flags&mir.Commuted != 0 {
 		inst.Flags &^= mir.Commuted
-		e.conditionOf(inst).Value ^= 1
+		p.conditionOf(inst).Value ^= 1
 	}
 }
 
 // rewrite gives inst another opcode and operands.
-func (e *Emitter) rewrite(inst *mir.Inst, op mc.Opcode, operands ...mir.Operand) {
+func (p *improver) rewrite(inst *mir.Inst, op mc.Opcode, operands ...mir.Operand) {
 	origin := inst.Origin
-	*inst = e.Func.NewInst(op, operands...)
+	*inst = p.Func.NewInst(op, operands...)
 	inst.Origin = origin
 }
 
@@ -149,9 +164,9 @@ func asUse(reg mir.Operand) mir.Operand {
 	return mir.Use(reg.VReg()).Given(reg.Unit)
 }
 
-func (e *Emitter) makeXor(inst *mir.Inst, def mir.Operand) {
+func (p *improver) makeXor(inst *mir.Inst, def mir.Operand) {
 	use := asUse(def).With(mir.Undefined)
-	e.rewrite(inst, isa.XOR32rr, def, use, use)
+	p.rewrite(inst, isa.XOR32rr, def, use, use)
 }
 
 // maxHoist is how far back a register is cleared to get ahead of a compare.
@@ -159,43 +174,43 @@ const maxHoist = 6
 
 // clearBeforeCompare replaces the last of insts, where the flags are alive, with an xor of def just
 // before the instruction that sets them. It fails if anything from there on touches def.
-func (e *Emitter) clearBeforeCompare(insts []mir.Inst, def mir.Operand) bool {
+func (p *improver) clearBeforeCompare(insts []mir.Inst, def mir.Operand) bool {
 	last := len(insts) - 1
-	at := e.findSetter(insts[:last], def.Unit)
+	at := p.findSetter(insts[:last], def.Unit)
 	if at >= 0 {
-		e.hoistXor(insts[at:], def)
+		p.hoistXor(insts[at:], def)
 	}
 	return at >= 0
 }
 
 // clearBeforeSet turns a setcc and the widening of its result, which ends insts, into an xor and the setcc.
-func (e *Emitter) clearBeforeSet(insts []mir.Inst) bool {
+func (p *improver) clearBeforeSet(insts []mir.Inst) bool {
 	last := len(insts) - 1
 	if last < 2 || insts[last-1].Op != isa.SETCCr {
 		return false
 	}
-	widen, set := e.Func.OperandsOf(&insts[last]), e.Func.OperandsOf(&insts[last-1])
+	widen, set := p.Func.OperandsOf(&insts[last]), p.Func.OperandsOf(&insts[last-1])
 	if !widen[0].IsReg() || widen[0].Unit != widen[1].Unit || widen[1].Unit != set[0].Unit {
 		return false
 	}
-	at := e.findSetter(insts[:last-1], widen[0].Unit)
+	at := p.findSetter(insts[:last-1], widen[0].Unit)
 	if at >= 0 {
-		e.hoistXor(insts[at:], widen[0])
+		p.hoistXor(insts[at:], widen[0])
 	}
 	return at >= 0
 }
 
 // findSetter returns the index of the last of insts that sets all the flags afresh, or -1 if that is
 // far, or if unit is touched from there on.
-func (e *Emitter) findSetter(insts []mir.Inst, unit mir.Unit) int {
+func (p *improver) findSetter(insts []mir.Inst, unit mir.Unit) int {
 	for i := len(insts) - 1; i >= max(0, len(insts)-maxHoist); i-- {
 		inst := &insts[i]
-		operands := e.Func.OperandsOf(inst)
-		if (mir.Touched(e.Set, operands) | e.Func.WrittenBy(operands)).Has(unit) || inst.Op == mir.OpInlineAsm {
+		operands := p.Func.OperandsOf(inst)
+		if (mir.Touched(p.Set, operands) | p.Func.WrittenBy(operands)).Has(unit) || inst.Op == mir.OpInlineAsm {
 			break
 		}
-		if e.writesFlags(inst) {
-			if e.readsFlags(inst) || e.Set.Desc(inst.Op).Operation != mc.OpCompare {
+		if p.writesFlags(inst) {
+			if p.readsFlags(inst) || p.Set.Desc(inst.Op).Operation != mc.OpCompare {
 				break
 			}
 			return i
@@ -205,16 +220,16 @@ func (e *Emitter) findSetter(insts []mir.Inst, unit mir.Unit) int {
 }
 
 // hoistXor drops the last of insts, and puts an xor of def before the first.
-func (e *Emitter) hoistXor(insts []mir.Inst, def mir.Operand) {
+func (p *improver) hoistXor(insts []mir.Inst, def mir.Operand) {
 	copy(insts[1:], insts)
-	e.makeXor(&insts[0], def)
+	p.makeXor(&insts[0], def)
 }
 
 // isWide reports whether an instruction's first operand is a 64-bit register.
-func (e *Emitter) isWide(inst *mir.Inst) bool { return e.Set.Operands(inst.Op)[0].Class == isa.GR64 }
+func (p *improver) isWide(inst *mir.Inst) bool { return p.Set.Operands(inst.Op)[0].Class == isa.GR64 }
 
-func (e *Emitter) byWidth(inst *mir.Inst, narrow, wide mc.Opcode) mc.Opcode {
-	if e.isWide(inst) {
+func (p *improver) byWidth(inst *mir.Inst, narrow, wide mc.Opcode) mc.Opcode {
+	if p.isWide(inst) {
 		return wide
 	}
 	return narrow
@@ -237,11 +252,11 @@ func addend(op mc.Opcode, operands []mir.Operand) (int32, bool) {
 }
 
 // makeLea merges a copy into the two-address arithmetic after it.
-func (e *Emitter) makeLea(before, inst *mir.Inst) bool {
+func (p *improver) makeLea(before, inst *mir.Inst) bool {
 	if before.Op != mir.OpCopy || before.NumOperands != 2 {
 		return false
 	}
-	moved, operands := e.Func.OperandsOf(before), e.Func.OperandsOf(inst)
+	moved, operands := p.Func.OperandsOf(before), p.Func.OperandsOf(inst)
 	def := operands[0]
 	if !def.IsReg() || !moved[0].IsReg() || !moved[1].IsReg() || moved[0].Unit != def.Unit || moved[1].Unit == def.Unit {
 		return false
@@ -268,7 +283,7 @@ func (e *Emitter) makeLea(before, inst *mir.Inst) bool {
 		sum.Index.Aux = 1
 	}
 	def.Flags = 0
-	e.rewrite(inst, e.byWidth(inst, isa.LEA64_32r, isa.LEA64r), def,
+	p.rewrite(inst, p.byWidth(inst, isa.LEA64_32r, isa.LEA64r), def,
 		sum.Base.With(mir.InAddress), sum.Index.With(mir.InAddress), sum.Disp.With(mir.InAddress))
 	*before = mir.Inst{}
 	return true
@@ -278,38 +293,38 @@ func (e *Emitter) makeLea(before, inst *mir.Inst) bool {
 func needsDisplacement(base mir.Unit) bool { return base == machine.RBP || base == machine.R13 }
 
 // shortenAdd picks the shortest way to add a constant or to double, if only zero and sign are read.
-func (e *Emitter) shortenAdd(inst *mir.Inst, carryDead bool) {
-	operands := e.Func.OperandsOf(inst)
+func (p *improver) shortenAdd(inst *mir.Inst, carryDead bool) {
+	operands := p.Func.OperandsOf(inst)
 	if !carryDead || !operands[0].IsReg() {
 		return
 	}
 	switch value, ok := addend(inst.Op, operands); {
 	case ok:
-		e.makeAdd(inst, operands[0], operands[1], value)
+		p.makeAdd(inst, operands[0], operands[1], value)
 	case (inst.Op == isa.SHL32ri || inst.Op == isa.SHL64ri) && operands[2] == mir.Imm(1):
-		inst.Op, operands[2] = e.byWidth(inst, isa.ADD32rr, isa.ADD64rr), operands[1]
+		inst.Op, operands[2] = p.byWidth(inst, isa.ADD32rr, isa.ADD64rr), operands[1]
 	}
 }
 
 // makeAdd rewrites inst to add a constant to a register in place.
-func (e *Emitter) makeAdd(inst *mir.Inst, def, use mir.Operand, value int32) {
+func (p *improver) makeAdd(inst *mir.Inst, def, use mir.Operand, value int32) {
 	switch {
 	case value == 1:
-		e.rewrite(inst, e.byWidth(inst, isa.INC32r, isa.INC64r), def, use)
+		p.rewrite(inst, p.byWidth(inst, isa.INC32r, isa.INC64r), def, use)
 	case value == -1:
-		e.rewrite(inst, e.byWidth(inst, isa.DEC32r, isa.DEC64r), def, use)
+		p.rewrite(inst, p.byWidth(inst, isa.DEC32r, isa.DEC64r), def, use)
 	case value == 128:
-		e.rewrite(inst, e.byWidth(inst, isa.SUB32ri8, isa.SUB64ri8), def, use, mir.Imm(-128))
+		p.rewrite(inst, p.byWidth(inst, isa.SUB32ri8, isa.SUB64ri8), def, use, mir.Imm(-128))
 	case value == int32(int8(value)):
-		e.rewrite(inst, e.byWidth(inst, isa.ADD32ri8, isa.ADD64ri8), def, use, mir.Imm(value))
+		p.rewrite(inst, p.byWidth(inst, isa.ADD32ri8, isa.ADD64ri8), def, use, mir.Imm(value))
 	default:
-		e.rewrite(inst, e.byWidth(inst, isa.ADD32ri, isa.ADD64ri32), def, use, mir.Imm(value))
+		p.rewrite(inst, p.byWidth(inst, isa.ADD32ri, isa.ADD64ri32), def, use, mir.Imm(value))
 	}
 }
 
 // shortenLea turns an lea whose result is one of its inputs into plain arithmetic.
-func (e *Emitter) shortenLea(inst *mir.Inst, flagsAlive bool) {
-	operands := e.Func.OperandsOf(inst)
+func (p *improver) shortenLea(inst *mir.Inst, flagsAlive bool) {
+	operands := p.Func.OperandsOf(inst)
 	def, base, index, disp := operands[0], operands[1], operands[2], operands[3]
 	if flagsAlive || !def.IsReg() || disp.Kind != mir.KindImm {
 		return
@@ -317,13 +332,13 @@ func (e *Emitter) shortenLea(inst *mir.Inst, flagsAlive bool) {
 	inBase, inIndex := base.IsReg() && base.Unit == def.Unit, index.IsReg() && index.Unit == def.Unit
 	switch {
 	case inBase && index.Kind == mir.KindNone:
-		e.makeAdd(inst, def, asUse(base), disp.Value)
+		p.makeAdd(inst, def, asUse(base), disp.Value)
 	case disp.Value != 0:
 	case inBase && index.IsReg() && index.Aux <= 1:
-		e.rewrite(inst, e.byWidth(inst, isa.ADD32rr, isa.ADD64rr), def, asUse(base), asUse(index))
+		p.rewrite(inst, p.byWidth(inst, isa.ADD32rr, isa.ADD64rr), def, asUse(base), asUse(index))
 	case inIndex && base.IsReg() && index.Aux <= 1:
-		e.rewrite(inst, e.byWidth(inst, isa.ADD32rr, isa.ADD64rr), def, asUse(index), asUse(base))
+		p.rewrite(inst, p.byWidth(inst, isa.ADD32rr, isa.ADD64rr), def, asUse(index), asUse(base))
 	case inIndex && base.Kind == mir.KindNone && index.Aux > 1:
-		e.rewrite(inst, e.byWidth(inst, isa.SHL32ri, isa.SHL64ri), def, asUse(index), mir.Imm(int32(bits.TrailingZeros8(index.Aux))))
+		p.rewrite(inst, p.byWidth(inst, isa.SHL32ri, isa.SHL64ri), def, asUse(index), mir.Imm(int32(bits.TrailingZeros8(index.Aux))))
 	}
 }

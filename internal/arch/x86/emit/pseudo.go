@@ -34,7 +34,7 @@ func (e *Emitter) expand(inst *mir.Inst, operands []mir.Operand) {
 	case isa.LEA64r:
 		e.loadAddress(inst, operands)
 	case isa.CMOV16rr, isa.CMOV32rr, isa.CMOV64rr, isa.CMOV16rm, isa.CMOV32rm, isa.CMOV64rm:
-		e.settleSelect(inst)
+		e.improver.settleSelect(inst)
 		e.translate(inst, operands)
 	case isa.V_SET0:
 		e.zeroVector(operands[0].Unit, e.TypeOf(&operands[0]))

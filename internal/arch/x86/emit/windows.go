@@ -42,9 +42,9 @@ func (e *Emitter) growByRoutine() bool {
 
 // exitForTable emits a return or tail call with its epilogue.
 func (e *Emitter) exitForTable(inst *mir.Inst, operands []mir.Operand) {
-	if e.upperDirty && e.clearsUpper(inst, operands) {
+	if e.upper.dirty && e.upper.mayClear(inst, operands) {
 		e.put(isa.VZEROUPPER)
-		e.upperDirty = false
+		e.upper.dirty = false
 	}
 	if e.Framed {
 		e.epilogue(0, false)
