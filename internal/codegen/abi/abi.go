@@ -127,6 +127,8 @@ type Machine struct {
 	ReturnAddressSize int64
 	// MaxOffset bounds the stack arguments, and the alignment of anything on the stack.
 	MaxOffset int64
+	// PairsMoves says that two neighbouring loads, or two stores, can become one instruction.
+	PairsMoves bool
 	// Exception and Selector are the units in which a landing pad receives the exception and its selector.
 	Exception, Selector mir.Unit
 	// Classes has every allocatable unit, and FramedClasses leaves out the frame pointer.

@@ -2,6 +2,7 @@ package abi
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
@@ -68,8 +69,29 @@ func (l *Lowerer) copyBytes(to, from mir.Address, size int64) {
 
 // CopyInline copies between two places that do not overlap, with loads and stores.
 func (l *Lowerer) CopyInline(to, from mir.Address, size int64, volatile bool) {
+	together := 1
+	if l.Machine.PairsMoves {
+		together = 2
+	}
+	l.copyInGroups(to, from, size, volatile, together)
+}
+
+// copyInGroups does the loads of each group of moves before its stores.
+func (l *Lowerer) copyInGroups(to, from mir.Address, size int64, volatile bool, together int) {
+	type load struct {
+		offset int64
+		typ    mc.Type
+		reg    mir.VReg
+	}
+	group := make([]load, 0, maxCopyStores)
 	for offset, typ := range moves(size, l.widestMove(), volatile) {
-		l.target.Store(l.target.Offset(to, offset), typ, isel.Register(l.target.Load(l.target.Offset(from, offset), typ), typ))
+		group = append(group, load{offset, typ, l.target.Load(l.target.Offset(from, offset), typ)})
+		if len(group) == together || offset+int64(typ.Bytes()) == size {
+			for _, loaded := range group {
+				l.target.Store(l.target.Offset(to, loaded.offset), loaded.typ, isel.Register(loaded.reg, loaded.typ))
+			}
+			group = group[:0]
+		}
 	}
 }
 
@@ -111,15 +133,7 @@ func (l *Lowerer) memmove(call *ir.Instruction) {
 		l.callMemoryFunction("memmove", call)
 		return
 	}
-	to, from := l.target.Address(call.Arg(0)), l.target.Address(call.Arg(1))
-	loaded := make([]mir.VReg, 0, maxCopyStores)
-	for offset, typ := range moves(size, l.widestMove(), isVolatile(call)) {
-		loaded = append(loaded, l.target.Load(l.target.Offset(from, offset), typ))
-	}
-	for offset, typ := range moves(size, l.widestMove(), isVolatile(call)) {
-		l.target.Store(l.target.Offset(to, offset), typ, isel.Register(loaded[0], typ))
-		loaded = loaded[1:]
-	}
+	l.copyInGroups(l.target.Address(call.Arg(0)), l.target.Address(call.Arg(1)), size, isVolatile(call), math.MaxInt)
 }
 
 func (l *Lowerer) memset(call *ir.Instruction) {

@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
@@ -22,9 +23,11 @@ import (
 //	slots, the guard first
 //	dynamic allocations
 //	outgoing arguments
+//
+// A few slots with no guard go above the saved registers instead, so that the first store makes the whole frame.
 type frame struct {
 	saves []save
-	// saveDepth is where the saved registers end, and saveSize their bytes.
+	// saveDepth is where the saved registers end, and saveSize their bytes, with any slots above them.
 	saveDepth, saveSize int64
 	// recordAt is the offset of x29 and x30 from the lowest saved register. It is zero unless the record is on top.
 	recordAt int64
@@ -92,6 +95,9 @@ func (e *Emitter) planFrame() (shared.Frame, error) {
 		fr.realign = int64(align)
 	}
 	fr.size, fr.slots = round.Up(area.Size, machine.StackAlign)+fr.outgoing, location{base: machine.SP}
+	if e.slotsFitAboveSaves() {
+		fr.slots.disp, fr.saveSize, fr.saveDepth, fr.size = fr.saveSize, fr.saveSize+fr.size, fr.saveDepth+fr.size, 0
+	}
 	needs.Size, needs.Slack = fr.depth(), max(0, fr.realign-machine.StackAlign)
 	if needs.Dynamic {
 		fr.slots = fr.at(fr.depth() - fr.outgoing)
@@ -108,6 +114,17 @@ func (e *Emitter) planFrame() (shared.Frame, error) {
 		Empty: fr.depth() == 0 && !fr.signs, AtEntry: fr.signs || e.mustProbe(),
 		Guarded: saved | 1<<machine.SP, EpilogueLength: len(fr.saves) + int(min(fr.size, 1)),
 	}, nil
+}
+
+// slotsFitAboveSaves reports whether the first save can step over the slots too, and its restore step back.
+func (e *Emitter) slotsFitAboveSaves() bool {
+	needs, fr := &e.Func.Frame, &e.frame
+	if fr.size == 0 || len(fr.saves) == 0 || e.RecordOnTop || needs.Dynamic || needs.OutgoingSize != 0 || fr.realign != 0 {
+		return false
+	}
+	step := fr.saveSize + fr.size
+	return (machine.FitsUnscaled(step) || fr.saves[0].count == 2 && machine.FitsPair(step, 3)) &&
+		!slices.ContainsFunc(needs.Slots, func(slot mir.Slot) bool { return slot.Kind == mir.GuardSlot })
 }
 
 func (fr *frame) planSaves(saved mir.UnitSet) {
@@ -169,8 +186,10 @@ func (e *Emitter) SlotAddress(id mir.SlotID) (dwarf.Address, bool) {
 	switch {
 	case slot.Kind == mir.IncomingSlot:
 		return dwarf.Address{Offset: slot.Offset}, true
-	case fr.realign == 0 || e.Func.Frame.Dynamic:
+	case e.Func.Frame.Dynamic:
 		return dwarf.Address{Offset: slot.Offset + fr.outgoing - fr.depth()}, e.Slots.IsUsed(id)
+	case fr.realign == 0:
+		return dwarf.Address{Offset: slot.Offset + fr.slots.disp - fr.depth()}, e.Slots.IsUsed(id)
 	}
 	return dwarf.Address{Offset: slot.Offset, Register: uint8(machine.SP), FromRegister: true}, e.Slots.IsUsed(id)
 }

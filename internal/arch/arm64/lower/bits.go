@@ -42,9 +42,9 @@ func (l *Lowerer) logic(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	}
 	number, isConstant := isel.ConstantBits(inst.Operand(1))
 	switch {
-	case !isConstant && opcode == ir.OpOr:
-		return l.insertField(inst, typ)
-	case !isConstant || number == -1 && opcode == ir.OpXor:
+	case !isConstant:
+		return l.logicOfRegisters(inst, typ)
+	case number == -1 && opcode == ir.OpXor:
 		return 0
 	case opcode == ir.OpAnd:
 		if reg := l.maskField(x, lowBits(number, typ), typ); reg != 0 {
@@ -66,6 +66,31 @@ func (l *Lowerer) logic(inst *ir.Instruction, typ mc.Type) mir.VReg {
 		return l.Emit(bySize(typ, isa.ORRWri, isa.ORRXri), typ, l.Use(x), mask)
 	default:
 		return l.Emit(bySize(typ, isa.EORWri, isa.EORXri), typ, l.Use(x), mask)
+	}
+	return 0
+}
+
+// logicOfRegisters selects what the patterns cannot say of an and, or or xor with no constant, or returns zero.
+func (l *Lowerer) logicOfRegisters(inst *ir.Instruction, typ mc.Type) mir.VReg {
+	op := pick(inst.Opcode() == ir.OpAnd, bySize(typ, isa.ANDWrror, isa.ANDXrror), bySize(typ, isa.EORWrror, isa.EORXrror))
+	if inst.Opcode() == ir.OpOr {
+		if run, ok := l.LoadedBytes(inst); ok {
+			return l.loadRun(run, typ)
+		}
+		if reg := l.insertField(inst, typ); reg != 0 {
+			return reg
+		}
+		op = bySize(typ, isa.ORRWrror, isa.ORRXrror)
+	}
+	for side := range 2 {
+		call := inst.Operand(side).AsInstruction()
+		if call == nil || call.Opcode() != ir.OpCall || call.Intrinsic() != ir.IntrinsicFshl && call.Intrinsic() != ir.IntrinsicFshr {
+			continue
+		}
+		if count, ok := call.Arg(2).IntValue(); ok && typ >= mc.I32 && call.Arg(0) == call.Arg(1) && l.CanCover(call) {
+			right := pick(call.Intrinsic() == ir.IntrinsicFshl, -count, count) & (widthOf(typ) - 1)
+			return l.Emit(op, typ, l.Use(inst.Operand(1-side)), l.Use(call.Arg(0)), imm(right))
+		}
 	}
 	return 0
 }

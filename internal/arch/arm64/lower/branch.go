@@ -85,6 +85,10 @@ func (l *Lowerer) jumpIfZero(compare *ir.Instruction, exclusive bool, to fork) {
 			l.jumpIf(cond, to)
 			return
 		}
+		if cond, ok := l.testDifferences(x, 0, compare.Predicate(), exclusive); ok {
+			l.jumpIf(cond, to)
+			return
+		}
 	}
 	op := pick(isSet, bySize(typ, isa.CBNZW, isa.CBNZX), bySize(typ, isa.CBZW, isa.CBZX))
 	l.jump(op, to, mir.Use(l.extend(x, false, max(typ, mc.I32), false)))

@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
@@ -49,7 +47,7 @@ func (c *combiner) run(f *mir.Func) {
 					c.pair(insts[i:min(len(insts), i+window)])
 				}
 			case isPlainCompare(op):
-				if c.isRepeated(mir.BlockID(b), insts[:i], &insts[i]) || c.joinSetter(insts, i) {
+				if c.isRepeated(mir.BlockID(b), insts[:i], &insts[i]) || c.joinSetter(insts, i) || c.joinZeroTest(insts, i) {
 					insts[i] = mir.Inst{}
 				}
 			}
@@ -131,75 +129,5 @@ func (c *combiner) join(first, second *mir.Inst, firstIsLow bool) bool {
 	made.Type, made.Origin = kept.Type, kept.Origin
 	*first, *second = mir.Inst{}, mir.Inst{}
 	*kept = made
-	return true
-}
-
-func isPlainCompare(op mc.Opcode) bool {
-	switch op {
-	case isa.CMPWrr, isa.CMPXrr, isa.CMPWri, isa.CMPXri, isa.CMPWrineg, isa.CMPXrineg, isa.CMPWribig, isa.CMPXribig,
-		isa.TSTWri, isa.TSTXri, isa.FCMPSrr, isa.FCMPDrr, isa.FCMPSr0, isa.FCMPDr0:
-		return true
-	}
-	return false
-}
-
-func touchesFlags(inst *mir.Inst, ways mc.Flags) bool {
-	return inst.Flags&mir.Call != 0 || inst.Op == mir.OpInlineAsm || inst.Op == mir.OpTarget || isa.Set.Desc(inst.Op).Is(ways)
-}
-
-// isRepeated reports whether the flags already hold the result of a compare that follows some instructions of a block.
-// Nothing that the allocator or the layout adds changes the flags, so they may come from the only predecessor.
-func (c *combiner) isRepeated(b mir.BlockID, before []mir.Inst, compare *mir.Inst) bool {
-	for budget := window; budget > 0; budget-- {
-		if len(before) == 0 {
-			if b = c.only[b]; b < 0 {
-				break
-			}
-			before = c.f.InstsIn(c.f.Blocks[b].Insts)
-			continue
-		}
-		inst := &before[len(before)-1]
-		if before = before[:len(before)-1]; touchesFlags(inst, mc.WritesFlags) || inst.Op == isa.BR {
-			return inst.Op == compare.Op && slices.Equal(c.f.OperandsOf(inst), c.f.OperandsOf(compare))
-		}
-	}
-	return false
-}
-
-// joinSetter lets a subtraction of the same operands set the flags in place of the compare at an index.
-func (c *combiner) joinSetter(insts []mir.Inst, at int) bool {
-	compare := &insts[at]
-	if compare.Op >= isa.FCMPSrr || isa.Set.Desc(compare.Op).Operation != mc.OpCompare {
-		return false
-	}
-	for i := at - 1; i >= max(0, at-window) && !touchesFlags(&insts[i], mc.ReadsFlags|mc.WritesFlags); i-- {
-		if c.takeCompare(&insts[i], compare) {
-			return true
-		}
-	}
-	// Or the subtraction moves up to the compare, since its operands are ready there.
-	for i := at + 1; i < min(len(insts), at+window/4); i++ {
-		if c.takeCompare(&insts[i], compare) {
-			insts[at], insts[i] = insts[i], mir.Inst{}
-			break
-		}
-	}
-	return false
-}
-
-// takeCompare makes inst set the flags, if it works out the difference that a compare does.
-func (c *combiner) takeCompare(inst, compare *mir.Inst) bool {
-	wide := compare.Op >= isa.CMPXrr
-	form := compare.Op - pick(wide, isa.CMPXrr, isa.CMPWrr)
-	subtracts := inst.Op == pick(wide, isa.SUBXrr, isa.SUBWrr)+form
-	addsNegation := form == isa.CMPXri-isa.CMPXrr && inst.Op == pick(wide, isa.ADDXrineg, isa.ADDWrineg)
-	if !subtracts && !addsNegation {
-		return false
-	}
-	operands, compared := c.f.OperandsOf(inst), c.f.OperandsOf(compare)
-	if operands[1] != compared[0] || operands[2] != pick(subtracts, compared[1], mir.Imm(-compared[1].Value)) {
-		return false
-	}
-	inst.Op, operands[2] = pick(wide, isa.SUBSXrr, isa.SUBSWrr)+form, compared[1]
 	return true
 }

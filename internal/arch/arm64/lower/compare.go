@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
@@ -88,13 +89,16 @@ func (l *Lowerer) conditionOf(inst *ir.Instruction, exclusive bool) machine.Cond
 // compareIf compares the operands of inst if the flags meet when, and otherwise makes them meet a condition.
 func (l *Lowerer) compareIf(inst *ir.Instruction, when, otherwise machine.Cond) {
 	x, y := inst.Operand(0), inst.Operand(1)
-	typ, signed := isel.TypeOf(x.Type()), inst.Predicate().IsSigned()
-	if typ.IsFloat() {
+	if typ := isel.TypeOf(x.Type()); typ.IsFloat() {
 		l.Emit(pick(typ == mc.F32, isa.FCCMPS, isa.FCCMPD), 0, l.Use(x), l.Use(y), otherwise.Flags(), when.Operand())
-		return
+	} else {
+		l.compareIntegersIf(x, y, inst.Predicate().IsSigned(), when, otherwise)
 	}
+}
+
+func (l *Lowerer) compareIntegersIf(x, y *ir.Value, signed bool, when, otherwise machine.Cond) {
 	const limit = 32
-	typ = max(typ, mc.I32)
+	typ := max(isel.TypeOf(x.Type()), mc.I32)
 	left := mir.Use(l.extend(x, signed, typ, false))
 	switch number, ok := comparedNumber(y, signed); {
 	case ok && 0 <= number && number < limit:
@@ -172,6 +176,12 @@ func (l *Lowerer) compareIntegers(x, y *ir.Value, predicate ir.Predicate, exclus
 		if cond, ok := l.testMasked(x, number, predicate, exclusive); ok {
 			return cond
 		}
+		if cond, ok := l.testDifferences(x, number, predicate, exclusive); ok {
+			return cond
+		}
+		if cond, ok := l.testFewBits(x, number, predicate); ok {
+			return cond
+		}
 		return l.compareWith(mir.Use(l.extend(x, signed, typ, exclusive)), number, typ, integerConditions[predicate-ir.IntEQ])
 	}
 	switch {
@@ -180,6 +190,8 @@ func (l *Lowerer) compareIntegers(x, y *ir.Value, predicate ir.Predicate, exclus
 		l.Emit(op, 0, mir.Use(l.extend(x, signed, typ, exclusive)), l.Use(y), imm(0))
 	case own != typ:
 		l.Emit(isa.CMPWrr, 0, mir.Use(l.extend(x, signed, typ, exclusive && x.Type() != ir.I1)), mir.Use(l.extend(y, signed, typ, exclusive && x.Type() != ir.I1)))
+	case predicate.IsEquality() && exclusive && l.isNegation(y):
+		l.Emit(bySize(typ, isa.CMNWrr, isa.CMNXrr), 0, l.Use(x), l.Use(y.AsInstruction().Operand(1)))
 	default:
 		// Only the second operand can be shifted or extended.
 		if exclusive && l.isShiftedOperand(x) && !l.isShiftedOperand(y) {
@@ -222,6 +234,59 @@ func (l *Lowerer) testMasked(x *ir.Value, number int64, predicate ir.Predicate, 
 		return 0, false
 	}
 	return integerConditions[predicate-ir.IntEQ], true
+}
+
+func (l *Lowerer) isNegation(v *ir.Value) bool {
+	sub := l.Covered(v, ir.OpSub)
+	return sub != nil && sub.Operand(0).IsZero()
+}
+
+// testDifferences selects a comparison with zero of an xor, or of an or of several, if it is one. That is how memcmp
+// and wide integers are compared:
+//
+//	(a ^ b | c ^ d) == 0  =>  cmp a, b; ccmp c, d, #0, eq
+func (l *Lowerer) testDifferences(x *ir.Value, number int64, predicate ir.Predicate, exclusive bool) (machine.Cond, bool) {
+	typ := isel.TypeOf(x.Type())
+	if number != 0 || !predicate.IsEquality() || !exclusive || typ < mc.I32 {
+		return 0, false
+	}
+	later := make([]*ir.Instruction, 0, maxChain)
+	for or := l.Covered(x, ir.OpOr); or != nil && len(later) < maxChain; or = l.Covered(x, ir.OpOr) {
+		side := pick(l.Covered(or.Operand(1), ir.OpXor) != nil, 1, 0)
+		xor := l.Covered(or.Operand(side), ir.OpXor)
+		if xor == nil {
+			break
+		}
+		later, x = append(later, xor), or.Operand(1-side)
+	}
+	if xor := l.Covered(x, ir.OpXor); xor != nil {
+		l.compareIntegers(xor.Operand(0), xor.Operand(1), ir.IntEQ, false)
+	} else if len(later) > 0 {
+		l.compareWith(l.Use(x), 0, typ, machine.EQ)
+	} else {
+		return 0, false
+	}
+	for _, xor := range slices.Backward(later) {
+		l.compareIntegersIf(xor.Operand(0), xor.Operand(1), false, machine.EQ, machine.NE)
+	}
+	return integerConditions[predicate-ir.IntEQ], true
+}
+
+// testFewBits selects a comparison that asks whether a value has one bit set, or at most one, without counting them.
+func (l *Lowerer) testFewBits(count *ir.Value, number int64, predicate ir.Predicate) (machine.Cond, bool) {
+	call, typ := count.AsInstruction(), isel.TypeOf(count.Type())
+	atMostOne := predicate == ir.IntULT && number == 2 || predicate == ir.IntUGT && number == 1
+	if !atMostOne && (number != 1 || !predicate.IsEquality()) || call == nil || call.Intrinsic() != ir.IntrinsicCtpop || !call.HasOneUse() || typ < mc.I32 {
+		return 0, false
+	}
+	x := l.Use(call.Arg(0))
+	less := mir.Use(l.addConstant(x.VReg(), -1, typ))
+	if atMostOne {
+		l.Emit(bySize(typ, isa.TSTWrr, isa.TSTXrr), 0, x, less)
+		return pick(predicate == ir.IntULT, machine.EQ, machine.NE), true
+	}
+	l.Emit(bySize(typ, isa.CMPWrr, isa.CMPXrr), 0, mir.Use(l.Emit(bySize(typ, isa.EORWrr, isa.EORXrr), typ, x, less)), less)
+	return pick(predicate == ir.IntEQ, machine.HI, machine.LS), true
 }
 
 // compareWith compares a register of 32 or 64 bits with a number, and returns the condition that stands for cond.
@@ -281,6 +346,8 @@ func (l *Lowerer) choose(cond machine.Cond, x, y *ir.Value, typ mc.Type, exclusi
 		if a, ok := x.IntValue(); ok && x.Type() != ir.I1 {
 			if b, ok := y.IntValue(); ok && a != 0 && b == a+1 && b != 0 {
 				return l.Emit(bySize(typ, isa.CINCW, isa.CINCX), typ, l.Use(x), cond.Not().Operand())
+			} else if ok && a > 1 && b == -a {
+				return l.Emit(bySize(typ, isa.CNEGW, isa.CNEGX), typ, l.Use(x), cond.Not().Operand())
 			}
 		}
 		x, y, cond = y, x, cond.Not()
@@ -304,7 +371,7 @@ func (l *Lowerer) changed(v *ir.Value, typ mc.Type, exclusive bool) (mc.Opcode, 
 	if number, _ := constantOperand(inst, ir.OpXor); number == -1 && l.CanCover(inst) {
 		return invert, l.Use(inst.Operand(0))
 	}
-	if inst.Opcode() == ir.OpSub && inst.Operand(0).IsZero() && l.CanCover(inst) {
+	if l.isNegation(v) {
 		return bySize(typ, isa.CSNEGW, isa.CSNEGX), l.Use(inst.Operand(1))
 	}
 	return 0, zero

@@ -110,65 +110,6 @@ func (l *Lowerer) resize(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	return l.Reg(source)
 }
 
-// extend widens an integer to typ. If exclusive, only the Root needs the instruction that uses v.
-func (l *Lowerer) extend(v *ir.Value, signed bool, typ mc.Type, exclusive bool) mir.VReg {
-	from := isel.TypeOf(v.Type())
-	if from == typ && v.Type() != ir.I1 {
-		return l.Reg(v)
-	}
-	if v.Kind() == ir.KindInt {
-		number, _ := v.IntValue()
-		return l.Hoist(l.integer(pick(signed, number, number&(1<<v.Type().Bits()-1)), typ))
-	}
-	if v.Type() == ir.I1 {
-		if exclusive && l.isTest(v) {
-			return l.Emit(pick(signed, bySize(typ, isa.CSETMW, isa.CSETMX), isa.CSETW), typ, l.condition(v, true).Operand())
-		} else if signed {
-			return l.Emit(bySize(typ, isa.SBFXW, isa.SBFXX), typ, l.Use(v), imm(0), imm(1))
-		}
-	} else if inst := v.AsInstruction(); inst != nil && exclusive {
-		if reg := l.extendWithin(inst, signed, from, typ); reg != 0 {
-			return reg
-		}
-	}
-	switch from {
-	case mc.I8:
-		return l.Emit(pick(signed, bySize(typ, isa.SXTBW, isa.SXTBX), isa.UXTBW), typ, l.Use(v))
-	case mc.I16:
-		return l.Emit(pick(signed, bySize(typ, isa.SXTHW, isa.SXTHX), isa.UXTHW), typ, l.Use(v))
-	}
-	return l.Emit(pick(signed, isa.SXTWX, isa.MOVWrr), typ, l.Use(v))
-}
-
-var signedLoads = [...][2]mc.Opcode{{isa.LDRSBWui, isa.LDRSBXui}, {isa.LDRSHWui, isa.LDRSHXui}, {isa.LDRSWXui, isa.LDRSWXui}}
-
-// extendWithin makes one instruction of an extension and the one before it, or returns zero.
-func (l *Lowerer) extendWithin(inst *ir.Instruction, signed bool, from, typ mc.Type) mir.VReg {
-	opcode, size := inst.Opcode(), int64(from.Bits())
-	if opcode != ir.OpLoad && opcode != ir.OpTrunc && opcode != ir.OpAShr && opcode != ir.OpExtractElement || !l.CanCover(inst) {
-		return 0
-	}
-	switch {
-	case opcode == ir.OpLoad && signed:
-		ops := &signedLoads[machine.LogSize(from)]
-		return l.loadWith(bySize(typ, ops[0], ops[1]), inst, typ)
-	case opcode == ir.OpExtractElement && signed:
-		if lane, ok := inst.Operand(1).UintValue(); ok && lane < uint64(inst.Operand(0).Type().Len()) {
-			return l.Emit(bySize(typ, isa.SMOVW_b, isa.SMOVX_b)+mc.Opcode(machine.LogSize(from)), typ, l.Use(inst.Operand(0)), imm(int64(lane)))
-		}
-	case opcode == ir.OpAShr && signed:
-		if at, ok := inst.Operand(1).UintValue(); ok && at < uint64(size) {
-			return l.extract(inst.Operand(0), int64(at), size-int64(at), true, typ)
-		}
-	case opcode == ir.OpTrunc:
-		shift := l.Covered(inst.Operand(0), ir.OpLShr)
-		if at, ok := constantOperand(shift, ir.OpLShr); ok && at > 0 && at+size <= int64(shift.Type().Bits()) {
-			return l.extract(shift.Operand(0), at, size, signed, max(typ, isel.TypeOf(shift.Type())))
-		}
-	}
-	return 0
-}
-
 // extreme selects the least or the greatest of two integers: the first, if they meet the predicate.
 func (l *Lowerer) extreme(call *ir.Instruction, predicate ir.Predicate) {
 	x, y, typ := call.Arg(0), call.Arg(1), isel.TypeOf(call.Type())
@@ -186,73 +127,10 @@ func (l *Lowerer) absolute(call *ir.Instruction) {
 	l.Result(l.Emit(bySize(typ, isa.CNEGW, isa.CNEGX), typ, x, machine.MI.Operand()))
 }
 
-// widths implements isel.Widths.
-type widths struct{ f *mir.Func }
-
-func (widths) ExtendsFrom(op mc.Opcode) int {
-	switch op {
-	case isa.UXTBW:
-		return 8
-	case isa.UXTHW:
-		return 16
-	case isa.MOVWrr:
-		return 32
-	case isa.SXTBW, isa.SXTBX:
-		return 7
-	case isa.SXTHW, isa.SXTHX:
-		return 15
-	case isa.SXTWX:
-		return 31
-	}
-	return 0
-}
-
-func (w widths) RecipeWidth(op mc.Opcode, operands []mir.Operand) int {
-	if op == isa.MakeInteger {
-		return bitLength(w.f.ImmValue(operands[1]))
-	}
-	return 64
-}
-
-func (w widths) ResultWidth(op mc.Opcode, operands []mir.Operand) int {
-	switch {
-	case op == isa.UXTBW || op == isa.UMOV_b || isa.LDRBWui <= op && op <= isa.LDRBWsxtx || op == isa.LDARB:
-		return 8
-	case op == isa.UXTHW || op == isa.UMOV_h || isa.LDRHWui <= op && op <= isa.LDRHWsxtx || op == isa.LDARH:
-		return 16
-	}
-	switch op {
-	case isa.CSETW:
-		return 1
-	case isa.CLZW, isa.CLZX:
-		return 7
-	case isa.ANDWri:
-		return bitLength(int64(uint32(w.f.ImmValue(operands[2]))))
-	case isa.ANDXri:
-		return bitLength(w.f.ImmValue(operands[2]))
-	case isa.LSRWri:
-		return 32 - int(operands[2].Value)
-	case isa.LSRXri:
-		return 64 - int(operands[2].Value)
-	case isa.UBFXW, isa.UBFXX:
-		return int(operands[3].Value)
-	case isa.UBFIZW, isa.UBFIZX:
-		return int(operands[2].Value + operands[3].Value)
-	case isa.UBFMW:
-		return int(operands[3].Value - operands[2].Value + 1)
-	}
-	if isa.Set.Desc(op).NumDefs == 1 && isa.Set.Class(isa.Set.Operands(op)[0].Class).Bytes == 4 {
-		return 32
-	}
-	return 64
-}
-
-func (widths) BoundingInputs(op mc.Opcode) int {
-	switch op {
-	case isa.ORRWrr, isa.EORWrr:
-		return 2
-	case isa.MOVWrr, isa.LSRWri, isa.LSRWrr, isa.ANDWrr, isa.BICWrr, isa.UDIVW:
-		return 1
-	}
-	return 0
+// order selects llvm.scmp or llvm.ucmp.
+func (l *Lowerer) order(call *ir.Instruction) {
+	typ, signed := isel.TypeOf(call.Type()), call.Intrinsic() == ir.IntrinsicSCmp
+	l.Must(l.nodes.compare, isel.TypeOf(call.Arg(0).Type()), isel.Shared(call.Arg(0)), isel.Shared(call.Arg(1)))
+	above := l.Emit(isa.CSETW, typ, pick(signed, machine.GT, machine.HI).Operand())
+	l.Result(l.Emit(bySize(typ, isa.CSINVW, isa.CSINVX), typ, mir.Use(above), zero, pick(signed, machine.GE, machine.HS).Operand()))
 }

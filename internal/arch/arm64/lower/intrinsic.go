@@ -89,6 +89,8 @@ func integerLowering(id ir.Intrinsic) lowering {
 		return func(l *Lowerer, call *ir.Instruction) { l.extreme(call, ir.IntUGT) }
 	case ir.IntrinsicAbs:
 		return (*Lowerer).absolute
+	case ir.IntrinsicSCmp, ir.IntrinsicUCmp:
+		return (*Lowerer).order
 	case ir.IntrinsicFshl, ir.IntrinsicFshr:
 		return (*Lowerer).funnelShift
 	case ir.IntrinsicSAddWithOverflow, ir.IntrinsicUAddWithOverflow, ir.IntrinsicSSubWithOverflow,

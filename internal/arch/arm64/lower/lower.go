@@ -33,6 +33,8 @@ type Lowerer struct {
 	regions []int32
 	// lists counts the lists of vector registers so far.
 	lists uint8
+	// sharesSignedLoads says that some load has extended its sign for the sake of its users.
+	sharesSignedLoads bool
 }
 
 // nodes are the operations that lowering asks the patterns for by name.
@@ -53,7 +55,7 @@ func New() *Lowerer {
 		ClassOf: classOf, ClassFor: classFor, Constant: l.constant,
 		Watches: func(op mc.Opcode) bool { return widths{}.ExtendsFrom(op) != 0 },
 	}, hooks{l}, abi.Machine{
-		StackPointer: isa.SP, StackAlign: machine.StackAlign, MaxOffset: maxFoldedOffset,
+		StackPointer: isa.SP, StackAlign: machine.StackAlign, MaxOffset: maxFoldedOffset, PairsMoves: true,
 		Exception: machine.X0, Selector: machine.X1,
 	})
 	op := isa.Patterns.Lookup
@@ -101,7 +103,7 @@ func (l *Lowerer) classesWithout(reserved mir.UnitSet) []mir.ClassInfo {
 func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	defer isel.Recover(&err)
 	l.Begin(fn, layout)
-	l.lists, l.combiner.hasVectors = 0, false
+	l.lists, l.combiner.hasVectors, l.sharesSignedLoads = 0, false, false
 	for range l.Blocks() {
 		l.Terminator()
 		for inst := range l.Needed {
@@ -110,6 +112,9 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 		if l.BlockIndex() == 0 {
 			l.Enter()
 		}
+	}
+	if l.sharesSignedLoads {
+		l.dropSignExtensions()
 	}
 	l.extensions.Run(&l.Selector, widths{l.Func})
 	if frame := &l.Func.Frame; l.onDarwin() { // where x29 must always lead to a frame record

@@ -51,6 +51,7 @@ func TestProgramsPrintWhatClangsDo(t *testing.T) {
 		"atomics.c":  {"-O2 -mno-outline-atomics", "-O2 -moutline-atomics", "-O2 -march=armv8.3-a"},
 		"threads.c":  {"-O2 -fPIC", "-O2 -fPIC -ftls-model=initial-exec", "-O2 -fno-pic"},
 		"assembly.c": {"-O0", "-O2"},
+		"idioms.c":   {"-O2", "-O1 -fomit-frame-pointer"},
 		"vectors.c":  {"-O2", "-O2 -g -mcpu=neoverse-n1", "-O2 -mllvm -force-vector-width=16"},
 		"throws.cpp": {"-O0 -g", protected},
 	} {
