@@ -197,7 +197,7 @@ func (e *Emitter) probeDownTo(limit mc.Reg) {
 	e.probe()
 	e.lower(isa.RSP, int64(e.Func.Frame.ProbeInterval))
 	e.put(isa.CMP64rr, pointer(isa.RSP), pointer(limit))
-	e.branch(machine.Above, again)
+	e.branch(machine.Greater, again) // signed, since the limit of a huge request lies below zero
 	e.put(isa.MOV64rr, pointer(isa.RSP), pointer(limit))
 	e.probe()
 }
