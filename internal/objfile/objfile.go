@@ -23,6 +23,8 @@ type Target struct {
 	WriteObject, WriteAssembly func(io.Writer, *object.File) error
 	// Linking is nil if Lathe cannot link the format.
 	Linking *link.Machine
+	// InMemory, if not nil, stands in for this target when Lathe is to load the code.
+	InMemory *Target
 }
 
 // NewPlacer returns a Placer for m, which it only reads.

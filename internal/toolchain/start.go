@@ -25,10 +25,6 @@ const EntryName = "lathe.entry"
 
 // Start returns the files that take a program from its first instruction to the function of m that is named main.
 func (t Toolchain) Start(m *ir.Module, main string, static bool) ([]*object.File, error) {
-	callMain, err := mainCaller(m, main)
-	if err != nil {
-		return nil, err
-	}
 	start, routines := hostedStart, object.NewFile(0, 0)
 	addRoutine(routines, EntryName, t.Machine.Start, routines.AddSymbol(object.Symbol{Name: "lathe.start", Binding: object.Global}))
 	if static {
@@ -36,8 +32,17 @@ func (t Toolchain) Start(m *ir.Module, main string, static bool) ([]*object.File
 		addRoutine(routines, "lathe.exit", t.Machine.Exit, 0)
 		addRoutine(routines, "lathe.set_thread_pointer", t.Machine.SetThreadPointer, 0)
 	}
-	file, err := t.Compile(commonStart + start + callMain)
+	file, err := t.CompileStart(start, m, main)
 	return []*object.File{file, routines}, err
+}
+
+// CompileStart compiles the IR that starts a program. It may call @lathe.construct of start.ll, and @lathe.main.
+func (t Toolchain) CompileStart(start string, m *ir.Module, main string) (*object.File, error) {
+	callMain, err := mainCaller(m, main)
+	if err != nil {
+		return nil, err
+	}
+	return t.Compile(commonStart + start + callMain)
 }
 
 func addRoutine(file *object.File, name string, routine link.Routine, callee object.SymbolID) {

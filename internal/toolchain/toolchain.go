@@ -51,8 +51,8 @@ func nonsharedSource(name string) string {
 	return ""
 }
 
-// linkWith joins the files, and the modules that source gives for the names that they leave undefined.
-func (t Toolchain) linkWith(source func(name string) string, output link.Output, files []*object.File) (*link.Linker, error) {
+// LinkWith joins the files, and the modules that source gives for the names that they leave undefined.
+func (t Toolchain) LinkWith(source func(name string) string, output link.Output, files []*object.File) (*link.Linker, error) {
 	var texts []string
 	for _, file := range files {
 		for i := range file.Symbols {
@@ -75,7 +75,7 @@ func (t Toolchain) linkWith(source func(name string) string, output link.Output,
 
 // Hosted joins files that use the C library, and what they need of the parts of it that no shared object has.
 func (t Toolchain) Hosted(output link.Output, files ...*object.File) (*link.Linker, error) {
-	return t.linkWith(nonsharedSource, output, files)
+	return t.LinkWith(nonsharedSource, output, files)
 }
 
 func needsLibrary(i *link.Import) bool { return !i.Weak && builtins.Source(i.Name) == "" }
@@ -120,7 +120,7 @@ func (t Toolchain) Executable(units []Unit, options Options) ([]byte, error) {
 		files, output.Entry = append(files, start...), EntryName
 	}
 	if static {
-		linker, err := t.linkWith(builtins.Source, output, files)
+		linker, err := t.LinkWith(builtins.Source, output, files)
 		if err != nil {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/stackmap"
+	"github.com/lathe-ir/lathe/internal/objfile"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
@@ -82,15 +83,24 @@ func (c *compilation) prepare() error {
 	} else if part != nil {
 		c.Policy = c.Policy.LinkedByLathe(m, part.Executable)
 	}
-	c.alwaysUnwinds = len(m.NamedNodes("llvm.dbg.cu")) > 0 || c.target.Objects().UnwindCodes != nil
+	c.alwaysUnwinds = len(m.NamedNodes("llvm.dbg.cu")) > 0 || c.objects().UnwindCodes != nil
 	return cmp.Or(c.target.Prepare(&c.Module), checkModule(c.target, m))
+}
+
+// objects returns the target's format for this output.
+func (c *compilation) objects() *objfile.Target {
+	objects := c.target.Objects()
+	if c.Output.Image != nil {
+		return cmp.Or(objects.InMemory, objects)
+	}
+	return objects
 }
 
 // build returns the module's object. Module-level assembly is assembled into that once it is compiled. Only
 // inline assembly that cannot stand by itself, or may use the module's macros, takes the whole module through text,
 // which may mean a second run.
 func (c *compilation) build(s *driver.Session) (*object.File, error) {
-	if c.target.Objects().WriteAssembly == nil {
+	if c.objects().WriteAssembly == nil {
 		return c.buildWithoutText(s)
 	}
 	if !c.Text && !strings.Contains(c.Assembly, ".macro") {
@@ -120,8 +130,8 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 		Layout: c.target.Layout(), Policy: c.Policy, Text: c.EmitsText, FunctionSections: c.FunctionSections, DataSections: c.DataSections,
 		Notes: c.target.Notes(&c.Module),
 	}
-	placer := c.target.Objects().NewPlacer(m, options)
-	c.debug = dwarf.New(m, c.target.Objects().Arch, c.EmitsText)
+	placer := c.objects().NewPlacer(m, options)
+	c.debug = dwarf.New(m, c.objects().Arch, c.EmitsText)
 	err := driver.Run(s, driver.Plan[*worker]{
 		Module: m, Passes: passes(), Acquire: c.acquire, Release: release,
 		Data: func() (int, error) {

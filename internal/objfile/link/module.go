@@ -123,3 +123,11 @@ func (l *Linker) Address(name string) (int64, bool) {
 	}
 	return l.address(s), true
 }
+
+// Section returns the addresses of the named section, once the objects have been linked. It is empty if there is none.
+func (l *Linker) Section(name string) Range {
+	if s := l.named[name]; s != nil {
+		return Range{s.address, s.size}
+	}
+	return Range{}
+}

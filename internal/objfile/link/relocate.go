@@ -75,7 +75,7 @@ func (l *Linker) scan(in *input) {
 			if kind, ok := slotKindOf(r.Variant); ok {
 				l.needSlot(s, kind)
 			}
-			if s.isDynamic() && l.isBranch(r) || !s.isDynamic() && s.Type == object.IndirectFunc && !s.isDiscarded() {
+			if s.isDynamic() && (l.isBranch(r) || r.Variant == mc.IMGREL) || !s.isDynamic() && s.Type == object.IndirectFunc && !s.isDiscarded() {
 				l.needStub(s)
 			}
 			if r.Kind == object.Abs64 && out.has(elf.SHF_ALLOC) {
@@ -245,6 +245,8 @@ func (w *writer) relocate(part place, r *object.Reloc, s *symbol) error {
 		return fmt.Errorf("%s needs the distance to %q, which is a fixed address", out.name, s.Name)
 	case w.isBranch(r) && r.Kind.Relative():
 		value = w.address(s)
+	case r.Variant == mc.IMGREL: // Windows's unwind tables count from the image's start, even to a personality routine
+		value = w.address(s) - w.headers.address
 	case s.imported != nil && loaded:
 		return fmt.Errorf("%s refers to %q as if it were in the same module", out.name, s.Name)
 	case r.Variant == mc.NoVariant && (!loaded || s.section == nil || s.interposable && movable):

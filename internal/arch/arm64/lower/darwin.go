@@ -80,12 +80,15 @@ func fetchDarwinArgument(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value {
 
 // darwinThreadLocal calls the function that starts a variable's descriptor, with the descriptor.
 func (l *Lowerer) darwinThreadLocal(global *ir.Global) mir.VReg {
-	descriptor, address := l.gotEntry(refTo(global, mc.TLSDESC)), l.NewVReg(mc.I64)
+	// The system's function keeps all but x0, x9 and the scratch registers.
+	variant, clobbers := mc.TLSDESC, l.Func.NewClobbers(1<<machine.X0|1<<9)
+	if l.Linkage.Whole { // see package inmemory
+		variant, clobbers = mc.GOT, l.LibraryClobbers()
+	}
+	descriptor, address := l.gotEntry(refTo(global, variant)), l.NewVReg(mc.I64)
 	finder := l.loadFrom(mir.At(mir.Use(descriptor), 0), mc.I64)
 	l.Func.Frame.HasCalls = true
-	// It keeps all but x0, x9 and the scratch registers.
-	l.EmitRaw(isa.BLR, mir.Call, mir.Use(finder), abi.PassIn(machine.X0, descriptor),
-		l.Func.NewClobbers(1<<machine.X0|1<<9), mir.Def(address).In(machine.X0).With(mir.Implicit))
+	l.EmitRaw(isa.BLR, mir.Call, mir.Use(finder), abi.PassIn(machine.X0, descriptor), clobbers, mir.Def(address).In(machine.X0).With(mir.Implicit))
 	return address
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/lathe-ir/lathe/internal/objfile"
+	"github.com/lathe-ir/lathe/internal/objfile/inmemory"
 	machofile "github.com/lathe-ir/lathe/internal/objfile/macho"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
@@ -22,7 +23,12 @@ func Darwin(oldest machofile.Version) *objfile.Target {
 				Subtractor: uint8(macho.ARM64_RELOC_SUBTRACTOR), Addend: uint8(macho.ARM64_RELOC_ADDEND),
 			}, oldest)
 		},
+		InMemory: &darwinInMemory,
 	}
+}
+
+var darwinInMemory = objfile.Target{
+	Target: placing.Target{Arch: Arch, Frames: Frames, Format: inmemory.Policy{SymbolPrefix: "_"}}, Branches: Branches,
 }
 
 // machoReloc takes mc.TLSDESC for the address of a thread-local variable's descriptor.

@@ -32,7 +32,7 @@ func (e *Emitter) growByRoutine() bool {
 		}
 		return false
 	}
-	routine := e.External(e.Func.Frame.ProbeRoutine, mc.NoVariant)
+	routine := e.External(e.Func.Frame.ProbeRoutine, mc.PLT)
 	e.put(isa.MOV32ri, mc.RegOp(isa.EAX, mc.I32), mc.ImmOp(fr.size+int64(fr.realign), mc.I32))
 	e.put(isa.CALL64pcrel32, e.WithSymbol(mc.ImmOp(0, 0), &routine))
 	e.lower(isa.RSP, fr.size)

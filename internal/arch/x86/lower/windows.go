@@ -88,6 +88,9 @@ func (l *operands) loadExternal(name string, variant mc.Variant, typ mc.Type) mi
 
 // windowsThreadLocal finds the image's block in the thread's array of them, by the index that the loader gave it.
 func (l *operands) windowsThreadLocal(global *ir.Global) mir.VReg {
+	if l.Linkage.Whole {
+		return l.describedThreadLocal(global)
+	}
 	const arrayOffset = 0x58 // in the thread's environment block
 	array := mir.Address{Disp: mir.Imm(arrayOffset)}
 	array.Disp.Aux = uint8(machine.GS)
@@ -95,6 +98,17 @@ func (l *operands) windowsThreadLocal(global *ir.Global) mir.VReg {
 	entry := l.Must(l.OpFor(ir.OpAdd), mc.I64, isel.Register(l.loadFrom(array, mc.I64), mc.I64), isel.Register(l.multiplyBy(index, mc.I64, wordSize), mc.I64))
 	offset := l.Func.NewRef(mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Variant: mc.SECREL32})
 	return l.lea(mir.Address{Base: mir.Use(l.loadFrom(mir.At(mir.Use(entry), 0), mc.I64)), Disp: offset}, mc.I64)
+}
+
+// describedThreadLocal calls the function that starts a variable's descriptor. See package inmemory.
+func (l *operands) describedThreadLocal(global *ir.Global) mir.VReg {
+	const homeSize = 4 * wordSize
+	descriptor := l.loadFrom(l.pcRelative(mir.Ref{Kind: mir.RefGlobal, Index: int32(global.Index()), Variant: mc.GOTPCREL}), mc.I64)
+	finder, address, frame := l.loadFrom(mir.At(mir.Use(descriptor), 0), mc.I64), l.NewVReg(mc.I64), &l.Func.Frame
+	frame.HasCalls, frame.OutgoingSize = true, max(frame.OutgoingSize, homeSize)
+	l.EmitRaw(isa.CALL64r, mir.Call, mir.Use(finder), abi.PassIn(machine.RCX, descriptor),
+		l.LibraryClobbers(), mir.Def(address).In(machine.RAX).With(mir.Implicit))
+	return address
 }
 
 // windowsGuard loads the stack protector's value, which MinGW may have in a DLL.

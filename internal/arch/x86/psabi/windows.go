@@ -9,6 +9,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/objfile"
 	"github.com/lathe-ir/lathe/internal/objfile/coff"
+	"github.com/lathe-ir/lathe/internal/objfile/inmemory"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
 	"github.com/lathe-ir/lathe/internal/objfile/unwind"
@@ -23,7 +24,12 @@ func Windows(minGW bool) *objfile.Target {
 		WriteObject: func(w io.Writer, f *object.File) error {
 			return policy.Write(w, f, &coff.Machine{Number: pe.IMAGE_FILE_MACHINE_AMD64, Reloc: coffReloc})
 		},
+		InMemory: &windowsInMemory,
 	}
+}
+
+var windowsInMemory = objfile.Target{
+	Target: placing.Target{Arch: Arch, Frames: Frames, Format: inmemory.Policy{UnwindCodes: true}, UnwindCodes: appendUnwindInfo}, Branches: Branches,
 }
 
 func coffReloc(kind object.RelocKind, variant mc.Variant) (typ uint16, bias int64) {
