@@ -2,7 +2,6 @@ package lathe
 
 import (
 	"cmp"
-	"runtime"
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/backend"
@@ -14,16 +13,27 @@ import (
 // runningHere returns the options for code that is to run on this machine. A module that names no target is
 // compiled for this one, and one that names another is refused.
 func (o *Options) runningHere(m *ir.Module) (*Options, error) {
-	own, supports := defaultTriple, x86.Supports
-	if runtime.GOARCH == "arm64" {
-		own, supports = arm64.Triple, arm64.Supports
-	}
-	here := *o
+	own, here := HostTriple(), *o
 	here.Target.Triple = cmp.Or(o.Target.Triple, m.Triple, own)
-	if triple := here.Target.triple(m); !supports(triple) || !linkage.IsLinux(triple) {
+	if triple := here.Target.triple(m); platformOf(triple) != platformOf(own) {
 		return nil, m.Errorf(ir.NoPos, "code for %q cannot run on this machine, which is %s", triple, own)
 	}
 	return &here, nil
+}
+
+// platformOf returns Go's name for where a triple's code runs, or "".
+func platformOf(triple string) string {
+	if system, ok := x86.SystemOf(triple); ok && system.IsWindows() {
+		return "windows/amd64"
+	} else if ok {
+		return "linux/amd64"
+	}
+	if target, ok := arm64.ForTriple(triple); ok && target.MacOS != 0 {
+		return "darwin/arm64"
+	} else if ok {
+		return "linux/arm64"
+	}
+	return ""
 }
 
 // withoutBuiltins keeps the compiler from taking a function that is replaced for the C library's of the same name.

@@ -37,7 +37,8 @@ func TestOnlyJITAndCUDANeedPurego(t *testing.T) {
 		t.Errorf("the users of purego are %q, which lacks jit", users)
 	}
 	for _, user := range users {
-		if top, _, _ := strings.Cut(user, "/"); top != "jit" && top != "cuda" && top != "examples" {
+		allowed := []string{"jit", "cuda", "examples", "internal/loader/foreign", "internal/loader/gate"}
+		if !slices.ContainsFunc(allowed, func(outer string) bool { return within(user, outer) }) {
 			t.Errorf("%s depends on purego", user)
 		}
 	}

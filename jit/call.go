@@ -45,7 +45,7 @@ func functionAt[Args, R any](m *Module, s binding.Signature, address uintptr) (*
 	if err != nil {
 		return nil, err
 	}
-	return &function[Args, R]{takesContext: t.takesContext, onSystemStack: m.traits.has(runsC) && hasC, entry: gate.Entry{
+	return &function[Args, R]{takesContext: t.takesContext, onSystemStack: m.traits.has(runsC) && hasC || !gate.HasOwnStacks, entry: gate.Entry{
 		Module: &m.code, Lifetime: &m.lifetime, Thunk: t.address, Function: address,
 		ChangesFloatMode: m.traits.has(changesFloatMode), Code: m.code.ranges, Flush: m.flush,
 	}}, nil

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build (linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64 && !nopurego)
 
 package jit_test
 
@@ -129,6 +129,9 @@ func TestConstructorHoldsNoLock(t *testing.T) {
 }
 
 func TestCallsAndCallbacksDoNotAllocate(t *testing.T) {
+	if !onLinux {
+		t.Skip("a call on a system stack allocates to watch its context")
+	}
 	m := load(t, "declare i64 @back(ptr, i64) define i64 @f(ptr %s, i64 %n) { %r = call i64 @back(ptr %s, i64 %n) ret i64 %r }", jit.Options{
 		Callbacks: map[string]any{"back": func(s string) (int, error) { return len(s), nil }},
 	})

@@ -10,33 +10,23 @@ import (
 	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/internal/loader"
+	"github.com/lathe-ir/lathe/internal/loader/foreign"
+	"github.com/lathe-ir/lathe/internal/loader/gate"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// library is a handle from the system's dynamic loader.
-type library uintptr
-
-// process searches the program and the libraries that it started with.
-const process library = 0
-
-// lookup returns the address of a symbol, or zero. The name may end in @ and a version. Otherwise it means the
-// current one, where the dynamic loader by itself would bind the oldest.
-func (l library) lookup(name string) uintptr {
-	if plain, version, versioned := strings.Cut(name, "@"); versioned {
-		return l.lookupVersion(plain, strings.TrimPrefix(version, "@"))
-	}
-	return l.lookupCurrent(name)
-}
+// hasC says that the program can use the system's dynamic loader and C library.
+const hasC = foreign.Available
 
 func (s *scope) findInLibraries(name string) (uintptr, error) {
 	for _, l := range s.libraries {
-		c, err := systemLibrary(loader.CLibrary)
+		c, err := foreign.System(loader.CLibrary)
 		if err != nil {
 			return 0, err
 		}
 		// A library also answers for the C library, whose malloc, say, the process may have replaced.
-		if address := l.lookup(name); address != 0 && address != c.lookup(name) {
+		if address := l.Lookup(name); address != 0 && address != c.Lookup(name) {
 			s.needsDynamicLoader, s.module.traits = true, s.module.traits|writesStreams
 			return address, nil
 		}
@@ -51,13 +41,17 @@ func (s *scope) findInSystem(name string) (uintptr, error) {
 	if name == "_ZNSt8ios_base15sync_with_stdioEb" {
 		return streamSupport("lathe.staySynchronized")
 	}
-	address := process.lookup(name)
+	own := loader.SystemName(name)
+	if own == "" {
+		return 0, nil
+	}
+	address := foreign.Process.Lookup(own)
 	for i := 0; address == 0 && i < len(s.system); i++ {
-		l, err := systemLibrary(s.system[i])
+		l, err := foreign.System(s.system[i])
 		if err != nil {
 			return 0, fmt.Errorf("cannot look for @%s: %w", ir.QuoteName(name), err)
 		}
-		address = l.lookup(name)
+		address = l.Lookup(own)
 	}
 	if address != 0 {
 		s.needsDynamicLoader, s.module.traits = true, s.module.traits|traitsOfImport(name)
@@ -67,25 +61,11 @@ func (s *scope) findInSystem(name string) (uintptr, error) {
 
 // systemMaths returns the address of a function of the system's maths library, or zero.
 func systemMaths(name string) uintptr {
-	l, err := systemLibrary(loader.MathsLibrary)
+	l, err := foreign.System(loader.MathsLibrary)
 	if err != nil {
 		return 0
 	}
-	return l.lookup(name)
-}
-
-// systemLibraries holds the few that have been opened, by name. They are never closed.
-var systemLibraries sync.Map
-
-func systemLibrary(name string) (library, error) {
-	if l, ok := systemLibraries.Load(name); ok {
-		return l.(library), nil
-	}
-	l, err := openLibrary(name, false)
-	if err == nil {
-		systemLibraries.Store(name, l)
-	}
-	return l, err
+	return l.Lookup(name)
 }
 
 // loadDynamically has the system's loader map the module, which gives it thread-local storage and unwinding.
@@ -107,11 +87,12 @@ func (s *scope) loadDynamically(linker *link.Linker, code *image) (*link.Module,
 	if err != nil {
 		return nil, err
 	}
-	handle, err := openLibrary(m.path, needed != nil)
+	handle, err := foreign.Open(m.path, needed != nil)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load %s: %s", s.source.Name, strings.TrimPrefix(err.Error(), m.path+": "))
 	}
-	m.undo, code.bias = append(m.undo, handle.close), handle.bias()
+	// A handle is a struct link_map, which starts with how far the library lies from the addresses in its file.
+	m.undo, code.bias = append(m.undo, handle.Close), *gate.At[uintptr](uintptr(handle))
 	code.locator = sync.OnceValue(func() *loader.Locator {
 		file, _ := os.ReadFile(m.path) // without it, a fault names no function
 		return loader.NewLocator(file)
@@ -131,7 +112,7 @@ func (s *scope) threadLocalSources(imports []*link.Import) (needed []string, err
 	}
 	// Loaded along with the module, these too would prefer their own symbols to the program's.
 	for _, name := range s.system {
-		if _, err := systemLibrary(name); err != nil {
+		if _, err := foreign.System(name); err != nil {
 			return nil, err
 		}
 	}

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64) && !nopurego
+//go:build (((linux && (amd64 || arm64)) || (darwin && arm64)) && !nopurego) || (windows && amd64)
 
 package jit_test
 

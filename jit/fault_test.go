@@ -1,13 +1,10 @@
-//go:build linux && (amd64 || arm64)
+//go:build (linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64 && !nopurego)
 
 package jit_test
 
 import (
 	"errors"
-	"os"
-	"os/signal"
 	"runtime"
-	"syscall"
 	"testing"
 
 	"github.com/lathe-ir/lathe/jit"
@@ -88,12 +85,4 @@ func TestGoStillHandlesItsOwnSignals(t *testing.T) {
 			}
 		}
 	})
-	signals := make(chan os.Signal, 1)
-	for _, sent := range []syscall.Signal{syscall.SIGURG, syscall.SIGTRAP} {
-		signal.Notify(signals, sent)
-		expect(t, "the error", syscall.Kill(os.Getpid(), sent), nil)
-		for <-signals != sent {
-		}
-		signal.Stop(signals)
-	}
 }

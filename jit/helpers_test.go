@@ -1,18 +1,18 @@
-//go:build linux && (amd64 || arm64)
+//go:build (linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64 && !nopurego)
 
 package jit_test
 
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/jit"
 )
-
-var clangTarget = "--target=" + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu"
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -34,6 +34,23 @@ func load(t testing.TB, source string, options jit.Options) *jit.Module {
 	})
 	return m
 }
+
+// irVariable names a folder that holds what fromClang returns, for a run in which clang cannot be started.
+const irVariable = "LATHE_TEST_IR"
+
+// fromClang returns the IR of a file in testdata.
+func fromClang(t *testing.T, triple, name string) string {
+	if dir := os.Getenv(irVariable); dir != "" {
+		return readFile(filepath.Join(dir, name))
+	}
+	args := []string{"--target=" + triple, "-O1", "-g", "-c", "-emit-llvm", "-o", "-", "testdata/" + name}
+	if name == "runtime.c" { // the others may have to load without a C library
+		args = append(args, "-fstack-protector")
+	}
+	return string(testenv.Run(t, "clang-22", args...))
+}
+
+const onLinux = runtime.GOOS == "linux"
 
 func readFile(path string) string { return string(must(os.ReadFile(path))) }
 
@@ -66,4 +83,12 @@ func constant(t *testing.T, value int) (*jit.Module, func() (int, error)) {
 	source := fmt.Sprintf("@v = global i64 %d define i64 @f() { %%v = load i64, ptr @v ret i64 %%v }", value)
 	m := must(jit.CompileSource(t.Context(), "constant.ll", []byte(source), jit.Options{}))
 	return m, must(jit.Func0[int](m, "f"))
+}
+
+// images counts the mappings of the modules that the dynamic loader has loaded, which only Linux's does.
+func images() int {
+	if !onLinux {
+		return 0
+	}
+	return strings.Count(readFile("/proc/self/maps"), "/memfd:lathe")
 }

@@ -7,8 +7,8 @@
 // code can read and write any memory. Go memory that is passed to a call stays alive and in place until the
 // call returns, and the code may not keep a pointer to it after that.
 //
-// Code runs on Linux, for x86-64 and AArch64. A module that needs a C library also needs glibc, and a build without
-// the tag nopurego. With that tag, the program is static.
+// Code runs on linux/amd64, linux/arm64, windows/amd64 and darwin/arm64, though the last has never been tried. On Linux,
+// a module that needs a C library also needs glibc, and a build without the tag nopurego. With that tag, the program is static.
 package jit
 
 import (
@@ -50,11 +50,11 @@ type Options struct {
 	Symbols map[string]unsafe.Pointer
 	// Modules stay loaded until this one is closed too.
 	Modules []*Module
-	// Libraries are shared libraries, as dlopen takes them: "libz.so.1", or a path with a slash.
+	// Libraries are shared libraries, as dlopen or LoadLibrary takes them: "libz.so.1", or a path with a slash.
 	Libraries []string
 
 	// KeepIn is a directory in which the code is left as a shared object, for perf to read after the process
-	// has ended. Without it no file is made.
+	// has ended. Without it no file is made. It needs Linux.
 	KeepIn string
 
 	// isSupport marks a module that Lathe wrote itself.
@@ -78,7 +78,7 @@ type Module struct {
 // export is a function or variable that Go code and other modules can use.
 type export struct {
 	binding.Signature
-	// address is zero for a thread-local variable.
+	// The address of a thread-local variable means nothing, unless it has a descriptor there.
 	address                uintptr
 	immutable, threadLocal bool
 }
@@ -99,7 +99,6 @@ func (o *Options) compile(ctx context.Context, input bridge.Input) (loaded *Modu
 	if err := gate.Start(); err != nil {
 		return nil, err
 	}
-	connectC()
 	var seen observer
 	input.Replaced = o.gives
 	unit, err := loader.CompileObserved(ctx, loader.SharedObject, input, o.Compiler, seen.observe)

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64) && !nopurego
+//go:build (((linux && (amd64 || arm64)) || (darwin && arm64)) && !nopurego) || (windows && amd64)
 
 package jit_test
 
@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/testing/hosts"
@@ -131,7 +133,7 @@ func TestLifeCycle(t *testing.T) {
 }
 
 func TestCallbackFromNativeThread(t *testing.T) {
-	m := load(t, `
+	source := `
 		declare i32 @pthread_create(ptr, ptr, ptr, ptr)
 		declare i32 @pthread_join(i64, ptr)
 		declare ptr @work(ptr)
@@ -142,7 +144,24 @@ func TestCallbackFromNativeThread(t *testing.T) {
 		  call i32 @pthread_join(i64 %thread, ptr %word)
 		  %result = load ptr, ptr %word
 		  ret ptr %result
-		}`, jit.Options{Callbacks: map[string]any{"work": func(x uintptr) uintptr { runtime.GC(); return 2 * x }}})
+		}`
+	if runtime.GOOS == "windows" {
+		source = `
+		declare ptr @CreateThread(ptr, i64, ptr, ptr, i32, ptr)
+		declare i32 @WaitForSingleObject(ptr, i32)
+		declare i32 @GetExitCodeThread(ptr, ptr)
+		declare ptr @work(ptr)
+		define ptr @f(ptr %argument) {
+		  %word = alloca ptr
+		  store ptr null, ptr %word
+		  %thread = call ptr @CreateThread(ptr null, i64 0, ptr @work, ptr %argument, i32 0, ptr null)
+		  call i32 @WaitForSingleObject(ptr %thread, i32 -1)
+		  call i32 @GetExitCodeThread(ptr %thread, ptr %word)
+		  %result = load ptr, ptr %word
+		  ret ptr %result
+		}`
+	}
+	m := load(t, source, jit.Options{Callbacks: map[string]any{"work": func(x uintptr) uintptr { runtime.GC(); return 2 * x }}})
 	expect(t, "the result", must(must(jit.Func1[uintptr, uintptr](m, "f"))(21)), 42)
 }
 
@@ -175,6 +194,9 @@ func TestOneModuleUsesAnother(t *testing.T) {
 
 func TestLoadErrors(t *testing.T) {
 	const calls = "declare i32 @f(i32)\ndefine void @g() { call i32 @f(i32 0) ret void }"
+	choose := func(forLinux, forOthers string) string {
+		return map[bool]string{true: forLinux, false: forOthers}[onLinux]
+	}
 	callback := func(f any) jit.Options { return jit.Options{Callbacks: map[string]any{"f": f}} }
 	for _, test := range []struct {
 		source, want string
@@ -186,13 +208,13 @@ func TestLoadErrors(t *testing.T) {
 		{calls, "parameter 1 is i32, not int64", callback(func(int64) int32 { return 0 })},
 		{calls, "returns i32, not jit.Void", callback(func(int32) {})},
 		{calls, "needs a Go function", callback(nil)},
-		{"@t = external thread_local global i8 define ptr @g() { ret ptr @t }", "undefined symbol: t", jit.Options{}},
+		{"@t = external thread_local global i8 define ptr @g() { ret ptr @t }", choose("undefined symbol: t", "undefined symbol: @t"), jit.Options{}},
 		{"define i32 @g() { ret i64 0 }", "test.ll:1:", jit.Options{}},
 		{`@v = global ptr null, section ".ctors"`, ".ctors is not supported", jit.Options{}},
 		{`@v = global i8 0, section ".dynamic"`, "the linker's own", jit.Options{}},
-		{"define void @g(ptr %p) { call void @llvm.init.trampoline(ptr %p, ptr @g, ptr %p) ret void }", "executable stack", jit.Options{}},
+		{"define void @g(ptr %p) { call void @llvm.init.trampoline(ptr %p, ptr @g, ptr %p) ret void }", choose("executable stack", "not supported"), jit.Options{}},
 		{`target triple = "nvptx64-nvidia-cuda"`, "cannot run on this machine", jit.Options{}},
-		{`target triple = "x86_64-pc-windows-gnu"`, "cannot run on this machine", jit.Options{}},
+		{choose(`target triple = "x86_64-pc-windows-gnu"`, `target triple = "x86_64-pc-linux-gnu"`), "cannot run on this machine", jit.Options{}},
 		{calls, "cannot run on this machine", jit.Options{Compiler: lathe.Options{Target: lathe.Target{Arch: map[string]string{"amd64": "aarch64", "arm64": "x86-64"}[runtime.GOARCH]}}}},
 		{`@v = global i8 0, section "mixed" define void @g() section "mixed" { ret void }`, "writable and executable", jit.Options{}},
 	} {
@@ -219,7 +241,7 @@ func TestHostProcessor(t *testing.T) {
 	fuses := func(attribute string) bool {
 		return must(must(jit.Func1[float64, float64](load(t, fmt.Sprintf(source, attribute), jit.Options{}), "f"))(0.1)) != 0
 	}
-	expect(t, "fusing with no CPU named", fuses(""), strings.Contains(readFile("/proc/cpuinfo"), " fma "))
+	expect(t, "fusing with no CPU named", fuses(""), cpu.X86.HasFMA)
 	expect(t, "fusing for the baseline", fuses(`"target-cpu"="x86-64"`), false)
 }
 
@@ -239,14 +261,3 @@ func TestHostFeaturesCauseNoRefusal(t *testing.T) {
 		expect(t, "the last lane", must(last(21)), 42)
 	})
 }
-
-func TestNoMemoryIsWritableAndExecutable(t *testing.T) {
-	m := load(t, readFile("testdata/calls.ll"), jit.Options{})
-	must(must(jit.Func0[int](m, "answer"))())
-	maps := readFile("/proc/self/maps")
-	expect(t, "having code in memory", images() > 0, true)
-	expect(t, "having such memory", strings.Contains(maps, " rwx"), false)
-}
-
-// images counts the mappings of the modules that the dynamic loader has loaded.
-func images() int { return strings.Count(readFile("/proc/self/maps"), "/memfd:lathe") }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/lathe-ir/lathe/internal/loader"
 	"github.com/lathe-ir/lathe/internal/loader/binding"
 	"github.com/lathe-ir/lathe/internal/loader/gate"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
@@ -40,14 +41,7 @@ type programArguments struct {
 
 // startedWith is never freed, since a constructor may keep it.
 var startedWith = sync.OnceValue(func() programArguments {
-	cStrings := func(texts []string) []*byte {
-		list := make([]*byte, len(texts)+1)
-		for i, text := range texts {
-			list[i] = &append([]byte(text), 0)[0]
-		}
-		return list
-	}
-	return programArguments{count: int32(len(os.Args)), values: cStrings(os.Args), environment: cStrings(os.Environ())}
+	return programArguments{count: int32(len(os.Args)), values: loader.CStrings(os.Args), environment: loader.CStrings(os.Environ())}
 })
 
 // start runs the resolvers and constructors of a module that is in memory, and arranges for its destructors.

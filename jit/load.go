@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/loader"
+	"github.com/lathe-ir/lathe/internal/loader/foreign"
 	"github.com/lathe-ir/lathe/internal/loader/gate"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
@@ -34,7 +35,7 @@ func (m *Module) load(ctx context.Context, unit loader.Unit, options *Options) e
 	}
 	var linked *link.Module
 	code := &image{isSupport: options.isSupport}
-	if s.needsDynamicLoader && !options.isSupport { // Lathe's own modules need no unwinding
+	if s.needsDynamicLoader && loader.HasDynamicImages && !options.isSupport { // Lathe's own modules need no unwinding
 		linked, err = s.loadDynamically(linker, code)
 	} else {
 		linked, err = m.place(linker, options.KeepIn, code)
@@ -47,7 +48,7 @@ func (m *Module) load(ctx context.Context, unit loader.Unit, options *Options) e
 	for name, e := range m.exports {
 		if address, defined := linker.Address(name); !defined {
 			delete(m.exports, name)
-		} else if !e.threadLocal {
+		} else {
 			e.address = code.bias + uintptr(address)
 		}
 	}
@@ -91,7 +92,7 @@ type scope struct {
 	*Options
 	module    *Module
 	source    *ir.Module
-	libraries []library
+	libraries []foreign.Library
 	// system names the system's libraries, which are opened only if the search gets to them.
 	system []string
 	// needsDynamicLoader says that the module uses a library, or thread-local storage.
@@ -112,11 +113,11 @@ func (s *scope) open() error {
 		m.code.add(other.code.images...)
 	}
 	for _, name := range s.Libraries {
-		l, err := openLibrary(name, false)
+		l, err := foreign.Open(name, false)
 		if err != nil {
 			return fmt.Errorf("cannot load the library %s: %w", name, err)
 		}
-		s.libraries, m.undo = append(s.libraries, l), append(m.undo, l.close)
+		s.libraries, m.undo = append(s.libraries, l), append(m.undo, l.Close)
 	}
 	return nil
 }
@@ -132,6 +133,10 @@ func (s *scope) bind(linker *link.Linker) error {
 	for _, i := range linker.Imports() {
 		address, err := s.findGiven(i)
 		if address == 0 && err == nil && !i.ThreadLocal {
+			if s.isThreadLocal(i) { // only another module has descriptors
+				missing = append(missing, i.Name)
+				continue
+			}
 			if isSupplied(i.Name) {
 				supplied = append(supplied, i)
 				continue
@@ -161,11 +166,17 @@ func (s *scope) bind(linker *link.Linker) error {
 	return nil
 }
 
+// isThreadLocal differs from the import's own flag where such a variable is reached through a descriptor.
+func (s *scope) isThreadLocal(i *link.Import) bool {
+	g := s.source.Lookup(i.Name)
+	return i.ThreadLocal || g != nil && g.IsThreadLocal()
+}
+
 // findGiven returns the address of a symbol that the options give, or zero.
 func (s *scope) findGiven(i *link.Import) (uintptr, error) {
-	g := s.source.Lookup(i.Name)
+	g, threadLocal := s.source.Lookup(i.Name), s.isThreadLocal(i)
 	if address := s.Symbols[i.Name]; address != nil {
-		if i.ThreadLocal {
+		if threadLocal {
 			return 0, s.errorAt(i.Name, "@%s is thread-local, so Options.Symbols cannot give it")
 		}
 		if g == nil || g.AsVariable() == nil {
@@ -175,14 +186,14 @@ func (s *scope) findGiven(i *link.Import) (uintptr, error) {
 	}
 	for _, other := range s.Modules {
 		if e := other.exports[i.Name]; e != nil {
-			if e.threadLocal != i.ThreadLocal {
+			if e.threadLocal != threadLocal {
 				return 0, s.errorAt(i.Name, "@%s is thread-local in only one of this module and the one that defines it")
 			}
 			s.module.traits |= other.traits
 			return e.address, nil
 		}
 	}
-	if i.ThreadLocal {
+	if threadLocal {
 		return 0, nil
 	}
 	return s.findInLibraries(i.Name)

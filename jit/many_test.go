@@ -1,11 +1,9 @@
-//go:build linux && (amd64 || arm64) && !nopurego
+//go:build (linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64 && !nopurego)
 
 package jit_test
 
 import (
 	"math/rand/v2"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -43,65 +41,19 @@ func TestInterleavedModules(t *testing.T) {
 	workers.Wait()
 }
 
-// TestImageThatOutlivesClose has the loader keep a closed module, whose descriptor the next one then gets.
-func TestImageThatOutlivesClose(t *testing.T) {
-	pinned := load(t, `
-		declare i32 @dladdr(ptr, ptr)
-		declare ptr @dlopen(ptr, i32)
-		define ptr @f() {
-		  %info = alloca [4 x ptr]
-		  call i32 @dladdr(ptr @f, ptr %info)
-		  %path = load ptr, ptr %info
-		  %handle = call ptr @dlopen(ptr %path, i32 2)
-		  ret ptr %handle
-		}`, jit.Options{})
-	expect(t, "having a handle", must(must(jit.Func0[uintptr](pinned, "f"))()) != 0, true)
-	expect(t, "the error", pinned.Close(), nil)
-	m, f := constant(t, 9)
-	defer m.Close()
-	expect(t, "the result", must(f()), 9)
-}
-
-// usage is what the process holds.
-type usage struct{ descriptors, images, mappings, goBytes, cBytes int }
-
-func TestNothingLeaks(t *testing.T) {
-	cBytes := must(jit.Func0[int](load(t, `
-		declare void @mallinfo2(ptr sret([10 x i64]))
-		define i64 @used() {
-		  %info = alloca [10 x i64]
-		  call void @mallinfo2(ptr sret([10 x i64]) %info)
-		  %field = getelementptr i64, ptr %info, i64 7
-		  %used = load i64, ptr %field
-		  ret i64 %used
-		}`, jit.Options{}), "used"))
-	// The module has no named struct, whose derived types would fill the bounded cache of types meanwhile.
-	source := []byte(readFile("testdata/lifecycle.ll"))
-	after := func(rounds int) usage {
-		for range rounds {
-			events := 0
-			m := must(jit.CompileSource(t.Context(), "lifecycle.ll", source, jit.Options{Callbacks: map[string]any{"note": func(int32) { events++ }}}))
-			must(must(jit.Func0[jit.Void](m, "work"))())
-			if err := m.Close(); err != nil || events != 7 {
-				t.Fatalf("after %d events Close gave %v", events, err)
+func TestLargeAndAlignedData(t *testing.T) {
+	for _, source := range []string{
+		"@v = global [40000000 x i8] zeroinitializer", "@v = global [100000 x i8] zeroinitializer, align 65536",
+		"@v = global [100000 x i8] zeroinitializer, align 67108864",
+	} {
+		for range 2 { // the second finds the first one's memory cleared
+			m := load(t, source+"\n@p = global ptr getelementptr (i8, ptr @v, i64 99999)\ndefine i8 @f() { %p = load ptr, ptr @p %old = atomicrmw add ptr %p, i8 1 monotonic ret i8 %old }", jit.Options{})
+			f := must(jit.Func0[byte](m, "f"))
+			expect(t, "the bytes", [2]byte{must(f()), must(f())}, [2]byte{0, 1})
+			if strings.Contains(source, "align") {
+				expect(t, "the misalignment", uintptr(must(m.Address("v")))%65536, 0)
 			}
+			expect(t, "the error", m.Close(), nil)
 		}
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // pools let go at the second
-		runtime.ReadMemStats(&stats)
-		return usage{len(must(os.ReadDir("/proc/self/fd"))), images(), strings.Count(readFile("/proc/self/maps"), "\n"), int(stats.HeapAlloc), must(cBytes())}
-	}
-	rounds := 10000
-	if testing.Short() {
-		rounds = 1000
-	}
-	first, last := after(200), after(rounds)
-	t.Logf("before %+v\nafter  %+v", first, last)
-	// The slack is for the runtime's new threads. At full length it is less than the smallest allocation in each round.
-	const mappingSlack, byteSlack = 64, 64 << 10
-	if last.descriptors != first.descriptors || last.images != first.images || last.mappings > first.mappings+mappingSlack ||
-		last.goBytes > first.goBytes+byteSlack || last.cBytes > first.cBytes+byteSlack {
-		t.Error("something has leaked")
 	}
 }

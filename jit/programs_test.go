@@ -1,20 +1,16 @@
-//go:build linux && (amd64 || arm64) && !nopurego
+//go:build (((linux && (amd64 || arm64)) || (darwin && arm64)) && !nopurego) || (windows && amd64)
 
 package jit_test
 
 import (
-	"debug/elf"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lathe-ir/lathe"
-	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/text"
 	"github.com/lathe-ir/lathe/jit"
@@ -22,8 +18,8 @@ import (
 
 // TestSelfCheckingPrograms runs every testdata/run/*.ll in the repository, with and without the optimiser. Each has a main that returns zero.
 func TestSelfCheckingPrograms(t *testing.T) {
-	if runtime.GOARCH != "amd64" {
-		t.Skip("the programs are for x86-64")
+	if runtime.GOARCH != "amd64" || !onLinux {
+		t.Skip("the programs are for x86-64 Linux")
 	}
 	root, found := os.DirFS(".."), 0
 	err := fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
@@ -65,37 +61,13 @@ func runMain(t *testing.T, source *ir.Module, cpu string, optimize lathe.Optimiz
 }
 
 func TestCPlusPlus(t *testing.T) {
-	source := testenv.Run(t, "clang++-22", clangTarget, "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/features.cpp")
+	if runtime.GOOS == "darwin" {
+		t.Skip("exceptions are refused")
+	}
+	source := fromClang(t, lathe.HostTriple(), "features.cpp")
 	for range 2 {
-		m := load(t, string(source), jit.Options{})
+		m := load(t, source, jit.Options{})
 		expect(t, "the status", must(must(jit.Func0[int32](m, "main"))()), 0)
 		expect(t, "the error", m.Close(), nil)
-	}
-}
-
-func TestLibrariesAndKeptFiles(t *testing.T) {
-	dir := t.TempDir()
-	load(t, readFile("testdata/calls.ll"), jit.Options{KeepIn: dir})
-	kept := must(filepath.Glob(filepath.Join(dir, "*.so")))
-	if len(kept) != 1 {
-		t.Fatalf("the kept files are %q, want one", kept)
-	}
-	file := must(elf.Open(kept[0]))
-	defer file.Close()
-	namesInternal := func(s elf.Symbol) bool { return s.Name == "digit" && s.Size > 0 && elf.ST_TYPE(s.Info) == elf.STT_FUNC }
-	expect(t, "naming an internal function", slices.ContainsFunc(must(file.Symbols()), namesInternal), true)
-
-	user := load(t, "declare i64 @answer() define i64 @f() { %r = call i64 @answer() ret i64 %r }", jit.Options{Libraries: kept})
-	expect(t, "the library's result", must(must(jit.Func0[int](user, "f"))()), 42)
-}
-
-func TestDebuggerNamesFunctions(t *testing.T) {
-	testenv.NotEmulated(t)
-	output := testenv.Run(t, "gdb", "-batch", "-nx", "-ex", "set breakpoint pending on", "-ex", "break digit",
-		"-ex", "run", "-ex", "backtrace 3", "--args", os.Args[0], "-test.run", "^TestArgumentsAndResults$")
-	for _, frame := range []string{"in digit ()", "in four ()"} {
-		if !strings.Contains(string(output), frame) {
-			t.Errorf("the backtrace lacks %q:\n%s", frame, output)
-		}
 	}
 }

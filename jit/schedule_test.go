@@ -1,17 +1,14 @@
-//go:build linux && (amd64 || arm64)
+//go:build (linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64 && !nopurego)
 
 package jit_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"runtime/pprof"
 	"strings"
@@ -123,28 +120,6 @@ func TestRoundingModeStaysInTheCall(t *testing.T) {
 		expectError(t, errorOf(upward(3, true)), "trap")
 		expect(t, "a third after a fault", third(three), nearest)
 	})
-}
-
-func TestProfileNamesTheFunction(t *testing.T) {
-	forever := must(jit.Func1[context.Context, jit.Void](load(t, readFile("testdata/spin.ll"), jit.Options{}), "forever"))
-	var profile bytes.Buffer
-	if err := pprof.StartCPUProfile(&profile); err != nil {
-		t.Skip(err)
-	}
-	pprof.Do(t.Context(), pprof.Labels("tenant", "seven"), func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, 600*time.Millisecond)
-		defer cancel()
-		_, _ = forever(ctx)
-	})
-	pprof.StopCPUProfile()
-	path := filepath.Join(t.TempDir(), "profile")
-	expect(t, "the error", os.WriteFile(path, profile.Bytes(), 0o666), nil)
-	traces := string(must(exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "tool", "pprof", "-traces", "-tagfocus=jit=forever", path).Output()))
-	for _, want := range []string{"seven", "TestProfileNamesTheFunction", "tRunner"} {
-		if !strings.Contains(traces, want) {
-			t.Errorf("the samples in @forever lack %q:\n%s", want, traces)
-		}
-	}
 }
 
 // closeCounted loads a module that counts its unloading.

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build (linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64 && !nopurego)
 
 package jit_test
 
@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lathe-ir/lathe/internal/testing/testenv"
+	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/jit"
 )
 
@@ -103,13 +103,13 @@ func TestStructsAsClangPassesThem(t *testing.T) {
 	add(structCase("bytes", [3]byte{1, 2, 3}, [3]byte{2, 3, 4}))
 	add(structCase("one", struct{ A int32 }{-5}, struct{ A int32 }{-4}))
 	add(structCase("ints", [2]int32{-1, 2}, [2]int32{0, 3}))
+	add(structCase("pair", [2]float32{1, 2}, [2]float32{2, 3}))
 	add(structCase("floats", [3]float32{1, 2, 3}, [3]float32{2, 3, 4}))
 	add(structCase("doubles", [2]float64{1, 2}, [2]float64{2, 3}))
 	add(structCase("mixed", mixed{1, 2, 3}, mixed{2, 3, 4}))
 	add(structCase("flagged", flagged{1, false}, flagged{2, true}))
 	add(structCase("large", large{1, true, [2]float64{2, 3}}, large{2, false, [2]float64{3, 4}}))
-	source := testenv.Run(t, "clang-22", clangTarget, "-O1", "-c", "-emit-llvm", "-o", "-", "testdata/structs.c")
-	m := load(t, string(source), jit.Options{Callbacks: callbacks})
+	m := load(t, fromClang(t, lathe.HostTriple(), "structs.c"), jit.Options{Callbacks: callbacks})
 	for _, check := range checks {
 		check(t, m)
 	}

@@ -77,14 +77,11 @@ func TestAArch64(t *testing.T) {
 	if _, err := os.Stat(libraries + "/lib/libstdc++.so.6"); err != nil {
 		testenv.Missing(t, "the AArch64 libraries", "g++-aarch64-linux-gnu")
 	}
-	build := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "test", "-c", "-o", program, ".")
-	build.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	testenv.GoFor(t, "linux", "arm64", "test", "-c", "-o", program, ".")
 	run := exec.CommandContext(t.Context(), qemu, program, "-test.short", "-test.skip=ShareMappings|NothingLeaks|Interleaved")
 	run.Env = append(os.Environ(), "QEMU_LD_PREFIX="+libraries, testenv.EmulatorVariable+"="+qemu)
-	for _, step := range []*exec.Cmd{build, run} {
-		if output, err := step.CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
+	if output, err := run.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
 	}
 }
 
@@ -110,23 +107,6 @@ func TestModulesShareMappings(t *testing.T) {
 	}
 }
 
-func TestLargeAndAlignedData(t *testing.T) {
-	for _, source := range []string{
-		"@v = global [40000000 x i8] zeroinitializer", "@v = global [100000 x i8] zeroinitializer, align 65536",
-		"@v = global [100000 x i8] zeroinitializer, align 67108864",
-	} {
-		for range 2 { // the second finds the first one's memory cleared
-			m := load(t, source+"\n@p = global ptr getelementptr (i8, ptr @v, i64 99999)\ndefine i8 @f() { %p = load ptr, ptr @p %old = atomicrmw add ptr %p, i8 1 monotonic ret i8 %old }", jit.Options{})
-			f := must(jit.Func0[byte](m, "f"))
-			expect(t, "the bytes", [2]byte{must(f()), must(f())}, [2]byte{0, 1})
-			if strings.Contains(source, "align") {
-				expect(t, "the misalignment", uintptr(must(m.Address("v")))%65536, 0)
-			}
-			expect(t, "the error", m.Close(), nil)
-		}
-	}
-}
-
 func TestKeptFileIsWhatRuns(t *testing.T) {
 	dir := t.TempDir()
 	m := load(t, "@v = global i64 7 @p = global ptr @v define i64 @f() { %p = load ptr, ptr @p %v = load i64, ptr %p ret i64 %v }", jit.Options{KeepIn: dir})
@@ -139,4 +119,22 @@ func TestKeptFileIsWhatRuns(t *testing.T) {
 	}
 	expect(t, "the error", m.Close(), nil)
 	expect(t, "the file being mapped after Close", strings.Contains(readFile("/proc/self/maps"), dir), false)
+}
+
+// TestWindows runs this package's tests under Wine.
+func TestWindows(t *testing.T) {
+	if testing.Short() || runtime.GOARCH != "amd64" || !jit.HasC {
+		t.Skip("it needs the whole compiler built for Windows")
+	}
+	wine, dir := testenv.StartWine(t), t.TempDir()
+	for _, name := range []string{"structs.c", "runtime.c", "features.cpp"} {
+		expect(t, "the error", os.WriteFile(filepath.Join(dir, name), []byte(fromClang(t, "x86_64-w64-windows-gnu", name)), 0o666), nil)
+	}
+	program := filepath.Join(dir, "windows.test.exe")
+	testenv.GoFor(t, "windows", "amd64", "test", "-c", "-o", program, ".")
+	run := wine.Command(program, "-test.v")
+	run.Env = append(run.Env, irVariable+"="+dir)
+	if output, err := run.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: TestCPlusPlus") {
+		t.Fatalf("%v\n%s", err, output)
+	}
 }

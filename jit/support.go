@@ -3,11 +3,12 @@ package jit
 import (
 	"context"
 	_ "embed"
+	"runtime"
 	"sync"
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/bridge"
-	"github.com/lathe-ir/lathe/internal/builtins"
+	"github.com/lathe-ir/lathe/internal/loader"
 )
 
 // sharedModules holds a func() (*Module, error) for each text.
@@ -31,11 +32,11 @@ func sharedModule(text string, callbacks map[string]any) (*Module, error) {
 }
 
 // isSupplied reports whether a module can have the function without a C library.
-func isSupplied(name string) bool { return builtins.Source(name) != "" || mathsFunction(name) != nil }
+func isSupplied(name string) bool { return loader.Builtin(name) != "" || mathsFunction(name) != nil }
 
 // supply returns the address of a function that isSupplied.
 func (m *Module) supply(name string) (uintptr, error) {
-	text, callbacks := builtins.Source(name), map[string]any(nil)
+	text, callbacks := loader.Builtin(name), map[string]any(nil)
 	if text == "" {
 		// The system's functions are faster than Go's, and more exact. They use no locks, so any stack serves.
 		if address := systemMaths(name); address != 0 {
@@ -51,12 +52,23 @@ func (m *Module) supply(name string) (uintptr, error) {
 	return shared.exports[name].address, nil
 }
 
-//go:embed streams.ll
-var streams string
+var (
+	//go:embed streams.ll
+	streams string
+	//go:embed flush_glibc.ll
+	flushForGlibc string
+)
+
+// flushAll waits for any thread that has locked a stream, but the other libraries have no way to list theirs.
+const flushAll = "declare i32 @fflush(ptr) define void @lathe.flush() { call i32 @fflush(ptr null) ret void }"
 
 // streamSupport returns the address of a function of streams.ll.
 func streamSupport(name string) (uintptr, error) {
-	shared, err := sharedModule(streams, nil)
+	flush := flushAll
+	if runtime.GOOS == "linux" {
+		flush = flushForGlibc
+	}
+	shared, err := sharedModule(streams+flush, nil)
 	if err != nil {
 		return 0, err
 	}

@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build (linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64 && !nopurego)
 
 package jit_test
 
@@ -11,21 +11,21 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/lathe-ir/lathe/internal/builtins"
+	"github.com/lathe-ir/lathe/internal/loader/pages"
 	"github.com/lathe-ir/lathe/internal/testing/hosts"
 	"github.com/lathe-ir/lathe/jit"
 )
 
 // fenced returns memory with a page on each side that cannot be touched.
 func fenced(t *testing.T) []byte {
-	page := os.Getpagesize()
-	all := must(syscall.Mmap(-1, 0, 3*page, syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON))
-	t.Cleanup(func() { _ = syscall.Munmap(all) })
-	expect(t, "the error", syscall.Mprotect(all[page:2*page], syscall.PROT_READ|syscall.PROT_WRITE), nil)
-	return all[page : 2*page : 2*page]
+	page := uintptr(os.Getpagesize())
+	start := must(pages.Reserve(3*page, pages.Inaccessible))
+	t.Cleanup(func() { _ = pages.Free(start, 3*page) })
+	expect(t, "the error", pages.Protect(start+page, page, pages.Writable), nil)
+	return pages.Bytes(start+page, page)
 }
 
 func TestMemoryRoutines(t *testing.T) {
@@ -130,7 +130,7 @@ func TestWideArithmetic(t *testing.T) {
 
 // TestMathsNeedsNoLibrary has its meaning with the tag nopurego too.
 func TestMathsNeedsNoLibrary(t *testing.T) {
-	descriptors := len(must(os.ReadDir("/proc/self/fd")))
+	before := images()
 	m := load(t, `
 		declare double @log10(double)
 		declare float @fmaf(float, float, float)
@@ -153,5 +153,5 @@ func TestMathsNeedsNoLibrary(t *testing.T) {
 	expect(t, "the result", must(must(jit.Func1[float64, float64](m, "f"))(10)), float64(float32(math.Sin(0.5))))
 	// The sum is just above a tie, by less than a double can hold.
 	expect(t, "the fused sum", must(must(jit.Func3[float32, float32, float32, float32](m, "fused"))(1+0x1p-12, 1+0x1p-12, 0x1p-80)), 1+0x1p-11+0x1p-23)
-	expect(t, "the descriptors", len(must(os.ReadDir("/proc/self/fd"))), descriptors)
+	expect(t, "the number of mappings", images(), before)
 }

@@ -25,6 +25,7 @@ type plainSignature struct {
 	args, result reflect.Type
 	function     string
 	convention   ir.CallConv
+	oneWord      bool
 }
 
 func isPlain(s binding.Signature) bool {
@@ -44,7 +45,7 @@ func thunkFor(s binding.Signature, args, result reflect.Type) (thunk, error) {
 	if !isPlain(s) {
 		return newThunk(s, args, result)
 	}
-	key := plainSignature{args, result, s.Type.String(), s.Convention}
+	key := plainSignature{args, result, s.Type.String(), s.Convention, s.OneWordStructs}
 	if known, ok := plainThunks.Load(key); ok {
 		return known.(thunk), nil
 	}

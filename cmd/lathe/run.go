@@ -33,7 +33,7 @@ Examples:
 			choiceFlag("jit-kind", "taken as lli takes it; all of the code is compiled first", "orc|orc-lazy|mcjit"),
 			choiceFlag("relocation-model", "taken as lli takes it; the program is position-independent", "pic|static|dynamic-no-pic"),
 			&cli.BoolFlag{Name: "count", Usage: "print, at the program's exit, how often each of the extension's instructions ran"},
-			&cli.StringFlag{Name: "keep", TakesFile: true, Usage: "write the program to `FILE` and run it from there, for perf and gdb"},
+			&cli.StringFlag{Name: "keep", TakesFile: true, Usage: "write the program to `FILE` and run it from there, for perf and gdb on Linux"},
 		}, compileFlags()...),
 		Action: run,
 	}
@@ -73,13 +73,14 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	image, err := loader.Executable(ctx, units, cmd.String("entry-function"), cmd.StringSlice("load"), emulation...)
-	if err != nil {
-		return err
-	}
+	program := loader.Process{Units: units, Main: cmd.String("entry-function"), Others: emulation, Libraries: cmd.StringSlice("load")}
 	args, kept := append([]string{cmp.Or(cmd.String("fake-argv0"), path)}, cmd.Args().Tail()...), cmd.String("keep")
 	if kept == "" {
-		return loader.ExecImage(image, args)
+		return program.Run(ctx, args)
+	}
+	image, err := program.Executable(ctx)
+	if err != nil {
+		return err
 	}
 	if err := keepProgram(kept, image, inputs); err != nil {
 		return err

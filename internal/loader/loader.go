@@ -1,7 +1,8 @@
 // Package loader prepares code to run on this machine: it compiles modules for it, adds what a C compiler's
 // driver would link in, and either copies the image into memory or puts it where the system can load it.
 //
-// It needs Linux on x86-64 or AArch64 to run anything, and calls no C code itself.
+// It runs code on Linux for x86-64 and AArch64, on Windows for x86-64 and on macOS for AArch64. On Linux it calls no
+// C code itself, so that the command stays a static program.
 package loader
 
 import (
@@ -10,7 +11,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/lathe-ir/lathe"
 	arm64 "github.com/lathe-ir/lathe/internal/arch/arm64/psabi"
@@ -22,6 +22,8 @@ import (
 	"github.com/lathe-ir/lathe/internal/toolchain"
 	"github.com/lathe-ir/lathe/ir"
 )
+
+const platform = runtime.GOOS + "/" + runtime.GOARCH
 
 // Kind is a kind of image.
 type Kind uint8
@@ -58,7 +60,7 @@ func (u Unit) Emulation(ctx context.Context, kind Kind, count bool) ([]*object.F
 
 // Layout returns the data layout of compiled code.
 func Layout() *ir.DataLayout {
-	layout, _ := ir.TargetLayout(runtime.GOARCH)
+	layout, _ := ir.TargetLayout(lathe.HostTriple())
 	return layout
 }
 
@@ -69,17 +71,21 @@ func Compile(ctx context.Context, kind Kind, input bridge.Input, options lathe.O
 
 // CompileObserved is like Compile, and shows each finished function to observe, from many goroutines.
 func CompileObserved(ctx context.Context, kind Kind, input bridge.Input, options lathe.Options, observe func(*machine.Function)) (Unit, error) {
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
-		return Unit{}, fmt.Errorf("code runs only on Linux for x86-64 and AArch64, and this is %s/%s", runtime.GOOS, runtime.GOARCH)
+	if !slices.Contains([]string{"linux/amd64", "linux/arm64", "windows/amd64", "darwin/arm64"}, platform) {
+		return Unit{}, fmt.Errorf("%w: code cannot be run on %s", errors.ErrUnsupported, platform)
 	}
-	if runtime.GOARCH == "arm64" && kind == SharedObject {
+	if platform == "linux/arm64" && kind == SharedObject {
 		// Go's handler of signals takes the goroutine from this register.
 		options.Target.Features += ",+reserve-x28"
 	}
 	options.Format, options.RelocationModel = lathe.Object, lathe.PIC
 	image := &machine.Image{Executable: kind == Program}
 	err := bridge.CompileForHost(ctx, input, &options, machine.Output{Image: image, Observe: observe})
-	return Unit{image.Module, image.File, image.Emulator}, err
+	unit := Unit{image.Module, image.File, image.Emulator}
+	if err == nil {
+		err = adapt(unit)
+	}
+	return unit, err
 }
 
 // CompileText compiles IR that Lathe wrote itself, to be linked beside a user's module.
@@ -102,47 +108,5 @@ func toolsFor(ctx context.Context, kind Kind) toolchain.Toolchain {
 
 // Link joins the files, and what they need of the parts of the C library that no shared object has.
 func Link(ctx context.Context, kind Kind, files ...*object.File) (*link.Linker, error) {
-	var output link.Output
-	if kind == Program {
-		output.Entry = toolchain.EntryName
-	}
-	return toolsFor(ctx, kind).Hosted(output, files...)
-}
-
-// These are the names of the C library, and of its maths.
-const CLibrary, MathsLibrary = toolchain.CLibrary, "libm.so.6"
-
-// SystemLibraries returns the libraries that C, C++ and Rust compilers link by default, in the order to
-// search them. It leaves out those that the imports' names show no need of, which a system may lack.
-func SystemLibraries(imports []*link.Import) []string {
-	// Before glibc 2.34, threads, dlsym and timers had libraries of their own.
-	libraries := []string{CLibrary, MathsLibrary, "libpthread.so.0", "libdl.so.2", "librt.so.1"}
-	for _, i := range imports {
-		if library := runtimeOf(i.Name); library != "" && !i.Weak && !slices.Contains(libraries, library) {
-			libraries = append(libraries, library)
-		}
-	}
-	return libraries
-}
-
-// runtimeOf returns the compiler's run-time library whose names look like this one, or "".
-func runtimeOf(name string) string {
-	startsWith := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	}
-	switch {
-	case startsWith("__cxa_atexit", "__cxa_finalize", "__cxa_at_quick_exit", "__cxa_thread_atexit_impl"):
-		return ""
-	case startsWith("_ZGVb", "_ZGVc", "_ZGVd", "_ZGVe", "_ZGVn", "_ZGVs"): // a capital there makes it C++'s guard variable
-		return "libmvec.so.1"
-	case startsWith("_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"):
-		return "libstdc++.so.6"
-	case startsWith("__atomic_"):
-		return "libatomic.so.1"
-	case startsWith("_Unwind_", "__gcc_personality", "__fix", "__float", "__clear_cache", "__emutls_", "__register_frame", "__deregister_frame"),
-		startsWith("__") && (strings.HasSuffix(name, "2") || strings.HasSuffix(name, "3") || strings.HasSuffix(name, "i4")):
-		// Most of its arithmetic ends in the number of operands, as __divti3 does.
-		return "libgcc_s.so.1"
-	}
-	return ""
+	return linkHosted(toolsFor(ctx, kind), kind, files)
 }

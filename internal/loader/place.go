@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/lathe-ir/lathe/internal/loader/debugger"
 	"github.com/lathe-ir/lathe/internal/loader/pages"
 	"github.com/lathe-ir/lathe/internal/objfile/link"
 )
@@ -13,13 +12,16 @@ import (
 // Placed is a module that Lathe has put in memory itself. Its resolvers and constructors have not run.
 type Placed struct {
 	*link.Module
-	slot  pages.Slot
-	entry *debugger.Entry
+	slot     pages.Slot
+	withdraw func()
 }
 
 // Place links a module whose imports are all bound, and copies it into memory. If keepIn names a directory,
 // the code is mapped from a new file there instead, so that perf can name it.
 func Place(linker *link.Linker, keepIn string) (*Placed, error) {
+	if keepIn != "" && !HasDynamicImages {
+		return nil, errors.New("code can be kept in a file only on Linux")
+	}
 	p := new(Placed)
 	var err error
 	p.Module, err = linker.AtAddress(keepIn != "", func(needs link.Needs) (at link.Placement, err error) {
@@ -27,7 +29,11 @@ func Place(linker *link.Linker, keepIn string) (*Placed, error) {
 		return link.Placement{Code: int64(p.slot.Code), Data: int64(p.slot.Data)}, err
 	})
 	if err == nil {
+		p.finish(linker)
 		err = p.fill(keepIn)
+	}
+	if err == nil {
+		p.withdraw, err = p.announce(linker)
 	}
 	if err != nil {
 		if p.slot.Code != 0 {
@@ -35,7 +41,6 @@ func Place(linker *link.Linker, keepIn string) (*Placed, error) {
 		}
 		return nil, err
 	}
-	p.entry = debugger.Add(p.File)
 	return p, nil
 }
 
@@ -58,7 +63,7 @@ func (p *Placed) fill(keepIn string) error {
 
 // Free takes the module out of memory.
 func (p *Placed) Free() error {
-	p.entry.Remove()
+	p.withdraw()
 	return p.slot.Free()
 }
 

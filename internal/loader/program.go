@@ -1,51 +1,40 @@
 package loader
 
 import (
-	"context"
-	_ "embed"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/ir"
 )
 
-//go:embed rebind.ll
-var rebind string
+// Process is a whole program.
+type Process struct {
+	// Units were compiled as a Program. One of them defines Main, and Others are linked beside them.
+	Units  []Unit
+	Main   string
+	Others []*object.File
+	// Libraries come before the system's.
+	Libraries []string
+}
 
-// Executable returns the image of a program that starts in the function main of one of the units, which were
-// compiled as a Program. The libraries come before the system's, and others are linked beside the units.
-func Executable(ctx context.Context, units []Unit, main string, libraries []string, others ...*object.File) ([]byte, error) {
-	tools, first := toolsFor(ctx, Program), units[0].Module
-	var files []*object.File
-	for _, unit := range slices.Backward(units) {
-		if g := unit.Module.Lookup(main); g != nil && linkage.Defines(g) {
+// gather returns the units' files, and the first module that defines Main, or else the first of all.
+func (p Process) gather() (files []*object.File, first *ir.Module) {
+	first = p.Units[0].Module
+	for _, unit := range slices.Backward(p.Units) {
+		if g := unit.Module.Lookup(p.Main); g != nil && linkage.Defines(g) {
 			first = unit.Module
 		}
 		files = slices.Insert(files, 0, unit.File)
 	}
-	start, err := tools.Start(first, main, false)
-	if err != nil {
-		return nil, err
+	return files, first
+}
+
+// CStrings returns a list such as argv, which ends in a null pointer.
+func CStrings(texts []string) []*byte {
+	list := make([]*byte, len(texts)+1)
+	for i, text := range texts {
+		list[i] = &append([]byte(text), 0)[0]
 	}
-	// Libraries are read only for such versions, so that otherwise the dynamic loader alone decides where each is found.
-	namesVersions := slices.ContainsFunc(files, func(f *object.File) bool {
-		return slices.ContainsFunc(f.Symbols, func(s object.Symbol) bool { return !s.Defined() && strings.Contains(s.Name, "@") })
-	})
-	rebinder, err := tools.Compile(strings.NewReplacer(
-		"ADDRESS_RELOCATION", strconv.Itoa(int(tools.Machine.Relocs.Address)), "NAMES_VERSIONS", strconv.FormatBool(namesVersions),
-	).Replace(rebind))
-	if err != nil {
-		return nil, err
-	}
-	linker, err := Link(ctx, Program, slices.Concat(files, []*object.File{rebinder}, start, others)...)
-	if err != nil {
-		return nil, err
-	}
-	versioned, err := tools.BindNamedVersions(linker.Imports(), libraries)
-	if err != nil {
-		return nil, err
-	}
-	return linker.Image(slices.Concat(libraries, versioned, SystemLibraries(linker.Imports())))
+	return list
 }

@@ -4,11 +4,56 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/lathe-ir/lathe/internal/builtins"
+	"github.com/lathe-ir/lathe/internal/loader/debugger"
+	"github.com/lathe-ir/lathe/internal/objfile/link"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/toolchain"
 )
+
+// HasDynamicImages says that the system's loader takes the images that Lathe links.
+const HasDynamicImages = true
+
+// These are the names of the C library, and of its maths.
+const CLibrary, MathsLibrary = toolchain.CLibrary, "libm.so.6"
+
+const (
+	cxxLibrary, atomicsLibrary, arithmeticLibrary = "libstdc++.so.6", "libatomic.so.1", "libgcc_s.so.1"
+	vectorMathsLibrary, threadsLibrary            = "libmvec.so.1", "libpthread.so.0"
+)
+
+// otherLibraries returns those that are always searched after the C library. Before glibc 2.34, threads, dlsym and
+// timers had libraries of their own.
+func otherLibraries() []string {
+	return []string{MathsLibrary, threadsLibrary, "libdl.so.2", "librt.so.1"}
+}
+
+// SystemName returns what the system's libraries call a symbol, or "" if theirs would be the wrong one.
+func SystemName(name string) string { return name }
+
+// Builtin is builtins.Source for this machine.
+func Builtin(name string) string { return builtins.Source(name) }
+
+func adapt(Unit) error { return nil }
+
+func linkHosted(tools toolchain.Toolchain, kind Kind, files []*object.File) (*link.Linker, error) {
+	var output link.Output
+	if kind == Program {
+		output.Entry = toolchain.EntryName
+	}
+	return tools.Hosted(output, files...)
+}
+
+func (*Placed) finish(*link.Linker) {}
+
+// announce tells debuggers of the code, and returns what undoes that.
+func (p *Placed) announce(*link.Linker) (withdraw func(), err error) {
+	return debugger.Add(p.File).Remove, nil
+}
 
 // MemoryFile returns a file that holds the image, lies in no directory and can never be changed.
 func MemoryFile(image []byte) (*os.File, error) {
@@ -38,14 +83,4 @@ func Exec(path string, args []string) error {
 		return fmt.Errorf("cannot start the program without glibc's dynamic loader: %w", missing)
 	}
 	return fmt.Errorf("cannot start the program %s: %w", path, err)
-}
-
-// ExecImage is Exec for a program in memory.
-func ExecImage(image []byte, args []string) error {
-	file, err := MemoryFile(image)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return Exec("/proc/self/fd/"+strconv.Itoa(int(file.Fd())), args)
 }

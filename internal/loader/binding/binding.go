@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -62,6 +63,8 @@ type Signature struct {
 	Type       *ir.Type
 	Convention ir.CallConv
 	Attributes *ir.AttributeList
+	// OneWordStructs says that clang passes a struct in one integer or else by address, as it does for Windows.
+	OneWordStructs bool
 }
 
 // Base returns the global that an alias leads into, or else g.
@@ -78,7 +81,7 @@ func Base(g *ir.Global) *ir.Global {
 
 // SignatureOf returns that of a global.
 func SignatureOf(g *ir.Global) Signature {
-	s := Signature{Type: g.ValueType}
+	s := Signature{Type: g.ValueType, OneWordStructs: linkage.IsWindows(g.Module().Triple)}
 	if fn := Base(g).AsFunction(); fn != nil {
 		s.Convention, s.Attributes = fn.CallConv, fn.Attributes
 	}
@@ -110,7 +113,7 @@ const (
 	direct       passing = iota
 	byValue              // byval
 	byReturnSlot         // sret
-	// byCopy is a pointer to a copy in Go's layout, as AArch64 passes large structs.
+	// byCopy is a pointer to a copy in Go's layout, as AArch64 and Windows pass large structs.
 	byCopy
 )
 
@@ -120,6 +123,8 @@ type value struct {
 	typ        *ir.Type
 	attributes *ir.AttributeSet
 	scalars    []scalar
+	// oneWord is the signature's OneWordStructs.
+	oneWord bool
 }
 
 // Match checks the Go parameters and result against the signature. A result with no scalars stands for void.
@@ -134,7 +139,7 @@ func Match(s Signature, direction Direction, params []Field, result Field) (*Bin
 	if err != nil {
 		return nil, err
 	}
-	b := &Binding{signature: s, result: value{typ: s.Type.Result(), attributes: s.Attributes.Return()}}
+	b := &Binding{signature: s, result: value{typ: s.Type.Result(), attributes: s.Attributes.Return(), oneWord: s.OneWordStructs}}
 	// The slot for a result may also be passed as a pointer.
 	if len(values) > 0 && values[0].passing == byReturnSlot && !result.Type.isEmpty() && s.Type.Result().IsVoid() {
 		b.result, values = values[0], values[1:]
@@ -171,7 +176,7 @@ func parametersOf(s Signature) ([]value, error) {
 				return nil, fmt.Errorf("its parameter %d is %s", i+1, kind)
 			}
 		}
-		switch values[i] = (value{typ: t, attributes: attributes}); {
+		switch values[i] = (value{typ: t, attributes: attributes, oneWord: s.OneWordStructs}); {
 		case attributes.Has(ir.AttrByVal):
 			values[i].passing, values[i].typ = byValue, attributes.Type(ir.AttrByVal)
 		case attributes.Has(ir.AttrSRet):

@@ -87,7 +87,7 @@ func bind(f Field, values []value) []value {
 		return nil
 	}
 	isRecord := f.Type.Kind == Record
-	if first := values[0]; isRecord && f.Type.Size > 2*wordSize && first.passing == direct && first.attributes.Has(ir.AttrDeadOnReturn) {
+	if first := values[0]; (isRecord || first.oneWord && f.Type.Kind == String) && first.isTooLarge(f.Type.Size) && first.passing == direct && first.attributes.Has(ir.AttrDeadOnReturn) {
 		first.passing, first.scalars = byCopy, []scalar{{Record, f.Offset, f.Type.Size, false}}
 		return []value{first}
 	}
@@ -104,6 +104,14 @@ func bind(f Field, values []value) []value {
 		return bound
 	}
 	return bindScalars(scalars, values, func(rest []scalar, t *ir.Type, v value) (scalar, int) { return pack(f, rest, t, v) })
+}
+
+// isTooLarge reports whether a struct of that size cannot be passed in registers.
+func (v value) isTooLarge(size int64) bool {
+	if v.oneWord {
+		return size > wordSize || size&(size-1) != 0
+	}
+	return size > 2*wordSize
 }
 
 // bindScalars goes through the scalars of the values, until all of Go's are used. For each, take returns its
@@ -142,7 +150,8 @@ func pack(record Field, rest []scalar, t *ir.Type, v value) (scalar, int) {
 	for count < len(rest) && rest[count].offset < start+span {
 		count++
 	}
-	// x86-64 passes a word of floats as floats. AArch64 puts it in an array of integers, if the other word has any.
+	// System V passes a word of floats as floats, and Windows as an integer.
+	// AArch64 puts it in an array of integers, if the other word has any.
 	onlyFloats := !slices.ContainsFunc(rest[:count], func(s scalar) bool { return s.kind != Float })
 	size := rest[count-1].offset + rest[count-1].size - start
 	switch {
@@ -150,7 +159,7 @@ func pack(record Field, rest []scalar, t *ir.Type, v value) (scalar, int) {
 		return scalar{}, 0
 	case (count == 1 || onlyFloats) && Fits(rest[0].kind, rest[0].size, t):
 		return rest[0], 1
-	case (start-record.Offset)%wordSize != 0 || !t.IsInt() || onlyFloats && !v.typ.IsArray():
+	case (start-record.Offset)%wordSize != 0 || !t.IsInt() || onlyFloats && !v.typ.IsArray() && (!v.oneWord || v.isTooLarge(record.Type.Size)):
 		return scalar{}, 0
 	case int64(t.Bits()) < 8*size || int64(t.Bits()) > 8*span || t == ir.I128 && size <= wordSize:
 		return scalar{}, 0

@@ -6,10 +6,10 @@
 // sample of the profiler, and for the signal by which the runtime preempts a goroutine. So loops need no polls.
 // The code may go on from there on another thread, so it cannot use thread-local storage, and must not block.
 //
-// [Entry.CallOnSystemStack] goes the way of cgo, and suits any C code.
+// [Entry.CallOnSystemStack] goes the way of cgo, and suits any C code. Windows and macOS have only that way.
 //
 // Either way, the handler of signals here comes before the runtime's. It ends a call whose code has faulted,
-// and passes on every signal that is not a call's own.
+// and passes on every signal that is not a call's own. On Windows, exceptions take the place of signals.
 package gate
 
 import (

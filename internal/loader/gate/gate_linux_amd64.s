@@ -14,17 +14,13 @@
 #define VECTOR_STATE_SIZE 2752
 #define ROOM_TO_SUSPEND 4096
 
-#define SYSTEM(field) (call_systemState+field)
+#define ARG0 DI
+#define ARG1 SI
+#define ARG2 DX
+#define ARG3 CX
+#define HOME 0
 
-// Go expects the default MXCSR and x87 control word.
-DATA defaultFloatMode<>+0(SB)/4, $0x1f80
-DATA defaultFloatMode<>+4(SB)/4, $0x37f
-GLOBL defaultFloatMode<>(SB), RODATA|NOPTR, $8
-
-#define SAVE_FLOAT_MODE(at) STMXCSR (at)(SP); FSTCW (at+4)(SP)
-#define LOAD_FLOAT_MODE(at) LDMXCSR (at)(SP); FLDCW (at+4)(SP)
-#define RESET_FLOAT_MODE LDMXCSR defaultFloatMode<>+0(SB); FLDCW defaultFloatMode<>+4(SB)
-
+#define PRESERVED_SIZE 56
 #define SAVE_PRESERVED \
 	MOVQ BX, 0(SP); MOVQ BP, 8(SP); MOVQ R12, 16(SP); MOVQ R13, 24(SP); MOVQ R14, 32(SP); MOVQ R15, 40(SP)
 #define LOAD_PRESERVED \
@@ -37,19 +33,11 @@ GLOBL defaultFloatMode<>(SB), RODATA|NOPTR, $8
 // THREAD_TO_AX is `mov %fs:0, %rax`, which gives the C library's thread pointer.
 #define THREAD_TO_AX BYTE $0x64; BYTE $0x48; BYTE $0x8b; BYTE $0x04; BYTE $0x25; LONG $0
 
+#include "system_amd64.h"
+
 TEXT ·findRoutines(SB), NOSPLIT, $0-8
 	MOVQ a+0(FP), DI
-	LEAQ callGo<>(SB), AX
-	MOVQ AX, addresses_callGo(DI)
-	LEAQ enterOnSystemStack<>(SB), AX
-	MOVQ AX, addresses_enterOnSystemStack(DI)
-	LEAQ handleSignal<>(SB), AX
-	MOVQ AX, addresses_handleSignal(DI)
-	LEAQ doNothing<>(SB), AX
-	MOVQ AX, addresses_doNothing(DI)
-	RET
-
-TEXT doNothing<>(SB), NOSPLIT|NOFRAME, $0
+	FIND_ROUTINES(callGo<>)
 	RET
 
 TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-40
@@ -76,7 +64,7 @@ reset:
 // suspend is called on the own stack of the call in R11, and returns when Go resumes it.
 TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
 	MOVB $0, call_running(R11)
-	SUBQ $56, SP
+	SUBQ $PRESERVED_SIZE, SP
 	SAVE_PRESERVED
 	MOVQ SP, call_nativeSP(R11)
 	CMPB call_changesFloatMode(R11), $0
@@ -133,39 +121,6 @@ none:
 	XORL R11, R11
 	RET
 
-// findSystemCall sets R11 to the innermost call of this thread, if its code is running and the address in R10
-// is on its stack, and otherwise to zero. It changes AX, CX, R8 and R9.
-TEXT findSystemCall<>(SB), NOSPLIT|NOFRAME, $0
-	XORL  R11, R11
-	MOVQ  ·systemCalls(SB), CX
-	TESTQ CX, CX
-	JEQ   done
-	THREAD_TO_AX
-	MOVQ  $(1<<30), R8 // the least depth so far
-
-examine:
-	CMPQ AX, SYSTEM(systemState_thread)(CX)
-	JNE  next
-	MOVQ call_hostSP(CX), R9
-	SUBQ R10, R9
-	CMPQ R9, R8
-	JCC  next
-	MOVQ R9, R8
-	MOVQ CX, R11
-
-next:
-	MOVQ  SYSTEM(systemState_next)(CX), CX
-	TESTQ CX, CX
-	JNE   examine
-	TESTQ R11, R11
-	JEQ   done
-	CMPB  call_running(R11), $0
-	JNE   done
-	XORL  R11, R11
-
-done:
-	RET
-
 // void callGo(callback, words)
 TEXT callGo<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  SP, R10
@@ -181,82 +136,7 @@ TEXT callGo<>(SB), NOSPLIT|NOFRAME, $0
 	JMP  suspend<>(SB)
 
 system:
-	CALL  findSystemCall<>(SB)
-	SUBQ  $40, SP
-	MOVQ  DI, 0(SP)
-	MOVQ  SI, 8(SP)
-	MOVQ  R11, 16(SP)
-	SAVE_FLOAT_MODE(24)
-	RESET_FLOAT_MODE
-	TESTQ R11, R11
-	JEQ   dispatch
-	MOVB  $0, call_running(R11)
-	MOVQ  SYSTEM(systemState_flush)(R11), AX
-	TESTQ AX, AX
-	JEQ   dispatch
-	CALL  AX
-
-dispatch:
-	MOVQ  0(SP), DI
-	MOVQ  8(SP), SI
-	MOVQ  16(SP), DX
-	MOVQ  ·systemDispatcher(SB), AX
-	CALL  AX
-	MOVQ  16(SP), R11
-	TESTL AX, AX
-	JNE   end
-	LOAD_FLOAT_MODE(24)
-	ADDQ  $40, SP
-	TESTQ R11, R11
-	JEQ   done
-	MOVB  $1, call_running(R11)
-
-done:
-	RET
-
-end:
-	MOVB $const_calledBack, call_exit(R11)
-	JMP  leaveSystemStack<>(SB)
-
-// void enterOnSystemStack(call, function, args, thunk)
-TEXT enterOnSystemStack<>(SB), NOSPLIT|NOFRAME, $0
-	SUBQ $56, SP
-	SAVE_PRESERVED
-	MOVQ SP, call_hostSP(DI)
-	THREAD_TO_AX
-	MOVQ AX, SYSTEM(systemState_thread)(DI)
-	MOVQ DI, BX
-	CALL CX
-	MOVB $const_returned, call_exit(BX)
-	MOVQ BX, R11
-	JMP  leaveSystemStack<>(SB)
-
-// leaveSystemStack returns from the enterOnSystemStack of the call in R11.
-TEXT leaveSystemStack<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ  call_hostSP(R11), SP
-	RESET_FLOAT_MODE
-	MOVQ  $0, SYSTEM(systemState_thread)(R11)
-	MOVQ  SYSTEM(systemState_flush)(R11), AX
-	TESTQ AX, AX
-	JEQ   leave
-	CALL  AX
-
-leave:
-	LOAD_PRESERVED
-	ADDQ $56, SP
-	RET
-
-// cleanState leaves the flags and the floating-point unit as Go and C expect them.
-TEXT cleanState<>(SB), NOSPLIT|NOFRAME, $0
-	CLD
-	BYTE $0xdb; BYTE $0xe3 // fninit
-	RESET_FLOAT_MODE
-	CMPB ·hasAVX(SB), $0
-	JEQ  done
-	VZEROUPPER
-
-done:
-	RET
+	JMP callGoOnSystemStack<>(SB)
 
 // abandoned is where the handler sends the call in R11 to end it.
 TEXT abandoned<>(SB), NOSPLIT|NOFRAME, $0
@@ -379,24 +259,15 @@ systemFault:
 	JEQ  faultWithCallers
 
 search:
-	MOVQ SYSTEM(systemState_ranges)(R11), R9
-	MOVQ SYSTEM(systemState_ranges+8)(R11), CX
-
-nextRange:
-	SUBQ $1, CX
+	CALL findRange<>(SB)
 	JCS  passOn
-	MOVQ R8, AX
-	SUBQ Range_Start(R9), AX
-	ADDQ $Range__size, R9
-	CMPQ AX, (Range_Size-Range__size)(R9)
-	JCC  nextRange
 	CMPL DI, $const_sigurg
 	JNE  faultInRange
 	MOVB $const_stopped, call_exit(R11)
 	JMP  abandon
 
 faultInRange:
-	CMPB (Range_SmallFrames-Range__size)(R9), $0
+	CMPB Range_SmallFrames(R9), $0
 	JEQ  faultWithoutCallers
 
 faultWithCallers:

@@ -3,7 +3,11 @@ package gate
 import "sync"
 
 // addresses are those of the routines in assembly that have C's calling convention.
-type addresses struct{ callGo, enterOnSystemStack, handleSignal, doNothing uintptr }
+type addresses struct {
+	callGo, enterOnSystemStack, handleSignal, doNothing uintptr
+	// Only Windows has these.
+	allowResumption, stopThread uintptr //nolint:unused // elsewhere
+}
 
 var routines = sync.OnceValue(func() (a addresses) {
 	findRoutines(&a)

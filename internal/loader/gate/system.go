@@ -3,8 +3,13 @@ package gate
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/lathe-ir/lathe/internal/loader/foreign"
 )
 
 // systemState is what a call on a system stack has beyond the others.
@@ -27,18 +32,22 @@ type systemState struct {
 // one that its thread is in.
 var systemCalls atomic.Pointer[call]
 
-// systemDispatcher is the address at which the assembly calls Dispatch.
+// systemDispatcher is the address at which the assembly calls dispatch. One serves all callbacks, since a process
+// has only 2,000 such addresses and never frees one.
 var systemDispatcher atomic.Uintptr
 
-// callC calls a C function of words on the thread's system stack.
-var callC func(function uintptr, words []uintptr)
+// The assembly for x86 needs to know these.
+var hasXSAVE, hasAVX bool //nolint:unused // the assembly reads them
 
-// UseC gives the package the means to call C, and the address at which C can call [Dispatch]. It must come
-// before any call on a system stack.
-func UseC(call func(function uintptr, words []uintptr), dispatcher uintptr) {
-	callC = call
-	systemDispatcher.Store(dispatcher)
-}
+// Start installs the handler of signals. It must come before any call.
+var Start = sync.OnceValue(func() error {
+	hasXSAVE, hasAVX = cpu.X86.HasOSXSAVE, cpu.X86.HasAVX
+	if err := installHandler(); err != nil {
+		return err
+	}
+	systemDispatcher.Store(foreign.NewCallback(dispatch))
+	return nil
+})
 
 func newSystemCall() *call {
 	c := &call{systemState: systemState{next: systemCalls.Load()}}
@@ -64,7 +73,7 @@ func (e *Entry) CallOnSystemStack(ctx context.Context, args, result unsafe.Point
 	}
 	c.result, c.ranges, c.flush, c.ctx = uintptr(result), e.Code, e.Flush, ctx
 	c.arguments = [...]uintptr{uintptr(unsafe.Pointer(c)), e.Function, uintptr(args), e.Thunk}
-	callC(routines().enterOnSystemStack, c.arguments[:])
+	foreign.Call(routines().enterOnSystemStack, c.arguments[:]...)
 	switch c.exit {
 	case returned:
 		return nil
@@ -76,8 +85,8 @@ func (e *Entry) CallOnSystemStack(ctx context.Context, args, result unsafe.Point
 	return e.explain(c)
 }
 
-// Dispatch runs a callback for code on a system stack. It returns 1 if the call must end.
-func Dispatch(callback, words, caller uintptr) uintptr {
+// dispatch runs a callback for code on a system stack. It returns 1 if the call must end.
+func dispatch(callback, words, caller uintptr) uintptr {
 	run, arguments := At[Callback](callback).Run, unsafe.Pointer(At[byte](words))
 	c := At[call](caller)
 	if c == nil {

@@ -1,23 +1,19 @@
-//go:build !linux || !(amd64 || arm64)
+//go:build !((linux && (amd64 || arm64)) || (windows && amd64) || (darwin && arm64))
 
 package gate
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"runtime"
-	"unsafe"
 )
 
-// Start fails, so nothing below is reached.
-func Start() error {
-	return fmt.Errorf("%w: code runs on Linux for x86-64 or AArch64, and this is %s/%s", errors.ErrUnsupported, runtime.GOOS, runtime.GOARCH)
+// installHandler fails, so nothing below is reached.
+func installHandler() error {
+	return fmt.Errorf("%w: code cannot be run on %s/%s", errors.ErrUnsupported, runtime.GOOS, runtime.GOARCH)
 }
 
-func enter(*call, uintptr, uintptr, unsafe.Pointer, unsafe.Pointer) {}
-func resume(*call, unsafe.Pointer)                                  {}
-func findRoutines(*addresses)                                       {}
-func fenceOthers()                                                  {}
-func interruptWhenDone(context.Context, *call) func()               { return nil }
-func recordSample(context.Context, string)                          {}
+func findRoutines(*addresses)        {}
+func currentThread() uintptr         { return 0 }
+func interruptThread(uintptr, *call) {}
+func (*call) classify(*Fault)        {}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/bits"
 	"os"
+	"runtime"
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/support/round"
@@ -12,7 +13,8 @@ import (
 // A process may have only some 65,000 mappings, and pages with different access are different mappings. So modules
 // share chunks, each of which is a half of code and then a half of data. A chunk is cut into slots of one size, a
 // power of two, and a module has the same slot in both halves. The kernel joins the slots of a half into one mapping.
-const halfChunkShift = 24
+// Other systems have no such limit, so there each module has a mapping to itself.
+const halfChunkShift, sharesChunks = 24, runtime.GOOS == "linux"
 
 // A Slot is room for the code and data of one module. All of it is zeros at first.
 type Slot struct {
@@ -37,7 +39,7 @@ func Allocate(code, data, align uintptr) (Slot, error) {
 	page := uint64(os.Getpagesize())
 	s := Slot{codeSize: uintptr(round.Up(int64(code), page)), dataSize: uintptr(round.Up(int64(data), page))}
 	s.shift = bits.Len(uint(max(s.codeSize, s.dataSize, align) - 1))
-	if s.shift > halfChunkShift {
+	if !s.inChunk() {
 		distance := uintptr(round.Up(int64(s.codeSize), uint64(align)))
 		var err error
 		s.start, s.Code, err = reserveHalves(distance, s.dataSize, align)
@@ -64,12 +66,17 @@ func Allocate(code, data, align uintptr) (Slot, error) {
 	return s, nil
 }
 
+func (s *Slot) inChunk() bool { return sharesChunks && s.shift <= halfChunkShift }
+
 // reserveHalves maps code and then data, and returns the start of the mapping and that of the code.
 func reserveHalves(code, data, align uintptr) (start, aligned uintptr, err error) {
 	if start, err = Reserve(code+data+align, Writable); err != nil {
 		return 0, 0, err
 	}
 	aligned = uintptr(round.Up(int64(start), uint64(align)))
+	if !sharesChunks {
+		return start, aligned, nil
+	}
 	// Pieces of a mapping join up again only if it had been written to before it was split.
 	Bytes(aligned, 1)[0] = 0
 	if err := errors.Join(Discard(aligned, 1), Protect(aligned, code, Executable)); err != nil {
@@ -84,8 +91,8 @@ func (s *Slot) WriteCode(code []byte) error {
 		return err
 	}
 	copy(Bytes(s.Code, s.codeSize), code)
-	// The pages are new, since Free discards them. So the kernel brings the instruction cache up to date as they
-	// become executable, which it does only once for each page.
+	// The pages are new, since Free discards them. So Linux brings the instruction cache up to date as they
+	// become executable, which it does only once for each page. Other systems must be asked.
 	return Protect(s.Code, s.codeSize, Executable)
 }
 
@@ -98,7 +105,7 @@ func (s *Slot) MapCode(file *os.File) error {
 // Free gives back the slot's memory.
 func (s *Slot) Free() (err error) {
 	switch {
-	case s.shift > halfChunkShift:
+	case !s.inChunk():
 		return Free(s.start, s.end-s.start)
 	case s.fromFile:
 		err = Replace(s.Code, s.codeSize, Executable)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -63,14 +62,15 @@ func macOS(t *testing.T) func(t *testing.T, objects ...string) string {
 
 // windows is the same for Wine.
 func windows(t *testing.T) func(t *testing.T, objects ...string) string {
-	testenv.Tool(t, "wine")
-	t.Setenv("WINEPREFIX", filepath.Join(t.TempDir(), "wine"))
-	t.Setenv("WINEDEBUG", "-all")
-	t.Cleanup(func() { _ = exec.Command("wineserver", "-k").Run() }) // which fails if the server has already gone
+	wine := testenv.StartWine(t)
 	return func(t *testing.T, objects ...string) string {
 		path := filepath.Join(t.TempDir(), "program.exe")
-		testenv.Run(t, "x86_64-w64-mingw32-gcc-posix", append(objects, "-o", path)...)
-		return strings.ReplaceAll(string(testenv.Run(t, "wine", path)), "\r", "")
+		testenv.Run(t, testenv.MinGW, append(objects, "-o", path)...)
+		output, err := wine.Command(path).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.ReplaceAll(string(output), "\r", "")
 	}
 }
 

@@ -24,3 +24,13 @@ func NotEmulated(t testing.TB) {
 		t.Skip("the tests are running under an emulator")
 	}
 }
+
+// GoFor runs the go command to build for another system. The test fails if that does.
+func GoFor(t testing.TB, system, architecture string, args ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), Tool(t, "go"), args...)
+	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+architecture, "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}

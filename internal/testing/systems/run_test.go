@@ -1,0 +1,37 @@
+package systems
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/lathe-ir/lathe/internal/testing/testenv"
+)
+
+func TestRunOnWindows(t *testing.T) {
+	wine, command := testenv.StartWine(t), filepath.Join(t.TempDir(), "lathe.exe")
+	testenv.GoFor(t, "windows", "amd64", "build", "-o", command, "../../../cmd/lathe")
+	file := func(source string) string { return temporary(t, "program.ll", []byte(source)) }
+	program := file(clangIR(t, windowsTriple, "windows_run.cpp", "-O1"))
+	const user = "declare i32 @%s() define i32 @main() { %%r = call i32 @%[1]s() ret i32 %%r }"
+	for _, test := range []struct {
+		args   []string
+		status int
+		want   string
+	}{
+		{[]string{program, "a b"}, 7, "constructed\n2 a b, 3 from 1e+30\nunwound\ncaught\nthread's\nthread 5 6\nhandler\ndestroyed\n"},
+		{[]string{"-extra-module", file("define i32 @other() { ret i32 42 }"), file(fmt.Sprintf(user, "other"))}, 42, ""},
+		{[]string{"-load", "advapi32.dll", file(`declare i32 @GetSidLengthRequired(i8) define i32 @main() { %r = call i32 @GetSidLengthRequired(i8 2) ret i32 %r }`)}, 16, ""},
+		{[]string{file(fmt.Sprintf(user, "absent"))}, 1, "undefined symbol: absent"},
+		{[]string{file(fmt.Sprintf(user, "roundl"))}, 1, "undefined symbol: roundl"},
+		{[]string{"-keep", "kept", program}, 1, "only on Linux"},
+		{[]string{file(`target triple = "x86_64-linux-gnu"`)}, 1, "cannot run on this machine"},
+	} {
+		run := wine.Command(command, append([]string{"run"}, test.args...)...)
+		output, _ := run.CombinedOutput()
+		if status := run.ProcessState.ExitCode(); status != test.status || !strings.Contains(strings.ReplaceAll(string(output), "\r", ""), test.want) {
+			t.Errorf("with %q the status is %d, and the output:\n%s", test.args, status, output)
+		}
+	}
+}
