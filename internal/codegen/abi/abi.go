@@ -131,6 +131,8 @@ type Machine struct {
 	PairsMoves bool
 	// Exception and Selector are the units in which a landing pad receives the exception and its selector.
 	Exception, Selector mir.Unit
+	// ExtendsResults says that callers count on zeroext and signext of a result, as they do on macOS for every processor.
+	ExtendsResults bool
 	// Classes has every allocatable unit, and FramedClasses leaves out the frame pointer.
 	Classes, FramedClasses []mir.ClassInfo
 }

@@ -156,7 +156,7 @@ func (l *Lowerer) appendResult(operands []mir.Operand, value *ir.Value) []mir.Op
 		switch p, part := &results[i], JoinedPart(value, results[i].Part); {
 		case p.Special:
 			l.special.ReturnSpecial(part, p)
-		case l.Linkage.System == linkage.Darwin && !part.IsUndefOrPoison(): // where callers count on the extension
+		case (l.Machine.ExtendsResults || l.Linkage.System == linkage.Darwin) && !part.IsUndefOrPoison(): // where callers count on the extension
 			operands = append(operands, PassIn(p.Unit, l.extended(part, fn.Attributes.Return())))
 		case part.Type() == ir.I1 && fn.Attributes.Return().Has(ir.AttrSExt):
 			operands = append(operands, PassIn(p.Unit, l.target.Extend(part, true)))
