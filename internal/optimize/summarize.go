@@ -76,7 +76,7 @@ func (w *worker) addCall(s *analysis.Summary, call *ir.Instruction) {
 	if call.Opcode() == ir.OpInvoke && catchesAll(call.Successor(1)) { // what it throws comes out only by a resume
 		own.Traits |= analysis.NoUnwind
 	}
-	s.Traits &= own.Traits&^analysis.NoReturn | analysis.NoReturn
+	s.Traits &= own.Traits | analysis.NoReturn | analysis.Convergent
 	s.Traits |= own.Traits & analysis.Convergent
 	s.Memory |= own.Memory.With(ir.MemoryArg, ir.AccessNone)
 	if other := own.Memory.At(ir.MemoryOther); other != ir.AccessNone { // it may reach an argument that has escaped

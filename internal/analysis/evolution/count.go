@@ -210,8 +210,8 @@ func (a *Analysis) countUntilEqual(x, y *ir.Value, gap Sum, step int64, sole boo
 		if distance.isMultipleOf(stride) && a.Fits(Affine{Start: distance}, c.width, Unsigned) {
 			return Count{Exact: true, Distance: distance, Stride: stride, width: wordBits, linear: true}
 		}
-		// Values that missed each other would go on until one of them was poison.
-		c.Exact = c.Exact || sole && left.exact && right.exact && right.Step.IsZero() && a.loop.onlyBranchesEnd()
+		// Values that missed each other would go on until one of them was poison. One that is only assumed not to wrap may wrap.
+		c.Exact = c.Exact || sole && left.exact && right.exact && len(a.assumed) == 0 && right.Step.IsZero() && a.loop.onlyBranchesEnd()
 	}
 	return c
 }

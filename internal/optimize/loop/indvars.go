@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/analysis/evolution"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
@@ -37,7 +38,7 @@ next:
 		for _, other := range inductions {
 			// Equal sums would not do for the first values, since only one of them may be poison.
 			if other.phi.Type() == phi.Type() && ir.SameValue(other.phi.IncomingFor(l.Preheader), phi.IncomingFor(l.Preheader)) &&
-				other.Step.Equal(x.Step) && p.stepsPlainly(l, other.phi) && p.F.Allow() {
+				other.Step.Equal(x.Step) && shareStep(l, other.phi, phi) && p.F.Allow() {
 				edit.Replace(phi, other.phi.AsValue())
 				changed = true
 				continue next
@@ -78,17 +79,19 @@ next:
 	return Unchanged
 }
 
-// stepsPlainly reports whether a phi's next value is one operation on it, and if so drops that operation's flags,
-// so that the phi can stand for another whose step has none.
-func (p *Passes) stepsPlainly(l *Loop, phi *ir.Instruction) bool {
-	next := phi.IncomingFor(l.Latch).AsInstruction()
-	if next == nil || next.NumOperands() == 0 || next.Operand(0) != phi.AsValue() || next.Opcode() == ir.OpOr {
+// shareStep weakens the flags of kept's step until kept is poison only where other, which is equal, is too. It reports whether it could.
+func shareStep(l *Loop, kept, other *ir.Instruction) bool {
+	next, step := kept.IncomingFor(l.Latch).AsInstruction(), other.IncomingFor(l.Latch).AsInstruction()
+	if next == nil || next.NumOperands() != 2 || next.Operand(0) != kept.AsValue() || next.Opcode() == ir.OpOr {
 		return false
 	}
-	for other := range l.Header.Phis() {
-		if step := other.IncomingFor(l.Latch).AsInstruction(); other.Type() == phi.Type() && step != nil {
-			next.SetFlags(next.Flags() & step.Flags())
-		}
+	switch {
+	case step != nil && step.IsSameOperationAs(next) && step.Operand(0) == other.AsValue() && ir.SameValue(step.Operand(1), next.Operand(1)):
+		next.SetFlags(next.Flags() & step.Flags())
+	case analysis.IsWellDefined(next.Operand(1)):
+		next.SetFlags(0)
+	default:
+		return false
 	}
 	return true
 }
@@ -145,6 +148,7 @@ func (p *Passes) simplifyUser(inst *ir.Instruction) bool {
 }
 
 // widen gives the extensions among p.insts, of values that do not wrap, a 64-bit induction variable to follow.
+// That variable must not be poison where the extension is not.
 func (p *Passes) widen(l *Loop, inductions []induction) (changed bool) {
 	a, b, e := &p.Evolution, &p.F.B, p.Expander()
 	var wides [maxInductions]wideInduction
@@ -158,7 +162,7 @@ func (p *Passes) widen(l *Loop, inductions []induction) (changed bool) {
 		}
 		for i, narrow := range inductions {
 			w := &wides[i]
-			if w.wide == nil && !w.choose(a, narrow, inst) {
+			if !isMadeFrom(l, inst, narrow.phi, 0) && !decidesLatch(l, narrow.phi) || w.wide == nil && !w.choose(a, narrow, inst) {
 				continue
 			}
 			scale, ok := a.Divide(x.Step, w.Step.Constant)
@@ -203,6 +207,26 @@ func (p *Passes) widen(l *Loop, inductions []induction) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// isMadeFrom reports whether an affine value is computed from a phi in a few steps.
+func isMadeFrom(l *Loop, inst, phi *ir.Instruction, depth int) bool {
+	const deepest = 6
+	for i := 0; i < inst.NumOperands() && inst.Opcode() != ir.OpPhi && depth < deepest; i++ {
+		if v := inst.Operand(i); l.Defines(v) && isMadeFrom(l, v.AsInstruction(), phi, depth+1) {
+			return true
+		}
+	}
+	return inst == phi
+}
+
+// decidesLatch reports whether a variable is never poison, since it starts as a number and the latch branches on each later value.
+func decidesLatch(l *Loop, phi *ir.Instruction) bool {
+	if !l.Latch.Last().IsConditional() || !analysis.IsWellDefined(phi.IncomingFor(l.Preheader)) {
+		return false
+	}
+	test := edit.Made(l.Latch.Last().Condition(), ir.OpICmp)
+	return test != nil && test.HasOperand(phi.IncomingFor(l.Latch))
 }
 
 // A wideInduction is an induction variable's very number, and the 64-bit phi that holds it.

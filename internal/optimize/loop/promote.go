@@ -51,7 +51,8 @@ func (p *Passes) promoteVariable(l *Loop, store *ir.Instruction) {
 	var storage [maxAccesses]*ir.Instruction
 	group, align, alike := storage[:0], store.Align(), true
 	for _, inst := range p.accesses {
-		if inst.Block() != nil && p.names(inst, &location) {
+		// A load of constant memory may have been hoisted since it was listed.
+		if inst.Block() != nil && l.Contains(inst.Block()) && p.names(inst, &location) {
 			group, align, alike = append(group, inst), min(align, inst.Align()), alike && sameAliasing(inst, store)
 		}
 	}

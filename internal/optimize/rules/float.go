@@ -72,7 +72,10 @@ func floats(t *table) {
 	t.add(fptrunc(op(ir.OpFSub, c, fpext(x)).once()), fsub(fptrunc(c), x)).when(all(floatThroughDouble, fitsFloat))
 	t.add(fptrunc(op(ir.OpFDiv, c, fpext(x)).once()), fdiv(fptrunc(c), x)).when(all(floatThroughDouble, fitsFloat))
 	for _, id := range [...]ir.Intrinsic{ir.IntrinsicSqrt, ir.IntrinsicFabs, ir.IntrinsicFloor, ir.IntrinsicCeil, ir.IntrinsicTrunc} {
-		t.add(fptrunc(call(id, fpext(x)).once()), call(id, x)).when(floatThroughDouble)
+		t.add(fptrunc(call(id, fpext(x)).once()), call(id, x)).when(func(m *match) bool {
+			// A library's floorf may be written with floor, and must not come to call itself.
+			return floatThroughDouble(m) && "llvm."+m.root.Body().Function().Name() != id.BaseName()+"f"
+		})
 	}
 	t.add(fcmp(p, fpext(x), fpext(y)), fcmp(p, x, y)).when(sameType(x, y))
 	t.add(fcmp(p, fpext(x), c), fcmp(p, x, fptrunc(c))).when(fitsFloat)

@@ -2,9 +2,11 @@ package simplify
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -18,6 +20,9 @@ type search struct {
 	// seen lists the blocks reached, and blocked those among them whose end does not have the value on every path.
 	seen, blocked []*ir.Block
 	scratch       access
+	// spans is the method spansDeclaration. metRepeatedScope says that it was asked about one in a loop, and goesRound is its answer.
+	spans                       func(*ir.Instruction) bool
+	metRepeatedScope, goesRound bool
 }
 
 // mostSteps bounds the accesses and blocks that one search looks at.
@@ -286,14 +291,34 @@ func (m *memory) readCopySource(copying, load *ir.Instruction, l *analysis.Locat
 
 // explore looks back through the blocks before the current one, as far as accesses that settle the location. It reports
 // whether it found the value anywhere.
-func (m *memory) explore(l *analysis.Location) (found bool) {
+func (m *memory) explore(l *analysis.Location) bool {
+	f, steps := m.w.f, m.steps
+	f.Spans, m.metRepeatedScope, m.goesRound = m.spans, false, false
+	found := m.scanPredecessors(l)
+	// Each block is scanned once. If the search went round a loop, that scan stands for earlier iterations too.
+	if found && m.metRepeatedScope && (m.w.cfg.IsLoopHeader(m.block) || slices.ContainsFunc(m.seen, m.w.cfg.IsLoopHeader)) {
+		m.steps, m.goesRound = steps, true
+		found = m.scanPredecessors(l)
+	}
+	f.Spans = nil
+	return found
+}
+
+func (m *memory) spansDeclaration(declaration *ir.Instruction) bool {
+	if cfg := m.w.cfg; !cfg.Cyclic() || cfg.LoopOf(declaration.Block()) == graph.NoLoop {
+		return false
+	}
+	m.metRepeatedScope = true
+	return m.goesRound
+}
+
+func (m *memory) scanPredecessors(l *analysis.Location) (found bool) {
 	f := m.w.f
 	m.round++
 	m.seen, m.blocked = m.seen[:0], m.blocked[:0]
 	if !m.enqueuePredecessors(m.block, nil, l.Root, l.Offset) {
 		return false
 	}
-	defer func() { f.Spans = nil }()
 	for i := 0; i < len(m.seen); i++ {
 		block := m.seen[i]
 		visit, at := &m.blocks[block.ID()].visit, *l
@@ -301,9 +326,7 @@ func (m *memory) explore(l *analysis.Location) (found bool) {
 			at = f.Bytes(visit.root, l.Size)
 			at.Access = l.Access
 		}
-		if at.Offset = visit.offset; !m.blocks[block.ID()].visited {
-			f.Spans = spansAny // the search has gone round a loop
-		}
+		at.Offset = visit.offset
 		visit.outcome, visit.source = m.scanBlock(block, &at)
 		if visit.outcome == defined && visit.source.inst.Opcode().IsTerminator() {
 			visit.outcome = clobbered
@@ -323,8 +346,6 @@ func (m *memory) explore(l *analysis.Location) (found bool) {
 	}
 	return found
 }
-
-func spansAny(*ir.Instruction) bool { return true }
 
 // enqueuePredecessors goes on from the start of a block, and reports whether the address has a meaning before it.
 func (m *memory) enqueuePredecessors(block, first *ir.Block, root *ir.Value, offset int64) bool {

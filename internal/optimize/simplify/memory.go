@@ -50,6 +50,9 @@ type blockMemory struct {
 func (m *memory) begin(w *Walker) {
 	m.w, m.accesses, m.blocks = w, m.accesses[:0], graph.Cleared(m.blocks, w.f.Body.NumBlockIDs())
 	m.globalOffsets, m.generations, m.round, m.located.Access = [32]uint32{}, 0, 0, nil
+	if m.spans == nil {
+		m.spans = m.spansDeclaration
+	}
 }
 
 func (m *memory) enter(block *ir.Block) {
