@@ -5,7 +5,6 @@ package loader
 import (
 	_ "embed"
 	"fmt"
-	"syscall"
 	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/builtins"
