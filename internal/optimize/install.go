@@ -69,6 +69,12 @@ func (p *Program) installFunction(n *node, fn *ir.Function, image func(*ir.Value
 		}
 		constants[i] = image(v)
 	}
+	final.Code.MapDescribed(func(address *ir.Value, in *ir.Variable) *ir.Value {
+		if owner := p.nodeOf(&in.Global); owner == nil || !owner.live {
+			return ir.Poison(address.Type())
+		}
+		return image(address)
+	})
 	if final.Attributes != fn.Attributes.Fn() {
 		fn.Attributes = fn.Attributes.WithFn(final.Attributes)
 	}

@@ -91,6 +91,8 @@ type namedAttachment struct {
 type record struct {
 	kind     ir.RecordKind
 	operands [ir.RecordLocation + 1]ir.MetadataRef
+	// global is its value, if that is an address in a variable. It is not among the constants, which keep what they name alive.
+	global *ir.Value
 }
 
 // operand is the number of an argument or instruction or, if it is negative, of a block or constant.
@@ -120,6 +122,23 @@ func (b *Body) IsStraight() bool { return b.NumBlocks() == 1 && b.insts[len(b.in
 // Constants returns the constants and globals that the code names, once for each use. The owner of a body that
 // nobody is expanding may replace them.
 func (b *Body) Constants() []*ir.Value { return b.constants }
+
+// MapDescribed replaces each address that only a debug record names. The function is also given the variable that it lies in.
+func (b *Body) MapDescribed(image func(address *ir.Value, in *ir.Variable) *ir.Value) {
+	for i := range b.records {
+		if r := &b.records[i]; r.global != nil {
+			r.global = image(r.global, variableOf(r.global))
+		}
+	}
+}
+
+// variableOf returns the variable of the module that a constant points into, or nil.
+func variableOf(address *ir.Value) *ir.Variable {
+	if v := address.UnderlyingObject().AsVariable(); v != nil && v.Module() != nil {
+		return v
+	}
+	return nil
+}
 
 // Freezer freezes one body after another. The zero value is ready to use.
 type Freezer struct {
@@ -346,6 +365,10 @@ func (z *Freezer) addRecord(r *ir.DebugRecord) {
 		md := r.Operand(which)
 		if md == nil || md.IsNode() || md.Kind() == ir.MetadataString {
 			d.code = append(d.code, notValue)
+			continue
+		}
+		if v := md.Value(); which == ir.RecordValue && v != nil && !v.IsLocal() && variableOf(v) != nil {
+			kept.operands[which], kept.global, d.code = ir.MetadataRef{}, v, append(d.code, notValue)
 			continue
 		}
 		values := md.Operands()

@@ -331,7 +331,9 @@ func (t *Thawer) addRecords(inst *ir.Instruction) {
 				continue
 			}
 		}
-		code = code[1:]
+		if code = code[1:]; from.global != nil {
+			from.operands[ir.RecordValue] = t.into.NewValueMetadata(from.global).Ref()
+		}
 		for _, which := range valueOperands {
 			form, count := code[0], countOf(code[0])
 			if form == oneValue {
