@@ -76,8 +76,8 @@ func (o *Options) generatorFor(backends bridge.Backends, m *ir.Module) (generato
 		Processor: machine.Request{CPU: o.Target.CPU, Features: o.Target.Features},
 		Text:      o.Format == Assembly, Static: o.RelocationModel == Static,
 		Medium: o.CodeModel == Medium, KeepVariables: o.KeepVariables,
-		FramePointer:     machine.FramePointer(o.FramePointer),
-		IntelSyntax:      o.IntelSyntax,
+		FramePointer: machine.FramePointer(o.FramePointer),
+		IntelSyntax:  o.IntelSyntax, TLSDescriptors: o.TLSDescriptors,
 		FunctionSections: o.FunctionSections, DataSections: o.DataSections, VerifyAllocation: o.VerifyAllocation,
 		PoisonStack: o.PoisonStack,
 	}

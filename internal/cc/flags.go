@@ -19,6 +19,8 @@ type settings struct {
 	needsLLVM bool
 	// stackUsagePath is "" unless a report is wanted.
 	stackUsagePath string
+	// splitDebugPath is "" unless a .dwo file is wanted.
+	splitDebugPath string
 }
 
 func newSettings() *settings {
@@ -39,11 +41,11 @@ const (
 	// unsupported reach LLVM's back end outside the IR, and Lathe has no counterpart.
 	unsupported = `-fbasic-block-sections=* -fbasic-block-address-map -funique-basic-block-section-names -fsplit-machine-functions
 		-fpartition-static-data-sections -fseparate-named-sections -fno-unique-section-names -fno-use-init-array -fno-zero-initialized-in-bss
-		-femulated-tls -enable-tlsdesc -mtls-size=* -fstack-size-section -fexperimental-call-graph-section -fforce-dwarf-frame -ffat-lto-objects
+		-femulated-tls -mtls-size=* -fstack-size-section -fexperimental-call-graph-section -fforce-dwarf-frame -ffat-lto-objects
 		-mrelax-relocations=no --crel --gsframe -msse2avx -msave-temp-labels -fms-hotpatch -fjmc -fthinlto-index=* -fwhole-program-vtables
-		-fsanitize-cfi* -gdwarf64 -gembed-source -debug-info-macro -ggnu-pubnames -gpubnames -gcodeview
+		-fsanitize-cfi* -gdwarf64 -gembed-source -debug-info-macro -gpubnames -gcodeview
 		-exception-model=sjlj -exception-model=wasm -mllvm
-		--compress-debug-sections=zstd -dwarf-version=2 -dwarf-version=3`
+		-dwarf-version=2 -dwarf-version=3`
 )
 
 func listed(list, arg string) bool {
@@ -60,22 +62,18 @@ func spelling(arg, value string) string {
 	switch name, setting, _ := strings.Cut(arg, "="); name {
 	case "-mllvm":
 		return arg + " " + value
-	case "-enable-tlsdesc":
-		return "-mtls-dialect=gnu2"
 	case "-debug-info-macro":
 		return "-fdebug-macro"
 	case "-dwarf-version":
 		return "-gdwarf-" + setting
-	case "--compress-debug-sections":
-		return "-gz=" + setting
 	}
 	return arg
 }
 
 func readSettings(j job) (*settings, error) {
 	s := newSettings()
-	if j.has("-split-dwarf-file") {
-		return nil, refuse("-gsplit-dwarf") // it brings other flags, which the user did not give
+	if j.has("-split-dwarf-file") && j.has("-fsplit-dwarf-inlining") {
+		return nil, refuse("-fsplit-dwarf-inlining")
 	}
 	for i := 2; i < len(j); i++ {
 		arg, value := j[i], j[min(i+1, len(j)-1)]
@@ -107,6 +105,10 @@ func (s *settings) read(arg, value string) (tookValue bool, err error) {
 	case "-D", "-U", "-I", "-o", "-MT", "-include", "-main-file-name", "-dwarf-debug-flags", "-record-command-line":
 	case "-stack-usage-file":
 		s.stackUsagePath = value
+	case "-split-dwarf-file":
+		s.SplitDebugName = value
+	case "-split-dwarf-output":
+		s.splitDebugPath = value
 	case "-mllvm":
 		syntax, ok := strings.CutPrefix(value, "-x86-asm-syntax=")
 		s.IntelSyntax = s.IntelSyntax || syntax == "intel"
@@ -137,7 +139,11 @@ func (s *settings) readSwitch(arg string) {
 	case "-faddrsig":
 		s.AddressSignificance = true
 	case "--compress-debug-sections=zlib":
-		s.CompressDebug = true
+		s.CompressDebug = lathe.Zlib
+	case "--compress-debug-sections=zstd":
+		s.CompressDebug = lathe.Zstandard
+	case "-enable-tlsdesc":
+		s.TLSDescriptors = true
 	case "-ffunction-sections":
 		s.FunctionSections = true
 	case "-fdata-sections":
@@ -146,7 +152,10 @@ func (s *settings) readSwitch(arg string) {
 }
 
 func (s *settings) compileTo(ctx context.Context, path, name string, bitcode []byte) error {
-	var usage bytes.Buffer
+	var usage, split bytes.Buffer
+	if s.splitDebugPath != "" {
+		s.SplitDebug = &split
+	}
 	if s.stackUsagePath != "" {
 		s.StackUsage = &usage
 	}
@@ -154,6 +163,9 @@ func (s *settings) compileTo(ctx context.Context, path, name string, bitcode []b
 	code, err := compile(ctx, name, bitcode, s.Options)
 	if err == nil && s.stackUsagePath != "" {
 		err = replace(s.stackUsagePath, usage.Bytes())
+	}
+	if err == nil && s.splitDebugPath != "" {
+		err = replace(s.splitDebugPath, split.Bytes())
 	}
 	if err != nil {
 		return err

@@ -64,6 +64,8 @@ func linkSettings(j job) (*settings, error) {
 			s.Target.CPU = value
 		case name == "function-sections":
 			s.FunctionSections = true
+		case name == "enable-tlsdesc":
+			s.TLSDescriptors = true
 		case name == "data-sections":
 			s.DataSections = true
 		default:

@@ -60,6 +60,16 @@ func (s *Stream) NewFixup() *object.Fixup {
 	return &s.Out.Fixups[len(s.Out.Fixups)-1]
 }
 
+// MarkDescriptorCall tells the linker that the next instruction calls through a thread-local variable's descriptor.
+// In text the target must spell that itself.
+func (s *Stream) MarkDescriptorCall(variable *mir.Operand) {
+	if !s.Text {
+		marker := s.NewFixup()
+		marker.Ref, marker.Offset, marker.Kind = s.Func.Refs[variable.Value], uint32(len(s.Code.Bytes)), object.Marker
+		marker.Ref.Variant = mc.TLSCALL
+	}
+}
+
 // nameLabels defines, in text, the labels whose address is taken.
 func (s *Stream) nameLabels() {
 	for _, label := range s.Func.Labels {

@@ -22,6 +22,7 @@ type Options struct {
 	Text, Static, Medium           bool
 	FunctionSections, DataSections bool
 	IntelSyntax                    bool
+	TLSDescriptors                 bool
 	KeepVariables                  bool
 	PoisonStack                    bool
 	VerifyAllocation               bool
@@ -53,7 +54,12 @@ type Output struct {
 	// Writer takes the object file or the assembly.
 	Writer io.Writer
 	// CompressDebug and ListSignificant are passed on to the object.File that is written.
-	CompressDebug, ListSignificant bool
+	CompressDebug   object.Compression
+	ListSignificant bool
+	// SplitDebugName, if not empty, is where a debugger will find the debug information that needs no linking.
+	// SplitDebug takes that as a file of its own. If it is nil, that stays in the object.
+	SplitDebugName string
+	SplitDebug     io.Writer
 	// StackUsage takes a line for each function, with the size of its frame.
 	StackUsage io.Writer
 	// Image takes code that is to run on this machine.

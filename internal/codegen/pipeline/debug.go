@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
+	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -40,6 +42,23 @@ func (w *worker) addAnchor(address *ir.Value, before *ir.Instruction) {
 	b.SetDebugLoc(nil)
 	b.Store(address, holder)
 	w.anchors = append(w.anchors, anchor{address.ID(), holder.ID()})
+}
+
+// splitDebug prepares for split debug information, if the output asks for it.
+func (c *compilation) splitDebug() error {
+	output := &c.Output
+	if output.SplitDebugName == "" {
+		return nil
+	} else if c.Policy.System != linkage.SystemV || output.Writer == nil {
+		return c.IR.Errorf(ir.NoPos, "debug information can be split only from an ELF object")
+	}
+	if output.SplitDebug != nil {
+		c.split = object.NewFile(0, 0)
+	}
+	if c.debug == nil {
+		return nil
+	}
+	return c.debug.Split(output.SplitDebugName)
 }
 
 // findVariables runs before the passes that would lose track of them.

@@ -6,6 +6,7 @@ package pipeline
 
 import (
 	"cmp"
+	"io"
 	"strings"
 	"sync"
 
@@ -27,7 +28,9 @@ type compilation struct {
 	// alwaysUnwinds asks for every frame to be described, so that a debugger or the system can walk the stack.
 	alwaysUnwinds bool
 	// debug is nil if nothing is to be described.
-	debug     *dwarf.Module
+	debug *dwarf.Module
+	// split is the .dwo file, if there is to be one.
+	split     *object.File
 	functions []object.Function
 	// stackMaps is by function too. It is nil if the module has none.
 	stackMaps []stackmap.Function
@@ -65,9 +68,18 @@ func Compile(s *driver.Session, target machine.Target, m *ir.Module, options mac
 		if c.Text {
 			write = target.Objects().WriteAssembly
 		}
-		return s.Stage("write", func() error { return write(s.Writer(output.Writer), file) })
+		return s.Stage("write", func() error { return c.write(s, write, file) })
 	}
 	return nil
+}
+
+// write writes the object, and then the file that has been split from it, if one is wanted.
+func (c *compilation) write(s *driver.Session, write func(io.Writer, *object.File) error, file *object.File) error {
+	if err := write(s.Writer(c.Output.Writer), file); err != nil || c.split == nil {
+		return err
+	}
+	c.split.Arch, c.split.CompressDebug = file.Arch, file.CompressDebug
+	return write(s.Writer(c.Output.SplitDebug), c.split)
 }
 
 func (c *compilation) prepare() error {
@@ -132,6 +144,9 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 	}
 	placer := c.objects().NewPlacer(m, options)
 	c.debug = dwarf.New(m, c.objects().Arch, c.EmitsText)
+	if err := c.splitDebug(); err != nil {
+		return nil, err
+	}
 	err := driver.Run(s, driver.Plan[*worker]{
 		Module: m, Passes: passes(), Acquire: c.acquire, Release: release,
 		Data: func() (int, error) {
@@ -158,7 +173,7 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 	var file *object.File
 	err = s.Stage("merge", func() (err error) {
 		if file, err = placer.Finish(c.functions); err == nil && c.debug != nil {
-			c.debug.AddSections(file, placer)
+			c.debug.AddSections(file, cmp.Or(c.split, file), placer)
 		}
 		if err == nil && c.stackMaps != nil {
 			stackmap.AddSection(file, m, c.stackMaps, placer)

@@ -35,11 +35,13 @@ func seen(t *testing.T, args ...string) map[string]string {
 type recipe struct {
 	flags  []string
 	format lathe.Format
+	split  bool
 }
 
 var recipes = map[string]recipe{
 	"object":        {flags: []string{"-g"}},
-	"assembly":      {[]string{"-g"}, lathe.Assembly},
+	"assembly":      {flags: []string{"-g"}, format: lathe.Assembly},
+	"split":         {flags: []string{"-g"}, split: true},
 	"version 4":     {flags: []string{"-gdwarf-4"}},
 	"raw":           {flags: []string{"-g", "-Xclang", "-disable-llvm-passes"}},
 	"raw version 4": {flags: []string{"-gdwarf-4", "-Xclang", "-disable-llvm-passes"}},
@@ -50,7 +52,16 @@ func (r recipe) check(t *testing.T, path string, want map[string]string, leastPe
 	t.Helper()
 	source := testenv.Run(t, "clang-22", append(slices.Clip(r.flags), "-O2", "-fwrapv", "-w", "-fno-unroll-loops", "-c", "-emit-llvm", path, "-o", "-")...)
 	var out bytes.Buffer
-	if err := lathe.CompileSource(t.Context(), &out, path, source, lathe.Options{Format: r.format}); err != nil {
+	options := lathe.Options{Format: r.format}
+	if r.split {
+		file, err := os.Create(filepath.Join(t.TempDir(), "out.dwo"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		options.SplitDebugName, options.SplitDebug = file.Name(), file
+	}
+	if err := lathe.CompileSource(t.Context(), &out, path, source, options); err != nil {
 		t.Fatal(err)
 	}
 	object := filepath.Join(t.TempDir(), map[lathe.Format]string{lathe.Object: "out.o", lathe.Assembly: "out.s"}[r.format])

@@ -113,8 +113,8 @@ func (f *fragment) include(bytes []byte, fixups []fixup, offset uint32) {
 // encoder builds the attributes of one entry at a time.
 type encoder struct {
 	*Module
-	values fragment
-	forms  []byte
+	values     fragment
+	forms, key []byte
 	// block is the expression being built.
 	block       fragment
 	knownShapes map[string]*shape
@@ -128,7 +128,14 @@ type encoder struct {
 }
 
 func (c *encoder) add(at attribute, f form) {
-	c.forms = append(binary.AppendUvarint(c.forms, uint64(at)), byte(f))
+	if c.splitName != "" {
+		f = splitForm(at, f)
+	}
+	c.forms = appendForm(c.forms, at, f)
+}
+
+func appendForm(forms []byte, at attribute, f form) []byte {
+	return append(binary.AppendUvarint(forms, uint64(at)), byte(f))
 }
 
 func (c *encoder) flag(at attribute, set bool) {
@@ -157,7 +164,7 @@ func (c *encoder) signedNumber(at attribute, n int64) {
 const longString = 24
 
 func (c *encoder) string(at attribute, text string) {
-	if len(text) >= longString {
+	if len(text) >= longString && c.splitName == "" {
 		c.block.string(text)
 		kept := c.keep(&c.block).bytes
 		c.addFixup(at, formStringOffset, fixup{kind: fixupString, text: kept[:len(kept)-1]})
@@ -207,15 +214,21 @@ func (c *encoder) keep(f *fragment) fragment {
 
 // finish returns the attributes that have been added.
 func (c *encoder) finish(t tag) attributes {
-	key := binary.LittleEndian.AppendUint16(c.forms, uint16(t))
+	s := c.shapeOf(t, c.forms)
+	c.forms = c.forms[:0]
+	return attributes{s, c.keep(&c.values)}
+}
+
+func (c *encoder) shapeOf(t tag, forms []byte) *shape {
+	c.key = binary.LittleEndian.AppendUint16(append(c.key[:0], forms...), uint16(t))
+	key := c.key
 	s := c.knownShapes[string(key)]
 	if s == nil {
-		shared, _ := c.shapes.LoadOrStore(string(key), &shape{tag: t, forms: string(c.forms)})
+		shared, _ := c.shapes.LoadOrStore(string(key), &shape{tag: t, forms: string(forms)})
 		s = shared.(*shape)
 		c.knownShapes[string(key)] = s
 	}
-	c.forms = key[:0]
-	return attributes{s, c.keep(&c.values)}
+	return s
 }
 
 // nextEntry returns the first unused entry. A caller that uses it must take it off spare.

@@ -24,7 +24,9 @@ type Module struct {
 	arch    *object.Arch
 	version byte
 	// text says that places in the code are labels, whose distances are not known.
-	text      bool
+	text bool
+	// splitName is empty unless the unit is split.
+	splitName string
 	units     []unit
 	unitOf    map[*ir.Metadata]*unit
 	functions []function

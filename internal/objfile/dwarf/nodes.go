@@ -330,12 +330,17 @@ func isDefinition(subprogram *ir.Metadata) bool {
 	return subprogram.Field("spFlags").Int&programDefinition != 0 || subprogram.Field("unit").Node != nil
 }
 
+// isLocal reports whether a function or variable is seen only in its own unit.
+func isLocal(node *ir.Metadata) bool {
+	return node.Field("spFlags").Int&programLocal != 0 || node.Field("isLocal").Int != 0
+}
+
 func (c *encoder) subprogram(e *entry) {
 	node := e.node
 	flags, defined := node.Field("spFlags").Int, isDefinition(node)
 	c.signature(e, node.Field("type").Node.Field("types").Node, !defined)
 	c.flag(atDeclaration, !defined && node.Field("flags").Int&flagForward == 0)
-	c.flag(atExternal, flags&programLocal == 0 && node.Field("isLocal").Int == 0)
+	c.flag(atExternal, !isLocal(node))
 	c.flag(atMain, flags&programMain != 0)
 	c.flag(atDeleted, flags&programDeleted != 0)
 	if virtuality := flags & programVirtuality; virtuality != 0 {
@@ -353,7 +358,7 @@ func (c *encoder) subprogram(e *entry) {
 }
 
 func (c *encoder) globalVariable(node *ir.Metadata) {
-	c.flag(atExternal, node.Field("isLocal").Int == 0)
+	c.flag(atExternal, !isLocal(node))
 	defined := node.Field("isDefinition")
 	c.flag(atDeclaration, defined.Name != "" && defined.Int == 0)
 	c.indexing.Do(c.indexGlobals)

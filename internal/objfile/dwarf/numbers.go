@@ -19,6 +19,7 @@ const (
 	tagString                tag = 0x12
 	tagStructure             tag = 0x13
 	tagSubroutineType        tag = 0x15
+	tagTypedef               tag = 0x16
 	tagUnion                 tag = 0x17
 	tagUnspecifiedParameters tag = 0x18
 	tagVariant               tag = 0x19
@@ -40,6 +41,7 @@ const (
 	tagUnspecifiedType       tag = 0x3b
 	tagTemplateAlias         tag = 0x43
 	tagGenericSubrange       tag = 0x45
+	tagSkeletonUnit          tag = 0x4a
 )
 
 const (
@@ -95,6 +97,8 @@ const (
 	atEnumClass         attribute = 0x6d
 	atLinkageName       attribute = 0x6e
 	atRank              attribute = 0x71
+	atAddressBase       attribute = 0x73
+	atSplitName         attribute = 0x76
 	atReference         attribute = 0x77
 	atRValueReference   attribute = 0x78
 	atNoReturn          attribute = 0x87
@@ -103,20 +107,24 @@ const (
 	atDeleted           attribute = 0x8a
 	atVector            attribute = 0x2107
 	atTemplateName      attribute = 0x2110
+	atPublicNames       attribute = 0x2134
 )
 
 const (
-	formAddress       form = 0x01
-	formData4         form = 0x06
-	formString        form = 0x08
-	formBlock         form = 0x09
-	formSigned        form = 0x0d
-	formStringOffset  form = 0x0e
-	formUnsigned      form = 0x0f
-	formReference     form = 0x13
-	formSectionOffset form = 0x17
-	formExpression    form = 0x18
-	formPresent       form = 0x19
+	formAddress        form = 0x01
+	formData4          form = 0x06
+	formString         form = 0x08
+	formBlock          form = 0x09
+	formSigned         form = 0x0d
+	formStringOffset   form = 0x0e
+	formUnsigned       form = 0x0f
+	formReference      form = 0x13
+	formSectionOffset  form = 0x17
+	formExpression     form = 0x18
+	formPresent        form = 0x19
+	formAddressIndex   form = 0x1b
+	formLocationsIndex form = 0x22
+	formRangesIndex    form = 0x23
 )
 
 // The operations of expressions. Those from opFragment on are LLVM's own.
@@ -159,6 +167,8 @@ const (
 	opFrameAddress     = 0x9c
 	opBitPiece         = 0x9d
 	opValue            = 0x9f
+	opAddressIndex     = 0xa1
+	opConstantIndex    = 0xfc // GNU's, as older gdb lacks DWARF 5's
 	opEntryValue       = 0xa3
 	opGNUEntryValue    = 0xf3
 	opFragment         = 0x1000
@@ -174,10 +184,11 @@ const (
 
 // The kinds of item in a list of ranges.
 const (
-	rangesEnd     = 0
-	rangeOffsets  = 4
-	rangesBase    = 5
-	rangeStartEnd = 6
+	rangesEnd       = 0
+	rangesBaseIndex = 1
+	rangeOffsets    = 4
+	rangesBase      = 5
+	rangeStartEnd   = 6
 )
 
 // The bits of a node's "flags".

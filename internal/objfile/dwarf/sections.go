@@ -2,6 +2,7 @@ package dwarf
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 
 	"github.com/lathe-ir/lathe/internal/objfile/linetable"
@@ -26,6 +27,10 @@ type section struct {
 	relocs []object.Reloc
 	id     object.SectionID
 	start  object.SymbolID
+	// file is the one that it is in.
+	file *object.File
+	// isSplit says that no linker will see it, so that it can have no relocations.
+	isSplit bool
 }
 
 // writer lays out one unit after another.
@@ -37,6 +42,8 @@ type writer struct {
 	// locations is added to the object only if some variable has a list.
 	locations section
 	codes     uint64
+	splitTables
+	publicNames, publicTypes section
 
 	// These are for the current unit, whose number counts from 1.
 	unitNumber uint32
@@ -51,50 +58,78 @@ type writer struct {
 	inlined, derived attributes
 }
 
-// AddSections adds the debug sections to the object. All the Describers must have finished.
-func (m *Module) AddSections(out *object.File, symbols Symbols) {
+// AddSections adds the debug sections to the object, but for those that are split from it, which go to the second file.
+// That may be the same. All the Describers must have finished.
+func (m *Module) AddSections(out, split *object.File, symbols Symbols) {
 	w := &writer{encoder: m.NewDescriber().encoder, Symbols: symbols, out: out, callees: map[uint32]*entry{}}
-	w.addSection(&w.info, object.SectionHeader{Name: ".debug_info"})
-	w.addSection(&w.abbreviations, object.SectionHeader{Name: ".debug_abbrev"})
-	w.addSection(&w.lines, object.SectionHeader{Name: ".debug_line"})
-	if m.version >= 5 {
-		w.addSection(&w.ranges, object.SectionHeader{Name: ".debug_rnglists"})
-	} else {
-		w.addSection(&w.ranges, object.SectionHeader{Name: ".debug_ranges"})
-	}
-	w.strings.id = out.AddSection(object.Section{
-		SectionHeader: object.SectionHeader{Name: ".debug_str", Flags: object.Mergeable | object.Strings, EntrySize: 1}, Align: 1,
-	})
 	w.number(atInline, 1)
 	w.inlined = w.finish(0)
 	w.add(atOrigin, formReference)
 	w.derived = w.finish(0)
 	w.makeRoom()
-	if m.version >= 5 {
-		w.ranges.put(0, 0, 0, 0, m.version, 0, addressSize, 0, 0, 0, 0, 0) // no segments, and no table of offsets
+	w.lines.addTo(out, ".debug_line")
+	if m.splitName != "" {
+		w.writeSplitUnit(&m.units[0], split)
+	} else {
+		w.writeUnits()
 	}
-	w.writeLocations()
-	for i := range m.units {
-		w.writeUnit(&m.units[i])
+	for _, s := range [...]*section{&w.info, &w.abbreviations, &w.lines, &w.ranges, &w.locations, &w.publicNames, &w.publicTypes} {
+		s.finish()
 	}
-	if m.version >= 5 {
-		w.ranges.endCounted(0)
+}
+
+func (w *writer) writeUnits() {
+	w.info.addTo(w.out, ".debug_info")
+	w.abbreviations.addTo(w.out, ".debug_abbrev")
+	w.strings.id = w.out.AddSection(object.Section{
+		SectionHeader: object.SectionHeader{Name: ".debug_str", Flags: object.Mergeable | object.Strings, EntrySize: 1}, Align: 1,
+	})
+	w.beginLists(&w.ranges, ".debug_rnglists", ".debug_ranges")
+	if slices.ContainsFunc(w.functions, func(f function) bool { return len(f.locations.bytes) > 0 }) {
+		w.beginLists(&w.locations, ".debug_loclists", ".debug_loc")
+		w.writeLocations()
+		w.endLists(&w.locations)
 	}
+	for i := range w.units {
+		w.writeUnit(&w.units[i])
+	}
+	w.endLists(&w.ranges)
 	w.abbreviations.put(0)
-	for _, s := range [...]*section{&w.info, &w.abbreviations, &w.lines, &w.ranges} {
-		w.finishSection(s)
+}
+
+// beginLists adds a section of ranges or locations, which had another name and no header before version 5.
+func (w *writer) beginLists(s *section, name, oldName string) {
+	if w.version < 5 {
+		s.addTo(w.out, oldName)
+		return
+	}
+	s.addTo(w.out, name)
+	s.bytes = appendListsHeader(s.bytes, 0)
+}
+
+// appendListsHeader leaves the length to be filled in.
+func appendListsHeader(dst []byte, offsets int) []byte {
+	return binary.LittleEndian.AppendUint32(append(dst, 0, 0, 0, 0, 5, 0, addressSize, 0), uint32(offsets))
+}
+
+func (w *writer) endLists(s *section) {
+	if w.version >= 5 {
+		s.endCounted(0)
 	}
 }
 
-func (w *writer) finishSection(s *section) {
-	done := &w.out.Sections[s.id]
-	done.Size, done.Relocs = int64(len(s.bytes)), s.relocs
-	done.Pieces = []object.Piece{{Symbol: s.start, Data: s.bytes, Size: done.Size}}
+func (s *section) addTo(file *object.File, name string) {
+	s.file, s.id = file, file.AddSection(object.Section{SectionHeader: object.SectionHeader{Name: name}, Align: 1})
+	s.start = file.AddSymbol(object.Symbol{Name: ".LD" + name, Section: s.id})
 }
 
-func (w *writer) addSection(s *section, header object.SectionHeader) {
-	s.id = w.out.AddSection(object.Section{SectionHeader: header, Align: 1})
-	s.start = w.out.AddSymbol(object.Symbol{Name: ".LD" + header.Name, Section: s.id})
+// finish gives the section its content, if it has been added to a file.
+func (s *section) finish() {
+	if s.file != nil {
+		done := &s.file.Sections[s.id]
+		done.Size, done.Relocs = int64(len(s.bytes)), s.relocs
+		done.Pieces = []object.Piece{{Symbol: s.start, Data: s.bytes, Size: done.Size}}
+	}
 }
 
 // makeRoom gives each unit its functions, and the sections room for about what those need.
@@ -134,31 +169,60 @@ func pathOf(file *ir.Metadata) linetable.File {
 	return linetable.File{Directory: file.Field("directory").Text, Name: file.Field("filename").Text}
 }
 
-func (w *writer) writeUnit(u *unit) {
-	const compileUnit = 1
+func (w *writer) beginUnit(u *unit) {
 	w.unitNumber++
 	w.unitStart, w.references = len(w.info.bytes), w.references[:0]
 	w.files = newFileTable(pathOf(u.node.Field("file").Node), w.version)
 	w.gather(u)
+}
 
+func (w *writer) writeUnit(u *unit) {
+	const compileUnit = 1
+	w.beginUnit(u)
 	if w.info.put(0, 0, 0, 0, w.version, 0); w.version >= 5 {
 		w.info.put(compileUnit, addressSize)
 	}
 	if w.info.offsetIn(&w.abbreviations, 0); w.version < 5 {
 		w.info.put(addressSize)
 	}
-	w.add(atLines, formSectionOffset)
-	if len(u.functions) > 0 {
-		w.add(atRanges, formSectionOffset)
-		w.add(atLowPC, formAddress)
-	}
-	w.abbreviate(u.entry.shape, w.finish(0).shape, u.entry.child != nil || len(u.functions) > 0)
+	w.abbreviate(u.entry.shape, w.shapeOf(0, u.appendLinkedForms(nil)), u.hasContent())
 	w.copy(&w.info, &u.entry.fragment)
-	w.info.offsetIn(&w.lines, len(w.lines.bytes))
+	w.writeLinked(u, &w.info, &w.ranges)
+	w.endUnit(u)
+	w.writePublicNames(u, &w.info, w.unitStart)
+}
+
+// appendLinkedForms appends the attributes that lead from a unit to its lines and its code, and writeLinked their values.
+func (u *unit) appendLinkedForms(forms []byte) []byte {
+	forms = appendForm(forms, atLines, formSectionOffset)
 	if len(u.functions) > 0 {
-		w.info.offsetIn(&w.ranges, len(w.ranges.bytes))
-		w.info.put(make([]byte, addressSize)...)
-		w.writeRanges(u)
+		forms = appendForm(appendForm(forms, atRanges, formSectionOffset), atLowPC, formAddress)
+	}
+	if u.wantsPublicNames() {
+		forms = appendForm(forms, atPublicNames, formPresent)
+	}
+	return forms
+}
+
+func (w *writer) writeLinked(u *unit, info, ranges *section) {
+	if info.offsetIn(&w.lines, len(w.lines.bytes)); len(u.functions) == 0 {
+		return
+	}
+	info.offsetIn(ranges, len(ranges.bytes))
+	info.put(make([]byte, addressSize)...)
+	for _, w.function = range u.functions {
+		rangeList{&w.block, w.version}.addPlaces(w.function.start, w.function.end)
+		w.copy(ranges, &w.block)
+		w.block.reset()
+	}
+	rangeList{&ranges.fragment, w.version}.end()
+}
+
+// endUnit writes all that follows the attributes of the unit's own entry.
+func (w *writer) endUnit(u *unit) {
+	for _, w.function = range u.functions {
+		w.function.rangesOffset = len(w.ranges.bytes)
+		w.copy(&w.ranges, &w.function.ranges)
 	}
 	w.writeContent(u)
 	w.info.endCounted(w.unitStart)
@@ -166,20 +230,6 @@ func (w *writer) writeUnit(u *unit) {
 		binary.LittleEndian.PutUint32(w.info.bytes[r.at:], r.target.offset)
 	}
 	w.writeLines(u)
-}
-
-// writeRanges writes the list of the unit's code, and then its functions' lists.
-func (w *writer) writeRanges(u *unit) {
-	for _, w.function = range u.functions {
-		rangeList{&w.block, w.version}.addPlaces(w.function.start, w.function.end)
-		w.copy(&w.ranges, &w.block)
-		w.block.reset()
-	}
-	rangeList{&w.ranges.fragment, w.version}.end()
-	for _, w.function = range u.functions {
-		w.function.rangesOffset = len(w.ranges.bytes)
-		w.copy(&w.ranges, &w.function.ranges)
-	}
 }
 
 func (w *writer) writeLines(u *unit) {
@@ -220,8 +270,7 @@ func (w *writer) copy(s *section, f *fragment) {
 			w.references = append(w.references, reference{at, l.target})
 			continue
 		case fixupFile:
-			n := w.fileNumber(l.target)
-			s.bytes[at], s.bytes[at+1], s.bytes[at+2] = byte(n)|0x80, byte(n>>7)|0x80, byte(n>>14)
+			putPadded(s.bytes[at:at+fileNumberSize], w.fileNumber(l.target))
 			continue
 		case fixupString:
 			r.Kind, r.Symbol = object.Abs32, w.addString(l.text)
@@ -241,8 +290,20 @@ func (w *writer) copy(s *section, f *fragment) {
 		case fixupGlobal:
 			r.Symbol = w.GlobalSymbol(int32(l.from))
 		}
-		s.relocs = append(s.relocs, r)
+		if s.isSplit {
+			w.index(s, l.kind, r)
+		} else {
+			s.relocs = append(s.relocs, r)
+		}
 	}
+}
+
+// putPadded fills a field with a number in LEB128.
+func putPadded(field []byte, n uint32) {
+	for i := range field {
+		field[i], n = byte(n)|0x80, n>>7
+	}
+	field[len(field)-1] &^= 0x80
 }
 
 // addString returns the symbol of text in .debug_str. It is the linker that shares equal ones.

@@ -134,10 +134,12 @@ func (w *writer) writeContent(u *unit) {
 			w.writeInstance(f.instances, false)
 		}
 	}
-	if u.entry.child != nil || len(u.functions) > 0 {
+	if u.hasContent() {
 		w.info.put(0)
 	}
 }
+
+func (u *unit) hasContent() bool { return u.entry.child != nil || len(u.functions) > 0 }
 
 func (w *writer) writeChildren(parent *entry) {
 	for e := range parent.children {
@@ -209,14 +211,17 @@ func (w *writer) abbreviate(first, rest *shape, hasChildren bool) {
 	w.codes++
 	first.abbreviations = append(first.abbreviations, abbreviation{rest, hasChildren, w.codes})
 	w.info.unsigned(w.codes)
-	table := &w.abbreviations
-	table.unsigned(w.codes)
-	table.unsigned(uint64(first.tag))
-	if table.put(0); hasChildren {
-		table.bytes[len(table.bytes)-1] = 1
+	w.abbreviations.addAbbreviation(w.codes, first, rest, hasChildren)
+}
+
+func (s *section) addAbbreviation(code uint64, first, rest *shape, hasChildren bool) {
+	s.unsigned(code)
+	s.unsigned(uint64(first.tag))
+	if s.put(0); hasChildren {
+		s.bytes[len(s.bytes)-1] = 1
 	}
-	if table.bytes = append(table.bytes, first.forms...); rest != nil {
-		table.bytes = append(table.bytes, rest.forms...)
+	if s.bytes = append(s.bytes, first.forms...); rest != nil {
+		s.bytes = append(s.bytes, rest.forms...)
 	}
-	table.put(0, 0)
+	s.put(0, 0)
 }

@@ -59,8 +59,9 @@ type run struct {
 }
 
 const (
-	locationsBase    = 6
-	locationStartEnd = 7
+	locationIndexLength = 3
+	locationsBase       = 6
+	locationStartEnd    = 7
 )
 
 // AddValue says that a binding's values can be found from one place in the code to another. The runs of any one bit must come in order.
@@ -107,7 +108,7 @@ func (d *Describer) addLocationList(v *variable, scope extent) {
 	}
 	list, base, active := locationList{rangeList{&d.locationLists, d.version}}, runs[0].start, d.active[:0]
 	d.addFixup(atLocation, formSectionOffset, fixup{kind: fixupLocations, from: uint32(len(list.bytes))})
-	if !d.text {
+	if !d.text && d.splitName == "" {
 		list.setBase(base)
 	}
 	for at := base; len(runs)+len(active) > 0; {
@@ -126,6 +127,8 @@ func (d *Describer) addLocationList(v *variable, scope extent) {
 		}
 		if d.joinPieces(active); d.text {
 			list.addPlaces(at, end)
+		} else if d.splitName != "" {
+			list.addLength(at, end)
 		} else {
 			list.addOffsets(at-base, end-base)
 		}
@@ -172,6 +175,13 @@ func (l locationList) addPlaces(start, end uint32) {
 	}
 }
 
+// addLength is for a split unit, where gdb 13 takes no notice of a base.
+func (l locationList) addLength(start, end uint32) {
+	l.put(locationIndexLength)
+	l.fixup(fixup{kind: fixupCode, from: start})
+	l.unsigned(uint64(end - start))
+}
+
 func (l locationList) addExpression(expression *fragment) {
 	if l.version >= 5 {
 		l.unsigned(uint64(len(expression.bytes)))
@@ -181,26 +191,16 @@ func (l locationList) addExpression(expression *fragment) {
 	l.include(expression.bytes, expression.fixups, 0)
 }
 
-// writeLocations adds the section of location lists, if there are any.
 func (w *writer) writeLocations() {
-	s := &w.locations
+	size, fixups := 0, 0
 	for i := range w.functions {
-		if w.function = &w.functions[i]; len(w.function.locations.bytes) == 0 {
-			continue
-		}
-		if len(s.bytes) == 0 && w.version < 5 {
-			w.addSection(s, object.SectionHeader{Name: ".debug_loc"})
-		} else if len(s.bytes) == 0 {
-			w.addSection(s, object.SectionHeader{Name: ".debug_loclists"})
-			s.put(0, 0, 0, 0, w.version, 0, addressSize, 0, 0, 0, 0, 0) // no segments, and no table of offsets
-		}
+		size, fixups = size+len(w.functions[i].locations.bytes), fixups+len(w.functions[i].locations.fixups)
+	}
+	s := &w.locations
+	s.bytes, s.relocs = slices.Grow(s.bytes, size), make([]object.Reloc, 0, fixups)
+	for i := range w.functions {
+		w.function = &w.functions[i]
 		w.function.locationsOffset = len(s.bytes)
 		w.copy(s, &w.function.locations)
-	}
-	if len(s.bytes) > 0 {
-		if w.version >= 5 {
-			s.endCounted(0)
-		}
-		w.finishSection(s)
 	}
 }

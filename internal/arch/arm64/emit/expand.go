@@ -5,7 +5,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/layout"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
-	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -185,10 +184,7 @@ func (e *Emitter) callDescriptor(ref *mir.Operand) {
 	e.putRef(isa.ADDXri, ref, reg(machine.X0), reg(machine.X0), 0)
 	if e.Text {
 		e.Out.Code = append(e.AppendSymbol(append(e.Out.Code, "\t.tlsdesccall\t"...), mc.Symbol(ref.Value+1)), '\n')
-	} else {
-		marker := e.NewFixup()
-		marker.Ref, marker.Offset, marker.Kind = e.Func.Refs[ref.Value], uint32(len(e.Code.Bytes)), object.Marker
-		marker.Ref.Variant = mc.TLSCALL
 	}
+	e.MarkDescriptorCall(ref)
 	e.put(isa.BLR, reg(machine.X1))
 }

@@ -263,9 +263,21 @@ func (e *Emitter) breakDependency(inst *mir.Inst, operands []mir.Operand) {
 	}
 }
 
+// callDescriptor leaves in RAX the offset of a thread-local variable.
+func (e *Emitter) callDescriptor(variable *mir.Operand) {
+	e.put(isa.LEA64r, pointer(isa.RAX), e.WithSymbol(address(isa.RIP, 0), variable))
+	e.MarkDescriptorCall(variable)
+	e.put(isa.CALL64m, address(isa.RAX, 0).WithSymbol(mc.Symbol(variable.Value+1), mc.TLSCALL))
+}
+
 // callTLS emits the call of __tls_get_addr. The general form is padded to the 16 bytes that linkers replace.
 func (e *Emitter) callTLS(variable *mir.Operand) {
-	padded := e.Func.Refs[variable.Value].Variant == mc.TLSGD
+	variant := e.Func.Refs[variable.Value].Variant
+	if variant == mc.TLSDESC {
+		e.callDescriptor(variable)
+		return
+	}
+	padded := variant == mc.TLSGD
 	if padded {
 		e.put(isa.DATA16_PREFIX)
 	}

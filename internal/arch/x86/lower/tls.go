@@ -32,22 +32,26 @@ func (l *operands) threadLocalAddress(global *ir.Global) mir.VReg {
 	offsetFrom := func(base mir.VReg, variant mc.Variant) mir.VReg {
 		return l.lea(mir.Address{Base: mir.Use(base), Disp: l.Func.NewRef(ref(variant))}, mc.I64)
 	}
-	switch l.Linkage.Access(global).TLS {
-	case ir.LocalExec:
+	switch model := l.Linkage.Access(global).TLS; {
+	case model == ir.LocalExec:
 		return offsetFrom(l.threadPointer(), mc.TPOFF)
-	case ir.InitialExec:
+	case model == ir.InitialExec:
 		offset := isel.Memory{Address: l.pcRelative(ref(mc.GOTTPOFF)), Type: mc.I64}
 		return l.EmitAt(isa.ADD64rm, mc.I64, &offset, mir.Use(l.threadPointer()))
-	case ir.LocalDynamic:
-		return offsetFrom(l.callForThreadLocal(ref(mc.TLSLD)), mc.DTPOFF)
+	case l.Function.Module.TLSDescriptors:
+		// A descriptor's function should keep every other register, but before 2.40 glibc's may destroy the vector ones.
+		offset := l.callForThreadLocal(ref(mc.TLSDESC), l.Func.NewClobbers(l.Allocatable&^machine.GeneralUnits|1<<machine.RAX))
+		return l.EmitAt(isa.ADD64rm, mc.I64, &isel.Memory{Address: threadWord(0), Type: mc.I64}, mir.Use(offset))
+	case model == ir.LocalDynamic:
+		return offsetFrom(l.callForThreadLocal(ref(mc.TLSLD), l.LibraryClobbers()), mc.DTPOFF)
 	}
-	return l.callForThreadLocal(ref(mc.TLSGD))
+	return l.callForThreadLocal(ref(mc.TLSGD), l.LibraryClobbers())
 }
 
-func (l *operands) callForThreadLocal(ref mir.Ref) mir.VReg {
+func (l *operands) callForThreadLocal(ref mir.Ref, clobbers mir.Operand) mir.VReg {
 	address := l.NewVReg(mc.I64)
 	l.Func.Frame.HasCalls = true
 	l.EmitRaw(mir.OpTarget, mir.Call, machine.TLSCall.Operand(), l.Func.NewRef(ref),
-		l.LibraryClobbers(), mir.Def(address).In(machine.RAX).With(mir.Implicit))
+		clobbers, mir.Def(address).In(machine.RAX).With(mir.Implicit))
 	return address
 }

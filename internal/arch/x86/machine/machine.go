@@ -96,8 +96,8 @@ const (
 	// VectorSelect is: def tied to the next, use, use, condition. It copies the second use to the
 	// def if the flags meet the condition, with a short branch.
 	VectorSelect
-	// TLSCall is: reference with the variant TLSGD or TLSLD, clobbers, def in RAX. It is the call
-	// of __tls_get_addr, in the exact form that linkers rewrite.
+	// TLSCall is: reference with the variant TLSGD, TLSLD or TLSDESC, clobbers, def in RAX. It is the call
+	// of __tls_get_addr or of a descriptor's function, in the exact form that linkers rewrite.
 	TLSCall
 	// Setjmp is: immediate that asks to keep the shadow stack in step, use of a buffer in RDI, clobbers, def in RAX. It keeps the frame pointer, an address
 	// and the stack pointer in the buffer and gives zero. A Longjmp comes back to it and gives one.
