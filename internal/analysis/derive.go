@@ -198,7 +198,7 @@ func derivePhi(phi *ir.Instruction, source FactSource, width int) Facts {
 	}
 	var f Facts
 	var steps [mostEntries]*ir.Instruction
-	numSteps := 0
+	numSteps, someNonNegative := 0, false
 	for _, v := range phi.Operands() {
 		if step := v.AsInstruction(); step != nil && (step.Opcode().IsBinary() || step.Opcode() == ir.OpGetElementPtr) && step.Operand(0) == phi.AsValue() {
 			steps[numSteps] = step
@@ -206,13 +206,16 @@ func derivePhi(phi *ir.Instruction, source FactSource, width int) Facts {
 		} else if v == phi.AsValue() || v.Kind() == ir.KindPoison {
 			continue
 		} else if more := source.Facts(v); f.Width == 0 {
-			f = more
+			f, someNonNegative = more, more.IsNonNegative()
 		} else {
+			someNonNegative = someNonNegative || more.IsNonNegative()
 			f.Union(&more)
 		}
 	}
 	if f.Width == 0 {
 		return Anything(width)
+	} else if someNonNegative && !f.IsNonNegative() && phi.Type().IsInt() && width > 1 && staysNonNegative(phi, source) {
+		return Signed(0, MaxSigned(width), width)
 	}
 	// Each step widens the facts to all that repeating it can reach. With several, a second round must change nothing.
 	for round := range min(numSteps, 2) {

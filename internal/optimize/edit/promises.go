@@ -1,6 +1,10 @@
 package edit
 
-import "github.com/lathe-ir/lathe/ir"
+import (
+	"slices"
+
+	"github.com/lathe-ir/lathe/ir"
+)
 
 // valuePromises are the kinds of metadata that say something of a result, and accessPromises of the memory.
 var (
@@ -29,6 +33,11 @@ func DropValuePromises(inst *ir.Instruction) {
 	for _, kind := range valuePromises {
 		inst.SetAttachment(kind, ir.MetadataRef{})
 	}
+}
+
+// MayGivePoison reports whether a load gives poison, rather than being undefined, if what it reads breaks one of its promises.
+func MayGivePoison(load *ir.Instruction) bool {
+	return !load.HasAttachment(ir.AttachNoUndef) && slices.ContainsFunc(valuePromises[:], load.HasAttachment)
 }
 
 // CopyAccessPromises gives a new load or store what is known of the memory that another, of the same bytes, accesses.

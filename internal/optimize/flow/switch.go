@@ -103,14 +103,19 @@ func (s *Simplifier) formSwitch(block *ir.Block) {
 	slices.SortStableFunc(s.cases, func(a, b switchCase) int { return cmp.Compare(a.value, b.value) })
 	s.cases = slices.CompactFunc(s.cases, func(a, b switchCase) bool { return a.value == b.value })
 	s.f.B.SetInsertBefore(last)
-	// A phi has one value for all the edges from a block, so each case that leads to some gets a block of its own.
+	// A phi has one value for all the edges from a block, so each old edge that leads to some gets a block of its own.
+	type edge struct{ from, to *ir.Block }
+	standIns := map[edge]*ir.Block{}
 	enter := func(target, from *ir.Block) *ir.Block {
 		if target.First().Opcode() != ir.OpPhi {
 			return target
 		}
-		own := s.f.NewBlockBefore(target)
-		edit.CopyEntry(target, own, from)
-		return own
+		e := edge{from, target}
+		if standIns[e] == nil {
+			standIns[e] = s.f.NewBlockBefore(target)
+			edit.CopyEntry(target, standIns[e], from)
+		}
+		return standIns[e]
 	}
 	inst := s.f.B.Switch(subject, enter(rest, s.blocks[len(s.blocks)-1]))
 	for _, c := range s.cases {

@@ -66,6 +66,7 @@ func products(t *table) {
 	t.add(mul(x, ones), neg(x).keeping(nsw))
 	t.add(mul(mul(x, c), d), mul(x, mul(c, d)).keeping(nuw))
 	t.add(mul(shl(x, c).once(), d), mul(x, shl(d, c)).keeping(nuw))
+	t.add(mul(add(mul(x, c).once(), d).once(), e), add(mul(x, mul(c, e)), mul(d, e)))
 	t.add(mul(sdiv(x, y).with(exact), y), x)
 	t.add(mul(udiv(x, y).with(exact), y), x)
 	t.add(mul(x, c), shl(x, log2(c)).keeping(nsw|nuw)).when(func(m *match) bool { return m.isPowerOfTwo(c) && m.signed(c) > 0 })

@@ -150,7 +150,7 @@ func conversions(t *table) {
 	}
 }
 
-var signShift = pattern{kind: computed, compute: func(m *match) int64 { return int64(m.width(x) - 1) }}
+var signShift = &node{kind: computed, compute: func(m *match) int64 { return int64(m.width(x) - 1) }}
 
 func intrinsics(t *table) {
 	for _, extreme := range [...]struct {

@@ -67,7 +67,7 @@ type operandFilter struct {
 	boolean, oneUse ruleSet
 }
 
-func (f *operandFilter) add(i int, p *pattern) {
+func (f *operandFilter) add(i int, p pattern) {
 	switch p.kind {
 	case variable:
 		f.anything.add(i)
@@ -114,7 +114,7 @@ type opcodeRules struct {
 }
 
 func (o *opcodeRules) add(r *rule) {
-	i, root := len(o.rules), &r.from
+	i, root := len(o.rules), r.from
 	if o.rules = append(o.rules, r); i == mostRules {
 		panic("too many rules for " + root.op.String())
 	}
@@ -125,7 +125,7 @@ func (o *opcodeRules) add(r *rule) {
 	}
 	for k := range o.operands {
 		if k < len(root.operands) {
-			o.operands[k].add(i, &root.operands[k])
+			o.operands[k].add(i, root.operands[k])
 		} else {
 			o.operands[k].anything.add(i)
 		}

@@ -36,8 +36,8 @@ func (r *rule) prepare() {
 	r.variants, r.narrow = 1<<swaps, r.condition != nil || r.build != nil || r.to.computes()
 }
 
-func (p *pattern) computes() bool {
-	return p.kind == computed || slices.ContainsFunc(p.operands, func(operand pattern) bool { return operand.computes() })
+func (n *node) computes() bool {
+	return n.kind == computed || slices.ContainsFunc(n.operands, pattern.computes)
 }
 
 func commutes(op ir.Opcode, id ir.Intrinsic) bool {
@@ -47,20 +47,26 @@ func commutes(op ir.Opcode, id ir.Intrinsic) bool {
 // Commutes reports whether the first two operands of inst may be exchanged, along with a comparison's predicate.
 func Commutes(inst *ir.Instruction) bool { return commutes(inst.Opcode(), inst.Intrinsic()) }
 
-// numbered returns a copy in which each node whose operands may come in either order has a bit. Constants come second.
-func (p pattern) numbered(swaps *int) pattern {
-	if p.kind != operation {
-		return p
+// numbered returns the tree with a bit for each node whose operands may come in either order. Constants come second.
+func (n *node) numbered(swaps *int) pattern {
+	if n.kind != operation {
+		return n
 	}
-	if commutes(p.op, p.intrinsic) && (p.operands[1].kind == variable || p.operands[1].kind == operation) {
-		p.swapBit = 1 << *swaps
+	before, swapBit := *swaps, uint8(0)
+	if commutes(n.op, n.intrinsic) && (n.operands[1].kind == variable || n.operands[1].kind == operation) {
+		swapBit = 1 << *swaps
 		*swaps++
 	}
-	p.operands = slices.Clone(p.operands)
-	for i := range p.operands {
-		p.operands[i] = p.operands[i].numbered(swaps)
+	var operands [3]pattern
+	for i, operand := range n.operands {
+		operands[i] = operand.numbered(swaps)
 	}
-	return p
+	if *swaps == before {
+		return n
+	}
+	changed := n.clone()
+	changed.swapBit, changed.operands = swapBit, slices.Clone(operands[:len(n.operands)])
+	return changed
 }
 
 // match is one attempt to apply a rule.
@@ -115,12 +121,12 @@ func (m *match) try(r *rule, orders [2]bool) *ir.Value {
 			continue
 		}
 		m.bound, m.predicates, m.flags = 0, [2]ir.Predicate{anyPredicate, anyPredicate}, ^ir.Flags(0)
-		if !m.operation(&r.from, m.root) || r.narrow && m.isWide() || r.condition != nil && !r.condition(m) {
+		if !m.operation(r.from, m.root) || r.narrow && m.isWide() || r.condition != nil && !r.condition(m) {
 			continue
 		}
 		m.f.B.SetInsertBefore(m.root)
 		if r.build == nil {
-			return m.make(&r.to, m.root.Type())
+			return m.make(r.to, m.root.Type())
 		} else if result := r.build(m); result != nil {
 			return result
 		}
@@ -139,7 +145,7 @@ func (m *match) isWide() bool {
 	return wide(m.root.Type()) || wide(m.root.Operand(0).Type())
 }
 
-func (m *match) operation(p *pattern, inst *ir.Instruction) bool {
+func (m *match) operation(p pattern, inst *ir.Instruction) bool {
 	if inst.Opcode() != p.op || !inst.Flags().Has(p.flags) || p.op == ir.OpCall && inst.Intrinsic() != p.intrinsic {
 		return false
 	}
@@ -166,7 +172,7 @@ func (m *match) operation(p *pattern, inst *ir.Instruction) bool {
 	}
 	m.flags &= inst.Flags()
 	for i := range p.operands {
-		if !m.value(&p.operands[i], inst.Operand(i^swapped)) {
+		if !m.value(p.operands[i], inst.Operand(i^swapped)) {
 			return false
 		}
 	}
@@ -182,7 +188,7 @@ func scalarOf(v *ir.Value) *ir.Value {
 	return v
 }
 
-func (m *match) value(p *pattern, v *ir.Value) bool {
+func (m *match) value(p pattern, v *ir.Value) bool {
 	if p.boolean && v.Type().Scalar() != ir.I1 {
 		return false
 	}
@@ -209,7 +215,7 @@ func (m *match) value(p *pattern, v *ir.Value) bool {
 }
 
 // typeOf returns the type that a result's node has of itself, or nil if it takes that of its place.
-func (m *match) typeOf(p *pattern) *ir.Type {
+func (m *match) typeOf(p pattern) *ir.Type {
 	switch {
 	case p.kind == variable || p.kind == constant:
 		return m.values[p.slot].Type()
@@ -225,7 +231,7 @@ func (m *match) typeOf(p *pattern) *ir.Type {
 
 func (m *match) operandType(operands []pattern) *ir.Type {
 	for i := range operands {
-		if t := m.typeOf(&operands[i]); t != nil {
+		if t := m.typeOf(operands[i]); t != nil {
 			return t
 		}
 	}
@@ -233,7 +239,7 @@ func (m *match) operandType(operands []pattern) *ir.Type {
 }
 
 // make builds a result. The type is the one that its place wants.
-func (m *match) make(p *pattern, t *ir.Type) *ir.Value {
+func (m *match) make(p pattern, t *ir.Type) *ir.Value {
 	b := &m.f.B
 	switch p.kind {
 	case variable, constant:
@@ -261,7 +267,7 @@ func (m *match) make(p *pattern, t *ir.Type) *ir.Value {
 		if p.operands[i].boolean && p.op == ir.OpCall {
 			want = ir.I1
 		}
-		operands[i] = m.make(&p.operands[i], want)
+		operands[i] = m.make(p.operands[i], want)
 	}
 	first := m.f.Body.NumValues()
 	v := m.emit(p, t, operands[:len(p.operands)])
@@ -271,7 +277,7 @@ func (m *match) make(p *pattern, t *ir.Type) *ir.Value {
 	return v
 }
 
-func (m *match) emit(p *pattern, t *ir.Type, operands []*ir.Value) *ir.Value {
+func (m *match) emit(p pattern, t *ir.Type, operands []*ir.Value) *ir.Value {
 	b, predicate := &m.f.B, p.predicate
 	if p.choose != nil {
 		predicate = p.choose(m)

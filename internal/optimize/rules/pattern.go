@@ -26,8 +26,12 @@ const (
 // anyPredicate and the next stand for the predicates that a rule binds as p and q.
 const anyPredicate ir.Predicate = 0xfe
 
-// pattern is a node of a rule's tree. Its methods return changed copies.
-type pattern struct {
+// pattern is a rule's tree. Trees share nodes, so the methods return changed copies.
+type pattern = *node
+
+// The functions that make nodes are not inlined. The table has thousands of calls, which would become most of a
+// megabyte of code that every process must fault in.
+type node struct {
 	kind      patternKind
 	op        ir.Opcode
 	predicate ir.Predicate
@@ -45,9 +49,12 @@ type pattern struct {
 	choose      func(*match) ir.Predicate
 }
 
-func (p pattern) with(flags ir.Flags) pattern    { p.flags |= flags; return p }
-func (p pattern) keeping(flags ir.Flags) pattern { p.kept |= flags; return p }
-func (p pattern) once() pattern                  { p.oneUse = true; return p }
+//go:noinline
+func (n *node) clone() pattern { return new(*n) }
+
+func (n *node) with(flags ir.Flags) pattern    { n = n.clone(); n.flags |= flags; return n }
+func (n *node) keeping(flags ir.Flags) pattern { n = n.clone(); n.kept |= flags; return n }
+func (n *node) once() pattern                  { n = n.clone(); n.oneUse = true; return n }
 
 const (
 	nsw, nuw, exact, disjoint, nneg = ir.FlagNSW, ir.FlagNUW, ir.FlagExact, ir.FlagDisjoint, ir.FlagNNeg
@@ -58,12 +65,12 @@ const numSlots = 8
 
 // x, y and z are any values, a and b are booleans, and c, d and e are constants.
 var (
-	x, y, z = pattern{slot: 0}, pattern{slot: 1}, pattern{slot: 2}
-	a, b    = pattern{slot: 3, boolean: true}, pattern{slot: 4, boolean: true}
-	c, d, e = pattern{kind: constant, slot: 5}, pattern{kind: constant, slot: 6}, pattern{kind: constant, slot: 7}
+	x, y, z = &node{slot: 0}, &node{slot: 1}, &node{slot: 2}
+	a, b    = &node{slot: 3, boolean: true}, &node{slot: 4, boolean: true}
+	c, d, e = &node{kind: constant, slot: 5}, &node{kind: constant, slot: 6}, &node{kind: constant, slot: 7}
 
-	zero, one, ones = pattern{kind: literal}, pattern{kind: literal, value: 1}, pattern{kind: literal, value: -1}
-	no, yes         = pattern{kind: literal, boolean: true}, pattern{kind: literal, value: -1, boolean: true}
+	zero, one, ones = &node{kind: literal}, &node{kind: literal, value: 1}, &node{kind: literal, value: -1}
+	no, yes         = &node{kind: literal, boolean: true}, &node{kind: literal, value: -1, boolean: true}
 )
 
 const (
@@ -72,27 +79,45 @@ const (
 	slt, sle, sgt, sge         = ir.IntSLT, ir.IntSLE, ir.IntSGT, ir.IntSGE
 )
 
+//go:noinline
 func op(opcode ir.Opcode, operands ...pattern) pattern {
-	return pattern{kind: operation, op: opcode, operands: operands}
+	whole := &struct {
+		node
+		storage [3]pattern
+	}{node: node{kind: operation, op: opcode}}
+	whole.operands = append(whole.storage[:0], operands...)
+	return &whole.node
 }
 
 func call(id ir.Intrinsic, operands ...pattern) pattern {
-	return pattern{kind: operation, op: ir.OpCall, intrinsic: id, operands: operands}
+	n := op(ir.OpCall, operands...)
+	n.intrinsic = id
+	return n
+}
+
+//go:noinline
+func comparison(opcode ir.Opcode, predicate ir.Predicate, x, y pattern) pattern {
+	n := op(opcode, x, y)
+	n.predicate = predicate
+	return n
 }
 
 func icmp(predicate ir.Predicate, x, y pattern) pattern {
-	return pattern{kind: operation, op: ir.OpICmp, predicate: predicate, operands: []pattern{x, y}}
+	return comparison(ir.OpICmp, predicate, x, y)
 }
-
 func fcmp(predicate ir.Predicate, x, y pattern) pattern {
-	return pattern{kind: operation, op: ir.OpFCmp, predicate: predicate, operands: []pattern{x, y}}
+	return comparison(ir.OpFCmp, predicate, x, y)
 }
 
 // by gives a comparison in a result the predicate that a function picks.
-func (p pattern) by(choose func(*match) ir.Predicate) pattern { p.choose = choose; return p }
+func (n *node) by(choose func(*match) ir.Predicate) pattern {
+	n = n.clone()
+	n.choose = choose
+	return n
+}
 
-func number(compute func(*match) int64) pattern { return pattern{kind: computed, compute: compute} }
-func float(value float64) pattern               { return pattern{kind: floatLiteral, value: value} }
+func number(compute func(*match) int64) pattern { return &node{kind: computed, compute: compute} }
+func float(value float64) pattern               { return &node{kind: floatLiteral, value: value} }
 
 func add(x, y pattern) pattern       { return op(ir.OpAdd, x, y) }
 func sub(x, y pattern) pattern       { return op(ir.OpSub, x, y) }
@@ -146,13 +171,14 @@ type rule struct {
 // table is a list of rules, in the order in which they are tried.
 type table []rule
 
+//go:noinline
 func (t *table) add(from, to pattern) *rule {
 	*t = append(*t, rule{from: from, to: to})
 	return &(*t)[len(*t)-1]
 }
 
 func (t *table) custom(from pattern, build func(*match) *ir.Value) {
-	t.add(from, pattern{}).build = build
+	t.add(from, x).build = build
 }
 
 func (r *rule) when(condition func(*match) bool) { r.condition = condition }

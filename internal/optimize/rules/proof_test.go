@@ -19,7 +19,7 @@ import (
 func TestEveryRuleHolds(t *testing.T) {
 	for i, r := range allRules() {
 		p := prover{rule: &r, random: rand.New(rand.NewPCG(1, uint64(i))), widest: 4}
-		if countChoices(&r.from) > 2 {
+		if countChoices(r.from) > 2 {
 			p.widest = 3
 		}
 		const enoughInstances, enoughFirings, mostInstances = 100, 12, 60000
@@ -49,12 +49,12 @@ func TestAWrongRuleIsCaught(t *testing.T) {
 	}
 }
 
-func countChoices(p *pattern) (n int) {
+func countChoices(p pattern) (n int) {
 	if p.kind == constant || p.kind == operation && p.predicate >= anyPredicate {
 		n++
 	}
 	for i := range p.operands {
-		n += countChoices(&p.operands[i])
+		n += countChoices(p.operands[i])
 	}
 	return n
 }
@@ -137,7 +137,7 @@ var parameterTypes = func() (types []*ir.Type) {
 
 var subject = ir.NewFunction("f", ir.FunctionType(ir.Void, parameterTypes...))
 
-func takesFloats(p *pattern) bool {
+func takesFloats(p pattern) bool {
 	return p.op == ir.OpFNeg || p.op >= ir.OpFAdd && p.op <= ir.OpFRem || p.op == ir.OpFPExt || p.op == ir.OpFPTrunc || p.op == ir.OpFCmp ||
 		p.intrinsic >= ir.IntrinsicSqrt
 }
@@ -158,7 +158,7 @@ func (p *prover) instance() string {
 	p.f.Begin(&p.body)
 	p.f.B.SetInsertAtEnd(p.body.AddBlock(""))
 	p.f.B.NoFold = true
-	from, t := &p.rule.from, ir.I1
+	from, t := p.rule.from, ir.I1
 	if from.op != ir.OpICmp && from.op != ir.OpFCmp {
 		t = p.anyType(takesFloats(from) || from.op == ir.OpUIToFP)
 	}
@@ -188,7 +188,7 @@ func (p *prover) instance() string {
 	return p.compare(root, result, make([]evaluate.Value, len(parameterTypes)), p.variables)
 }
 
-func (p *prover) build(node *pattern, t *ir.Type) *ir.Value {
+func (p *prover) build(node pattern, t *ir.Type) *ir.Value {
 	p.illTyped = p.illTyped || node.boolean && t != ir.I1
 	switch node.kind {
 	case literal:
@@ -252,7 +252,7 @@ func (p *prover) flags(op ir.Opcode) ir.Flags {
 	return []ir.Flags{0, allowed, allowed & ir.Flags(p.random.Uint32())}[p.random.IntN(3)]
 }
 
-func (p *prover) operation(node *pattern, t *ir.Type) *ir.Value {
+func (p *prover) operation(node pattern, t *ir.Type) *ir.Value {
 	op, from := node.op, t
 	threeWay := node.intrinsic == ir.IntrinsicSCmp || node.intrinsic == ir.IntrinsicUCmp
 	if op.IsCast() || op == ir.OpICmp || op == ir.OpFCmp || threeWay {
@@ -274,7 +274,7 @@ func (p *prover) operation(node *pattern, t *ir.Type) *ir.Value {
 			own = ir.I1
 		}
 		if !p.illTyped {
-			operands = append(operands, p.build(&node.operands[i], own))
+			operands = append(operands, p.build(node.operands[i], own))
 		}
 	}
 	if p.illTyped {
@@ -287,7 +287,7 @@ func (p *prover) operation(node *pattern, t *ir.Type) *ir.Value {
 	return v
 }
 
-func (p *prover) emit(node *pattern, t *ir.Type, operands []*ir.Value) *ir.Value {
+func (p *prover) emit(node pattern, t *ir.Type, operands []*ir.Value) *ir.Value {
 	if node.op == ir.OpCall {
 		return p.f.Intrinsic(node.intrinsic, []*ir.Type{t, operands[0].Type()}, t, operands...)
 	}

@@ -59,6 +59,11 @@ func (m *memory) examine(a *access, l *analysis.Location) (outcome, source) {
 	f, inst, own := m.w.f, a.inst, &a.location
 	if inst.Block() == nil {
 		return transparent, source{}
+	} else if inst.Opcode() == ir.OpPhi {
+		if own.Root == l.Root && own.Offset == l.Offset && inst.Type() == m.typ {
+			return defined, source{inst: inst}
+		}
+		return transparent, source{}
 	} else if own.Root != nil && (own.IsStale() || inst.Opcode() == ir.OpLoad && own.Access != inst) {
 		m.describe(a, inst)
 	}
@@ -122,6 +127,8 @@ func (m *memory) copiedConstant(copying *ir.Instruction, offset int64) *ir.Value
 func (m *memory) valueOf(s source, load *ir.Instruction) *ir.Value {
 	f, inst := m.w.f, s.inst
 	switch op := inst.Opcode(); {
+	case op == ir.OpPhi:
+		return inst.AsValue()
 	case op == ir.OpLoad && inst.Type() == m.typ:
 		m.w.merge(inst, load)
 		return inst.AsValue()
@@ -257,9 +264,20 @@ func (m *memory) findValue(load *ir.Instruction, l *analysis.Location) *ir.Value
 			m.repairer.Define(b, m.valueOf(visit.source, load))
 		}
 	}
-	load.ReplaceAllUsesWith(m.repairer.OnEntry(block))
+	value := m.repairer.OnEntry(block)
+	load.ReplaceAllUsesWith(value)
 	m.repairer.Finish()
+	m.noteForwarded(load, value, l)
 	return erased
+}
+
+// noteForwarded lists the phi that has replaced a load, or each later load of the location would make phis of its own.
+// The phi's sources still make the load's promises, which a later load may not share.
+func (m *memory) noteForwarded(load *ir.Instruction, value *ir.Value, l *analysis.Location) {
+	if phi := edit.Made(value, ir.OpPhi); phi != nil && !edit.MayGivePoison(load) {
+		m.accesses = append(m.accesses, access{inst: phi, onlyReads: true, location: analysis.Location{Root: l.Root, Offset: l.Offset}})
+		*m.offsetsOf(l.Root) |= offsetBits(l)
+	}
 }
 
 func (m *memory) soleSource() (only source) {

@@ -29,7 +29,7 @@ type memory struct {
 	repairer edit.Repairer
 }
 
-// access is an instruction that reads or writes memory, or that makes some.
+// access is an instruction that reads or writes memory, or that makes some. A phi stands for a load that it has replaced.
 type access struct {
 	inst *ir.Instruction
 	// onlyReads says that it is a load that is not atomic, which matters only to a search with the same root.
