@@ -47,7 +47,8 @@ func (l *Layout) ShareTails() {
 		key := uint64(0)
 		if node.Straight {
 			out := &l.arcs[node.arcs.Start]
-			if l.entries[out.to] < 2 {
+			// An interpreter's handlers each get a copy of the dispatch, and sharing would merge their predictions again.
+			if l.entries[out.to] < 2 || len(l.f.Labels) > 0 && l.Nodes[out.to].arcs.Len() > 2 && !node.Cold {
 				continue
 			}
 			if key = uint64(out.to)<<33 | uint64(node.loop)<<1; out.back {
