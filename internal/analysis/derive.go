@@ -214,8 +214,11 @@ func derivePhi(phi *ir.Instruction, source FactSource, width int) Facts {
 	}
 	if f.Width == 0 {
 		return Anything(width)
-	} else if someNonNegative && !f.IsNonNegative() && phi.Type().IsInt() && width > 1 && staysNonNegative(phi, source) {
-		return Signed(0, MaxSigned(width), width)
+	}
+	if _, glancing := source.(search); !glancing && someNonNegative && f.IsAnything() && phi.Type().IsInt() && width > 1 {
+		if proved, ok := nonNegativeRange(phi, width); ok {
+			return proved
+		}
 	}
 	// Each step widens the facts to all that repeating it can reach. With several, a second round must change nothing.
 	for round := range min(numSteps, 2) {

@@ -6,71 +6,68 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// signProof shows by induction that some phis are never negative: if none is, then nothing that is passed to one is.
-// A value that is poison counts as having any sign.
-type signProof struct {
-	source  FactSource
-	assumed [4]*ir.Instruction
-	phis    int
+// induction is a FactSource that assumes some facts of a phi, and of the phis that feed it. If all that is passed to them then
+// has those facts, they hold. It asks no other source, since a value that it meets may be that of an earlier iteration.
+type induction struct {
+	assumed Facts
+	phis    [4]*ir.Instruction
+	count   int
 	steps   int
+	// passed is the union of what the phis are passed.
+	passed Facts
 }
 
-// staysNonNegative reports whether a phi is never negative, as seed is in seed = seed * 3125 % 65536.
-func staysNonNegative(phi *ir.Instruction, source FactSource) bool {
-	if _, searches := source.(search); searches {
-		source = search(0) // the proof is search enough
-	}
+// nonNegativeRange returns a range for a phi that is never negative, as seed is not in seed = seed * 3125 % 65536.
+func nonNegativeRange(phi *ir.Instruction, width int) (Facts, bool) {
 	const mostSteps = 24
-	proof := signProof{source: source, steps: mostSteps}
-	return proof.holds(phi.AsValue())
+	// The first round may only find the upper bound, which the second needs to rule out overflow.
+	for round, most := 0, MaxSigned(width); round < 2; round++ {
+		proof := induction{assumed: Signed(0, most, width), steps: mostSteps}
+		if proof.Facts(phi.AsValue()); proof.passed.Min >= 0 && proof.passed.Max <= most {
+			return proof.passed, proof.passed.Width != 0
+		} else if proof.passed.Max >= most || proof.passed.Max < 0 {
+			break
+		}
+		most = proof.passed.Max
+	}
+	return Facts{}, false
 }
 
-func (p *signProof) holds(v *ir.Value) bool {
-	if p.steps--; p.steps < 0 {
-		return false
+func (p *induction) Facts(v *ir.Value) Facts {
+	inst, width := v.AsInstruction(), TrackedWidth(v.Type())
+	if inst == nil {
+		return OfLeaf(v)
+	} else if p.steps--; p.steps < 0 || width == 0 {
+		return Anything(width)
 	}
-	inst, source := v.AsInstruction(), p.source
-	if p.phis > 1 {
-		source = search(0) // past another phi, v may be that of an earlier iteration than the one that the source knows
+	switch op := inst.Opcode(); {
+	case op == ir.OpPhi:
+		return p.assume(inst, width)
+	case op.IsBinary():
+		// Many hashes and random number generators overflow a signed product, and LLVM lets them, so only a counter's flags are trusted.
+		x, y, flags := p.Facts(inst.Operand(0)), p.Facts(inst.Operand(1)), ir.Flags(0)
+		if op == ir.OpAdd && y.Min == 1 && y.Max == 1 {
+			flags = inst.Flags()
+		}
+		return Binary(op, flags, &x, &y)
 	}
-	if facts := source.Facts(v); facts.IsNonNegative() || inst == nil {
-		return facts.IsNonNegative()
-	}
-	switch op := inst.Opcode(); op {
-	case ir.OpPhi:
-		return p.holdsOfPhi(inst)
-	case ir.OpZExt:
-		return true
-	case ir.OpSExt, ir.OpSRem, ir.OpAShr, ir.OpLShr, ir.OpUDiv, ir.OpURem:
-		return p.holds(inst.Operand(0))
-	case ir.OpShl:
-		return inst.Flags().Has(ir.FlagNSW) && p.holds(inst.Operand(0))
-	case ir.OpAdd, ir.OpMul:
-		return inst.Flags().Has(ir.FlagNSW) && p.holds(inst.Operand(1)) && p.holds(inst.Operand(0))
-	case ir.OpSDiv, ir.OpOr, ir.OpXor:
-		return p.holds(inst.Operand(1)) && p.holds(inst.Operand(0))
-	case ir.OpAnd:
-		return p.holds(inst.Operand(1)) || p.holds(inst.Operand(0))
-	case ir.OpSelect:
-		return p.holds(inst.Operand(1)) && p.holds(inst.Operand(2))
-	}
-	return false
+	return Derive(inst, p)
 }
 
-func (p *signProof) holdsOfPhi(phi *ir.Instruction) bool {
-	before := p.phis
-	if slices.Contains(p.assumed[:before], phi) {
-		return true
-	} else if before == len(p.assumed) {
-		return false
+func (p *induction) assume(phi *ir.Instruction, width int) Facts {
+	if slices.Contains(p.phis[:p.count], phi) {
+		return p.assumed
+	} else if p.count == len(p.phis) || width != p.assumed.Width || phi.NumIncoming() > p.steps {
+		return Anything(width)
 	}
-	p.assumed[before] = phi
-	p.phis++
+	p.phis[p.count] = phi
+	p.count++
 	for _, v := range phi.Operands() {
-		if !p.holds(v) {
-			p.phis = before // with it go the phis that were proved on its strength
-			return false
+		if more := p.Facts(v); p.passed.Width == 0 {
+			p.passed = more
+		} else {
+			p.passed.Union(&more)
 		}
 	}
-	return true
+	return p.assumed
 }

@@ -31,17 +31,13 @@ func (p *Passes) runAll(passes ...*Pass) (changed bool) {
 	return changed
 }
 
-// reshapeLoops runs the scalar loop passes, and reports whether they unrolled a loop.
-func (p *Passes) reshapeLoops() bool {
-	p.runAll(&rotate, &hoist, &unswitch, &inductions, &idioms, &deleteLoops)
-	return p.Run(&unrollFully)
-}
-
 // optimizeLoops runs the loop passes and the vectorisers, around the last phase's one walk. The blocks that unrolling and
 // vectorising change get another.
 func (p *Passes) optimizeLoops(unsettled bool) {
 	p.flow.KeepsPreheaders = true
-	unrolled := p.reshapeLoops()
+	p.runAll(&rotate, &hoist, &unswitch, &inductions, &idioms)
+	deleted := p.Run(&deleteLoops)
+	unrolled := p.Run(&unrollFully)
 	if unsettled {
 		p.Run(&combine)
 	} else {
@@ -61,6 +57,14 @@ func (p *Passes) optimizeLoops(unsettled bool) {
 	p.Loops.Rotated = false
 	if p.runAll(&rotate, &hoist); p.Loops.Rotated {
 		p.Run(&inductions)
+	}
+	// The loop around a deleted one may have become as simple as that was.
+	const deepestNest = 6
+	for depth := 1; deleted && depth < deepestNest; depth++ {
+		p.Run(&idioms)
+		if deleted = p.Run(&deleteLoops); deleted {
+			p.runAll(&recombine, &shapeFlow, &hoist)
+		}
 	}
 	p.Run(&forwardLoads)
 	vectorized := p.Run(&vectorizeLoops)

@@ -36,17 +36,21 @@ func (p *Passes) delete(l *Loop) Outcome {
 		return Unchanged
 	}
 	count, counted := (*evolution.Count)(nil), false
-	if len(p.insts) > 0 {
+	bits, clearsBits := bitLoopOf(l, p.exits)
+	if len(p.insts) > 0 && !clearsBits {
 		if count, counted = a.BackEdges(); !counted {
 			return Unchanged
 		}
 	}
-	if !p.F.MustProgress && !HintsOf(l.Latch.Last()).MustProgress && !a.IsFinite() || !p.F.Allow() {
+	if !clearsBits && !p.F.MustProgress && !HintsOf(l.Latch.Last()).MustProgress && !a.IsFinite() || !p.F.Allow() {
 		return Unchanged
 	}
 	p.Report(l, "loop removed: nothing is left for it to do")
-	if counted {
-		p.replaceLastValues(l, count)
+	if p.F.B.SetInsertBefore(l.Preheader.Last()); clearsBits {
+		p.replaceLastValues(l, bits.backEdges(p.F))
+	} else if counted {
+		e := p.Expander()
+		p.replaceLastValues(l, e.Count(count, 0))
 	}
 	exit := p.exits[0]
 	ObscureVariables(l)
@@ -71,11 +75,9 @@ func leaveAlike(exits []evolution.Exit) bool {
 	return true
 }
 
-// replaceLastValues works out in the preheader the values that p.insts, which are affine or series, have as the loop ends.
-func (p *Passes) replaceLastValues(l *Loop, backEdges *evolution.Count) {
+// replaceLastValues works out the values that p.insts, which are affine or series, have once the loop has gone round k times.
+func (p *Passes) replaceLastValues(l *Loop, k *ir.Value) {
 	e := p.Expander()
-	e.B.SetInsertBefore(l.Preheader.Last())
-	k := e.Count(backEdges, 0)
 	for _, inst := range p.insts {
 		var last *ir.Value
 		if x, ok := e.Of(inst.AsValue(), evolution.Wrapping); ok {

@@ -181,6 +181,8 @@ func selections(t *table) {
 	t.add(choice(icmp(ne, x, y), x, y), x).when(isInteger)
 	t.add(choice(icmp(eq, x, zero), zero, x), x)
 	t.add(choice(icmp(ne, x, zero), x, zero), x)
+	t.add(choice(icmp(eq, x, zero), zero, mul(x, c)), mul(x, c))
+	t.add(choice(icmp(ne, x, zero), mul(x, c), zero), mul(x, c))
 
 	for _, extreme := range [...]struct {
 		strict      ir.Predicate

@@ -34,7 +34,9 @@ func traceBytes(v *ir.Value, steps *int) (m byteMap, ok bool) {
 	}
 	switch {
 	case op == ir.OpOr && constant == 1 && !inst.Operand(1).IsConstant():
-		return joinBytes(inst, steps)
+		if joined, ok := joinBytes(inst, steps); ok { // or else it is the source itself
+			return joined, true
+		}
 	case (op == ir.OpShl || op == ir.OpLShr) && constant%8 == 0 && constant < uint64(8*n):
 		inner, ok := traceBytes(inst.Operand(0), steps)
 		if m.source = inner.source; op == ir.OpShl {
