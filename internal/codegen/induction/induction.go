@@ -6,6 +6,9 @@
 // Each step is taken as late as it can be, and the test that ends the loop needs no counter of its own.
 // Where a load or store can step its base, more addresses become pointers, and counters run down to zero.
 //
+// Where the target asks for it, work is also taken off the chains of dependencies that run from one iteration to the
+// next: sums are reassociated, and a select that is likely to be predicted becomes a branch.
+//
 // It needs legalised IR and its control flow, and leaves both so.
 package induction
 
@@ -13,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
+	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -39,6 +43,8 @@ type Reducer struct {
 	maxWriteback int64
 	arrays       []array
 	elements     []element
+
+	shortener shortener
 }
 
 // stream is a run of addresses, one for each iteration.
@@ -51,8 +57,10 @@ type stream struct {
 	skew int64
 }
 
-// Run rewrites body, whose control flow is g. An access can step its base by less than maxWriteback bytes.
-func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout, maxWriteback int64) {
+// Run rewrites body, whose control flow is g.
+func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout, tuning machine.Tuning) {
+	maxWriteback := tuning.MaxWriteback
+	r.shortener.Reducer = r
 	r.layout, r.graph, r.loops, r.maxWriteback = layout, g, g.Loops(), maxWriteback
 	r.b.NoFold, r.b.Unchecked = true, true // a folded address might not be a legal constant
 	if r.multiples == nil {
@@ -72,6 +80,9 @@ func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout, maxWr
 			r.reduceAddresses(blocks)
 		}
 		r.simplifyExit()
+		if tuning.ShortensRecurrences {
+			r.shortener.shorten(blocks)
+		}
 		for phi := range r.header.Phis() {
 			r.delayStep(phi)
 		}
@@ -82,6 +93,9 @@ func (r *Reducer) Run(body *ir.Body, g *isel.Graph, layout *ir.DataLayout, maxWr
 			r.countDown()
 		}
 		clear(r.multiples)
+	}
+	if r.shortener.makeBranches() {
+		isel.FillGraph(g, body)
 	}
 	r.header, r.before, r.latch, r.streams, r.arrays, r.elements = nil, nil, nil, nil, nil, nil
 }

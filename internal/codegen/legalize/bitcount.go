@@ -38,6 +38,38 @@ func (l *intIntrinsics) bitOperation(id ir.Intrinsic, args []*ir.Value) *ir.Valu
 	return l.ZExt(v, x.Type())
 }
 
+// testOneBit rewrites the only user of a ctpop, if that compares the count with one, so that it needs no count. It
+// reports whether it did.
+func (l *intIntrinsics) testOneBit(count *ir.Instruction) bool {
+	if t := count.Type(); t != ir.I32 && t != ir.I64 || !count.HasOneUse() {
+		return false
+	}
+	test, x := count.FirstUse().User().AsInstruction(), count.Arg(0)
+	if test.Opcode() != ir.OpICmp {
+		return false
+	}
+	n, _ := test.Operand(1).IntValue()
+	p := test.Predicate()
+	exactly := p.IsEquality() && n == 1
+	if !exactly && (p != ir.IntULT || n != 2) && (p != ir.IntUGT || n != 1) {
+		return false
+	}
+	// Subtracting one flips the lowest set bit and all below it.
+	less := l.Add(x, l.Constant(x, -1))
+	left, right, holds := l.And(x, less), ir.Zero(x.Type()), ir.IntEQ
+	if exactly {
+		left, right, holds = l.Xor(x, less), less, ir.IntUGT
+	}
+	if p == ir.IntNE || p == ir.IntUGT {
+		holds = holds.Inverse()
+	}
+	test.SetOperand(0, left)
+	test.SetOperand(1, right)
+	test.SetPredicate(holds)
+	test.SetFlags(0)
+	return true
+}
+
 func (l *intIntrinsics) bitOperationByWords(id ir.Intrinsic, x *ir.Value) *ir.Value {
 	words := l.CopyOf(l.Pieces(x))
 	count := ir.Zero(ir.I64)

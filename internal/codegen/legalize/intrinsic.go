@@ -111,6 +111,8 @@ func (l *Legalizer) expandArithmetic(call *ir.Instruction) bool {
 	id, t, args := call.Intrinsic(), call.Type(), l.args(call)
 	var v *ir.Value
 	switch {
+	case id == ir.IntrinsicCtpop && l.testOneBit(call):
+		v = ir.Poison(t)
 	case id >= ir.IntrinsicCtlz && id <= ir.IntrinsicBitReverse:
 		v = l.bitOperation(id, args)
 	case id >= ir.IntrinsicAbs && id <= ir.IntrinsicUDivFixSat:

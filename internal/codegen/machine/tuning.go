@@ -11,4 +11,6 @@ type Tuning struct {
 	UnrolledSize int
 	// MaxWriteback bounds the bytes by which a load or store can step its base register. It is zero if none can.
 	MaxWriteback int64
+	// ShortensRecurrences says that a few more instructions in a loop are worth a shorter chain of dependencies.
+	ShortensRecurrences bool
 }

@@ -179,7 +179,11 @@ func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.
 
 func (w *worker) reduceLoops() error {
 	isel.FillGraph(w.fn.BodyGraph, &w.Body)
-	w.reducer.Run(&w.Body, w.fn.BodyGraph, w.target.Layout(), w.backend.Tuning(w.fn.Features).MaxWriteback)
+	tuning := w.backend.Tuning(w.fn.Features)
+	if w.fn.Debuggable || w.fn.HasAttribute(ir.AttrOptSize) || w.fn.HasAttribute(ir.AttrMinSize) {
+		tuning.ShortensRecurrences = false
+	}
+	w.reducer.Run(&w.Body, w.fn.BodyGraph, w.target.Layout(), tuning)
 	return nil
 }
 

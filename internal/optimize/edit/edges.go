@@ -138,7 +138,7 @@ func (f *Function) RemoveCases(inst *ir.Instruction, test func(value *ir.Value, 
 		inst.RemoveCase(inst.NumCases() - 1)
 	}
 	if weights != nil {
-		f.SetWeights(inst, weights[:kept+1]...)
+		SetWeights(&f.B, inst, weights[:kept+1]...)
 	}
 	f.EdgesChanged()
 	return true
@@ -310,11 +310,21 @@ func (f *Function) DropUnwindEdge(invoke *ir.Instruction) *ir.Instruction {
 	return call
 }
 
+// IsLopsided reports whether the weights of a branch or a select say that the processor will predict it.
+func IsLopsided(branch *ir.Instruction) bool {
+	if !branch.HasAttachment(ir.AttachProf) || branch.HasAttachment(ir.AttachUnpredictable) {
+		return false
+	}
+	const ratio = 99
+	weights := branch.BranchWeights(make([]uint32, 0, 2))
+	return len(weights) == 2 && uint64(max(weights[0], weights[1])) > ratio*uint64(min(weights[0], weights[1]))
+}
+
 // SetWeights gives a branch, switch or select its !prof weights.
-func (f *Function) SetWeights(inst *ir.Instruction, weights ...uint32) {
+func SetWeights(b *ir.Builder, inst *ir.Instruction, weights ...uint32) {
 	operands := append(make([]*ir.Metadata, 0, len(weights)+1), ir.NewString("branch_weights"))
 	for _, weight := range weights {
-		operands = append(operands, ir.NewValueMetadata(f.B.Int(ir.I32, int64(weight))))
+		operands = append(operands, ir.NewValueMetadata(b.Int(ir.I32, int64(weight))))
 	}
 	inst.SetAttachment(ir.AttachProf, ir.NewTuple(operands...).Ref())
 }
@@ -324,7 +334,7 @@ func (f *Function) SwapArms(inst *ir.Instruction) {
 	inst.OperandUse(1).Swap(inst.OperandUse(2))
 	if inst.HasAttachment(ir.AttachProf) {
 		if weights := inst.BranchWeights(make([]uint32, 0, 2)); len(weights) == 2 {
-			f.SetWeights(inst, weights[1], weights[0])
+			SetWeights(&f.B, inst, weights[1], weights[0])
 		}
 	}
 }

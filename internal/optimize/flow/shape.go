@@ -26,16 +26,6 @@ func (s *Simplifier) shape(block *ir.Block) {
 	}
 }
 
-// isLopsided reports whether a branch's weights say that the processor will predict it.
-func isLopsided(branch *ir.Instruction) bool {
-	if !branch.HasAttachment(ir.AttachProf) || branch.HasAttachment(ir.AttachUnpredictable) {
-		return false
-	}
-	const ratio = 99
-	weights := branch.BranchWeights(make([]uint32, 0, 2))
-	return len(weights) == 2 && uint64(max(weights[0], weights[1])) > ratio*uint64(min(weights[0], weights[1]))
-}
-
 // tooCostly is more than any budget.
 const tooCostly = 100
 
@@ -118,7 +108,7 @@ func (s *Simplifier) makeSelects(branch *ir.Instruction) bool {
 	if !join.HasNUses(2) {
 		cost, selects = 2*cost, 2*selects
 	}
-	if cost > armBudget || selects > selectBudget || cost+selects > 0 && isLopsided(branch) || !s.allow() {
+	if cost > armBudget || selects > selectBudget || cost+selects > 0 && edit.IsLopsided(branch) || !s.allow() {
 		return false
 	}
 	for _, side := range sides {

@@ -155,7 +155,7 @@ func (s *Simplifier) shapeSwitch(inst *ir.Instruction) bool {
 	mask := ^uint64(0) >> uint(64-v.Type().Bits())
 	branch := b.CondBr(rules.Interval{Start: uint64(low) & mask, Span: span}.Test(b, v), target, inst.DefaultBlock())
 	if weights := inst.BranchWeights(nil); len(weights) > 0 {
-		s.f.SetWeights(branch, slices.Max(weights[1:]), weights[0])
+		edit.SetWeights(&s.f.B, branch, slices.Max(weights[1:]), weights[0])
 	}
 	for range span {
 		edit.RemoveEntry(target, inst.Block())

@@ -142,7 +142,7 @@ func (w *Walker) weighUsers(v, expected *ir.Value, likely, unlikely uint32, dept
 		if expected.IsZero() {
 			likely, unlikely = unlikely, likely
 		}
-		w.f.SetWeights(user, likely, unlikely)
+		edit.SetWeights(&w.f.B, user, likely, unlikely)
 	case user.Opcode() == ir.OpSwitch:
 		weights, chosen := make([]uint32, user.NumSuccessors()), 0
 		for i := range weights {
@@ -151,7 +151,7 @@ func (w *Walker) weighUsers(v, expected *ir.Value, likely, unlikely uint32, dept
 			}
 		}
 		weights[chosen] = likely
-		w.f.SetWeights(user, weights...)
+		edit.SetWeights(&w.f.B, user, weights...)
 	case depth > 0 && analysis.IsComputation(user.Opcode()):
 		use.Set(expected)
 		result := user.Fold()

@@ -42,7 +42,7 @@ func (v *Loops) build(p *plan) {
 	l.Preheader.Last().TakeDebugRecords(old)
 	if len(v.checks) > 0 {
 		skipIf(v.emitChecks(total, stages[0].lanes))
-		f.SetWeights(skips[len(skips)-1].Last(), 1, 127)
+		edit.SetWeights(&f.B, skips[len(skips)-1].Last(), 1, 127)
 	}
 
 	// The last of the values is the number of iterations done.
@@ -95,7 +95,7 @@ func (v *Loops) buildStage(s shape, total *ir.Value, values []*ir.Value, mayBeSk
 	join := v.newBlock()
 	b.Br(join)
 	v.emitAtEnd(guard)
-	v.f.SetWeights(b.CondBr(b.ICmp(ir.IntEQ, from, end), join, v.setup), 1, 3)
+	edit.SetWeights(&v.f.B, b.CondBr(b.ICmp(ir.IntEQ, from, end), join, v.setup), 1, 3)
 	v.emitAtEnd(join)
 	for i := range values[:len(values)-1] {
 		phi := b.Phi(values[i].Type())

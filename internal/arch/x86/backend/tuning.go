@@ -23,7 +23,7 @@ func modelOf(cpu string) func() *cost.Model {
 
 // Tuning goes by the features alone, so that the code is the same on any machine that compiles it.
 func (b *backend) Tuning(features mc.Features) machine.Tuning {
-	tuning := machine.Tuning{Model: narrowModel(), VectorBits: 512, VectorRegisters: 16, UnrolledSize: 20}
+	tuning := machine.Tuning{Model: narrowModel(), VectorBits: 512, VectorRegisters: 16, UnrolledSize: 20, ShortensRecurrences: true}
 	if features.Has(isa.FeatureAVX512) {
 		tuning.Model, tuning.VectorRegisters = wideModel(), 32
 	}

@@ -31,6 +31,9 @@ func (l *conditions) condition(v *ir.Value, exclusive bool) machine.Cond {
 					return cond
 				}
 			}
+			l.function.retestsFlags = l.function.retestsFlags || !inst.Operand(1).IsConstant() && !inst.Operand(2).IsConstant()
+		case ir.OpCall:
+			l.function.retestsFlags = l.function.retestsFlags || isSavedFlag(v)
 		case ir.OpTrunc:
 			if inst.Block() == l.Root.Block() {
 				l.Must(l.nodes.isZero, mc.I8, isel.Register(l.Reg(inst.Operand(0)), mc.I8), isel.Immediate(1))

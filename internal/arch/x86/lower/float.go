@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
@@ -98,6 +99,12 @@ func (l *scalars) selectByMask(compare *ir.Instruction, typ mc.Type, yes, no *ir
 		l.Result(l.Must(l.nodes.floatAnd, typ, mask, isel.Shared(yes)))
 	case yes.IsZero():
 		l.Result(l.Must(l.nodes.floatAndNot, typ, mask, isel.Shared(no)))
+	case l.has(isa.FeatureAVX):
+		blend := isa.VBLENDVPSrrr
+		if typ == mc.F64 {
+			blend = isa.VBLENDVPDrrr
+		}
+		l.Result(l.Emit(blend, typ, l.Use(no), l.Use(yes), l.OperandFor(&mask)))
 	default:
 		kept := l.floatLogic(l.nodes.floatAnd, typ, isel.Shared(yes), mask)
 		l.Result(l.Must(l.nodes.floatOr, typ, kept, l.floatLogic(l.nodes.floatAndNot, typ, mask, isel.Shared(no))))

@@ -41,6 +41,9 @@ func (l *scalars) add(inst *ir.Instruction) {
 	if l.addCarry(left, right, false) || l.addCarry(right, left, false) {
 		return
 	}
+	if l.addProduct(left, right) || l.addProduct(right, left) {
+		return
+	}
 	if l.suitsLea(left) || l.suitsLea(right) {
 		var mode addressMode
 		r := reach{depth: 1, exclusive: true, arithmetic: true}
@@ -62,9 +65,25 @@ func (l *scalars) add(inst *ir.Instruction) {
 	l.Result(l.Must(l.OpFor(ir.OpAdd), typ, isel.Value(left), isel.Value(right)))
 }
 
+// addProduct selects the Root, which adds term to other, as two leas if term is a product such as x * 10.
+func (l *scalars) addProduct(other, term *ir.Value) bool {
+	product := l.Covered(term, ir.OpMul)
+	if product == nil || !other.IsLocal() {
+		return false
+	}
+	factor, _ := product.Operand(1).IntValue()
+	steps, typ := multiplierSteps(factor), isel.TypeOf(term.Type())
+	if steps[0] <= 1 || steps[1] == 1 || !isScale(steps[1]) {
+		return false
+	}
+	index := scaled(l.multiplyBy(l.Reg(product.Operand(0)), typ, steps[0]), steps[1])
+	l.Result(l.lea(mir.Address{Base: l.Use(other), Index: index, Disp: mir.Imm(0)}, typ))
+	return true
+}
+
 func (l *scalars) or(inst *ir.Instruction) {
 	switch {
-	case l.joinLoads(inst):
+	case inst.Type() == ir.I1 && l.joinCarries(inst), l.joinLoads(inst):
 	case inst.Flags().Has(ir.FlagDisjoint) && inst.Type() != ir.I1:
 		l.add(inst)
 	default:

@@ -29,6 +29,7 @@ type Lowerer struct {
 	dealer     evex.Dealer
 	extensions isel.ExtensionDropper
 	dispatch   switchTests
+	forwarder  flagForwarder
 }
 
 type (
@@ -65,6 +66,8 @@ type functionState struct {
 	indices           [4]computedIndex
 	// joinedUpTo is the first of the stores that were merged into the latest one.
 	joinedUpTo *ir.Instruction
+	// retestsFlags says that some byte is tested that may have come from the flags just before.
+	retestsFlags bool
 }
 
 // nodes are the operations that lowering asks the patterns for by name.
@@ -138,6 +141,9 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	}
 	l.extensions.Run(&l.Selector, widths{l})
 	l.Finish()
+	if l.function.retestsFlags && !fn.Debuggable {
+		l.forwarder.run(&fn.Code, l.Set)
+	}
 	if l.onWindows() {
 		l.finishForWindows(&fn.Code, fn.Body.Function().Attributes)
 	}

@@ -46,10 +46,10 @@ func intrinsicFamilyOf(name string) (family intrinsicFamily, rest string, ok boo
 		{"sse2.mfence", isa.FeatureSSE2, func(l *Lowerer, call *ir.Instruction, _ string) bool { return l.bare(call, isa.MFENCE) }},
 		{"mmx.emms", isa.FeatureMMX, func(l *Lowerer, call *ir.Instruction, _ string) bool { return l.bare(call, isa.MMX_EMMS) }},
 		{"addcarry.", isa.Feature64Bit, func(l *Lowerer, call *ir.Instruction, _ string) bool {
-			return l.withCarry(call, isa.ADC32rr, isa.ADC64rr)
+			return l.withCarry(call, false)
 		}},
 		{"subborrow.", isa.Feature64Bit, func(l *Lowerer, call *ir.Instruction, _ string) bool {
-			return l.withCarry(call, isa.SBB32rr, isa.SBB64rr)
+			return l.withCarry(call, true)
 		}},
 		{"rdrand.", isa.FeatureRDRAND, func(l *Lowerer, call *ir.Instruction, _ string) bool {
 			return l.random(call, isa.RDRAND16rBare, isa.RDRAND32rBare, isa.RDRAND64rBare)
@@ -123,16 +123,22 @@ func (l *Lowerer) bare(call *ir.Instruction, op mc.Opcode) bool {
 }
 
 // withCarry selects addcarry or subborrow, which take and give the carry in a byte.
-func (l *Lowerer) withCarry(call *ir.Instruction, op32, op64 mc.Opcode) bool {
-	for _, t := range [...]*ir.Type{ir.I32, ir.I64} {
-		if typ := isel.TypeOf(t); takes(call, ir.StructType(ir.I8, t), ir.I8, t, t) {
-			l.Emit(isa.ADD8ri, mc.I8, l.Use(call.Arg(0)), mir.Imm(-1))
-			sum := l.Emit(bySize(typ, op32, op64), typ, l.Use(call.Arg(1)), l.Use(call.Arg(2)))
-			l.DefineParts(l.setIf(machine.Below), sum)
-			return true
-		}
+func (l *Lowerer) withCarry(call *ir.Instruction, subtract bool) bool {
+	if !takes(call, ir.StructType(ir.I8, ir.I32), ir.I8, ir.I32, ir.I32) && !takes(call, ir.StructType(ir.I8, ir.I64), ir.I8, ir.I64, ir.I64) {
+		return false
 	}
-	return false
+	sum := l.addWithCarry(call.Arg(1), call.Arg(2), subtract, func() {
+		carry := call.Arg(0)
+		if bit := extendedBit(carry); bit != nil {
+			l.restoreCarry(bit)
+		} else if maker := makerOf(carry, 0); maker != nil && maker.Opcode() == ir.OpCall && maker.Callee() == call.Callee() {
+			l.restoreCarry(carry)
+		} else {
+			l.Emit(isa.ADD8ri, mc.I8, l.Use(carry), mir.Imm(-1)) // any byte but zero is a carry
+		}
+	})
+	l.DefineParts(l.setIf(machine.Below), sum)
+	return true
 }
 
 // random selects rdrand or rdseed by one of ops, for 16, 32 and 64 bits.
