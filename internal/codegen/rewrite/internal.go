@@ -44,6 +44,7 @@ const (
 	SumSProducts   // (x, y): 32-bit lanes whose total is that of the products of the signed bytes
 	SumUProducts   // (x, y): ... of the unsigned bytes
 	SumDifferences // (x, y): the sum of |x - y| over each eight unsigned bytes
+	AddHalves      // (x, y): in each segment, the sums of the two halves of x's lanes and then of y's, at half their width
 	Average        // (x, y): (x + y + 1) / 2, unsigned, with no overflow
 	LookUpBytes    // (table, indices): in each 16 bytes, the bytes of the table at indices below 16
 	Gather         // (i64 addresses, mask, x): a load for each address whose lane is on, and else x
@@ -114,6 +115,7 @@ var internalNames = [...]string{
 	SumSProducts:   InternalPrefix + "sum.sproducts",
 	SumUProducts:   InternalPrefix + "sum.uproducts",
 	SumDifferences: InternalPrefix + "sum.differences",
+	AddHalves:      InternalPrefix + "add.halves",
 	Average:        InternalPrefix + "average",
 	PackSigned:     InternalPrefix + "spack",
 	PackUnsigned:   InternalPrefix + "upack",

@@ -26,6 +26,7 @@ const (
 	saturateUnsigned         // x, clamped to its unsigned range
 	subtractIdiom            // x less the wider y, or zero
 	differenceIdiom          // |x - y| of unsigned lanes, extended
+	pairSumsIdiom            // the even lanes of x plus the odd
 	dotPairsIdiom            // the products of the even lanes of x and y, plus those of the odd
 	dotBytesIdiom            // the same of unsigned bytes and signed ones, saturated
 	signedProduct            // the product of two extensions from at most 16 bits
@@ -116,6 +117,8 @@ func (l *idioms) matchIdiom(inst *ir.Instruction) (kind idiom, x, y *ir.Value) {
 	switch op := inst.Opcode(); {
 	case op == ir.OpTrunc:
 		return l.matchNarrowing(inst.Operand(0), inst.Type().Elem())
+	case op == ir.OpAdd && inst.Type().Elem() == ir.I16:
+		return l.matchPairSums(inst)
 	case op == ir.OpAdd:
 		return l.matchDotPairs(inst)
 	case inst.Intrinsic() == ir.IntrinsicSAddSat && inst.Type().Elem() == ir.I16:
@@ -260,8 +263,13 @@ func (l *idioms) matchDifference(v *ir.Value) (x, y *ir.Value) {
 // alternateLanes returns the vector of which v is the extended even (0) or odd (1) lanes, or nil.
 func (l *idioms) alternateLanes(v *ir.Value, extension ir.Opcode, width, parity int) *ir.Value {
 	lanes, _ := operandsIf(v, rewrite.ByOpcode(extension))
+	return l.everyOther(lanes, width, parity)
+}
+
+// everyOther is alternateLanes with no extension.
+func (l *idioms) everyOther(lanes *ir.Value, width, parity int) *ir.Value {
 	x, _ := operandsIf(lanes, rewrite.ByOpcode(ir.OpShuffleVector))
-	if !l.isUsable(x) || rewrite.WidthOf(x) != width || x.Type().Len() != 2*v.Type().Len() {
+	if !l.isUsable(x) || rewrite.WidthOf(x) != width || x.Type().Len() != 2*lanes.Type().Len() {
 		return nil
 	}
 	for i, from := range lanes.AsInstruction().Mask() {
@@ -270,6 +278,17 @@ func (l *idioms) alternateLanes(v *ir.Value, extension ir.Opcode, width, parity 
 		}
 	}
 	return x
+}
+
+func (l *idioms) matchPairSums(add *ir.Instruction) (kind idiom, x, y *ir.Value) {
+	a, b := add.Operand(0), add.Operand(1)
+	for parity := range 2 {
+		if x = l.everyOther(a, 16, parity); x != nil && x == l.everyOther(b, 16, 1-parity) && a.HasOneUse() && b.HasOneUse() &&
+			!l.permutes(add.Type()) && l.converts(rewrite.ByInternal(rewrite.AddHalves), ir.I32, ir.I16) {
+			return pairSumsIdiom, x, nil
+		}
+	}
+	return noIdiom, nil, nil
 }
 
 func (l *idioms) matchDotPairs(add *ir.Instruction) (kind idiom, x, y *ir.Value) {
@@ -327,6 +346,9 @@ func (l *idioms) applyIdiom(inst *ir.Instruction) *ir.Value {
 		return l.CallIntrinsic(ir.IntrinsicUSubSat, t, x, l.B.Trunc(limited, t))
 	case differenceIdiom:
 		return l.B.ZExt(l.Or(l.CallIntrinsic(ir.IntrinsicUSubSat, x.Type(), x, y), l.CallIntrinsic(ir.IntrinsicUSubSat, x.Type(), y, x)), t)
+	case pairSumsIdiom:
+		pairs := l.mapLanes(l.lanesIn(x), func(reg *ir.Value) *ir.Value { return l.as(reg, 32) })
+		return l.vectorOf(l.packLanes(wholeRegisters(pairs.regs, t.Len()), 16, rewrite.AddHalves))
 	case dotPairsIdiom:
 		return l.eachPair(t, x, y, l.dotPairs)
 	case dotBytesIdiom:

@@ -40,12 +40,14 @@ func (l *shuffler) collect(t *ir.Type, refs []laneRef) *ir.Value {
 	switch {
 	case len(sources) == 0:
 		return ir.Poison(t)
-	case len(sources) == 2 && !l.permutes(t) && l.shuffleHalvesInPlace(t, refs):
+	case len(sources) == 2 && !l.permutes(t) && l.shuffleHalvesInPlace(t, refs, 2):
 		return l.shuffleSources(t, sourcesOf(storage[:0], refs), refs)
 	case len(sources) <= 2:
 		return l.shuffleSources(t, sources, refs)
 	case l.permutes(t):
 		return l.combineInPlace(t, sources, refs)
+	case len(sources) == 4 && l.shuffleHalvesInPlace(t, refs, 4):
+		return l.shuffleSources(t, sourcesOf(storage[:0], refs), refs)
 	case t.Bits() > l.segmentBits:
 		l.alignHalves(t, refs)
 	}
@@ -143,10 +145,10 @@ func mergeConstants(t *ir.Type, refs []laneRef) {
 	}
 }
 
-// shuffleHalvesInPlace reports whether each half of a result mixes two registers of two segments, and reads the same
-// half of both. If so it makes the halves where their lanes are, with shuffles that treat both halves alike, and
-// leaves refs to move them. The two results of an interleaving then share that work.
-func (l *shuffler) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
+// shuffleHalvesInPlace reports whether each half of a result mixes count registers of two segments, and reads the same
+// half of each. If so it makes the halves where their lanes are, with shuffles that treat both halves alike, and
+// leaves refs to move them. The results of an interleaving then share that work.
+func (l *shuffler) shuffleHalvesInPlace(t *ir.Type, refs []laneRef, count int) bool {
 	n := t.Len() / 2
 	if t.Bits() != 2*l.segmentBits {
 		return false
@@ -155,7 +157,7 @@ func (l *shuffler) shuffleHalvesInPlace(t *ir.Type, refs []laneRef) bool {
 	for half := range from {
 		var storage [maxLanes]*ir.Value
 		part := refs[half*n:][:n]
-		if len(sourcesOf(storage[:0], part)) != 2 {
+		if len(sourcesOf(storage[:0], part)) != count {
 			return false
 		}
 		from[half] = part[slices.IndexFunc(part, func(ref laneRef) bool { return ref.reg != nil })].lane / n
@@ -248,6 +250,9 @@ func (l *shuffler) combine(t *ir.Type, refs []laneRef) *ir.Value {
 		if len(side) == 1 {
 			continue
 		}
+		if len(sources) == 4 {
+			completeInterleaving(own[:len(refs)], places[:len(refs)], group)
+		}
 		part := l.combine(t, own[:len(refs)])
 		for i := range refs {
 			if places[i] >= 0 {
@@ -256,6 +261,29 @@ func (l *shuffler) combine(t *ir.Type, refs []laneRef) *ir.Value {
 		}
 	}
 	return l.collect(t, refs)
+}
+
+// completeInterleaving looks at lanes of which the first half of each group is filled. If those interleave a quarter of
+// a group from each of two registers, it interleaves the whole half that has that quarter, and corrects the places.
+// That is one instruction, and the result that needs the other quarter can share it.
+func completeInterleaving(lanes []laneRef, places []int, group int) {
+	pair, quarter := [2]*ir.Value{lanes[0].reg, lanes[1].reg}, group/4
+	start := lanes[0].lane
+	if quarter == 0 || start%quarter != 0 || start >= group {
+		return
+	}
+	interleaved := func(start, i int) laneRef { return laneRef{pair[i%2], i/group*group + start + i%group/2} }
+	for i, ref := range lanes {
+		if filled := i%group < group/2; filled && ref != interleaved(start, i) || !filled && ref.reg != nil {
+			return
+		}
+	}
+	skipped := start % (2 * quarter)
+	for i := range lanes {
+		if lanes[i] = interleaved(start-skipped, i); places[i] >= 0 {
+			places[i] += 2 * skipped
+		}
+	}
 }
 
 // shuffleSources collects lanes from one register or two.

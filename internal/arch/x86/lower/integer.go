@@ -377,6 +377,9 @@ func (l *scalars) countZeros(call *ir.Instruction, leading bool) {
 func (l *scalars) funnelShift(call *ir.Instruction, left bool) {
 	typ, high, low, amount := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1), isel.Value(call.Arg(2))
 	if number, ok := call.Arg(2).IntValue(); ok {
+		if left && ir.SameValue(high, low) && typ.Bits() >= 32 && l.has(isa.FeatureBMI2) {
+			left, number = false, -number // rorx needs no copy
+		}
 		amount = isel.Immediate(number & int64(typ.Bits()-1))
 	}
 	if ir.SameValue(high, low) {

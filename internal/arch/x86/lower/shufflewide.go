@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
@@ -110,6 +111,11 @@ func (s shuffler) acrossHalves(m byteMask, x, y vector) vector {
 		return v
 	}
 	most := max(bits.OnesCount(low.granules()), bits.OnesCount(high.granules()))
+	if most > 1 && avx2 && !m.moves(4) {
+		if v, ok := s.dwordsThenPermute(&m, x, y); ok {
+			return v
+		}
+	}
 	switch {
 	case most == 1 || most == 2 && (unary || !avx2 || !m.moves(4)):
 		return s.alignHalves(m, s.shared(x), s.shared(y))
@@ -117,6 +123,29 @@ func (s shuffler) acrossHalves(m byteMask, x, y vector) vector {
 		return s.eachThenBlend(m, x, y)
 	}
 	return s.eitherOr(m, x, y)
+}
+
+// dwordsThenPermute makes each dword of the result within the half that has its bytes, and then moves the dwords. It
+// fails if a dword needs both halves, or if a half would have to make more than four.
+func (s shuffler) dwordsThenPermute(m *byteMask, x, y vector) (vector, bool) {
+	const size = 4
+	before := maskOf(wideBytes, func(int) source { return anything })
+	after, free := before, [2]int{0, halfBytes}
+	for start := 0; start < wideBytes; start += size {
+		dword := m.from[start:][:size]
+		if slices.Max(dword) == anything && !slices.Contains(dword, zeroed) {
+			continue
+		}
+		half := max(slices.Max(dword), 0).place() / halfBytes
+		if free[half] == (half+1)*halfBytes || slices.ContainsFunc(dword, func(from source) bool { return from >= 0 && from.place()/halfBytes != half }) {
+			return vector{}, false
+		}
+		for i, from := range dword {
+			before.from[free[half]], after.from[start+i] = from, source(free[half])
+			free[half]++
+		}
+	}
+	return s.permute(after, s.shuffle(before, x, y)), true
 }
 
 // splice takes the end of one input and the start of the other, as a loop does that needs each lane's predecessor.

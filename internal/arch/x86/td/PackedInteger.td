@@ -13,6 +13,7 @@ def sumdiffs : PackedNode<"llvm.lathe.sum.differences", 2, true>;
 def average  : PackedNode<"llvm.lathe.average", 2, true>;
 def spack    : PackedNode<"llvm.lathe.spack", 2>;
 def upack    : PackedNode<"llvm.lathe.upack", 2>;
+def addhalves : PackedNode<"llvm.lathe.add.halves", 2>;
 def shlall   : PackedNode<"llvm.lathe.shl", 2>;
 def lshrall  : PackedNode<"llvm.lathe.lshr", 2>;
 def ashrall  : PackedNode<"llvm.lathe.ashr", 2>;
@@ -40,6 +41,14 @@ defm PHADDSW : Binary<0x03, SSSE3Int, OpAdd, i16, [], ["ssse3.phadd.sw.128", "av
 defm PHSUBW  : Binary<0x05, SSSE3Int, OpSub, i16, [], ["ssse3.phsub.w.128", "avx2.phsub.w"]>, T8, PD;
 defm PHSUBD  : Binary<0x06, SSSE3Int, OpSub, i32, [], ["ssse3.phsub.d.128", "avx2.phsub.d"]>, T8, PD;
 defm PHSUBSW : Binary<0x07, SSSE3Int, OpSub, i16, [], ["ssse3.phsub.sw.128", "avx2.phsub.sw"]>, T8, PD;
+
+// Only phaddw is quicker than the shuffles that it replaces.
+foreach form = SSSE3Int.Forms in {
+  defvar from = VectorOf<i32, form.Size>.VT;
+  defvar to = VectorOf<i16, form.Size>.VT;
+  def : Pat<(to (addhalves from:$a, from:$b)), (InForm<"PHADDW", form, "rr">.I from:$a, from:$b)>;
+  def : Pat<(to (addhalves from:$a, (from (load addr:$b)))), (InForm<"PHADDW", form, "rm">.I from:$a, addr:$b)>;
+}
 
 defm PMULLW  : Symmetric<0xD5, SSE2Int, OpMul, i16, [mul]>, TB, PD;
 defm PMULLD  : Symmetric<0x40, SSE41Int, OpMul, i32, [mul]>, T8, PD;

@@ -459,7 +459,7 @@ func TestIdioms(t *testing.T) {
 				"%d = sub $W %x, %y; %e = sub $W %y, %x; %m = icmp ugt $T %b, %a; %t = select $M %m, $W %d, $W %e",
 			} {
 				add(wide, both+term+"; %r = add $W %t, $1")
-				if sums := (shape{s.lanes / 4, "i32"}); s.lanes%8 == 0 && s.lanes&(s.lanes-1) == 0 {
+				if sums := (shape{s.lanes / 4, "i32"}); s.lanes%16 == 0 && s.lanes&(s.lanes-1) == 0 { // llc crashes on fewer sums
 					add(wide.scalar(), both+term+fmt.Sprintf("; %%s = call %s @llvm.vector.partial.reduce.add(%[1]s %s, $W %%t); "+
 						"%%r = call i32 @llvm.vector.reduce.add(%[1]s %%s)", sums, splat(sums, 1)))
 				}
@@ -482,6 +482,32 @@ func TestIdioms(t *testing.T) {
 		}
 	}
 	compareEverywhere(t, ps, 70)
+}
+
+// TestInterleavings interleaves four vectors, takes them apart again, and adds neighbouring lanes.
+func TestInterleavings(t *testing.T) {
+	var ps probes
+	mask := func(n int, lane func(i int) int) string {
+		return shape{n, "i32"}.String() + " " + constant(shape{n, "i32"}, func(i int) int64 { return int64(lane(i)) })
+	}
+	for _, s := range []shape{{8, "i8"}, {16, "i8"}, {32, "i8"}, {2, "i16"}, {6, "i16"}, {8, "i16"}, {16, "i16"}, {4, "i32"}, {8, "float"}, {4, "i64"}} {
+		n, pair, all := s.lanes, shape{2 * s.lanes, s.elem}, shape{4 * s.lanes, s.elem}
+		pairs := fmt.Sprintf("%%x = shufflevector $T %%a, $T %%b, %s; %%z = shufflevector $T %%b, $T %%a, %s; %%y = shufflevector $T %%c, $T %%z, %[1]s; ",
+			mask(2*n, func(i int) int { return i }), mask(n, func(i int) int { return n + n/2 - i }))
+		pick := func(name, from string, lane func(i int) int) string {
+			return fmt.Sprintf("%s = shufflevector %s %%x, %[2]s %s, %s; ", name, pair, from, mask(n, lane))
+		}
+		for first := range 4 {
+			ps.add(s, s, "%s%%w = shufflevector %s %%x, %[2]s %%y, %s; %%r = shufflevector %s %%w, %[4]s poison, %s", pairs, pair,
+				mask(4*n, func(i int) int { return i%4*n + i/4 }), all, mask(n, func(i int) int { return first*n + i }))
+			ps.add(s, s, "%s%s%%r = freeze $T %%v", pairs, pick("%v", "%y", func(i int) int { return first + 4*i }))
+		}
+		if s.elem == "i16" {
+			even, odd := pick("%even", "poison", func(i int) int { return 2 * i }), pick("%odd", "poison", func(i int) int { return 2*i + 1 })
+			ps.add(s, s, "%s%s%s%%r = add $T %%odd, %%even", pairs, even, odd)
+		}
+	}
+	compareEverywhere(t, ps, len(ps))
 }
 
 // TestProductsOfHalves multiplies lanes of which some halves are zero, by way of narrower lanes and of scalars.

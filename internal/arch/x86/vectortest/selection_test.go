@@ -66,6 +66,10 @@ func TestSelection(t *testing.T) {
 			spread(wideFloats, "%r", "%v"), "vbroadcastss vzeroupper"},
 		{avx2, floats, floats, "%n = fneg $T %a; %r = call $T @llvm.fma($T %n, $T %b, $T %c)", "vfnmadd231ps"},
 		{avx2, floats, floats, "%v = call $T @llvm.fma($T %a, $T %b, $T %c); %r = fadd $T %v, %c", "vfmadd213ps vaddps"},
+		{sse4, shorts, shape{4, "i16"}, "%x = shufflevector $T %a, $T poison, <4 x i32> <i32 0, i32 2, i32 4, i32 6>; " +
+			"%y = shufflevector $T %a, $T poison, <4 x i32> <i32 1, i32 3, i32 5, i32 7>; %r = add $R %x, %y", "phaddw"},
+		{avx2, shape{32, "i8"}, shape{32, "i8"}, "%r = shufflevector $T %a, $T poison, <32 x i32> " +
+			constant(shape{32, "i32"}, func(i int) int64 { return int64(i%8*4 + i/8) }), "vpshufb vpermd vzeroupper"},
 		{sse2, floats, floats, "%m = fcmp olt $T %a, %b; %r = select $M %m, $T %a, $T %b", "minps"},
 		{sse4, words, words, "%m = icmp ne $T %a, %b; %r = select $M %m, $T %b, $T %c", "pcmpeqd blendvps"},
 		{sse2, octets, shape{0, "i16"}, "%m = icmp eq $T %a, %b; %r = bitcast $M %m to i16", "pcmpeqb pmovmskb"},

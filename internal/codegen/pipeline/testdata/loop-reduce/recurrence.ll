@@ -1,4 +1,4 @@
-; What does not depend on the hash is added up first, and the product becomes a shift and a difference.
+; The product becomes a shift and a difference, and the element is added while the shift is done.
 define i32 @hash(ptr %p, i64 %n) {
 entry:
   br label %loop
