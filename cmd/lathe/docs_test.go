@@ -111,7 +111,7 @@ func TestCommandsInTheManualSucceed(t *testing.T) {
 
 // TestFlagsInTheManualExist covers the commands that cannot be run here.
 func TestFlagsInTheManualExist(t *testing.T) {
-	root := rootCommand()
+	root := rootCommand(nil)
 	block, use := regexp.MustCompile("(?s)```(sh|console)\n.*?```"), regexp.MustCompile(`(?m)(?:^|[$|&] )lathe ([a-z]+)([^|&#\n]*)`)
 	for path, text := range pages(t) {
 		for _, match := range use.FindAllStringSubmatch(strings.Join(block.FindAllString(text, -1), "\n"), -1) {

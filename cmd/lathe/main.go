@@ -20,7 +20,11 @@ const (
 	exitBug      = 2
 )
 
-func subcommands() []*cli.Command {
+// subcommands returns the commands that the arguments may need. Making and checking the flags of all would slow a small compile.
+func subcommands(args []string) []*cli.Command {
+	if len(args) > 1 && args[1] == "build" {
+		return []*cli.Command{buildCommand()}
+	}
 	return []*cli.Command{
 		buildCommand(),
 		runCommand(),
@@ -41,7 +45,7 @@ func main() {
 	if tool := standIn(os.Args[1:]); tool != nil {
 		os.Exit(runStandIn(tool))
 	}
-	root := rootCommand()
+	root := rootCommand(os.Args)
 	args, err := normalizeArguments(root, os.Args)
 	if err == nil {
 		err = root.Run(context.Background(), args)
@@ -51,13 +55,13 @@ func main() {
 	}
 }
 
-func rootCommand() *cli.Command {
+func rootCommand(args []string) *cli.Command {
 	root := &cli.Command{
 		Name:                  "lathe",
 		Usage:                 "a fast compiler back end for LLVM IR",
 		Description:           "Examples:\n   lathe build prog.ll -o prog.o && gcc prog.o -o prog\n   lathe build --help",
 		Version:               version(),
-		Commands:              subcommands(),
+		Commands:              subcommands(args),
 		EnableShellCompletion: true,
 		OnUsageError:          usageError,
 		ExitErrHandler:        func(context.Context, *cli.Command, error) {}, // main reports errors
@@ -113,4 +117,3 @@ func report(err error) int {
 	fmt.Fprintln(os.Stderr, message)
 	return exitBadInput
 }
-

@@ -12,7 +12,7 @@ func FuzzResponseFile(f *testing.F) {
 	for _, seed := range []string{"\ufeff-O2 -j8 -o 'a b.o'\r\n\"c d.ll\" e\\ f.ll # no more", "-Idir @args", "@missing -- @args", "-o @args 'open"} {
 		f.Add(seed)
 	}
-	root := rootCommand()
+	root := rootCommand(nil)
 	f.Fuzz(func(t *testing.T, content string) {
 		if strings.Contains(content, "/") {
 			return // it could name a file outside its folder

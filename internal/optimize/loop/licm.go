@@ -199,7 +199,8 @@ func (p *Passes) canHoist(l *Loop, inst *ir.Instruction, always bool) bool {
 			return false
 		}
 	case op == ir.OpCall:
-		if !p.isPureCall(l, inst) {
+		// A call that may never return must not pass anything that can be seen.
+		if !p.isPureCall(l, inst) || !p.F.Continues(inst) && !(always && p.sure && p.straight) {
 			return false
 		}
 	case !analysis.IsComputation(op):
@@ -215,10 +216,11 @@ func (p *Passes) canHoist(l *Loop, inst *ir.Instruction, always bool) bool {
 	return always && p.sure && p.probe(l, nil)
 }
 
-// isPureCall reports whether a call does nothing but give a result, and the same one in each iteration.
+// isPureCall reports whether a call, if it returns, does nothing but give a result, and the same one in each iteration.
 func (p *Passes) isPureCall(l *Loop, call *ir.Instruction) bool {
 	s := p.F.Call(call)
-	if s.Memory.MayWrite() || !s.IsRemovable() || s.Library.Allocates() || call.Type().IsVoid() || !p.F.CanDuplicate(call) || call.TailKind() == ir.MustTail {
+	if s.Memory.MayWrite() || !s.Traits.Has(analysis.NoUnwind) || s.Traits&(analysis.ReturnsTwice|analysis.NoReturn) != 0 ||
+		s.Library.Allocates() || call.Type().IsVoid() || !p.F.CanDuplicate(call) || call.TailKind() == ir.MustTail {
 		return false
 	}
 	if s.Memory&^analysis.MemoryOf(ir.MemoryArg, ir.AccessRead) != 0 {
