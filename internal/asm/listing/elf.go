@@ -36,7 +36,7 @@ func (o *Options) ELF(ctx context.Context, w io.Writer, name string, data []byte
 	if err != nil {
 		return fmt.Errorf("%s: error: %w", name, err)
 	}
-	if _, err := fmt.Fprintf(w, "\n%s:\tfile format %s\n", name, o.Target.Facts().Format); err != nil {
+	if _, err := fmt.Fprintf(w, "\n%s:\tfile format %s\n", name, file.format); err != nil {
 		return err
 	}
 	batches := file.batches()

@@ -35,21 +35,26 @@ type section struct {
 	relocations []relocation
 }
 
-// object is what a listing needs of an ELF file.
+// object is what a listing needs of a file.
 type object struct {
+	format      string
 	sections    []*section // by index; nil for those that are not loaded
 	relocatable bool
 }
 
 func readObject(data []byte, processor Target) (*object, error) {
 	file, err := image.Open(data)
-	if facts := processor.Facts(); err == nil && file.Machine != facts.Machine {
+	facts := processor.Facts()
+	if err == nil && file.Machine != facts.Machine {
 		err = fmt.Errorf("the file is for %v, and the target is %s", file.Machine, facts.Name)
 	}
 	if err != nil {
 		return nil, err
 	}
-	o := &object{sections: make([]*section, len(file.Sections)), relocatable: file.Relocatable}
+	o := &object{format: facts.Format, sections: make([]*section, len(file.Sections)), relocatable: file.Relocatable}
+	if file.Format() != "ELF" {
+		o.format = file.Format() + " " + facts.Name
+	}
 	for i, s := range file.Sections {
 		if s.Flags&elf.SHF_ALLOC == 0 || s.Flags&elf.SHF_TLS != 0 {
 			continue

@@ -183,7 +183,9 @@ func (r *coffReader) restate(section int, list []pe.Reloc) (restated []Relocatio
 			reloc.Kind, reloc.Addend = elf.R_X86_64_64, r.storedAddend(section, place, wordSize)
 		case own.Type >= relative && own.Type <= lastRelative:
 			reloc.Kind, reloc.Addend = elf.R_X86_64_PC32, reloc.Addend-fieldSize-int64(own.Type-relative)
-		case own.Type != address32 && (own.Type != sectionRelative || !isDebug):
+		case own.Type == sectionRelative && !isDebug: // a thread-local variable's offset
+			reloc.Kind = elf.R_X86_64_DTPOFF32
+		case own.Type != address32 && own.Type != sectionRelative:
 			continue
 		}
 		restated = append(restated, reloc)

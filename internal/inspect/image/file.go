@@ -236,8 +236,8 @@ func (f *File) Relocations(table *elf.Section) iter.Seq[Relocation] {
 	}
 }
 
-// format names the file's format in messages.
-func (f *File) format() string {
+// Format returns "ELF", "Mach-O" or "COFF".
+func (f *File) Format() string {
 	switch {
 	case f.foreign == nil:
 		return "ELF"

@@ -63,12 +63,12 @@ func Load(data []byte, search DebugSearch) (*Image, error) {
 	}
 	for _, read := range []func() error{m.placeSections, m.addDebugFile, func() error { return m.link(static, dynamic) }, m.readLines} {
 		if err := read(); err != nil {
-			return nil, damagedAs(file.format(), err)
+			return nil, damagedAs(file.Format(), err)
 		}
 	}
 	m.readGoTable()
 	if err := m.findFunctions(); err != nil {
-		return nil, damagedAs(file.format(), err)
+		return nil, damagedAs(file.Format(), err)
 	}
 	return m, nil
 }

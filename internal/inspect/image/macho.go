@@ -198,7 +198,7 @@ func (r *machOReader) addImports(sections []macho.Section64) {
 	r.addRelocations(0, imports)
 }
 
-// restate leaves out the relocations that neither control flow nor line tables depend on.
+// restate keeps the relocations of instructions, and those of data that jump tables and line tables depend on.
 func (r *machOReader) restate(section int, list []macho.Reloc) (restated []Relocation) {
 	for i, own := range list {
 		var before macho.Reloc // a pair's first half changes its second
@@ -254,12 +254,14 @@ func (r *machOReader) restateX86(section int, own, before macho.Reloc, reloc *Re
 	case macho.X86_64_RELOC_GOT, macho.X86_64_RELOC_GOT_LOAD:
 		reloc.Addend -= fieldSize
 		return elf.R_X86_64_GOTPCREL
+	case macho.X86_64_RELOC_TLV:
+		reloc.Addend -= fieldSize
+		return elf.R_X86_64_GOTPC32_TLSDESC
 	}
 	return elf.R_X86_64_NONE
 }
 
 func (r *machOReader) restateAArch64(section int, own, before macho.Reloc, reloc *Relocation) elf.R_AARCH64 {
-	const addMask, add = 0x7f800000, 0x11000000
 	kind, instruction := macho.RelocTypeARM64(own.Type), reloc.Addend
 	if kind != macho.ARM64_RELOC_UNSIGNED {
 		if reloc.Addend = 0; macho.RelocTypeARM64(before.Type) == macho.ARM64_RELOC_ADDEND {
@@ -275,8 +277,30 @@ func (r *machOReader) restateAArch64(section int, own, before macho.Reloc, reloc
 		return elf.R_AARCH64_CALL26
 	case kind == macho.ARM64_RELOC_PAGE21:
 		return elf.R_AARCH64_ADR_PREL_PG_HI21
-	case kind == macho.ARM64_RELOC_PAGEOFF12 && instruction&addMask == add:
-		return elf.R_AARCH64_ADD_ABS_LO12_NC
+	case kind == macho.ARM64_RELOC_PAGEOFF12:
+		return pageOffsetIn(uint32(instruction))
+	case kind == macho.ARM64_RELOC_GOT_LOAD_PAGE21:
+		return elf.R_AARCH64_ADR_GOT_PAGE
+	case kind == macho.ARM64_RELOC_GOT_LOAD_PAGEOFF12:
+		return elf.R_AARCH64_LD64_GOT_LO12_NC
+	case kind == macho.ARM64_RELOC_TLVP_LOAD_PAGE21:
+		return elf.R_AARCH64_TLSDESC_ADR_PAGE21
+	case kind == macho.ARM64_RELOC_TLVP_LOAD_PAGEOFF12:
+		return elf.R_AARCH64_TLSDESC_LD64_LO12_NC
 	}
 	return elf.R_AARCH64_NONE
+}
+
+// pageOffsetIn tells apart what Mach-O has one relocation for: an add, and a load or store of each size.
+func pageOffsetIn(instruction uint32) elf.R_AARCH64 {
+	const addMask, add, wholeVector, sizeShift = 0x7f800000, 0x11000000, 0x04800000, 30
+	switch {
+	case instruction&addMask == add:
+		return elf.R_AARCH64_ADD_ABS_LO12_NC
+	case instruction&wholeVector == wholeVector:
+		return elf.R_AARCH64_LDST128_ABS_LO12_NC
+	}
+	return [...]elf.R_AARCH64{
+		elf.R_AARCH64_LDST8_ABS_LO12_NC, elf.R_AARCH64_LDST16_ABS_LO12_NC, elf.R_AARCH64_LDST32_ABS_LO12_NC, elf.R_AARCH64_LDST64_ABS_LO12_NC,
+	}[instruction>>sizeShift]
 }
