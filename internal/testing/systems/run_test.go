@@ -9,8 +9,27 @@ import (
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 )
 
-func TestRunOnWindows(t *testing.T) {
-	wine, command := testenv.StartWine(t), filepath.Join(t.TempDir(), "lathe.exe")
+const generated = "../../../examples/gen"
+
+func TestGeneratedCodeBuildsForMacOS(t *testing.T) {
+	testenv.GoFor(t, "darwin", "arm64", "build", "-o", filepath.Join(t.TempDir(), "gen"), generated)
+}
+
+// TestOnWindows has its parts share one Wine, which is slow to start.
+func TestOnWindows(t *testing.T) {
+	wine := testenv.StartWine(t)
+	t.Run("lathe run", func(t *testing.T) { testRun(t, wine) })
+	t.Run("lathe gen", func(t *testing.T) {
+		program := filepath.Join(t.TempDir(), "gen.exe")
+		testenv.GoFor(t, "windows", "amd64", "build", "-o", program, generated)
+		if output, err := wine.Command(program).Output(); err != nil || !strings.HasSuffix(string(output), "\n4\n-5 9\n28\n") {
+			t.Errorf("it gave %v and %q", err, output)
+		}
+	})
+}
+
+func testRun(t *testing.T, wine *testenv.Wine) {
+	command := filepath.Join(t.TempDir(), "lathe.exe")
 	testenv.GoFor(t, "windows", "amd64", "build", "-o", command, "../../../cmd/lathe")
 	file := func(source string) string { return temporary(t, "program.ll", []byte(source)) }
 	program := file(clangIR(t, windowsTriple, "windows_run.cpp", "-O1"))
