@@ -2,7 +2,6 @@ package systems
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,7 +53,7 @@ func linkForMacOS(t *testing.T, objects ...string) string {
 // macOS returns a function that links objects and runs them, and returns what they print.
 func macOS(t *testing.T) func(t *testing.T, objects ...string) string {
 	loader := filepath.Join(t.TempDir(), "loader")
-	testenv.Run(t, "aarch64-linux-gnu-gcc", "-w", "testdata/macho_loader.c", "-o", loader)
+	testenv.Run(t, "aarch64-linux-gnu-gcc", "-w", "testdata/macho_loader.c", "testdata/macho_unwinder.c", "-o", loader, "-Wl,--no-as-needed", "-lstdc++", "-lgcc_s")
 	return func(t *testing.T, objects ...string) string {
 		return string(testenv.Run(t, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", loader, linkForMacOS(t, objects...)))
 	}
@@ -111,26 +110,16 @@ func TestMachOProgram(t *testing.T) {
 	}
 }
 
-// No unwinder here reads Apple's tables, so this checks what the linker makes of them.
-func TestMachOUnwindTables(t *testing.T) {
-	program := linkForMacOS(t, byLathe(t, macOSTriple, clangIR(t, macOSTriple, "macos_throws.cpp", "-O2")))
-	tables := string(testenv.Run(t, "llvm-objdump-22", "--macho", "--unwind-info", "--dwarf=frames", program))
-	symbols := string(testenv.Run(t, "llvm-nm-22", "--defined-only", program))
-	offsetOf := func(name string) (offset uint32) {
-		before, _, _ := strings.Cut(symbols, " T "+name+"\n")
-		if _, err := fmt.Sscanf(before[len(before)-8:], "%x", &offset); err != nil {
-			t.Fatalf("%s is not in\n%s", name, symbols)
+func TestMachOExceptions(t *testing.T) {
+	run := macOS(t)
+	for _, level := range []string{"-O0", "-O2"} {
+		object := byLathe(t, macOSTriple, clangIR(t, macOSTriple, "macos_throws.cpp", level))
+		if got := run(t, object); got != "caught a, cleanup, caught 7, kept 1031 2\n" {
+			t.Errorf("%s: got %q", level, got)
 		}
-		return offset
-	}
-	for _, want := range []string{
-		"Personality functions: (count = 1)",
-		fmt.Sprintf("function offset=%#08x, LSDA offset=", offsetOf("_main")), "=0x54000",
-		// That function saves registers that no compact word can name.
-		fmt.Sprintf("pc=1%08x...", offsetOf("_unusual")), `"zPLR"`, "LSDA Address: 00000001",
-	} {
-		if !strings.Contains(tables, want) {
-			t.Errorf("%q is not in\n%s", want, tables)
+		// Only the function that needs DWARF has it.
+		if frames := string(testenv.Run(t, "llvm-objdump-22", "--dwarf=frames", object)); strings.Count(frames, " FDE ") != 1 {
+			t.Errorf("%s: the call frames are\n%s", level, frames)
 		}
 	}
 }

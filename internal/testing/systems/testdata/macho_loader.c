@@ -1,4 +1,4 @@
-// Runs a Mach-O executable on AArch64 Linux, with glibc's functions in place of libSystem's.
+// Runs a Mach-O executable on AArch64 Linux, with glibc's functions in place of libSystem's, and libstdc++'s for libc++'s.
 // It maps the image where it was linked, so only binding is left to do.
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -16,6 +16,7 @@ struct dyldInfo { struct command c; struct { uint32_t offset, size; } rebase, bi
 static uint8_t file[64 << 20];
 static uint64_t segments[16];
 uint64_t threadBlock;
+uint8_t *image, *unwindInfo, *callFrames; // for macho_unwinder.c
 
 // Apple's unnamed arguments are all on the stack, which a va_list with no registers left describes.
 int onStack(void *first, char *format, void *stack, int toString) {
@@ -79,6 +80,8 @@ int main(int argc, char **argv) {
       __builtin___clear_cache((char *)s->address, (char *)s->address + s->fileSize);
       for (struct section *part = s->sections; part < s->sections + s->count; part++) {
         if ((part->flags & 255) == 9) constructors = part;
+        if (!strcmp(part->name, "__unwind_info")) unwindInfo = (void *)part->address, image = (void *)s->address;
+        if (!strcmp(part->name, "__eh_frame")) callFrames = (void *)part->address;
         if (((part->flags & 255) == 17 || (part->flags & 255) == 18) && !threadBlock) threadBlock = part->address;
       }
     } else if (c->kind == 0x80000022) {
