@@ -19,11 +19,14 @@ var errNotPprof = errors.New("it is compressed, but is not a Go profile")
 
 func parseMessage(data []byte) (message, error) {
 	const varint, fixed64, delimited, fixed32 = 0, 1, 2, 5
+	const maxFields, maxNumber = 1 << 22, 64
 	m := message{}
-	for len(data) > 0 {
+	for fields := 0; len(data) > 0; fields++ {
 		key, n := binary.Uvarint(data)
-		if n <= 0 {
+		if n <= 0 || key>>3 > maxNumber {
 			return nil, errNotPprof
+		} else if fields == maxFields {
+			return nil, fmt.Errorf("it has more than %d entries", maxFields)
 		}
 		data = data[n:]
 		size, n := binary.Uvarint(data)
@@ -47,20 +50,24 @@ func parseMessage(data []byte) (message, error) {
 	return m, nil
 }
 
-// numbers returns a field's values, or a zero if it has none.
-func (m message) numbers(field uint64) (numbers []uint64) {
+// number returns the first of a field's values, or zero if it has none.
+func (m message) number(field uint64) uint64 {
 	for _, packed := range m[field] {
-		for x, n := binary.Uvarint(packed); n > 0; x, n = binary.Uvarint(packed) {
-			numbers, packed = append(numbers, x), packed[n:]
+		if x, n := binary.Uvarint(packed); n > 0 {
+			return x
 		}
 	}
-	if numbers == nil {
-		return []uint64{0}
-	}
-	return numbers
+	return 0
 }
 
-func (m message) number(field uint64) uint64 { return m.numbers(field)[0] }
+func (m message) lastNumber(field uint64) (last uint64) {
+	for _, packed := range m[field] {
+		for x, n := binary.Uvarint(packed); n > 0; x, n = binary.Uvarint(packed) {
+			last, packed = x, packed[n:]
+		}
+	}
+	return last
+}
 
 // each visits the messages in a field.
 func (m message) each(field uint64, visit func(message)) error {
@@ -92,14 +99,13 @@ func (p *Profile) readPprof(compressed []byte) error {
 	whole, err := parseMessage(data)
 	files, places := map[uint64]mapping{}, map[uint64]place{}
 	return errors.Join(err, whole.each(mappings, func(m message) {
-		if name := m.number(mappingName); name < uint64(len(whole[names])) {
+		if name := m.number(mappingName); name < uint64(len(whole[names])) && len(whole[names][name]) <= maxPath {
 			files[m.number(id)] = mapping{file: string(whole[names][name]), start: m.number(mappingStart), offset: m.number(mappingOffset)}
 		}
 	}), whole.each(locations, func(m message) {
 		in := files[m.number(locationMapping)]
 		places[m.number(id)] = place{file: in.file, address: m.number(locationAddress) - in.start + in.offset, inFile: in.start != 0}
 	}), whole.each(samples, func(m message) {
-		values := m.numbers(sampleValues)
-		p.add(places[m.number(sampleStack)], float64(int64(values[len(values)-1])))
+		p.add(places[m.number(sampleStack)], float64(int64(m.lastNumber(sampleValues))))
 	}))
 }

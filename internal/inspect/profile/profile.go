@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,7 +53,14 @@ func Parse(data []byte) (*Profile, error) {
 	return p, err
 }
 
+// maxPath bounds the name of a mapped file, which each sample in that file repeats.
+const maxPath = 4096
+
+// add leaves out a weight that is no count, such as the negative ones in a difference of profiles.
 func (p *Profile) add(at place, weight float64) {
+	if weight < 0 || weight > math.MaxUint64 {
+		return
+	}
 	p.weights[at] += weight
 	p.total += weight
 }

@@ -12,6 +12,9 @@ type mapping struct {
 	start, end, offset uint64
 }
 
+// latestMappings is how many a sample is looked for in.
+const latestMappings = 4096
+
 func hexadecimal(text string) uint64 {
 	n, _ := strconv.ParseUint(strings.TrimPrefix(text, "0x"), 16, 64)
 	return n
@@ -27,7 +30,7 @@ func (p *Profile) readScript(text string) {
 		frame   = regexp.MustCompile(`^\s*([0-9a-f]+)(?:\s+([^(].*?|\(anon.*?)(?:\+(0x[0-9a-f]+))?)??(?:\s+\(([/\[][^()]*?|inlined)(?: \(deleted\))?\))?$`)
 		mapped  = regexp.MustCompile(`PERF_RECORD_MMAP2? (\d+)/\d+: \[(\w+)\((\w+)\) @ (\w+).*\]: \S+ (.*)`)
 	)
-	var mappings []mapping
+	mappings := map[string][]mapping{} // by file, and all of them under ""
 	process, weight, taken := "", 1.0, false
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		inChain := false
@@ -38,8 +41,9 @@ func (p *Profile) readScript(text string) {
 		case line[0] == '#', line[0] == '\t' && taken:
 			continue
 		case strings.Contains(line, "PERF_RECORD_"):
-			if m := mapped.FindStringSubmatch(line); m != nil {
-				mappings = append(mappings, mapping{m[5], hexadecimal(m[2]), hexadecimal(m[2]) + hexadecimal(m[3]), hexadecimal(m[4])})
+			if m := mapped.FindStringSubmatch(line); m != nil && len(m[5]) <= maxPath {
+				in := mapping{m[5], hexadecimal(m[2]), hexadecimal(m[2]) + hexadecimal(m[3]), hexadecimal(m[4])}
+				mappings[in.file], mappings[""] = append(mappings[in.file], in), append(mappings[""], in)
 			}
 			continue
 		case line[0] == '\t':
@@ -61,8 +65,9 @@ func (p *Profile) readScript(text string) {
 		if m[3] != "" {
 			at.symbol, at.offset = m[2], hexadecimal(m[3])
 		}
-		for i := len(mappings) - 1; i >= 0 && !at.inFile; i-- {
-			if in := mappings[i]; in.start <= at.address && at.address < in.end && (at.file == "" || at.file == in.file) {
+		known := mappings[at.file]
+		for i := len(known) - 1; i >= max(len(known)-latestMappings, 0) && !at.inFile; i-- {
+			if in := known[i]; in.start <= at.address && at.address < in.end {
 				at.file, at.address, at.inFile = in.file, at.address-in.start+in.offset, true
 			}
 		}

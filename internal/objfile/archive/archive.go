@@ -4,6 +4,7 @@ package archive
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -48,6 +49,7 @@ func Follow(path string, data []byte) ([]Member, error) {
 
 func list(data []byte) (members []Member, err error) {
 	const nameEnd, sizeStart, sizeEnd, headerSize = 16, 48, 58, 60
+	const maxName = 4096 // any number of members may share one
 	thin := bytes.HasPrefix(data, []byte(thinMagic))
 	data = data[len(archiveMagic):]
 	var longNames []byte
@@ -66,6 +68,9 @@ func list(data []byte) (members []Member, err error) {
 		data = data[min(len(data), headerSize+size+size%2):]
 		if offset, ok := numberUpTo(strings.TrimPrefix(name, "/"), len(longNames)); ok && name[0] == '/' {
 			long, _, _ := bytes.Cut(longNames[offset:], []byte("\n"))
+			if len(long) > maxName {
+				return nil, fmt.Errorf("a member's name is longer than %d bytes", maxName)
+			}
 			name = string(long)
 		} else if length, ok := numberUpTo(strings.TrimPrefix(name, "#1/"), size); ok && name[0] == '#' {
 			name, content = strings.TrimRight(string(content[:length]), "\x00"), content[length:]

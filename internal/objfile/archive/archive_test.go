@@ -35,3 +35,10 @@ func FuzzMembers(f *testing.F) {
 		}
 	})
 }
+
+func TestNameTooLong(t *testing.T) {
+	names := appendMember([]byte(archiveMagic), "//", bytes.Repeat([]byte("x"), 4098))
+	if _, err := Members(appendMember(names, "/0", nil)); err == nil {
+		t.Error("the archive is accepted")
+	}
+}
