@@ -79,9 +79,12 @@ func (a *Aliases) Begin(body *ir.Body) {
 
 // Forget empties the caches.
 func (a *Aliases) Forget() {
-	a.objects.Reset()
+	a.ForgetObjects()
 	a.scopes.known = false
 }
+
+// ForgetObjects is enough after a change that copies no declaration of a scope.
+func (a *Aliases) ForgetObjects() { a.objects.Reset() }
 
 // Bytes returns the location of size bytes at a pointer.
 func (a *Aliases) Bytes(pointer *ir.Value, size int64) Location {

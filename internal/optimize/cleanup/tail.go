@@ -121,17 +121,18 @@ func (t *TailCalls) isFrameHidden() bool {
 	return true
 }
 
-// passesFrame reports whether an argument may point into the frame.
+// passesFrame reports whether an argument may point into the frame. No alloca escapes, so any one stands for them all.
 func (t *TailCalls) passesFrame(call *ir.Instruction) bool {
 	for alloca := range t.f.Body.Allocas() {
 		whole := t.f.Bytes(alloca.AsValue(), analysis.Anywhere)
 		for i := range call.NumArgs() {
 			if arg := call.Arg(i); arg.Type().IsPointer() {
-				if own := t.f.Bytes(arg, analysis.Anywhere); t.f.MayOverlap(&own, &whole) {
+				if own := t.f.Bytes(arg, analysis.Anywhere); own.IsLocal() || t.f.MayOverlap(&own, &whole) {
 					return true
 				}
 			}
 		}
+		break
 	}
 	return false
 }

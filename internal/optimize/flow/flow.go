@@ -233,7 +233,7 @@ func (s *Simplifier) pruneUnreachable(block *ir.Block) {
 				s.f.DropUnwindEdge(branch)
 			}
 		case branch.Opcode() == ir.OpSwitch:
-			s.changed = s.f.RemoveCases(branch, func(_ *ir.Value, target *ir.Block) bool { return target == block }) || s.changed
+			s.changed = s.f.RemoveCases(branch, func(_ *ir.Value, target *ir.Block) bool { return target.First().Opcode() == ir.OpUnreachable }) || s.changed
 			if n := branch.NumCases(); n > 0 && n <= 2 && branch.DefaultBlock() == block && s.allow() {
 				branch.SetSuccessor(0, branch.CaseBlock(n-1))
 				branch.RemoveCase(n - 1)

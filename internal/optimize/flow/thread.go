@@ -23,7 +23,8 @@ type threader struct {
 type edgeOutcome struct{ pred, target *ir.Block }
 
 func (t *threader) begin(f *edit.Function) {
-	t.copies, t.repairer.Steps, t.mostSteps = f.Body.NumValues()/2+32, 0, 16*f.Body.NumValues()+4096
+	// The phis that a repair makes and drops count as values, and must not pay for the next run.
+	t.copies, t.repairer.Steps, t.mostSteps = f.Body.NumValues()/2+32, 0, 16*min(f.Body.NumValues(), 4*f.Body.NumBlockIDs())+4096
 }
 
 // mostCopied is the most instructions that a thread may copy.

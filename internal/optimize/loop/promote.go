@@ -147,6 +147,6 @@ func (p *Passes) rewriteVariable(l *Loop, store *ir.Instruction, group []*ir.Ins
 		}
 	}
 	p.repair.Finish()
-	p.F.Forget()
+	p.F.ForgetObjects()
 	p.outcome = max(p.outcome, Edited)
 }

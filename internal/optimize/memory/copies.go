@@ -41,7 +41,7 @@ func (c *CopyForwarder) Run(f *edit.Function) (changed bool) {
 		to, from := f.Argument(inst, 0), f.Argument(inst, 1)
 		if c.useConstant(inst, &to, &from) || c.shareAlloca(inst, &to, &from) || c.forward(inst, &to, &from) {
 			changed = true
-			f.Forget()
+			f.ForgetObjects()
 		} else {
 			f.Refund()
 		}

@@ -12,6 +12,7 @@ func (s *Straight) tryAccumulators() {
 	if !branch.IsConditional() || (branch.Successor(0) == s.block) == (branch.Successor(1) == s.block) || s.block.NumUses() != 2 {
 		return
 	}
+	const mostVariables = 256 // each group that is found starts the search again
 	for _, t := range [...]*ir.Type{ir.Float, ir.Double, ir.I32, ir.I64} {
 		for lanes := s.target.VectorBits / t.Bits(); lanes > 1; {
 			s.seeds = s.seeds[:0]
@@ -21,7 +22,7 @@ func (s *Straight) tryAccumulators() {
 					s.seeds = append(s.seeds, phi)
 				}
 			}
-			if lanes = min(lanes, floorPowerOfTwo(len(s.seeds))); lanes < 2 {
+			if lanes = min(lanes, floorPowerOfTwo(len(s.seeds))); lanes < 2 || len(s.seeds) > mostVariables {
 				break
 			}
 			slices.SortStableFunc(s.seeds, func(a, b *ir.Instruction) int {

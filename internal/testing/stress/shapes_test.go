@@ -143,6 +143,19 @@ func shapes() []shape {
 		{"returns", 100_000, blocks("b#: %x^ = add i64 %x#, %y\nbr i1 %c, label %r#, label %b^\nr#: %t# = tail call i64 @f(i64 %x^, i64 #, ptr %p0, i1 %c)\nret i64 %t#")},
 		{"assembly", 100_000, chain(`%x^ = call i64 asm "addq $$#, $0", "=r,0"(i64 %x#)`)},
 		{"extensions", 100_000, repeating(start+" switch i64 %x0, label %end [", "i64 #, label %b#", "]", "b#: br label %end", "end: %r = phi i32 [0, %entry]", ", [7, %b#]", "", "%z# = zext i32 %r to i64\n%x^ = xor i64 %x#, %z#", finish)},
+		{"tail-calls-and-allocas", 20_000, repeating(start, "%a# = alloca i64\nstore volatile i64 0, ptr %a#", "br label %b0",
+			"b#: %v# = load volatile i1, ptr %p0\nbr i1 %v#, label %r#, label %b^\nr#: %t# = call i64 @e#(ptr %p0)\nret i64 %t#", "b#: ret i64 0 }", "declare i64 @e#(ptr)")},
+		{"threads", 10_000, repeating(start+" br label %b0", "b#: %v# = load volatile i1, ptr %p0\nbr i1 %v#, label %t#, label %j#\nt#: call void @g(i64 #)\nbr label %j#\n"+
+			"j#: %k# = phi i1 [true, %t#], [false, %b#]\n%w# = load volatile i64, ptr %p0\nbr i1 %k#, label %u#, label %b^\nu#: call void @g(i64 %y)\nbr label %b^",
+			"b#:", "%x^ = add i64 %x#, %w#", finish)},
+		{"loops-with-scopes", 10_000, repeating("define internal void @s(ptr noalias %t, ptr noalias %a, i64 %n) alwaysinline {\ne: br label %l\nl: %i = phi i64 [0, %e], [%j, %l]\n"+
+			"%q = getelementptr i64, ptr %a, i64 %i\n%v = load i64, ptr %q\n%o = load i64, ptr %t\n%m = sdiv i64 %o, %v\nstore i64 %m, ptr %t\n"+
+			"%j = add i64 %i, 1\n%c = icmp ult i64 %j, %n\nbr i1 %c, label %l, label %x\nx: ret void }\n"+start,
+			"%p^ = load volatile ptr, ptr %p0\ncall void @s(ptr %p^, ptr %p0, i64 %y)", "ret i64 0 }")},
+		{"unreachable-cases", 100_000, repeating(start+" switch i64 %x0, label %end [", "i64 #, label %b#", "]", "b#: unreachable", "end: ret i64 0 }")},
+		{"accumulators", 30_000, repeating(start+" br label %l\nl: %i = phi i64 [0, %entry], [%n, %l]", "%s# = phi i32 [#, %entry], [%t#, %l]", "",
+			"%q# = getelementptr i32, ptr %p0, i64 #\n%v# = load i32, ptr %q#\n%t# = add i32 %s#, %v#",
+			"call void @g(i64 %i)\n%n = add i64 %i, 1\n%d = icmp ult i64 %n, %y\nbr i1 %d, label %l, label %end\nend:", "store volatile i32 %t#, ptr %p0", "ret i64 0 }")},
 		{"string", 100 << 20, func(s *source, n int) { s.line(`@s = constant [# x i8] c"`+strings.Repeat("a", n)+`"`, n) }},
 		{"array", 12 << 20, func(s *source, n int) { s.line("@s = constant [^ x i64] [i64 0"+strings.Repeat(", i64 77", n)+"]", n) }},
 		{"zeros", 1 << 30, repeating("@z = global [# x i64] zeroinitializer")},
