@@ -259,17 +259,19 @@ func (l *Lowerer) testDifferences(x *ir.Value, number int64, predicate ir.Predic
 		}
 		later, x = append(later, xor), or.Operand(1-side)
 	}
+	same := machine.EQ
 	if xor := l.Covered(x, ir.OpXor); xor != nil {
-		l.compareIntegers(xor.Operand(0), xor.Operand(1), ir.IntEQ, false)
+		same = l.compareIntegers(xor.Operand(0), xor.Operand(1), ir.IntEQ, false)
 	} else if len(later) > 0 {
 		l.compareWith(l.Use(x), 0, typ, machine.EQ)
 	} else {
 		return 0, false
 	}
 	for _, xor := range slices.Backward(later) {
-		l.compareIntegersIf(xor.Operand(0), xor.Operand(1), false, machine.EQ, machine.NE)
+		l.compareIntegersIf(xor.Operand(0), xor.Operand(1), false, same, machine.NE)
+		same = machine.EQ
 	}
-	return integerConditions[predicate-ir.IntEQ], true
+	return pick(predicate == ir.IntEQ, same, same.Not()), true
 }
 
 // testFewBits selects a comparison that asks whether a value has one bit set, or at most one, without counting them.
