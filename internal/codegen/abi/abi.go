@@ -133,6 +133,8 @@ type Machine struct {
 	Exception, Selector mir.Unit
 	// ExtendsResults says that callers count on zeroext and signext of a result, as they do on macOS for every processor.
 	ExtendsResults bool
+	// ExtendsBooleans says that an i1 is passed and returned as a byte that is 0 or 1, unless it is signext.
+	ExtendsBooleans bool
 	// Classes has every allocatable unit, and FramedClasses leaves out the frame pointer.
 	Classes, FramedClasses []mir.ClassInfo
 }

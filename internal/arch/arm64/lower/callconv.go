@@ -214,8 +214,10 @@ func (h hooks) Extend(v *ir.Value, signed bool) mir.VReg {
 	return h.l.extend(v, signed, mc.I32, false)
 }
 
-// LowBit has nothing to do, since whoever passes or returns an i1 extends it to a byte.
-func (hooks) LowBit(reg mir.VReg) mir.VReg { return reg }
+func (h hooks) LowBit(reg mir.VReg) mir.VReg {
+	mask, _ := h.l.bitmask(1, mc.I32, false)
+	return h.l.Emit(isa.ANDWri, mc.I8, mir.Use(reg), mask)
+}
 
 // RepeatByte makes a vector in place, so that it does not live across calls.
 func (h hooks) RepeatByte(x *ir.Value, typ mc.Type) mir.VReg {

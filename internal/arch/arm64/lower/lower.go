@@ -56,7 +56,7 @@ func New() *Lowerer {
 		Watches: func(op mc.Opcode) bool { return widths{}.ExtendsFrom(op) != 0 },
 	}, hooks{l}, abi.Machine{
 		StackPointer: isa.SP, StackAlign: machine.StackAlign, MaxOffset: maxFoldedOffset, PairsMoves: true,
-		Exception: machine.X0, Selector: machine.X1, ExtendsResults: true,
+		Exception: machine.X0, Selector: machine.X1, ExtendsResults: true, ExtendsBooleans: true,
 	})
 	op := isa.Patterns.Lookup
 	l.nodes = nodes{op("a64.cmp"), op("a64.tst"), op("a64.adds"), op("a64.subs"), op("a64.fcmp")}
