@@ -184,6 +184,8 @@ type function struct {
 	forwarded []mir.Operand
 	// made is the latest call that was emitted as part of the terminator after it, and so must not be emitted again.
 	made *ir.Instruction
+	// joinedUpTo is the first of the stores that were merged into the latest one.
+	joinedUpTo *ir.Instruction
 	// argumentsChange says that a tail call writes over the stack arguments.
 	argumentsChange bool
 }

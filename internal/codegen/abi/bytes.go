@@ -1,71 +1,257 @@
 package abi
 
+// Portable code reads and writes numbers a byte at a time, and fills structures a field at a time.
+// This file finds such neighbouring accesses, for a little-endian target that lets any address be unaligned.
+
 import (
 	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/ir"
+	"github.com/lathe-ir/lathe/mc"
 )
 
-// A ByteRun is an unsigned integer that the program puts together from neighbouring bytes of memory.
-type ByteRun struct {
-	// Pointer is the address of the first byte. It may have any alignment.
+// Joined is one load or store that does the work of several.
+type Joined struct {
 	Pointer *ir.Value
-	// Size is 2, 4 or 8.
-	Size int
-	// BigEndian says that the first byte is the most significant.
-	BigEndian bool
+	Type    mc.Type
+	// Swapped says that the bytes are in memory with the most significant first.
+	Swapped bool
+	// Shift is the place, in bits, that the bytes have in the result of a load or in the Source of a store.
+	Shift int64
+	// Source is nil for a store of Number.
+	Source *ir.Value
+	Number int64
 }
 
-// LoadedBytes reports whether the Root, an or, can be one load, as p[0]<<8 | p[1] can. Every instruction of the
-// tree must have no other use, and no store or call may come between a load and the Root. One poison byte
-// makes the whole or poison, so the wide load adds no poison.
-func (l *Lowerer) LoadedBytes(or *ir.Instruction) (ByteRun, bool) {
-	var loads [WordSize]*ir.Instruction
-	size := or.Type().Bits() / 8
-	if !l.placeBytes(or.Operand(0), 0, size, &loads) || !l.placeBytes(or.Operand(1), 0, size, &loads) {
-		return ByteRun{}, false
-	}
-	for loads[size-1] == nil {
-		size--
-	}
-	if size&(size-1) != 0 || loads[0] == nil {
-		return ByteRun{}, false
-	}
-	base, lowest := analysis.StripOffsets(l.Layout, loads[0].Pointer())
-	rising, falling := true, true
-	for i, load := range loads[:size] {
-		if load == nil {
-			return ByteRun{}, false
-		}
-		root, offset := analysis.StripOffsets(l.Layout, load.Pointer())
-		rising, falling = rising && root == base && offset == lowest+int64(i), falling && root == base && offset == lowest-int64(i)
-	}
-	if falling {
-		return ByteRun{loads[size-1].Pointer(), size, true}, true
-	}
-	return ByteRun{loads[0].Pointer(), size, false}, rising
+const (
+	// maxOffsetDepth bounds how many getelementptrs lie between an access and its run's origin.
+	maxOffsetDepth = 6
+	// maxSmallOffset keeps the sums of offsets far from wrapping.
+	maxSmallOffset = 1 << 24
+)
+
+// access is a load or store of a few bytes, which are a field of some wider number.
+type access struct {
+	inst         *ir.Instruction
+	offset, size int64
+	// shift is the field's place in the number, in bits.
+	shift int64
 }
 
-// placeBytes notes which load gives each byte of the result, for a value whose lowest byte goes to a place.
-// A byte at limit or above would have been shifted out.
-func (l *Lowerer) placeBytes(v *ir.Value, place, limit int, loads *[WordSize]*ir.Instruction) bool {
-	inst := v.AsInstruction()
-	if inst == nil || place >= limit {
+// accessRun is accesses at constant distances from one pointer.
+type accessRun struct {
+	base     origin
+	accesses [WordSize]access
+	count    int
+}
+
+// addAccess reports whether inst belongs to the run, and overlaps nothing in it.
+func (l *Lowerer) addAccess(run *accessRun, inst *ir.Instruction, typ mc.Type, shift int64) bool {
+	base, offset := l.splitOffset(inst.Pointer())
+	next := access{inst, offset, int64(typ.Bytes()), shift}
+	if run.count == len(run.accesses) || run.count > 0 && base != run.base {
 		return false
 	}
-	switch limit = min(limit, place+v.Type().Bits()/8); inst.Opcode() {
-	case ir.OpLoad:
-		if v.Type() != ir.I8 || loads[place] != nil || !l.CanCover(inst) {
+	for _, other := range run.accesses[:run.count] {
+		if other.offset < next.offset+next.size && next.offset < other.offset+other.size {
 			return false
 		}
-		loads[place] = inst
-		return true
-	case ir.OpZExt:
-		return l.CanCover(inst) && l.placeBytes(inst.Operand(0), place, limit, loads)
-	case ir.OpShl:
-		count, ok := inst.Operand(1).UintValue()
-		return ok && count%8 == 0 && count < 64 && l.CanCover(inst) && l.placeBytes(inst.Operand(0), place+int(count/8), limit, loads)
-	case ir.OpOr:
-		return l.CanCover(inst) && l.placeBytes(inst.Operand(1), place, limit, loads) && l.placeBytes(inst.Operand(0), place, limit, loads)
 	}
-	return false
+	run.base, run.accesses[run.count] = base, next
+	run.count++
+	return true
+}
+
+// origin is pointer + index*stride. The index may be nil.
+type origin struct {
+	pointer, index *ir.Value
+	stride         int64
+}
+
+// splitOffset takes the constant offsets off a pointer, and off one index.
+func (l *Lowerer) splitOffset(pointer *ir.Value) (base origin, total int64) {
+	base.pointer = pointer
+	for range maxOffsetDepth {
+		gep := base.pointer.AsInstruction()
+		if gep == nil || gep.Opcode() != ir.OpGetElementPtr {
+			break
+		}
+		inner, sum := base, total
+		for index, stride := range analysis.Terms(l.Layout, gep) {
+			if !isSmallOffset(stride) || index != nil && inner.index != nil {
+				return base, total
+			}
+			steps := int64(1)
+			if index != nil {
+				inner.stride = stride
+				inner.index, steps = withoutAddend(index)
+			}
+			sum += steps * stride
+		}
+		base, total = origin{gep.Operand(0), inner.index, inner.stride}, sum
+	}
+	return base, total
+}
+
+func isSmallOffset(offset int64) bool { return -maxSmallOffset <= offset && offset <= maxSmallOffset }
+
+// withoutAddend returns x and c if index is x + c and wraps as an address does, and otherwise index and zero.
+func withoutAddend(index *ir.Value) (*ir.Value, int64) {
+	sum := index.AsInstruction()
+	if sum != nil && sum.Type() == ir.I64 && analysis.IsSum(sum) {
+		if addend, ok := sum.Operand(1).IntValue(); ok && isSmallOffset(addend) {
+			return sum.Operand(0), addend
+		}
+	}
+	return index, 0
+}
+
+// byteOrder reports how accesses that fill size bytes from start make up a number, whose lowest bit is at shift.
+func byteOrder(accesses []access, start, size, shift int64) (little, big bool) {
+	little, big = true, true
+	for _, a := range accesses {
+		little = little && a.shift == shift+8*(a.offset-start)
+		big = big && a.size == 1 && a.shift == shift+8*(start+size-1-a.offset)
+	}
+	return little, big
+}
+
+// extent returns the access with the lowest address, the least shift, and the bytes that they all take.
+// It reports whether one access could take their place.
+func extent(accesses []access) (first access, shift, size int64, whole bool) {
+	first, shift = accesses[0], accesses[0].shift
+	end := first.offset
+	for _, a := range accesses {
+		if a.offset < first.offset {
+			first = a
+		}
+		shift, size, end = min(shift, a.shift), size+a.size, max(end, a.offset+a.size)
+	}
+	return first, shift, size, end == first.offset+size && size&(size-1) == 0 && size <= WordSize
+}
+
+// JoinLoads reports whether the Root, an or of shifted bytes, can be one load.
+func (l *Lowerer) JoinLoads(or *ir.Instruction) (Joined, bool) {
+	if !mayBeField(or.Operand(0)) || !mayBeField(or.Operand(1)) {
+		return Joined{}, false
+	}
+	var run accessRun
+	if !l.gatherFields(&run, or.Operand(0), WordSize) || !l.gatherFields(&run, or.Operand(1), WordSize) {
+		return Joined{}, false
+	}
+	first, shift, size, whole := extent(run.accesses[:run.count])
+	little, big := byteOrder(run.accesses[:run.count], first.offset, size, shift)
+	typ := isel.TypeOf(or.Type())
+	if !whole || !little && !big || shift+8*size > int64(typ.Bits()) {
+		return Joined{}, false
+	}
+	return Joined{Pointer: first.inst.Pointer(), Type: IntegerOfSize(size), Swapped: !little, Shift: shift}, true
+}
+
+func mayBeField(v *ir.Value) bool {
+	inst := v.AsInstruction()
+	return inst != nil && (inst.Opcode() == ir.OpOr || inst.Opcode() == ir.OpShl || inst.Opcode() == ir.OpZExt)
+}
+
+func (l *Lowerer) gatherFields(run *accessRun, v *ir.Value, depth int) bool {
+	if or := l.Covered(v, ir.OpOr); or != nil {
+		return depth > 0 && l.gatherFields(run, or.Operand(0), depth-1) && l.gatherFields(run, or.Operand(1), depth-1)
+	}
+	v, shift := Unshifted(v, ir.OpShl)
+	extension := l.Covered(v, ir.OpZExt)
+	if extension == nil {
+		return false
+	}
+	load := l.Covered(extension.Operand(0), ir.OpLoad)
+	return load != nil && load.Type() != ir.I1 && l.addAccess(run, load, isel.TypeOf(load.Type()), shift)
+}
+
+// Unshifted returns what v is a shift of by a constant, and the count; or v and zero.
+func Unshifted(v *ir.Value, opcode ir.Opcode) (*ir.Value, int64) {
+	if shift := v.AsInstruction(); shift != nil && shift.Opcode() == opcode && shift.HasOneUse() {
+		if count, ok := shift.Operand(1).UintValue(); ok && count < uint64(v.Type().Bits()) {
+			return shift.Operand(0), int64(count)
+		}
+	}
+	return v, 0
+}
+
+// storedField says what a store writes: bits of source from shift up, or a constant if source is nil.
+func (l *Lowerer) storedField(store *ir.Instruction) (source *ir.Value, shift int64, ok bool) {
+	value := store.Operand(0)
+	if typ := isel.TypeOf(value.Type()); typ.IsVector() || typ.Bits() > 32 || !isel.IsSimple(store) {
+		return nil, 0, false
+	}
+	if _, isConstant := isel.ConstantBits(value); isConstant {
+		return nil, 0, true
+	}
+	if cut := value.AsInstruction(); cut != nil && cut.Opcode() == ir.OpTrunc && value.Type() != ir.I1 {
+		source, shift = Unshifted(cut.Operand(0), ir.OpLShr)
+		return source, shift, shift+int64(value.Type().Bits()) <= int64(source.Type().Bits())
+	}
+	return nil, 0, false
+}
+
+// maxStoreDistance bounds the instructions that a store may move down to join another.
+const maxStoreDistance = 40
+
+// JoinStores reports whether the Root and the stores just before it fill a wider place, in a way that the target finds
+// cheaper than that many stores. The target must then emit that store, and ask WasJoined of each store first.
+func (l *Lowerer) JoinStores(store *ir.Instruction, isCheaper func(joined Joined, stores int) bool) (Joined, bool) {
+	source, shift, ok := l.storedField(store)
+	if !ok {
+		return Joined{}, false
+	}
+	var run accessRun
+	inst := store
+	for range maxStoreDistance {
+		if inst.Opcode() == ir.OpStore {
+			other := source
+			if inst != store {
+				other, shift, ok = l.storedField(inst)
+			}
+			if !ok || other != source || !l.addAccess(&run, inst, isel.TypeOf(inst.Operand(0).Type()), shift) {
+				break
+			}
+		} else if inst.Opcode() == ir.OpLoad || isel.HasEffects(inst) {
+			break
+		}
+		if inst = inst.Prev(); inst == nil {
+			break
+		}
+	}
+	for n := run.count; n > 1; n-- {
+		if joined, ok := joinedStore(run.accesses[:n], source); ok && isCheaper(joined, n) {
+			l.joinedUpTo = run.accesses[n-1].inst
+			return joined, true
+		}
+	}
+	return Joined{}, false
+}
+
+func joinedStore(stores []access, source *ir.Value) (Joined, bool) {
+	first, shift, size, whole := extent(stores)
+	little, big := byteOrder(stores, first.offset, size, shift)
+	if !whole || source != nil && !little && !big {
+		return Joined{}, false
+	}
+	joined := Joined{Pointer: first.inst.Pointer(), Type: IntegerOfSize(size), Source: source}
+	if source != nil {
+		joined.Swapped, joined.Shift = !little, shift
+		return joined, true
+	}
+	for _, a := range stores {
+		field, _ := isel.ConstantBits(a.inst.Operand(0))
+		joined.Number |= field & (1<<(8*a.size) - 1) << (8 * (a.offset - first.offset))
+	}
+	return joined, true
+}
+
+// WasJoined reports whether a later store has done the work of this one.
+func (l *Lowerer) WasJoined(store *ir.Instruction) bool {
+	last := l.joinedUpTo
+	if last == store {
+		l.joinedUpTo = nil
+	}
+	return last != nil
 }

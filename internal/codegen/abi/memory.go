@@ -144,8 +144,8 @@ func (l *Lowerer) memset(call *ir.Instruction) {
 	}
 	fill, isConstant := call.Arg(1).UintValue()
 	to, widest := l.target.Address(call.Arg(0)), l.widestMove()
-	if !isConstant && size < 4*WordSize {
-		widest = WordSize // a word is quicker to make
+	if !isConstant && size < 4*WordSize || isConstant && fill == 0 && l.Machine.PairsMoves && size <= 4*WordSize {
+		widest = WordSize // a word is quicker to make, and a pair of them is one store
 	}
 	// The first vector is the widest, and its register serves for the others.
 	var word, packed mir.VReg

@@ -73,3 +73,36 @@ func (l *Lowerer) Receive(whole *ir.Value, p *Piece, reg mir.VReg, extended bool
 		l.Define(holder, reg)
 	}
 }
+
+// A PairComparison compares two numbers of two words each. Its predicate is "less" or "not less", so it can be
+// read from a subtraction with a borrow, whose zero flag covers only the high words.
+type PairComparison struct {
+	XLow, XHigh, YLow, YHigh *ir.Value
+	Predicate                ir.Predicate
+}
+
+// ComparedPairs reports whether a select is the legaliser's comparison of two words with two:
+//
+//	select (icmp eq xHigh, yHigh), (icmp ult xLow, yLow), (icmp slt xHigh, yHigh)
+//
+// The compares must have no other use. Where the high words differ the low ones do not affect the result, so
+// they may be poison there, as the select allows.
+func (l *Lowerer) ComparedPairs(choice *ir.Instruction) (PairComparison, bool) {
+	if choice.Type() != ir.I1 {
+		return PairComparison{}, false
+	}
+	same := l.Covered(choice.Condition(), ir.OpICmp)
+	if same == nil || same.Predicate() != ir.IntEQ || same.Operand(0).Type() != ir.I64 {
+		return PairComparison{}, false
+	}
+	low, high := l.Covered(choice.Operand(1), ir.OpICmp), l.Covered(choice.Operand(2), ir.OpICmp)
+	if low == nil || high == nil || high.Predicate().IsEquality() || low.Predicate() != high.Predicate().Unsigned() ||
+		low.Operand(0).Type() != ir.I64 || !ir.SameValue(high.Operand(0), same.Operand(0)) || !ir.SameValue(high.Operand(1), same.Operand(1)) {
+		return PairComparison{}, false
+	}
+	x, y, predicate := 0, 1, high.Predicate()
+	if low.Predicate() == ir.IntUGT || low.Predicate() == ir.IntULE {
+		x, y, predicate = 1, 0, predicate.Swapped()
+	}
+	return PairComparison{low.Operand(x), high.Operand(x), low.Operand(y), high.Operand(y), predicate}, true
+}

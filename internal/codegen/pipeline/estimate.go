@@ -40,7 +40,8 @@ func (w *worker) describeProcessor(preferredBits int) *estimate.Target {
 		VectorBits:      min(vectors.MaxBits(), max(cmp.Or(preferredBits, tuning.VectorBits), vectors.MinBits())),
 		VectorRegisters: tuning.VectorRegisters, Extra: vectors.Extra, Masks: vectors.MaskLanes > 0,
 		ShufflesBytes: vectors.ShufflesBytes, UnrolledSize: tuning.UnrolledSize, NoLibrary: !w.processor.legal.Library,
-		Model: tuning.Model, Lower: w.estimated.Lower, Stated: claim.Cycles, Classify: classifyInternal,
+		WidensOperands: vectors.ResizesByHalves,
+		Model:          tuning.Model, Lower: w.estimated.Lower, Stated: claim.Cycles, Classify: classifyInternal,
 	}
 	return &w.estimated
 }

@@ -47,6 +47,9 @@ func (l *idioms) findIdioms() {
 			}
 		case !l.isPacked(inst.Type()) || l.entry(&inst.Value).idiom != noIdiom:
 		case op == ir.OpMul:
+			if l.target.ResizesByHalves {
+				l.narrowFactors(inst)
+			}
 			l.markWideProduct(inst)
 		default:
 			if kind, x, y := l.matchIdiom(inst); kind != noIdiom {
@@ -194,6 +197,9 @@ func (l *idioms) matchNarrowing(v *ir.Value, elem *ir.Type) (kind idiom, x, y *i
 		if x = l.extendedFrom(a, width, false); x != nil && rewrite.WidthOf(x) == width {
 			return subtractIdiom, x, b
 		}
+	}
+	if x, y = l.matchDifference(v); x != nil && rewrite.WidthOf(x) <= width {
+		return differenceIdiom, x, y
 	}
 	if rewrite.WidthOf(v) > 32 {
 		return noIdiom, nil, nil

@@ -157,6 +157,20 @@ func (l *idioms) narrowSum(v *ir.Value) {
 	}
 }
 
+// narrowFactors prepares a product for a target whose multiplications can extend their factors. A pattern takes only
+// an extension with one use, so a square gets one for each side.
+func (l *idioms) narrowFactors(mul *ir.Instruction) {
+	if rewrite.WidthOf(&mul.Value) == 32 {
+		l.narrowSum(mul.Operand(0))
+		l.narrowSum(mul.Operand(1))
+	}
+	if wide := mul.Operand(0).AsInstruction(); wide != nil && wide.AsValue() == mul.Operand(1) && !wide.HasNUsesOrMore(3) &&
+		(wide.Opcode() == ir.OpZExt || wide.Opcode() == ir.OpSExt) && !wide.Operand(0).IsConstant() {
+		l.B.SetInsertBefore(mul)
+		mul.SetOperand(1, l.B.Cast(wide.Opcode(), wide.Operand(0), mul.Type()))
+	}
+}
+
 // markWideProduct marks a product that is best made from the low and high halves of 16-bit ones.
 func (l *idioms) markWideProduct(mul *ir.Instruction) {
 	if rewrite.WidthOf(&mul.Value) != 32 || l.has(rewrite.ByOpcode(ir.OpMul), ir.I32) || !l.hasHighProducts(16) ||

@@ -28,6 +28,10 @@ func (t *Target) Cost(inst *ir.Instruction) Cycles {
 		return 0
 	case (op == ir.OpZExt || op == ir.OpSExt) && !typ.IsVector() && isLoad(inst.Operand(0)):
 		return 0
+	case t.WidensOperands && typ.IsVector() && isPartOfWidening(inst):
+		return 0
+	case t.WidensOperands && typ.IsVector() && isWideningProduct(inst):
+		return t.interval(cost.VectorMultiply, typ.Bits())
 	case op == ir.OpShuffleVector:
 		return t.shuffleCost(inst)
 	case op == ir.OpExtractElement && typ.IsFloat() && inst.Operand(1).IsZero():
@@ -42,6 +46,36 @@ func (t *Target) Cost(inst *ir.Instruction) Cycles {
 
 func isLoad(v *ir.Value) bool {
 	return v.AsInstruction() != nil && v.AsInstruction().Opcode() == ir.OpLoad
+}
+
+func isExtension(inst *ir.Instruction) bool {
+	return inst != nil && (inst.Opcode() == ir.OpZExt || inst.Opcode() == ir.OpSExt)
+}
+
+func isWideningProduct(inst *ir.Instruction) bool {
+	if inst.Opcode() != ir.OpMul {
+		return false
+	}
+	x, y := inst.Operand(0).AsInstruction(), inst.Operand(1).AsInstruction()
+	return isExtension(x) && isExtension(y) && x.Opcode() == y.Opcode()
+}
+
+// isPartOfWidening reports whether inst is an extension that its user does, or takes the half of a register for an extension.
+func isPartOfWidening(inst *ir.Instruction) bool {
+	if !inst.HasOneUse() {
+		return false
+	}
+	user := inst.FirstUse().User().AsInstruction()
+	if inst.Opcode() != ir.OpShuffleVector {
+		return isExtension(inst) && (user.Opcode() == ir.OpAdd || user.Opcode() == ir.OpSub || isWideningProduct(user))
+	}
+	mask, half := inst.Mask(), inst.Operand(0).Type().Len()/2
+	for i, from := range mask {
+		if from >= 0 && (i >= half || mask[0] != 0 && int(mask[0]) != half || from != mask[0]+int32(i)) {
+			return false
+		}
+	}
+	return isExtension(user) || user.Opcode() == ir.OpShuffleVector && isPartOfWidening(user)
 }
 
 func (t *Target) interval(class cost.Class, bits int) Cycles {

@@ -22,6 +22,8 @@ type Target struct {
 	Masks bool
 	// ShufflesBytes says that any shuffle of one small register is cheap.
 	ShufflesBytes bool
+	// WidensOperands says that a vector add, sub or mul can take either half of a register, and double the width of its lanes.
+	WidensOperands bool
 	// NoLibrary says that there is no memset or memcpy to call.
 	NoLibrary bool
 	// UnrolledSize is how many instructions a small loop is best unrolled to.

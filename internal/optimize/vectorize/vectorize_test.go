@@ -58,11 +58,26 @@ func codeOf(assembly []byte, name string) string {
 
 func TestStraightLines(t *testing.T) {
 	assembly, _ := compile(t, "testdata/straight.c", lathe.Options{Format: lathe.Assembly})
-	eachExpectation(t, "testdata/straight.c", func(_ int, code, want string) {
+	checkInstructions(t, "testdata/straight.c", assembly)
+}
+
+// checkInstructions looks in each function for the instruction that its comment names.
+func checkInstructions(t *testing.T, path string, assembly []byte) {
+	eachExpectation(t, path, func(_ int, code, want string) {
 		if got := codeOf(assembly, regexp.MustCompile(`(\w+)\(`).FindStringSubmatch(code)[1]); !strings.Contains(got, want) {
 			t.Errorf("no %s in\n%s", want, got)
 		}
 	})
+}
+
+func TestNEONWidensOperandsAtNoCost(t *testing.T) {
+	const path = "testdata/widening.c"
+	raw := testenv.Run(t, "clang-22", "--target=aarch64-linux-gnu", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", path, "-o", "-")
+	var assembly bytes.Buffer
+	if err := lathe.CompileSource(t.Context(), &assembly, "raw.ll", raw, lathe.Options{Format: lathe.Assembly}); err != nil {
+		t.Fatal(err)
+	}
+	checkInstructions(t, path, assembly.Bytes())
 }
 
 func TestExtensionTakesPlainLoops(t *testing.T) {

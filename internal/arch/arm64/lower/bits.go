@@ -74,8 +74,8 @@ func (l *Lowerer) logic(inst *ir.Instruction, typ mc.Type) mir.VReg {
 func (l *Lowerer) logicOfRegisters(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	op := pick(inst.Opcode() == ir.OpAnd, bySize(typ, isa.ANDWrror, isa.ANDXrror), bySize(typ, isa.EORWrror, isa.EORXrror))
 	if inst.Opcode() == ir.OpOr {
-		if run, ok := l.LoadedBytes(inst); ok {
-			return l.loadRun(run, typ)
+		if joined, ok := l.JoinLoads(inst); ok {
+			return l.loadJoined(joined, typ)
 		}
 		if reg := l.insertField(inst, typ); reg != 0 {
 			return reg

@@ -59,6 +59,8 @@ func (h hooks) BranchOnTest(v *ir.Value, exclusive bool, yes, no isel.Exit, prob
 	switch {
 	case inst != nil && inst.Opcode() == ir.OpTrunc && l.isNear(inst):
 		l.jumpIfBit(inst.Operand(0), 0, true, to)
+	case inst != nil && exclusive && l.CanCover(inst) && l.isPairComparison(inst):
+		l.jumpIf(l.comparePairs(inst), to)
 	case !isCompare(inst) || !l.MayRepeatCompare(inst):
 		l.jumpIfBit(v, 0, true, to)
 	case !testsRegister(inst):

@@ -70,8 +70,30 @@ func (l *Lowerer) withOverflow(call *ir.Instruction) {
 
 // pairArithmetic adds or subtracts two numbers that are each two words.
 func (l *Lowerer) pairArithmetic(call *ir.Instruction, subtracts bool) {
-	low := l.Must(pick(subtracts, l.nodes.subFlags, l.nodes.addFlags), mc.I64, isel.Shared(call.Arg(0)), isel.Shared(call.Arg(2)))
+	var low mir.VReg
+	if subtracts && call.Arg(0).IsZero() {
+		low = l.Emit(isa.NEGSXrr, mc.I64, l.Use(call.Arg(2)))
+	} else {
+		low = l.Must(pick(subtracts, l.nodes.subFlags, l.nodes.addFlags), mc.I64, isel.Shared(call.Arg(0)), isel.Shared(call.Arg(2)))
+	}
 	l.DefineParts(low, l.Emit(pick(subtracts, isa.SBCX, isa.ADCX), mc.I64, l.useOrZero(call.Arg(1)), l.useOrZero(call.Arg(3))))
+}
+
+// isPairComparison reports whether inst is a comparison of two words with two that comparePairs takes.
+func (l *Lowerer) isPairComparison(inst *ir.Instruction) bool {
+	if inst.Opcode() != ir.OpSelect {
+		return false
+	}
+	_, ok := l.ComparedPairs(inst)
+	return ok
+}
+
+// comparePairs subtracts the two numbers, and keeps only the flags.
+func (l *Lowerer) comparePairs(choice *ir.Instruction) machine.Cond {
+	c, _ := l.ComparedPairs(choice)
+	l.Must(l.nodes.compare, mc.I64, isel.Register(l.Reg(c.XLow), mc.I64), isel.Shared(c.YLow))
+	l.Emit(isa.SBCSX, mc.I64, l.useOrZero(c.XHigh), l.useOrZero(c.YHigh))
+	return integerConditions[c.Predicate-ir.IntEQ]
 }
 
 func (l *Lowerer) wideProduct(call *ir.Instruction, upper mc.Opcode) {

@@ -24,7 +24,7 @@ func isCompare(inst *ir.Instruction) bool {
 // isTest reports whether an i1 is a comparison, or a chain of them, that only the Root needs.
 func (l *Lowerer) isTest(v *ir.Value) bool {
 	inst := v.AsInstruction()
-	return inst != nil && v.Type() == ir.I1 && l.CanCover(inst) && (isCompare(inst) || l.isChain(inst, 0))
+	return inst != nil && v.Type() == ir.I1 && l.CanCover(inst) && (isCompare(inst) || l.isChain(inst, 0) || l.isPairComparison(inst))
 }
 
 // maxChain bounds the conditional compares that follow one compare.
@@ -62,6 +62,8 @@ func (l *Lowerer) condition(v *ir.Value, exclusive bool) machine.Cond {
 		switch {
 		case isCompare(inst) && l.MayRepeatCompare(inst), isel.NegationOf(inst) != nil, own && l.isChain(inst, 0):
 			return l.conditionOf(inst, own)
+		case own && l.isPairComparison(inst):
+			return l.comparePairs(inst)
 		case inst.Opcode() == ir.OpTrunc && inst.Block() == l.Root.Block():
 			v = inst.Operand(0)
 		}
@@ -320,6 +322,9 @@ func (l *Lowerer) selectValue(inst *ir.Instruction) mir.VReg {
 	typ := l.typeInMemory(inst.Type())
 	if inst.Type() == ir.I1 && l.isChain(inst, 0) {
 		return l.setIf(l.conditionOf(inst, true))
+	}
+	if l.isPairComparison(inst) {
+		return l.setIf(l.comparePairs(inst))
 	}
 	if x, y, isAnd := isel.LogicalOperands(inst); x != nil && isAnd && inst.Type() == ir.I1 && !l.isTest(x) {
 		return l.Emit(isa.ANDWrr, mc.I8, l.Use(x), l.Use(y))

@@ -3,7 +3,6 @@ package lower
 import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
-	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -33,17 +32,6 @@ func (l *Lowerer) load(inst *ir.Instruction) {
 	l.Result(l.loadWith(machine.Load(machine.IsInteger(typ), machine.LogSize(typ)), inst, typ))
 }
 
-// loadRun selects the load of a run of bytes, as a value of that type.
-func (l *Lowerer) loadRun(run abi.ByteRun, typ mc.Type) mir.VReg {
-	loaded := abi.IntegerOfSize(int64(run.Size))
-	address, mode := l.address(run.Pointer, machine.LogSize(loaded))
-	reg := l.EmitAt(machine.Load(true, machine.LogSize(loaded))+mode, typ, &isel.Memory{Address: address, Type: loaded})
-	if run.BigEndian {
-		return l.Emit(pick(loaded == mc.I16, isa.REV16W, bySize(loaded, isa.REVW, isa.REVX)), typ, mir.Use(reg))
-	}
-	return reg
-}
-
 // loadWith does a load by some mode of op, which gives a value of type result.
 func (l *Lowerer) loadWith(op mc.Opcode, load *ir.Instruction, result mc.Type) mir.VReg {
 	typ := isel.TypeOf(load.Type())
@@ -64,6 +52,7 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 	value := inst.Operand(0)
 	typ := l.typeInMemory(value.Type())
 	switch {
+	case l.WasJoined(inst) || l.joinStores(inst):
 	case inst.Ordering() > ir.Monotonic:
 		l.EmitAt(isa.STLRB+mc.Opcode(machine.LogSize(typ)), 0, l.exactly(inst.Pointer(), typ), l.useOrZero(value))
 	case value.IsUndefOrPoison() && isel.IsSimple(inst):

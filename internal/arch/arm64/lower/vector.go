@@ -78,6 +78,10 @@ func (l *Lowerer) vector(inst *ir.Instruction) {
 		if !l.accumulateProducts(inst) {
 			l.byPattern()
 		}
+	case ir.OpOr:
+		if !l.distance(inst, typ) {
+			l.byPattern()
+		}
 	case ir.OpXor:
 		if !l.invertCompare(inst, typ) {
 			l.byPattern()
@@ -249,6 +253,17 @@ func (l *Lowerer) sumProducts(call *ir.Instruction, start *ir.Value) {
 		sums = l.Emit(pick(signed, isa.SADALP_8h, isa.UADALP_8h), typ, mir.Use(sums), mir.Use(products))
 	}
 	l.Result(sums)
+}
+
+// distance selects the legaliser's |x - y| of unsigned lanes, which is usub.sat(x, y) | usub.sat(y, x), if or is that.
+func (l *Lowerer) distance(or *ir.Instruction, typ mc.Type) bool {
+	above, below := l.Covered(or.Operand(0), ir.OpCall), l.Covered(or.Operand(1), ir.OpCall)
+	if above == nil || below == nil || above.Intrinsic() != ir.IntrinsicUSubSat || below.Intrinsic() != ir.IntrinsicUSubSat ||
+		above.Arg(0) != below.Arg(1) || above.Arg(1) != below.Arg(0) || typ.Bits() == 64 {
+		return false
+	}
+	l.Result(l.Emit(isa.UABD_8b+intShape(typ), typ, l.Use(above.Arg(0)), l.Use(above.Arg(1))))
+	return true
 }
 
 // invertCompare selects the complement of a comparison of lanes as the opposite comparison, if there is one.

@@ -217,34 +217,16 @@ func (l *conditions) joinCarries(or *ir.Instruction) bool {
 	return false
 }
 
-// comparePairs sets the flags for a comparison of two numbers of two words, and reports whether choice is one:
-//
-//	select (icmp eq xHigh, yHigh), (icmp ult xLow, yLow), (icmp slt xHigh, yHigh)
-//
-// It subtracts them with cmp and sbb, and keeps only the flags. The compares must have no other use. Where the high
-// words differ the low ones do not affect the result, so they may be poison there, as the select allows.
+// comparePairs sets the flags for a comparison of two numbers of two words, and reports whether choice is one.
 func (l *conditions) comparePairs(choice *ir.Instruction) (machine.Cond, bool) {
-	if choice.Type() != ir.I1 {
+	c, ok := l.ComparedPairs(choice)
+	if !ok {
 		return 0, false
 	}
-	same := l.Covered(choice.Condition(), ir.OpICmp)
-	if same == nil || same.Predicate() != ir.IntEQ || same.Operand(0).Type() != ir.I64 {
-		return 0, false
-	}
-	low, high := l.Covered(choice.Operand(1), ir.OpICmp), l.Covered(choice.Operand(2), ir.OpICmp)
-	if low == nil || high == nil || high.Predicate().IsEquality() || low.Predicate() != high.Predicate().Unsigned() ||
-		low.Operand(0).Type() != ir.I64 || !ir.SameValue(high.Operand(0), same.Operand(0)) || !ir.SameValue(high.Operand(1), same.Operand(1)) {
-		return 0, false
-	}
-	// The zero flag covers only the high words, so x > y is tested as y < x.
-	x, y, predicate := 0, 1, high.Predicate()
-	if low.Predicate() == ir.IntUGT || low.Predicate() == ir.IntULE {
-		x, y, predicate = 1, 0, predicate.Swapped()
-	}
-	l.addWithCarry(high.Operand(x), high.Operand(y), true, func() {
-		l.Must(l.nodes.compare, mc.I64, isel.Register(l.Reg(low.Operand(x)), mc.I64), isel.Shared(low.Operand(y)))
+	l.addWithCarry(c.XHigh, c.YHigh, true, func() {
+		l.Must(l.nodes.compare, mc.I64, isel.Register(l.Reg(c.XLow), mc.I64), isel.Shared(c.YLow))
 	})
-	return integerConditions[predicate-ir.IntEQ], true
+	return integerConditions[c.Predicate-ir.IntEQ], true
 }
 
 // wideProduct multiplies two words into two. The constant, if there is one, is second: putting it in the register

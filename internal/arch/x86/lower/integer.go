@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/ir"
@@ -123,7 +124,7 @@ func (l *operands) shiftedField(v *ir.Value, count int64) (mir.VReg, bool) {
 	if shift == nil || v.Type() != ir.I32 {
 		return 0, false
 	}
-	word, down := l.unshifted(v, ir.OpLShr)
+	word, down := abi.Unshifted(v, ir.OpLShr)
 	if count <= 0 || down < count {
 		return 0, false
 	}

@@ -64,8 +64,6 @@ type functionState struct {
 	// hasX87 is known once soughtX87 is set.
 	soughtX87, hasX87 bool
 	indices           [4]computedIndex
-	// joinedUpTo is the first of the stores that were merged into the latest one.
-	joinedUpTo *ir.Instruction
 	// retestsFlags says that some byte is tested that may have come from the flags just before.
 	retestsFlags bool
 }

@@ -447,6 +447,10 @@ func TestIdioms(t *testing.T) {
 			add(s, both+"%p = add $W %x, $1; %q = add $W %p, %y; %h = lshr $W %q, $1; %r = trunc $W %h to $T")
 			add(s, both+"%q = add $W %x, %y; %h = lshr $W %q, $1; %r = trunc $W %h to $T")
 			add(s, both+"%d = mul $W %y, %y; %h = call $W @llvm.usub.sat($W %x, $W %d); %r = trunc $W %h to $T")
+			for _, to := range []shape{s.ofWidth(8), s.ofWidth(16)} {
+				add(to, both+"%d = sub $W %x, %y; %h = call $W @llvm.abs($W %d, i1 false); %r = trunc $W %h to "+to.String())
+			}
+			add(wide, both+"%r = mul $W %x, %x")
 			for _, low := range []int64{0, -1 << (s.bits() - 1)} {
 				add(s, both+fmt.Sprintf("%%p = mul $W %%x, %%y; %%l = call $W @llvm.smax($W %%p, $W %s); %%h = call $W @llvm.smin($W %%l, $W %s); "+
 					"%%r = trunc $W %%h to $T", splat(wide, low), splat(wide, low+1<<s.bits()-1)))

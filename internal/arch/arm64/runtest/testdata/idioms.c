@@ -24,6 +24,10 @@ typedef unsigned __int128 u128;
 	X(bytes_mixed, (u32)p[1] << 24 | p[0] << 16 | p[2] << 8 | p[3])                                         \
 	X(bytes_of_two_bases, p[a & 7] << 8 | p[(b & 7) + 1])                                                   \
 	X(bytes_around_store, ({ int high = p[0]; p[a & 1] = b; high << 8 | p[1]; }))                           \
+	X(bytes_shifted, (u64)p[2] << 40 | (u64)p[3] << 32)                                                     \
+	X(stored_big, (p[1] = a >> 16, p[2] = a >> 8, p[b & 7] = 1, p[8] = b >> 8, p[9] = b))                   \
+	X(stored_little, (p[3] = a >> 32, p[4] = a >> 40, AT(u32, 5) = b >> 32, AT(u32, 4) = b))                \
+	X(stored_numbers, (p[1] = 0, p[0] = 200, AT(u16, 1) = 7, AT(int, 4) = -1, AT(float, 5) = 0.1f, 0))      \
 	X(xor_rotated, (u32)a ^ __builtin_rotateright32(b, 7))                                                  \
 	X(and_rotated, a & __builtin_rotateleft64(b, 13))                                                       \
 	X(or_rotated, __builtin_rotateleft64(a, 63) | b)                                                        \
@@ -47,6 +51,7 @@ typedef unsigned __int128 u128;
 	X(same_wide, (WIDE(a, b) == WIDE(b, a)) + 2 * (WIDE(a, b) != 3))                                        \
 	X(below_wide, (WIDE(a, b) < WIDE(b, a)) + 2 * (WIDE(a, b) <= WIDE(a, 1)) + 4 * (WIDE(b, a) > WIDE(1, 0))) \
 	X(less_wide, (__int128)WIDE(a, b) >= (__int128)WIDE(b, a + 1) ? a : b)                                  \
+	X(branch_wide, ({ if (WIDE(a, b) > WIDE(b, 2)) AT(volatile u64, 0) = 9; WIDE(b, a) < WIDE(0, -3); }))     \
 	X(negated_wide, -WIDE(a, b) >> 60)                                                                      \
 	X(few_bits, !(a & (a - 1)) + 2 * (__builtin_popcount(b) > 1))                                           \
 	X(one_bit, (__builtin_popcountll(a) == 1) + 2 * (__builtin_popcount(b) != 1))                           \

@@ -37,6 +37,11 @@ define i1 @equal_words(i128 %x, i128 %y) nounwind {
   ret i1 %equal
 }
 
+define i1 @less_words(i128 %x, i128 %y) nounwind {
+  %less = icmp slt i128 %x, %y
+  ret i1 %less
+}
+
 define void @paired_copy(ptr %to, ptr %from) nounwind {
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 64, i1 false)
   ret void
