@@ -87,6 +87,12 @@ func (v *Loops) choose() (plan, obstacle) {
 		p.interleave = min(floorPowerOfTwo(v.hints.Interleave), limit/p.width)
 	} else if best.lanes == native.lanes && !v.f.ForSize {
 		p.interleave = v.interleaveFor(&best, min(limit, max(trips/2, p.width)))
+		// Interleaving makes longer vectors. Those of an extension's length would go through its registers, and so through the stack.
+		for _, t := range target.Extra {
+			if t.Len() > p.width {
+				p.interleave = min(p.interleave, max(1, t.Len()/p.width/2))
+			}
+		}
 		for exact && p.interleave > 1 && trips%(p.width*p.interleave) > trips/8 {
 			p.interleave /= 2
 		}
