@@ -30,12 +30,12 @@ type term struct {
 }
 
 // isNear reports whether the Root should use inst's operand in place of inst, when that costs no instruction.
-func (l *Lowerer) isNear(inst *ir.Instruction) bool {
+func (l *operands) isNear(inst *ir.Instruction) bool {
 	return inst.Block() == l.Root.Block() || l.Loops.Of(int32(inst.Block().Index())) == l.Loops.Of(l.BlockIndex()) && !l.Wanted(inst.AsValue())
 }
 
 // termOf takes in the shift and the extension of an index, if the stride then still passes a test.
-func (l *Lowerer) termOf(index *ir.Value, stride int64, fits func(stride int64) bool) term {
+func (l *operands) termOf(index *ir.Value, stride int64, fits func(stride int64) bool) term {
 	if inst := index.AsInstruction(); inst != nil && index.Type() == ir.I64 && l.isNear(inst) {
 		if number, ok := constantOperand(inst, ir.OpShl); ok && uint64(number) < 32 && fits(stride<<number) {
 			index, stride = inst.Operand(0), stride<<number
@@ -53,7 +53,7 @@ func (l *Lowerer) termOf(index *ir.Value, stride int64, fits func(stride int64) 
 }
 
 // extendedWord returns the value whose low 32 bits v extends, if the Root may as well use that.
-func (l *Lowerer) extendedWord(v *ir.Value) (narrow *ir.Value, signed bool) {
+func (l *operands) extendedWord(v *ir.Value) (narrow *ir.Value, signed bool) {
 	inst := v.AsInstruction()
 	if inst == nil || v.Type() != ir.I64 || !l.isNear(inst) {
 		return nil, false
@@ -80,7 +80,7 @@ func constantOperand(inst *ir.Instruction, opcode ir.Opcode) (int64, bool) {
 }
 
 // splitElementPointer returns the constant offset of a getelementptr, how many variable indices it has, and the last.
-func (l *Lowerer) splitElementPointer(gep *ir.Instruction) (offset int64, variables int, last term) {
+func (l *operands) splitElementPointer(gep *ir.Instruction) (offset int64, variables int, last term) {
 	for index, stride := range analysis.Terms(l.Layout, gep) {
 		if index == nil {
 			offset += stride
@@ -92,7 +92,7 @@ func (l *Lowerer) splitElementPointer(gep *ir.Instruction) (offset int64, variab
 }
 
 // address returns the best addressing mode for an access of 1<<logSize bytes, or of anySize.
-func (l *Lowerer) address(pointer *ir.Value, logSize int) (mir.Address, isa.Mode) {
+func (l *operands) address(pointer *ir.Value, logSize int) (mir.Address, isa.Mode) {
 	disp, exclusive := int64(0), true
 	for range maxAddressDepth {
 		gep := pointer.AsInstruction()
@@ -130,7 +130,7 @@ func (l *Lowerer) address(pointer *ir.Value, logSize int) (mir.Address, isa.Mode
 	return l.displaced(pointer, disp, logSize), isa.Scaled
 }
 
-func (l *Lowerer) displaced(base *ir.Value, disp int64, logSize int) mir.Address {
+func (l *operands) displaced(base *ir.Value, disp int64, logSize int) mir.Address {
 	switch {
 	case l.IsFrameAddress(base):
 		return mir.At(mir.InSlot(l.SlotOf(base)), int32(disp))
@@ -156,11 +156,11 @@ func (l *Lowerer) displaced(base *ir.Value, disp int64, logSize int) mir.Address
 }
 
 // pointer emits one instruction that puts an address with no index in a register.
-func (l *Lowerer) pointer(address mir.Address) mir.VReg {
+func (l *operands) pointer(address mir.Address) mir.VReg {
 	return l.EmitAt(isa.MakeAddress, mc.I64, &isel.Memory{Address: address})
 }
 
-func (l *Lowerer) elementPointer(gep *ir.Instruction) mir.VReg {
+func (l *operands) elementPointer(gep *ir.Instruction) mir.VReg {
 	offset, variables, _ := l.splitElementPointer(gep)
 	base := gep.Operand(0)
 	if variables > 0 {
@@ -185,7 +185,7 @@ func (l *Lowerer) elementPointer(gep *ir.Instruction) mir.VReg {
 }
 
 // addVariables returns the base of a getelementptr plus all but its constant indices.
-func (l *Lowerer) addVariables(gep *ir.Instruction) mir.VReg {
+func (l *operands) addVariables(gep *ir.Instruction) mir.VReg {
 	sum := l.Reg(gep.Operand(0))
 	for index, stride := range analysis.Terms(l.Layout, gep) {
 		if index != nil && stride != 0 {
@@ -200,7 +200,7 @@ func isPowerOfTwo(number int64) bool { return number > 0 && number&(number-1) ==
 func log2(number int64) int64 { return int64(bits.TrailingZeros64(uint64(number))) }
 
 // addTerm returns sum + index*stride.
-func (l *Lowerer) addTerm(sum mir.VReg, index *ir.Value, stride int64) mir.VReg {
+func (l *operands) addTerm(sum mir.VReg, index *ir.Value, stride int64) mir.VReg {
 	const maxExtendShift = 4
 	if negation := l.Covered(index, ir.OpSub); negation != nil && index.Type() == ir.I64 && negation.Operand(0).IsZero() {
 		index, stride = negation.Operand(1), -stride
@@ -233,7 +233,7 @@ func (l *Lowerer) addTerm(sum mir.VReg, index *ir.Value, stride int64) mir.VReg 
 }
 
 // addShifted returns sum + index*stride, on 64 bits.
-func (l *Lowerer) addShifted(sum, index mir.VReg, stride int64) mir.VReg {
+func (l *operands) addShifted(sum, index mir.VReg, stride int64) mir.VReg {
 	if size := max(stride, -stride); isPowerOfTwo(size) {
 		return l.Emit(pick(stride > 0, isa.ADDXrlsl, isa.SUBXrlsl), mc.I64, mir.Use(sum), mir.Use(index), imm(log2(size)))
 	}

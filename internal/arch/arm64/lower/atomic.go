@@ -15,14 +15,14 @@ import (
 // An update is one instruction with LSE, a call of libgcc with outline-atomics, and otherwise a loop of
 // exclusive accesses. The loop is one pseudo-instruction, since a spill inside it would make it fail for ever.
 
-func (l *Lowerer) fence(inst *ir.Instruction) {
+func (l *scalars) fence(inst *ir.Instruction) {
 	const innerLoads, inner = 9, 11
 	if inst.SyncScope() != "singlethread" {
 		l.Emit(isa.DMB, 0, mir.Imm(pick[int32](inst.Ordering() == ir.Acquire, innerLoads, inner)))
 	}
 }
 
-func (l *Lowerer) loadAcquire(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *accesses) loadAcquire(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	op := pick(inst.Ordering() == ir.Acquire && l.has(isa.FeatureRCPC), isa.LDAPRB, isa.LDARB)
 	return l.EmitAt(op+mc.Opcode(machine.LogSize(typ)), typ, l.exactly(inst.Pointer(), typ))
 }
@@ -54,7 +54,7 @@ func selectsAtomic(inst *ir.Instruction) bool {
 	return int(inst.AtomicOp()) < len(updates) && machine.IsInteger(isel.TypeOf(inst.Type()))
 }
 
-func (l *Lowerer) atomicUpdate(inst *ir.Instruction) mir.VReg {
+func (l *scalars) atomicUpdate(inst *ir.Instruction) mir.VReg {
 	typ, operation, x := isel.TypeOf(inst.Type()), inst.AtomicOp(), inst.Operand(1)
 	access, update := accessOf(typ, inst.Ordering()), updates[operation]
 	direct, outlined := l.has(isa.FeatureLSE) && update.op != 0, l.has(isa.FeatureOutlineAtomics) && update.helper != ""
@@ -86,7 +86,7 @@ func helperName(operation string, bytes int, access machine.Access) string {
 }
 
 // callHelper calls one of libgcc's atomic routines, which are always linked into the same unit as their callers.
-func (l *Lowerer) callHelper(name string, typ mc.Type, count int, args ...mir.VReg) (results [2]mir.VReg) {
+func (l *scalars) callHelper(name string, typ mc.Type, count int, args ...mir.VReg) (results [2]mir.VReg) {
 	operands := []mir.Operand{l.Func.NewRef(l.Func.NewExternal(name, mc.NoVariant))}
 	for i, arg := range args {
 		operands = append(operands, abi.PassIn(mir.Unit(i), arg))
@@ -101,7 +101,7 @@ func (l *Lowerer) callHelper(name string, typ mc.Type, count int, args ...mir.VR
 	return results
 }
 
-func (l *Lowerer) compareExchange(inst *ir.Instruction) {
+func (l *scalars) compareExchange(inst *ir.Instruction) {
 	typ := isel.TypeOf(inst.Operand(1).Type())
 	access, wide := accessOf(typ, inst.Ordering(), inst.FailureOrdering()), max(typ, mc.I32)
 	expected, replacement := l.extend(inst.Operand(1), false, wide, false), l.Reg(inst.Operand(2))
@@ -126,7 +126,7 @@ func (l *Lowerer) compareExchange(inst *ir.Instruction) {
 	l.defineWithFlag(old)
 }
 
-func (l *Lowerer) compareExchangePair(call *ir.Instruction) {
+func (l *scalars) compareExchangePair(call *ir.Instruction) {
 	arg := func(i int) mir.Operand { return l.Use(call.Arg(i)) }
 	old := [2]mir.VReg{l.NewVReg(mc.I64), l.NewVReg(mc.I64)}
 	switch {
@@ -147,7 +147,7 @@ func (l *Lowerer) compareExchangePair(call *ir.Instruction) {
 }
 
 // exclusive selects llvm.aarch64.ldxr and its kin, whose pointer says how wide they are.
-func (l *Lowerer) exclusive(call *ir.Instruction, first mc.Opcode) {
+func (l *scalars) exclusive(call *ir.Instruction, first mc.Opcode) {
 	last := call.NumArgs() - 1
 	element := call.Attributes().Param(last).Type(ir.AttrElementType)
 	if element == nil || !machine.IsInteger(isel.TypeOf(element)) {
@@ -162,7 +162,7 @@ func (l *Lowerer) exclusive(call *ir.Instruction, first mc.Opcode) {
 	}
 }
 
-func (l *Lowerer) exclusivePair(call *ir.Instruction, op mc.Opcode) {
+func (l *scalars) exclusivePair(call *ir.Instruction, op mc.Opcode) {
 	if memory := l.exactly(call.Arg(call.NumArgs()-1), mc.I128); call.NumArgs() == 1 {
 		low := l.EmitAt(op, mc.I64, memory)
 		l.DefineParts(low, l.Func.OperandsOf(l.Last())[1].VReg())

@@ -23,7 +23,7 @@ func runOf(mask int64) (at, length int64, ok bool) {
 }
 
 // bitmask returns a logical immediate with a number's bits. With anyAbove, the bits above a narrow type may be set.
-func (l *Lowerer) bitmask(number int64, typ mc.Type, anyAbove bool) (mir.Operand, bool) {
+func (l *operands) bitmask(number int64, typ mc.Type, anyAbove bool) (mir.Operand, bool) {
 	number = lowBits(number, typ)
 	candidates := [...]int64{number, number | -1<<typ.Bits(), number * pick[int64](typ == mc.I8, 0x01010101, 0x10001)}
 	for _, mask := range candidates[:pick(anyAbove && typ.Bits() < 32, len(candidates), 1)] {
@@ -35,7 +35,7 @@ func (l *Lowerer) bitmask(number int64, typ mc.Type, anyAbove bool) (mir.Operand
 }
 
 // logic selects an and, or or xor that has a constant, or that moves a bit field or joins conditions.
-func (l *Lowerer) logic(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) logic(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	opcode, x := inst.Opcode(), inst.Operand(0)
 	if inst.Type() == ir.I1 && (l.isChain(inst, 0) || isel.NegationOf(inst) != nil && l.isTest(x)) {
 		return l.setIf(l.conditionOf(inst, true))
@@ -71,7 +71,7 @@ func (l *Lowerer) logic(inst *ir.Instruction, typ mc.Type) mir.VReg {
 }
 
 // logicOfRegisters selects what the patterns cannot say of an and, or or xor with no constant, or returns zero.
-func (l *Lowerer) logicOfRegisters(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) logicOfRegisters(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	op := pick(inst.Opcode() == ir.OpAnd, bySize(typ, isa.ANDWrror, isa.ANDXrror), bySize(typ, isa.EORWrror, isa.EORXrror))
 	if inst.Opcode() == ir.OpOr {
 		if joined, ok := l.JoinLoads(inst); ok {
@@ -95,18 +95,18 @@ func (l *Lowerer) logicOfRegisters(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	return 0
 }
 
-func (l *Lowerer) extract(v *ir.Value, at, length int64, signed bool, typ mc.Type) mir.VReg {
+func (l *operands) extract(v *ir.Value, at, length int64, signed bool, typ mc.Type) mir.VReg {
 	op := pick(signed, bySize(typ, isa.SBFXW, isa.SBFXX), bySize(typ, isa.UBFXW, isa.UBFXX))
 	return l.Emit(op, typ, l.Use(v), imm(at), imm(length))
 }
 
-func (l *Lowerer) deposit(v *ir.Value, at, length int64, signed bool, typ mc.Type) mir.VReg {
+func (l *scalars) deposit(v *ir.Value, at, length int64, signed bool, typ mc.Type) mir.VReg {
 	op := pick(signed, bySize(typ, isa.SBFIZW, isa.SBFIZX), bySize(typ, isa.UBFIZW, isa.UBFIZX))
 	return l.Emit(op, typ, l.Use(v), imm(at), imm(min(length, widthOf(typ)-at)))
 }
 
 // shiftOf returns the operand and the count of a shift by a constant, if the Root may as well use that operand.
-func (l *Lowerer) shiftOf(v *ir.Value, opcode ir.Opcode) (shifted *ir.Value, count int64) {
+func (l *scalars) shiftOf(v *ir.Value, opcode ir.Opcode) (shifted *ir.Value, count int64) {
 	inst := v.AsInstruction()
 	if count, ok := constantOperand(inst, opcode); ok && uint64(count) < uint64(v.Type().Bits()) && inst.Block() == l.Root.Block() {
 		return inst.Operand(0), count
@@ -115,7 +115,7 @@ func (l *Lowerer) shiftOf(v *ir.Value, opcode ir.Opcode) (shifted *ir.Value, cou
 }
 
 // maskField selects x & mask as an extension or a bit-field move, or returns zero.
-func (l *Lowerer) maskField(x *ir.Value, mask int64, typ mc.Type) mir.VReg {
+func (l *scalars) maskField(x *ir.Value, mask int64, typ mc.Type) mir.VReg {
 	at, length, ok := runOf(mask)
 	if !ok {
 		return 0
@@ -144,7 +144,7 @@ func (l *Lowerer) maskField(x *ir.Value, mask int64, typ mc.Type) mir.VReg {
 }
 
 // shift selects a shift by a constant that makes a bit-field move with the instruction before it, or returns zero.
-func (l *Lowerer) shift(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) shift(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	x, size := inst.Operand(0), int64(typ.Bits())
 	count, ok := inst.Operand(1).IntValue()
 	if !ok || count <= 0 || count >= size {
@@ -166,7 +166,7 @@ func (l *Lowerer) shift(inst *ir.Instruction, typ mc.Type) mir.VReg {
 }
 
 // lowField returns the value whose lowest bits v is an extension of, and how many, if the Root may do that work.
-func (l *Lowerer) lowField(v *ir.Value) (source *ir.Value, length int64, signed bool) {
+func (l *scalars) lowField(v *ir.Value) (source *ir.Value, length int64, signed bool) {
 	inst := v.AsInstruction()
 	if inst == nil {
 		return nil, 0, false
@@ -186,7 +186,7 @@ func (l *Lowerer) lowField(v *ir.Value) (source *ir.Value, length int64, signed 
 }
 
 // insertField selects (x & ^field) | y as a bfi, when y lies within the field. Otherwise it returns zero.
-func (l *Lowerer) insertField(or *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) insertField(or *ir.Instruction, typ mc.Type) mir.VReg {
 	for side := range 2 {
 		kept := l.Covered(or.Operand(side), ir.OpAnd)
 		mask, isConstant := constantOperand(kept, ir.OpAnd)
@@ -216,7 +216,7 @@ func (l *Lowerer) insertField(or *ir.Instruction, typ mc.Type) mir.VReg {
 }
 
 // funnelShift selects llvm.fshl or llvm.fshr on 32 or 64 bits.
-func (l *Lowerer) funnelShift(call *ir.Instruction) {
+func (l *scalars) funnelShift(call *ir.Instruction) {
 	typ, left := isel.TypeOf(call.Type()), call.Intrinsic() == ir.IntrinsicFshl
 	high, low, last := l.Use(call.Arg(0)), l.Use(call.Arg(1)), widthOf(typ)-1
 	if count, ok := call.Arg(2).IntValue(); ok {

@@ -11,7 +11,7 @@ import (
 )
 
 // loadJoined selects one load in place of several, as a value of that type. Its bits above the bytes are zero.
-func (l *Lowerer) loadJoined(joined abi.Joined, typ mc.Type) mir.VReg {
+func (l *accesses) loadJoined(joined abi.Joined, typ mc.Type) mir.VReg {
 	address, mode := l.address(joined.Pointer, machine.LogSize(joined.Type))
 	reg := l.EmitAt(machine.Load(true, machine.LogSize(joined.Type))+mode, typ, &isel.Memory{Address: address, Type: joined.Type})
 	if joined.Swapped {
@@ -31,7 +31,7 @@ func isCheaperStore(joined abi.Joined, stores int) bool {
 }
 
 // joinStores selects the Root together with the stores just before it, if they fill a wider place.
-func (l *Lowerer) joinStores(store *ir.Instruction) bool {
+func (l *accesses) joinStores(store *ir.Instruction) bool {
 	joined, ok := l.JoinStores(store, isCheaperStore)
 	if !ok {
 		return false

@@ -11,7 +11,7 @@ import (
 )
 
 // wantsPart reports whether any code uses one part of the Root.
-func (l *Lowerer) wantsPart(part int) bool {
+func (l *operands) wantsPart(part int) bool {
 	for reader, index := range abi.Readers(l.Root.AsValue()) {
 		if index == part && l.Wanted(reader) {
 			return true
@@ -21,7 +21,7 @@ func (l *Lowerer) wantsPart(part int) bool {
 }
 
 // defineWithFlag gives the Root its two parts: a value, and whether the flags now meet the Root's condition.
-func (l *Lowerer) defineWithFlag(value mir.VReg) {
+func (l *operands) defineWithFlag(value mir.VReg) {
 	flag := value // nothing reads it
 	if cond, _ := flagCondition(l.Root); l.wantsPart(1) {
 		flag = l.setIf(cond)
@@ -44,7 +44,7 @@ func flagCondition(inst *ir.Instruction) (machine.Cond, bool) {
 	return machine.EQ, inst.Opcode() == ir.OpCmpXchg
 }
 
-func (l *Lowerer) withOverflow(call *ir.Instruction) {
+func (l *operands) withOverflow(call *ir.Instruction) {
 	x, y := call.Arg(0), call.Arg(1)
 	typ, id := isel.TypeOf(x.Type()), call.Intrinsic()
 	var result mir.VReg
@@ -69,7 +69,7 @@ func (l *Lowerer) withOverflow(call *ir.Instruction) {
 }
 
 // pairArithmetic adds or subtracts two numbers that are each two words.
-func (l *Lowerer) pairArithmetic(call *ir.Instruction, subtracts bool) {
+func (l *operands) pairArithmetic(call *ir.Instruction, subtracts bool) {
 	var low mir.VReg
 	if subtracts && call.Arg(0).IsZero() {
 		low = l.Emit(isa.NEGSXrr, mc.I64, l.Use(call.Arg(2)))
@@ -80,7 +80,7 @@ func (l *Lowerer) pairArithmetic(call *ir.Instruction, subtracts bool) {
 }
 
 // isPairComparison reports whether inst is a comparison of two words with two that comparePairs takes.
-func (l *Lowerer) isPairComparison(inst *ir.Instruction) bool {
+func (l *operands) isPairComparison(inst *ir.Instruction) bool {
 	if inst.Opcode() != ir.OpSelect {
 		return false
 	}
@@ -89,14 +89,14 @@ func (l *Lowerer) isPairComparison(inst *ir.Instruction) bool {
 }
 
 // comparePairs subtracts the two numbers, and keeps only the flags.
-func (l *Lowerer) comparePairs(choice *ir.Instruction) machine.Cond {
+func (l *operands) comparePairs(choice *ir.Instruction) machine.Cond {
 	c, _ := l.ComparedPairs(choice)
 	l.Must(l.nodes.compare, mc.I64, isel.Register(l.Reg(c.XLow), mc.I64), isel.Shared(c.YLow))
 	l.Emit(isa.SBCSX, mc.I64, l.useOrZero(c.XHigh), l.useOrZero(c.YHigh))
 	return integerConditions[c.Predicate-ir.IntEQ]
 }
 
-func (l *Lowerer) wideProduct(call *ir.Instruction, upper mc.Opcode) {
+func (l *operands) wideProduct(call *ir.Instruction, upper mc.Opcode) {
 	high := l.Emit(upper, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1)))
 	if l.wantsPart(0) {
 		l.DefineParts(l.Emit(isa.MULX, mc.I64, l.Use(call.Arg(0)), l.Use(call.Arg(1))), high)

@@ -22,7 +22,7 @@ func isCompare(inst *ir.Instruction) bool {
 }
 
 // isTest reports whether an i1 is a comparison, or a chain of them, that only the Root needs.
-func (l *Lowerer) isTest(v *ir.Value) bool {
+func (l *operands) isTest(v *ir.Value) bool {
 	inst := v.AsInstruction()
 	return inst != nil && v.Type() == ir.I1 && l.CanCover(inst) && (isCompare(inst) || l.isChain(inst, 0) || l.isPairComparison(inst))
 }
@@ -32,7 +32,7 @@ const maxChain = 4
 
 // chainOperands returns the two sides of an and or an or, of which the second can be a conditional compare.
 // Both sides of a select are then worked out, which is sound because a compare of poison does not trap.
-func (l *Lowerer) chainOperands(inst *ir.Instruction) (first *ir.Value, second *ir.Instruction, isAnd bool) {
+func (l *operands) chainOperands(inst *ir.Instruction) (first *ir.Value, second *ir.Instruction, isAnd bool) {
 	x, y, isAnd := isel.LogicalOperands(inst)
 	for i := 0; x != nil && inst.Type() == ir.I1 && i < 2; i, x, y = i+1, y, x {
 		if second = y.AsInstruction(); isCompare(second) && second.Block() == l.Root.Block() && !l.Wanted(y) {
@@ -45,7 +45,7 @@ func (l *Lowerer) chainOperands(inst *ir.Instruction) (first *ir.Value, second *
 }
 
 // isChain reports whether an and or an or joins comparisons in a way that conditional compares can.
-func (l *Lowerer) isChain(inst *ir.Instruction, depth int) bool {
+func (l *operands) isChain(inst *ir.Instruction, depth int) bool {
 	first, second, _ := l.chainOperands(inst)
 	if second == nil || depth == maxChain {
 		return false
@@ -56,7 +56,7 @@ func (l *Lowerer) isChain(inst *ir.Instruction, depth int) bool {
 
 // condition sets the flags from an i1, and returns the condition that holds when it is true.
 // exclusive says that only the Root needs the instruction that uses v.
-func (l *Lowerer) condition(v *ir.Value, exclusive bool) machine.Cond {
+func (l *operands) condition(v *ir.Value, exclusive bool) machine.Cond {
 	if inst := v.AsInstruction(); inst != nil {
 		own := exclusive && l.CanCover(inst)
 		switch {
@@ -73,7 +73,7 @@ func (l *Lowerer) condition(v *ir.Value, exclusive bool) machine.Cond {
 }
 
 // conditionOf is condition for a compare, a negation or a chain.
-func (l *Lowerer) conditionOf(inst *ir.Instruction, exclusive bool) machine.Cond {
+func (l *operands) conditionOf(inst *ir.Instruction, exclusive bool) machine.Cond {
 	if isCompare(inst) {
 		return l.compare(inst, exclusive)
 	}
@@ -89,7 +89,7 @@ func (l *Lowerer) conditionOf(inst *ir.Instruction, exclusive bool) machine.Cond
 }
 
 // compareIf compares the operands of inst if the flags meet when, and otherwise makes them meet a condition.
-func (l *Lowerer) compareIf(inst *ir.Instruction, when, otherwise machine.Cond) {
+func (l *operands) compareIf(inst *ir.Instruction, when, otherwise machine.Cond) {
 	x, y := inst.Operand(0), inst.Operand(1)
 	if typ := isel.TypeOf(x.Type()); typ.IsFloat() {
 		l.Emit(pick(typ == mc.F32, isa.FCCMPS, isa.FCCMPD), 0, l.Use(x), l.Use(y), otherwise.Flags(), when.Operand())
@@ -98,7 +98,7 @@ func (l *Lowerer) compareIf(inst *ir.Instruction, when, otherwise machine.Cond) 
 	}
 }
 
-func (l *Lowerer) compareIntegersIf(x, y *ir.Value, signed bool, when, otherwise machine.Cond) {
+func (l *operands) compareIntegersIf(x, y *ir.Value, signed bool, when, otherwise machine.Cond) {
 	const limit = 32
 	typ := max(isel.TypeOf(x.Type()), mc.I32)
 	left := mir.Use(l.extend(x, signed, typ, false))
@@ -121,7 +121,7 @@ func comparedNumber(v *ir.Value, signed bool) (int64, bool) {
 	return number, ok
 }
 
-func (l *Lowerer) setIf(cond machine.Cond) mir.VReg { return l.Emit(isa.CSETW, mc.I8, cond.Operand()) }
+func (l *operands) setIf(cond machine.Cond) mir.VReg { return l.Emit(isa.CSETW, mc.I8, cond.Operand()) }
 
 var (
 	integerConditions = [...]machine.Cond{
@@ -135,7 +135,7 @@ var (
 )
 
 // singleCondition returns the condition that answers a compare, if one instruction sets the flags for it.
-func (l *Lowerer) singleCondition(inst *ir.Instruction) (machine.Cond, bool) {
+func (l *operands) singleCondition(inst *ir.Instruction) (machine.Cond, bool) {
 	switch predicate := inst.Predicate(); predicate {
 	case ir.FloatFalse, ir.FloatTrue, ir.FloatONE, ir.FloatUEQ:
 		return 0, false
@@ -148,7 +148,7 @@ func (l *Lowerer) singleCondition(inst *ir.Instruction) (machine.Cond, bool) {
 }
 
 // compare emits an icmp or fcmp, and returns the condition that holds when it is true.
-func (l *Lowerer) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
+func (l *operands) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
 	x, y, predicate := inst.Operand(0), inst.Operand(1), inst.Predicate()
 	if x.IsConstant() {
 		x, y, predicate = y, x, predicate.Swapped()
@@ -170,7 +170,7 @@ func (l *Lowerer) compare(inst *ir.Instruction, exclusive bool) machine.Cond {
 	return floatConditions[predicate]
 }
 
-func (l *Lowerer) compareIntegers(x, y *ir.Value, predicate ir.Predicate, exclusive bool) machine.Cond {
+func (l *operands) compareIntegers(x, y *ir.Value, predicate ir.Predicate, exclusive bool) machine.Cond {
 	own, signed := isel.TypeOf(x.Type()), predicate.IsSigned()
 	typ := max(own, mc.I32)
 	number, isConstant := comparedNumber(y, signed)
@@ -204,7 +204,7 @@ func (l *Lowerer) compareIntegers(x, y *ir.Value, predicate ir.Predicate, exclus
 	return integerConditions[predicate-ir.IntEQ]
 }
 
-func (l *Lowerer) isShiftedOperand(v *ir.Value) bool {
+func (l *operands) isShiftedOperand(v *ir.Value) bool {
 	inst := v.AsInstruction()
 	if inst == nil {
 		return false
@@ -219,7 +219,7 @@ func (l *Lowerer) isShiftedOperand(v *ir.Value) bool {
 }
 
 // testMasked selects a comparison of an and with zero as a tst, if it is one.
-func (l *Lowerer) testMasked(x *ir.Value, number int64, predicate ir.Predicate, exclusive bool) (machine.Cond, bool) {
+func (l *operands) testMasked(x *ir.Value, number int64, predicate ir.Predicate, exclusive bool) (machine.Cond, bool) {
 	and, typ := x.AsInstruction(), isel.TypeOf(x.Type())
 	if number != 0 || !predicate.IsEquality() || and == nil || and.Opcode() != ir.OpAnd || and.Block() != l.Root.Block() {
 		return 0, false
@@ -238,7 +238,7 @@ func (l *Lowerer) testMasked(x *ir.Value, number int64, predicate ir.Predicate, 
 	return integerConditions[predicate-ir.IntEQ], true
 }
 
-func (l *Lowerer) isNegation(v *ir.Value) bool {
+func (l *operands) isNegation(v *ir.Value) bool {
 	sub := l.Covered(v, ir.OpSub)
 	return sub != nil && sub.Operand(0).IsZero()
 }
@@ -247,7 +247,7 @@ func (l *Lowerer) isNegation(v *ir.Value) bool {
 // and wide integers are compared:
 //
 //	(a ^ b | c ^ d) == 0  =>  cmp a, b; ccmp c, d, #0, eq
-func (l *Lowerer) testDifferences(x *ir.Value, number int64, predicate ir.Predicate, exclusive bool) (machine.Cond, bool) {
+func (l *operands) testDifferences(x *ir.Value, number int64, predicate ir.Predicate, exclusive bool) (machine.Cond, bool) {
 	typ := isel.TypeOf(x.Type())
 	if number != 0 || !predicate.IsEquality() || !exclusive || typ < mc.I32 {
 		return 0, false
@@ -277,7 +277,7 @@ func (l *Lowerer) testDifferences(x *ir.Value, number int64, predicate ir.Predic
 }
 
 // testFewBits selects a comparison that asks whether a value has one bit set, or at most one, without counting them.
-func (l *Lowerer) testFewBits(count *ir.Value, number int64, predicate ir.Predicate) (machine.Cond, bool) {
+func (l *operands) testFewBits(count *ir.Value, number int64, predicate ir.Predicate) (machine.Cond, bool) {
 	call, typ := count.AsInstruction(), isel.TypeOf(count.Type())
 	atMostOne := predicate == ir.IntULT && number == 2 || predicate == ir.IntUGT && number == 1
 	if !atMostOne && (number != 1 || !predicate.IsEquality()) || call == nil || call.Intrinsic() != ir.IntrinsicCtpop || !call.HasOneUse() || typ < mc.I32 {
@@ -294,7 +294,7 @@ func (l *Lowerer) testFewBits(count *ir.Value, number int64, predicate ir.Predic
 }
 
 // compareWith compares a register of 32 or 64 bits with a number, and returns the condition that stands for cond.
-func (l *Lowerer) compareWith(x mir.Operand, number int64, typ mc.Type, cond machine.Cond) machine.Cond {
+func (l *operands) compareWith(x mir.Operand, number int64, typ mc.Type, cond machine.Cond) machine.Cond {
 	if typ == mc.I32 {
 		number = int64(int32(number))
 	}
@@ -318,7 +318,7 @@ func (l *Lowerer) compareWith(x mir.Operand, number int64, typ mc.Type, cond mac
 	return cond
 }
 
-func (l *Lowerer) selectValue(inst *ir.Instruction) mir.VReg {
+func (l *operands) selectValue(inst *ir.Instruction) mir.VReg {
 	typ := l.typeInMemory(inst.Type())
 	if inst.Type() == ir.I1 && l.isChain(inst, 0) {
 		return l.setIf(l.conditionOf(inst, true))
@@ -337,7 +337,7 @@ func (l *Lowerer) selectValue(inst *ir.Instruction) mir.VReg {
 }
 
 // choose returns x if the flags meet cond, and otherwise y. If exclusive, it may cover the instructions that make them.
-func (l *Lowerer) choose(cond machine.Cond, x, y *ir.Value, typ mc.Type, exclusive bool) mir.VReg {
+func (l *operands) choose(cond machine.Cond, x, y *ir.Value, typ mc.Type, exclusive bool) mir.VReg {
 	switch {
 	case machine.IsInteger(typ):
 	case typ.Bytes() <= 8:
@@ -363,7 +363,7 @@ func (l *Lowerer) choose(cond machine.Cond, x, y *ir.Value, typ mc.Type, exclusi
 }
 
 // changed returns the conditional select that makes v from its second register, and that register, if there is one.
-func (l *Lowerer) changed(v *ir.Value, typ mc.Type, exclusive bool) (mc.Opcode, mir.Operand) {
+func (l *operands) changed(v *ir.Value, typ mc.Type, exclusive bool) (mc.Opcode, mir.Operand) {
 	increment, invert := bySize(typ, isa.CSINCW, isa.CSINCX), bySize(typ, isa.CSINVW, isa.CSINVX)
 	if number, _ := isel.ConstantBits(v); number == 1 || number == -1 {
 		return pick(number == 1, increment, invert), zero

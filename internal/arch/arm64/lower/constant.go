@@ -18,7 +18,7 @@ import (
 const maxSymbolOffset = 1 << 20
 
 // constant returns a register for a constant that an instruction reads. Each costs an instruction, so each leaves its loop.
-func (l *Lowerer) constant(v *ir.Value) mir.VReg {
+func (l *constants) constant(v *ir.Value) mir.VReg {
 	reg := l.floating(v)
 	if l.Func.VRegs[reg].Floating {
 		return l.Hoist(reg)
@@ -27,7 +27,7 @@ func (l *Lowerer) constant(v *ir.Value) mir.VReg {
 }
 
 // floating returns a register for a constant, which is made where it is used if it can be.
-func (l *Lowerer) floating(v *ir.Value) mir.VReg {
+func (l *constants) floating(v *ir.Value) mir.VReg {
 	typ := isel.TypeOf(v.Type())
 	switch {
 	case typ == 0 || typ.Bits() == 1 || typ == mc.F80:
@@ -41,7 +41,7 @@ func (l *Lowerer) floating(v *ir.Value) mir.VReg {
 }
 
 // directRef returns a reference to an address that adrp reaches. A weak symbol may be zero, which it may not.
-func (l *Lowerer) directRef(address isel.ConstantAddress) (mir.Ref, bool) {
+func (l *constants) directRef(address isel.ConstantAddress) (mir.Ref, bool) {
 	ref, ok := l.Constants.DirectRef(address, maxSymbolOffset)
 	return ref, ok && address.Plus.Global.Linkage != ir.LinkageExternWeak
 }
@@ -51,7 +51,7 @@ func refTo(global *ir.Global, variant mc.Variant) mir.Ref {
 }
 
 // shared returns the floating register that an instruction with no register among its inputs makes.
-func (l *Lowerer) shared(key isel.ConstantKey, inputs ...mir.Operand) mir.VReg {
+func (l *constants) shared(key isel.ConstantKey, inputs ...mir.Operand) mir.VReg {
 	reg := l.Constants.Lookup(key)
 	if *reg == 0 {
 		l.Emit(key.Made, key.Type, inputs...)
@@ -61,7 +61,7 @@ func (l *Lowerer) shared(key isel.ConstantKey, inputs ...mir.Operand) mir.VReg {
 }
 
 // sharedAt is shared for an instruction whose only input is the address of key's symbol.
-func (l *Lowerer) sharedAt(key isel.ConstantKey) mir.VReg {
+func (l *constants) sharedAt(key isel.ConstantKey) mir.VReg {
 	reg := l.Constants.Lookup(key)
 	if *reg == 0 {
 		address := mir.Address{Base: mir.Operand{Kind: mir.KindPC}, Disp: l.Func.NewRef(key.Ref)}
@@ -72,7 +72,7 @@ func (l *Lowerer) sharedAt(key isel.ConstantKey) mir.VReg {
 }
 
 // integer returns a floating register that holds a number.
-func (l *Lowerer) integer(number int64, typ mc.Type) mir.VReg {
+func (l *constants) integer(number int64, typ mc.Type) mir.VReg {
 	if typ != mc.I64 {
 		number = int64(uint32(number))
 	}
@@ -80,34 +80,34 @@ func (l *Lowerer) integer(number int64, typ mc.Type) mir.VReg {
 }
 
 // number returns an operand for a number that an instruction reads from a register.
-func (l *Lowerer) number(number int64, typ mc.Type) mir.Operand {
+func (l *constants) number(number int64, typ mc.Type) mir.Operand {
 	return mir.Use(l.Hoist(l.integer(number, typ)))
 }
 
 var zero = mir.Reserved(isa.XZR)
 
 // useOrZero is Use for an operand that can be the zero register.
-func (l *Lowerer) useOrZero(v *ir.Value) mir.Operand {
+func (l *constants) useOrZero(v *ir.Value) mir.Operand {
 	if !v.IsLocal() && v.IsZero() {
 		return zero
 	}
 	return l.Use(v)
 }
 
-func (l *Lowerer) addressOf(ref mir.Ref) mir.VReg {
+func (l *constants) addressOf(ref mir.Ref) mir.VReg {
 	return l.sharedAt(isel.ConstantKey{Ref: ref, Type: mc.I64, Made: isa.MakeAddress})
 }
 
-func (l *Lowerer) gotEntry(ref mir.Ref) mir.VReg {
+func (l *constants) gotEntry(ref mir.Ref) mir.VReg {
 	return l.sharedAt(isel.ConstantKey{Ref: ref, Type: mc.I64, Made: isa.LDRXui})
 }
 
-func (l *Lowerer) pageOf(ref mir.Ref) mir.VReg {
+func (l *constants) pageOf(ref mir.Ref) mir.VReg {
 	return l.shared(isel.ConstantKey{Ref: ref, Type: mc.I64, Made: isa.ADRP}, l.Func.NewRef(ref))
 }
 
 // computeAddress emits, in place, the code for a constant address.
-func (l *Lowerer) computeAddress(address isel.ConstantAddress) mir.VReg {
+func (l *constants) computeAddress(address isel.ConstantAddress) mir.VReg {
 	var base mir.VReg
 	if global := address.Plus.Global; global.IsThreadLocal() {
 		base = l.threadLocalAddress(global)
@@ -123,7 +123,7 @@ func (l *Lowerer) computeAddress(address isel.ConstantAddress) mir.VReg {
 const threadPointer = 0x5e82
 
 // threadLocalAddress emits the code that finds this thread's copy of a variable.
-func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
+func (l *constants) threadLocalAddress(global *ir.Global) mir.VReg {
 	if l.onDarwin() {
 		return l.darwinThreadLocal(global)
 	}
@@ -144,7 +144,7 @@ func (l *Lowerer) threadLocalAddress(global *ir.Global) mir.VReg {
 }
 
 // vectorConstant returns a floating vector register that holds image, as a value of that type.
-func (l *Lowerer) vectorConstant(image []byte, typ mc.Type) mir.VReg {
+func (l *constants) vectorConstant(image []byte, typ mc.Type) mir.VReg {
 	var whole [16]byte
 	for at := 0; at < len(whole); at += len(image) {
 		copy(whole[at:], image)
@@ -158,7 +158,7 @@ func (l *Lowerer) vectorConstant(image []byte, typ mc.Type) mir.VReg {
 }
 
 // repeated returns a floating register that has 64 bits in both its halves, or zero if one instruction cannot make it.
-func (l *Lowerer) repeated(pattern uint64, typ mc.Type) mir.VReg {
+func (l *constants) repeated(pattern uint64, typ mc.Type) mir.VReg {
 	made := func(op mc.Opcode, inputs ...mir.Operand) mir.VReg {
 		return l.shared(isel.ConstantKey{Ref: mir.Ref{Addend: int64(pattern)}, Type: typ, Made: op}, inputs...)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-func (l *Lowerer) onDarwin() bool { return l.Linkage.System == linkage.Darwin }
+func (l *constants) onDarwin() bool { return l.Linkage.System == linkage.Darwin }
 
 // pack gives a piece the next bytes of the stack at that alignment, with no rounding up to a word.
 func pack(a *abi.Assigner, p *abi.Piece, size, align int64) {
@@ -79,7 +79,7 @@ func fetchDarwinArgument(b *ir.Builder, list *ir.Value, t *ir.Type) *ir.Value {
 }
 
 // darwinThreadLocal calls the function that starts a variable's descriptor, with the descriptor.
-func (l *Lowerer) darwinThreadLocal(global *ir.Global) mir.VReg {
+func (l *constants) darwinThreadLocal(global *ir.Global) mir.VReg {
 	// The system's function keeps all but x0, x9 and the scratch registers.
 	variant, clobbers := mc.TLSDESC, l.Func.NewClobbers(1<<machine.X0|1<<9)
 	if l.Linkage.Whole { // see package inmemory
@@ -93,7 +93,7 @@ func (l *Lowerer) darwinThreadLocal(global *ir.Global) mir.VReg {
 }
 
 // checkDarwinAssembly refuses what Apple's assembler would read otherwise than Lathe's does.
-func (l *Lowerer) checkDarwinAssembly(call *ir.Instruction) {
+func (l *accesses) checkDarwinAssembly(call *ir.Instruction) {
 	if strings.Contains(call.Callee().AsInlineAsm().Text, ";") {
 		l.Refuse("on macOS a semicolon in assembly starts a comment, which is not supported")
 	}

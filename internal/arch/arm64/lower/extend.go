@@ -10,7 +10,7 @@ import (
 )
 
 // extend widens an integer to typ. If exclusive, only the Root needs the instruction that uses v.
-func (l *Lowerer) extend(v *ir.Value, signed bool, typ mc.Type, exclusive bool) mir.VReg {
+func (l *operands) extend(v *ir.Value, signed bool, typ mc.Type, exclusive bool) mir.VReg {
 	from := isel.TypeOf(v.Type())
 	if from == typ && v.Type() != ir.I1 {
 		return l.Reg(v)
@@ -42,7 +42,7 @@ func (l *Lowerer) extend(v *ir.Value, signed bool, typ mc.Type, exclusive bool) 
 var signedLoads = [...][2]mc.Opcode{{isa.LDRSBWui, isa.LDRSBXui}, {isa.LDRSHWui, isa.LDRSHXui}, {isa.LDRSWXui, isa.LDRSWXui}}
 
 // extendWithin makes one instruction of an extension and the one before it, or returns zero.
-func (l *Lowerer) extendWithin(inst *ir.Instruction, signed bool, from, typ mc.Type) mir.VReg {
+func (l *operands) extendWithin(inst *ir.Instruction, signed bool, from, typ mc.Type) mir.VReg {
 	opcode, size := inst.Opcode(), int64(from.Bits())
 	if opcode != ir.OpLoad && opcode != ir.OpTrunc && opcode != ir.OpAShr && opcode != ir.OpExtractElement || !l.CanCover(inst) {
 		return 0
@@ -68,14 +68,14 @@ func (l *Lowerer) extendWithin(inst *ir.Instruction, signed bool, from, typ mc.T
 }
 
 // loadSigned does a load that extends its sign to typ.
-func (l *Lowerer) loadSigned(load *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *operands) loadSigned(load *ir.Instruction, typ mc.Type) mir.VReg {
 	ops := &signedLoads[machine.LogSize(isel.TypeOf(load.Type()))]
 	return l.loadWith(bySize(typ, ops[0], ops[1]), load, typ)
 }
 
 // signedWidth returns the widest type to which the users of a load extend its sign. It returns zero if none does, or
 // if one may want zeros there. It only guides a choice: no user may assume anything of the bits above a value.
-func (l *Lowerer) signedWidth(load *ir.Instruction) (wide mc.Type) {
+func (l *operands) signedWidth(load *ir.Instruction) (wide mc.Type) {
 	narrow := load.Type() == ir.I8 || load.Type() == ir.I16
 	if !narrow && load.Type() != ir.I32 || l.Function.Debuggable {
 		return 0
@@ -101,7 +101,7 @@ func (l *Lowerer) signedWidth(load *ir.Instruction) (wide mc.Type) {
 
 // dropSignExtensions deletes those whose work a load has done. It must come before anything relies on the zeros that
 // an extension to 32 bits leaves above them.
-func (l *Lowerer) dropSignExtensions() {
+func (l *operands) dropSignExtensions() {
 	f := l.Func
 	for i := range f.Insts {
 		inst := &f.Insts[i]

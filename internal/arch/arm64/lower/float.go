@@ -12,7 +12,7 @@ import (
 )
 
 // contract fuses an fadd or fsub with a multiplication, and reports whether their flags let it.
-func (l *Lowerer) contract(inst *ir.Instruction) bool {
+func (l *vectors) contract(inst *ir.Instruction) bool {
 	for side := 0; side < 2 && inst.Flags().Has(ir.FlagContract); side++ {
 		product := l.Covered(inst.Operand(side), ir.OpFMul)
 		if product == nil || !product.Flags().Has(ir.FlagContract) {
@@ -35,7 +35,7 @@ func (l *Lowerer) contract(inst *ir.Instruction) bool {
 }
 
 // copySign selects llvm.copysign on a scalar or a vector.
-func (l *Lowerer) copySign(call *ir.Instruction) {
+func (l *vectors) copySign(call *ir.Instruction) {
 	typ := isel.TypeOf(call.Type())
 	var signs [8]byte
 	for at := typ.Bits(); at <= 64; at += typ.Bits() {
@@ -49,12 +49,12 @@ func (l *Lowerer) copySign(call *ir.Instruction) {
 // The control register's number, and the place of its rounding mode. That is one less than C's number for the mode, modulo 4.
 const fpcr, roundingShift = 0x5a20, 22
 
-func (l *Lowerer) roundingMode(*ir.Instruction) {
+func (l *vectors) roundingMode(*ir.Instruction) {
 	raised := l.addConstant(l.Emit(isa.MRS, mc.I64, imm(fpcr)), 1<<roundingShift, mc.I32)
 	l.Result(l.Emit(isa.UBFXW, mc.I32, mir.Use(raised), imm(roundingShift), imm(2)))
 }
 
-func (l *Lowerer) setRoundingMode(call *ir.Instruction) {
+func (l *vectors) setRoundingMode(call *ir.Instruction) {
 	mode := l.addConstant(l.Reg(call.Arg(0)), -1, mc.I32)
 	control := l.Emit(isa.BFIX, mc.I64, mir.Use(l.Emit(isa.MRS, mc.I64, imm(fpcr))), mir.Use(mode), imm(roundingShift), imm(2))
 	l.Emit(isa.MSR, 0, imm(fpcr), mir.Use(control))

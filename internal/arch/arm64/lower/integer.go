@@ -21,7 +21,7 @@ func immediateForm(number int64) mc.Opcode {
 	return 0
 }
 
-func (l *Lowerer) addConstant(reg mir.VReg, number int64, typ mc.Type) mir.VReg {
+func (l *constants) addConstant(reg mir.VReg, number int64, typ mc.Type) mir.VReg {
 	op := bySize(typ, isa.ADDWri, isa.ADDXri)
 	switch {
 	case number == 0:
@@ -36,7 +36,7 @@ func (l *Lowerer) addConstant(reg mir.VReg, number int64, typ mc.Type) mir.VReg 
 }
 
 // sum selects an add or a sub that has a constant, or an extended condition, as its second term.
-func (l *Lowerer) sum(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) sum(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	left, right, adds := inst.Operand(0), inst.Operand(1), inst.Opcode() == ir.OpAdd
 	if number, ok := right.IntValue(); ok && inst.Type() != ir.I1 {
 		return l.addConstant(l.Reg(left), pick(adds, number, -number), typ)
@@ -52,7 +52,7 @@ func (l *Lowerer) sum(inst *ir.Instruction, typ mc.Type) mir.VReg {
 }
 
 // product selects a multiplication by a constant. Two quick instructions are as good as a mov and a mul.
-func (l *Lowerer) product(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) product(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	number, ok := inst.Operand(1).IntValue()
 	if !ok {
 		return 0
@@ -65,7 +65,7 @@ func (l *Lowerer) product(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	return l.multiplyBy(l.Reg(x), number, typ)
 }
 
-func (l *Lowerer) multiplyBy(reg mir.VReg, number int64, typ mc.Type) mir.VReg {
+func (l *accesses) multiplyBy(reg mir.VReg, number int64, typ mc.Type) mir.VReg {
 	x, inLoop := mir.Use(reg), l.Preheader(l.BlockIndex()) >= 0
 	fits := func(power int64) bool { return isPowerOfTwo(power) && log2(power) < widthOf(typ) }
 	switch shift := log2(number); {
@@ -87,7 +87,7 @@ func (l *Lowerer) multiplyBy(reg mir.VReg, number int64, typ mc.Type) mir.VReg {
 	return l.Emit(bySize(typ, isa.MULW, isa.MULX), typ, x, l.number(number, typ))
 }
 
-func (l *Lowerer) divide(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) divide(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	opcode := inst.Opcode()
 	signed, wide := opcode == ir.OpSDiv || opcode == ir.OpSRem, max(typ, mc.I32)
 	x, y := mir.Use(l.extend(inst.Operand(0), signed, wide, true)), mir.Use(l.extend(inst.Operand(1), signed, wide, true))
@@ -99,7 +99,7 @@ func (l *Lowerer) divide(inst *ir.Instruction, typ mc.Type) mir.VReg {
 }
 
 // resize selects a cast between integers and pointers.
-func (l *Lowerer) resize(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *scalars) resize(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	source := inst.Operand(0)
 	switch {
 	case inst.Type() == ir.I1:
@@ -111,7 +111,7 @@ func (l *Lowerer) resize(inst *ir.Instruction, typ mc.Type) mir.VReg {
 }
 
 // extreme selects the least or the greatest of two integers: the first, if they meet the predicate.
-func (l *Lowerer) extreme(call *ir.Instruction, predicate ir.Predicate) {
+func (l *scalars) extreme(call *ir.Instruction, predicate ir.Predicate) {
 	x, y, typ := call.Arg(0), call.Arg(1), isel.TypeOf(call.Type())
 	if y.IsZero() && predicate.IsSigned() {
 		op := pick(predicate == ir.IntSGT, bySize(typ, isa.BICWrasr, isa.BICXrasr), bySize(typ, isa.ANDWrasr, isa.ANDXrasr))
@@ -121,14 +121,14 @@ func (l *Lowerer) extreme(call *ir.Instruction, predicate ir.Predicate) {
 	l.Result(l.choose(l.compareIntegers(x, y, predicate, false), x, y, typ, false))
 }
 
-func (l *Lowerer) absolute(call *ir.Instruction) {
+func (l *scalars) absolute(call *ir.Instruction) {
 	typ, x := isel.TypeOf(call.Type()), l.Use(call.Arg(0))
 	l.Emit(bySize(typ, isa.CMPWri, isa.CMPXri), 0, x, imm(0))
 	l.Result(l.Emit(bySize(typ, isa.CNEGW, isa.CNEGX), typ, x, machine.MI.Operand()))
 }
 
 // order selects llvm.scmp or llvm.ucmp.
-func (l *Lowerer) order(call *ir.Instruction) {
+func (l *scalars) order(call *ir.Instruction) {
 	typ, signed := isel.TypeOf(call.Type()), call.Intrinsic() == ir.IntrinsicSCmp
 	l.Must(l.nodes.compare, isel.TypeOf(call.Arg(0).Type()), isel.Shared(call.Arg(0)), isel.Shared(call.Arg(1)))
 	above := l.Emit(isa.CSETW, typ, pick(signed, machine.GT, machine.HI).Operand())

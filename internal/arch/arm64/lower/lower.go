@@ -20,22 +20,44 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
-// Lowerer selects one function after another, and keeps its memory between them.
+// Lowerer selects one function after another, and keeps its memory between them. It drives the selection, and
+// has the terminators, calls and intrinsics. Each type below it builds only on the next.
 type Lowerer struct {
-	abi.Lowerer
-	nodes      nodes
+	scalars
 	extensions isel.ExtensionDropper
 	switches   switchTests
-	combiner   combiner
 	// classes holds the classes of virtual register for each set of reserved units.
 	classes map[mir.UnitSet][]mir.ClassInfo
 	// regions gives, by virtual register, the stretch of code without calls in which it was first seen.
 	regions []int32
+}
+
+// scalars selects arithmetic, bit fields and atomics.
+type scalars struct{ vectors }
+
+// vectors selects vector and floating-point operations.
+type vectors struct {
+	accesses
+	combiner combiner
 	// lists counts the lists of vector registers so far.
 	lists uint8
+}
+
+// accesses selects loads and stores.
+type accesses struct {
+	operands
 	// sharesSignedLoads says that some load has extended its sign for the sake of its users.
 	sharesSignedLoads bool
 }
+
+// operands makes what an instruction can fold or read: addresses, integer extensions and the flags.
+type operands struct {
+	constants
+	nodes nodes
+}
+
+// constants makes numbers and the addresses of globals.
+type constants struct{ abi.Lowerer }
 
 // nodes are the operations that lowering asks the patterns for by name.
 type nodes struct{ compare, testBits, addFlags, subFlags, floatCompare pattern.Op }
@@ -131,7 +153,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 	return nil
 }
 
-func (l *Lowerer) has(feature mc.Feature) bool { return l.Features.Has(feature) }
+func (l *constants) has(feature mc.Feature) bool { return l.Features.Has(feature) }
 
 func (l *Lowerer) reservedUnits() (units mir.UnitSet) {
 	if l.has(isa.FeatureReserveX18) || l.onDarwin() {
@@ -253,7 +275,7 @@ func (l *Lowerer) scalar(inst *ir.Instruction) mir.VReg {
 }
 
 // byPattern selects the Root from the tables, and refuses it if they do not cover it.
-func (l *Lowerer) byPattern() {
+func (l *vectors) byPattern() {
 	if l.Select() {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // typeInMemory returns the machine type of data that is loaded or stored.
-func (l *Lowerer) typeInMemory(t *ir.Type) mc.Type {
+func (l *operands) typeInMemory(t *ir.Type) mc.Type {
 	typ := isel.TypeOf(t)
 	if typ == 0 || typ == mc.F80 {
 		l.Refuse("the type %s is not supported on AArch64", t)
@@ -18,7 +18,7 @@ func (l *Lowerer) typeInMemory(t *ir.Type) mc.Type {
 	return typ
 }
 
-func (l *Lowerer) load(inst *ir.Instruction) {
+func (l *accesses) load(inst *ir.Instruction) {
 	typ := l.typeInMemory(inst.Type())
 	if inst.Ordering() > ir.Monotonic {
 		l.Result(l.loadAcquire(inst, typ))
@@ -33,7 +33,7 @@ func (l *Lowerer) load(inst *ir.Instruction) {
 }
 
 // loadWith does a load by some mode of op, which gives a value of type result.
-func (l *Lowerer) loadWith(op mc.Opcode, load *ir.Instruction, result mc.Type) mir.VReg {
+func (l *operands) loadWith(op mc.Opcode, load *ir.Instruction, result mc.Type) mir.VReg {
 	typ := isel.TypeOf(load.Type())
 	address, mode := l.address(load.Pointer(), machine.LogSize(typ))
 	reg := l.EmitAt(op+mode, result, &isel.Memory{Address: address, Type: typ})
@@ -42,13 +42,13 @@ func (l *Lowerer) loadWith(op mc.Opcode, load *ir.Instruction, result mc.Type) m
 }
 
 // keepApart stops the emitter from joining a volatile or atomic access to another, or moving it.
-func (l *Lowerer) keepApart(access *ir.Instruction) {
+func (l *operands) keepApart(access *ir.Instruction) {
 	if !isel.IsSimple(access) {
 		l.Last().Flags |= mir.NoFold
 	}
 }
 
-func (l *Lowerer) store(inst *ir.Instruction) {
+func (l *accesses) store(inst *ir.Instruction) {
 	value := inst.Operand(0)
 	typ := l.typeInMemory(value.Type())
 	switch {
@@ -64,12 +64,12 @@ func (l *Lowerer) store(inst *ir.Instruction) {
 }
 
 // exactly returns a memory operand that is only a base register.
-func (l *Lowerer) exactly(pointer *ir.Value, typ mc.Type) *isel.Memory {
+func (l *accesses) exactly(pointer *ir.Value, typ mc.Type) *isel.Memory {
 	return &isel.Memory{Address: mir.At(l.Use(pointer), 0), Type: typ}
 }
 
 // storeValue stores from whichever register file has the value at least cost. Only with mayMove may that be a load's.
-func (l *Lowerer) storeValue(address mir.Address, mode isa.Mode, v *ir.Value, mayMove bool) {
+func (l *accesses) storeValue(address mir.Address, mode isa.Mode, v *ir.Value, mayMove bool) {
 	typ := isel.TypeOf(v.Type())
 	general, logSize := machine.IsInteger(typ), machine.LogSize(typ)
 	var source mir.Operand
@@ -89,15 +89,15 @@ func (l *Lowerer) storeValue(address mir.Address, mode isa.Mode, v *ir.Value, ma
 	l.EmitAt(machine.Store(general, logSize)+mode, 0, &isel.Memory{Address: address, Type: typ}, source)
 }
 
-func (l *Lowerer) loadFrom(address mir.Address, typ mc.Type) mir.VReg {
+func (l *constants) loadFrom(address mir.Address, typ mc.Type) mir.VReg {
 	return l.EmitAt(machine.Load(machine.IsInteger(typ), machine.LogSize(typ)), typ, &isel.Memory{Address: address, Type: typ})
 }
 
-func (l *Lowerer) storeTo(address mir.Address, typ mc.Type, source mir.Operand) {
+func (l *accesses) storeTo(address mir.Address, typ mc.Type, source mir.Operand) {
 	l.EmitAt(machine.Store(machine.IsInteger(typ), machine.LogSize(typ)), 0, &isel.Memory{Address: address, Type: typ}, source)
 }
 
-func (l *Lowerer) storeNumber(address mir.Address, typ mc.Type, number int64) {
+func (l *accesses) storeNumber(address mir.Address, typ mc.Type, number int64) {
 	if number &= 1<<typ.Bits() - 1; number == 0 {
 		l.storeTo(address, typ, zero)
 	} else {
@@ -111,7 +111,7 @@ func offsetBy(address mir.Address, bytes int64) mir.Address {
 }
 
 // prefetch selects llvm.prefetch, whose arguments say whether to write, how long to keep it, and whether it is data.
-func (l *Lowerer) prefetch(call *ir.Instruction) {
+func (l *accesses) prefetch(call *ir.Instruction) {
 	const instructions, write, stream = 8, 16, 1
 	locality, _ := call.Arg(2).IntValue()
 	kind := pick(locality == 0, stream, (3-locality&3)<<1)
@@ -125,7 +125,7 @@ func (l *Lowerer) prefetch(call *ir.Instruction) {
 }
 
 // moveTo returns a register with the same bits in the file for another type.
-func (l *Lowerer) moveTo(reg mir.VReg, from, to mc.Type) mir.VReg {
+func (l *accesses) moveTo(reg mir.VReg, from, to mc.Type) mir.VReg {
 	switch wide := from.Bytes() == 8; {
 	case machine.IsInteger(from) == machine.IsInteger(to):
 		return reg

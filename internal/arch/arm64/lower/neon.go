@@ -52,7 +52,7 @@ func inVectorRegister(typ mc.Type) mc.Type {
 }
 
 // onScalars selects an intrinsic whose scalar integers must be moved to vector registers and back.
-func (l *Lowerer) onScalars(call *ir.Instruction) bool {
+func (l *vectors) onScalars(call *ir.Instruction) bool {
 	args := make([]isel.Arg, call.NumArgs())
 	own := isel.TypeOf(call.Type())
 	// The first try leaves the constants, which may be immediates.
@@ -74,7 +74,7 @@ func (l *Lowerer) onScalars(call *ir.Instruction) bool {
 }
 
 // constantLane returns an argument that must be a lane of a vector.
-func (l *Lowerer) constantLane(v *ir.Value, vector *ir.Type) mir.Operand {
+func (l *vectors) constantLane(v *ir.Value, vector *ir.Type) mir.Operand {
 	lane, ok := v.UintValue()
 	if !ok || lane >= uint64(vector.Len()) {
 		l.Refuse("the lane must be a constant below %d", vector.Len())
@@ -82,7 +82,7 @@ func (l *Lowerer) constantLane(v *ir.Value, vector *ir.Type) mir.Operand {
 	return imm(int64(lane))
 }
 
-func (l *Lowerer) byLane(call *ir.Instruction, first mc.Opcode) {
+func (l *vectors) byLane(call *ir.Instruction, first mc.Opcode) {
 	typ := isel.TypeOf(call.Type())
 	l.expect(call, call.NumArgs() == 3 && typ.IsVector() && (typ.Elem() == mc.I16 || typ.Elem() == mc.I32) && call.Arg(1).Type().IsVector())
 	spread := l.Emit(isa.DUPlane_8b+intShape(typ), typ, l.Use(call.Arg(1)), l.constantLane(call.Arg(2), call.Arg(1).Type()))
@@ -90,7 +90,7 @@ func (l *Lowerer) byLane(call *ir.Instruction, first mc.Opcode) {
 }
 
 // expect refuses a call of an intrinsic unless it has the right signature.
-func (l *Lowerer) expect(call *ir.Instruction, isRight bool) {
+func (l *vectors) expect(call *ir.Instruction, isRight bool) {
 	if !isRight {
 		l.Refuse("%s is not supported with these types", call.Callee().Name())
 	}
@@ -98,12 +98,12 @@ func (l *Lowerer) expect(call *ir.Instruction, isRight bool) {
 
 // nextList returns the first of four registers in a row. The allocator knows no such lists, so they take turns
 // among the registers that it uses last, and each list's values can stay while the next few are in use.
-func (l *Lowerer) nextList() mir.Unit {
+func (l *vectors) nextList() mir.Unit {
 	l.lists++
 	return machine.V0 + 16 + 4*mir.Unit(l.lists%4)
 }
 
-func (l *Lowerer) tableLookUp(call *ir.Instruction, keeps bool, count int) {
+func (l *vectors) tableLookUp(call *ir.Instruction, keeps bool, count int) {
 	typ, first := isel.TypeOf(call.Type()), l.nextList()
 	l.expect(call, typ.IsVector() && call.NumArgs() == count+pick(keeps, 2, 1))
 	var inputs []mir.Operand
@@ -149,7 +149,7 @@ func structures(loads bool, count int, how arrangement) lowering {
 	}
 }
 
-func (l *Lowerer) accessStructures(call *ir.Instruction, loads bool, count int, how arrangement, vector *ir.Type) {
+func (l *vectors) accessStructures(call *ir.Instruction, loads bool, count int, how arrangement, vector *ir.Type) {
 	typ, first := isel.TypeOf(vector), l.nextList()
 	var results [4]mir.VReg
 	var defs, uses []mir.Operand

@@ -70,7 +70,7 @@ func (s *shuffle) misses(first int, rule func(i int) int) (count int) {
 
 func (s *shuffle) typ() mc.Type { return mc.MakeType(mc.KindInt, 8<<s.logSize, s.count) }
 
-func (l *Lowerer) shuffleVector(inst *ir.Instruction) mir.VReg {
+func (l *vectors) shuffleVector(inst *ir.Instruction) mir.VReg {
 	s, result := shuffleOf(inst), isel.TypeOf(inst.Type())
 	if s.sources[0] == nil {
 		return l.Emit(isa.MOVI_2d, result, imm(0))
@@ -102,7 +102,7 @@ func (l *Lowerer) shuffleVector(inst *ir.Instruction) mir.VReg {
 }
 
 // broadcast selects a shuffle that has one lane everywhere, or returns zero.
-func (l *Lowerer) broadcast(s *shuffle, result mc.Type) mir.VReg {
+func (l *vectors) broadcast(s *shuffle, result mc.Type) mir.VReg {
 	lane := 0
 	for _, picked := range s.lanes[:s.count] {
 		lane = max(lane, int(picked))
@@ -123,7 +123,7 @@ func (l *Lowerer) broadcast(s *shuffle, result mc.Type) mir.VReg {
 }
 
 // splat puts a scalar in every lane. If exclusive, only the Root needs the instruction that uses it.
-func (l *Lowerer) splat(x *ir.Value, exclusive bool, shape mc.Opcode, result mc.Type) mir.VReg {
+func (l *vectors) splat(x *ir.Value, exclusive bool, shape mc.Opcode, result mc.Type) mir.VReg {
 	if vector, lane := l.laneOf(x); vector != nil {
 		return l.Emit(isa.DUPlane_8b+shape, result, l.Use(vector), imm(lane))
 	}
@@ -134,7 +134,7 @@ func (l *Lowerer) splat(x *ir.Value, exclusive bool, shape mc.Opcode, result mc.
 }
 
 // permute selects a shuffle that one instruction does on x and y, which are the sources from first on, or returns zero.
-func (l *Lowerer) permute(s *shuffle, first int, x, y mir.Operand, result mc.Type) mir.VReg {
+func (l *vectors) permute(s *shuffle, first int, x, y mir.Operand, result mc.Type) mir.VReg {
 	n, shape := s.count, intShape(s.typ())
 	is := func(rule func(i int) int) bool { return s.misses(first, rule) == 0 }
 	for second := range 2 {
@@ -161,7 +161,7 @@ func (l *Lowerer) permute(s *shuffle, first int, x, y mir.Operand, result mc.Typ
 }
 
 // moveLanes starts with one source, and inserts each lane that is not in its place there.
-func (l *Lowerer) moveLanes(s *shuffle, first int, sources [2]mir.Operand, result mc.Type) mir.VReg {
+func (l *vectors) moveLanes(s *shuffle, first int, sources [2]mir.Operand, result mc.Type) mir.VReg {
 	into := sources[first]
 	for i, lane := range s.lanes[:s.count] {
 		if from := int(lane); lane != anyLane && from != first*s.count+i {
@@ -172,7 +172,7 @@ func (l *Lowerer) moveLanes(s *shuffle, first int, sources [2]mir.Operand, resul
 }
 
 // lookUp does any shuffle with a table of bytes for each source, which unlike one for both needs no registers in a row.
-func (l *Lowerer) lookUp(s *shuffle, sources [2]mir.Operand, result mc.Type) (reg mir.VReg) {
+func (l *vectors) lookUp(s *shuffle, sources [2]mir.Operand, result mc.Type) (reg mir.VReg) {
 	size := s.count << s.logSize
 	for which := range pick(s.sources[1] == nil, 1, 2) {
 		var indices [16]byte

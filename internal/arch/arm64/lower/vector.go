@@ -64,7 +64,7 @@ func floatShape(typ mc.Type) mc.Opcode { return intShape(typ) - 2 }
 // byteShape returns the distance from an instruction's 8b form to the one for a register of that size.
 func byteShape(typ mc.Type) mc.Opcode { return pick[mc.Opcode](typ.Bytes() == 16, 1, 0) }
 
-func (l *Lowerer) vector(inst *ir.Instruction) {
+func (l *vectors) vector(inst *ir.Instruction) {
 	l.combiner.hasVectors = true
 	switch typ := isel.TypeOf(inst.Type()); inst.Opcode() {
 	case ir.OpShuffleVector:
@@ -95,7 +95,7 @@ func (l *Lowerer) vector(inst *ir.Instruction) {
 	}
 }
 
-func (l *Lowerer) extractLane(vector mir.VReg, lane int64, typ mc.Type) mir.VReg {
+func (l *vectors) extractLane(vector mir.VReg, lane int64, typ mc.Type) mir.VReg {
 	logSize := mc.Opcode(machine.LogSize(typ))
 	switch {
 	case lane == 0 && (!machine.IsInteger(typ) || logSize >= 2):
@@ -107,7 +107,7 @@ func (l *Lowerer) extractLane(vector mir.VReg, lane int64, typ mc.Type) mir.VReg
 }
 
 // laneOf returns a vector and a lane of it that hold a scalar, unless that is in a general register.
-func (l *Lowerer) laneOf(x *ir.Value) (vector *ir.Value, lane int64) {
+func (l *vectors) laneOf(x *ir.Value) (vector *ir.Value, lane int64) {
 	if inst := x.AsInstruction(); inst != nil && inst.Opcode() == ir.OpExtractElement && l.isNear(inst) {
 		lane, _ = inst.Operand(1).IntValue()
 		return inst.Operand(0), lane
@@ -115,7 +115,7 @@ func (l *Lowerer) laneOf(x *ir.Value) (vector *ir.Value, lane int64) {
 	return pick(machine.IsInteger(isel.TypeOf(x.Type())), nil, x), 0
 }
 
-func (l *Lowerer) insertLane(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *vectors) insertLane(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	old, x := inst.Operand(0), inst.Operand(1)
 	lane, _ := inst.Operand(2).IntValue()
 	element := isel.TypeOf(x.Type())
@@ -169,7 +169,7 @@ func isSameScalar(x, y *ir.Value) bool {
 }
 
 // multiplyDoublewords multiplies two 64-bit lanes, which NEON cannot, in general registers.
-func (l *Lowerer) multiplyDoublewords(inst *ir.Instruction, typ mc.Type) mir.VReg {
+func (l *vectors) multiplyDoublewords(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	var products [2]mir.Operand
 	for lane := range products {
 		x := l.extractLane(l.Reg(inst.Operand(0)), int64(lane), mc.I64)
@@ -229,7 +229,7 @@ func vectorLowering(id rewrite.Internal) lowering {
 }
 
 // accumulateProducts selects an add of which one side sums the products of bytes, and reports whether it is one.
-func (l *Lowerer) accumulateProducts(add *ir.Instruction) bool {
+func (l *vectors) accumulateProducts(add *ir.Instruction) bool {
 	for side := range 2 {
 		if id := rewrite.InternalCall(add.Operand(side)); id == rewrite.SumSProducts || id == rewrite.SumUProducts {
 			if call := l.Covered(add.Operand(side), ir.OpCall); call != nil {
@@ -241,7 +241,7 @@ func (l *Lowerer) accumulateProducts(add *ir.Instruction) bool {
 	return false
 }
 
-func (l *Lowerer) sumProducts(call *ir.Instruction, start *ir.Value) {
+func (l *vectors) sumProducts(call *ir.Instruction, start *ir.Value) {
 	typ, signed := isel.TypeOf(call.Type()), rewrite.InternalCall(call.AsValue()) == rewrite.SumSProducts
 	sums, x, y := l.Reg(start), l.Use(call.Arg(0)), l.Use(call.Arg(1))
 	if l.has(isa.FeatureDotProd) {
@@ -256,7 +256,7 @@ func (l *Lowerer) sumProducts(call *ir.Instruction, start *ir.Value) {
 }
 
 // distance selects the legaliser's |x - y| of unsigned lanes, which is usub.sat(x, y) | usub.sat(y, x), if or is that.
-func (l *Lowerer) distance(or *ir.Instruction, typ mc.Type) bool {
+func (l *vectors) distance(or *ir.Instruction, typ mc.Type) bool {
 	above, below := l.Covered(or.Operand(0), ir.OpCall), l.Covered(or.Operand(1), ir.OpCall)
 	if above == nil || below == nil || above.Intrinsic() != ir.IntrinsicUSubSat || below.Intrinsic() != ir.IntrinsicUSubSat ||
 		above.Arg(0) != below.Arg(1) || above.Arg(1) != below.Arg(0) || typ.Bits() == 64 {
@@ -267,7 +267,7 @@ func (l *Lowerer) distance(or *ir.Instruction, typ mc.Type) bool {
 }
 
 // invertCompare selects the complement of a comparison of lanes as the opposite comparison, if there is one.
-func (l *Lowerer) invertCompare(xor *ir.Instruction, typ mc.Type) bool {
+func (l *vectors) invertCompare(xor *ir.Instruction, typ mc.Type) bool {
 	call := l.Covered(xor.Operand(0), ir.OpCall)
 	if ones, _ := isel.ConstantBits(xor.Operand(1)); call == nil || ones != -1 || typ.Bytes() != 16 {
 		return false
@@ -281,7 +281,7 @@ func (l *Lowerer) invertCompare(xor *ir.Instruction, typ mc.Type) bool {
 }
 
 // compareLanes selects a comparison of integers, or its opposite. Equality has an opposite only with zero.
-func (l *Lowerer) compareLanes(call *ir.Instruction, inverted bool) mir.VReg {
+func (l *vectors) compareLanes(call *ir.Instruction, inverted bool) mir.VReg {
 	typ, x, y := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1)
 	emit := func(op mc.Opcode, x, y *ir.Value) mir.VReg {
 		if y == nil {
@@ -310,7 +310,7 @@ func (l *Lowerer) compareLanes(call *ir.Instruction, inverted bool) mir.VReg {
 	}
 }
 
-func (l *Lowerer) compareFloatLanes(call *ir.Instruction) {
+func (l *vectors) compareFloatLanes(call *ir.Instruction) {
 	typ, x, y := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1)
 	number, _ := call.Arg(2).UintValue()
 	predicate, shape := ir.Predicate(number), floatShape(typ)
@@ -354,7 +354,7 @@ func (l *Lowerer) compareFloatLanes(call *ir.Instruction) {
 }
 
 // blend overwrites whichever of its three inputs is likeliest to be needed no longer.
-func (l *Lowerer) blend(call *ir.Instruction) {
+func (l *vectors) blend(call *ir.Instruction) {
 	typ, mask, x, y := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1), call.Arg(2)
 	dies := func(v *ir.Value) bool {
 		return v.AsInstruction() != nil && v.HasOneUse() && v.AsInstruction().Block() == call.Block()
@@ -370,7 +370,7 @@ func (l *Lowerer) blend(call *ir.Instruction) {
 }
 
 // signBits gives each negative lane its own bit, and adds the lanes up.
-func (l *Lowerer) signBits(call *ir.Instruction) {
+func (l *vectors) signBits(call *ir.Instruction) {
 	typ := isel.TypeOf(call.Arg(0).Type())
 	var weights [16 + 8]byte
 	for lane := range typ.Lanes() {
