@@ -8,10 +8,10 @@ import (
 	"github.com/lathe-ir/lathe/internal/support/hugepages"
 )
 
-// prepareHeap suits the heap to a short process. Most compiles end before it reaches 80 MB, so the first collection waits
+// prepareHeap suits the heap to a short process. Most compiles end before it reaches 120 MB, so the first collection waits
 // until then, and a large input gets huge pages.
 func prepareHeap(args []string) {
-	const percent = 2000 // of the runtime's 4 MB
+	const percent = 3000 // of the runtime's 4 MB
 	const largeInput = 128 << 10
 	chosen, usual := os.Getenv("GOGC") != "", 0
 	if !chosen {
