@@ -3,6 +3,7 @@ package induction
 import (
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -28,27 +29,6 @@ type link struct {
 	// ready is roughly the cycle of an iteration in which its result is there. It is zero if the result depends on no
 	// recurrence, since the processor can then work ahead.
 	ready int32
-}
-
-// Latencies that are typical of processors which run out of order. Only how they compare matters.
-const (
-	loadLatency     = 5
-	multiplyLatency = 3
-	divideLatency   = 13
-)
-
-func latencyOf(inst *ir.Instruction) int32 {
-	switch inst.Opcode() {
-	case ir.OpPhi, ir.OpTrunc, ir.OpFreeze, ir.OpBitCast, ir.OpPtrToInt, ir.OpIntToPtr, ir.OpGetElementPtr:
-		return 0
-	case ir.OpLoad:
-		return loadLatency
-	case ir.OpMul, ir.OpFAdd, ir.OpFSub, ir.OpFMul:
-		return multiplyLatency
-	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpFDiv:
-		return divideLatency
-	}
-	return 1
 }
 
 func (s *shortener) linkOf(inst *ir.Instruction) *link {
@@ -82,7 +62,7 @@ func (s *shortener) time(v *ir.Value) *ir.Value {
 		ready = max(ready, s.ready(inst.Operand(i)))
 	}
 	if ready > 0 {
-		ready += latencyOf(inst)
+		ready += analysis.Latency(inst)
 	}
 	s.setLink(inst, ready)
 	return v

@@ -6,12 +6,35 @@ import "github.com/lathe-ir/lathe/ir"
 func (l *Legalizer) expandConstantOperands(inst *ir.Instruction) bool {
 	changed := false
 	for i := range inst.NumOperands() {
-		if v := inst.Operand(i); l.NeedsExpansion(v) && inst.Opcode() != ir.OpLandingPad {
+		if v := inst.Operand(i); l.NeedsExpansion(v) && inst.Opcode() != ir.OpLandingPad || l.isLoadedAddress(inst, i) {
 			inst.SetOperand(i, l.expandConstant(v.AsConstant()))
 			changed = true
 		}
 	}
 	return changed
+}
+
+// isLoadedAddress reports whether an operand's value is an offset from an address that must be loaded, as a vtable's is in a
+// shared library. That is best added up where it is used: as a constant, it would be made on entry and kept all along.
+func (l *Legalizer) isLoadedAddress(inst *ir.Instruction, i int) bool {
+	v := inst.Operand(i)
+	if v.Kind() != ir.KindExpr || v.AsConstant().Opcode() != ir.OpGetElementPtr || l.Linkage == nil {
+		return false
+	}
+	switch inst.Opcode() {
+	case ir.OpStore:
+		if i != 0 {
+			return false
+		}
+	case ir.OpCall, ir.OpInvoke:
+		if i >= inst.NumArgs() || inst.Intrinsic() != ir.NotIntrinsic || inst.Callee().AsInlineAsm() != nil {
+			return false
+		}
+	default:
+		return false
+	}
+	g := v.AsConstant().Operand(0).AsGlobal()
+	return g != nil && !g.IsThreadLocal() && !l.Linkage.Access(g).Local
 }
 
 // expandConstant emits the outermost operation of c. The walk then meets the constants inside it.

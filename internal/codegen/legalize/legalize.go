@@ -23,6 +23,7 @@ package legalize
 import (
 	"cmp"
 
+	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
 	"github.com/lathe-ir/lathe/internal/codegen/vector"
 	"github.com/lathe-ir/lathe/ir"
@@ -40,6 +41,9 @@ const maxParts = 1 << 16
 // A Legalizer holds the memory that is reused from one function to the next.
 // The zero value is ready to use, by one goroutine.
 type Legalizer struct {
+	// Linkage says how globals are reached. Without it, all are taken to be at hand.
+	Linkage *linkage.Policy
+
 	shared
 	integers
 	intIntrinsics

@@ -175,7 +175,10 @@ func (w *worker) claim() error {
 	return nil
 }
 
-func (w *worker) legalize() error { return w.legalizer.Run(&w.Body, w.processor.legal) }
+func (w *worker) legalize() error {
+	w.legalizer.Linkage = &w.Policy
+	return w.legalizer.Run(&w.Body, w.processor.legal)
+}
 
 func (w *worker) reduceLoops() error {
 	isel.FillGraph(w.fn.BodyGraph, &w.Body)

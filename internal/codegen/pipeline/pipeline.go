@@ -197,6 +197,7 @@ func (c *compilation) acquire() *worker {
 
 func release(w *worker) {
 	w.compilation, w.fn.Module, w.describer, w.store = nil, nil, nil, object.Store{}
+	w.legalizer.Linkage = nil
 	clear(w.byAttributes)
 	idleWorkers.Put(w)
 }

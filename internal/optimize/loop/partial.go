@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/analysis/evolution"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
@@ -100,6 +101,9 @@ func (p *Passes) unrollPartly(l *Loop, hints *Hints) bool {
 		if !forced && len(l.Blocks) > checks+1 {
 			factor = 1 // it branches, and that costs more than going round
 		}
+		if !forced && factor > 1 && p.Target.HasVectors() && p.waitsOnItself(l, size) {
+			factor = 1
+		}
 	}
 	factor = max(min(factor, maxForcedSize/max(size, 1)), 1)
 	if trips.Latch == nil || !trips.Latch.IsCheap() && !forced {
@@ -113,6 +117,39 @@ func (p *Passes) unrollPartly(l *Loop, hints *Hints) bool {
 	}
 	p.unrollCounted(l, &trips, uncounted, int64(factor))
 	return true
+}
+
+// waitsOnItself reports whether a chain from a phi to its next value takes longer than a processor that runs out of order
+// needs to start all of an iteration. Unrolling would then save nothing.
+func (p *Passes) waitsOnItself(l *Loop, size int) bool {
+	const issueWidth, shortestChain = 4, 3
+	steps := 4 * size
+	var chain func(v *ir.Value, phi *ir.Instruction) int32 // the latency since phi, or -1
+	chain = func(v *ir.Value, phi *ir.Instruction) int32 {
+		inst, longest := v.AsInstruction(), int32(-1)
+		if steps--; inst == phi {
+			return 0
+		} else if steps < 0 || !l.Defines(v) || inst.Opcode() == ir.OpPhi {
+			return -1
+		}
+		for _, operand := range inst.Operands() {
+			longest = max(longest, chain(operand, phi))
+		}
+		if longest >= 0 {
+			longest += analysis.Latency(inst)
+		}
+		return longest
+	}
+	for phi := range l.Header.Phis() {
+		next := phi.IncomingFor(l.Latch).AsInstruction()
+		if next == nil || phi.Type().Scalar().IsFloat() && next.Flags().Has(ir.FlagReassoc) { // its copies can be added up first
+			continue
+		}
+		if cycles := int(chain(next.AsValue(), phi)); cycles >= shortestChain && cycles*issueWidth >= size {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *Passes) unrollCounted(l *Loop, trips *Trips, uncounted []*ir.Block, factor int64) {

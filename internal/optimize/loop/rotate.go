@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
@@ -49,6 +50,17 @@ func (p *Passes) rotateOnce(l *Loop, body *ir.Block, stay int) {
 	header, guard := l.Header, l.Preheader
 	for phi := range body.Phis() {
 		edit.Replace(phi, phi.IncomingValue(0))
+	}
+	// A copy of an invariant would make a phi of it, which hides that it is one.
+	for inst := range header.Instructions() {
+		if analysis.IsComputation(inst.Opcode()) && !isFixedOffset(inst) && hasInvariantOperands(l, inst) && p.F.IsSpeculatable(inst) {
+			p.moveOut(l, inst)
+			for use := range inst.Uses() {
+				if phi := edit.Made(use.User().AsValue(), ir.OpPhi); phi != nil && phi.NumIncoming() == 1 {
+					edit.Replace(phi, inst.AsValue())
+				}
+			}
+		}
 	}
 	if p.F.Body.HasRecords() {
 		ir.Internal(access.Key{}).RepeatRecords(header, body.First()) // these will name the phis that join the header's two copies

@@ -97,6 +97,8 @@ func comparisons(t *table) {
 	t.add(icmp(p, shl(x, z).with(nuw), shl(y, z).with(nuw)), icmp(p, x, y)).when(notSigned)
 	t.add(icmp(p, shl(x, z).with(nsw), shl(y, z).with(nsw)), icmp(p, x, y))
 	t.add(icmp(p, ashr(x, y).with(exact), zero), icmp(p, x, zero))
+	t.add(icmp(p, ashr(x, c).with(exact).once(), d), icmp(p, x, shl(d, c))).when(func(m *match) bool { return m.cannotWrap(ir.OpShl, nsw, d, c) })
+	t.add(icmp(p, ashr(x, z).with(exact).once(), ashr(y, z).with(exact).once()), icmp(p, x, y))
 	t.add(icmp(p, lshr(x, y).with(exact), zero), icmp(p, x, zero)).when(isEquality)
 	t.add(icmp(p, sdiv(x, y).with(exact), zero), icmp(p, x, zero)).when(isEquality)
 	t.add(icmp(p, mul(x, c).with(nsw), zero), icmp(p, x, zero)).when(func(m *match) bool { return m.signed(c) > 0 })

@@ -77,6 +77,8 @@ func floats(t *table) {
 			return floatThroughDouble(m) && "llvm."+m.root.Body().Function().Name() != id.BaseName()+"f"
 		})
 	}
+	t.add(fptrunc(choice(a, fpext(x), c).once()), choice(a, x, fptrunc(c))).when(hasRootType(x))
+	t.add(fptrunc(choice(a, c, fpext(x)).once()), choice(a, fptrunc(c), x)).when(hasRootType(x))
 	t.add(fcmp(p, fpext(x), fpext(y)), fcmp(p, x, y)).when(sameType(x, y))
 	t.add(fcmp(p, fpext(x), c), fcmp(p, x, fptrunc(c))).when(fitsFloat)
 	t.add(fcmp(ir.FloatFalse, x, y), zero)

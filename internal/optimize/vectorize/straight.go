@@ -197,7 +197,7 @@ func (s *Straight) tryReduction(root *ir.Instruction) {
 		values[i] = s.terms[start+i].value
 	}
 	top := s.grow(values, 0)
-	if !slices.ContainsFunc(s.bundles, func(b bundle) bool { return b.kind == loaded || b.kind == extracted }) {
+	if !slices.ContainsFunc(s.bundles, func(b bundle) bool { return b.isLoaded() || b.kind == extracted }) {
 		return
 	}
 	s.emitTree(root)

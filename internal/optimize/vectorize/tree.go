@@ -1,7 +1,7 @@
 package vectorize
 
 // This file grows a tree of bundles from a seed, makes its vector code, and keeps that if it is cheaper. Each vector load
-// stands where the last of its scalars does, and all else just before the root. So no computation has to be rescheduled,
+// stands where the last or the first of its scalars does, and all else just before the root. So no computation has to be rescheduled,
 // and a scalar that something else still needs can simply stay.
 
 import (
@@ -27,6 +27,7 @@ const (
 	computed                      // one operation on other bundles
 	alternating                   // two operations, of which each lane takes one
 	loaded                        // read from neighbouring addresses
+	loadedEarly                   // the same, where the first is read, since a store comes between them
 	extracted                     // lanes of a vector that exists
 	accumulated                   // the phis of a loop
 	shuffled                      // lanes of another bundle
@@ -39,6 +40,8 @@ type bundle struct {
 	operands [3]int
 	vector   *ir.Value
 }
+
+func (b *bundle) isLoaded() bool { return b.kind == loaded || b.kind == loadedEarly }
 
 type tree struct {
 	bundles []bundle
@@ -229,12 +232,16 @@ func (s *Straight) matchLoads(values []*ir.Value, depth int) (kind bundleKind, o
 		}
 		sorted[lane] = x
 	}
-	if !s.canMeet(s.instructionsOf(values), true) {
-		return gathered, operands
-	} else if !slices.Equal(sorted, values) {
+	loads := s.instructionsOf(sorted)
+	if earliest, _ := s.ends(loads); s.canMeet(loads, true) {
+		kind = loaded
+	} else if earliest == loads[0] && s.canMeet(loads, false) {
+		kind = loadedEarly
+	}
+	if kind != gathered && !slices.Equal(sorted, values) {
 		return shuffled, [3]int{s.grow(sorted, depth)}
 	}
-	return loaded, operands
+	return kind, operands
 }
 
 // instructionsOf returns a list that is valid until the next call.
@@ -250,9 +257,12 @@ func (t *tree) instructionsOf(values []*ir.Value) []*ir.Instruction {
 func (s *Straight) emitTree(root *ir.Instruction) {
 	s.made, s.firstMade = s.made[:0], s.f.Body.NumValues()
 	for i := range s.bundles {
-		if b := &s.bundles[i]; b.kind == loaded {
+		if b := &s.bundles[i]; b.isLoaded() {
 			loads := s.instructionsOf(b.scalars)
-			_, last := s.ends(loads)
+			first, last := s.ends(loads)
+			if b.kind == loadedEarly {
+				last = first
+			}
 			s.f.B.SetInsertBefore(last)
 			b.vector = s.f.B.AlignedLoad(ir.VectorType(len(loads), last.Type()), loads[0].Pointer(), loads[0].Align())
 			shareTypeTag(b.vector.AsInstruction(), loads)
@@ -412,7 +422,7 @@ func (s *Straight) pays(root *ir.Instruction) bool {
 		if b.kind == gathered && b.vector != nil && b.vector.IsConstant() && !b.vector.IsZero() {
 			saved -= constantCycles
 		}
-		simple = simple && (b.kind == loaded || b.vector.IsConstant())
+		simple = simple && (b.isLoaded() || b.vector.IsConstant())
 		for lane, x := range b.scalars {
 			if b.kind != gathered && b.kind != shuffled && b.vector != nil && x.AsInstruction().Block() == s.block &&
 				!slices.ContainsFunc(s.members, func(m member) bool { return m.inst.AsValue() == x }) {
