@@ -7,3 +7,4 @@ void swap(complex *restrict out, complex *a, complex *b) { out->re = a->im + b->
 int dot(int *a, int *b) { int sum = 0; for (int i = 0; i < 8; i++) sum += a[i] * b[i]; return sum; } // vpmulld
 void total(point *restrict out, point *p, int n) { point s = {0}; for (int i = 0; i < n; i++) s.x += p[i].x, s.y += p[i].y, s.z += p[i].z, s.w += p[i].w; *out = s; } // vaddps
 void overlapping(float *a, float *b) { a[0] = b[0] + 1, a[1] = b[1] + 1, a[2] = b[2] + 1, a[3] = b[3] + 1; } // vaddss
+void fields(point *out, point *p) { out->x = p->x, out->y = p->y, out->z = p->z, out->w = p->w; } // vmovups
