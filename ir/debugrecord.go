@@ -176,34 +176,3 @@ func (inst *Instruction) DeleteDebugRecords(del func(*DebugRecord) bool) {
 		}
 	}
 }
-
-// A Location is what a DILocation holds.
-type Location struct {
-	Line, Column     int
-	Scope, InlinedAt *Metadata
-}
-
-// Location reads the DILocation that a reference names. It is much cheaper than resolving the
-// reference, which matters because most instructions have their own. A zero reference gives a zero location.
-//
-// If it comes from the module's source and is not valid, [Module.MetadataError] says so from then on.
-func (m *Module) Location(ref MetadataRef) Location {
-	at := m.readLocation(ref)
-	if fromSource := ref.number != 0 || ref.node != nil && ref.node.lazy != nil; fromSource && !isLocalScope(at.Scope) {
-		m.noteLazyError(m.Errorf(NoPos, "a debug location must be a DILocation whose scope is a subprogram or lexical block"))
-	}
-	return at
-}
-
-func (m *Module) readLocation(ref MetadataRef) Location {
-	if md := ref.node; md != nil && !md.IsLoaded() && md.lazy.module == m {
-		ref = lazyRef(md.lazy.number)
-	}
-	if ref.number != 0 {
-		if location, ok := m.lazy.Location(ref.number - 1); ok {
-			return location
-		}
-	}
-	md := m.Resolve(ref)
-	return Location{int(md.Field("line").Int), int(md.Field("column").Int), md.Field("scope").Node, md.Field("inlinedAt").Node}
-}

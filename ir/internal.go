@@ -121,6 +121,17 @@ func (internals) RepeatRecords(from *Block, to *Instruction) {
 	to.TakeDebugRecords(holder)
 }
 
+// NewLocation makes a DILocation.
+func (internals) NewLocation(at Location) *Metadata { return at.newNode() }
+
+// InlinedAt returns that field of a location, at less cost than [Module.Location].
+func (internals) InlinedAt(m *Module, ref MetadataRef) *Metadata { return m.inlinedAt(ref) }
+
+// WithInlinedAt returns a location like another but for that field.
+func (internals) WithInlinedAt(m *Module, ref MetadataRef, call *Metadata) MetadataRef {
+	return m.withInlinedAt(ref, call)
+}
+
 // SpellOperation returns the name of an operation of a DIExpression.
 func (internals) SpellOperation(code uint64) string { return spelling.Operations.Spell(code) }
 

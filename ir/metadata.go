@@ -169,7 +169,7 @@ func (md *Metadata) load() {
 	m := md.lazy.module
 	content, err := m.lazy.LoadNode(md.lazy.number)
 	if err != nil {
-		content = NewTuple()
+		content = *NewTuple()
 		m.noteLazyError(err)
 	}
 	md.kind, md.distinct, md.text = content.kind, content.distinct, content.text
@@ -274,8 +274,10 @@ func (md *Metadata) AsOperand() *Value {
 
 // A MetadataRef names metadata that may not have been made yet, so that reading an attachment costs no allocation.
 type MetadataRef struct {
-	node   *Metadata
-	number int // the source's number, counted from 1; 0 if node is the answer
+	node *Metadata
+	// number is the source's, counted from 1, or 0 if node is the answer. With both, the reference is to the
+	// source's DILocation as it is in an inlined copy, and node is its inlinedAt.
+	number int
 }
 
 // Ref returns a reference to md.
@@ -288,6 +290,8 @@ func lazyRef(number int) MetadataRef { return MetadataRef{number: number + 1} }
 func (m *Module) Resolve(ref MetadataRef) *Metadata {
 	if ref.number == 0 {
 		return ref.node
+	} else if ref.node != nil {
+		return m.inlinedLocation(ref)
 	}
 	return m.lazy.Node(ref.number - 1)
 }

@@ -25,7 +25,9 @@ type Module struct {
 	lazy    lazySource
 	shared  sync.Mutex // guards what lazily read metadata writes
 	lazyErr error
-	allRead bool // MaterializeAll has run
+	// inlinedLocations holds the nodes that Resolve has made for them, by MetadataRef.
+	inlinedLocations sync.Map
+	allRead          bool // MaterializeAll has run
 }
 
 // A staleFlag marks dense positions that edits have outdated. The first reader to need them

@@ -21,7 +21,7 @@ type lazySource interface {
 	Node(number int) *Metadata
 	// LoadNode reads what a node from newLazyNode holds, and returns it as a new node.
 	// It must not look inside other lazy nodes.
-	LoadNode(number int) (*Metadata, error)
+	LoadNode(number int) (Metadata, error)
 	// Location reads a DILocation without making a node for it. It returns false to have the node read in the usual way.
 	Location(number int) (Location, bool)
 }

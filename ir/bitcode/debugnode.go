@@ -10,7 +10,7 @@ import (
 )
 
 // specialized makes the debug node of the current record, with the fields that the text form would give it.
-func (l *nodeLoader) specialized() *ir.Metadata {
+func (l *nodeLoader) specialized() ir.Metadata {
 	if int(l.code) >= len(debugschema.Classes) || debugschema.Classes[l.code].Name == "" {
 		l.failUnknown("kind of metadata", uint64(l.code))
 	}
@@ -25,9 +25,7 @@ func (l *nodeLoader) specialized() *ir.Metadata {
 			l.field(field.Name, field.Form&^debugschema.Always, class)
 		}
 	}
-	node := ir.NewSpecialized(class.Name, slices.Clone(l.fields)...)
-	node.SetDistinct(l.ops[0]&1 != 0)
-	return node
+	return l.finish(*ir.NewSpecialized(class.Name, slices.Clone(l.fields)...), l.ops[0]&1 != 0)
 }
 
 func (l *nodeLoader) add(name string, kind ir.FieldKind, x uint64) {
@@ -46,10 +44,27 @@ func (l *nodeLoader) addNode(name string, node *ir.Metadata) {
 	l.fields = append(l.fields, ir.Field{Name: name, Node: node})
 }
 
+type symbol struct {
+	family spelling.Family
+	number uint64
+}
+
+// spell remembers its answers, since that for a set of flags has to be put together.
+func (l *nodeLoader) spell(s symbol) string {
+	text, known := l.spelled[s]
+	if !known {
+		if text = s.family.Spell(s.number); l.spelled == nil {
+			l.spelled = map[symbol]string{}
+		}
+		l.spelled[s] = text
+	}
+	return text
+}
+
 // addSymbol adds a named constant, or the bare number if it has no name.
 func (l *nodeLoader) addSymbol(name string, family spelling.Family, x uint64) {
-	if symbol := family.Spell(x); symbol != "" {
-		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldSymbol, Int: x, Text: symbol})
+	if text := l.spell(symbol{family, x}); text != "" {
+		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldSymbol, Int: x, Text: text})
 	} else {
 		l.add(name, ir.FieldUint, x)
 	}
@@ -90,11 +105,15 @@ func (l *nodeLoader) field(name string, form debugschema.Form, class *debugschem
 	case debugschema.Bool:
 		l.add(name, ir.FieldBool, min(x, 1))
 	case debugschema.String:
-		md := l.optionalMetadata(x)
-		if md.IsNode() || md.Value() != nil {
-			l.fail("the field '%s' of a %s must be a string", name, class.Name)
+		text, ok := l.optionalString(x)
+		if !ok {
+			md := l.optionalMetadata(x)
+			if md.IsNode() || md.Value() != nil {
+				l.fail("the field '%s' of a %s must be a string", name, class.Name)
+			}
+			text = md.Text()
 		}
-		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldString, Text: md.Text()})
+		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldString, Text: text})
 	case debugschema.Node, debugschema.NodeBound, debugschema.ExpressionBound:
 		l.addNode(name, l.optionalMetadata(x))
 	case debugschema.Scope:
@@ -160,7 +179,7 @@ func (l *nodeLoader) irregularField(name string, form debugschema.Form, x uint64
 			l.addSymbol(name, spelling.Languages, x)
 		}
 	case debugschema.Operands:
-		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldList, Node: l.tuple(l.rest())})
+		l.fields = append(l.fields, ir.Field{Name: name, Kind: ir.FieldList, Node: ir.NewTuple(l.operands(l.rest())...)})
 	case debugschema.Enumerator:
 		l.addWide(name, x, l.ops[l.taken+2:], secondFlag)
 	case debugschema.Expression:

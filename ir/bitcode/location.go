@@ -95,7 +95,7 @@ func (f *file) nodeFor(def *definition, at location) *ir.Metadata {
 		l.ops[0] = 0
 		copy(l.ops[1:], at[:])
 		l.ops[1+locationScope]--
-		if node = l.specialized(); def.locations == nil {
+		if node = new(l.specialized()); def.locations == nil {
 			def.locations = map[location]*ir.Metadata{}
 		}
 		def.locations[at] = node

@@ -11,9 +11,11 @@ import (
 // A nodeLoader reads metadata on demand, for one goroutine at a time.
 type nodeLoader struct {
 	stream
-	table   *nodeTable // that the current record's IDs refer to
-	fields  []ir.Field
-	entries []nodeEntry // scratch space for indexing
+	table    *nodeTable // that the current record's IDs refer to
+	fields   []ir.Field
+	lastNode ir.Metadata
+	spelled  map[symbol]string
+	entries  []nodeEntry // scratch space for indexing
 }
 
 // Node is part of the module's lazy source.
@@ -64,7 +66,7 @@ func (l *nodeLoader) constant() *ir.Value {
 }
 
 // LoadNode is part of the module's lazy source.
-func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
+func (f *file) LoadNode(number int) (node ir.Metadata, err error) {
 	l := f.loaders.Get().(*nodeLoader)
 	defer f.loaders.Put(l)
 	defer reading.Catch(&err)
@@ -72,13 +74,18 @@ func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
 	l.table, id = f.locate(number)
 	switch l.table.seek(&l.stream, id); l.code {
 	case metadataTuple, metadataDistinctTuple:
-		node = l.tuple(l.ops)
-		node.SetDistinct(l.code == metadataDistinctTuple)
-		return node, nil
+		return l.finish(*ir.NewTuple(l.operands(l.ops)...), l.code == metadataDistinctTuple), nil
 	case metadataValue, metadataArgList:
 		l.fail("a metadata node can hold only constants, not a function's own values")
 	}
 	return l.specialized(), nil
+}
+
+// finish works in the loader, since a variable would have to be allocated.
+func (l *nodeLoader) finish(node ir.Metadata, distinct bool) ir.Metadata {
+	l.lastNode = node
+	l.lastNode.SetDistinct(distinct)
+	return l.lastNode
 }
 
 // metadata returns the metadata of an ID.
@@ -94,12 +101,24 @@ func (l *nodeLoader) optionalMetadata(id uint64) *ir.Metadata {
 	return l.metadata(id - 1)
 }
 
-func (l *nodeLoader) tuple(ids []uint64) *ir.Metadata {
+// optionalString returns the text of a string that is among the blob's, and makes no metadata for it.
+func (l *nodeLoader) optionalString(id uint64) (text string, ok bool) {
+	if id == 0 {
+		return "", true
+	}
+	t := l.table.holder(&l.stream, id-1)
+	if t.entries[id-1-t.first]&stringEntry == 0 {
+		return "", false
+	}
+	return t.seek(&l.stream, id-1)
+}
+
+func (l *nodeLoader) operands(ids []uint64) []*ir.Metadata {
 	operands := make([]*ir.Metadata, len(ids))
 	for i, id := range ids {
 		operands[i] = l.optionalMetadata(id)
 	}
-	return ir.NewTuple(operands...)
+	return operands
 }
 
 type namedNodes struct {

@@ -60,6 +60,8 @@ type parser struct {
 	vectors     [32]recentVector // by hash
 	attrs       attributeCache
 	expressions map[string]*ir.Metadata // DIExpressions by their text
+	// lastNode saves an allocation, as most nodes are read to be copied into lazy ones.
+	lastNode ir.Metadata
 	// Stacks for the lists being read.
 	types  []*ir.Type
 	values []*ir.Value
@@ -111,7 +113,7 @@ func (f *file) Node(number int) *ir.Metadata {
 }
 
 // LoadNode is part of the module's lazy source.
-func (f *file) LoadNode(number int) (node *ir.Metadata, err error) {
+func (f *file) LoadNode(number int) (node ir.Metadata, err error) {
 	p := f.parsers.Get().(*parser)
 	defer f.parsers.Put(p)
 	defer reading.Catch(&err)

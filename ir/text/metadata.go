@@ -111,33 +111,36 @@ func (p *parser) sharedExpression() *ir.Metadata {
 }
 
 // nodeDefinition reads what follows "!N =".
-func (p *parser) nodeDefinition() *ir.Metadata {
+func (p *parser) nodeDefinition() ir.Metadata {
 	distinct := p.acceptWord("distinct")
-	md := p.inlineNode()
-	md.SetDistinct(distinct)
-	return md
+	p.readNode()
+	p.lastNode.SetDistinct(distinct)
+	return p.lastNode
 }
 
-// inlineNode reads !{...} or !Class(...).
 func (p *parser) inlineNode() *ir.Metadata {
+	p.readNode()
+	return new(p.lastNode)
+}
+
+// readNode reads !{...} or !Class(...) into lastNode.
+func (p *parser) readNode() {
 	p.descend()
-	var md *ir.Metadata
 	if start := p.pos; p.ch == '!' && byteClasses[p.at(start+1)] != wordByte {
 		p.expect('!')
-		md = p.tuple()
+		p.lastNode = *ir.NewTuple(p.operands()...)
 	} else {
 		class := p.metadataName()
 		if known, _ := debugschema.Lookup(class); known == nil {
 			p.failAt(start, "unknown kind of metadata node !%s", class)
 		}
-		md = p.specialized(class)
-		p.check(start, md.Check())
+		p.lastNode = *ir.NewSpecialized(class, p.fieldsOf(class)...)
+		p.check(start, p.lastNode.Check())
 	}
 	p.depth--
-	return md
 }
 
-func (p *parser) tuple() *ir.Metadata {
+func (p *parser) operands() []*ir.Metadata {
 	p.expect('{')
 	var operands []*ir.Metadata
 	for p.more('}', operands == nil) {
@@ -147,10 +150,10 @@ func (p *parser) tuple() *ir.Metadata {
 			operands = append(operands, p.metadata())
 		}
 	}
-	return ir.NewTuple(operands...)
+	return operands
 }
 
-func (p *parser) specialized(class string) *ir.Metadata {
+func (p *parser) fieldsOf(class string) []ir.Field {
 	base := len(p.fields)
 	p.expect('(')
 	for p.more(')', len(p.fields) == base) {
@@ -165,7 +168,7 @@ func (p *parser) specialized(class string) *ir.Metadata {
 		field := p.field(name)
 		p.fields = append(p.fields, field)
 	}
-	return ir.NewSpecialized(class, slices.Clone(reading.Pop(&p.fields, base))...)
+	return slices.Clone(reading.Pop(&p.fields, base))
 }
 
 func (p *parser) field(name string) ir.Field {
@@ -176,7 +179,7 @@ func (p *parser) field(name string) ir.Field {
 	case p.ch == '"':
 		f.Kind, f.Text = ir.FieldString, p.string()
 	case p.ch == '{' && name == "operands":
-		f.Kind, f.Node = ir.FieldList, p.tuple()
+		f.Kind, f.Node = ir.FieldList, ir.NewTuple(p.operands()...)
 	case isDigit(p.ch) || p.ch == '-':
 		p.numberField(&f)
 	case p.acceptWord("null"):

@@ -1,6 +1,7 @@
 package dwarf
 
 import (
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -78,7 +79,7 @@ func startsTracking(r *ir.DebugRecord) bool {
 }
 
 func (d *Describer) variableOf(r *ir.DebugRecord) inlining {
-	return inlining{r.Operand(ir.RecordVariable), d.module.Location(r.OperandRef(ir.RecordLocation)).InlinedAt}
+	return inlining{r.Operand(ir.RecordVariable), ir.Internal(access.Key{}).InlinedAt(d.module, r.OperandRef(ir.RecordLocation))}
 }
 
 func (d *Describer) addHome(r *ir.DebugRecord, address *ir.Value) {

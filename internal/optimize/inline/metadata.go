@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -14,7 +15,9 @@ type locations struct {
 	call   ir.MetadataRef
 	// site is nil if the caller or the callee has no debug information. The copy then has the call's location.
 	site   *ir.Metadata
-	copies map[ir.MetadataRef]*ir.Metadata
+	copies map[*ir.Metadata]*ir.Metadata
+	// last is the location that was asked for last, which the next instruction often shares.
+	last, lastCopy ir.MetadataRef
 }
 
 func (l *locations) begin(call *ir.Instruction, callee *ir.Function) {
@@ -22,42 +25,40 @@ func (l *locations) begin(call *ir.Instruction, callee *ir.Function) {
 	if l.call == (ir.MetadataRef{}) || callee.Attachment(ir.AttachDebug) == nil {
 		return
 	}
-	l.site, l.copies = newLocation(l.module.Location(l.call)), map[ir.MetadataRef]*ir.Metadata{}
-	l.site.SetDistinct(true) // which tells two calls at one place apart
-}
-
-func newLocation(at ir.Location) *ir.Metadata {
-	fields := []ir.Field{
-		{Name: "line", Kind: ir.FieldUint, Int: uint64(at.Line)}, {Name: "column", Kind: ir.FieldUint, Int: uint64(at.Column)},
-		{Name: "scope", Node: at.Scope}, {Name: "inlinedAt", Node: at.InlinedAt},
-	}
-	if at.InlinedAt == nil {
-		fields = fields[:3]
-	}
-	return ir.NewSpecialized("DILocation", fields...)
+	l.site, l.copies, l.last, l.lastCopy = newCallSite(l.module.Location(l.call)), nil, ir.MetadataRef{}, ir.MetadataRef{}
 }
 
 func (l *locations) inlined(ref ir.MetadataRef) ir.MetadataRef {
 	if l.site == nil {
 		return ir.MetadataRef{}
+	} else if ref != l.last {
+		internal := ir.Internal(access.Key{})
+		l.last, l.lastCopy = ref, internal.WithInlinedAt(l.module, ref, l.extend(internal.InlinedAt(l.module, ref), 0))
 	}
-	return l.extend(ref, 0).Ref()
+	return l.lastCopy
 }
 
-func (l *locations) extend(ref ir.MetadataRef, depth int) *ir.Metadata {
-	twin := l.copies[ref]
+// extend copies a chain of inlined calls, and ends it in the site.
+func (l *locations) extend(call *ir.Metadata, depth int) *ir.Metadata {
+	if call == nil || depth == ir.MaxNesting {
+		return l.site
+	}
+	twin := l.copies[call]
 	if twin == nil {
-		at := l.module.Location(ref)
-		if outer := at.InlinedAt; outer != nil && depth < ir.MaxNesting {
-			at.InlinedAt = l.extend(outer.Ref(), depth+1)
-		} else {
-			at.InlinedAt = l.site
+		at := l.module.Location(call.Ref())
+		at.InlinedAt = l.extend(at.InlinedAt, depth+1)
+		if twin = newCallSite(at); l.copies == nil {
+			l.copies = map[*ir.Metadata]*ir.Metadata{}
 		}
-		twin = newLocation(at)
-		twin.SetDistinct(depth > 0)
-		l.copies[ref] = twin
+		l.copies[call] = twin
 	}
 	return twin
+}
+
+func newCallSite(at ir.Location) *ir.Metadata {
+	site := ir.Internal(access.Key{}).NewLocation(at)
+	site.SetDistinct(true) // which tells two calls at one place apart
+	return site
 }
 
 // complete gives the call's location to the code of a callee that has none.

@@ -1,0 +1,92 @@
+package ir
+
+// A Location is what a DILocation holds.
+type Location struct {
+	Line, Column     int
+	Scope, InlinedAt *Metadata
+}
+
+// Location reads the DILocation that a reference names. It is much cheaper than resolving the
+// reference, which matters because most instructions have their own. A zero reference gives a zero location.
+//
+// If it comes from the module's source and is not valid, [Module.MetadataError] says so from then on.
+func (m *Module) Location(ref MetadataRef) Location {
+	at := m.readLocation(ref)
+	if fromSource := ref.number != 0 || ref.node != nil && ref.node.lazy != nil; fromSource && !isLocalScope(at.Scope) {
+		m.noteLazyError(m.Errorf(NoPos, "a debug location must be a DILocation whose scope is a subprogram or lexical block"))
+	}
+	return at
+}
+
+func (m *Module) readLocation(ref MetadataRef) Location {
+	if ref = m.unread(ref); ref.number != 0 && ref.node != nil {
+		at := m.readLocation(MetadataRef{number: ref.number})
+		at.InlinedAt = ref.node
+		return at
+	} else if ref.number != 0 {
+		if location, ok := m.lazy.Location(ref.number - 1); ok {
+			return location
+		}
+	}
+	var at Location
+	fields := m.Resolve(ref).Fields()
+	for i := range fields {
+		switch f := &fields[i]; f.Name {
+		case "line":
+			at.Line = int(f.Int)
+		case "column":
+			at.Column = int(f.Int)
+		case "scope":
+			at.Scope = f.Node
+		case "inlinedAt":
+			at.InlinedAt = f.Node
+		}
+	}
+	return at
+}
+
+func (at Location) newNode() *Metadata {
+	fields := []Field{
+		{Name: "line", Kind: FieldUint, Int: uint64(at.Line)}, {Name: "column", Kind: FieldUint, Int: uint64(at.Column)},
+		{Name: "scope", Node: at.Scope}, {Name: "inlinedAt", Node: at.InlinedAt},
+	}
+	if at.InlinedAt == nil {
+		fields = fields[:3]
+	}
+	return NewSpecialized("DILocation", fields...)
+}
+
+// inlinedAt returns what a location gives for that.
+func (m *Module) inlinedAt(ref MetadataRef) *Metadata {
+	if ref.number != 0 && ref.node != nil {
+		return ref.node
+	}
+	return m.Location(ref).InlinedAt
+}
+
+// withInlinedAt returns a location like another but for that field. One that comes from the source needs no node.
+func (m *Module) withInlinedAt(ref MetadataRef, call *Metadata) MetadataRef {
+	if ref = m.unread(ref); ref.number != 0 {
+		return MetadataRef{call, ref.number}
+	}
+	at := m.Location(ref)
+	at.InlinedAt = call
+	return at.newNode().Ref()
+}
+
+// unread returns a reference by number for a node that is still only in the module's source.
+func (m *Module) unread(ref MetadataRef) MetadataRef {
+	if md := ref.node; ref.number == 0 && md != nil && !md.IsLoaded() && md.lazy.module == m {
+		return lazyRef(md.lazy.number)
+	}
+	return ref
+}
+
+// inlinedLocation returns the one node for what withInlinedAt has given.
+func (m *Module) inlinedLocation(ref MetadataRef) *Metadata {
+	node, known := m.inlinedLocations.Load(ref)
+	if !known {
+		node, _ = m.inlinedLocations.LoadOrStore(ref, m.Location(ref).newNode())
+	}
+	return node.(*Metadata)
+}
