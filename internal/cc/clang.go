@@ -68,8 +68,8 @@ func Clang(ctx context.Context, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if compilesOneObject(args) {
-		return compileOneObject(ctx, clang, args, scratch)
+	if named, ok := forOneObject(args); ok {
+		return compileOneObject(ctx, clang, named, scratch)
 	}
 	ask := exec.CommandContext(ctx, clang, append([]string{"-###"}, args...)...)
 	var said bytes.Buffer

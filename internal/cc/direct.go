@@ -15,9 +15,22 @@ import (
 const indirect = `-emit-llvm -S -flto* -save-temps* --save-temps* -### -MJ* -fno-integrated-as -no-integrated-as -fembed-bitcode*
 	-gsplit-dwarf* -Wa,* -Xassembler -Xclang* --config* @*`
 
-func compilesOneObject(args job) bool {
-	object := append(job{"clang"}, args...).after("-o")
-	return args.has("-c") && strings.HasSuffix(object, ".o") && !slices.ContainsFunc(args, func(arg string) bool { return listed(indirect, arg) })
+// forOneObject returns the arguments with the object named, if they compile just one.
+func forOneObject(args job) (named job, ok bool) {
+	if !args.has("-c") || slices.ContainsFunc(args, func(arg string) bool { return listed(indirect, arg) }) {
+		return nil, false
+	}
+	if object := append(job{"clang"}, args...).after("-o"); object != "" {
+		return args, listed(".o .lo .os .obj", filepath.Ext(object))
+	}
+	// Any word that is no flag may be an input, so there must be only one.
+	words := slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		return len(arg) > 1 && arg[0] == '-' && !listed("-o* --output* -E -M -MM -x* -fsyntax-only --precompile --analyze -emit-* --", arg)
+	})
+	if len(words) != 1 || !listed(".c .cc .cpp .cxx", filepath.Ext(words[0])) || words[0][0] == '-' {
+		return nil, false
+	}
+	return append(slices.Clip(args), "-o", strings.TrimSuffix(filepath.Base(words[0]), filepath.Ext(words[0]))+".o"), true
 }
 
 // seemsToNeedLLVM guesses from the driver's arguments what readSettings will find. A wrong guess costs only time.
