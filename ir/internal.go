@@ -127,6 +127,9 @@ func (internals) NewLocation(at Location) *Metadata { return at.newNode() }
 // InlinedAt returns that field of a location, at less cost than [Module.Location].
 func (internals) InlinedAt(m *Module, ref MetadataRef) *Metadata { return m.inlinedAt(ref) }
 
+// MadeCallSite is like InlinedAt, but gives nil for a call that the module's source describes. It costs still less.
+func (internals) MadeCallSite(m *Module, ref MetadataRef) *Metadata { return m.madeCallSite(ref) }
+
 // WithInlinedAt returns a location like another but for that field.
 func (internals) WithInlinedAt(m *Module, ref MetadataRef, call *Metadata) MetadataRef {
 	return m.withInlinedAt(ref, call)

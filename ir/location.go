@@ -64,6 +64,16 @@ func (m *Module) inlinedAt(ref MetadataRef) *Metadata {
 	return m.Location(ref).InlinedAt
 }
 
+// madeCallSite is like inlinedAt, but reads nothing from the source, and gives nil for a call that is described there.
+func (m *Module) madeCallSite(ref MetadataRef) *Metadata {
+	if m.unread(ref).node == nil {
+		return nil
+	} else if site := m.inlinedAt(ref); site != nil && site.lazy == nil {
+		return site
+	}
+	return nil
+}
+
 // withInlinedAt returns a location like another but for that field. One that comes from the source needs no node.
 func (m *Module) withInlinedAt(ref MetadataRef, call *Metadata) MetadataRef {
 	if ref = m.unread(ref); ref.number != 0 {

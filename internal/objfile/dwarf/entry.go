@@ -48,7 +48,7 @@ type fixup struct {
 	from   uint32 // a place in the function's code, an offset in its ranges, or a global's index
 	to     uint32
 	target *entry
-	text   []byte
+	text   *[]byte
 }
 
 type fixupKind uint8
@@ -167,7 +167,7 @@ func (c *encoder) string(at attribute, text string) {
 	if len(text) >= longString && c.splitName == "" {
 		c.block.string(text)
 		kept := c.keep(&c.block).bytes
-		c.addFixup(at, formStringOffset, fixup{kind: fixupString, text: kept[:len(kept)-1]})
+		c.addFixup(at, formStringOffset, fixup{kind: fixupString, text: new(kept[:len(kept)-1])})
 	} else if text != "" {
 		c.add(at, formString)
 		c.values.string(text)

@@ -146,6 +146,7 @@ func (w *writer) makeRoom() {
 	for i := range w.entries {
 		entries += len(w.entries[i].of)
 	}
+	w.reached = make([]*entry, 0, 2*(entries-instances))
 	// Pages that stay unused cost nothing, while growing would copy.
 	const perEntry, perFunction, headers = 32, 20, 1 << 12
 	w.info.bytes, w.info.relocs = make([]byte, 0, headers+perEntry*entries), make([]object.Reloc, 0, entries)
@@ -273,7 +274,7 @@ func (w *writer) copy(s *section, f *fragment) {
 			putPadded(s.bytes[at:at+fileNumberSize], w.fileNumber(l.target))
 			continue
 		case fixupString:
-			r.Kind, r.Symbol = object.Abs32, w.addString(l.text)
+			r.Kind, r.Symbol = object.Abs32, w.addString(*l.text)
 		case fixupCode:
 			r.Symbol, r.Addend = w.CodeAddress(w.function.index, l.from)
 		case fixupLength:
@@ -304,6 +305,13 @@ func putPadded(field []byte, n uint32) {
 		field[i], n = byte(n)|0x80, n>>7
 	}
 	field[len(field)-1] &^= 0x80
+}
+
+func (w *writer) makeRoomForStrings(count int) {
+	if count > 0 {
+		section := &w.out.Sections[w.strings.id]
+		section.Pieces, w.out.Symbols = slices.Grow(section.Pieces, count), slices.Grow(w.out.Symbols, count)
+	}
 }
 
 // addString returns the symbol of text in .debug_str. It is the linker that shares equal ones.

@@ -45,15 +45,19 @@ func (w *writer) gather(u *unit) {
 			}
 		}
 	}
+	strings := 0
 	for i := 0; i < len(w.reached); i++ { // the list grows
 		e := w.reached[i]
 		w.reach(e.parent)
 		for j := range e.fixups {
 			if l := &e.fixups[j]; l.kind <= fixupEntry {
 				w.reach(l.target)
+			} else if l.kind == fixupString {
+				strings++
 			}
 		}
 	}
+	w.makeRoomForStrings(strings)
 	for _, e := range w.reached { // members keep their order, whichever was reached first
 		for i := range e.fixups {
 			if l := &e.fixups[i]; l.kind == fixupNeed && l.target.parent == e {

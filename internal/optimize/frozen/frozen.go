@@ -87,14 +87,6 @@ type namedAttachment struct {
 	node *ir.Metadata
 }
 
-// record is a debug record. Its operands that are values are in code.
-type record struct {
-	kind     ir.RecordKind
-	operands [ir.RecordLocation + 1]ir.MetadataRef
-	// global is its value, if that is an address in a variable. It is not among the constants, which keep what they name alive.
-	global *ir.Value
-}
-
 // operand is the number of an argument or instruction or, if it is negative, of a block or constant.
 type operand int32
 
@@ -102,13 +94,6 @@ func blockOperand(i int32) operand  { return operand(^(2 * i)) }
 func constantOperand(i int) operand { return operand(^(2*i + 1)) }
 func (o operand) isBlock() bool     { return o < 0 && ^o&1 == 0 }
 func (o operand) index() int32      { return int32(^o >> 1) }
-
-// These say what a record's value is. A larger number is that of an argument list's values, plus listOfNone.
-const (
-	notValue operand = iota
-	oneValue
-	listOfNone
-)
 
 // Len returns the number of instructions.
 func (b *Body) Len() int { return len(b.insts) }
@@ -123,27 +108,13 @@ func (b *Body) IsStraight() bool { return b.NumBlocks() == 1 && b.insts[len(b.in
 // nobody is expanding may replace them.
 func (b *Body) Constants() []*ir.Value { return b.constants }
 
-// MapDescribed replaces each address that only a debug record names. The function is also given the variable that it lies in.
-func (b *Body) MapDescribed(image func(address *ir.Value, in *ir.Variable) *ir.Value) {
-	for i := range b.records {
-		if r := &b.records[i]; r.global != nil {
-			r.global = image(r.global, variableOf(r.global))
-		}
-	}
-}
-
-// variableOf returns the variable of the module that a constant points into, or nil.
-func variableOf(address *ir.Value) *ir.Variable {
-	if v := address.UnderlyingObject().AsVariable(); v != nil && v.Module() != nil {
-		return v
-	}
-	return nil
-}
-
 // Freezer freezes one body after another. The zero value is ready to use.
 type Freezer struct {
 	// KeepNames keeps the names of values and blocks.
 	KeepNames bool
+
+	// callSites holds the inlined calls that have code.
+	callSites map[*ir.Metadata]bool
 
 	draft   Body
 	kept    arenas
@@ -173,6 +144,7 @@ func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
 		blocks: d.blocks[:0], signatures: d.signatures[:0], code: d.code[:0], constants: d.constants[:0],
 		attachments: d.attachments[:0], details: d.details[:0], records: d.records[:0], reducible: cfg.IsReducible(),
 	}
+	z.findCallSites(body)
 	d.insts = z.kept.insts.Take(z.number(body, cfg))
 	for _, from := range z.order {
 		z.startBlock(from.Address())
@@ -314,8 +286,9 @@ func (z *Freezer) add(inst *ir.Instruction) {
 		z.addDetail(inst)
 	}
 	for r := range inst.DebugRecords() {
-		to.marks |= hasRecords
-		z.addRecord(r)
+		if z.addRecord(r, inst.Body().Module()) {
+			to.marks |= hasRecords
+		}
 	}
 	if to.marks&hasRecords != 0 {
 		d.code = append(d.code, -1)
@@ -350,40 +323,4 @@ func (z *Freezer) addDetail(inst *ir.Instruction) {
 	}
 	d := &z.draft
 	d.code, d.details = append(d.code, operand(len(d.details))), append(d.details, extra)
-}
-
-// valueOperands are those of a debug record that may be values.
-var valueOperands = [...]ir.RecordOperand{ir.RecordValue, ir.RecordAddress}
-
-func (z *Freezer) addRecord(r *ir.DebugRecord) {
-	d, kept := &z.draft, record{kind: r.Kind}
-	for _, which := range r.Kind.Operands() {
-		kept.operands[which] = r.OperandRef(which)
-	}
-	d.code = append(d.code, operand(len(d.records)))
-	for _, which := range valueOperands {
-		md := r.Operand(which)
-		if md == nil || md.IsNode() || md.Kind() == ir.MetadataString {
-			d.code = append(d.code, notValue)
-			continue
-		}
-		if v := md.Value(); which == ir.RecordValue && v != nil && !v.IsLocal() && variableOf(v) != nil {
-			kept.operands[which], kept.global, d.code = ir.MetadataRef{}, v, append(d.code, notValue)
-			continue
-		}
-		values := md.Operands()
-		if kept.operands[which] = (ir.MetadataRef{}); md.Kind() == ir.MetadataValue {
-			d.code, values = append(d.code, oneValue), []*ir.Metadata{md}
-		} else {
-			d.code = append(d.code, listOfNone+operand(len(values)))
-		}
-		for _, value := range values {
-			v := value.Value()
-			if v == nil || !v.IsLocal() {
-				v = lasting(v)
-			}
-			d.code = append(d.code, z.operand(v))
-		}
-	}
-	d.records = append(d.records, kept)
 }

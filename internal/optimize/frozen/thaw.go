@@ -325,31 +325,32 @@ func (t *Thawer) queueRecords() {
 
 func (t *Thawer) addRecords(inst *ir.Instruction) {
 	for _, code := range t.records {
-		from := t.from.records[code[0]]
+		from := &t.from.records[code[0]]
+		operands := from.operands()
 		if t.adapter != nil {
-			if from.operands[ir.RecordLocation] = t.adapter.Locate(from.operands[ir.RecordLocation]); from.operands[ir.RecordLocation] == (ir.MetadataRef{}) {
+			if operands[ir.RecordLocation] = t.adapter.Locate(operands[ir.RecordLocation]); operands[ir.RecordLocation] == (ir.MetadataRef{}) {
 				continue
 			}
 		}
 		if code = code[1:]; from.global != nil {
-			from.operands[ir.RecordValue] = t.into.NewValueMetadata(from.global).Ref()
+			operands[ir.RecordValue] = t.into.NewValueMetadata(from.global).Ref()
 		}
 		for _, which := range valueOperands {
 			form, count := code[0], countOf(code[0])
 			if form == oneValue {
-				from.operands[which] = t.describe(code[1]).Ref()
+				operands[which] = t.describe(code[1]).Ref()
 			} else if form != notValue {
 				list := make([]*ir.Metadata, count)
 				for i := range list {
 					list[i] = t.describe(code[1+i])
 				}
-				from.operands[which] = ir.NewArgList(list...).Ref()
+				operands[which] = ir.NewArgList(list...).Ref()
 			}
 			code = code[1+count:]
 		}
 		r := inst.AddDebugRecord(from.kind)
 		for _, which := range from.kind.Operands() {
-			r.SetOperand(which, from.operands[which])
+			r.SetOperand(which, operands[which])
 		}
 	}
 	t.records = t.records[:0]
