@@ -131,11 +131,11 @@ func (t *Tracker) execute(inst *mir.Inst) {
 	operands := t.fn.Code.OperandsOf(inst)
 	switch inst.Op {
 	case mir.OpCopy, mir.OpSpill, mir.OpReload:
-		t.move(&operands[0], t.contentOf(&operands[1]))
+		t.move(&operands[0], &operands[1], t.contentOf(&operands[1]))
 	case mir.OpSwap:
 		first, second := t.contentOf(&operands[0]), t.contentOf(&operands[1])
-		t.move(&operands[0], second)
-		t.move(&operands[1], first)
+		t.move(&operands[0], nil, second)
+		t.move(&operands[1], nil, first)
 	case mir.OpNop:
 		if inst.Flags&mir.Call != 0 {
 			t.clobber(t.fn.Code.WrittenBy(operands))
@@ -189,7 +189,7 @@ func (t *Tracker) contentOf(operand *mir.Operand) mir.VReg {
 	return 0
 }
 
-func (t *Tracker) move(to *mir.Operand, content mir.VReg) {
+func (t *Tracker) move(to, from *mir.Operand, content mir.VReg) {
 	at, ok := t.placeOf(to)
 	if !ok {
 		return
@@ -204,8 +204,12 @@ func (t *Tracker) move(to *mir.Operand, content mir.VReg) {
 	if content > 0 && f.VRegs[content].Type.Bytes() > bytes {
 		content = -content
 	}
-	if t.put(at, content); to.IsReg() && t.vregs[to.Value].isParam && content != to.VReg() {
-		t.movedFor[at] = to.VReg()
+	named := to
+	if !to.IsReg() { // a spill
+		named = from
+	}
+	if t.put(at, content); t.vregs[named.Value].isParam && content != named.VReg() {
+		t.movedFor[at] = named.VReg()
 	}
 }
 
@@ -228,9 +232,7 @@ func (t *Tracker) passArguments(params, args []mir.VReg) {
 		}
 	}
 	for i, param := range params[:min(len(params), len(t.before))] {
-		if at := t.placeForParameter(t.before, param, args[i]); at >= 0 {
-			t.hold(place(at), param)
-		}
+		t.placeParameter(param, args[i])
 	}
 	// A variable whose register has gone follows its value to the parameter.
 	kept, vregs := t.now.bindings[:0], t.fn.Code.VRegs
@@ -251,15 +253,19 @@ next:
 	t.now.bindings = kept
 }
 
-// placeForParameter prefers a copy that was made for it, so that an argument which lives on keeps its own place.
-func (t *Tracker) placeForParameter(holds []mir.VReg, param, arg mir.VReg) (first int) {
-	first = -1
-	for at, reg := range holds {
+// placeParameter takes the copies that were made for it, so that an argument which lives on keeps its own places.
+// If there is none it shares them all, and which of them will count depends on the other edges.
+func (t *Tracker) placeParameter(param, arg mir.VReg) {
+	copied := false
+	for at, reg := range t.before {
 		if t.movedFor[at] == param && max(reg, -reg) == arg {
-			return at
-		} else if reg == arg && first < 0 && t.movedFor[at] == 0 {
-			first = at
+			t.hold(place(at), param)
+			copied = true
 		}
 	}
-	return first
+	for at := 0; !copied && at < len(t.before); at++ {
+		if t.before[at] == arg && t.movedFor[at] == 0 {
+			t.hold(place(at), param)
+		}
+	}
 }
