@@ -65,7 +65,8 @@ func (f *Function) ObscureObject(pointer *ir.Value, before *ir.Instruction) {
 	for _, r := range ir.Internal(access.Key{}).AppendRecords(storage[:0], object) {
 		if r.Kind == ir.DebugDeclare && r.Value() == object {
 			stale := before.AddDebugRecord(ir.DebugValue)
-			for _, which := range stale.Kind.Operands() {
+			// Not the value, even for a moment: that leads back to only one record, which must stay the declaration.
+			for _, which := range [...]ir.RecordOperand{ir.RecordVariable, ir.RecordExpression, ir.RecordLocation} {
 				stale.SetOperand(which, r.OperandRef(which))
 			}
 			stale.SetOperand(ir.RecordValue, f.Body.NewValueMetadata(unknown(object)).Ref())
