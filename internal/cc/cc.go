@@ -34,9 +34,15 @@ func isBitcode(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
 }
 
+// smallModule is the size of bitcode below which a second worker costs a build more CPU time than it saves in waiting.
+const smallModule = 256 << 10
+
 func compile(ctx context.Context, name string, bitcode []byte, options lathe.Options) ([]byte, error) {
 	var out bytes.Buffer
 	options.Log = os.Stderr
+	if len(bitcode) < smallModule {
+		options.Jobs = 1
+	}
 	err := lathe.CompileSource(ctx, &out, name, bitcode, options)
 	return out.Bytes(), err
 }

@@ -48,7 +48,7 @@ func seemsToNeedLLVM(args []string) bool {
 
 func compileOneObject(ctx context.Context, clang string, args []string, scratch string) error {
 	log, passes := filepath.Join(scratch, "jobs"), seemsToNeedLLVM(args)
-	extra := []string{"--start-no-unused-arguments", "-emit-llvm", "-Xclang", "-no-emit-llvm-uselists"}
+	extra := []string{"--start-no-unused-arguments", "-emit-llvm", "-Xclang", "-no-emit-llvm-uselists", "-Xclang", "-no-clear-ast-before-backend"}
 	if !passes {
 		extra = append(extra, "-Xclang", "-disable-llvm-passes")
 	}
