@@ -231,16 +231,8 @@ func (l *Lowerer) receiveResults(call *ir.Instruction, op mc.Opcode, flags mir.I
 		if p := &results[i]; p.Special {
 			l.special.ReceiveSpecial(call.AsValue(), p, nil)
 		} else {
-			l.Receive(call.AsValue(), p, defs[0].VReg(), l.returnsExtendedBooleans(call))
+			l.Receive(call.AsValue(), p, defs[0].VReg(), l.isExtendedBoolean(call.AsValue(), call.HasReturnAttr))
 			defs = defs[1:]
 		}
 	}
-}
-
-// returnsExtendedBooleans reports whether each i1 of the call's result arrives as 0 or 1.
-func (l *Lowerer) returnsExtendedBooleans(call *ir.Instruction) bool {
-	if call.Type() != ir.I1 {
-		return l.Machine.ExtendsBooleans
-	}
-	return call.HasReturnAttr(ir.AttrZExt) || l.Machine.ExtendsBooleans && !call.HasReturnAttr(ir.AttrSExt)
 }

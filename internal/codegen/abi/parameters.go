@@ -96,7 +96,7 @@ func (l *Lowerer) receiveParameter(arg *ir.Value, p *Piece, reg mir.VReg) {
 		from := source // only this copy escapes
 		l.special.ReceiveSpecial(arg, p, &from)
 	} else {
-		l.Receive(arg, p, reg, p.Attributes.Has(ir.AttrZExt) || l.Machine.ExtendsBooleans && !p.Attributes.Has(ir.AttrSExt))
+		l.Receive(arg, p, reg, l.isExtendedBoolean(arg, p.Attributes.Has))
 	}
 }
 

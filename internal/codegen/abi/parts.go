@@ -63,6 +63,11 @@ func (l *Lowerer) Holders(whole *ir.Value, p *Piece) iter.Seq[*ir.Value] {
 	}
 }
 
+// isExtendedBoolean reports whether a parameter or result is an i1 that arrives as 0 or 1. A lane or member does not.
+func (l *Lowerer) isExtendedBoolean(whole *ir.Value, has func(ir.AttrKind) bool) bool {
+	return whole.Type() == ir.I1 && (has(ir.AttrZExt) || l.Machine.ExtendsBooleans && !has(ir.AttrSExt))
+}
+
 // Receive says that reg holds one piece of a parameter or result. Only the lowest bit of an i1 arrives,
 // unless it is known to be extended.
 func (l *Lowerer) Receive(whole *ir.Value, p *Piece, reg mir.VReg, extended bool) {

@@ -39,7 +39,8 @@ var (
 		IntegerUnits: integerUnits[:], VectorUnits: vectorUnits[:], Saved: calleeSaved, Kept: calleeSaved, MaxPopped: maxFoldedOffset,
 	}
 	preserveMost = abi.Convention{
-		IntegerUnits: integerUnits[:], VectorUnits: vectorUnits[:], Saved: mostSaved, Kept: mostSaved, NoMustTail: true,
+		IntegerUnits: integerUnits[:], VectorUnits: vectorUnits[:], Saved: mostSaved, NoMustTail: true,
+		Kept: mostSaved &^ (1 << 9), // LLVM's callees align their frames through x9, and may not save it
 	}
 	preserveNone = abi.Convention{IntegerUnits: unsavedUnits[:], VectorUnits: vectorUnits[:], Saved: 1 << machine.FP, Kept: 1 << machine.FP}
 )
