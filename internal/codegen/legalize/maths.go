@@ -198,6 +198,10 @@ func (l *floats) expandMaths(call *ir.Instruction) bool {
 		fraction := l.callMaths(id, t.Member(0), args[0], whole)
 		v = l.Compose(t, fraction, l.B.Load(t.Member(1), whole))
 	case ir.IntrinsicSinCos:
+		if l.target.LacksSinCos {
+			v = l.Compose(t, l.callMaths(ir.IntrinsicSin, t.Member(0), args[0]), l.callMaths(ir.IntrinsicCos, t.Member(0), args[0]))
+			break
+		}
 		both := l.Slot(t)
 		l.callMaths(id, ir.Void, args[0], both, l.B.StructGEP(t, both, 1))
 		v = l.B.Load(t, both)

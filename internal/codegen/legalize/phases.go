@@ -107,12 +107,11 @@ func (l *shared) sizeOf(t *ir.Type) *ir.Value { return l.B.Int(ir.I64, l.Layout.
 
 // library calls a function of the C library or the compiler's run-time library.
 func (l *shared) library(name string, result *ir.Type, args ...*ir.Value) *ir.Value {
-	usual := name
-	if l.target.LibraryName != nil {
-		name = l.target.LibraryName(usual)
+	if !l.target.Library {
+		l.Fail("this operation needs the library function %s, which the target does not have", name)
 	}
-	if !l.target.Library || name == "" {
-		l.Fail("this operation needs the library function %s, which the target does not have", usual)
+	if l.target.LibraryName != nil {
+		name = l.target.LibraryName(name)
 	}
 	if l.target.WideValuesByAddress {
 		return l.libraryByAddress(name, result, args)

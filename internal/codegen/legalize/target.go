@@ -41,8 +41,10 @@ type Target struct {
 	// Library says that code may call the C library and the compiler's run-time library.
 	Library bool
 
-	// LibraryName, if set, returns what the system calls one of their functions, or "" if it has none.
+	// LibraryName, if set, returns what the system calls one of their functions.
 	LibraryName func(usual string) string
+	// LacksSinCos says that the C library has no sincos, which is not standard.
+	LacksSinCos bool
 
 	// WideValuesByAddress says that those libraries take an i128 as they take a vector, and return it as one, and that
 	// they return an x86_fp80 in memory.

@@ -101,13 +101,10 @@ func (l *accesses) checkDarwinAssembly(call *ir.Instruction) {
 
 // AdaptToDarwin changes what LegalTarget has returned to suit macOS.
 func AdaptToDarwin(t *legalize.Target) {
-	t.VAArg = fetchDarwinArgument
+	t.VAArg, t.LacksSinCos = fetchDarwinArgument, true
 	t.LibraryName = func(name string) string {
-		switch name {
-		case "exp10", "exp10f":
+		if name == "exp10" || name == "exp10f" {
 			return "__" + name
-		case "sincos", "sincosf":
-			return ""
 		}
 		return name
 	}
