@@ -3,6 +3,7 @@ package systems
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -43,19 +44,19 @@ func clangIR(t *testing.T, triple, name string, flags ...string) string {
 	return string(testenv.Run(t, "clang-22", append(flags, "--target="+triple, "-S", "-emit-llvm", "-o", "-", filepath.Join("testdata", name))...))
 }
 
-func linkForMacOS(t *testing.T, objects ...string) string {
-	path := filepath.Join(t.TempDir(), "program")
-	flags := strings.Fields("-arch arm64 -platform_version macos 13.0 13.0 -no_fixup_chains -undefined dynamic_lookup -dead_strip -fatal_warnings -o")
-	testenv.Run(t, "ld64.lld-22", append(append(flags, path), objects...)...)
-	return path
+func outputOf(t *testing.T, program *exec.Cmd) string {
+	output, err := program.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return strings.ReplaceAll(string(output), "\r", "")
 }
 
 // macOS returns a function that links objects and runs them, and returns what they print.
 func macOS(t *testing.T) func(t *testing.T, objects ...string) string {
-	loader := filepath.Join(t.TempDir(), "loader")
-	testenv.Run(t, "aarch64-linux-gnu-gcc", "-w", "testdata/macho_loader.c", "testdata/macho_unwinder.c", "-o", loader, "-Wl,--no-as-needed", "-lstdc++", "-lgcc_s")
+	system := testenv.NewMacOS(t)
 	return func(t *testing.T, objects ...string) string {
-		return string(testenv.Run(t, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", loader, linkForMacOS(t, objects...)))
+		return outputOf(t, system.Command(t, filepath.Join(t.TempDir(), "program"), objects...))
 	}
 }
 
@@ -65,11 +66,7 @@ func windows(t *testing.T) func(t *testing.T, objects ...string) string {
 	return func(t *testing.T, objects ...string) string {
 		path := filepath.Join(t.TempDir(), "program.exe")
 		testenv.Run(t, testenv.MinGW, append(objects, "-o", path)...)
-		output, err := wine.Command(path).Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.ReplaceAll(string(output), "\r", "")
+		return outputOf(t, wine.Command(path))
 	}
 }
 
@@ -120,6 +117,16 @@ func TestMachOExceptions(t *testing.T) {
 		// Only the function that needs DWARF has it.
 		if frames := string(testenv.Run(t, "llvm-objdump-22", "--dwarf=frames", object)); strings.Count(frames, " FDE ") != 1 {
 			t.Errorf("%s: the call frames are\n%s", level, frames)
+		}
+	}
+}
+
+// Neither system's C library has sincos.
+func TestSinCosCallsStandardFunctions(t *testing.T) {
+	const source = "define {float, float} @f(float %x) { %r = call {float, float} @llvm.sincos(float %x) ret {float, float} %r }"
+	for triple, want := range map[string]string{macOSTriple: "_cosf\n_sinf\n", "x86_64-pc-windows-msvc": "cosf\nsinf\n"} {
+		if got := string(testenv.Run(t, "llvm-nm-22", "--undefined-only", "--just-symbol-name", byLathe(t, triple, source))); got != want {
+			t.Errorf("for %s it calls %q", triple, got)
 		}
 	}
 }

@@ -57,7 +57,10 @@ func (g *generator) newCallee(convention string) *callee {
 		}
 		c.parameters = append(c.parameters, p)
 	}
-	if c.convention == "" && g.oneIn(6) && !g.system.noVariadics {
+	// For each empty parameter, llc's caller takes one more argument for a named one.
+	layout, _ := ir.TargetLayout(g.system.triple)
+	isEmpty := func(p parameter) bool { return layout.AllocSize(p.Type) == 0 }
+	if c.convention == "" && g.oneIn(6) && !g.system.noVariadics && !slices.ContainsFunc(c.parameters, isEmpty) {
 		for range 1 + g.IntN(14) {
 			c.extras = append(c.extras, pick(g, ir.I32, ir.I64, ir.Double, ir.Double, ir.Ptr, ir.VectorType(4, ir.Float)))
 		}

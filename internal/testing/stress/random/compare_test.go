@@ -47,9 +47,27 @@ type system struct {
 	noVariadics bool
 	floats      []*ir.Type
 	processors  func(seed int) []string
-	// cc links, and emulator, if there is one, runs.
-	cc, emulator        string
-	linkFlags, llcFlags []string
+	// cc compiles the driver.
+	cc       string
+	llcFlags []string
+	// withDriver returns how to make programs that have it.
+	withDriver func(t *testing.T, driver string) linker
+}
+
+// A linker makes a program at path, and returns a command that runs it.
+type linker func(t testing.TB, path string, objects ...string) *exec.Cmd
+
+// onLinux links with the command cc. The emulator may be empty.
+func onLinux(emulator string, cc ...string) func(*testing.T, string) linker {
+	return func(_ *testing.T, driver string) linker {
+		return func(t testing.TB, path string, objects ...string) *exec.Cmd {
+			testenv.Run(t, cc[0], slices.Concat(cc[1:], objects, []string{driver, "-lm", "-latomic", "-o", path})...)
+			if emulator != "" {
+				return exec.CommandContext(t.Context(), testenv.Tool(t, emulator), path)
+			}
+			return exec.CommandContext(t.Context(), path)
+		}
+	}
 }
 
 // A trial builds and runs one program in several ways.
@@ -57,8 +75,9 @@ type trial struct {
 	*testing.T
 	program
 	*system
-	folder, driver string
-	input          []byte
+	link   linker
+	folder string
+	input  []byte
 }
 
 func TestProgramsAgreeWithLLC(t *testing.T) {
@@ -71,27 +90,38 @@ func TestProgramsAgreeWithLLC(t *testing.T) {
 func amd64() *system {
 	return &system{
 		triple: "x86_64-unknown-linux-gnu", conventions: "fastcc tailcc win64cc coldcc preserve_mostcc preserve_allcc preserve_nonecc",
-		floats: floatTypes(), processors: processors, cc: "gcc", llcFlags: []string{"-x86-use-vzeroupper=false"},
+		floats: floatTypes(), processors: processors, cc: "gcc", llcFlags: []string{"-x86-use-vzeroupper=false"}, withDriver: onLinux("", "gcc"),
 	}
 }
 
-func TestAArch64ProgramsAgreeWithLLC(t *testing.T) {
-	compareSeeds(t, &system{
+func TestAArch64ProgramsAgreeWithLLC(t *testing.T) { compareSeeds(t, arm64()) }
+
+func TestMacOSProgramsAgreeWithLLC(t *testing.T) {
+	s := arm64()
+	s.triple, s.noVariadics = "arm64-apple-macosx13.0.0", false
+	s.withDriver = func(t *testing.T, driver string) linker { return testenv.NewMacOS(t, driver).Command }
+	compareSeeds(t, s)
+}
+
+func arm64() *system {
+	const cc = "aarch64-linux-gnu-gcc"
+	return &system{
 		// llc refuses coldcc, and its own calls with tailcc crash.
 		triple: "aarch64-unknown-linux-gnu", conventions: "fastcc preserve_mostcc",
 		floats:     slices.DeleteFunc(floatTypes(), func(t *ir.Type) bool { return t == ir.X86FP80 || t == ir.BFloat }), // llc rounds vectors of bfloat wrongly
 		processors: func(seed int) []string { return []string{"generic", "neoverse-n1", "apple-m2"}[seed%3:][:1] },
-		cc:         "aarch64-linux-gnu-gcc", emulator: "qemu-aarch64", noVariadics: true, linkFlags: []string{"-static"}, llcFlags: []string{"-global-isel=false"},
-	})
+		cc:         cc, noVariadics: true, llcFlags: []string{"-global-isel=false"}, withDriver: onLinux("qemu-aarch64", cc, "-static"),
+	}
 }
 
 func compareSeeds(t *testing.T, s *system) {
 	driver := filepath.Join(t.TempDir(), "driver.o")
 	testenv.Run(t, s.cc, "-O1", "-c", fmt.Sprint("-DROUNDS=", rounds), fmt.Sprint("-DINPUT_SIZE=", inputSize), "testdata/driver.c", "-o", driver)
+	link := s.withDriver(t, driver)
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			tr := &trial{T: t, program: newProgram(s, uint64(seed), *testCount), system: s, folder: t.ArtifactDir(), driver: driver}
+			tr := &trial{T: t, program: newProgram(s, uint64(seed), *testCount), system: s, folder: t.ArtifactDir(), link: link}
 			for r := rand.New(rand.NewPCG(uint64(seed), 0)); len(tr.input) < rounds*inputSize; {
 				tr.input = append(tr.input, randomInput(r)...)
 			}
@@ -182,16 +212,13 @@ func (t *trial) byLathe(module int, name, cpu string, optnone bool) string {
 }
 
 func (t *trial) run(name string, objects ...string) []byte {
-	path := filepath.Join(t.folder, name)
-	testenv.Run(t, t.cc, slices.Concat(objects, t.linkFlags, []string{t.driver, "-lm", "-latomic", "-o", path})...)
-	program := exec.CommandContext(t.Context(), path)
-	if t.emulator != "" {
-		program = exec.CommandContext(t.Context(), testenv.Tool(t, t.emulator), path)
-	}
+	program := t.link(t, filepath.Join(t.folder, name), objects...)
 	program.Stdin = bytes.NewReader(t.input)
+	var complaints bytes.Buffer
+	program.Stderr = &complaints
 	output, err := program.Output()
 	if err != nil {
-		t.Fatalf("%s: %v", name, err)
+		t.Fatalf("%s: %v\n%s", name, err, &complaints)
 	}
 	return output
 }

@@ -288,6 +288,7 @@ func (p program) module(m int, optnone bool) []byte {
 	}
 	if m == 0 {
 		parts = append(parts, fmt.Sprintf("@tests = constant [%d x {ptr, i64}] [%s]\n", len(p)+1, list(append(entries, "{ptr, i64} zeroinitializer")...)))
+		parts = append(parts, "declare i32 @run_tests(ptr)\ndefine i32 @main() #0 { %status = call i32 @run_tests(ptr @tests) ret i32 %status }\n")
 	}
 	text := strings.Join(parts, "")
 	if optnone {

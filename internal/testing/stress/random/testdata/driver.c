@@ -9,12 +9,12 @@
 
 _Alignas(128) unsigned char memory[1 << 20];
 static unsigned char inputs[ROUNDS][INPUT_SIZE];
-extern const struct { void (*run)(void *, int64_t, int32_t, int8_t); size_t size; } tests[];
+struct test { void (*run)(void *, int64_t, int32_t, int8_t); size_t size; };
 
 static sigjmp_buf recovery;
 static void recover(int signal) { siglongjmp(recovery, signal); }
 
-int main(void) {
+int run_tests(const struct test *tests) {
 	static char stack[1 << 16];
 	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, 0);
 	for (const int *s = (int[]){SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE, SIGABRT, SIGPROF, 0}; *s; s++)

@@ -2,6 +2,7 @@
 // It maps the image where it was linked, so only binding is left to do.
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -30,6 +31,13 @@ asm(".globl applePrintf, appleSprintf, findThreadLocal\n"
     "applePrintf: mov x2, sp; mov w3, 0; b onStack\n"
     "appleSprintf: mov x2, sp; mov w3, 1; b onStack\n"
     "findThreadLocal: ldr x0, [x0, 16]; adrp x16, threadBlock; ldr x16, [x16, :lo12:threadBlock]; add x0, x0, x16; ret");
+
+// llc's code calls these.
+void memset_pattern16(uint8_t *to, uint8_t *pattern, size_t size) { while (size--) to[size] = pattern[size % 16]; }
+struct { double sine, cosine; } __sincos_stret(double x) { return (__typeof__(__sincos_stret(0))){sin(x), cos(x)}; }
+struct { float sine, cosine; } __sincosf_stret(float x) { return (__typeof__(__sincosf_stret(0))){sinf(x), cosf(x)}; }
+double __exp10(double x) { return exp10(x); }
+float __exp10f(float x) { return exp10f(x); }
 
 static void *find(const char *name, int weak) {
   if (!strcmp(name, "_printf")) return applePrintf;
