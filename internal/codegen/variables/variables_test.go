@@ -98,21 +98,27 @@ func TestValuesAreThoseOfUnoptimisedCode(t *testing.T) {
 }
 
 var (
-	programs  = flag.Int("programs", 3, "how many random programs to try")
+	programs  = flag.Int("programs", 0, "how many random programs to try, in place of the usual few")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first")
-	random    = flag.String("recipe", "raw", "how to compile them")
 	keep      = flag.String("keep", "", "the folder for their sources")
 )
 
 func TestRandomProgramsShowTheirOwnValues(t *testing.T) {
 	needHost(t)
-	for seed := *firstSeed; seed < *firstSeed+uint64(*programs); seed++ {
+	seeds := []uint64{10, 42} // these have a store sunk from two loops, and a record before a loop that is skipped
+	if *programs > 0 {
+		seeds = nil
+	}
+	for i := range uint64(*programs) {
+		seeds = append(seeds, *firstSeed+i)
+	}
+	for _, seed := range seeds {
 		path := filepath.Join(cmp.Or(*keep, t.TempDir()), fmt.Sprintf("%d.c", seed))
 		if err := os.WriteFile(path, randomProgram(seed), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		want := seen(t, "-O0", "-g", "-fwrapv", "-w", path)
 		// LLVM's optimiser leaves records that are wrong, so only Lathe's is held to this.
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { recipes[*random].check(t, path, want, 30) })
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { recipes["raw"].check(t, path, want, 30) })
 	}
 }

@@ -37,6 +37,19 @@ func PassOnRecords(from *ir.Instruction, to *ir.Block) {
 	}
 }
 
+// Continue puts a copy of the code that follows a block at its end, after the debug records of its terminator.
+func Continue(block *ir.Block, twin *ir.Instruction) {
+	twin.InsertBefore(block.Last())
+	twin.TakeDebugRecords(block.Last())
+}
+
+// SplitTerminator moves a block's terminator to a new block, which it returns. The debug records stay, for any other way out that is added.
+func SplitTerminator(block *ir.Block) *ir.Block {
+	rest := block.SplitBefore(block.Last())
+	block.Last().TakeDebugRecords(rest.Last())
+	return rest
+}
+
 // Records copies those of an instruction to just before another. The copies name the images of their values.
 func (c *Cloner) Records(from, before *ir.Instruction) {
 	for r := range from.DebugRecords() {

@@ -121,7 +121,7 @@ func (s *Simplifier) copyInto(pred, block, target *ir.Block) {
 			continue
 		}
 		twin := s.cloner.Instruction(inst)
-		twin.InsertBefore(jump)
+		edit.Continue(jump.Block(), twin)
 		s.copies--
 	}
 	s.cloner.Records(block.Last(), jump)

@@ -174,7 +174,7 @@ func (p *Passes) unrollCounted(l *Loop, trips *Trips, uncounted []*ir.Block, fac
 		}
 	}
 	// The last copy's own test is made only once the new loop has ended.
-	after := last.SplitBefore(last.Last())
+	after := edit.SplitTerminator(last)
 	p.closeHead(l, head, after, last)
 	done := f.Phi(ir.I64, head)
 	jump := last.Last()

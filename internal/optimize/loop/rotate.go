@@ -100,12 +100,12 @@ func (p *Passes) enterFirstIteration(l *Loop) {
 func (p *Passes) copyTest(l *Loop, first, test *ir.Instruction, next *ir.Block) *ir.Block {
 	guard := l.Preheader
 	p.copyToPreheader(l, first, test)
-	entry := guard.SplitBefore(guard.Last())
+	entry := edit.SplitTerminator(guard)
 	entry.Last().SetSuccessor(0, next)
 	twin := p.cloner.Instruction(test)
 	dropHints(twin)
+	edit.Continue(guard, twin)
 	guard.Last().Erase()
-	guard.Append(twin)
 	for i := range twin.NumSuccessors() {
 		if to := twin.Successor(i); l.Contains(to) {
 			twin.SetSuccessor(i, entry)
@@ -120,7 +120,7 @@ func (p *Passes) copyTest(l *Loop, first, test *ir.Instruction, next *ir.Block) 
 func (p *Passes) copyToPreheader(l *Loop, first, end *ir.Instruction) {
 	for inst := first; inst != end; inst = inst.Next() {
 		twin := p.cloner.Instruction(inst)
-		twin.InsertBefore(l.Preheader.Last())
+		edit.Continue(l.Preheader, twin)
 		forgetScopes(twin)
 		if folded := twin.Fold(); folded != nil {
 			p.cloner.Set(inst.AsValue(), folded)
