@@ -176,8 +176,7 @@ func (s *Simplifier) bypass(block *ir.Block) {
 	}
 	for use := range block.Uses() {
 		pred := use.Block()
-		if !edit.CanRetarget(pred) || pred.Last().Opcode() == ir.OpInvoke && hasPhis || jump.HasAttachment(ir.AttachLoop) && pred.Last().HasAttachment(ir.AttachLoop) ||
-			!agreeOn(target, pred, block) {
+		if !edit.CanRetarget(pred) || pred.Last().Opcode() == ir.OpInvoke && hasPhis || s.mixesHints(pred, jump) || !agreeOn(target, pred, block) {
 			continue
 		} else if !s.allow() {
 			return
@@ -195,6 +194,18 @@ func (s *Simplifier) bypass(block *ir.Block) {
 		edit.RemoveEntry(target, block)
 		block.Erase()
 	}
+}
+
+// mixesHints reports whether pred, if it took over a jump, might close two loops with one branch. Both would then have
+// the hints of either, and some hints are promises.
+func (s *Simplifier) mixesHints(pred *ir.Block, jump *ir.Instruction) bool {
+	switch branch := pred.Last(); {
+	case branch.HasAttachment(ir.AttachLoop):
+		return jump.HasAttachment(ir.AttachLoop) || s.cfg.IsLoopHeader(jump.Successor(0))
+	case jump.HasAttachment(ir.AttachLoop) && branch.IsConditional():
+		return s.cfg.IsLoopHeader(branch.Successor(0)) || s.cfg.IsLoopHeader(branch.Successor(1))
+	}
+	return false
 }
 
 // agreeOn reports whether target's phis would take the same from pred through the empty block as they may already directly.
