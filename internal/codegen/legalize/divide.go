@@ -53,15 +53,12 @@ func (l *integers) divideByConstant(inst *ir.Instruction) bool {
 }
 
 func (l *integers) divideWideByPowerOfTwo(inst *ir.Instruction, d rewrite.Division) bool {
-	size := d.Y.AsConstant().BigUint()
-	if d.Signed {
-		size = d.Y.AsConstant().BigInt()
-	}
+	size := magnitudeOf(d)
 	zeros := int(size.TrailingZeroBits())
-	if new(big.Int).Abs(size).BitLen() != zeros+1 {
+	if size.BitLen() != zeros+1 {
 		return false
 	}
-	l.Replace(inst, l.DivideByPowerOfTwo(inst, d, zeros, size.Sign() < 0))
+	l.Replace(inst, l.DivideByPowerOfTwo(inst, d, zeros, d.Signed && d.Y.AsConstant().BigInt().Sign() < 0))
 	return true
 }
 
@@ -184,6 +181,8 @@ func (l *integers) divide(inst *ir.Instruction) {
 	d, t := rewrite.DivisionOf(inst), inst.Type()
 	known := extensionFor(d.Signed)
 	x, y := l.words(d.X, known), l.words(d.Y, known)
+	divisor := magnitudeOf(d)
+	byWord := len(x) == 2 && divisor != nil && divisor.Sign() != 0 && divisor.IsUint64() && !l.Body.Function().Attributes.Has(ir.AttrMinSize)
 	switch {
 	case len(x) == 1:
 		l.defineWords(inst, known, l.B.Binary(inst.Opcode(), x[0], y[0]))
@@ -193,7 +192,9 @@ func (l *integers) divide(inst *ir.Instruction) {
 			op = ir.OpURem
 		}
 		l.defineWords(inst, rewrite.ZeroExtended, l.B.Binary(op, x[0], y[0]), x[1])
-	case len(x) == 2 && l.target.Library:
+	case len(x) == 2 && byWord && !d.Signed:
+		l.defineWords(inst, rewrite.ZeroExtended, l.dividePair(x, divisor.Uint64(), d.Remainder)...)
+	case len(x) == 2 && l.target.Library && !byWord:
 		name := [...]string{"__udivti3", "__divti3", "__umodti3", "__modti3"}[inst.Opcode()-ir.OpUDiv]
 		l.Replace(inst, l.ZExt(l.library(name, ir.I128, l.Compose(ir.I128, x...), l.Compose(ir.I128, y...)), t))
 	case !d.Signed:
@@ -204,8 +205,51 @@ func (l *integers) divide(inst *ir.Instruction) {
 		if !d.Remainder {
 			xSign = l.Xor(xSign, ySign)
 		}
-		l.Replace(inst, l.NegateIf(l.divideInLoop(d), xSign))
+		switch {
+		case !byWord:
+			l.Replace(inst, l.NegateIf(l.divideInLoop(d), xSign))
+		case d.Remainder:
+			l.Replace(inst, l.NegateIf(l.B.URem(d.X, ir.ConstBigInt(t, divisor)), xSign))
+		default:
+			l.Replace(inst, l.NegateIf(l.B.UDiv(d.X, ir.ConstBigInt(t, divisor)), xSign))
+		}
 	}
+}
+
+// magnitudeOf returns the absolute value of a divisor that is a constant, or nil.
+func magnitudeOf(d rewrite.Division) *big.Int {
+	switch {
+	case d.Y.Kind() != ir.KindInt:
+		return nil
+	case d.Signed:
+		return new(big.Int).Abs(d.Y.AsConstant().BigInt())
+	}
+	return d.Y.AsConstant().BigUint()
+}
+
+// dividePair returns the quotient or the remainder of two unsigned words by a constant word. It divides the high word,
+// and then what is left by a reciprocal, as in Möller and Granlund's "Improved division by invariant integers".
+func (l *integers) dividePair(x []*ir.Value, divisor uint64, remainder bool) []*ir.Value {
+	word := func(n uint64) *ir.Value { return l.B.Int(ir.I64, int64(n)) }
+	shift := bits.LeadingZeros64(divisor)
+	normal := divisor << shift
+	reciprocal, _ := bits.Div64(^normal, ^uint64(0), normal)
+
+	upper := l.B.UDiv(x[1], word(divisor))
+	high := l.CallIntrinsic(ir.IntrinsicFshl, ir.I64, l.Sub(x[1], l.Mul(upper, word(divisor))), x[0], word(uint64(shift)))
+	low := l.Shl(x[0], shift)
+	fraction, q := l.Pair(UMulWide, high, word(reciprocal))
+	fraction, q = l.addPairs(ir.OpAdd, fraction, q, low, high)
+	q = l.Add(q, word(1))
+	// The estimate may be one too many, and after that, rarely, one too few.
+	r := l.Sub(low, l.Mul(q, word(normal)))
+	tooMany := l.Compare(ir.IntUGT, r, fraction)
+	r = l.Choose(tooMany, l.Add(r, word(normal)), r)
+	tooFew := l.Compare(ir.IntUGE, r, word(normal))
+	if remainder {
+		return []*ir.Value{l.LShr(l.Choose(tooFew, l.Sub(r, word(normal)), r), shift), word(0)}
+	}
+	return []*ir.Value{l.Add(l.Sub(q, l.ZExt(tooMany, ir.I64)), l.ZExt(tooFew, ir.I64)), upper}
 }
 
 // divideInLoop divides unsigned numbers a bit at a time. The quotient grows where the dividend is shifted out.

@@ -26,6 +26,11 @@ func (l *floats) floatIntrinsic(id ir.Intrinsic, t *ir.Type, args []*ir.Value, f
 		if l.wouldSelect(ir.IntrinsicFMA, t, args...) {
 			return l.CallIntrinsic(ir.IntrinsicFMA, t, args...)
 		}
+		// The two forms round alike only when rounding is to nearest.
+		if negation := args[0].AsInstruction(); negation != nil && negation.Opcode() == ir.OpFNeg && !t.IsVector() &&
+			!l.Body.Function().Attributes.Has(ir.AttrStrictFP) {
+			return l.B.FSub(args[2], l.B.FMul(negation.Operand(0), args[1]))
+		}
 		return l.B.FAdd(l.B.FMul(args[0], args[1]), args[2])
 	case ir.IntrinsicCanonicalize:
 		return l.B.FMul(args[0], ir.ConstFloat(t, 1))

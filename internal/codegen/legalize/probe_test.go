@@ -199,6 +199,9 @@ func divisionProbes(s *suite) {
 		for _, d := range []int64{1, 2, 3, 7, 10, 14, 64, 100, -2, -7, -12} {
 			divisors = append(divisors, big.NewInt(d))
 		}
+		if bits == 128 {
+			divisors = append(divisors, new(big.Int).SetUint64(1e19), new(big.Int).SetUint64(1<<64-1), big.NewInt(-1e18))
+		}
 		for _, d := range divisors {
 			if d.Sign() == 0 || d.Cmp(big.NewInt(-1)) == 0 {
 				continue

@@ -30,6 +30,16 @@ func (l *scalars) floatLogic(op pattern.Op, typ mc.Type, left, right isel.Arg) i
 	return isel.Register(l.Must(op, typ, left, right), typ)
 }
 
+// multiplyFloats doubles by adding, which is quicker and needs no constant.
+func (l *scalars) multiplyFloats(inst *ir.Instruction) {
+	typ, x := isel.TypeOf(inst.Type()), isel.Shared(inst.Operand(0))
+	if factor, _ := inst.Operand(1).FloatValue(); factor == 2 && (typ == mc.F32 || typ == mc.F64) {
+		l.Result(l.Must(l.OpFor(ir.OpFAdd), typ, x, x))
+	} else {
+		l.byPattern()
+	}
+}
+
 func (l *scalars) negate(inst *ir.Instruction) {
 	typ := isel.TypeOf(inst.Type())
 	l.Result(l.Must(l.nodes.floatXor, typ, isel.Shared(inst.Operand(0)), l.signMask(typ, true)))

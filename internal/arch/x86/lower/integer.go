@@ -341,6 +341,9 @@ func (l *scalars) selectValue(inst *ir.Instruction) {
 func (l *scalars) extreme(call *ir.Instruction, cond machine.Cond) {
 	typ, left, right := isel.TypeOf(call.Type()), call.Arg(0), call.Arg(1)
 	l.Must(l.nodes.compare, typ, isel.Shared(left), isel.Shared(right))
+	if cond == machine.Greater && right.IsZero() {
+		cond = machine.NoSign // which the arithmetic before may have left in the flags
+	}
 	l.chooseResult(cond, typ, left, right)
 }
 

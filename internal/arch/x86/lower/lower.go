@@ -211,6 +211,8 @@ func (l *Lowerer) scalar(inst *ir.Instruction) {
 		if !l.contract(inst) {
 			l.byPattern()
 		}
+	case ir.OpFMul:
+		l.multiplyFloats(inst)
 	case ir.OpFNeg:
 		l.negate(inst)
 	case ir.OpAlloca:
