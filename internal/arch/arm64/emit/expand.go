@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/layout"
@@ -83,7 +84,7 @@ func (e *Emitter) copy(to, from mir.Unit) {
 	switch {
 	case to == from:
 	case isGeneral(to):
-		e.put(isa.MOVXrr, reg(to), reg(from))
+		e.word(isa.MOVXrr, fixedBits(isa.MOVXrr)|uint32(reg(to)|reg(from)<<format.IndexShift), nil)
 	default:
 		e.put(isa.MOV_16b, reg(to), reg(from))
 	}
@@ -146,6 +147,8 @@ func (e *Emitter) access(op mc.Opcode, data int64, at location) {
 	logSize := machine.LogSizeOf(op)
 	switch low := at.disp & (1<<12 - 1); {
 	case machine.FitsScaled(at.disp, logSize):
+		e.word(op, fixedBits(op)|uint32(data|reg(at.base)<<format.BaseShift|at.disp>>logSize<<format.OffsetShift), nil)
+		return
 	case machine.FitsUnscaled(at.disp):
 		op += isa.Unscaled
 	case machine.FitsSum(at.disp-low) && machine.FitsScaled(low, logSize):
@@ -160,11 +163,14 @@ func (e *Emitter) access(op mc.Opcode, data int64, at location) {
 
 // accessPair emits a load or store of two registers, at any address.
 func (e *Emitter) accessPair(op mc.Opcode, first, second int64, at location) {
-	if !machine.FitsPair(at.disp, machine.LogSizeOf(op)-1) {
+	const offsetMask = 1<<7 - 1
+	logSize := machine.LogSizeOf(op) - 1
+	if !machine.FitsPair(at.disp, logSize) {
 		e.makeAddress(machine.Scratch, at)
 		at = location{base: machine.Scratch}
 	}
-	e.put(op, first, second, reg(at.base), at.disp)
+	registers := first | second<<format.OffsetShift | reg(at.base)<<format.BaseShift
+	e.word(op, fixedBits(op)|uint32(registers|at.disp>>logSize&offsetMask<<format.PairOffsetShift), nil)
 }
 
 // loadSymbol loads from a symbol's address. Linkers shorten that best when both instructions write one register.

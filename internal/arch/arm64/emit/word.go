@@ -28,10 +28,14 @@ func (e *Emitter) valueOf(o *mir.Operand) int64 {
 	return e.Func.ImmValue(*o)
 }
 
+// fixedBits returns an instruction with zero in every field. Copies, loads and stores are half of all code, so their
+// fields are filled in directly, without a walk over the description.
+func fixedBits(op mc.Opcode) uint32 { return format.Encoding(isa.Set.Descs[op].Encoding).Bits() }
+
 // encode returns the word for the values of the operands that an instruction's text names. Memory takes two: its
 // base, and its displacement or its index.
 func (e *Emitter) encode(op mc.Opcode, values []int64) uint32 {
-	word, descs := format.Encoding(isa.Set.Descs[op].Encoding).Bits(), isa.Set.Operands(op)
+	word, descs := fixedBits(op), isa.Set.Operands(op)
 	for i := range descs {
 		desc := &descs[i]
 		field, style := &isa.Fields[desc.Field], format.Style(desc.Style)
@@ -72,7 +76,7 @@ func (e *Emitter) putRef(op mc.Opcode, ref *mir.Operand, values ...int64) {
 
 // translate emits an instruction of the machine IR as it is. Any address must have a register as its base, and fit.
 func (e *Emitter) translate(op mc.Opcode, operands []mir.Operand) {
-	word, descs := format.Encoding(isa.Set.Descs[op].Encoding).Bits(), isa.Set.Operands(op)
+	word, descs := fixedBits(op), isa.Set.Operands(op)
 	var ref *mir.Operand
 	for i, at := 0, 0; i < len(descs); i, at = i+1, at+1 {
 		o, field := &operands[at], &isa.Fields[descs[i].Field]

@@ -22,6 +22,9 @@ func (e Encoding) Mask() uint32 { return uint32(e >> 32) }
 // The places that most registers have, and those of an address.
 const (
 	BaseShift, IndexShift = 5, 16
+	// OffsetShift is the place of a scaled displacement, and of the second register of a pair.
+	// PairOffsetShift is that of a pair's displacement.
+	OffsetShift, PairOffsetShift = 10, 15
 	// ScaledIndex is the bit that shifts an index by the size of the access.
 	ScaledIndex = 1 << 12
 	// RegisterMask covers a register's number. The highest is the zero register or the stack pointer.
