@@ -171,7 +171,9 @@ func (p *Passes) cleanUp(claim func(*ir.Body)) {
 	if p.Run(&split); claim != nil {
 		claim(p.Body)
 	}
+	p.walker.Early = true
 	p.runAll(&combine, &shapeFlow)
+	p.walker.Early = false
 }
 
 // simplify is the second phase, after any inlining. It reports whether an indirect call has become direct.

@@ -171,7 +171,7 @@ func (a *Analysis) atom(v *ir.Value, reading Reading) form {
 	if v.Type().IsPointer() {
 		base, offset := v, int64(0)
 		if v.Kind() == ir.KindExpr {
-			if base, offset = v.StripAndAccumulateConstantOffsets(a.layout, false); base.Type() != v.Type() {
+			if base, offset = v.StripAndAccumulateConstantOffsets(a.layout, reading == Wrapping); base.Type() != v.Type() {
 				base, offset = v, 0
 			}
 		}

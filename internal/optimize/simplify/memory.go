@@ -205,21 +205,52 @@ func (w *Walker) learnAccessed(l *analysis.Location) {
 // loadEachWay turns a load through a choice of variables into a choice of loads, which frees the variables from memory.
 // It is how std::min and its like come out.
 func (w *Walker) loadEachWay(load *ir.Instruction, l *analysis.Location) *ir.Value {
-	f, choice := w.f, l.Root.AsInstruction()
-	if choice == nil || choice.Opcode() != ir.OpSelect {
+	if edit.Made(l.Root, ir.OpSelect) == nil || l.Offset < 0 || !w.memory.isReadable(l.Root, l.Offset, l.Size, 0) {
 		return nil
 	}
-	var loads [2]*ir.Value
-	for i := range loads {
-		if l.Offset < 0 || !f.IsDereferenceable(choice.Operand(1+i), l.Offset+l.Size, 1) {
+	return w.loadThrough(l.Root, l.Offset, load)
+}
+
+// loadThrough loads from each pointer that some selects choose among. All go at once, since a select of poison is no address.
+func (w *Walker) loadThrough(pointer *ir.Value, offset int64, load *ir.Instruction) *ir.Value {
+	f := w.f
+	if choice := edit.Made(pointer, ir.OpSelect); choice != nil {
+		return f.B.Select(choice.Condition(), w.loadThrough(choice.Operand(1), offset, load), w.loadThrough(choice.Operand(2), offset, load))
+	}
+	align := analysis.AlignAt(pointer.PointerAlignment(f.Layout), offset)
+	if earlier := w.memory.lastAccess(pointer); earlier != nil && offset == 0 {
+		align = max(align, earlier.Align())
+	}
+	one := f.B.AlignedLoad(load.Type(), f.Offset(pointer, offset), min(align, load.Align()))
+	one.AsInstruction().SetAttachment(ir.AttachTBAA, load.AttachmentRef(ir.AttachTBAA))
+	return one
+}
+
+// isReadable reports whether loading some bytes here cannot fault: they always exist, or the block has just accessed them.
+func (m *memory) isReadable(pointer *ir.Value, offset, size int64, depth int) bool {
+	const deepest = 3
+	if choice := edit.Made(pointer, ir.OpSelect); choice != nil {
+		return depth < deepest && m.isReadable(choice.Operand(1), offset, size, depth+1) && m.isReadable(choice.Operand(2), offset, size, depth+1)
+	} else if m.w.f.IsDereferenceable(pointer, offset+size, 1) {
+		return true
+	}
+	earlier := m.lastAccess(pointer)
+	return earlier != nil && offset+size <= m.w.f.Layout.StoreSize(analysis.AccessedType(earlier))
+}
+
+// lastAccess returns a plain access of the pointer in this block, since which nothing can have freed the memory, or nil.
+func (m *memory) lastAccess(pointer *ir.Value) *ir.Instruction {
+	const mostAccesses = 16
+	for i, first := len(m.accesses)-1, max(int(m.blocks[m.block.ID()].start), len(m.accesses)-mostAccesses); i >= first; i-- {
+		switch inst := m.accesses[i].inst; {
+		case inst.Block() == nil || inst.Opcode() == ir.OpPhi || inst.IsLifetimeMarker(): // a dead variable can still be read
+		case !analysis.IsPlainAccess(inst):
 			return nil
+		case inst.Pointer() == pointer:
+			return inst
 		}
 	}
-	for i := range loads {
-		align := analysis.AlignAt(choice.Operand(1+i).PointerAlignment(f.Layout), l.Offset)
-		loads[i] = f.B.AlignedLoad(load.Type(), f.Offset(choice.Operand(1+i), l.Offset), min(align, load.Align()))
-	}
-	return f.B.Select(choice.Condition(), loads[0], loads[1])
+	return nil
 }
 
 func (w *Walker) simplifyStore(store *ir.Instruction) *ir.Value {

@@ -21,6 +21,8 @@ func (w *Walker) simplifyPhi(phi *ir.Instruction) *ir.Value {
 		case same != nil && !ir.SameValue(v, same):
 			if sole := w.soleSourceOf(phi); sole != nil {
 				return sole
+			} else if twin := w.twinOf(phi); twin != nil {
+				return twin
 			}
 			return w.sinkThroughPhi(phi)
 		default:

@@ -17,6 +17,8 @@ import (
 type Walker struct {
 	// Final says that nothing more will be inlined, so llvm.is.constant and llvm.objectsize get their last answers.
 	Final bool
+	// Early says that inlining may yet free more variables from memory. Their loads get no phis, which promotion would repeat.
+	Early bool
 	// OnlyChanged passes over the blocks in which nothing has changed since a walk saw them.
 	OnlyChanged bool
 	// Devirtualized says that the last run made an indirect call direct.
