@@ -21,6 +21,8 @@ func Latency(inst *ir.Instruction) int32 {
 	case ir.OpCall:
 		if id := inst.Intrinsic(); id == ir.IntrinsicFMulAdd || id == ir.IntrinsicFMA {
 			return multiplyLatency
+		} else if id >= ir.IntrinsicSMax && id <= ir.IntrinsicUAddSat {
+			return 2 // a comparison and a conditional move
 		}
 	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpFDiv:
 		return divideLatency

@@ -256,7 +256,7 @@ func (s *Simplifier) sinkLast(block *ir.Block) bool {
 		for i, operand := range inst.Operands() {
 			if ir.SameValue(operand, model.Operand(i)) {
 				continue
-			} else if differing >= 0 && differing != i || !mayVary(inst, i) || operand.Type() != model.Operand(i).Type() {
+			} else if differing >= 0 && differing != i || !mayVary(inst, i) && !s.readsSibling(model, inst) || operand.Type() != model.Operand(i).Type() {
 				return false
 			}
 			differing = i
@@ -283,6 +283,21 @@ func (s *Simplifier) sinkLast(block *ir.Block) bool {
 		inst.Erase()
 	}
 	return true
+}
+
+// readsSibling reports whether two arms load different fields of one object, as a search of a tree does. A choice of
+// the address then lets the branch go, which is seldom predicted.
+func (s *Simplifier) readsSibling(x, y *ir.Instruction) bool {
+	if x.Opcode() != ir.OpLoad || !analysis.IsPlainAccess(x) || len(s.blocks) != 2 || !x.Type().IsPointer() {
+		return false
+	}
+	first, _ := analysis.StripOffsets(s.f.Layout, x.Pointer())
+	second, _ := analysis.StripOffsets(s.f.Layout, y.Pointer())
+	isOnlyWork := func(load *ir.Instruction) bool {
+		before := load.Prev()
+		return before == nil || before.AsValue() == load.Pointer() && before.Prev() == nil
+	}
+	return first == second && edit.Made(first, ir.OpPhi) != nil && isOnlyWork(x) && isOnlyWork(y)
 }
 
 // mayVary reports whether operand i would be as good coming from a phi.

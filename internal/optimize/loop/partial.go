@@ -122,7 +122,7 @@ func (p *Passes) unrollPartly(l *Loop, hints *Hints) bool {
 // waitsOnItself reports whether a chain from a phi to its next value takes longer than a processor that runs out of order
 // needs to start all of an iteration. Unrolling would then save nothing.
 func (p *Passes) waitsOnItself(l *Loop, size int) bool {
-	const issueWidth, shortestChain = 4, 3
+	const issueWidth, shortestChain = 4, 2
 	steps := 4 * size
 	var chain func(v *ir.Value, phi *ir.Instruction) int32 // the latency since phi, or -1
 	chain = func(v *ir.Value, phi *ir.Instruction) int32 {

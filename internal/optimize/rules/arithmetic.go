@@ -105,7 +105,9 @@ func quotients(t *table) {
 	t.add(sdiv(x, y), udiv(x, y).keeping(exact)).when(nonNegative(x, y))
 	t.add(srem(x, y), urem(x, y)).when(nonNegative(x, y))
 	t.add(urem(x, y), x).when(func(m *match) bool { return m.holds(ult, x, y) })
-	t.add(srem(x, c), x).when(func(m *match) bool { return m.signed(c) > 0 && m.facts(x).Max < m.signed(c) && m.facts(x).Min > -m.signed(c) })
+	t.add(srem(x, c), x).when(func(m *match) bool {
+		return m.signed(c) > 0 && m.facts(x).Max < m.signed(c) && m.facts(x).Min > -m.signed(c)
+	})
 	t.add(udiv(x, y), zero).when(func(m *match) bool { return m.holds(ult, x, y) })
 	// Processors divide 32 bits several times faster than 64.
 	for _, opcode := range [...]ir.Opcode{ir.OpUDiv, ir.OpURem} {

@@ -157,7 +157,8 @@ func (w *Walker) comparePointers(test *ir.Instruction) *ir.Value {
 		return f.B.ICmp(p, gep.Pointer(), y)
 	}
 	// An object is smaller than half of memory, so its offsets are in the order of its addresses.
-	if base, inBounds := w.commonBase(x, y); base != nil && (p.IsEquality() || inBounds && !p.IsSigned()) && (base != x && base != y || x.HasOneUse() || y.HasOneUse()) {
+	if base, inBounds := w.commonBase(x, y); base != nil && (p.IsEquality() || inBounds && !p.IsSigned()) &&
+		(base != x && base != y || x.HasOneUse() || y.HasOneUse() || w.areFixedApart(x, y)) {
 		if !p.IsEquality() {
 			p += ir.IntSGT - ir.IntUGT
 		}
@@ -210,4 +211,11 @@ func (w *Walker) simplifyReinterpretation(cast *ir.Instruction) *ir.Value {
 		return load.AsValue()
 	}
 	return nil
+}
+
+// areFixedApart reports whether two pointers differ by a constant, as the two ends of an array do.
+func (w *Walker) areFixedApart(x, y *ir.Value) bool {
+	first, _ := analysis.StripOffsets(w.f.Layout, x)
+	second, _ := analysis.StripOffsets(w.f.Layout, y)
+	return first == second
 }
