@@ -199,6 +199,11 @@ func (t *threader) Facts(v *ir.Value) analysis.Facts {
 			op = ir.OpAnd
 		}
 		return analysis.Binary(op, 0, &x, &y)
+	} else if inst.Opcode() == ir.OpSelect && inst.Condition().Type() == ir.I1 {
+		condition := t.Facts(inst.Condition())
+		if n, known := condition.Constant(); known {
+			return t.Facts(inst.Operand(int(2 - n&1)))
+		}
 	}
 	return analysis.Derive(inst, t)
 }

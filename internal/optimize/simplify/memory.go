@@ -175,7 +175,9 @@ func (w *Walker) simplifyLoad(load *ir.Instruction) *ir.Value {
 		f.SplitAccess(load)
 		return load.AsValue()
 	}
-	if v := w.loadEachWay(load, &l); v != nil {
+	if w.ruleOutNull(load, &l) {
+		return load.AsValue()
+	} else if v := w.loadEachWay(load, &l); v != nil {
 		return v
 	}
 	v := w.memory.findValue(load, &l)
@@ -200,6 +202,30 @@ func (w *Walker) learnAccessed(l *analysis.Location) {
 			w.push(l.Root, &facts, 0, nil)
 		}
 	}
+}
+
+// ruleOutNull decides the condition of a select that gives a load either null or an address, which is what is left of an
+// unchecked unwrap. The condition's other users gain too, if the load is sure to follow it.
+func (w *Walker) ruleOutNull(load *ir.Instruction, l *analysis.Location) bool {
+	const farthest = 16
+	choice := edit.Made(load.Pointer(), ir.OpSelect)
+	if choice == nil || choice.Operand(1).IsZero() == choice.Operand(2).IsZero() || !analysis.NullIsInvalid(l.Root.Type(), w.f.Body) {
+		return false
+	}
+	holds := choice.Operand(2).IsZero()
+	address := choice.Operand(2)
+	if holds {
+		address = choice.Operand(1)
+	}
+	load.SetOperand(0, address)
+	for inst, n := load.Prev(), 0; inst != nil && n < farthest && w.f.Continues(inst); inst, n = inst.Prev(), n+1 {
+		if inst.AsValue() == choice.Condition() {
+			inst.ReplaceAllUsesWith(ir.ConstBool(holds))
+			w.Postponed = true // the users that the walk has passed
+			break
+		}
+	}
+	return true
 }
 
 // loadEachWay turns a load through a choice of variables into a choice of loads, which frees the variables from memory.

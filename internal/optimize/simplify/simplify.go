@@ -23,7 +23,7 @@ type Walker struct {
 	OnlyChanged bool
 	// Devirtualized says that the last run made an indirect call direct.
 	Devirtualized bool
-	// Postponed says that it left a question for a Final run, and HasSwitch that it met a switch.
+	// Postponed says that it left work for a Final run, and HasSwitch that it met a switch.
 	Postponed, HasSwitch bool
 
 	f *edit.Function
