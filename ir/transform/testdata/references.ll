@@ -3,7 +3,7 @@
 ; want: @llvm.smax.i32
 ; want: ret i1 false
 ; want: select i1 %less, ptr
-; want: ret i64 %after
+; want: %place = add i64 %at, 1
 ; want: %kept = load
 ; gone: alloca
 ; gone: %twin
