@@ -7,6 +7,9 @@
 
 #define SYSTEM(field) (call_systemState+field)
 
+// A fault this close to the stack pointer may be an overflow.
+#define NEAR_STACK 8192
+
 #define PRESERVED_SIZE 176
 #define SAVED_FLOAT_MODE 160
 #define SAVE_PRESERVED \
@@ -176,8 +179,8 @@ nextRange:
 	MOVBU Range_SmallFrames(R12), R9
 	CBZ   R9, faultWithoutCallers
 	SUB   R10, R5, R9
-	ADD   $ROOM_TO_SUSPEND, R9
-	CMP   $(2*ROOM_TO_SUSPEND), R9
+	ADD   $NEAR_STACK, R9
+	CMP   $(2*NEAR_STACK), R9
 	BLO   faultWithoutCallers
 	LDP   (R10), (R12, R13)
 	MOVD  16(R10), R14
