@@ -89,7 +89,7 @@ func (e *Effects) IsSpeculatable(inst *ir.Instruction) bool {
 		divisor, ok := IntOrSplat(inst.Operand(1))
 		return ok && divisor != 0 && (divisor != -1 || op == ir.OpUDiv || op == ir.OpURem)
 	case ir.OpLoad:
-		return IsPlainAccess(inst) && !e.sanitized && e.IsDereferenceable(inst.Pointer(), e.Layout.StoreSize(inst.Type()), inst.Align())
+		return IsPlainAccess(inst) && !e.Sanitized && e.IsDereferenceable(inst.Pointer(), e.Layout.StoreSize(inst.Type()), inst.Align())
 	case ir.OpCall:
 		s := e.Call(inst)
 		return s.Traits.Has(Speculatable) && !s.Traits.Has(Convergent) && s.Memory == 0

@@ -148,8 +148,8 @@ type Effects struct {
 	Program Program
 	// NoBuiltins says that the function must not assume that it has a C library.
 	NoBuiltins bool
-	// sanitized says that a load which the program did not make might be reported.
-	sanitized  bool
+	// Sanitized says that a load which the program did not make might be reported.
+	Sanitized  bool
 	attributes *ir.AttributeSet
 	// recent holds the summaries of the latest direct calls in the body, by a hash of the callee.
 	recent [64]recentCall
@@ -170,7 +170,7 @@ func (e *Effects) Begin(fn *ir.Function, layout *ir.DataLayout) {
 	e.ForgetCalls()
 	if set := fn.Attributes.Fn(); set != e.attributes {
 		e.attributes, e.NoBuiltins = set, ForbidsBuiltins(set)
-		e.sanitized = set.Has(ir.AttrSanitizeAddress) || set.Has(ir.AttrSanitizeThread) || set.Has(ir.AttrSanitizeHWAddress) || set.Has(ir.AttrSanitizeMemory)
+		e.Sanitized = set.Has(ir.AttrSanitizeAddress) || set.Has(ir.AttrSanitizeThread) || set.Has(ir.AttrSanitizeHWAddress) || set.Has(ir.AttrSanitizeMemory)
 	}
 }
 

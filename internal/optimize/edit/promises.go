@@ -17,7 +17,8 @@ var (
 )
 
 // DropPromises removes the metadata and attributes that held only where an instruction stood, so that it can be speculated.
-// It keeps !tbaa: a load that breaks that rule merely gives a value that nobody uses.
+// It keeps !tbaa: a load that breaks that rule merely gives a value that nobody uses. So no other load may take
+// that value while the tag stays, unless it has the same one.
 func DropPromises(inst *ir.Instruction) {
 	if op := inst.Opcode(); op == ir.OpCall {
 		inst.SetAttributes(ir.NewAttributeList(inst.Attributes().Fn(), nil))
@@ -25,7 +26,16 @@ func DropPromises(inst *ir.Instruction) {
 		return
 	}
 	DropValuePromises(inst)
-	inst.SetAttachment(ir.AttachInvariantLoad, ir.MetadataRef{})
+	for _, kind := range [...]ir.AttachmentKind{ir.AttachInvariantLoad, ir.AttachAliasScope, ir.AttachNoAlias} {
+		inst.SetAttachment(kind, ir.MetadataRef{})
+	}
+}
+
+// ShareTypeTag removes the !tbaa of a load that will supply another's bytes, unless that has the same.
+func ShareTypeTag(kept, other *ir.Instruction) {
+	if kept.AttachmentRef(ir.AttachTBAA) != other.AttachmentRef(ir.AttachTBAA) {
+		kept.SetAttachment(ir.AttachTBAA, ir.MetadataRef{})
+	}
 }
 
 // DropValuePromises removes the metadata that says what a load or call gives.

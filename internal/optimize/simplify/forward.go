@@ -60,7 +60,7 @@ func (m *memory) examine(a *access, l *analysis.Location) (outcome, source) {
 	if inst.Block() == nil {
 		return transparent, source{}
 	} else if inst.Opcode() == ir.OpPhi {
-		if own.Root == l.Root && own.Offset == l.Offset && inst.Type() == m.typ {
+		if own.Root == l.Root && own.Offset == l.Offset && inst.Type() == m.typ && a.isTrueFor(l) {
 			return defined, source{inst: inst}
 		}
 		return transparent, source{}
@@ -136,6 +136,7 @@ func (m *memory) valueOf(s source, load *ir.Instruction) *ir.Value {
 		if !inst.HasAttachment(ir.AttachNoUndef) {
 			edit.DropValuePromises(inst)
 		}
+		edit.ShareTypeTag(inst, load)
 		return f.ExtractBytes(inst.AsValue(), s.offset, m.typ)
 	case op == ir.OpStore && inst.Operand(0).Type() == m.typ:
 		return inst.Operand(0)
@@ -275,9 +276,16 @@ func (m *memory) findValue(load *ir.Instruction, l *analysis.Location) *ir.Value
 // The phi's sources still make the load's promises, which a later load may not share.
 func (m *memory) noteForwarded(load *ir.Instruction, value *ir.Value, l *analysis.Location) {
 	if phi := edit.Made(value, ir.OpPhi); phi != nil && !edit.MayGivePoison(load) {
-		m.accesses = append(m.accesses, access{inst: phi, onlyReads: true, location: analysis.Location{Root: l.Root, Offset: l.Offset}})
+		place := analysis.Location{Root: l.Root, Offset: l.Offset}
+		m.accesses = append(m.accesses, access{inst: phi, onlyReads: true, typeTag: load.AttachmentRef(ir.AttachTBAA), location: place})
 		*m.offsetsOf(l.Root) |= offsetBits(l)
 	}
+}
+
+// isTrueFor reports whether a phi may serve another load. If the load that it replaced was speculated, its !tbaa may be
+// false, and the phi may then miss a store of another type.
+func (a *access) isTrueFor(l *analysis.Location) bool {
+	return a.typeTag == ir.MetadataRef{} || l.Access != nil && l.Access.AttachmentRef(ir.AttachTBAA) == a.typeTag
 }
 
 func (m *memory) soleSource() (only source) {

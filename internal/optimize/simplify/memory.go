@@ -34,6 +34,8 @@ type access struct {
 	inst *ir.Instruction
 	// onlyReads says that it is a load that is not atomic, which matters only to a search with the same root.
 	onlyReads bool
+	// typeTag is the !tbaa of the load that a phi has replaced.
+	typeTag ir.MetadataRef
 	// location has no root for a call, unless that defines all of the location's bytes.
 	location analysis.Location
 	summary  analysis.Summary
@@ -231,7 +233,7 @@ func (w *Walker) ruleOutNull(load *ir.Instruction, l *analysis.Location) bool {
 // loadEachWay turns a load through a choice of variables into a choice of loads, which frees the variables from memory.
 // It is how std::min and its like come out.
 func (w *Walker) loadEachWay(load *ir.Instruction, l *analysis.Location) *ir.Value {
-	if edit.Made(l.Root, ir.OpSelect) == nil || l.Offset < 0 || !w.memory.isReadable(l.Root, l.Offset, l.Size, 0) {
+	if edit.Made(l.Root, ir.OpSelect) == nil || l.Offset < 0 || w.f.Sanitized || !w.memory.isReadable(l.Root, l.Offset, l.Size, 0) {
 		return nil
 	}
 	return w.loadThrough(l.Root, l.Offset, load)

@@ -5,6 +5,7 @@
 ; want: select i1 %less, ptr
 ; want: %place = add i64 %at, 1
 ; want: %kept = load
+; want: %watched = load
 ; gone: alloca
 ; gone: %twin
 
@@ -26,6 +27,13 @@ define i32 @freed(ptr %p, ptr dereferenceable(4) %q, i1 %c, ptr %release) {
   %chosen = select i1 %c, ptr %p, ptr %q
   %kept = load i32, ptr %chosen
   ret i32 %kept
+}
+
+; A sanitizer would report the load that the program does not make.
+define i32 @sanitized(ptr dereferenceable(4) %p, ptr dereferenceable(4) %q, i1 %c) sanitize_thread {
+  %chosen = select i1 %c, ptr %p, ptr %q
+  %watched = load i32, ptr %chosen
+  ret i32 %watched
 }
 
 define i1 @empty(ptr %begin, ptr %out) {
