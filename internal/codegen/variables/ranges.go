@@ -18,8 +18,8 @@ type replay struct {
 	// stale says that the bindings or their places may have changed since then, when view was in force.
 	stale bool
 	view  view
-	// steady is what holds all through the function, and ahead what holds all through a run of moves.
-	steady, ahead state
+	// steady is what holds all through the function.
+	steady state
 	// calls gives, by origin, the call among machine.Function.Calls.
 	calls     []table.Optional[int32]
 	counts    []int32 // scratch, by variable

@@ -32,7 +32,7 @@ type term struct {
 
 // agree reports whether two records say the same, given that their values have come to the same registers.
 func (t *Tracker) agree(a, b *record) bool {
-	return a.count == b.count && a.Binding.Equal(&b.Binding) && slices.EqualFunc(a.terms[:a.count], b.terms[:b.count], func(x, y term) bool {
+	return a.count == b.count && a.Equal(&b.Binding) && slices.EqualFunc(a.terms[:a.count], b.terms[:b.count], func(x, y term) bool {
 		return x.bits == y.bits && t.sources[x.source] == t.sources[y.source]
 	})
 }
