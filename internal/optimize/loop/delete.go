@@ -9,7 +9,14 @@ import (
 
 // Delete is loop-deletion. It removes each loop that has no side effect and is sure to end, or may be assumed to, if
 // all that it leaves is last values that a formula gives.
-func (p *Passes) Delete(f *edit.Function) bool { return p.Sweep(f, (*Passes).delete) }
+func (p *Passes) Delete(f *edit.Function) bool {
+	return p.Sweep(f, func(p *Passes, l *Loop) Outcome {
+		if l.Latch != nil && p.flattenCRC(l) {
+			return max(p.delete(l), Edited)
+		}
+		return p.delete(l)
+	})
+}
 
 func (p *Passes) delete(l *Loop) Outcome {
 	if !l.Innermost || l.Latch == nil {
@@ -85,10 +92,14 @@ func (p *Passes) replaceLastValues(l *Loop, k *ir.Value) {
 		} else {
 			last = p.sumSeries(l, inst, k)
 		}
-		for use := range inst.Uses() {
-			if !l.Contains(use.User().AsInstruction().Block()) {
-				use.Set(last)
-			}
+		replaceOutside(l, inst, last)
+	}
+}
+
+func replaceOutside(l *Loop, inst *ir.Instruction, last *ir.Value) {
+	for use := range inst.Uses() {
+		if !l.Contains(use.User().AsInstruction().Block()) {
+			use.Set(last)
 		}
 	}
 }
