@@ -3,6 +3,7 @@ package simplify
 import (
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -12,12 +13,12 @@ const mostEntries = 16
 
 func (w *Walker) simplifyPhi(phi *ir.Instruction) *ir.Value {
 	var same *ir.Value
-	undefined := false
+	undefined, undef := false, false
 	for _, v := range phi.Operands() {
 		switch {
 		case v == phi.AsValue() || v == same:
 		case v.IsUndefOrPoison():
-			undefined = true
+			undefined, undef = true, undef || v.Kind() != ir.KindPoison
 		case same != nil && !ir.SameValue(v, same):
 			if sole := w.soleSourceOf(phi); sole != nil {
 				return sole
@@ -31,7 +32,7 @@ func (w *Walker) simplifyPhi(phi *ir.Instruction) *ir.Value {
 	}
 	if same == nil {
 		return ir.Undef(phi.Type())
-	} else if undefined && !w.cfg.IsAvailableOnEntry(same, phi.Block()) {
+	} else if undefined && !w.cfg.IsAvailableOnEntry(same, phi.Block()) || undef && !analysis.IsWellDefined(same) { // poison cannot stand for undef
 		return nil
 	}
 	return same

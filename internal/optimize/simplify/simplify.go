@@ -346,6 +346,11 @@ func (w *Walker) visitTerminator(inst *ir.Instruction) *ir.Instruction {
 }
 
 func (w *Walker) simplifyBranch(branch *ir.Instruction) {
+	// Hints on a branch that closes two loops cannot be told apart, and some are promises that may hold of only one.
+	if x, y, block := branch.Successor(0), branch.Successor(1), branch.Block(); branch.HasAttachment(ir.AttachLoop) &&
+		x != y && w.cfg.Dominates(x, block) && w.cfg.Dominates(y, block) {
+		branch.SetAttachment(ir.AttachLoop, ir.MetadataRef{})
+	}
 	for {
 		not := edit.Made(branch.Condition(), ir.OpXor)
 		if not == nil || not.Operand(1).Kind() != ir.KindInt || not.Operand(1).IsZero() || !w.f.Allow() {
