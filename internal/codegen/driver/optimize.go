@@ -51,11 +51,9 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 	s.program, s.watchful = nil, false
 	switch {
 	case o.Mode == Never || o.OnlyAlwaysInline && !optimize.HasAlwaysInline(m):
-		hugepages.ExpectShortWork()
 		return compile(m)
 	case o.Mode == Auto && !o.OnlyAlwaysInline && (o.AsWritten || optimize.LooksFinished(m)) && !optimize.IsBuilt(m):
 		s.watchful = true
-		hugepages.ExpectShortWork()
 		if err := compile(m); err == nil || !errors.Is(err, errRaw) && !s.hasRawFunction(m) {
 			return err
 		}

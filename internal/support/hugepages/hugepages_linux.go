@@ -43,8 +43,12 @@ func Use(inputSize int64) {
 	probe := make([]byte, probeSize)
 	rest := make([]byte, -(addressOf(probe)+probeSize)%hugePage)
 	start.Store((addressOf(make([]byte, hugeHeap+hugePage)) + hugePage - 1) &^ (hugePage - 1))
-	go take(min(4*hugePage+inputSize/2, hugeHeap))
+	advise(0, hugeHeap, unix.MADV_HUGEPAGE)
+	// So small a heap is collected sooner by one processor than the others can be woken.
+	processors := runtime.GOMAXPROCS(1)
 	runtime.GC()
+	runtime.GOMAXPROCS(processors)
+	go take(min(4*hugePage+inputSize/2, hugeHeap))
 	runtime.KeepAlive(probe)
 	runtime.KeepAlive(rest)
 }
@@ -57,14 +61,6 @@ func take(end int64) {
 		if advise(offset, hugePage, unix.MADV_POPULATE_WRITE); time.Since(began) > slowFault {
 			slow.Store(true)
 		}
-	}
-}
-
-// ExpectShortWork asks for huge pages for all of the heap that is to come, unless the very first was slow. Even if some are slow,
-// they are then at hand for the next compile.
-func ExpectShortWork() {
-	if taken.Load() > hugePage {
-		advise(0, hugeHeap, unix.MADV_HUGEPAGE)
 	}
 }
 

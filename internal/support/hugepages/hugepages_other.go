@@ -5,8 +5,5 @@ package hugepages
 // Use does nothing on this system.
 func Use(int64) {}
 
-// ExpectShortWork does nothing on this system.
-func ExpectShortWork() {}
-
 // ExpectLongWork does nothing on this system.
 func ExpectLongWork(int64) {}
