@@ -39,7 +39,7 @@ func addressOf(block []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.Slic
 // It allocates a block, gives the advice for that, and frees it for the allocations that follow.
 func Use(inputSize int64) {
 	// The huge page that the heap has reached is already made of small ones, so its rest is passed over.
-	const probeSize = 64 << 10
+	const probeSize = 128 << 10 // a smaller one would come from a cache, and not from the end of the heap
 	probe := make([]byte, probeSize)
 	rest := make([]byte, -(addressOf(probe)+probeSize)%hugePage)
 	start.Store((addressOf(make([]byte, hugeHeap+hugePage)) + hugePage - 1) &^ (hugePage - 1))
