@@ -16,7 +16,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/bridge"
 	"github.com/lathe-ir/lathe/internal/codegen/driver"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
-	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/optimize/expand"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/reader"
@@ -98,16 +97,6 @@ const (
 	OptimizeNever
 )
 
-// Compression is a way to compress sections.
-type Compression uint8
-
-// The choices.
-const (
-	Uncompressed Compression = iota
-	Zlib
-	Zstandard
-)
-
 // Options controls a compile. The zero value asks for a position-independent object.
 type Options struct {
 	Target          Target
@@ -124,8 +113,8 @@ type Options struct {
 	FunctionSections, DataSections bool
 	// TLSDescriptors has x86-64 code for ELF find a shared library's thread-local variables through descriptors, as AArch64 code always does.
 	TLSDescriptors bool
-	// CompressDebug applies to the debugging sections of an ELF object.
-	CompressDebug Compression
+	// CompressDebug compresses the debugging sections of an ELF object, with zlib.
+	CompressDebug bool
 	// SplitDebugName, if not empty, splits the DWARF 5 of an ELF object: the linker copies only lines and addresses, and a debugger
 	// finds the rest in the file of this name. SplitDebug takes that .dwo file. If it is nil, the object holds both parts.
 	SplitDebugName string
@@ -247,9 +236,8 @@ func (o *Options) compile(s *driver.Session, backends bridge.Backends, input bri
 }
 
 func (o *Options) run(ctx context.Context, backends bridge.Backends, input bridge.Input, output machine.Output) error {
-	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll || o.Contraction > ContractOff || o.Optimize > OptimizeNever ||
-		o.CompressDebug > Zstandard {
-		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel, FramePointer, Contraction, Optimize and CompressDebug is out of range")
+	if o.Jobs < 0 || o.Format > SharedLibrary || o.RelocationModel > Static || o.CodeModel > Medium || o.FramePointer > FramePointerAll || o.Contraction > ContractOff || o.Optimize > OptimizeNever {
+		return errors.New("one of the options Jobs, Format, RelocationModel, CodeModel, FramePointer, Contraction and Optimize is out of range")
 	}
 	s := &driver.Session{
 		Context: ctx, Jobs: cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)), Log: cmp.Or(o.Log, io.Discard),
@@ -263,7 +251,7 @@ func (o *Options) run(ctx context.Context, backends bridge.Backends, input bridg
 		// Whoever asks about a loop that they wrote in SSA form means that loop.
 		s.Optimization.AsWritten, s.Optimization.Restart = true, output.Sink.Restart
 	}
-	output.CompressDebug, output.ListSignificant, output.StackUsage = object.Compression(o.CompressDebug), o.AddressSignificance, o.StackUsage
+	output.CompressDebug, output.ListSignificant, output.StackUsage = o.CompressDebug, o.AddressSignificance, o.StackUsage
 	output.SplitDebugName, output.SplitDebug = o.SplitDebugName, o.SplitDebug
 	build := o.compile
 	if o.Format >= Executable && output.Writer != nil {

@@ -45,7 +45,7 @@ const (
 		-mrelax-relocations=no --crel --gsframe -msse2avx -msave-temp-labels -fms-hotpatch -fjmc -fthinlto-index=* -fwhole-program-vtables
 		-fsanitize-cfi* -gdwarf64 -gembed-source -debug-info-macro -gpubnames -gcodeview
 		-exception-model=sjlj -exception-model=wasm -mllvm
-		-dwarf-version=2 -dwarf-version=3`
+		--compress-debug-sections=zstd -dwarf-version=2 -dwarf-version=3`
 )
 
 func listed(list, arg string) bool {
@@ -66,6 +66,8 @@ func spelling(arg, value string) string {
 		return "-fdebug-macro"
 	case "-dwarf-version":
 		return "-gdwarf-" + setting
+	case "--compress-debug-sections":
+		return "-gz=" + setting
 	}
 	return arg
 }
@@ -139,9 +141,7 @@ func (s *settings) readSwitch(arg string) {
 	case "-faddrsig":
 		s.AddressSignificance = true
 	case "--compress-debug-sections=zlib":
-		s.CompressDebug = lathe.Zlib
-	case "--compress-debug-sections=zstd":
-		s.CompressDebug = lathe.Zstandard
+		s.CompressDebug = true
 	case "-enable-tlsdesc":
 		s.TLSDescriptors = true
 	case "-ffunction-sections":

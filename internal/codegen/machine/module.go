@@ -54,7 +54,7 @@ type Output struct {
 	// Writer takes the object file or the assembly.
 	Writer io.Writer
 	// CompressDebug and ListSignificant are passed on to the object.File that is written.
-	CompressDebug   object.Compression
+	CompressDebug   bool
 	ListSignificant bool
 	// SplitDebugName, if not empty, is where a debugger will find the debug information that needs no linking.
 	// SplitDebug takes that as a file of its own. If it is nil, that stays in the object.

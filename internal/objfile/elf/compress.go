@@ -5,33 +5,16 @@ import (
 	"compress/zlib"
 	"debug/elf"
 	"encoding/binary"
-	"io"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 )
 
-// compressor is a stream that can be used again.
-type compressor interface {
-	io.WriteCloser
-	Reset(w io.Writer)
-}
-
-func newCompressor(method object.Compression) (compressor, elf.CompressionType) {
-	if method == object.Zlib {
-		return zlib.NewWriter(nil), elf.COMPRESS_ZLIB
-	}
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1)) // only a bad option fails
-	return encoder, elf.COMPRESS_ZSTD
-}
-
-// compressDebugSections compresses each debugging section that gets smaller by it. Its relocations still count in the
+// compressDebugSections deflates each debugging section that gets smaller by it. Its relocations still count in the
 // bytes as they were.
 func (e *writer) compressDebugSections() {
 	const headerAlign = 8
-	compressor, method := newCompressor(e.file.CompressDebug)
+	compressor := zlib.NewWriter(nil)
 	for i := range e.sections {
 		s := &e.sections[i]
 		if s.source == nil || !strings.HasPrefix(s.source.Name, ".debug_") || s.source.Flags&object.Loaded != 0 {
@@ -39,7 +22,7 @@ func (e *writer) compressDebugSections() {
 		}
 		// Writes to memory cannot fail.
 		var packed bytes.Buffer
-		_ = binary.Write(&packed, binary.LittleEndian, elf.Chdr64{Type: uint32(method), Size: s.Size, Addralign: s.Addralign})
+		_ = binary.Write(&packed, binary.LittleEndian, elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: s.Size, Addralign: s.Addralign})
 		compressor.Reset(&packed)
 		out := object.NewOutput(compressor, s.source.Size)
 		out.PutSection(s.source, e.file.Arch)

@@ -69,7 +69,7 @@ func Write(w io.Writer, f *object.File, machine *Machine) error {
 	if f.ListSignificant {
 		e.addSignificanceTable(significant)
 	}
-	if f.CompressDebug != object.Uncompressed {
+	if f.CompressDebug {
 		e.compressDebugSections()
 	}
 	e.sections[namesIndex].table = e.names

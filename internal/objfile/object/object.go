@@ -28,19 +28,9 @@ type File struct {
 	LinkerOptions [][]string
 	// CompressDebug asks for compressed debugging sections, and ListSignificant for a table of the symbols whose
 	// addresses matter, in the formats that have those.
-	CompressDebug   Compression
+	CompressDebug   bool
 	ListSignificant bool
 }
-
-// Compression is a way to compress sections.
-type Compression uint8
-
-// The choices.
-const (
-	Uncompressed Compression = iota
-	Zlib
-	Zstandard
-)
 
 // NewFile returns an empty file with room for that many symbols and sections.
 func NewFile(symbols, sections int) *File {
