@@ -200,7 +200,7 @@ func (p *Passes) canHoist(l *Loop, inst *ir.Instruction, always bool) bool {
 		}
 	case op == ir.OpCall:
 		// A call that may never return must not pass anything that can be seen.
-		if !p.isPureCall(l, inst) || !p.F.Continues(inst) && !(always && p.sure && p.straight) {
+		if first := always && p.sure && p.straight; !p.isPureCall(l, inst) || !first && !p.F.Continues(inst) {
 			return false
 		}
 	case !analysis.IsComputation(op):
