@@ -115,7 +115,8 @@ var generic = []string{
 var (
 	// particular matches a word of a name or string, such as the ELF of "writeELF".
 	particular = regexp.MustCompile(`^(?i:x86|x87|amd64|aarch64|arm64|elf|coff|macho|sse\d*|avx\d*|rex|[xyz]mm\d*|r[abcd]x|r[sb]p|neon|ehdr|lbss|ldata|lrodata)$`)
-	// gnuWord matches what only the assembler may name, since it reads the syntax of GNU as for any processor.
+	// gnuWord matches what only the assembler may name, since it reads the syntax of GNU as for any processor, and the
+	// writer of DWARF's tables of names, which GNU defined.
 	gnuWord  = regexp.MustCompile(`^(?i:gnu|[dq]words?)$`)
 	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+\d*|[A-Z]+\d*`)
 	// typeName matches the IR's own name for the 80-bit float, which any pass may meet.
@@ -136,7 +137,7 @@ func TestGenericPackagesNameNoTarget(t *testing.T) {
 		s.Init(file, source, nil, 0)
 		for pos, kind, text := s.Scan(); kind != token.EOF; pos, kind, text = s.Scan() {
 			words := nameWord.FindAllString(typeName.ReplaceAllString(text, ""), -1)
-			isGNU := slices.ContainsFunc(words, gnuWord.MatchString) && !within(name, "internal/asm/assembler")
+			isGNU := slices.ContainsFunc(words, gnuWord.MatchString) && !within(name, "internal/asm/assembler") && name != "internal/objfile/dwarf/names.go"
 			if kind != token.INT && (isGNU || slices.ContainsFunc(words, particular.MatchString)) {
 				t.Errorf("%s: %s belongs to one target or object format", file.Position(pos), text)
 			}

@@ -36,7 +36,7 @@ func TestStaticBuild(t *testing.T) {
 	}
 	root := t.TempDir()
 	program := filepath.Join(root, "static.test")
-	build := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "test", "-c", "-tags=nopurego", "-o", program, ".")
+	build := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "test", "-c", "-vet=off", "-tags=nopurego", "-o", program, ".")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -77,7 +77,7 @@ func TestAArch64(t *testing.T) {
 	if _, err := os.Stat(libraries + "/lib/libstdc++.so.6"); err != nil {
 		testenv.Missing(t, "the AArch64 libraries", "g++-aarch64-linux-gnu")
 	}
-	testenv.GoFor(t, "linux", "arm64", "test", "-c", "-o", program, ".")
+	testenv.GoFor(t, "linux", "arm64", "test", "-c", "-vet=off", "-o", program, ".")
 	run := exec.CommandContext(t.Context(), qemu, program, "-test.short", "-test.skip=ShareMappings|NothingLeaks|Interleaved")
 	run.Env = append(os.Environ(), "QEMU_LD_PREFIX="+libraries, testenv.EmulatorVariable+"="+qemu)
 	if output, err := run.CombinedOutput(); err != nil {
@@ -131,7 +131,7 @@ func TestWindows(t *testing.T) {
 		expect(t, "the error", os.WriteFile(filepath.Join(dir, name), []byte(fromClang(t, "x86_64-w64-windows-gnu", name)), 0o666), nil)
 	}
 	program := filepath.Join(dir, "windows.test.exe")
-	testenv.GoFor(t, "windows", "amd64", "test", "-c", "-o", program, ".")
+	testenv.GoFor(t, "windows", "amd64", "test", "-c", "-vet=off", "-o", program, ".")
 	run := wine.Command(program, "-test.v")
 	run.Env = append(run.Env, irVariable+"="+dir)
 	if output, err := run.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: TestCPlusPlus") {

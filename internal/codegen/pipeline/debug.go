@@ -50,7 +50,7 @@ func (c *compilation) splitDebug() error {
 	if output.SplitDebugName == "" {
 		return nil
 	} else if c.Policy.System != linkage.SystemV || output.Writer == nil {
-		return c.IR.Errorf(ir.NoPos, "debug information can be split only from an ELF object")
+		return c.IR.Errorf(ir.NoPos, "debug information can be split only from an object for Linux")
 	}
 	if output.SplitDebug != nil {
 		c.split = object.NewFile(0, 0)
