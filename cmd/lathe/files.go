@@ -196,10 +196,6 @@ func (o *output) finish(err error) error {
 	if err = cmp.Or(err, o.explain(o.file.Close())); o.inPlace {
 		return err
 	}
-	if err == nil && o.old != nil {
-		// Renaming over a file makes ext4 start writing the new one out, which takes longer than a small compile's merge.
-		_ = os.Remove(o.target) // if it is still there, the rename says why
-	}
 	if err == nil {
 		err = o.explain(os.Rename(o.file.Name(), o.target))
 	}
