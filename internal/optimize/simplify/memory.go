@@ -177,7 +177,7 @@ func (w *Walker) simplifyLoad(load *ir.Instruction) *ir.Value {
 		f.SplitAccess(load)
 		return load.AsValue()
 	}
-	if w.ruleOutNull(load, &l) {
+	if w.ruleOutNull(load) {
 		return load.AsValue()
 	} else if v := w.loadEachWay(load, &l); v != nil {
 		return v
@@ -208,10 +208,10 @@ func (w *Walker) learnAccessed(l *analysis.Location) {
 
 // ruleOutNull decides the condition of a select that gives a load either null or an address, which is what is left of an
 // unchecked unwrap. The condition's other users gain too, if the load is sure to follow it.
-func (w *Walker) ruleOutNull(load *ir.Instruction, l *analysis.Location) bool {
+func (w *Walker) ruleOutNull(load *ir.Instruction) bool {
 	const farthest = 16
 	choice := edit.Made(load.Pointer(), ir.OpSelect)
-	if choice == nil || choice.Operand(1).IsZero() == choice.Operand(2).IsZero() || !analysis.NullIsInvalid(l.Root.Type(), w.f.Body) {
+	if choice == nil || choice.Operand(1).IsZero() == choice.Operand(2).IsZero() || !analysis.NullIsInvalid(choice.Type(), w.f.Body) {
 		return false
 	}
 	holds := choice.Operand(2).IsZero()
