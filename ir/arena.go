@@ -102,7 +102,7 @@ type arena struct {
 	ints        slab[int32]
 	attachments slab[attachment]
 	records     slab[DebugRecord]
-	metadata    slab[Metadata]
+	metadata    slab[valueMetadata]
 }
 
 func (a *arena) reset() {

@@ -69,12 +69,7 @@ func (m *Mapper) Node(md *Metadata) *Metadata {
 	for len(m.unfilled) > 0 { // debug graphs are too deep to recurse over
 		twin := m.unfilled[len(m.unfilled)-1]
 		m.unfilled = m.unfilled[:len(m.unfilled)-1]
-		for i, operand := range twin.operands {
-			twin.operands[i] = m.shell(operand)
-		}
-		for i := range twin.fields {
-			twin.fields[i].Node = m.shell(twin.fields[i].Node)
-		}
+		twin.mapReferences(m.shell)
 		if m.AdjustNode != nil {
 			m.AdjustNode(twin)
 		}
@@ -97,9 +92,7 @@ func (m *Mapper) shell(md *Metadata) *Metadata {
 		return image
 	}
 	if image = md; m.CopyNode(md) {
-		image = &Metadata{
-			kind: md.Kind(), distinct: md.distinct, text: md.text, operands: slices.Clone(md.operands), fields: slices.Clone(md.fields),
-		}
+		image = &Metadata{kind: md.Kind(), distinct: md.distinct, class: md.class, data: md.data, size: md.size}
 		m.unfilled = append(m.unfilled, image)
 	}
 	if m.nodes == nil {

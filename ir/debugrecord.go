@@ -57,12 +57,12 @@ func (r *DebugRecord) OperandRef(which RecordOperand) MetadataRef { return r.ope
 
 // SetOperand sets one of the record's operands.
 func (r *DebugRecord) SetOperand(which RecordOperand, ref MetadataRef) {
-	if r.operands[which] = ref; which != RecordValue || ref.node == nil || ref.node.lazy != nil {
+	if r.operands[which] = ref; which != RecordValue {
 		return
 	}
 	r.own(ref.node)
-	if ref.node.kind == MetadataArgList {
-		for _, value := range ref.node.operands {
+	if ref.node.is(MetadataArgList) {
+		for _, value := range ref.node.operands() {
 			r.own(value)
 		}
 	}
@@ -70,8 +70,8 @@ func (r *DebugRecord) SetOperand(which RecordOperand, ref MetadataRef) {
 
 // own lets the record be found from a local value. Metadata that wraps a constant may be shared, so it is not written to.
 func (r *DebugRecord) own(md *Metadata) {
-	if md != nil && md.lazy == nil && md.watcher.value != nil && md.watcher.value.IsLocal() {
-		md.watcher.record = r
+	if md.is(MetadataValue) && md.watcher().value != nil && md.watcher().value.IsLocal() {
+		md.watcher().record = r
 	}
 }
 

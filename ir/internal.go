@@ -1,7 +1,10 @@
 package ir
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir/internal/spelling"
 )
@@ -31,8 +34,36 @@ func (internals) SetSource(m *Module, source lazySource, text []byte) {
 // SetLazyBody says that the module's source holds a function's body. The key is the source's own, and the size is positive.
 func (internals) SetLazyBody(f *Function, key, size int) { f.bodyKey, f.bodySize = key, size }
 
-// NewLazyNode makes a node whose content the module's source loads when it is first needed.
-func (internals) NewLazyNode(m *Module, number int) *Metadata { return m.newLazyNode(number) }
+// LeaveUnread makes md, which is zero, a node whose content the module's source loads when it is first needed.
+// The serial number is one that no other node of the source has, and should be small.
+func (internals) LeaveUnread(md *Metadata, m *Module, number int, serial uint32) {
+	md.leaveUnread(m, number, serial)
+}
+
+// SerialOf returns the module whose source a node is from and its serial number there, or nil. It reads nothing.
+func (internals) SerialOf(md *Metadata) (*Module, uint32) {
+	if md == nil {
+		return nil, 0
+	}
+	return md.module, md.serial
+}
+
+// PackNode returns the content of a specialised node, and what [Metadata.Check] would say of it. It does not keep the slice.
+func (internals) PackNode(class string, fields []Field) (Metadata, error) {
+	if class == "DIExpression" {
+		fields = slices.Clone(fields)
+	}
+	return specialized(class, fields), checkFields(class, fields)
+}
+
+// NodeOf returns the content of a node of any class but DIExpression. It keeps the record.
+func (internals) NodeOf(class di.Class, record debugRecord) Metadata { return withClass(class, record) }
+
+// ClassOf is [Metadata.Class] as a number.
+func (internals) ClassOf(md *Metadata) di.Class { return md.debugClass() }
+
+// RecordOf is [Metadata.Fields] with nothing spelled out. It is empty for a DIExpression.
+func (internals) RecordOf(md *Metadata) debugRecord { return md.record() }
 
 // LazyRef returns a reference to the node that the module's source has for a number.
 func (internals) LazyRef(number int) MetadataRef { return lazyRef(number) }

@@ -1,5 +1,9 @@
 package ir
 
+import (
+	"github.com/lathe-ir/lathe/internal/support/di"
+)
+
 // A Location is what a DILocation holds.
 type Location struct {
 	Line, Column     int
@@ -12,7 +16,7 @@ type Location struct {
 // If it comes from the module's source and is not valid, [Module.MetadataError] says so from then on.
 func (m *Module) Location(ref MetadataRef) Location {
 	at := m.readLocation(ref)
-	if fromSource := ref.number != 0 || ref.node != nil && ref.node.lazy != nil; fromSource && !isLocalScope(at.Scope) {
+	if fromSource := ref.number != 0 || ref.node.isFromSource(); fromSource && !isLocalScope(at.Scope) {
 		m.noteLazyError(m.Errorf(NoPos, "a debug location must be a DILocation whose scope is a subprogram or lexical block"))
 	}
 	return at
@@ -29,31 +33,35 @@ func (m *Module) readLocation(ref MetadataRef) Location {
 		}
 	}
 	var at Location
-	fields := m.Resolve(ref).Fields()
-	for i := range fields {
-		switch f := &fields[i]; f.Name {
-		case "line":
-			at.Line = int(f.Int)
-		case "column":
-			at.Column = int(f.Int)
-		case "scope":
-			at.Scope = f.Node
-		case "inlinedAt":
-			at.InlinedAt = f.Node
+	record := m.Resolve(ref).record()
+	for i := range record {
+		switch f := &record[i]; f.Key {
+		case di.Line:
+			at.Line = int(f.Int())
+		case di.Column:
+			at.Column = int(f.Int())
+		case di.Scope:
+			at.Scope = f.Node()
+		case di.InlinedAt:
+			at.InlinedAt = f.Node()
 		}
 	}
 	return at
 }
 
+// newNode keeps 32 bits of the line and column, as LLVM does.
 func (at Location) newNode() *Metadata {
-	fields := []Field{
-		{Name: "line", Kind: FieldUint, Int: uint64(at.Line)}, {Name: "column", Kind: FieldUint, Int: uint64(at.Column)},
-		{Name: "scope", Node: at.Scope}, {Name: "inlinedAt", Node: at.InlinedAt},
+	both := &struct {
+		Metadata
+		fields [4]packedField
+	}{fields: [...]packedField{
+		di.NewNumber[Metadata](di.Line, di.HoldsUint, uint32(at.Line)), di.NewNumber[Metadata](di.Column, di.HoldsUint, uint32(at.Column)),
+		di.NewNode(di.Scope, at.Scope), di.NewNode(di.InlinedAt, at.InlinedAt),
+	}}
+	if both.Metadata = withClass(di.ClassLocation, both.fields[:]); at.InlinedAt == nil {
+		both.size--
 	}
-	if at.InlinedAt == nil {
-		fields = fields[:3]
-	}
-	return NewSpecialized("DILocation", fields...)
+	return &both.Metadata
 }
 
 // inlinedAt returns what a location gives for that.
@@ -68,7 +76,7 @@ func (m *Module) inlinedAt(ref MetadataRef) *Metadata {
 func (m *Module) madeCallSite(ref MetadataRef) *Metadata {
 	if m.unread(ref).node == nil {
 		return nil
-	} else if site := m.inlinedAt(ref); site != nil && site.lazy == nil {
+	} else if site := m.inlinedAt(ref); site != nil && !site.isFromSource() {
 		return site
 	}
 	return nil
@@ -86,8 +94,8 @@ func (m *Module) withInlinedAt(ref MetadataRef, call *Metadata) MetadataRef {
 
 // unread returns a reference by number for a node that is still only in the module's source.
 func (m *Module) unread(ref MetadataRef) MetadataRef {
-	if md := ref.node; ref.number == 0 && md != nil && !md.IsLoaded() && md.lazy.module == m {
-		return lazyRef(md.lazy.number)
+	if md := ref.node; ref.number == 0 && md != nil && !md.IsLoaded() && md.module == m {
+		return lazyRef(md.number)
 	}
 	return ref
 }

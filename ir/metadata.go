@@ -2,9 +2,11 @@ package ir
 
 import (
 	"cmp"
-	"slices"
-	"sync"
+	"runtime"
 	"sync/atomic"
+	"unsafe"
+
+	"github.com/lathe-ir/lathe/internal/support/di"
 )
 
 // MetadataKind tells the kinds of [Metadata] apart.
@@ -27,60 +29,63 @@ const (
 type Metadata struct {
 	kind     MetadataKind
 	distinct bool
-	text     string // a string's text, or a specialised node's class
-	operands []*Metadata
-	fields   []Field
-	watcher  watcher // holds a value
-	lazy     *lazyNode
-}
-
-type lazyNode struct {
-	once   sync.Once
-	read   atomic.Bool
+	class    di.Class
+	// state is read atomically. Until it is ready, so may be none of the fields above, nor size and data.
+	state uint32
+	// data is a string's bytes, a value's watcher, a list's operands, or a specialised node's content. See debugnode.go.
+	data unsafe.Pointer
+	size uint32
+	// These are for a node from a module's source. The serial numbers of its nodes are small, and so can index a table.
+	serial uint32
 	module *Module
 	number int
 }
 
-// FieldKind tells what a [Field] holds.
-type FieldKind uint8
-
-// The kinds of field.
+// The states of a node.
 const (
-	FieldMetadata FieldKind = iota // Node, which is nil for null
-	FieldUint                      // Int
-	FieldInt                       // Int, as a signed number
-	FieldBool                      // Int
-	FieldString                    // Text
-	FieldSymbol                    // Text as it is written (DW_TAG_member, DIFlagA | DIFlagB, a very wide integer), and its number in Int
-	FieldList                      // Node is a tuple that is written without its "!"
+	nodeReady = iota
+	nodeUnread
+	nodeFilling
 )
 
-// A Field is one "name: value" of a specialised node. Those of a DIExpression have no names.
-type Field struct {
-	Name string
-	Kind FieldKind
-	Int  uint64
-	Text string
-	Node *Metadata
+// valueMetadata is the memory of metadata that wraps a value.
+type valueMetadata struct {
+	Metadata
+	watcher watcher
+}
+
+func (both *valueMetadata) init() *Metadata {
+	both.kind, both.data = MetadataValue, unsafe.Pointer(&both.watcher)
+	return &both.Metadata
+}
+
+// These give the content of metadata that is in memory, and of the right kind.
+
+func (md *Metadata) text() string          { return unsafe.String((*byte)(md.data), md.size) }
+func (md *Metadata) watcher() *watcher     { return (*watcher)(md.data) }
+func (md *Metadata) operands() []*Metadata { return unsafe.Slice((**Metadata)(md.data), md.size) }
+
+func holding[T any](kind MetadataKind, items []T) Metadata {
+	return Metadata{kind: kind, data: unsafe.Pointer(unsafe.SliceData(items)), size: uint32(len(items))}
+}
+
+func (md *Metadata) isFromSource() bool { return md != nil && md.module != nil }
+
+// is reports whether md is of a kind that the source never leaves unread.
+func (md *Metadata) is(kind MetadataKind) bool {
+	return md != nil && md.module == nil && md.kind == kind
 }
 
 // NewString makes a metadata string.
-func NewString(text string) *Metadata { return &Metadata{kind: MetadataString, text: text} }
+func NewString(text string) *Metadata {
+	return &Metadata{kind: MetadataString, data: unsafe.Pointer(unsafe.StringData(text)), size: uint32(len(text))}
+}
 
 // NewTuple makes the node !{operands}. A nil operand is null. It keeps the slice.
-func NewTuple(operands ...*Metadata) *Metadata {
-	return &Metadata{kind: MetadataTuple, operands: operands}
-}
+func NewTuple(operands ...*Metadata) *Metadata { return new(holding(MetadataTuple, operands)) }
 
 // NewArgList makes !DIArgList(values). It keeps the slice.
-func NewArgList(values ...*Metadata) *Metadata {
-	return &Metadata{kind: MetadataArgList, operands: values}
-}
-
-// NewSpecialized makes a node of a class such as "DILocation". It keeps the slice.
-func NewSpecialized(class string, fields ...Field) *Metadata {
-	return &Metadata{kind: MetadataSpecialized, text: class, fields: fields}
-}
+func NewArgList(values ...*Metadata) *Metadata { return new(holding(MetadataArgList, values)) }
 
 // NewValueMetadata wraps a value. The metadata follows the value when it is replaced, and holds
 // poison once it is erased.
@@ -93,17 +98,16 @@ func NewValueMetadata(v *Value) *Metadata {
 		m.shared.Lock()
 		defer m.shared.Unlock()
 	}
-	md := &Metadata{kind: MetadataValue}
-	md.watcher.watch(v)
+	md := new(valueMetadata).init()
+	md.watcher().watch(v)
 	return md
 }
 
 // NewValueMetadata is like the function of that name, but the result lives only as long as the body's instructions.
 func (b *Body) NewValueMetadata(v *Value) *Metadata {
-	md := b.metadata.one()
-	md.kind, md.watcher.value = MetadataValue, v
-	if b.resident || v.IsLocal() {
-		md.watcher.watch(v)
+	md := b.metadata.one().init()
+	if md.watcher().value = v; b.resident || v.IsLocal() {
+		md.watcher().watch(v)
 	}
 	return md
 }
@@ -111,15 +115,15 @@ func (b *Body) NewValueMetadata(v *Value) *Metadata {
 // mapLocalMetadata copies a value or argument list into the body. Other metadata is shared.
 func (b *Body) mapLocalMetadata(md *Metadata, image func(*Value) *Value) *Metadata {
 	switch {
-	case md == nil || md.lazy != nil:
+	case md == nil || md.isFromSource():
 	case md.kind == MetadataValue:
-		if v := image(md.watcher.value); v != nil {
+		if v := image(md.watcher().value); v != nil {
 			return b.NewValueMetadata(v)
 		}
-		return b.NewValueMetadata(Poison(md.watcher.value.typ))
+		return b.NewValueMetadata(Poison(md.watcher().value.typ))
 	case md.kind == MetadataArgList:
-		values := make([]*Metadata, len(md.operands))
-		for i, value := range md.operands {
+		values := make([]*Metadata, len(md.operands()))
+		for i, value := range md.operands() {
 			values[i] = b.mapLocalMetadata(value, image)
 		}
 		return NewArgList(values...)
@@ -129,26 +133,21 @@ func (b *Body) mapLocalMetadata(md *Metadata, image func(*Value) *Value) *Metada
 
 // watchGlobals makes a detached body's value or argument list follow the globals that it names.
 func (md *Metadata) watchGlobals() {
-	if md == nil || md.lazy != nil {
+	if md == nil || md.isFromSource() {
 		return
 	}
 	if md.kind == MetadataArgList {
-		for _, value := range md.operands {
+		for _, value := range md.operands() {
 			value.watchGlobals()
 		}
-	} else if md.kind == MetadataValue && md.watcher.prev == nil && md.watcher.value.state&hasUseList != 0 {
-		md.watcher.watch(md.watcher.value)
+	} else if md.kind == MetadataValue && md.watcher().prev == nil && md.watcher().value.state&hasUseList != 0 {
+		md.watcher().watch(md.watcher().value)
 	}
 }
 
-// newLazyNode makes a node whose content the module's source gives when it is first needed.
-func (m *Module) newLazyNode(number int) *Metadata {
-	both := &struct {
-		Metadata
-		state lazyNode
-	}{state: lazyNode{module: m, number: number}}
-	both.lazy = &both.state
-	return &both.Metadata
+// leaveUnread makes md a node whose content the module's source gives when it is first needed.
+func (md *Metadata) leaveUnread(m *Module, number int, serial uint32) {
+	md.state, md.module, md.number, md.serial = nodeUnread, m, number, serial
 }
 
 // nullMetadata stands in for a nil receiver. Nothing writes to it.
@@ -158,33 +157,37 @@ func (md *Metadata) loaded() *Metadata {
 	if md == nil {
 		return &nullMetadata
 	}
-	if md.lazy != nil {
-		md.lazy.once.Do(md.load)
+	if atomic.LoadUint32(&md.state) != nodeReady {
+		md.load()
 	}
 	return md
 }
 
+// load holds no lock while it reads. If two goroutines read a node at once, the first to finish fills it.
 func (md *Metadata) load() {
-	md.lazy.read.Store(true)
-	m := md.lazy.module
-	content, err := m.lazy.LoadNode(md.lazy.number)
+	content, err := md.module.lazy.LoadNode(md.number)
 	if err != nil {
-		content = *NewTuple()
-		m.noteLazyError(err)
+		content = Metadata{kind: MetadataTuple}
+		md.module.noteLazyError(err)
 	}
-	md.kind, md.distinct, md.text = content.kind, content.distinct, content.text
-	md.operands, md.fields = content.operands, content.fields
+	if atomic.CompareAndSwapUint32(&md.state, nodeUnread, nodeFilling) {
+		md.kind, md.distinct, md.class, md.data, md.size = content.kind, content.distinct, content.class, content.data, content.size
+		atomic.StoreUint32(&md.state, nodeReady)
+	}
+	for !md.IsLoaded() {
+		runtime.Gosched()
+	}
 }
 
 // IsLoaded reports whether md is in memory. It is false for nil, and for a node that nobody has looked into yet.
-func (md *Metadata) IsLoaded() bool { return md != nil && (md.lazy == nil || md.lazy.read.Load()) }
+func (md *Metadata) IsLoaded() bool { return md != nil && atomic.LoadUint32(&md.state) == nodeReady }
 
 // Kind returns the kind of metadata.
 func (md *Metadata) Kind() MetadataKind { return md.loaded().kind }
 
 // IsNode reports whether md is a tuple or specialised node.
 func (md *Metadata) IsNode() bool {
-	return md != nil && (md.lazy != nil || md.kind == MetadataTuple || md.kind == MetadataSpecialized)
+	return md != nil && (md.isFromSource() || md.kind == MetadataTuple || md.kind == MetadataSpecialized)
 }
 
 // IsDistinct reports whether the node is never merged with an equal one.
@@ -193,21 +196,21 @@ func (md *Metadata) IsDistinct() bool { return md.loaded().distinct }
 // SetDistinct says whether the node is never merged with an equal one.
 func (md *Metadata) SetDistinct(distinct bool) { md.loaded().distinct = distinct }
 
-func (md *Metadata) textOf(kind MetadataKind) string {
-	if md = md.loaded(); md.kind == kind {
-		return md.text
+// Text returns the text of a metadata string.
+func (md *Metadata) Text() string {
+	if md.Kind() == MetadataString {
+		return md.text()
 	}
 	return ""
 }
 
-// Text returns the text of a metadata string.
-func (md *Metadata) Text() string { return md.textOf(MetadataString) }
-
-// Class returns a specialised node's class, such as "DISubprogram".
-func (md *Metadata) Class() string { return md.textOf(MetadataSpecialized) }
-
 // Value returns the value that md wraps, or nil.
-func (md *Metadata) Value() *Value { return md.loaded().watcher.value }
+func (md *Metadata) Value() *Value {
+	if md.Kind() == MetadataValue {
+		return md.watcher().value
+	}
+	return nil
+}
 
 // IntValue returns the sign-extended integer constant that md wraps.
 func (md *Metadata) IntValue() (int64, bool) {
@@ -218,7 +221,12 @@ func (md *Metadata) IntValue() (int64, bool) {
 }
 
 // Operands returns the operands of a tuple or argument list, which the caller must not change.
-func (md *Metadata) Operands() []*Metadata { return md.loaded().operands }
+func (md *Metadata) Operands() []*Metadata {
+	if kind := md.Kind(); kind == MetadataTuple || kind == MetadataArgList {
+		return md.operands()
+	}
+	return nil
+}
 
 // Operand returns operand i of a tuple or argument list, or nil if there is none.
 func (md *Metadata) Operand(i int) *Metadata {
@@ -229,37 +237,7 @@ func (md *Metadata) Operand(i int) *Metadata {
 }
 
 // SetOperand changes operand i of a tuple.
-func (md *Metadata) SetOperand(i int, operand *Metadata) { md.loaded().operands[i] = operand }
-
-// Fields returns the fields written in a specialised node, which the caller must not change.
-func (md *Metadata) Fields() []Field { return md.loaded().fields }
-
-func (md *Metadata) fieldIndex(name string) int {
-	fields := md.Fields()
-	for i := range fields {
-		if fields[i].Name == name {
-			return i
-		}
-	}
-	return -1
-}
-
-// Field returns a field of a specialised node. One that is absent is zero, with an empty name.
-func (md *Metadata) Field(name string) Field {
-	if i := md.fieldIndex(name); i >= 0 {
-		return md.fields[i]
-	}
-	return Field{}
-}
-
-// SetField adds or replaces a field of a specialised node.
-func (md *Metadata) SetField(f Field) {
-	if i := md.fieldIndex(f.Name); i >= 0 {
-		md.fields[i] = f
-	} else {
-		md.fields = append(slices.Clip(md.fields), f)
-	}
-}
+func (md *Metadata) SetOperand(i int, operand *Metadata) { md.Operands()[i] = operand }
 
 // metadataOperand is metadata as the argument of an intrinsic.
 type metadataOperand struct {

@@ -72,19 +72,19 @@ func (p *printer) metadataContent(md *Metadata) {
 		p.text("null")
 	case MetadataString:
 		p.text("!")
-		p.quoted(md.text)
+		p.quoted(md.text())
 	case MetadataValue:
 		p.typedOperand(md.Value())
 	case MetadataTuple:
-		p.metadataList("!{", md.operands, "}")
+		p.metadataList("!{", md.operands(), "}")
 	case MetadataArgList:
-		p.metadataList("!DIArgList(", md.operands, ")")
+		p.metadataList("!DIArgList(", md.operands(), ")")
 	case MetadataSpecialized:
-		p.metadataName(md.text)
+		p.metadataName(md.Class())
 		p.text("(")
-		for i := range md.fields {
+		for i, f := range md.Fields() {
 			p.comma(i)
-			p.field(&md.fields[i])
+			p.field(&f)
 		}
 		p.text(")")
 	}

@@ -17,9 +17,9 @@ type lazySource interface {
 	// NewBodyDecoder returns a decoder for use by one goroutine.
 	NewBodyDecoder() bodyDecoder
 	// Node returns the metadata of a number that was given to lazyRef, and the same one each time.
-	// It may be an unread node from newLazyNode.
+	// It may be an unread node from leaveUnread.
 	Node(number int) *Metadata
-	// LoadNode reads what a node from newLazyNode holds, and returns it as a new node.
+	// LoadNode reads what a node from leaveUnread holds, and returns it as a new node.
 	// It must not look inside other lazy nodes.
 	LoadNode(number int) (Metadata, error)
 	// Location reads a DILocation without making a node for it. It returns false to have the node read in the usual way.
@@ -155,11 +155,8 @@ func (m *Module) readAllMetadata() {
 		}
 	}
 	for i := 0; i < len(pending); i++ { // the list grows as operands are met
-		for _, operand := range pending[i].Operands() {
-			meet("", operand)
-		}
-		for _, field := range pending[i].Fields() {
-			meet("", field.Node)
+		for md := range pending[i].references {
+			meet("", md)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/ir/internal/debugschema"
 )
 
@@ -14,30 +15,34 @@ func (md *Metadata) Check() error {
 	if md.Kind() != MetadataSpecialized {
 		return nil
 	}
-	class, _ := debugschema.Lookup(md.text)
+	return checkFields(md.Class(), md.Fields())
+}
+
+func checkFields(name string, fields []Field) error {
+	class, code := debugschema.Lookup(name)
 	switch {
 	case class == nil:
-		return fmt.Errorf("unknown kind of metadata node !%s", md.text)
-	case md.text == "DIExpression":
-		return require(!slices.ContainsFunc(md.fields, func(f Field) bool { return f.Name != "" || !f.fits(debugschema.Symbol) }),
+		return fmt.Errorf("unknown kind of metadata node !%s", name)
+	case code == di.ClassExpression:
+		return require(!slices.ContainsFunc(fields, func(f Field) bool { return f.Name != "" || !f.fits(debugschema.Symbol) }),
 			"a DIExpression holds only DWARF operations and unsigned numbers")
 	}
 	var seen uint64
-	for i, at := 0, -1; i < len(md.fields); i++ {
-		field := &md.fields[i]
-		var form debugschema.Form
-		if at, form = class.Find(field.Name, at+1); at < 0 {
+	for i, at := 0, -1; i < len(fields); i++ {
+		field := &fields[i]
+		var known debugschema.Field
+		if at, known = class.Find(field.Name, at+1); at < 0 {
 			return unknownField(class, field.Name)
 		} else if seen>>at&1 != 0 {
-			return fmt.Errorf("the field '%s' of a %s is given twice", field.Name, md.text)
-		} else if !field.fits(form) {
-			return fmt.Errorf("the field '%s' of a %s must be %s", field.Name, md.text, form.Describe())
+			return fmt.Errorf("the field '%s' of a %s is given twice", field.Name, name)
+		} else if form := known.Form &^ debugschema.Always; !field.fits(form) {
+			return fmt.Errorf("the field '%s' of a %s must be %s", field.Name, name, form.Describe())
 		}
 		seen |= 1 << at
 	}
-	for _, name := range class.Needs {
-		if md.fieldIndex(name) < 0 {
-			return fmt.Errorf("a %s needs the field '%s'", md.text, name)
+	for _, key := range class.Needs {
+		if !slices.ContainsFunc(fields, func(f Field) bool { return f.Name == key.String() }) {
+			return fmt.Errorf("a %s needs the field '%s'", name, key)
 		}
 	}
 	return nil
@@ -45,8 +50,8 @@ func (md *Metadata) Check() error {
 
 func unknownField(class *debugschema.Class, name string) error {
 	for _, field := range class.Fields {
-		if name != "" && strings.EqualFold(field.Name, name) {
-			return fmt.Errorf("a %s has no field '%s'; it is spelled '%s'", class.Name, name, field.Name)
+		if name != "" && strings.EqualFold(field.Key.String(), name) {
+			return fmt.Errorf("a %s has no field '%s'; it is spelled '%s'", class.Name, name, field.Key)
 		}
 	}
 	return fmt.Errorf("a %s has no field '%s'", class.Name, name)
@@ -75,18 +80,17 @@ func (f *Field) fits(form debugschema.Form) bool {
 }
 
 func isLocalScope(node *Metadata) bool {
-	class := node.Class()
-	return class == "DISubprogram" || class == "DILexicalBlock" || class == "DILexicalBlockFile"
+	class := node.debugClass()
+	return class == di.ClassSubprogram || class == di.ClassLexicalBlock || class == di.ClassLexicalBlockFile
 }
 
 func isDebugType(node *Metadata) bool { return strings.HasSuffix(node.Class(), "Type") }
 
 // checkReferences checks the classes of the nodes that a node's fields name. It reads those nodes.
 func (md *Metadata) checkReferences() error {
-	for i := range md.fields {
-		field := &md.fields[i]
-		if want := md.wantedInstead(field.Name, field.Node); want != "" && field.Kind == FieldMetadata {
-			return fmt.Errorf("the %s of a %s must be %s", field.Name, md.text, want)
+	for _, field := range md.record() {
+		if want := md.wantedInstead(field.Name(), field.Node()); want != "" && field.Kind == di.HoldsNode {
+			return fmt.Errorf("the %s of a %s must be %s", field.Name(), md.Class(), want)
 		}
 	}
 	return nil
@@ -101,7 +105,7 @@ func (md *Metadata) wantedInstead(field string, node *Metadata) string {
 		return want
 	}
 	if field == "scope" {
-		switch md.text {
+		switch md.Class() {
 		case "DILocation", "DILocalVariable", "DILexicalBlock", "DILexicalBlockFile", "DILabel":
 			return unless(isLocalScope(node), "a subprogram or lexical block")
 		}
@@ -123,7 +127,7 @@ func (md *Metadata) wantedInstead(field string, node *Metadata) string {
 	case "expr":
 		return unless(node.Class() == "DIExpression", "a DIExpression")
 	case "type", "baseType", "containingType", "vtableHolder":
-		if md.text == "DISubprogram" && field == "type" {
+		if md.Class() == "DISubprogram" && field == "type" {
 			return unless(node.Class() == "DISubroutineType", "a DISubroutineType")
 		}
 		return unless(isDebugType(node), "a type")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // verifyMetadata checks the metadata of the module and its globals.
@@ -42,7 +43,7 @@ func (v *Verifier) verifyMetadata() error {
 }
 
 // skips reports whether md is passed over because it comes from a file. The readers check what is read of that.
-func (v *Verifier) skips(md *Metadata) bool { return v.onlyBuilt && md != nil && md.lazy != nil }
+func (v *Verifier) skips(md *Metadata) bool { return v.onlyBuilt && md.isFromSource() }
 
 // verifyBuiltMetadata checks the metadata that a program has made, and reads none from the module's source.
 func (m *Module) verifyBuiltMetadata() error {
@@ -202,12 +203,7 @@ func (v *Verifier) checkNode(root *Metadata) error {
 			return err
 		}
 		v.nodes[md] = struct{}{}
-		v.pending = append(v.pending, md.operands...)
-		for i := range md.fields {
-			if node := md.fields[i].Node; node != nil {
-				v.pending = append(v.pending, node)
-			}
-		}
+		v.pending = slices.AppendSeq(v.pending, md.references)
 	}
 	return nil
 }

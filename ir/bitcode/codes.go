@@ -1,6 +1,8 @@
 package bitcode
 
-import "github.com/lathe-ir/lathe/ir/internal/debugschema"
+import (
+	"github.com/lathe-ir/lathe/internal/support/di"
+)
 
 // A code tells the records of one kind of block apart. Those from subBlock up stand for nested blocks.
 type code uint32
@@ -134,7 +136,7 @@ const (
 	metadataName             code = 4
 	metadataDistinctTuple    code = 5
 	metadataKind             code = 6
-	debugLocation            code = debugschema.Location
+	debugLocation                 = code(di.ClassLocation)
 	metadataNamedNodes       code = 10
 	metadataAttachment       code = 11
 	metadataStrings          code = 35

@@ -30,6 +30,10 @@ type file struct {
 	definitions   []definition                             // in the order of their places
 	addresses     map[*ir.Function]map[uint64]*ir.Constant // by block number
 	loaders       sync.Pool                                // of *nodeLoader
+	serials       atomic.Uint32                            // how many the tables of metadata have taken
+
+	indexing         sync.Once
+	firstDefinitions []int32 // set by indexing: for each stretch of the file, the first that may reach into it
 }
 
 // A definition locates a function's body.

@@ -2,8 +2,9 @@ package bitcode
 
 import (
 	"slices"
-	"sync/atomic"
 
+	"github.com/lathe-ir/lathe/internal/support/di"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
@@ -12,10 +13,14 @@ import (
 type nodeLoader struct {
 	stream
 	table    *nodeTable // that the current record's IDs refer to
-	fields   []ir.Field
+	fields   di.Record[ir.Metadata]
 	lastNode ir.Metadata
-	spelled  map[symbol]string
 	entries  []nodeEntry // scratch space for indexing
+	leaves   stream      // for reading a string or constant in the middle of a record
+
+	keptNodes    table.Arena[ir.Metadata]
+	keptFields   table.Arena[di.Field[ir.Metadata]]
+	keptOperands table.Arena[*ir.Metadata]
 }
 
 // Node is part of the module's lazy source.
@@ -24,43 +29,51 @@ func (f *file) Node(number int) *ir.Metadata {
 		return f.locationNode(number)
 	}
 	t, id := f.locate(number)
-	return f.node(t, id)
+	if md := t.made[id-t.first].Load(); md != nil {
+		return md
+	}
+	l := f.loaders.Get().(*nodeLoader)
+	defer f.loaders.Put(l)
+	return l.makeNode(t, id)
 }
 
-// node returns the metadata of one of a table's own IDs. Strings and values are read at once, and nodes later.
-func (f *file) node(t *nodeTable, id uint64) *ir.Metadata {
-	slot := &t.made[id-t.first]
-	if slot.Load() == nil {
-		md, _ := f.leaf(t, id) // a fault is met again, and reported, when the node is loaded
-		if md == nil {
-			md = internal.NewLazyNode(f.module, t.number(id))
-		}
-		slot.CompareAndSwap(nil, md)
+// makeNode returns the metadata of one of a table's own IDs. Strings and values are read at once, and nodes later.
+func (l *nodeLoader) makeNode(t *nodeTable, id uint64) *ir.Metadata {
+	var md *ir.Metadata
+	if t.mayBeLeaf(l.file.data, id) {
+		md, _ = l.leaf(t, id) // a fault is met again, and reported, when the node is loaded
 	}
-	return slot.Load()
+	if md == nil {
+		md = l.keptNodes.New()
+		internal.LeaveUnread(md, l.file.module, t.number(id), t.firstSerial+uint32(id-t.first))
+	}
+	if slot := &t.made[id-t.first]; !slot.CompareAndSwap(nil, md) {
+		return slot.Load()
+	}
+	return md
 }
 
 // leaf returns nil for what is neither a string nor a constant.
-func (f *file) leaf(t *nodeTable, id uint64) (md *ir.Metadata, err error) {
-	l := f.loaders.Get().(*nodeLoader)
-	defer f.loaders.Put(l)
+func (l *nodeLoader) leaf(t *nodeTable, id uint64) (md *ir.Metadata, err error) {
 	defer reading.Catch(&err)
-	if s, isString := t.seek(&l.stream, id); isString {
-		return ir.NewString(s), nil
+	s := &l.leaves
+	s.file = l.file
+	if text, isString := t.seek(s, id); isString {
+		return ir.NewString(text), nil
 	}
-	switch l.code {
+	switch s.code {
 	case metadataOldString:
-		return ir.NewString(text(l.ops)), nil
+		return ir.NewString(text(s.ops)), nil
 	case metadataValue:
-		return ir.NewValueMetadata(l.constant()), nil
+		return ir.NewValueMetadata(s.wrappedConstant()), nil
 	}
 	return nil, nil
 }
 
-func (l *nodeLoader) constant() *ir.Value {
-	t, v := l.typ(), pick(&l.stream, l.file.values, l.uint(), "constant")
+func (s *stream) wrappedConstant() *ir.Value {
+	t, v := s.typ(), pick(s, s.file.values, s.uint(), "constant")
 	if v.Type() != t || !v.IsConstant() {
-		l.fail("metadata holds the wrong kind of value")
+		s.fail("metadata holds the wrong kind of value")
 	}
 	return v
 }
@@ -90,7 +103,11 @@ func (l *nodeLoader) finish(node ir.Metadata, distinct bool) ir.Metadata {
 
 // metadata returns the metadata of an ID.
 func (l *nodeLoader) metadata(id uint64) *ir.Metadata {
-	return l.file.node(l.table.holder(&l.stream, id), id)
+	t := l.table.holder(&l.stream, id)
+	if md := t.made[id-t.first].Load(); md != nil {
+		return md
+	}
+	return l.makeNode(t, id)
 }
 
 // optionalMetadata is for an ID that counts from 1, with 0 for null.
@@ -114,7 +131,7 @@ func (l *nodeLoader) optionalString(id uint64) (text string, ok bool) {
 }
 
 func (l *nodeLoader) operands(ids []uint64) []*ir.Metadata {
-	operands := make([]*ir.Metadata, len(ids))
+	operands := l.keptOperands.Take(len(ids))[:len(ids)]
 	for i, id := range ids {
 		operands[i] = l.optionalMetadata(id)
 	}
@@ -166,7 +183,7 @@ func (s *stream) attachmentKind() attachmentKind {
 // attachModuleMetadata runs once the constants are known, as metadata may hold them.
 func (s *skeleton) attachModuleMetadata() {
 	f := s.file
-	f.nodes.made = make([]atomic.Pointer[ir.Metadata], len(f.nodes.entries))
+	f.finishTable(&f.nodes)
 	l := &nodeLoader{stream: stream{file: f, start: s.start}, table: &f.nodes}
 	for _, named := range s.named {
 		nodes := make([]*ir.Metadata, len(named.ids))

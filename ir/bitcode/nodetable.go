@@ -22,6 +22,8 @@ type nodeTable struct {
 	blocks  []scope
 	entries []nodeEntry
 	made    []atomic.Pointer[ir.Metadata]
+	// firstSerial is the serial number of the first entry.
+	firstSerial uint32
 }
 
 // A nodeEntry is the position of a record or, for a string, its offset and size in bytes.
@@ -111,7 +113,7 @@ func (f *file) nodesOf(def *definition) *nodeTable {
 		if uint64(len(t.entries)) > def.body.end-def.body.pos {
 			l.fail("a function has more metadata than it has room for")
 		}
-		t.made = make([]atomic.Pointer[ir.Metadata], len(t.entries))
+		f.finishTable(t)
 		def.nodes = t
 	})
 	if def.fault != nil {
@@ -119,6 +121,12 @@ func (f *file) nodesOf(def *definition) *nodeTable {
 		reading.Fail(&fault)
 	}
 	return def.nodes
+}
+
+// finishTable makes a table ready for use, once it has all its entries.
+func (f *file) finishTable(t *nodeTable) {
+	count := uint32(len(t.entries))
+	t.made, t.firstSerial = make([]atomic.Pointer[ir.Metadata], count), f.serials.Add(count)-count
 }
 
 // holder returns the table that has an ID, which is t or the module's.
@@ -145,25 +153,52 @@ func (t *nodeTable) seek(s *stream, id uint64) (text string, isString bool) {
 	if entry&stringEntry != 0 {
 		return view(s.file.data[uint32(entry):][:entry&^stringEntry>>stringSizeShift]), true
 	}
-	i, _ := slices.BinarySearchFunc(t.blocks, uint64(entry), func(b scope, pos uint64) int { return cmp.Compare(b.end, pos+1) })
-	s.seek(&t.blocks[min(i, len(t.blocks)-1)], uint64(entry))
+	s.seek(t.blockOf(entry), uint64(entry))
 	if next := id - t.first + 1; next < uint64(len(t.entries)) && s.pos > uint64(t.entries[next]) {
 		s.fail("the index of the metadata makes two records overlap")
 	}
 	return "", false
 }
 
-// definitionAt returns the function whose body holds a position.
-func (f *file) definitionAt(pos uint64) *definition {
-	low, high := 0, len(f.definitions)-1
-	for low < high {
-		if middle := (low + high) / 2; f.definitions[middle].body.end <= pos {
-			low = middle + 1
-		} else {
-			high = middle
+func (t *nodeTable) blockOf(entry nodeEntry) *scope {
+	if len(t.blocks) == 1 {
+		return &t.blocks[0]
+	}
+	i, _ := slices.BinarySearchFunc(t.blocks, uint64(entry), func(b scope, pos uint64) int { return cmp.Compare(b.end, pos+1) })
+	return &t.blocks[min(i, len(t.blocks)-1)]
+}
+
+// mayBeLeaf is false if the start of an ID's record shows it to be a node, which saves reading that twice.
+func (t *nodeTable) mayBeLeaf(data []byte, id uint64) bool {
+	entry := t.entries[id-t.first]
+	if entry&stringEntry != 0 {
+		return true
+	}
+	c, known := t.blockOf(entry).peek(data, uint64(entry))
+	return !known || c == metadataOldString || c == metadataValue
+}
+
+// stretchShift gives the size in bits of the stretches of the file for which file.firstDefinitions has an entry.
+const stretchShift = 12
+
+// indexDefinitions fills file.firstDefinitions.
+func (f *file) indexDefinitions() {
+	f.firstDefinitions = make([]int32, 0, 8*len(f.data)>>stretchShift+1)
+	for i := range f.definitions {
+		for uint64(len(f.firstDefinitions)) <= f.definitions[i].body.end>>stretchShift {
+			f.firstDefinitions = append(f.firstDefinitions, int32(i))
 		}
 	}
-	return &f.definitions[low]
+}
+
+// definitionAt returns the function whose body holds a position.
+func (f *file) definitionAt(pos uint64) *definition {
+	f.indexing.Do(f.indexDefinitions)
+	i := int(f.firstDefinitions[min(pos>>stretchShift, uint64(len(f.firstDefinitions)-1))])
+	for f.definitions[i].body.end <= pos && i < len(f.definitions)-1 {
+		i++
+	}
+	return &f.definitions[i]
 }
 
 // locate returns the table and ID of an even number.

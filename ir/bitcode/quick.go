@@ -54,6 +54,18 @@ func (s *stream) next() bool {
 	return s.nextOfAnyForm()
 }
 
+// peek returns the code of the record at a position in the block, if that takes no more than a look.
+func (b *scope) peek(data []byte, pos uint64) (c code, known bool) {
+	w := window(data, pos)
+	id := w & (1<<(b.width&63) - 1)
+	if id-firstAbbreviation < uint64(len(b.abbreviations)) {
+		a := &b.abbreviations[id-firstAbbreviation]
+		return a.code, a.code != 0 && a.fields[0].form == formLiteral && a.fields[0].literal == uint64(a.code)
+	}
+	w >>= b.width & 63
+	return code(w&31 | w>>1&(31<<5)&-(w>>5&1)), id == unabbreviated && w&(1<<5|1<<11) != 1<<5|1<<11
+}
+
 // quickFields reads numbers that each have their own encoding, and returns where they end, or 0 if one is very long.
 func quickFields(out *quickRecord, fields []encoding, data []byte, pos uint64) uint64 {
 	for i := range fields {

@@ -20,12 +20,12 @@ func debugRecordOf(md *ir.Metadata) nodeRecord {
 	e := debugEncoder{nodeRecord{node: md, code: code(number)}, class}
 	e.set(0, class.Modern|bit(md.IsDistinct()))
 	for _, field := range class.Fields {
-		if f := md.Field(field.Name); field.Form&^debugschema.Always == debugschema.Size && f.Node != nil {
+		if f := md.Field(field.Key.String()); field.Form&^debugschema.Always == debugschema.Size && f.Node != nil {
 			e.operands[0].offset |= class.SizeFlag
 		}
 	}
 	for _, field := range class.Fields {
-		e.field(int(field.Operand), field.Name, field.Form&^debugschema.Always)
+		e.field(int(field.Operand), field.Key.String(), field.Form&^debugschema.Always)
 	}
 	switch class.Name {
 	case "DIMacroFile":

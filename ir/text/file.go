@@ -107,9 +107,15 @@ func (f *file) hasNode(number int) bool {
 func (f *file) Node(number int) *ir.Metadata {
 	slot := &f.nodes[number]
 	if slot.Load() == nil {
-		slot.CompareAndSwap(nil, internal.NewLazyNode(f.module, number))
+		slot.CompareAndSwap(nil, newUnreadNode(f.module, number))
 	}
 	return slot.Load()
+}
+
+func newUnreadNode(m *ir.Module, number int) *ir.Metadata {
+	md := &ir.Metadata{}
+	internal.LeaveUnread(md, m, number, uint32(number))
+	return md
 }
 
 // LoadNode is part of the module's lazy source.

@@ -2,7 +2,6 @@ package text
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -134,8 +133,9 @@ func (p *parser) readNode() {
 		if known, _ := debugschema.Lookup(class); known == nil {
 			p.failAt(start, "unknown kind of metadata node !%s", class)
 		}
-		p.lastNode = *ir.NewSpecialized(class, p.fieldsOf(class)...)
-		p.check(start, p.lastNode.Check())
+		node, err := internal.PackNode(class, p.fieldsOf(class))
+		p.check(start, err)
+		p.lastNode = node
 	}
 	p.depth--
 }
@@ -153,6 +153,7 @@ func (p *parser) operands() []*ir.Metadata {
 	return operands
 }
 
+// fieldsOf returns a list that is valid until the next field is read.
 func (p *parser) fieldsOf(class string) []ir.Field {
 	base := len(p.fields)
 	p.expect('(')
@@ -168,7 +169,7 @@ func (p *parser) fieldsOf(class string) []ir.Field {
 		field := p.field(name)
 		p.fields = append(p.fields, field)
 	}
-	return slices.Clone(reading.Pop(&p.fields, base))
+	return reading.Pop(&p.fields, base)
 }
 
 func (p *parser) field(name string) ir.Field {

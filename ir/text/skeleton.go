@@ -309,7 +309,7 @@ func (s *skeleton) namedMetadata() {
 func (s *skeleton) earlyNode(n, pos int) *ir.Metadata {
 	early, ok := s.earlyNodes[n]
 	if !ok {
-		early = earlyNode{internal.NewLazyNode(s.module, n), pos}
+		early = earlyNode{newUnreadNode(s.module, n), pos}
 		s.earlyNodes[n] = early
 	}
 	return early.node

@@ -3,7 +3,6 @@ package dwarf
 import (
 	"strings"
 
-	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -71,5 +70,5 @@ func (w *writer) reachCallee(call *instance) {
 // MayBeInlined reports whether the code from an origin may count as an inlined call's.
 func (d *Describer) MayBeInlined(origin int32) bool {
 	ref := d.locations[origin]
-	return ref == ir.MetadataRef{} || ir.Internal(access.Key{}).InlinedAt(d.module, ref) != nil
+	return ref == ir.MetadataRef{} || internal.InlinedAt(d.module, ref) != nil
 }

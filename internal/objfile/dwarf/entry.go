@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/internal/support/leb128"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
@@ -127,6 +128,8 @@ type encoder struct {
 	keptFixups table.Arena[fixup]
 }
 
+func (m *Module) newEncoder() encoder { return encoder{Module: m, knownShapes: map[string]*shape{}} }
+
 func (c *encoder) add(at attribute, f form) {
 	if c.splitName != "" {
 		f = splitForm(at, f)
@@ -236,6 +239,7 @@ func (c *encoder) nextEntry() *entry {
 	const batch = 128
 	if len(c.spare) == 0 {
 		c.spare = make([]entry, batch)
+		c.entryCount.Add(batch)
 	}
 	return &c.spare[0]
 }
@@ -246,11 +250,15 @@ func (c *encoder) entryFor(node *ir.Metadata) *entry {
 	if !node.IsNode() {
 		return nil
 	}
-	spare := c.nextEntry()
-	e := c.intern(node, spare)
-	if e == spare {
-		e.node, c.spare, c.pending = node, c.spare[1:], append(c.pending, e)
+	place := c.entries.at(node)
+	if e := place.Load(); e != nil {
+		return e
 	}
+	e := c.nextEntry()
+	if !place.CompareAndSwap(nil, e) {
+		return place.Load()
+	}
+	e.node, c.spare, c.pending = node, c.spare[1:], append(c.pending, e)
 	return e
 }
 
@@ -260,7 +268,7 @@ func (c *encoder) drain() {
 		last := len(c.pending) - 1
 		e := c.pending[last]
 		c.pending = c.pending[:last]
-		if e.node.Class() == "DIFile" {
+		if classOf(e.node) == di.ClassFile {
 			e.attributes = c.finish(tagUnspecifiedType)
 			continue
 		}

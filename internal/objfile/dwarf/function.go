@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
@@ -57,14 +58,15 @@ type Describer struct {
 
 	homes          []home
 	housed, stores map[*ir.Metadata]bool
-	stale          map[inlining]bool
+	stale          inliningTable[bool]
 	variables      []variable
-	variableIndex  map[inlining]Variable
+	variableIndex  inliningTable[Variable]
 	nextHome       []table.Optional[int32]
 	pieces         []piece
 	listed         []*variable
 
-	declarations map[*ir.Metadata]*declared
+	declarations     nodeTable[declared]
+	keptDeclarations table.Arena[declared]
 
 	// runs holds what AddValue was given, from 1, and encoded their locations.
 	runs           []run
@@ -73,13 +75,16 @@ type Describer struct {
 	calls          []instance
 	locationLists  fragment
 
-	sources    map[*ir.Metadata]*source
-	scopes     []scope
-	scopeIndex map[inlining]int32
-	spans      []span
-	ranges     fragment
-	instances  []instance
-	kept       table.Arena[instance]
+	sources      nodeTable[source]
+	keptSources  table.Arena[source]
+	retained     []*declared
+	keptRetained table.Arena[*declared]
+	scopes       []scope
+	scopeIndex   inliningTable[int32]
+	spans        []span
+	ranges       fragment
+	instances    []instance
+	kept         table.Arena[instance]
 }
 
 // source is what a Describer remembers of a scope's node.
@@ -120,11 +125,12 @@ type span struct {
 
 // NewDescriber returns a Describer for one goroutine.
 func (m *Module) NewDescriber() *Describer {
-	return &Describer{
-		encoder: encoder{Module: m, knownShapes: map[string]*shape{}},
-		housed:  map[*ir.Metadata]bool{}, stores: map[*ir.Metadata]bool{}, stale: map[inlining]bool{},
-		variableIndex: map[inlining]Variable{}, declarations: map[*ir.Metadata]*declared{}, sources: map[*ir.Metadata]*source{}, scopeIndex: map[inlining]int32{},
+	d := &Describer{
+		encoder: m.newEncoder(),
+		housed:  map[*ir.Metadata]bool{}, stores: map[*ir.Metadata]bool{},
 	}
+	d.sources.source, d.declarations.source = m.entries.source, m.entries.source
+	return d
 }
 
 // empty clears a map, or drops a large one, which would cost as much to clear for each small function after it.
@@ -139,13 +145,13 @@ func empty[K comparable, V any](m *map[K]V) {
 // Begin reports whether the function is to be described.
 func (d *Describer) Begin(body *ir.Body) bool {
 	d.subprogram = body.Function().Metadata("dbg")
-	return d.unitOf[d.subprogram.Field("unit").Node] != nil
+	return d.unitOf[fieldsOf(d.subprogram).Node(di.Unit)] != nil
 }
 
 // WantsVariables reports whether the function's unit asks for more than lines.
 func (d *Describer) WantsVariables() bool {
 	const fullDebug = 1
-	return d.subprogram.Field("unit").Node.Field("emissionKind").Int == fullDebug
+	return fieldsOf(fieldsOf(d.subprogram).Node(di.Unit)).Int(di.EmissionKind) == fullDebug
 }
 
 // Follow finds the function's lines and scopes, and the variables that stay in its frame. Any others may then be given
@@ -160,8 +166,8 @@ func (d *Describer) Follow(body *ir.Body, marks []object.Mark, ranks []int32, fr
 	whole := extent{marks[0].Place, marks[len(marks)-1].Place}
 	d.scopes = append(d.scopes[:0], scope{source: &source{}}, scope{source: d.sourceOf(d.subprogram), spans: 1, extent: whole, lastRank: math.MaxInt32})
 	d.spans = append(d.spans[:0], span{}, span{extent: whole})
-	empty(&d.scopeIndex)
-	d.scopeIndex[inlining{node: d.subprogram}] = wholeFunction
+	d.scopeIndex.clear()
+	d.scopeIndex.set(inlining{node: d.subprogram}, wholeFunction)
 	d.follow(marks, ranks)
 	for i := len(d.scopes) - 1; i > wholeFunction; i-- { // a scope comes after the one around it
 		parent := &d.scopes[d.scopes[i].parent]
@@ -181,7 +187,7 @@ func (d *Describer) End(number int) {
 	d.instances = append(d.instances, d.calls...)
 	d.instances[0].size = int32(len(d.instances))
 	d.functions[number] = function{
-		unit: d.unitOf[d.subprogram.Field("unit").Node], index: d.index, extent: d.scopes[wholeFunction].extent,
+		unit: d.unitOf[fieldsOf(d.subprogram).Node(di.Unit)], index: d.index, extent: d.scopes[wholeFunction].extent,
 		instances: d.kept.Keep(d.instances), lines: d.keep(&d.program.fragment), ranges: d.keep(&d.ranges), locations: d.keep(&d.locationLists),
 	}
 	d.frame = nil
@@ -193,7 +199,7 @@ func (d *Describer) follow(marks []object.Mark, ranks []int32) {
 	last := len(marks) - 1
 	current, in := int32(wholeFunction), inlining{node: d.subprogram}
 	file := d.scopes[current].file
-	opening := cmp.Or(d.subprogram.Field("scopeLine").Int, d.subprogram.Field("line").Int)
+	opening := cmp.Or(fieldsOf(d.subprogram).Int(di.ScopeLine), fieldsOf(d.subprogram).Int(di.Line))
 	d.program.begin(marks[0].Place, file, int(opening), d.text)
 	var previous ir.MetadataRef
 	for i, mark := range marks[:last] {
@@ -227,33 +233,35 @@ func (d *Describer) follow(marks []object.Mark, ranks []int32) {
 }
 
 func (d *Describer) sourceOf(node *ir.Metadata) *source {
-	s := d.sources[node]
-	if s != nil {
+	place := d.sources.at(node)
+	if s := place.Load(); s != nil {
 		return s
 	}
-	s = &source{node: plainScope(node), file: d.entryFor(node.Field("file").Node)}
-	if s.isBlock = s.node.Class() != "DISubprogram"; s.isBlock {
-		s.outer = s.node.Field("scope").Node
+	s := d.keptSources.New()
+	s.node, s.file = plainScope(node), d.entryFor(fieldsOf(node).Node(di.File))
+	if s.isBlock = classOf(s.node) != di.ClassSubprogram; s.isBlock {
+		s.outer = fieldsOf(s.node).Node(di.Scope)
 	}
-	for _, retained := range s.node.Field("retainedNodes").Node.Operands() {
-		if retained.Class() == "DILocalVariable" {
-			v := d.declaration(retained)
-			s.retained, v.retained = append(s.retained, v), true
+	d.retained = d.retained[:0]
+	for _, node := range fieldsOf(s.node).Node(di.RetainedNodes).Operands() {
+		if v := d.declaration(node); v != nil {
+			d.retained, v.retained = append(d.retained, v), true
 		}
 	}
-	d.sources[node] = s
+	s.retained = d.keptRetained.Keep(d.retained)
+	place.Store(s)
 	return s
 }
 
 // scopeFor returns the index of a scope, which it adds if need be, with those around it.
 func (d *Describer) scopeFor(src *source, inlinedAt *ir.Metadata, depth int) int32 {
 	key := inlining{src.node, inlinedAt}
-	if index := d.scopeIndex[key]; index != 0 {
+	if index := d.scopeIndex.get(key); index != 0 {
 		return index
 	}
 	s := scope{source: src, inlinedAt: inlinedAt}
 	switch {
-	case depth == maxDepth || src.isBlock && src.node.Class() != "DILexicalBlock" || !src.isBlock && inlinedAt == nil:
+	case depth == maxDepth || src.isBlock && classOf(src.node) != di.ClassLexicalBlock || !src.isBlock && inlinedAt == nil:
 		return wholeFunction
 	case src.isBlock:
 		s.parent = d.scopeFor(d.sourceOf(src.outer), inlinedAt, depth+1)
@@ -263,7 +271,8 @@ func (d *Describer) scopeFor(src *source, inlinedAt *ir.Metadata, depth int) int
 	}
 	index, parent := int32(len(d.scopes)), &d.scopes[s.parent]
 	s.depth, s.sibling, parent.child = parent.depth+1, parent.child, index
-	d.scopes, d.scopeIndex[key] = append(d.scopes, s), index
+	d.scopes = append(d.scopes, s)
+	d.scopeIndex.set(key, index)
 	return index
 }
 

@@ -10,11 +10,12 @@
 package dwarf
 
 import (
-	"hash/maphash"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -31,20 +32,16 @@ type Module struct {
 	unitOf    map[*ir.Metadata]*unit
 	functions []function
 
-	seed    maphash.Seed
-	entries [shards]struct {
-		sync.Mutex
-		of map[*ir.Metadata]*entry
-	}
-	shapes sync.Map // of *shape, by its encoding
+	entries nodeTable[entry]
+	// entryCount is a little more than how many there are, with the parts.
+	entryCount atomic.Int64
+	shapes     sync.Map // of *shape, by its encoding
 
 	indexing sync.Once
 	// storage says where each DIGlobalVariable is, and hasStatics holds the scopes of those in functions.
 	storage    map[*ir.Metadata][]piece
 	hasStatics map[*ir.Metadata]bool
 }
-
-const shards = 64
 
 // unit is a compile unit. Its entry's fixups lead to what it describes besides functions.
 type unit struct {
@@ -57,14 +54,15 @@ type unit struct {
 func New(m *ir.Module, arch *object.Arch, text bool) *Module {
 	var units []unit
 	for _, node := range m.NamedNodes("llvm.dbg.cu") {
-		if node.Class() == "DICompileUnit" && node.Field("emissionKind").Int != 0 {
+		if classOf(node) == di.ClassCompileUnit && fieldsOf(node).Int(di.EmissionKind) != 0 {
 			units = append(units, unit{node: node})
 		}
 	}
 	if units == nil {
 		return nil
 	}
-	d := &Module{module: m, arch: arch, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}, seed: maphash.MakeSeed()}
+	d := &Module{module: m, arch: arch, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}}
+	d.entries.source, _ = internal.SerialOf(units[0].node)
 	if d.version = 5; asksForOlder(m) {
 		d.version = 4
 	}
@@ -93,19 +91,19 @@ func (m *Module) DescribeUnits() {
 }
 
 func (d *Describer) describeUnit(u *unit) {
-	file := u.node.Field("file").Node
-	d.string(atProducer, u.node.Field("producer").Text)
+	file := fieldsOf(u.node).Node(di.File)
+	d.string(atProducer, fieldsOf(u.node).Text(di.Producer))
 	d.number(atLanguage, language(u.node))
-	d.string(atName, file.Field("filename").Text)
-	d.string(atCompDir, file.Field("directory").Text)
-	for _, global := range u.node.Field("globals").Node.Operands() {
+	d.string(atName, fieldsOf(file).Text(di.Filename))
+	d.string(atCompDir, fieldsOf(file).Text(di.Directory))
+	for _, global := range fieldsOf(u.node).Node(di.Globals).Operands() {
 		// Those with no name are string literals.
-		if variable := global.Field("var").Node; variable.Field("name").Text != "" {
+		if variable := fieldsOf(global).Node(di.Var); fieldsOf(variable).Text(di.Name) != "" {
 			d.need(d.entryFor(variable))
 		}
 	}
-	for _, list := range [...]string{"enums", "retainedTypes", "imports"} {
-		for _, node := range u.node.Field(list).Node.Operands() {
+	for _, list := range [...]di.Key{di.Enums, di.RetainedTypes, di.Imports} {
+		for _, node := range fieldsOf(u.node).Node(list).Operands() {
 			d.need(d.entryFor(node))
 		}
 	}
@@ -115,7 +113,7 @@ func (d *Describer) describeUnit(u *unit) {
 // language returns a unit's DW_LANG number. A unit may give a DWARF 6 name instead.
 func language(unit *ir.Metadata) uint64 {
 	const c11, cPlusPlus14, rust = 0x1d, 0x21, 0x1c
-	if number := unit.Field("language").Int; number != 0 {
+	if number := fieldsOf(unit).Int(di.Language); number != 0 {
 		return number
 	}
 	switch unit.Field("sourceLanguageName").Text {
@@ -141,36 +139,21 @@ func (m *Module) indexGlobals() {
 		}
 		for kind, node := range v.AllMetadata() {
 			if kind == "dbg" {
-				variable, p := node.Field("var").Node, newPiece(node.Field("expr").Node)
+				variable, p := fieldsOf(node).Node(di.Var), newPiece(fieldsOf(node).Node(di.Expr))
 				p.global = &v.Global
 				m.storage[variable] = append(m.storage[variable], p)
 			}
 		}
 	}
 	for i := range m.units {
-		for _, node := range m.units[i].node.Field("globals").Node.Operands() {
-			variable := node.Field("var").Node
-			if p := newPiece(node.Field("expr").Node); p.isConstant() {
+		for _, node := range fieldsOf(m.units[i].node).Node(di.Globals).Operands() {
+			variable := fieldsOf(node).Node(di.Var)
+			if p := newPiece(fieldsOf(node).Node(di.Expr)); p.isConstant() {
 				m.storage[variable] = append(m.storage[variable], p)
 			}
-			if scope := plainScope(variable.Field("scope").Node); scope.Class() == "DILexicalBlock" {
+			if scope := plainScope(fieldsOf(variable).Node(di.Scope)); classOf(scope) == di.ClassLexicalBlock {
 				m.hasStatics[scope] = true
 			}
 		}
 	}
-}
-
-// intern returns the one entry of a node. If there is none yet it takes spare, which the caller must then fill.
-func (m *Module) intern(node *ir.Metadata, spare *entry) *entry {
-	shard := &m.entries[maphash.Comparable(m.seed, node)%shards]
-	shard.Lock()
-	defer shard.Unlock()
-	if e := shard.of[node]; e != nil {
-		return e
-	}
-	if shard.of == nil {
-		shard.of = map[*ir.Metadata]*entry{}
-	}
-	shard.of[node] = spare
-	return spare
 }

@@ -5,11 +5,13 @@ package dwarf
 import (
 	"cmp"
 	"encoding/binary"
+
+	"github.com/lathe-ir/lathe/internal/support/di"
 )
 
 func (u *unit) wantsPublicNames() bool {
 	const gnu = 1
-	return u.node.Field("nameTableKind").Int == gnu
+	return fieldsOf(u.node).Int(di.NameTableKind) == gnu
 }
 
 // The bits of the byte that says what a name is.
@@ -58,7 +60,7 @@ func (w *writer) kindOfName(e *entry) byte {
 			return staticIf(isLocal(e.node), namesFunction)
 		}
 	case tagVariable:
-		if e.node.Class() == "DIGlobalVariable" {
+		if classOf(e.node) == di.ClassGlobalVariable {
 			return staticIf(isLocal(e.node), namesVariable)
 		}
 	case tagEnumerator:
@@ -69,8 +71,8 @@ func (w *writer) kindOfName(e *entry) byte {
 		return namesType | nameIsStatic
 	case tagClass, tagStructure, tagUnion, tagEnumeration:
 		// A type that has an identifier is the same in all units.
-		if e.node.Field("flags").Int&flagForward == 0 {
-			return staticIf(e.node.Field("identifier").Text == "", namesType)
+		if fieldsOf(e.node).Int(di.Flags)&flagForward == 0 {
+			return staticIf(fieldsOf(e.node).Text(di.Identifier) == "", namesType)
 		}
 	}
 	return 0
@@ -79,15 +81,15 @@ func (w *writer) kindOfName(e *entry) byte {
 // qualifiedName returns "" for what has no name, or is local to a function.
 func (w *writer) qualifiedName(e *entry) string {
 	name := ""
-	if declaration := e.node.Field("declaration").Node; declaration.IsNode() {
+	if declaration := fieldsOf(e.node).Node(di.Declaration); declaration.IsNode() {
 		e = w.entryFor(declaration)
 	}
 	for i := 0; e != nil && i < maxChain; e, i = e.parent, i+1 {
-		own := e.node.Field("name").Text
+		own := fieldsOf(e.node).Text(di.Name)
 		switch t := e.shape.tag; {
 		case t == tagNamespace:
 			own = cmp.Or(own, "(anonymous namespace)")
-		case i > 0 && t == tagEnumeration && e.node.Field("flags").Int&flagEnumClass == 0:
+		case i > 0 && t == tagEnumeration && fieldsOf(e.node).Int(di.Flags)&flagEnumClass == 0:
 			continue
 		case own == "" || i > 0 && t == tagSubprogram:
 			return ""

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/big"
 
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -13,16 +14,16 @@ const maxChain = 1 << 12
 
 // plainScope passes over the nodes that only change a scope's file.
 func plainScope(scope *ir.Metadata) *ir.Metadata {
-	for i := 0; i < maxChain && scope.Class() == "DILexicalBlockFile"; i++ {
-		scope = scope.Field("scope").Node
+	for i := 0; i < maxChain && classOf(scope) == di.ClassLexicalBlockFile; i++ {
+		scope = fieldsOf(scope).Node(di.Scope)
 	}
 	return scope
 }
 
 func (c *encoder) parentOf(node *ir.Metadata) *entry {
-	scope := plainScope(node.Field("scope").Node)
-	if class := scope.Class(); class == "DIFile" || class == "DICompileUnit" ||
-		node.Class() == "DISubprogram" && node.Field("declaration").Node != nil {
+	scope := plainScope(fieldsOf(node).Node(di.Scope))
+	if class := classOf(scope); class == di.ClassFile || class == di.ClassCompileUnit ||
+		classOf(node) == di.ClassSubprogram && fieldsOf(node).Node(di.Declaration) != nil {
 		return nil
 	}
 	return c.entryFor(scope)
@@ -70,74 +71,74 @@ func (c *encoder) describePart(p part) tag {
 	case p.role == asItself:
 		return c.describe(p.entry)
 	case p.role == asVariant:
-		c.constant(atDiscriminantValue, p.node.Field("extraData").Node, p.parent.node.Field("discriminator").Node)
+		c.constant(atDiscriminantValue, fieldsOf(p.node).Node(di.ExtraData), fieldsOf(p.parent.node).Node(di.Discriminator))
 		c.addPart(p.entry, p.node, asItself)
 		return tagVariant
 	case p.node == nil:
 		return tagUnspecifiedParameters
 	}
 	c.refer(atType, p.node)
-	c.flag(atArtificial, p.node.Field("flags").Int&flagArtificial != 0)
+	c.flag(atArtificial, fieldsOf(p.node).Int(di.Flags)&flagArtificial != 0)
 	return tagParameter
 }
 
 // describe adds the attributes of e's node, and returns its tag.
 func (c *encoder) describe(e *entry) tag {
 	node := e.node
-	if node.Class() == "DILexicalBlock" {
+	if classOf(node) == di.ClassLexicalBlock {
 		return tagBlock
 	}
 	stated, flags := c.commonFields(e)
-	switch node.Class() {
-	case "DIDerivedType":
+	switch classOf(node) {
+	case di.ClassDerivedType:
 		c.derivedType(e, stated, flags)
-	case "DICompositeType":
+	case di.ClassCompositeType:
 		c.compositeType(e, stated, flags)
-	case "DIBasicType", "DIFixedPointType":
-		c.numberUnlessZero(atByteSize, bytesOf(node.Field("size").Int))
+	case di.ClassBasicType, di.ClassFixedPointType:
+		c.numberUnlessZero(atByteSize, bytesOf(fieldsOf(node).Int(di.Size)))
 		return cmp.Or(stated, tagBaseType)
-	case "DIStringType":
-		c.numberUnlessZero(atByteSize, bytesOf(node.Field("size").Int))
+	case di.ClassStringType:
+		c.numberUnlessZero(atByteSize, bytesOf(fieldsOf(node).Int(di.Size)))
 		return tagString
-	case "DISubroutineType":
-		types := node.Field("types").Node
+	case di.ClassSubroutineType:
+		types := fieldsOf(node).Node(di.Types)
 		c.flag(atPrototyped, flags&flagPrototyped == 0 && (len(types.Operands()) != 2 || types.Operand(1) != nil))
 		c.signature(e, types, true)
 		return tagSubroutineType
-	case "DISubprogram":
+	case di.ClassSubprogram:
 		c.subprogram(e)
 		return tagSubprogram
-	case "DIGlobalVariable":
+	case di.ClassGlobalVariable:
 		c.globalVariable(node)
 		return tagVariable
-	case "DILocalVariable":
-		if node.Field("arg").Int != 0 {
+	case di.ClassLocalVariable:
+		if fieldsOf(node).Int(di.Arg) != 0 {
 			return tagParameter
 		}
 		return tagVariable
-	case "DIEnumerator":
+	case di.ClassEnumerator:
 		c.enumerator(node)
 		return tagEnumerator
-	case "DITemplateValueParameter":
+	case di.ClassTemplateValueParameter:
 		c.templateValue(e)
 		return cmp.Or(stated, tagTemplateValue)
 	}
-	return cmp.Or(stated, usualTag(node.Class()))
+	return cmp.Or(stated, usualTag(classOf(node)))
 }
 
-func usualTag(class string) tag {
+func usualTag(class di.Class) tag {
 	switch class {
-	case "DISubrange", "DISubrangeType":
+	case di.ClassSubrange, di.ClassSubrangeType:
 		return tagSubrange
-	case "DIGenericSubrange":
+	case di.ClassGenericSubrange:
 		return tagGenericSubrange
-	case "DITemplateTypeParameter":
+	case di.ClassTemplateTypeParameter:
 		return tagTemplateType
-	case "DINamespace":
+	case di.ClassNamespace:
 		return tagNamespace
-	case "DIModule":
+	case di.ClassModule:
 		return tagModule
-	case "DICommonBlock":
+	case di.ClassCommonBlock:
 		return tagCommonBlock
 	}
 	return tagUnspecifiedType
@@ -148,35 +149,36 @@ func bytesOf(bits uint64) uint64 { return (bits + 7) / 8 }
 // commonFields adds the fields that mean the same in any class of node.
 func (c *encoder) commonFields(e *entry) (stated tag, flags uint64) {
 	node := e.node
-	declaration, fields := node.Field("declaration").Node, node.Fields()
-	for i := range fields {
-		switch f := &fields[i]; f.Name {
-		case "tag":
-			stated = tag(f.Int)
-		case "name":
-			if f.Text != declaration.Field(f.Name).Text {
-				c.string(atName, f.Text)
+	record := fieldsOf(node)
+	declaration := fieldsOf(record.Node(di.Declaration))
+	for i := range record {
+		switch f := &record[i]; f.Key {
+		case di.Tag:
+			stated = tag(f.Int())
+		case di.Name:
+			if f.Text() != declaration.Text(f.Key) {
+				c.string(atName, f.Text())
 			}
-		case "linkageName":
-			if f.Text != declaration.Field(f.Name).Text {
-				c.string(atLinkageName, f.Text)
+		case di.LinkageName:
+			if f.Text() != declaration.Text(f.Key) {
+				c.string(atLinkageName, f.Text())
 			}
-		case "line":
-			if f.Int != 0 {
-				c.file(atDeclFile, c.entryFor(node.Field("file").Node))
-				c.number(atDeclLine, f.Int)
+		case di.Line:
+			if f.Int() != 0 {
+				c.file(atDeclFile, c.entryFor(record.Node(di.File)))
+				c.number(atDeclLine, f.Int())
 			}
-		case "type", "baseType":
+		case di.Type, di.BaseType:
 			if stated == tagFriend {
-				c.refer(atFriend, f.Node)
-			} else if node.Class() != "DISubprogram" {
-				c.refer(atType, f.Node)
+				c.refer(atFriend, f.Node())
+			} else if classOf(node) != di.ClassSubprogram {
+				c.refer(atType, f.Node())
 			}
-		case "flags":
-			flags = f.Int
+		case di.Flags:
+			flags = f.Int()
 			c.flags(flags)
-		case "templateParams":
-			c.addParts(e, f.Node)
+		case di.TemplateParams:
+			c.addParts(e, f.Node())
 		default:
 			c.simpleField(f)
 		}
@@ -184,54 +186,54 @@ func (c *encoder) commonFields(e *entry) (stated tag, flags uint64) {
 	return stated, flags
 }
 
-func (c *encoder) simpleField(f *ir.Field) {
-	switch f.Name {
-	case "align":
-		c.numberUnlessZero(atAlignment, f.Int/8)
-	case "encoding":
-		c.numberUnlessZero(atEncoding, f.Int)
-	case "cc":
-		c.numberUnlessZero(atCallingConvention, f.Int)
-	case "exportSymbols":
-		c.flag(atExportSymbols, f.Int != 0)
-	case "declaration":
-		c.refer(atSpecification, f.Node)
-	case "entity":
-		c.refer(atImport, f.Node)
-	case "vtableHolder", "containingType":
-		c.refer(atContainingType, f.Node)
-	case "count":
-		if int64(f.Int) != -1 {
+func (c *encoder) simpleField(f *field) {
+	switch f.Key {
+	case di.Align:
+		c.numberUnlessZero(atAlignment, f.Int()/8)
+	case di.Encoding:
+		c.numberUnlessZero(atEncoding, f.Int())
+	case di.CC:
+		c.numberUnlessZero(atCallingConvention, f.Int())
+	case di.ExportSymbols:
+		c.flag(atExportSymbols, f.Int() != 0)
+	case di.Declaration:
+		c.refer(atSpecification, f.Node())
+	case di.Entity:
+		c.refer(atImport, f.Node())
+	case di.VtableHolder, di.ContainingType:
+		c.refer(atContainingType, f.Node())
+	case di.Count:
+		if int64(f.Int()) != -1 {
 			c.bound(atCount, f)
 		}
-	case "lowerBound":
+	case di.LowerBound:
 		c.bound(atLowerBound, f)
-	case "upperBound":
+	case di.UpperBound:
 		c.bound(atUpperBound, f)
-	case "stride":
+	case di.Stride:
 		c.bound(atByteStride, f)
-	case "rank":
+	case di.Rank:
 		c.bound(atRank, f)
-	case "allocated":
+	case di.Allocated:
 		c.bound(atAllocated, f)
-	case "associated":
+	case di.Associated:
 		c.bound(atAssociated, f)
-	case "dataLocation", "stringLocationExpression":
+	case di.DataLocation, di.StringLocationExpression:
 		c.bound(atDataLocation, f)
-	case "stringLength", "stringLengthExpression":
+	case di.StringLength, di.StringLengthExpression:
 		c.bound(atStringLength, f)
 	}
 }
 
 // bound adds what may be a number, a variable or an expression.
-func (c *encoder) bound(at attribute, f *ir.Field) {
-	if n, ok := f.Node.IntValue(); ok {
+func (c *encoder) bound(at attribute, f *field) {
+	if n, ok := f.Node().IntValue(); ok {
 		c.signedNumber(at, n)
-	} else if f.Kind != ir.FieldMetadata {
-		c.signedNumber(at, int64(f.Int))
-	} else if f.Node.Class() != "DIExpression" {
-		c.refer(at, f.Node)
-	} else if c.block.steps(f.Node.Fields()) {
+	} else if f.Kind != di.HoldsNode {
+		c.signedNumber(at, int64(f.Int()))
+	} else if classOf(f.Node()) != di.ClassExpression {
+		c.refer(at, f.Node())
+	} else if c.block.steps(f.Node().Fields()) {
 		c.endBlock(at, formExpression)
 	} else {
 		c.block.reset()
@@ -266,7 +268,7 @@ func (c *encoder) flags(flags uint64) {
 
 func (c *encoder) derivedType(e *entry, t tag, flags uint64) {
 	node := e.node
-	extra, offset := node.Field("extraData").Node, node.Field("offset").Int
+	extra, offset := fieldsOf(node).Node(di.ExtraData), fieldsOf(node).Int(di.Offset)
 	switch {
 	case flags&flagStatic != 0:
 		c.flag(atExternal, true)
@@ -280,7 +282,7 @@ func (c *encoder) derivedType(e *entry, t tag, flags uint64) {
 		c.endBlock(atMemberLocation, formExpression)
 		c.number(atVirtuality, 1)
 	case t == tagMember && flags&flagBitField != 0:
-		c.number(atBitSize, node.Field("size").Int)
+		c.number(atBitSize, fieldsOf(node).Int(di.Size))
 		c.number(atDataBitOffset, offset)
 	case t == tagMember || t == tagInheritance:
 		c.number(atMemberLocation, offset/8)
@@ -293,21 +295,21 @@ func (c *encoder) derivedType(e *entry, t tag, flags uint64) {
 
 func (c *encoder) compositeType(e *entry, t tag, flags uint64) {
 	node := e.node
-	size := bytesOf(node.Field("size").Int)
+	size := bytesOf(fieldsOf(node).Int(di.Size))
 	if flags&flagVector != 0 || t == tagEnumeration && size != 0 ||
 		(t == tagStructure || t == tagClass || t == tagUnion) && flags&flagForward == 0 {
 		c.number(atByteSize, size)
 	}
-	if discriminator := node.Field("discriminator").Node; discriminator != nil {
+	if discriminator := fieldsOf(node).Node(di.Discriminator); discriminator != nil {
 		c.addFixup(atDiscriminant, formReference, fixup{kind: fixupEntry, target: c.addPart(e, discriminator, asItself)})
 	}
-	for _, element := range node.Field("elements").Node.Operands() {
-		switch class := element.Class(); {
-		case class == "":
+	for _, element := range fieldsOf(node).Node(di.Elements).Operands() {
+		switch class := classOf(element); {
+		case class == 0:
 		case t == tagVariantPart:
 			c.addPart(e, element, asVariant)
-		case class == "DISubprogram", class == "DIGlobalVariable", element.Field("flags").Int&flagStatic != 0,
-			class == "DICompositeType" && tag(element.Field("tag").Int) != tagVariantPart:
+		case class == di.ClassSubprogram, class == di.ClassGlobalVariable, fieldsOf(element).Int(di.Flags)&flagStatic != 0,
+			class == di.ClassCompositeType && tag(fieldsOf(element).Int(di.Tag)) != tagVariantPart:
 			c.need(c.entryFor(element)) // others refer to it
 		default:
 			c.addPart(e, element, asItself)
@@ -327,31 +329,31 @@ func (c *encoder) signature(e *entry, types *ir.Metadata, withParameters bool) {
 }
 
 func isDefinition(subprogram *ir.Metadata) bool {
-	return subprogram.Field("spFlags").Int&programDefinition != 0 || subprogram.Field("unit").Node != nil
+	return fieldsOf(subprogram).Int(di.ProgramFlags)&programDefinition != 0 || fieldsOf(subprogram).Node(di.Unit) != nil
 }
 
 // isLocal reports whether a function or variable is seen only in its own unit.
 func isLocal(node *ir.Metadata) bool {
-	return node.Field("spFlags").Int&programLocal != 0 || node.Field("isLocal").Int != 0
+	return fieldsOf(node).Int(di.ProgramFlags)&programLocal != 0 || fieldsOf(node).Int(di.IsLocal) != 0
 }
 
 func (c *encoder) subprogram(e *entry) {
 	node := e.node
-	flags, defined := node.Field("spFlags").Int, isDefinition(node)
-	c.signature(e, node.Field("type").Node.Field("types").Node, !defined)
-	c.flag(atDeclaration, !defined && node.Field("flags").Int&flagForward == 0)
+	flags, defined := fieldsOf(node).Int(di.ProgramFlags), isDefinition(node)
+	c.signature(e, fieldsOf(fieldsOf(node).Node(di.Type)).Node(di.Types), !defined)
+	c.flag(atDeclaration, !defined && fieldsOf(node).Int(di.Flags)&flagForward == 0)
 	c.flag(atExternal, !isLocal(node))
 	c.flag(atMain, flags&programMain != 0)
 	c.flag(atDeleted, flags&programDeleted != 0)
 	if virtuality := flags & programVirtuality; virtuality != 0 {
 		c.number(atVirtuality, virtuality)
 		c.block.put(opUnsigned)
-		c.block.unsigned(node.Field("virtualIndex").Int)
+		c.block.unsigned(fieldsOf(node).Int(di.VirtualIndex))
 		c.endBlock(atVirtualSlot, formExpression)
 	}
-	for _, retained := range node.Field("retainedNodes").Node.Operands() {
+	for _, retained := range fieldsOf(node).Node(di.RetainedNodes).Operands() {
 		// Inlined copies may leave out the function's own variables.
-		if class := retained.Class(); class == "DIImportedEntity" || class == "DILocalVariable" && plainScope(retained.Field("scope").Node) == node {
+		if class := classOf(retained); class == di.ClassImportedEntity || class == di.ClassLocalVariable && plainScope(fieldsOf(retained).Node(di.Scope)) == node {
 			c.need(c.entryFor(retained))
 		}
 	}
@@ -359,8 +361,8 @@ func (c *encoder) subprogram(e *entry) {
 
 func (c *encoder) globalVariable(node *ir.Metadata) {
 	c.flag(atExternal, !isLocal(node))
-	defined := node.Field("isDefinition")
-	c.flag(atDeclaration, defined.Name != "" && defined.Int == 0)
+	defined := fieldsOf(node).Find(di.IsDefinition)
+	c.flag(atDeclaration, defined != nil && defined.Int() == 0)
 	c.indexing.Do(c.indexGlobals)
 	c.location(c.storage[node])
 }
@@ -383,10 +385,10 @@ func (c *encoder) enumerator(node *ir.Metadata) {
 }
 
 func (c *encoder) templateValue(e *entry) {
-	value := e.node.Field("value").Node
+	value := fieldsOf(e.node).Node(di.Value)
 	c.string(atTemplateName, value.Text())
 	c.addParts(e, value)
-	c.constant(atConstValue, value, e.node.Field("type").Node)
+	c.constant(atConstValue, value, fieldsOf(e.node).Node(di.Type))
 }
 
 // constant adds a number that metadata wraps. Its type is typed, or what that is based on.
@@ -410,9 +412,9 @@ func (c *encoder) constant(at attribute, value, typed *ir.Metadata) {
 }
 
 func isSigned(t *ir.Metadata) bool {
-	for i := 0; i < maxChain && t != nil && t.Class() != "DIBasicType"; i++ {
-		t = t.Field("baseType").Node
+	for i := 0; i < maxChain && t != nil && classOf(t) != di.ClassBasicType; i++ {
+		t = fieldsOf(t).Node(di.BaseType)
 	}
-	encoding := t.Field("encoding").Int
+	encoding := fieldsOf(t).Int(di.Encoding)
 	return encoding == encodingSigned || encoding == encodingSignedChar
 }

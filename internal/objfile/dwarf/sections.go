@@ -7,6 +7,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/objfile/linetable"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -61,7 +62,7 @@ type writer struct {
 // AddSections adds the debug sections to the object, but for those that are split from it, which go to the second file.
 // That may be the same. All the Describers must have finished.
 func (m *Module) AddSections(out, split *object.File, symbols Symbols) {
-	w := &writer{encoder: m.NewDescriber().encoder, Symbols: symbols, out: out, callees: map[uint32]*entry{}}
+	w := &writer{encoder: m.newEncoder(), Symbols: symbols, out: out, callees: map[uint32]*entry{}}
 	w.number(atInline, 1)
 	w.inlined = w.finish(0)
 	w.add(atOrigin, formReference)
@@ -142,11 +143,8 @@ func (w *writer) makeRoom() {
 			ranges, rangeFixups = ranges+len(f.ranges.bytes), rangeFixups+len(f.ranges.fixups)
 		}
 	}
-	entries := instances
-	for i := range w.entries {
-		entries += len(w.entries[i].of)
-	}
-	w.reached = make([]*entry, 0, 2*(entries-instances))
+	entries := instances + int(w.entryCount.Load())
+	w.reached = make([]*entry, 0, entries-instances)
 	// Pages that stay unused cost nothing, while growing would copy.
 	const perEntry, perFunction, headers = 32, 20, 1 << 12
 	w.info.bytes, w.info.relocs = make([]byte, 0, headers+perEntry*entries), make([]object.Reloc, 0, entries)
@@ -167,13 +165,13 @@ func (s *section) offsetIn(other *section, offset int) {
 }
 
 func pathOf(file *ir.Metadata) linetable.File {
-	return linetable.File{Directory: file.Field("directory").Text, Name: file.Field("filename").Text}
+	return linetable.File{Directory: fieldsOf(file).Text(di.Directory), Name: fieldsOf(file).Text(di.Filename)}
 }
 
 func (w *writer) beginUnit(u *unit) {
 	w.unitNumber++
 	w.unitStart, w.references = len(w.info.bytes), w.references[:0]
-	w.files = newFileTable(pathOf(u.node.Field("file").Node), w.version)
+	w.files = newFileTable(pathOf(fieldsOf(u.node).Node(di.File)), w.version)
 	w.gather(u)
 }
 

@@ -8,6 +8,7 @@ import (
 	"hash/fnv"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -136,7 +137,7 @@ func (w *writer) writeSkeleton(u *unit) (info *section, idOffset int) {
 	info.addTo(w.out, ".debug_info")
 	abbreviations.addTo(w.out, ".debug_abbrev")
 	w.beginLists(&ranges, ".debug_rnglists", "")
-	w.string(atCompDir, pathOf(u.node.Field("file").Node).Directory)
+	w.string(atCompDir, pathOf(fieldsOf(u.node).Node(di.File)).Directory)
 	w.string(atSplitName, w.splitName)
 	names := w.finish(tagSkeletonUnit)
 	abbreviations.addAbbreviation(1, names.shape, w.shapeOf(0, u.appendLinkedForms(appendForm(nil, atAddressBase, formSectionOffset))), false)

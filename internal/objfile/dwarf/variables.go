@@ -1,13 +1,10 @@
 package dwarf
 
 import (
-	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
-
-// inlining is a variable or a scope, in one inlined copy of its function or in the function itself.
-type inlining struct{ node, inlinedAt *ir.Metadata }
 
 // home is an alloca or argument that holds a variable, or a part of it, for as long as that is in scope.
 type home struct {
@@ -27,7 +24,7 @@ const (
 func (d *Describer) findHomes(body *ir.Body) {
 	d.homes = d.homes[:0]
 	empty(&d.housed)
-	empty(&d.stale)
+	d.stale.clear()
 	if empty(&d.stores); !body.HasRecords() {
 		return
 	}
@@ -52,7 +49,7 @@ func (d *Describer) findHomes(body *ir.Body) {
 	for inst := range body.Instructions() {
 		for r := range inst.DebugRecords() {
 			if len(d.housed) > 0 && r.Kind != ir.DebugDeclare && d.housed[r.Operand(ir.RecordVariable)] && !d.isStored(r) {
-				d.stale[d.variableOf(r)] = true
+				d.stale.set(d.variableOf(r), true)
 			}
 		}
 	}
@@ -79,7 +76,7 @@ func startsTracking(r *ir.DebugRecord) bool {
 }
 
 func (d *Describer) variableOf(r *ir.DebugRecord) inlining {
-	return inlining{r.Operand(ir.RecordVariable), ir.Internal(access.Key{}).InlinedAt(d.module, r.OperandRef(ir.RecordLocation))}
+	return inlining{r.Operand(ir.RecordVariable), internal.InlinedAt(d.module, r.OperandRef(ir.RecordLocation))}
 }
 
 func (d *Describer) addHome(r *ir.DebugRecord, address *ir.Value) {
@@ -118,18 +115,22 @@ type declared struct {
 
 // declaration returns nil for a node of another class.
 func (d *Describer) declaration(node *ir.Metadata) *declared {
-	v := d.declarations[node]
-	if v == nil && node.Class() == "DILocalVariable" {
-		v = &declared{node: node, scope: plainScope(node.Field("scope").Node), order: uint32(node.Field("arg").Int) - 1}
-		d.declarations[node] = v
+	if classOf(node) != di.ClassLocalVariable {
+		return nil
 	}
-	return v
+	place := d.declarations.at(node)
+	if place.Load() == nil {
+		v, record := d.keptDeclarations.New(), fieldsOf(node)
+		v.node, v.scope, v.order = node, plainScope(record.Node(di.Scope)), uint32(record.Int(di.Arg))-1
+		place.Store(v)
+	}
+	return place.Load()
 }
 
 // listHomes starts the list of variables with those that may be in the frame.
 func (d *Describer) listHomes() {
 	d.variables, d.nextHome = append(d.variables[:0], variable{}), d.nextHome[:0]
-	empty(&d.variableIndex)
+	d.variableIndex.clear()
 	for i, h := range d.homes {
 		index := d.indexOf(h.variable)
 		v := &d.variables[index]
@@ -139,7 +140,7 @@ func (d *Describer) listHomes() {
 	for i := range d.variables {
 		if v := &d.variables[i]; len(d.homePieces(v)) > 0 {
 			h := &d.homes[v.home.Index()]
-			v.inFrame, v.assigned = !d.stale[h.variable] && !leaves, h.tracked
+			v.inFrame, v.assigned = !d.stale.get(h.variable) && !leaves, h.tracked
 		}
 	}
 }
@@ -149,12 +150,12 @@ func (d *Describer) listRetained() {
 	for i := range d.scopes {
 		s := &d.scopes[i]
 		for _, v := range s.retained {
-			if _, listed := d.variableIndex[inlining{v.node, s.inlinedAt}]; listed {
+			if d.variableIndex.get(inlining{v.node, s.inlinedAt}) != 0 {
 				continue
 			} else if v.scope == s.node {
 				d.addVariable(v, int32(i))
 			} else {
-				d.addVariable(v, d.scopeIndex[inlining{v.scope, s.inlinedAt}])
+				d.addVariable(v, d.scopeIndex.get(inlining{v.scope, s.inlinedAt}))
 			}
 		}
 	}
@@ -173,13 +174,13 @@ func (d *Describer) NumVariables() int { return len(d.variables) }
 
 // indexOf lists a variable, if it is not listed yet and its scope has code.
 func (d *Describer) indexOf(variable inlining) Variable {
-	index, listed := d.variableIndex[variable]
-	if listed {
+	index := d.variableIndex.get(variable)
+	if index != 0 {
 		return index
 	}
 	if v := d.declaration(variable.node); v != nil {
-		if index = d.addVariable(v, d.scopeIndex[inlining{v.scope, variable.inlinedAt}]); index != 0 {
-			d.variableIndex[variable] = index
+		if index = d.addVariable(v, d.scopeIndex.get(inlining{v.scope, variable.inlinedAt})); index != 0 {
+			d.variableIndex.set(variable, index)
 		}
 	}
 	return index

@@ -13,6 +13,9 @@ func (a *Arena[T]) Keep(items []T) []T {
 	return append(a.Take(len(items)), items...)
 }
 
+// New returns one item, which is zero.
+func (a *Arena[T]) New() *T { return &a.Take(1)[:1][0] }
+
 // Take returns an empty list with room for n items.
 func (a *Arena[T]) Take(n int) []T {
 	if n > cap(a.block)-len(a.block) {

@@ -2,7 +2,10 @@
 // The verifier, the bitcode reader and the bitcode writer all follow it.
 package debugschema
 
-import "github.com/lathe-ir/lathe/ir/internal/spelling"
+import (
+	"github.com/lathe-ir/lathe/internal/support/di"
+	"github.com/lathe-ir/lathe/ir/internal/spelling"
+)
 
 // A Class gives the layout of the record of one class of debug node.
 // Operand 0 holds flags: the lowest says "distinct", and the others tell the releases' layouts apart.
@@ -10,7 +13,7 @@ type Class struct {
 	Name     string
 	Fields   []Field  // in the order of the text form
 	TextOnly []Field  // those that a record folds into others
-	Needs    []string // the fields that a node must have
+	Needs    []di.Key // the fields that a node must have
 	Least    int      // the fewest operands that LLVM, since 11, or Zig gives the record
 	Modern   uint64   // the flags that it has had since then
 	UsualTag uint64   // the tag that goes without saying, if there is one
@@ -19,7 +22,7 @@ type Class struct {
 
 // A Field is left out of the node if the record is too short to have it, or if it is zero and not marked Always.
 type Field struct {
-	Name    string
+	Key     di.Key
 	Operand uint8
 	Form    Form
 }
@@ -69,150 +72,147 @@ const (
 	FixedPoint   = Symbol + Form(spelling.FixedPointKinds)
 )
 
-// Location is the code of a DILocation.
-const Location = 7
-
 // Classes is indexed by the record's code.
 var Classes = [...]Class{
-	Location: {Name: "DILocation", Least: 5, Needs: []string{"scope"}, Fields: []Field{
-		{"line", 1, Uint | Always}, {"column", 2, Uint}, {"scope", 3, Scope | Always}, {"inlinedAt", 4, Node},
-		{"isImplicitCode", 5, Bool}, {"atomGroup", 6, Uint}, {"atomRank", 7, Uint},
+	di.ClassLocation: {Name: "DILocation", Least: 5, Needs: []di.Key{di.Scope}, Fields: []Field{
+		{di.Line, 1, Uint | Always}, {di.Column, 2, Uint}, {di.Scope, 3, Scope | Always}, {di.InlinedAt, 4, Node},
+		{di.IsImplicitCode, 5, Bool}, {di.AtomGroup, 6, Uint}, {di.AtomRank, 7, Uint},
 	}},
-	12: {Name: "GenericDINode", Least: 4, Needs: []string{"tag"}, Fields: []Field{
-		{"tag", 1, Tag | Always}, {"header", 3, String}, {"operands", 4, Operands | Always},
+	di.ClassGeneric: {Name: "GenericDINode", Least: 4, Needs: []di.Key{di.Tag}, Fields: []Field{
+		{di.Tag, 1, Tag | Always}, {di.Header, 3, String}, {di.Operands, 4, Operands | Always},
 	}},
-	13: {Name: "DISubrange", Least: 5, Modern: 4, Fields: []Field{
-		{"count", 1, Bound}, {"lowerBound", 2, Bound}, {"upperBound", 3, Bound}, {"stride", 4, Bound},
+	di.ClassSubrange: {Name: "DISubrange", Least: 5, Modern: 4, Fields: []Field{
+		{di.Count, 1, Bound}, {di.LowerBound, 2, Bound}, {di.UpperBound, 3, Bound}, {di.Stride, 4, Bound},
 	}},
-	14: {Name: "DIEnumerator", Least: 3, Modern: 4, Needs: []string{"name", "value"}, Fields: []Field{
-		{"name", 2, String | Always}, {"value", 1, Enumerator | Always}, {"isUnsigned", 0, Flag},
+	di.ClassEnumerator: {Name: "DIEnumerator", Least: 3, Modern: 4, Needs: []di.Key{di.Name, di.Value}, Fields: []Field{
+		{di.Name, 2, String | Always}, {di.Value, 1, Enumerator | Always}, {di.IsUnsigned, 0, Flag},
 	}},
-	15: {Name: "DIBasicType", UsualTag: 0x24, Least: 6, SizeFlag: 2, Fields: []Field{
-		{"tag", 1, Tag}, {"name", 2, String}, {"size", 3, Size}, {"align", 4, Uint}, {"dataSize", 8, Uint},
-		{"encoding", 5, Encoding}, {"num_extra_inhabitants", 7, Uint}, {"flags", 6, Flags},
+	di.ClassBasicType: {Name: "DIBasicType", UsualTag: 0x24, Least: 6, SizeFlag: 2, Fields: []Field{
+		{di.Tag, 1, Tag}, {di.Name, 2, String}, {di.Size, 3, Size}, {di.Align, 4, Uint}, {di.DataSize, 8, Uint},
+		{di.Encoding, 5, Encoding}, {di.NumExtraInhabitants, 7, Uint}, {di.Flags, 6, Flags},
 	}},
-	16: {Name: "DIFile", Least: 3, Needs: []string{"filename", "directory"}, Fields: []Field{
-		{"filename", 1, String | Always}, {"directory", 2, String | Always}, {"checksumkind", 3, ChecksumKind},
-		{"checksum", 4, String}, {"source", 5, String},
+	di.ClassFile: {Name: "DIFile", Least: 3, Needs: []di.Key{di.Filename, di.Directory}, Fields: []Field{
+		{di.Filename, 1, String | Always}, {di.Directory, 2, String | Always}, {di.ChecksumKind, 3, ChecksumKind},
+		{di.Checksum, 4, String}, {di.Source, 5, String},
 	}},
-	17: {Name: "DIDerivedType", Least: 12, SizeFlag: 2, Needs: []string{"tag", "baseType"}, Fields: []Field{
-		{"tag", 1, Tag | Always}, {"name", 2, String}, {"scope", 5, Node}, {"file", 3, Node}, {"line", 4, Uint},
-		{"baseType", 6, Node | Always}, {"size", 7, Size}, {"align", 8, Uint}, {"offset", 9, Size},
-		{"flags", 10, Flags}, {"extraData", 11, Node}, {"dwarfAddressSpace", 12, FromOne}, {"annotations", 13, Node},
-		{"", 14, PtrAuth},
+	di.ClassDerivedType: {Name: "DIDerivedType", Least: 12, SizeFlag: 2, Needs: []di.Key{di.Tag, di.BaseType}, Fields: []Field{
+		{di.Tag, 1, Tag | Always}, {di.Name, 2, String}, {di.Scope, 5, Node}, {di.File, 3, Node}, {di.Line, 4, Uint},
+		{di.BaseType, 6, Node | Always}, {di.Size, 7, Size}, {di.Align, 8, Uint}, {di.Offset, 9, Size},
+		{di.Flags, 10, Flags}, {di.ExtraData, 11, Node}, {di.DwarfAddressSpace, 12, FromOne}, {di.Annotations, 13, Node},
+		{di.Unnamed, 14, PtrAuth},
 	}, TextOnly: []Field{
-		{"ptrAuthKey", 0, Uint}, {"ptrAuthIsAddressDiscriminated", 0, Bool}, {"ptrAuthExtraDiscriminator", 0, Uint},
-		{"ptrAuthIsaPointer", 0, Bool}, {"ptrAuthAuthenticatesNullValues", 0, Bool},
+		{di.PtrAuthKey, 0, Uint}, {di.PtrAuthIsAddressDiscriminated, 0, Bool}, {di.PtrAuthExtraDiscriminator, 0, Uint},
+		{di.PtrAuthIsaPointer, 0, Bool}, {di.PtrAuthAuthenticatesNullValues, 0, Bool},
 	}},
-	18: {Name: "DICompositeType", Least: 16, Modern: 2, SizeFlag: 4, Needs: []string{"tag"}, Fields: []Field{
-		{"tag", 1, Tag | Always}, {"name", 2, String}, {"scope", 5, Node}, {"file", 3, Node}, {"line", 4, Uint},
-		{"baseType", 6, Node}, {"size", 7, Size}, {"align", 8, Uint}, {"offset", 9, Size},
-		{"num_extra_inhabitants", 22, Uint}, {"flags", 10, Flags}, {"elements", 11, Node},
-		{"runtimeLang", 12, RuntimeLang}, {"vtableHolder", 13, Node}, {"templateParams", 14, Node},
-		{"identifier", 15, String}, {"discriminator", 16, Node}, {"dataLocation", 17, Node}, {"associated", 18, Node},
-		{"allocated", 19, Node}, {"rank", 20, Bound}, {"annotations", 21, Node}, {"specification", 23, Node},
-		{"enumKind", 24, EnumKind | Always}, {"bitStride", 25, Node},
+	di.ClassCompositeType: {Name: "DICompositeType", Least: 16, Modern: 2, SizeFlag: 4, Needs: []di.Key{di.Tag}, Fields: []Field{
+		{di.Tag, 1, Tag | Always}, {di.Name, 2, String}, {di.Scope, 5, Node}, {di.File, 3, Node}, {di.Line, 4, Uint},
+		{di.BaseType, 6, Node}, {di.Size, 7, Size}, {di.Align, 8, Uint}, {di.Offset, 9, Size},
+		{di.NumExtraInhabitants, 22, Uint}, {di.Flags, 10, Flags}, {di.Elements, 11, Node},
+		{di.RuntimeLang, 12, RuntimeLang}, {di.VtableHolder, 13, Node}, {di.TemplateParams, 14, Node},
+		{di.Identifier, 15, String}, {di.Discriminator, 16, Node}, {di.DataLocation, 17, Node}, {di.Associated, 18, Node},
+		{di.Allocated, 19, Node}, {di.Rank, 20, Bound}, {di.Annotations, 21, Node}, {di.Specification, 23, Node},
+		{di.EnumKind, 24, EnumKind | Always}, {di.BitStride, 25, Node},
 	}},
-	19: {Name: "DISubroutineType", Least: 4, Modern: 2, Needs: []string{"types"}, Fields: []Field{
-		{"flags", 1, Flags}, {"cc", 3, CallConv}, {"types", 2, Node | Always},
+	di.ClassSubroutineType: {Name: "DISubroutineType", Least: 4, Modern: 2, Needs: []di.Key{di.Types}, Fields: []Field{
+		{di.Flags, 1, Flags}, {di.CC, 3, CallConv}, {di.Types, 2, Node | Always},
 	}},
-	20: {Name: "DICompileUnit", Least: 19, Needs: []string{"file"}, Fields: []Field{
-		{"language", 1, Language | Always}, {"sourceLanguageVersion", 22, Uint}, {"file", 2, Node | Always},
-		{"producer", 3, String}, {"isOptimized", 4, Bool | Always}, {"flags", 5, String},
-		{"runtimeVersion", 6, Uint | Always}, {"splitDebugFilename", 7, String},
-		{"emissionKind", 8, EmissionKind | Always}, {"enums", 9, Node}, {"retainedTypes", 10, Node},
-		{"globals", 12, Node}, {"imports", 13, Node}, {"macros", 15, Node}, {"dwoId", 14, Uint},
-		{"splitDebugInlining", 16, UnlessTrue | Always}, {"debugInfoForProfiling", 17, Bool},
-		{"nameTableKind", 18, NameTable}, {"rangesBaseAddress", 19, Bool}, {"sysroot", 20, String}, {"sdk", 21, String},
+	di.ClassCompileUnit: {Name: "DICompileUnit", Least: 19, Needs: []di.Key{di.File}, Fields: []Field{
+		{di.Language, 1, Language | Always}, {di.SourceLanguageVersion, 22, Uint}, {di.File, 2, Node | Always},
+		{di.Producer, 3, String}, {di.IsOptimized, 4, Bool | Always}, {di.Flags, 5, String},
+		{di.RuntimeVersion, 6, Uint | Always}, {di.SplitDebugFilename, 7, String},
+		{di.EmissionKind, 8, EmissionKind | Always}, {di.Enums, 9, Node}, {di.RetainedTypes, 10, Node},
+		{di.Globals, 12, Node}, {di.Imports, 13, Node}, {di.Macros, 15, Node}, {di.DwoID, 14, Uint},
+		{di.SplitDebugInlining, 16, UnlessTrue | Always}, {di.DebugInfoForProfiling, 17, Bool},
+		{di.NameTableKind, 18, NameTable}, {di.RangesBaseAddress, 19, Bool}, {di.Sysroot, 20, String}, {di.SDK, 21, String},
 	}, TextOnly: []Field{
-		{"sourceLanguageName", 0, Symbol},
+		{di.SourceLanguageName, 0, Symbol},
 	}},
-	21: {Name: "DISubprogram", Least: 18, Modern: 6, Fields: []Field{
-		{"name", 2, String}, {"linkageName", 3, String}, {"scope", 1, Node | Always}, {"file", 4, Node},
-		{"line", 5, Uint}, {"type", 6, Node}, {"scopeLine", 7, Uint}, {"containingType", 8, Node},
-		{"virtualIndex", 10, VirtualIndex | Always}, {"thisAdjustment", 16, Int}, {"flags", 11, Flags},
-		{"spFlags", 9, ProgramFlags | Always}, {"unit", 12, Node}, {"templateParams", 13, Node},
-		{"declaration", 14, Node}, {"retainedNodes", 15, Node}, {"thrownTypes", 17, Node}, {"annotations", 18, Node},
-		{"targetFuncName", 19, String}, {"keyInstructions", 20, Bool},
+	di.ClassSubprogram: {Name: "DISubprogram", Least: 18, Modern: 6, Fields: []Field{
+		{di.Name, 2, String}, {di.LinkageName, 3, String}, {di.Scope, 1, Node | Always}, {di.File, 4, Node},
+		{di.Line, 5, Uint}, {di.Type, 6, Node}, {di.ScopeLine, 7, Uint}, {di.ContainingType, 8, Node},
+		{di.VirtualIndex, 10, VirtualIndex | Always}, {di.ThisAdjustment, 16, Int}, {di.Flags, 11, Flags},
+		{di.ProgramFlags, 9, ProgramFlags | Always}, {di.Unit, 12, Node}, {di.TemplateParams, 13, Node},
+		{di.Declaration, 14, Node}, {di.RetainedNodes, 15, Node}, {di.ThrownTypes, 17, Node}, {di.Annotations, 18, Node},
+		{di.TargetFuncName, 19, String}, {di.KeyInstructions, 20, Bool},
 	}, TextOnly: []Field{
-		{"isLocal", 0, Bool}, {"isDefinition", 0, Bool}, {"isOptimized", 0, Bool},
-		{"virtuality", 0, Symbol},
+		{di.IsLocal, 0, Bool}, {di.IsDefinition, 0, Bool}, {di.IsOptimized, 0, Bool},
+		{di.Virtuality, 0, Symbol},
 	}},
-	22: {Name: "DILexicalBlock", Least: 5, Needs: []string{"scope"}, Fields: []Field{
-		{"scope", 1, Node | Always}, {"file", 2, Node}, {"line", 3, Uint}, {"column", 4, Uint},
+	di.ClassLexicalBlock: {Name: "DILexicalBlock", Least: 5, Needs: []di.Key{di.Scope}, Fields: []Field{
+		{di.Scope, 1, Node | Always}, {di.File, 2, Node}, {di.Line, 3, Uint}, {di.Column, 4, Uint},
 	}},
-	23: {Name: "DILexicalBlockFile", Least: 4, Needs: []string{"scope", "discriminator"}, Fields: []Field{
-		{"scope", 1, Node | Always}, {"file", 2, Node}, {"discriminator", 3, Uint | Always},
+	di.ClassLexicalBlockFile: {Name: "DILexicalBlockFile", Least: 4, Needs: []di.Key{di.Scope, di.Discriminator}, Fields: []Field{
+		{di.Scope, 1, Node | Always}, {di.File, 2, Node}, {di.Discriminator, 3, Uint | Always},
 	}},
-	24: {Name: "DINamespace", Least: 3, Needs: []string{"scope"}, Fields: []Field{
-		{"name", 2, String}, {"scope", 1, Node | Always}, {"exportSymbols", 0, Flag},
+	di.ClassNamespace: {Name: "DINamespace", Least: 3, Needs: []di.Key{di.Scope}, Fields: []Field{
+		{di.Name, 2, String}, {di.Scope, 1, Node | Always}, {di.ExportSymbols, 0, Flag},
 	}},
-	25: {Name: "DITemplateTypeParameter", Least: 4, Needs: []string{"type"}, Fields: []Field{
-		{"name", 1, String}, {"type", 2, Node | Always}, {"defaulted", 3, Bool},
+	di.ClassTemplateTypeParameter: {Name: "DITemplateTypeParameter", Least: 4, Needs: []di.Key{di.Type}, Fields: []Field{
+		{di.Name, 1, String}, {di.Type, 2, Node | Always}, {di.Defaulted, 3, Bool},
 	}},
-	26: {Name: "DITemplateValueParameter", UsualTag: 0x30, Least: 6, Needs: []string{"value"}, Fields: []Field{
-		{"tag", 1, Tag}, {"name", 2, String}, {"type", 3, Node}, {"defaulted", 4, Bool}, {"value", 5, Node | Always},
+	di.ClassTemplateValueParameter: {Name: "DITemplateValueParameter", UsualTag: 0x30, Least: 6, Needs: []di.Key{di.Value}, Fields: []Field{
+		{di.Tag, 1, Tag}, {di.Name, 2, String}, {di.Type, 3, Node}, {di.Defaulted, 4, Bool}, {di.Value, 5, Node | Always},
 	}},
-	27: {Name: "DIGlobalVariable", Least: 12, Modern: 4, Fields: []Field{
-		{"name", 2, String}, {"linkageName", 3, String}, {"scope", 1, Node | Always}, {"file", 4, Node},
-		{"line", 5, Uint}, {"type", 6, Node}, {"isLocal", 7, Bool | Always}, {"isDefinition", 8, Bool | Always},
-		{"declaration", 9, Node}, {"templateParams", 10, Node}, {"align", 11, Uint}, {"annotations", 12, Node},
+	di.ClassGlobalVariable: {Name: "DIGlobalVariable", Least: 12, Modern: 4, Fields: []Field{
+		{di.Name, 2, String}, {di.LinkageName, 3, String}, {di.Scope, 1, Node | Always}, {di.File, 4, Node},
+		{di.Line, 5, Uint}, {di.Type, 6, Node}, {di.IsLocal, 7, Bool | Always}, {di.IsDefinition, 8, Bool | Always},
+		{di.Declaration, 9, Node}, {di.TemplateParams, 10, Node}, {di.Align, 11, Uint}, {di.Annotations, 12, Node},
 	}},
-	28: {Name: "DILocalVariable", Least: 9, Modern: 2, Needs: []string{"scope"}, Fields: []Field{
-		{"name", 2, String}, {"arg", 6, Uint}, {"scope", 1, Node | Always}, {"file", 3, Node}, {"line", 4, Uint},
-		{"type", 5, Node}, {"flags", 7, Flags}, {"align", 8, Uint}, {"annotations", 9, Node},
+	di.ClassLocalVariable: {Name: "DILocalVariable", Least: 9, Modern: 2, Needs: []di.Key{di.Scope}, Fields: []Field{
+		{di.Name, 2, String}, {di.Arg, 6, Uint}, {di.Scope, 1, Node | Always}, {di.File, 3, Node}, {di.Line, 4, Uint},
+		{di.Type, 5, Node}, {di.Flags, 7, Flags}, {di.Align, 8, Uint}, {di.Annotations, 9, Node},
 	}},
-	29: {Name: "DIExpression", Least: 1, Modern: 6, Fields: []Field{{"", 1, Expression | Always}}},
-	30: {Name: "DIObjCProperty", Least: 8, Fields: []Field{
-		{"name", 1, String}, {"file", 2, Node}, {"line", 3, Uint}, {"setter", 4, String}, {"getter", 5, String},
-		{"attributes", 6, Uint}, {"type", 7, Node},
+	di.ClassExpression: {Name: "DIExpression", Least: 1, Modern: 6, Fields: []Field{{di.Unnamed, 1, Expression | Always}}},
+	di.ClassObjCProperty: {Name: "DIObjCProperty", Least: 8, Fields: []Field{
+		{di.Name, 1, String}, {di.File, 2, Node}, {di.Line, 3, Uint}, {di.Setter, 4, String}, {di.Getter, 5, String},
+		{di.Attributes, 6, Uint}, {di.Type, 7, Node},
 	}},
-	31: {Name: "DIImportedEntity", Least: 7, Needs: []string{"tag", "scope"}, Fields: []Field{
-		{"tag", 1, Tag | Always}, {"name", 5, String}, {"scope", 2, Node | Always}, {"entity", 3, Node},
-		{"file", 6, Node}, {"line", 4, Uint}, {"elements", 7, Node},
+	di.ClassImportedEntity: {Name: "DIImportedEntity", Least: 7, Needs: []di.Key{di.Tag, di.Scope}, Fields: []Field{
+		{di.Tag, 1, Tag | Always}, {di.Name, 5, String}, {di.Scope, 2, Node | Always}, {di.Entity, 3, Node},
+		{di.File, 6, Node}, {di.Line, 4, Uint}, {di.Elements, 7, Node},
 	}},
-	32: {Name: "DIModule", Least: 8, Needs: []string{"scope", "name"}, Fields: []Field{
-		{"scope", 2, Node | Always}, {"name", 3, String | Always}, {"configMacros", 4, String},
-		{"includePath", 5, String}, {"apinotes", 6, String}, {"file", 1, Node}, {"line", 7, Uint}, {"isDecl", 8, Bool},
+	di.ClassModule: {Name: "DIModule", Least: 8, Needs: []di.Key{di.Scope, di.Name}, Fields: []Field{
+		{di.Scope, 2, Node | Always}, {di.Name, 3, String | Always}, {di.ConfigMacros, 4, String},
+		{di.IncludePath, 5, String}, {di.APINotes, 6, String}, {di.File, 1, Node}, {di.Line, 7, Uint}, {di.IsDecl, 8, Bool},
 	}},
-	33: {Name: "DIMacro", Least: 5, Needs: []string{"type", "name"}, Fields: []Field{
-		{"type", 1, MacroKind | Always}, {"line", 2, Uint}, {"name", 3, String | Always}, {"value", 4, String},
+	di.ClassMacro: {Name: "DIMacro", Least: 5, Needs: []di.Key{di.Type, di.Name}, Fields: []Field{
+		{di.Type, 1, MacroKind | Always}, {di.Line, 2, Uint}, {di.Name, 3, String | Always}, {di.Value, 4, String},
 	}},
-	34: {Name: "DIMacroFile", Least: 5, Needs: []string{"file"}, Fields: []Field{
-		{"line", 2, Uint}, {"file", 3, Node | Always}, {"nodes", 4, Node},
+	di.ClassMacroFile: {Name: "DIMacroFile", Least: 5, Needs: []di.Key{di.File}, Fields: []Field{
+		{di.Line, 2, Uint}, {di.File, 3, Node | Always}, {di.Nodes, 4, Node},
 	}, TextOnly: []Field{
-		{"type", 0, MacroKind},
+		{di.Type, 0, MacroKind},
 	}},
-	37: {Name: "DIGlobalVariableExpression", Least: 3, Needs: []string{"var", "expr"}, Fields: []Field{
-		{"var", 1, Node | Always}, {"expr", 2, Node | Always},
+	di.ClassGlobalVariableExpression: {Name: "DIGlobalVariableExpression", Least: 3, Needs: []di.Key{di.Var, di.Expr}, Fields: []Field{
+		{di.Var, 1, Node | Always}, {di.Expr, 2, Node | Always},
 	}},
-	40: {Name: "DILabel", Least: 5, Needs: []string{"scope", "name", "file", "line"}, Fields: []Field{
-		{"scope", 1, Node | Always}, {"name", 2, String | Always}, {"file", 3, Node | Always},
-		{"line", 4, Uint | Always}, {"column", 5, Uint}, {"isArtificial", 0, Flag},
-		{"coroSuspendIdx", 6, Optional | Always},
+	di.ClassLabel: {Name: "DILabel", Least: 5, Needs: []di.Key{di.Scope, di.Name, di.File, di.Line}, Fields: []Field{
+		{di.Scope, 1, Node | Always}, {di.Name, 2, String | Always}, {di.File, 3, Node | Always},
+		{di.Line, 4, Uint | Always}, {di.Column, 5, Uint}, {di.IsArtificial, 0, Flag},
+		{di.CoroSuspendIdx, 6, Optional | Always},
 	}},
-	41: {Name: "DIStringType", UsualTag: 0x12, Least: 9, SizeFlag: 2, Fields: []Field{
-		{"tag", 1, Tag}, {"name", 2, String}, {"stringLength", 3, Node}, {"stringLengthExpression", 4, Node},
-		{"stringLocationExpression", 5, Node}, {"size", 6, Size}, {"align", 7, Uint}, {"encoding", 8, Encoding},
+	di.ClassStringType: {Name: "DIStringType", UsualTag: 0x12, Least: 9, SizeFlag: 2, Fields: []Field{
+		{di.Tag, 1, Tag}, {di.Name, 2, String}, {di.StringLength, 3, Node}, {di.StringLengthExpression, 4, Node},
+		{di.StringLocationExpression, 5, Node}, {di.Size, 6, Size}, {di.Align, 7, Uint}, {di.Encoding, 8, Encoding},
 	}},
-	44: {Name: "DICommonBlock", Least: 6, Needs: []string{"scope"}, Fields: []Field{
-		{"scope", 1, Node | Always}, {"declaration", 2, Node | Always}, {"name", 3, String}, {"file", 4, Node},
-		{"line", 5, Uint},
+	di.ClassCommonBlock: {Name: "DICommonBlock", Least: 6, Needs: []di.Key{di.Scope}, Fields: []Field{
+		{di.Scope, 1, Node | Always}, {di.Declaration, 2, Node | Always}, {di.Name, 3, String}, {di.File, 4, Node},
+		{di.Line, 5, Uint},
 	}},
-	45: {Name: "DIGenericSubrange", Least: 5, Fields: []Field{
-		{"count", 1, ExpressionBound}, {"lowerBound", 2, ExpressionBound}, {"upperBound", 3, ExpressionBound},
-		{"stride", 4, ExpressionBound},
+	di.ClassGenericSubrange: {Name: "DIGenericSubrange", Least: 5, Fields: []Field{
+		{di.Count, 1, ExpressionBound}, {di.LowerBound, 2, ExpressionBound}, {di.UpperBound, 3, ExpressionBound},
+		{di.Stride, 4, ExpressionBound},
 	}},
-	47: {Name: "DIAssignID", Least: 1},
-	48: {Name: "DISubrangeType", Least: 13, SizeFlag: 2, Fields: []Field{
-		{"name", 1, String}, {"scope", 4, Node}, {"file", 2, Node}, {"line", 3, Uint}, {"size", 5, Size},
-		{"align", 6, Uint}, {"flags", 7, Flags}, {"baseType", 8, Node}, {"lowerBound", 9, NodeBound},
-		{"upperBound", 10, NodeBound}, {"stride", 11, NodeBound}, {"bias", 12, NodeBound},
+	di.ClassAssignID: {Name: "DIAssignID", Least: 1},
+	di.ClassSubrangeType: {Name: "DISubrangeType", Least: 13, SizeFlag: 2, Fields: []Field{
+		{di.Name, 1, String}, {di.Scope, 4, Node}, {di.File, 2, Node}, {di.Line, 3, Uint}, {di.Size, 5, Size},
+		{di.Align, 6, Uint}, {di.Flags, 7, Flags}, {di.BaseType, 8, Node}, {di.LowerBound, 9, NodeBound},
+		{di.UpperBound, 10, NodeBound}, {di.Stride, 11, NodeBound}, {di.Bias, 12, NodeBound},
 	}},
-	49: {Name: "DIFixedPointType", UsualTag: 0x24, Least: 11, SizeFlag: 2, Fields: []Field{
-		{"tag", 1, Tag}, {"name", 2, String}, {"size", 3, Size}, {"align", 4, Uint}, {"encoding", 5, Encoding},
-		{"flags", 6, Flags}, {"kind", 7, FixedPoint | Always}, {"", 8, Scale | Always},
+	di.ClassFixedPointType: {Name: "DIFixedPointType", UsualTag: 0x24, Least: 11, SizeFlag: 2, Fields: []Field{
+		{di.Tag, 1, Tag}, {di.Name, 2, String}, {di.Size, 3, Size}, {di.Align, 4, Uint}, {di.Encoding, 5, Encoding},
+		{di.Flags, 6, Flags}, {di.FixedPointKind, 7, FixedPoint | Always}, {di.Unnamed, 8, Scale | Always},
 	}, TextOnly: []Field{
-		{"factor", 0, Int}, {"numerator", 0, Int}, {"denominator", 0, Int},
+		{di.Factor, 0, Int}, {di.Numerator, 0, Int}, {di.Denominator, 0, Int},
 	}},
 }

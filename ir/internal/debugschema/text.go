@@ -1,31 +1,35 @@
 package debugschema
 
+import (
+	"github.com/lathe-ir/lathe/internal/support/di"
+)
+
 // Lookup returns a class and the code of its record, or nil.
-func Lookup(name string) (class *Class, code int) {
+func Lookup(name string) (class *Class, code di.Class) {
 	for code := range Classes {
 		if name == Classes[code].Name && name != "" {
-			return &Classes[code], code
+			return &Classes[code], di.Class(code)
 		}
 	}
 	return nil, 0
 }
 
-// Find returns the form of a field and a position that is unique in its class, or -1 if there is no such field.
+// Find returns a field, and a position that is unique in its class, or -1 if there is no such field.
 // Fields are nearly always written in order, so the search starts at the position hint.
-func (c *Class) Find(name string, hint int) (position int, form Form) {
+func (c *Class) Find(name string, hint int) (position int, field Field) {
 	for _, from := range [...]int{hint, 0} {
 		for i := from; i < len(c.Fields) && name != ""; i++ {
-			if c.Fields[i].Name == name {
-				return i, c.Fields[i].Form &^ Always
+			if c.Fields[i].Key.String() == name {
+				return i, c.Fields[i]
 			}
 		}
 	}
 	for i, field := range c.TextOnly {
-		if field.Name == name {
-			return len(c.Fields) + i, field.Form
+		if field.Key.String() == name {
+			return len(c.Fields) + i, field
 		}
 	}
-	return -1, 0
+	return -1, Field{}
 }
 
 // Content is what a field holds in text and in memory, whatever its form in bitcode.
