@@ -61,13 +61,21 @@ func (l *Legalizer) dropHint(call *ir.Instruction) bool {
 	switch t := call.Type(); call.Intrinsic() {
 	case ir.IntrinsicAssume, ir.IntrinsicDoNothing, ir.IntrinsicSideEffect, ir.IntrinsicNoAliasScopeDecl,
 		ir.IntrinsicDbgLabel, ir.IntrinsicDbgDeclare, ir.IntrinsicDbgValue, ir.IntrinsicDbgAssign, ir.IntrinsicFakeUse,
-		ir.IntrinsicVarAnnotation, ir.IntrinsicPseudoProbe, ir.IntrinsicInvariantEnd, ir.IntrinsicVAEnd, ir.IntrinsicClearCache:
+		ir.IntrinsicVarAnnotation, ir.IntrinsicPseudoProbe, ir.IntrinsicInvariantEnd, ir.IntrinsicVAEnd:
 		v = ir.Poison(t)
 	case ir.IntrinsicExpect, ir.IntrinsicExpectWithProbability, ir.IntrinsicAnnotation, ir.IntrinsicPtrAnnotation,
-		ir.IntrinsicSSACopy, ir.IntrinsicArithmeticFence, ir.IntrinsicLaunderInvariantGroup, ir.IntrinsicStripInvariantGroup:
+		ir.IntrinsicSSACopy, ir.IntrinsicLaunderInvariantGroup, ir.IntrinsicStripInvariantGroup:
 		v = call.Arg(0)
-	case ir.IntrinsicInvariantStart, ir.IntrinsicGetDynamicAreaOffset, ir.IntrinsicReadSteadyCounter:
+	case ir.IntrinsicArithmeticFence: // nothing is fused or regrouped through a freeze
+		v = l.B.Freeze(call.Arg(0))
+	case ir.IntrinsicInvariantStart:
 		v = ir.Zero(t)
+	case ir.IntrinsicClearCache, ir.IntrinsicGetDynamicAreaOffset, ir.IntrinsicReadSteadyCounter: // some targets have work to do
+		if l.selects(call.Callee().AsFunction()) {
+			return false
+		} else if v = ir.Poison(t); t.IsInt() {
+			v = ir.Zero(t)
+		}
 	case ir.IntrinsicAllowUBSanCheck, ir.IntrinsicAllowRuntimeCheck:
 		v = l.Boolean(true)
 	case ir.IntrinsicIsConstant:

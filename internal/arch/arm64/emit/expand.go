@@ -69,6 +69,8 @@ func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {
 	switch pseudo {
 	case machine.DynamicAlloca:
 		e.allocate(operands[0].Unit, operands[1].Unit, int64(operands[2].Value))
+	case machine.DynamicOffset:
+		e.makeNumber(operands[0].Unit, e.frame.outgoing)
 	case machine.TLSCall:
 		e.callDescriptor(&operands[0])
 	case machine.UpdateLoop:

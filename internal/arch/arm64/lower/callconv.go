@@ -280,6 +280,12 @@ func (l *Lowerer) alloca(inst *ir.Instruction) {
 	l.Result(address)
 }
 
+func (l *Lowerer) dynamicOffset(call *ir.Instruction) {
+	offset := l.NewVReg(isel.TypeOf(call.Type()))
+	l.EmitRaw(mir.OpTarget, 0, machine.DynamicOffset.Operand(), mir.Def(offset))
+	l.Result(offset)
+}
+
 // The layout of a va_list, and of the area where va_start finds the argument registers. The offsets in a
 // list are negative, and count from the end of each part of the area.
 const (

@@ -104,6 +104,8 @@ func systemLowering(id ir.Intrinsic) lowering {
 	switch id {
 	case ir.IntrinsicStackSave, ir.IntrinsicStackAddress:
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.pointer(mir.At(mir.Reserved(isa.SP), 0))) }
+	case ir.IntrinsicGetDynamicAreaOffset:
+		return (*Lowerer).dynamicOffset
 	case ir.IntrinsicStackRestore:
 		return func(l *Lowerer, call *ir.Instruction) {
 			l.Func.Frame.Dynamic = true

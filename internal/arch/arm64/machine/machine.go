@@ -82,6 +82,8 @@ const (
 	// DynamicAlloca is: early def, use of a size that is a multiple of StackAlign, immediate alignment.
 	// It lowers the stack pointer, and gives an address above the outgoing arguments.
 	DynamicAlloca Pseudo = iota
+	// DynamicOffset is: def. It gives the distance from the stack pointer up to the last DynamicAlloca.
+	DynamicOffset
 	// TLSCall is: reference, clobbers, def in X0. It calls the variable's descriptor for its offset from
 	// the thread pointer, in the exact form that linkers rewrite.
 	TLSCall

@@ -70,6 +70,8 @@ func (e *Emitter) expandTarget(pseudo machine.Pseudo, operands []mir.Operand) {
 	switch pseudo {
 	case machine.DynamicAlloca:
 		e.allocate(e.reg64(operands[0].Unit), e.reg64(operands[1].Unit), uint32(e.Func.ImmValue(operands[2])))
+	case machine.DynamicOffset:
+		e.put(isa.MOV64ri32, pointer(e.reg64(operands[0].Unit)), mc.ImmOp(e.frame.outgoing, mc.I64))
 	case machine.VectorSelect:
 		if operands[0].Unit != operands[2].Unit {
 			done := e.NewLabel()

@@ -116,6 +116,8 @@ func stackLowering(id ir.Intrinsic) lowering {
 	switch id {
 	case ir.IntrinsicStackSave, ir.IntrinsicStackAddress:
 		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.readRegister(isa.RSP)) }
+	case ir.IntrinsicGetDynamicAreaOffset:
+		return (*Lowerer).dynamicOffset
 	case ir.IntrinsicReadRegister, ir.IntrinsicReadVolatileRegister:
 		return (*Lowerer).readNamedRegister
 	case ir.IntrinsicStackRestore:

@@ -24,6 +24,12 @@ func (l *Lowerer) alloca(inst *ir.Instruction) {
 	l.Result(address)
 }
 
+func (l *Lowerer) dynamicOffset(call *ir.Instruction) {
+	offset := l.NewVReg(isel.TypeOf(call.Type()))
+	l.EmitRaw(mir.OpTarget, 0, machine.DynamicOffset.Operand(), mir.Def(offset))
+	l.Result(offset)
+}
+
 func (l *Lowerer) roundUp(base mir.Operand, align int64) mir.VReg {
 	raised := isel.Register(l.lea(mir.At(base, int32(align-1)), mc.I64), mc.I64)
 	return l.Must(l.OpFor(ir.OpAnd), mc.I64, raised, isel.Immediate(-align))

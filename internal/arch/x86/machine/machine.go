@@ -93,6 +93,8 @@ const (
 	// alignment. It lowers the stack pointer, with probes if the frame asks for them, and gives an
 	// address above the outgoing arguments. It changes the flags.
 	DynamicAlloca Pseudo = iota
+	// DynamicOffset is: def. It gives the distance from the stack pointer up to the last DynamicAlloca.
+	DynamicOffset
 	// VectorSelect is: def tied to the next, use, use, condition. It copies the second use to the
 	// def if the flags meet the condition, with a short branch.
 	VectorSelect
