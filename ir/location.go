@@ -69,7 +69,7 @@ func (m *Module) inlinedAt(ref MetadataRef) *Metadata {
 	if ref.number != 0 && ref.node != nil {
 		return ref.node
 	}
-	return m.Location(ref).InlinedAt
+	return m.readLocation(ref).InlinedAt
 }
 
 // madeCallSite is like inlinedAt, but reads nothing from the source, and gives nil for a call that is described there.

@@ -96,11 +96,36 @@ func (s *stream) readBlockInfo() {
 const maxAbbreviations = 256
 
 func (s *stream) abbreviation() abbreviation {
+	// The metadata of each function defines the same few again.
+	start, w := s.pos, [...]uint64{window(s.file.data, s.pos), window(s.file.data, s.pos+windowBits)}
+	for i := range s.remembered {
+		if d := &s.remembered[i]; d.bits == truncated(w, d.size) {
+			s.pos += d.size
+			return d.abbreviation
+		}
+	}
 	a := s.definition()
 	if !a.unusable {
 		a.prepare()
 	}
+	const mostRemembered = 8
+	if size := s.pos - start; s.block == blockMetadata && size <= 2*windowBits && len(s.remembered) < mostRemembered {
+		s.remembered = append(s.remembered, definedBy{truncated(w, size), size, a})
+	}
 	return a
+}
+
+// definedBy is an abbreviation with the bits of its definition.
+type definedBy struct {
+	bits [2]uint64
+	size uint64
+	abbreviation
+}
+
+// truncated keeps the first bits of two windows.
+func truncated(w [2]uint64, size uint64) [2]uint64 {
+	first := min(size, windowBits)
+	return [...]uint64{w[0] << (64 - first), w[1] << (64 - (size - first))}
 }
 
 func (s *stream) definition() (a abbreviation) {

@@ -42,6 +42,8 @@ type stream struct {
 	buffer    []uint64    // any other record's code, and then ops
 	blob      []byte
 	blobStart uint64 // of the record that it belongs to
+
+	remembered []definedBy
 }
 
 // fail reports input that no release of LLVM writes.

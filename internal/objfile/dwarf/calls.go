@@ -32,9 +32,9 @@ func (m *Module) callCodes() callCodes {
 func (d *Describer) AddCall(end uint32, callee *ir.Global, isTail bool, arguments []Argument) {
 	codes := d.callCodes()
 	if callee != nil && callee.Index() >= 0 {
-		d.addFixup(codes.callee, formReference, fixup{kind: fixupCallee, from: uint32(callee.Index())})
+		d.addFixup(codes.callee, formReference, fixupCallee, uint32(callee.Index()))
 	}
-	d.addFixup(codes.returnAddress, formAddress, fixup{kind: fixupCode, from: end})
+	d.addFixup(codes.returnAddress, formAddress, fixupCode, end)
 	d.flag(codes.tail, isTail)
 	site := len(d.calls)
 	d.calls = append(d.calls, instance{attributes: d.finish(codes.site)})
@@ -54,17 +54,16 @@ func (d *Describer) AddCall(end uint32, callee *ir.Global, isTail bool, argument
 
 // reachCallee gives a call the declaration of its callee. That has only the symbol's name, which is all that a debugger reads.
 func (w *writer) reachCallee(call *instance) {
-	if len(call.fixups) == 0 || call.fixups[0].kind != fixupCallee {
+	if call.numFixups == 0 || call.firstFixup.kind != fixupCallee {
 		return
 	}
-	l := &call.fixups[0]
-	if l.target = w.callees[l.from]; l.target == nil {
-		w.string(atLinkageName, strings.TrimPrefix(w.module.Globals()[l.from].Name(), "\x01"))
+	global := call.firstFixup.number(call.bytes())
+	if w.callees[global] == nil {
+		w.string(atLinkageName, strings.TrimPrefix(w.module.Globals()[global].Name(), "\x01"))
 		w.flag(atDeclaration, true)
-		l.target = &entry{attributes: w.finish(tagSubprogram)}
-		w.callees[l.from] = l.target
+		w.callees[global] = &entry{attributes: w.finish(tagSubprogram)}
 	}
-	w.reach(l.target)
+	w.reach(w.callees[global])
 }
 
 // MayBeInlined reports whether the code from an origin may count as an inlined call's.

@@ -3,6 +3,7 @@ package dwarf
 import (
 	"encoding/binary"
 	"strings"
+	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/support/di"
 	"github.com/lathe-ir/lathe/internal/support/leb128"
@@ -17,15 +18,20 @@ type entry struct {
 	node *ir.Metadata
 	// parent is nil for the unit.
 	parent *entry
-	isPart bool
 	placement
 }
 
-// attributes are the encoded values of a shape.
+// attributes are the encoded values of a shape. There are many, so they hold a fragment with no capacities.
 type attributes struct {
-	shape *shape
-	fragment
+	shape               *shape
+	firstByte           *byte
+	firstFixup          *fixup
+	numBytes, numFixups uint32
 }
+
+func (a *attributes) bytes() []byte      { return unsafe.Slice(a.firstByte, a.numBytes) }
+func (a *attributes) fixups() []fixup    { return unsafe.Slice(a.firstFixup, a.numFixups) }
+func (a *attributes) fragment() fragment { return fragment{a.bytes(), a.fixups()} }
 
 // fragment is bytes with fields that are filled in later.
 type fragment struct {
@@ -36,21 +42,30 @@ type fragment struct {
 // shape is a tag with a list of attributes and their forms: the first or second half of a DWARF abbreviation.
 // Equal shapes are one value.
 type shape struct {
-	tag   tag
-	forms string
+	shapeKey
 	// abbreviations are those that start with this shape. Only the writer uses them.
 	abbreviations []abbreviation
 }
 
-// fixup is a field of a fragment that the writer fills: a reference to an entry, a file, a string or an address.
-type fixup struct {
-	at     uint32
-	kind   fixupKind
-	from   uint32 // a place in the function's code, an offset in its ranges, or a global's index
-	to     uint32
-	target *entry
-	text   *[]byte
+type shapeKey struct {
+	tag   tag
+	forms string
 }
+
+// fixup is a field of a fragment that the writer fills: a reference to an entry, a file, a string or an address.
+// Until then the field itself holds a number: a place in the function's code, an offset in its lists, a global's index
+// or a string's length.
+type fixup struct {
+	// pointer is an entry, the bytes of a string, or an extent.
+	pointer unsafe.Pointer
+	at      uint32
+	kind    fixupKind
+}
+
+func (l *fixup) target() *entry { return (*entry)(l.pointer) }
+
+// number returns what the field holds in the bytes of its fragment.
+func (l *fixup) number(bytes []byte) uint32 { return binary.LittleEndian.Uint32(bytes[l.at:]) }
 
 type fixupKind uint8
 
@@ -58,7 +73,7 @@ const (
 	// fixupNeed has no bytes. It only says that the target must be in the unit.
 	fixupNeed fixupKind = iota
 	fixupEntry
-	// fixupCallee refers to the declaration of the global whose index is from.
+	// fixupCallee refers to the declaration of a global.
 	fixupCallee
 	fixupFile
 	fixupString
@@ -91,15 +106,25 @@ func (f *fragment) reset()            { f.bytes, f.fixups = f.bytes[:0], f.fixup
 
 func (f *fragment) signed(n int64) { f.bytes = leb128.AppendSigned(f.bytes, n) }
 
-// string ends text at its first zero, as any reader would.
-func (f *fragment) string(text string) {
-	text, _, _ = strings.Cut(text, "\x00")
-	f.bytes = append(append(f.bytes, text...), 0)
+// beforeZero ends text at its first zero, as any reader would.
+func beforeZero(text string) string {
+	if end := strings.IndexByte(text, 0); end >= 0 {
+		return text[:end]
+	}
+	return text
 }
 
-func (f *fragment) fixup(l fixup) {
-	l.at = uint32(len(f.bytes))
-	f.fixups, f.bytes = append(f.fixups, l), append(f.bytes, make([]byte, l.kind.size())...)
+func (f *fragment) string(text string) { f.bytes = append(append(f.bytes, beforeZero(text)...), 0) }
+
+func (f *fragment) fixup(kind fixupKind, pointer unsafe.Pointer, number uint32) {
+	at := len(f.bytes)
+	f.fixups = append(f.fixups, fixup{pointer, uint32(at), kind})
+	f.bytes = binary.LittleEndian.AppendUint64(f.bytes, uint64(number))[:at+kind.size()]
+}
+
+func (f *fragment) numberFixup(kind fixupKind, number uint32) { f.fixup(kind, nil, number) }
+func (f *fragment) entryFixup(kind fixupKind, target *entry) {
+	f.fixup(kind, unsafe.Pointer(target), 0)
 }
 
 // include appends some of another fragment, which started there at an offset.
@@ -114,11 +139,12 @@ func (f *fragment) include(bytes []byte, fixups []fixup, offset uint32) {
 // encoder builds the attributes of one entry at a time.
 type encoder struct {
 	*Module
-	values     fragment
-	forms, key []byte
+	values fragment
+	forms  []byte
 	// block is the expression being built.
-	block       fragment
-	knownShapes map[string]*shape
+	block fragment
+	// recentShapes is by a hash, and saves most searches of the module's.
+	recentShapes [256]*shape
 	// pending holds the entries that this encoder was first to ask for, and must encode, and parts those that have no node of their own.
 	pending []*entry
 	parts   []part
@@ -127,8 +153,6 @@ type encoder struct {
 	keptBytes  table.Arena[byte]
 	keptFixups table.Arena[fixup]
 }
-
-func (m *Module) newEncoder() encoder { return encoder{Module: m, knownShapes: map[string]*shape{}} }
 
 func (c *encoder) add(at attribute, f form) {
 	if c.splitName != "" {
@@ -168,35 +192,39 @@ const longString = 24
 
 func (c *encoder) string(at attribute, text string) {
 	if len(text) >= longString && c.splitName == "" {
-		c.block.string(text)
-		kept := c.keep(&c.block).bytes
-		c.addFixup(at, formStringOffset, fixup{kind: fixupString, text: new(kept[:len(kept)-1])})
+		text = beforeZero(text)
+		c.add(at, formStringOffset)
+		c.values.fixup(fixupString, unsafe.Pointer(unsafe.StringData(text)), uint32(len(text)))
 	} else if text != "" {
 		c.add(at, formString)
 		c.values.string(text)
 	}
 }
 
-func (c *encoder) addFixup(at attribute, f form, l fixup) {
+func (c *encoder) addFixup(at attribute, f form, kind fixupKind, number uint32) {
 	c.add(at, f)
-	c.values.fixup(l)
+	c.values.numberFixup(kind, number)
 }
 
-func (c *encoder) refer(at attribute, node *ir.Metadata) {
-	if target := c.entryFor(node); target != nil {
-		c.addFixup(at, formReference, fixup{kind: fixupEntry, target: target})
+func (c *encoder) referTo(at attribute, target *entry) {
+	if target != nil {
+		c.add(at, formReference)
+		c.values.entryFixup(fixupEntry, target)
 	}
 }
 
+func (c *encoder) refer(at attribute, node *ir.Metadata) { c.referTo(at, c.entryFor(node)) }
+
 func (c *encoder) file(at attribute, file *entry) {
 	if file != nil {
-		c.addFixup(at, formUnsigned, fixup{kind: fixupFile, target: file})
+		c.add(at, formUnsigned)
+		c.values.entryFixup(fixupFile, file)
 	}
 }
 
 func (c *encoder) need(e *entry) {
 	if e != nil {
-		c.values.fixup(fixup{target: e})
+		c.values.entryFixup(fixupNeed, e)
 	}
 }
 
@@ -219,19 +247,29 @@ func (c *encoder) keep(f *fragment) fragment {
 func (c *encoder) finish(t tag) attributes {
 	s := c.shapeOf(t, c.forms)
 	c.forms = c.forms[:0]
-	return attributes{s, c.keep(&c.values)}
+	kept := c.keep(&c.values)
+	return attributes{s, unsafe.SliceData(kept.bytes), unsafe.SliceData(kept.fixups), uint32(len(kept.bytes)), uint32(len(kept.fixups))}
 }
 
 func (c *encoder) shapeOf(t tag, forms []byte) *shape {
-	c.key = binary.LittleEndian.AppendUint16(append(c.key[:0], forms...), uint16(t))
-	key := c.key
-	s := c.knownShapes[string(key)]
-	if s == nil {
-		shared, _ := c.shapes.LoadOrStore(string(key), &shape{tag: t, forms: string(forms)})
-		s = shared.(*shape)
-		c.knownShapes[string(key)] = s
+	hash := uint32(t)
+	for _, b := range forms {
+		hash = 31*hash + uint32(b)
 	}
-	return s
+	recent := &c.recentShapes[hash*0x9e3779b1>>24]
+	if *recent == nil || (*recent).tag != t || (*recent).forms != string(forms) {
+		*recent = c.sharedShape(shapeKey{t, string(forms)})
+	}
+	return *recent
+}
+
+func (m *Module) sharedShape(key shapeKey) *shape {
+	m.shaping.Lock()
+	defer m.shaping.Unlock()
+	if m.shapes[key] == nil {
+		m.shapes[key] = &shape{shapeKey: key}
+	}
+	return m.shapes[key]
 }
 
 // nextEntry returns the first unused entry. A caller that uses it must take it off spare.
@@ -239,7 +277,6 @@ func (c *encoder) nextEntry() *entry {
 	const batch = 128
 	if len(c.spare) == 0 {
 		c.spare = make([]entry, batch)
-		c.entryCount.Add(batch)
 	}
 	return &c.spare[0]
 }

@@ -104,7 +104,7 @@ func (e *expression) push(source *Source) {
 		e.constant(source.Number)
 	case GlobalAddress:
 		e.put(opAddress)
-		e.fixup(fixup{kind: fixupGlobal, from: uint32(source.Number)})
+		e.numberFixup(fixupGlobal, uint32(source.Number))
 		if offset := source.Address.Offset; offset != 0 {
 			e.constant(uint64(offset))
 			e.put(opPlus)

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/support/di"
@@ -21,6 +22,7 @@ type function struct {
 	extent
 	// instances is a tree in preorder, whose root is the function.
 	instances                []instance
+	described                tally // of the instances
 	lines, ranges, locations fragment
 	// These are where the writer has put ranges and locations.
 	rangesOffset, locationsOffset int
@@ -126,7 +128,7 @@ type span struct {
 // NewDescriber returns a Describer for one goroutine.
 func (m *Module) NewDescriber() *Describer {
 	d := &Describer{
-		encoder: m.newEncoder(),
+		encoder: encoder{Module: m},
 		housed:  map[*ir.Metadata]bool{}, stores: map[*ir.Metadata]bool{},
 	}
 	d.sources.source, d.declarations.source = m.entries.source, m.entries.source
@@ -186,8 +188,14 @@ func (d *Describer) End(number int) {
 	d.addScope(wholeFunction)
 	d.instances = append(d.instances, d.calls...)
 	d.instances[0].size = int32(len(d.instances))
+	const perInstance = 6 // an abbreviation, an origin and the end of its children
+	described := tally{bytes: perInstance * len(d.instances)}
+	for i := range d.instances {
+		described.bytes, described.relocs = described.bytes+int(d.instances[i].numBytes), described.relocs+int(d.instances[i].numFixups)
+	}
 	d.functions[number] = function{
-		unit: d.unitOf[fieldsOf(d.subprogram).Node(di.Unit)], index: d.index, extent: d.scopes[wholeFunction].extent,
+		described: described,
+		unit:      d.unitOf[fieldsOf(d.subprogram).Node(di.Unit)], index: d.index, extent: d.scopes[wholeFunction].extent,
 		instances: d.kept.Keep(d.instances), lines: d.keep(&d.program.fragment), ranges: d.keep(&d.ranges), locations: d.keep(&d.locationLists),
 	}
 	d.frame = nil
@@ -336,9 +344,10 @@ func (d *Describer) describeScope(index int32) tag {
 // addExtent says which code a scope has.
 func (d *Describer) addExtent(s *scope) {
 	if only := d.spans[s.spans]; only.next == 0 {
-		d.addFixup(atLowPC, formAddress, fixup{kind: fixupCode, from: only.start})
+		d.addFixup(atLowPC, formAddress, fixupCode, only.start)
 		if d.text {
-			d.addFixup(atHighPC, formData4, fixup{kind: fixupLength, from: only.start, to: only.end})
+			d.add(atHighPC, formData4)
+			d.values.fixup(fixupLength, unsafe.Pointer(new(only.extent)), 0)
 		} else {
 			d.add(atHighPC, formData4)
 			d.values.bytes = binary.LittleEndian.AppendUint32(d.values.bytes, only.end-only.start)
@@ -352,7 +361,7 @@ func (d *Describer) addExtent(s *scope) {
 		first, s.spans, next.next = s.spans, next.next, first
 	}
 	list, base := rangeList{&d.ranges, d.version}, d.spans[first].start
-	d.addFixup(atRanges, formSectionOffset, fixup{kind: fixupRanges, from: uint32(len(list.bytes))})
+	d.addFixup(atRanges, formSectionOffset, fixupRanges, uint32(len(list.bytes)))
 	if !d.text {
 		list.setBase(base)
 	}

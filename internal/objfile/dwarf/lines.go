@@ -28,7 +28,7 @@ func (p *lineProgram) begin(place uint32, file *entry, line int, text bool) {
 
 func (p *lineProgram) setAddress(place uint32) {
 	p.bytes = append(p.bytes, linetable.SetAddress...)
-	p.fixup(fixup{kind: fixupCode, from: place})
+	p.numberFixup(fixupCode, place)
 	p.place = place
 }
 
@@ -51,7 +51,7 @@ func (p *lineProgram) row(mark object.Mark, file *entry, line, column int) {
 	}
 	if newFile {
 		p.bytes = append(p.bytes, linetable.SetFile...)
-		p.fixup(fixup{kind: fixupFile, target: file})
+		p.entryFixup(fixupFile, file)
 		p.file = file
 	}
 	row := linetable.Row{Line: int64(line), Column: int64(column), Statement: statement, PrologueEnd: line != 0 && p.inPrologue}

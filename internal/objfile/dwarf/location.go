@@ -76,11 +76,11 @@ func (f *fragment) start(p *piece) {
 	case p.global == nil:
 	case p.global.IsThreadLocal():
 		f.put(opConst8)
-		f.fixup(fixup{kind: fixupThreadLocal, from: uint32(p.global.Index())})
+		f.numberFixup(fixupThreadLocal, uint32(p.global.Index()))
 		f.put(opThreadAddress)
 	default:
 		f.put(opAddress)
-		f.fixup(fixup{kind: fixupGlobal, from: uint32(p.global.Index())})
+		f.numberFixup(fixupGlobal, uint32(p.global.Index()))
 	}
 	if p.address.Indirect {
 		f.put(opDeref)

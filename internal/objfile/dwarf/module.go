@@ -11,7 +11,6 @@ package dwarf
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
@@ -33,9 +32,8 @@ type Module struct {
 	functions []function
 
 	entries nodeTable[entry]
-	// entryCount is a little more than how many there are, with the parts.
-	entryCount atomic.Int64
-	shapes     sync.Map // of *shape, by its encoding
+	shaping sync.Mutex
+	shapes  map[shapeKey]*shape
 
 	indexing sync.Once
 	// storage says where each DIGlobalVariable is, and hasStatics holds the scopes of those in functions.
@@ -61,7 +59,7 @@ func New(m *ir.Module, arch *object.Arch, text bool) *Module {
 	if units == nil {
 		return nil
 	}
-	d := &Module{module: m, arch: arch, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}}
+	d := &Module{module: m, arch: arch, text: text, units: units, unitOf: map[*ir.Metadata]*unit{}, shapes: map[shapeKey]*shape{}}
 	d.entries.source, _ = internal.SerialOf(units[0].node)
 	if d.version = 5; asksForOlder(m) {
 		d.version = 4

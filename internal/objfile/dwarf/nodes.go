@@ -301,7 +301,7 @@ func (c *encoder) compositeType(e *entry, t tag, flags uint64) {
 		c.number(atByteSize, size)
 	}
 	if discriminator := fieldsOf(node).Node(di.Discriminator); discriminator != nil {
-		c.addFixup(atDiscriminant, formReference, fixup{kind: fixupEntry, target: c.addPart(e, discriminator, asItself)})
+		c.referTo(atDiscriminant, c.addPart(e, discriminator, asItself))
 	}
 	for _, element := range fieldsOf(node).Node(di.Elements).Operands() {
 		switch class := classOf(element); {

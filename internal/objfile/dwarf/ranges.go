@@ -20,7 +20,7 @@ func (l rangeList) setBase(place uint32) {
 	} else {
 		l.word(math.MaxUint64)
 	}
-	l.fixup(fixup{kind: fixupCode, from: place})
+	l.numberFixup(fixupCode, place)
 }
 
 func (l rangeList) addOffsets(start, end uint32) {
@@ -40,8 +40,8 @@ func (l rangeList) addPlaces(start, end uint32) {
 	if l.version >= 5 {
 		l.put(rangeStartEnd)
 	}
-	l.fixup(fixup{kind: fixupCode, from: start})
-	l.fixup(fixup{kind: fixupCode, from: end})
+	l.numberFixup(fixupCode, start)
+	l.numberFixup(fixupCode, end)
 }
 
 func (l rangeList) end() {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
+	"unsafe"
 
 	"github.com/lathe-ir/lathe/internal/objfile/linetable"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
@@ -43,6 +44,7 @@ type writer struct {
 	// locations is added to the object only if some variable has a list.
 	locations section
 	codes     uint64
+	instances tally
 	splitTables
 	publicNames, publicTypes section
 
@@ -53,7 +55,7 @@ type writer struct {
 	reached    []*entry
 	references []reference
 	// callees holds the declarations that calls refer to, by the index of the global.
-	callees map[uint32]*entry
+	callees []*entry
 	// The function that is being written, and the attributes that any entry may be given.
 	function         *function
 	inlined, derived attributes
@@ -62,7 +64,7 @@ type writer struct {
 // AddSections adds the debug sections to the object, but for those that are split from it, which go to the second file.
 // That may be the same. All the Describers must have finished.
 func (m *Module) AddSections(out, split *object.File, symbols Symbols) {
-	w := &writer{encoder: m.newEncoder(), Symbols: symbols, out: out, callees: map[uint32]*entry{}}
+	w := &writer{encoder: encoder{Module: m}, Symbols: symbols, out: out, callees: make([]*entry, len(m.module.Globals()))}
 	w.number(atInline, 1)
 	w.inlined = w.finish(0)
 	w.add(atOrigin, formReference)
@@ -135,22 +137,41 @@ func (s *section) finish() {
 
 // makeRoom gives each unit its functions, and the sections room for about what those need.
 func (w *writer) makeRoom() {
-	var instances, lines, ranges, rangeFixups int
+	var lines, ranges, rangeFixups int
 	for i := range w.functions {
 		if f := &w.functions[i]; f.unit != nil {
 			f.unit.functions = append(f.unit.functions, f)
-			instances, lines = instances+len(f.instances), lines+len(f.lines.bytes)
-			ranges, rangeFixups = ranges+len(f.ranges.bytes), rangeFixups+len(f.ranges.fixups)
+			lines, ranges, rangeFixups = lines+len(f.lines.bytes), ranges+len(f.ranges.bytes), rangeFixups+len(f.ranges.fixups)
+			w.instances.add(f.described)
 		}
 	}
-	entries := instances + int(w.entryCount.Load())
-	w.reached = make([]*entry, 0, entries-instances)
-	// Pages that stay unused cost nothing, while growing would copy.
-	const perEntry, perFunction, headers = 32, 20, 1 << 12
-	w.info.bytes, w.info.relocs = make([]byte, 0, headers+perEntry*entries), make([]object.Reloc, 0, entries)
-	w.lines.bytes, w.references = make([]byte, 0, headers+lines+lines/8), make([]reference, 0, 2*entries/len(w.units))
+	const perFunction, headers = 20, 1 << 12
+	w.lines.bytes = make([]byte, 0, headers+lines+lines/8)
 	w.ranges.bytes = make([]byte, 0, headers+ranges+perFunction*len(w.functions))
 	w.ranges.relocs = make([]object.Reloc, 0, rangeFixups+2*len(w.functions))
+}
+
+// tally counts what some entries will need in the output.
+type tally struct{ bytes, relocs, strings int }
+
+func (t *tally) add(other tally) {
+	t.bytes, t.relocs, t.strings = t.bytes+other.bytes, t.relocs+other.relocs, t.strings+other.strings
+}
+
+// makeRoomForUnit sizes .debug_info and .debug_str from the entries of the first unit, as growing would copy them.
+// It takes any other units to be alike.
+func (w *writer) makeRoomForUnit(t tally) {
+	if w.unitNumber > 1 {
+		return
+	}
+	const headers = 64
+	units := len(w.units)
+	w.info.bytes = slices.Grow(w.info.bytes, units*(headers+t.bytes)+w.instances.bytes)
+	w.info.relocs = slices.Grow(w.info.relocs, units*(headers+t.relocs)+w.instances.relocs)
+	if t.strings > 0 {
+		section := &w.out.Sections[w.strings.id]
+		section.Pieces, w.out.Symbols = slices.Grow(section.Pieces, t.strings), slices.Grow(w.out.Symbols, t.strings+headers)
+	}
 }
 
 // endCounted fills the length field at an offset with the size of what follows it.
@@ -172,7 +193,7 @@ func (w *writer) beginUnit(u *unit) {
 	w.unitNumber++
 	w.unitStart, w.references = len(w.info.bytes), w.references[:0]
 	w.files = newFileTable(pathOf(fieldsOf(u.node).Node(di.File)), w.version)
-	w.gather(u)
+	w.makeRoomForUnit(w.gather(u))
 }
 
 func (w *writer) writeUnit(u *unit) {
@@ -185,7 +206,7 @@ func (w *writer) writeUnit(u *unit) {
 		w.info.put(addressSize)
 	}
 	w.abbreviate(u.entry.shape, w.shapeOf(0, u.appendLinkedForms(nil)), u.hasContent())
-	w.copy(&w.info, &u.entry.fragment)
+	w.copy(&w.info, u.entry.fragment())
 	w.writeLinked(u, &w.info, &w.ranges)
 	w.endUnit(u)
 	w.writePublicNames(u, &w.info, w.unitStart)
@@ -211,7 +232,7 @@ func (w *writer) writeLinked(u *unit, info, ranges *section) {
 	info.put(make([]byte, addressSize)...)
 	for _, w.function = range u.functions {
 		rangeList{&w.block, w.version}.addPlaces(w.function.start, w.function.end)
-		w.copy(ranges, &w.block)
+		w.copy(ranges, w.block)
 		w.block.reset()
 	}
 	rangeList{&ranges.fragment, w.version}.end()
@@ -221,7 +242,7 @@ func (w *writer) writeLinked(u *unit, info, ranges *section) {
 func (w *writer) endUnit(u *unit) {
 	for _, w.function = range u.functions {
 		w.function.rangesOffset = len(w.ranges.bytes)
-		w.copy(&w.ranges, &w.function.ranges)
+		w.copy(&w.ranges, w.function.ranges)
 	}
 	w.writeContent(u)
 	w.info.endCounted(w.unitStart)
@@ -235,14 +256,14 @@ func (w *writer) writeLines(u *unit) {
 	for _, f := range u.functions {
 		for i := range f.lines.fixups {
 			if l := &f.lines.fixups[i]; l.kind == fixupFile {
-				w.fileNumber(l.target)
+				w.fileNumber(l.target())
 			}
 		}
 	}
 	s, start := &w.lines, len(w.lines.bytes)
 	s.bytes = linetable.Begin(s.bytes, w.version, w.files.files)
 	for _, w.function = range u.functions {
-		w.copy(s, &w.function.lines)
+		w.copy(s, w.function.lines)
 	}
 	linetable.End(s.bytes[start:])
 }
@@ -255,7 +276,7 @@ func (w *writer) fileNumber(file *entry) uint32 {
 }
 
 // copy appends a fragment to a section, and follows its fixups.
-func (w *writer) copy(s *section, f *fragment) {
+func (w *writer) copy(s *section, f fragment) {
 	start := len(s.bytes)
 	s.put(f.bytes...)
 	for i := range f.fixups {
@@ -265,35 +286,45 @@ func (w *writer) copy(s *section, f *fragment) {
 		switch l.kind {
 		case fixupNeed:
 			continue
-		case fixupEntry, fixupCallee:
-			w.references = append(w.references, reference{at, l.target})
+		case fixupEntry:
+			w.addReference(at, l.target())
+			continue
+		case fixupCallee:
+			w.addReference(at, w.callees[l.number(f.bytes)])
 			continue
 		case fixupFile:
-			putPadded(s.bytes[at:at+fileNumberSize], w.fileNumber(l.target))
+			putPadded(s.bytes[at:at+fileNumberSize], w.fileNumber(l.target()))
 			continue
 		case fixupString:
-			r.Kind, r.Symbol = object.Abs32, w.addString(*l.text)
+			r.Kind, r.Symbol = object.Abs32, w.addString(unsafe.Slice((*byte)(l.pointer), l.number(f.bytes)))
 		case fixupCode:
-			r.Symbol, r.Addend = w.CodeAddress(w.function.index, l.from)
+			r.Symbol, r.Addend = w.CodeAddress(w.function.index, l.number(f.bytes))
 		case fixupLength:
 			r.Kind = object.Abs32
-			r.Symbol, _ = w.CodeAddress(w.function.index, l.to)
-			r.Minus, _ = w.CodeAddress(w.function.index, l.from)
+			r.Symbol, _ = w.CodeAddress(w.function.index, (*extent)(l.pointer).end)
+			r.Minus, _ = w.CodeAddress(w.function.index, (*extent)(l.pointer).start)
 		case fixupRanges:
-			r.Kind, r.Symbol, r.Addend = object.Abs32, w.ranges.start, int64(w.function.rangesOffset)+int64(l.from)
+			r.Kind, r.Symbol, r.Addend = object.Abs32, w.ranges.start, int64(w.function.rangesOffset)+int64(l.number(f.bytes))
 		case fixupLocations:
-			r.Kind, r.Symbol, r.Addend = object.Abs32, w.locations.start, int64(w.function.locationsOffset)+int64(l.from)
+			r.Kind, r.Symbol, r.Addend = object.Abs32, w.locations.start, int64(w.function.locationsOffset)+int64(l.number(f.bytes))
 		case fixupThreadLocal:
 			r.Variant = mc.DTPOFF
 			fallthrough
 		case fixupGlobal:
-			r.Symbol = w.GlobalSymbol(int32(l.from))
+			r.Symbol = w.GlobalSymbol(int32(l.number(f.bytes)))
 		}
-		if s.isSplit {
+		if binary.LittleEndian.PutUint32(s.bytes[at:], 0); s.isSplit {
 			w.index(s, l.kind, r)
 		} else {
 			s.relocs = append(s.relocs, r)
 		}
+	}
+}
+
+// addReference fills a field of .debug_info with an entry's offset, now if that is known.
+func (w *writer) addReference(at int, target *entry) {
+	if binary.LittleEndian.PutUint32(w.info.bytes[at:], target.offset); target.offset == 0 {
+		w.references = append(w.references, reference{at, target})
 	}
 }
 
@@ -303,13 +334,6 @@ func putPadded(field []byte, n uint32) {
 		field[i], n = byte(n)|0x80, n>>7
 	}
 	field[len(field)-1] &^= 0x80
-}
-
-func (w *writer) makeRoomForStrings(count int) {
-	if count > 0 {
-		section := &w.out.Sections[w.strings.id]
-		section.Pieces, w.out.Symbols = slices.Grow(section.Pieces, count), slices.Grow(w.out.Symbols, count)
-	}
 }
 
 // addString returns the symbol of text in .debug_str. It is the linker that shares equal ones.

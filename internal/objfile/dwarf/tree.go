@@ -9,7 +9,12 @@ import "cmp"
 // placement is what the writer notes in an entry. The fields that end in "In" hold a unit's number.
 type placement struct {
 	reachedIn, instanceIn, inlinedIn, joinedIn uint32
-	numberedIn, offset, fileNumber             uint32
+	numberedIn                                 uint32
+	fileNumber                                 uint32
+	// offset is zero until the entry has been written.
+	offset uint32
+	// isPart is not the writer's, but takes no room here.
+	isPart bool
 	// The children form a circular list, and child is the last of them.
 	child, sibling *entry
 	// code is the function that a joined subprogram stands for.
@@ -29,8 +34,8 @@ type abbreviation struct {
 	code        uint64
 }
 
-// gather builds the tree of the entries that a unit needs.
-func (w *writer) gather(u *unit) {
+// gather builds the tree of the entries that a unit needs, and counts them.
+func (w *writer) gather(u *unit) (t tally) {
 	w.reached = append(w.reached[:0], &u.entry)
 	for _, f := range u.functions {
 		for i := range f.instances {
@@ -45,23 +50,21 @@ func (w *writer) gather(u *unit) {
 			}
 		}
 	}
-	strings := 0
+	const perEntry = 3                    // an abbreviation and the end of its children
 	for i := 0; i < len(w.reached); i++ { // the list grows
 		e := w.reached[i]
 		w.reach(e.parent)
-		for j := range e.fixups {
-			if l := &e.fixups[j]; l.kind <= fixupEntry {
-				w.reach(l.target)
-			} else if l.kind == fixupString {
-				strings++
-			}
-		}
-	}
-	w.makeRoomForStrings(strings)
-	for _, e := range w.reached { // members keep their order, whichever was reached first
-		for i := range e.fixups {
-			if l := &e.fixups[i]; l.kind == fixupNeed && l.target.parent == e {
-				e.adopt(l.target)
+		t.bytes += perEntry + int(e.numBytes)
+		for _, l := range e.fixups() {
+			switch {
+			case l.kind <= fixupEntry:
+				if w.reach(l.target()); l.kind == fixupNeed && l.target().parent == e {
+					e.adopt(l.target()) // members keep their order, whichever was reached first
+				}
+			case l.kind == fixupString:
+				t.strings, t.relocs = t.strings+1, t.relocs+1
+			case l.kind != fixupFile:
+				t.relocs++
 			}
 		}
 	}
@@ -74,11 +77,12 @@ func (w *writer) gather(u *unit) {
 			w.join(f.instances)
 		}
 	}
+	return t
 }
 
 func (w *writer) reach(e *entry) {
 	if e != nil && e.reachedIn != w.unitNumber {
-		e.reachedIn, e.child, e.sibling, e.code = w.unitNumber, nil, nil, nil
+		e.reachedIn, e.offset, e.child, e.sibling, e.code = w.unitNumber, 0, nil, nil, nil
 		w.reached = append(w.reached, e)
 	}
 }
@@ -166,8 +170,8 @@ func (w *writer) writeEntry(e *entry) {
 	e.offset = uint32(len(w.info.bytes) - w.unitStart)
 	hasChildren := w.hasChildren(e)
 	w.abbreviate(e.shape, rest.shape, hasChildren)
-	w.copy(&w.info, &e.fragment)
-	w.info.put(rest.bytes...)
+	w.copy(&w.info, e.fragment())
+	w.info.put(rest.bytes()...)
 	if hasChildren {
 		w.writeChildren(e)
 		w.info.put(0)
@@ -182,16 +186,16 @@ func (w *writer) writeInstance(list []instance, joined bool) {
 	if joined {
 		in.origin.offset = uint32(len(w.info.bytes) - w.unitStart)
 		w.abbreviate(in.origin.shape, in.shape, hasChildren)
-		w.copy(&w.info, &in.origin.fragment)
-		w.copy(&w.info, &in.fragment)
+		w.copy(&w.info, in.origin.fragment())
+		w.copy(&w.info, in.fragment())
 	} else if in.origin == nil {
 		w.abbreviate(in.shape, nil, hasChildren)
-		w.copy(&w.info, &in.fragment)
+		w.copy(&w.info, in.fragment())
 	} else {
 		w.abbreviate(in.shape, w.derived.shape, hasChildren)
-		w.copy(&w.info, &in.fragment)
-		w.references = append(w.references, reference{len(w.info.bytes), in.origin})
+		w.copy(&w.info, in.fragment())
 		w.info.put(0, 0, 0, 0)
+		w.addReference(len(w.info.bytes)-4, in.origin)
 	}
 	for i := int32(1); i < in.size; i += list[i].size {
 		w.writeInstance(list[i:], joined)

@@ -81,7 +81,7 @@ func (d *Describer) AddValue(b *Binding, start, end uint32, sources []Source) {
 	}
 	last := &d.runs[v.last]
 	if last.end == start && last.firstBit == b.FirstBit && last.endBit == b.EndBit && bytes.Equal(e.bytes[last.from:last.to], e.bytes[added.from:]) &&
-		slices.EqualFunc(e.fixups[last.fixups.start:last.fixups.end], e.fixups[added.fixups.start:], func(x, y fixup) bool { return x.from == y.from }) {
+		last.fixups.end-last.fixups.start == added.fixups.end-added.fixups.start {
 		last.end = end
 		return
 	}
@@ -100,14 +100,16 @@ func (d *Describer) addLocationList(v *variable, scope extent) {
 		runs = append(runs, d.runs[i])
 	}
 	d.sorted = runs
-	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(a.start, b.start) })
+	if byStart := func(a, b run) int { return cmp.Compare(a.start, b.start) }; !slices.IsSortedFunc(runs, byStart) {
+		slices.SortStableFunc(runs, byStart)
+	}
 	if !slices.ContainsFunc(runs, func(r run) bool { return r.extent != scope }) {
 		d.joinPieces(runs)
 		d.endBlock(atLocation, formExpression)
 		return
 	}
 	list, base, active := locationList{rangeList{&d.locationLists, d.version}}, runs[0].start, d.active[:0]
-	d.addFixup(atLocation, formSectionOffset, fixup{kind: fixupLocations, from: uint32(len(list.bytes))})
+	d.addFixup(atLocation, formSectionOffset, fixupLocations, uint32(len(list.bytes)))
 	if !d.text && d.splitName == "" {
 		list.setBase(base)
 	}
@@ -178,7 +180,7 @@ func (l locationList) addPlaces(start, end uint32) {
 // addLength is for a split unit, where gdb 13 takes no notice of a base.
 func (l locationList) addLength(start, end uint32) {
 	l.put(locationIndexLength)
-	l.fixup(fixup{kind: fixupCode, from: start})
+	l.numberFixup(fixupCode, start)
 	l.unsigned(uint64(end - start))
 }
 
@@ -201,6 +203,6 @@ func (w *writer) writeLocations() {
 	for i := range w.functions {
 		w.function = &w.functions[i]
 		w.function.locationsOffset = len(s.bytes)
-		w.copy(s, &w.function.locations)
+		w.copy(s, w.function.locations)
 	}
 }

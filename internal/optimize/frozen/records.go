@@ -5,25 +5,23 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// record is a debug record. Its operands that are values are in code.
+// record is a debug record. Its kind, and its operands that are values, are in code.
+// There are more of these than instructions in C++, so they are kept small.
 type record struct {
-	kind                           ir.RecordKind
-	variable, expression, location ir.MetadataRef
-	// global is its value, if that is an address in a variable. It is not among the constants, which keep what they name alive.
+	variable, expression *ir.Metadata
+	location             ir.MetadataRef
+	// rare is nil for most.
+	rare *rareOperands
+}
+
+type rareOperands struct {
+	// global is the value, if that is an address in a variable. It is not among the constants, which keep what they name alive.
 	global *ir.Value
-	// whole is nil unless it has other operands that are not values, as #dbg_assign has.
-	whole *recordOperands
+	// others holds the rest of those that are not values, as #dbg_assign has.
+	others recordOperands
 }
 
 type recordOperands [ir.RecordLocation + 1]ir.MetadataRef
-
-func (r *record) operands() (operands recordOperands) {
-	if r.whole != nil {
-		return *r.whole
-	}
-	operands[ir.RecordVariable], operands[ir.RecordExpression], operands[ir.RecordLocation] = r.variable, r.expression, r.location
-	return operands
-}
 
 // These say what a record's value is. A larger number is that of an argument list's values, plus listOfNone.
 const (
@@ -32,13 +30,23 @@ const (
 	listOfNone
 )
 
-// valueOperands are those of a debug record that may be values.
 var valueOperands = [...]ir.RecordOperand{ir.RecordValue, ir.RecordAddress}
+
+// valueOperandsOf returns the operands of a kind of debug record that may be values.
+func valueOperandsOf(kind ir.RecordKind) []ir.RecordOperand {
+	switch kind {
+	case ir.DebugLabel:
+		return nil
+	case ir.DebugAssign:
+		return valueOperands[:]
+	}
+	return valueOperands[:1]
+}
 
 // MapDescribed replaces each address that only a debug record names. The function is also given the variable that it lies in.
 func (b *Body) MapDescribed(image func(address *ir.Value, in *ir.Variable) *ir.Value) {
 	for i := range b.records {
-		if r := &b.records[i]; r.global != nil {
+		if r := b.records[i].rare; r != nil && r.global != nil {
 			r.global = image(r.global, variableOf(r.global))
 		}
 	}
@@ -55,19 +63,22 @@ func variableOf(address *ir.Value) *ir.Variable {
 // findCallSites notes the inlined calls that still have code. Most of those in C++ have none, and their records
 // would otherwise be copied into every caller above.
 func (z *Freezer) findCallSites(body *ir.Body) {
-	if z.callSites = nil; !body.HasRecords() {
+	if !body.HasRecords() {
 		return
 	}
+	const large = 256 // and so slow to clear for each small function after it
+	if z.callSites == nil || len(z.callSites) > large {
+		z.callSites = map[*ir.Metadata]bool{}
+	}
+	clear(z.callSites)
 	internal, m := ir.Internal(access.Key{}), body.Module()
 	var last *ir.Metadata
 	for inst := range body.Instructions() {
 		site := internal.MadeCallSite(m, inst.DebugLocRef())
 		if site == nil || site == last {
 			continue
-		} else if last = site; z.callSites == nil {
-			z.callSites = map[*ir.Metadata]bool{}
 		}
-		for ; site != nil && !z.callSites[site]; site = internal.MadeCallSite(m, site.Ref()) {
+		for last = site; site != nil && !z.callSites[site]; site = internal.MadeCallSite(m, site.Ref()) {
 			z.callSites[site] = true
 		}
 	}
@@ -78,28 +89,28 @@ func (z *Freezer) addRecord(r *ir.DebugRecord, m *ir.Module) bool {
 	if site := ir.Internal(access.Key{}).MadeCallSite(m, r.OperandRef(ir.RecordLocation)); site != nil && !z.callSites[site] {
 		return false
 	}
-	var operands recordOperands
-	for _, which := range r.Kind.Operands() {
-		operands[which] = r.OperandRef(which)
-	}
 	d := &z.draft
-	kept := record{kind: r.Kind, variable: operands[ir.RecordVariable], expression: operands[ir.RecordExpression], location: operands[ir.RecordLocation]}
-	d.code = append(d.code, operand(len(d.records)))
-	for _, which := range valueOperands {
+	kept := record{variable: r.Operand(ir.RecordVariable), expression: r.Operand(ir.RecordExpression), location: r.OperandRef(ir.RecordLocation)}
+	rare := func() *rareOperands {
+		if kept.rare == nil {
+			kept.rare = &rareOperands{}
+		}
+		return kept.rare
+	}
+	if r.Kind == ir.DebugAssign {
+		others := &rare().others
+		others[ir.RecordAssignID], others[ir.RecordAddressExpression] = r.OperandRef(ir.RecordAssignID), r.OperandRef(ir.RecordAddressExpression)
+	}
+	d.code = append(d.code, operand(len(d.records)), operand(r.Kind))
+	for _, which := range valueOperandsOf(r.Kind) {
 		md := r.Operand(which)
 		if md == nil || md.IsNode() || md.Kind() == ir.MetadataString {
-			d.code = append(d.code, notValue)
-			continue
-		}
-		operands[which] = ir.MetadataRef{}
-		if v := md.Value(); which == ir.RecordValue && v != nil && !v.IsLocal() && variableOf(v) != nil {
-			kept.global, d.code = v, append(d.code, notValue)
+			rare().others[which], d.code = md.Ref(), append(d.code, notValue)
+		} else if v := md.Value(); which == ir.RecordValue && v != nil && !v.IsLocal() && variableOf(v) != nil {
+			rare().global, d.code = v, append(d.code, notValue)
 		} else {
 			z.addDescribed(md)
 		}
-	}
-	if operands != kept.operands() {
-		kept.whole = new(operands)
 	}
 	d.records = append(d.records, kept)
 	return true

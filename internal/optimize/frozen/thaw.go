@@ -315,8 +315,7 @@ func countOf(form operand) int {
 func (t *Thawer) queueRecords() {
 	for t.code[0] >= 0 {
 		t.records = append(t.records, t.code)
-		t.take(1)
-		for range valueOperands {
+		for range valueOperandsOf(ir.RecordKind(t.take(2)[1])) {
 			t.take(countOf(t.take(1)[0]))
 		}
 	}
@@ -325,32 +324,38 @@ func (t *Thawer) queueRecords() {
 
 func (t *Thawer) addRecords(inst *ir.Instruction) {
 	for _, code := range t.records {
-		from := &t.from.records[code[0]]
-		operands := from.operands()
+		from, kind := &t.from.records[code[0]], ir.RecordKind(code[1])
+		location := from.location
 		if t.adapter != nil {
-			if operands[ir.RecordLocation] = t.adapter.Locate(operands[ir.RecordLocation]); operands[ir.RecordLocation] == (ir.MetadataRef{}) {
+			if location = t.adapter.Locate(location); location == (ir.MetadataRef{}) {
 				continue
 			}
 		}
-		if code = code[1:]; from.global != nil {
-			operands[ir.RecordValue] = t.into.NewValueMetadata(from.global).Ref()
+		r := inst.AddDebugRecord(kind)
+		if from.rare != nil {
+			for which, ref := range from.rare.others {
+				r.SetOperand(ir.RecordOperand(which), ref)
+			}
+			if from.rare.global != nil {
+				r.SetOperand(ir.RecordValue, t.into.NewValueMetadata(from.rare.global).Ref())
+			}
 		}
-		for _, which := range valueOperands {
+		r.SetOperand(ir.RecordVariable, from.variable.Ref())
+		r.SetOperand(ir.RecordExpression, from.expression.Ref())
+		r.SetOperand(ir.RecordLocation, location)
+		code = code[2:]
+		for _, which := range valueOperandsOf(kind) {
 			form, count := code[0], countOf(code[0])
 			if form == oneValue {
-				operands[which] = t.describe(code[1]).Ref()
+				r.SetOperand(which, t.describe(code[1]).Ref())
 			} else if form != notValue {
 				list := make([]*ir.Metadata, count)
 				for i := range list {
 					list[i] = t.describe(code[1+i])
 				}
-				operands[which] = ir.NewArgList(list...).Ref()
+				r.SetOperand(which, ir.NewArgList(list...).Ref())
 			}
 			code = code[1+count:]
-		}
-		r := inst.AddDebugRecord(from.kind)
-		for _, which := range from.kind.Operands() {
-			r.SetOperand(which, operands[which])
 		}
 	}
 	t.records = t.records[:0]

@@ -1,9 +1,11 @@
 package table
 
+import "unsafe"
+
 // Arena hands out pieces of blocks that double in size, up to a limit that bounds the waste.
 type Arena[T any] struct{ block []T }
 
-const maxArenaBlock = 1 << 14
+const maxArenaBytes = 64 << 10
 
 // Keep returns a copy of items.
 func (a *Arena[T]) Keep(items []T) []T {
@@ -19,10 +21,11 @@ func (a *Arena[T]) New() *T { return &a.Take(1)[:1][0] }
 // Take returns an empty list with room for n items.
 func (a *Arena[T]) Take(n int) []T {
 	if n > cap(a.block)-len(a.block) {
-		if n >= maxArenaBlock/4 {
+		most := maxArenaBytes / int(unsafe.Sizeof(a.block[0]))
+		if n >= most/4 {
 			return make([]T, 0, n)
 		}
-		a.block = make([]T, 0, min(2*(cap(a.block)+n), maxArenaBlock))
+		a.block = make([]T, 0, min(2*(cap(a.block)+n), most))
 	}
 	start := len(a.block)
 	a.block = a.block[:start+n]
