@@ -213,9 +213,14 @@ func (l *floats) expandMaths(call *ir.Instruction) bool {
 	case ir.IntrinsicLRound, ir.IntrinsicLLRound, ir.IntrinsicLRint, ir.IntrinsicLLRint:
 		if id >= ir.IntrinsicLRint && l.wouldSelect(ir.IntrinsicRint, args[0].Type(), args...) {
 			v = l.B.FPToSI(l.CallIntrinsic(ir.IntrinsicRint, args[0].Type(), args...), t)
-		} else {
-			v = l.SExt(l.callMaths(id, ir.I64, args...), t)
+			break
 		}
+		if l.target.NarrowLong && t.Bits() > 32 && id == ir.IntrinsicLRound {
+			id = ir.IntrinsicLLRound
+		} else if l.target.NarrowLong && t.Bits() > 32 && id == ir.IntrinsicLRint {
+			id = ir.IntrinsicLLRint
+		}
+		v = l.SExt(l.callMaths(id, ir.I64, args...), t)
 	case ir.IntrinsicConvertToFP16:
 		v = l.bitsOf(l.B.FPTrunc(args[0], ir.Half))
 	case ir.IntrinsicConvertFromFP16:

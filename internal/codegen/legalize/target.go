@@ -45,6 +45,8 @@ type Target struct {
 	LibraryName func(usual string) string
 	// LacksSinCos says that the C library has no sincos, which is not standard.
 	LacksSinCos bool
+	// NarrowLong says that C's long has only 32 bits.
+	NarrowLong bool
 
 	// WideValuesByAddress says that those libraries take an i128 as they take a vector, and return it as one, and that
 	// they return an x86_fp80 in memory.

@@ -28,6 +28,18 @@ func TestOnWindows(t *testing.T) {
 	})
 }
 
+// wideRounding has results that do not fit in a long on Windows.
+const wideRounding = `@x = global double -1.0e12
+define i32 @main() "target-cpu"="x86-64" {
+  %x = load volatile double, ptr @x
+  %a = call i64 @llvm.lrint(double %x)
+  %b = call i64 @llvm.lround(double %x)
+  %sum = add i64 %a, %b
+  %wrong = icmp ne i64 %sum, -2000000000000
+  %status = zext i1 %wrong to i32
+  ret i32 %status
+}`
+
 func testRun(t *testing.T, wine *testenv.Wine) {
 	command := filepath.Join(t.TempDir(), "lathe.exe")
 	testenv.GoFor(t, "windows", "amd64", "build", "-pgo=off", "-o", command, "../../../cmd/lathe")
@@ -42,6 +54,7 @@ func testRun(t *testing.T, wine *testenv.Wine) {
 		{[]string{program, "a b"}, 7, "constructed\n2 a b, 3 from 1e+30\nunwound\ncaught\nthread's\nthread 5 6\nhandler\ndestroyed\n"},
 		{[]string{"-extra-module", file("define i32 @other() { ret i32 42 }"), file(fmt.Sprintf(user, "other"))}, 42, ""},
 		{[]string{"-load", "advapi32.dll", file(`declare i32 @GetSidLengthRequired(i8) define i32 @main() { %r = call i32 @GetSidLengthRequired(i8 2) ret i32 %r }`)}, 16, ""},
+		{[]string{file(wideRounding)}, 0, ""},
 		{[]string{file(fmt.Sprintf(user, "absent"))}, 1, "undefined symbol: absent"},
 		{[]string{file(fmt.Sprintf(user, "roundl"))}, 1, "undefined symbol: roundl"},
 		{[]string{"-keep", "kept", program}, 1, "only on Linux"},

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/machine"
@@ -354,8 +355,17 @@ func (l *Lowerer) LegalTarget(features mc.Features, layout *ir.DataLayout) *lega
 		PairCmpXchg:      true,
 		Layout:           layout,
 		Library:          true,
+		LibraryName:      asLongDouble,
 		Vectors:          vectorsFor(features),
 	}
+}
+
+// asLongDouble names a function on fp128 as standard C does, since only glibc has the other names.
+func asLongDouble(name string) string {
+	if stem, ok := strings.CutSuffix(name, "f128"); ok {
+		return stem + "l"
+	}
+	return name
 }
 
 func selectsOperation(inst *ir.Instruction, features mc.Features) bool {

@@ -50,7 +50,7 @@ func AdaptToWindows(t *legalize.Target) {
 	t.FitsReturn = func(cc ir.CallConv, parts []legalize.Part) bool {
 		return fits(cc, parts) && !slices.ContainsFunc(parts, func(p legalize.Part) bool { return p.Type == ir.X86FP80 })
 	}
-	t.VAArg, t.WideValuesByAddress, t.LacksSinCos = fetchWindowsArgument, true, true
+	t.VAArg, t.WideValuesByAddress, t.LacksSinCos, t.NarrowLong = fetchWindowsArgument, true, true, true
 }
 
 // fetchWindowsArgument is fetchArgument for a list that is one pointer, into arguments of a word each.
