@@ -236,6 +236,12 @@ func (f *Finisher) Finish(body *ir.Body, program *Program) {
 			}
 		}
 	}
-	p.finish(n.final.unsettled)
+	left := n.final.leftover
+	if n.final.deferred {
+		p.simplify(true)
+		p.conclude(false)
+		left = p.leftover()
+	}
+	p.finish(left)
 	f.view, p.Program, p.Observe, p.Budget, p.Context, p.Loops.Remark = view{}, nil, nil, nil, nil, nil
 }

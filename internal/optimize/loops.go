@@ -33,12 +33,12 @@ func (p *Passes) runAll(passes ...*Pass) (changed bool) {
 
 // optimizeLoops runs the loop passes and the vectorisers, around the last phase's one walk. The blocks that unrolling and
 // vectorising change get another.
-func (p *Passes) optimizeLoops(unsettled bool) {
+func (p *Passes) optimizeLoops(left leftover) {
 	p.flow.KeepsPreheaders = true
 	p.runAll(&rotate, &hoist, &unswitch, &inductions, &idioms)
 	deleted := p.Run(&deleteLoops)
 	unrolled := p.Run(&unrollFully)
-	if unsettled {
+	if left == anywhere {
 		p.Run(&combine)
 	} else {
 		p.Run(&recombine)

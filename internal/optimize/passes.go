@@ -139,8 +139,23 @@ func (p *Passes) walkChanges() bool {
 	return p.walker.Run(&p.Function)
 }
 
-// isUnsettled reports whether one more walk has work to do.
-func (p *Passes) isUnsettled() bool { return p.flow.Reshaped || p.walker.Postponed }
+// leftover says where one more walk has work to do.
+type leftover uint8
+
+const (
+	nowhere leftover = iota
+	inChangedBlocks
+	anywhere
+)
+
+func (p *Passes) leftover() leftover {
+	if p.walker.Postponed {
+		return anywhere
+	} else if p.flow.Reshaped {
+		return inChangedBlocks
+	}
+	return nowhere
+}
 
 // Promote runs mem2reg alone, which needs no look at the function first.
 func (p *Passes) Promote(body *ir.Body) bool {
@@ -176,13 +191,15 @@ func (p *Passes) cleanUp(claim func(*ir.Body)) {
 	p.walker.Early = false
 }
 
+// absorb joins the copies of callees to the code around them, and frees the variables that were passed to them.
+func (p *Passes) absorb() {
+	flow.ShortenPhis(&p.Function)
+	p.tidy()
+	p.Run(&split)
+}
+
 // simplify is the second phase, after any inlining. It reports whether an indirect call has become direct.
 func (p *Passes) simplify(inlined bool) (devirtualized bool) {
-	if inlined {
-		flow.ShortenPhis(&p.Function)
-		p.tidy()
-		p.Run(&split)
-	}
 	p.Run(&combine)
 	devirtualized, p.flow.Correlates = p.walker.Devirtualized, true
 	p.Run(&shapeFlow)
@@ -213,13 +230,13 @@ func (p *Passes) conclude(tables bool) {
 }
 
 // finish is the third phase.
-func (p *Passes) finish(unsettled bool) {
+func (p *Passes) finish(left leftover) {
 	p.walker.Final, p.splitter.Chunks = true, true
 	p.flow.Sinks = true
 	if freed := p.Run(&split); p.CFG().Cyclic() {
-		p.optimizeLoops(unsettled)
+		p.optimizeLoops(left)
 	} else {
-		if freed || unsettled {
+		if freed || left != nowhere {
 			p.Run(&combine)
 		}
 		p.Run(&vectorizeLines)

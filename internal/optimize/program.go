@@ -78,9 +78,11 @@ type version struct {
 	inline.Callee
 	summary analysis.Summary
 	// result is the constant that it always returns, or nil.
-	result *ir.Value
-	// unsettled says that the last phase must begin with a walk.
-	unsettled bool
+	result   *ir.Value
+	leftover leftover
+	// deferred says that the second phase has left its passes to the function's one caller. If that did not inline
+	// it after all, the last phase runs them.
+	deferred bool
 	// unused holds the parameters that it never looks at.
 	unused analysis.Params
 }

@@ -199,6 +199,20 @@ func (c *crew) simplifyAll() error {
 	})
 }
 
+// defers reports whether a function is so sure to be inlined into its one caller that the passes can wait until then.
+// If so, it has described the function.
+func (w *worker) defers(n *node, final *version) bool {
+	fn := n.global.AsFunction()
+	const smallFunction = 200 // a larger one will fit only if it can then go
+	if n.calls != 1 || n.recursive || n.interposable || !fn.Linkage.IsDiscardable() || fn.Attributes.Has(ir.AttrNoInline) ||
+		n.escapes && w.body.NumValues() > smallFunction {
+		return false
+	}
+	final.Callee = w.describer.Describe(&w.Function, w.inliner.Header)
+	final.Depth = w.inliner.Depth
+	return final.IsSureToFit(!n.escapes)
+}
+
 func (w *worker) simplify(n *node) error {
 	fn := n.global.AsFunction()
 	w.view.self = n
@@ -214,20 +228,23 @@ func (w *worker) simplify(n *node) error {
 	optimized := n.optimized
 	w.inliner.Begin(&w.Function, n.early.Header)
 	w.inliner.OnlyAlways, w.inliner.Recursive = !optimized, n.recursive
+	final := &version{summary: n.declared}
 	const mostRounds = 4 // each may show which function an indirect call is to
 	for round := range mostRounds {
 		inlined := w.observed(inliningPass, func(*Passes) bool { return w.inliner.Run(&w.Function) })
 		if !optimized || round > 0 && !inlined {
 			break
-		} else if !w.Passes.simplify(inlined) {
+		} else if inlined {
+			w.absorb()
+		}
+		if final.deferred = round == 0 && w.defers(n, final); final.deferred || !w.Passes.simplify(inlined) {
 			break
 		}
 	}
-	final := &version{summary: n.declared}
-	if optimized {
+	if optimized && !final.deferred {
 		w.dropUnusedArguments()
 		w.conclude(!w.view.NoTables)
-		final.unsettled = w.isUnsettled()
+		final.leftover = w.leftover()
 	}
 	w.observed("summarize", func(*Passes) bool {
 		if n.exact && !w.view.OnlyAlwaysInline {
@@ -236,7 +253,9 @@ func (w *worker) simplify(n *node) error {
 		if optimized && n.calls > 0 && !fn.Attributes.Has(ir.AttrNoInline) {
 			inline.ScopeParameters(&w.Function)
 		}
-		final.Callee = w.describer.Describe(&w.Function, w.inliner.Header)
+		if !final.deferred {
+			final.Callee = w.describer.Describe(&w.Function, w.inliner.Header)
+		}
 		final.Code, final.Depth = w.freezer.Freeze(&w.body, w.CFG()), w.inliner.Depth
 		return false
 	})

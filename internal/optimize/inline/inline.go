@@ -179,6 +179,15 @@ func (in *Inliner) choose(s site) *Callee {
 	return nil
 }
 
+// IsSureToFit reports whether a callee will be inlined unless its call is cold. Sole says that it has no other.
+func (c *Callee) IsSureToFit(sole bool) bool {
+	limit := plainThreshold
+	if sole && c.Depth < mostDepth {
+		limit += soleCallBonus
+	}
+	return c.cost < limit && c.Obstacle == "" && !c.dynamicAllocas
+}
+
 // endsInUnreachable reports whether the call is on the way to a failure, where size is all that matters.
 func (in *Inliner) endsInUnreachable(call *ir.Instruction) bool {
 	if call.Opcode() == ir.OpInvoke {
