@@ -11,11 +11,21 @@ import (
 // DeadCode is the pass adce. It erases the instructions on which no side effect or branch depends, cycles of phis
 // included, and the variables and allocations that are written but never read.
 type DeadCode struct {
-	f              *edit.Function
-	live           []bool // by ID
-	pending        []*ir.Instruction
-	objects, users []*ir.Instruction
+	f                            *edit.Function
+	unused, phis, objects, users []*ir.Instruction
+	states                       []need // by ID
+	// steps is what is left of the bound on the searches from phis.
+	steps int
 }
+
+// need is what the searches from phis know of an instruction.
+type need uint8
+
+const (
+	unknown need = iota
+	reached
+	needed
+)
 
 // Run removes dead code.
 func (d *DeadCode) Run(f *edit.Function) (changed bool) {
@@ -31,51 +41,67 @@ func (d *DeadCode) Run(f *edit.Function) (changed bool) {
 	return changed || again
 }
 
-// sweep also lists the objects that survive.
+// sweep also lists the objects.
 func (d *DeadCode) sweep() (changed bool) {
 	f := d.f
-	d.live, d.objects = graph.Cleared(d.live, f.Body.NumValues()), d.objects[:0]
-	for inst := range f.Body.Instructions() {
-		if !d.live[inst.ID()] && !f.IsRemovable(inst) {
-			d.keep(inst)
-		}
-	}
-	if f.Body.HasRecords() {
-		d.salvage()
-	}
-	for inst := range f.Body.Instructions() {
-		if !d.live[inst.ID()] {
-			inst.Erase()
-			changed = true
-		} else if op := inst.Opcode(); op == ir.OpAlloca || inst.IsCall() && inst.Type().IsPointer() && f.Call(inst).Library.Allocates() {
-			d.objects = append(d.objects, inst)
-		}
-	}
-	return changed
-}
-
-// salvage takes users before their operands, so that a debug record follows a chain of dead values to its end.
-func (d *DeadCode) salvage() {
-	for inst := range d.f.Body.Instructions() {
-		if !d.live[inst.ID()] {
-			d.pending = append(d.pending, inst)
-		}
-	}
-	for len(d.pending) > 0 {
-		d.f.Salvage(edit.Pop(&d.pending))
-	}
-}
-
-func (d *DeadCode) keep(root *ir.Instruction) {
-	d.live[root.ID()] = true
-	for d.pending = append(d.pending, root); len(d.pending) > 0; {
-		inst := edit.Pop(&d.pending)
-		for i := range inst.NumOperands() {
-			if operand := inst.Operand(i).AsInstruction(); operand != nil && !d.live[operand.ID()] {
-				d.live[operand.ID()], d.pending = true, append(d.pending, operand)
+	d.unused, d.phis, d.objects = d.unused[:0], d.phis[:0], d.objects[:0]
+	for block := f.Body.Entry(); block != nil; block = block.Next() {
+		for inst := block.First(); inst != nil; inst = inst.Next() {
+			switch op := inst.Opcode(); {
+			case !inst.HasUses() && op != ir.OpStore && op != ir.OpBr && f.IsRemovable(inst):
+				d.unused = append(d.unused, inst)
+			case op == ir.OpPhi:
+				d.phis = append(d.phis, inst)
+			case op == ir.OpAlloca || inst.IsCall() && inst.Type().IsPointer() && f.Call(inst).Library.Allocates():
+				d.objects = append(d.objects, inst)
 			}
 		}
 	}
+	for _, inst := range d.unused {
+		f.Erase(inst)
+	}
+	if len(d.phis) > 0 {
+		const stepsPerValue = 16
+		d.states, d.steps = graph.Cleared(d.states, f.Body.NumValues()), stepsPerValue*f.Body.NumValues()
+	}
+	for _, phi := range d.phis {
+		changed = phi.Block() != nil && d.states[phi.ID()] != needed && d.removeCycle(phi) || changed
+	}
+	return changed || len(d.unused) > 0
+}
+
+// removeCycle erases a phi and all that follows from it, if none of that is needed. Any dead code that is still used has such a phi.
+func (d *DeadCode) removeCycle(phi *ir.Instruction) bool {
+	d.users, d.states[phi.ID()] = append(d.users[:0], phi), reached
+	if d.leadsToEffect() {
+		for _, inst := range d.users {
+			d.states[inst.ID()] = unknown
+		}
+		d.states[phi.ID()] = needed
+		return false
+	}
+	for _, inst := range d.users {
+		inst.ReplaceAllUsesWith(ir.Poison(inst.Type()))
+	}
+	for _, inst := range d.users {
+		d.f.Erase(inst)
+	}
+	return true
+}
+
+// leadsToEffect adds to d.users the instructions that use those, until it meets one that must stay.
+func (d *DeadCode) leadsToEffect() bool {
+	for i := 0; i < len(d.users); i++ {
+		for use := d.users[i].FirstUse(); use != nil; use = use.Next() {
+			user := use.User().AsInstruction()
+			if d.steps--; d.steps < 0 || d.states[user.ID()] == needed || !d.f.IsRemovable(user) {
+				return true
+			} else if d.states[user.ID()] == unknown {
+				d.users, d.states[user.ID()] = append(d.users, user), reached
+			}
+		}
+	}
+	return false
 }
 
 // removeUnread erases an object that nothing reads, with all that writes to it. An allocation that is gone cannot have failed.

@@ -31,6 +31,7 @@ type Function struct {
 
 	cfg        analysis.CFG
 	cfgCurrent bool
+	edition    Edition
 	intrinsics map[intrinsicKey]*ir.Function
 	dead       []*ir.Instruction
 }
@@ -38,7 +39,8 @@ type Function struct {
 // Begin names the body that passes work on.
 func (f *Function) Begin(body *ir.Body) {
 	attributes := body.Function().Attributes
-	f.Body, f.cfgCurrent, f.B.Unchecked = body, false, true
+	f.Body, f.B.Unchecked = body, true
+	f.EdgesChanged()
 	f.MustProgress, f.ForSize = attributes.Has(ir.AttrMustProgress), attributes.Has(ir.AttrOptSize) || attributes.Has(ir.AttrMinSize)
 	f.recent = f.recent[:0] // what is shared must not depend on which functions a worker has seen
 	f.Aliases.Begin(body)
@@ -54,7 +56,13 @@ func (f *Function) CFG() *analysis.CFG {
 }
 
 // EdgesChanged says that the graph must be computed again.
-func (f *Function) EdgesChanged() { f.cfgCurrent = false }
+func (f *Function) EdgesChanged() { f.cfgCurrent, f.edition = false, f.edition+1 }
+
+// An Edition tells one state of the control flow from another.
+type Edition int
+
+// Edition returns a number that goes up by one with each call of EdgesChanged or Begin.
+func (f *Function) Edition() Edition { return f.edition }
 
 // Allow reports whether one more rewrite may be made. Stopping after so many finds the one that is wrong.
 func (f *Function) Allow() bool {

@@ -29,8 +29,10 @@ type Simplifier struct {
 
 	f *edit.Function
 	// cfg is the graph as the sweep found it.
-	cfg     *analysis.CFG
-	order   []*ir.Block
+	cfg   *analysis.CFG
+	order []*ir.Block
+	// ordered is the edition of the control flow for which cfg and order will still do.
+	ordered edit.Edition
 	changed bool
 
 	threader
@@ -45,7 +47,7 @@ func (s *Simplifier) Run(f *edit.Function) bool {
 	}
 	s.begin(f)
 	const mostSweeps = 4 // one step can make work for another, but seldom for long
-	changed := f.RemoveUnreachable()
+	changed := s.refresh()
 	for i := 0; i < mostSweeps && s.sweep(s.tidy, false); i++ {
 		changed = true
 	}
@@ -58,15 +60,22 @@ func (s *Simplifier) Run(f *edit.Function) bool {
 	if changed {
 		f.Forget()
 	}
-	return f.RemoveUnreachable() || changed
+	return s.ordered != f.Edition() && f.RemoveUnreachable() || changed
+}
+
+// refresh erases the blocks that are not reached, and orders the rest.
+func (s *Simplifier) refresh() bool {
+	changed := s.f.RemoveUnreachable()
+	s.cfg = s.f.CFG()
+	s.order, s.ordered = append(s.order[:0], s.cfg.Order()...), s.f.Edition()
+	return changed
 }
 
 // sweep applies a step to each block that is still reached, in reverse postorder or in postorder.
 func (s *Simplifier) sweep(step func(*ir.Block), backwards bool) bool {
-	s.f.RemoveUnreachable()
-	s.changed = false
-	s.cfg = s.f.CFG()
-	s.order = append(s.order[:0], s.cfg.Order()...)
+	if s.changed = false; s.ordered != s.f.Edition() {
+		s.refresh()
+	}
 	for i := range s.order {
 		if backwards {
 			i = len(s.order) - 1 - i
@@ -88,6 +97,15 @@ func (s *Simplifier) allow() bool {
 	}
 	s.changed = true
 	s.f.EdgesChanged()
+	return true
+}
+
+// allowShortcut is allow for a rewrite that only takes a block out of some paths. The other blocks keep their order and their loops.
+func (s *Simplifier) allowShortcut() bool {
+	if !s.allow() {
+		return false
+	}
+	s.ordered++
 	return true
 }
 
@@ -136,7 +154,7 @@ func (s *Simplifier) join(block *ir.Block, shortOnly bool) {
 			return
 		}
 		next := last.Successor(0)
-		if !next.HasOneUse() || next == block || next.Address() != nil || shortOnly && isLonger(next, short) || !s.allow() {
+		if !next.HasOneUse() || next == block || next.Address() != nil || shortOnly && isLonger(next, short) || !s.allowShortcut() {
 			return
 		}
 		for phi := range next.Phis() {
@@ -178,7 +196,7 @@ func (s *Simplifier) bypass(block *ir.Block) {
 		pred := use.Block()
 		if !edit.CanRetarget(pred) || pred.Last().Opcode() == ir.OpInvoke && hasPhis || s.mixesHints(pred, jump) || !agreeOn(target, pred, block) {
 			continue
-		} else if !s.allow() {
+		} else if !s.allowShortcut() {
 			return
 		}
 		for phi := range target.Phis() {

@@ -108,7 +108,7 @@ func (s *Simplifier) makeSelects(branch *ir.Instruction) bool {
 	if !join.HasNUses(2) {
 		cost, selects = 2*cost, 2*selects
 	}
-	if cost > armBudget || selects > selectBudget || cost+selects > 0 && edit.IsLopsided(branch) || !s.allow() {
+	if cost > armBudget || selects > selectBudget || cost+selects > 0 && edit.IsLopsided(branch) || !s.allowShortcut() {
 		return false
 	}
 	for _, side := range sides {
@@ -211,7 +211,7 @@ func (s *Simplifier) hoistCommon(branch *ir.Instruction) {
 				return
 			}
 		}
-		if !s.allow() {
+		if !s.allowShortcut() {
 			return
 		}
 		x.InsertBefore(branch)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -18,6 +19,8 @@ type threader struct {
 	block, pred *ir.Block
 	depth       int
 	outcomes    []edgeOutcome
+	// tried holds, by block ID, a hash of the surroundings in which this run has tried each block.
+	tried []uint32
 }
 
 type edgeOutcome struct{ pred, target *ir.Block }
@@ -25,6 +28,21 @@ type edgeOutcome struct{ pred, target *ir.Block }
 func (t *threader) begin(f *edit.Function) {
 	// The phis that a repair makes and drops count as values, and must not pay for the next run.
 	t.copies, t.repairer.Steps, t.mostSteps = f.Body.NumValues()/2+32, 0, 16*min(f.Body.NumValues(), 4*f.Body.NumBlockIDs())+4096
+	t.tried = graph.Cleared(t.tried, f.Body.NumBlockIDs())
+}
+
+// isNew reports whether a block's predecessors or ends have changed since it was last asked.
+func (t *threader) isNew(block *ir.Block) bool {
+	const multiplier = 0x9e3779b1
+	hash := uint32(block.First().ID()<<16 + block.Last().ID())
+	for use := block.FirstUse(); use != nil; use = use.Next() {
+		hash = hash*multiplier + uint32(use.User().ID())
+	}
+	if block.ID() >= len(t.tried) {
+		return true
+	}
+	hash, t.tried[block.ID()] = t.tried[block.ID()], hash
+	return hash != t.tried[block.ID()]
 }
 
 // mostCopied is the most instructions that a thread may copy.
@@ -33,7 +51,8 @@ const mostCopied = 6
 func (s *Simplifier) thread(block *ir.Block) {
 	last := block.Last()
 	if s.TidyOnly || block.HasOneUse() || !block.HasUses() || !s.Correlates && block.First().Opcode() != ir.OpPhi ||
-		s.repairer.Steps > s.mostSteps || s.copies < 0 || !s.isWorthCopying(block) || s.cfg.IsLoopHeader(block) || !s.Correlates && !dependsOnPhi(last.Condition(), block, 3) {
+		s.repairer.Steps > s.mostSteps || s.copies < 0 || s.cfg.IsLoopHeader(block) || !s.Correlates && !dependsOnPhi(last.Condition(), block, 3) ||
+		!s.isNew(block) || !s.isWorthCopying(block) {
 		return
 	}
 	s.block, s.outcomes = block, s.outcomes[:0]

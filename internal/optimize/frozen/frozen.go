@@ -252,10 +252,8 @@ func lasting(v *ir.Value) *ir.Value {
 func (z *Freezer) add(inst *ir.Instruction) {
 	d := &z.draft
 	to := graph.Extend(&d.insts)
-	*to = instruction{
-		typ: inst.Type(), pos: inst.Pos(), flags: inst.Flags(), operands: int32(inst.NumOperands()),
-		op: inst.Opcode(), sub: uint8(inst.Predicate()), marks: uint8(bits.Len(uint(inst.Align()))),
-	}
+	to.typ, to.pos, to.flags, to.operands = inst.Type(), inst.Pos(), inst.Flags(), int32(inst.NumOperands())
+	to.op, to.sub, to.marks, to.attachments = inst.Opcode(), uint8(inst.Predicate()), uint8(bits.Len(uint(inst.Align()))), 0
 	if to.op == ir.OpGetElementPtr && inst.SourceType() == ir.I8 {
 		to.sub = 1
 	} else if to.hasSignature() {
@@ -265,7 +263,11 @@ func (z *Freezer) add(inst *ir.Instruction) {
 		to.operands = z.addEntries(inst)
 	} else {
 		for i := range inst.NumOperands() {
-			d.code = append(d.code, z.operand(inst.Operand(i)))
+			if v := inst.Operand(i); v.Kind() <= ir.KindArgument && z.numbers[v.ID()] >= 0 { // this is only quicker
+				d.code = append(d.code, z.numbers[v.ID()])
+			} else {
+				d.code = append(d.code, z.operand(v))
+			}
 		}
 	}
 	if hasIndices(to.op) {

@@ -23,15 +23,15 @@ type Thawer struct {
 	// before is where the instructions of a lone block go, if not at its end.
 	before *ir.Instruction
 
-	values     []*ir.Value
-	blocks     []*ir.Block
-	exits      []exit
-	code       []operand
-	signatures []signature
-	operands   []*ir.Value
-	preds      []*ir.Block
-	indices    []int32
-	backward   []backwardEntry
+	values []*ir.Value
+	blocks []*ir.Block
+	exits  []exit
+	// code and signature are the places of the next ones to read.
+	code, signature int
+	operands        []*ir.Value
+	preds           []*ir.Block
+	indices         []int32
+	backward        []backwardEntry
 	// records waits for the next instruction that survives. Each is where a record starts in code.
 	records [][]operand
 }
@@ -108,7 +108,7 @@ func (t *Thawer) Splice(from *Body, start *ir.Block, before *ir.Instruction, arg
 
 // Release drops what would keep the last bodies alive.
 func (t *Thawer) Release() {
-	t.from, t.into, t.code, t.signatures = nil, nil, nil, nil
+	t.from, t.into = nil, nil
 	clear(t.values)
 	clear(t.blocks)
 	clear(t.operands[:cap(t.operands)])
@@ -141,15 +141,13 @@ func (t *Thawer) value(o operand) *ir.Value {
 }
 
 func (t *Thawer) take(n int) []operand {
-	taken := t.code[:n]
-	t.code = t.code[n:]
-	return taken
+	t.code += n
+	return t.from.code[t.code-n : t.code]
 }
 
 func (t *Thawer) copyBlock(place int32, numArgs int) bool {
 	start, end := &t.from.blocks[place], &t.from.blocks[place+1]
-	t.code, t.exits[place] = t.from.code[start.code:end.code], everyEdge
-	t.signatures = t.from.signatures[start.signatures:end.signatures]
+	t.code, t.signature, t.exits[place] = int(start.code), int(start.signatures), everyEdge
 	attachments := t.from.attachments[start.attachments:end.attachments]
 	for i := start.insts; i < end.insts; i++ {
 		from, number := &t.from.insts[i], numArgs+int(i)
@@ -195,19 +193,26 @@ func (t *Thawer) make(from *instruction, place int32) (*ir.Instruction, *ir.Valu
 			op, code, t.exits[place] = ir.OpBr, code[i:i+1], exit(code[i].index())
 		}
 	}
-	t.operands = t.operands[:0]
-	for _, o := range code {
-		t.operands = append(t.operands, t.value(o))
+	if len(code) > cap(t.operands) {
+		t.operands = graph.Sized(t.operands, len(code))
 	}
-	inst := t.insert(op, from.typ, place)
+	operands, values := t.operands[:len(code)], t.values
+	for i, o := range code {
+		if uint(o) < uint(len(values)) { // this is only quicker
+			operands[i] = values[o]
+		} else {
+			operands[i] = t.value(o)
+		}
+	}
+	inst := t.insert(op, from.typ, operands, place)
 	return inst, inst.AsValue()
 }
 
-func (t *Thawer) insert(op ir.Opcode, typ *ir.Type, place int32) *ir.Instruction {
+func (t *Thawer) insert(op ir.Opcode, typ *ir.Type, operands []*ir.Value, place int32) *ir.Instruction {
 	if t.before == nil {
-		return ir.Internal(access.Key{}).AppendNew(t.blocks[place], op, typ, t.operands)
+		return ir.Internal(access.Key{}).AppendNew(t.blocks[place], op, typ, operands)
 	}
-	inst := t.into.NewInstructionOf(op, typ, t.operands)
+	inst := t.into.NewInstructionOf(op, typ, operands)
 	inst.InsertBefore(t.before)
 	return inst
 }
@@ -249,7 +254,7 @@ func (t *Thawer) makePhi(from *instruction, place int32) (*ir.Instruction, *ir.V
 	if same {
 		return nil, t.operands[0]
 	}
-	phi := t.insert(ir.OpPhi, from.typ, place)
+	phi := t.insert(ir.OpPhi, from.typ, t.operands, place)
 	for i, pred := range t.preds {
 		phi.SetIncomingBlock(i, pred)
 	}
@@ -261,9 +266,10 @@ func (t *Thawer) makePhi(from *instruction, place int32) (*ir.Instruction, *ir.V
 
 func (t *Thawer) equip(inst *ir.Instruction, from *instruction, attachments []attachment) {
 	if from.hasSignature() {
-		inst.SetSourceType(t.signatures[0].typ)
-		inst.SetAttributes(t.signatures[0].attributes)
-		t.signatures = t.signatures[1:]
+		own := &t.from.signatures[t.signature]
+		inst.SetSourceType(own.typ)
+		inst.SetAttributes(own.attributes)
+		t.signature++
 	}
 	if from.op != ir.OpGetElementPtr {
 		inst.SetPredicate(ir.Predicate(from.sub))
@@ -313,8 +319,8 @@ func countOf(form operand) int {
 }
 
 func (t *Thawer) queueRecords() {
-	for t.code[0] >= 0 {
-		t.records = append(t.records, t.code)
+	for t.from.code[t.code] >= 0 {
+		t.records = append(t.records, t.from.code[t.code:])
 		for range valueOperandsOf(ir.RecordKind(t.take(2)[1])) {
 			t.take(countOf(t.take(1)[0]))
 		}

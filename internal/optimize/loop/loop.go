@@ -42,6 +42,8 @@ type Passes struct {
 	// Evolution answers for the loop that was last given to Analyze.
 	Evolution evolution.Analysis
 
+	// found is the edition of F's control flow that Forest describes.
+	found   edit.Edition
 	current *Loop
 	spans   func(*ir.Instruction) bool
 	visited []bool // by the header's ID
@@ -83,7 +85,10 @@ func (p *Passes) Sweep(f *edit.Function, visit func(*Passes, *Loop) Outcome) boo
 	if p.spans == nil {
 		p.spans = func(declaration *ir.Instruction) bool { return p.current.Contains(declaration.Block()) }
 	}
-	p.F, p.grown, p.visited = f, 0, p.visited[:0]
+	if p.F != f {
+		p.F, p.found = f, 0
+	}
+	p.grown, p.visited = 0, p.visited[:0]
 	changed := false
 	for round, waiting := 0, true; waiting && round < maxRounds; round++ {
 		changed = p.findLoops() || changed
@@ -122,6 +127,9 @@ func (p *Passes) Simplify(f *edit.Function) bool {
 
 // findLoops fills the forest with simplified loops, and reports whether that changed the function.
 func (p *Passes) findLoops() bool {
+	if p.found == p.F.Edition() {
+		return false
+	}
 	changed, split := p.F.RemoveUnreachable(), false
 	cfg := p.F.CFG()
 	p.Forest.Reset(&cfg.Graph, cfg.Block)
@@ -149,6 +157,7 @@ func (p *Passes) findLoops() bool {
 		cfg = p.F.CFG()
 		p.Forest.Reset(&cfg.Graph, cfg.Block)
 	}
+	p.found = p.F.Edition()
 	return changed || split
 }
 

@@ -27,7 +27,7 @@ func all(conditions ...func(*match) bool) func(*match) bool {
 }
 
 func comparisons(t *table) {
-	t.custom(icmp(p, x, y), func(m *match) *ir.Value {
+	t.custom(icmp(p, x, y).unswapped(), func(m *match) *ir.Value {
 		if truth := m.Decide(m.predicate(), m.at(x), m.at(y)); truth != analysis.Maybe {
 			return m.f.B.Int(m.root.Type(), int64(truth-analysis.Never))
 		}
@@ -120,7 +120,7 @@ func comparisons(t *table) {
 	}{{ir.IntrinsicSCmp, slt}, {ir.IntrinsicUCmp, ult}} {
 		t.custom(icmp(p, call(threeWay.id, x, y), c), func(m *match) *ir.Value { return m.compareOrdering(threeWay.less) })
 	}
-	t.add(icmp(p, x, y), icmp(p, x, y).by(unsigned)).when(func(m *match) bool {
+	t.add(icmp(p, x, y).unswapped(), icmp(p, x, y).by(unsigned)).when(func(m *match) bool {
 		return m.predicate().IsSigned() && isInteger(m) && m.facts(x).IsNonNegative() && m.facts(y).IsNonNegative()
 	})
 }

@@ -53,7 +53,7 @@ func (n *node) numbered(swaps *int) pattern {
 		return n
 	}
 	before, swapBit := *swaps, uint8(0)
-	if commutes(n.op, n.intrinsic) && (n.operands[1].kind == variable || n.operands[1].kind == operation) {
+	if commutes(n.op, n.intrinsic) && !n.inOrder && (n.operands[1].kind == variable || n.operands[1].kind == operation) {
 		swapBit = 1 << *swaps
 		*swaps++
 	}

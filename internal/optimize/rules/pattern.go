@@ -41,6 +41,8 @@ type node struct {
 	swapBit uint8
 	// oneUse and boolean restrict what matches.
 	oneUse, boolean bool
+	// inOrder says that exchanging the operands would find nothing more.
+	inOrder bool
 	// flags must be on a match, or are put on a result. kept are put on a result if all that was matched has them.
 	flags, kept ir.Flags
 	value       float64
@@ -54,6 +56,7 @@ func (n *node) clone() pattern { return new(*n) }
 
 func (n *node) with(flags ir.Flags) pattern    { n = n.clone(); n.flags |= flags; return n }
 func (n *node) keeping(flags ir.Flags) pattern { n = n.clone(); n.kept |= flags; return n }
+func (n *node) unswapped() pattern             { n = n.clone(); n.inOrder = true; return n }
 func (n *node) once() pattern                  { n = n.clone(); n.oneUse = true; return n }
 
 const (

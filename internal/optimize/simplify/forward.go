@@ -238,7 +238,7 @@ func (m *memory) findValue(load *ir.Instruction, l *analysis.Location) *ir.Value
 		return m.valueOf(s, load)
 	case found == clobbered:
 		return m.readCopySource(s.inst, load, l)
-	case load.Type().IsAggregate() || m.w.Early && l.IsLocal():
+	case load.Type().IsAggregate() || m.w.Early:
 		return nil
 	}
 	if !m.explore(l) {

@@ -35,6 +35,18 @@ type lesson struct {
 	facts          analysis.Facts
 	previous       table.Optional[int32]
 	predicate      ir.Predicate
+	// fixed has the bit of each value, by a hash, that this lesson or an earlier one shows to be a constant.
+	fixed uint64
+}
+
+func bitOf(v *ir.Value) uint64 { return 1 << (v.ID() & 63) }
+
+// fixed returns that field of the newest lesson.
+func (k *knowledge) fixed() uint64 {
+	if len(k.lessons) == 0 {
+		return 0
+	}
+	return k.lessons[len(k.lessons)-1].fixed
 }
 
 func (k *knowledge) begin() {
@@ -119,19 +131,24 @@ func (k *knowledge) forget(n int) {
 }
 
 func (k *knowledge) push(subject *ir.Value, facts *analysis.Facts, predicate ir.Predicate, other *ir.Value) {
+	fixed := k.fixed()
+	if _, ok := facts.Constant(); ok {
+		fixed |= bitOf(subject)
+	}
 	s, l := k.state(subject), graph.Extend(&k.lessons)
-	l.subject, l.other, l.previous, l.predicate = subject, other, s.latest, predicate
+	l.subject, l.other, l.previous, l.predicate, l.fixed = subject, other, s.latest, predicate, fixed
 	l.facts = *facts
 	s.latest = table.Some(int32(len(k.lessons) - 1))
 }
 
 // substitute puts a constant in the place of each operand that a condition has fixed.
 func (w *Walker) substitute(inst *ir.Instruction) {
-	if len(w.lessons) == 0 {
-		return
-	}
-	for i := range inst.NumOperands() {
+	fixed := w.fixed()
+	for i := 0; fixed != 0 && i < inst.NumOperands(); i++ {
 		v := inst.Operand(i)
+		if fixed&bitOf(v) == 0 {
+			continue
+		}
 		if s := w.find(v); s != nil && s.latest.IsSome() {
 			if n, ok := w.lessons[s.latest.Index()].facts.Constant(); ok && inst.Opcode() != ir.OpRet && w.f.Allow() {
 				if w.changed = true; v.Type().IsPointer() {

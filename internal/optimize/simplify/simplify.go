@@ -17,7 +17,7 @@ import (
 type Walker struct {
 	// Final says that nothing more will be inlined, so llvm.is.constant and llvm.objectsize get their last answers.
 	Final bool
-	// Early says that inlining may yet free more variables from memory. Their loads get no phis, which promotion would repeat.
+	// Early says that inlining and another walk are to come. Loads then look no further back than their own blocks.
 	Early bool
 	// OnlyChanged passes over the blocks in which nothing has changed since a walk saw them.
 	OnlyChanged bool

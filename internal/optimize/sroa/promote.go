@@ -14,6 +14,9 @@ import (
 // One walk notes the blocks that define each variable, and those that read it before they do. Phis are then placed
 // for one variable at a time, within its live range. A walk of the dominator tree renames all the variables at once.
 type Promoter struct {
+	// Vetted says that the function is known not to call setjmp.
+	Vetted bool
+
 	f          *edit.Function
 	body       *ir.Body
 	cfg        *analysis.CFG
@@ -161,7 +164,7 @@ func (p *Promoter) findMentions() bool {
 		}
 		number := p.accessed(inst)
 		if number == 0 {
-			if inst.ReturnsTwice() {
+			if !p.Vetted && inst.ReturnsTwice() {
 				return false
 			}
 			continue

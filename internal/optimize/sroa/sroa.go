@@ -56,7 +56,7 @@ func (s *Splitter) Run(f *edit.Function) bool {
 	if f.ReturnsTwice {
 		return false
 	}
-	s.f = f
+	s.f, s.promoter.Vetted = f, true
 	changed := s.promoter.Run(f)
 	for round := 0; round < mostRounds && s.splitAll(); round++ {
 		if changed = true; !s.promoter.Run(f) {
