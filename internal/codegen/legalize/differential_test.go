@@ -24,6 +24,7 @@ func bareTarget() *legalize.Target {
 		SelectsIntrinsic: func(*ir.Function) bool { return false },
 		SelectsOperation: func(*ir.Instruction) bool { return false },
 		Library:          true,
+		LacksHalves:      true,
 		Vectors:          vector.Target{},
 	}
 }

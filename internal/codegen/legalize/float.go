@@ -78,6 +78,8 @@ func (l *floats) floatOperation(inst *ir.Instruction) *ir.Value {
 	case ir.OpFPTrunc:
 		if t == ir.BFloat {
 			return l.roundToBFloat(x)
+		} else if t == ir.Half && l.target.LacksHalves {
+			return l.roundToHalf(x)
 		}
 		return l.library("__trunc"+formatOf(x.Type()).mode+formatOf(t).mode+"2", t, x)
 	}
@@ -109,24 +111,60 @@ func (l *floats) extendFloat(x *ir.Value, t *ir.Type) *ir.Value {
 		return l.B.FPExt(l.toFloat(x), t)
 	case x.Type() == ir.BFloat:
 		return l.B.BitCast(l.Shl(l.ZExt(l.bitsOf(x), ir.I32), 16), t)
+	case x.Type() == ir.Half && l.target.LacksHalves:
+		return l.extendHalf(x)
 	}
 	return l.library("__extend"+formatOf(x.Type()).mode+formatOf(t).mode+"2", t, x)
 }
 
+// roundToOdd gives the bits of a float that can be rounded again with no harm: x is truncated, and the last bit is set if that is inexact.
+func (l *floats) roundToOdd(x *ir.Value) *ir.Value {
+	single := l.B.FPTrunc(x, ir.Float)
+	if single == x {
+		return l.bitsOf(x)
+	}
+	back := l.B.FPExt(single, x.Type())
+	grew := l.B.FCmp(ir.FloatOGT, l.CallIntrinsic(ir.IntrinsicFabs, x.Type(), back), l.CallIntrinsic(ir.IntrinsicFabs, x.Type(), x))
+	return l.Or(l.Sub(l.bitsOf(single), l.ZExt(grew, ir.I32)), l.ZExt(l.B.FCmp(ir.FloatONE, back, x), ir.I32))
+}
+
+// dropBits shifts a number right, and rounds to the nearest or else to even.
+func (l *floats) dropBits(raw *ir.Value, n int) *ir.Value {
+	return l.LShr(l.Add(raw, l.Add(l.And(l.LShr(raw, n), l.Constant(raw, 1)), l.LowBits(raw.Type(), n-1))), n)
+}
+
 // roundToBFloat needs no library, since few have the functions for bfloat.
 func (l *floats) roundToBFloat(x *ir.Value) *ir.Value {
-	single := l.B.FPTrunc(x, ir.Float)
-	raw := l.bitsOf(single)
-	one := l.Constant(raw, 1)
-	if single != x {
-		// Rounding twice is harmless if the first is to odd: truncate, and set the last bit if inexact.
-		back := l.B.FPExt(single, x.Type())
-		grew := l.B.FCmp(ir.FloatOGT, l.CallIntrinsic(ir.IntrinsicFabs, x.Type(), back), l.CallIntrinsic(ir.IntrinsicFabs, x.Type(), x))
-		raw = l.Or(l.Sub(raw, l.ZExt(grew, ir.I32)), l.ZExt(l.B.FCmp(ir.FloatONE, back, x), ir.I32))
-	}
-	rounded := l.Add(raw, l.Add(l.And(l.LShr(raw, 16), one), l.Constant(raw, 0x7FFF)))
-	rounded = l.Choose(l.B.FCmp(ir.FloatUNO, single, single), l.Or(raw, l.Bit(ir.I32, 22)), rounded)
-	return l.B.BitCast(l.ZExt(l.LShr(rounded, 16), ir.I16), ir.BFloat)
+	raw := l.roundToOdd(x)
+	rounded := l.Choose(l.B.FCmp(ir.FloatUNO, x, x), l.LShr(l.Or(raw, l.Bit(ir.I32, 22)), 16), l.dropBits(raw, 16))
+	return l.B.BitCast(l.ZExt(rounded, ir.I16), ir.BFloat)
+}
+
+// These relate the bits of a half to those of a float.
+const (
+	halfShift, halfRebias                       = 23 - 10, (127 - 15) << 23
+	halfSign, halfInfinity, halfQuiet, halfUnit = 1 << 15, 0x7C00, 1 << 9, 1 << 10
+)
+
+func (l *floats) extendHalf(x *ir.Value) *ir.Value {
+	raw := l.ZExt(l.bitsOf(x), ir.I32)
+	size := l.And(raw, l.Constant(raw, halfSign-1))
+	quieted := l.Choose(l.CompareWith(ir.IntUGT, size, halfInfinity), l.Or(size, l.Constant(raw, halfQuiet)), size)
+	rebias := l.Choose(l.CompareWith(ir.IntUGE, size, halfInfinity), l.Constant(raw, 2*halfRebias), l.Constant(raw, halfRebias))
+	subnormal := l.bitsOf(l.B.FMul(l.B.SIToFP(size, ir.Float), ir.ConstFloat(ir.Float, 0x1p-24)))
+	wide := l.Choose(l.CompareWith(ir.IntULT, size, halfUnit), subnormal, l.Add(l.Shl(quieted, halfShift), rebias))
+	return l.B.BitCast(l.Or(wide, l.Shl(l.Xor(raw, size), 16)), ir.Float)
+}
+
+func (l *floats) roundToHalf(x *ir.Value) *ir.Value {
+	raw := l.roundToOdd(x)
+	size := l.And(raw, l.LowBits(ir.I32, 31))
+	single, shifter := l.B.BitCast(size, ir.Float), ir.ConstFloat(ir.Float, 0.5) // whose last place is that of a subnormal half
+	subnormal := l.Sub(l.bitsOf(l.B.FAdd(single, shifter)), l.bitsOf(shifter))
+	normal := l.CallIntrinsic(ir.IntrinsicUMin, ir.I32, l.dropBits(l.Sub(size, l.Constant(raw, halfRebias)), halfShift), l.Constant(raw, halfInfinity))
+	nan := l.Or(l.And(l.LShr(size, halfShift), l.Constant(raw, halfSign-1)), l.Constant(raw, halfQuiet))
+	short := l.Choose(l.CompareWith(ir.IntULT, size, halfRebias+halfUnit<<halfShift), subnormal, l.Choose(l.B.FCmp(ir.FloatUNO, single, single), nan, normal))
+	return l.B.BitCast(l.ZExt(l.Or(short, l.LShr(l.Xor(raw, size), 16)), ir.I16), ir.Half)
 }
 
 // sumRoundedToOdd adds two doubles so that the sum can be rounded again with no harm. It finds the error of

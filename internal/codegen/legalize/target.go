@@ -47,6 +47,8 @@ type Target struct {
 	LacksSinCos bool
 	// NarrowLong says that C's long has only 32 bits.
 	NarrowLong bool
+	// LacksHalves says that the run-time library cannot be trusted to convert a half.
+	LacksHalves bool
 
 	// WideValuesByAddress says that those libraries take an i128 as they take a vector, and return it as one, and that
 	// they return an x86_fp80 in memory.

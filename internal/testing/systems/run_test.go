@@ -57,6 +57,7 @@ func testRun(t *testing.T, wine *testenv.Wine) {
 		{[]string{file(wideRounding)}, 0, ""},
 		{[]string{file(fmt.Sprintf(user, "absent"))}, 1, "undefined symbol: absent"},
 		{[]string{file(fmt.Sprintf(user, "roundl"))}, 1, "undefined symbol: roundl"},
+		{[]string{file(fmt.Sprintf(user, "__addtf3"))}, 1, "undefined symbol: __addtf3"},
 		{[]string{"-keep", "kept", program}, 1, "only on Linux"},
 		{[]string{file(`target triple = "x86_64-linux-gnu"`)}, 1, "cannot run on this machine"},
 	} {
