@@ -11,8 +11,8 @@ import (
 
 const (
 	hugePage = 2 << 20
-	// hugeHeap is how much of the heap may get huge pages.
-	hugeHeap = 31 * hugePage
+	// maxHugeHeap is the most of the heap that may get huge pages.
+	maxHugeHeap = 31 * hugePage
 	// slowFault is many times what clearing a huge page takes. A virtual machine that has given
 	// the page back to its host takes longer still, and is better off with small pages.
 	slowFault = time.Millisecond
@@ -21,6 +21,8 @@ const (
 var (
 	// start is the address of the stretch that is to have huge pages, or zero.
 	start atomic.Uintptr
+	// hugeHeap is its size. It is set before start.
+	hugeHeap int64
 	// taken is how many bytes of it have been asked for.
 	taken atomic.Int64
 	// slow says that a page was slow to come.
@@ -42,6 +44,8 @@ func Use(inputSize int64) {
 	const probeSize = 128 << 10 // a smaller one would come from a cache, and not from the end of the heap
 	probe := make([]byte, probeSize)
 	rest := make([]byte, -(addressOf(probe)+probeSize)%hugePage)
+	// The runtime's records of the block cost faults too, so a small input gets a small one.
+	hugeHeap = min(6*hugePage+10*inputSize, maxHugeHeap) &^ (hugePage - 1)
 	start.Store((addressOf(make([]byte, hugeHeap+hugePage)) + hugePage - 1) &^ (hugePage - 1))
 	advise(0, hugeHeap, unix.MADV_HUGEPAGE)
 	// So small a heap is collected sooner by one processor than the others can be woken.
