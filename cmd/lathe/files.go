@@ -196,12 +196,12 @@ func (o *output) finish(err error) error {
 	if err = cmp.Or(err, o.explain(o.file.Close())); o.inPlace {
 		return err
 	}
-	if err == nil {
-		err = o.explain(os.Rename(o.file.Name(), o.target))
+	if err == nil && (o.old == nil || !exchange(o.file.Name(), o.target)) {
+		if err = o.explain(os.Rename(o.file.Name(), o.target)); err == nil {
+			return nil
+		}
 	}
-	if err != nil {
-		_ = os.Remove(o.file.Name()) // the first error says more
-	}
+	_ = os.Remove(o.file.Name()) // it now names the old file, or else an error says more
 	return err
 }
 

@@ -52,7 +52,8 @@ func Use(inputSize int64) {
 	processors := runtime.GOMAXPROCS(1)
 	runtime.GC()
 	runtime.GOMAXPROCS(processors)
-	go take(min(4*hugePage+inputSize/2, hugeHeap))
+	taken.Store(hugePage) // the caller is about to touch the first page itself
+	go take(min(3*hugePage+inputSize/2, hugeHeap))
 	runtime.KeepAlive(probe)
 	runtime.KeepAlive(rest)
 }

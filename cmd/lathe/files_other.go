@@ -3,3 +3,5 @@
 package main
 
 func keepReleasing([]byte) {}
+
+func exchange(_, _ string) bool { return false }

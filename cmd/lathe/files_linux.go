@@ -3,6 +3,8 @@ package main
 import (
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // keepReleasing unmaps the pages of a large mapped file every so often, for as long as the process lasts. A compile
@@ -17,4 +19,10 @@ func keepReleasing(mapped []byte) {
 			_ = syscall.Madvise(mapped, syscall.MADV_DONTNEED) // it is only advice
 		}
 	}()
+}
+
+// exchange swaps two files in one step, and reports whether it could. A rename over an old file would do, but ext4 then
+// starts to write the new one to the disk, which slows a small compile.
+func exchange(a, b string) bool {
+	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE) == nil
 }
