@@ -105,6 +105,7 @@ func (inst *Instruction) attach(key attachmentKey, ref MetadataRef) {
 		a := inst.body.attachments.one()
 		a.attachmentKey, a.ref, a.next = key, ref, inst.attachments
 		inst.attachments = a
+		inst.body.attached |= 1 << key.kind
 	}
 }
 

@@ -77,7 +77,7 @@ func (k AttachmentKind) String() string {
 // LookupAttachmentKind is the inverse of [AttachmentKind.String].
 func LookupAttachmentKind(name string) AttachmentKind {
 	for kind := range AttachOther {
-		if attachmentNames[kind] == name {
+		if known := attachmentNames[kind]; len(known) == len(name) && known[0] == name[0] && known == name {
 			return kind
 		}
 	}

@@ -19,9 +19,20 @@ type Attribute struct {
 	Key, Value string   // of AttrString
 }
 
+// A kindSet has a bit for each kind of attribute. Its last word has one for the first letter of each string attribute's key.
+type kindSet [3]uint64
+
+func (s *kindSet) meets(other *kindSet) bool { return s[0]&other[0]|s[1]&other[1]|s[2]&other[2] != 0 }
+
+func (s *kindSet) add(set *AttributeSet) {
+	if set != nil {
+		s[0], s[1], s[2] = s[0]|set.present[0], s[1]|set.present[1], s[2]|set.present[2]
+	}
+}
+
 // An AttributeSet is an immutable set of attributes. Nil is the empty set.
 type AttributeSet struct {
-	present [2]uint64
+	present kindSet
 	list    []Attribute // by kind, and then by key
 
 	// A summary, so that the verifier seldom has to look at the list.
@@ -53,7 +64,9 @@ func NewAttributeSet(attrs ...Attribute) *AttributeSet {
 	}
 	for i := range s.list {
 		kind := s.list[i].Kind
-		s.present[kind>>6&1] |= 1 << (kind & 63)
+		if s.present[kind>>6&1] |= 1 << (kind & 63); s.list[i].Key != "" {
+			s.present[2] |= 1 << (s.list[i].Key[0] & 63)
+		}
 		s.misplaced |= ^kind.places()
 		s.needs |= kind.needs()
 	}
@@ -132,6 +145,7 @@ func (s *AttributeSet) Without(kind AttrKind) *AttributeSet {
 type AttributeList struct {
 	fn, result *AttributeSet
 	params     []*AttributeSet
+	anywhere   kindSet
 }
 
 // NewAttributeList makes a list. Any of the sets may be nil.
@@ -142,7 +156,13 @@ func NewAttributeList(fn, result *AttributeSet, params ...*AttributeSet) *Attrib
 	if fn == nil && result == nil && len(params) == 0 {
 		return nil
 	}
-	return &AttributeList{fn, result, slices.Clone(params)}
+	l := &AttributeList{fn: fn, result: result, params: slices.Clone(params)}
+	l.anywhere.add(fn)
+	l.anywhere.add(result)
+	for _, set := range params {
+		l.anywhere.add(set)
+	}
+	return l
 }
 
 // Fn returns the attributes of the function as a whole.

@@ -19,6 +19,7 @@ type Body struct {
 	resident     bool
 	typesChecked bool // it is as a bodyDecoder left it
 	hasRecords   bool
+	attached     uint64 // a bit for each AttachmentKind that an instruction has been given
 	numValues    int32
 	numBlockIDs  int32
 	names        *symbolTable   // nil until it is needed
@@ -53,7 +54,7 @@ func (b *Body) begin(fn *Function) {
 	b.function, b.first, b.last, b.names = fn, nil, nil, nil
 	b.stale.set = 0
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
-	b.allocas, b.hasRecords = b.allocas[:0], false
+	b.allocas, b.hasRecords, b.attached = b.allocas[:0], false, 0
 	for i, t := range fn.ValueType.fields {
 		arg := b.arguments.one()
 		arg.typ, arg.kind, arg.id, arg.body = t, KindArgument, int32(i), b
@@ -234,6 +235,7 @@ func (b *Body) copyShell(from *Instruction) *Instruction {
 	inst.sub, inst.instructionFields = from.sub, from.instructionFields
 	if from.body.resident {
 		inst.attachments = from.attachments // never changed in place, and never reused
+		b.attached |= from.body.attached
 	} else {
 		inst.CopyMetadata(from)
 	}

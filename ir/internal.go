@@ -91,9 +91,22 @@ func (internals) TakeMemory(b, from *Body) {
 	b.arena, *from = from.arena, Body{}
 }
 
-// ShareKind reports whether some kind of attribute is in both sets.
-func (internals) ShareKind(a, b *AttributeSet) bool {
-	return a != nil && b != nil && a.present[0]&b.present[0]|a.present[1]&b.present[1] != 0
+// MayHaveAny is false only if a list has none of a set's kinds and keys, in any place. It is quick.
+func (internals) MayHaveAny(l *AttributeList, set *AttributeSet) bool {
+	if l == nil || set == nil {
+		return false
+	}
+	wanted := set.present
+	wanted[AttrString>>6&1] &^= 1 << (AttrString & 63)
+	return l.anywhere.meets(&wanted)
+}
+
+// MayAttach is false only if none of a body's instructions has an attachment of that kind. It looks at none of them.
+func (internals) MayAttach(b *Body, kind AttachmentKind) bool { return b.attached>>kind&1 != 0 }
+
+// HasSimpleTypes is HasSimpleOperands for an instruction that is not atomic, and whose result is of one of those types or void.
+func (internals) HasSimpleTypes(inst *Instruction) bool {
+	return inst.hasSimpleOperands() && inst.ordering == NotAtomic && (inst.typ.simple || inst.typ.kind == TypeVoid)
 }
 
 // IsArithmetic reports whether an intrinsic only computes a value, whatever its declaration says.

@@ -86,34 +86,33 @@ func (list refusals) has(name, value string) bool {
 
 // attributeRefusals is refusals in the form that is quickest to test a set against.
 type attributeRefusals struct {
-	// kinds also has a string attribute if there are keys.
-	kinds *ir.AttributeSet
-	keys  refusals
+	// set has the kinds and the keys.
+	set  *ir.AttributeSet
+	keys refusals
+	// withValues adds those that are refused on a parameter or a result.
+	withValues *ir.AttributeSet
 }
 
 func (t Target) attributeRefusalsIn(tables ...[]row) (a attributeRefusals) {
 	var kinds []ir.Attribute
 	for _, r := range t.refusalsIn(tables...) {
 		if r.quoted {
-			a.keys, kinds = append(a.keys, r), append(kinds, ir.Attribute{Kind: ir.AttrString})
+			a.keys, kinds = append(a.keys, r), append(kinds, ir.Attribute{Kind: ir.AttrString, Key: r.name})
 		} else if kind, known := ir.LookupAttrKind(r.name); known {
 			kinds = append(kinds, ir.Attribute{Kind: kind})
 		}
 	}
-	a.kinds = ir.NewAttributeSet(kinds...)
+	a.set = ir.NewAttributeSet(kinds...)
 	return a
 }
 
 // first spells the first refused attribute of a set, or returns "".
 func (a *attributeRefusals) first(set *ir.AttributeSet) string {
-	if !ir.Internal(access.Key{}).ShareKind(set, a.kinds) {
-		return ""
-	}
 	list := set.All()
 	for i := range list {
 		if at := &list[i]; at.Kind == ir.AttrString && a.keys.has(at.Key, at.Value) {
 			return strconv.Quote(at.Key)
-		} else if at.Kind != ir.AttrString && a.kinds.Has(at.Kind) {
+		} else if at.Kind != ir.AttrString && a.set.Has(at.Kind) {
 			return at.Kind.String()
 		}
 	}
@@ -137,6 +136,7 @@ func (t Target) column() *column {
 	c.Do(func() {
 		c.definition, c.call = t.attributeRefusalsIn(bodyAttributes, callAttributes), t.attributeRefusalsIn(callAttributes)
 		c.value, c.variable = t.attributeRefusalsIn(valueAttributes), t.attributeRefusalsIn(variableAttributes)
+		c.definition.withValues, c.call.withValues = c.definition.set.With(c.value.set.All()...), c.call.set.With(c.value.set.All()...)
 		c.flags, c.named, c.annotations = t.refusalsIn(moduleFlags), t.refusalsIn(namedMetadata), t.refusalsIn(annotations)
 		for _, r := range t.refusalsIn(attachments) {
 			c.attachments = append(c.attachments, ir.LookupAttachmentKind(r.name))
@@ -147,6 +147,9 @@ func (t Target) column() *column {
 
 // firstIn spells the first refused attribute of a function or call, or returns "".
 func (c *column) firstIn(list *ir.AttributeList, whole *attributeRefusals) string {
+	if !ir.Internal(access.Key{}).MayHaveAny(list, whole.withValues) {
+		return ""
+	}
 	name := whole.first(list.Fn())
 	if name == "" {
 		name = c.value.first(list.Return())
@@ -209,13 +212,18 @@ func (t Target) CheckBody(body *ir.Body) error {
 	if name := c.firstIn(fn.Attributes, &c.definition); name != "" {
 		return fn.Errorf("the attribute %s is not supported", name)
 	}
+	for _, kind := range c.attachments {
+		if !ir.Internal(access.Key{}).MayAttach(body, kind) {
+			continue
+		}
+		for inst := range body.Instructions() {
+			if inst.HasAttachment(kind) {
+				return inst.Errorf("!%s is not supported", kind)
+			}
+		}
+	}
 	for _, block := range body.Blocks() {
 		for inst := block.First(); inst != nil; inst = inst.Next() {
-			for kind := range inst.Attachments() {
-				if slices.Contains(c.attachments, kind) {
-					return inst.Errorf("!%s is not supported", kind)
-				}
-			}
 			if op := inst.Opcode(); op == ir.OpCall || op == ir.OpInvoke || op == ir.OpCallBr {
 				if err := c.checkCall(inst); err != nil {
 					return err

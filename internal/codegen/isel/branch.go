@@ -75,7 +75,7 @@ func (s *Selector) branchOn(b Brancher, v *ir.Value, yes, no Exit, probability f
 			s.branchOn(b, negated, no, yes, 1-probability, depth+1)
 			return
 		}
-		if first, second, isAnd := LogicalOperands(inst); first != nil && !s.Root.HasMetadata("unpredictable") {
+		if first, second, isAnd := LogicalOperands(inst); first != nil && !s.Root.HasAttachment(ir.AttachUnpredictable) {
 			next := Exit{Inner: s.NewBlock()}
 			if isAnd {
 				passed := (1 + probability) / 2

@@ -131,6 +131,10 @@ func (l *Legalizer) walk(inst, stop *ir.Instruction) {
 		if inst.ID() >= l.FirstNew {
 			l.MayBeDead(inst)
 		}
+		if isPlainlyLegal(inst) {
+			inst = inst.Next()
+			continue
+		}
 		traits := traitsOf(inst)
 		if traits&concerns[inst.Opcode()] == 0 && traits&traitIllegal == 0 {
 			inst = inst.Next()

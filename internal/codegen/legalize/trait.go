@@ -65,6 +65,18 @@ func typeTraits(t *ir.Type) trait {
 	return traits
 }
 
+// isPlainlyLegal tells most instructions that need no rewriting, at less cost than their traits.
+func isPlainlyLegal(inst *ir.Instruction) bool {
+	switch op, internal := inst.Opcode(), ir.Internal(access.Key{}); op {
+	case ir.OpICmp:
+		return internal.HasSimpleOperands(inst)
+	case ir.OpBr:
+		return inst.Operand(0).IsLocal()
+	default:
+		return internal.HasSimpleTypes(inst) && concerns[op]&traitAlways == 0
+	}
+}
+
 func traitsOf(inst *ir.Instruction) trait {
 	traits := traitAlways | typeTraits(inst.Type())
 	if inst.Ordering() != ir.NotAtomic {

@@ -96,7 +96,7 @@ func (p Policy) Access(g *ir.Global) Access {
 	if p.Replaceable && !g.Linkage.IsLocal() && g.Visibility == ir.VisibilityDefault {
 		a.Local = false
 	}
-	if a.Local && g.IsDeclaration() && g.Metadata("absolute_symbol") != nil {
+	if a.Local && g.IsDeclaration() && g.Attachment(ir.AttachAbsoluteSymbol) != nil {
 		a.Local = false
 	}
 	if fn := g.AsFunction(); fn != nil && !a.Local {

@@ -45,7 +45,7 @@ func (l *accesses) store(inst *ir.Instruction) {
 
 // stream selects a non-temporal store, and reports whether the store can be one.
 func (l *accesses) stream(store *ir.Instruction, typ mc.Type) bool {
-	if !store.HasMetadata("nontemporal") || store.Align() < typ.Bytes() || !isel.IsSimple(store) {
+	if !store.HasAttachment(ir.AttachNonTemporal) || store.Align() < typ.Bytes() || !isel.IsSimple(store) {
 		return false
 	}
 	_, ok := l.Match(l.packed.stream, typ, isel.Shared(store.Operand(0)), isel.Value(store.Pointer()))
