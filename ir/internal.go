@@ -182,5 +182,8 @@ func (internals) WithInlinedAt(m *Module, ref MetadataRef, call *Metadata) Metad
 // SpellOperation returns the name of an operation of a DIExpression.
 func (internals) SpellOperation(code uint64) string { return spelling.Operations.Spell(code) }
 
+// CallsOf returns the calls, invokes and callbrs of the body that v checked last.
+func (internals) CallsOf(v *Verifier) []*Instruction { return v.calls }
+
 // GraphOf returns the control flow of the body that v checked last, which a code generator may go on to use.
 func (internals) GraphOf(v *Verifier) *graph.Graph[int32] { return &v.graph }

@@ -19,8 +19,9 @@ type Verifier struct {
 	edges      []edgeCount // by block index, for the phi in hand
 	soleEntry  []int32     // by block index: the result of entersOnlyFrom plus 2, so that 0 means not yet computed
 	cases      []*Value
+	calls      []*Instruction // those of the last body, in order
 	intrinsics [NumIntrinsics]*Type   // the last type found to fit each
-	attributes [128]callAttributes    // by hash: some that have been found to fit
+	attributes [512]callAttributes    // by hash: some that have been found to fit
 	constants  map[*Constant]bool     // those with operands that have been checked
 	nodes      map[*Metadata]struct{} // likewise
 	pending    []*Metadata
@@ -41,7 +42,7 @@ type edgeCount struct {
 // predecessors, landing pads, intrinsics and dominance. It skips the types of a body that comes
 // straight from a module's source, because the reader has checked them.
 func (v *Verifier) CheckStructure(body *Body) error {
-	v.body, v.module = body, body.Module()
+	v.body, v.module, v.calls = body, body.Module(), v.calls[:0]
 	if err := v.checkBlocks(); err != nil {
 		return err
 	}
@@ -294,7 +295,7 @@ func compareInts(x, y *Value) int {
 }
 
 func (v *Verifier) checkCall(call *Instruction) error {
-	if call.op == OpInvoke {
+	if v.calls = append(v.calls, call); call.op == OpInvoke {
 		if pad := call.Successor(1).FirstNonPhi(); pad == nil || !pad.op.IsPad() {
 			return call.Errorf("the unwind target %s does not start with a landingpad", call.Successor(1).label())
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -57,7 +58,9 @@ func readInput(path string) (*input, error) {
 			return in, nil
 		}
 	}
-	in.data, err = io.ReadAll(file)
+	content := bytes.NewBuffer(make([]byte, 0, min(in.info.Size(), worthMapping)+bytes.MinRead))
+	_, err = content.ReadFrom(file)
+	in.data = content.Bytes()
 	return in, err
 }
 

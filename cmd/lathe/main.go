@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/support/stacks"
 )
 
 const (
@@ -42,6 +43,7 @@ func subcommands(args []string) []*cli.Command {
 func main() {
 	runtime.MemProfileRate = 0
 	prepareHeap(os.Args[1:])
+	stacks.Reserve()
 	if tool := standIn(os.Args[1:]); tool != nil {
 		os.Exit(runStandIn(tool))
 	}

@@ -26,8 +26,8 @@ type Options struct {
 	Processors inline.CompareProcessors
 	// Needed, if set, picks definitions to keep though their linkage would let them go.
 	Needed func(*ir.Global) bool
-	// Check, if set, may refuse each body as it was read.
-	Check func(*ir.Body) error
+	// Check, if set, may refuse each body as it was read. It is also given the body's calls.
+	Check func(*ir.Body, []*ir.Instruction) error
 	// Claim, if set, may make opaque calls of some instructions while they are still as they were written.
 	Claim   func(*ir.Body)
 	Observe Observer

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -178,7 +179,7 @@ func (w *worker) read(fn *ir.Function) error {
 		err = w.verifier.CheckStructure(&w.body)
 	}
 	if err == nil && w.view.Check != nil {
-		err = w.view.Check(&w.body)
+		err = w.view.Check(&w.body, ir.Internal(access.Key{}).CallsOf(&w.verifier))
 	}
 	if err == nil && w.Observe != nil {
 		w.Observe(w.Current, &w.body, time.Since(start))

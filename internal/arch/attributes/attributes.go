@@ -66,7 +66,11 @@ type refusal struct {
 func (t Target) refusalsIn(tables ...[]row) (list refusals) {
 	t, overrides := t.overrides()
 	exceptions := map[string][]string{}
-	for entry, classes := range entries(slices.Concat(tables...)) {
+	// Each process does this once, so it passes over the rows that cannot matter.
+	rows := slices.DeleteFunc(slices.Concat(tables...), func(r row) bool {
+		return r.classes[t] != refused && overrides == nil && !strings.Contains(r.names, "=")
+	})
+	for entry, classes := range entries(rows) {
 		if class, ok := overrides[entry]; ok {
 			classes[t] = class
 		}
@@ -89,6 +93,8 @@ type attributeRefusals struct {
 	// set has the kinds and the keys.
 	set  *ir.AttributeSet
 	keys refusals
+	// lengths has a bit for the length of each key, which is under 64.
+	lengths uint64
 	// withValues adds those that are refused on a parameter or a result.
 	withValues *ir.AttributeSet
 }
@@ -98,6 +104,7 @@ func (t Target) attributeRefusalsIn(tables ...[]row) (a attributeRefusals) {
 	for _, r := range t.refusalsIn(tables...) {
 		if r.quoted {
 			a.keys, kinds = append(a.keys, r), append(kinds, ir.Attribute{Kind: ir.AttrString, Key: r.name})
+			a.lengths |= 1 << len(r.name)
 		} else if kind, known := ir.LookupAttrKind(r.name); known {
 			kinds = append(kinds, ir.Attribute{Kind: kind})
 		}
@@ -110,7 +117,7 @@ func (t Target) attributeRefusalsIn(tables ...[]row) (a attributeRefusals) {
 func (a *attributeRefusals) first(set *ir.AttributeSet) string {
 	list := set.All()
 	for i := range list {
-		if at := &list[i]; at.Kind == ir.AttrString && a.keys.has(at.Key, at.Value) {
+		if at := &list[i]; at.Kind == ir.AttrString && a.lengths>>len(at.Key)&1 != 0 && a.keys.has(at.Key, at.Value) {
 			return strconv.Quote(at.Key)
 		} else if at.Kind != ir.AttrString && a.set.Has(at.Kind) {
 			return at.Kind.String()
@@ -207,7 +214,8 @@ func (c *column) checkAttachments(g *ir.Global) error {
 }
 
 // CheckBody refuses what the target does not support on a function, its instructions, and the functions that it calls.
-func (t Target) CheckBody(body *ir.Body) error {
+// The calls are all those in the body.
+func (t Target) CheckBody(body *ir.Body, calls []*ir.Instruction) error {
 	c, fn := t.column(), body.Function()
 	if name := c.firstIn(fn.Attributes, &c.definition); name != "" {
 		return fn.Errorf("the attribute %s is not supported", name)
@@ -222,13 +230,9 @@ func (t Target) CheckBody(body *ir.Body) error {
 			}
 		}
 	}
-	for _, block := range body.Blocks() {
-		for inst := block.First(); inst != nil; inst = inst.Next() {
-			if op := inst.Opcode(); op == ir.OpCall || op == ir.OpInvoke || op == ir.OpCallBr {
-				if err := c.checkCall(inst); err != nil {
-					return err
-				}
-			}
+	for _, call := range calls {
+		if err := c.checkCall(call); err != nil {
+			return err
 		}
 	}
 	return c.checkAttachments(&fn.Global)

@@ -116,7 +116,8 @@ func TestRefusalsInEachPlace(t *testing.T) {
 		}
 		err = test.target.CheckModule(m)
 		if f := m.Function("f"); f != nil {
-			err = cmp.Or(err, test.target.CheckBody(f.Body()))
+			calls := slices.DeleteFunc(slices.Collect(f.Body().Instructions()), func(inst *ir.Instruction) bool { return !inst.IsCall() })
+			err = cmp.Or(err, test.target.CheckBody(f.Body(), calls))
 		}
 		if refusal, refused := errors.AsType[*ir.Error](err); refused == (test.want == "") || refused && !strings.Contains(refusal.Message, test.want) {
 			t.Errorf("%s\ngot %v, want %q", test.source, err, test.want)

@@ -17,6 +17,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/optimize"
 	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/stacks"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -48,6 +49,11 @@ func (f *Front) front() *Front { return f }
 // has found out about it. The passes may go on to use it as their own.
 func (f *Front) VerifiedGraph() *graph.Graph[int32] {
 	return ir.Internal(access.Key{}).GraphOf(&f.verifier)
+}
+
+// VerifiedCalls returns the calls, invokes and callbrs of the body as it was read.
+func (f *Front) VerifiedCalls() []*ir.Instruction {
+	return ir.Internal(access.Key{}).CallsOf(&f.verifier)
 }
 
 // Pass is one step in compiling a function.
@@ -141,7 +147,10 @@ func Run[W Worker](s *Session, plan Plan[W]) error {
 	r.size = r.listTasks()
 	var others sync.WaitGroup
 	for range r.orderTasks(r.size) - 1 {
-		others.Go(r.work)
+		others.Go(func() {
+			stacks.Reserve()
+			r.work()
+		})
 	}
 	r.work()
 	others.Wait()

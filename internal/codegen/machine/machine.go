@@ -47,7 +47,7 @@ type Target interface {
 // AttributeChecker refuses what the IR states and a target does not implement.
 type AttributeChecker interface {
 	CheckModule(m *ir.Module) error
-	CheckBody(body *ir.Body) error
+	CheckBody(body *ir.Body, calls []*ir.Instruction) error
 }
 
 // Backend compiles one function after another on one goroutine. It outlives the compile, so it keeps

@@ -45,12 +45,12 @@ func checkModule(target machine.Target, m *ir.Module) error {
 }
 
 // checkFunction does the same for a function.
-func checkFunction(target machine.Target, body *ir.Body) error {
+func checkFunction(target machine.Target, body *ir.Body, calls []*ir.Instruction) error {
 	switch fn := body.Function(); {
 	case fn.Prologue() != nil:
 		return fn.Errorf("prologue data is not supported")
 	case fn.GC != "":
 		return fn.Errorf("the garbage collector %q is not supported", fn.GC)
 	}
-	return target.Attributes().CheckBody(body)
+	return target.Attributes().CheckBody(body, calls)
 }

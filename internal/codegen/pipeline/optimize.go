@@ -30,7 +30,7 @@ func (c *compilation) optimizerOptions() optimize.Options {
 	options := optimize.Options{
 		Processors: c.compareProcessors,
 		// What is refused must not slip through by being inlined.
-		Check: func(body *ir.Body) error { return checkFunction(c.target, body) },
+		Check: func(body *ir.Body, calls []*ir.Instruction) error { return checkFunction(c.target, body, calls) },
 	}
 	if image := c.Output.Image; image != nil && !image.Executable {
 		// A program may look up any symbol that is not local.

@@ -122,7 +122,7 @@ func (w *worker) configure() error {
 	}
 	w.Finisher.Target = w.describeProcessor(asked.vectorBits)
 	w.findVariables()
-	return checkFunction(w.target, &w.Body)
+	return checkFunction(w.target, &w.Body, w.VerifiedCalls())
 }
 
 func (w *worker) chooseProcessor(attributes *ir.AttributeSet) error {

@@ -218,7 +218,7 @@ func (w *worker) configure() error {
 		w.features = w.features.With(isa.FeatureFlush)
 	}
 	w.shaper.Begin(&w.Body, w.signature(w.Function))
-	return cmp.Or(w.checkFunction(w.Function), attributes.PTX.CheckBody(&w.Body))
+	return cmp.Or(w.checkFunction(w.Function), attributes.PTX.CheckBody(&w.Body, w.VerifiedCalls()))
 }
 
 func (w *worker) selectInstructions() error {
