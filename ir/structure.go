@@ -19,7 +19,7 @@ type Verifier struct {
 	edges      []edgeCount // by block index, for the phi in hand
 	soleEntry  []int32     // by block index: the result of entersOnlyFrom plus 2, so that 0 means not yet computed
 	cases      []*Value
-	calls      []*Instruction // those of the last body, in order
+	calls      []*Instruction         // those of the last body, in order
 	intrinsics [NumIntrinsics]*Type   // the last type found to fit each
 	attributes [512]callAttributes    // by hash: some that have been found to fit
 	constants  map[*Constant]bool     // those with operands that have been checked

@@ -12,7 +12,7 @@ import (
 // until then, and a large input gets huge pages.
 func prepareHeap(args []string) {
 	const percent = 3000 // of the runtime's 4 MB
-	const largeInput = 128 << 10
+	const largeInput = 96 << 10
 	chosen, usual := os.Getenv("GOGC") != "", 0
 	if !chosen {
 		usual = debug.SetGCPercent(percent)
