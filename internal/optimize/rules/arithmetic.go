@@ -98,6 +98,9 @@ func quotients(t *table) {
 	t.add(udiv(x, shl(one, y)), lshr(x, y))
 	t.add(urem(x, shl(one, y)), and(x, add(shl(one, y), ones)))
 	t.add(udiv(udiv(x, c), d), udiv(x, mul(c, d))).when(func(m *match) bool { return m.cannotWrap(ir.OpMul, nuw, c, d) })
+	t.add(sdiv(sdiv(x, c), d), sdiv(x, mul(c, d))).when(func(m *match) bool {
+		return m.signed(c) > 0 && m.signed(d) > 0 && m.cannotWrap(ir.OpMul, nsw, c, d)
+	})
 	t.add(sdiv(x, ones), neg(x).with(nsw))
 	t.add(srem(x, ones), zero)
 	t.add(sdiv(x, c).with(exact), ashr(x, log2(c)).with(exact)).when(func(m *match) bool { return m.isPowerOfTwo(c) && m.signed(c) > 0 })

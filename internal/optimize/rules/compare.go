@@ -86,6 +86,7 @@ func comparisons(t *table) {
 	t.add(icmp(p, not(x).once(), c), icmp(p, x, not(c)).by(swapped))
 
 	t.add(icmp(p, and(x, c), c), icmp(p, and(x, c), zero).by(inverse)).when(all(isEquality, powerOfTwo(c)))
+	signBit := number(func(m *match) int64 { return analysis.MinSigned(m.width(c)) })
 	isSignBit := func(m *match) bool { return m.signed(c) == analysis.MinSigned(m.width(c)) }
 	t.add(icmp(ne, and(x, c).once(), zero), icmp(slt, x, zero)).when(isSignBit)
 	t.add(icmp(eq, and(x, c).once(), zero), icmp(sgt, x, ones)).when(isSignBit)
@@ -103,7 +104,19 @@ func comparisons(t *table) {
 	t.add(icmp(p, sdiv(x, y).with(exact), zero), icmp(p, x, zero)).when(isEquality)
 	t.add(icmp(p, mul(x, c).with(nsw), zero), icmp(p, x, zero)).when(func(m *match) bool { return m.signed(c) > 0 })
 	t.add(icmp(p, srem(x, c).once(), zero), icmp(p, and(x, add(c, ones)), zero)).when(all(isEquality, powerOfTwo(c)))
+	t.add(icmp(p, srem(x, c).once(), d), icmp(p, and(x, or(add(c, ones), signBit)), d)).when(func(m *match) bool {
+		return isEquality(m) && m.isPowerOfTwo(c) && m.signed(c) > 0 && m.signed(d) > 0
+	})
 	t.add(icmp(eq, udiv(x, y).once(), zero), icmp(ult, x, y))
+	t.add(icmp(ult, udiv(x, c).once(), d), icmp(ult, x, mul(c, d))).when(func(m *match) bool { return m.cannotWrap(ir.OpMul, nuw, c, d) })
+	t.add(icmp(ugt, udiv(x, c).once(), d), icmp(uge, x, mul(c, add(d, one)))).when(func(m *match) bool {
+		return m.unsigned(c) != 0 && m.unsigned(d) < analysis.Mask(m.width(c))/m.unsigned(c)
+	})
+	// These are how C asks whether a product overflows.
+	t.custom(icmp(ne, udiv(mul(x, y), x).once(), y), func(m *match) *ir.Value { return m.compareHighHalf(ne) })
+	t.custom(icmp(eq, udiv(mul(x, y), x).once(), y), func(m *match) *ir.Value { return m.compareHighHalf(eq) })
+	t.custom(icmp(ugt, x, udiv(ones, y).once()), func(m *match) *ir.Value { return m.compareHighHalf(ne) })
+	t.custom(icmp(ule, x, udiv(ones, y).once()), func(m *match) *ir.Value { return m.compareHighHalf(eq) })
 
 	// One arm's answer is known, so the select becomes logic.
 	decided := func(arm pattern) func(*match) bool {
@@ -123,6 +136,17 @@ func comparisons(t *table) {
 	t.add(icmp(p, x, y).unswapped(), icmp(p, x, y).by(unsigned)).when(func(m *match) bool {
 		return m.predicate().IsSigned() && isInteger(m) && m.facts(x).IsNonNegative() && m.facts(y).IsNonNegative()
 	})
+}
+
+// compareHighHalf compares with zero the bits of the unsigned x*y that do not fit.
+func (m *match) compareHighHalf(p ir.Predicate) *ir.Value {
+	b, t := &m.f.B, m.at(x).Type()
+	if t.IsVector() {
+		return nil
+	}
+	wide := ir.IntType(2 * t.Bits())
+	product := b.BinaryFlags(ir.OpMul, nuw, b.ZExt(m.at(x), wide), b.ZExt(m.at(y), wide))
+	return b.ICmp(p, b.Trunc(b.LShr(product, b.Int(wide, int64(t.Bits()))), t), ir.Zero(t))
 }
 
 // compareOrdering turns a test of a three-way comparison's -1, 0 or 1 into a comparison of its operands.

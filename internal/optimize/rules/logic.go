@@ -205,6 +205,9 @@ func selections(t *table) {
 		t.add(choice(icmp(slt, x, c), negated.from, x), call(ir.IntrinsicAbs, x, negated.minimumIsPoison)).when(nearZero(0, 1))
 		t.add(choice(icmp(sgt, x, c), x, negated.from), call(ir.IntrinsicAbs, x, negated.minimumIsPoison)).when(nearZero(-1, 0))
 	}
+	for _, greater := range [...]ir.Predicate{sgt, sge} {
+		t.add(choice(icmp(greater, x, y), sub(x, y).with(nsw), sub(y, x).with(nsw).once()), call(ir.IntrinsicAbs, sub(x, y).with(nsw), yes))
+	}
 	t.add(choice(icmp(ult, add(x, y), x).once(), ones, add(x, y)), call(ir.IntrinsicUAddSat, x, y))
 	t.add(choice(icmp(ugt, x, y), sub(x, y).once(), zero), call(ir.IntrinsicUSubSat, x, y))
 	t.add(choice(icmp(ult, x, y), zero, sub(x, y).once()), call(ir.IntrinsicUSubSat, x, y))
