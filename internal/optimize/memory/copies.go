@@ -163,23 +163,37 @@ func eraseAll(insts []*ir.Instruction) {
 	}
 }
 
-// useConstant replaces a variable that is filled from a constant, and then only read, by the constant.
+// useConstant replaces a variable that is filled from a constant, and then only read, by the constant. If that is less aligned,
+// only loads and the C library may read it, since another function may count on the alignment.
 func (c *CopyForwarder) useConstant(inst *ir.Instruction, to, from *analysis.Location) bool {
 	f, alloca := c.f, c.wholeAlloca(to)
-	if alloca == nil || from.Root.AsVariable() == nil || !f.IsConstant(from) || !inst.Arg(1).IsConstant() || inst.Arg(1).PointerAlignment(f.Layout) < alloca.Align() || !c.trace(alloca) {
+	if alloca == nil || from.Root.AsVariable() == nil || !f.IsConstant(from) || !inst.Arg(1).IsConstant() || !c.trace(alloca) {
 		return false
 	}
-	whole := to.Whole()
+	whole, source := to.Whole(), inst.Arg(1)
+	align := max(source.PointerAlignment(f.Layout), 1)
 	for _, user := range c.users {
-		if user != inst && f.Touches(user, &whole)&ir.AccessWrite != 0 {
+		if user != inst && (f.Touches(user, &whole)&ir.AccessWrite != 0 || align < alloca.Align() && !c.toleratesMisalignment(user)) {
 			return false
 		}
 	}
-	source := inst.Arg(1)
+	for _, user := range c.users {
+		if user.Opcode() == ir.OpLoad && align < alloca.Align() {
+			user.SetAlign(min(user.Align(), align))
+		}
+	}
 	eraseAll(c.markers)
 	inst.Erase()
 	edit.Replace(alloca, source)
 	return true
+}
+
+func (c *CopyForwarder) toleratesMisalignment(user *ir.Instruction) bool {
+	if !user.IsCall() {
+		return analysis.IsPlainAccess(user)
+	}
+	return c.f.Call(user).Library != analysis.NotLibrary &&
+		!slices.ContainsFunc(user.Attributes().Params(), func(set *ir.AttributeSet) bool { return set.Int(ir.AttrAlign) > 1 })
 }
 
 // buildInPlace has a call write its result straight to where the copy would put it.

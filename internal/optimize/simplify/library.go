@@ -69,6 +69,12 @@ func (w *Walker) simplifyLibraryCall(call *ir.Instruction, fn analysis.LibraryFu
 		return w.simplifyMaths(call, name)
 	}
 	switch name {
+	case "memchr":
+		text, _ := f.ConstantString(call.Arg(0))
+		if size, ok := call.Arg(2).UintValue(); ok && size <= uint64(len(text)) {
+			return w.testMembership(call, text[:size])
+		}
+		return nil
 	case "abs", "labs", "llabs":
 		return f.Arithmetic(ir.IntrinsicAbs, call.Arg(0), ir.ConstBool(true))
 	case "isdigit":
@@ -104,6 +110,9 @@ func (w *Walker) simplifyMaths(call *ir.Instruction, name string) *ir.Value {
 		}
 	}
 	if id == ir.NotIntrinsic {
+		id = harmlessIntrinsic(call, name)
+	}
+	if id == ir.NotIntrinsic {
 		return nil
 	}
 	args := []*ir.Value{x, call.Arg(call.NumArgs() - 1)}
@@ -112,6 +121,40 @@ func (w *Walker) simplifyMaths(call *ir.Instruction, name string) *ir.Value {
 		inst.SetFlags(call.Flags())
 	}
 	return result
+}
+
+// harmlessIntrinsic returns the intrinsic for a function of the maths library whose arguments are constants far from any
+// error. The call then leaves errno alone, and can be moved out of a loop. The library still works out the result, as
+// its last bit may differ from Go's.
+func harmlessIntrinsic(call *ir.Instruction, name string) ir.Intrinsic {
+	x, ok := call.Arg(0).FloatValue()
+	y, alsoOK := call.Arg(call.NumArgs() - 1).FloatValue()
+	if !ok || !alsoOK {
+		return ir.NotIntrinsic
+	}
+	id, result := ir.NotIntrinsic, 0.0
+	switch strings.TrimSuffix(name, "f") {
+	case "sin":
+		id, result = ir.IntrinsicSin, math.Sin(x)
+	case "cos":
+		id, result = ir.IntrinsicCos, math.Cos(x)
+	case "acos":
+		id, result = ir.IntrinsicAcos, math.Acos(x)
+	case "atan":
+		id, result = ir.IntrinsicAtan, math.Atan(x)
+	case "exp":
+		id, result = ir.IntrinsicExp, math.Exp(x)
+	case "log":
+		id, result = ir.IntrinsicLog, math.Log(x)
+	case "log10":
+		id, result = ir.IntrinsicLog10, math.Log10(x)
+	case "pow":
+		id, result = ir.IntrinsicPow, math.Pow(x, y)
+	}
+	if size := math.Abs(result); size > 0x1p-100 && size < 0x1p100 {
+		return id
+	}
+	return ir.NotIntrinsic
 }
 
 // isNeverNegative reports whether a float is a NaN, a zero or above zero.
@@ -226,6 +269,8 @@ func (w *Walker) simplifyStringCall(call *ir.Instruction, name string) *ir.Value
 			return f.B.Int(ir.I32, int64(bytes.Compare(first[:min(uint64(len(first)), limit)], second[:min(uint64(len(second)), limit)])))
 		case limit == 1 || secondKnown && len(second) == 0:
 			return f.B.Sub(firstByte(call.Arg(0)), firstByte(call.Arg(1)))
+		case secondKnown:
+			return w.compareWithShort(call.Arg(0), second[:min(uint64(len(second)+1), limit)])
 		}
 	case "strcpy", "stpcpy", "__strcpy_chk":
 		text, known := f.CString(call.Arg(1))
@@ -241,7 +286,47 @@ func (w *Walker) simplifyStringCall(call *ir.Instruction, name string) *ir.Value
 				return f.Offset(call.Arg(0), int64(at))
 			}
 			return ir.Zero(call.Type())
+		} else if firstKnown {
+			return w.testMembership(call, first[:len(first)+1])
 		}
 	}
 	return nil
+}
+
+// compareWithShort expands a comparison of a string with a few constant bytes, of which only the last may be zero. It moves on
+// only past a byte that matches, so it reads just what the library must. It makes no branch.
+func (w *Walker) compareWithShort(pointer *ir.Value, text []byte) (difference *ir.Value) {
+	const longest = 3
+	b := &w.f.B
+	if len(text) > longest || w.f.ForSize {
+		return nil
+	}
+	for i, c := range text {
+		var matched *ir.Value
+		if i > 0 {
+			matched = b.ICmp(ir.IntEQ, difference, ir.Zero(ir.I32))
+			pointer = b.GEPFlags(ir.I8, ir.FlagInBounds, pointer, b.ZExt(matched, w.f.IndexType(pointer.Type())))
+		}
+		own := b.Sub(b.ZExt(b.AlignedLoad(ir.I8, pointer, 1), ir.I32), b.Int(ir.I32, int64(c)))
+		if i > 0 {
+			own = b.Select(matched, own, difference)
+		}
+		difference = own
+	}
+	return difference
+}
+
+// testMembership replaces a search of a few constant bytes by comparisons, if its result is only compared with null. It reads
+// no memory, and is poison only if the byte sought is.
+func (w *Walker) testMembership(call *ir.Instruction, set []byte) *ir.Value {
+	const largest = 8
+	b := &w.f.B
+	if len(set) > largest || !isOnlyTestedForZero(call.AsValue()) || !analysis.NullIsInvalid(call.Type(), w.f.Body) {
+		return nil
+	}
+	sought, found := b.Trunc(call.Arg(1), ir.I8), ir.ConstBool(false)
+	for _, c := range set {
+		found = b.Or(b.ICmp(ir.IntEQ, sought, b.Int(ir.I8, int64(int8(c)))), found)
+	}
+	return b.Select(found, call.Arg(0), ir.Zero(call.Type()))
 }
