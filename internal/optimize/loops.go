@@ -35,8 +35,12 @@ func (p *Passes) runAll(passes ...*Pass) (changed bool) {
 // vectorising change get another.
 func (p *Passes) optimizeLoops(left leftover) {
 	p.flow.KeepsPreheaders = true
-	p.runAll(&rotate, &hoist, &unswitch, &inductions, &idioms)
+	p.runAll(&rotate, &hoist, &unswitch, &inductions)
+	copied := p.Run(&idioms)
 	deleted := p.Run(&deleteLoops)
+	if copied && deleted {
+		p.Run(&split) // an array may now be only copied whole
+	}
 	unrolled := p.Run(&unrollFully)
 	if left == anywhere {
 		p.Run(&combine)
@@ -68,11 +72,11 @@ func (p *Passes) optimizeLoops(left leftover) {
 	}
 	p.Run(&forwardLoads)
 	vectorized := p.Run(&vectorizeLoops)
-	p.Run(&vectorizeLines)
-	if unrolled = p.Run(&unroll); vectorized {
-		p.Run(&hoist)
+	if p.runAll(&vectorizeLines, &unroll) || vectorized {
+		p.Run(&recombine)
 	}
-	if unrolled || vectorized {
+	// A vector loop that was unrolled fully may have left variables for the loop around it to keep in registers.
+	if vectorized && p.Run(&hoist) {
 		p.Run(&recombine)
 	}
 	p.flow.KeepsPreheaders = false

@@ -239,7 +239,9 @@ func (p *Passes) finish(left leftover) {
 		if freed || left != nowhere {
 			p.Run(&combine)
 		}
-		p.Run(&vectorizeLines)
+		if p.Run(&vectorizeLines) {
+			p.Run(&recombine)
+		}
 	}
 	p.Run(&assumptions)
 	p.Run(&shapeFlow)

@@ -34,7 +34,8 @@ func (t *Target) Cost(inst *ir.Instruction) Cycles {
 		return t.interval(cost.VectorMultiply, typ.Bits())
 	case op == ir.OpShuffleVector:
 		return t.shuffleCost(inst)
-	case op == ir.OpExtractElement && typ.IsFloat() && inst.Operand(1).IsZero():
+	case op == ir.OpExtractElement && typ.IsFloat() && inst.Operand(1).IsZero(),
+		op == ir.OpInsertElement && typ.Elem().IsFloat() && inst.Operand(0).IsUndefOrPoison() && inst.Operand(2).IsZero():
 		return 0
 	case op >= ir.OpUDiv && op <= ir.OpSRem && inst.Operand(1).IsConstant():
 		return t.interval(cost.IntMultiplyHigh, 0) + Cycles(2+op-ir.OpUDiv)*leastCycles

@@ -14,6 +14,8 @@ const (
 	maxUnrolledSize = 150
 	// maxFoldingSize is for a loop whose copies read constant tables, or index a local array with constants.
 	maxFoldingSize = 400
+	// maxCallingSize is for a loop that calls a function.
+	maxCallingSize = 100
 	maxForcedSize  = 16 << 10
 	maxPeeledSize  = 40
 )
@@ -114,6 +116,8 @@ func (p *Passes) unrollFully(l *Loop, hints *Hints, early bool) bool {
 		return false
 	case hints.IsVectorized && trips > maxEarlyTrips && !folds: // it does enough in each iteration already
 		return false
+	case callsFunction(l): // that takes far longer than going round does
+		limit = maxCallingSize
 	case folds:
 		limit = maxFoldingSize
 	}
@@ -145,6 +149,15 @@ func (p *Passes) unrollFully(l *Loop, hints *Hints, early bool) bool {
 		}
 	}
 	return true
+}
+
+func callsFunction(l *Loop) bool {
+	for inst := range Instructions(l) {
+		if inst.IsCall() && inst.Intrinsic() == ir.NotIntrinsic && inst.Callee().AsInlineAsm() == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // isConvergentOnly reports whether all that stands against copying the loop is convergent calls. Unrolling it fully

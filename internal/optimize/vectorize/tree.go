@@ -409,6 +409,23 @@ func (s *Straight) isNeededElsewhere(inst *ir.Instruction) bool {
 	return false
 }
 
+// shareOf returns the tree's part of the uses of a load, if they are all alike. The others are then likely to become trees too,
+// as the rows of a product of matrices do, and the last of those to let the load go.
+func (s *Straight) shareOf(load *ir.Instruction) estimate.Cycles {
+	const mostUses = 8
+	var own, all estimate.Cycles
+	first := load.FirstUse().User().AsInstruction()
+	for use := load.FirstUse(); use != nil; use = use.Next() {
+		user := use.User().AsInstruction()
+		if all++; all > mostUses || user.Block() != s.block || user.Opcode() != first.Opcode() {
+			return 0
+		} else if s.isDying(user) {
+			own++
+		}
+	}
+	return own / all
+}
+
 // pays finds the scalars that the new code makes needless, and reports whether they cost more than it does.
 func (s *Straight) pays(root *ir.Instruction) bool {
 	const manyUses = 8
@@ -443,6 +460,8 @@ func (s *Straight) pays(root *ir.Instruction) bool {
 		}
 		if m.dies = dies; !dies && m.inst.Opcode() == ir.OpPhi {
 			return false
+		} else if !dies && m.inst.Opcode() == ir.OpLoad {
+			saved += s.target.Cost(m.inst) * s.shareOf(m.inst)
 		} else if dies {
 			if saved += s.target.Cost(m.inst); elsewhere && root.Opcode() != ir.OpBr {
 				saved -= extractCycles

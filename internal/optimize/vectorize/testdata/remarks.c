@@ -96,3 +96,8 @@ long series(long n) {
   for (long i = 0; i < n; i++) sum += 3 * i; // loop removed
   return sum;
 }
+int calling(int *a) {
+  int seen[8];
+  for (int i = 0; i < 8; i++) opaque(a[0] * 3 + 1), opaque(a[1] * 5 + 2), opaque(a[2] * 7 + 3), seen[i] = a[3]; // loop not vectorised: it calls
+  return seen[2] + seen[5];
+}

@@ -8,3 +8,5 @@ int dot(int *a, int *b) { int sum = 0; for (int i = 0; i < 8; i++) sum += a[i] *
 void total(point *restrict out, point *p, int n) { point s = {0}; for (int i = 0; i < n; i++) s.x += p[i].x, s.y += p[i].y, s.z += p[i].z, s.w += p[i].w; *out = s; } // vaddps
 void overlapping(float *a, float *b) { a[0] = b[0] + 1, a[1] = b[1] + 1, a[2] = b[2] + 1, a[3] = b[3] + 1; } // vaddss
 void fields(point *out, point *p) { out->x = p->x, out->y = p->y, out->z = p->z, out->w = p->w; } // vmovups
+#define CELL(i, j) out[2 * i + j] = a[4 * i] * b[j] + a[4 * i + 1] * b[2 + j] + a[4 * i + 2] * b[4 + j] + a[4 * i + 3] * b[6 + j]
+void rows(double *restrict out, double *a, double *b) { CELL(0, 0), CELL(0, 1), CELL(1, 0), CELL(1, 1), CELL(2, 0), CELL(2, 1); } // vmulpd
