@@ -42,9 +42,14 @@ func subcommands(args []string) []*cli.Command {
 
 func main() {
 	runtime.MemProfileRate = 0
-	prepareHeap(os.Args[1:])
+	args := os.Args[1:]
+	tool := standIn(args)
+	if tool != nil {
+		args = nil // the files that they name are not Lathe's to read
+	}
+	prepareHeap(args)
 	stacks.Reserve()
-	if tool := standIn(os.Args[1:]); tool != nil {
+	if tool != nil {
 		os.Exit(runStandIn(tool))
 	}
 	root := rootCommand(os.Args)

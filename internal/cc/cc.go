@@ -35,7 +35,7 @@ func isBitcode(data []byte) bool {
 }
 
 // smallModule is the size of bitcode below which a second worker costs a build more CPU time than it saves in waiting.
-const smallModule = 256 << 10
+const smallModule = 2 << 20
 
 func compile(ctx context.Context, name string, bitcode []byte, options lathe.Options) ([]byte, error) {
 	var out bytes.Buffer

@@ -62,15 +62,15 @@ func Clang(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if named, ok := forOneObject(args); ok {
+		return compileOneObject(ctx, clang, named)
+	}
 	// The jobs name files in the temporary folder, which must not be open to others between then and now.
 	scratch, err := os.MkdirTemp("", "lathe-cc-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if named, ok := forOneObject(args); ok {
-		return compileOneObject(ctx, clang, named, scratch)
-	}
 	ask := exec.CommandContext(ctx, clang, append([]string{"-###"}, args...)...)
 	var said bytes.Buffer
 	ask.Env, ask.Stderr = append(os.Environ(), "TMPDIR="+scratch), &said
@@ -143,7 +143,8 @@ func (j job) run(ctx context.Context, scratch string) error {
 
 // bitcode runs a front-end job, and returns its module in place of any code.
 func (j job) bitcode(ctx context.Context, passes bool, input []byte) ([]byte, error) {
-	front := j.with("-o", "-")
+	// These flags only cost time: Lathe reads no groups of key instructions, and clang will exit before it needs memory back.
+	front := slices.DeleteFunc(j.with("-o", "-"), func(arg string) bool { return arg == "-gkey-instructions" || arg == "-clear-ast-before-backend" })
 	for i, arg := range front {
 		if arg == "-emit-obj" || arg == "-S" {
 			front[i] = "-emit-llvm-bc"

@@ -5,6 +5,7 @@ package cc
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,18 +47,30 @@ func seemsToNeedLLVM(args []string) bool {
 	return level == "-O0"
 }
 
-func compileOneObject(ctx context.Context, clang string, args []string, scratch string) error {
-	log, passes := filepath.Join(scratch, "jobs"), seemsToNeedLLVM(args)
+func compileOneObject(ctx context.Context, clang string, args []string) error {
+	log, err := os.CreateTemp("", "lathe-cc-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(log.Name())
+	defer log.Close()
+	passes := seemsToNeedLLVM(args)
 	extra := []string{"--start-no-unused-arguments", "-emit-llvm", "-Xclang", "-no-emit-llvm-uselists", "-Xclang", "-no-clear-ast-before-backend"}
 	if !passes {
 		extra = append(extra, "-Xclang", "-disable-llvm-passes")
 	}
+	if filepath.Base(clang) == "clang-22" { // a release that is older may not know the flag
+		extra = append(extra, "-gno-key-instructions")
+	}
 	front := command(ctx, clang, slices.Concat(extra, []string{"--end-no-unused-arguments"}, args)...)
-	front.Env = append(os.Environ(), "CC_PRINT_OPTIONS=1", "CC_PRINT_OPTIONS_FILE="+log)
+	front.Env = append(os.Environ(), "CC_PRINT_OPTIONS=1", "CC_PRINT_OPTIONS_FILE="+log.Name())
 	if err := run(front); err != nil {
 		return err
 	}
-	logged, _ := os.ReadFile(log) // there is none if clang ran no job
+	logged, err := io.ReadAll(log)
+	if err != nil {
+		return err
+	}
 	jobs, _ := parseJobs(strings.ReplaceAll(string(logged), "[Logging clang options]", "\n"), false)
 	i := slices.IndexFunc(jobs, func(j job) bool { return j.isFrontEnd() && j.has("-emit-llvm-bc") })
 	if i < 0 {
