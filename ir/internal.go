@@ -68,6 +68,11 @@ func (internals) RecordOf(md *Metadata) debugRecord { return md.record() }
 // LazyRef returns a reference to the node that the module's source has for a number.
 func (internals) LazyRef(number int) MetadataRef { return lazyRef(number) }
 
+// NotInlined returns a reference from LazyRef with a note that it names a DILocation that has no inlinedAt.
+func (internals) NotInlined(ref MetadataRef) MetadataRef {
+	return MetadataRef{number: ref.number | notInlined}
+}
+
 // HasSimpleOperands reports whether it is known, without looking, that every operand is a block or has one of
 // the types i8, i16, i32, i64, ptr, float and double, and that none is a constant made of other constants.
 func (internals) HasSimpleOperands(inst *Instruction) bool { return inst.hasSimpleOperands() }

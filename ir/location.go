@@ -28,7 +28,7 @@ func (m *Module) readLocation(ref MetadataRef) Location {
 		at.InlinedAt = ref.node
 		return at
 	} else if ref.number != 0 {
-		if location, ok := m.lazy.Location(ref.number - 1); ok {
+		if location, ok := m.lazy.Location(ref.sourceNumber()); ok {
 			return location
 		}
 	}
@@ -66,7 +66,7 @@ func (at Location) newNode() *Metadata {
 
 // inlinedAt returns what a location gives for that.
 func (m *Module) inlinedAt(ref MetadataRef) *Metadata {
-	if ref.number != 0 && ref.node != nil {
+	if ref.number&notInlined != 0 || ref.number != 0 && ref.node != nil {
 		return ref.node
 	}
 	return m.readLocation(ref).InlinedAt
@@ -102,6 +102,7 @@ func (m *Module) unread(ref MetadataRef) MetadataRef {
 
 // inlinedLocation returns the one node for what withInlinedAt has given.
 func (m *Module) inlinedLocation(ref MetadataRef) *Metadata {
+	ref.number &^= notInlined
 	node, known := m.inlinedLocations.Load(ref)
 	if !known {
 		node, _ = m.inlinedLocations.LoadOrStore(ref, m.Location(ref).newNode())

@@ -253,16 +253,22 @@ func (md *Metadata) AsOperand() *Value {
 // A MetadataRef names metadata that may not have been made yet, so that reading an attachment costs no allocation.
 type MetadataRef struct {
 	node *Metadata
-	// number is the source's, counted from 1, or 0 if node is the answer. With both, the reference is to the
+	// number is made from the source's, or is 0 if node is the answer. With both, the reference is to the
 	// source's DILocation as it is in an inlined copy, and node is its inlinedAt.
 	number int
 }
+
+// notInlined is a bit of a reference's number. It says that the source's node is a DILocation with no inlinedAt,
+// which is the first thing asked of each that is copied into a caller.
+const notInlined = 1
+
+func (ref MetadataRef) sourceNumber() int { return ref.number>>1 - 1 }
 
 // Ref returns a reference to md.
 func (md *Metadata) Ref() MetadataRef { return MetadataRef{node: md} }
 
 // lazyRef returns a reference to what the module's source gives for number.
-func lazyRef(number int) MetadataRef { return MetadataRef{number: number + 1} }
+func lazyRef(number int) MetadataRef { return MetadataRef{number: (number + 1) << 1} }
 
 // Resolve returns the metadata that a reference made in this module names.
 func (m *Module) Resolve(ref MetadataRef) *Metadata {
@@ -271,5 +277,5 @@ func (m *Module) Resolve(ref MetadataRef) *Metadata {
 	} else if ref.node != nil {
 		return m.inlinedLocation(ref)
 	}
-	return m.lazy.Node(ref.number - 1)
+	return m.lazy.Node(ref.sourceNumber())
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
@@ -74,7 +75,7 @@ func (r *valueReader) measureAll() {
 }
 
 func (r *valueReader) postpone(t *ir.Type) {
-	r.waiting = reading.AppendDoubling(r.waiting, waitingConstant{len(r.own), r.code, false, t, r.start, len(r.saved), len(r.saved) + len(r.ops)})
+	r.waiting = table.AppendDoubling(r.waiting, waitingConstant{len(r.own), r.code, false, t, r.start, len(r.saved), len(r.saved) + len(r.ops)})
 	if cap(r.saved)-len(r.saved) < len(r.ops) {
 		r.saved = slices.Grow(r.saved, len(r.saved)+len(r.ops))
 	}

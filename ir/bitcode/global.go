@@ -3,8 +3,8 @@ package bitcode
 import (
 	"strings"
 
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
-	"github.com/lathe-ir/lathe/ir/internal/reading"
 	"github.com/lathe-ir/lathe/ir/internal/upgrade"
 )
 
@@ -42,7 +42,7 @@ func setTarget(g *ir.Global, v *ir.Value)      { g.SetOperand(0, v) }
 // optionalOperand takes a constant's number, which counts from 1.
 func (s *skeleton) optionalOperand(g *ir.Global, set func(*ir.Global, *ir.Value)) {
 	if id := s.optional(); id != 0 {
-		s.operands = reading.AppendDoubling(s.operands, globalOperand{g, set, id - 1})
+		s.operands = table.AppendDoubling(s.operands, globalOperand{g, set, id - 1})
 	}
 }
 
@@ -115,7 +115,7 @@ func (s *skeleton) declare(g *ir.Global) {
 	if len(s.own) != len(s.globals) {
 		s.fail("a global comes after the module's constants")
 	}
-	s.globals, s.own = reading.AppendDoubling(s.globals, g), reading.AppendDoubling(s.own, g.AsValue())
+	s.globals, s.own = table.AppendDoubling(s.globals, g), table.AppendDoubling(s.own, g.AsValue())
 }
 
 func (s *skeleton) linkage() ir.Linkage { return known(&s.stream, linkages[:], s.uint(), "linkage") }
@@ -208,7 +208,7 @@ func (s *skeleton) aliasRecord() {
 	if s.code == moduleIFunc {
 		g = &ir.NewIFunc(name, valueType, standIn).Global
 	}
-	s.operands = reading.AppendDoubling(s.operands, globalOperand{g, setTarget, s.uint()})
+	s.operands = table.AppendDoubling(s.operands, globalOperand{g, setTarget, s.uint()})
 	g.Linkage, g.Visibility = s.linkage(), s.visibility()
 	if s.code == moduleAlias {
 		g.DLLStorage, g.TLSModel, g.UnnamedAddr = s.storage(), s.tlsModel(), s.unnamedAddr()

@@ -29,7 +29,22 @@ func (d *bodyDecoder) locationRef() ir.MetadataRef {
 		copy(whole[:], d.ops)
 		return d.file.nodeFor(d.def, whole).Ref()
 	}
-	return internal.LazyRef(int(d.start)<<1 | 1)
+	ref := internal.LazyRef(int(d.start)<<1 | 1)
+	if at[locationInlinedAt] == 0 {
+		return internal.NotInlined(ref)
+	}
+	return ref
+}
+
+// recordLocationRef takes the ID of a debug record's location.
+func (d *bodyDecoder) recordLocationRef() ir.MetadataRef {
+	id := d.uint()
+	t := d.nodes.holder(&d.stream, id)
+	ref := internal.LazyRef(t.number(id))
+	if t.entries[id-t.first]&(stringEntry|notInlinedEntry) == notInlinedEntry && t.made[id-t.first].Load() == nil {
+		return internal.NotInlined(ref)
+	}
+	return ref
 }
 
 func (l *nodeLoader) readLocation(number int) (def *definition, at location) {

@@ -283,7 +283,7 @@ var recordKinds = [...]ir.RecordKind{ir.DebugValue, ir.DebugDeclare, ir.DebugAss
 
 func (d *bodyDecoder) debugRecord() {
 	r := d.last().AddDebugRecord(recordKinds[d.code-funcDebugValue])
-	r.SetOperand(ir.RecordLocation, d.nodeRef())
+	r.SetOperand(ir.RecordLocation, d.recordLocationRef())
 	if r.SetOperand(ir.RecordVariable, d.nodeRef()); d.code == funcDebugLabel {
 		return
 	}

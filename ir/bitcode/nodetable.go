@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
@@ -31,9 +32,13 @@ type nodeEntry uint64
 
 const (
 	stringEntry     nodeEntry = 1 << 63
+	notInlinedEntry nodeEntry = 1 << 62 // with a position: the record was seen to be a DILocation with no inlinedAt
 	stringSizeShift           = 32
 	maxStringSize             = 1<<31 - 1
 )
+
+// position is beyond all records for a string.
+func (e nodeEntry) position() uint64 { return uint64(e &^ notInlinedEntry) }
 
 // index notes the entries of the block that the stream has just stepped over. It gives other the records that have no ID.
 func (t *nodeTable) index(s *stream, other func()) {
@@ -47,7 +52,11 @@ func (t *nodeTable) index(s *stream, other func()) {
 		case metadataName, metadataNamedNodes, metadataKind, metadataGlobalAttachment, metadataIndex:
 			other()
 		default:
-			t.entries = reading.AppendDoubling(t.entries, nodeEntry(s.start))
+			entry := nodeEntry(s.start)
+			if s.code == debugLocation && len(s.ops) > 1+locationInlinedAt && s.ops[1+locationInlinedAt] == 0 {
+				entry |= notInlinedEntry
+			}
+			t.entries = table.AppendDoubling(t.entries, entry)
 		}
 	}
 	s.abbreviations = slices.Clip(s.abbreviations)
@@ -153,8 +162,8 @@ func (t *nodeTable) seek(s *stream, id uint64) (text string, isString bool) {
 	if entry&stringEntry != 0 {
 		return view(s.file.data[uint32(entry):][:entry&^stringEntry>>stringSizeShift]), true
 	}
-	s.seek(t.blockOf(entry), uint64(entry))
-	if next := id - t.first + 1; next < uint64(len(t.entries)) && s.pos > uint64(t.entries[next]) {
+	s.seek(t.blockOf(entry), entry.position())
+	if next := id - t.first + 1; next < uint64(len(t.entries)) && s.pos > t.entries[next].position() {
 		s.fail("the index of the metadata makes two records overlap")
 	}
 	return "", false
@@ -164,7 +173,7 @@ func (t *nodeTable) blockOf(entry nodeEntry) *scope {
 	if len(t.blocks) == 1 {
 		return &t.blocks[0]
 	}
-	i, _ := slices.BinarySearchFunc(t.blocks, uint64(entry), func(b scope, pos uint64) int { return cmp.Compare(b.end, pos+1) })
+	i, _ := slices.BinarySearchFunc(t.blocks, entry.position(), func(b scope, pos uint64) int { return cmp.Compare(b.end, pos+1) })
 	return &t.blocks[min(i, len(t.blocks)-1)]
 }
 
@@ -174,7 +183,7 @@ func (t *nodeTable) mayBeLeaf(data []byte, id uint64) bool {
 	if entry&stringEntry != 0 {
 		return true
 	}
-	c, known := t.blockOf(entry).peek(data, uint64(entry))
+	c, known := t.blockOf(entry).peek(data, entry.position())
 	return !known || c == metadataOldString || c == metadataValue
 }
 

@@ -3,8 +3,8 @@ package text
 import (
 	"math"
 
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
-	"github.com/lathe-ir/lathe/ir/internal/reading"
 )
 
 // A globalPrefix is the keywords that come before the kind of a global.
@@ -192,7 +192,7 @@ func (s *skeleton) deferAttributes(g *ir.Global) {
 		use.group = -1
 		s.attributes(onFunction)
 	}
-	s.attributeUses = reading.AppendDoubling(s.attributeUses, use)
+	s.attributeUses = table.AppendDoubling(s.attributeUses, use)
 }
 
 func (s *skeleton) attachAttributes(g *ir.Global, set *ir.AttributeSet) {
@@ -262,7 +262,7 @@ func (s *skeleton) functionDefinition(hasBody bool, start int) {
 	s.skipBody()
 	internal.SetLazyBody(fn, len(s.file.definitions), s.pos-int(def.open))
 	def.end = uint32(s.pos)
-	s.file.definitions = reading.AppendDoubling(s.file.definitions, def)
+	s.file.definitions = table.AppendDoubling(s.file.definitions, def)
 }
 
 func (s *skeleton) functionProperties(fn *ir.Function) {

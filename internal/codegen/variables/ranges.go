@@ -15,9 +15,9 @@ import (
 type replay struct {
 	// open has an item for each binding that was last shown, and shown is scratch.
 	open, shown []visible
-	// stale says that the bindings or their places may have changed since then, when view was in force.
-	stale bool
-	view  view
+	// rebound says that the bindings may have changed since then, when view was in force, and moved that their places may have.
+	rebound, moved bool
+	view           view
 	// steady is what holds all through the function.
 	steady state
 	// calls gives, by origin, the call among machine.Function.Calls.
@@ -43,7 +43,9 @@ type visible struct {
 	// at is zero for a value that needs no place, or has none.
 	at    [maxTerms]place
 	found bool
-	start uint32
+	// isSingle says that it has one value.
+	isSingle bool
+	start    uint32
 }
 
 // followMarks replays the code in address order, and notes where each value can be found.
@@ -76,7 +78,7 @@ func (t *Tracker) followMarks() {
 			current.Clear()
 		}
 	}
-	t.now.bindings, t.stale = t.now.bindings[:0], true
+	t.now.bindings, t.rebound = t.now.bindings[:0], true
 	t.show(marks[len(marks)-1].Place, view{})
 }
 
@@ -154,10 +156,18 @@ func (t *Tracker) show(address uint32, v view) {
 	if f := &t.fn.Code; v.frameless {
 		v.hidden |= f.CalleeSaved & f.Written
 	}
-	if !t.stale && v == t.view {
-		return
+	moved := t.moved || v != t.view
+	if t.moved, t.view = false, v; t.rebound {
+		t.showBindings(address, moved)
+	} else if moved {
+		for i := range t.open {
+			t.relocate(&t.open[i], address)
+		}
 	}
-	t.stale, t.view = false, v
+}
+
+// showBindings merges the bindings with those that are open. Both are in order.
+func (t *Tracker) showBindings(address uint32, moved bool) {
 	rest, shown := t.open, t.shown[:0]
 	for i := range t.now.bindings {
 		b := &t.now.bindings[i]
@@ -168,19 +178,25 @@ func (t *Tracker) show(address uint32, v view) {
 		if len(rest) == 0 || rest[0].binding != *b {
 			shown = append(shown, visible{binding: *b, start: address})
 			t.locate(&shown[len(shown)-1])
-			continue
-		}
-		old := &rest[0]
-		shown, rest = append(shown, *old), rest[1:]
-		if next := &shown[len(shown)-1]; t.locate(next) {
-			t.close(old, address)
-			next.start = address
+		} else if shown, rest = append(shown, rest[0]), rest[1:]; moved {
+			t.relocate(&shown[len(shown)-1], address)
 		}
 	}
 	for i := range rest {
 		t.close(&rest[i], address)
 	}
-	t.open, t.shown = shown, t.open
+	t.open, t.shown, t.rebound = shown, t.open, false
+}
+
+// relocate starts a new range if an open binding's values are no longer found as they were.
+func (t *Tracker) relocate(v *visible, address uint32) {
+	if at := v.at[0]; v.isSingle && at != 0 && t.now.holds[at] == v.regs[0] && t.isUsable(at) {
+		return
+	}
+	if old := *v; t.locate(v) {
+		t.close(&old, address)
+		v.start = address
+	}
 }
 
 func (t *Tracker) precedes(a, b *binding) bool {
@@ -199,6 +215,7 @@ func (t *Tracker) locate(v *visible) (changed bool) {
 			found, changed = found && (v.at[i] != 0 || t.hasArrival(reg, r) && t.view.reaches(&t.sources[t.vregs[reg].arrival])), changed || v.at[i] != at
 		}
 	}
+	v.isSingle = r.count == 1
 	v.found, changed = found, changed || found != v.found
 	return changed
 }

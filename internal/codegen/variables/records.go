@@ -9,6 +9,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/objfile/dwarf"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/support/graph"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -113,7 +114,7 @@ func (t *Tracker) read(source *ir.DebugRecord) {
 	if effect == dwarf.NoEffect {
 		return
 	}
-	t.records = append(t.records, record{})
+	t.records = table.AppendDoubling(t.records, record{})
 	r := &t.records[len(t.records)-1]
 	if effect == dwarf.SetsAddress {
 		t.values = append(t.values[:0], source.Operand(ir.RecordAddress).Value())
@@ -213,7 +214,7 @@ func (t *Tracker) applyRecords(b *block, end, rank int32) {
 		for i, term := range r.terms[:r.count] {
 			next.regs[i] = term.reg
 		}
-		switch t.stale = true; {
+		switch t.rebound = true; {
 		case r.count == 0 || first == last && len(bindings) == maxBindings:
 			t.now.bindings = append(bindings[:first], bindings[last:]...)
 		case last == first+1:

@@ -77,7 +77,7 @@ func (t *Tracker) load(s *state) {
 			t.hold(place(at), reg)
 		}
 	}
-	t.now.bindings, t.stale = append(t.now.bindings[:0], s.bindings...), true
+	t.now.bindings, t.rebound = append(t.now.bindings[:0], s.bindings...), true
 }
 
 // meet keeps in s only the facts that the current state has too, and reports whether any was lost.
@@ -118,7 +118,7 @@ func (t *Tracker) hold(at place, reg mir.VReg) {
 	old, next := &t.vregs[max(t.now.holds[at], 0)], &t.vregs[max(reg, 0)]
 	old.copies--
 	next.copies++
-	t.now.holds[at], next.isMet, t.stale = reg, true, t.stale || old.isNamed || next.isNamed
+	t.now.holds[at], next.isMet, t.moved = reg, true, t.moved || old.isNamed || next.isNamed
 }
 
 func (t *Tracker) put(at place, reg mir.VReg) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/objfile/object"
 	"github.com/lathe-ir/lathe/internal/support/di"
-	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -59,7 +58,7 @@ type Describer struct {
 	program   lineProgram
 
 	homes          []home
-	housed, stores map[*ir.Metadata]bool
+	housed, stores inliningTable[bool] // by node alone
 	stale          inliningTable[bool]
 	variables      []variable
 	variableIndex  inliningTable[Variable]
@@ -127,21 +126,9 @@ type span struct {
 
 // NewDescriber returns a Describer for one goroutine.
 func (m *Module) NewDescriber() *Describer {
-	d := &Describer{
-		encoder: encoder{Module: m},
-		housed:  map[*ir.Metadata]bool{}, stores: map[*ir.Metadata]bool{},
-	}
+	d := &Describer{encoder: encoder{Module: m}}
 	d.sources.source, d.declarations.source = m.entries.source, m.entries.source
 	return d
-}
-
-// empty clears a map, or drops a large one, which would cost as much to clear for each small function after it.
-func empty[K comparable, V any](m *map[K]V) {
-	const large = 256
-	if len(*m) > large {
-		*m = map[K]V{}
-	}
-	clear(*m)
 }
 
 // Begin reports whether the function is to be described.
@@ -161,10 +148,7 @@ func (d *Describer) WantsVariables() bool {
 func (d *Describer) Follow(body *ir.Body, marks []object.Mark, ranks []int32, frame Frame) {
 	d.indexing.Do(d.indexGlobals)
 	d.frame, d.index = frame, int32(body.Function().Index())
-	d.locations = graph.Filled(d.locations, body.NumValues()+1, ir.MetadataRef{})
-	for inst := range body.Instructions() {
-		d.locations[inst.ID()+1] = inst.DebugLocRef()
-	}
+	d.readBody(body)
 	whole := extent{marks[0].Place, marks[len(marks)-1].Place}
 	d.scopes = append(d.scopes[:0], scope{source: &source{}}, scope{source: d.sourceOf(d.subprogram), spans: 1, extent: whole, lastRank: math.MaxInt32})
 	d.spans = append(d.spans[:0], span{}, span{extent: whole})
@@ -175,7 +159,6 @@ func (d *Describer) Follow(body *ir.Body, marks []object.Mark, ranks []int32, fr
 		parent := &d.scopes[d.scopes[i].parent]
 		parent.lastRank = max(parent.lastRank, d.scopes[i].lastRank)
 	}
-	d.findHomes(body)
 	d.listHomes()
 	d.runs, d.calls = append(d.runs[:0], run{}), d.calls[:0]
 	d.encoded.reset()

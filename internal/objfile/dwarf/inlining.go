@@ -25,7 +25,7 @@ type inliningItem[V any] struct {
 }
 
 func (t *inliningTable[V]) clear() {
-	const usual = 128
+	const usual = 64
 	t.items = t.items[:0]
 	t.resize(usual)
 }

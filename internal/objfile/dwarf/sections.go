@@ -53,7 +53,8 @@ type writer struct {
 	unitStart  int
 	files      *fileTable
 	reached    []*entry
-	references []reference
+	// awaited counts the entries that have been referred to, but not written.
+	awaited int
 	// callees holds the declarations that calls refer to, by the index of the global.
 	callees []*entry
 	// The function that is being written, and the attributes that any entry may be given.
@@ -191,7 +192,7 @@ func pathOf(file *ir.Metadata) linetable.File {
 
 func (w *writer) beginUnit(u *unit) {
 	w.unitNumber++
-	w.unitStart, w.references = len(w.info.bytes), w.references[:0]
+	w.unitStart = len(w.info.bytes)
 	w.files = newFileTable(pathOf(fieldsOf(u.node).Node(di.File)), w.version)
 	w.makeRoomForUnit(w.gather(u))
 }
@@ -246,8 +247,10 @@ func (w *writer) endUnit(u *unit) {
 	}
 	w.writeContent(u)
 	w.info.endCounted(w.unitStart)
-	for _, r := range w.references {
-		binary.LittleEndian.PutUint32(w.info.bytes[r.at:], r.target.offset)
+	for i := 0; w.awaited > 0; i++ { // only damaged metadata refers to what is not written
+		if e := w.reached[i]; !e.isWritten {
+			w.fillReferences(e, 0)
+		}
 	}
 	w.writeLines(u)
 }
@@ -318,13 +321,6 @@ func (w *writer) copy(s *section, f fragment) {
 		} else {
 			s.relocs = append(s.relocs, r)
 		}
-	}
-}
-
-// addReference fills a field of .debug_info with an entry's offset, now if that is known.
-func (w *writer) addReference(at int, target *entry) {
-	if binary.LittleEndian.PutUint32(w.info.bytes[at:], target.offset); target.offset == 0 {
-		w.references = append(w.references, reference{at, target})
 	}
 }
 

@@ -1,6 +1,11 @@
 package dwarf
 
-import "cmp"
+import (
+	"cmp"
+	"encoding/binary"
+
+	"github.com/lathe-ir/lathe/internal/support/table"
+)
 
 // A function that is nowhere inlined has one entry in the output, and so has each of its blocks and variables:
 // the node's attributes joined with the instance's. Any other has an abstract tree that its instances refer to.
@@ -11,20 +16,15 @@ type placement struct {
 	reachedIn, instanceIn, inlinedIn, joinedIn uint32
 	numberedIn                                 uint32
 	fileNumber                                 uint32
-	// offset is zero until the entry has been written.
-	offset uint32
+	// Until the entry is written, offset heads a list of the fields that wait for it, linked through their own bytes.
+	offset    uint32
+	isWritten bool
 	// isPart is not the writer's, but takes no room here.
 	isPart bool
 	// The children form a circular list, and child is the last of them.
 	child, sibling *entry
 	// code is the function that a joined subprogram stands for.
 	code *function
-}
-
-// reference is a field of .debug_info that waits for an entry's offset.
-type reference struct {
-	at     int
-	target *entry
 }
 
 // abbreviation is the number of one shape followed by another.
@@ -82,8 +82,8 @@ func (w *writer) gather(u *unit) (t tally) {
 
 func (w *writer) reach(e *entry) {
 	if e != nil && e.reachedIn != w.unitNumber {
-		e.reachedIn, e.offset, e.child, e.sibling, e.code = w.unitNumber, 0, nil, nil, nil
-		w.reached = append(w.reached, e)
+		e.reachedIn, e.offset, e.isWritten, e.child, e.sibling, e.code = w.unitNumber, 0, false, nil, nil, nil
+		w.reached = table.AppendDoubling(w.reached, e)
 	}
 }
 
@@ -162,12 +162,40 @@ func (w *writer) writeChildren(parent *entry) {
 	}
 }
 
+// addReference fills a field of .debug_info with an entry's offset, once that is known.
+func (w *writer) addReference(at int, target *entry) {
+	if binary.LittleEndian.PutUint32(w.info.bytes[at:], target.offset); target.isWritten {
+		return
+	} else if target.offset == 0 {
+		w.awaited++
+	}
+	target.offset = uint32(at - w.unitStart)
+}
+
+func (w *writer) beginEntry(e *entry) {
+	if !e.isWritten {
+		w.fillReferences(e, uint32(len(w.info.bytes)-w.unitStart))
+	}
+}
+
+func (w *writer) fillReferences(e *entry, offset uint32) {
+	if e.offset != 0 {
+		w.awaited--
+	}
+	for unit := w.info.bytes[w.unitStart:]; e.offset != 0; {
+		field := unit[e.offset:]
+		e.offset = binary.LittleEndian.Uint32(field)
+		binary.LittleEndian.PutUint32(field, offset)
+	}
+	e.offset, e.isWritten = offset, true
+}
+
 func (w *writer) writeEntry(e *entry) {
 	var rest attributes
 	if e.inlinedIn == w.unitNumber {
 		rest = w.inlined
 	}
-	e.offset = uint32(len(w.info.bytes) - w.unitStart)
+	w.beginEntry(e)
 	hasChildren := w.hasChildren(e)
 	w.abbreviate(e.shape, rest.shape, hasChildren)
 	w.copy(&w.info, e.fragment())
@@ -184,7 +212,7 @@ func (w *writer) writeInstance(list []instance, joined bool) {
 	joined = joined && in.shape.tag != tagInlined && in.origin != nil
 	hasChildren := in.size > 1 || joined && w.hasChildren(in.origin)
 	if joined {
-		in.origin.offset = uint32(len(w.info.bytes) - w.unitStart)
+		w.beginEntry(in.origin)
 		w.abbreviate(in.origin.shape, in.shape, hasChildren)
 		w.copy(&w.info, in.origin.fragment())
 		w.copy(&w.info, in.fragment())

@@ -2,6 +2,7 @@ package dwarf
 
 import (
 	"github.com/lathe-ir/lathe/internal/support/di"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -20,16 +21,13 @@ const (
 	noValue        = -1
 )
 
-// findHomes notes the variables that live in memory, and those of them whose memory may lag behind, as the optimiser has removed a store.
-func (d *Describer) findHomes(body *ir.Body) {
-	d.homes = d.homes[:0]
-	empty(&d.housed)
-	d.stale.clear()
-	if empty(&d.stores); !body.HasRecords() {
-		return
-	}
+// readBody notes each instruction's location, and the variables that live in memory.
+func (d *Describer) readBody(body *ir.Body) {
+	d.locations, d.homes = graph.Cleared(d.locations, body.NumValues()+1), d.homes[:0]
+	d.housed.clear()
 	assigns := false
 	for inst := range body.Instructions() {
+		d.locations[inst.ID()+1] = inst.DebugLocRef()
 		for r := range inst.DebugRecords() {
 			if r.Kind == ir.DebugDeclare {
 				d.addHome(r, r.Value())
@@ -39,16 +37,23 @@ func (d *Describer) findHomes(body *ir.Body) {
 			}
 		}
 	}
-	for inst := range body.Instructions() {
-		if !assigns {
-			break
-		} else if id := inst.Metadata(assignmentKind); id != nil {
-			d.stores[id] = true
+	if d.stores.clear(); assigns {
+		for inst := range body.Instructions() {
+			if id := inst.Metadata(assignmentKind); id != nil {
+				d.stores.set(inlining{node: id}, true)
+			}
 		}
 	}
+	if d.stale.clear(); len(d.homes) > 0 {
+		d.findStale(body)
+	}
+}
+
+// findStale notes the variables whose memory may lag behind, as the optimiser has removed a store.
+func (d *Describer) findStale(body *ir.Body) {
 	for inst := range body.Instructions() {
 		for r := range inst.DebugRecords() {
-			if len(d.housed) > 0 && r.Kind != ir.DebugDeclare && d.housed[r.Operand(ir.RecordVariable)] && !d.isStored(r) {
+			if r.Kind != ir.DebugDeclare && d.housed.get(inlining{node: r.Operand(ir.RecordVariable)}) && !d.isStored(r) {
 				d.stale.set(d.variableOf(r), true)
 			}
 		}
@@ -61,7 +66,7 @@ func (d *Describer) isStored(r *ir.DebugRecord) bool {
 		return false
 	}
 	address := r.Operand(ir.RecordAddress).Value()
-	return address != nil && address.IsLocal() && d.stores[r.Operand(ir.RecordAssignID)]
+	return address != nil && address.IsLocal() && d.stores.get(inlining{node: r.Operand(ir.RecordAssignID)})
 }
 
 // startsTracking reports whether a #dbg_assign is the one that is linked to the alloca itself, and so declares the variable.
@@ -84,7 +89,8 @@ func (d *Describer) addHome(r *ir.DebugRecord, address *ir.Value) {
 	if address != nil && (address.Kind() == ir.KindInstruction || address.Kind() == ir.KindArgument) {
 		h.value = address.ID()
 	}
-	d.homes, d.housed[h.variable.node] = append(d.homes, h), true
+	d.homes = append(d.homes, h)
+	d.housed.set(inlining{node: h.variable.node}, true)
 }
 
 // Variable numbers a variable of the function, or of one inlined copy of another. Zero is none.
@@ -229,6 +235,9 @@ const (
 // EffectOf tells how to read a record of a variable. While a variable has memory, a store through a pointer may change
 // it with no record, so it is shown there or not at all.
 func (d *Describer) EffectOf(v Variable, r *ir.DebugRecord) Effect {
+	if r.Kind != ir.DebugAssign && !d.variables[v].assigned {
+		return SetsValue
+	}
 	switch address := r.Operand(ir.RecordAddress).Value(); {
 	case !d.variables[v].assigned && (address == nil || address.IsUndefOrPoison()):
 		return SetsValue

@@ -2,6 +2,7 @@ package frozen
 
 import (
 	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -66,11 +67,7 @@ func (z *Freezer) findCallSites(body *ir.Body) {
 	if !body.HasRecords() {
 		return
 	}
-	const large = 256 // and so slow to clear for each small function after it
-	if z.callSites == nil || len(z.callSites) > large {
-		z.callSites = map[*ir.Metadata]bool{}
-	}
-	clear(z.callSites)
+	table.Empty(&z.callSites)
 	internal, m := ir.Internal(access.Key{}), body.Module()
 	var last *ir.Metadata
 	for inst := range body.Instructions() {

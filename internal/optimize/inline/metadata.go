@@ -6,6 +6,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/support/access"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -25,7 +26,8 @@ func (l *locations) begin(call *ir.Instruction, callee *ir.Function) {
 	if l.call == (ir.MetadataRef{}) || callee.Attachment(ir.AttachDebug) == nil {
 		return
 	}
-	l.site, l.copies, l.last, l.lastCopy = newCallSite(l.module.Location(l.call)), nil, ir.MetadataRef{}, ir.MetadataRef{}
+	l.site, l.last, l.lastCopy = newCallSite(l.module.Location(l.call)), ir.MetadataRef{}, ir.MetadataRef{}
+	table.Empty(&l.copies)
 }
 
 func (l *locations) inlined(ref ir.MetadataRef) ir.MetadataRef {
@@ -47,9 +49,7 @@ func (l *locations) extend(call *ir.Metadata, depth int) *ir.Metadata {
 	if twin == nil {
 		at := l.module.Location(call.Ref())
 		at.InlinedAt = l.extend(at.InlinedAt, depth+1)
-		if twin = newCallSite(at); l.copies == nil {
-			l.copies = map[*ir.Metadata]*ir.Metadata{}
-		}
+		twin = newCallSite(at)
 		l.copies[call] = twin
 	}
 	return twin

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -74,12 +73,4 @@ func AppendMask(mask []int32, v *ir.Value) ([]int32, error) {
 		mask = append(mask, int32(lane))
 	}
 	return mask, nil
-}
-
-// AppendDoubling is append, but doubles the room however long the list is, as fresh memory is most of what reading costs.
-func AppendDoubling[T any](list []T, x T) []T {
-	if len(list) == cap(list) {
-		list = slices.Grow(list, max(len(list), 16))
-	}
-	return append(list, x)
 }
