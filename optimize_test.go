@@ -118,3 +118,13 @@ func TestDebugInformationChangesNoCode(t *testing.T) {
 		t.Errorf("%d bytes of code become %d others", len(code[0]), len(code[1]))
 	}
 }
+
+// On a GPU, llvm.sin is an approximation and llvm.acos needs libdevice, so neither stands for a function that is linked later.
+func TestMathsOfConstantsStaysACallOnPTX(t *testing.T) {
+	const source = `declare float @sinf(float)  declare float @acosf(float)
+		define float @f() { %a = call float @sinf(float 3.0)  %b = call float @acosf(float -1.0)  %c = fadd float %a, %b  ret float %c }`
+	code := assemblyOf(t, source, lathe.Options{Target: lathe.Target{Triple: "nvptx64-nvidia-cuda"}})
+	if strings.Count(code, "call") != 2 {
+		t.Errorf("there should be two calls in\n%s", code)
+	}
+}

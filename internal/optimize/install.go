@@ -226,7 +226,7 @@ func (f *Finisher) Finish(body *ir.Body, program *Program) {
 	p := f.passes
 	f.view = view{Program: program, finished: true}
 	p.Program, p.Observe, p.Budget, p.KeepNames, p.Context = &f.view, program.Observe, program.Limit, program.KeepNames, program.Context
-	p.Loops.Target, p.Loops.Remark = f.Target, f.Remark
+	p.Loops.Target, p.Loops.Remark, p.walker.NoLibrary = f.Target, f.Remark, program.NoLibrary
 	p.begin(body, n.returnsTwice)
 	p.ForSize = p.ForSize || program.ForSize
 	if body.HasRecords() && program.unusedOf(body.Function()) == 0 {

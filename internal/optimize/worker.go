@@ -67,6 +67,7 @@ func newCrew(p *Program) *crew {
 		}
 		w.view, w.reader = view{Program: p}, p.module.NewBodyReader()
 		w.Program, w.Observe, w.Budget, w.KeepNames, w.freezer.KeepNames = &w.view, p.Observe, p.Limit, p.KeepNames, p.KeepNames
+		w.walker.NoLibrary = p.NoLibrary
 		w.Context = p.Context
 		w.inliner.Catalog, w.inliner.Processors = &w.view, p.Processors
 		c.workers = append(c.workers, w)
