@@ -1,6 +1,8 @@
 package simplify
 
 import (
+	"slices"
+
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -89,6 +91,38 @@ func (w *Walker) simplifyShuffle(shuffle *ir.Instruction) *ir.Value {
 		}
 	}
 	return nil
+}
+
+// reverseAfterwards turns an operation on reversed vectors into a reversal of its result, which a loop that goes down through
+// memory then undoes. Each lane keeps its operands, and so its poison. It asks for one use only to be sure of a gain.
+func (w *Walker) reverseAfterwards(inst *ir.Instruction) *ir.Value {
+	var reversal *ir.Instruction
+	var operands [2]*ir.Value
+	for i, v := range inst.Operands() {
+		switch shuffle := edit.Made(v, ir.OpShuffleVector); {
+		case v.IsConstant() && v.SplatValue() != nil, shuffle != nil && slices.Max(shuffle.Mask()) == 0 && slices.Min(shuffle.Mask()) == 0:
+			operands[i] = v
+		case shuffle != nil && v.HasOneUser() && isReversal(shuffle):
+			reversal, operands[i] = shuffle, shuffle.Operand(0)
+		default:
+			return nil
+		}
+	}
+	if reversal == nil {
+		return nil
+	}
+	b := &w.f.B
+	return b.ShuffleVector(b.BinaryFlags(inst.Opcode(), inst.Flags(), operands[0], operands[1]), ir.Poison(inst.Type()), reversal.Mask())
+}
+
+func isReversal(shuffle *ir.Instruction) bool {
+	mask := shuffle.Mask()
+	for i, from := range mask {
+		if int(from) != len(mask)-1-i {
+			return false
+		}
+	}
+	return shuffle.Type() == shuffle.Operand(0).Type()
 }
 
 // simplifyInsertions turns a chain that sets every lane into a splat, or into a shuffle if the lanes come from two vectors.

@@ -218,6 +218,9 @@ func (w *Walker) simplify(inst *ir.Instruction) *ir.Value {
 	if result == nil {
 		result = w.matcher.Apply(inst)
 	}
+	if result == nil && op.IsBinary() && inst.Type().IsVector() {
+		result = w.reverseAfterwards(inst)
+	}
 	if result == nil && op == ir.OpOr {
 		result = w.matchBytes(inst)
 	}
