@@ -218,7 +218,7 @@ func (v *view) Callee(fn *ir.Function, insist bool) (c *inline.Callee, sole bool
 		return nil, false
 	} else if final := v.finalOf(n); final != nil {
 		return &final.Callee, n.calls == 1 && !n.escapes && fn.Linkage.IsLocal() && !v.self.isTemplate()
-	} else if insist {
+	} else if fn.Attributes.Has(ir.AttrAlwaysInline) {
 		return &n.early.Callee, false
 	}
 	return nil, false

@@ -161,8 +161,12 @@ func (w *worker) cleanUp(n *node) error {
 		}
 		w.observed("summarize", func(*Passes) bool {
 			w.scanner.addCode(&w.Passes, n)
-			n.early = &version{Callee: w.describer.Describe(&w.Function, inline.HeaderOf(fn)), summary: n.declared}
-			n.early.Code = w.freezer.Freeze(&w.body, w.CFG())
+			n.early = &version{Callee: inline.Callee{Function: fn, Header: inline.HeaderOf(fn)}, summary: n.declared}
+			insisted := fn.Attributes.Has(ir.AttrAlwaysInline)
+			if insisted {
+				n.early.Callee = w.describer.Describe(&w.Function, n.early.Header)
+			}
+			n.early.Code = w.freezer.Freeze(&w.body, w.CFG(), insisted)
 			return false
 		})
 	}
@@ -258,13 +262,13 @@ func (w *worker) simplify(n *node) error {
 		if !final.deferred {
 			final.Callee = w.describer.Describe(&w.Function, w.inliner.Header)
 		}
-		final.Code, final.Depth = w.freezer.Freeze(&w.body, w.CFG()), w.inliner.Depth
+		final.Code, final.Depth = w.freezer.Freeze(&w.body, w.CFG(), n.calls > 0), w.inliner.Depth
 		return false
 	})
 	if err := w.view.Context.Err(); err != nil { // the steps above may have been left out
 		return err
 	}
-	if n.final = final; !fn.Attributes.Has(ir.AttrAlwaysInline) && !n.recursive {
+	if n.final = final; !fn.Attributes.Has(ir.AttrAlwaysInline) {
 		n.early.Code = nil
 	}
 	return nil

@@ -80,7 +80,7 @@ func (r *residentInliner) Callee(fn *ir.Function, insist bool) (c *inline.Callee
 	if c = r.callees[fn]; c == nil {
 		r.callee.Begin(fn.Body())
 		described := r.describer.Describe(&r.callee, inline.HeaderOf(fn))
-		described.Code, described.Depth = r.freezer.Freeze(fn.Body(), r.callee.CFG()), r.depths[fn]
+		described.Code, described.Depth = r.freezer.Freeze(fn.Body(), r.callee.CFG(), true), r.depths[fn]
 		c, r.callees[fn] = &described, &described
 	}
 	return c, fn.Linkage.IsLocal() && fn.HasOneUse()

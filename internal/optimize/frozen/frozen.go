@@ -137,12 +137,12 @@ type arenas struct {
 // Release keeps the bodies so far apart from later ones, so that they can be collected by themselves.
 func (z *Freezer) Release() { z.kept = arenas{} }
 
-// Freeze copies the reachable blocks of a body.
-func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG) *Body {
+// Freeze copies the reachable blocks of a body. Unless it is meant for inlining, copies of one with loops keep their branches on constants.
+func (z *Freezer) Freeze(body *ir.Body, cfg *analysis.CFG, forInlining bool) *Body {
 	d := &z.draft
 	*d = Body{
 		blocks: d.blocks[:0], signatures: d.signatures[:0], code: d.code[:0], constants: d.constants[:0],
-		attachments: d.attachments[:0], details: d.details[:0], records: d.records[:0], reducible: cfg.IsReducible(),
+		attachments: d.attachments[:0], details: d.details[:0], records: d.records[:0], reducible: !cfg.Cyclic() || forInlining && cfg.IsReducible(),
 	}
 	z.findCallSites(body)
 	d.insts = z.kept.insts.Take(z.number(body, cfg))

@@ -67,7 +67,7 @@ next:
 	}
 	// The test of the only exit is not worth trying: it could be decided only in a loop that ends at once, or never.
 	var ending *ir.Value
-	if p.exits = l.AppendExits(p.exits[:0]); len(p.exits) == 1 && p.exits[0].From == l.Latch {
+	if p.onlyLatchLeaves(l) {
 		ending = l.Latch.Last().Operand(0)
 	}
 	for _, inst := range p.insts {

@@ -85,6 +85,9 @@ func (p *Passes) unrollPartly(l *Loop, hints *Hints) bool {
 	if !copyable || !forced && size > max(maxCheckedSize, p.Target.UnrolledSize) {
 		return false
 	}
+	if !forced && len(l.Blocks) > 1 && p.onlyLatchLeaves(l) {
+		return false // it branches, and has no check to be rid of
+	}
 	a := p.Analyze(l)
 	var storage [4]*ir.Block
 	trips, uncounted := p.FindTrips(l, storage[:0])
@@ -117,6 +120,11 @@ func (p *Passes) unrollPartly(l *Loop, hints *Hints) bool {
 	}
 	p.unrollCounted(l, &trips, uncounted, int64(factor))
 	return true
+}
+
+func (p *Passes) onlyLatchLeaves(l *Loop) bool {
+	p.exits = l.AppendExits(p.exits[:0])
+	return len(p.exits) == 1 && p.exits[0].From == l.Latch
 }
 
 // waitsOnItself reports whether a chain from a phi to its next value takes longer than a processor that runs out of order

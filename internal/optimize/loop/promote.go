@@ -48,15 +48,14 @@ func (p *Passes) promoteVariable(l *Loop, store *ir.Instruction) {
 	if t.IsAggregate() || p.F.ReturnsTwice {
 		return
 	}
-	var storage [maxAccesses]*ir.Instruction
-	group, align, alike := storage[:0], store.Align(), true
+	group, align, alike := p.insts[:0], store.Align(), true
 	for _, inst := range p.accesses {
 		// A load of constant memory may have been hoisted since it was listed.
 		if inst.Block() != nil && l.Contains(inst.Block()) && p.names(inst, &location) {
 			group, align, alike = append(group, inst), min(align, inst.Align()), alike && sameAliasing(inst, store)
 		}
 	}
-	if !alike {
+	if p.insts = group; !alike {
 		location.Access = nil
 	}
 	var others ir.Access

@@ -75,11 +75,10 @@ func (e *StoreEliminator) add(inst *ir.Instruction) bool {
 	s := graph.Extend(&e.steps)
 	s.inst, s.location.Root = inst, nil
 	switch op := inst.Opcode(); {
-	case op == ir.OpLoad || op == ir.OpStore:
-		if e.f.LocateIn(&s.location, inst); op == ir.OpStore {
-			count := e.counter(&s.location)
-			*count = min(*count+1, 2)
-		}
+	case op == ir.OpStore:
+		e.f.LocateIn(&s.location, inst)
+		count := e.counter(&s.location)
+		*count = min(*count+1, 2)
 	case inst.IsCall():
 		if s.summary = e.f.Call(inst); analysis.IsBlockOperation(inst) {
 			s.location = e.f.Argument(inst, 0)
@@ -116,6 +115,9 @@ func (e *StoreEliminator) isDead(index int32) bool {
 				return false
 			}
 			s, place := &e.steps[i], l
+			if s.location.Root == nil && s.inst.Opcode() == ir.OpLoad { // most are never reached
+				f.LocateIn(&s.location, s.inst)
+			}
 			if f.Spans != nil && l.Root != l.Object && (s.inst.IsCall() || s.location.Root != l.Root) {
 				place = &whole // the search may have gone round a loop, where an index has moved on
 			}

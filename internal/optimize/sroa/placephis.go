@@ -6,7 +6,11 @@ import (
 )
 
 // blockMarks holds, for each fact, the last variable of which it was true, so nothing is cleared between variables.
-type blockMarks struct{ stores, liveIn, walked, hasPhi int32 }
+type blockMarks struct {
+	stores, liveIn, walked, hasPhi int32
+	// used says that the block uses any of them.
+	used bool
+}
 
 // placePhis gives a variable a phi in each block where it is live and two of its definitions meet.
 //

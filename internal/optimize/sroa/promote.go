@@ -88,7 +88,7 @@ func (p *Promoter) promote(body *ir.Body) bool {
 	}
 	p.cfg = p.f.CFG()
 	p.dominators = p.cfg.Dominators()
-	p.marks, p.phis = graph.Cleared(p.marks, body.NumBlockIDs()), p.phis[:0]
+	p.phis = p.phis[:0]
 	promoted := false
 	for v := int32(1); int(v) < len(p.variables); v++ {
 		if p.placePhis(v) {
@@ -135,51 +135,64 @@ func (p *Promoter) variableAt(v *ir.Value) int32 {
 
 // accessed returns the number of the variable that inst loads or stores, or 0.
 func (p *Promoter) accessed(inst *ir.Instruction) int32 {
-	if op := inst.Opcode(); op != ir.OpLoad && op != ir.OpStore {
-		return 0
-	}
-	return p.variableIn(inst.Pointer())
-}
-
-// variableIn returns the number of the variable that lives at an address, or 0.
-func (p *Promoter) variableIn(address *ir.Value) int32 {
-	if number := p.variableAt(address); number != 0 && p.variables[number].alloca.AsValue() == address {
-		return number
+	if op := inst.Opcode(); op == ir.OpLoad || op == ir.OpStore {
+		return p.variableIn(inst.Pointer())
 	}
 	return 0
 }
 
+// variableIn returns the number of the variable that lives at an address, or 0.
+func (p *Promoter) variableIn(address *ir.Value) int32 {
+	if address == nil || edit.Made(address, ir.OpAlloca) == nil {
+		return 0
+	}
+	return p.variableAt(address)
+}
+
 // findMentions changes nothing. It returns false for a function that longjmp may come back to, with stale registers.
 func (p *Promoter) findMentions() bool {
-	p.variableOf = graph.Cleared(p.variableOf, p.body.NumValues())
+	p.variableOf, p.marks = graph.Cleared(p.variableOf, p.body.NumValues()), graph.Cleared(p.marks, p.body.NumBlockIDs())
 	for i := 1; i < len(p.variables); i++ {
 		p.variableOf[p.variables[i].alloca.ID()] = int32(i)
+		for use := p.variables[i].alloca.FirstUse(); use != nil; use = use.Next() {
+			p.marks[use.User().AsInstruction().Block().ID()].used = true
+		}
 	}
 	p.mentions, p.declares = graph.Cleared(p.mentions, 1), graph.Cleared(p.declares, 1)
-	for inst := range p.body.Instructions() {
-		for record := range inst.DebugRecords() {
-			if p.isPromotedDeclare(record) {
-				p.noteDeclare(record)
-			}
-		}
-		number := p.accessed(inst)
-		if number == 0 {
-			if !p.Vetted && inst.ReturnsTwice() {
-				return false
-			}
+	for block := p.body.Entry(); block != nil; block = block.Next() {
+		if p.Vetted && p.isUntouched(block) {
 			continue
 		}
-		v, block := &p.variables[number], inst.Block()
-		list := &v.exposedLoads
-		if inst.Opcode() == ir.OpStore {
-			list = &v.stores
-		}
-		if p.mentions[v.stores].block != block && p.mentions[*list].block != block {
-			p.mentions = append(p.mentions, mention{block, *list})
-			*list = int32(len(p.mentions) - 1)
+		for inst := block.First(); inst != nil; inst = inst.Next() {
+			for record := range inst.DebugRecords() {
+				if p.isPromotedDeclare(record) {
+					p.noteDeclare(record)
+				}
+			}
+			if number := p.accessed(inst); number != 0 {
+				p.noteAccess(&p.variables[number], inst)
+			} else if !p.Vetted && inst.ReturnsTwice() {
+				return false
+			}
 		}
 	}
 	return true
+}
+
+// isUntouched reports whether nothing in a block's code or debug records can name a variable.
+func (p *Promoter) isUntouched(block *ir.Block) bool {
+	return !p.marks[block.ID()].used && !p.body.HasRecords()
+}
+
+func (p *Promoter) noteAccess(v *variable, inst *ir.Instruction) {
+	list, block := &v.exposedLoads, inst.Block()
+	if inst.Opcode() == ir.OpStore {
+		list = &v.stores
+	}
+	if p.mentions[v.stores].block != block && p.mentions[*list].block != block {
+		p.mentions = append(p.mentions, mention{block, *list})
+		*list = int32(len(p.mentions) - 1)
+	}
 }
 
 func (p *Promoter) isPromotedDeclare(record *ir.DebugRecord) bool {
@@ -251,8 +264,13 @@ func (p *Promoter) renameBlock(block *ir.Block, reachable bool) {
 	if code.Opcode().IsPad() {
 		code = code.Next()
 	}
+	untouched, described := p.isUntouched(block), p.body.HasRecords()
 	for inst := range block.Instructions() {
-		inst.DeleteDebugRecords(p.isPromotedDeclare)
+		if untouched && inst.Opcode() != ir.OpPhi {
+			break
+		} else if described {
+			inst.DeleteDebugRecords(p.isPromotedDeclare)
+		}
 		switch number := p.accessed(inst); {
 		case inst.Opcode() == ir.OpPhi:
 			if number = p.variableAt(inst.AsValue()); number != 0 {
