@@ -206,8 +206,11 @@ func (p *Passes) simplify(inlined bool) (devirtualized bool) {
 	p.flow.Correlates = false
 	// A large function can wait for the walk of the last phase, since it will seldom be inlined.
 	const smallFunction = 400
-	if p.runAll(&copies, &split) || p.flow.Reshaped && inlined && p.Body.NumValues() < smallFunction {
+	if p.runAll(&copies, &split) {
 		p.runAll(&combine, &shapeFlow)
+	} else if p.flow.Reshaped && inlined && p.Body.NumValues() < smallFunction {
+		p.flow.Reshaped = false
+		p.runAll(&recombine, &shapeFlow)
 	}
 	return devirtualized || p.walker.Devirtualized
 }

@@ -55,6 +55,20 @@ type guard struct {
 	x, y      *ir.Value
 }
 
+// isIdle reports whether the guard only bounds a value that nothing else uses, so that no question can name it.
+func (g *guard) isIdle() bool {
+	for inst := g.x.AsInstruction(); inst != nil && inst.HasOneUse() && g.y.Kind() == ir.KindInt; inst = inst.Operand(0).AsInstruction() {
+		switch inst.Opcode() {
+		case ir.OpLoad, ir.OpCall, ir.OpAnd:
+			return true
+		case ir.OpZExt, ir.OpSExt:
+		default:
+			return false
+		}
+	}
+	return false
+}
+
 func (p *prover) reset() {
 	p.prepared, p.hasOuter, p.tests = false, false, 0
 	p.facts, p.guards, p.explained = p.facts[:0], p.guards[:0], p.explained[:0]
@@ -71,7 +85,7 @@ func (a *Analysis) prepare() {
 	// Signs come first because they decide how atoms are read. An inequality only sharpens what is known.
 	for _, reading := range [...]Reading{Signed, Unsigned, Wrapping} {
 		for _, g := range slices.Backward(a.guards) {
-			if ReadingOf(g.predicate) == reading {
+			if ReadingOf(g.predicate) == reading && !g.isIdle() {
 				a.learnGuard(g)
 			}
 		}

@@ -9,6 +9,7 @@ package flow
 import (
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/support/graph"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -107,6 +108,11 @@ func (s *Simplifier) allowShortcut() bool {
 	}
 	s.ordered++
 	return true
+}
+
+// canWait reports whether the costlier steps can leave a block to a later run, as no loop pass will look at it.
+func (s *Simplifier) canWait(block *ir.Block) bool {
+	return s.KeepsPreheaders && s.cfg.Cyclic() && s.cfg.LoopOf(block) == graph.NoLoop
 }
 
 func isJump(inst *ir.Instruction) bool { return inst.Opcode() == ir.OpBr && !inst.IsConditional() }

@@ -8,7 +8,9 @@ import (
 
 // shape replaces the small branches that end a block by straight code. Blocks come in postorder, so inner ones go first.
 func (s *Simplifier) shape(block *ir.Block) {
-	if s.Sinks {
+	if s.canWait(block) {
+		return
+	} else if s.Sinks {
 		s.sinkCommon(block)
 	}
 	for {

@@ -83,6 +83,9 @@ func holdsOnlyTests(block *ir.Block) bool {
 // formSwitch makes one switch of a chain of blocks that compare the same value with constants.
 func (s *Simplifier) formSwitch(block *ir.Block) {
 	const fewestTests = 3
+	if s.canWait(block) {
+		return
+	}
 	var subject *ir.Value
 	s.cases, s.blocks = s.cases[:0], append(s.blocks[:0], block)
 	rest := s.gatherCases(block.Last(), &subject)

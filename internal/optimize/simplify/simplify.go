@@ -46,7 +46,9 @@ type Walker struct {
 // Run simplifies a function.
 func (w *Walker) Run(f *edit.Function) bool {
 	w.f, w.cfg, w.changed, w.Devirtualized = f, f.CFG(), false, false
-	w.Postponed, w.HasSwitch = false, false
+	if !w.OnlyChanged {
+		w.Postponed, w.HasSwitch = false, false
+	}
 	w.rewrites = 16*f.Body.NumValues() + 256
 	f.Forget()
 	w.matcher.Begin(f, &w.knowledge)
