@@ -201,7 +201,7 @@ func (l *Lowerer) Init(selection isel.Target, target Target, m Machine) {
 func (l *Lowerer) Begin(fn *machine.Function, layout *ir.DataLayout) {
 	fn.Code.Reset()
 	fn.Parameters, fn.Arguments, fn.Calls = fn.Parameters[:0], fn.Arguments[:0], fn.Calls[:0]
-	l.Layout, l.Linkage = layout, fn.Module.Policy
+	l.Layout, l.Linkage, l.Quick = layout, fn.Module.Policy, fn.HasAttribute(ir.AttrOptNone)
 	l.Selector.Begin(fn.Body, fn.BodyGraph, &fn.Code, fn.Features)
 	l.Constants.Begin(&l.Selector)
 	header := fn.Body.Function()

@@ -198,6 +198,9 @@ const maxStoreDistance = 40
 // JoinStores reports whether the Root and the stores just before it fill a wider place, in a way that the target finds
 // cheaper than that many stores. The target must then emit that store, and ask WasJoined of each store first.
 func (l *Lowerer) JoinStores(store *ir.Instruction, isCheaper func(joined Joined, stores int) bool) (Joined, bool) {
+	if l.Quick {
+		return Joined{}, false
+	}
 	source, shift, ok := l.storedField(store)
 	if !ok {
 		return Joined{}, false

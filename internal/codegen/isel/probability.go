@@ -53,6 +53,9 @@ func (s *Selector) statedWeights(terminator *ir.Instruction) []uint32 {
 
 // BranchProbability returns how likely a conditional branch is to take its true edge.
 func (s *Selector) BranchProbability(branch *ir.Instruction) float32 {
+	if s.Quick {
+		return 0.5
+	}
 	yes, no := s.edgeWeight(branch.Successor(0)), s.edgeWeight(branch.Successor(1))
 	if weights := s.statedWeights(branch); weights != nil {
 		yes, no = float32(weights[0])+coldWeight, float32(weights[1])+coldWeight

@@ -98,6 +98,8 @@ type Selector struct {
 	Layout       *ir.DataLayout
 	Linkage      linkage.Policy
 	NoJumpTables bool
+	// Quick is for an optnone function. It has no loops found, and no odds guessed for its branches.
+	Quick bool
 	// Root is the instruction being selected. Code is emitted in its place.
 	Root *ir.Instruction
 
@@ -111,7 +113,8 @@ type Selector struct {
 	regs  []mir.VReg
 	vregs []vregState
 
-	blocks []blockState
+	noLoops graph.Loops[int32]
+	blocks  []blockState
 	// joins lists the blocks that may have parameters.
 	joins []*ir.Block
 	// edgeStates are by edge.
@@ -156,7 +159,12 @@ func (s *Selector) Init(target Target) {
 // Begin starts to select body into f, which must be empty.
 func (s *Selector) Begin(body *ir.Body, g *Graph, f *mir.Func, features mc.Features) {
 	s.book.review(features != s.Features)
-	s.Body, s.Graph, s.Loops, s.Func, s.Features = body, g, g.Loops(), f, features
+	s.Body, s.Graph, s.Func, s.Features = body, g, f, features
+	if s.Quick {
+		s.Loops = g.WithoutLoops(&s.noLoops)
+	} else {
+		s.Loops = g.Loops()
+	}
 	values, blocks := body.NumValues(), body.Blocks()
 	s.regs, s.blocks = graph.Cleared(s.regs, values), graph.Cleared(s.blocks, len(blocks))
 	f.Reserve(values, len(blocks))

@@ -15,9 +15,21 @@ import (
 //	join: %p = phi [%buf, %own], [%given, %entry]
 //	      load %p                               ; names no slot, but needs the frame
 
-func (l *Layout) needsFrame(n NodeID) bool {
-	insts := l.Nodes[n].Insts
-	return l.usesFrame(insts) || l.wrapper.exposed[n] && l.anyInst(insts, (*Layout).followsPointer)
+// usesExposedFrame needs findExposed.
+func (l *Layout) usesExposedFrame(n NodeID) bool {
+	return l.wrapper.exposed[n] && l.anyInst(l.Nodes[n].Insts, (*Layout).followsPointer)
+}
+
+// followsPointerAfter reports whether code that comes after top's region may reach memory through a register.
+// If none does, it cannot matter which addresses the region takes.
+func (l *Layout) followsPointerAfter(top NodeID) bool {
+	w, dominators := &l.wrapper, l.wrapper.graph.Dominators()
+	w.exposed = graph.Cleared(w.exposed, len(l.Nodes))
+	for _, n := range dominators.Subtree(top) {
+		w.exposed[n] = true
+	}
+	l.expose(dominators.Subtree(top)...)
+	return slices.ContainsFunc(w.graph.ReversePostorder(), func(n NodeID) bool { return !dominators.Dominates(top, n) && l.usesExposedFrame(n) })
 }
 
 func (l *Layout) anyInst(span mir.Span, test func(*Layout, *mir.Inst) bool) bool {
@@ -46,18 +58,23 @@ func (l *Layout) isOwnSlot(operand mir.Operand) bool {
 // findExposed marks the nodes that control can reach from one that takes an address in the frame.
 func (l *Layout) findExposed() {
 	w := &l.wrapper
-	w.exposed, w.pending = graph.Cleared(w.exposed, len(l.Nodes)), w.pending[:0]
+	w.exposed = graph.Cleared(w.exposed, len(l.Nodes))
 	for _, n := range w.graph.ReversePostorder() {
-		if w.exposed[n] || !l.anyInst(l.Nodes[n].Insts, (*Layout).takesFrameAddress) {
-			continue
+		if !w.exposed[n] && l.anyInst(l.Nodes[n].Insts, (*Layout).takesFrameAddress) {
+			l.expose(n)
 		}
-		for w.pending = append(w.pending, n); len(w.pending) > 0; {
-			from := w.pending[len(w.pending)-1]
-			w.pending = w.pending[:len(w.pending)-1]
-			for _, to := range w.graph.Succs(from) {
-				if !w.exposed[to] {
-					w.exposed[to], w.pending = true, append(w.pending, to)
-				}
+	}
+}
+
+// expose marks the nodes that come after some others.
+func (l *Layout) expose(nodes ...NodeID) {
+	w := &l.wrapper
+	for w.pending = append(w.pending[:0], nodes...); len(w.pending) > 0; {
+		from := w.pending[len(w.pending)-1]
+		w.pending = w.pending[:len(w.pending)-1]
+		for _, to := range w.graph.Succs(from) {
+			if !w.exposed[to] {
+				w.exposed[to], w.pending = true, append(w.pending, to)
 			}
 		}
 	}

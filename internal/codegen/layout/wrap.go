@@ -65,26 +65,36 @@ func (l *Layout) findWrapTop() NodeID {
 			g.AddEdge(a.to)
 		}
 	}
-	l.findExposed()
-	dominators, top := g.Dominators(), None
+	top := l.widen(None, func(n NodeID) bool { return l.usesFrame(l.Nodes[n].Insts) })
+	if top > 0 && l.followsPointerAfter(top) {
+		l.findExposed()
+		top = l.widen(top, l.usesExposedFrame)
+	}
+	for tries := 0; top > 0 && tries < maxWrapTries; tries++ {
+		if top = l.outsideLoops(top); top == 0 || l.findWrapExits(top) {
+			return top
+		}
+		top = g.Dominators().Parent(top)
+	}
+	return 0
+}
+
+// widen returns the nearest node that dominates top, unless that is None, and all those that need the frame.
+func (l *Layout) widen(top NodeID, needsFrame func(NodeID) bool) NodeID {
+	g := &l.wrapper.graph
+	dominators := g.Dominators()
 	for _, n := range g.ReversePostorder() {
-		if top != None && dominators.Dominates(top, n) || !l.needsFrame(n) {
+		if top != None && dominators.Dominates(top, n) || !needsFrame(n) {
 			continue
 		}
 		if top == None {
 			top = n
 		}
 		if top = dominators.Common(top, n); top == 0 {
-			return 0
+			break
 		}
 	}
-	for tries := 0; top > 0 && tries < maxWrapTries; tries++ {
-		if top = l.outsideLoops(top); top == 0 || l.findWrapExits(top) {
-			return top
-		}
-		top = dominators.Parent(top)
-	}
-	return 0
+	return top
 }
 
 // mostlyNeedsFrame reports whether the entry, or other code that nearly every call runs, needs the frame.

@@ -181,7 +181,9 @@ func (w *worker) legalize() error {
 }
 
 func (w *worker) reduceLoops() error {
-	isel.FillGraph(w.fn.BodyGraph, &w.Body)
+	if isel.FillGraph(w.fn.BodyGraph, &w.Body); w.fn.HasAttribute(ir.AttrOptNone) {
+		return nil
+	}
 	tuning := w.backend.Tuning(w.fn.Features)
 	if w.fn.Debuggable || w.fn.HasAttribute(ir.AttrOptSize) || w.fn.HasAttribute(ir.AttrMinSize) {
 		tuning.ShortensRecurrences = false

@@ -63,6 +63,13 @@ func (g *Graph[B]) Loops() *Loops[B] {
 	return &g.loops
 }
 
+// WithoutLoops makes l a forest that ignores the cycles, for a user that has no need to look for them.
+func (g *Graph[B]) WithoutLoops(l *Loops[B]) *Loops[B] {
+	l.entered = append(l.entered[:0], g.to...)
+	l.findNone(g)
+	return l
+}
+
 // Of returns the innermost loop that holds b.
 func (l *Loops[B]) Of(b B) LoopID { return l.loopOf[b] }
 
