@@ -46,8 +46,8 @@ func (b *Block) appendNew(op Opcode, t *Type, operands []*Value) *Instruction {
 		}
 	}
 	inst.state = summary
-	if op == OpPhi || op == OpAlloca {
-		body.initForOpcode(inst)
+	if op == OpPhi || op == OpAlloca || t.kind == TypeVector {
+		body.initInstruction(inst)
 	}
 	if body.resident {
 		inst.makeResident()

@@ -19,6 +19,7 @@ type Body struct {
 	resident     bool
 	typesChecked bool // it is as a bodyDecoder left it
 	hasRecords   bool
+	hasVectors   bool   // some instruction has had such a result
 	attached     uint64 // a bit for each AttachmentKind that an instruction has been given
 	numValues    int32
 	numBlockIDs  int32
@@ -54,7 +55,7 @@ func (b *Body) begin(fn *Function) {
 	b.function, b.first, b.last, b.names = fn, nil, nil, nil
 	b.stale.set = 0
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
-	b.allocas, b.hasRecords, b.attached = b.allocas[:0], false, 0
+	b.allocas, b.hasRecords, b.hasVectors, b.attached = b.allocas[:0], false, false, 0
 	for i, t := range fn.ValueType.fields {
 		arg := b.arguments.one()
 		arg.typ, arg.kind, arg.id, arg.body = t, KindArgument, int32(i), b
@@ -162,17 +163,24 @@ func (b *Body) NewInstruction(op Opcode, t *Type, n int) *Instruction {
 		inst.state = resident
 	}
 	inst.adoptOperands(b.uses.many(n))
-	b.initForOpcode(inst)
+	b.initInstruction(inst)
 	return inst
 }
 
-// initForOpcode gives a new instruction what its operation needs.
-func (b *Body) initForOpcode(inst *Instruction) {
+// initInstruction gives a new instruction what its operation needs, and notes it in the body's summaries.
+func (b *Body) initInstruction(inst *Instruction) {
+	b.noteType(inst.typ)
 	switch inst.op {
 	case OpPhi:
 		inst.edit().blocks = b.blockLists.many(len(inst.ops))
 	case OpAlloca:
 		b.allocas = append(b.allocas, inst)
+	}
+}
+
+func (b *Body) noteType(t *Type) {
+	if t != nil && t.kind == TypeVector {
+		b.hasVectors = true
 	}
 }
 

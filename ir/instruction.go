@@ -75,6 +75,7 @@ func (inst *Instruction) SetOpcode(op Opcode) { inst.op = op }
 // SetType changes the type of the result in place. The caller must keep its users well typed.
 func (inst *Instruction) SetType(t *Type) {
 	inst.typ = t
+	inst.body.noteType(t)
 	for use := inst.uses; use != nil; use = use.next {
 		use.user.state &^= operandSummary
 	}

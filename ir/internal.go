@@ -109,6 +109,9 @@ func (internals) MayHaveAny(l *AttributeList, set *AttributeSet) bool {
 // MayAttach is false only if none of a body's instructions has an attachment of that kind. It looks at none of them.
 func (internals) MayAttach(b *Body, kind AttachmentKind) bool { return b.attached>>kind&1 != 0 }
 
+// MayMakeVectors is false only if none of a body's instructions has a vector for its result.
+func (internals) MayMakeVectors(b *Body) bool { return b.hasVectors }
+
 // HasSimpleTypes is HasSimpleOperands for an instruction that is not atomic, and whose result is of one of those types or void.
 func (internals) HasSimpleTypes(inst *Instruction) bool {
 	return inst.hasSimpleOperands() && inst.ordering == NotAtomic && (inst.typ.simple || inst.typ.kind == TypeVoid)

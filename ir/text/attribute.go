@@ -26,12 +26,14 @@ type recentAttributes struct {
 	lists [1 << listBits]*ir.AttributeList
 }
 
-const runBits, listBits = 8, 11
+const runBits, listBits = 9, 11
 
-// An attributeRun is the text of a value's attributes, with the byte that follows them, and what it means.
+// An attributeRun is a text that starts with a value's attributes and goes at least one byte past them.
 type attributeRun struct {
 	text string
+	// set is what its first size bytes mean.
 	set  *ir.AttributeSet
+	size int
 }
 
 func (c *attributeCache) recents() *recentAttributes {
@@ -85,19 +87,19 @@ func (p *parser) attributes(place attrPlace) *ir.AttributeSet {
 	if p.ch < 'a' && p.ch != '"' || p.atCommonType() {
 		return nil
 	}
-	// Most often the attributes reach up to a name, and the same text has been read before.
+	// Most often the same text has been read before, up to the next name or comma.
 	text, hash := p.untilSigil()
-	run, end := &p.attrs.recents().runs[hash>>(64-runBits)], p.pos+len(text)-1
+	run, start := &p.attrs.recents().runs[hash>>(64-runBits)], p.pos
 	if text != "" && run.text == text {
-		p.pos, p.ch = end, p.src[end]
+		p.pos, p.ch = start+run.size, text[run.size]
 		return run.set
 	}
 	if !p.atAttribute(place) {
 		return nil
 	}
 	set := p.attributeSet(place)
-	if p.pos == end {
-		run.text, run.set = strings.Clone(text), set
+	if size := p.pos - start; size < len(text) {
+		*run = attributeRun{strings.Clone(text), set, size}
 	}
 	return set
 }

@@ -42,7 +42,7 @@ define i32 @main() "target-cpu"="x86-64" {
 
 func testRun(t *testing.T, wine *testenv.Wine) {
 	command := filepath.Join(t.TempDir(), "lathe.exe")
-	testenv.GoFor(t, "windows", "amd64", "build", "-pgo=off", "-o", command, "../../../cmd/lathe")
+	testenv.GoFor(t, "windows", "amd64", "build", "-o", command, "../../../cmd/lathe")
 	file := func(source string) string { return temporary(t, "program.ll", []byte(source)) }
 	program := file(clangIR(t, windowsTriple, "windows_run.cpp", "-O1"))
 	const user = "declare i32 @%s() define i32 @main() { %%r = call i32 @%[1]s() ret i32 %%r }"

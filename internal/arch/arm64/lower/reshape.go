@@ -6,12 +6,16 @@ import (
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	internal "github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // Reshape finds what vectorisers write for NEON's loads and stores of structures and for its widening
 // products. It must see them whole, before the legaliser cuts them into registers.
 func Reshape(body *ir.Body) {
+	if !ir.Internal(internal.Key{}).MayMakeVectors(body) {
+		return
+	}
 	for _, block := range body.Blocks() {
 		var next *ir.Instruction
 		for inst := block.First(); inst != nil; inst = next {
