@@ -18,14 +18,14 @@ type blockMarks struct {
 // variable is live. An edge to a block that is no deeper leaves what the definition dominates, and so needs a phi.
 // No block is walked twice, since a shallower definition could find no edge there that a deeper one did not.
 //
-// It returns false, and the variable stays in memory, once the budget that keeps the pass linear is spent.
+// It returns false, and the variable stays in memory, once the budgets that keep the pass linear are spent.
 func (p *Promoter) placePhis(number int32) bool {
 	v := &p.variables[number]
 	if v.stores == 0 || p.soleStoreDominates(v) {
 		return true
 	}
 	if p.steps < 0 {
-		return false
+		return p.placeAtFrontiers(number)
 	}
 	for i := v.stores; i != 0; i = p.mentions[i].next {
 		if block := p.mentions[i].block; p.cfg.IsReachable(block) {
@@ -43,7 +43,10 @@ func (p *Promoter) placePhis(number int32) bool {
 				case marks.liveIn != number || marks.hasPhi == number:
 				case p.depth(next) <= from.depth:
 					marks.hasPhi = number
-					p.addPhi(number, next)
+					p.steps -= p.phiSteps(next)
+					if p.addPhi(number, next); marks.stores != number {
+						p.roots.push(root{next, p.depth(next)})
+					}
 				case marks.walked != number:
 					marks.walked, p.stack = number, append(p.stack, next)
 				}
@@ -79,13 +82,8 @@ func (p *Promoter) markLiveRange(number int32) {
 }
 
 func (p *Promoter) addPhi(number int32, block *ir.Block) {
-	const stepsPerEntry = 24
-	p.steps -= stepsPerEntry * len(p.cfg.Preds(p.cfg.Node(block)))
 	phi := p.f.Phi(p.variables[number].typ, block)
 	p.phis, p.variableOf = append(p.phis, phi), append(p.variableOf, number) // it has the next ID
-	if p.marks[block.ID()].stores != number {
-		p.roots.push(root{block, p.depth(block)})
-	}
 }
 
 func (p *Promoter) depth(block *ir.Block) int { return p.dominators.Depth(p.cfg.Node(block)) }

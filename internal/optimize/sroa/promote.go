@@ -8,7 +8,7 @@ import (
 )
 
 // Promoter is the pass mem2reg. It turns the allocas that are only loaded and stored, always as one type, into SSA values.
-// It leaves a function that calls setjmp as it is, and some variables where thousands are live across thousands of blocks.
+// It leaves a function that calls setjmp as it is, and some variables where thousands would each need thousands of phis.
 // A variable's #dbg_declare becomes a #dbg_value at each new definition.
 //
 // One walk notes the blocks that define each variable, and those that read it before they do. Phis are then placed
@@ -30,7 +30,8 @@ type Promoter struct {
 	roots      rootHeap
 	phis       []*ir.Instruction
 	undo       []definition
-	steps      int   // what is left of the budget for walking live ranges
+	steps      int // what is left of the budget for walking live ranges
+	frontiers  frontiers
 	scopes     []int // by depth in the dominator tree: the length of undo on entry
 }
 
@@ -68,7 +69,7 @@ func (p *Promoter) Run(f *edit.Function) bool {
 	p.f = f
 	const maxRounds = 4 // promoting a pointer can free the alloca whose address it held
 	const baseSteps, stepsPerValue = 1 << 21, 64
-	p.steps = baseSteps + stepsPerValue*body.NumValues()
+	p.steps, p.frontiers.steps = baseSteps+stepsPerValue*body.NumValues(), stepsPerValue*body.NumValues()
 	rounds := 0
 	for rounds < maxRounds && p.promote(body) {
 		rounds++
@@ -88,7 +89,7 @@ func (p *Promoter) promote(body *ir.Body) bool {
 	}
 	p.cfg = p.f.CFG()
 	p.dominators = p.cfg.Dominators()
-	p.phis = p.phis[:0]
+	p.phis, p.frontiers.found = p.phis[:0], false
 	promoted := false
 	for v := int32(1); int(v) < len(p.variables); v++ {
 		if p.placePhis(v) {
