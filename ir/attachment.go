@@ -94,7 +94,9 @@ func (inst *Instruction) HasAttachment(kind AttachmentKind) bool {
 // SetAttachment attaches a node under a kind other than [AttachOther], in place of any other. The zero reference,
 // which is that of a nil node, erases the attachment.
 func (inst *Instruction) SetAttachment(kind AttachmentKind, ref MetadataRef) {
-	inst.attach(attachmentKey{kind: kind}, ref)
+	if !inst.body.skipped.has(kind) {
+		inst.attach(attachmentKey{kind: kind}, ref)
+	}
 }
 
 func (inst *Instruction) attach(key attachmentKey, ref MetadataRef) {

@@ -4,6 +4,11 @@ package ir
 // LLVM's bitcode. Finding an attachment by its number compares no strings.
 type AttachmentKind uint8
 
+// attachmentKinds is a set.
+type attachmentKinds uint64
+
+func (s attachmentKinds) has(kind AttachmentKind) bool { return s>>(kind&63)&1 != 0 }
+
 // The kinds that LLVM knows. Any other name is [AttachOther].
 const (
 	AttachDebug AttachmentKind = iota

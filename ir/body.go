@@ -19,8 +19,9 @@ type Body struct {
 	resident     bool
 	typesChecked bool // it is as a bodyDecoder left it
 	hasRecords   bool
-	hasVectors   bool   // some instruction has had such a result
-	attached     uint64 // a bit for each AttachmentKind that an instruction has been given
+	hasVectors   bool            // some instruction has had such a result
+	attached     attachmentKinds // those that an instruction has been given
+	skipped      attachmentKinds // those that the reader at work is to leave out
 	numValues    int32
 	numBlockIDs  int32
 	names        *symbolTable   // nil until it is needed
@@ -53,7 +54,7 @@ func (b *Body) Reset(fn *Function) {
 
 func (b *Body) begin(fn *Function) {
 	b.function, b.first, b.last, b.names = fn, nil, nil, nil
-	b.stale.set = 0
+	b.stale.set, b.skipped = 0, 0
 	b.order, b.args, b.numBlockIDs, b.typesChecked = b.order[:0], b.args[:0], 0, false
 	b.allocas, b.hasRecords, b.hasVectors, b.attached = b.allocas[:0], false, false, 0
 	for i, t := range fn.ValueType.fields {

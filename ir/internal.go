@@ -107,7 +107,12 @@ func (internals) MayHaveAny(l *AttributeList, set *AttributeSet) bool {
 }
 
 // MayAttach is false only if none of a body's instructions has an attachment of that kind. It looks at none of them.
-func (internals) MayAttach(b *Body, kind AttachmentKind) bool { return b.attached>>kind&1 != 0 }
+func (internals) MayAttach(b *Body, kind AttachmentKind) bool { return b.attached.has(kind) }
+
+// SkipAliasing lets a reader leave out the attachments that only alias analysis needs.
+func (internals) SkipAliasing(r *BodyReader) {
+	r.skipped = 1<<AttachTBAA | 1<<AttachTBAAStruct | 1<<AttachAliasScope | 1<<AttachNoAlias
+}
 
 // MayMakeVectors is false only if none of a body's instructions has a vector for its result.
 func (internals) MayMakeVectors(b *Body) bool { return b.hasVectors }

@@ -38,6 +38,7 @@ type attachmentSource interface {
 
 // A BodyReader gives one goroutine private copies of a module's function bodies.
 type BodyReader struct {
+	skipped attachmentKinds
 	module  *Module
 	decoder bodyDecoder
 }
@@ -52,8 +53,9 @@ func (r *BodyReader) Read(fn *Function, body *Body) error {
 		return nil
 	}
 	body.Reset(fn)
+	body.skipped = r.skipped
 	err := r.decode(body)
-	body.typesChecked = err == nil
+	body.typesChecked, body.skipped = err == nil, 0
 	return err
 }
 

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,7 +16,8 @@ func keepReleasing(mapped []byte) {
 	}
 	go func() {
 		for range time.Tick(interval) {
-			_ = syscall.Madvise(mapped, syscall.MADV_DONTNEED) // it is only advice
+			// The call is raw, as one that the runtime knew of would set its monitor polling, and that interrupts the workers.
+			_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, uintptr(unsafe.Pointer(&mapped[0])), uintptr(len(mapped)), unix.MADV_DONTNEED)
 		}
 	}()
 }

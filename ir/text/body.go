@@ -292,8 +292,12 @@ func (p *bodyParser) attachments(inst *ir.Instruction) {
 			p.pos += len("!dbg ")
 			inst.SetAttachment(ir.AttachDebug, p.attachedNode())
 		default:
-			kind := p.metadataName()
-			inst.SetMetadataRef(kind, p.attachedNode())
+			name := p.metadataName()
+			if kind := ir.LookupAttachmentKind(name); kind != ir.AttachOther {
+				inst.SetAttachment(kind, p.attachedNode())
+			} else {
+				inst.SetMetadataRef(name, p.attachedNode())
+			}
 		}
 	}
 }

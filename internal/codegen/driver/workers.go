@@ -261,6 +261,8 @@ func (r *run[W]) work() {
 			w.front().Context, w.front().session, w.front().reader = r.Context, r.Session, r.Module.NewBodyReader()
 			if r.program != nil {
 				w.front().Finisher.Inherit(r.program, &w.front().Body)
+			} else if r.logs == nil {
+				ir.Internal(access.Key{}).SkipAliasing(w.front().reader)
 			}
 		}
 		if err := r.compile(w, t, times); err != nil {

@@ -165,7 +165,9 @@ func (r *Rewriter) NormalBlock(inst *ir.Instruction) *ir.Block {
 
 // reach queues a block. Any order in which a block follows one of its predecessors has it after its dominators.
 func (r *Rewriter) reach(block *ir.Block) {
-	r.reached = Extended(r.reached, r.Body.NumBlockIDs())
+	if block.ID() >= len(r.reached) {
+		r.reached = Extended(r.reached, r.Body.NumBlockIDs())
+	}
 	if !r.reached[block.ID()] {
 		r.reached[block.ID()] = true
 		r.queue = append(r.queue, block)

@@ -39,6 +39,7 @@ const (
 func (l *idioms) findIdioms() {
 	for inst := range l.Body.Instructions() {
 		switch op := inst.Opcode(); {
+		case op != ir.OpCall && !inst.Type().IsVector():
 		case op == ir.OpCall && inst.Intrinsic() == ir.IntrinsicVectorReduceAdd:
 			l.findSummands(inst)
 		case op == ir.OpCall && IsPartialSum(inst):
