@@ -155,5 +155,8 @@ func TestJITLinksOnlyTheHostsBackEnd(t *testing.T) {
 		if linked := bytes.Contains(binary, []byte("internal/arch/"+folder+"/lower.(*Lowerer).")); linked != (arch == runtime.GOARCH) {
 			t.Errorf("on %s, it is %t that the back end for %s is linked", runtime.GOARCH, linked, folder)
 		}
+		if arch != runtime.GOARCH && bytes.Contains(binary, []byte("internal/arch/"+folder+"/costs.Table")) {
+			t.Errorf("on %s, the tables for %s are linked", runtime.GOARCH, folder)
+		}
 	}
 }

@@ -59,7 +59,7 @@ func (o *Options) generatorFor(backends bridge.Backends, m *ir.Module) (generato
 	}
 	if ptx.Supports(triple) && backends.GPU != nil {
 		gpu := ptx.Options{CPU: o.Target.CPU, Features: o.Target.Features, Libraries: o.Link}
-		return generator{ptx.Layout(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
+		return generator{ptx.Layout.Get(), func(s *driver.Session, output machine.Output, m *ir.Module) error {
 			return backends.GPU(gpu, s, output, m)
 		}}, nil
 	}

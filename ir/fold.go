@@ -54,7 +54,7 @@ func (b *Body) Layout() *DataLayout {
 	if m := b.Module(); m != nil {
 		return m.Layout
 	}
-	return architectureLayouts()[x86_64]
+	return architectureLayouts.Get()[x86_64]
 }
 
 // maxFoldedMembers bounds the aggregates that folding spells out, since each step copies them.

@@ -3,7 +3,8 @@ package ir
 import (
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 )
 
 // An architecture is a processor whose data layout is known.
@@ -38,18 +39,18 @@ var elfLayouts = [...]string{
 	nvptx64: "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
 }
 
-var architectureLayouts = sync.OnceValue(func() (layouts [len(elfLayouts)]*DataLayout) {
+var architectureLayouts = lazy.Value[[len(elfLayouts)]*DataLayout]{Make: func() (layouts [len(elfLayouts)]*DataLayout) {
 	for i, text := range elfLayouts {
 		layouts[i], _ = ParseDataLayout(text)
 	}
 	return layouts
-})
+}}
 
 // TargetLayout returns the data layout of a triple for x86-64, AArch64 or 64-bit PTX, as clang spells it.
 // The empty triple means x86-64 Linux. For any other it returns LLVM's defaults, and false.
 func TargetLayout(triple string) (*DataLayout, bool) {
 	arch := architectureOf(triple)
-	layout, mangling := architectureLayouts()[arch], ""
+	layout, mangling := architectureLayouts.Get()[arch], ""
 	switch {
 	case arch != x86_64 && arch != aarch64:
 	case strings.Contains(triple, "-apple-") || strings.Contains(triple, "-darwin") || strings.Contains(triple, "-macos"):
@@ -71,7 +72,7 @@ func (dl *DataLayout) rules() *DataLayout {
 	if dl.triple == nil {
 		return dl
 	}
-	return architectureLayouts()[architectureOf(*dl.triple)]
+	return architectureLayouts.Get()[architectureOf(*dl.triple)]
 }
 
 // SetLayout gives the module the data layout that text describes, as a "target datalayout" line does. The empty text

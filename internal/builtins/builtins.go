@@ -25,7 +25,7 @@ func Source(name string) string {
 		"__powidf2", "__powisf2":
 		return convert
 	case "__cpu_model", "__cpu_features2", "__cpu_indicator_init":
-		return cpuModel()
+		return cpuModel.Get()
 	}
 	return ""
 }

@@ -6,9 +6,9 @@ import (
 	"math/big"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/cpuid"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 )
 
 //go:embed cpumodel.ll
@@ -91,7 +91,7 @@ const models = `Genu 6 sse2 bonnell - 1c 26-27 35-36
 	Auth 1a sse2 amdfam1ah znver5 00-ff`
 
 // cpuModel returns the IR that defines __cpu_model.
-var cpuModel = sync.OnceValue(func() string {
+var cpuModel = lazy.Value[string]{Make: func() string {
 	features, types, subtypes := strings.Fields(featureNames), strings.Fields(typeNames), strings.Fields(subtypeNames)
 	var featureRows, levelRows, modelRows []string
 	for f := range cpuid.Features {
@@ -123,4 +123,4 @@ var cpuModel = sync.OnceValue(func() string {
 	}
 	return strings.NewReplacer("FEATURE_COUNT", fmt.Sprint(len(featureRows)), "MODEL_COUNT", fmt.Sprint(len(modelRows))).Replace(cpuModelCode) +
 		table("feature", "%feature", featureRows) + table("level", "[2 x i128]", levelRows) + table("model", "%model", modelRows)
-})
+}}

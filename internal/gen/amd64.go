@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/asm/syntax"
 	"github.com/lathe-ir/lathe/internal/arch/x86/cpuid"
@@ -15,6 +14,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/x86/psabi"
 	"github.com/lathe-ir/lathe/internal/asm/goasm"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/internal/support/round"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -77,11 +77,11 @@ func (amd64) writeCheck(w *bytes.Buffer, features mc.Features, lacking string) b
 	return needed != nil
 }
 
-var x86Decoder = sync.OnceValue(func() *decode.Decoder { return decode.New(&isa.Set) })
+var x86Decoder = lazy.Value[*decode.Decoder]{Make: func() *decode.Decoder { return decode.New(&isa.Set) }}
 
 func (amd64) Decode(code []byte) (int, string) {
 	var in mc.Inst
-	layout, err := x86Decoder().Decode(code, &in)
+	layout, err := x86Decoder.Get().Decode(code, &in)
 	if err != nil {
 		return max(layout.Length, 1), "(data)"
 	}

@@ -69,7 +69,7 @@ type parser struct {
 }
 
 func (f *file) newParser() *parser {
-	return &parser{scanner: scanner{src: f.src, module: f.module}, file: f, keywords: keywords(), keywordPos: -1}
+	return &parser{scanner: scanner{src: f.src, module: f.module}, file: f, keywords: keywords.Get(), keywordPos: -1}
 }
 
 // restart moves to an offset, and forgets whatever an error left unfinished.

@@ -2,8 +2,8 @@ package text
 
 import (
 	"math/bits"
-	"sync"
 
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -61,7 +61,7 @@ func (t *keywordTable) addTypeWords() {
 }
 
 // keywords builds the table from package ir's own names, on first use.
-var keywords = sync.OnceValue(func() *keywordTable {
+var keywords = lazy.Value[*keywordTable]{Make: func() *keywordTable {
 	t := &keywordTable{}
 	for _, typ := range [...]*ir.Type{
 		ir.Ptr, ir.I32, ir.I64, ir.I8, ir.I1, ir.I16, ir.I128, ir.Void, ir.Label, ir.Double, ir.Float, ir.Half, ir.BFloat,
@@ -95,7 +95,7 @@ var keywords = sync.OnceValue(func() *keywordTable {
 		t.add(plain) // so that asking whether these are attributes is quick
 	}
 	return t
-})
+}}
 
 func headOf(word string) [2]uint64 { return [2]uint64{eightBytes(word, 0), eightBytes(word, 8)} }
 

@@ -49,7 +49,7 @@ func (c *Claimer) explain(saving int, otherTypes bool) bool {
 func (c *Claimer) nameOf(inst *ir.Instruction) string {
 	switch op := inst.Opcode(); {
 	case op == ir.OpICmp || op == ir.OpFCmp:
-		return comparisonNames()[inst.Predicate()]
+		return comparisonNames.Get()[inst.Predicate()]
 	case c.intrinsicOf(inst) != nil:
 		return pattern.CallPrefix + inst.Callee().AsFunction().Name()
 	case op == ir.OpCall && inst.Intrinsic() != ir.NotIntrinsic:

@@ -1,10 +1,9 @@
 package claim
 
 import (
-	"sync"
-
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -22,7 +21,7 @@ type term struct {
 	inst, absorbed *ir.Instruction
 }
 
-var comparisonNames = sync.OnceValue(func() (names *[ir.IntSLE + 1]string) {
+var comparisonNames = lazy.Value[*[ir.IntSLE + 1]string]{Make: func() (names *[ir.IntSLE + 1]string) {
 	names = new([ir.IntSLE + 1]string)
 	for p := ir.FloatFalse; p <= ir.IntSLE; p++ {
 		if p <= ir.FloatTrue || p >= ir.IntEQ {
@@ -30,7 +29,7 @@ var comparisonNames = sync.OnceValue(func() (names *[ir.IntSLE + 1]string) {
 		}
 	}
 	return names
-})
+}}
 
 func leaf(v *ir.Value) term { return term{value: v, typ: v.Type()} }
 
@@ -65,7 +64,7 @@ func (c *Claimer) as(t term, op string, operands ...term) term {
 }
 
 func (c *Claimer) comparison(t term, p ir.Predicate, x, y term) term {
-	t = c.as(t, comparisonNames()[p], x, y)
+	t = c.as(t, comparisonNames.Get()[p], x, y)
 	t.predicate = p
 	return t
 }

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 )
 
 // Syntax is a kind of assembly text.
@@ -56,7 +56,7 @@ type fragmentSyntax struct {
 	dumpedLine, directive, definition, localLabel, sourceFile *regexp.Regexp
 }
 
-var fragments = sync.OnceValue(func() *fragmentSyntax {
+var fragments = lazy.Value[*fragmentSyntax]{Make: func() *fragmentSyntax {
 	return &fragmentSyntax{
 		disassembly: rewrites(
 			`^(\S+:\s+file format|Disassembly of section|\s*\.\.\.).*`, ``,
@@ -91,13 +91,13 @@ var fragments = sync.OnceValue(func() *fragmentSyntax {
 		localLabel: regexp.MustCompile(`\.L[\w.$]*|\b\d+[bf]\b`),
 		sourceFile: regexp.MustCompile(`(?m)^\s*\.file\s+(\d+)`),
 	}
-})
+}}
 
 // Complete makes assembly that was cut from a larger file, or written for another system, fit to be assembled
 // for its loops. It drops the directives that do not shape the code, and defines the missing labels outside the code,
 // so that a jump to one leaves the function. Each line keeps its number.
 func Complete(source []byte, kind Syntax) []byte {
-	syntax := fragments()
+	syntax := fragments.Get()
 	text := assembler.WithLineFeeds(strings.TrimPrefix(string(source), "\ufeff"))
 	text = strings.NewReplacer("\r", "", "\u00a0", " ").Replace(text)
 	steps := syntax.common
@@ -163,7 +163,7 @@ func portableDirective(name, operands string, files map[string]bool) string {
 }
 
 func withMissingLabels(text string) string {
-	syntax, missing := fragments(), map[string]bool{}
+	syntax, missing := fragments.Get(), map[string]bool{}
 	for _, label := range syntax.localLabel.FindAllString(text, -1) {
 		missing[label] = true
 	}

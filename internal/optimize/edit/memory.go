@@ -2,13 +2,13 @@ package edit
 
 import (
 	"math/bits"
-	"sync"
 
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // alignments holds the attributes of a memcpy for each pair of alignments up to 64 bytes.
-var alignments = sync.OnceValue(func() (lists [7][7]*ir.AttributeList) {
+var alignments = lazy.Value[[7][7]*ir.AttributeList]{Make: func() (lists [7][7]*ir.AttributeList) {
 	var sets [len(lists)]*ir.AttributeSet
 	for i := 1; i < len(sets); i++ {
 		sets[i] = ir.NewAttributeSet(ir.Attribute{Kind: ir.AttrAlign, Int: 1 << i})
@@ -19,12 +19,12 @@ var alignments = sync.OnceValue(func() (lists [7][7]*ir.AttributeList) {
 		}
 	}
 	return lists
-})
+}}
 
 // SetAlignments replaces the attributes of a memcpy, memmove or memset. A memset's source has alignment 1.
 func SetAlignments(call *ir.Instruction, to, from int) {
 	log := func(align int) int { return min(bits.TrailingZeros(uint(max(align, 1))), 6) }
-	call.SetAttributes(alignments()[log(to)][log(from)])
+	call.SetAttributes(alignments.Get()[log(to)][log(from)])
 }
 
 // ArgumentAlign returns the alignment that a call promises of argument i.

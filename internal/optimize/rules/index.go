@@ -2,8 +2,8 @@ package rules
 
 import (
 	"math/bits"
-	"sync"
 
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -178,7 +178,7 @@ func (o *opcodeRules) candidates(inst *ir.Instruction) (straight, swapped ruleSe
 // index holds the rules by the opcode of their root.
 type index [ir.NumOpcodes]*opcodeRules
 
-var indexed = sync.OnceValue(func() *index {
+var indexed = lazy.Value[*index]{Make: func() *index {
 	x, t := &index{}, allRules()
 	for i := range t {
 		op := t[i].from.op
@@ -188,4 +188,4 @@ var indexed = sync.OnceValue(func() *index {
 		x[op].add(&t[i])
 	}
 	return x
-})
+}}

@@ -91,7 +91,7 @@ type Matcher struct {
 
 // Begin names the function, and the source of what is known in it.
 func (m *Matcher) Begin(f *edit.Function, known Knowledge) {
-	m.f, m.Knowledge, m.index = f, known, indexed()
+	m.f, m.Knowledge, m.index = f, known, indexed.Get()
 }
 
 // Apply returns the result of the first rule that fits inst, or nil. Any new instructions go before inst.

@@ -3,7 +3,8 @@ package spelling
 import (
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 )
 
 // A Family is one kind of the named constants of debug metadata.
@@ -115,15 +116,15 @@ func eachDebugSymbol(visit func(family Family, name string, number uint64)) {
 	}
 }
 
-var debugNumbers = sync.OnceValue(func() map[string]uint64 {
+var debugNumbers = lazy.Value[map[string]uint64]{Make: func() map[string]uint64 {
 	numbers := map[string]uint64{}
 	eachDebugSymbol(func(_ Family, name string, number uint64) { numbers[name] = number })
 	return numbers
-})
+}}
 
 // LookupDebugSymbol returns the number of a named constant such as DW_TAG_member.
 func LookupDebugSymbol(name string) (uint64, bool) {
-	number, ok := debugNumbers()[name]
+	number, ok := debugNumbers.Get()[name]
 	return number, ok
 }
 
@@ -132,16 +133,16 @@ type debugSymbol struct {
 	number uint64
 }
 
-var debugNames = sync.OnceValue(func() map[debugSymbol]string {
+var debugNames = lazy.Value[map[debugSymbol]string]{Make: func() map[debugSymbol]string {
 	names := map[debugSymbol]string{}
 	eachDebugSymbol(func(family Family, name string, number uint64) { names[debugSymbol{family, number}] = name })
 	return names
-})
+}}
 
 // Spell returns the name of a number, or for flags their names joined by "|". It returns "" if there is none.
 func (f Family) Spell(number uint64) string {
 	if f != Flags && f != SubprogramFlags {
-		return debugNames()[debugSymbol{f, number}]
+		return debugNames.Get()[debugSymbol{f, number}]
 	}
 	const access, inheritance = 3, 3 << 16 // two-bit fields among the flags
 	var names []string
@@ -150,7 +151,7 @@ func (f Family) Spell(number uint64) string {
 		if f == Flags && flag&(access|inheritance) != 0 {
 			flag = number & (access | inheritance) & (flag | flag<<1)
 		}
-		name := debugNames()[debugSymbol{f, flag}]
+		name := debugNames.Get()[debugSymbol{f, flag}]
 		if name == "" {
 			return ""
 		}

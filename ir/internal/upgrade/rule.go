@@ -2,8 +2,8 @@ package upgrade
 
 import (
 	"strings"
-	"sync"
 
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -22,7 +22,7 @@ type rule struct {
 
 const intrinsicPrefix = "llvm."
 
-var rulesByName = sync.OnceValue(func() map[string]*rule {
+var rulesByName = lazy.Value[map[string]*rule]{Make: func() map[string]*rule {
 	byName := map[string]*rule{}
 	for _, rules := range [...][]rule{genericRules(), nvvmRules(), x86Rules(), x86ShuffleRules(), avx512Rules()} {
 		for i := range rules {
@@ -32,7 +32,7 @@ var rulesByName = sync.OnceValue(func() map[string]*rule {
 		}
 	}
 	return byName
-})
+}}
 
 func expandBraces(pattern string, visit func(string)) {
 	head, rest, found := strings.Cut(pattern, "{")
@@ -48,7 +48,7 @@ func expandBraces(pattern string, visit func(string)) {
 
 // ruleFor returns the rule for an intrinsic that has the given signature, or nil.
 func ruleFor(f *ir.Function, signature *ir.Type) *rule {
-	r := rulesByName()[f.BaseName()]
+	r := rulesByName.Get()[f.BaseName()]
 	if r == nil || len(signature.Params()) != len(r.params) || signature.IsVariadic() {
 		return nil
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/objfile/macho"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -37,10 +37,10 @@ func ForTriple(triple string) (Target, bool) {
 	return Target{MacOS: max(version, firstMacOS)}, name == "darwin" || name == "macos" || name == "macosx"
 }
 
-var darwinLayout = sync.OnceValue(func() *ir.DataLayout {
+var darwinLayout = lazy.Value[*ir.DataLayout]{Make: func() *ir.DataLayout {
 	layout, _ := ir.TargetLayout("arm64-apple-macos")
 	return layout
-})
+}}
 
 func prepareForDarwin(m *machine.Module) error {
 	// All code is position-independent there, and no Mac has an older processor.

@@ -37,7 +37,7 @@ func (Target) NewBackend() machine.Backend { return &backend{lowerer: lower.New(
 
 func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
 	legal := b.lowerer.LegalTarget(features, layout)
-	if layout == darwinLayout() {
+	if layout == darwinLayout.Get() {
 		lower.AdaptToDarwin(legal)
 	}
 	return legal
@@ -51,9 +51,9 @@ func (*backend) Claim(fn *machine.Function) {
 
 func (b *backend) Select(fn *machine.Function) error {
 	if fn.Module.Policy.System == linkage.Darwin {
-		return b.lowerer.Run(fn, darwinLayout())
+		return b.lowerer.Run(fn, darwinLayout.Get())
 	}
-	return b.lowerer.Run(fn, layout())
+	return b.lowerer.Run(fn, layout.Get())
 }
 
 func (b *backend) protectionOf(attributes *ir.AttributeSet) protection {

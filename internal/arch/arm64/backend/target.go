@@ -4,7 +4,6 @@ package backend
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/asm/parse"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
@@ -17,6 +16,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/objfile/elf"
 	"github.com/lathe-ir/lathe/internal/objfile/macho"
 	"github.com/lathe-ir/lathe/internal/objfile/placing"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -43,17 +43,17 @@ func (Target) Name() string { return "AArch64" }
 // Set implements machine.Target.
 func (Target) Set() *mc.Set { return &isa.Set }
 
-var layout = sync.OnceValue(func() *ir.DataLayout {
+var layout = lazy.Value[*ir.DataLayout]{Make: func() *ir.DataLayout {
 	layout, _ := ir.TargetLayout(Triple)
 	return layout
-})
+}}
 
 // Layout implements machine.Target.
 func (t Target) Layout() *ir.DataLayout {
 	if t.MacOS != 0 {
-		return darwinLayout()
+		return darwinLayout.Get()
 	}
-	return layout()
+	return layout.Get()
 }
 
 // Attributes implements machine.Target.

@@ -3,20 +3,20 @@ package inspect
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/costs"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
 
 // Machine describes the instruction set under the standard calling convention.
-func Machine() *routine.Machine { return described() }
+func Machine() *routine.Machine { return described.Get() }
 
-var described = sync.OnceValue(func() *routine.Machine {
+var described = lazy.Value[*routine.Machine]{Make: func() *routine.Machine {
 	m := &routine.Machine{
 		Set: &isa.Set, StackPointer: isa.SP, FramePointer: isa.X29, Flags: isa.NZCV,
 		Arguments: []mc.Reg{isa.X0, isa.X1, isa.X2, isa.X3, isa.X4, isa.X5, isa.X6, isa.X7},
@@ -33,7 +33,7 @@ var described = sync.OnceValue(func() *routine.Machine {
 		trait.Writeback, trait.Traps = writebackOf(op), op == isa.BRK
 	}
 	return m
-})
+}}
 
 func writebackOf(op mc.Opcode) routine.Writeback {
 	if operands := isa.Set.Operands(op); len(operands) > 0 && operands[len(operands)-1].Kind == mc.Memory {

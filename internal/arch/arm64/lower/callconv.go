@@ -25,25 +25,27 @@ const (
 	calleeSaved = 0x3ff80000 | machine.HalfSaved
 	// preserve_most adds x9 to x15, which a linker's stub leaves alone but the dynamic linker does not.
 	mostSaved = calleeSaved | 0xfe00
+	// argumentRegisters is how many there are of each kind.
+	argumentRegisters = 8
 )
 
 var (
-	integerUnits = [...]mir.Unit{0, 1, 2, 3, 4, 5, 6, 7}
-	vectorUnits  = [...]mir.Unit{32, 33, 34, 35, 36, 37, 38, 39}
+	integerUnits = []mir.Unit{0, 1, 2, 3, 4, 5, 6, 7}
+	vectorUnits  = []mir.Unit{32, 33, 34, 35, 36, 37, 38, 39}
 	// preserve_none passes arguments first in the registers that other conventions save.
-	unsavedUnits = [...]mir.Unit{20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9, 15}
+	unsavedUnits = []mir.Unit{20, 21, 22, 23, 24, 25, 26, 27, 28, 0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 9, 15}
 
 	standard = abi.Convention{
-		IntegerUnits: integerUnits[:], VectorUnits: vectorUnits[:], Saved: calleeSaved, Kept: calleeSaved, SiblingCalls: true,
+		IntegerUnits: integerUnits, VectorUnits: vectorUnits, Saved: calleeSaved, Kept: calleeSaved, SiblingCalls: true,
 	}
 	calleePops = abi.Convention{
-		IntegerUnits: integerUnits[:], VectorUnits: vectorUnits[:], Saved: calleeSaved, Kept: calleeSaved, MaxPopped: maxFoldedOffset,
+		IntegerUnits: integerUnits, VectorUnits: vectorUnits, Saved: calleeSaved, Kept: calleeSaved, MaxPopped: maxFoldedOffset,
 	}
 	preserveMost = abi.Convention{
-		IntegerUnits: integerUnits[:], VectorUnits: vectorUnits[:], Saved: mostSaved, NoMustTail: true,
+		IntegerUnits: integerUnits, VectorUnits: vectorUnits, Saved: mostSaved, NoMustTail: true,
 		Kept: mostSaved &^ (1 << 9), // LLVM's callees align their frames through x9, and may not save it
 	}
-	preserveNone = abi.Convention{IntegerUnits: unsavedUnits[:], VectorUnits: vectorUnits[:], Saved: 1 << machine.FP, Kept: 1 << machine.FP}
+	preserveNone = abi.Convention{IntegerUnits: unsavedUnits, VectorUnits: vectorUnits, Saved: 1 << machine.FP, Kept: 1 << machine.FP}
 )
 
 func (hooks) Convention(cc ir.CallConv, variadic bool) *abi.Convention {
@@ -295,8 +297,8 @@ const (
 	listSize                                   = 32
 
 	savedVectorSize  = 16
-	savedIntegersEnd = int64(len(integerUnits)) * abi.WordSize
-	savedVectorsEnd  = savedIntegersEnd + int64(len(vectorUnits))*savedVectorSize
+	savedIntegersEnd = argumentRegisters * abi.WordSize
+	savedVectorsEnd  = savedIntegersEnd + argumentRegisters*savedVectorSize
 )
 
 func (l *Lowerer) startList(call *ir.Instruction) {

@@ -16,7 +16,7 @@ import (
 // Darwin returns the target of AArch64 with Mach-O, for that version of macOS and later ones.
 func Darwin(oldest machofile.Version) *objfile.Target {
 	return &objfile.Target{
-		Target: placing.Target{Arch: Arch, Frames: Frames, Format: machofile.Policy{}, CompactFrame: compactFrame}, Branches: Branches,
+		Target: placing.Target{Arch: Arch, Frames: Frames, Format: machofile.Policy{}, CompactFrame: compactFrame}, Branches: &Branches,
 		WriteObject: func(w io.Writer, f *object.File) error {
 			return machofile.Write(w, f, &machofile.Machine{
 				CPU: macho.CpuArm64, Reloc: machoReloc, Unsigned: uint8(macho.ARM64_RELOC_UNSIGNED),
@@ -28,7 +28,7 @@ func Darwin(oldest machofile.Version) *objfile.Target {
 }
 
 var darwinInMemory = objfile.Target{
-	Target: placing.Target{Arch: Arch, Frames: Frames, Format: inmemory.Policy{SymbolPrefix: "_"}}, Branches: Branches,
+	Target: placing.Target{Arch: Arch, Frames: Frames, Format: inmemory.Policy{SymbolPrefix: "_"}}, Branches: &Branches,
 }
 
 // machoReloc takes mc.TLSDESC for the address of a thread-local variable's descriptor.

@@ -90,7 +90,7 @@ const (
 )
 
 // Branches describes them. A conditional branch that does not reach becomes its opposite over a b, which reaches 128 MB.
-var Branches = &relax.ISA{
+var Branches = relax.ISA{
 	Forms: []relax.Form{
 		JumpForm:        {ShortSize: instSize, Least: -1 << 27, Most: 1<<27 - 1, LongSize: instSize, Kind: Jump26},
 		ConditionalForm: {ShortSize: instSize, Least: -1 << 20, Most: 1<<20 - 1, LongSize: 2 * instSize, Kind: Jump26, FieldOffset: instSize, Origin: instSize},

@@ -84,7 +84,7 @@ func TestFieldsRefuseWhatDoesNotFit(t *testing.T) {
 func TestFarTestBranchBecomesItsOppositeOverAJump(t *testing.T) {
 	const tbz, far = 0x36180001, 1 << 15 // tbz w1, #3
 	var code relax.Code
-	code.Reset(Branches, 1)
+	code.Reset(&Branches, 1)
 	code.AddBranch(relax.Branch{Form: TestForm, Code: tbz}, 0)
 	code.Bytes = append(code.Bytes, make([]byte, far-instSize)...)
 	code.Define(0)

@@ -25,6 +25,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/optimize"
 	"github.com/lathe-ir/lathe/internal/optimize/estimate"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -36,10 +37,10 @@ func Supports(triple string) bool {
 }
 
 // Layout returns the data layout for a module that states none.
-var Layout = sync.OnceValue(func() *ir.DataLayout {
+var Layout = lazy.Value[*ir.DataLayout]{Make: func() *ir.DataLayout {
 	layout, _ := ir.ParseDataLayout("e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64")
 	return layout
-})
+}}
 
 // Options says how to compile a module. Package lathe describes the fields.
 type Options struct {
@@ -129,7 +130,7 @@ func release(w *worker) {
 
 func (c *compilation) prepare() (err error) {
 	if c.layout = c.module.Layout; c.layout.String() == "" {
-		c.layout = Layout()
+		c.layout = Layout.Get()
 	}
 	if c.processor, err = chooseProcessor(c.module, c.CPU, c.Features); err != nil {
 		return err

@@ -37,18 +37,18 @@ func (t Target) NewBackend() machine.Backend {
 
 func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
 	legal := b.lowerer.LegalTarget(features, layout)
-	if layout == windowsLayout() {
+	if layout == windowsLayout.Get() {
 		lower.AdaptToWindows(legal)
 	}
 	return legal
 }
 
 func (b *backend) Claim(fn *machine.Function) {
-	b.lowerer.Claim(fn.Body, fn.Features, Layout(), fn.Remark)
+	b.lowerer.Claim(fn.Body, fn.Features, Layout.Get(), fn.Remark)
 }
 
 func (b *backend) Select(fn *machine.Function) error {
-	return b.lowerer.Run(fn, Layout())
+	return b.lowerer.Run(fn, Layout.Get())
 }
 
 func (b *backend) Emit(fn *machine.Function, out *object.Function) error {

@@ -3,24 +3,24 @@ package backend
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 const layoutText = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 
 // Layout returns the data layout of x86-64.
-var Layout = sync.OnceValue(func() *ir.DataLayout {
+var Layout = lazy.Value[*ir.DataLayout]{Make: func() *ir.DataLayout {
 	layout, _ := ir.ParseDataLayout(layoutText)
 	return layout
-})
+}}
 
-var windowsLayout = sync.OnceValue(func() *ir.DataLayout {
+var windowsLayout = lazy.Value[*ir.DataLayout]{Make: func() *ir.DataLayout {
 	layout, _ := ir.TargetLayout("x86_64-pc-windows")
 	return layout
-})
+}}
 
 // SystemOf returns the system of a triple for x86-64, if it is supported.
 func SystemOf(triple string) (linkage.System, bool) {

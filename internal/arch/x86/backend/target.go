@@ -36,9 +36,9 @@ func (t Target) Set() *mc.Set { return t.Extension.Set() }
 // Layout implements machine.Target.
 func (t Target) Layout() *ir.DataLayout {
 	if t.System.IsWindows() {
-		return windowsLayout()
+		return windowsLayout.Get()
 	}
-	return Layout()
+	return Layout.Get()
 }
 
 // Attributes implements machine.Target.

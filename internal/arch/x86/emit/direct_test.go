@@ -46,7 +46,7 @@ func TestDirectEncodingAgreesWithTheGeneralWay(t *testing.T) {
 		e.Set, e.Func, e.Out, e.Err, e.Framed = &isa.Set, &b.Func, new(object.Function), nil, true
 		e.frame.slots = location{base: isa.RBP, disp: -24}
 		e.forms.use(e.Set)
-		e.Code.Reset(psabi.Branches, 0)
+		e.Code.Reset(&psabi.Branches, 0)
 	}
 	for op := mc.FirstTargetOpcode; int(op) < len(isa.Set.Descs); op++ {
 		for range 60 {

@@ -3,12 +3,12 @@ package inspect
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/costs"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/subtarget"
 	"github.com/lathe-ir/lathe/internal/inspect/routine"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -16,12 +16,12 @@ import (
 // NewMachine describes an x86-64 instruction set, which may be an extended one, under the System V ABI.
 func NewMachine(set *mc.Set) *routine.Machine {
 	if set == &isa.Set {
-		return builtinMachine()
+		return builtinMachine.Get()
 	}
 	return describe(set)
 }
 
-var builtinMachine = sync.OnceValue(func() *routine.Machine { return describe(&isa.Set) })
+var builtinMachine = lazy.Value[*routine.Machine]{Make: func() *routine.Machine { return describe(&isa.Set) }}
 
 func describe(set *mc.Set) *routine.Machine {
 	m := &routine.Machine{

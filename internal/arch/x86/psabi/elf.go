@@ -17,7 +17,7 @@ func Linux() *objfile.Target { return &linux }
 
 var linux = objfile.Target{
 	Target:   placing.Target{Arch: Arch, Frames: Frames, Format: elffile.Policy{}},
-	Branches: Branches, WriteObject: writeELF, WriteAssembly: gas.Write, Linking: &linking,
+	Branches: &Branches, WriteObject: writeELF, WriteAssembly: gas.Write, Linking: &linking,
 }
 
 func writeELF(w io.Writer, f *object.File) error {

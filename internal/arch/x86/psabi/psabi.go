@@ -46,7 +46,7 @@ const (
 const shortBranch, longJump, longConditional = 2, 5, 6
 
 // Branches describes jmp and jcc, whose distances are 8 or 32 bits and count from their ends.
-var Branches = &relax.ISA{
+var Branches = relax.ISA{
 	Forms: []relax.Form{
 		JumpForm: {
 			ShortSize: shortBranch, Least: shortBranch + math.MinInt8, Most: shortBranch + math.MaxInt8,

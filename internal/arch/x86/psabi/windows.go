@@ -20,7 +20,7 @@ import (
 func Windows(minGW bool) *objfile.Target {
 	policy := coff.Policy{MinGW: minGW}
 	return &objfile.Target{
-		Target: placing.Target{Arch: Arch, Frames: Frames, Format: policy, UnwindCodes: appendUnwindInfo}, Branches: Branches,
+		Target: placing.Target{Arch: Arch, Frames: Frames, Format: policy, UnwindCodes: appendUnwindInfo}, Branches: &Branches,
 		WriteObject: func(w io.Writer, f *object.File) error {
 			return policy.Write(w, f, &coff.Machine{Number: pe.IMAGE_FILE_MACHINE_AMD64, Reloc: coffReloc})
 		},
@@ -29,7 +29,7 @@ func Windows(minGW bool) *objfile.Target {
 }
 
 var windowsInMemory = objfile.Target{
-	Target: placing.Target{Arch: Arch, Frames: Frames, Format: inmemory.Policy{UnwindCodes: true}, UnwindCodes: appendUnwindInfo}, Branches: Branches,
+	Target: placing.Target{Arch: Arch, Frames: Frames, Format: inmemory.Policy{UnwindCodes: true}, UnwindCodes: appendUnwindInfo}, Branches: &Branches,
 }
 
 func coffReloc(kind object.RelocKind, variant mc.Variant) (typ uint16, bias int64) {

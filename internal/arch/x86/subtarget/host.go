@@ -2,12 +2,12 @@ package subtarget
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/cpu"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -18,7 +18,7 @@ type probe struct {
 }
 
 // probes covers the features whose instructions a compiler chooses, and leaves out those of systems code.
-var probes = sync.OnceValue(func() []probe {
+var probes = lazy.Value[[]probe]{Make: func() []probe {
 	x := &cpu.X86
 	// Package cpu reports the rest not at all, or only beside AVX-512.
 	const structuredLeaf, extendedLeaf = 7, 0x80000001
@@ -48,7 +48,7 @@ var probes = sync.OnceValue(func() []probe {
 		{isa.FeatureXOP, bit(extended, 11) && x.HasAVX}, {isa.FeatureFMA4, bit(extended, 16) && x.HasAVX},
 		{isa.FeatureCLFLUSHOPT, bit(b, 23)}, {isa.FeatureCLWB, bit(b, 24)}, {isa.FeaturePRFCHW, bit(extended, 8)},
 	}
-})
+}}
 
 // detected holds what Host returns. It is nil until the first use.
 var detected atomic.Pointer[mc.Features]
@@ -61,7 +61,7 @@ func Host() mc.Features {
 	}
 	var features mc.Features
 	if runtime.GOARCH == "amd64" {
-		features = fromProbes(probes())
+		features = fromProbes(probes.Get())
 	}
 	detected.CompareAndSwap(nil, &features)
 	return *detected.Load()
@@ -93,7 +93,7 @@ func SetHost(features mc.Features) (restore func()) {
 // HostLacks returns those of the features that this processor is known not to have.
 func HostLacks(features mc.Features) (lacking []mc.Feature) {
 	host := Host()
-	for _, p := range probes() {
+	for _, p := range probes.Get() {
 		switch p.feature {
 		case isa.FeatureERMSB, isa.FeaturePRFCHW: // without these the same instructions only run slower
 		case isa.FeatureCLFLUSHOPT, isa.FeatureCLWB: // only an intrinsic asks for these

@@ -67,13 +67,13 @@ func TestHostAgreesWithClang(t *testing.T) {
 	host, compared := Host(), 0
 	for name, want := range (Request{Features: list}).named().Changes {
 		feature, _ := isa.Set.LookupFeature(name)
-		if slices.ContainsFunc(probes(), func(p probe) bool { return p.feature == feature }) {
+		if slices.ContainsFunc(probes.Get(), func(p probe) bool { return p.feature == feature }) {
 			if compared++; host.Has(feature) != want {
 				t.Errorf("clang says that %s is %t", name, want)
 			}
 		}
 	}
-	if compared < len(probes())-1 { // clang does not look for ERMSB
-		t.Errorf("clang names only %d of the %d features", compared, len(probes()))
+	if compared < len(probes.Get())-1 { // clang does not look for ERMSB
+		t.Errorf("clang names only %d of the %d features", compared, len(probes.Get()))
 	}
 }

@@ -7,7 +7,6 @@ package parse
 import (
 	"encoding/binary"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/asm/syntax"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/decode"
@@ -16,6 +15,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/psabi"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -41,13 +41,13 @@ type Parsed struct {
 // NewAssembler returns the assembler whose instructions p reads from now on.
 func (p *Parser) NewAssembler() *assembler.Assembler {
 	p.a = &assembler.Assembler{Target: p, Machine: assembler.Machine{
-		Arch: psabi.Arch, Frames: psabi.Frames, Branches: psabi.Branches, WordKind: object.Abs32, AlignIsPower: true,
+		Arch: psabi.Arch, Frames: psabi.Frames, Branches: &psabi.Branches, WordKind: object.Abs32, AlignIsPower: true,
 	}}
 	return p.a
 }
 
 // forms gives the opcodes to try for each mnemonic, in order.
-var forms = sync.OnceValue(func() map[string][]mc.Opcode {
+var forms = lazy.Value[map[string][]mc.Opcode]{Make: func() map[string][]mc.Opcode {
 	own, all := map[string][]mc.Opcode{}, map[string][]mc.Opcode{}
 	for op := mc.FirstTargetOpcode; int(op) < len(isa.Set.Descs); op++ {
 		if mnemonic, _, _ := strings.Cut(isa.Set.Syntax(op, 0), "\t"); !isa.Set.Desc(op).Is(mc.Pseudo) {
@@ -60,20 +60,20 @@ var forms = sync.OnceValue(func() map[string][]mc.Opcode {
 		all[from] = append(all[from], own[to]...)
 	}
 	return all
-})
+}}
 
-var registers = sync.OnceValue(func() map[string]mc.Reg {
+var registers = lazy.Value[map[string]mc.Reg]{Make: func() map[string]mc.Reg {
 	byName := map[string]mc.Reg{"ip0": isa.X16, "ip1": isa.X17, "fp": isa.X29, "lr": isa.X30}
 	for reg := mc.Reg(1); int(reg) < len(isa.Set.Regs); reg++ {
 		byName[isa.Set.RegName(reg)] = reg
 	}
 	delete(byName, isa.Set.RegName(isa.NZCV))
 	return byName
-})
+}}
 
 // LookupRegister finds a register by any of its names, in any case.
 func LookupRegister(name string) (mc.Reg, bool) {
-	reg, ok := registers()[strings.ToLower(name)]
+	reg, ok := registers.Get()[strings.ToLower(name)]
 	return reg, ok
 }
 
@@ -119,7 +119,7 @@ func (p *Parser) Directive(a *assembler.Assembler, name string) bool {
 // Instruction reads an instruction's operands, and emits it.
 func (p *Parser) Instruction(a *assembler.Assembler, written string) (repeatable bool) {
 	start, mnemonic := a.Mark(), strings.ToLower(written)
-	candidates, fixed := forms()[mnemonic], uint32(0)
+	candidates, fixed := forms.Get()[mnemonic], uint32(0)
 	if name, isBranch := strings.CutPrefix(mnemonic, "b"); isBranch && candidates == nil {
 		if cond, ok := syntax.ValueOf(format.Condition, strings.TrimPrefix(name, ".")); ok {
 			candidates, fixed = []mc.Opcode{isa.BCC}, uint32(cond)

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -31,7 +31,7 @@ type candidate struct {
 
 // candidates gives, for the highest bits of a word, the forms that may have them. Those with the most
 // fixed bits come first, so an alias wins over the instruction that it stands for.
-var candidates = sync.OnceValue(func() *[1 << (32 - keyShift)][]candidate {
+var candidates = lazy.Value[*[1 << (32 - keyShift)][]candidate]{Make: func() *[1 << (32 - keyShift)][]candidate {
 	var all []candidate
 	for op := range isa.Set.Descs[mc.FirstTargetOpcode:] {
 		op := mc.FirstTargetOpcode + mc.Opcode(op)
@@ -53,7 +53,7 @@ var candidates = sync.OnceValue(func() *[1 << (32 - keyShift)][]candidate {
 		}
 	}
 	return lists
-})
+}}
 
 // Decode fills in with the instruction at the start of code. It returns how many bytes to pass over, even with an error.
 func Decode(code []byte, in *mc.Inst) (length int, err error) {
@@ -68,7 +68,7 @@ func Decode(code []byte, in *mc.Inst) (length int, err error) {
 
 // Word fills in with the preferred form of a word, and reports whether it has one.
 func Word(word uint32, in *mc.Inst) bool {
-	for _, c := range candidates()[word>>keyShift] {
+	for _, c := range candidates.Get()[word>>keyShift] {
 		if word&c.encoding.Mask() == c.encoding.Bits() && As(c.op, word, in) {
 			return true
 		}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -17,11 +18,11 @@ type index struct {
 }
 
 // builtinIndex is shared because it takes as long to build as a thousand statements take to read.
-var builtinIndex = sync.OnceValue(func() index { return newIndex(&isa.Set) })
+var builtinIndex = lazy.Value[index]{Make: func() index { return newIndex(&isa.Set) }}
 
 func indexOf(set *mc.Set) index {
 	if set == &isa.Set {
-		return builtinIndex()
+		return builtinIndex.Get()
 	}
 	return newIndex(set)
 }

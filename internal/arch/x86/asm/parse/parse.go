@@ -65,7 +65,7 @@ func (p *Parser) NewAssembler() *assembler.Assembler {
 // Begin goes back to the first dialect.
 func (p *Parser) Begin() { p.dialect = p.Dialect }
 
-var machine = assembler.Machine{Arch: psabi.Arch, Frames: psabi.Frames, Branches: psabi.Branches, HashComments: true, WordKind: object.Abs16}
+var machine = assembler.Machine{Arch: psabi.Arch, Frames: psabi.Frames, Branches: &psabi.Branches, HashComments: true, WordKind: object.Abs16}
 
 // AdjustReloc makes the choices that GNU as makes for a field that only the linker can fill.
 func (*Parser) AdjustReloc(r object.Reloc, field assembler.Field) object.Reloc {

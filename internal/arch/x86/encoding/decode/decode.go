@@ -9,10 +9,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/mc"
 )
 
@@ -43,13 +43,13 @@ type candidate struct {
 // New returns a decoder for an instruction set.
 func New(set *mc.Set) *Decoder {
 	if set == &isa.Set {
-		return builtin()
+		return builtin.Get()
 	}
 	return index(set)
 }
 
 // builtin is shared because an index takes longer to make than a small file takes to decode.
-var builtin = sync.OnceValue(func() *Decoder { return index(&isa.Set) })
+var builtin = lazy.Value[*Decoder]{Make: func() *Decoder { return index(&isa.Set) }}
 
 func index(set *mc.Set) *Decoder {
 	d := &Decoder{set: set, registers: make([][32]mc.Reg, len(set.Classes))}
