@@ -100,6 +100,8 @@ type Machine struct {
 	EntryDepth int64
 	// LoopAlign is the alignment of functions and hot loops.
 	LoopAlign uint32
+	// TightLoopAlign is that of an inner loop of one block, whose speed depends on how many fetch windows it spans.
+	TightLoopAlign uint32
 	// Comment starts a comment in assembly.
 	Comment string
 }

@@ -73,8 +73,10 @@ func (s *Stream) start() {
 // place emits a node, which next follows.
 func (s *Stream) place(place layout.Place, next layout.NodeID, first bool) {
 	node := &s.Layout.Nodes[place.Node]
-	if place.Align {
-		s.alignLoop()
+	if place.Tight {
+		s.alignLoop(s.machine.TightLoopAlign)
+	} else if place.Align {
+		s.alignLoop(s.machine.LoopAlign)
 	}
 	s.Framed, s.Origin, s.startsBlock = node.Framed, 0, !first
 	if s.Marks {
@@ -111,8 +113,8 @@ func (s *Stream) place(place layout.Place, next layout.NodeID, first bool) {
 	}
 }
 
-func (s *Stream) alignLoop() {
-	if align := s.machine.LoopAlign; s.Text {
+func (s *Stream) alignLoop(align uint32) {
+	if s.Out.Align = max(s.Out.Align, align); s.Text {
 		s.Out.Code = append(strconv.AppendInt(append(s.Out.Code, "\t.p2align\t"...), int64(bits.TrailingZeros32(align)), 10), '\n')
 	} else {
 		s.Code.AddPadding(align, align)

@@ -10,8 +10,8 @@ type Place struct {
 	Node NodeID
 	// Copy says that the code repeats a node that has its own place, where its label stands.
 	Copy bool
-	// Align says that a hot loop starts here.
-	Align bool
+	// Align says that a hot loop starts here, and Tight that it is one block inside another loop.
+	Align, Tight bool
 }
 
 // Costs is what placement needs to know of the target and the frame.
@@ -35,7 +35,8 @@ func (l *Layout) Place(costs Costs) []Place {
 	order, places := l.tracer.order, l.places[:0]
 	for i, n := range order {
 		if places = append(places, Place{Node: n}); l.Nodes[n].loop != graph.NoLoop && !costs.Small && l.startsHotLoop(i) {
-			places[l.firstAtSameAddress(places)].Align = true
+			top, loop := &places[l.firstAtSameAddress(places)], &l.loops.All[l.Nodes[n].loop]
+			top.Align, top.Tight = true, loop.Depth > 1 && loop.End-loop.Start == 1
 		}
 		next := None
 		if i+1 < len(order) {

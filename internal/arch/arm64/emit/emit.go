@@ -59,7 +59,7 @@ type Emitter struct {
 	inliner  inliner
 }
 
-var facts = shared.Machine{Branches: &psabi.Branches, StackPointer: isa.SP, LoopAlign: 4, Comment: "//"}
+var facts = shared.Machine{Branches: &psabi.Branches, StackPointer: isa.SP, LoopAlign: 4, TightLoopAlign: 4, Comment: "//"}
 
 // Run emits f, whose graph is g, into out.
 func (e *Emitter) Run(f *mir.Func, g *mir.Graph, options *Options, out *object.Function) error {

@@ -52,7 +52,7 @@ type Emitter struct {
 	forms   plainForms
 }
 
-var x86 = stream.Machine{Branches: &psabi.Branches, StackPointer: isa.RSP, EntryDepth: wordSize, LoopAlign: 16, Comment: "#"}
+var x86 = stream.Machine{Branches: &psabi.Branches, StackPointer: isa.RSP, EntryDepth: wordSize, LoopAlign: 16, TightLoopAlign: 32, Comment: "#"}
 
 // Emit emits f, whose graph is g, into out.
 func (e *Emitter) Emit(f *mir.Func, g *mir.Graph, options *stream.Options, processor Processor, out *object.Function) error {
