@@ -128,3 +128,19 @@ func TestMathsOfConstantsStaysACallOnPTX(t *testing.T) {
 		t.Errorf("there should be two calls in\n%s", code)
 	}
 }
+
+func TestPTXReadsAliasScopesWithoutTheOptimizer(t *testing.T) {
+	const source = `define void @f(ptr %p, ptr %q) {
+			%p1 = getelementptr i8, ptr %p, i64 4
+			%a = load float, ptr %p, align 8, !alias.scope !0
+			store float %a, ptr %q, !noalias !0
+			%b = load float, ptr %p1, !alias.scope !0
+			store volatile float %b, ptr %q
+			ret void
+		}
+		!0 = !{!1}  !1 = distinct !{!1, !2}  !2 = distinct !{!2}`
+	code := assemblyOf(t, source, lathe.Options{Target: lathe.Target{Triple: "nvptx64-nvidia-cuda"}, Optimize: lathe.OptimizeNever})
+	if !strings.Contains(code, "ld.v2.") {
+		t.Errorf("the loads should be joined in\n%s", code)
+	}
+}

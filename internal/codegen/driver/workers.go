@@ -73,6 +73,8 @@ type Plan[W Worker] struct {
 	// Passes take each function once it has been read and verified. The first configures the worker, and the
 	// last phase of the optimiser follows it.
 	Passes []Pass[W]
+	// IgnoresAliasing says that no pass reads !tbaa or alias scopes, so that the reader may leave them out.
+	IgnoresAliasing bool
 	// Start is told how many functions the object defines.
 	Start func(functions int)
 	// Data runs beside the functions, once the globals are verified. With an error it gives the index of the global at fault.
@@ -261,7 +263,7 @@ func (r *run[W]) work() {
 			w.front().Context, w.front().session, w.front().reader = r.Context, r.Session, r.Module.NewBodyReader()
 			if r.program != nil {
 				w.front().Finisher.Inherit(r.program, &w.front().Body)
-			} else if r.logs == nil {
+			} else if r.IgnoresAliasing && r.logs == nil {
 				ir.Internal(access.Key{}).SkipAliasing(w.front().reader)
 			}
 		}

@@ -148,7 +148,7 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 		return nil, err
 	}
 	err := driver.Run(s, driver.Plan[*worker]{
-		Module: m, Passes: passes(), Acquire: c.acquire, Release: release,
+		Module: m, Passes: passes(), IgnoresAliasing: true, Acquire: c.acquire, Release: release,
 		Data: func() (int, error) {
 			if c.debug != nil {
 				c.debug.DescribeUnits()
