@@ -262,8 +262,12 @@ func compare(t *testing.T, level level, probes []probe) {
 	if strings.Contains(features, "avx512") && probes[0].callee == "" {
 		features = "+avx2,+fma,+f16c" // llc has faults of its own with long masks, and only calls need it to use the same registers
 	}
+	source := write(t, dir, "reference.ll", moduleOf(probes, "reference", "tested"))
+	if level.isAArch64() { // llc truncates vectors of three lanes wrongly there
+		testenv.Run(t, "opt-22", "-passes=scalarizer", "-S", source, "-o", source)
+	}
 	testenv.Run(t, "llc-22", "-O0", "-fast-isel=false", "-global-isel=false", "-mtriple="+level.triple(), "-mattr="+features, "-relocation-model=pic", "-filetype=obj",
-		write(t, dir, "reference.ll", moduleOf(probes, "reference", "tested")), "-o", reference)
+		source, "-o", reference)
 	link, run := []string{"-O1", "testdata/compare.c", tested, reference, "-lm", "-o", program}, []string{program}
 	if level.isAArch64() {
 		link, run = append(link, "-static"), []string{"qemu-aarch64", program}
