@@ -51,7 +51,7 @@ type Target struct {
 	LacksHalves bool
 
 	// WideValuesByAddress says that those libraries take an i128 as they take a vector, and return it as one, and that
-	// they return an x86_fp80 in memory.
+	// they return an x86_fp80 in memory. They differ on an fp128, so a call that gives one is refused.
 	WideValuesByAddress bool
 
 	// Vectors describes the vector registers.
