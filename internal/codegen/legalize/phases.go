@@ -121,9 +121,10 @@ func (l *shared) library(name string, result *ir.Type, args ...*ir.Value) *ir.Va
 
 func (l *shared) libraryByAddress(name string, result *ir.Type, args []*ir.Value) *ir.Value {
 	pair, passed := ir.VectorType(2, ir.I64), l.Values(len(args) + 1)[:0]
-	if result == ir.FP128 {
+	switch result {
+	case ir.FP128:
 		l.Fail("fp128 arithmetic is not supported on this system, since its run-time libraries disagree on how %s returns a result", name)
-	} else if result == ir.X86FP80 {
+	case ir.X86FP80:
 		passed = append(passed, l.Slot(result))
 	}
 	for _, arg := range args {
