@@ -33,10 +33,15 @@ func SystemName(name string) string {
 	}
 	if slices.Contains(strings.Fields(underscored), name) {
 		return "_" + name
-	} else if takesLongDouble(name) {
+	} else if takesLongDouble(name) || returnsQuad(name) {
 		return ""
 	}
 	return name
+}
+
+// returnsQuad reports whether a function of libgcc gives an fp128. It does so in memory, and LLVM's convention is a register.
+func returnsQuad(name string) bool {
+	return strings.HasPrefix(name, "__") && (strings.HasSuffix(name, "tf3") || strings.HasSuffix(name, "itf") || strings.HasSuffix(name, "ftf2") || name == "__powitf2")
 }
 
 // takesLongDouble reports whether the DLL has a function for long double of that name. There the type is double,
