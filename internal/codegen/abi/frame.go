@@ -194,3 +194,10 @@ func (l *Lowerer) settleFrame() {
 		}
 	}
 }
+
+// PseudoResult gives an instruction the value of a target's pseudo-instruction, whose only operand is what it defines.
+func (l *Lowerer) PseudoResult(inst *ir.Instruction, pseudo mir.Operand) {
+	result := l.NewVReg(isel.TypeOf(inst.Type()))
+	l.EmitRaw(mir.OpTarget, 0, pseudo, mir.Def(result))
+	l.Result(result)
+}

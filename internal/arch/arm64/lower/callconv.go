@@ -284,9 +284,7 @@ func (l *Lowerer) alloca(inst *ir.Instruction) {
 }
 
 func (l *Lowerer) dynamicOffset(call *ir.Instruction) {
-	offset := l.NewVReg(isel.TypeOf(call.Type()))
-	l.EmitRaw(mir.OpTarget, 0, machine.DynamicOffset.Operand(), mir.Def(offset))
-	l.Result(offset)
+	l.PseudoResult(call, machine.DynamicOffset.Operand())
 }
 
 // The layout of a va_list, and of the area where va_start finds the argument registers. The offsets in a

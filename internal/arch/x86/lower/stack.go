@@ -25,9 +25,7 @@ func (l *Lowerer) alloca(inst *ir.Instruction) {
 }
 
 func (l *Lowerer) dynamicOffset(call *ir.Instruction) {
-	offset := l.NewVReg(isel.TypeOf(call.Type()))
-	l.EmitRaw(mir.OpTarget, 0, machine.DynamicOffset.Operand(), mir.Def(offset))
-	l.Result(offset)
+	l.PseudoResult(call, machine.DynamicOffset.Operand())
 }
 
 func (l *Lowerer) roundUp(base mir.Operand, align int64) mir.VReg {
