@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/lathe-ir/lathe/ir"
@@ -52,7 +53,9 @@ func OfLeaf(v *ir.Value) Facts {
 		return Exactly(0, width)
 	case ir.KindSplat:
 		return OfLeaf(v.AsConstant().Element(0))
-	case ir.KindData, ir.KindAggregate:
+	case ir.KindData:
+		return ofLanes(v.AsConstant().Data(), width)
+	case ir.KindAggregate:
 		f := OfLeaf(v.AsConstant().Element(0))
 		for i := 1; i < v.Type().Len(); i++ {
 			lane := OfLeaf(v.AsConstant().Element(i))
@@ -71,6 +74,20 @@ func OfLeaf(v *ir.Value) Facts {
 		}
 	}
 	return Anything(width)
+}
+
+// ofLanes returns what holds of every lane of a packed constant. It makes no constants for them.
+func ofLanes(data []byte, width int) (f Facts) {
+	for start := 0; start < len(data); start += width / 8 {
+		var word [8]byte
+		copy(word[:], data[start:])
+		if lane := Exactly(binary.LittleEndian.Uint64(word[:]), width); start == 0 {
+			f = lane
+		} else {
+			f.Union(&lane)
+		}
+	}
+	return f
 }
 
 // NullIsInvalid reports whether no object of the body's function can lie at the null pointer of type t.

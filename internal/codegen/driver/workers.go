@@ -269,7 +269,7 @@ func (r *run[W]) work() {
 		}
 		if err := r.compile(w, t, times); err != nil {
 			r.fail(int(t.global), err, false)
-			acquired = false
+			acquired = errors.Is(err, errRaw) // which is found between passes, and leaves the worker sound
 		}
 	}
 	if acquired {

@@ -56,6 +56,8 @@ func (l *wrappers) PiecesOfConstant(c *ir.Constant) []*ir.Value {
 			pieces[p] = l.constantPredicate(t, func(i int) bool { return p*t.Len()+i < n && laneBits(v, p*t.Len()+i) != 0 })
 		case c.Type().Elem() == ir.I1:
 			pieces[p] = l.maskAt(v, t.Elem().Bits())
+		case isSplat && p > 0 && t == types[p-1]:
+			pieces[p] = pieces[p-1]
 		case isSplat:
 			pieces[p] = constantVector(t, func(int) uint64 { return splat })
 		default:

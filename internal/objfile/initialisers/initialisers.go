@@ -158,6 +158,9 @@ func (l *Lowerer) storeBig(offset int64, number *big.Int) {
 }
 
 func (l *Lowerer) storeLane(offset int64, v *ir.Value, lane int) error {
+	if v.Kind() == ir.KindSplat || v.Kind() == ir.KindAggregate {
+		return l.store(offset, v.AsConstant().Element(lane))
+	}
 	l.steps = 0
 	s, err := l.evaluate(v, lane)
 	if err != nil {

@@ -25,7 +25,7 @@ func (a *Arena[T]) Take(n int) []T {
 		if n >= most/4 {
 			return make([]T, 0, n)
 		}
-		a.block = make([]T, 0, min(2*(cap(a.block)+n), most))
+		a.block = make([]T, 0, min(2*cap(a.block)+n, most))
 	}
 	start := len(a.block)
 	a.block = a.block[:start+n]
