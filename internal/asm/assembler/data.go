@@ -158,9 +158,9 @@ func (a *Assembler) alignment(n int64) int64 {
 func (a *Assembler) align(align int64) {
 	const absent = math.MinInt64
 	pattern := a.optional(absent)
-	oneNop := a.Machine.Branches.AppendNops(make([]byte, 0, 1), 1)[0]
+	oneNop := a.Machine.Branches.AppendNops(make([]byte, 0, 1), 1)[0] // zero, if no instruction is one byte long
 	switch isCode := a.current.Flags&object.Executable != 0; {
-	case isCode && (pattern == absent || pattern == int64(oneNop)):
+	case isCode && (pattern == absent || pattern != 0 && pattern == int64(oneNop)):
 		pattern = nops
 	default:
 		pattern &= 0xff

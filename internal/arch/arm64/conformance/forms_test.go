@@ -172,6 +172,8 @@ func TestOtherSpellings(t *testing.T) {
 		"dup s0, v1.s[3]", "not v0.8b, v1.8b", "bic x0, x1, 15", "and w0, w1, -16", "tbz x0, 3, #8", "mrs x0, tpidr_el0", "msr S3_3_C4_C4_0, x1",
 		"movi v0.2d, 0", "movi v0.4s, 0x7f, msl 8", "movk x0, 0x12, lsl 16", "uxtl2 v0.4s, v1.8h", "lslv x0, x1, x2", "dmb ISH",
 		"add x0, sp, x1", "add sp, x1, x2, lsl 2", "cmp sp, x0", "add x0, x1, w2, uxtw", "uxtw x0, w1", "mov x0, #(1 << 12) + 1", "ret x30",
+		"ldr x0, [x0, #8]", "ldp x0, x1, [x0]", "stp x0, x0, [x1, #16]!", "ldr q0, [x0], #16", "str xzr, [sp, #-16]!", "stg x0, [x0], #16",
+		"ld1 {v0.4s}, [x0], x0", "ld1 {v0.s}[1], [x0], #4", "swp x0, x0, [x0]", "stxr wzr, x0, [sp]",
 	}
 	a := new(parse.Parser).NewAssembler()
 	for i, want := range llvmMC(t, source) {
@@ -181,24 +183,52 @@ func TestOtherSpellings(t *testing.T) {
 	}
 }
 
+func TestSymbolsMayLookLikeRegisters(t *testing.T) {
+	var f assembler.Fragment
+	if err := new(parse.Parser).NewAssembler().Fragment("adrp x0, v1; add x0, x0, :lo12:v1; bl b1.count", &f); err != nil {
+		t.Fatal(err)
+	}
+	if r := f.References; len(r) != 3 || r[0].Name != "v1" || r[1].Name != "v1" || r[2].Name != "b1.count" {
+		t.Errorf("the references are %v", r)
+	}
+}
+
+func TestPaddingIsNopsUnlessZerosAreAskedFor(t *testing.T) {
+	const nop = 0xd503201f
+	for source, want := range map[string]uint32{"ret; .p2align 3": nop, "ret; .p2align 3, 0": 0} {
+		var f assembler.Fragment
+		if err := new(parse.Parser).NewAssembler().Fragment(source, &f); err != nil || binary.LittleEndian.Uint32(f.Code[4:]) != want {
+			t.Errorf("%q gives %x (%v)", source, f.Code, err)
+		}
+	}
+}
+
 func TestFaultsAreNamed(t *testing.T) {
 	a := new(parse.Parser).NewAssembler()
 	for source, want := range map[string]string{
-		"frob x0":                      "unknown instruction frob",
-		"add x0, x1, #4097":            "out of range",
-		"add x0, w1, x2":               "no form",
-		"ldr x0, [x1, #40000]":         "cannot have this address",
-		"ldr x0, =12":                  "literal pools",
-		"add x0, x1, name":             "modifier",
-		"fmov d0, #0.1":                "fmov cannot",
-		"ld2 {v0.4s, v2.4s}, [x0]":     "no form",
-		"ptrue p0.b":                   "unknown instruction ptrue",
-		"and x0, x1, #0x12345":         "out of range",
-		"csel x0, x1, x2, often":       "unknown condition",
-		"mul v0.8h, v1.8h, v16.h[0]":   "no form",
-		"ldr x0, [x1, x2, lsl #2]":     "no form",
-		"casp x1, x2, x4, x5, [x0]":    "no form",
-		"movi v0.2d, #0xff00ff00ff001": "each byte",
+		"frob x0":                       "unknown instruction frob",
+		"add x0, x1, #4097":             "out of range",
+		"add x0, w1, x2":                "no form",
+		"ldr x0, [x1, #40000]":          "cannot have this address",
+		"ldr x0, =12":                   "literal pools",
+		"add x0, x1, name":              "modifier",
+		"fmov d0, #0.1":                 "fmov cannot",
+		"ld2 {v0.4s, v2.4s}, [x0]":      "no form",
+		"ptrue p0.b":                    "unknown instruction ptrue",
+		"and x0, x1, #0x12345":          "out of range",
+		"csel x0, x1, x2, often":        "unknown condition",
+		"mul v0.8h, v1.8h, v16.h[0]":    "no form",
+		"ldr x0, [x1, x2, lsl #2]":      "no form",
+		"casp x1, x2, x4, x5, [x0]":     "no form",
+		"movi v0.2d, #0xff00ff00ff001":  "each byte",
+		"movk x0, :abs_g0_nc:g, lsl 16": "modifier gives the shift",
+		"b x0":                          "no form",
+		"ldr x0, [x0], #8":              "unpredictable",
+		"stp x1, x0, [x0, #16]!":        "unpredictable",
+		"ldp d0, d0, [x1]":              "unpredictable",
+		"ldxp x0, x0, [x1]":             "unpredictable",
+		"stlxr w0, x0, [x1]":            "unpredictable",
+		"stxp w1, x2, x3, [x1]":         "unpredictable",
 	} {
 		if _, err := assemble(a, source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", source, err, want)

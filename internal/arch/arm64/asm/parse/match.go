@@ -113,8 +113,11 @@ func (p *Parser) operand(desc *mc.OperandDesc) bool {
 		}
 		return ok || p.mismatch()
 	}
+	if p.symbolic != nil && style == format.OptionalShift {
+		return p.a.AtEnd() || p.stop("the modifier gives the shift, so none may be written")
+	}
 	value, ok := p.immediate(desc)
-	if !ok || p.symbolic == desc || p.symbolic != nil && style == format.OptionalShift && value == 0 {
+	if !ok || p.symbolic == desc {
 		return ok
 	}
 	p.word, ok = isa.Fields[desc.Field].Put(p.word, value)
@@ -173,12 +176,19 @@ func (p *Parser) float() (value int64, ok bool) {
 	return int64(n), ok || p.stop("fmov cannot give this number")
 }
 
+// atRegister reports whether a register stands where an operand of that style is wanted. Compilers do not quote
+// the names of symbols, so v1 after adrp is a symbol, and so is b1.count after a branch.
+func (p *Parser) atRegister(style format.Style) bool {
+	defer p.a.Rewind(p.a.Mark())
+	name, _, dotted := strings.Cut(p.a.Word(), ".")
+	_, ok := LookupRegister(name)
+	return ok && style != format.Page && (style != format.Target || !dotted)
+}
+
 // number reads an expression. If its value is not known yet and the operand can hold a symbol, it becomes p.value.
 func (p *Parser) number(desc *mc.OperandDesc) (value int64, ok bool) {
-	a, start := p.a, p.a.Mark()
-	style := format.Style(desc.Style)
-	if _, isRegister := p.register(); isRegister || a.AtEnd() || a.Peek() == '[' || a.Peek() == '{' || a.Peek() == ']' {
-		a.Rewind(start)
+	a, style := p.a, format.Style(desc.Style)
+	if p.atRegister(style) || a.AtEnd() || a.Peek() == '[' || a.Peek() == '{' || a.Peek() == ']' {
 		return 0, p.mismatch()
 	}
 	if a.Accept('#'); a.Peek() == '=' {

@@ -131,6 +131,10 @@ func (p *Parser) Instruction(a *assembler.Assembler, written string) (repeatable
 	}
 	for _, op := range candidates {
 		if a.Rewind(start); p.match(op, fixed) {
+			if isUnpredictable(op, p.word) {
+				a.Rewind(start)
+				a.Fail("the effect of this instruction is unpredictable, since a register that it writes is also another of its operands")
+			}
 			if p.Listen != nil {
 				p.tell()
 			}
@@ -140,6 +144,31 @@ func (p *Parser) Instruction(a *assembler.Assembler, written string) (repeatable
 	}
 	a.Rewind(p.furthest)
 	a.Fail("%s", p.complaint)
+	return false
+}
+
+// isUnpredictable reports whether a load or a store writes a register that it also loads or stores, or a store-exclusive
+// writes its status over its base. Inline assembly comes to that if an output lacks its &.
+func isUnpredictable(op mc.Opcode, word uint32) bool {
+	var in mc.Inst
+	if desc := isa.Set.Desc(op); desc.Is(mc.MayLoad) == desc.Is(mc.MayStore) || !decode.As(op, word, &in) {
+		return false
+	}
+	for i, written := range in.Operands() {
+		own := in.OperandDesc(i)
+		if written.Kind() != mc.Register || own.Role == mc.Read {
+			continue
+		}
+		isStatus := in.Desc().Is(mc.MayStore) && format.Style(own.Style) != format.Hidden
+		for j, other := range in.Operands() {
+			// A register that may be sp is a base or a tag, and no datum.
+			desc := in.OperandDesc(j)
+			isDatum := other.Kind() == mc.Register && desc.Class != isa.GPR64sp && int(desc.Tie) != i
+			if j != i && (isDatum || isStatus && other.Kind() == mc.Memory) && isa.Set.Reg(other.Reg()).Unit == isa.Set.Reg(written.Reg()).Unit {
+				return true
+			}
+		}
+	}
 	return false
 }
 
