@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -47,6 +48,25 @@ func seemsToNeedLLVM(args []string) bool {
 	return level == "-O0"
 }
 
+// keyInstructionsRelease is the first clang that groups instructions for debuggers unless told not to. Lathe reads no such groups.
+const keyInstructionsRelease = 22
+
+// releaseOf returns the oldest release that a clang may be, or 0, without the cost of starting it. Its resource folder is
+// lib/clang/RELEASE beside the folder of its real file. Several releases may share that, and a wrapper tells nothing.
+func releaseOf(clang string) int {
+	file, err := filepath.EvalSymlinks(clang)
+	if err != nil || !strings.HasPrefix(filepath.Base(file), "clang") {
+		return 0
+	}
+	folders, _ := os.ReadDir(filepath.Join(filepath.Dir(file), "..", "lib", "clang"))
+	releases := make([]int, max(len(folders), 1))
+	for i, folder := range folders {
+		major, _, _ := strings.Cut(folder.Name(), ".")
+		releases[i], _ = strconv.Atoi(major)
+	}
+	return slices.Min(releases)
+}
+
 func compileOneObject(ctx context.Context, clang string, args []string) error {
 	log, err := os.CreateTemp("", "lathe-cc-")
 	if err != nil {
@@ -59,7 +79,7 @@ func compileOneObject(ctx context.Context, clang string, args []string) error {
 	if !passes {
 		extra = append(extra, "-Xclang", "-disable-llvm-passes")
 	}
-	if filepath.Base(clang) == "clang-22" { // a release that is older may not know the flag
+	if releaseOf(clang) >= keyInstructionsRelease {
 		extra = append(extra, "-gno-key-instructions")
 	}
 	front := command(ctx, clang, slices.Concat(extra, []string{"--end-no-unused-arguments"}, args)...)
