@@ -224,8 +224,7 @@ func (d *Describer) follow(marks []object.Mark, ranks []int32) {
 }
 
 func (d *Describer) sourceOf(node *ir.Metadata) *source {
-	place := d.sources.at(node)
-	if s := place.Load(); s != nil {
+	if s := d.sources.get(node); s != nil {
 		return s
 	}
 	s := d.keptSources.New()
@@ -240,7 +239,7 @@ func (d *Describer) sourceOf(node *ir.Metadata) *source {
 		}
 	}
 	s.retained = d.keptRetained.Keep(d.retained)
-	place.Store(s)
+	d.sources.set(node, s)
 	return s
 }
 

@@ -16,39 +16,76 @@ type field = di.Field[ir.Metadata]
 func classOf(node *ir.Metadata) di.Class                { return internal.ClassOf(node) }
 func fieldsOf(node *ir.Metadata) di.Record[ir.Metadata] { return internal.RecordOf(node) }
 
-// nodeTable gives nodes a pointer each, and may be shared by goroutines. A module has hundreds of thousands, so those
-// that come from its source are found by their serial numbers, and not by hashing.
-type nodeTable[T any] struct {
-	// source is the module whose serial numbers index pages.
-	source *ir.Module
-	pages  [1 << 11]atomic.Pointer[[pageSize]atomic.Pointer[T]]
+// A module has hundreds of thousands of nodes, so the tables here find those that come from its source by their
+// serial numbers, and hash only the rest.
+const pageSize, numPages = 1 << 10, 1 << 11
 
-	mutex  sync.Mutex
-	others map[*ir.Metadata]*atomic.Pointer[T]
+// serialIn returns the serial number of a node, and whether a table of the source's nodes has a place for it.
+func serialIn(source *ir.Module, node *ir.Metadata) (serial uint32, ok bool) {
+	from, serial := internal.SerialOf(node)
+	return serial, from != nil && from == source && serial < pageSize*numPages
 }
 
-const pageSize = 1 << 10
+// nodeTable gives nodes a pointer each, for one goroutine.
+type nodeTable[T any] struct {
+	source *ir.Module
+	pages  [numPages]*[pageSize]*T
+	others map[*ir.Metadata]*T
+}
 
-// at returns the place of a node's pointer, which is nil at first.
-func (t *nodeTable[T]) at(node *ir.Metadata) *atomic.Pointer[T] {
-	from, serial := internal.SerialOf(node)
-	if from == nil || from != t.source || serial/pageSize >= uint32(len(t.pages)) {
+func (t *nodeTable[T]) get(node *ir.Metadata) *T {
+	if serial, ok := serialIn(t.source, node); !ok {
+		return t.others[node]
+	} else if page := t.pages[serial/pageSize]; page != nil {
+		return page[serial%pageSize]
+	}
+	return nil
+}
+
+func (t *nodeTable[T]) set(node *ir.Metadata, value *T) {
+	serial, ok := serialIn(t.source, node)
+	if !ok {
+		if t.others == nil {
+			t.others = map[*ir.Metadata]*T{}
+		}
+		t.others[node] = value
+		return
+	}
+	if t.pages[serial/pageSize] == nil {
+		t.pages[serial/pageSize] = new([pageSize]*T)
+	}
+	t.pages[serial/pageSize][serial%pageSize] = value
+}
+
+// entryTable gives nodes an entry each, and is shared by all workers.
+type entryTable struct {
+	source *ir.Module
+	pages  [numPages]atomic.Pointer[[pageSize]atomic.Pointer[entry]]
+
+	mutex  sync.Mutex
+	others map[*ir.Metadata]*atomic.Pointer[entry]
+}
+
+// at returns the place of a node's entry, which is nil at first.
+func (t *entryTable) at(node *ir.Metadata) *atomic.Pointer[entry] {
+	serial, ok := serialIn(t.source, node)
+	if !ok {
 		return t.hashed(node)
 	}
 	page := &t.pages[serial/pageSize]
 	if page.Load() == nil {
-		page.CompareAndSwap(nil, new([pageSize]atomic.Pointer[T]))
+		page.CompareAndSwap(nil, new([pageSize]atomic.Pointer[entry]))
 	}
 	return &page.Load()[serial%pageSize]
 }
 
-func (t *nodeTable[T]) hashed(node *ir.Metadata) *atomic.Pointer[T] {
+func (t *entryTable) hashed(node *ir.Metadata) *atomic.Pointer[entry] {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	place := t.others[node]
 	if place == nil {
-		if place = new(atomic.Pointer[T]); t.others == nil {
-			t.others = map[*ir.Metadata]*atomic.Pointer[T]{}
+		if place = new(atomic.Pointer[entry]); t.others == nil {
+			t.others = map[*ir.Metadata]*atomic.Pointer[entry]{}
 		}
 		t.others[node] = place
 	}

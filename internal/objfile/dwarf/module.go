@@ -31,7 +31,7 @@ type Module struct {
 	unitOf    map[*ir.Metadata]*unit
 	functions []function
 
-	entries nodeTable[entry]
+	entries entryTable
 	shaping sync.Mutex
 	shapes  map[shapeKey]*shape
 

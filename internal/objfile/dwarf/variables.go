@@ -124,13 +124,14 @@ func (d *Describer) declaration(node *ir.Metadata) *declared {
 	if classOf(node) != di.ClassLocalVariable {
 		return nil
 	}
-	place := d.declarations.at(node)
-	if place.Load() == nil {
-		v, record := d.keptDeclarations.New(), fieldsOf(node)
+	v := d.declarations.get(node)
+	if v == nil {
+		record := fieldsOf(node)
+		v = d.keptDeclarations.New()
 		v.node, v.scope, v.order = node, plainScope(record.Node(di.Scope)), uint32(record.Int(di.Arg))-1
-		place.Store(v)
+		d.declarations.set(node, v)
 	}
-	return place.Load()
+	return v
 }
 
 // listHomes starts the list of variables with those that may be in the frame.
