@@ -185,18 +185,35 @@ func (l *floats) callMaths(id ir.Intrinsic, result *ir.Type, args ...*ir.Value) 
 	return l.library(name+formatOf(args[0].Type()).suffix, result, args...)
 }
 
+// callWithExponent calls ldexp or frexp. The one for double gives the same for a float, since it does not round.
+func (l *floats) callWithExponent(id ir.Intrinsic, x, exponent *ir.Value) *ir.Value {
+	if x.Type() == ir.Float && l.target.LacksFloatExponents {
+		return l.B.FPTrunc(l.callMaths(id, ir.Double, l.B.FPExt(x, ir.Double), exponent), ir.Float)
+	}
+	return l.callMaths(id, x.Type(), x, exponent)
+}
+
+// integerPower calls the run-time library, or else pow on doubles: a float could not hold whether a large n is odd.
+func (l *floats) integerPower(x, n *ir.Value) *ir.Value {
+	t := x.Type()
+	if l.target.LacksPowi && (t == ir.Float || t == ir.Double) {
+		return l.B.FPTrunc(l.callMaths(ir.IntrinsicPow, ir.Double, l.B.FPExt(x, ir.Double), l.B.SIToFP(n, ir.Double)), t)
+	}
+	return l.library("__powi"+formatOf(t).mode+"2", t, x, n)
+}
+
 // expandMaths rewrites a scalar intrinsic that the libraries have, and reports whether call was one.
 func (l *floats) expandMaths(call *ir.Instruction) bool {
 	id, t, args := call.Intrinsic(), call.Type(), l.args(call)
 	var v *ir.Value
 	switch id {
 	case ir.IntrinsicPowi:
-		v = l.library("__powi"+formatOf(t).mode+"2", t, args[0], l.clampToInt(args[1]))
+		v = l.integerPower(args[0], l.clampToInt(args[1]))
 	case ir.IntrinsicLdexp:
-		v = l.callMaths(id, t, args[0], l.clampToInt(args[1]))
+		v = l.callWithExponent(id, args[0], l.clampToInt(args[1]))
 	case ir.IntrinsicFrexp:
 		exponent := l.Slot(ir.I32)
-		fraction := l.callMaths(id, t.Member(0), args[0], exponent)
+		fraction := l.callWithExponent(id, args[0], exponent)
 		v = l.Compose(t, fraction, l.SExt(l.B.Load(ir.I32, exponent), t.Member(1)))
 	case ir.IntrinsicModf:
 		whole := l.Slot(t.Member(1))

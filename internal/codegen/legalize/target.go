@@ -45,6 +45,10 @@ type Target struct {
 	LibraryName func(usual string) string
 	// LacksSinCos says that the C library has no sincos, which is not standard.
 	LacksSinCos bool
+	// LacksFloatExponents says that the C library has ldexp and frexp for double but not for float.
+	LacksFloatExponents bool
+	// LacksPowi says that the run-time library may have nothing to raise a float or a double to an integer power.
+	LacksPowi bool
 	// NarrowLong says that C's long has only 32 bits.
 	NarrowLong bool
 	// LacksHalves says that the run-time library cannot be trusted to convert a half.

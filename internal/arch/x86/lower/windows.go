@@ -51,7 +51,8 @@ func AdaptToWindows(t *legalize.Target) {
 		return fits(cc, parts) && !slices.ContainsFunc(parts, func(p legalize.Part) bool { return p.Type == ir.X86FP80 })
 	}
 	t.VAArg, t.WideValuesByAddress, t.LacksSinCos, t.NarrowLong = fetchWindowsArgument, true, true, true
-	t.LacksHalves = true // libgcc passes a half in an integer register, and compiler-rt in a vector register
+	t.LacksFloatExponents, t.LacksPowi = true, true // Microsoft's headers define ldexpf and frexpf inline
+	t.LacksHalves = true                            // libgcc passes a half in an integer register, and compiler-rt in a vector register
 }
 
 // fetchWindowsArgument is fetchArgument for a list that is one pointer, into arguments of a word each.
