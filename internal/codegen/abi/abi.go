@@ -2,7 +2,7 @@
 // exceptions and the stack protector. It also expands the memory intrinsics, which byval arguments need too.
 //
 // A target's lowering embeds [Lowerer] and implements [Target], which places arguments and emits the few
-// instructions needed here. For each function the target calls Begin, selects the blocks, calls Enter at the end of
+// instructions needed here. For each function the target calls Begin, selects the blocks, calls Entry.Emit at the end of
 // the entry block, and then Finish.
 package abi
 
@@ -12,8 +12,6 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
-	"github.com/lathe-ir/lathe/internal/support/graph"
-	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 	"github.com/lathe-ir/lathe/mc"
 )
@@ -101,7 +99,7 @@ type Transfers interface {
 	Intrinsic(call *ir.Instruction)
 	// InlineAsm selects a call of inline assembly. For an invoke, it ends with a Call that is a Terminator.
 	InlineAsm(call *ir.Instruction)
-	// SaveVariadic stores the definitions of the unnamed argument registers in Lowerer.SaveArea.
+	// SaveVariadic stores the definitions of the unnamed argument registers in Entry.SaveArea.
 	SaveVariadic(defs []mir.Operand)
 
 	// LoadGuard loads the stack protector's value.
@@ -139,62 +137,72 @@ type Machine struct {
 	Classes, FramedClasses []mir.ClassInfo
 }
 
-// Lowerer lowers one function after another, and keeps its memory between them.
+// Lowerer lowers one function after another, and keeps its memory between them. It hands each job to one of its parts.
 type Lowerer struct {
 	isel.Selector
 	Machine   Machine
 	Constants isel.Constants
 	function
 
-	target  Target
-	special SpecialPlaces
-	// requests caches what each set of attributes asks for, and latest is its entry for latestSet.
-	requests  map[*ir.AttributeSet]*requests
-	latestSet *ir.AttributeSet
-	latest    *requests
-	// slots holds, by value id, the slot that a pointer points to, or in which the target keeps the value.
-	slots []table.Optional[mir.SlotID]
-	// call is the Assigner that placed args, the arguments of the latest call.
-	call                              Assigner
-	params, args, results, ownResults []Piece
-	operands                          []mir.Operand
+	Slots   Slots
+	Parts   Parts
+	Library Library
+	Copier  Copier
+	Joiner  Joiner
+	Entry   Entry
+	Exits   Exits
+
+	target     Target
+	requests   requestCache
+	placer     placer
+	transfer   transfer
+	protector  protector
+	caller     caller
+	exceptions exceptions
 }
 
-// function is what is known of the function as a whole.
+// function is what is known of the function as a whole before any of it is selected.
 type function struct {
 	Function   *machine.Function
 	Signatures legalize.Signatures
-	// Parameters is the Assigner that placed the named parameters. It has the function's convention.
-	Parameters Assigner
-	// SaveArea is set by the target when it selects va_start.
-	SaveArea table.Optional[mir.SlotID]
 	// NoImplicitFloat forbids vector registers for work that the IR does on integers.
 	NoImplicitFloat bool
 
 	asked *requests
-	// library is the convention of the run-time library.
-	library *Convention
-	// structResult is the sret parameter.
-	structResult *ir.Value
-	// hiddenResult points to a result that is too large for registers, and arrives in hiddenUnit.
-	hiddenResult mir.VReg
-	hiddenUnit   mir.Unit
-	guard        table.Optional[mir.SlotID]
-	// forwarded holds the argument registers that a variadic musttail call must pass on unchanged.
-	forwarded []mir.Operand
-	// made is the latest call that was emitted as part of the terminator after it, and so must not be emitted again.
-	made *ir.Instruction
-	// joinedUpTo is the first of the stores that were merged into the latest one.
-	joinedUpTo *ir.Instruction
-	// argumentsChange says that a tail call writes over the stack arguments.
-	argumentsChange bool
 }
 
-// Init prepares l for a target.
+// Init prepares l for a target. It must not be copied afterwards. Each part uses only those that are set up before it.
 func (l *Lowerer) Init(selection isel.Target, target Target, m Machine) {
 	l.Selector.Init(selection)
-	l.target, l.Machine, l.requests = target, m, map[*ir.AttributeSet]*requests{}
-	l.special, _ = target.(SpecialPlaces)
+	l.target, l.Machine = target, m
+	sel, fn, facts := &l.Selector, &l.function, &l.Machine
+	special, _ := target.(SpecialPlaces)
+
+	l.requests = requestCache{bySet: map[*ir.AttributeSet]*requests{}}
+	l.Joiner = Joiner{sel: sel}
+	l.placer = placer{sel: sel, target: target, machine: facts, fn: fn}
+	l.transfer = transfer{sel: sel, target: target}
+	l.Slots = Slots{sel: sel, target: target, machine: facts}
+	l.Parts = Parts{sel: sel, target: target, machine: facts, fn: fn}
+	l.Library = Library{sel: sel, target: target, placer: &l.placer, transfer: &l.transfer}
+	l.Copier = Copier{sel: sel, target: target, machine: facts, fn: fn, library: &l.Library}
+	l.protector = protector{sel: sel, target: target, slots: &l.Slots, library: &l.Library}
+	l.Entry = Entry{
+		sel: sel, target: target, special: special, fn: fn,
+		placer: &l.placer, slots: &l.Slots, parts: &l.Parts, protector: &l.protector, constants: &l.Constants,
+	}
+	l.caller = caller{
+		sel: sel, target: target, special: special, machine: facts, fn: fn,
+		requests: &l.requests, placer: &l.placer, transfer: &l.transfer, slots: &l.Slots, parts: &l.Parts, copier: &l.Copier,
+	}
+	l.Exits = Exits{
+		sel: sel, target: target, special: special, machine: facts, fn: fn, requests: &l.requests, placer: &l.placer,
+		transfer: &l.transfer, slots: &l.Slots, parts: &l.Parts, protector: &l.protector, entry: &l.Entry, caller: &l.caller,
+	}
+	l.exceptions = exceptions{
+		sel: sel, target: target, machine: facts,
+		placer: &l.placer, transfer: &l.transfer, library: &l.Library, protector: &l.protector, caller: &l.caller,
+	}
 }
 
 // Begin starts to select fn into fn.Code. It and all that follows may panic with a refusal: see isel.Recover.
@@ -205,17 +213,19 @@ func (l *Lowerer) Begin(fn *machine.Function, layout *ir.DataLayout) {
 	l.Selector.Begin(fn.Body, fn.BodyGraph, &fn.Code, fn.Features)
 	l.Constants.Begin(&l.Selector)
 	header := fn.Body.Function()
-	l.function = function{Function: fn, Signatures: fn.Legal.Signatures, library: l.target.Convention(ir.CallConvC, false)}
-	l.slots = graph.Cleared(l.slots, l.Body.NumValues())
+	l.function = function{Function: fn, Signatures: fn.Legal.Signatures}
+	l.Entry.incoming, l.caller.made, l.Joiner.joinedUpTo = incoming{}, nil, nil
+	l.Library.convention = l.target.Convention(ir.CallConvC, false)
+	l.Slots.begin()
 	l.Func.Classes, l.Root = l.Machine.Classes, l.Body.Entry().First()
-	if !l.start(&l.Parameters, header.CallConv, header.FunctionType()) {
+	if !l.placer.start(&l.Entry.Parameters, header.CallConv, header.FunctionType()) {
 		l.RefuseFunction("the calling convention %s is not supported", header.CallConv)
 	}
-	l.asked = l.requestsIn(header.Attributes.Fn())
+	l.asked = l.requests.in(header.Attributes.Fn())
 	l.NoJumpTables, l.NoImplicitFloat = l.asked.noJumpTables, fn.HasAttribute(ir.AttrNoImplicitFloat)
-	l.assignParameters(header)
-	l.assignAllocas()
-	l.reserveStackGuard()
+	l.Entry.assignParameters(header)
+	l.Slots.assignAllocas()
+	l.Slots.reserveStackGuard()
 }
 
 // Finish settles what the frame needs, now that all the code is known, and completes the machine IR.
@@ -239,11 +249,11 @@ func (l *Lowerer) Terminator() {
 	case ir.OpCallBr:
 		l.target.InlineAsm(inst)
 	case ir.OpRet:
-		l.ret(inst)
+		l.Exits.ret(inst)
 	case ir.OpInvoke:
-		l.invoke(inst)
+		l.exceptions.invoke(inst)
 	case ir.OpResume:
-		l.resume(inst)
+		l.exceptions.resume(inst)
 	case ir.OpUnreachable:
 		l.unreachable(inst)
 	default:
@@ -284,25 +294,25 @@ func Lowering(callee *ir.Function) func(*Lowerer, *ir.Instruction) {
 	case legalize.JoinParts:
 		return func(*Lowerer, *ir.Instruction) {}
 	case legalize.ResultAddress:
-		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.hiddenResult) }
+		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.Entry.hiddenResult) }
 	}
 	switch callee.Intrinsic() {
 	case ir.IntrinsicLifetimeStart:
-		return func(l *Lowerer, call *ir.Instruction) { l.markLifetime(call, mir.OpLifetimeStart) }
+		return func(l *Lowerer, call *ir.Instruction) { l.Slots.markLifetime(call, mir.OpLifetimeStart) }
 	case ir.IntrinsicLifetimeEnd:
-		return func(l *Lowerer, call *ir.Instruction) { l.markLifetime(call, mir.OpLifetimeEnd) }
+		return func(l *Lowerer, call *ir.Instruction) { l.Slots.markLifetime(call, mir.OpLifetimeEnd) }
 	case ir.IntrinsicEHUnwindInit:
 		return func(l *Lowerer, _ *ir.Instruction) {
-			l.EmitRaw(mir.OpNop, mir.Call, l.Func.NewClobbers(l.library.Saved))
+			l.EmitRaw(mir.OpNop, mir.Call, l.Func.NewClobbers(l.Library.convention.Saved))
 		}
 	case ir.IntrinsicEHTypeIDFor:
-		return (*Lowerer).typeID
+		return func(l *Lowerer, call *ir.Instruction) { l.exceptions.typeID(call) }
 	case ir.IntrinsicMemcpy, ir.IntrinsicMemcpyInline:
-		return (*Lowerer).memcpy
+		return func(l *Lowerer, call *ir.Instruction) { l.Copier.memcpy(call) }
 	case ir.IntrinsicMemmove:
-		return (*Lowerer).memmove
+		return func(l *Lowerer, call *ir.Instruction) { l.Copier.memmove(call) }
 	case ir.IntrinsicMemset, ir.IntrinsicMemsetInline:
-		return (*Lowerer).memset
+		return func(l *Lowerer, call *ir.Instruction) { l.Copier.memset(call) }
 	}
 	return nil
 }

@@ -5,12 +5,12 @@ import (
 	"github.com/lathe-ir/lathe/ir"
 )
 
-// CallProfiler follows Enter, and calls the function that -pg asks for, if any.
+// CallProfiler follows Entry.Emit, and calls the function that -pg asks for, if any.
 func (l *Lowerer) CallProfiler() {
 	if name := l.Function.Additions.Profiler; name != "" && !l.Function.HasAttribute(ir.AttrNaked) {
 		// It finds both return addresses through the frame pointer.
 		l.Func.Frame.FramePointer = true
-		l.CallLibrary(name)
+		l.Library.Call(name)
 	}
 }
 
@@ -27,12 +27,12 @@ func (l *Lowerer) wipeable() (units mir.UnitSet) {
 	for _, class := range classes {
 		units |= class.Units
 	}
-	if c := l.Parameters.Convention; wipe.OnlyArguments {
+	if c := l.Entry.Parameters.Convention; wipe.OnlyArguments {
 		arguments := mir.Units(c.IntegerUnits...) | mir.Units(c.VectorUnits...)
 		if count, ok := c.VectorCount.Get(); ok {
 			arguments |= 1 << count
 		}
 		units &= arguments
 	}
-	return units &^ l.Parameters.Saved
+	return units &^ l.Entry.Parameters.Saved
 }

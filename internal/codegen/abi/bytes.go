@@ -10,6 +10,13 @@ import (
 	"github.com/lathe-ir/lathe/mc"
 )
 
+// Joiner finds the loads, or the stores, whose work one wider access can do. The target emits that.
+type Joiner struct {
+	sel *isel.Selector
+	// joinedUpTo is the first of the stores that were merged into the latest one.
+	joinedUpTo *ir.Instruction
+}
+
 // Joined is one load or store that does the work of several.
 type Joined struct {
 	Pointer *ir.Value
@@ -46,8 +53,8 @@ type accessRun struct {
 }
 
 // addAccess reports whether inst belongs to the run, and overlaps nothing in it.
-func (l *Lowerer) addAccess(run *accessRun, inst *ir.Instruction, typ mc.Type, shift int64) bool {
-	base, offset := l.splitOffset(inst.Pointer())
+func (j *Joiner) addAccess(run *accessRun, inst *ir.Instruction, typ mc.Type, shift int64) bool {
+	base, offset := j.splitOffset(inst.Pointer())
 	next := access{inst, offset, int64(typ.Bytes()), shift}
 	if run.count == len(run.accesses) || run.count > 0 && base != run.base {
 		return false
@@ -69,7 +76,7 @@ type origin struct {
 }
 
 // splitOffset takes the constant offsets off a pointer, and off one index.
-func (l *Lowerer) splitOffset(pointer *ir.Value) (base origin, total int64) {
+func (j *Joiner) splitOffset(pointer *ir.Value) (base origin, total int64) {
 	base.pointer = pointer
 	for range maxOffsetDepth {
 		gep := base.pointer.AsInstruction()
@@ -77,7 +84,7 @@ func (l *Lowerer) splitOffset(pointer *ir.Value) (base origin, total int64) {
 			break
 		}
 		inner, sum := base, total
-		for index, stride := range analysis.Terms(l.Layout, gep) {
+		for index, stride := range analysis.Terms(j.sel.Layout, gep) {
 			if !isSmallOffset(stride) || index != nil && inner.index != nil {
 				return base, total
 			}
@@ -130,13 +137,13 @@ func extent(accesses []access) (first access, shift, size int64, whole bool) {
 	return first, shift, size, end == first.offset+size && size&(size-1) == 0 && size <= WordSize
 }
 
-// JoinLoads reports whether the Root, an or of shifted bytes, can be one load.
-func (l *Lowerer) JoinLoads(or *ir.Instruction) (Joined, bool) {
+// Loads reports whether the Root, an or of shifted bytes, can be one load.
+func (j *Joiner) Loads(or *ir.Instruction) (Joined, bool) {
 	if !mayBeField(or.Operand(0)) || !mayBeField(or.Operand(1)) {
 		return Joined{}, false
 	}
 	var run accessRun
-	if !l.gatherFields(&run, or.Operand(0), WordSize) || !l.gatherFields(&run, or.Operand(1), WordSize) {
+	if !j.gatherFields(&run, or.Operand(0), WordSize) || !j.gatherFields(&run, or.Operand(1), WordSize) {
 		return Joined{}, false
 	}
 	first, shift, size, whole := extent(run.accesses[:run.count])
@@ -153,17 +160,17 @@ func mayBeField(v *ir.Value) bool {
 	return inst != nil && (inst.Opcode() == ir.OpOr || inst.Opcode() == ir.OpShl || inst.Opcode() == ir.OpZExt)
 }
 
-func (l *Lowerer) gatherFields(run *accessRun, v *ir.Value, depth int) bool {
-	if or := l.Covered(v, ir.OpOr); or != nil {
-		return depth > 0 && l.gatherFields(run, or.Operand(0), depth-1) && l.gatherFields(run, or.Operand(1), depth-1)
+func (j *Joiner) gatherFields(run *accessRun, v *ir.Value, depth int) bool {
+	if or := j.sel.Covered(v, ir.OpOr); or != nil {
+		return depth > 0 && j.gatherFields(run, or.Operand(0), depth-1) && j.gatherFields(run, or.Operand(1), depth-1)
 	}
 	v, shift := Unshifted(v, ir.OpShl)
-	extension := l.Covered(v, ir.OpZExt)
+	extension := j.sel.Covered(v, ir.OpZExt)
 	if extension == nil {
 		return false
 	}
-	load := l.Covered(extension.Operand(0), ir.OpLoad)
-	return load != nil && load.Type() != ir.I1 && l.addAccess(run, load, isel.TypeOf(load.Type()), shift)
+	load := j.sel.Covered(extension.Operand(0), ir.OpLoad)
+	return load != nil && load.Type() != ir.I1 && j.addAccess(run, load, isel.TypeOf(load.Type()), shift)
 }
 
 // Unshifted returns what v is a shift of by a constant, and the count; or v and zero.
@@ -177,7 +184,7 @@ func Unshifted(v *ir.Value, opcode ir.Opcode) (*ir.Value, int64) {
 }
 
 // storedField says what a store writes: bits of source from shift up, or a constant if source is nil.
-func (l *Lowerer) storedField(store *ir.Instruction) (source *ir.Value, shift int64, ok bool) {
+func (j *Joiner) storedField(store *ir.Instruction) (source *ir.Value, shift int64, ok bool) {
 	value := store.Operand(0)
 	if typ := isel.TypeOf(value.Type()); typ.IsVector() || typ.Bits() > 32 || !isel.IsSimple(store) {
 		return nil, 0, false
@@ -195,13 +202,13 @@ func (l *Lowerer) storedField(store *ir.Instruction) (source *ir.Value, shift in
 // maxStoreDistance bounds the instructions that a store may move down to join another.
 const maxStoreDistance = 40
 
-// JoinStores reports whether the Root and the stores just before it fill a wider place, in a way that the target finds
+// Stores reports whether the Root and the stores just before it fill a wider place, in a way that the target finds
 // cheaper than that many stores. The target must then emit that store, and ask WasJoined of each store first.
-func (l *Lowerer) JoinStores(store *ir.Instruction, isCheaper func(joined Joined, stores int) bool) (Joined, bool) {
-	if l.Quick {
+func (j *Joiner) Stores(store *ir.Instruction, isCheaper func(joined Joined, stores int) bool) (Joined, bool) {
+	if j.sel.Quick {
 		return Joined{}, false
 	}
-	source, shift, ok := l.storedField(store)
+	source, shift, ok := j.storedField(store)
 	if !ok {
 		return Joined{}, false
 	}
@@ -211,9 +218,9 @@ func (l *Lowerer) JoinStores(store *ir.Instruction, isCheaper func(joined Joined
 		if inst.Opcode() == ir.OpStore {
 			other := source
 			if inst != store {
-				other, shift, ok = l.storedField(inst)
+				other, shift, ok = j.storedField(inst)
 			}
-			if !ok || other != source || !l.addAccess(&run, inst, isel.TypeOf(inst.Operand(0).Type()), shift) {
+			if !ok || other != source || !j.addAccess(&run, inst, isel.TypeOf(inst.Operand(0).Type()), shift) {
 				break
 			}
 		} else if inst.Opcode() == ir.OpLoad || isel.HasEffects(inst) {
@@ -225,7 +232,7 @@ func (l *Lowerer) JoinStores(store *ir.Instruction, isCheaper func(joined Joined
 	}
 	for n := run.count; n > 1; n-- {
 		if joined, ok := joinedStore(run.accesses[:n], source); ok && isCheaper(joined, n) {
-			l.joinedUpTo = run.accesses[n-1].inst
+			j.joinedUpTo = run.accesses[n-1].inst
 			return joined, true
 		}
 	}
@@ -251,10 +258,10 @@ func joinedStore(stores []access, source *ir.Value) (Joined, bool) {
 }
 
 // WasJoined reports whether a later store has done the work of this one.
-func (l *Lowerer) WasJoined(store *ir.Instruction) bool {
-	last := l.joinedUpTo
+func (j *Joiner) WasJoined(store *ir.Instruction) bool {
+	last := j.joinedUpTo
 	if last == store {
-		l.joinedUpTo = nil
+		j.joinedUpTo = nil
 	}
 	return last != nil
 }

@@ -105,32 +105,41 @@ func (a *Assigner) Reserve(p *Piece, size, align int64) {
 	a.StackSize, a.StackAlign = p.Offset+round.Up(max(size, 1), WordSize), max(a.StackAlign, align)
 }
 
+// placer splits arguments and results into pieces, and has the target give each its place. It emits no code.
+type placer struct {
+	sel     *isel.Selector
+	target  Conventions
+	machine *Machine
+	fn      *function
+	results []Piece
+}
+
 // start resets an Assigner, and reports whether the convention is supported.
-func (l *Lowerer) start(a *Assigner, cc ir.CallConv, signature *ir.Type) bool {
+func (pl *placer) start(a *Assigner, cc ir.CallConv, signature *ir.Type) bool {
 	*a = Assigner{Variadic: signature.IsVariadic(), Named: len(signature.Params())}
-	a.Convention = l.target.Convention(cc, a.Variadic)
+	a.Convention = pl.target.Convention(cc, a.Variadic)
 	return a.Convention != nil
 }
 
 // area returns the bytes of stack that the caller sets aside for the arguments.
-func (l *Lowerer) area(a *Assigner) int64 {
-	switch pushed := l.Machine.ReturnAddressSize; {
+func (pl *placer) area(a *Assigner) int64 {
+	switch pushed := pl.machine.ReturnAddressSize; {
 	case a.calleePops():
 		// With the return address it is a multiple of the alignment, so a tail call keeps that.
-		return round.Up(a.StackSize+pushed, l.Machine.StackAlign) - pushed
+		return round.Up(a.StackSize+pushed, pl.machine.StackAlign) - pushed
 	case a.Positional:
 		return max(a.StackSize, WordSize*int64(len(a.IntegerUnits)))
 	}
 	return a.StackSize
 }
 
-func (l *Lowerer) checkArea(a *Assigner) {
-	limit := l.Machine.MaxOffset
+func (pl *placer) checkArea(a *Assigner) {
+	limit := pl.machine.MaxOffset
 	if a.calleePops() {
 		limit = a.MaxPopped
 	}
-	if l.area(a) > limit {
-		l.Refuse("the arguments take more than %d bytes of stack", limit)
+	if pl.area(a) > limit {
+		pl.sel.Refuse("the arguments take more than %d bytes of stack", limit)
 	}
 }
 
@@ -143,7 +152,7 @@ func isUnusual(s *ir.AttributeSet) bool {
 }
 
 // addPieces adds the pieces of a value, which have no place yet, and returns them.
-func (l *Lowerer) addPieces(pieces *[]Piece, owner int, typ *ir.Type, attributes *ir.AttributeSet) []Piece {
+func (pl *placer) addPieces(pieces *[]Piece, owner int, typ *ir.Type, attributes *ir.AttributeSet) []Piece {
 	first := len(*pieces)
 	add := func(part int, typ mc.Type) {
 		p := graph.Extend(pieces)
@@ -153,7 +162,7 @@ func (l *Lowerer) addPieces(pieces *[]Piece, owner int, typ *ir.Type, attributes
 	if machineType := isel.TypeOf(typ); machineType != 0 && !typ.IsVector() {
 		add(0, machineType)
 	} else if !typ.IsVoid() {
-		for i, part := range l.Signatures.Parts(typ) {
+		for i, part := range pl.fn.Signatures.Parts(typ) {
 			add(i, isel.TypeOf(part.Type))
 		}
 	}
@@ -161,26 +170,26 @@ func (l *Lowerer) addPieces(pieces *[]Piece, owner int, typ *ir.Type, attributes
 }
 
 // assign adds and places the pieces of argument number owner.
-func (l *Lowerer) assign(a *Assigner, pieces *[]Piece, owner int, typ *ir.Type, attributes *ir.AttributeSet) {
-	added := l.addPieces(pieces, owner, typ, attributes)
+func (pl *placer) assign(a *Assigner, pieces *[]Piece, owner int, typ *ir.Type, attributes *ir.AttributeSet) {
+	added := pl.addPieces(pieces, owner, typ, attributes)
 	if len(added) == 0 {
 		return
 	}
 	if attributes != nil && isUnusual(attributes) {
-		l.describeUnusual(&added[0])
+		pl.describeUnusual(&added[0])
 	}
-	l.target.PlaceArgument(a, added, typ)
+	pl.target.PlaceArgument(a, added, typ)
 }
 
-func (l *Lowerer) describeUnusual(p *Piece) {
+func (pl *placer) describeUnusual(p *Piece) {
 	if i := slices.IndexFunc(unsupportedParameters[:], p.Attributes.Has); i >= 0 {
-		l.Refuse("the attribute %s is not supported", unsupportedParameters[i])
+		pl.sel.Refuse("the attribute %s is not supported", unsupportedParameters[i])
 	}
 	if p.StructResult = p.Attributes.Has(ir.AttrSRet); !p.Attributes.Has(ir.AttrByVal) {
 		return
 	}
 	pointee := p.Attributes.Type(ir.AttrByVal)
-	p.Place, p.Size, p.Align = ByValue, l.Layout.AllocSize(pointee), int64(l.Layout.Align(pointee))
+	p.Place, p.Size, p.Align = ByValue, pl.sel.Layout.AllocSize(pointee), int64(pl.sel.Layout.Align(pointee))
 	for _, kind := range [...]ir.AttrKind{ir.AttrAlign, ir.AttrAlignStack} {
 		if stated := p.Attributes.Int(kind); stated != 0 {
 			p.Align = int64(stated)
@@ -189,12 +198,12 @@ func (l *Lowerer) describeUnusual(p *Piece) {
 }
 
 // assignResults returns the pieces of a result that fits the registers. They last until the next call.
-func (l *Lowerer) assignResults(typ *ir.Type, cc ir.CallConv) []Piece {
-	l.results = l.results[:0]
-	if pieces := l.addPieces(&l.results, 0, typ, nil); len(pieces) > 0 {
-		l.target.PlaceResult(cc, pieces)
+func (pl *placer) assignResults(typ *ir.Type, cc ir.CallConv) []Piece {
+	pl.results = pl.results[:0]
+	if pieces := pl.addPieces(&pl.results, 0, typ, nil); len(pieces) > 0 {
+		pl.target.PlaceResult(cc, pieces)
 	}
-	return l.results
+	return pl.results
 }
 
 // FitsReturn returns the function to use for legalize.Target.FitsReturn.

@@ -11,7 +11,7 @@ import (
 // Prolongs reports whether using operand in place of inst would extend operand's live range so that both are live
 // at once. That costs a copy in each iteration when inst steps an induction variable.
 func (l *Lowerer) Prolongs(inst *ir.Instruction, operand *ir.Value) bool {
-	if inst == l.Root || !l.Wanted(inst.AsValue()) || !operand.IsLocal() || l.IsFrameAddress(operand) {
+	if inst == l.Root || !l.Wanted(inst.AsValue()) || !operand.IsLocal() || l.Slots.IsFrameAddress(operand) {
 		return false
 	}
 	source := operand.AsInstruction()
@@ -27,7 +27,7 @@ func (l *Lowerer) MayRepeatIndexing(gep *ir.Instruction) bool {
 	if l.Wanted(gep.AsValue()) || l.Loops.Of(int32(gep.Block().Index())) != l.Loops.Of(l.BlockIndex()) {
 		return false
 	}
-	return l.IsFrameAddress(gep.Operand(0)) || onlyAddresses(gep, maxRepeatedUses)
+	return l.Slots.IsFrameAddress(gep.Operand(0)) || onlyAddresses(gep, maxRepeatedUses)
 }
 
 // maxRepeatedUses is the most uses that an address may have and still be folded into each of them.

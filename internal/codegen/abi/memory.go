@@ -22,11 +22,20 @@ const (
 // Multiplying a byte by EveryByte repeats it in every byte of a word.
 const EveryByte = 0x0101010101010101
 
-func (l *Lowerer) widestMove() int64 {
-	if l.NoImplicitFloat {
+// Copier copies and fills memory, with loads and stores if there are few, and otherwise through the library.
+type Copier struct {
+	sel     *isel.Selector
+	target  Values
+	machine *Machine
+	fn      *function
+	library *Library
+}
+
+func (c *Copier) widestMove() int64 {
+	if c.fn.NoImplicitFloat {
 		return WordSize
 	}
-	return l.target.WidestMove()
+	return c.target.WidestMove()
 }
 
 // IntegerOfSize returns the integer type of 1, 2, 4 or 8 bytes.
@@ -56,39 +65,39 @@ func moves(size, widest int64, volatile bool) iter.Seq2[int64, mc.Type] {
 }
 
 // copyBytes copies between two places that do not overlap.
-func (l *Lowerer) copyBytes(to, from mir.Address, size int64) {
-	if size > maxCopyStores*l.widestMove() {
+func (c *Copier) copyBytes(to, from mir.Address, size int64) {
+	if size > maxCopyStores*c.widestMove() {
 		if from.Disp.Aux != 0 {
-			l.Refuse("a byval argument of %d bytes cannot be copied from another address space", size)
+			c.sel.Refuse("a byval argument of %d bytes cannot be copied from another address space", size)
 		}
-		l.CallLibrary("memcpy", l.target.Pointer(to), l.target.Pointer(from), l.target.Number(size, mc.I64))
+		c.library.Call("memcpy", c.target.Pointer(to), c.target.Pointer(from), c.target.Number(size, mc.I64))
 	} else {
-		l.CopyInline(to, from, size, false)
+		c.Inline(to, from, size, false)
 	}
 }
 
-// CopyInline copies between two places that do not overlap, with loads and stores.
-func (l *Lowerer) CopyInline(to, from mir.Address, size int64, volatile bool) {
+// Inline copies between two places that do not overlap, with loads and stores.
+func (c *Copier) Inline(to, from mir.Address, size int64, volatile bool) {
 	together := 1
-	if l.Machine.PairsMoves {
+	if c.machine.PairsMoves {
 		together = 2
 	}
-	l.copyInGroups(to, from, size, volatile, together)
+	c.copyInGroups(to, from, size, volatile, together)
 }
 
 // copyInGroups does the loads of each group of moves before its stores.
-func (l *Lowerer) copyInGroups(to, from mir.Address, size int64, volatile bool, together int) {
+func (c *Copier) copyInGroups(to, from mir.Address, size int64, volatile bool, together int) {
 	type load struct {
 		offset int64
 		typ    mc.Type
 		reg    mir.VReg
 	}
 	group := make([]load, 0, maxCopyStores)
-	for offset, typ := range moves(size, l.widestMove(), volatile) {
-		group = append(group, load{offset, typ, l.target.Load(l.target.Offset(from, offset), typ)})
+	for offset, typ := range moves(size, c.widestMove(), volatile) {
+		group = append(group, load{offset, typ, c.target.Load(c.target.Offset(from, offset), typ)})
 		if len(group) == together || offset+int64(typ.Bytes()) == size {
 			for _, loaded := range group {
-				l.target.Store(l.target.Offset(to, loaded.offset), loaded.typ, isel.Register(loaded.reg, loaded.typ))
+				c.target.Store(c.target.Offset(to, loaded.offset), loaded.typ, isel.Register(loaded.reg, loaded.typ))
 			}
 			group = group[:0]
 		}
@@ -98,7 +107,7 @@ func (l *Lowerer) copyInGroups(to, from mir.Address, size int64, volatile bool, 
 func isVolatile(memoryIntrinsic *ir.Instruction) bool { return !memoryIntrinsic.Arg(3).IsZero() }
 
 // inlineSize returns the length of a memory intrinsic that should not be a call.
-func (l *Lowerer) inlineSize(call *ir.Instruction, limit int64) (int64, bool) {
+func (c *Copier) inlineSize(call *ir.Instruction, limit int64) (int64, bool) {
 	size, isConstant := call.Arg(2).UintValue()
 	id := call.Intrinsic()
 	// The C library takes only ordinary pointers.
@@ -108,61 +117,61 @@ func (l *Lowerer) inlineSize(call *ir.Instruction, limit int64) (int64, bool) {
 			limit = maxInlineBytes
 		}
 		if !isConstant || size > uint64(limit) {
-			l.Refuse("%s cannot be a library call here, so its length must be a constant of at most %d", call.Callee().Name(), limit)
+			c.sel.Refuse("%s cannot be a library call here, so its length must be a constant of at most %d", call.Callee().Name(), limit)
 		}
 	}
 	return int64(size), isConstant && size <= uint64(limit)
 }
 
-func (l *Lowerer) callMemoryFunction(name string, call *ir.Instruction) {
-	length := l.toWord(l.target.Passed(call.Arg(2)), call.Arg(2).Type())
-	l.CallLibrary(name, l.target.Passed(call.Arg(0)), l.target.Passed(call.Arg(1)), length)
+func (c *Copier) callMemoryFunction(name string, call *ir.Instruction) {
+	length := toWord(c.sel, c.target.Passed(call.Arg(2)), call.Arg(2).Type())
+	c.library.Call(name, c.target.Passed(call.Arg(0)), c.target.Passed(call.Arg(1)), length)
 }
 
-func (l *Lowerer) memcpy(call *ir.Instruction) {
-	if size, ok := l.inlineSize(call, maxCopyStores*l.widestMove()); ok {
-		l.CopyInline(l.target.Address(call.Arg(0)), l.target.Address(call.Arg(1)), size, isVolatile(call))
+func (c *Copier) memcpy(call *ir.Instruction) {
+	if size, ok := c.inlineSize(call, maxCopyStores*c.widestMove()); ok {
+		c.Inline(c.target.Address(call.Arg(0)), c.target.Address(call.Arg(1)), size, isVolatile(call))
 	} else {
-		l.callMemoryFunction("memcpy", call)
+		c.callMemoryFunction("memcpy", call)
 	}
 }
 
-func (l *Lowerer) memmove(call *ir.Instruction) {
-	size, ok := l.inlineSize(call, maxCopyStores*l.widestMove())
+func (c *Copier) memmove(call *ir.Instruction) {
+	size, ok := c.inlineSize(call, maxCopyStores*c.widestMove())
 	if !ok {
-		l.callMemoryFunction("memmove", call)
+		c.callMemoryFunction("memmove", call)
 		return
 	}
-	l.copyInGroups(l.target.Address(call.Arg(0)), l.target.Address(call.Arg(1)), size, isVolatile(call), math.MaxInt)
+	c.copyInGroups(c.target.Address(call.Arg(0)), c.target.Address(call.Arg(1)), size, isVolatile(call), math.MaxInt)
 }
 
-func (l *Lowerer) memset(call *ir.Instruction) {
-	size, ok := l.inlineSize(call, maxFillStores*l.widestMove())
+func (c *Copier) memset(call *ir.Instruction) {
+	size, ok := c.inlineSize(call, maxFillStores*c.widestMove())
 	if !ok {
-		l.callMemoryFunction("memset", call)
+		c.callMemoryFunction("memset", call)
 		return
 	}
 	fill, isConstant := call.Arg(1).UintValue()
-	to, widest := l.target.Address(call.Arg(0)), l.widestMove()
-	if !isConstant && size < 4*WordSize || isConstant && fill == 0 && l.Machine.PairsMoves && size <= 4*WordSize {
+	to, widest := c.target.Address(call.Arg(0)), c.widestMove()
+	if !isConstant && size < 4*WordSize || isConstant && fill == 0 && c.machine.PairsMoves && size <= 4*WordSize {
 		widest = WordSize // a word is quicker to make, and a pair of them is one store
 	}
 	// The first vector is the widest, and its register serves for the others.
 	var word, packed mir.VReg
 	for offset, typ := range moves(size, widest, isVolatile(call)) {
-		switch at := l.target.Offset(to, offset); {
+		switch at := c.target.Offset(to, offset); {
 		case typ.IsVector():
 			if packed == 0 {
-				packed = l.target.RepeatByte(call.Arg(1), typ)
+				packed = c.target.RepeatByte(call.Arg(1), typ)
 			}
-			l.target.Store(at, typ, isel.Register(packed, typ))
+			c.target.Store(at, typ, isel.Register(packed, typ))
 		case isConstant:
-			l.target.StoreNumber(at, typ, int64(fill*EveryByte))
+			c.target.StoreNumber(at, typ, int64(fill*EveryByte))
 		default:
 			if word == 0 {
-				word = l.target.RepeatByte(call.Arg(1), mc.I64)
+				word = c.target.RepeatByte(call.Arg(1), mc.I64)
 			}
-			l.target.Store(at, typ, isel.Register(word, typ))
+			c.target.Store(at, typ, isel.Register(word, typ))
 		}
 	}
 }

@@ -48,10 +48,18 @@ func (l *Lowerer) DefineParts(regs ...mir.VReg) {
 	}
 }
 
+// Parts ties the pieces of a parameter, an argument or a result to the IR values that hold them, and extends narrow integers.
+type Parts struct {
+	sel     *isel.Selector
+	target  Values
+	machine *Machine
+	fn      *function
+}
+
 // Holders yields the IR values that read one piece of a parameter or of a call's result.
-func (l *Lowerer) Holders(whole *ir.Value, p *Piece) iter.Seq[*ir.Value] {
+func (ps *Parts) Holders(whole *ir.Value, p *Piece) iter.Seq[*ir.Value] {
 	return func(yield func(*ir.Value) bool) {
-		if t := whole.Type(); isel.TypeOf(t) == p.Type && (!t.IsVector() || l.Signatures.OperandParts(t)[0].Type == t) {
+		if t := whole.Type(); isel.TypeOf(t) == p.Type && (!t.IsVector() || ps.fn.Signatures.OperandParts(t)[0].Type == t) {
 			yield(whole)
 			return
 		}
@@ -64,19 +72,30 @@ func (l *Lowerer) Holders(whole *ir.Value, p *Piece) iter.Seq[*ir.Value] {
 }
 
 // isExtendedBoolean reports whether a parameter or result is an i1 that arrives as 0 or 1. A lane or member does not.
-func (l *Lowerer) isExtendedBoolean(whole *ir.Value, has func(ir.AttrKind) bool) bool {
-	return whole.Type() == ir.I1 && (has(ir.AttrZExt) || l.Machine.ExtendsBooleans && !has(ir.AttrSExt))
+func (ps *Parts) isExtendedBoolean(whole *ir.Value, has func(ir.AttrKind) bool) bool {
+	return whole.Type() == ir.I1 && (has(ir.AttrZExt) || ps.machine.ExtendsBooleans && !has(ir.AttrSExt))
 }
 
 // Receive says that reg holds one piece of a parameter or result. Only the lowest bit of an i1 arrives,
 // unless it is known to be extended.
-func (l *Lowerer) Receive(whole *ir.Value, p *Piece, reg mir.VReg, extended bool) {
-	for holder := range l.Holders(whole, p) {
-		if holder.Type() == ir.I1 && !extended && l.Wanted(holder) {
-			reg, extended = l.target.LowBit(reg), true
+func (ps *Parts) Receive(whole *ir.Value, p *Piece, reg mir.VReg, extended bool) {
+	for holder := range ps.Holders(whole, p) {
+		if holder.Type() == ir.I1 && !extended && ps.sel.Wanted(holder) {
+			reg, extended = ps.target.LowBit(reg), true
 		}
-		l.Define(holder, reg)
+		ps.sel.Define(holder, reg)
 	}
+}
+
+// extended returns an argument, widened to 32 bits if its attributes ask for that.
+func (ps *Parts) extended(v *ir.Value, attributes *ir.AttributeSet) mir.VReg {
+	if signed := attributes.Has(ir.AttrSExt); (signed || attributes.Has(ir.AttrZExt)) && v.Type().IsInt() {
+		return ps.target.Extend(v, signed)
+	}
+	if v.IsLocal() {
+		return ps.sel.Reg(v)
+	}
+	return ps.target.Passed(v)
 }
 
 // A PairComparison compares two numbers of two words each. Its predicate is "less" or "not less", so it can be

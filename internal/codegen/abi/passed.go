@@ -10,27 +10,27 @@ import (
 func (p *Piece) isPlain() bool { return !p.Special && p.Copied == 0 && p.Place != ByValue }
 
 // noteParameters tells debug information where the parameters arrive.
-func (l *Lowerer) noteParameters() {
-	fn := l.Function
-	for i := range l.params {
-		if p := &l.params[i]; p.isPlain() && (p.Place == InRegister || !l.argumentsChange) {
-			for holder := range l.Holders(l.Body.Arg(int(p.Owner)), p) {
+func (e *Entry) noteParameters() {
+	fn := e.fn.Function
+	for i := range e.params {
+		if p := &e.params[i]; p.isPlain() && (p.Place == InRegister || !e.argumentsChange) {
+			for holder := range e.parts.Holders(e.sel.Body.Arg(int(p.Owner)), p) {
 				fn.Parameters = append(fn.Parameters, machine.Passed{Value: holder, Type: p.Type, Unit: p.Unit, OnStack: p.Place == OnStack, Offset: p.Offset})
 			}
 		}
 	}
 }
 
-// noteCall tells debug information of a call whose arguments are in l.args.
-func (l *Lowerer) noteCall(call *ir.Instruction, isTail bool) {
-	fn := l.Function
+// noteCall tells debug information of a call whose arguments are in c.args.
+func (c *caller) noteCall(call *ir.Instruction, isTail bool) {
+	fn := c.fn.Function
 	start := int32(len(fn.Arguments))
-	for i := range l.args {
-		if p := &l.args[i]; p.isPlain() && p.Place == InRegister {
+	for i := range c.args {
+		if p := &c.args[i]; p.isPlain() && p.Place == InRegister {
 			fn.Arguments = append(fn.Arguments, machine.Passed{Value: JoinedPart(call.Arg(int(p.Owner)), p.Part), Type: p.Type, Unit: p.Unit})
 		}
 	}
 	fn.Calls = append(fn.Calls, machine.Call{
-		Origin: int32(l.Root.ID()) + 1, IsTail: isTail, Callee: call.Callee().AsGlobal(), Arguments: mir.Span{Start: start, End: int32(len(fn.Arguments))},
+		Origin: int32(c.sel.Root.ID()) + 1, IsTail: isTail, Callee: call.Callee().AsGlobal(), Arguments: mir.Span{Start: start, End: int32(len(fn.Arguments))},
 	})
 }

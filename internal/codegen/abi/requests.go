@@ -1,9 +1,6 @@
 package abi
 
 import (
-	"math/bits"
-	"strconv"
-
 	"github.com/lathe-ir/lathe/internal/codegen/machine"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -17,17 +14,24 @@ type requests struct {
 	noCalleeSaved, dontCall bool
 }
 
-// requestsIn reads each set only once, since many functions share it.
-func (l *Lowerer) requestsIn(attributes *ir.AttributeSet) *requests {
-	if attributes != l.latestSet || l.latest == nil {
-		if l.latestSet, l.latest = attributes, l.requests[attributes]; l.latest == nil {
-			l.latest = l.readRequests(attributes)
-		}
-	}
-	return l.latest
+// requestCache holds what each set of attributes asks for. latest is its entry for latestSet.
+type requestCache struct {
+	bySet     map[*ir.AttributeSet]*requests
+	latestSet *ir.AttributeSet
+	latest    *requests
 }
 
-func (l *Lowerer) readRequests(attributes *ir.AttributeSet) *requests {
+// in reads each set only once, since many functions share it.
+func (r *requestCache) in(attributes *ir.AttributeSet) *requests {
+	if attributes != r.latestSet || r.latest == nil {
+		if r.latestSet, r.latest = attributes, r.bySet[attributes]; r.latest == nil {
+			r.latest = r.read(attributes)
+		}
+	}
+	return r.latest
+}
+
+func (r *requestCache) read(attributes *ir.AttributeSet) *requests {
 	asked := &requests{}
 	for _, a := range attributes.All() {
 		switch a.Key {
@@ -48,10 +52,10 @@ func (l *Lowerer) readRequests(attributes *ir.AttributeSet) *requests {
 		}
 	}
 	const maxRemembered = 256
-	if len(l.requests) == maxRemembered {
-		clear(l.requests)
+	if len(r.bySet) == maxRemembered {
+		clear(r.bySet)
 	}
-	l.requests[attributes] = asked
+	r.bySet[attributes] = asked
 	return asked
 }
 
@@ -70,70 +74,19 @@ func framePointerNamed(name string) (machine.FramePointer, bool) {
 	return machine.FramePointerNone, name == "none"
 }
 
-func (l *Lowerer) probeInterval() int32 {
-	const page = 4096
-	if !l.asked.probes {
-		// The JIT reports an overflow as an error, so no frame may step over the guard page.
-		if image := l.Function.Module.Output.Image; image != nil && !image.Executable {
-			return page
-		}
-		return 0
-	}
-	attributes := l.Body.Function().Attributes.Fn()
-	// The stack probe routines of Rust, Zig and macOS do no more than inline probes do, so those can replace them.
-	if method, _ := attributes.Lookup("probe-stack"); method != "inline-asm" && method != "__rust_probestack" && method != "__zig_probe_stack" &&
-		method != "__chkstk_darwin" {
-		l.RefuseFunction("stack probes by a call to %q are not supported", method)
-	}
-	stated, _ := attributes.Lookup("stack-probe-size")
-	if size, err := strconv.ParseUint(stated, 0, 31); err == nil && int64(size) >= l.Machine.StackAlign {
-		return min(page, int32(1)<<(bits.Len64(size)-1))
-	}
-	return page
-}
-
-// calleeRequests returns what the attributes of a direct call's callee ask for, or nil.
-func (l *Lowerer) calleeRequests(call *ir.Instruction) *requests {
+// ofCallee returns what the attributes of a direct call's callee ask for, or nil.
+func (r *requestCache) ofCallee(call *ir.Instruction) *requests {
 	if callee := call.Callee().AsFunction(); callee != nil && hasStrings(callee.Attributes.Fn()) {
-		return l.requestsIn(callee.Attributes.Fn())
+		return r.in(callee.Attributes.Fn())
 	}
 	return nil
 }
 
 // savesNothing reports whether a callee preserves no register.
-func (l *Lowerer) savesNothing(call *ir.Instruction) bool {
-	if own := call.Attributes().Fn(); hasStrings(own) && l.requestsIn(own).noCalleeSaved {
+func (r *requestCache) savesNothing(call *ir.Instruction) bool {
+	if own := call.Attributes().Fn(); hasStrings(own) && r.in(own).noCalleeSaved {
 		return true
 	}
-	asked := l.calleeRequests(call)
+	asked := r.ofCallee(call)
 	return asked != nil && asked.noCalleeSaved
-}
-
-// reportForbidden gives the error or warning that a callee asks for.
-func (l *Lowerer) reportForbidden(call *ir.Instruction) {
-	if asked := l.calleeRequests(call); asked == nil || !asked.dontCall {
-		return
-	}
-	const format = "call to %s marked %q: %s"
-	callee := call.Callee().AsFunction()
-	if note, ok := callee.Attributes.Fn().Lookup("dontcall-error"); ok {
-		l.RefuseAt(call, format, ir.QuoteName(callee.Name()), "dontcall-error", note)
-	}
-	note, _ := callee.Attributes.Fn().Lookup("dontcall-warn")
-	l.Function.Warn(call.Errorf(format, ir.QuoteName(callee.Name()), "dontcall-warn", note))
-}
-
-// CallTrapFunction selects llvm.trap, llvm.debugtrap or llvm.ubsantrap as a call of the function that its
-// "trap-func-name" names. It reports whether there is one.
-func (l *Lowerer) CallTrapFunction(trap *ir.Instruction) bool {
-	name, _ := trap.Attributes().Fn().Lookup("trap-func-name")
-	switch {
-	case name == "":
-		return false
-	case trap.NumArgs() > 0:
-		l.CallLibrary(name, l.target.Extend(trap.Arg(0), false))
-	default:
-		l.CallLibrary(name)
-	}
-	return true
 }

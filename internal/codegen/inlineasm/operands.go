@@ -33,7 +33,7 @@ func (s *Statement) addMemory(address mir.Address) {
 
 // NewTemporary adds a slot for a value of that type.
 func (s *Statement) NewTemporary(typ mc.Type) mir.SlotID {
-	return s.l.Temporary(int64(max(abi.WordSize, isel.Carrier(typ).Bytes())))
+	return s.l.Slots.Temporary(int64(max(abi.WordSize, isel.Carrier(typ).Bytes())))
 }
 
 // Stored puts a register's value in a new temporary.
@@ -117,7 +117,7 @@ func (s *Statement) Value(c *Constraint, typ mc.Type, part int32) mir.VReg {
 		return s.values.Load(s.values.Offset(s.values.Address(c.Value), int64(part)*abi.WordSize), isel.Carrier(typ))
 	case isel.Carrier(typ) != typ && v.IsLocal():
 		s.l.Want(v)
-		return s.values.Load(mir.StartOf(s.l.HomeSlot(v, int64(isel.Carrier(typ).Bytes()))), isel.Carrier(typ))
+		return s.values.Load(mir.StartOf(s.l.Slots.Home(v, int64(isel.Carrier(typ).Bytes()))), isel.Carrier(typ))
 	default:
 		return s.l.Reg(v)
 	}
@@ -223,11 +223,11 @@ func (s *Statement) deliver(out *Output, part int, reg mir.VReg) {
 		return
 	}
 	p := abi.Piece{Part: int32(out.part + part), Type: out.Type}
-	if s.l.Receive(s.call.AsValue(), &p, reg, false); carrier == out.Type {
+	if s.l.Parts.Receive(s.call.AsValue(), &p, reg, false); carrier == out.Type {
 		return
 	}
-	for holder := range s.l.Holders(s.call.AsValue(), &p) {
-		if home, ok := s.l.SlotAt(holder.ID()); ok {
+	for holder := range s.l.Parts.Holders(s.call.AsValue(), &p) {
+		if home, ok := s.l.Slots.At(holder.ID()); ok {
 			s.values.Store(mir.StartOf(home), carrier, isel.Register(reg, carrier))
 		}
 	}

@@ -94,7 +94,7 @@ func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
 	return err
 }
 
-func (b *backend) SlotAt(value int) (mir.SlotID, bool) { return b.lowerer.SlotAt(value) }
+func (b *backend) SlotAt(value int) (mir.SlotID, bool) { return b.lowerer.Slots.At(value) }
 
 func (b *backend) SlotAddress(slot mir.SlotID) (dwarf.Address, bool) {
 	return b.emitter.SlotAddress(slot)

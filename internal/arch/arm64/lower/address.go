@@ -107,7 +107,7 @@ func (l *operands) address(pointer *ir.Value, logSize int) (mir.Address, isa.Mod
 		}
 		if variables == 0 {
 			reaches := machine.FitsUnscaled(sum) || machine.FitsScaled(sum, max(logSize, 0))
-			if !reaches && !exclusive && base.IsLocal() && !l.IsFrameAddress(base) {
+			if !reaches && !exclusive && base.IsLocal() && !l.Slots.IsFrameAddress(base) {
 				break
 			}
 			pointer, disp = base, sum
@@ -132,8 +132,8 @@ func (l *operands) address(pointer *ir.Value, logSize int) (mir.Address, isa.Mod
 
 func (l *operands) displaced(base *ir.Value, disp int64, logSize int) mir.Address {
 	switch {
-	case l.IsFrameAddress(base):
-		return mir.At(mir.InSlot(l.SlotOf(base)), int32(disp))
+	case l.Slots.IsFrameAddress(base):
+		return mir.At(mir.InSlot(l.Slots.Of(base)), int32(disp))
 	case base.IsLocal():
 		return mir.At(l.Use(base), int32(disp))
 	}
@@ -168,7 +168,7 @@ func (l *operands) elementPointer(gep *ir.Instruction) mir.VReg {
 	}
 	for range maxAddressDepth {
 		inner := base.AsInstruction()
-		if inner == nil || inner.Opcode() != ir.OpGetElementPtr || !l.CanCover(inner) && !l.IsFrameAddress(inner.Operand(0)) {
+		if inner == nil || inner.Opcode() != ir.OpGetElementPtr || !l.CanCover(inner) && !l.Slots.IsFrameAddress(inner.Operand(0)) {
 			break
 		}
 		more, variables, _ := l.splitElementPointer(inner)
@@ -177,8 +177,8 @@ func (l *operands) elementPointer(gep *ir.Instruction) mir.VReg {
 		}
 		base, offset = inner.Operand(0), offset+more
 	}
-	if l.IsFrameAddress(base) && offset == int64(int32(offset)) {
-		l.pointer(mir.At(mir.InSlot(l.SlotOf(base)), int32(offset)))
+	if l.Slots.IsFrameAddress(base) && offset == int64(int32(offset)) {
+		l.pointer(mir.At(mir.InSlot(l.Slots.Of(base)), int32(offset)))
 		return l.Float()
 	}
 	return l.addConstant(l.Reg(base), offset, mc.I64)

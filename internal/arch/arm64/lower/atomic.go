@@ -91,7 +91,7 @@ func (l *scalars) callHelper(name string, typ mc.Type, count int, args ...mir.VR
 	for i, arg := range args {
 		operands = append(operands, abi.PassIn(mir.Unit(i), arg))
 	}
-	operands = append(operands, l.LibraryClobbers())
+	operands = append(operands, l.Library.Clobbers())
 	for i := range results[:count] {
 		results[i] = l.NewVReg(typ)
 		operands = append(operands, mir.Def(results[i]).In(mir.Unit(i)).With(mir.Implicit))

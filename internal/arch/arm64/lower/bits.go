@@ -74,7 +74,7 @@ func (l *scalars) logic(inst *ir.Instruction, typ mc.Type) mir.VReg {
 func (l *scalars) logicOfRegisters(inst *ir.Instruction, typ mc.Type) mir.VReg {
 	op := pick(inst.Opcode() == ir.OpAnd, bySize(typ, isa.ANDWrror, isa.ANDXrror), bySize(typ, isa.EORWrror, isa.EORXrror))
 	if inst.Opcode() == ir.OpOr {
-		if joined, ok := l.JoinLoads(inst); ok {
+		if joined, ok := l.Joiner.Loads(inst); ok {
 			return l.loadJoined(joined, typ)
 		}
 		if reg := l.insertField(inst, typ); reg != 0 {

@@ -18,7 +18,7 @@ type fork struct {
 
 func (l *Lowerer) branch(inst *ir.Instruction) {
 	if !inst.IsConditional() {
-		if l.TailCallBefore(inst) {
+		if l.Exits.TailCallBefore(inst) {
 			return
 		}
 		if l.Function.Debuggable && l.Function.HasSource && inst.Successor(0) != inst.Block().Next() {

@@ -32,7 +32,7 @@ func isCheaperStore(joined abi.Joined, stores int) bool {
 
 // joinStores selects the Root together with the stores just before it, if they fill a wider place.
 func (l *accesses) joinStores(store *ir.Instruction) bool {
-	joined, ok := l.JoinStores(store, isCheaperStore)
+	joined, ok := l.Joiner.Stores(store, isCheaperStore)
 	if !ok {
 		return false
 	}

@@ -273,7 +273,7 @@ func (h hooks) CheckGuard(kept mir.Address, smashed, intact isel.Exit, probabili
 }
 
 func (l *Lowerer) alloca(inst *ir.Instruction) {
-	count, dynamic := l.Alloca(inst)
+	count, dynamic := l.Slots.Alloca(inst)
 	if !dynamic {
 		return
 	}
@@ -304,11 +304,11 @@ func (l *Lowerer) startList(call *ir.Instruction) {
 		l.startDarwinList(call.Arg(0))
 		return
 	}
-	if l.SaveArea.IsNone() {
-		l.SaveArea = table.Some(l.Temporary(savedVectorsEnd))
+	if l.Entry.SaveArea.IsNone() {
+		l.Entry.SaveArea = table.Some(l.Slots.Temporary(savedVectorsEnd))
 	}
-	named, list, area := &l.Parameters, hooks{l}.Address(call.Arg(0)), mir.StartOf(l.SaveArea.Index())
-	l.storeTo(offsetBy(list, listStack), mc.I64, mir.Use(l.SlotPointer(l.IncomingAt(round.Up(named.StackSize, abi.WordSize)))))
+	named, list, area := &l.Entry.Parameters, hooks{l}.Address(call.Arg(0)), mir.StartOf(l.Entry.SaveArea.Index())
+	l.storeTo(offsetBy(list, listStack), mc.I64, mir.Use(l.Slots.Pointer(l.Slots.IncomingAt(round.Up(named.StackSize, abi.WordSize)))))
 	l.storeTo(offsetBy(list, listIntegersEnd), mc.I64, mir.Use(l.pointer(offsetBy(area, savedIntegersEnd))))
 	l.storeTo(offsetBy(list, listVectorsEnd), mc.I64, mir.Use(l.pointer(offsetBy(area, savedVectorsEnd))))
 	integers, vectors := min(named.Integers-len(integerUnits), 0)*abi.WordSize, (named.Vectors-len(vectorUnits))*savedVectorSize
@@ -321,7 +321,7 @@ func (h hooks) SaveVariadic(defs []mir.Operand) {
 		if def.Unit >= machine.V0 {
 			offset = savedIntegersEnd + int64(def.Unit-machine.V0)*savedVectorSize
 		}
-		h.l.storeTo(offsetBy(mir.StartOf(h.l.SaveArea.Index()), offset), h.l.Func.VRegs[def.VReg()].Type, mir.Use(def.VReg()))
+		h.l.storeTo(offsetBy(mir.StartOf(h.l.Entry.SaveArea.Index()), offset), h.l.Func.VRegs[def.VReg()].Type, mir.Use(def.VReg()))
 	}
 }
 

@@ -62,7 +62,7 @@ func (h hooks) placeForDarwin(a *abi.Assigner, pieces []abi.Piece, typ *ir.Type)
 
 // startDarwinList makes a va_list, which is just a pointer to the first unnamed argument.
 func (l *Lowerer) startDarwinList(list *ir.Value) {
-	l.storeTo(hooks{l}.Address(list), mc.I64, mir.Use(l.SlotPointer(l.IncomingAt(l.Parameters.StackSize))))
+	l.storeTo(hooks{l}.Address(list), mc.I64, mir.Use(l.Slots.Pointer(l.Slots.IncomingAt(l.Entry.Parameters.StackSize))))
 }
 
 // fetchDarwinArgument is fetchArgument for such a list.
@@ -83,7 +83,7 @@ func (l *constants) darwinThreadLocal(global *ir.Global) mir.VReg {
 	// The system's function keeps all but x0, x9 and the scratch registers.
 	variant, clobbers := mc.TLSDESC, l.Func.NewClobbers(1<<machine.X0|1<<9)
 	if l.Linkage.Whole { // see package inmemory
-		variant, clobbers = mc.GOT, l.LibraryClobbers()
+		variant, clobbers = mc.GOT, l.Library.Clobbers()
 	}
 	descriptor, address := l.gotEntry(refTo(global, variant)), l.NewVReg(mc.I64)
 	finder := l.loadFrom(mir.At(mir.Use(descriptor), 0), mc.I64)

@@ -123,13 +123,13 @@ func systemLowering(id ir.Intrinsic) lowering {
 		}
 	case ir.IntrinsicEHDwarfCFA:
 		return func(l *Lowerer, call *ir.Instruction) {
-			l.Result(l.addTerm(l.SlotPointer(l.IncomingAt(0)), call.Arg(0), 1))
+			l.Result(l.addTerm(l.Slots.Pointer(l.Slots.IncomingAt(0)), call.Arg(0), 1))
 		}
 	case ir.IntrinsicVAStart:
 		return (*Lowerer).startList
 	case ir.IntrinsicVACopy:
 		return func(l *Lowerer, call *ir.Instruction) {
-			l.CopyInline(hooks{l}.Address(call.Arg(0)), hooks{l}.Address(call.Arg(1)), pick[int64](l.onDarwin(), abi.WordSize, listSize), false)
+			l.Copier.Inline(hooks{l}.Address(call.Arg(0)), hooks{l}.Address(call.Arg(1)), pick[int64](l.onDarwin(), abi.WordSize, listSize), false)
 		}
 	case ir.IntrinsicInitTrampoline:
 		return (*Lowerer).makeTrampoline
@@ -137,7 +137,7 @@ func systemLowering(id ir.Intrinsic) lowering {
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.Reg(call.Arg(0))) }
 	case ir.IntrinsicClearCache:
 		return func(l *Lowerer, call *ir.Instruction) {
-			l.CallLibrary("__clear_cache", l.Reg(call.Arg(0)), l.Reg(call.Arg(1)))
+			l.Library.Call("__clear_cache", l.Reg(call.Arg(0)), l.Reg(call.Arg(1)))
 		}
 	case ir.IntrinsicPrefetch:
 		return (*Lowerer).prefetch
@@ -188,7 +188,7 @@ func ownLowering(name string) lowering {
 
 func (l *Lowerer) trap(call *ir.Instruction) {
 	switch {
-	case l.CallTrapFunction(call):
+	case l.Library.CallTrapFunction(call):
 	case call.Intrinsic() == ir.IntrinsicDebugTrap:
 		l.Emit(isa.BRK, 0, imm(0xf000))
 	case call.Intrinsic() == ir.IntrinsicUBSanTrap:
@@ -218,6 +218,6 @@ func (l *Lowerer) makeTrampoline(call *ir.Instruction) {
 	l.storeNumber(mir.At(code, 8), mc.I64, jump)
 	l.storeTo(mir.At(code, 16), mc.I64, l.Use(call.Arg(2)))
 	l.storeTo(mir.At(code, 24), mc.I64, l.Use(call.Arg(1)))
-	l.CallLibrary("__clear_cache", code.VReg(), l.addConstant(code.VReg(), size, mc.I64))
+	l.Library.Call("__clear_cache", code.VReg(), l.addConstant(code.VReg(), size, mc.I64))
 	l.Func.Frame.HoldsCode = true
 }

@@ -132,7 +132,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 			l.instruction(inst)
 		}
 		if l.BlockIndex() == 0 {
-			l.Enter()
+			l.Entry.Emit()
 		}
 	}
 	if l.sharesSignedLoads {

@@ -52,7 +52,7 @@ func (l *accesses) store(inst *ir.Instruction) {
 	value := inst.Operand(0)
 	typ := l.typeInMemory(value.Type())
 	switch {
-	case l.WasJoined(inst) || l.joinStores(inst):
+	case l.Joiner.WasJoined(inst) || l.joinStores(inst):
 	case inst.Ordering() > ir.Monotonic:
 		l.EmitAt(isa.STLRB+mc.Opcode(machine.LogSize(typ)), 0, l.exactly(inst.Pointer(), typ), l.useOrZero(value))
 	case value.IsUndefOrPoison() && isel.IsSimple(inst):

@@ -80,7 +80,7 @@ func (b *backend) Emit(fn *machine.Function, out *object.Function) error {
 	return nil
 }
 
-func (b *backend) SlotAt(value int) (mir.SlotID, bool) { return b.lowerer.SlotAt(value) }
+func (b *backend) SlotAt(value int) (mir.SlotID, bool) { return b.lowerer.Slots.At(value) }
 
 func (b *backend) SlotAddress(slot mir.SlotID) (dwarf.Address, bool) {
 	return b.emitter.SlotAddress(slot)

@@ -188,8 +188,8 @@ func (l *operands) materialize(address *mir.Address, m *addressMode) {
 			// With no base, the displacement would take four bytes.
 			address.Base, address.Index.Aux = mir.Use(address.Index.VReg()), 1
 		}
-	case l.IsFrameAddress(m.base):
-		address.Base = mir.InSlot(l.SlotOf(m.base))
+	case l.Slots.IsFrameAddress(m.base):
+		address.Base = mir.InSlot(l.Slots.Of(m.base))
 	case m.base.IsLocal():
 		address.Base = l.Use(m.base)
 	default:

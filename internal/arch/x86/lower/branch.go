@@ -12,7 +12,7 @@ import (
 
 func (l *Lowerer) branch(inst *ir.Instruction) {
 	if !inst.IsConditional() {
-		if l.TailCallBefore(inst) {
+		if l.Exits.TailCallBefore(inst) {
 			return
 		}
 		if l.Function.Debuggable && inst.Successor(0) != inst.Block().Next() {

@@ -10,7 +10,7 @@ import (
 
 // joinLoads selects an or of shifted bytes as one load, if that is what it is.
 func (l *accesses) joinLoads(or *ir.Instruction) bool {
-	joined, ok := l.JoinLoads(or)
+	joined, ok := l.Joiner.Loads(or)
 	if !ok {
 		return false
 	}
@@ -31,7 +31,7 @@ func (l *accesses) joinLoads(or *ir.Instruction) bool {
 
 // joinStores selects the Root together with the stores just before it, if they fill a wider place.
 func (l *accesses) joinStores(store *ir.Instruction) bool {
-	joined, ok := l.JoinStores(store, func(abi.Joined, int) bool { return true })
+	joined, ok := l.Joiner.Stores(store, func(abi.Joined, int) bool { return true })
 	if !ok {
 		return false
 	}

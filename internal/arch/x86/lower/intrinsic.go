@@ -127,11 +127,11 @@ func stackLowering(id ir.Intrinsic) lowering {
 	case ir.IntrinsicReturnAddress:
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.returnAddress(call.Arg(0))) }
 	case ir.IntrinsicAddressOfReturnAddress:
-		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.SlotPointer(l.IncomingAt(-wordSize))) }
+		return func(l *Lowerer, _ *ir.Instruction) { l.Result(l.Slots.Pointer(l.Slots.IncomingAt(-wordSize))) }
 	case ir.IntrinsicEHDwarfCFA:
 		return func(l *Lowerer, call *ir.Instruction) {
 			offset := l.scaledIndex(call.Arg(0), 1)
-			l.Result(l.lea(mir.Address{Base: mir.InSlot(l.IncomingAt(0)), Index: offset, Disp: mir.Imm(0)}, mc.I64))
+			l.Result(l.lea(mir.Address{Base: mir.InSlot(l.Slots.IncomingAt(0)), Index: offset, Disp: mir.Imm(0)}, mc.I64))
 		}
 	case ir.IntrinsicEHSjLjSetjmp:
 		return func(l *Lowerer, call *ir.Instruction) { l.Result(l.setjmp(call.Arg(0))) }
@@ -177,7 +177,7 @@ func systemLowering(id ir.Intrinsic) lowering {
 
 func (l *Lowerer) trap(call *ir.Instruction) {
 	switch {
-	case l.CallTrapFunction(call):
+	case l.Library.CallTrapFunction(call):
 	case call.Intrinsic() == ir.IntrinsicDebugTrap:
 		l.Emit(isa.INT3, 0)
 	case call.Intrinsic() == ir.IntrinsicUBSanTrap:

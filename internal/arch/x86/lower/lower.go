@@ -130,7 +130,7 @@ func (l *Lowerer) Run(fn *target.Function, layout *ir.DataLayout) (err error) {
 			l.storeX87Phis(block)
 		}
 		if l.BlockIndex() == 0 {
-			l.Enter()
+			l.Entry.Emit()
 			l.CallProfiler()
 		}
 	}

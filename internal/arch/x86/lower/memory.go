@@ -27,7 +27,7 @@ func (l *accesses) store(inst *ir.Instruction) {
 	value := inst.Operand(0)
 	typ := isel.TypeOf(value.Type())
 	switch {
-	case l.WasJoined(inst) || l.joinStores(inst):
+	case l.Joiner.WasJoined(inst) || l.joinStores(inst):
 	case typ == mc.F80:
 		l.storeValue(l.address(inst.Pointer()), value)
 	case inst.Ordering() == ir.SeqCst:

@@ -22,7 +22,7 @@ func (l *Lowerer) lookUpMode(table int64, position mir.VReg) mir.VReg {
 
 // roundingMode selects llvm.get.rounding.
 func (l *Lowerer) roundingMode() mir.VReg {
-	control := mir.At(mir.InSlot(l.Temporary(2)), 0)
+	control := mir.At(mir.InSlot(l.Slots.Temporary(2)), 0)
 	l.x87At(isa.FNSTCW16m, control, mc.I16)
 	mode := l.Emit(isa.AND32ri, mc.I32, mir.Use(l.loadFrom(control, mc.I16)), mir.Imm(modeMask<<x87ModeAt))
 	return l.lookUpMode(irModes, l.Emit(isa.SHR32ri, mc.I32, mir.Use(mode), mir.Imm(x87ModeAt-1)))
@@ -34,7 +34,7 @@ func (l *Lowerer) setRoundingMode(call *ir.Instruction) {
 		l.Refuse("the rounding mode %d is not supported on this target", number)
 	}
 	mode := l.lookUpMode(processorModes, l.Emit(isa.SHL32ri, mc.I32, l.Use(call.Arg(0)), mir.Imm(1)))
-	control := mir.At(mir.InSlot(l.Temporary(4)), 0)
+	control := mir.At(mir.InSlot(l.Slots.Temporary(4)), 0)
 	replace := func(save, restore mc.Opcode, typ mc.Type, at int32) {
 		l.EmitAt(save, 0, &isel.Memory{Address: control, Type: typ})
 		rest := l.Emit(isa.AND32ri, typ, mir.Use(l.loadFrom(control, typ)), mir.Imm(^(modeMask << at)))

@@ -12,7 +12,7 @@ import (
 )
 
 func (l *Lowerer) alloca(inst *ir.Instruction) {
-	count, dynamic := l.Alloca(inst)
+	count, dynamic := l.Slots.Alloca(inst)
 	if !dynamic {
 		return
 	}
@@ -44,7 +44,7 @@ func (l *Lowerer) restoreStack(saved *ir.Value) {
 
 func (l *Lowerer) returnAddress(depth *ir.Value) mir.VReg {
 	if depth.IsZero() {
-		return l.loadFrom(mir.At(mir.InSlot(l.IncomingAt(-wordSize)), 0), mc.I64)
+		return l.loadFrom(mir.At(mir.InSlot(l.Slots.IncomingAt(-wordSize)), 0), mc.I64)
 	}
 	return l.loadFrom(mir.At(mir.Use(l.FrameAddress(isa.RBP, depth)), wordSize), mc.I64)
 }

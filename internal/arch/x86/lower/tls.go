@@ -43,9 +43,9 @@ func (l *operands) threadLocalAddress(global *ir.Global) mir.VReg {
 		offset := l.callForThreadLocal(ref(mc.TLSDESC), l.Func.NewClobbers(l.Allocatable&^machine.GeneralUnits|1<<machine.RAX))
 		return l.EmitAt(isa.ADD64rm, mc.I64, &isel.Memory{Address: threadWord(0), Type: mc.I64}, mir.Use(offset))
 	case model == ir.LocalDynamic:
-		return offsetFrom(l.callForThreadLocal(ref(mc.TLSLD), l.LibraryClobbers()), mc.DTPOFF)
+		return offsetFrom(l.callForThreadLocal(ref(mc.TLSLD), l.Library.Clobbers()), mc.DTPOFF)
 	}
-	return l.callForThreadLocal(ref(mc.TLSGD), l.LibraryClobbers())
+	return l.callForThreadLocal(ref(mc.TLSGD), l.Library.Clobbers())
 }
 
 func (l *operands) callForThreadLocal(ref mir.Ref, clobbers mir.Operand) mir.VReg {

@@ -25,39 +25,39 @@ const (
 )
 
 func (l *Lowerer) startList(list *ir.Value) {
-	if named := &l.Parameters; named.Positional {
+	if named := &l.Entry.Parameters; named.Positional {
 		// The list is a pointer into the arguments, whose first four the callee puts in their own words.
-		l.SaveArea = table.Some(l.IncomingAt(0))
-		l.storeTo(l.address(list), mc.I64, isel.Register(l.SlotPointer(l.IncomingAt(named.StackSize)), mc.I64))
+		l.Entry.SaveArea = table.Some(l.Slots.IncomingAt(0))
+		l.storeTo(l.address(list), mc.I64, isel.Register(l.Slots.Pointer(l.Slots.IncomingAt(named.StackSize)), mc.I64))
 		return
 	}
-	if l.SaveArea.IsNone() {
-		l.SaveArea = table.Some(l.Temporary(savedVectorsEnd))
+	if l.Entry.SaveArea.IsNone() {
+		l.Entry.SaveArea = table.Some(l.Slots.Temporary(savedVectorsEnd))
 	}
-	named, at := &l.Parameters, l.address(list)
+	named, at := &l.Entry.Parameters, l.address(list)
 	l.storeTo(l.offsetBy(at, listIntegerOffset), mc.I32, isel.Immediate(int64(named.Integers*wordSize)))
 	l.storeTo(l.offsetBy(at, listVectorOffset), mc.I32, isel.Immediate(int64(savedIntegersEnd+named.Vectors*savedVectorSize)))
-	l.storeTo(l.offsetBy(at, listStackPointer), mc.I64, isel.Register(l.SlotPointer(l.IncomingAt(named.StackSize)), mc.I64))
-	l.storeTo(l.offsetBy(at, listSavedPointer), mc.I64, isel.Register(l.SlotPointer(l.SaveArea.Index()), mc.I64))
+	l.storeTo(l.offsetBy(at, listStackPointer), mc.I64, isel.Register(l.Slots.Pointer(l.Slots.IncomingAt(named.StackSize)), mc.I64))
+	l.storeTo(l.offsetBy(at, listSavedPointer), mc.I64, isel.Register(l.Slots.Pointer(l.Entry.SaveArea.Index()), mc.I64))
 }
 
 func (l *Lowerer) copyList(to, from *ir.Value) {
 	size := int64(listSize)
-	if l.Parameters.Positional {
+	if l.Entry.Parameters.Positional {
 		size = wordSize
 	}
-	l.CopyInline(l.address(to), l.address(from), size, false)
+	l.Copier.Inline(l.address(to), l.address(from), size, false)
 }
 
 // saveRegisters stores the unnamed argument registers where va_arg looks for them.
 func (l *Lowerer) saveRegisters(defs []mir.Operand) {
 	for _, def := range defs {
-		offset := slices.Index(l.Parameters.IntegerUnits, def.Unit) * wordSize
+		offset := slices.Index(l.Entry.Parameters.IntegerUnits, def.Unit) * wordSize
 		if def.Unit >= machine.XMM0 {
 			offset = savedIntegersEnd + int(def.Unit-machine.XMM0)*savedVectorSize
 		}
 		if typ := l.Func.VRegs[def.VReg()].Type; offset >= 0 {
-			l.storeTo(mir.At(mir.InSlot(l.SaveArea.Index()), int32(offset)), typ, isel.Register(def.VReg(), typ))
+			l.storeTo(mir.At(mir.InSlot(l.Entry.SaveArea.Index()), int32(offset)), typ, isel.Register(def.VReg(), typ))
 		}
 	}
 }

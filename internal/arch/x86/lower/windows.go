@@ -109,7 +109,7 @@ func (l *operands) describedThreadLocal(global *ir.Global) mir.VReg {
 	finder, address, frame := l.loadFrom(mir.At(mir.Use(descriptor), 0), mc.I64), l.NewVReg(mc.I64), &l.Func.Frame
 	frame.HasCalls, frame.OutgoingSize = true, max(frame.OutgoingSize, homeSize)
 	l.EmitRaw(isa.CALL64r, mir.Call, mir.Use(finder), abi.PassIn(machine.RCX, descriptor),
-		l.LibraryClobbers(), mir.Def(address).In(machine.RAX).With(mir.Implicit))
+		l.Library.Clobbers(), mir.Def(address).In(machine.RAX).With(mir.Implicit))
 	return address
 }
 
@@ -129,7 +129,7 @@ func (l *Lowerer) frameAddress(depth *ir.Value) mir.VReg {
 		return l.FrameAddress(isa.RBP, depth)
 	}
 	if frame.FramePointer = true; frame.Establisher.IsNone() {
-		frame.Establisher = table.Some(l.IncomingAt(0))
+		frame.Establisher = table.Some(l.Slots.IncomingAt(0))
 	}
 	return l.lea(mir.StartOf(frame.Establisher.Index()), mc.I64)
 }

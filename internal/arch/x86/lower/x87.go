@@ -22,7 +22,7 @@ func (l *floatStack) x87At(op mc.Opcode, address mir.Address, typ mc.Type) {
 	l.EmitAt(op, 0, &isel.Memory{Address: address, Type: typ})
 }
 
-func (l *floatStack) x87Home(v *ir.Value) mir.Address { return mir.StartOf(l.HomeSlot(v, 16)) }
+func (l *floatStack) x87Home(v *ir.Value) mir.Address { return mir.StartOf(l.Slots.Home(v, 16)) }
 
 // pushX87 puts a value on the x87 stack, and does the work of making it if nothing else needs it.
 func (l *floatStack) pushX87(v *ir.Value, depth int) {
@@ -98,7 +98,7 @@ func (l *floatStack) pushConverted(v *ir.Value) {
 		l.x87At(op, l.address(load.Pointer()), typ)
 		return
 	}
-	temporary := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
+	temporary := mir.At(mir.InSlot(l.Slots.Temporary(wordSize)), 0)
 	l.storeTo(temporary, typ, isel.Shared(v))
 	l.x87At(op, temporary, typ)
 }
@@ -128,13 +128,13 @@ func (l *floatStack) popX87(v *ir.Value) {
 func (l *floatStack) receiveX87(whole *ir.Value, p *abi.Piece) {
 	if p.Type != mc.F80 { // LLVM returns a third and a fourth float or double on the x87 stack
 		_, store := x87Transfer(p.Type)
-		temporary := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
+		temporary := mir.At(mir.InSlot(l.Slots.Temporary(wordSize)), 0)
 		l.x87At(store, temporary, p.Type)
-		l.Receive(whole, p, l.loadFrom(temporary, p.Type), false)
+		l.Parts.Receive(whole, p, l.loadFrom(temporary, p.Type), false)
 		return
 	}
 	var last *ir.Value
-	for holder := range l.Holders(whole, p) {
+	for holder := range l.Parts.Holders(whole, p) {
 		if last != nil {
 			l.Emit(isa.LD_Frr, 0, mir.Reserved(isa.ST0))
 			l.popX87(last)
@@ -150,7 +150,7 @@ func (l *floatStack) receiveX87(whole *ir.Value, p *abi.Piece) {
 
 // storeX87Home fills the home of a value that was made in a vector register, if any code reads it there.
 func (l *floatStack) storeX87Home(v *ir.Value, reg mir.VReg) {
-	if _, ok := l.SlotAt(v.ID()); ok {
+	if _, ok := l.Slots.At(v.ID()); ok {
 		l.storeTo(l.x87Home(v), mc.F128, isel.Register(reg, mc.F128))
 	}
 }
@@ -176,7 +176,7 @@ func (l *floatStack) x87Compare(left, right *ir.Value) {
 func (l *floatStack) x87Convert(inst *ir.Instruction) {
 	typ := isel.TypeOf(inst.Type())
 	_, op := x87Transfer(typ)
-	result := mir.At(mir.InSlot(l.Temporary(wordSize)), 0)
+	result := mir.At(mir.InSlot(l.Slots.Temporary(wordSize)), 0)
 	l.pushX87(inst.Operand(0), maxX87Depth)
 	switch {
 	case typ.IsFloat():
@@ -186,7 +186,7 @@ func (l *floatStack) x87Convert(inst *ir.Instruction) {
 	default:
 		const towardZero = 0xc00
 		// A load of a control word stalls behind any recent store to a nearby address.
-		words := mir.InSlot(l.Temporary(4 * wordSize))
+		words := mir.InSlot(l.Slots.Temporary(4 * wordSize))
 		control, changed := mir.At(words, 0), mir.At(words, 2*wordSize)
 		l.x87At(isa.FNSTCW16m, control, mc.I16)
 		word := l.Emit(isa.OR32ri, mc.I16, mir.Use(l.loadFrom(control, mc.I16)), mir.Imm(towardZero))
