@@ -2,6 +2,10 @@
 //
 // It needs a Target, which encodes the instructions. All else is here: statements, expressions, macros,
 // sections, symbols, data, the sizes of branches, call-frame information and line tables.
+//
+// The expander gives statements to the Assembler, which hands each to the target or to the table that it concerns.
+// Once all are read, the layout settles the sizes that depend on addresses, the tables of frames and lines write their
+// sections, and the fileWriter lists the symbols and has the renderer turn each section into bytes and relocations.
 package assembler
 
 import (
@@ -48,33 +52,38 @@ type Assembler struct {
 	Options Options
 	// Echo, if not nil, is given each label and directive once it has been understood.
 	Echo func(statement string)
-	// Scanner reads the present statement.
-	Scanner
+	// Reader reads the present statement.
+	Reader
 
-	unit
+	// inFragment refuses whatever would have an effect outside the text.
+	inFragment bool
+	repeats    repeats
+	eval       evaluator
+	// These take the statements, and build up what the text describes.
+	expander expander
+	symbols  symbolTable
+	sections sectionTable
+	data     dataReader
+	frames   frameTable
+	lines    lineTable
 	// scratch is the only section of a fragment, kept for its memory.
 	scratch section
 }
 
-// unit is the state that one text builds up.
-type unit struct {
-	// inFragment refuses whatever would have an effect outside the text.
-	inFragment bool
-	file       *object.File
-	earlier    earlierContent
-	symbolTable
-	sectionTable
-	expander
-	frames  frameTable
-	lines   lineTable
-	repeats repeats
-
-	nodes    slab[node]
-	operands slab[operands]
-	// These count towards maxStoredBytes and maxIndirectSteps.
-	stored        int64
-	indirectSteps int
+// begin forgets the last text. The next one adds to file, or is a fragment if that is nil.
+func (a *Assembler) begin(file *object.File, earlier *earlierContent) {
+	in, machine, symbols, sections := &a.Reader, &a.Machine, &a.symbols, &a.sections
+	a.inFragment, a.repeats, a.eval = file == nil, repeats{}, evaluator{}
+	a.Reader = Reader{Scanner: a.Scanner, symbols: symbols, eval: &a.eval}
+	a.expander = expander{in: in, machine: machine, options: &a.Options, symbols: symbols, repeats: &a.repeats, out: a, inFragment: a.inFragment}
+	a.symbols = symbolTable{in: in, machine: machine, sections: sections, repeats: &a.repeats, file: file, earlier: earlier, inFragment: a.inFragment}
+	a.sections = sectionTable{in: in, machine: machine, symbols: symbols}
+	a.data = dataReader{in: in, machine: machine, options: &a.Options, sections: sections, inFragment: a.inFragment}
+	a.frames = frameTable{in: in, machine: machine, symbols: symbols, sections: sections, registers: a}
+	a.lines = lineTable{in: in, options: &a.Options, symbols: symbols, sections: sections, file: file}
 }
+
+func (a *Assembler) namedRegister() int64 { return a.Target.DwarfRegister(a) }
 
 // Error is a fault in the text.
 type Error struct {
@@ -133,21 +142,27 @@ func (a *Assembler) Assemble(text string) (*object.File, *Error) {
 // symbols. After an error, the file is of no more use.
 func (a *Assembler) Extend(file *object.File, text string) (err *Error) {
 	defer catch(&err)
-	a.unit = unit{file: file, repeats: newRepeats(len(text)), earlier: indexFile(file)}
+	earlier := indexFile(file)
+	a.begin(file, &earlier)
+	a.repeats = newRepeats(len(text))
 	const bytesPerSymbol = 96 // in a compiler's output
-	a.symbols.Grow(len(text) / bytesPerSymbol)
-	a.current = a.sectionNamed(".text")
+	a.symbols.byName.Grow(len(text) / bytesPerSymbol)
+	a.sections.current = a.sections.named(".text")
 	text = WithLineFeeds(text)
 	a.applyOptions(text)
 	a.read(text)
-	a.nameSections()
-	a.layOut()
-	a.addFrames()
-	a.addLines()
-	a.measureAll()
-	a.fillFile()
+	a.symbols.nameSections()
+	sizes := layout{sections: &a.sections, eval: &a.eval}
+	sizes.settle()
+	a.frames.write()
+	a.lines.write()
+	sizes.measureAll()
+	out := fileWriter{file: file, earlier: &earlier, symbols: &a.symbols, sections: &a.sections, eval: &a.eval, renderer: a.renderer()}
+	out.write()
 	return nil
 }
+
+func (a *Assembler) renderer() renderer { return renderer{a.Target, &a.Machine, &a.eval} }
 
 // Fragment is code that stands by itself, and so can be put among compiled instructions.
 type Fragment struct {
@@ -171,11 +186,13 @@ func (a *Assembler) Fragment(text string, f *Fragment) (err *Error) {
 	*s = section{align: 1, Code: s.Code, gaps: append(s.gaps[:0], gap{}), fixups: s.fixups[:0]}
 	s.Reset(a.Machine.Branches, 0)
 	s.Flags = object.Executable
-	a.unit = unit{inFragment: true, sectionTable: sectionTable{current: s, sections: append(a.sections[:0], s)}}
+	all := append(a.sections.all[:0], s)
+	a.begin(nil, &noContent)
+	a.sections.current, a.sections.all = s, all
 	a.read(text)
-	a.layOut()
+	layout{sections: &a.sections, eval: &a.eval, inFragment: true}.settle()
 	*f = Fragment{Code: f.Code[:0], Align: s.align, References: f.References[:0]}
-	a.render(s, func(piece []byte, zeros int64) { f.Code = append(append(f.Code, piece...), make([]byte, zeros)...) },
+	a.renderer().render(s, func(piece []byte, zeros int64) { f.Code = append(append(f.Code, piece...), make([]byte, zeros)...) },
 		func(r object.Reloc, target *symbol) {
 			if target.section != nil || target.absolute {
 				failAt(0, "a fragment cannot hold its own address")
@@ -187,12 +204,7 @@ func (a *Assembler) Fragment(text string, f *Fragment) (err *Error) {
 
 func (a *Assembler) read(text string) {
 	a.Target.Begin()
-	const byteOrderMark = "\uFEFF"
-	in := source{text: text, site: -1, hashComments: a.Machine.HashComments}
-	if strings.HasPrefix(text, byteOrderMark) {
-		in.at = len(byteOrderMark)
-	}
-	a.run(&in)
+	a.expander.read(text)
 	if a.frames.open != nil {
 		failAt(a.frames.open.where, "this .cfi_startproc has no .cfi_endproc")
 	}
@@ -209,20 +221,20 @@ func (a *Assembler) statement(in *source) {
 		switch next := a.Peek(); {
 		case next == ':':
 			a.at++
-			a.defineLabel(name)
+			a.symbols.defineLabel(name)
 			a.echo("", start)
 			continue
 		case next == '=':
 			a.at++
 			a.Accept('=')
-			a.assign(name, a.Expr())
+			a.symbols.assign(name, a.Expr())
 			a.echo("", start)
-		case a.macros != nil && a.macros[strings.ToLower(name)] != nil:
-			a.expandMacro(a.macros[strings.ToLower(name)])
+		case a.expander.macroNamed(name) != nil:
+			a.expander.expandMacro(a.expander.macroNamed(name))
 		case strings.HasPrefix(name, "."):
 			// Data comes first because debugging information is made of little else.
-			if !a.dataDirective(name) {
-				if name = strings.ToLower(name); a.structure(name, in) {
+			if !a.data.directive(name) {
+				if name = strings.ToLower(name); a.expander.directive(name, in) {
 					break
 				}
 				a.directive(name)
@@ -231,7 +243,7 @@ func (a *Assembler) statement(in *source) {
 		default:
 			a.Rewind(end)
 			if a.lines.source != nil {
-				a.describeInstruction()
+				a.lines.describeInstruction()
 			}
 			a.instruction(name, start, entry)
 		}
@@ -258,14 +270,14 @@ func (a *Assembler) echo(indent string, start int) {
 
 func (a *Assembler) directive(name string) {
 	switch {
-	case a.dataDirective(name):
+	case a.data.directive(name):
 	case a.Target.Directive(a, name):
 		a.repeats.era++
 	case a.inFragment:
 		a.Fail("a fragment cannot hold %s", name)
-	case a.symbolDirective(name), a.sectionDirective(name), a.frameDirective(name), a.lineDirective(name):
+	case a.symbols.directive(name), a.sections.directive(name), a.frames.directive(name), a.lines.directive(name):
 	case name == ".incbin":
-		a.includeBytes()
+		a.data.includeBytes()
 	case name == ".error" || name == ".err":
 		a.Fail("%s", strings.TrimSpace(name+" "+a.Rest()))
 	case name == ".addrsig" || name == ".addrsig_sym" || name == ".cg_profile" || name == ".warning" || name == ".print" ||
@@ -275,4 +287,18 @@ func (a *Assembler) directive(name string) {
 		a.at = 0
 		a.Fail("the directive %s is not supported", name)
 	}
+}
+
+// Emit adds bytes to the current section, with the fields in them that wait for addresses.
+func (a *Assembler) Emit(code []byte, fields ...Field) {
+	s := a.sections.current
+	for _, f := range fields {
+		s.addFixup(f, len(s.Bytes)+int(f.Offset), a.start)
+	}
+	s.add(code)
+}
+
+// EmitBranch adds a branch, which is short if its target turns out to be in reach.
+func (a *Assembler) EmitBranch(branch relax.Branch, target Expr) {
+	a.sections.current.addGap(a.sections.current.AddBranch(branch, 0), gap{kind: branchGap, value: target, where: a.start})
 }

@@ -16,51 +16,60 @@ const longestInlineFill = 256
 
 const maxAlignLog2 = 30
 
-func (a *Assembler) dataDirective(name string) bool {
+// dataReader reads the directives that put data or padding in the current section.
+type dataReader struct {
+	in         *Reader
+	machine    *Machine
+	options    *Options
+	sections   *sectionTable
+	inFragment bool
+}
+
+func (d *dataReader) directive(name string) bool {
 	switch name {
 	case ".byte":
-		a.integers(object.Abs8)
+		d.integers(object.Abs8)
 	case ".short", ".value", ".hword", ".2byte":
-		a.integers(object.Abs16)
+		d.integers(object.Abs16)
 	case ".word":
-		a.integers(a.Machine.WordKind)
+		d.integers(d.machine.WordKind)
 	case ".long", ".int", ".4byte":
-		a.integers(object.Abs32)
+		d.integers(object.Abs32)
 	case ".quad", ".xword", ".dword", ".8byte":
-		a.integers(object.Abs64)
+		d.integers(object.Abs64)
 	case ".octa":
-		a.list(a.octa)
+		d.in.list(d.octa)
 	case ".float", ".single":
-		a.list(func() { a.Emit(appendInt(nil, int64(math.Float32bits(float32(a.float(32)))), 4)) })
+		d.in.list(func() { d.sections.current.add(appendInt(nil, int64(math.Float32bits(float32(d.float(32)))), 4)) })
 	case ".double":
-		a.list(func() { a.Emit(appendInt(nil, int64(math.Float64bits(a.float(64))), 8)) })
+		d.in.list(func() { d.sections.current.add(appendInt(nil, int64(math.Float64bits(d.float(64))), 8)) })
 	case ".ascii":
-		a.strings("")
+		d.strings("")
 	case ".asciz", ".string":
-		a.strings("\x00")
+		d.strings("\x00")
 	case ".uleb128":
-		a.list(func() { a.leb(unsignedGap) })
+		d.in.list(func() { d.leb(unsignedGap) })
 	case ".sleb128":
-		a.list(func() { a.leb(signedGap) })
+		d.in.list(func() { d.leb(signedGap) })
 	case ".zero", ".skip", ".space":
-		a.fill(a.Expr(), 1, a.optional(0))
+		d.fill(d.in.Expr(), 1, d.in.optional(0))
 	case ".fill":
-		a.fill(a.Expr(), a.optional(1), a.optional(0)&math.MaxUint32)
+		d.fill(d.in.Expr(), d.in.optional(1), d.in.optional(0)&math.MaxUint32)
 	case ".nops":
-		size := a.between(0, 1<<12, "the size of .nops")
-		a.store(size, a.start)
-		a.current.Bytes = a.Machine.Branches.AppendNops(a.current.Bytes, int(size))
+		size := d.in.between(0, 1<<12, "the size of .nops")
+		d.sections.store(size, d.in.start)
+		d.sections.current.Bytes = d.machine.Branches.AppendNops(d.sections.current.Bytes, int(size))
 	case ".p2align", ".align", ".balign":
-		if name == ".p2align" || name == ".align" && a.Machine.AlignIsPower {
-			a.align(1 << a.between(0, maxAlignLog2, "the power of two"))
+		if name == ".p2align" || name == ".align" && d.machine.AlignIsPower {
+			d.align(1 << d.in.between(0, maxAlignLog2, "the power of two"))
 		} else {
-			a.align(a.alignment(a.between(0, 1<<maxAlignLog2, "an alignment")))
+			d.align(d.in.alignment(d.in.between(0, 1<<maxAlignLog2, "an alignment")))
 		}
 	case ".org":
-		if a.inFragment {
+		if d.inFragment {
 			return false
 		}
-		a.current.addGap(a.current.AddOrigin(), gap{kind: originGap, where: a.place(), value: a.Expr(), pattern: a.optional(0) & 0xff})
+		d.sections.current.addGap(d.sections.current.AddOrigin(), gap{kind: originGap, where: d.in.place(), value: d.in.Expr(), pattern: d.in.optional(0) & 0xff})
 	default:
 		return false
 	}
@@ -68,47 +77,47 @@ func (a *Assembler) dataDirective(name string) bool {
 }
 
 // optional reads a further argument, which may be left out or empty.
-func (a *Assembler) optional(otherwise int64) int64 {
-	if !a.Accept(',') || a.AtEnd() || a.Peek() == ',' {
+func (r *Reader) optional(otherwise int64) int64 {
+	if !r.Accept(',') || r.AtEnd() || r.Peek() == ',' {
 		return otherwise
 	}
-	return a.Constant()
+	return r.Constant()
 }
 
-func (a *Assembler) integers(kind object.RelocKind) {
-	for more := !a.AtEnd(); more; more = a.Accept(',') {
-		where := a.place()
-		a.put(a.Expr(), kind, where)
+func (d *dataReader) integers(kind object.RelocKind) {
+	for more := !d.in.AtEnd(); more; more = d.in.Accept(',') {
+		where := d.in.place()
+		d.put(d.in.Expr(), kind, where)
 	}
 }
 
 // put adds a datum that is just one field.
-func (a *Assembler) put(e Expr, kind object.RelocKind, where int) {
-	s := a.current
+func (d *dataReader) put(e Expr, kind object.RelocKind, where int) {
+	s := d.sections.current
 	if e.tree != nil {
 		s.addFixup(Field{Value: e, Kind: kind}, len(s.Bytes), where)
 	}
 	s.Bytes = appendInt(roomy(s.Bytes), 0, kind.Size())
-	a.fillField(s.Bytes[len(s.Bytes)-kind.Size():], kind, e.number, e, where)
+	fillField(d.machine.Arch, s.Bytes[len(s.Bytes)-kind.Size():], kind, e.number, e, where)
 }
 
-func (a *Assembler) octa() {
+func (d *dataReader) octa() {
 	const longest = 256 // reading a number takes quadratic time
-	text := a.field()
+	text := d.in.field()
 	n, ok := new(big.Int).SetString(text[:min(len(text), longest)], 0)
 	if !ok || n.BitLen() > 128 || len(text) > longest {
-		a.Fail("%.60q is not a number of at most 128 bits", text)
+		d.in.Fail("%.60q is not a number of at most 128 bits", text)
 	}
 	bytes := n.Mod(n, new(big.Int).Lsh(big.NewInt(1), 128)).FillBytes(make([]byte, 16))
 	slices.Reverse(bytes)
-	a.Emit(bytes)
+	d.sections.current.add(bytes)
 }
 
-func (a *Assembler) float(size int) float64 {
-	text := a.field()
+func (d *dataReader) float(size int) float64 {
+	text := d.in.field()
 	x, err := strconv.ParseFloat(text, size)
 	if err != nil {
-		a.Fail("%q is not a floating-point number of %d bits", text, size)
+		d.in.Fail("%q is not a floating-point number of %d bits", text, size)
 	}
 	if math.IsNaN(x) {
 		return math.Float64frombits(math.MaxInt64)
@@ -116,58 +125,58 @@ func (a *Assembler) float(size int) float64 {
 	return x
 }
 
-func (a *Assembler) strings(end string) {
-	a.list(func() {
-		s := a.current
-		for more := true; more; more = a.Peek() == '"' {
-			s.Bytes = append(roomy(s.Bytes), a.quoted()...)
+func (d *dataReader) strings(end string) {
+	d.in.list(func() {
+		s := d.sections.current
+		for more := true; more; more = d.in.Peek() == '"' {
+			s.Bytes = append(roomy(s.Bytes), d.in.quoted()...)
 		}
 		s.Bytes = append(s.Bytes, end...)
 	})
 }
 
-func (a *Assembler) leb(kind gapKind) {
-	s, where, e := a.current, a.place(), a.Expr()
-	if n, known := a.Known(e); known {
+func (d *dataReader) leb(kind gapKind) {
+	s, where, e := d.sections.current, d.in.place(), d.in.Expr()
+	if n, known := d.in.Known(e); known {
 		s.Bytes = leb128.AppendPadded(s.Bytes, n, kind == signedGap, 0)
 	} else {
 		s.addGap(s.AddSized(1), gap{kind: kind, value: e, where: where})
 	}
 }
 
-func (a *Assembler) fill(count Expr, size, pattern int64) {
+func (d *dataReader) fill(count Expr, size, pattern int64) {
 	if size < 0 || size > 8 {
-		a.Fail("the unit of a fill must be from 0 to 8 bytes")
+		d.in.Fail("the unit of a fill must be from 0 to 8 bytes")
 	}
-	if n, known := a.Known(count); known && n <= longestInlineFill/8 {
+	if n, known := d.in.Known(count); known && n <= longestInlineFill/8 {
 		n = max(0, n)
-		a.store(n*size, a.start)
-		a.current.Bytes = appendFill(roomy(a.current.Bytes), pattern, int(size), n)
+		d.sections.store(n*size, d.in.start)
+		d.sections.current.Bytes = appendFill(roomy(d.sections.current.Bytes), pattern, int(size), n)
 	} else {
-		a.current.addGap(a.current.AddSized(0), gap{kind: fillGap, value: count, unit: size, pattern: pattern, where: a.start})
+		d.sections.current.addGap(d.sections.current.AddSized(0), gap{kind: fillGap, value: count, unit: size, pattern: pattern, where: d.in.start})
 	}
 }
 
-func (a *Assembler) alignment(n int64) int64 {
+func (r *Reader) alignment(n int64) int64 {
 	if bits.OnesCount64(uint64(n)) > 1 {
-		a.Fail("the alignment %d is not a power of two", n)
+		r.Fail("the alignment %d is not a power of two", n)
 	}
 	return max(n, 1)
 }
 
-func (a *Assembler) align(align int64) {
+func (d *dataReader) align(align int64) {
 	const absent = math.MinInt64
-	pattern := a.optional(absent)
-	oneNop := a.Machine.Branches.AppendNops(make([]byte, 0, 1), 1)[0] // zero, if no instruction is one byte long
-	switch isCode := a.current.Flags&object.Executable != 0; {
+	pattern := d.in.optional(absent)
+	oneNop := d.machine.Branches.AppendNops(make([]byte, 0, 1), 1)[0] // zero, if no instruction is one byte long
+	switch isCode := d.sections.current.Flags&object.Executable != 0; {
 	case isCode && (pattern == absent || pattern != 0 && pattern == int64(oneNop)):
 		pattern = nops
 	default:
 		pattern &= 0xff
 	}
-	limit := a.optional(0)
+	limit := d.in.optional(0)
 	if limit <= 0 {
 		limit = align
 	}
-	a.current.alignTo(align, limit, pattern, a.start)
+	d.sections.current.alignTo(align, limit, pattern, d.in.start)
 }

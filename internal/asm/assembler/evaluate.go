@@ -11,6 +11,12 @@ type value struct {
 
 func (v value) isNumber() bool { return v.plus == nil && v.minus == nil }
 
+// evaluator works out expressions, and bounds the time that they all take.
+type evaluator struct {
+	// indirectSteps counts towards maxIndirectSteps.
+	indirectSteps int
+}
+
 // evaluation works out one expression.
 type evaluation struct {
 	where int
@@ -21,15 +27,15 @@ type evaluation struct {
 }
 
 // Known returns the value of e if no later statement or gap can change it, and otherwise zero.
-func (a *Assembler) Known(e Expr) (int64, bool) {
+func (r *Reader) Known(e Expr) (int64, bool) {
 	if e.tree == nil {
 		return e.number, true
 	}
-	return a.knownTree(e)
+	return r.knownTree(e)
 }
 
-func (a *Assembler) knownTree(e Expr) (int64, bool) {
-	if v, ok := a.workOut(e, evaluation{where: a.place()}); ok && v.isNumber() {
+func (r *Reader) knownTree(e Expr) (int64, bool) {
+	if v, ok := r.eval.workOut(e, evaluation{where: r.place()}); ok && v.isNumber() {
 		return v.number, true
 	}
 	return 0, false
@@ -38,29 +44,29 @@ func (a *Assembler) knownTree(e Expr) (int64, bool) {
 // maxIndirectSteps bounds the time that a text can take by naming long expressions again and again.
 const maxIndirectSteps = 1 << 26
 
-func (a *Assembler) workOut(e Expr, ev evaluation) (_ value, ok bool) {
+func (eval *evaluator) workOut(e Expr, ev evaluation) (_ value, ok bool) {
 	if n := e.tree; n != nil && n.symbol != nil && !n.symbol.assigned {
 		return value{plus: n.symbol, variant: n.variant}, true
 	}
 	const freeSteps = 16
 	v := ev.of(e)
-	if a.indirectSteps += max(0, ev.steps-e.size()-freeSteps); a.indirectSteps > maxIndirectSteps {
+	if eval.indirectSteps += max(0, ev.steps-e.size()-freeSteps); eval.indirectSteps > maxIndirectSteps {
 		failAt(ev.where, "symbols that stand for long expressions are used too often")
 	}
 	return v, !ev.failed
 }
 
 // evaluate returns the value of e once the gaps have sizes.
-func (a *Assembler) evaluate(e Expr, where int) value {
-	v, ok := a.workOut(e, evaluation{where: where, placed: true})
+func (eval *evaluator) evaluate(e Expr, where int) value {
+	v, ok := eval.workOut(e, evaluation{where: where, placed: true})
 	if !ok || v.plus == nil && v.minus != nil {
 		failAt(where, "no relocation can express %s", e)
 	}
 	return v
 }
 
-func (a *Assembler) evaluateNumber(e Expr, where int) int64 {
-	v := a.evaluate(e, where)
+func (eval *evaluator) evaluateNumber(e Expr, where int) int64 {
+	v := eval.evaluate(e, where)
 	if !v.isNumber() {
 		failAt(where, "%s must be a number or the distance between two labels of a section", e)
 	}

@@ -75,7 +75,7 @@ func (e Expr) operand() string {
 }
 
 // SymbolExpr returns the address of the symbol with that name.
-func (a *Assembler) SymbolExpr(name string) Expr { return a.reference(name) }
+func (r *Reader) SymbolExpr(name string) Expr { return r.symbols.reference(name) }
 
 func symbolExpr(s *symbol) Expr {
 	s.leaf.symbol, s.leaf.size = s, 1
@@ -122,119 +122,128 @@ func (s *Scanner) operator() (operator string, precedence int) {
 	return s.text[s.at : s.at+1], precedence
 }
 
+// Reader is a Scanner that also reads expressions.
+type Reader struct {
+	Scanner
+	symbols  *symbolTable
+	eval     *evaluator
+	nodes    slab[node]
+	operands slab[operands]
+}
+
 // Expr reads an expression.
-func (a *Assembler) Expr() Expr { return a.binary(logicalOr, 0, nil) }
+func (r *Reader) Expr() Expr { return r.binary(logicalOr, 0, nil) }
 
 // Term reads one term of a sum. It stops before a * if stop, called just after that, says so.
-func (a *Assembler) Term(stop func() bool) Expr { return a.binary(bitwise, 0, stop) }
+func (r *Reader) Term(stop func() bool) Expr { return r.binary(bitwise, 0, stop) }
 
 // Constant reads an expression whose value is known already.
-func (a *Assembler) Constant() int64 {
-	start := a.at
-	e := a.Expr()
-	n, known := a.Known(e)
+func (r *Reader) Constant() int64 {
+	start := r.at
+	e := r.Expr()
+	n, known := r.Known(e)
 	if !known {
-		a.at = start
-		a.Fail("the value of %s must be known here", e)
+		r.at = start
+		r.Fail("the value of %s must be known here", e)
 	}
 	return n
 }
 
 // between reads a constant that must lie in a range.
-func (a *Assembler) between(least, most int64, what string) int64 {
-	start := a.at
-	n := a.Constant()
+func (r *Reader) between(least, most int64, what string) int64 {
+	start := r.at
+	n := r.Constant()
 	if n < least || n > most {
-		a.at = start
-		a.Fail("%s must be from %d to %d, not %d", what, least, most, n)
+		r.at = start
+		r.Fail("%s must be from %d to %d, not %d", what, least, most, n)
 	}
 	return n
 }
 
-func (a *Assembler) binary(weakest, depth int, stop func() bool) Expr {
-	left := a.unary(depth)
+func (r *Reader) binary(weakest, depth int, stop func() bool) Expr {
+	left := r.unary(depth)
 	for {
-		operator, precedence := a.operator()
+		operator, precedence := r.operator()
 		if precedence < weakest {
 			return left
 		}
-		before := a.at
-		if a.at += len(operator); operator == "*" && stop != nil && stop() {
-			a.at = before
+		before := r.at
+		if r.at += len(operator); operator == "*" && stop != nil && stop() {
+			r.at = before
 			return left
 		}
-		left = a.Combine(left, operator, a.binary(precedence+1, depth, stop))
+		left = r.Combine(left, operator, r.binary(precedence+1, depth, stop))
 	}
 }
 
 // Combine applies a binary operator.
-func (a *Assembler) Combine(left Expr, operator string, right Expr) Expr {
+func (r *Reader) Combine(left Expr, operator string, right Expr) Expr {
 	switch size := 1 + left.size() + right.size(); {
 	case size == 1:
-		return Expr{number: calculate(left.number, operator, right.number, a.place())}
+		return Expr{number: calculate(left.number, operator, right.number, r.place())}
 	case size > maxTerms:
-		a.Fail("this expression has more than %d unknown parts", maxTerms)
+		r.Fail("this expression has more than %d unknown parts", maxTerms)
 	case operator == "+" && left == Expr{}:
 		return right
 	case operator == "+" && right == Expr{}:
 		return left
 	default:
-		n, both := a.nodes.next(), a.operands.next()
+		n, both := r.nodes.next(), r.operands.next()
 		*both, *n = operands{operator, left, right}, node{operands: both, size: int32(size)}
 		left = Expr{tree: n}
 	}
 	return left
 }
 
-func (a *Assembler) unary(depth int) Expr {
+func (r *Reader) unary(depth int) Expr {
 	if depth > maxTerms {
-		a.Fail("this expression is nested more than %d deep", maxTerms)
+		r.Fail("this expression is nested more than %d deep", maxTerms)
 	}
-	switch c := a.Peek(); {
+	switch c := r.Peek(); {
 	case isDigit(c):
-		return a.numberOrLabel()
+		return r.numberOrLabel()
 	case c == '"' || isWordByte(c):
-		return a.withVariant(a.reference(a.Name()))
-	case a.Accept('-'):
-		return a.Combine(Expr{}, "-", a.unary(depth+1))
-	case a.Accept('+'):
-		return a.unary(depth + 1)
-	case a.Accept('~'):
-		return a.Combine(a.unary(depth+1), "^", Expr{number: -1})
-	case a.Accept('!'):
-		return a.Combine(a.Combine(a.unary(depth+1), "==", Expr{}), "&", Expr{number: 1})
-	case a.Accept('('):
-		inner := a.binary(logicalOr, depth+1, nil)
-		a.Expect(')')
-		return a.withVariant(inner)
-	case c == '\'' && a.at+1 < len(a.text):
-		a.at++
-		character := a.character()
-		a.Accept('\'')
+		return r.withVariant(r.symbols.reference(r.Name()))
+	case r.Accept('-'):
+		return r.Combine(Expr{}, "-", r.unary(depth+1))
+	case r.Accept('+'):
+		return r.unary(depth + 1)
+	case r.Accept('~'):
+		return r.Combine(r.unary(depth+1), "^", Expr{number: -1})
+	case r.Accept('!'):
+		return r.Combine(r.Combine(r.unary(depth+1), "==", Expr{}), "&", Expr{number: 1})
+	case r.Accept('('):
+		inner := r.binary(logicalOr, depth+1, nil)
+		r.Expect(')')
+		return r.withVariant(inner)
+	case c == '\'' && r.at+1 < len(r.text):
+		r.at++
+		character := r.character()
+		r.Accept('\'')
 		return Expr{number: int64(character)}
 	}
-	a.Fail("expected an expression")
+	r.Fail("expected an expression")
 	return Expr{}
 }
 
-func (a *Assembler) numberOrLabel() Expr {
-	if n, ok := a.smallDecimal(); ok {
+func (r *Reader) numberOrLabel() Expr {
+	if n, ok := r.smallDecimal(); ok {
 		return Expr{number: n}
 	}
-	start, word := a.Mark(), a.Word()
+	start, word := r.Mark(), r.Word()
 	var n uint64
 	var err error
 	switch digits, last := word[:len(word)-1], word[len(word)-1]; {
 	case (last == 'f' || last == 'b') && isNumeral(digits):
-		return symbolExpr(a.numberedLabel(digits, last == 'f'))
+		return symbolExpr(r.symbols.numberedLabel(digits, last == 'f'))
 	case last|0x20 == 'h':
 		n, err = strconv.ParseUint(digits, 16, 64)
 	default: // with any suffix from C
 		n, err = strconv.ParseUint(strings.TrimRight(word, "uUlL"), 0, 64)
 	}
 	if err != nil {
-		a.at = start
-		a.Fail("%s is not a number of at most 64 bits", word)
+		r.at = start
+		r.Fail("%s is not a number of at most 64 bits", word)
 	}
 	return Expr{number: int64(n)}
 }
@@ -258,31 +267,31 @@ func isNumeral(word string) bool {
 }
 
 // withVariant reads any @variant after e.
-func (a *Assembler) withVariant(e Expr) Expr {
-	if !a.Accept('@') {
+func (r *Reader) withVariant(e Expr) Expr {
+	if !r.Accept('@') {
 		return e
 	}
-	word := a.Word()
+	word := r.Word()
 	for variant := mc.PLT; variant <= mc.SIZE; variant++ {
 		if strings.EqualFold(word, variant.String()) && e.size() == 1 {
-			return a.WithVariant(e, variant)
+			return r.WithVariant(e, variant)
 		}
 	}
-	a.Fail("%s@%s is not supported", e, word)
+	r.Fail("%s@%s is not supported", e, word)
 	return e
 }
 
 // WithVariant returns e with a variant on the symbol that it starts with.
-func (a *Assembler) WithVariant(e Expr, variant mc.Variant) Expr {
+func (r *Reader) WithVariant(e Expr, variant mc.Variant) Expr {
 	switch {
 	case variant == mc.NoVariant:
 		return e
 	case e.tree == nil:
-		a.Fail("expected a symbol")
+		r.Fail("expected a symbol")
 	case e.tree.symbol == nil:
-		return a.Combine(a.WithVariant(e.tree.left, variant), e.tree.operator, e.tree.right)
+		return r.Combine(r.WithVariant(e.tree.left, variant), e.tree.operator, e.tree.right)
 	}
-	n := a.nodes.next()
+	n := r.nodes.next()
 	*n = node{symbol: e.tree.symbol, size: 1, variant: variant}
 	return Expr{tree: n}
 }

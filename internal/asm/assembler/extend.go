@@ -17,6 +17,9 @@ type earlierContent struct {
 	standIns map[object.SectionID]*section
 }
 
+// noContent is what comes before a fragment.
+var noContent earlierContent
+
 func indexFile(file *object.File) earlierContent {
 	e := earlierContent{groups: len(file.Groups)}
 	if len(file.Symbols)+len(file.Sections) == 2 {
@@ -38,11 +41,11 @@ func indexFile(file *object.File) earlierContent {
 }
 
 // adopt makes a symbol that the text has just named stand for the file's symbol of that name, if there is one.
-func (a *Assembler) adopt(s *symbol) {
-	if s.id = a.earlier.symbols[s.Name]; s.id == 0 {
+func (t *symbolTable) adopt(s *symbol) {
+	if s.id = t.earlier.symbols[s.Name]; s.id == 0 {
 		return
 	}
-	old := &a.file.Symbols[s.id]
+	old := &t.file.Symbols[s.id]
 	if !old.Defined() { // a declaration, which leaves the text to say whether the symbol is exported
 		if s.Visibility, s.Type, s.referenced = old.Visibility, old.Type, true; old.Binding == object.Weak {
 			s.Binding, s.bound = object.Weak, true
@@ -52,18 +55,18 @@ func (a *Assembler) adopt(s *symbol) {
 	if s.Symbol, s.bound, s.size = *old, true, NumberExpr(old.Size); old.Section == 0 {
 		return
 	}
-	if s.section = a.earlier.standIns[old.Section]; s.section == nil {
-		s.section = &section{SectionHeader: a.file.Sections[old.Section].SectionHeader, id: old.Section}
-		s.section.Reset(a.Machine.Branches, 0)
-		a.earlier.standIns[old.Section] = s.section
+	if s.section = t.earlier.standIns[old.Section]; s.section == nil {
+		s.section = &section{SectionHeader: t.file.Sections[old.Section].SectionHeader, id: old.Section}
+		s.section.Reset(t.machine.Branches, 0)
+		t.earlier.standIns[old.Section] = s.section
 	}
 	s.at, s.bias = sectionStart, old.Offset
 }
 
 // placeSection gives s its section of the file, which is the end of an earlier one if that is just like it.
-func (a *Assembler) placeSection(s *section) {
-	if id := a.earlier.sections[s.Name]; id != 0 && s.group == nil && s.linked == nil && s.Unique == 0 {
-		old := &a.file.Sections[id]
+func (w *fileWriter) placeSection(s *section) {
+	if id := w.earlier.sections[s.Name]; id != 0 && s.group == nil && s.linked == nil && s.Unique == 0 {
+		old := &w.file.Sections[id]
 		if s.id, s.base = id, old.Size; old.Type != object.Unwind { // in which padding would read as the end
 			s.base = round.Up(old.Size, s.align)
 		}
@@ -72,37 +75,37 @@ func (a *Assembler) placeSection(s *section) {
 			return
 		}
 	}
-	s.id, s.base = a.file.AddSection(object.Section{}), 0
+	s.id, s.base = w.file.AddSection(object.Section{}), 0
 }
 
 // group returns the file's group like g, which it makes if the file had none.
-func (a *Assembler) group(g object.Group) object.GroupID {
-	if id := slices.Index(a.file.Groups[:a.earlier.groups], g); id > 0 {
+func (w *fileWriter) group(g object.Group) object.GroupID {
+	if id := slices.Index(w.file.Groups[:w.earlier.groups], g); id > 0 {
 		return object.GroupID(id)
 	}
-	return a.file.AddGroup(g)
+	return w.file.AddGroup(g)
 }
 
 // redirectEarlierRelocs follows the assignments by which the text makes a declared symbol another name for one
 // outside the file.
-func (a *Assembler) redirectEarlierRelocs() {
-	if a.earlier.symbols == nil {
+func (w *fileWriter) redirectEarlierRelocs() {
+	if w.earlier.symbols == nil {
 		return
 	}
 	meanings := map[object.SymbolID]value{}
-	for _, s := range a.ordered {
-		if s.assigned && s.id != 0 && !a.file.Symbols[s.id].Defined() {
-			v := a.evaluate(s.value, s.where)
+	for _, s := range w.symbols.ordered {
+		if s.assigned && s.id != 0 && !w.file.Symbols[s.id].Defined() {
+			v := w.eval.evaluate(s.value, s.where)
 			if meanings[s.id] = v; v.minus != nil {
 				failAt(s.where, "no relocation can express %s", s.value)
 			}
 		}
 	}
-	for id := 0; id < len(a.file.Sections) && len(meanings) > 0; id++ {
-		for i := range a.file.Sections[id].Relocs {
-			r := &a.file.Sections[id].Relocs[i]
+	for id := 0; id < len(w.file.Sections) && len(meanings) > 0; id++ {
+		for i := range w.file.Sections[id].Relocs {
+			r := &w.file.Sections[id].Relocs[i]
 			if v, ok := meanings[r.Symbol]; ok {
-				r.Symbol, r.Addend = a.symbolID(v.plus), r.Addend+v.number
+				r.Symbol, r.Addend = w.symbolID(v.plus), r.Addend+v.number
 			}
 		}
 	}

@@ -9,7 +9,15 @@ import (
 	"github.com/lathe-ir/lathe/internal/objfile/unwind"
 )
 
+// frameTable gathers what the .cfi directives say, and writes it out once the code has its addresses.
 type frameTable struct {
+	in       *Reader
+	machine  *Machine
+	symbols  *symbolTable
+	sections *sectionTable
+	// registers reads a register's name, and gives its DWARF number.
+	registers interface{ namedRegister() int64 }
+
 	procedures []*procedure
 	open       *procedure
 	// events holds those of all procedures in order, and places says where each takes effect.
@@ -30,77 +38,75 @@ type procedure struct {
 	where   int
 }
 
-func (a *Assembler) frameDirective(name string) bool {
+func (t *frameTable) directive(name string) bool {
 	name, ok := strings.CutPrefix(name, ".cfi_")
-	t := &a.frames
 	switch p := t.open; {
 	case !ok:
 		return false
 	case name == "sections":
 		t.notForUnwinder = true
-		a.list(func() {
-			section := a.Name()
+		t.in.list(func() {
+			section := t.in.Name()
 			t.forDebugger, t.notForUnwinder = t.forDebugger || section == ".debug_frame", t.notForUnwinder && section != ".eh_frame"
 		})
 	case name == "startproc" && p == nil:
-		frames := a.Machine.Frames
-		t.open = &procedure{where: a.start, firstEvent: len(t.events), offsets: []int32{frames.Initial[0].Value}}
-		t.open.Start, t.open.ReturnAddress, t.open.Simple = a.here(), frames.ReturnAddress, a.Word() == "simple"
+		frames := t.machine.Frames
+		t.open = &procedure{where: t.in.start, firstEvent: len(t.events), offsets: []int32{frames.Initial[0].Value}}
+		t.open.Start, t.open.ReturnAddress, t.open.Simple = t.symbols.here(), frames.ReturnAddress, t.in.Word() == "simple"
 	case name == "startproc":
-		a.Fail("the previous .cfi_startproc has no .cfi_endproc")
-	case p == nil || p.Start.section != a.current:
-		a.Fail(".cfi_%s must follow a .cfi_startproc in the same section", name)
+		t.in.Fail("the previous .cfi_startproc has no .cfi_endproc")
+	case p == nil || p.Start.section != t.sections.current:
+		t.in.Fail(".cfi_%s must follow a .cfi_startproc in the same section", name)
 	case name == "endproc":
-		p.end, p.endEvent, t.procedures, t.open = a.here(), len(t.events), append(t.procedures, p), nil
+		p.end, p.endEvent, t.procedures, t.open = t.symbols.here(), len(t.events), append(t.procedures, p), nil
 	case name == "personality":
-		p.Personality = a.pointer()
+		p.Personality = t.pointer()
 	case name == "lsda":
-		p.Handlers = a.pointer()
+		p.Handlers = t.pointer()
 	case name == "signal_frame":
 		p.Signal = true
 	case name == "return_column":
-		p.ReturnAddress = a.dwarfRegister()
+		p.ReturnAddress = t.dwarfRegister()
 	case name == "escape":
-		a.list(func() {
-			a.addEvent(unwind.Event{Op: unwind.Escape, Value: int32(a.between(math.MinInt8, math.MaxUint8, "a byte"))})
+		t.in.list(func() {
+			t.addEvent(unwind.Event{Op: unwind.Escape, Value: int32(t.in.between(math.MinInt8, math.MaxUint8, "a byte"))})
 		})
 	default:
-		a.addEvent(a.event(name, p))
+		t.addEvent(t.event(name, p))
 	}
 	return true
 }
 
-func (a *Assembler) addEvent(e unwind.Event) {
-	t := &a.frames
-	t.events, t.places = append(roomy(t.events), e), append(roomy(t.places), a.current.Here())
+func (t *frameTable) addEvent(e unwind.Event) {
+	t.events, t.places = append(roomy(t.events), e), append(roomy(t.places), t.sections.current.Here())
 }
 
-func (a *Assembler) pointer() (p unwind.Pointer[*symbol]) {
-	encoding := unwind.Encoding(a.between(0, math.MaxUint8, "an encoding"))
+func (t *frameTable) pointer() (p unwind.Pointer[*symbol]) {
+	encoding := unwind.Encoding(t.in.between(0, math.MaxUint8, "an encoding"))
 	if encoding == unwind.Omitted {
 		return p
 	}
 	if _, _, ok := encoding.Field(); !ok {
-		a.Fail("the pointer encoding %#x is not supported", encoding)
+		t.in.Fail("the pointer encoding %#x is not supported", encoding)
 	}
-	a.Expect(',')
-	p.Symbol, p.Encoding = a.symbolNamed(a.Name()), encoding
+	t.in.Expect(',')
+	p.Symbol, p.Encoding = t.symbols.named(t.in.Name()), encoding
 	p.Symbol.referenced = true
 	return p
 }
 
-func (a *Assembler) dwarfRegister() (number unwind.Register) {
-	if isDigit(a.Peek()) {
-		number = unwind.Register(a.between(0, math.MaxUint16, "a register's number"))
+func (t *frameTable) dwarfRegister() (number unwind.Register) {
+	if isDigit(t.in.Peek()) {
+		number = unwind.Register(t.in.between(0, math.MaxUint16, "a register's number"))
 	} else {
-		number = unwind.Register(a.Target.DwarfRegister(a))
+		number = unwind.Register(t.registers.namedRegister())
 	}
-	a.Accept(',')
+	t.in.Accept(',')
 	return number
 }
 
 // event reads the operands of a directive that describes the frame.
-func (a *Assembler) event(name string, p *procedure) (e unwind.Event) {
+func (t *frameTable) event(name string, p *procedure) (e unwind.Event) {
 	offset := &p.offsets[len(p.offsets)-1]
 	op, known := unwind.OpNamed(name)
 	switch {
@@ -109,18 +115,18 @@ func (a *Assembler) event(name string, p *procedure) (e unwind.Event) {
 	case name == "rel_offset":
 		op, e.Value = unwind.Save, -*offset
 	case !known:
-		a.Fail("the directive .cfi_%s is not supported", name)
+		t.in.Fail("the directive .cfi_%s is not supported", name)
 	}
 	hasRegister, hasValue := op.Operands()
 	if e.Op = op; hasRegister {
-		e.Register = a.dwarfRegister()
+		e.Register = t.dwarfRegister()
 	}
 	if op == unwind.InRegister {
-		e.Value = int32(a.dwarfRegister())
+		e.Value = int32(t.dwarfRegister())
 	} else if hasValue {
-		e.Value = int32(a.between(math.MinInt32-int64(e.Value), math.MaxInt32-int64(e.Value), "an offset") + int64(e.Value))
+		e.Value = int32(t.in.between(math.MinInt32-int64(e.Value), math.MaxInt32-int64(e.Value), "an offset") + int64(e.Value))
 	}
-	switch factor := a.Machine.Frames.DataFactor; op {
+	switch factor := t.machine.Frames.DataFactor; op {
 	case unwind.DefineCFA, unwind.SetCFAOffset:
 		*offset = e.Value
 	case unwind.RememberState:
@@ -129,15 +135,14 @@ func (a *Assembler) event(name string, p *procedure) (e unwind.Event) {
 		p.offsets = p.offsets[:max(1, len(p.offsets)-1)]
 	case unwind.Save, unwind.IsAddress:
 		if e.Value%factor != 0 {
-			a.Fail("the offset %d is not a multiple of %d", e.Value, -factor)
+			t.in.Fail("the offset %d is not a multiple of %d", e.Value, -factor)
 		}
 	}
 	return e
 }
 
-// addFrames writes the call-frame information, once the code has its addresses.
-func (a *Assembler) addFrames() {
-	t := &a.frames
+// write writes the call-frame information, once the code has its addresses.
+func (t *frameTable) write() {
 	if len(t.procedures) == 0 {
 		return
 	}
@@ -150,23 +155,23 @@ func (a *Assembler) addFrames() {
 		}
 	}
 	if !t.notForUnwinder {
-		a.writeFrames(a.sectionNamed(".eh_frame"), false)
+		t.writeTo(t.sections.named(".eh_frame"), false)
 	}
 	if t.forDebugger {
-		a.writeFrames(a.sectionNamed(".debug_frame"), true)
+		t.writeTo(t.sections.named(".debug_frame"), true)
 	}
 }
 
-func (a *Assembler) writeFrames(s *section, forDebugger bool) {
+func (t *frameTable) writeTo(s *section, forDebugger bool) {
 	s.align = max(s.align, 8)
 	table := unwind.Table[*symbol]{
-		Convention: a.Machine.Frames, Bytes: s.Bytes, ForDebugger: forDebugger, Start: &symbol{section: s, at: sectionStart},
+		Convention: t.machine.Frames, Bytes: s.Bytes, ForDebugger: forDebugger, Start: &symbol{section: s, at: sectionStart},
 		Relocate: func(f unwind.Field[*symbol]) {
-			value := a.Combine(symbolExpr(f.Symbol), "+", NumberExpr(f.Addend))
+			value := t.in.Combine(symbolExpr(f.Symbol), "+", NumberExpr(f.Addend))
 			s.addFixup(Field{Value: value, Kind: object.FieldKind(f.Size, f.Relative)}, f.Offset, f.Symbol.where)
 		},
 	}
-	for _, p := range a.frames.procedures {
+	for _, p := range t.procedures {
 		table.Add(&p.Procedure)
 	}
 	s.Bytes = table.Bytes

@@ -12,9 +12,15 @@ import (
 
 // lineTable is what .file and .loc have said.
 type lineTable struct {
+	in       *Reader
+	options  *Options
+	symbols  *symbolTable
+	sections *sectionTable
+	file     *object.File
+
 	files []linetable.File
-	// sections are those that have rows.
-	sections []*section
+	// described lists the sections that have rows.
+	described []*section
 	// notStatement is the one flag of .loc that lasts.
 	notStatement bool
 	// source is set while the rows describe the assembly text itself.
@@ -31,52 +37,52 @@ type row struct {
 
 const maxFiles = 1 << 20
 
-func (a *Assembler) lineDirective(name string) bool {
+func (t *lineTable) directive(name string) bool {
 	switch {
-	case name == ".file" && a.Peek() == '"':
-		a.file.Source = a.quoted()
+	case name == ".file" && t.in.Peek() == '"':
+		t.file.Source = t.in.quoted()
 	case name == ".file":
-		a.numberedFile()
+		t.numberedFile()
 	case name == ".loc":
-		a.location()
+		t.location()
 	default:
 		return false
 	}
 	return true
 }
 
-func (a *Assembler) numberedFile() {
-	if a.lines.source != nil {
-		a.lines.stopDescribing()
+func (t *lineTable) numberedFile() {
+	if t.source != nil {
+		t.stopDescribing()
 	}
-	t, number := &a.lines, int(a.between(0, maxFiles, "a file's number"))
-	f := linetable.File{Name: a.quoted()}
-	if a.Peek() == '"' {
-		f = linetable.File{Directory: f.Name, Name: a.quoted()}
+	number := int(t.in.between(0, maxFiles, "a file's number"))
+	f := linetable.File{Name: t.in.quoted()}
+	if t.in.Peek() == '"' {
+		f = linetable.File{Directory: f.Name, Name: t.in.quoted()}
 	}
-	for a.Word() != "" { // a checksum or the source, which a debugger can do without
-		a.field()
+	for t.in.Word() != "" { // a checksum or the source, which a debugger can do without
+		t.in.field()
 	}
 	t.files = append(t.files, make([]linetable.File, max(0, number+1-len(t.files)))...)
 	t.files[number] = f
 }
 
-func (a *Assembler) location() {
-	t, s := &a.lines, a.current
-	r := row{at: s.Here(), file: a.between(0, maxFiles, "a file's number")}
+func (t *lineTable) location() {
+	s := t.sections.current
+	r := row{at: s.Here(), file: t.in.between(0, maxFiles, "a file's number")}
 	if r.file >= int64(len(t.files)) {
-		a.Fail("no .file has the number %d", r.file)
+		t.in.Fail("no .file has the number %d", r.file)
 	}
-	if r.Line = a.between(0, math.MaxUint32, "a line"); isDigit(a.Peek()) {
-		r.Column = a.Constant()
+	if r.Line = t.in.between(0, math.MaxUint32, "a line"); isDigit(t.in.Peek()) {
+		r.Column = t.in.Constant()
 	}
 	if last := len(s.rows) - 1; last >= 0 && s.rows[last].at == r.at {
 		r.view = s.rows[last].view + 1
 	}
-	for !a.AtEnd() {
-		switch word := a.Word(); word {
+	for !t.in.AtEnd() {
+		switch word := t.in.Word(); word {
 		case "is_stmt":
-			t.notStatement = a.Constant() == 0
+			t.notStatement = t.in.Constant() == 0
 		case "basic_block":
 			r.BasicBlock = true
 		case "prologue_end":
@@ -84,41 +90,41 @@ func (a *Assembler) location() {
 		case "epilogue_begin":
 			r.EpilogueBegin = true
 		case "isa":
-			r.ISA = uint32(a.between(0, math.MaxUint32, "an instruction set"))
+			r.ISA = uint32(t.in.between(0, math.MaxUint32, "an instruction set"))
 		case "discriminator":
-			r.Discriminator = uint32(a.between(0, math.MaxUint32, "a discriminator"))
+			r.Discriminator = uint32(t.in.between(0, math.MaxUint32, "a discriminator"))
 		case "view":
-			if view := a.field(); view == "0" || view == "-0" {
+			if view := t.in.field(); view == "0" || view == "-0" {
 				r.view = 0
 			} else {
-				a.assign(view, Expr{number: r.view})
+				t.symbols.assign(view, Expr{number: r.view})
 			}
 		default:
-			a.Fail("%q is not an option of .loc", word)
+			t.in.Fail("%q is not an option of .loc", word)
 		}
 	}
-	a.addRow(r)
+	t.addRow(r)
 }
 
-func (a *Assembler) addRow(r row) {
-	t, s := &a.lines, a.current
+func (t *lineTable) addRow(r row) {
+	s := t.sections.current
 	r.Statement = !t.notStatement
 	if s.rows = append(roomy(s.rows), r); len(s.rows) == 1 {
-		t.sections = append(t.sections, s)
+		t.described = append(t.described, s)
 	}
 }
 
-// addLines writes the line table, once the code has its addresses. A file numbered zero asks for DWARF 5.
-func (a *Assembler) addLines() {
-	if a.lines.source != nil && len(a.lines.sections) > 0 {
-		a.addSourceUnit()
+// write writes the line table, once the code has its addresses. A file numbered zero asks for DWARF 5.
+func (t *lineTable) write() {
+	if t.source != nil && len(t.described) > 0 {
+		t.addSourceUnit()
 	}
-	files := a.lines.files
+	files := t.files
 	if len(files) == 0 {
 		return
 	}
-	out := a.sectionNamed(".debug_line")
-	if len(out.Bytes) > 0 && len(a.lines.sections) == 0 {
+	out := t.sections.named(".debug_line")
+	if len(out.Bytes) > 0 && len(t.described) == 0 {
 		return // the text has written its own
 	}
 	start, version := len(out.Bytes), byte(5)
@@ -129,7 +135,7 @@ func (a *Assembler) addLines() {
 		files[i].Name = cmp.Or(files[i].Name, "?")
 	}
 	out.Bytes = linetable.Begin(out.Bytes, version, files)
-	for _, s := range a.lines.sections {
+	for _, s := range t.described {
 		out.putSequence(s)
 	}
 	linetable.End(out.Bytes[start:])

@@ -25,8 +25,18 @@ type parameter struct {
 	required, takeAll bool
 }
 
-// expander is the state of macros, repetitions and conditions.
+// expander carries out macros, repetitions, conditions and inclusions, and passes on the statements that result.
 type expander struct {
+	in         *Reader
+	machine    *Machine
+	options    *Options
+	symbols    *symbolTable
+	repeats    *repeats
+	out        interface{ statement(from *source) }
+	inFragment bool
+
+	// whole is the text itself.
+	whole  source
 	macros map[string]*macro
 	// conditions holds the place of each open .if.
 	conditions []int
@@ -36,131 +46,148 @@ type expander struct {
 	exiting bool
 }
 
+func (x *expander) read(text string) {
+	const byteOrderMark = "\uFEFF"
+	x.whole = source{text: text, site: -1, hashComments: x.machine.HashComments}
+	if strings.HasPrefix(text, byteOrderMark) {
+		x.whole.at = len(byteOrderMark)
+	}
+	x.run(&x.whole)
+}
+
+// macroNamed returns nil if there is none.
+func (x *expander) macroNamed(name string) *macro {
+	if x.macros == nil {
+		return nil
+	}
+	return x.macros[strings.ToLower(name)]
+}
+
 // run assembles the statements of a source.
-func (a *Assembler) run(in *source) {
-	open := len(a.conditions)
-	for !a.exiting && in.next(&a.Scanner) {
-		a.statement(in)
+func (x *expander) run(from *source) {
+	open := len(x.conditions)
+	for !x.exiting && from.next(&x.in.Scanner) {
+		x.out.statement(from)
 	}
-	if len(a.conditions) > open && !a.exiting {
-		failAt(a.conditions[open], "this .if has no .endif")
+	if len(x.conditions) > open && !x.exiting {
+		failAt(x.conditions[open], "this .if has no .endif")
 	}
-	a.conditions = a.conditions[:min(open, len(a.conditions))]
+	x.conditions = x.conditions[:min(open, len(x.conditions))]
 }
 
 // expand assembles text in place of the present statement.
-func (a *Assembler) expand(text string) {
-	a.Rewind(0)
-	outer, site := a.Scanner, a.place()
-	if a.nesting++; a.nesting > maxNesting {
-		a.Fail("macros and repetitions are nested more than %d deep", maxNesting)
+func (x *expander) expand(text string) {
+	x.in.Rewind(0)
+	outer, site := x.in.Scanner, x.in.place()
+	if x.nesting++; x.nesting > maxNesting {
+		x.in.Fail("macros and repetitions are nested more than %d deep", maxNesting)
 	}
-	a.run(&source{text: text, site: site, hashComments: a.Machine.HashComments})
-	a.nesting--
-	a.Scanner, a.at = outer, len(outer.text)
+	x.run(&source{text: text, site: site, hashComments: x.machine.HashComments})
+	x.nesting--
+	x.in.Scanner, x.in.at = outer, len(outer.text)
 }
 
-func (a *Assembler) spend(bytes int) {
-	if a.size += bytes; a.size > maxExpandedSize {
-		a.Rewind(0)
-		a.Fail("macros and repetitions expand to more than 32 MB")
+func (x *expander) spend(bytes int) {
+	if x.size += bytes; x.size > maxExpandedSize {
+		x.in.Rewind(0)
+		x.in.Fail("macros and repetitions expand to more than 32 MB")
 	}
 }
 
-// structure handles the directives that decide which statements are assembled.
-func (a *Assembler) structure(name string, in *source) bool {
+// directive handles the directives that decide which statements are assembled.
+func (x *expander) directive(name string, from *source) bool {
 	switch name {
 	case ".macro":
-		a.defineMacro(in)
+		x.defineMacro(from)
 	case ".purgem":
-		if name = strings.ToLower(a.Name()); a.macros[name] == nil {
-			a.Fail("there is no macro %s", name)
+		if name = strings.ToLower(x.in.Name()); x.macros[name] == nil {
+			x.in.Fail("there is no macro %s", name)
 		}
-		delete(a.macros, name)
+		delete(x.macros, name)
 	case ".exitm":
-		if a.exiting = true; a.nesting == 0 {
-			a.Fail("this .exitm is outside any macro")
+		if x.exiting = true; x.nesting == 0 {
+			x.in.Fail("this .exitm is outside any macro")
 		}
 	case ".rept", ".rep":
-		count := a.between(0, maxExpandedSize, "a count")
-		for body := a.body(in, ".endr"); count > 0 && !a.exiting; count-- {
-			a.spend(max(len(body), leastExpansion))
-			a.expand(body)
+		count := x.in.between(0, maxExpandedSize, "a count")
+		for body := x.body(from, ".endr"); count > 0 && !x.exiting; count-- {
+			x.spend(max(len(body), leastExpansion))
+			x.expand(body)
 		}
-		a.exiting = false
+		x.exiting = false
 	case ".irp", ".irpc":
-		a.repeatOver(in, name == ".irpc")
+		x.repeatOver(from, name == ".irpc")
 	case ".include":
-		a.includeText()
+		x.includeText()
 	case ".end":
-		in.at = len(in.text)
+		from.at = len(from.text)
 	case ".else", ".elseif", ".endif":
-		if len(a.conditions) == 0 {
-			a.Fail("this %s has no .if", name)
+		if len(x.conditions) == 0 {
+			x.in.Fail("this %s has no .if", name)
 		}
 		if name != ".endif" {
-			a.skipBranches(in, false)
+			x.skipBranches(from, false)
 		}
-		a.conditions = a.conditions[:len(a.conditions)-1]
+		x.conditions = x.conditions[:len(x.conditions)-1]
 	default:
 		if !strings.HasPrefix(name, ".if") {
 			return false
 		}
-		a.conditions = append(a.conditions, a.start)
-		if !a.holds(name) && !a.skipBranches(in, true) {
-			a.conditions = a.conditions[:len(a.conditions)-1]
+		x.conditions = append(x.conditions, x.in.start)
+		if !x.holds(name) && !x.skipBranches(from, true) {
+			x.conditions = x.conditions[:len(x.conditions)-1]
 		}
 	}
 	return true
 }
 
 // firstWord reads past a statement's labels and returns the next word in lower case.
-func (a *Assembler) firstWord() string {
+func (x *expander) firstWord() string {
 	for {
-		if word := a.Word(); !a.Accept(':') {
+		if word := x.in.Word(); !x.in.Accept(':') {
 			return strings.ToLower(word)
 		}
 	}
 }
 
 // skipBranches passes over statements up to the .endif. If choosing, it stops at a branch that is taken, and says so.
-func (a *Assembler) skipBranches(in *source, choosing bool) bool {
-	for depth := 0; in.next(&a.Scanner); {
-		switch word := a.firstWord(); {
+func (x *expander) skipBranches(from *source, choosing bool) bool {
+	for depth := 0; from.next(&x.in.Scanner); {
+		switch word := x.firstWord(); {
 		case strings.HasPrefix(word, ".if"):
 			depth++
 		case word == ".endif":
 			if depth--; depth < 0 {
 				return false
 			}
-		case depth == 0 && choosing && (word == ".else" || word == ".elseif" && a.Constant() != 0):
+		case depth == 0 && choosing && (word == ".else" || word == ".elseif" && x.in.Constant() != 0):
 			return true
 		}
 	}
-	failAt(a.conditions[len(a.conditions)-1], "this .if has no .endif")
+	failAt(x.conditions[len(x.conditions)-1], "this .if has no .endif")
 	return false
 }
 
 // holds reads the condition of one of the kinds of .if.
-func (a *Assembler) holds(name string) bool {
+func (x *expander) holds(name string) bool {
 	switch name {
 	case ".ifdef", ".ifndef", ".ifnotdef":
-		if a.inFragment {
-			a.Fail("a fragment cannot know what is defined")
+		if x.inFragment {
+			x.in.Fail("a fragment cannot know what is defined")
 		}
-		s := a.symbols.Get(a.Name())
+		s := x.symbols.byName.Get(x.in.Name())
 		return (s != nil && s.defined()) == (name == ".ifdef")
 	case ".ifb", ".ifnb":
-		return (a.remainder() == "") == (name == ".ifb")
+		return (x.in.remainder() == "") == (name == ".ifb")
 	case ".ifc", ".ifnc", ".ifeqs", ".ifnes":
-		left, right, _ := strings.Cut(a.remainder(), ",")
+		left, right, _ := strings.Cut(x.in.remainder(), ",")
 		return (strings.TrimSpace(left) == strings.TrimSpace(right)) == (name[3] != 'n')
 	}
 	i := slices.Index([]string{".if", ".ifne", ".ifeq", ".iflt", ".ifle", ".ifgt", ".ifge"}, name)
 	if i < 0 {
-		a.Fail("the directive %s is not supported", name)
+		x.in.Fail("the directive %s is not supported", name)
 	}
-	return compare(a.Constant(), [...]string{"!=", "!=", "==", "<", "<=", ">", ">="}[i], 0) != 0
+	return compare(x.in.Constant(), [...]string{"!=", "!=", "==", "<", "<=", ">", ">="}[i], 0) != 0
 }
 
 // remainder reads all that is left of the statement.
@@ -171,23 +198,23 @@ func (s *Scanner) remainder() string {
 }
 
 // body reads the statements up to the .endr or .endm that matches the present directive.
-func (a *Assembler) body(in *source, end string) string {
-	if !a.AtEnd() {
-		a.Fail("unexpected %q", a.Rest())
+func (x *expander) body(from *source, end string) string {
+	if !x.in.AtEnd() {
+		x.in.Fail("unexpected %q", x.in.Rest())
 	}
 	openers := []string{".rept", ".rep", ".irp", ".irpc"}
 	if end == ".endm" {
 		openers = []string{".macro"}
 	}
-	opening := a.Scanner
+	opening := x.in.Scanner
 	var body strings.Builder
-	for depth := 0; in.next(&a.Scanner); body.WriteString(a.text + "\n") {
-		if word := a.firstWord(); slices.Contains(openers, word) {
+	for depth := 0; from.next(&x.in.Scanner); body.WriteString(x.in.text + "\n") {
+		if word := x.firstWord(); slices.Contains(openers, word) {
 			depth++
 		} else if word == end || word == end+"acro" {
 			if depth--; depth < 0 {
-				body.WriteString(a.text[:strings.LastIndexByte(a.text[:a.at], ':')+1]) // its labels
-				a.Scanner = opening
+				body.WriteString(x.in.text[:strings.LastIndexByte(x.in.text[:x.in.at], ':')+1]) // its labels
+				x.in.Scanner = opening
 				return body.String()
 			}
 		}
@@ -196,31 +223,31 @@ func (a *Assembler) body(in *source, end string) string {
 	return ""
 }
 
-func (a *Assembler) defineMacro(in *source) {
-	name, m := strings.ToLower(a.Name()), new(macro)
-	if a.inFragment || a.macros[name] != nil {
-		a.Fail("the macro %s is defined already", name)
+func (x *expander) defineMacro(from *source) {
+	name, m := strings.ToLower(x.in.Name()), new(macro)
+	if x.inFragment || x.macros[name] != nil {
+		x.in.Fail("the macro %s is defined already", name)
 	}
-	for a.Accept(','); !a.AtEnd(); a.Accept(',') {
-		p := parameter{name: a.Name()}
-		if a.Accept(':') {
-			qualifier := a.Word()
+	for x.in.Accept(','); !x.in.AtEnd(); x.in.Accept(',') {
+		p := parameter{name: x.in.Name()}
+		if x.in.Accept(':') {
+			qualifier := x.in.Word()
 			if p.required, p.takeAll = qualifier == "req", qualifier == "vararg"; !p.required && !p.takeAll {
-				a.Fail("expected req or vararg")
+				x.in.Fail("expected req or vararg")
 			}
 		}
-		if a.Accept('=') {
-			p.value = a.argument()
+		if x.in.Accept('=') {
+			p.value = x.in.argument()
 		}
 		if m.parameters = append(m.parameters, p); len(m.parameters) > maxParameters {
-			a.Fail("a macro can have at most %d parameters", maxParameters)
+			x.in.Fail("a macro can have at most %d parameters", maxParameters)
 		}
 	}
-	if m.body = a.body(in, ".endm"); a.macros == nil {
-		a.macros = map[string]*macro{}
+	if m.body = x.body(from, ".endm"); x.macros == nil {
+		x.macros = map[string]*macro{}
 	}
-	a.macros[name] = m
-	a.repeats.era++
+	x.macros[name] = m
+	x.repeats.era++
 }
 
 // argument reads up to a comma outside brackets, or to a space that is not beside an operator.
@@ -255,42 +282,42 @@ func (s *Scanner) argument() string {
 	return s.text[start:]
 }
 
-func (a *Assembler) expandMacro(m *macro) {
+func (x *expander) expandMacro(m *macro) {
 	given := slices.Clone(m.parameters)
-	for next := 0; !a.AtEnd(); a.Accept(',') {
-		start, word := a.Mark(), a.Word()
+	for next := 0; !x.in.AtEnd(); x.in.Accept(',') {
+		start, word := x.in.Mark(), x.in.Word()
 		i := slices.IndexFunc(given, func(p parameter) bool { return p.name == word })
-		if i < 0 || !a.Accept('=') || a.Peek() == '=' {
-			a.at, i = start, next
+		if i < 0 || !x.in.Accept('=') || x.in.Peek() == '=' {
+			x.in.at, i = start, next
 			next++
 		}
 		switch {
 		case i >= len(given):
-			a.Fail("the macro takes only %d arguments", len(given))
+			x.in.Fail("the macro takes only %d arguments", len(given))
 		case given[i].takeAll:
-			given[i].value = a.remainder()
+			given[i].value = x.in.remainder()
 		default:
-			if text := a.argument(); text != "" {
+			if text := x.in.argument(); text != "" {
 				given[i].value = text
 			}
 		}
 	}
 	for _, p := range given {
 		if p.required && p.value == "" {
-			a.Fail("the macro needs the argument %s", p.name)
+			x.in.Fail("the macro needs the argument %s", p.name)
 		}
 	}
-	text := a.substitute(m.body, given)
-	a.uses++
-	a.expand(text)
-	a.exiting = false
+	text := x.substitute(m.body, given)
+	x.uses++
+	x.expand(text)
+	x.exiting = false
 }
 
-func (a *Assembler) repeatOver(in *source, characters bool) {
-	name := a.Name()
+func (x *expander) repeatOver(from *source, characters bool) {
+	name := x.in.Name()
 	var values []string
-	for a.Accept(','); !a.AtEnd(); a.Accept(',') {
-		values = append(values, a.argument())
+	for x.in.Accept(','); !x.in.AtEnd(); x.in.Accept(',') {
+		values = append(values, x.in.argument())
 	}
 	if characters {
 		values = strings.Split(strings.Join(values, ""), "")
@@ -298,19 +325,19 @@ func (a *Assembler) repeatOver(in *source, characters bool) {
 	if len(values) == 0 {
 		values = []string{""}
 	}
-	body := a.body(in, ".endr")
+	body := x.body(from, ".endr")
 	for _, value := range values {
-		if a.exiting {
+		if x.exiting {
 			break
 		}
-		a.expand(a.substitute(body, []parameter{{name: name, value: value}}))
+		x.expand(x.substitute(body, []parameter{{name: name, value: value}}))
 	}
-	a.exiting = false
+	x.exiting = false
 }
 
 // substitute replaces each \name in body by its value, and \@ by the number of macros used so far.
-func (a *Assembler) substitute(body string, parameters []parameter) string {
-	a.spend(max(len(body), len(parameters), leastExpansion))
+func (x *expander) substitute(body string, parameters []parameter) string {
+	x.spend(max(len(body), len(parameters), leastExpansion))
 	var out strings.Builder
 	// unknown says that the last name is left for an inner .irp, which then needs the \() after it too.
 	for unknown := false; ; {
@@ -323,11 +350,11 @@ func (a *Assembler) substitute(body string, parameters []parameter) string {
 		i := slices.IndexFunc(parameters, func(p parameter) bool { return p.name == word })
 		switch {
 		case i >= 0 && s.at == len(word):
-			a.spend(len(parameters[i].value))
+			x.spend(len(parameters[i].value))
 			out.WriteString(parameters[i].value)
 			body, unknown = rest[s.at:], false
 		case strings.HasPrefix(rest, "@"):
-			out.WriteString(strconv.Itoa(a.uses))
+			out.WriteString(strconv.Itoa(x.uses))
 			body = rest[1:]
 		case strings.HasPrefix(rest, "()") && !unknown:
 			body = rest[2:]

@@ -46,7 +46,7 @@ func (a *Assembler) repeatFrom(entry *repeat) bool {
 
 // instruction has the target read the instruction that began at start, and remembers it in the entry if it can.
 func (a *Assembler) instruction(mnemonic string, start int, entry *repeat) {
-	s, r := a.current, &a.repeats
+	s, r := a.sections.current, &a.repeats
 	before, fixups, mentions := s.Here(), len(s.fixups), r.mentions
 	repeatable := a.Target.Instruction(a, mnemonic)
 	code := s.Bytes[before.Fixed:]

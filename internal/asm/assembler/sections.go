@@ -2,7 +2,6 @@ package assembler
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/asm/gas"
@@ -34,13 +33,22 @@ type sectionKey struct {
 	unique        int32
 }
 
+// sectionTable holds the text's sections, and reads the directives that choose among them.
 type sectionTable struct {
-	sections          []*section
+	in      *Reader
+	machine *Machine
+	symbols *symbolTable
+
+	all               []*section
 	byKey             map[sectionKey]*section
 	current, previous *section
 	// stack holds the current and previous sections at each .pushsection.
 	stack [][2]*section
+	// stored counts towards maxStoredBytes.
+	stored int64
 }
+
+func (s *section) add(bytes []byte) { s.Bytes = append(roomy(s.Bytes), bytes...) }
 
 // addGap describes the gap that has just been added to the Code.
 func (s *section) addGap(id relax.GapID, g gap) { s.gaps = append(roomy(s.gaps[:id]), g) }
@@ -82,54 +90,54 @@ func usualHeader(name string) object.SectionHeader {
 	return h
 }
 
-func (a *Assembler) sectionNamed(name string) *section {
-	return a.sectionLike(&section{SectionHeader: usualHeader(name)})
+func (t *sectionTable) named(name string) *section {
+	return t.like(&section{SectionHeader: usualHeader(name)})
 }
 
-// sectionLike returns the section that s describes, which is s if there is none yet.
-func (a *Assembler) sectionLike(s *section) *section {
+// like returns the section that s describes, which is s if there is none yet.
+func (t *sectionTable) like(s *section) *section {
 	key := sectionKey{s.Name, s.group, s.linked, s.Unique}
-	if old := a.byKey[key]; old != nil {
+	if old := t.byKey[key]; old != nil {
 		old.Flags |= s.Flags & object.Retained
 		return old
 	}
-	if a.byKey == nil {
-		a.byKey = map[sectionKey]*section{}
+	if t.byKey == nil {
+		t.byKey = map[sectionKey]*section{}
 	}
-	s.align, s.gaps, s.where = 1, make([]gap, 1), a.place()
-	s.Reset(a.Machine.Branches, 0)
-	a.byKey[key], a.sections = s, append(a.sections, s)
+	s.align, s.gaps, s.where = 1, make([]gap, 1), t.in.place()
+	s.Reset(t.machine.Branches, 0)
+	t.byKey[key], t.all = s, append(t.all, s)
 	return s
 }
 
-func (a *Assembler) enter(s *section) { a.current, a.previous = s, a.current }
+func (t *sectionTable) enter(s *section) { t.current, t.previous = s, t.current }
 
-func (a *Assembler) sectionDirective(name string) bool {
+func (t *sectionTable) directive(name string) bool {
 	switch name {
 	case ".text", ".data", ".bss":
-		if a.enter(a.sectionNamed(name)); !a.AtEnd() && a.Constant() != 0 {
-			a.Fail("subsections are not supported")
+		if t.enter(t.named(name)); !t.in.AtEnd() && t.in.Constant() != 0 {
+			t.in.Fail("subsections are not supported")
 		}
 	case ".pushsection":
-		a.stack = append(a.stack, [2]*section{a.current, a.previous})
+		t.stack = append(t.stack, [2]*section{t.current, t.previous})
 		fallthrough
 	case ".section":
-		a.enter(a.sectionLike(a.describedSection()))
+		t.enter(t.like(t.describedSection()))
 	case ".popsection":
-		if len(a.stack) == 0 {
-			a.Fail("this .popsection has no .pushsection")
+		if len(t.stack) == 0 {
+			t.in.Fail("this .popsection has no .pushsection")
 		}
-		last := len(a.stack) - 1
-		a.current, a.previous, a.stack = a.stack[last][0], a.stack[last][1], a.stack[:last]
+		last := len(t.stack) - 1
+		t.current, t.previous, t.stack = t.stack[last][0], t.stack[last][1], t.stack[:last]
 	case ".previous":
-		if a.previous == nil {
-			a.Fail("there is no previous section")
+		if t.previous == nil {
+			t.in.Fail("there is no previous section")
 		}
-		a.enter(a.previous)
+		t.enter(t.previous)
 	case ".ident":
 		comment := object.SectionHeader{Name: ".comment", Flags: object.Mergeable | object.Strings, EntrySize: 1}
-		s := a.sectionLike(&section{SectionHeader: comment})
-		s.Bytes = append(append(s.Bytes, a.quoted()...), 0)
+		s := t.like(&section{SectionHeader: comment})
+		s.Bytes = append(append(s.Bytes, t.in.quoted()...), 0)
 	default:
 		return false
 	}
@@ -137,105 +145,61 @@ func (a *Assembler) sectionDirective(name string) bool {
 }
 
 // describedSection reads the arguments of .section.
-func (a *Assembler) describedSection() *section {
-	name := a.field()
+func (t *sectionTable) describedSection() *section {
+	name := t.in.field()
 	if name == "" || strings.Contains(name, "\x00") {
-		a.Fail("expected the name of a section")
+		t.in.Fail("expected the name of a section")
 	}
 	s := &section{SectionHeader: usualHeader(name)}
-	if !a.Accept(',') {
+	if !t.in.Accept(',') {
 		return s
 	}
-	letters := a.quoted()
+	letters := t.in.quoted()
 	for _, letter := range letters {
 		if bit := strings.IndexRune(gas.SectionLetters, letter); bit >= 0 {
 			s.Flags |= 1 << bit
 		} else if letter == '?' {
-			s.group, s.comdat = a.current.group, a.current.comdat
+			s.group, s.comdat = t.current.group, t.current.comdat
 		} else if letter != 'G' && letter != 'o' {
-			a.Fail("%q is not a flag of a section", letter)
+			t.in.Fail("%q is not a flag of a section", letter)
 		}
 	}
-	if a.Accept(',') {
-		typeName := a.typeName()
+	if t.in.Accept(',') {
+		typeName := t.in.typeName()
 		typ, ok := gas.SectionTypeNamed(typeName)
 		if s.Type = typ; !ok {
-			a.Fail("the section type %q is not supported", typeName)
+			t.in.Fail("the section type %q is not supported", typeName)
 		}
 	}
 	if s.Flags&object.Mergeable != 0 {
-		a.Expect(',')
-		s.EntrySize = uint32(a.between(1, math.MaxInt32, "the size of an entry"))
+		t.in.Expect(',')
+		s.EntrySize = uint32(t.in.between(1, math.MaxInt32, "the size of an entry"))
 	}
 	if strings.Contains(letters, "o") {
-		a.Expect(',')
-		s.linked = a.symbolNamed(a.Name())
+		t.in.Expect(',')
+		s.linked = t.symbols.named(t.in.Name())
 	}
 	if strings.Contains(letters, "G") {
-		a.Expect(',')
-		s.group = a.symbolNamed(a.Name())
+		t.in.Expect(',')
+		s.group = t.symbols.named(t.in.Name())
 	}
-	for a.Accept(',') {
-		switch word := a.Word(); word {
+	for t.in.Accept(',') {
+		switch word := t.in.Word(); word {
 		case "comdat":
 			s.comdat = true
 		case "unique":
-			a.Expect(',')
-			s.Unique = 1 + int32(a.between(0, math.MaxInt32-1, "a section's number"))
+			t.in.Expect(',')
+			s.Unique = 1 + int32(t.in.between(0, math.MaxInt32-1, "a section's number"))
 		default:
-			a.Fail("expected comdat or unique")
+			t.in.Fail("expected comdat or unique")
 		}
 	}
 	return s
 }
 
-// nameSections makes a section's name, if it has no other meaning, stand for its start.
-func (a *Assembler) nameSections() {
-	for _, s := range a.sections {
-		if start := a.symbols.Get(s.Name); start != nil && start.referenced && !start.defined() && !start.bound {
-			start.section, start.at, start.Binding = s, sectionStart, object.Temporary
-		}
+// store counts bytes that the text asks for without spelling them out.
+func (t *sectionTable) store(size int64, where int) {
+	if t.stored += size; t.stored > maxStoredBytes {
+		failAt(where, "there is more than 256 MB of padding, apart from long runs of zeros")
 	}
-}
-
-// fillFile puts the symbols and the finished sections in the file.
-func (a *Assembler) fillFile() {
-	for _, s := range a.sections {
-		a.placeSection(s)
-	}
-	a.addSymbols()
-	groups := map[*symbol]object.GroupID{}
-	for _, s := range a.sections {
-		if s.group != nil && groups[s.group] == 0 {
-			groups[s.group] = a.group(object.Group{Signature: a.symbolID(s.group), Comdat: s.comdat})
-			if g := s.group; !g.defined() && !g.referenced && !g.bound {
-				a.file.Symbols[g.id].Binding = object.Local
-			}
-		}
-		if s.Group = groups[s.group]; s.linked != nil {
-			s.Linked = a.symbolID(s.linked)
-		}
-		out := a.file.Sections[s.id]
-		s.Flags |= out.Flags
-		out.SectionHeader, out.Align, out.Size = s.SectionHeader, max(out.Align, s.align), s.base
-		out.Relocs = slices.Grow(out.Relocs, len(s.fixups))
-		a.render(s, func(piece []byte, zeros int64) {
-			size := int64(len(piece)) + zeros
-			out.Pieces, out.Size = append(out.Pieces, object.Piece{Offset: out.Size, Size: size, Data: piece}), out.Size+size
-			if s.Type == object.Zeros && strings.Trim(string(piece), "\x00") != "" {
-				failAt(s.where, "the section %s can hold only zeros", s.Name)
-			}
-		}, func(r object.Reloc, target *symbol) {
-			if s.Type == object.Zeros {
-				failAt(s.where, "the section %s cannot hold an address", s.Name)
-			}
-			r.Symbol, r.Offset = a.symbolID(target), s.base+r.Offset
-			if isThreadLocal(r.Variant) && !target.defined() {
-				a.file.Symbols[r.Symbol].Type = object.TLS
-			}
-			out.Relocs = append(out.Relocs, r)
-		})
-		a.file.Sections[s.id] = out
-	}
-	a.redirectEarlierRelocs()
 }

@@ -1,7 +1,6 @@
 package assembler
 
 import (
-	"cmp"
 	"math"
 	"strings"
 
@@ -36,8 +35,17 @@ type symbol struct {
 	object.Symbol
 }
 
+// symbolTable holds the text's symbols, and reads the directives that define and describe them.
 type symbolTable struct {
-	symbols names.Table[*symbol]
+	in         *Reader
+	machine    *Machine
+	sections   *sectionTable
+	repeats    *repeats
+	file       *object.File
+	earlier    *earlierContent
+	inFragment bool
+
+	byName names.Table[*symbol]
 	// ordered holds the named symbols in the order of their first mention.
 	ordered []*symbol
 	// numbered holds, for labels such as 1:, the latest and the next of each number.
@@ -65,110 +73,110 @@ func (s *symbol) spelling() string {
 
 func isTemporary(name string) bool { return strings.HasPrefix(name, ".L") }
 
-func (a *Assembler) symbolNamed(name string) *symbol {
-	entry := a.symbols.At(name)
+func (t *symbolTable) named(name string) *symbol {
+	entry := t.byName.At(name)
 	if *entry == nil {
-		s := a.newSymbols.next()
-		if s.Name, s.where = name, a.place(); !isTemporary(name) {
+		s := t.newSymbols.next()
+		if s.Name, s.where = name, t.in.place(); !isTemporary(name) {
 			s.Binding = object.Local
 		}
-		a.adopt(s)
-		*entry, a.ordered = s, append(roomy(a.ordered), s)
+		t.adopt(s)
+		*entry, t.ordered = s, append(roomy(t.ordered), s)
 	}
 	return *entry
 }
 
 // here returns a nameless label at the present place.
-func (a *Assembler) here() *symbol {
-	s := a.newSymbols.next()
-	s.Name, s.section, s.at, s.unlisted = ".", a.current, a.current.Here(), true
+func (t *symbolTable) here() *symbol {
+	s := t.newSymbols.next()
+	s.Name, s.section, s.at, s.unlisted = ".", t.sections.current, t.sections.current.Here(), true
 	return s
 }
 
 // reference returns what a name means in an expression.
-func (a *Assembler) reference(name string) Expr {
-	if a.repeats.mentions++; name == "." {
-		return symbolExpr(a.here())
+func (t *symbolTable) reference(name string) Expr {
+	if t.repeats.mentions++; name == "." {
+		return symbolExpr(t.here())
 	}
-	s := a.symbolNamed(name)
+	s := t.named(name)
 	if s.referenced = true; s.assigned && s.value.tree == nil {
 		return s.value
 	}
 	return symbolExpr(s)
 }
 
-func (a *Assembler) labelsNumbered(digits string) *[2]*symbol {
+func (t *symbolTable) labelsNumbered(digits string) *[2]*symbol {
 	digits = strings.TrimLeft(digits, "0")
-	if a.numbered == nil {
-		a.numbered = map[string]*[2]*symbol{}
+	if t.numbered == nil {
+		t.numbered = map[string]*[2]*symbol{}
 	}
-	if a.numbered[digits] == nil {
-		a.numbered[digits] = new([2]*symbol)
+	if t.numbered[digits] == nil {
+		t.numbered[digits] = new([2]*symbol)
 	}
-	return a.numbered[digits]
+	return t.numbered[digits]
 }
 
-func (a *Assembler) numberedLabel(digits string, forward bool) *symbol {
-	a.repeats.mentions++
-	labels := a.labelsNumbered(digits)
+func (t *symbolTable) numberedLabel(digits string, forward bool) *symbol {
+	t.repeats.mentions++
+	labels := t.labelsNumbered(digits)
 	switch {
 	case forward && labels[1] == nil:
-		labels[1] = &symbol{Symbol: object.Symbol{Name: digits + "f"}, unlisted: true, where: a.place()}
+		labels[1] = &symbol{Symbol: object.Symbol{Name: digits + "f"}, unlisted: true, where: t.in.place()}
 		fallthrough
 	case forward:
 		return labels[1]
 	case labels[0] == nil:
-		a.Fail("there is no label %s: before this", digits)
+		t.in.Fail("there is no label %s: before this", digits)
 	}
 	return labels[0]
 }
 
-func (a *Assembler) defineLabel(name string) {
+func (t *symbolTable) defineLabel(name string) {
 	var s *symbol
 	if isNumeral(name) {
-		s = a.numberedLabel(name, true)
-		*a.labelsNumbered(name) = [2]*symbol{s}
+		s = t.numberedLabel(name, true)
+		*t.labelsNumbered(name) = [2]*symbol{s}
 		s.Name = name + "b"
 	} else {
-		s = a.undefined(name)
+		s = t.undefined(name)
 	}
-	s.section, s.at = a.current, a.current.Here()
+	s.section, s.at = t.sections.current, t.sections.current.Here()
 }
 
 // undefined returns the symbol that is about to be defined.
-func (a *Assembler) undefined(name string) *symbol {
-	s := a.symbolNamed(name)
-	if name == "" || name == "." || s.defined() || a.inFragment && !isTemporary(name) {
-		a.at = 0
-		a.Fail("%q cannot be defined here: it has a meaning already", name)
+func (t *symbolTable) undefined(name string) *symbol {
+	s := t.named(name)
+	if name == "" || name == "." || s.defined() || t.inFragment && !isTemporary(name) {
+		t.in.at = 0
+		t.in.Fail("%q cannot be defined here: it has a meaning already", name)
 	}
 	return s
 }
 
 // assign gives a name a value. Earlier expressions keep the one that it had.
-func (a *Assembler) assign(name string, e Expr) {
-	if a.inFragment {
-		a.Fail("a fragment cannot assign to a symbol")
+func (t *symbolTable) assign(name string, e Expr) {
+	if t.inFragment {
+		t.in.Fail("a fragment cannot assign to a symbol")
 	}
 	if name == "." {
-		a.current.addGap(a.current.AddOrigin(), gap{kind: originGap, value: e, where: a.place()})
+		t.sections.current.addGap(t.sections.current.AddOrigin(), gap{kind: originGap, value: e, where: t.in.place()})
 		return
 	}
-	if n, known := a.Known(e); known {
+	if n, known := t.in.Known(e); known {
 		e = Expr{number: n}
 	}
-	if old := a.symbols.Get(name); old != nil && old.assigned {
-		*a.symbols.At(name) = nil
-		successor := a.symbolNamed(name)
+	if old := t.byName.Get(name); old != nil && old.assigned {
+		*t.byName.At(name) = nil
+		successor := t.named(name)
 		successor.Symbol, successor.bound, old.id = old.Symbol, old.bound, 0
 		old.Binding, old.unlisted = object.Temporary, true
 	}
-	s := a.undefined(name)
-	s.assigned, s.value, s.where = true, e, a.place()
+	s := t.undefined(name)
+	s.assigned, s.value, s.where = true, e, t.in.place()
 }
 
-func (a *Assembler) symbolDirective(name string) bool {
-	each := func(change func(s *symbol)) { a.list(func() { change(a.symbolNamed(a.Name())) }) }
+func (t *symbolTable) directive(name string) bool {
+	each := func(change func(s *symbol)) { t.in.list(func() { change(t.named(t.in.Name())) }) }
 	switch name {
 	case ".globl", ".global":
 		each(func(s *symbol) { s.Binding, s.bound = max(s.Binding, object.Global), true })
@@ -181,43 +189,43 @@ func (a *Assembler) symbolDirective(name string) bool {
 	case ".protected":
 		each(func(s *symbol) { s.Visibility = object.Protected })
 	case ".type":
-		a.symbolType(a.symbolNamed(a.Name()))
+		t.symbolType(t.named(t.in.Name()))
 	case ".size":
-		s := a.symbolNamed(a.nameAndComma())
-		s.sizeWhere, s.size = a.place(), a.Expr()
+		s := t.named(t.in.nameAndComma())
+		s.sizeWhere, s.size = t.in.place(), t.in.Expr()
 	case ".set", ".equ":
-		a.assign(a.nameAndComma(), a.Expr())
+		t.assign(t.in.nameAndComma(), t.in.Expr())
 	case ".equiv":
-		a.assign(a.undefined(a.nameAndComma()).Name, a.Expr())
+		t.assign(t.undefined(t.in.nameAndComma()).Name, t.in.Expr())
 	case ".weakref":
-		alias, target := a.undefined(a.nameAndComma()), a.symbolNamed(a.Name())
+		alias, target := t.undefined(t.in.nameAndComma()), t.named(t.in.Name())
 		alias.assigned, alias.value, alias.unlisted, target.weakTarget = true, symbolExpr(target), true, true
 	case ".symver":
-		v := version{a.symbolNamed(a.nameAndComma()), a.field()}
-		if a.versions = append(a.versions, v); a.Accept(',') && a.Word() == "remove" || strings.Contains(v.name, "@@@") {
+		v := version{t.named(t.in.nameAndComma()), t.in.field()}
+		if t.versions = append(t.versions, v); t.in.Accept(',') && t.in.Word() == "remove" || strings.Contains(v.name, "@@@") {
 			v.of.unlisted = true
 		}
 	case ".comm", ".lcomm":
-		a.common(a.undefined(a.nameAndComma()), name == ".lcomm")
+		t.common(t.undefined(t.in.nameAndComma()), name == ".lcomm")
 	default:
 		return false
 	}
 	return true
 }
 
-func (a *Assembler) nameAndComma() string {
-	name := a.Name()
-	a.Expect(',')
+func (r *Reader) nameAndComma() string {
+	name := r.Name()
+	r.Expect(',')
 	return name
 }
 
 // typeName reads a word such as @function.
-func (a *Assembler) typeName() string { return strings.TrimLeft(a.field(), "@%") }
+func (r *Reader) typeName() string { return strings.TrimLeft(r.field(), "@%") }
 
-func (a *Assembler) symbolType(s *symbol) {
-	a.Accept(',')
+func (t *symbolTable) symbolType(s *symbol) {
+	t.in.Accept(',')
 	typ := object.NoType
-	switch name := a.typeName(); name {
+	switch name := t.in.typeName(); name {
 	case "function", "STT_FUNC":
 		typ = object.Func
 	case "gnu_indirect_function", "STT_GNU_IFUNC":
@@ -230,96 +238,38 @@ func (a *Assembler) symbolType(s *symbol) {
 		typ = object.Data
 	case "notype", "STT_NOTYPE":
 	default:
-		a.Fail("%q is not a type of symbol", name)
+		t.in.Fail("%q is not a type of symbol", name)
 	}
 	if s.Type != object.Common && s.Type != object.IndirectFunc {
 		s.Type = typ
 	}
 }
 
-func (a *Assembler) common(s *symbol, local bool) {
-	size := a.between(0, maxSectionSize, "a size")
+func (t *symbolTable) common(s *symbol, local bool) {
+	size := t.in.between(0, maxSectionSize, "a size")
 	align := int64(1)
 	for align < min(size, 16) {
 		align *= 2
 	}
-	if a.Accept(',') {
-		align = a.alignment(a.between(0, math.MaxInt32, "an alignment"))
+	if t.in.Accept(',') {
+		align = t.in.alignment(t.in.between(0, math.MaxInt32, "an alignment"))
 	}
 	s.size = Expr{number: size}
 	if !local && (!s.bound || s.Binding > object.Local) {
 		s.Type, s.Binding, s.Offset = object.Common, max(s.Binding, object.Global), align
 		return
 	}
-	zeros := a.sectionNamed(".bss")
-	zeros.alignTo(align, align, 0, a.place())
+	zeros := t.sections.named(".bss")
+	zeros.alignTo(align, align, 0, t.in.place())
 	s.section, s.at, s.Type = zeros, zeros.Here(), object.Data
-	zeros.addGap(zeros.AddSized(0), gap{kind: fillGap, value: s.size, unit: 1, where: a.place()})
+	zeros.addGap(zeros.AddSized(0), gap{kind: fillGap, value: s.size, unit: 1, where: t.in.place()})
 }
 
-// settleSymbols gives the symbols their final places, bindings and types.
-func (a *Assembler) settleSymbols() {
-	for _, s := range a.ordered {
-		switch {
-		case s.assigned:
-			if v := a.evaluate(symbolExpr(s), s.where); v.isNumber() {
-				s.Absolute, s.Offset = true, v.number
-			} else if v.plus != s {
-				s.unlisted = true // another name for something outside the file
-			}
-		case s.defined():
-		case s.weakTarget && !s.referenced && !s.bound:
-			s.Binding = object.Weak
-		case s.Binding != object.Temporary:
-			s.Kept = s.bound && s.Binding == object.Global
-			s.Binding = max(s.Binding, object.Global)
-		}
-		s.Size = a.evaluateNumber(s.size, s.sizeWhere)
-	}
-	for _, s := range a.ordered {
-		for base := s.base; base != nil && base.offset() == s.offset(); base = base.base {
-			if s.Size = cmp.Or(s.Size, base.Size); s.Binding != object.Temporary || base.Type == object.IndirectFunc {
-				s.Type = cmp.Or(s.Type, base.Type)
-			}
-		}
-		if s.section != nil && s.section.Flags&object.ThreadLocal != 0 {
-			s.Type = object.TLS
+// nameSections makes a section's name, if it has no other meaning, stand for its start.
+func (t *symbolTable) nameSections() {
+	for _, s := range t.sections.all {
+		if start := t.byName.Get(s.Name); start != nil && start.referenced && !start.defined() && !start.bound {
+			start.section, start.at, start.Binding = s, sectionStart, object.Temporary
 		}
 	}
-}
-
-// addSymbols puts the named symbols in the file.
-func (a *Assembler) addSymbols() {
-	a.settleSymbols()
-	for _, v := range a.versions {
-		if !v.of.defined() {
-			v.of.Name = strings.Replace(v.name, "@@@", "@", 1)
-			continue
-		}
-		twin := *v.of
-		twin.Name, twin.unlisted, twin.id = strings.Replace(v.name, "@@@", "@@", 1), false, 0
-		a.ordered = append(a.ordered, &twin)
-	}
-	for _, s := range a.ordered {
-		if !s.unlisted && s.Binding != object.Temporary || s.id != 0 {
-			a.symbolID(s)
-		}
-	}
-}
-
-// symbolID returns the file's entry for s, making it if need be.
-func (a *Assembler) symbolID(s *symbol) object.SymbolID {
-	if !s.listed {
-		if s.listed = true; s.section != nil {
-			s.Section, s.Offset = s.section.id, s.section.base+s.offset()
-		}
-		if s.unlisted && s.defined() {
-			s.Binding = object.Temporary
-		}
-		if s.id == 0 {
-			s.id = a.file.AddSymbol(object.Symbol{})
-		}
-		a.file.Symbols[s.id] = s.Symbol
-	}
-	return s.id
 }
