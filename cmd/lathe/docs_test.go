@@ -32,7 +32,7 @@ func pages(t *testing.T) map[string]string {
 // readersFiles returns a folder with the files that the manual takes its reader to have.
 func readersFiles(t *testing.T) string {
 	dir := t.TempDir()
-	for to, from := range map[string]string{".": "/examples/extension", "examples": "/examples"} {
+	for from, to := range map[string]string{"/examples/extension": ".", "/examples/loops": ".", "/examples": "examples"} {
 		if err := os.CopyFS(filepath.Join(dir, to), os.DirFS(repository+from)); err != nil {
 			t.Fatal(err)
 		}
@@ -58,10 +58,10 @@ func runShell(t *testing.T, dir, script string) (string, error) {
 	return string(said) + stderr.String(), err
 }
 
-// TestTranscripts runs the manual's commands that read from echo or use its extension, and compares what they print.
+// TestTranscripts runs the manual's commands that read from echo or use its example files, and compares what they print.
 func TestTranscripts(t *testing.T) {
 	dir, count := readersFiles(t), 0
-	transcript := regexp.MustCompile("(?m)^\\$ (echo .*\\| lathe .*|lathe .*--ext audio.td.*)\n((?:[^$`].*\n)+)")
+	transcript := regexp.MustCompile("(?m)^\\$ (echo .*\\| lathe .*|lathe .*--ext audio.td.*|lathe stats .*loops.s)\n((?:[^$`\n].*\n|\n)+)")
 	for path, text := range pages(t) {
 		for _, match := range transcript.FindAllStringSubmatch(text, -1) {
 			if strings.Contains(match[1], "lathe run") && !runsCode {
