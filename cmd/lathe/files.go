@@ -215,3 +215,15 @@ func (o *output) explain(err error) error {
 	}
 	return fmt.Errorf("cannot write %s: %w", o.path, cmp.Or(errors.Unwrap(err), err))
 }
+
+// inputSize returns the size of the first file that the arguments name, other than as the output.
+func inputSize(args []string) int64 {
+	for i, arg := range args {
+		if i == 0 || args[i-1] == "-o" || arg == "" || arg[0] == '-' {
+			continue
+		} else if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
+	"github.com/lathe-ir/lathe/internal/support/heap"
 	"github.com/lathe-ir/lathe/internal/support/stacks"
 )
 
@@ -47,7 +48,7 @@ func main() {
 	if tool != nil {
 		args = nil // the files that they name are not Lathe's to read
 	}
-	prepareHeap(args)
+	heap.Own(inputSize(args))
 	stacks.Reserve()
 	if tool != nil {
 		os.Exit(runStandIn(tool))

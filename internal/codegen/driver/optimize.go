@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lathe-ir/lathe/internal/optimize"
+	"github.com/lathe-ir/lathe/internal/support/heap"
 	"github.com/lathe-ir/lathe/internal/support/hugepages"
 	"github.com/lathe-ir/lathe/ir"
 )
@@ -49,6 +50,7 @@ var errRaw = errors.New("the module needs optimising")
 func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func(*ir.Module) error) error {
 	o := s.Optimization
 	s.program, s.watchful = nil, false
+	heap.ExpectFunction(largestBody(m))
 	switch {
 	case o.Mode == Never || o.OnlyAlwaysInline && !optimize.HasAlwaysInline(m):
 		return compile(m)
@@ -89,6 +91,15 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 		return err
 	}
 	return compile(m)
+}
+
+func largestBody(m *ir.Module) (size int) {
+	for _, g := range m.Globals() {
+		if fn := g.AsFunction(); fn != nil {
+			size = max(size, fn.BodySize())
+		}
+	}
+	return size
 }
 
 // hasRawFunction looks at every function, since a compile that fails leaves some unread, and which they are depends on timing.

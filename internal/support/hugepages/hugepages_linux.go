@@ -2,6 +2,7 @@ package hugepages
 
 import (
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -56,6 +57,15 @@ func Use(inputSize int64) {
 	go take(min(3*hugePage+inputSize/2, hugeHeap))
 	runtime.KeepAlive(probe)
 	runtime.KeepAlive(rest)
+}
+
+// Extend asks for huge pages for that much more of the heap, in the same way as Use.
+func Extend(size int64) {
+	var block strings.Builder // make would clear all of a block that starts in memory that has been used
+	block.Grow(int(size))
+	block.WriteByte(0)
+	_ = unix.Madvise(unsafe.Slice(unsafe.StringData(block.String()), size), unix.MADV_HUGEPAGE) // it is only advice
+	runtime.GC()
 }
 
 // take has the system provide huge pages up to an offset, for as long as they come quickly.
