@@ -82,12 +82,14 @@ func (c *coroutine) buildFrame(afterBegin func(*ir.Block) bool) error {
 	return nil
 }
 
+const variableSize = "an alloca whose size is not constant cannot live across a suspend point"
+
 // moveVariable gives an alloca a slot. The code before llvm.coro.begin goes on using the stack, and what it leaves is copied.
 func (c *coroutine) moveVariable(v *variable, live *liveness, afterBegin func(*ir.Block) bool) error {
 	alloca := v.alloca
 	size, known := alloca.AllocationSize(c.Layout)
 	if !known {
-		return alloca.Errorf("an alloca whose size is not constant cannot live across a suspend point")
+		return alloca.Errorf(variableSize)
 	}
 	for user := range v.accesses {
 		if isMarker(user) {
@@ -142,7 +144,9 @@ func (c *coroutine) spillValues(live *liveness, afterBegin func(*ir.Block) bool)
 		if len(entries) == 0 {
 			continue
 		}
-		if def := v.AsInstruction(); def != nil && (!v.Type().IsSized() || def.Opcode() == ir.OpCallBr || def.Intrinsic() == ir.IntrinsicStackSave) {
+		if def := v.AsInstruction(); def != nil && def.Opcode() == ir.OpAlloca {
+			return def.Errorf(variableSize) // it would be written after the stack that held it is gone
+		} else if def != nil && (!v.Type().IsSized() || def.Opcode() == ir.OpCallBr || def.Intrinsic() == ir.IntrinsicStackSave) {
 			return def.Errorf("the result of this %s cannot live across a suspend point", def.Opcode())
 		}
 		c.spill(v, entries, afterBegin)

@@ -70,6 +70,7 @@ func TestRefusals(t *testing.T) {
 		"calls llvm.coro.begin":           suspend,
 		"must come after llvm.coro.begin": suspend + begin,
 		"size is not constant":            begin + "%a = alloca i8, i32 %n\n" + suspend + "%x = load i8, ptr %a",
+		"cannot live across":              begin + "%a = alloca i8, i32 %n\n" + suspend + "store i8 0, ptr %a",
 		"needs an alloca":                 "call void @llvm.gcroot(ptr %p, ptr null)",
 	} {
 		source := "define void @f(ptr %p, i32 %n) presplitcoroutine gc \"shadow-stack\" {\n" + body + "\nret void\n}"
