@@ -128,8 +128,8 @@ func (e *Emitter) epilogue() {
 func (e *Emitter) authenticate() {
 	if e.Func.Frame.Headroom != 0 {
 		// The arguments of a tail call may lie in the headroom, so the stack pointer cannot go above them.
+		e.makeAddress(machine.Scratch, location{machine.SP, int64(e.Func.Frame.Headroom)})
 		e.put(isa.MOVXrr, reg(machine.Scratch2), reg(machine.LR))
-		e.put(isa.ADDXri, reg(machine.Scratch), sp, int64(e.Func.Frame.Headroom))
 		e.put(isa.AUTIA1716)
 		e.put(isa.MOVXrr, reg(machine.LR), reg(machine.Scratch2))
 	} else {

@@ -86,6 +86,22 @@ func TestHandWrittenIR(t *testing.T) {
 	}
 }
 
+// The signature is checked against the stack pointer on entry, which is here further away than one add reaches.
+func TestSignedTailCallWithManyArguments(t *testing.T) {
+	const padding = 600
+	run(t, []byte(`
+define tailcc i32 @last(`+strings.Repeat("i64, ", padding)+`i32 %n) { ret i32 %n }
+define tailcc i32 @first(i32 %n) "sign-return-address"="all" {
+  %r = musttail call tailcc i32 @last(`+strings.Repeat("i64 1, ", padding)+`i32 %n)
+  ret i32 %r
+}
+define i32 @main() {
+  %r = call tailcc i32 @first(i32 7)
+  %wrong = sub i32 %r, 7
+  ret i32 %wrong
+}`), lathe.Options{})
+}
+
 // TestSelfCheckingPrograms runs programs whose main returns zero.
 func TestSelfCheckingPrograms(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/checks/*.ll")
