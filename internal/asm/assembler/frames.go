@@ -114,6 +114,8 @@ func (t *frameTable) event(name string, p *procedure) (e unwind.Event) {
 		op, e.Value = unwind.SetCFAOffset, *offset
 	case name == "rel_offset":
 		op, e.Value = unwind.Save, -*offset
+	case name == "window_save": // GCC's spelling, since the two share an opcode
+		op = unwind.SignReturnAddress
 	case !known:
 		t.in.Fail("the directive .cfi_%s is not supported", name)
 	}

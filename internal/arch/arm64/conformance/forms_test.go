@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
@@ -18,6 +19,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/encode"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/encoding/format"
 	"github.com/lathe-ir/lathe/internal/arch/arm64/isa"
+	"github.com/lathe-ir/lathe/internal/arch/arm64/psabi"
 	"github.com/lathe-ir/lathe/internal/asm/assembler"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/mc"
@@ -200,6 +202,24 @@ func TestPaddingIsNopsUnlessZerosAreAskedFor(t *testing.T) {
 		if err := new(parse.Parser).NewAssembler().Fragment(source, &f); err != nil || binary.LittleEndian.Uint32(f.Code[4:]) != want {
 			t.Errorf("%q gives %x (%v)", source, f.Code, err)
 		}
+	}
+}
+
+// GCC and clang write these under -mbranch-protection.
+func TestDirectivesOfBranchProtection(t *testing.T) {
+	object := func(before, signed string) []byte {
+		file, fault := new(parse.Parser).NewAssembler().Assemble(before + ".cfi_startproc; paciasp; " + signed + "; ret; .cfi_endproc")
+		var out bytes.Buffer
+		if fault != nil {
+			t.Fatal(fault)
+		} else if err := psabi.Linux().WriteObject(&out, file); err != nil {
+			t.Fatal(err)
+		}
+		return out.Bytes()
+	}
+	const attributes = ".aeabi_subsection aeabi_feature_and_bits, optional, uleb128; .aeabi_attribute 1, 1; "
+	if want := object("", ".cfi_negate_ra_state"); !bytes.Equal(object(attributes, ".cfi_window_save"), want) || bytes.Equal(object("", ""), want) {
+		t.Error("the two spellings do not both say that the return address is signed")
 	}
 }
 

@@ -92,7 +92,8 @@ func (p *Parser) DwarfRegister(a *assembler.Assembler) int64 {
 	return int64(isa.Set.Reg(reg).Dwarf)
 }
 
-// Directive reads .inst, .tlsdesccall, and those that name the processor. Every instruction is always accepted.
+// Directive reads .inst, .tlsdesccall, and those that name the processor. Every instruction is always accepted. It also
+// passes over build attributes, which repeat what compilers put in .note.gnu.property.
 func (p *Parser) Directive(a *assembler.Assembler, name string) bool {
 	switch name {
 	case ".inst":
@@ -106,7 +107,7 @@ func (p *Parser) Directive(a *assembler.Assembler, name string) bool {
 		}
 	case ".tlsdesccall":
 		a.Emit(nil, assembler.Field{Value: a.WithVariant(a.Expr(), mc.TLSCALL), Kind: object.Marker})
-	case ".arch", ".arch_extension", ".cpu":
+	case ".arch", ".arch_extension", ".cpu", ".aeabi_subsection", ".aeabi_attribute":
 		for !a.AtEnd() {
 			a.Rewind(a.Mark() + 1)
 		}
