@@ -59,7 +59,7 @@ func TargetLayout(triple string) (*DataLayout, bool) {
 		mangling = "m:w"
 	}
 	if mangling != "" {
-		layout, _ = ParseDataLayout(strings.NewReplacer("m:e", mangling, "-i8:8:32-i16:16:32", "").Replace(layout.String()))
+		layout, _ = ParseDataLayout(strings.Replace(strings.Replace(layout.String(), "m:e", mangling, 1), "-i8:8:32-i16:16:32", "", 1))
 	}
 	return layout, arch != unknownArchitecture
 }

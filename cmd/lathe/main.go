@@ -14,7 +14,6 @@ import (
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/support/heap"
-	"github.com/lathe-ir/lathe/internal/support/stacks"
 )
 
 const (
@@ -49,7 +48,6 @@ func main() {
 		args = nil // the files that they name are not Lathe's to read
 	}
 	heap.Own(inputSize(args))
-	stacks.Reserve()
 	if tool != nil {
 		os.Exit(runStandIn(tool))
 	}

@@ -8,18 +8,14 @@ import (
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
-	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lathe-ir/lathe/internal/loader/binding"
 	"github.com/lathe-ir/lathe/internal/support/round"
@@ -83,38 +79,15 @@ func readPackage(ctx context.Context, dir, goarch, prefix string) (*goPackage, e
 		files, declarations = append(files, file), append(declarations, own...)
 	}
 	// Reading other packages is slow, and few kernels name their types.
-	sizes := types.SizesFor("gc", goarch)
-	pkg.kernels, err = check(positions, files, declarations, types.Config{Sizes: sizes, Importer: unsafeOnly{}})
-	if err != nil {
-		imports := importer.ForCompiler(positions, "gc", exportsFor(ctx, dir, &platform, found.Imports))
-		pkg.kernels, err = check(positions, files, declarations, types.Config{Sizes: sizes, Importer: imports})
+	imports := dependencies{"unsafe": types.Unsafe}
+	config := types.Config{Sizes: types.SizesFor("gc", goarch), Importer: imports}
+	if pkg.kernels, err = check(positions, files, declarations, config); err == nil || len(found.Imports) == 0 {
+		return pkg, err
+	} else if listErr := imports.read(ctx, dir, &platform, positions, found.Imports); listErr != nil {
+		return nil, errors.Join(err, listErr)
 	}
+	pkg.kernels, err = check(positions, files, declarations, config)
 	return pkg, err
-}
-
-// exportsFor has the go command say what a package declares.
-func exportsFor(ctx context.Context, dir string, platform *build.Context, paths []string) importer.Lookup {
-	list := exec.CommandContext(ctx, "go", append([]string{"list", "-e", "-export", "-f", "{{.ImportPath}} {{.Export}}", "--"}, paths...)...)
-	list.Dir, list.Env = dir, append(os.Environ(), "GOOS="+platform.GOOS, "GOARCH="+platform.GOARCH, "CGO_ENABLED=0")
-	output := sync.OnceValues(list.Output)
-	return func(path string) (io.ReadCloser, error) {
-		lines, err := output()
-		for line := range strings.Lines(string(lines)) {
-			if file, found := strings.CutPrefix(strings.TrimSpace(line), path+" "); found {
-				return os.Open(file)
-			}
-		}
-		return nil, cmp.Or(err, errors.New("the go command cannot build it"))
-	}
-}
-
-type unsafeOnly struct{}
-
-func (unsafeOnly) Import(path string) (*types.Package, error) {
-	if path != "unsafe" {
-		return nil, errors.ErrUnsupported
-	}
-	return types.Unsafe, nil
 }
 
 func constraintOf(file *ast.File) string {

@@ -147,8 +147,8 @@ func (w *Walker) visit(inst *ir.Instruction) *ir.Instruction {
 // A step returns what replaces an instruction, or nil to leave it. It returns the instruction itself after changing or
 // erasing it, or one of these.
 var (
-	erased    = new(ir.Value)
-	truncated = new(ir.Value) // the block now ends before it
+	erased    = &ir.Value{}
+	truncated = &ir.Value{} // the block now ends before it
 )
 
 // erase removes an instruction, and the earlier ones that only it needed. A phi's operands may come later, so they are left.

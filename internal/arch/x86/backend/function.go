@@ -37,7 +37,7 @@ func (t Target) NewBackend() machine.Backend {
 
 func (b *backend) LegalTarget(features mc.Features, layout *ir.DataLayout) *legalize.Target {
 	legal := b.lowerer.LegalTarget(features, layout)
-	if layout == windowsLayout.Get() {
+	if layout != Layout.Get() {
 		lower.AdaptToWindows(legal)
 	}
 	return legal

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lathe-ir/lathe/internal/arch/x86/encoding/format"
+	"github.com/lathe-ir/lathe/internal/support/lazy"
 	"github.com/lathe-ir/lathe/internal/tdgen"
 	"github.com/lathe-ir/lathe/mc"
 	"github.com/lathe-ir/lathe/tablegen"
@@ -82,12 +83,14 @@ var sameBits = [][]string{
 }
 
 // evexMnemonics gives the EVEX name of each VEX instruction that has another there.
-var evexMnemonics = map[string]string{
-	"vpand": "vpandq", "vpandn": "vpandnq", "vpor": "vporq", "vpxor": "vpxorq", "vmovdqa": "vmovdqa64", "vmovdqu": "vmovdqu64",
-	"vinsertf128": "vinsertf32x4", "vinserti128": "vinserti32x4", "vextractf128": "vextractf32x4", "vextracti128": "vextracti32x4",
-	"vbroadcastf128": "vbroadcastf32x4", "vbroadcasti128": "vbroadcasti32x4",
-	"vroundps": "vrndscaleps", "vroundpd": "vrndscalepd", "vroundss": "vrndscaless", "vroundsd": "vrndscalesd",
-}
+var evexMnemonics = lazy.Value[map[string]string]{Make: func() map[string]string {
+	return map[string]string{
+		"vpand": "vpandq", "vpandn": "vpandnq", "vpor": "vporq", "vpxor": "vpxorq", "vmovdqa": "vmovdqa64", "vmovdqu": "vmovdqu64",
+		"vinsertf128": "vinsertf32x4", "vinserti128": "vinserti32x4", "vextractf128": "vextractf32x4", "vextracti128": "vextracti32x4",
+		"vbroadcastf128": "vbroadcastf32x4", "vbroadcasti128": "vbroadcasti32x4",
+		"vroundps": "vrndscaleps", "vroundpd": "vrndscalepd", "vroundss": "vrndscaless", "vroundsd": "vrndscalesd",
+	}
+}}
 
 // evexForms returns the EVEX form of each VEX instruction that has one, and whose memory forms have too.
 func evexForms(set *mc.Set) map[mc.Opcode]mc.Opcode {
@@ -113,7 +116,7 @@ func evexForms(set *mc.Set) map[mc.Opcode]mc.Opcode {
 func shapeOf(set *mc.Set, op mc.Opcode) string {
 	const intel = 1
 	mnemonic, operands, _ := strings.Cut(set.Syntax(op, intel), "\t")
-	shape := cmp.Or(evexMnemonics[mnemonic], mnemonic) + operands
+	shape := cmp.Or(evexMnemonics.Get()[mnemonic], mnemonic) + operands
 	for _, o := range set.Operands(op) {
 		var first mc.Reg
 		if o.Class != 0 {
