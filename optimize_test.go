@@ -11,6 +11,7 @@ import (
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
 	"github.com/lathe-ir/lathe/ir/text"
+	"github.com/lathe-ir/lathe/ir/transform"
 )
 
 // callsHelper has a function f that calls a small one. The marks go on both.
@@ -123,9 +124,25 @@ func TestDebugInformationChangesNoCode(t *testing.T) {
 func TestMathsOfConstantsStaysACallOnPTX(t *testing.T) {
 	const source = `declare float @sinf(float)  declare float @acosf(float)
 		define float @f() { %a = call float @sinf(float 3.0)  %b = call float @acosf(float -1.0)  %c = fadd float %a, %b  ret float %c }`
-	code := assemblyOf(t, source, lathe.Options{Target: lathe.Target{Triple: "nvptx64-nvidia-cuda"}})
-	if strings.Count(code, "call") != 2 {
-		t.Errorf("there should be two calls in\n%s", code)
+	const gpu = "nvptx64-nvidia-cuda"
+	optimized := func(triple string) string {
+		m, err := text.Parse("maths.ll", []byte(source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Triple = triple
+		if err := transform.Optimize(m); err != nil {
+			t.Fatal(err)
+		}
+		return m.String()
+	}
+	for _, source := range []string{source, optimized(gpu), optimized("")} {
+		if code := assemblyOf(t, source, lathe.Options{Target: lathe.Target{Triple: gpu}}); strings.Count(code, "call") != 2 {
+			t.Errorf("there should be two calls in\n%s", code)
+		}
+	}
+	if code := optimized("x86_64-linux-gnu"); !strings.Contains(code, "@llvm.acos") {
+		t.Errorf("a CPU should get the intrinsic in\n%s", code)
 	}
 }
 

@@ -225,8 +225,8 @@ func (f *Finisher) Finish(body *ir.Body, program *Program) {
 	}
 	p := f.passes
 	f.view = view{Program: program, finished: true}
-	p.Program, p.Observe, p.Budget, p.KeepNames, p.Context = &f.view, program.Observe, program.Limit, program.KeepNames, program.Context
-	p.Loops.Target, p.Loops.Remark, p.walker.NoLibrary = f.Target, f.Remark, program.NoLibrary
+	p.attach(&f.view)
+	p.Loops.Target, p.Loops.Remark = f.Target, f.Remark
 	p.begin(body, n.returnsTwice)
 	p.ForSize = p.ForSize || program.ForSize
 	if body.HasRecords() && program.unusedOf(body.Function()) == 0 {
@@ -243,5 +243,6 @@ func (f *Finisher) Finish(body *ir.Body, program *Program) {
 		left = p.leftover()
 	}
 	p.finish(left)
-	f.view, p.Program, p.Observe, p.Budget, p.Context, p.Loops.Remark = view{}, nil, nil, nil, nil, nil
+	p.detach()
+	f.view = view{}
 }

@@ -111,6 +111,17 @@ type Passes struct {
 	tail     cleanup.TailCalls
 }
 
+// attach gives the passes a program and its options.
+func (p *Passes) attach(v *view) {
+	p.Program, p.Context, p.Observe, p.Budget = v, v.Context, v.Observe, v.Limit
+	p.KeepNames, p.walker.LibraryMaths = v.KeepNames, v.LibraryMaths
+}
+
+// detach lets go of the program, so that idle passes do not keep it alive.
+func (p *Passes) detach() {
+	p.Program, p.Context, p.Observe, p.Budget, p.Loops.Remark = nil, nil, nil, nil, nil
+}
+
 // Begin names the function, and looks for what restricts the passes.
 func (p *Passes) Begin(body *ir.Body) {
 	p.begin(body, false)

@@ -19,8 +19,8 @@ type Options struct {
 	TrustMarks bool
 	// ForSize treats every function as optsize. NoTables keeps switches from becoming tables.
 	ForSize, NoTables bool
-	// NoLibrary says that the target does not make an intrinsic a call of the C library's function.
-	NoLibrary bool
+	// LibraryMaths says that the target is known, and makes an intrinsic such as llvm.sin a call of the C library's function.
+	LibraryMaths bool
 	// KeepNames keeps the names of values and blocks, and states what was inferred as attributes.
 	KeepNames bool
 	// Limit, if set, is the most rewrites to make. There is then one worker.

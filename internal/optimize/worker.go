@@ -66,9 +66,8 @@ func newCrew(p *Program) *crew {
 			w = &worker{}
 		}
 		w.view, w.reader = view{Program: p}, p.module.NewBodyReader()
-		w.Program, w.Observe, w.Budget, w.KeepNames, w.freezer.KeepNames = &w.view, p.Observe, p.Limit, p.KeepNames, p.KeepNames
-		w.walker.NoLibrary = p.NoLibrary
-		w.Context = p.Context
+		w.attach(&w.view)
+		w.freezer.KeepNames = p.KeepNames
 		w.inliner.Catalog, w.inliner.Processors = &w.view, p.Processors
 		c.workers = append(c.workers, w)
 	}
@@ -79,7 +78,8 @@ func newCrew(p *Program) *crew {
 func (c *crew) dismiss() {
 	for _, w := range c.workers {
 		if c.err == nil && c.size < smallModule && c.Context.Err() == nil {
-			w.view, w.reader, w.Observe, w.Budget, w.Context = view{}, nil, nil, nil, nil
+			w.view, w.reader = view{}, nil
+			w.detach()
 			w.inliner.Release()
 			idleWorkers.Put(w)
 		} else {

@@ -23,6 +23,7 @@ func Optimize(m *ir.Module) error {
 	}
 	program, err := optimize.Run(m, optimize.Options{
 		Context: context.Background(), Jobs: runtime.GOMAXPROCS(0), KeepNames: true, Processors: baseline.Compare(m.Triple),
+		LibraryMaths: baseline.IsCPU(m.Triple),
 	})
 	if err != nil {
 		return err

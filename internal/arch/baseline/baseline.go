@@ -25,6 +25,9 @@ func baselineOf(triple string) processor {
 	return processor{}
 }
 
+// IsCPU reports whether a triple names a CPU. A module that has none may yet be compiled for a GPU.
+func IsCPU(triple string) bool { return triple != "" && baselineOf(triple).cpu != "" }
+
 // Compare compares functions' processors by their names alone. Where those cannot show that a callee fits, it does not.
 func Compare(triple string) inline.CompareProcessors {
 	base := baselineOf(triple)

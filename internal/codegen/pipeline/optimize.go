@@ -28,7 +28,7 @@ func OptimizeAndCompile(s *driver.Session, target machine.Target, m *ir.Module, 
 // optimizerOptions holds what the optimiser must know of the target and the output.
 func (c *compilation) optimizerOptions() optimize.Options {
 	options := optimize.Options{
-		Processors: c.compareProcessors,
+		Processors: c.compareProcessors, LibraryMaths: true,
 		// What is refused must not slip through by being inlined.
 		Check: func(body *ir.Body, calls []*ir.Instruction) error { return checkFunction(c.target, body, calls) },
 	}

@@ -109,7 +109,7 @@ func (w *Walker) simplifyMaths(call *ir.Instruction, name string) *ir.Value {
 			return f.B.BinaryFlags(ir.OpFMul, call.Flags(), x, x)
 		}
 	}
-	if id == ir.NotIntrinsic && !w.NoLibrary {
+	if id == ir.NotIntrinsic && w.LibraryMaths {
 		id = harmlessIntrinsic(call, name)
 	}
 	if id == ir.NotIntrinsic {

@@ -19,8 +19,8 @@ type Walker struct {
 	Final bool
 	// Early says that inlining and another walk are to come. Loads then look no further back than their own blocks.
 	Early bool
-	// NoLibrary says that an intrinsic such as llvm.sin may not give what the C library's function would.
-	NoLibrary bool
+	// LibraryMaths says that an intrinsic such as llvm.sin is sure to give what the C library's function would.
+	LibraryMaths bool
 	// OnlyChanged passes over the blocks in which nothing has changed since a walk saw them.
 	OnlyChanged bool
 	// Devirtualized says that the last run made an indirect call direct.

@@ -1,19 +1,16 @@
 ; Comparisons with short strings and searches of them need no call, and agree with the library on every pair of bytes.
-; A local copy of a string is the string. A function of the maths library that cannot fail leaves errno alone.
+; A local copy of a string is the string.
 ; passes: default<O2>
 ; gone: %whole = call
 ; gone: %in = call
 ; gone: %at = call
 ; want: ret i32 77
-; want: @llvm.log.f64(double 2.0
-; want: @log(double -2.0
 ; want: alloca [3 x i8], align 32
 @ab = private constant [3 x i8] c"a\E9\00"
 declare i32 @strcmp(ptr, ptr)
 declare i32 @strncmp(ptr, ptr, i64)
 declare ptr @strchr(ptr, i32)
 declare ptr @memchr(ptr, i32, i64)
-declare double @log(double)
 
 define i32 @copied() {
   %local = alloca [3 x i8], align 16
@@ -28,13 +25,6 @@ define void @needsAlignment(ptr %reader) {
   call void @llvm.memcpy.p0.p0.i64(ptr %local, ptr @ab, i64 3, i1 false)
   call void %reader(ptr readonly captures(none) %local)
   ret void
-}
-
-define double @logs() {
-  %good = call double @log(double 2.0)
-  %bad = call double @log(double -2.0)
-  %sum = fadd double %good, %bad
-  ret double %sum
 }
 
 define internal i1 @unlike(i32 %x, i32 %y) {

@@ -87,7 +87,7 @@ func (options Options) Compile(s *driver.Session, output target.Output, m *ir.Mo
 	}
 	// A module is compiled for one GPU, whatever its functions name. A table would be read from slow memory.
 	optimization := optimize.Options{
-		Processors: func(_, _ *ir.AttributeSet) inline.Fit { return inline.Same }, NoTables: true, NoLibrary: true, Check: attributes.PTX.CheckBody,
+		Processors: func(_, _ *ir.AttributeSet) inline.Fit { return inline.Same }, NoTables: true, Check: attributes.PTX.CheckBody,
 		Needed: func(g *ir.Global) bool {
 			_, annotated := c.annotations[g]
 			return annotated || g.Kind() == ir.KindFunction && g.AsFunction().CallConv == ir.CallConvPTXKernel
