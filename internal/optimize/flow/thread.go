@@ -27,7 +27,7 @@ type edgeOutcome struct{ pred, target *ir.Block }
 
 func (t *threader) begin(f *edit.Function) {
 	// The phis that a repair makes and drops count as values, and must not pay for the next run.
-	t.copies, t.repairer.Steps, t.mostSteps = f.Body.NumValues()/2+32, 0, 16*min(f.Body.NumValues(), 4*f.Body.NumBlockIDs())+4096
+	t.copies, t.repairer.Steps, t.mostSteps = f.Body.NumValues()/2+32, 0, 4*min(f.Body.NumValues(), 4*f.Body.NumBlockIDs())+4096
 	t.tried = graph.Cleared(t.tried, f.Body.NumBlockIDs())
 }
 

@@ -68,7 +68,7 @@ func (p *Promoter) Run(f *edit.Function) bool {
 	body := f.Body
 	p.f = f
 	const maxRounds = 4 // promoting a pointer can free the alloca whose address it held
-	const baseSteps, stepsPerValue = 1 << 21, 64
+	const baseSteps, stepsPerValue = 1 << 17, 64
 	p.steps, p.frontiers.steps = baseSteps+stepsPerValue*body.NumValues(), stepsPerValue*body.NumValues()
 	rounds := 0
 	for rounds < maxRounds && p.promote(body) {
