@@ -12,22 +12,25 @@ type locals struct {
 	numbered []*ir.Value
 	limit    int // numbers from here up are kept as names, so that gaps cost no memory
 
-	named []namedLocal // open addressing; the length is a power of two
-	spare []namedLocal
-	count int
-	seed  maphash.Seed
+	named []namedLocal // in order of first mention
+	// index finds them by open addressing. Its length is a power of two. It is small, so that a large body's stays in the cache.
+	index, spare []indexEntry
+	seed         maphash.Seed
 }
 
 type namedLocal struct {
 	key   string
-	hash  uint64 // saves going back to the source, which is out of the cache in a large body
 	value *ir.Value
 }
+
+// An indexEntry gives a place in locals.named, counted from 1.
+type indexEntry struct{ hash, place uint32 }
 
 func (l *locals) reset(bodySize int) {
 	clear(l.numbered)
 	clear(l.named)
-	l.numbered, l.named, l.count, l.limit = l.numbered[:0], l.named[:0], 0, bodySize+1024
+	clear(l.index)
+	l.numbered, l.named, l.index, l.limit = l.numbered[:0], l.named[:0], l.index[:0], bodySize+1024
 }
 
 // slot returns where the value of a name or number is kept. It is valid until the next call.
@@ -39,31 +42,26 @@ func (l *locals) slot(id ident) **ir.Value {
 		}
 		return &l.numbered[id.number]
 	}
-	if 2*l.count >= len(l.named) {
+	if 2*len(l.named) >= len(l.index) {
 		l.grow()
 	}
 	key := id.key()
-	hash := maphash.String(l.seed, key)
-	entry := l.find(key, hash)
-	if entry.key == "" {
-		entry.key, entry.hash = key, hash
-		l.count++
-	}
-	return &entry.value
-}
-
-func (l *locals) find(key string, hash uint64) *namedLocal {
-	mask := uint64(len(l.named) - 1)
+	hash := uint32(maphash.String(l.seed, key))
 	for h := hash; ; h++ {
-		if entry := &l.named[h&mask]; entry.key == "" || entry.hash == hash && entry.key == key {
-			return entry
+		switch entry := &l.index[h&uint32(len(l.index)-1)]; {
+		case entry.place == 0:
+			l.named = append(l.named, namedLocal{key: key})
+			*entry = indexEntry{hash, uint32(len(l.named))}
+			return &l.named[entry.place-1].value
+		case entry.hash == hash && l.named[entry.place-1].key == key:
+			return &l.named[entry.place-1].value
 		}
 	}
 }
 
 func (l *locals) grow() {
 	const bytesPerName, largestFirstSize = 48, 1 << 14
-	old, size := l.named, 2*len(l.named)
+	old, size := l.index, 2*len(l.index)
 	if size == 0 {
 		l.seed = maphash.MakeSeed()
 		for size = 32; size < min(l.limit/bytesPerName, largestFirstSize); {
@@ -71,12 +69,15 @@ func (l *locals) grow() {
 		}
 	}
 	if cap(l.spare) < size {
-		l.spare = make([]namedLocal, size)
+		l.spare = make([]indexEntry, size)
 	}
-	l.named, l.spare = l.spare[:size], old
+	l.index, l.spare, l.named = l.spare[:size], old, slices.Grow(l.named, size/2-len(l.named))
 	for _, entry := range old {
-		if entry.key != "" {
-			*l.find(entry.key, entry.hash) = entry
+		if h := entry.hash; entry.place != 0 {
+			for l.index[h&uint32(size-1)].place != 0 {
+				h++
+			}
+			l.index[h&uint32(size-1)] = entry
 		}
 	}
 	clear(old)
