@@ -24,7 +24,7 @@ type Widths interface {
 type ExtensionDropper struct {
 	s      *Selector
 	widths Widths
-	// visits holds, by register, the last query that reached it.
+	// visits holds, by register, the last query that reached it, or tooCostly.
 	visits []int32
 	query  int32
 	budget int
@@ -35,6 +35,9 @@ const (
 	definitionCost = 16
 	widthBudget    = 48 * definitionCost
 )
+
+// tooCostly marks a register whose query ran out of budget, so that its other extensions do not spend that again.
+const tooCostly = -1
 
 // Run looks at each instruction that is mir.Watched, once every block is selected and connected.
 func (d *ExtensionDropper) Run(s *Selector, widths Widths) {
@@ -52,10 +55,14 @@ func (d *ExtensionDropper) Run(s *Selector, widths Widths) {
 		def, source := operands[0].VReg(), s.Resolve(operands[1].VReg())
 		d.query++
 		d.budget = widthBudget
-		if d.fitsIn(source, widths.ExtendsFrom(inst.Op)) {
+		switch {
+		case d.visits[source] == tooCostly:
+		case d.fitsIn(source, widths.ExtendsFrom(inst.Op)):
 			d.widen(source, f.VRegs[def].Type)
 			s.Rename(def, source)
 			*inst = mir.Inst{}
+		case d.budget < 0:
+			d.visits[source] = tooCostly
 		}
 	}
 }
