@@ -14,6 +14,8 @@ type DeadCode struct {
 	f                            *edit.Function
 	unused, phis, objects, users []*ir.Instruction
 	states                       []need // by ID
+	// sources gives, for each of a search's users, the place of the one that led to it.
+	sources []int
 	// steps is what is left of the bound on the searches from phis.
 	steps int
 }
@@ -72,12 +74,14 @@ func (d *DeadCode) sweep() (changed bool) {
 
 // removeCycle erases a phi and all that follows from it, if none of that is needed. Any dead code that is still used has such a phi.
 func (d *DeadCode) removeCycle(phi *ir.Instruction) bool {
-	d.users, d.states[phi.ID()] = append(d.users[:0], phi), reached
-	if d.leadsToEffect() {
+	d.users, d.sources, d.states[phi.ID()] = append(d.users[:0], phi), append(d.sources[:0], -1), reached
+	if last := d.findEffect(); last >= 0 {
 		for _, inst := range d.users {
 			d.states[inst.ID()] = unknown
 		}
-		d.states[phi.ID()] = needed
+		for i := last; i >= 0; i = d.sources[i] { // so that a chain of phis is followed only once
+			d.states[d.users[i].ID()] = needed
+		}
 		return false
 	}
 	for _, inst := range d.users {
@@ -89,19 +93,20 @@ func (d *DeadCode) removeCycle(phi *ir.Instruction) bool {
 	return true
 }
 
-// leadsToEffect adds to d.users the instructions that use those, until it meets one that must stay.
-func (d *DeadCode) leadsToEffect() bool {
+// findEffect adds to d.users the instructions that use those, until it meets one that must stay. It returns the place of
+// what that uses, or -1.
+func (d *DeadCode) findEffect() int {
 	for i := 0; i < len(d.users); i++ {
 		for use := d.users[i].FirstUse(); use != nil; use = use.Next() {
 			user := use.User().AsInstruction()
 			if d.steps--; d.steps < 0 || d.states[user.ID()] == needed || !d.f.IsRemovable(user) {
-				return true
+				return i
 			} else if d.states[user.ID()] == unknown {
-				d.users, d.states[user.ID()] = append(d.users, user), reached
+				d.users, d.sources, d.states[user.ID()] = append(d.users, user), append(d.sources, i), reached
 			}
 		}
 	}
-	return false
+	return -1
 }
 
 // removeUnread erases an object that nothing reads, with all that writes to it. An allocation that is gone cannot have failed.
