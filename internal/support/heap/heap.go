@@ -41,11 +41,11 @@ func Own(inputSize int64) {
 // ExpectFunction makes ready for a function of a size, in bytes of text. Nearly all that a large one allocates stays in
 // use until its end, so collections would take a third of the time and free little, and page faults would take another third.
 func ExpectFunction(size int) {
-	const bytesPerByte, most = 100, min(2<<30, math.MaxInt/8)
-	expected := min(bytesPerByte*int64(size), most)
-	if expected <= firstCollection || !mayGrow.CompareAndSwap(true, false) {
+	const large, bytesPerByte, most = 1 << 20, 400, min(2<<30, math.MaxInt/8)
+	if size < large || !mayGrow.CompareAndSwap(true, false) {
 		return
 	}
+	expected := min(bytesPerByte*int64(size), most) // few need a quarter of that, and the rest is never touched
 	resume.Stop()
 	setPercent(-1)
 	hugepages.Extend(expected)

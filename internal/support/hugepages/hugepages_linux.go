@@ -59,8 +59,14 @@ func Use(inputSize int64) {
 	runtime.KeepAlive(rest)
 }
 
-// Extend asks for huge pages for that much more of the heap, in the same way as Use.
+// Extend asks for huge pages for that much more of the heap, in the same way as Use. It does not if the process's memory is limited,
+// since the whole block would count.
 func Extend(size int64) {
+	for _, resource := range [...]int{unix.RLIMIT_AS, unix.RLIMIT_DATA} {
+		if limit := new(unix.Rlimit); unix.Getrlimit(resource, limit) != nil || limit.Cur != unix.RLIM_INFINITY {
+			return
+		}
+	}
 	var block strings.Builder // make would clear all of a block that starts in memory that has been used
 	block.Grow(int(size))
 	block.WriteByte(0)
