@@ -20,6 +20,14 @@ var typeTable struct {
 	sweepAt int
 }
 
+// A fresh page that is read and then written faults twice, and the second fault interrupts every other thread.
+func init() {
+	const slotsInPage = 512
+	for i := 0; i < len(typeTable.recent); i += slotsInPage {
+		typeTable.recent[i].CompareAndSwap(nil, nil)
+	}
+}
+
 func mixHash(h, x uint64) uint64 {
 	h = (h ^ x) * 0x9E3779B97F4A7C15
 	return h ^ h>>29

@@ -23,8 +23,10 @@ func (s *skeleton) globalPrefix() (g globalPrefix) {
 	if g.dsoLocal = s.acceptWord("dso_local"); !g.dsoLocal {
 		s.acceptWord("dso_preemptable")
 	}
-	g.visibility, _ = acceptKeyword(&s.scanner, ir.LookupVisibility)
-	g.storage, _ = acceptKeyword(&s.scanner, ir.LookupDLLStorage)
+	if s.ch == 'd' || s.ch == 'h' || s.ch == 'p' { // few globals have either
+		g.visibility, _ = acceptKeyword(&s.scanner, ir.LookupVisibility)
+		g.storage, _ = acceptKeyword(&s.scanner, ir.LookupDLLStorage)
+	}
 	if s.acceptWord("thread_local") {
 		if g.tls = ir.GeneralDynamic; s.accept('(') {
 			g.tls = expectKeyword(&s.scanner, ir.LookupTLSModel, "localdynamic, initialexec or localexec")

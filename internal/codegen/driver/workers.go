@@ -79,6 +79,8 @@ type Plan[W Worker] struct {
 	Start func(functions int)
 	// Data runs beside the functions, once the globals are verified. With an error it gives the index of the global at fault.
 	Data func() (culprit int, err error)
+	// Merge, if set, may be called once after Data, beside the last functions. The first so many are then compiled.
+	Merge func(functions int)
 	// Acquire returns a worker. Release takes it back, unless it has failed and cannot be trusted, or has reached
 	// workerLife.
 	Acquire func() W
@@ -117,8 +119,8 @@ const workerLife, leastWear = 4 << 20, 16 << 10
 // task is a function to compile. It is small, since tasks are sorted.
 type task struct{ size, global, number int32 }
 
-// dataTask is the global of the task that runs Plan.Data.
-const dataTask = -1
+// These are the globals of the tasks that run Plan.Data and Plan.Merge.
+const dataTask, mergeTask = -1, -2
 
 type run[W Worker] struct {
 	*Session
@@ -132,6 +134,9 @@ type run[W Worker] struct {
 	logs []string
 	// next counts the tasks that have been taken.
 	next atomic.Int64
+	// compiled is by function, and hasData says that Data has succeeded.
+	compiled []atomic.Bool
+	hasData  atomic.Bool
 	// culprit is the first global that is known to be at fault, and err its error. Later ones are skipped.
 	culprit atomic.Int64
 	err     error
@@ -185,7 +190,7 @@ func (r *run[W]) choosePrinted() error {
 // listTasks lists the functions in source order, and returns their total size.
 func (r *run[W]) listTasks() (work int) {
 	var defined int32
-	r.tasks = make([]task, 0, len(r.Module.Globals())+1)
+	r.tasks = make([]task, 0, len(r.Module.Globals())+2)
 	for i, g := range r.Module.Globals() {
 		fn := g.AsFunction()
 		if fn == nil || fn.IsDeclaration() {
@@ -198,18 +203,19 @@ func (r *run[W]) listTasks() (work int) {
 		}
 		r.tasks, work = append(r.tasks, t), work+fn.BodySize()
 	}
+	r.compiled = make([]atomic.Bool, defined)
 	r.Start(int(defined))
 	return work
 }
 
-// orderTasks adds the task for the data, and returns how many workers to use.
+// orderTasks adds the tasks for the data and the merge, and returns how many workers to use.
 //
 // Large functions go first, so that the workers end together. The others stay in source order, which suits
 // the processor's caches. The data comes as late as is safe: it needs each function's attachments, which in
-// bitcode are cheap to find only once the body has been read.
+// bitcode are cheap to find only once the body has been read. So does the merge, to have the most to do.
 func (r *run[W]) orderTasks(work int) (workers int) {
 	workers = min(r.Jobs, len(r.tasks)+1, 1+work/workerShare)
-	const largeShare, dataShare = 128, 8 // as parts of one worker's work
+	const largeShare, dataShare, mergeShare = 128, 8, 24 // as parts of one worker's work
 	var large []task
 	small := r.tasks[:0]
 	for _, t := range r.tasks {
@@ -221,12 +227,20 @@ func (r *run[W]) orderTasks(work int) (workers int) {
 	}
 	slices.SortFunc(large, func(a, b task) int { return cmp.Compare(b.size, a.size) })
 	r.tasks = slices.Insert(small, 0, large...)
+	r.insertTask(dataTask, work/dataShare*(workers-1))
+	if r.Merge != nil && workers > 1 {
+		r.insertTask(mergeTask, work/mergeShare*(workers-1))
+	}
+	return workers
+}
+
+// insertTask adds a task before the last ones, whose sizes add up to at least after, but not before the data.
+func (r *run[W]) insertTask(global int32, after int) {
 	at := len(r.tasks)
-	for after := 0; at > 0 && after < work/dataShare*(workers-1); after += int(r.tasks[at].size) {
+	for ; at > 0 && after > 0 && r.tasks[at-1].global != dataTask; after -= int(r.tasks[at].size) {
 		at--
 	}
-	r.tasks = slices.Insert(r.tasks, at, task{global: dataTask})
-	return workers
+	r.tasks = slices.Insert(r.tasks, at, task{global: global})
 }
 
 // fail notes an error. One in a global's header comes before any in its body.
@@ -257,6 +271,9 @@ func (r *run[W]) work() {
 		} else if t.global == dataTask {
 			r.runData()
 			continue
+		} else if t.global == mergeTask {
+			r.runMerge()
+			continue
 		}
 		if !acquired {
 			w, acquired = r.Acquire(), true
@@ -270,6 +287,8 @@ func (r *run[W]) work() {
 		if err := r.compile(w, t, times); err != nil {
 			r.fail(int(t.global), err, false)
 			acquired = errors.Is(err, errRaw) // which is found between passes, and leaves the worker sound
+		} else if t.number >= 0 && r.Context.Err() == nil {
+			r.compiled[t.number].Store(true)
 		}
 	}
 	if acquired {
@@ -304,6 +323,18 @@ func (r *run[W]) runData() {
 	if err != nil {
 		r.fail(culprit, err, true)
 	}
+	r.hasData.Store(err == nil)
+}
+
+func (r *run[W]) runMerge() {
+	if !r.hasData.Load() {
+		return
+	}
+	count := 0
+	for count < len(r.compiled) && r.compiled[count].Load() {
+		count++
+	}
+	r.Merge(count)
 }
 
 func (r *run[W]) compile(w W, t task, times []time.Duration) (err error) {

@@ -147,6 +147,9 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 	if err := c.splitDebug(); err != nil {
 		return nil, err
 	}
+	// Most functions are placed while the last are compiled. A fault in placing waits, as a worker's comes first.
+	var placed int
+	var placingErr error
 	err := driver.Run(s, driver.Plan[*worker]{
 		Module: m, Passes: passes(), IgnoresAliasing: true, Acquire: c.acquire, Release: release,
 		Data: func() (int, error) {
@@ -154,6 +157,11 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 				c.debug.DescribeUnits()
 			}
 			return placer.AddData()
+		},
+		Merge: func(functions int) {
+			if c.EmitsText || !c.NeedsAssembler.Load() {
+				placed, placingErr = functions, s.Stage("merge", func() error { return placer.AddFunctions(c.functions[:functions]) })
+			}
 		},
 		Start: func(functions int) {
 			if stackmap.Used(m) {
@@ -172,7 +180,13 @@ func (c *compilation) compile(s *driver.Session) (*object.File, error) {
 	}
 	var file *object.File
 	err = s.Stage("merge", func() (err error) {
-		if file, err = placer.Finish(c.functions); err == nil && c.debug != nil {
+		if err = placingErr; err == nil {
+			err = placer.AddFunctions(c.functions[placed:])
+		}
+		if err == nil {
+			file, err = placer.Finish()
+		}
+		if err == nil && c.debug != nil {
 			c.debug.AddSections(file, cmp.Or(c.split, file), placer)
 		}
 		if err == nil && c.stackMaps != nil {

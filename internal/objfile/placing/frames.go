@@ -13,12 +13,15 @@ type frames struct {
 }
 
 func (pl *Placer) beginFrames(functions []object.Function) {
+	f := &pl.frames
+	if f.Relocate != nil {
+		return // the bound is generous, so the first functions have left room
+	}
 	events := 0
 	for i := range functions {
 		events += len(functions[i].Frame)
 	}
-	f := &pl.frames
-	f.Convention, f.Bytes, f.relocs = pl.Frames, make([]byte, 0, unwind.SizeBound(len(functions), events)), make([]object.Reloc, 0, len(functions))
+	f.Convention, f.Bytes, f.relocs = pl.Frames, make([]byte, 0, unwind.SizeBound(len(functions), events)), make([]object.Reloc, 0, withSpare(len(functions)))
 	f.Relocate = func(field unwind.Field[object.SymbolID]) {
 		r := object.Reloc{Offset: int64(field.Offset), Kind: object.FieldKind(field.Size, field.Relative), Symbol: field.Symbol, Addend: field.Addend}
 		if field.Indirect && pl.traits.PersonalityInGOT {

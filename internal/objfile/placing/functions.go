@@ -5,35 +5,34 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
 // makeRoom grows the sections of code once, to what the functions need.
 func (pl *Placer) makeRoom(functions []object.Function) {
-	type room struct{ pieces, relocs int }
-	needed := make([]room, len(pl.file.Sections))
-	var total room
+	pieces, relocs := make([]int, len(pl.file.Sections)), make([]int, len(pl.file.Sections))
 	for i := range functions {
-		total.pieces, total.relocs = total.pieces+1, total.relocs+len(functions[i].Fixups)
-		r := &needed[pl.globals[functions[i].Index].section]
-		r.pieces, r.relocs = r.pieces+1, r.relocs+len(functions[i].Fixups)
+		id := pl.globals[functions[i].Index].section
+		pieces[id], relocs[id] = pieces[id]+1, relocs[id]+len(functions[i].Fixups)
 	}
-	pieces, relocs := make([]object.Piece, total.pieces), make([]object.Reloc, total.relocs)
-	for id, r := range needed {
+	for id := range pl.file.Sections {
 		s := &pl.file.Sections[id]
-		s.Pieces, s.Relocs = growFrom(&pieces, s.Pieces, r.pieces), growFrom(&relocs, s.Relocs, r.relocs)
+		s.Pieces, s.Relocs = growFrom(&pl.pieces, s.Pieces, pieces[id]), growFrom(&pl.relocs, s.Relocs, relocs[id])
 	}
 	pl.beginFrames(functions)
 }
 
-// growFrom is slices.Grow, but an empty list takes its room from spare.
-func growFrom[T any](spare *[]T, list []T, n int) []T {
-	if len(list) > 0 {
+// growFrom is slices.Grow, but an empty list takes its room from an arena.
+func growFrom[T any](arena *table.Arena[T], list []T, n int) []T {
+	if len(list) > 0 || n == 0 {
 		return slices.Grow(list, n)
 	}
-	list, *spare = (*spare)[:0:n], (*spare)[n:]
-	return list
+	return arena.Take(withSpare(n))
 }
+
+// withSpare leaves room for the few functions that may follow, so that a long list need not be copied for them.
+func withSpare(n int) int { return n + n/8 }
 
 // placed is a function with the places of its parts.
 type placed struct {

@@ -1,8 +1,8 @@
 // Package placing builds a module's object: it gives each global a symbol and a section, lowers the
 // variables, and places the compiled functions in source order. The target's Format names the sections.
 //
-// AddData needs only the module's verified globals, so it runs while the workers compile. Finish needs their
-// results. The File that it leaves serves for an object and for assembly text alike.
+// AddData needs only the module's verified globals, so it runs while the workers compile. AddFunctions needs their
+// results. The File that Finish leaves serves for an object and for assembly text alike.
 package placing
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/lathe-ir/lathe/internal/codegen/linkage"
 	"github.com/lathe-ir/lathe/internal/objfile/initialisers"
 	"github.com/lathe-ir/lathe/internal/objfile/object"
+	"github.com/lathe-ir/lathe/internal/support/table"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -47,9 +48,13 @@ type Placer struct {
 	aliases     []alias
 	differences []difference
 	sectionTable
+	pieces     table.Arena[object.Piece]
+	relocs     table.Arena[object.Reloc]
 	constants  map[string]object.SymbolID
 	frames     frames
 	exceptions exceptions
+	// executableStack says that some function needs one.
+	executableStack bool
 }
 
 // global is what placing knows of one of the module's globals.
@@ -99,21 +104,23 @@ func (pl *Placer) addGlobal(g *ir.Global) (err error) {
 	return pl.addAlias(g)
 }
 
-// Finish adds the compiled functions, which are in source order, and returns the object.
-func (pl *Placer) Finish(functions []object.Function) (*object.File, error) {
+// AddFunctions adds the next compiled functions, in source order. How they are divided among calls makes no difference.
+func (pl *Placer) AddFunctions(functions []object.Function) error {
 	pl.makeRoom(functions)
-	stack := PlainStack
 	for i := range functions {
-		if functions[i].ExecutableStack {
-			stack = ExecutableStack
-		}
+		pl.executableStack = pl.executableStack || functions[i].ExecutableStack
 		if err := pl.addPrefix(&functions[i]); err != nil {
-			return nil, err
+			return err
 		}
 		if err := pl.addFunction(&functions[i]); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	return nil
+}
+
+// Finish returns the object, once all the functions have been added.
+func (pl *Placer) Finish() (*object.File, error) {
 	pl.placeAliases()
 	if err := pl.checkDifferences(); err != nil {
 		return nil, err
@@ -123,6 +130,10 @@ func (pl *Placer) Finish(functions []object.Function) (*object.File, error) {
 	for _, note := range pl.Notes {
 		section := pl.sectionAsked(Request{Contents: Contents{Kind: LinkerNote}, Name: note.Section})
 		pl.place(section, 8, object.Piece{Data: note.Data, Size: int64(len(note.Data))})
+	}
+	stack := PlainStack
+	if pl.executableStack {
+		stack = ExecutableStack
 	}
 	pl.sectionOf(Contents{Kind: stack})
 	return pl.file, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +34,12 @@ func place(m *ir.Module, target *objfile.Target, separate bool) (*object.File, e
 			functions = append(functions, object.Function{Index: int32(fn.Index()), Code: []byte{0}, Extras: new(object.Extras)})
 		}
 	}
-	return placer.Finish(functions)
+	for batch := range slices.Chunk(functions, 2) {
+		if err := placer.AddFunctions(batch); err != nil {
+			return nil, err
+		}
+	}
+	return placer.Finish()
 }
 
 // describe lists each section with its symbols and relocations.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lathe-ir/lathe/internal/support/hugepages"
+	"github.com/lathe-ir/lathe/internal/support/stacks"
 )
 
 const (
@@ -33,6 +34,7 @@ func Own(inputSize int64) {
 	usual = setPercent(100 * firstCollection / leastGoal)
 	if inputSize >= largeInput {
 		hugepages.Use(inputSize)
+		stacks.Reserve() // the collection has shrunk the stack
 	}
 	resumeLater()
 	mayGrow.Store(true)
