@@ -19,8 +19,16 @@ type Attribute struct {
 	Key, Value string   // of AttrString
 }
 
-// A kindSet has a bit for each kind of attribute. Its last word has one for the first letter of each string attribute's key.
+// A kindSet has a bit for each kind of attribute. Its last word has the keyBit of each string attribute.
 type kindSet [3]uint64
+
+// keyBit hashes a string attribute's key to one of 64 bits.
+func keyBit(key string) uint64 {
+	if key == "" {
+		return 1
+	}
+	return 1 << ((uint(key[0]) + 5*uint(key[len(key)-1]) + 3*uint(len(key))) % 64)
+}
 
 func (s *kindSet) meets(other *kindSet) bool { return s[0]&other[0]|s[1]&other[1]|s[2]&other[2] != 0 }
 
@@ -64,8 +72,8 @@ func NewAttributeSet(attrs ...Attribute) *AttributeSet {
 	}
 	for i := range s.list {
 		kind := s.list[i].Kind
-		if s.present[kind>>6&1] |= 1 << (kind & 63); s.list[i].Key != "" {
-			s.present[2] |= 1 << (s.list[i].Key[0] & 63)
+		if s.present[kind>>6&1] |= 1 << (kind & 63); kind == AttrString {
+			s.present[2] |= keyBit(s.list[i].Key)
 		}
 		s.misplaced |= ^kind.places()
 		s.needs |= kind.needs()
@@ -107,7 +115,10 @@ func (s *AttributeSet) Type(kind AttrKind) *Type {
 
 // Lookup returns the value of the string attribute "key"="value".
 func (s *AttributeSet) Lookup(key string) (value string, ok bool) {
-	list := s.All()
+	if s == nil || s.present[2]&keyBit(key) == 0 {
+		return "", false
+	}
+	list := s.list
 	for i := len(list) - 1; i >= 0 && list[i].Kind == AttrString; i-- {
 		if list[i].Key == key {
 			return list[i].Value, true

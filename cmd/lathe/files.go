@@ -16,6 +16,8 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 	"github.com/urfave/cli/v3"
+
+	"github.com/lathe-ir/lathe/internal/support/hugepages"
 )
 
 // standardStream is the path of standard input or output.
@@ -55,6 +57,7 @@ func readInput(path string) (*input, error) {
 	if file != os.Stdin && in.info.Mode().IsRegular() && in.info.Size() >= worthMapping {
 		if in.data, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {
 			keepReleasing(in.data)
+			hugepages.ExpectInput(in.info.Size())
 			return in, nil
 		}
 	}

@@ -28,12 +28,15 @@ func IsBuilt(m *ir.Module) bool {
 // LooksFinished reports whether a file's declarations suggest that it has nothing to gain: it has been through LLVM's
 // optimiser, or was compiled not to be. LooksRaw may still show otherwise.
 func LooksFinished(m *ir.Module) bool {
-	marked, unoptimized := false, false
+	unoptimized := false
 	for _, g := range m.Globals() {
+		if isMarked(g) {
+			return true
+		}
 		fn := g.AsFunction()
-		marked, unoptimized = marked || isMarked(g), unoptimized || fn != nil && fn.Attributes.Has(ir.AttrOptNone)
+		unoptimized = unoptimized || fn != nil && fn.Attributes.Has(ir.AttrOptNone)
 	}
-	return marked || unoptimized && !HasAlwaysInline(m)
+	return unoptimized && !HasAlwaysInline(m)
 }
 
 // HasAlwaysInline reports whether a module defines a function that must be inlined.

@@ -193,10 +193,10 @@ func (l *Lowerer) Init(selection isel.Target, target Target, m Machine) {
 	}
 	l.caller = caller{
 		sel: sel, target: target, special: special, machine: facts, fn: fn,
-		requests: &l.requests, placer: &l.placer, transfer: &l.transfer, slots: &l.Slots, parts: &l.Parts, copier: &l.Copier,
+		placer: &l.placer, transfer: &l.transfer, slots: &l.Slots, parts: &l.Parts, copier: &l.Copier,
 	}
 	l.Exits = Exits{
-		sel: sel, target: target, special: special, machine: facts, fn: fn, requests: &l.requests, placer: &l.placer,
+		sel: sel, target: target, special: special, machine: facts, fn: fn, placer: &l.placer,
 		transfer: &l.transfer, slots: &l.Slots, parts: &l.Parts, protector: &l.protector, entry: &l.Entry, caller: &l.caller,
 	}
 	l.exceptions = exceptions{

@@ -35,7 +35,6 @@ type caller struct {
 	special  SpecialPlaces
 	machine  *Machine
 	fn       *function
-	requests *requestCache
 	placer   *placer
 	transfer *transfer
 	slots    *Slots
@@ -105,7 +104,7 @@ func (c *caller) prepare(call *ir.Instruction) (op mc.Opcode, operands []mir.Ope
 		c.noteCall(call, false)
 	}
 	kept := a.Kept
-	if c.requests.savesNothing(call) {
+	if savesNothing(call) {
 		if kept, frame.CallsClobberAll = 0, true; call.Opcode() == ir.OpInvoke {
 			c.sel.Refuse("an invoke of a function that preserves no register is not supported")
 		}
@@ -211,16 +210,13 @@ func (c *caller) receiveResults(call *ir.Instruction, op mc.Opcode, flags mir.In
 
 // reportForbidden gives the error or warning that a callee asks for.
 func (c *caller) reportForbidden(call *ir.Instruction) {
-	if asked := c.requests.ofCallee(call); asked == nil || !asked.dontCall {
-		return
-	}
 	const format = "call to %s marked %q: %s"
-	callee := call.Callee().AsFunction()
-	if note, ok := callee.Attributes.Fn().Lookup("dontcall-error"); ok {
-		c.sel.RefuseAt(call, format, ir.QuoteName(callee.Name()), "dontcall-error", note)
+	attributes := calleeAttributes(call)
+	if note, ok := attributes.Lookup("dontcall-error"); ok {
+		c.sel.RefuseAt(call, format, ir.QuoteName(call.Callee().Name()), "dontcall-error", note)
+	} else if note, ok := attributes.Lookup("dontcall-warn"); ok {
+		c.fn.Function.Warn(call.Errorf(format, ir.QuoteName(call.Callee().Name()), "dontcall-warn", note))
 	}
-	note, _ := callee.Attributes.Fn().Lookup("dontcall-warn")
-	c.fn.Function.Warn(call.Errorf(format, ir.QuoteName(callee.Name()), "dontcall-warn", note))
 }
 
 // tracking returns the flag for an indirect call that is exempt from branch protection, or zero.

@@ -9,10 +9,10 @@ import (
 type requests struct {
 	framePointer                                           machine.FramePointer
 	statesFramePointer, realign, noTailCalls, noJumpTables bool
-	probes                                                 bool
-	// These two are asked of calls. dontCall covers both the error and the warning.
-	noCalleeSaved, dontCall bool
+	probes, noCalleeSaved                                  bool
 }
+
+const noCalleeSaved = "no_callee_saved_registers"
 
 // requestCache holds what each set of attributes asks for. latest is its entry for latestSet.
 type requestCache struct {
@@ -45,10 +45,8 @@ func (r *requestCache) read(attributes *ir.AttributeSet) *requests {
 			asked.noJumpTables = a.Value == "true"
 		case "probe-stack":
 			asked.probes = true
-		case "no_callee_saved_registers":
+		case noCalleeSaved:
 			asked.noCalleeSaved = true
-		case "dontcall-error", "dontcall-warn":
-			asked.dontCall = true
 		}
 	}
 	const maxRemembered = 256
@@ -57,11 +55,6 @@ func (r *requestCache) read(attributes *ir.AttributeSet) *requests {
 	}
 	r.bySet[attributes] = asked
 	return asked
-}
-
-func hasStrings(attributes *ir.AttributeSet) bool {
-	all := attributes.All()
-	return len(all) > 0 && all[len(all)-1].Kind == ir.AttrString
 }
 
 func framePointerNamed(name string) (machine.FramePointer, bool) {
@@ -74,19 +67,19 @@ func framePointerNamed(name string) (machine.FramePointer, bool) {
 	return machine.FramePointerNone, name == "none"
 }
 
-// ofCallee returns what the attributes of a direct call's callee ask for, or nil.
-func (r *requestCache) ofCallee(call *ir.Instruction) *requests {
-	if callee := call.Callee().AsFunction(); callee != nil && hasStrings(callee.Attributes.Fn()) {
-		return r.in(callee.Attributes.Fn())
+// calleeAttributes returns those of a direct call's callee, or nil.
+func calleeAttributes(call *ir.Instruction) *ir.AttributeSet {
+	if callee := call.Callee().AsFunction(); callee != nil {
+		return callee.Attributes.Fn()
 	}
 	return nil
 }
 
 // savesNothing reports whether a callee preserves no register.
-func (r *requestCache) savesNothing(call *ir.Instruction) bool {
-	if own := call.Attributes().Fn(); hasStrings(own) && r.in(own).noCalleeSaved {
-		return true
+func savesNothing(call *ir.Instruction) bool {
+	_, stated := call.Attributes().Fn().Lookup(noCalleeSaved)
+	if !stated {
+		_, stated = calleeAttributes(call).Lookup(noCalleeSaved)
 	}
-	asked := r.ofCallee(call)
-	return asked != nil && asked.noCalleeSaved
+	return stated
 }

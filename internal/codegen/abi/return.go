@@ -14,7 +14,6 @@ type Exits struct {
 	special   SpecialPlaces
 	machine   *Machine
 	fn        *function
-	requests  *requestCache
 	placer    *placer
 	transfer  *transfer
 	slots     *Slots

@@ -64,8 +64,8 @@ func (x *Exits) tailCallReturning(terminator *ir.Instruction, value *ir.Value) b
 		return false
 	}
 	a, shift := x.caller.assignArguments(call), int64(0)
-	if call.TailKind() == ir.MustTail || a.calleePops() && x.entry.Parameters.calleePops() && x.passesOnResult(call, value) && !x.requests.savesNothing(call) {
-		if x.requests.savesNothing(call) && !x.fn.asked.noCalleeSaved {
+	if call.TailKind() == ir.MustTail || a.calleePops() && x.entry.Parameters.calleePops() && x.passesOnResult(call, value) && !savesNothing(call) {
+		if savesNothing(call) && !x.fn.asked.noCalleeSaved {
 			x.sel.Refuse("this musttail call cannot be made a tail call")
 		}
 		x.protector.check()
@@ -135,7 +135,7 @@ func (x *Exits) isInPlace(call *ir.Instruction, p, own *Piece) bool {
 // mayBecomeTailCall reports whether the callee can do without our frame.
 func (x *Exits) mayBecomeTailCall(call *ir.Instruction) bool {
 	if x.fn.asked.noTailCalls || x.slots.guard.IsSome() || x.entry.structResult != nil || x.entry.hiddenResult != 0 || call.HasFnAttr(ir.AttrReturnsTwice) ||
-		!x.entry.Parameters.SiblingCalls || !x.target.Convention(call.CallConv(), false).SiblingCalls || x.requests.savesNothing(call) {
+		!x.entry.Parameters.SiblingCalls || !x.target.Convention(call.CallConv(), false).SiblingCalls || savesNothing(call) {
 		return false
 	}
 	for i := range x.caller.args {

@@ -79,6 +79,9 @@ func (a *registers) nextUse(v *value) position {
 // survives reports whether a value is live after the scan's position.
 func (a *registers) survives(v *value) bool { return a.at < v.until || v.global && a.isInRange(v) }
 
+// isInRange is kept out of line so that survives is small enough to be inlined.
+//
+//go:noinline
 func (a *registers) isInRange(v *value) bool {
 	r := a.currentRange(v)
 	if r.start <= a.at {

@@ -53,10 +53,17 @@ func Use(inputSize int64) {
 	processors := runtime.GOMAXPROCS(1)
 	runtime.GC()
 	runtime.GOMAXPROCS(processors)
-	taken.Store(hugePage) // the caller is about to touch the first page itself
-	go take(min(3*hugePage+inputSize/2, hugeHeap))
+	go take(hugePage)
 	runtime.KeepAlive(probe)
 	runtime.KeepAlive(rest)
+}
+
+// ExpectInput gets the huge pages that an input is sure to need, on another processor. It is for after the input has been
+// mapped, since a mapping must wait for each page that is being cleared.
+func ExpectInput(size int64) {
+	if start.Load() != 0 {
+		go take(min(3*hugePage+size, hugeHeap))
+	}
 }
 
 // Extend asks for huge pages for that much more of the heap, in the same way as Use. It does not if the process's memory is limited,

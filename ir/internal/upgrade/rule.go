@@ -22,9 +22,23 @@ type rule struct {
 
 const intrinsicPrefix = "llvm."
 
-var rulesByName = lazy.Value[map[string]*rule]{Make: func() map[string]*rule {
+// A family is the rules for some intrinsics whose names start alike. Each is indexed only once a module has such a name.
+type family struct {
+	prefix string
+	byName lazy.Value[map[string]*rule]
+}
+
+// Of two families that have a name, the first counts.
+var families = [...]family{
+	{"llvm.x86.avx512", lazy.Value[map[string]*rule]{Make: func() map[string]*rule { return indexRules(avx512Rules()) }}},
+	{"llvm.x86.", lazy.Value[map[string]*rule]{Make: func() map[string]*rule { return indexRules(x86Rules(), x86ShuffleRules()) }}},
+	{"llvm.nvvm.", lazy.Value[map[string]*rule]{Make: func() map[string]*rule { return indexRules(nvvmRules()) }}},
+	{intrinsicPrefix, lazy.Value[map[string]*rule]{Make: func() map[string]*rule { return indexRules(genericRules()) }}},
+}
+
+func indexRules(lists ...[]rule) map[string]*rule {
 	byName := map[string]*rule{}
-	for _, rules := range [...][]rule{genericRules(), nvvmRules(), x86Rules(), x86ShuffleRules(), avx512Rules()} {
+	for _, rules := range lists {
 		for i := range rules {
 			for pattern := range strings.FieldsSeq(rules[i].names) {
 				expandBraces(intrinsicPrefix+pattern, func(name string) { byName[name] = &rules[i] })
@@ -32,7 +46,16 @@ var rulesByName = lazy.Value[map[string]*rule]{Make: func() map[string]*rule {
 		}
 	}
 	return byName
-}}
+}
+
+func ruleNamed(name string) *rule {
+	for i := range families {
+		if f := &families[i]; strings.HasPrefix(name, f.prefix) && f.byName.Get()[name] != nil {
+			return f.byName.Get()[name]
+		}
+	}
+	return nil
+}
 
 func expandBraces(pattern string, visit func(string)) {
 	head, rest, found := strings.Cut(pattern, "{")
@@ -48,7 +71,7 @@ func expandBraces(pattern string, visit func(string)) {
 
 // ruleFor returns the rule for an intrinsic that has the given signature, or nil.
 func ruleFor(f *ir.Function, signature *ir.Type) *rule {
-	r := rulesByName.Get()[f.BaseName()]
+	r := ruleNamed(f.BaseName())
 	if r == nil || len(signature.Params()) != len(r.params) || signature.IsVariadic() {
 		return nil
 	}
