@@ -88,6 +88,9 @@ func (m *Module) SetLayout(text string) error {
 	if m.Triple != "" {
 		text = completeLayout(text, architectureOf(m.Triple))
 	}
+	if m.Layout != nil && m.Layout.String() == text {
+		return nil
+	}
 	layout, err := ParseDataLayout(text)
 	if err == nil {
 		m.Layout = layout

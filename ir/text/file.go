@@ -13,7 +13,7 @@ import (
 var internal = ir.Internal(access.Key{})
 
 // A file is what the skeleton scan learns about the source. It is the module's lazy source,
-// and once the scan has ended nothing in it changes but the table of nodes.
+// and once the scan has ended nothing in it changes but the table of nodes, and who has its cache.
 type file struct {
 	module      *ir.Module
 	src         string
@@ -26,6 +26,8 @@ type file struct {
 	nodeOffsets []uint32                                // by number: where the node starts, or 0
 	nodes       []atomic.Pointer[ir.Metadata]
 	parsers     sync.Pool // of *parser, for reading nodes
+	// attributes is the scan's cache, until the first parser of bodies takes it over.
+	attributes atomic.Pointer[attributeCache]
 }
 
 // A definition locates a function's body.
@@ -96,6 +98,9 @@ func (f *file) global(id ident) *ir.Global {
 func (f *file) NewBodyDecoder() func(key int, body *ir.Body) error {
 	b := &bodyParser{parser: *f.newParser()}
 	b.function = b
+	if cache := f.attributes.Swap(nil); cache != nil {
+		b.attrs = *cache
+	}
 	return b.decodeBody
 }
 

@@ -401,6 +401,7 @@ func (s *skeleton) finish() {
 		}
 	}
 	s.check(0, s.module.SetLayout(s.module.Layout.String())) // the triple may have come after it
+	f.attributes.Store(&attributeCache{sets: s.attrs.sets, noUndef: s.attrs.noUndef, recent: s.attrs.recent})
 }
 
 func (s *skeleton) failUndefined(pos int) {
