@@ -134,9 +134,9 @@ type run[W Worker] struct {
 	logs []string
 	// next counts the tasks that have been taken.
 	next atomic.Int64
-	// compiled is by function, and hasData says that Data has succeeded.
-	compiled []atomic.Bool
-	hasData  atomic.Bool
+	// compiled is by function.
+	compiled   []atomic.Bool
+	mergeCalls atomic.Int32
 	// culprit is the first global that is known to be at fault, and err its error. Later ones are skipped.
 	culprit atomic.Int64
 	err     error
@@ -215,7 +215,7 @@ func (r *run[W]) listTasks() (work int) {
 // bitcode are cheap to find only once the body has been read. So does the merge, to have the most to do.
 func (r *run[W]) orderTasks(work int) (workers int) {
 	workers = min(r.Jobs, len(r.tasks)+1, 1+work/workerShare)
-	const largeShare, dataShare, mergeShare = 128, 8, 24 // as parts of one worker's work
+	const largeShare, dataShare, mergeShare = 128, 8, 48 // as parts of one worker's work
 	var large []task
 	small := r.tasks[:0]
 	for _, t := range r.tasks {
@@ -227,9 +227,11 @@ func (r *run[W]) orderTasks(work int) (workers int) {
 	}
 	slices.SortFunc(large, func(a, b task) int { return cmp.Compare(b.size, a.size) })
 	r.tasks = slices.Insert(small, 0, large...)
-	r.insertTask(dataTask, work/dataShare*(workers-1))
+	// In C++ most functions are tiny, and have sections of their own, which cost about as much as so many bytes of text.
+	const dataPerFunction, mergePerFunction = 128, 64
+	r.insertTask(dataTask, (work/dataShare+len(r.compiled)*(dataPerFunction+mergePerFunction))*(workers-1))
 	if r.Merge != nil && workers > 1 {
-		r.insertTask(mergeTask, work/mergeShare*(workers-1))
+		r.insertTask(mergeTask, (work/mergeShare+len(r.compiled)*mergePerFunction)*(workers-1))
 	}
 	return workers
 }
@@ -322,12 +324,14 @@ func (r *run[W]) runData() {
 	})
 	if err != nil {
 		r.fail(culprit, err, true)
+	} else {
+		r.runMerge()
 	}
-	r.hasData.Store(err == nil)
 }
 
+// runMerge is called by its own task, and after Data has succeeded. Only the later of the two calls merges.
 func (r *run[W]) runMerge() {
-	if !r.hasData.Load() {
+	if r.mergeCalls.Add(1) < 2 {
 		return
 	}
 	count := 0
