@@ -143,16 +143,18 @@ func Run(m *ir.Module, options Options) (*Program, error) {
 	return p, nil
 }
 
-// HeapSize returns about how much memory it takes to optimise and compile a module.
+// HeapSize returns about how much memory it takes to optimise and compile a module. Every function is kept frozen, and
+// the workers' tables grow to fit the largest.
 func HeapSize(m *ir.Module) int64 {
-	const least, bytesPerUnit = 12 << 20, 4
-	size := int64(least)
+	const least, frozenBytes, workingBytes = 12 << 20, 4, 36 // for each unit of BodySize
+	var total, largest int64
 	for _, g := range m.Globals() {
 		if fn := g.AsFunction(); fn != nil {
-			size += bytesPerUnit * int64(fn.BodySize())
+			size := int64(fn.BodySize())
+			total, largest = total+size, max(largest, size)
 		}
 	}
-	return size
+	return least + frozenBytes*total + workingBytes*largest
 }
 
 func (p *Program) nodeOf(g *ir.Global) *node {

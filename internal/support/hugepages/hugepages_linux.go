@@ -46,7 +46,7 @@ func Use(inputSize int64) {
 	probe := make([]byte, probeSize)
 	rest := make([]byte, -(addressOf(probe)+probeSize)%hugePage)
 	// The runtime's records of the block cost faults too, so a small input gets a small one.
-	hugeHeap = min(6*hugePage+10*inputSize, maxHugeHeap) &^ (hugePage - 1)
+	hugeHeap = min(6*hugePage+16*inputSize, maxHugeHeap) &^ (hugePage - 1)
 	start.Store((addressOf(make([]byte, hugeHeap+hugePage)) + hugePage - 1) &^ (hugePage - 1))
 	advise(0, hugeHeap, unix.MADV_HUGEPAGE)
 	// So small a heap is collected sooner by one processor than the others can be woken.
