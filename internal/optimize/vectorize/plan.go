@@ -53,23 +53,31 @@ func (v *Loops) choose() (plan, obstacle) {
 	}
 	scalar := v.scalarCycles()
 	best := trial{perLane: math.MaxFloat32}
-	try := func(s shape) {
-		if t, ok := v.price(s); ok && t.perLane < 0.97*best.perLane {
+	try := func(s shape) (perLane estimate.Cycles) {
+		t, ok := v.price(s)
+		if !ok {
+			return math.MaxFloat32
+		} else if t.perLane < 0.97*best.perLane {
 			best = t
 		}
+		return t.perLane
 	}
 	if width := floorPowerOfTwo(v.hints.Width); width > 1 {
 		try(shape{lanes: min(width, limit)})
 	} else {
 		narrowest, widest := v.laneWidths()
 		most := min(target.VectorBits/narrowest, limit)
+		previous := estimate.Cycles(math.MaxFloat32)
 		for lanes := min(max(target.VectorBits/widest, 2), most); lanes <= most; lanes *= 2 {
-			if try(shape{lanes: lanes}); best.perLane > 1.5*scalar || best.lanes < lanes/2 {
+			// Each doubling saves about half as much as the one before, so all the rest would save as much as this one.
+			perLane := try(shape{lanes: lanes})
+			if best.perLane > 1.5*scalar || best.lanes < lanes/2 || !forced && best.perLane-max(previous-perLane, 0) > scalar {
 				break
 			}
+			previous = perLane
 		}
 	}
-	if best.lanes > 0 && slices.ContainsFunc(v.accesses, func(x access) bool { return x.pattern == scattered && !x.stores && !x.conditional && x.size >= 4 }) {
+	if best.lanes > 0 && (forced || best.perLane < 2*scalar) && slices.ContainsFunc(v.accesses, func(x access) bool { return x.pattern == scattered && !x.stores && !x.conditional && x.size >= 4 }) {
 		try(shape{lanes: best.lanes, gathers: true})
 	}
 	native := best
