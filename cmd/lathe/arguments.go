@@ -15,6 +15,7 @@ func normalizeArguments(root *cli.Command, args []string) ([]string, error) {
 	}
 	cmd, files, responseFiles := root.Command(args[1]), 0, 0
 	args = slices.Clone(args)
+	var named []cli.Flag // nil stands for one that the library adds, such as -help, or refuses
 	for i := 2; i < len(args) && args[i] != "--"; i++ {
 		arg := args[i]
 		if inner, found, err := readResponseFile(arg); err != nil {
@@ -38,13 +39,22 @@ func normalizeArguments(root *cli.Command, args []string) ([]string, error) {
 		}
 		text := strings.TrimPrefix(arg[1:], "-")
 		name, _, hasValue := strings.Cut(text, "=")
-		if flag := findFlag(cmd, name); flag != nil {
+		flag := findFlag(cmd, name)
+		if flag != nil {
 			if f, ok := flag.(cli.DocGenerationFlag); ok && f.TakesValue() && !hasValue {
 				i++
 			}
-		} else if mayAttach(text) && findFlag(cmd, text[:1]) != nil {
-			args[i] = "-" + text[:1] + "=" + text[1:]
+		} else if mayAttach(text) {
+			if flag = findFlag(cmd, text[:1]); flag != nil {
+				args[i] = "-" + text[:1] + "=" + text[1:]
+			}
 		}
+		named = append(named, flag)
+	}
+	// The library's work on each flag adds up to a twentieth of a small compile. One that it lacks reads as zero, which for
+	// build means the default.
+	if cmd.Name == "build" && !slices.Contains(named, nil) {
+		cmd.Flags = slices.DeleteFunc(cmd.Flags, func(flag cli.Flag) bool { return !slices.Contains(named, flag) })
 	}
 	return args, nil
 }

@@ -142,9 +142,9 @@ func choiceFlag(name, usage, choices string) cli.Flag {
 	}
 }
 
-// choice returns the place of a flag's value among its choices.
+// choice returns the place of a flag's value among its choices. An absent flag has the first.
 func choice(cmd *cli.Command, name, choices string) int {
-	return slices.Index(strings.Split(choices, "|"), cmd.String(name))
+	return max(slices.Index(strings.Split(choices, "|"), cmd.String(name)), 0)
 }
 
 func build(ctx context.Context, cmd *cli.Command) error {

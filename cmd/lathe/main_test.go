@@ -7,12 +7,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
 	"github.com/lathe-ir/lathe/internal/testing/testenv"
@@ -76,5 +79,17 @@ func TestAPanicInATransformNamesItsPassAndFunction(t *testing.T) {
 	err := blamed(transform.Pass{Name: "faulty", Body: func(*ir.Body) bool { panic("on purpose") }}).Module(m)
 	if want := "internal error: in faulty of @f: on purpose"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+// normalizeArguments drops the flags of build that are not named, so none may need a default that is not zero.
+func TestBuildsFlagsDefaultToZero(t *testing.T) {
+	for _, flag := range buildCommand().Flags {
+		if choice, ok := flag.(*cli.StringFlag); ok && strings.Contains(choice.Usage, "`"+choice.Value+"|") || ok && choice.Name == "x" {
+			continue // the first choice, which is how choice reads an absent flag
+		}
+		if value := reflect.ValueOf(flag).Elem().FieldByName("Value"); !value.IsZero() {
+			t.Errorf("-%s defaults to %v", flag.Names()[0], value)
+		}
 	}
 }
