@@ -1,4 +1,4 @@
-; A call may become a jump if its stack arguments are the caller's own, in the same places, but not otherwise.
+; Beside a byval argument, a call becomes a jump only if its stack arguments are the caller's own, in the same places.
 %record = type { i64, i64, i64 }
 
 define i64 @digits(i64 %a, i64 %b, i64 %c, i64 %d, i64 %e, i64 %f, i64 %g, i64 %h, i64 %i, i64 %j, ptr byval(%record) %p) noinline {

@@ -144,24 +144,25 @@ func (c *caller) copyArgument(v *ir.Value, p *Piece) mir.VReg {
 // storeArguments writes the arguments that go on the stack, which starts at base.
 func (c *caller) storeArguments(call *ir.Instruction, base mir.Operand) {
 	for i := range c.args {
-		p := &c.args[i]
-		if p.Place == InRegister {
-			continue
+		if p := &c.args[i]; p.Place != InRegister {
+			c.storeArgument(call, p, c.target.Offset(mir.At(base, 0), p.Offset))
 		}
-		address, value := c.target.Offset(mir.At(base, 0), p.Offset), JoinedPart(call.Arg(int(p.Owner)), p.Part)
-		switch {
-		case p.Copied != 0:
-			c.target.Store(address, mc.I64, isel.Register(p.copy, mc.I64))
-		case p.Place == ByValue:
-			c.copier.copyBytes(address, c.target.Address(value), p.Size)
-		case value.IsUndefOrPoison():
-		case isel.IsInteger(p.Type) && p.Packed && p.Size < 4:
-			c.target.Store(address, IntegerOfSize(p.Size), isel.Register(c.parts.extended(value, p.Attributes), IntegerOfSize(p.Size)))
-		case isel.IsInteger(p.Type) && p.Type.Bits() < 32:
-			c.target.Store(address, mc.I32, isel.Register(c.parts.extended(value, p.Attributes), mc.I32))
-		default:
-			c.target.StoreValue(address, value)
-		}
+	}
+}
+
+func (c *caller) storeArgument(call *ir.Instruction, p *Piece, address mir.Address) {
+	switch value := JoinedPart(call.Arg(int(p.Owner)), p.Part); {
+	case p.Copied != 0:
+		c.target.Store(address, mc.I64, isel.Register(p.copy, mc.I64))
+	case p.Place == ByValue:
+		c.copier.copyBytes(address, c.target.Address(value), p.Size)
+	case value.IsUndefOrPoison():
+	case isel.IsInteger(p.Type) && p.Packed && p.Size < 4:
+		c.target.Store(address, IntegerOfSize(p.Size), isel.Register(c.parts.extended(value, p.Attributes), IntegerOfSize(p.Size)))
+	case isel.IsInteger(p.Type) && p.Type.Bits() < 32:
+		c.target.Store(address, mc.I32, isel.Register(c.parts.extended(value, p.Attributes), mc.I32))
+	default:
+		c.target.StoreValue(address, value)
 	}
 }
 

@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
@@ -72,6 +73,8 @@ func (x *Exits) tailCallReturning(terminator *ir.Instruction, value *ir.Value) b
 		shift = x.overwriteArguments(call, a)
 	} else if x.needsStack(call, a) || !x.mayBecomeTailCall(call) || !x.passesOnResult(call, value) {
 		return false
+	} else {
+		x.storeOverParameters(call)
 	}
 	x.caller.reportForbidden(call)
 	if x.fn.Function.HasSource {
@@ -96,8 +99,8 @@ func (x *Exits) tailCallReturning(terminator *ir.Instruction, value *ir.Value) b
 	return true
 }
 
-// needsStack reports whether a call's arguments need stack of ours. They do not if each is already in its place,
-// as the same parameter of ours. The callee may then overwrite those, which our caller has allowed us to do.
+// needsStack reports whether a call's arguments need stack of ours. They do not if they fit where our own arrived, and
+// are there already or can be stored there. Our caller has allowed us to overwrite those bytes.
 func (x *Exits) needsStack(call *ir.Instruction, a *Assigner) bool {
 	if a.Positional { // a va_list of ours would point into the words that the callee may overwrite
 		return a.StackSize > WordSize*int64(len(a.IntegerUnits)) || x.entry.Parameters.Variadic
@@ -105,20 +108,44 @@ func (x *Exits) needsStack(call *ir.Instruction, a *Assigner) bool {
 	if a.StackSize > x.entry.Parameters.StackSize || a.StackSize > 0 && (x.entry.Parameters.Positional || a.calleePops() || x.entry.Parameters.calleePops()) {
 		return true
 	}
-	params := x.entry.params
-	for i := range x.caller.args {
-		p := &x.caller.args[i]
-		if p.Place == InRegister {
-			continue
-		}
-		for len(params) > 0 && (params[0].Place == InRegister || params[0].Offset < p.Offset) {
-			params = params[1:]
-		}
-		if len(params) == 0 || !x.isInPlace(call, p, &params[0]) {
-			return true
-		}
+	for range x.displaced(call) {
+		return !x.canStoreOverParameters()
 	}
 	return false
+}
+
+// displaced yields the stack arguments of a call that are not already in their places, as the same parameter of ours.
+func (x *Exits) displaced(call *ir.Instruction) iter.Seq[*Piece] {
+	return func(yield func(*Piece) bool) {
+		params := x.entry.params
+		for i := range x.caller.args {
+			p := &x.caller.args[i]
+			if p.Place == InRegister {
+				continue
+			}
+			for len(params) > 0 && (params[0].Place == InRegister || params[0].Offset < p.Offset) {
+				params = params[1:]
+			}
+			if (len(params) == 0 || !x.isInPlace(call, p, &params[0])) && !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// canStoreOverParameters reports whether a call's stack arguments can be stored over ours in any order. That is so if
+// both are held in registers on the way, since ours are then all loaded on entry.
+func (x *Exits) canStoreOverParameters() bool {
+	isAwkward := func(p Piece) bool { return !p.isPlain() || p.Place == OnStack && p.Size > x.machine.StackAlign }
+	return !slices.ContainsFunc(x.entry.params, isAwkward) && !slices.ContainsFunc(x.caller.args, isAwkward)
+}
+
+// storeOverParameters stores the stack arguments that are not in their places.
+func (x *Exits) storeOverParameters(call *ir.Instruction) {
+	for p := range x.displaced(call) {
+		x.entry.argumentsChange = true
+		x.caller.storeArgument(call, p, mir.StartOf(x.slots.incoming(p)))
+	}
 }
 
 // isInPlace reports whether a stack argument is the piece of our own parameters that has the same bytes of the stack.
@@ -171,8 +198,8 @@ func (x *Exits) passesOnResult(call *ir.Instruction, value *ir.Value) bool {
 	return slices.Equal(x.ownResults, x.placer.assignResults(value.Type(), call.CallConv()))
 }
 
-// overwriteArguments puts a tail call's stack arguments in place of ours, by way of a temporary, since they
-// may be made from ours. It returns how far above our own they start.
+// overwriteArguments puts a tail call's stack arguments in place of ours, if need be by way of a temporary, since
+// they may be made from ours. It returns how far above our own they start.
 func (x *Exits) overwriteArguments(call *ir.Instruction, a *Assigner) (shift int64) {
 	if shift = x.placer.area(&x.entry.Parameters) - x.placer.area(a); !a.calleePops() {
 		if a.Saved != x.entry.Parameters.Saved || shift < 0 || a.NoMustTail {
@@ -183,7 +210,8 @@ func (x *Exits) overwriteArguments(call *ir.Instruction, a *Assigner) (shift int
 	if slices.ContainsFunc(x.caller.args, func(p Piece) bool { return p.Copied != 0 }) {
 		x.sel.Refuse("this musttail call cannot be made a tail call")
 	}
-	if a.StackSize == 0 && shift == 0 {
+	if shift == 0 && (a.StackSize == 0 || x.canStoreOverParameters()) {
+		x.storeOverParameters(call)
 		return 0
 	}
 	frame, t := &x.sel.Func.Frame, x.target

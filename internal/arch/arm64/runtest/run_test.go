@@ -108,7 +108,7 @@ func TestSelfCheckingPrograms(t *testing.T) {
 	if len(paths) == 0 {
 		t.Fatal("there is no input")
 	}
-	for _, path := range append(paths, "../../../testing/stress/testdata/run/dynamic_area_offset.ll") {
+	for _, path := range append(paths, "../../../testing/stress/testdata/run/dynamic_area_offset.ll", "../../../../testdata/run/sibling_call_moved_args.ll") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			source, err := os.ReadFile(path)
 			if err != nil {
