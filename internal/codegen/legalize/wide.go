@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"math"
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
@@ -96,12 +97,16 @@ func (l *integers) shiftWords(op ir.Opcode, x []*ir.Value, amount *ir.Value) []*
 	if op == ir.OpAShr {
 		fill = l.SignOf(x[0])
 	}
+	possible := possibleBits(amount)
 	within := l.And(amount, l.Constant(amount, rewrite.WordBits-1))
 	for i := len(x) - 1; i > 0; i-- {
 		x[i] = l.shiftIn(op, x[i], x[i-1], amount, within)
 	}
 	x[0] = l.Binary(op, x[0], within)
 	for step := 1; step < len(x); step *= 2 {
+		if possible&uint64(step*rewrite.WordBits) == 0 {
+			continue
+		}
 		moves := l.CompareWith(ir.IntNE, l.And(amount, l.Constant(amount, int64(step*rewrite.WordBits))), 0)
 		for i := len(x) - 1; i >= 0; i-- {
 			from := fill
@@ -115,6 +120,20 @@ func (l *integers) shiftWords(op ir.Opcode, x []*ir.Value, amount *ir.Value) []*
 		slices.Reverse(x)
 	}
 	return x
+}
+
+// possibleBits returns the bits that a masked amount may have set. It asks no analysis, as phis lack entries until the walk ends.
+func possibleBits(amount *ir.Value) uint64 {
+	inst := amount.AsInstruction()
+	if inst != nil && inst.Opcode() == ir.OpZExt {
+		inst = inst.Operand(0).AsInstruction()
+	}
+	if inst != nil && inst.Opcode() == ir.OpAnd {
+		if mask, ok := inst.Operand(1).UintValue(); ok {
+			return mask
+		}
+	}
+	return math.MaxUint64
 }
 
 // shiftIn shifts a word by within, which is amount modulo its width, and fills it from its neighbour.

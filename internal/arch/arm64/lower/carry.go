@@ -76,7 +76,11 @@ func (l *operands) pairArithmetic(call *ir.Instruction, subtracts bool) {
 	} else {
 		low = l.Must(pick(subtracts, l.nodes.subFlags, l.nodes.addFlags), mc.I64, isel.Shared(call.Arg(0)), isel.Shared(call.Arg(2)))
 	}
-	l.DefineParts(low, l.Emit(pick(subtracts, isa.SBCX, isa.ADCX), mc.I64, l.useOrZero(call.Arg(1)), l.useOrZero(call.Arg(3))))
+	high := low // nothing reads it
+	if l.wantsPart(1) {
+		high = l.Emit(pick(subtracts, isa.SBCX, isa.ADCX), mc.I64, l.useOrZero(call.Arg(1)), l.useOrZero(call.Arg(3)))
+	}
+	l.DefineParts(low, high)
 }
 
 // isPairComparison reports whether inst is a comparison of two words with two that comparePairs takes.
