@@ -30,6 +30,8 @@ type input struct {
 	name string
 	data []byte
 	info fs.FileInfo
+	// mapped says that data is the file itself, and not a copy.
+	mapped bool
 }
 
 // soleInput reads the one file that cmd names, or else standard input.
@@ -56,6 +58,7 @@ func readInput(path string) (*input, error) {
 	const worthMapping = 64 << 10
 	if file != os.Stdin && in.info.Mode().IsRegular() && in.info.Size() >= worthMapping {
 		if in.data, err = mmap.Map(file, mmap.RDONLY, 0); err == nil {
+			in.mapped = true
 			keepReleasing(in.data)
 			hugepages.ExpectInput(in.info.Size())
 			return in, nil
@@ -87,7 +90,7 @@ func writeWithMode(path string, mode fs.FileMode, write func(io.Writer) error, i
 	case "/dev/stderr":
 		return write(os.Stderr)
 	}
-	out := &output{path: path, mode: mode}
+	out := &output{path: path, mode: mode, inputs: inputs}
 	if old, err := os.Stat(path); err == nil {
 		out.old, out.inPlace = old, !old.Mode().IsRegular() || namesDescriptor(path)
 	}
@@ -116,8 +119,9 @@ func namesDescriptor(path string) bool {
 
 // output opens its file at the first write, so that an interrupted compile leaves nothing behind.
 type output struct {
-	path string
-	mode fs.FileMode
+	path   string
+	mode   fs.FileMode
+	inputs []*input
 	// old is nil if there is no such file yet.
 	old fs.FileInfo
 	// inPlace is for devices and pipes. Otherwise file is a new one, which takes the place of target.
@@ -162,6 +166,12 @@ func (o *output) removeOnInterrupt() {
 }
 
 func (o *output) open() (err error) {
+	// Another processor is idle now, and can do what would otherwise delay the exit.
+	for _, in := range o.inputs {
+		if in.mapped {
+			go release(in.data)
+		}
+	}
 	if o.inPlace {
 		o.file, err = os.OpenFile(o.path, os.O_WRONLY|os.O_TRUNC, 0)
 		return err

@@ -16,10 +16,15 @@ func keepReleasing(mapped []byte) {
 	}
 	go func() {
 		for range time.Tick(interval) {
-			// The call is raw, as one that the runtime knew of would set its monitor polling, and that interrupts the workers.
-			_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, uintptr(unsafe.Pointer(&mapped[0])), uintptr(len(mapped)), unix.MADV_DONTNEED)
+			release(mapped)
 		}
 	}()
+}
+
+// release unmaps the pages of a mapped file. They come back if they are read again.
+func release(mapped []byte) {
+	// The call is raw, as one that the runtime knew of would set its monitor polling, and that interrupts the workers.
+	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, uintptr(unsafe.Pointer(&mapped[0])), uintptr(len(mapped)), unix.MADV_DONTNEED)
 }
 
 // exchange swaps two files in one step, and reports whether it could. A rename over an old file would do, but ext4 then

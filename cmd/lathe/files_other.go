@@ -4,4 +4,6 @@ package main
 
 func keepReleasing([]byte) {}
 
+func release([]byte) {}
+
 func exchange(_, _ string) bool { return false }
