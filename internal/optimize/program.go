@@ -146,7 +146,7 @@ func Run(m *ir.Module, options Options) (*Program, error) {
 // HeapSize returns about how much memory it takes to optimise and compile a module. Every function is kept frozen, and
 // the workers' tables grow to fit the largest.
 func HeapSize(m *ir.Module) int64 {
-	const least, frozenBytes, workingBytes = 12 << 20, 4, 36 // for each unit of BodySize
+	const least, frozenBytes, workingBytes = 8 << 20, 4, 36 // for each unit of BodySize
 	var total, largest int64
 	for _, g := range m.Globals() {
 		if fn := g.AsFunction(); fn != nil {
