@@ -10,7 +10,7 @@ import (
 //
 // It folds arithmetic, comparisons, casts, selects, operations on vectors and aggregates, addresses, and the
 // integer intrinsics. What is undefined, such as division by zero, gives poison. It leaves alone arithmetic on
-// undef, on the addresses of globals, and on floats wider than double.
+// undef and on the addresses of globals. Of floats wider than double, it folds only the basic operations on zero and normal numbers.
 func (inst *Instruction) Fold() *Value {
 	if len(inst.ops) == 0 || !inst.ops[0].value.IsConstant() {
 		return nil

@@ -2,6 +2,7 @@ package ir_test
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -76,14 +77,17 @@ func agree(x, y *ir.Value) bool {
 	return ir.SameValue(x, y) || math.IsNaN(a) && math.IsNaN(b)
 }
 
-func TestFoldingAgreesWithLLVM(t *testing.T) {
+func TestFoldingAgreesWithLLVM(t *testing.T) { checkFolding(t, 6000, randomOperation) }
+
+func checkFolding(t *testing.T, count int, operation func(*rand.Rand, *ir.Builder) *ir.Value) {
+	t.Helper()
 	r, m := rand.New(rand.NewPCG(3, 4)), ir.NewModule("")
 	body := m.AddFunction("f", ir.FunctionType(ir.Void, ir.Ptr)).NewBody()
 	b := ir.NewBuilder(body.AddBlock(""))
 	b.NoFold = true
 	var operations []*ir.Instruction
-	for range 6000 {
-		v := randomOperation(r, b)
+	for range count {
+		v := operation(r, b)
 		b.Store(v, body.Arg(0))
 		operations = append(operations, v.AsInstruction())
 	}
@@ -99,4 +103,34 @@ func TestFoldingAgreesWithLLVM(t *testing.T) {
 		}
 		store = store.Next()
 	}
+}
+
+func TestFoldingOfWideFloatsAgreesWithLLVM(t *testing.T) {
+	number := func(r *rand.Rand, t *ir.Type) *ir.Value {
+		if r.IntN(4) == 0 {
+			return ir.ConstFloat(t, []float64{0, math.Copysign(0, -1), 1, -1}[r.IntN(4)])
+		}
+		x := new(big.Float).SetInt(randomConstant(r, ir.I128).AsConstant().BigInt())
+		return ir.ConstBigFloat(t, x.SetMantExp(x, -r.IntN(140)))
+	}
+	checkFolding(t, 2000, func(r *rand.Rand, b *ir.Builder) *ir.Value {
+		t := []*ir.Type{ir.X86FP80, ir.FP128}[r.IntN(2)]
+		switch x, y, choice := number(r, t), number(r, t), r.IntN(9); choice {
+		case 0:
+			return b.FCmp(ir.Predicate(r.IntN(16)), x, y)
+		case 1:
+			return b.FNeg([]*ir.Value{x, ir.ConstFloat(t, math.Inf(1))}[r.IntN(2)])
+		case 2:
+			return b.Cast(ir.OpFPToSI, x, ir.I64)
+		case 3:
+			return b.Cast(ir.OpSIToFP, randomConstant(r, ir.I128), t)
+		case 4, 5, 6:
+			return b.Binary([]ir.Opcode{ir.OpFAdd, ir.OpFSub, ir.OpFMul}[choice-4], x, y)
+		default:
+			if y.BigFloat().Sign() == 0 {
+				y = ir.ConstFloat(t, 3)
+			}
+			return b.Binary(ir.OpFDiv, x, y)
+		}
+	})
 }

@@ -12,7 +12,7 @@ func (inst *Instruction) foldFloats(t *Type, x, y *Value) *Value {
 	a, ok := x.FloatValue()
 	b, _ := y.FloatValue()
 	if !ok {
-		return nil
+		return inst.foldWideFloats(t, x, y)
 	}
 	if inst.op == OpFNeg {
 		return ConstFloatBits(t, x.AsConstant().bits^1<<(t.bits-1), 0)
@@ -49,11 +49,7 @@ func (inst *Instruction) computeFloats(t *Type, a, b float64) *Value {
 		if math.IsNaN(a) || math.IsInf(a, 0) {
 			return Poison(t)
 		}
-		n, _ := big.NewFloat(a).Int(nil)
-		if !fitsInteger(n, t, inst.op == OpFPToSI) {
-			return Poison(t)
-		}
-		return ConstBigInt(t, n)
+		return inst.truncateFloat(t, big.NewFloat(a))
 	case OpFAdd:
 		result = a + b
 	case OpFSub:
@@ -78,6 +74,15 @@ func (inst *Instruction) computeFloats(t *Type, a, b float64) *Value {
 	return ConstFloat(t, result)
 }
 
+// truncateFloat folds fptoui or fptosi of a finite number.
+func (inst *Instruction) truncateFloat(t *Type, x *big.Float) *Value {
+	n, _ := x.Int(nil)
+	if !fitsInteger(n, t, inst.op == OpFPToSI) {
+		return Poison(t)
+	}
+	return ConstBigInt(t, n)
+}
+
 // relation returns the one bit of a floating-point predicate that is true of a and b.
 func relation(a, b float64) Predicate {
 	switch {
@@ -91,7 +96,7 @@ func relation(a, b float64) Predicate {
 	return FloatUNO
 }
 
-// roundInteger returns x in the floating-point type t, or nil if that is wider than double and x needs it to be.
+// roundInteger returns x in the floating-point type t, or nil if that is wider than double and cannot be worked out.
 func roundInteger(t *Type, x *big.Int) *Value {
 	rounded := new(big.Float).SetPrec(doubleFractionBits + 1)
 	if t != Double {
@@ -101,7 +106,7 @@ func roundInteger(t *Type, x *big.Int) *Value {
 	f, _ := rounded.Float64()
 	switch {
 	case t.bits > 64 && (!exact || math.IsInf(f, 0)):
-		return nil
+		return ConstBigFloat(t, new(big.Float).SetInt(x))
 	case t != Double && !exact && !math.IsInf(f, 0):
 		f = math.Float64frombits(math.Float64bits(f) | 1) // an odd last bit stands for those lost
 	}

@@ -32,7 +32,7 @@ const (
 type libraryEntry struct {
 	name string
 	// signature is the result and then the parameters: v for void, p for ptr, i for i32, l for i64, f for float, d for
-	// double, and a dot for more arguments.
+	// double, x for a wider float, and a dot for more arguments.
 	signature string
 	Summary
 	role libraryRole
@@ -87,6 +87,7 @@ var library = [...]libraryEntry{
 	{"fmod", "ddd", maths, 0}, {"fmodf", "fff", maths, 0}, {"free", "vp", releases, frees}, {"hypot", "ddd", maths, 0},
 	{"isdigit", "ii", pure, 0}, {"labs", "ll", pure, 0}, {"ldexp", "ddi", maths, 0}, {"llabs", "ll", pure, 0},
 	{"log", "dd", maths, 0}, {"log10", "dd", maths, 0}, {"log2", "dd", maths, 0}, {"log2f", "ff", maths, 0}, {"logf", "ff", maths, 0},
+	{"logl", "xx", maths, 0},
 	{"malloc", "pl", allocator, allocates}, {"memchr", "ppil", searches, 0}, {"memcmp", "ippl", inspects, 0},
 	{"memcpy", "pppl", copies, 0}, {"memmove", "pppl", copies, 0}, {"memrchr", "ppil", searches, 0}, {"memset", "ppil", copies, 0},
 	{"pow", "ddd", maths, 0}, {"powf", "fff", maths, 0}, {"printf", "ip.", prints, 0}, {"puts", "ip", prints, 0},
@@ -111,7 +112,7 @@ func libraryFunction(fn *ir.Function) LibraryFunction {
 		return NotLibrary
 	}
 	letter := func(t *ir.Type) byte {
-		return "?vpilfd"[1+slices.Index([]*ir.Type{ir.Void, ir.Ptr, ir.I32, ir.I64, ir.Float, ir.Double}, t)]
+		return "?vpilfdxx"[1+slices.Index([]*ir.Type{ir.Void, ir.Ptr, ir.I32, ir.I64, ir.Float, ir.Double, ir.X86FP80, ir.FP128}, t)]
 	}
 	signature := append(make([]byte, 0, 8), letter(fn.ValueType.Result()))
 	for _, param := range fn.ValueType.Params() {

@@ -101,6 +101,8 @@ func (w *Walker) simplifyMaths(call *ir.Instruction, name string) *ir.Value {
 		if n, ok := x.FloatValue(); ok && n >= 0 || !f.Call(call).Memory.MayWrite() || isNeverNegative(x, 4) {
 			id = ir.IntrinsicSqrt
 		}
+	case "logl":
+		return foldLogarithm(x)
 	case "pow":
 		switch exponent, ok := call.Arg(1).FloatValue(); {
 		case ok && exponent == 1:
