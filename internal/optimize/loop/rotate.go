@@ -14,7 +14,13 @@ const maxRotatedSize = 16
 //	while (test) body     becomes     if (test) do body while (test)
 //
 // The body then runs whenever the loop is entered, which is what lets other passes move code out of it.
-func (p *Passes) Rotate(f *edit.Function) bool { return p.Sweep(f, (*Passes).rotate) }
+func (p *Passes) Rotate(f *edit.Function) bool {
+	changed := p.Sweep(f, (*Passes).rotate)
+	if changed {
+		p.Sweep(f, (*Passes).countInclusive)
+	}
+	return changed
+}
 
 func (p *Passes) rotate(l *Loop) Outcome {
 	header := l.Header
