@@ -134,6 +134,7 @@ func (s *Simplifier) isWorthCopying(block *ir.Block) bool {
 // copyInto gives a new predecessor, which only jumps to the block, a copy of its code, and leads it to target instead.
 func (s *Simplifier) copyInto(pred, block, target *ir.Block) {
 	jump := pred.Last()
+	s.hoistFieldAddresses(block)
 	for inst := block.First(); inst != block.Last(); inst = inst.Next() {
 		if inst.Opcode() == ir.OpPhi {
 			s.cloner.Set(inst.AsValue(), inst.IncomingFor(pred))
@@ -169,6 +170,21 @@ func (s *Simplifier) copyInto(pred, block, target *ir.Block) {
 			inst.Erase()
 		}
 		inst = before
+	}
+}
+
+// hoistFieldAddresses moves the constant offsets into variables out of a block that is to be copied. A phi of the two
+// copies would keep the variable in memory.
+func (s *Simplifier) hoistFieldAddresses(block *ir.Block) {
+	for inst := range block.Instructions() {
+		if inst.Opcode() != ir.OpGetElementPtr {
+			continue
+		}
+		base := inst.Pointer().AsInstruction()
+		if root, _ := analysis.StripOffsets(s.f.Layout, inst.AsValue()); base != nil && base.Block() != block && edit.Made(root, ir.OpAlloca) != nil {
+			inst.InsertBefore(base.Block().Last())
+			inst.CopyLocation(base)
+		}
 	}
 }
 
