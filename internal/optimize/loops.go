@@ -47,7 +47,8 @@ func (p *Passes) optimizeLoops(left leftover) {
 	} else {
 		p.Run(&recombine)
 	}
-	// Unrolling may free an array from memory, or give another loop a constant trip count.
+	// Unrolling may free an array from memory, give another loop a constant trip count, or show that a store is overwritten.
+	tidied := unrolled
 	const mostRounds = 2
 	for round := 0; unrolled && round < mostRounds; round++ {
 		p.tidy()
@@ -55,6 +56,9 @@ func (p *Passes) optimizeLoops(left leftover) {
 		if unrolled = p.Run(&unrollFully); freed || unrolled {
 			p.Run(&recombine)
 		}
+	}
+	if tidied {
+		p.Run(&deadStores)
 	}
 	// A loop's own test may have come first only now that an invariant one is gone.
 	p.runAll(&shapeFlow, &deadCode)

@@ -21,6 +21,8 @@ type StoreEliminator struct {
 	writes  [256]uint8
 	pending []*ir.Block
 	round   int32
+	// pieces has a bit for each byte of the store in hand that narrower stores in its own block have yet to overwrite.
+	pieces uint64
 }
 
 // step is an instruction that may read memory, write it or leave the function.
@@ -107,6 +109,9 @@ func (e *StoreEliminator) isDead(index int32) bool {
 	l, block, left := &store.location, store.inst.Block(), mostSteps
 	hidden, whole := f.DiesOnReturn(l), l.Whole()
 	e.round++
+	if e.pieces = 0; l.Size > 0 && l.Size <= 64 {
+		e.pieces = analysis.Mask(int(l.Size))
+	}
 	e.pending, f.Spans = e.pending[:0], nil
 	for start := index + 1; ; {
 		outcome := undecided
@@ -138,7 +143,7 @@ func (e *StoreEliminator) isDead(index int32) bool {
 		if len(e.pending) == 0 || left < 0 {
 			return len(e.pending) == 0
 		}
-		block, f.Spans = edit.Pop(&e.pending), spansAny
+		block, f.Spans, e.pieces = edit.Pop(&e.pending), spansAny, 0
 		start = e.blocks[block.ID()].start
 	}
 }
@@ -156,6 +161,10 @@ func (e *StoreEliminator) meet(s *step, l *analysis.Location, hidden, isItself b
 		if op == ir.OpStore && analysis.IsPlainAccess(inst) {
 			if s.location.Covers(l) {
 				return dead
+			} else if e.pieces != 0 && l.Covers(&s.location) {
+				if e.pieces &^= analysis.Mask(int(s.location.Size)) << (s.location.Offset - l.Offset); e.pieces == 0 {
+					return dead
+				}
 			}
 		} else if f.AccessTouches(&s.location, l) != ir.AccessNone || inst.IsVolatile() && !hidden {
 			return live
