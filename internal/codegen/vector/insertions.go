@@ -90,7 +90,8 @@ func (l *insertions) finishChain(c chain) *ir.Value {
 // fill puts the scalars that are not nil in a segment.
 func (l *insertions) fill(reg *ir.Value, scalars []*ir.Value, isLong bool) *ir.Value {
 	t := reg.Type()
-	if isLong && !l.has(rewrite.ByOpcode(ir.OpInsertElement), t.Elem()) {
+	isPair := len(scalars) == 2 && t.Elem() == ir.Float && reg.IsUndefOrPoison()
+	if (isLong || isPair) && !l.has(rewrite.ByOpcode(ir.OpInsertElement), t.Elem()) {
 		joined := l.joinScalars(t, scalars)
 		return l.permute(t, func(i int) laneRef {
 			if i < len(scalars) && scalars[i] != nil {

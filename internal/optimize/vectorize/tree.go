@@ -15,7 +15,7 @@ import (
 const (
 	maxTreeDepth = 20
 	maxBundles   = 96
-	// extractCycles is for taking a lane out, and constantCycles for fetching a vector of constants.
+	// extractCycles is for taking out any lane but a first float, and constantCycles for fetching a vector of constants.
 	extractCycles  = 0.75
 	constantCycles = 0.4
 )
@@ -463,7 +463,7 @@ func (s *Straight) pays(root *ir.Instruction) bool {
 		} else if !dies && m.inst.Opcode() == ir.OpLoad {
 			saved += s.target.Cost(m.inst) * s.shareOf(m.inst)
 		} else if dies {
-			if saved += s.target.Cost(m.inst); elsewhere && root.Opcode() != ir.OpBr {
+			if saved += s.target.Cost(m.inst); elsewhere && root.Opcode() != ir.OpBr && (m.lane != 0 || !m.inst.Type().IsFloat()) {
 				saved -= extractCycles
 			}
 		}

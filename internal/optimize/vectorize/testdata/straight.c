@@ -10,3 +10,4 @@ void overlapping(float *a, float *b) { a[0] = b[0] + 1, a[1] = b[1] + 1, a[2] = 
 void fields(point *out, point *p) { out->x = p->x, out->y = p->y, out->z = p->z, out->w = p->w; } // vmovups
 #define CELL(i, j) out[2 * i + j] = a[4 * i] * b[j] + a[4 * i + 1] * b[2 + j] + a[4 * i + 2] * b[4 + j] + a[4 * i + 3] * b[6 + j]
 void rows(double *restrict out, double *a, double *b) { CELL(0, 0), CELL(0, 1), CELL(1, 0), CELL(1, 1), CELL(2, 0), CELL(2, 1); } // vmulpd
+void pair(float *restrict out, float *restrict p, float *restrict q) { float x = p[0] + q[0], y = p[1] + q[1]; out[0] = x, out[1] = y, out[5] = x, out[9] = y; } // vaddps
