@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/internal/optimize/frozen"
 	"github.com/lathe-ir/lathe/internal/optimize/inline"
 	"github.com/lathe-ir/lathe/internal/support/access"
@@ -211,12 +212,32 @@ func (w *worker) defers(n *node, final *version) bool {
 	fn := n.global.AsFunction()
 	const smallFunction = 200 // a larger one will fit only if it can then go
 	if n.calls != 1 || n.recursive || n.interposable || !fn.Linkage.IsDiscardable() || fn.Attributes.Has(ir.AttrNoInline) ||
-		n.escapes && w.body.NumValues() > smallFunction {
+		n.escapes && w.body.NumValues() > smallFunction || w.maySpeculateByParameter() {
 		return false
 	}
 	final.Callee = w.describer.Describe(&w.Function, w.inliner.Header)
 	final.Depth = w.inliner.Depth
 	return final.IsSureToFit(!n.escapes)
+}
+
+// maySpeculateByParameter reports whether the arm of a small function loads through a parameter that is always readable. The
+// arm can then become a select, but only until inlining drops the parameter's attributes.
+func (w *worker) maySpeculateByParameter() bool {
+	const mostBlocks = 4
+	if w.body.NumBlockIDs() > mostBlocks {
+		return false
+	}
+	for _, arg := range w.body.Args() {
+		if attributes := arg.Attributes(); !attributes.Has(ir.AttrDereferenceable) || !attributes.Has(ir.AttrReadOnly) {
+			continue
+		}
+		for use := range arg.Uses() {
+			if load := edit.Made(use.User().AsValue(), ir.OpLoad); load != nil && load.Block() != w.body.Entry() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (w *worker) simplify(n *node) error {
