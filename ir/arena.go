@@ -74,13 +74,17 @@ func touchPages[T any](chunk []T) {
 
 // reset zeroes what was handed out, and starts again.
 func (s *slab[T]) reset() {
+	if s.used == 0 {
+		s.current, s.taken = nil, 0
+		return
+	}
 	for i, chunk := range s.chunks[:s.used] {
 		if i == s.used-1 {
 			chunk = chunk[:s.taken]
 		}
 		clear(chunk)
 	}
-	s.current, s.taken, s.used = nil, 0, 0
+	s.current, s.taken, s.used = s.chunks[0], 0, 1
 }
 
 // remainder gives up the unused end of the current chunk. Neither slab will reuse that chunk.

@@ -34,7 +34,8 @@ type Conventions interface {
 	// Convention returns nil for a convention that is not supported.
 	Convention(cc ir.CallConv, variadic bool) *Convention
 	// PlaceArgument places all the pieces of the next argument, whose type is typ. A byval argument is one
-	// piece that comes with its Place, Size and Align, and needs an Offset, or Copied and a new Place.
+	// piece that comes with its Place, Size and Align, and needs an Offset, or Copied and a new Place. For a scalar
+	// it may read only the attributes that are notable.
 	PlaceArgument(a *Assigner, pieces []Piece, typ *ir.Type)
 	// PlaceResult places all the pieces of a result, and reports whether there were registers for them.
 	PlaceResult(cc ir.CallConv, pieces []Piece) bool
@@ -212,6 +213,7 @@ func (l *Lowerer) Begin(fn *machine.Function, layout *ir.DataLayout) {
 	l.Layout, l.Linkage, l.Quick = layout, fn.Module.Policy, fn.HasAttribute(ir.AttrOptNone)
 	l.Selector.Begin(fn.Body, fn.BodyGraph, &fn.Code, fn.Features)
 	l.Constants.Begin(&l.Selector)
+	l.caller.placements.begin(l.Linkage.System, fn.Features)
 	header := fn.Body.Function()
 	l.function = function{Function: fn, Signatures: fn.Legal.Signatures}
 	l.Entry.incoming, l.caller.made, l.Joiner.joinedUpTo = incoming{}, nil, nil

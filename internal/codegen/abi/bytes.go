@@ -37,8 +37,8 @@ const (
 	maxSmallOffset = 1 << 24
 )
 
-// access is a load or store of a few bytes, which are a field of some wider number.
-type access struct {
+// narrowAccess is a load or store of a few bytes, which are a field of some wider number.
+type narrowAccess struct {
 	inst         *ir.Instruction
 	offset, size int64
 	// shift is the field's place in the number, in bits.
@@ -48,14 +48,14 @@ type access struct {
 // accessRun is accesses at constant distances from one pointer.
 type accessRun struct {
 	base     origin
-	accesses [WordSize]access
+	accesses [WordSize]narrowAccess
 	count    int
 }
 
 // addAccess reports whether inst belongs to the run, and overlaps nothing in it.
 func (j *Joiner) addAccess(run *accessRun, inst *ir.Instruction, typ mc.Type, shift int64) bool {
 	base, offset := j.splitOffset(inst.Pointer())
-	next := access{inst, offset, int64(typ.Bytes()), shift}
+	next := narrowAccess{inst, offset, int64(typ.Bytes()), shift}
 	if run.count == len(run.accesses) || run.count > 0 && base != run.base {
 		return false
 	}
@@ -114,7 +114,7 @@ func withoutAddend(index *ir.Value) (*ir.Value, int64) {
 }
 
 // byteOrder reports how accesses that fill size bytes from start make up a number, whose lowest bit is at shift.
-func byteOrder(accesses []access, start, size, shift int64) (little, big bool) {
+func byteOrder(accesses []narrowAccess, start, size, shift int64) (little, big bool) {
 	little, big = true, true
 	for _, a := range accesses {
 		little = little && a.shift == shift+8*(a.offset-start)
@@ -125,7 +125,7 @@ func byteOrder(accesses []access, start, size, shift int64) (little, big bool) {
 
 // extent returns the access with the lowest address, the least shift, and the bytes that they all take.
 // It reports whether one access could take their place.
-func extent(accesses []access) (first access, shift, size int64, whole bool) {
+func extent(accesses []narrowAccess) (first narrowAccess, shift, size int64, whole bool) {
 	first, shift = accesses[0], accesses[0].shift
 	end := first.offset
 	for _, a := range accesses {
@@ -239,7 +239,7 @@ func (j *Joiner) Stores(store *ir.Instruction, isCheaper func(joined Joined, sto
 	return Joined{}, false
 }
 
-func joinedStore(stores []access, source *ir.Value) (Joined, bool) {
+func joinedStore(stores []narrowAccess, source *ir.Value) (Joined, bool) {
 	first, shift, size, whole := extent(stores)
 	little, big := byteOrder(stores, first.offset, size, shift)
 	if !whole || source != nil && !little && !big {

@@ -44,6 +44,11 @@ type caller struct {
 	// call is the Assigner that placed args, the arguments of the latest call.
 	call Assigner
 	args []Piece
+	// assigned is the memory of args, unless that call is plain.
+	assigned []Piece
+	// plain is the placement of the latest call that was prepared, or nil.
+	plain      *placement
+	placements placements
 	// made is the latest call that was emitted as part of the terminator after it, and so must not be emitted again.
 	made *ir.Instruction
 }
@@ -61,15 +66,15 @@ func (c *caller) assignArguments(call *ir.Instruction) *Assigner {
 	if callee := call.CalledFunction(); callee != nil {
 		declared = callee.Attributes.Params()
 	}
-	c.args = c.args[:0]
+	c.assigned = c.assigned[:0]
 	for i := range call.NumArgs() {
 		attributes := call.Attributes().Param(i)
 		if i < len(declared) && declared[i] != attributes && placesArgument(declared[i]) && !placesArgument(attributes) {
 			attributes = declared[i]
 		}
-		c.placer.assign(a, &c.args, i, call.Arg(i).Type(), attributes)
+		c.placer.assign(a, &c.assigned, i, call.Arg(i).Type(), attributes)
 	}
-	if a.StackSize > 0 {
+	if c.args = c.assigned; a.StackSize > 0 {
 		c.placer.checkArea(a)
 	}
 	return a
@@ -82,15 +87,22 @@ func placesArgument(attributes *ir.AttributeSet) bool {
 
 // prepare stores the stack arguments, and returns the call's opcode and all its operands except the results.
 func (c *caller) prepare(call *ir.Instruction) (op mc.Opcode, operands []mir.Operand) {
-	a, frame := c.assignArguments(call), &c.sel.Func.Frame
-	frame.HasCalls = true
-	frame.ReturnsTwice = frame.ReturnsTwice || call.HasFnAttr(ir.AttrReturnsTwice)
+	var a *Assigner
+	plain, frame := c.plainPlacement(call), &c.sel.Func.Frame
+	if frame.HasCalls = true; plain != nil {
+		a, c.args = &plain.assigner, plain.args
+	} else {
+		a = c.assignArguments(call)
+		frame.ReturnsTwice = frame.ReturnsTwice || call.HasFnAttr(ir.AttrReturnsTwice)
+	}
 	area := c.placer.area(a)
 	frame.OutgoingSize = max(frame.OutgoingSize, int32(area))
 	if a.StackAlign > c.machine.StackAlign {
 		frame.OutgoingAlign = max(frame.OutgoingAlign, uint32(a.StackAlign))
 	}
-	c.copyArguments(call)
+	if plain == nil {
+		c.copyArguments(call)
+	}
 	if a.StackSize > 0 {
 		c.storeArguments(call, mir.Reserved(c.machine.StackPointer))
 	}
@@ -99,12 +111,14 @@ func (c *caller) prepare(call *ir.Instruction) (op mc.Opcode, operands []mir.Ope
 	} else {
 		op, operands = c.target.IndirectCall(c.transfer.operands[:0], call.Callee())
 	}
-	c.reportForbidden(call)
+	if plain == nil {
+		c.reportForbidden(call)
+	}
 	if c.fn.Function.HasSource {
 		c.noteCall(call, false)
 	}
 	kept := a.Kept
-	if savesNothing(call) {
+	if plain == nil && savesNothing(call) {
 		if kept, frame.CallsClobberAll = 0, true; call.Opcode() == ir.OpInvoke {
 			c.sel.Refuse("an invoke of a function that preserves no register is not supported")
 		}
@@ -113,6 +127,7 @@ func (c *caller) prepare(call *ir.Instruction) (op mc.Opcode, operands []mir.Ope
 	if a.calleePops() {
 		operands = append(operands, mir.Imm(int32(area)).With(mir.Implicit))
 	}
+	c.plain = plain
 	return op, operands
 }
 
@@ -191,7 +206,13 @@ func (c *caller) appendArguments(operands []mir.Operand, call *ir.Instruction, a
 
 // receiveResults emits an instruction with those operands, which also defines the results of call.
 func (c *caller) receiveResults(call *ir.Instruction, op mc.Opcode, flags mir.InstFlags, operands []mir.Operand) {
-	results, first := c.placer.assignResults(call.Type(), call.CallConv()), len(operands)
+	var results []Piece
+	if c.plain != nil && c.plain.signature == call.FunctionType() && c.plain.cc == call.CallConv() {
+		results = c.plain.results
+	} else {
+		results = c.placer.assignResults(call.Type(), call.CallConv())
+	}
+	first := len(operands)
 	for i := range results {
 		if p := &results[i]; p.Place == InRegister {
 			operands = append(operands, mir.Def(c.sel.NewVReg(p.Type)).In(p.Unit).With(mir.Implicit))
@@ -213,10 +234,10 @@ func (c *caller) receiveResults(call *ir.Instruction, op mc.Opcode, flags mir.In
 func (c *caller) reportForbidden(call *ir.Instruction) {
 	const format = "call to %s marked %q: %s"
 	attributes := calleeAttributes(call)
-	if note, ok := attributes.Lookup("dontcall-error"); ok {
-		c.sel.RefuseAt(call, format, ir.QuoteName(call.Callee().Name()), "dontcall-error", note)
-	} else if note, ok := attributes.Lookup("dontcall-warn"); ok {
-		c.fn.Function.Warn(call.Errorf(format, ir.QuoteName(call.Callee().Name()), "dontcall-warn", note))
+	if note, ok := attributes.Lookup(dontCallError); ok {
+		c.sel.RefuseAt(call, format, ir.QuoteName(call.Callee().Name()), dontCallError, note)
+	} else if note, ok := attributes.Lookup(dontCallWarning); ok {
+		c.fn.Function.Warn(call.Errorf(format, ir.QuoteName(call.Callee().Name()), dontCallWarning, note))
 	}
 }
 

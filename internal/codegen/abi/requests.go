@@ -12,7 +12,7 @@ type requests struct {
 	probes, noCalleeSaved                                  bool
 }
 
-const noCalleeSaved = "no_callee_saved_registers"
+const noCalleeSaved, dontCallError, dontCallWarning = "no_callee_saved_registers", "dontcall-error", "dontcall-warn"
 
 // requestCache holds what each set of attributes asks for. latest is its entry for latestSet.
 type requestCache struct {

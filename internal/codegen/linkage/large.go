@@ -17,7 +17,7 @@ func MediumLimit(m *ir.Module) int64 {
 }
 
 // IsLarge reports whether g may lie more than 2 GB from the code. Its address then comes from the GOT.
-func (p Policy) IsLarge(g *ir.Global) bool {
+func (p *Policy) IsLarge(g *ir.Global) bool {
 	if g.Kind() == ir.KindAlias {
 		for base := range g.Operand(0).Globals() {
 			if base.Kind() == ir.KindAlias || p.IsLarge(base) { // the GOT is right for any address

@@ -46,7 +46,7 @@ func NewPolicy(m *ir.Module, static bool) Policy {
 }
 
 // LinkedByLathe returns the rules for m as a part of an executable or a shared library that Lathe links.
-func (p Policy) LinkedByLathe(m *ir.Module, executable bool) Policy {
+func (p *Policy) LinkedByLathe(m *ir.Module, executable bool) Policy {
 	if executable {
 		return Policy{Whole: true, Executable: true, LargeFrom: p.LargeFrom}
 	}
@@ -71,7 +71,7 @@ type Access struct {
 }
 
 // Access returns how code reaches g. Nil stands for a function of the run-time library.
-func (p Policy) Access(g *ir.Global) Access {
+func (p *Policy) Access(g *ir.Global) Access {
 	if p.System.IsWindows() && !p.Whole {
 		return windowsAccess(g)
 	}
@@ -116,7 +116,7 @@ func windowsAccess(g *ir.Global) Access {
 	return Access{Local: !indirect, CallThroughGOT: indirect}
 }
 
-func (p Policy) tlsModel(local bool) ir.TLSModel {
+func (p *Policy) tlsModel(local bool) ir.TLSModel {
 	switch {
 	case p.Executable && local:
 		return ir.LocalExec
@@ -130,7 +130,7 @@ func (p Policy) tlsModel(local bool) ir.TLSModel {
 
 // NeedsLocalAlias reports whether code must reach g by a local name. A linker that makes a shared
 // library refuses direct references to an exported symbol, whatever the IR promises.
-func (p Policy) NeedsLocalAlias(g *ir.Global) bool {
+func (p *Policy) NeedsLocalAlias(g *ir.Global) bool {
 	return p.System == SystemV && !p.Executable && !p.Whole && !p.Replaceable && g.DSOLocal && g.Linkage == ir.LinkageExternal && g.Visibility == ir.VisibilityDefault &&
 		Defines(g) && g.Kind() != ir.KindIFunc && !g.IsThreadLocal() &&
 		(g.Comdat == nil || g.Comdat.Kind == ir.ComdatNoDeduplicate)

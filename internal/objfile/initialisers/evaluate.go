@@ -37,6 +37,12 @@ func (s *sum) isNumber() bool { return s.Plus.Global == nil && s.Minus.Global ==
 
 // Evaluate works out a scalar constant. A plain number has no Plus, and is cut to 64 bits.
 func Evaluate(layout *ir.DataLayout, v *ir.Value) (Address, error) {
+	// Most are some bytes past a global, which needs no big numbers.
+	if c := v.AsConstant(); c != nil && c.Kind() == ir.KindExpr && c.Opcode() == ir.OpGetElementPtr && c.Type() == ir.Ptr && c.SourceType() == ir.I8 && c.NumOperands() == 2 {
+		if offset, ok := c.Operand(1).IntValue(); ok && c.Operand(1).Type() == ir.I64 && c.Operand(0).AsGlobal() != nil {
+			return Address{Plus: Place{Global: c.Operand(0).AsGlobal()}, Addend: offset}, nil
+		}
+	}
 	e := evaluator{layout: layout}
 	s, err := e.evaluate(v, 0)
 	if err != nil {
