@@ -1,8 +1,10 @@
 package lower
 
 import (
+	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/arch/x86/isa"
 	"github.com/lathe-ir/lathe/internal/arch/x86/machine"
+	"github.com/lathe-ir/lathe/internal/codegen/abi"
 	"github.com/lathe-ir/lathe/internal/codegen/isel"
 	"github.com/lathe-ir/lathe/internal/codegen/mir"
 	"github.com/lathe-ir/lathe/internal/codegen/pattern"
@@ -70,6 +72,12 @@ func (l *scalars) selectFloat(inst *ir.Instruction) {
 		(l.selectExtreme(compare, typ, yes, no) || l.selectByMask(compare, typ, yes, no)) {
 		return
 	}
+	if (typ == mc.F32 || typ == mc.F64) && isErratic(inst) {
+		word := abi.IntegerOfSize(int64(typ.Bytes()))
+		spread := l.signExtend(l.setIf(l.condition(inst.Condition(), true)), ir.I1, word)
+		l.blend(isel.Register(l.Must(l.OpFor(ir.OpBitCast), typ, isel.Register(spread, word)), typ), typ, yes, no)
+		return
+	}
 	cond, result := l.condition(inst.Condition(), true), l.NewVReg(isel.Carrier(typ))
 	l.EmitRaw(mir.OpTarget, 0, machine.VectorSelect.Operand(), mir.Def(result).TiedTo(2), l.Use(no), l.Use(yes), cond.Operand())
 	l.resultOfType(inst.Type(), result)
@@ -104,6 +112,12 @@ func (l *scalars) selectByMask(compare *ir.Instruction, typ mc.Type, yes, no *ir
 		return false
 	}
 	mask := isel.Register(l.Must(l.nodes.floatMask, typ, isel.Shared(left), isel.Shared(right), isel.Immediate(maskPredicates[predicate]-1)), typ)
+	l.blend(mask, typ, yes, no)
+	return true
+}
+
+// blend gives the Root one float or the other, by a mask that is all ones or all zeros.
+func (l *scalars) blend(mask isel.Arg, typ mc.Type, yes, no *ir.Value) {
 	switch {
 	case no.IsZero():
 		l.Result(l.Must(l.nodes.floatAnd, typ, mask, isel.Shared(yes)))
@@ -119,5 +133,27 @@ func (l *scalars) selectByMask(compare *ir.Instruction, typ mc.Type, yes, no *ir
 		kept := l.floatLogic(l.nodes.floatAnd, typ, isel.Shared(yes), mask)
 		l.Result(l.Must(l.nodes.floatOr, typ, kept, l.floatLogic(l.nodes.floatAndNot, typ, mask, isel.Shared(no))))
 	}
-	return true
+}
+
+// isErratic reports whether a branch for a select would often be mispredicted: it is marked so, or it tests some bits of
+// an array's element.
+func isErratic(choice *ir.Instruction) bool {
+	const farthest = 4
+	if choice.HasAttachment(ir.AttachUnpredictable) || choice.HasAttachment(ir.AttachProf) {
+		return choice.HasAttachment(ir.AttachUnpredictable)
+	}
+	inst, masked := choice.Condition().AsInstruction(), false
+	for n := 0; inst != nil && n < farthest; inst, n = inst.Operand(0).AsInstruction(), n+1 {
+		switch inst.Opcode() {
+		case ir.OpAnd, ir.OpTrunc:
+			masked = true
+		case ir.OpICmp, ir.OpZExt, ir.OpSExt, ir.OpLShr, ir.OpAShr:
+		case ir.OpLoad:
+			element, _ := analysis.StripOffsets(choice.Body().Layout(), inst.Pointer())
+			return masked && element.AsInstruction() != nil && element.AsInstruction().Opcode() == ir.OpGetElementPtr
+		default:
+			return false
+		}
+	}
+	return false
 }
