@@ -148,7 +148,12 @@ func (l *floats) wideToFloat(x *ir.Value, head, t *ir.Type, signed bool) *ir.Val
 
 func (l *floats) saturatingConversion(x *ir.Value, t *ir.Type, signed bool) *ir.Value {
 	bits, zero := t.Scalar().Bits(), ir.Zero(t)
-	if !signed {
+	if from := x.Type(); !signed && bits <= 16 && (from == ir.Float || from == ir.Double) {
+		// The greatest result is exact, so x can be clamped first. A NaN fails the first test.
+		limit := ir.ConstFloat(from, float64(int(1)<<bits-1))
+		x = l.Choose(l.B.FCmp(ir.FloatOGT, x, ir.Zero(from)), x, ir.Zero(from))
+		return l.B.FPToUI(l.Choose(l.B.FCmp(ir.FloatOLT, x, limit), x, limit), t)
+	} else if !signed {
 		v := l.Choose(l.B.FCmp(ir.FloatOGT, x, ir.Zero(x.Type())), l.B.FPToUI(x, t), zero)
 		return l.Choose(l.B.FCmp(ir.FloatOGE, x, floatPowerOfTwo(x.Type(), bits, false)), l.Constant(v, -1), v)
 	}
