@@ -128,6 +128,9 @@ func conversions(t *table) {
 	t.add(zext(icmp(slt, x, zero).once()), lshr(x, signShift)).when(hasRootType(x))
 	t.add(zext(icmp(ne, x, zero)), zext(x)).when(func(m *match) bool { return m.at(x).Type().Scalar().IsInt() && m.facts(x).UMax == 1 })
 
+	// This is how Rust reads the sign of each lane.
+	t.add(trunc(lshr(x, c).once()), icmp(slt, x, zero)).when(func(m *match) bool { return m.rootWidth() == 1 && isSignShift(m) })
+
 	lowBitsClear := func(m *match) bool { return m.facts(y).TrailingZeros() >= m.rootWidth() }
 	for _, opcode := range [...]ir.Opcode{ir.OpOr, ir.OpXor, ir.OpAdd} {
 		t.add(trunc(op(opcode, x, y)), trunc(x)).when(lowBitsClear)

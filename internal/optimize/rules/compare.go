@@ -45,6 +45,7 @@ func comparisons(t *table) {
 	t.add(icmp(ne, a, zero), a)
 	t.add(icmp(eq, a, zero), not(a))
 	t.add(icmp(eq, a, ones), a)
+	t.add(icmp(slt, a, zero), a)
 	t.add(icmp(ne, a, b), xor(a, b))
 	t.add(icmp(eq, a, b), not(xor(a, b)))
 
@@ -131,7 +132,16 @@ func comparisons(t *table) {
 		id   ir.Intrinsic
 		less ir.Predicate
 	}{{ir.IntrinsicSCmp, slt}, {ir.IntrinsicUCmp, ult}} {
-		t.custom(icmp(p, call(threeWay.id, x, y), c), func(m *match) *ir.Value { return m.compareOrdering(threeWay.less) })
+		t.custom(icmp(p, call(threeWay.id, x, y), c), func(m *match) *ir.Value {
+			return CompareOrdering(&m.f.B, m.predicate(), threeWay.id, m.at(x), m.at(y), m.at(c))
+		})
+		// This is how clang writes <=>.
+		t.custom(choice(icmp(eq, x, y), zero, choice(icmp(threeWay.less, x, y), ones, one).once()), func(m *match) *ir.Value {
+			if result, operand := m.root.Type(), m.at(x).Type(); result.IsInt() && result != ir.I1 && operand.IsInt() {
+				return m.f.Intrinsic(threeWay.id, []*ir.Type{result, operand}, result, m.at(x), m.at(y))
+			}
+			return nil
+		})
 	}
 	t.add(icmp(p, x, y).unswapped(), icmp(p, x, y).by(unsigned)).when(func(m *match) bool {
 		return m.predicate().IsSigned() && isInteger(m) && m.facts(x).IsNonNegative() && m.facts(y).IsNonNegative()
@@ -149,11 +159,16 @@ func (m *match) compareHighHalf(p ir.Predicate) *ir.Value {
 	return b.ICmp(p, b.Trunc(b.LShr(product, b.Int(wide, int64(t.Bits()))), t), ir.Zero(t))
 }
 
-// compareOrdering turns a test of a three-way comparison's -1, 0 or 1 into a comparison of its operands.
-func (m *match) compareOrdering(less ir.Predicate) *ir.Value {
+// CompareOrdering turns icmp p of the -1, 0 or 1 of a three-way comparison with a constant into a comparison of its operands.
+// It returns nil if no one predicate will do.
+func CompareOrdering(b *ir.Builder, p ir.Predicate, threeWay ir.Intrinsic, x, y, constant *ir.Value) *ir.Value {
 	var result ir.Predicate
+	less, bound := slt, analysis.OfLeaf(constant)
+	if threeWay == ir.IntrinsicUCmp {
+		less = ult
+	}
 	for i, outcome := range [...]ir.Predicate{less, eq, less.Swapped()} {
-		if ordering := analysis.Exactly(uint64(i-1), m.width(c)); analysis.Compare(m.predicate(), &ordering, m.facts(c)) != analysis.Always {
+		if ordering := analysis.Exactly(uint64(i-1), bound.Width); analysis.Compare(p, &ordering, &bound) != analysis.Always {
 			continue
 		} else if result == 0 {
 			result = outcome
@@ -164,5 +179,5 @@ func (m *match) compareOrdering(less ir.Predicate) *ir.Value {
 	if result == 0 {
 		return nil
 	}
-	return m.f.B.ICmp(result, m.at(x), m.at(y))
+	return b.ICmp(result, x, y)
 }

@@ -116,8 +116,9 @@ func (m *match) joinRanges(conjunction bool) *ir.Value {
 	if !ok {
 		joined, ok = second.union(first, mask)
 	}
-	if bit := first.Start ^ second.Start; !ok && first.Span|second.Span == 0 && bits.OnesCount64(bit) == 1 {
-		subject, joined, ok = b.And(subject, b.Int(t, int64(^bit))), Interval{first.Start &^ bit, 0}, true
+	if bit := first.Start ^ second.Start; !ok && first.Span == second.Span && bits.OnesCount64(bit) == 1 && first.Span < bit-first.Start&(bit-1) {
+		// They differ in one bit, as the two cases of a letter do.
+		subject, joined, ok = b.And(subject, b.Int(t, int64(^bit))), Interval{first.Start &^ bit, first.Span}, true
 	}
 	switch {
 	case !ok:

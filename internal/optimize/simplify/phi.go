@@ -5,6 +5,7 @@ import (
 
 	"github.com/lathe-ir/lathe/internal/analysis"
 	"github.com/lathe-ir/lathe/internal/optimize/edit"
+	"github.com/lathe-ir/lathe/internal/optimize/rules"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -126,6 +127,30 @@ func (w *Walker) foldIntoPhi(inst *ir.Instruction) *ir.Value {
 		}
 	}
 	return w.phiOf(inst.Type(), phi, results[:])
+}
+
+// compareOrderings turns a test of a phi of three-way comparisons, which is how tuples are ordered, into a phi of plain
+// comparisons. Each stands where its three-way one does, and is poison only if that is.
+func (w *Walker) compareOrderings(test *ir.Instruction) *ir.Value {
+	phi := edit.Made(test.Operand(0), ir.OpPhi)
+	if phi == nil || !phi.HasOneUse() || test.Operand(1).Kind() != ir.KindInt || phi.NumIncoming() > mostEntries || analysis.TrackedWidth(phi.Type()) == 0 {
+		return nil
+	}
+	for _, v := range phi.Operands() {
+		if call := edit.Made(v, ir.OpCall); call == nil || call.Intrinsic() != ir.IntrinsicSCmp && call.Intrinsic() != ir.IntrinsicUCmp || !v.HasOneUse() {
+			return nil
+		}
+	}
+	var results [mostEntries]*ir.Value
+	for i, v := range phi.Operands() {
+		call := v.AsInstruction()
+		w.f.B.SetInsertBefore(call)
+		// The predicate and the constant alone decide whether this fails, so only the first can.
+		if results[i] = rules.CompareOrdering(&w.f.B, test.Predicate(), call.Intrinsic(), call.Arg(0), call.Arg(1), test.Operand(1)); results[i] == nil {
+			return nil
+		}
+	}
+	return w.phiOf(ir.I1, phi, results[:])
 }
 
 // phiOf makes a phi beside another, with the same predecessors.

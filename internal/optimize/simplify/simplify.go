@@ -229,6 +229,9 @@ func (w *Walker) simplify(inst *ir.Instruction) *ir.Value {
 	if result == nil && (op.IsBinary() || op.IsCast() || op == ir.OpICmp) {
 		result = w.foldIntoPhi(inst)
 	}
+	if result == nil && op == ir.OpICmp {
+		result = w.compareOrderings(inst)
+	}
 	return result
 }
 
