@@ -170,8 +170,11 @@ func (p *Passes) leftover() leftover {
 
 // Promote runs mem2reg alone, which needs no look at the function first.
 func (p *Passes) Promote(body *ir.Body) bool {
-	p.begin(body, false)
-	return p.promoter.Run(&p.Function)
+	for range body.Allocas() { // optimised code mostly has none
+		p.begin(body, false)
+		return p.promoter.Run(&p.Function)
+	}
+	return false
 }
 
 // Run runs one pass, and reports whether it changed anything.

@@ -291,6 +291,12 @@ func (p *bodyParser) attachments(inst *ir.Instruction) {
 		case x<<16>>16 == dbgAttachment:
 			p.pos += len("!dbg ")
 			inst.SetAttachment(ir.AttachDebug, p.attachedNode())
+		case p.acceptAttachment("!noalias !"):
+			inst.SetAttachment(ir.AttachNoAlias, p.attachedNode())
+		case p.acceptAttachment("!alias.scope !"):
+			inst.SetAttachment(ir.AttachAliasScope, p.attachedNode())
+		case p.acceptAttachment("!noundef !"):
+			inst.SetAttachment(ir.AttachNoUndef, p.attachedNode())
 		default:
 			name := p.metadataName()
 			if kind := ir.LookupAttachmentKind(name); kind != ir.AttachOther {
@@ -300,6 +306,15 @@ func (p *bodyParser) attachments(inst *ir.Instruction) {
 			}
 		}
 	}
+}
+
+// acceptAttachment moves to the last byte of text, which starts the node, if text is at the cursor.
+func (p *bodyParser) acceptAttachment(text string) bool {
+	if !p.acceptText(text) {
+		return false
+	}
+	p.pos--
+	return true
 }
 
 func (p *bodyParser) attachedNode() ir.MetadataRef {

@@ -45,6 +45,9 @@ type Worker interface{ front() *Front }
 
 func (f *Front) front() *Front { return f }
 
+// Optimizes reports whether the Finisher will run.
+func (f *Front) Optimizes() bool { return f.session.program != nil }
+
 // VerifiedGraph returns the control-flow graph of the body as it was read, with whatever the verifier
 // has found out about it. The passes may go on to use it as their own.
 func (f *Front) VerifiedGraph() *graph.Graph[int32] {

@@ -120,7 +120,9 @@ func (w *worker) configure() error {
 			return err
 		}
 	}
-	w.Finisher.Target = w.describeProcessor(asked.vectorBits)
+	if w.Optimizes() {
+		w.Finisher.Target = w.describeProcessor(asked.vectorBits)
+	}
 	w.findVariables()
 	return checkFunction(w.target, &w.Body, w.VerifiedCalls())
 }

@@ -30,6 +30,10 @@ type Form struct {
 	FieldOffset, Origin uint8
 }
 
+func (f *Form) reaches(distance int64) bool {
+	return distance >= int64(f.Least) && distance <= int64(f.Most)
+}
+
 // Branch is a branch without its target.
 type Branch struct {
 	// Code is whatever ISA.AppendBranch needs, such as a condition or the instruction's other bits.
@@ -191,8 +195,7 @@ func (c *Code) measureWorst() {
 // Reach makes a branch long if its short form does not reach that offset, and reports whether that is a change.
 func (c *Code) Reach(id GapID, target int64) (changed bool) {
 	g := &c.gaps[id]
-	form, distance := &c.isa.Forms[g.form], target-int64(g.fixed)-c.gaps[id-1].growth
-	return (distance < int64(form.Least) || distance > int64(form.Most)) && c.Lengthen(id)
+	return !c.isa.Forms[g.form].reaches(target-int64(g.fixed)-c.gaps[id-1].growth) && c.Lengthen(id)
 }
 
 // Lengthen makes a branch long, and reports whether that is a change.
@@ -219,9 +222,10 @@ func (c *Code) Relax() {
 }
 
 func (c *Code) reachLabels() (changed bool) {
-	for i := 1; i < len(c.gaps); i++ {
-		if g := &c.gaps[i]; g.kind == branchGap && !g.long && c.Reach(GapID(i), c.LabelOffset(Label(g.operand))) {
-			changed = true
+	gaps, forms := c.gaps, c.isa.Forms
+	for i := 1; i < len(gaps); i++ {
+		if g := &gaps[i]; g.kind == branchGap && !g.long && !forms[g.form].reaches(c.LabelOffset(Label(g.operand))-int64(g.fixed)-gaps[i-1].growth) {
+			changed = c.Lengthen(GapID(i))
 		}
 	}
 	return changed
