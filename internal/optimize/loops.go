@@ -74,7 +74,9 @@ func (p *Passes) optimizeLoops(left leftover) {
 			p.runAll(&recombine, &shapeFlow, &hoist)
 		}
 	}
-	p.Run(&forwardLoads)
+	if p.Run(&forwardLoads) {
+		p.runAll(&recombine, &deadCode) // a search that needs only the best value may now be a reduction
+	}
 	vectorized := p.Run(&vectorizeLoops)
 	if p.runAll(&vectorizeLines, &unroll) || vectorized {
 		p.Run(&recombine)

@@ -27,7 +27,7 @@ func (p *Passes) forwardLoads(l *Loop) (outcome Outcome) {
 			l.Place(load.Block()) > sure || !l.AlwaysRuns(load.Block()) {
 			continue
 		}
-		if p.forwardChosen(l, load) || p.forwardStored(l, a, load) {
+		if p.forwardChosen(l, load) || p.forwardCarried(l, load) || p.forwardStored(l, a, load) {
 			outcome = Edited
 		}
 	}
@@ -96,21 +96,88 @@ func (p *Passes) forwardChosen(l *Loop, load *ir.Instruction) bool {
 	if choice == nil || !l.Contains(choice.Block()) || p.mayWrite(l, nil) {
 		return false
 	}
-	kept := 1
-	if choice.Operand(kept) != best.AsValue() {
-		kept = 2
+	rival := p.rivalOf(l, choice, best, load.Type())
+	if rival == nil || !p.F.Allow() {
+		return false
 	}
-	for _, rival := range p.accesses {
-		if choice.Operand(kept) != best.AsValue() || rival == load || rival.Opcode() != ir.OpLoad || rival.Pointer() != choice.Operand(3-kept) ||
-			rival.Type() != load.Type() || !l.AlwaysRuns(rival.Block()) || !p.F.Allow() {
+	phi := p.carry(l, load, best.IncomingFor(l.Preheader))
+	p.F.B.SetInsertBefore(l.Latch.Last())
+	phi.AddIncoming(p.chooseLike(choice, best, phi, rival), l.Latch)
+	return true
+}
+
+// rivalOf returns the load, made in every iteration, of the pointer that a select may choose in place of best.
+func (p *Passes) rivalOf(l *Loop, choice, best *ir.Instruction, t *ir.Type) *ir.Instruction {
+	for kept := 1; kept <= 2; kept++ {
+		other := choice.Operand(3 - kept)
+		if choice.Operand(kept) != best.AsValue() || other == best.AsValue() {
 			continue
 		}
-		phi := p.carry(l, load, best.IncomingFor(l.Preheader))
-		var arms [3]*ir.Value
-		arms[kept], arms[3-kept] = phi.AsValue(), rival.AsValue()
-		p.F.B.SetInsertBefore(l.Latch.Last())
-		phi.AddIncoming(p.F.B.Select(choice.Condition(), arms[1], arms[2]), l.Latch)
-		return true
+		for _, rival := range p.accesses {
+			if rival.Opcode() == ir.OpLoad && l.Contains(rival.Block()) && rival.Pointer() == other && rival.Type() == t && l.AlwaysRuns(rival.Block()) {
+				return rival
+			}
+		}
+	}
+	return nil
+}
+
+// chooseLike makes the choice between two values that a select makes between their addresses.
+func (p *Passes) chooseLike(choice, best, old, rival *ir.Instruction) *ir.Value {
+	if choice.Operand(1) != best.AsValue() {
+		old, rival = rival, old
+	}
+	return p.F.B.Select(choice.Condition(), old.AsValue(), rival.AsValue())
+}
+
+// forwardCarried is forwardChosen for a loop that loads the new best at its end, and carries the value in a phi already.
+// That phi is *best if it starts so, and nothing is written from its first load until the loop ends.
+func (p *Passes) forwardCarried(l *Loop, load *ir.Instruction) bool {
+	choice := edit.Made(load.Pointer(), ir.OpSelect)
+	if choice == nil || load.Block() != l.Latch {
+		return false
+	}
+	var best, old *ir.Instruction
+	for phi := range l.Header.Phis() {
+		switch phi.IncomingFor(l.Latch) {
+		case choice.AsValue():
+			best = phi
+		case load.AsValue():
+			old = phi
+		}
+	}
+	if best == nil || old == nil || p.mayWrite(l, nil) {
+		return false
+	}
+	first, rival := edit.Made(old.IncomingFor(l.Preheader), ir.OpLoad), p.rivalOf(l, choice, best, load.Type())
+	if first == nil || first.Pointer() != best.IncomingFor(l.Preheader) || !p.holdsOnEntry(l, first) || rival == nil ||
+		edit.MayGivePoison(first) || edit.MayGivePoison(rival) || !isBefore(rival, load) || !p.F.Allow() {
+		return false
+	}
+	p.F.B.SetInsertBefore(load)
+	load.ReplaceAllUsesWith(p.chooseLike(choice, best, old, rival))
+	return true
+}
+
+// isBefore reports whether an instruction that runs in every iteration comes before one in the latch.
+func isBefore(inst, inLatch *ir.Instruction) bool {
+	for next := inst; next != nil && inst.Block() == inLatch.Block(); next = next.Next() {
+		if next == inLatch {
+			return true
+		}
+	}
+	return inst.Block() != inLatch.Block()
+}
+
+// holdsOnEntry reports whether a plain load comes shortly before the loop, with no write after it.
+func (p *Passes) holdsOnEntry(l *Loop, load *ir.Instruction) bool {
+	left := 32
+	for block := l.Preheader; block != nil; block = block.SolePredecessor() {
+		for inst := block.Last(); inst != nil; inst = inst.Prev() {
+			if left--; inst == load || left < 0 || writes(p.F.Access(inst)) {
+				return inst == load && analysis.IsPlainAccess(load)
+			}
+		}
 	}
 	return false
 }

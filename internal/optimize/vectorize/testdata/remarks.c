@@ -101,3 +101,8 @@ int calling(int *a) {
   for (int i = 0; i < 8; i++) opaque(a[0] * 3 + 1), opaque(a[1] * 5 + 2), opaque(a[2] * 7 + 3), seen[i] = a[3]; // loop not vectorised: it calls
   return seen[2] + seen[5];
 }
+int greatest(int *p, int *end) {
+  int *best = p;
+  while (++p != end) best = *best < *p ? p : best; // loop vectorised
+  return *best;
+}
