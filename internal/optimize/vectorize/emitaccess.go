@@ -20,7 +20,7 @@ func (v *Loops) emitAccess(x *access) {
 	b, t := &v.f.B, analysis.AccessedType(x.inst)
 	switch {
 	case x.pattern == uniform && !x.conditional && !x.stores:
-		x.vector = b.Splat(v.lanes, v.load(x, t, v.addressOf(x, 0), nil))
+		v.emitUniformLoad(x)
 	case x.pattern == uniform && on == nil:
 		v.store(x, v.lane(x.inst.Operand(0), v.lanes-1), v.addressOf(x, 0), nil)
 	case x.pattern == interleaved:
@@ -50,6 +50,17 @@ func (v *Loops) emitAccess(x *access) {
 	default:
 		v.emitLaneByLane(x)
 	}
+}
+
+// emitUniformLoad makes, before the loop, a load that every iteration makes from one address. No store of the loop touches it,
+// or the dependences and their checks would have ruled the loop out. A parallel loop has no checks, and keeps the load.
+func (v *Loops) emitUniformLoad(x *access) {
+	load := func(address *ir.Value) { x.vector = v.f.B.Splat(v.lanes, v.load(x, x.inst.Type(), address, nil)) }
+	if v.hints.Parallel != nil {
+		load(v.addressOf(x, 0))
+		return
+	}
+	v.inSetup(func() { load(v.passes.Expander().Start(x.address, ir.Ptr)) })
 }
 
 func (v *Loops) emitLaneByLane(x *access) {
