@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/lathe-ir/lathe/internal/analysis"
+	"github.com/lathe-ir/lathe/internal/optimize/edit"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -126,6 +127,9 @@ func comparisons(t *table) {
 		}
 	}
 	t.add(icmp(p, choice(a, c, d), y), choice(a, icmp(p, c, y), icmp(p, d, y))).when(decided(c))
+	t.add(icmp(p, choice(a, x, z), c), choice(a, icmp(p, x, c), icmp(p, z, c))).when(func(m *match) bool {
+		return IsChoiceOfNumbers(m.root.Operand(0))
+	})
 	t.add(icmp(p, choice(a, x, z).once(), y), choice(a, icmp(p, x, y), icmp(p, z, y))).when(decided(x))
 	t.add(icmp(p, choice(a, x, z).once(), y), choice(a, icmp(p, x, y), icmp(p, z, y))).when(decided(z))
 	for _, threeWay := range [...]struct {
@@ -146,6 +150,20 @@ func comparisons(t *table) {
 	t.add(icmp(p, x, y).unswapped(), icmp(p, x, y).by(unsigned)).when(func(m *match) bool {
 		return m.predicate().IsSigned() && isInteger(m) && m.facts(x).IsNonNegative() && m.facts(y).IsNonNegative()
 	})
+}
+
+// IsChoiceOfNumbers reports whether v is a short chain of selects among integer constants, as <=> of floats is.
+func IsChoiceOfNumbers(v *ir.Value) bool {
+	const longest = 3
+	for range longest {
+		choice := edit.Made(v, ir.OpSelect)
+		if choice == nil || choice.Operand(1).Kind() != ir.KindInt {
+			return false
+		} else if v = choice.Operand(2); v.Kind() == ir.KindInt {
+			return true
+		}
+	}
+	return false
 }
 
 // compareHighHalf compares with zero the bits of the unsigned x*y that do not fit.

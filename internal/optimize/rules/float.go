@@ -37,6 +37,7 @@ func floats(t *table) {
 	minusZero := float(math.Copysign(0, -1))
 	t.add(fneg(fneg(x)), x)
 	t.add(fneg(fsub(x, y).once()).with(nsz), fsub(y, x).keeping(fast))
+	t.add(fneg(fmul(x, c).once()), fmul(x, fneg(c)).keeping(fast))
 	t.add(fadd(x, minusZero), x)
 	t.add(fadd(x, float(0)).with(nsz), x)
 	t.add(fadd(x, fneg(y)), fsub(x, y).keeping(fast))

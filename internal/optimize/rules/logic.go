@@ -160,6 +160,8 @@ func sameShape(m *match) bool {
 	return m.root.Condition().Type().IsVector() == m.root.Type().IsVector()
 }
 
+func isWiderThanBit(m *match) bool { return m.root.Type().Scalar() != ir.I1 }
+
 func selections(t *table) {
 	t.add(choice(yes, x, y), x)
 	t.add(choice(no, x, y), y)
@@ -178,6 +180,10 @@ func selections(t *table) {
 	t.add(choice(not(a), x, y), choice(a, y, x)).when(func(m *match) bool { return m.root.Type().Scalar() != ir.I1 && !m.root.HasAttachment(ir.AttachProf) })
 	t.add(choice(a, choice(a, x, y), z), choice(a, x, z))
 	t.add(choice(a, x, choice(a, y, z)), choice(a, x, z))
+	// The two tests of a range then become one.
+	low, high := icmp(p, x, c), icmp(q, x, d)
+	t.add(choice(low, choice(high.once(), y, z).once(), z), choice(both(low, high), y, z)).when(isWiderThanBit)
+	t.add(choice(low, y, choice(high.once(), y, z).once()), choice(either(low, high), y, z)).when(isWiderThanBit)
 	t.add(choice(icmp(eq, x, y), x, y), y).when(isInteger) // equal pointers may differ in what they can reach
 	t.add(choice(icmp(ne, x, y), x, y), x).when(isInteger)
 	t.add(choice(icmp(eq, x, zero), zero, x), x)
