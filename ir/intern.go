@@ -15,13 +15,16 @@ var typeTable struct {
 	recent [4096]atomic.Pointer[Type]
 	serial atomic.Uint64
 
+	touched sync.Once
+
 	sync.Mutex
 	byHash  map[uint64][]weak.Pointer[Type]
 	sweepAt int
 }
 
-// A fresh page that is read and then written faults twice, and the second fault interrupts every other thread.
-func init() {
+// touchRecentTypes writes to each page of the cache. A fresh page that is read and then written faults twice, and the second
+// fault interrupts every other thread.
+func touchRecentTypes() {
 	const slotsInPage = 512
 	for i := 0; i < len(typeTable.recent); i += slotsInPage {
 		typeTable.recent[i].CompareAndSwap(nil, nil)
@@ -50,6 +53,7 @@ func intern(shape *Type, fields []*Type) *Type {
 	}
 	typeTable.Lock()
 	defer typeTable.Unlock()
+	typeTable.touched.Do(touchRecentTypes)
 	if old := slot.Load(); old != nil {
 		if old.matches(shape, fields) {
 			return old

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/lathe-ir/lathe"
+	_ "github.com/lathe-ir/lathe/cmd/lathe/internal/mainstack"
 	"github.com/lathe-ir/lathe/internal/support/heap"
 )
 

@@ -16,6 +16,3 @@ func callWithRoom(f func(room)) {
 		f(room{})
 	}
 }
-
-// The packages that are initialised after this one would otherwise grow the main goroutine's stack from deep within it.
-func init() { Reserve() }
