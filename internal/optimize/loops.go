@@ -1,5 +1,7 @@
 package optimize
 
+import "github.com/lathe-ir/lathe/ir"
+
 var (
 	simplifyLoops  = Pass{[]string{"loop-simplify"}, func(p *Passes) bool { return p.Loops.Simplify(&p.Function) }}
 	closeLoops     = Pass{[]string{"lcssa"}, func(p *Passes) bool { return p.Loops.CloseAll(&p.Function) }}
@@ -47,8 +49,8 @@ func (p *Passes) optimizeLoops(left leftover) {
 	} else {
 		p.Run(&recombine)
 	}
-	// Unrolling may free an array from memory, give another loop a constant trip count, or show that a store is overwritten.
-	tidied := unrolled
+	// Unrolling may free an array from memory, give another loop a constant trip count, or overwrite a vector lane by lane.
+	overwrites := unrolled && storesVectors(p.Body)
 	const mostRounds = 2
 	for round := 0; unrolled && round < mostRounds; round++ {
 		p.tidy()
@@ -57,7 +59,7 @@ func (p *Passes) optimizeLoops(left leftover) {
 			p.Run(&recombine)
 		}
 	}
-	if tidied {
+	if overwrites {
 		p.Run(&deadStores)
 	}
 	// A loop's own test may have come first only now that an invariant one is gone.
@@ -74,7 +76,8 @@ func (p *Passes) optimizeLoops(left leftover) {
 			p.runAll(&recombine, &shapeFlow, &hoist)
 		}
 	}
-	if p.Run(&forwardLoads) {
+	p.Loops.Searches = false
+	if p.Run(&forwardLoads); p.Loops.Searches {
 		p.runAll(&recombine, &deadCode) // a search that needs only the best value may now be a reduction
 	}
 	vectorized := p.Run(&vectorizeLoops)
@@ -86,4 +89,13 @@ func (p *Passes) optimizeLoops(left leftover) {
 		p.Run(&recombine)
 	}
 	p.flow.KeepsPreheaders = false
+}
+
+func storesVectors(body *ir.Body) bool {
+	for inst := range body.Instructions() {
+		if inst.Opcode() == ir.OpStore && inst.Operand(0).Type().IsVector() {
+			return true
+		}
+	}
+	return false
 }

@@ -27,7 +27,9 @@ func (p *Passes) forwardLoads(l *Loop) (outcome Outcome) {
 			l.Place(load.Block()) > sure || !l.AlwaysRuns(load.Block()) {
 			continue
 		}
-		if p.forwardChosen(l, load) || p.forwardCarried(l, load) || p.forwardStored(l, a, load) {
+		if p.forwardChosen(l, load) || p.forwardCarried(l, load) {
+			outcome, p.Searches = Edited, true
+		} else if p.forwardStored(l, a, load) {
 			outcome = Edited
 		}
 	}

@@ -34,8 +34,8 @@ type Passes struct {
 	// Remark, if set, is told what became of each loop.
 	Remark func(at *ir.Instruction, message string)
 
-	// Rotated is set whenever a loop is rotated.
-	Rotated bool
+	// Rotated is set whenever a loop is rotated, and Searches whenever the best value of a search is forwarded.
+	Rotated, Searches bool
 
 	F      *edit.Function
 	Forest evolution.Forest

@@ -132,8 +132,8 @@ func (w *Walker) foldIntoPhi(inst *ir.Instruction) *ir.Value {
 // compareOrderings turns a test of a phi of three-way comparisons, which is how tuples are ordered, into a phi of plain
 // comparisons. Each stands where its three-way one does, and is poison only if that is.
 func (w *Walker) compareOrderings(test *ir.Instruction) *ir.Value {
-	phi := edit.Made(test.Operand(0), ir.OpPhi)
-	if phi == nil || !phi.HasOneUse() || test.Operand(1).Kind() != ir.KindInt || phi.NumIncoming() > mostEntries || analysis.TrackedWidth(phi.Type()) == 0 {
+	phi := test.Operand(0).AsInstruction()
+	if !phi.HasOneUse() || test.Operand(1).Kind() != ir.KindInt || phi.NumIncoming() > mostEntries || analysis.TrackedWidth(phi.Type()) == 0 {
 		return nil
 	}
 	for _, v := range phi.Operands() {

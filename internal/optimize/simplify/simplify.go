@@ -229,7 +229,7 @@ func (w *Walker) simplify(inst *ir.Instruction) *ir.Value {
 	if result == nil && (op.IsBinary() || op.IsCast() || op == ir.OpICmp) {
 		result = w.foldIntoPhi(inst)
 	}
-	if result == nil && op == ir.OpICmp {
+	if result == nil && op == ir.OpICmp && edit.Made(inst.Operand(0), ir.OpPhi) != nil {
 		result = w.compareOrderings(inst)
 	}
 	return result
