@@ -68,14 +68,14 @@ func makeShape(op pattern.Op, typ mc.Type) shape { return shape(op) | shape(typ)
 
 // shapeOf returns an operand's shape, which names its operation only if that is in the filter. It also stores a
 // constant's value in its Arg.
-func (s *Selector) shapeOf(arg *Arg, matter opFilter) shape {
+func (s *Selector) shapeOf(arg *Arg, matter pattern.OpFilter) shape {
 	v, op := arg.value, pattern.NoOp
 	if v == nil {
 		return makeShape(registerShape-pattern.Op(arg.kind-registerArg), arg.typ)
 	}
 	if inst := v.AsInstruction(); inst != nil {
 		if arg.kind == foldableArg && inst.HasOneUse() {
-			if op = s.OpOf(inst); !matter.has(op) {
+			if op = s.OpOf(inst); !matter.Has(op) {
 				op = pattern.NoOp
 			}
 		}
@@ -140,7 +140,8 @@ func (s *Selector) Match(op pattern.Op, typ mc.Type, args ...Arg) (mir.VReg, boo
 	first, second := shape(absentShape), shape(absentShape)
 	var x, y int64
 	if len(args) > 0 {
-		matter := s.coveredBy(op)
+		// Leaving the other operations out of the shapes keeps the rule book small enough for the processor's cache.
+		matter := s.Patterns.Covered[op]
 		first = s.shapeOf(&args[0], matter)
 		if x = args[0].number; len(args) > 1 {
 			second = s.shapeOf(&args[1], matter)
@@ -221,7 +222,7 @@ func (s *Selector) matchOperand(m *match, arg *Arg, admitted bool) bool {
 	node := &s.Patterns.Nodes[m.at]
 	m.at++
 	// Any value is an address, so its shape is not needed.
-	if !admitted && (node.Kind != pattern.Address || arg.value == nil) && !s.shapeOf(arg, anyOp).admits(node) {
+	if !admitted && (node.Kind != pattern.Address || arg.value == nil) && !s.shapeOf(arg, pattern.AnyOp).admits(node) {
 		return false
 	}
 	switch bound := &m.bound[node.Var]; node.Kind {

@@ -34,42 +34,11 @@ type numberRange struct {
 
 func (r numberRange) has(number int64) bool { return uint64(number-r.low) <= r.span }
 
-// opFilter is a Bloom filter of operations: it may have false positives.
-type opFilter uint64
-
-const anyOp opFilter = math.MaxUint64
-
-func (f opFilter) has(op pattern.Op) bool { return f>>(op%64)&1 != 0 }
-
-// coveredBy returns the operations that patterns rooted at op can fold. Leaving the others out of the shapes keeps
-// the rule book small enough for the processor's cache.
-func (s *Selector) coveredBy(op pattern.Op) opFilter {
-	if covered := s.book.filters[op]; covered != 0 {
-		return covered
-	}
-	return s.findCovered(op)
-}
-
-func (s *Selector) findCovered(op pattern.Op) opFilter {
-	covered, all := opFilter(1<<pattern.NoOp), s.Patterns.Rooted(op)
-	for i := range all {
-		for _, node := range s.Patterns.Nodes[all[i].Nodes.Start+1 : all[i].Nodes.End] {
-			if node.Kind == pattern.Operation {
-				covered |= 1 << (node.Op % 64)
-			}
-		}
-	}
-	s.book.filters[op] = covered
-	return covered
-}
-
 // ruleBook is a hash table of lists of rules, for one processor.
 type ruleBook struct {
 	lists [1 << ruleListBits]ruleList
 	count int
-	// filters gives the result of coveredBy for each operation, or zero.
-	filters []opFilter
-	rules   []rule
+	rules []rule
 	// spareSteps is memory for the steps of the next rules.
 	spareSteps []step
 }

@@ -152,7 +152,7 @@ type blockState struct {
 
 // Init prepares s for a target.
 func (s *Selector) Init(target Target) {
-	s.Target, s.book.filters = target, make([]opFilter, target.Patterns.NumOps())
+	s.Target = target
 	s.nameOperations(target.Patterns, target.Predicates)
 }
 

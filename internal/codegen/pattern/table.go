@@ -15,13 +15,24 @@ type Table struct {
 	NameText string
 	Names    []Span
 	// Roots gives each named operation's groups.
-	Roots    []Span
+	Roots []Span
+	// Covered gives, for each operation, those that the patterns rooted at it can fold.
+	Covered  []OpFilter
 	Groups   []Group
 	Patterns []Pattern
 	Nodes    []Node
 	Steps    []Step
 	Args     []Arg
 }
+
+// OpFilter is a Bloom filter of operations: it may have false positives.
+type OpFilter uint64
+
+// AnyOp has every operation.
+const AnyOp = ^OpFilter(0)
+
+// Has reports whether op may be in the filter.
+func (f OpFilter) Has(op Op) bool { return f>>(op%64)&1 != 0 }
 
 // Lookup returns the operation with that name, or NoOp.
 func (t *Table) Lookup(name string) Op {
@@ -61,15 +72,6 @@ func (t *Table) GroupsOf(op Op) []Group {
 	}
 	root := t.Roots[op-firstNamedOp]
 	return t.Groups[root.Start:root.End]
-}
-
-// Rooted returns the patterns rooted at op, on any type.
-func (t *Table) Rooted(op Op) []Pattern {
-	groups := t.GroupsOf(op)
-	if len(groups) == 0 {
-		return nil
-	}
-	return t.Patterns[groups[0].Patterns.Start:groups[len(groups)-1].Patterns.End]
 }
 
 // Group returns the place of those candidates in t.Patterns.
@@ -113,6 +115,7 @@ func Build(sources []Source) *Table {
 	t := new(Table)
 	t.addNames(sources)
 	t.Roots = make([]Span, len(t.Names))
+	t.Covered = slices.Repeat([]OpFilter{1 << NoOp}, t.NumOps())
 	sources = slices.Clone(sources)
 	slices.SortStableFunc(sources, func(a, b Source) int {
 		return cmp.Or(cmp.Compare(a.Nodes[0].Name, b.Nodes[0].Name), cmp.Compare(a.Type, b.Type),
@@ -156,7 +159,9 @@ func (t *Table) addPattern(source Source) {
 	for i, node := range source.Nodes {
 		nodes[i] = node.Node
 		if node.Kind == Operation {
-			nodes[i].Op = t.Lookup(node.Name)
+			if nodes[i].Op = t.Lookup(node.Name); i > 0 {
+				t.Covered[nodes[0].Op] |= 1 << (nodes[i].Op % 64)
+			}
 		}
 	}
 	steps := make([]Step, len(source.Steps))
