@@ -108,7 +108,8 @@ func (p *Passes) forwardChosen(l *Loop, load *ir.Instruction) bool {
 	return true
 }
 
-// rivalOf returns the load, made in every iteration, of the pointer that a select may choose in place of best.
+// rivalOf returns the load, made in every iteration, of the pointer that a select may choose in place of best. It is
+// not one that may give poison, where a later load of the same bytes would not.
 func (p *Passes) rivalOf(l *Loop, choice, best *ir.Instruction, t *ir.Type) *ir.Instruction {
 	for kept := 1; kept <= 2; kept++ {
 		other := choice.Operand(3 - kept)
@@ -116,7 +117,8 @@ func (p *Passes) rivalOf(l *Loop, choice, best *ir.Instruction, t *ir.Type) *ir.
 			continue
 		}
 		for _, rival := range p.accesses {
-			if rival.Opcode() == ir.OpLoad && l.Contains(rival.Block()) && rival.Pointer() == other && rival.Type() == t && l.AlwaysRuns(rival.Block()) {
+			if rival.Opcode() == ir.OpLoad && l.Contains(rival.Block()) && rival.Pointer() == other && rival.Type() == t &&
+				l.AlwaysRuns(rival.Block()) && !edit.MayGivePoison(rival) {
 				return rival
 			}
 		}
@@ -153,7 +155,7 @@ func (p *Passes) forwardCarried(l *Loop, load *ir.Instruction) bool {
 	}
 	first, rival := edit.Made(old.IncomingFor(l.Preheader), ir.OpLoad), p.rivalOf(l, choice, best, load.Type())
 	if first == nil || first.Pointer() != best.IncomingFor(l.Preheader) || !p.holdsOnEntry(l, first) || rival == nil ||
-		edit.MayGivePoison(first) || edit.MayGivePoison(rival) || !isBefore(rival, load) || !p.F.Allow() {
+		edit.MayGivePoison(first) || !isBefore(rival, load) || !p.F.Allow() {
 		return false
 	}
 	p.F.B.SetInsertBefore(load)
