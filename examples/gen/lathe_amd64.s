@@ -159,12 +159,12 @@ choose:
 
 // "go.count"
 TEXT go_count_x86_64_v3<>(SB), NOSPLIT|NOFRAME, $0
-	LONG $0xe8578b48                                        //    0: movq -24(%rdi), %rdx
-	LONG $0xf0778b48                                        //    4: movq -16(%rdi), %rsi
-	LONG $0x47b60f44; BYTE $0xf8                            //    8: movzbl -8(%rdi), %r8d
-	WORD $0xc931                                            //    d: xorl %ecx, %ecx
-	WORD $0x8548; BYTE $0xf6                                //    f: testq %rsi, %rsi
-	LONG $0x00ae8e0f; WORD $0x0000                          //   12: jle 174
+	LONG $0xf0778b48                                        //    0: movq -16(%rdi), %rsi
+	WORD $0xc931                                            //    4: xorl %ecx, %ecx
+	WORD $0x8548; BYTE $0xf6                                //    6: testq %rsi, %rsi
+	LONG $0x00b78e0f; WORD $0x0000                          //    9: jle 183
+	LONG $0xe8578b48                                        //    f: movq -24(%rdi), %rdx
+	LONG $0x47b60f44; BYTE $0xf8                            //   13: movzbl -8(%rdi), %r8d
 	WORD $0xc931                                            //   18: xorl %ecx, %ecx
 	WORD $0xc031                                            //   1a: xorl %eax, %eax
 	LONG $0x04fe8348                                        //   1c: cmpq $4, %rsi
@@ -293,12 +293,12 @@ TEXT constants_x86_64_v3<>(SB), NOSPLIT|NOFRAME, $0
 
 // "go.count"
 TEXT go_count_x86_64<>(SB), NOSPLIT|NOFRAME, $0
-	LONG $0xe8578b48                                        //    0: movq -24(%rdi), %rdx
-	LONG $0xf0778b48                                        //    4: movq -16(%rdi), %rsi
-	LONG $0x47b60f44; BYTE $0xf8                            //    8: movzbl -8(%rdi), %r8d
-	WORD $0xc931                                            //    d: xorl %ecx, %ecx
-	WORD $0x8548; BYTE $0xf6                                //    f: testq %rsi, %rsi
-	LONG $0x00be8e0f; WORD $0x0000                          //   12: jle 190
+	LONG $0xf0778b48                                        //    0: movq -16(%rdi), %rsi
+	WORD $0xc931                                            //    4: xorl %ecx, %ecx
+	WORD $0x8548; BYTE $0xf6                                //    6: testq %rsi, %rsi
+	LONG $0x00c78e0f; WORD $0x0000                          //    9: jle 199
+	LONG $0xe8578b48                                        //    f: movq -24(%rdi), %rdx
+	LONG $0x47b60f44; BYTE $0xf8                            //   13: movzbl -8(%rdi), %r8d
 	WORD $0xc931                                            //   18: xorl %ecx, %ecx
 	WORD $0xc031                                            //   1a: xorl %eax, %eax
 	LONG $0x04fe8348                                        //   1c: cmpq $4, %rsi

@@ -59,151 +59,151 @@ choose:
 
 // "go.count"
 TEXT go_count_arm64<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xa97eb00b                                        //    0: ldp x11, x12, [x0, #-24]
-	WORD $0x385f800d                                        //    4: ldurb w13, [x0, #-8]
-	WORD $0xf100019f                                        //    8: cmp x12, #0
-	WORD $0xd2800009                                        //    c: mov x9, #0
-	WORD $0x5400174d                                        //   10: b.le #744
-	WORD $0xf100219f                                        //   14: cmp x12, #8
-	WORD $0xd2800008                                        //   18: mov x8, #0
-	WORD $0xd2800009                                        //   1c: mov x9, #0
-	WORD $0x54001603                                        //   20: b.lo #704
-	WORD $0x6dbc27e8                                        //   24: stp d8, d9, [sp, #-64]!
-	WORD $0x6d012fea                                        //   28: stp d10, d11, [sp, #16]
-	WORD $0x6d0237ec                                        //   2c: stp d12, d13, [sp, #32]
-	WORD $0x6d033fee                                        //   30: stp d14, d15, [sp, #48]
-	WORD $0xd10083ff                                        //   34: sub sp, sp, #32
+	WORD $0xf85f000c                                        //    0: ldur x12, [x0, #-16]
+	WORD $0xf100019f                                        //    4: cmp x12, #0
+	WORD $0xd280000a                                        //    8: mov x10, #0
+	WORD $0x5400174d                                        //    c: b.le #744
+	WORD $0xf85e800f                                        //   10: ldur x15, [x0, #-24]
+	WORD $0x385f800b                                        //   14: ldurb w11, [x0, #-8]
+	WORD $0xf100219f                                        //   18: cmp x12, #8
+	WORD $0xd280000d                                        //   1c: mov x13, #0
+	WORD $0xd280000a                                        //   20: mov x10, #0
+	WORD $0x540015a3                                        //   24: b.lo #692
+	WORD $0x6dba27e8                                        //   28: stp d8, d9, [sp, #-96]!
+	WORD $0x6d012fea                                        //   2c: stp d10, d11, [sp, #16]
+	WORD $0x6d0237ec                                        //   30: stp d12, d13, [sp, #32]
+	WORD $0x6d033fee                                        //   34: stp d14, d15, [sp, #48]
 	WORD $0xf100819f                                        //   38: cmp x12, #32
-	WORD $0xd280000a                                        //   3c: mov x10, #0
-	WORD $0xd2800009                                        //   40: mov x9, #0
-	WORD $0x54000ea3                                        //   44: b.lo #468
-	WORD $0x927d058e                                        //   48: and x14, x12, #0x18
-	WORD $0x927be58a                                        //   4c: and x10, x12, #0x7fffffffffffffe0
-	WORD $0x4e010da1                                        //   50: dup v1.16b, w13
-	WORD $0x3d8003e1                                        //   54: str q1, [sp]
-	WORD $0x10fffd50                                        //   58: adr x16, #-88
-	WORD $0x3dc0c200                                        //   5c: ldr q0, [x16, #768]
-	WORD $0xd2800008                                        //   60: mov x8, #0
-	WORD $0x6f00e401                                        //   64: movi v1.2d, #0000000000000000
-	WORD $0x6f00e403                                        //   68: movi v3.2d, #0000000000000000
-	WORD $0x6f00e405                                        //   6c: movi v5.2d, #0000000000000000
-	WORD $0x6f00e407                                        //   70: movi v7.2d, #0000000000000000
-	WORD $0x6f00e411                                        //   74: movi v17.2d, #0000000000000000
-	WORD $0x6f00e413                                        //   78: movi v19.2d, #0000000000000000
-	WORD $0x6f00e415                                        //   7c: movi v21.2d, #0000000000000000
-	WORD $0x6f00e417                                        //   80: movi v23.2d, #0000000000000000
-	WORD $0x6f00e402                                        //   84: movi v2.2d, #0000000000000000
-	WORD $0x6f00e404                                        //   88: movi v4.2d, #0000000000000000
-	WORD $0x6f00e406                                        //   8c: movi v6.2d, #0000000000000000
-	WORD $0x6f00e410                                        //   90: movi v16.2d, #0000000000000000
-	WORD $0x6f00e412                                        //   94: movi v18.2d, #0000000000000000
-	WORD $0x6f00e414                                        //   98: movi v20.2d, #0000000000000000
-	WORD $0x6f00e416                                        //   9c: movi v22.2d, #0000000000000000
-	WORD $0x6f00e418                                        //   a0: movi v24.2d, #0000000000000000
-	WORD $0x3d8007f8                                        //   a4: str q24, [sp, #16]
-	WORD $0x8b080169                                        //   a8: add x9, x11, x8
-	WORD $0x3ce86979                                        //   ac: ldr q25, [x11, x8]
-	WORD $0x3dc0053a                                        //   b0: ldr q26, [x9, #16]
-	WORD $0x3dc003fb                                        //   b4: ldr q27, [sp]
-	WORD $0x6e3b8f39                                        //   b8: cmeq v25.16b, v25.16b, v27.16b
-	WORD $0x6e3b8f5a                                        //   bc: cmeq v26.16b, v26.16b, v27.16b
-	WORD $0x0f08a73c                                        //   c0: sshll v28.8h, v25.8b, #0
-	WORD $0x4f08a739                                        //   c4: sshll2 v25.8h, v25.16b, #0
-	WORD $0x0f10a79d                                        //   c8: sshll v29.4s, v28.4h, #0
-	WORD $0x4f10a79c                                        //   cc: sshll2 v28.4s, v28.8h, #0
-	WORD $0x0f10a73e                                        //   d0: sshll v30.4s, v25.4h, #0
-	WORD $0x4f10a739                                        //   d4: sshll2 v25.4s, v25.8h, #0
-	WORD $0x0f20a7bf                                        //   d8: sshll v31.2d, v29.2s, #0
-	WORD $0x4f20a7bd                                        //   dc: sshll2 v29.2d, v29.4s, #0
-	WORD $0x0f20a788                                        //   e0: sshll v8.2d, v28.2s, #0
-	WORD $0x4f20a79c                                        //   e4: sshll2 v28.2d, v28.4s, #0
-	WORD $0x0f20a7c9                                        //   e8: sshll v9.2d, v30.2s, #0
-	WORD $0x4f20a7de                                        //   ec: sshll2 v30.2d, v30.4s, #0
-	WORD $0x0f20a72a                                        //   f0: sshll v10.2d, v25.2s, #0
-	WORD $0x4f20a739                                        //   f4: sshll2 v25.2d, v25.4s, #0
-	WORD $0x4e201fff                                        //   f8: and v31.16b, v31.16b, v0.16b
-	WORD $0x4e201fbd                                        //   fc: and v29.16b, v29.16b, v0.16b
-	WORD $0x4e201d08                                        //  100: and v8.16b, v8.16b, v0.16b
-	WORD $0x4e201f9c                                        //  104: and v28.16b, v28.16b, v0.16b
-	WORD $0x4e201d29                                        //  108: and v9.16b, v9.16b, v0.16b
-	WORD $0x4e201fde                                        //  10c: and v30.16b, v30.16b, v0.16b
-	WORD $0x4e201d4a                                        //  110: and v10.16b, v10.16b, v0.16b
-	WORD $0x4e201f39                                        //  114: and v25.16b, v25.16b, v0.16b
-	WORD $0x0f08a74b                                        //  118: sshll v11.8h, v26.8b, #0
-	WORD $0x4f08a75a                                        //  11c: sshll2 v26.8h, v26.16b, #0
-	WORD $0x0f10a56c                                        //  120: sshll v12.4s, v11.4h, #0
-	WORD $0x4f10a56b                                        //  124: sshll2 v11.4s, v11.8h, #0
-	WORD $0x0f10a74d                                        //  128: sshll v13.4s, v26.4h, #0
-	WORD $0x4f10a75a                                        //  12c: sshll2 v26.4s, v26.8h, #0
-	WORD $0x0f20a58e                                        //  130: sshll v14.2d, v12.2s, #0
-	WORD $0x4f20a58c                                        //  134: sshll2 v12.2d, v12.4s, #0
-	WORD $0x0f20a56f                                        //  138: sshll v15.2d, v11.2s, #0
-	WORD $0x4f20a56b                                        //  13c: sshll2 v11.2d, v11.4s, #0
-	WORD $0x0f20a5bb                                        //  140: sshll v27.2d, v13.2s, #0
-	WORD $0x4f20a5ad                                        //  144: sshll2 v13.2d, v13.4s, #0
-	WORD $0x0f20a758                                        //  148: sshll v24.2d, v26.2s, #0
-	WORD $0x4f20a75a                                        //  14c: sshll2 v26.2d, v26.4s, #0
-	WORD $0x4e201dce                                        //  150: and v14.16b, v14.16b, v0.16b
-	WORD $0x4e201d8c                                        //  154: and v12.16b, v12.16b, v0.16b
-	WORD $0x4e201def                                        //  158: and v15.16b, v15.16b, v0.16b
-	WORD $0x4e201d6b                                        //  15c: and v11.16b, v11.16b, v0.16b
-	WORD $0x4e201f7b                                        //  160: and v27.16b, v27.16b, v0.16b
-	WORD $0x4e201dad                                        //  164: and v13.16b, v13.16b, v0.16b
-	WORD $0x4e201f18                                        //  168: and v24.16b, v24.16b, v0.16b
-	WORD $0x4e201f5a                                        //  16c: and v26.16b, v26.16b, v0.16b
-	WORD $0x4eff8421                                        //  170: add v1.2d, v1.2d, v31.2d
-	WORD $0x4efd8463                                        //  174: add v3.2d, v3.2d, v29.2d
-	WORD $0x4ee884a5                                        //  178: add v5.2d, v5.2d, v8.2d
-	WORD $0x4efc84e7                                        //  17c: add v7.2d, v7.2d, v28.2d
-	WORD $0x4ee98631                                        //  180: add v17.2d, v17.2d, v9.2d
-	WORD $0x4efe8673                                        //  184: add v19.2d, v19.2d, v30.2d
-	WORD $0x4eea86b5                                        //  188: add v21.2d, v21.2d, v10.2d
-	WORD $0x4ef986f7                                        //  18c: add v23.2d, v23.2d, v25.2d
-	WORD $0x4eee8442                                        //  190: add v2.2d, v2.2d, v14.2d
-	WORD $0x4eec8484                                        //  194: add v4.2d, v4.2d, v12.2d
-	WORD $0x4eef84c6                                        //  198: add v6.2d, v6.2d, v15.2d
-	WORD $0x4eeb8610                                        //  19c: add v16.2d, v16.2d, v11.2d
-	WORD $0x4efb8652                                        //  1a0: add v18.2d, v18.2d, v27.2d
-	WORD $0x4eed8694                                        //  1a4: add v20.2d, v20.2d, v13.2d
-	WORD $0x4ef886d6                                        //  1a8: add v22.2d, v22.2d, v24.2d
-	WORD $0x3dc007f8                                        //  1ac: ldr q24, [sp, #16]
-	WORD $0x4efa8718                                        //  1b0: add v24.2d, v24.2d, v26.2d
-	WORD $0x91008108                                        //  1b4: add x8, x8, #32
-	WORD $0xeb0a011f                                        //  1b8: cmp x8, x10
-	WORD $0x54fff741                                        //  1bc: b.ne #-280
-	WORD $0x4ee18441                                        //  1c0: add v1.2d, v2.2d, v1.2d
-	WORD $0x4ee38483                                        //  1c4: add v3.2d, v4.2d, v3.2d
-	WORD $0x4ee584c5                                        //  1c8: add v5.2d, v6.2d, v5.2d
-	WORD $0x4ee78607                                        //  1cc: add v7.2d, v16.2d, v7.2d
-	WORD $0x4ef18651                                        //  1d0: add v17.2d, v18.2d, v17.2d
-	WORD $0x4ef38693                                        //  1d4: add v19.2d, v20.2d, v19.2d
-	WORD $0x4ef586d5                                        //  1d8: add v21.2d, v22.2d, v21.2d
-	WORD $0x4ef78717                                        //  1dc: add v23.2d, v24.2d, v23.2d
-	WORD $0x4ef18421                                        //  1e0: add v1.2d, v1.2d, v17.2d
-	WORD $0x4ef38463                                        //  1e4: add v3.2d, v3.2d, v19.2d
-	WORD $0x4ef584a5                                        //  1e8: add v5.2d, v5.2d, v21.2d
-	WORD $0x4ef784e7                                        //  1ec: add v7.2d, v7.2d, v23.2d
-	WORD $0x4ee58421                                        //  1f0: add v1.2d, v1.2d, v5.2d
-	WORD $0x4ee78463                                        //  1f4: add v3.2d, v3.2d, v7.2d
-	WORD $0x4ee38421                                        //  1f8: add v1.2d, v1.2d, v3.2d
-	WORD $0x9e660028                                        //  1fc: fmov x8, d1
-	WORD $0x4e183c29                                        //  200: mov x9, v1.d[1]
-	WORD $0x8b090109                                        //  204: add x9, x8, x9
-	WORD $0xeb0a019f                                        //  208: cmp x12, x10
-	WORD $0x54000520                                        //  20c: b.eq #164
-	WORD $0xaa0a03e8                                        //  210: mov x8, x10
-	WORD $0xb40005ce                                        //  214: cbz x14, #184
-	WORD $0x927ded88                                        //  218: and x8, x12, #0x7ffffffffffffff8
-	WORD $0x6f00e403                                        //  21c: movi v3.2d, #0000000000000000
-	WORD $0x4e081d23                                        //  220: mov v3.d[0], x9
-	WORD $0x1e2701a0                                        //  224: fmov s0, w13
-	WORD $0x0e010405                                        //  228: dup v5.8b, v0.b[0]
+	WORD $0xd280000e                                        //   3c: mov x14, #0
+	WORD $0xd280000a                                        //   40: mov x10, #0
+	WORD $0x54000e63                                        //   44: b.lo #460
+	WORD $0x927d058d                                        //   48: and x13, x12, #0x18
+	WORD $0x927be58e                                        //   4c: and x14, x12, #0x7fffffffffffffe0
+	WORD $0x4e010d61                                        //   50: dup v1.16b, w11
+	WORD $0x3d8013e1                                        //   54: str q1, [sp, #64]
+	WORD $0xaa0e03e8                                        //   58: mov x8, x14
+	WORD $0xaa0f03e9                                        //   5c: mov x9, x15
+	WORD $0x10fffd10                                        //   60: adr x16, #-96
+	WORD $0x3dc0c200                                        //   64: ldr q0, [x16, #768]
+	WORD $0x6f00e401                                        //   68: movi v1.2d, #0000000000000000
+	WORD $0x6f00e403                                        //   6c: movi v3.2d, #0000000000000000
+	WORD $0x6f00e405                                        //   70: movi v5.2d, #0000000000000000
+	WORD $0x6f00e407                                        //   74: movi v7.2d, #0000000000000000
+	WORD $0x6f00e411                                        //   78: movi v17.2d, #0000000000000000
+	WORD $0x6f00e413                                        //   7c: movi v19.2d, #0000000000000000
+	WORD $0x6f00e415                                        //   80: movi v21.2d, #0000000000000000
+	WORD $0x6f00e417                                        //   84: movi v23.2d, #0000000000000000
+	WORD $0x6f00e402                                        //   88: movi v2.2d, #0000000000000000
+	WORD $0x6f00e404                                        //   8c: movi v4.2d, #0000000000000000
+	WORD $0x6f00e406                                        //   90: movi v6.2d, #0000000000000000
+	WORD $0x6f00e410                                        //   94: movi v16.2d, #0000000000000000
+	WORD $0x6f00e412                                        //   98: movi v18.2d, #0000000000000000
+	WORD $0x6f00e414                                        //   9c: movi v20.2d, #0000000000000000
+	WORD $0x6f00e416                                        //   a0: movi v22.2d, #0000000000000000
+	WORD $0x6f00e418                                        //   a4: movi v24.2d, #0000000000000000
+	WORD $0x3d8017f8                                        //   a8: str q24, [sp, #80]
+	WORD $0xad406939                                        //   ac: ldp q25, q26, [x9]
+	WORD $0x3dc013fb                                        //   b0: ldr q27, [sp, #64]
+	WORD $0x6e3b8f39                                        //   b4: cmeq v25.16b, v25.16b, v27.16b
+	WORD $0x6e3b8f5a                                        //   b8: cmeq v26.16b, v26.16b, v27.16b
+	WORD $0x0f08a73c                                        //   bc: sshll v28.8h, v25.8b, #0
+	WORD $0x4f08a739                                        //   c0: sshll2 v25.8h, v25.16b, #0
+	WORD $0x0f10a79d                                        //   c4: sshll v29.4s, v28.4h, #0
+	WORD $0x4f10a79c                                        //   c8: sshll2 v28.4s, v28.8h, #0
+	WORD $0x0f10a73e                                        //   cc: sshll v30.4s, v25.4h, #0
+	WORD $0x4f10a739                                        //   d0: sshll2 v25.4s, v25.8h, #0
+	WORD $0x0f20a7bf                                        //   d4: sshll v31.2d, v29.2s, #0
+	WORD $0x4f20a7bd                                        //   d8: sshll2 v29.2d, v29.4s, #0
+	WORD $0x0f20a788                                        //   dc: sshll v8.2d, v28.2s, #0
+	WORD $0x4f20a79c                                        //   e0: sshll2 v28.2d, v28.4s, #0
+	WORD $0x0f20a7c9                                        //   e4: sshll v9.2d, v30.2s, #0
+	WORD $0x4f20a7de                                        //   e8: sshll2 v30.2d, v30.4s, #0
+	WORD $0x0f20a72a                                        //   ec: sshll v10.2d, v25.2s, #0
+	WORD $0x4f20a739                                        //   f0: sshll2 v25.2d, v25.4s, #0
+	WORD $0x4e201fff                                        //   f4: and v31.16b, v31.16b, v0.16b
+	WORD $0x4e201fbd                                        //   f8: and v29.16b, v29.16b, v0.16b
+	WORD $0x4e201d08                                        //   fc: and v8.16b, v8.16b, v0.16b
+	WORD $0x4e201f9c                                        //  100: and v28.16b, v28.16b, v0.16b
+	WORD $0x4e201d29                                        //  104: and v9.16b, v9.16b, v0.16b
+	WORD $0x4e201fde                                        //  108: and v30.16b, v30.16b, v0.16b
+	WORD $0x4e201d4a                                        //  10c: and v10.16b, v10.16b, v0.16b
+	WORD $0x4e201f39                                        //  110: and v25.16b, v25.16b, v0.16b
+	WORD $0x0f08a74b                                        //  114: sshll v11.8h, v26.8b, #0
+	WORD $0x4f08a75a                                        //  118: sshll2 v26.8h, v26.16b, #0
+	WORD $0x0f10a56c                                        //  11c: sshll v12.4s, v11.4h, #0
+	WORD $0x4f10a56b                                        //  120: sshll2 v11.4s, v11.8h, #0
+	WORD $0x0f10a74d                                        //  124: sshll v13.4s, v26.4h, #0
+	WORD $0x4f10a75a                                        //  128: sshll2 v26.4s, v26.8h, #0
+	WORD $0x0f20a58e                                        //  12c: sshll v14.2d, v12.2s, #0
+	WORD $0x4f20a58c                                        //  130: sshll2 v12.2d, v12.4s, #0
+	WORD $0x0f20a56f                                        //  134: sshll v15.2d, v11.2s, #0
+	WORD $0x4f20a56b                                        //  138: sshll2 v11.2d, v11.4s, #0
+	WORD $0x0f20a5bb                                        //  13c: sshll v27.2d, v13.2s, #0
+	WORD $0x4f20a5ad                                        //  140: sshll2 v13.2d, v13.4s, #0
+	WORD $0x0f20a758                                        //  144: sshll v24.2d, v26.2s, #0
+	WORD $0x4f20a75a                                        //  148: sshll2 v26.2d, v26.4s, #0
+	WORD $0x4e201dce                                        //  14c: and v14.16b, v14.16b, v0.16b
+	WORD $0x4e201d8c                                        //  150: and v12.16b, v12.16b, v0.16b
+	WORD $0x4e201def                                        //  154: and v15.16b, v15.16b, v0.16b
+	WORD $0x4e201d6b                                        //  158: and v11.16b, v11.16b, v0.16b
+	WORD $0x4e201f7b                                        //  15c: and v27.16b, v27.16b, v0.16b
+	WORD $0x4e201dad                                        //  160: and v13.16b, v13.16b, v0.16b
+	WORD $0x4e201f18                                        //  164: and v24.16b, v24.16b, v0.16b
+	WORD $0x4e201f5a                                        //  168: and v26.16b, v26.16b, v0.16b
+	WORD $0x4eff8421                                        //  16c: add v1.2d, v1.2d, v31.2d
+	WORD $0x4efd8463                                        //  170: add v3.2d, v3.2d, v29.2d
+	WORD $0x4ee884a5                                        //  174: add v5.2d, v5.2d, v8.2d
+	WORD $0x4efc84e7                                        //  178: add v7.2d, v7.2d, v28.2d
+	WORD $0x4ee98631                                        //  17c: add v17.2d, v17.2d, v9.2d
+	WORD $0x4efe8673                                        //  180: add v19.2d, v19.2d, v30.2d
+	WORD $0x4eea86b5                                        //  184: add v21.2d, v21.2d, v10.2d
+	WORD $0x4ef986f7                                        //  188: add v23.2d, v23.2d, v25.2d
+	WORD $0x4eee8442                                        //  18c: add v2.2d, v2.2d, v14.2d
+	WORD $0x4eec8484                                        //  190: add v4.2d, v4.2d, v12.2d
+	WORD $0x4eef84c6                                        //  194: add v6.2d, v6.2d, v15.2d
+	WORD $0x4eeb8610                                        //  198: add v16.2d, v16.2d, v11.2d
+	WORD $0x4efb8652                                        //  19c: add v18.2d, v18.2d, v27.2d
+	WORD $0x4eed8694                                        //  1a0: add v20.2d, v20.2d, v13.2d
+	WORD $0x4ef886d6                                        //  1a4: add v22.2d, v22.2d, v24.2d
+	WORD $0x3dc017f8                                        //  1a8: ldr q24, [sp, #80]
+	WORD $0x4efa8718                                        //  1ac: add v24.2d, v24.2d, v26.2d
+	WORD $0x91008129                                        //  1b0: add x9, x9, #32
+	WORD $0xd1008108                                        //  1b4: sub x8, x8, #32
+	WORD $0xb5fff788                                        //  1b8: cbnz x8, #-272
+	WORD $0x4ee18441                                        //  1bc: add v1.2d, v2.2d, v1.2d
+	WORD $0x4ee38483                                        //  1c0: add v3.2d, v4.2d, v3.2d
+	WORD $0x4ee584c5                                        //  1c4: add v5.2d, v6.2d, v5.2d
+	WORD $0x4ee78607                                        //  1c8: add v7.2d, v16.2d, v7.2d
+	WORD $0x4ef18651                                        //  1cc: add v17.2d, v18.2d, v17.2d
+	WORD $0x4ef38693                                        //  1d0: add v19.2d, v20.2d, v19.2d
+	WORD $0x4ef586d5                                        //  1d4: add v21.2d, v22.2d, v21.2d
+	WORD $0x4ef78717                                        //  1d8: add v23.2d, v24.2d, v23.2d
+	WORD $0x4ef18421                                        //  1dc: add v1.2d, v1.2d, v17.2d
+	WORD $0x4ef38463                                        //  1e0: add v3.2d, v3.2d, v19.2d
+	WORD $0x4ef584a5                                        //  1e4: add v5.2d, v5.2d, v21.2d
+	WORD $0x4ef784e7                                        //  1e8: add v7.2d, v7.2d, v23.2d
+	WORD $0x4ee58421                                        //  1ec: add v1.2d, v1.2d, v5.2d
+	WORD $0x4ee78463                                        //  1f0: add v3.2d, v3.2d, v7.2d
+	WORD $0x4ee38421                                        //  1f4: add v1.2d, v1.2d, v3.2d
+	WORD $0x9e660028                                        //  1f8: fmov x8, d1
+	WORD $0x4e183c29                                        //  1fc: mov x9, v1.d[1]
+	WORD $0x8b09010a                                        //  200: add x10, x8, x9
+	WORD $0xeb0e019f                                        //  204: cmp x12, x14
+	WORD $0x54000520                                        //  208: b.eq #164
+	WORD $0xb40005cd                                        //  20c: cbz x13, #184
+	WORD $0x927ded8d                                        //  210: and x13, x12, #0x7ffffffffffffff8
+	WORD $0x6f00e403                                        //  214: movi v3.2d, #0000000000000000
+	WORD $0x4e081d43                                        //  218: mov v3.d[0], x10
+	WORD $0x1e270160                                        //  21c: fmov s0, w11
+	WORD $0x0e010405                                        //  220: dup v5.8b, v0.b[0]
+	WORD $0x8b0e01e9                                        //  224: add x9, x15, x14
+	WORD $0xcb0e01a8                                        //  228: sub x8, x13, x14
 	WORD $0x10ffeeb0                                        //  22c: adr x16, #-556
 	WORD $0x3dc0c204                                        //  230: ldr q4, [x16, #768]
 	WORD $0x6f00e401                                        //  234: movi v1.2d, #0000000000000000
 	WORD $0x6f00e400                                        //  238: movi v0.2d, #0000000000000000
 	WORD $0x6f00e402                                        //  23c: movi v2.2d, #0000000000000000
-	WORD $0xfc6a6966                                        //  240: ldr d6, [x11, x10]
+	WORD $0xfc408526                                        //  240: ldr d6, [x9], #8
 	WORD $0x6e258cc6                                        //  244: cmeq v6.16b, v6.16b, v5.16b
 	WORD $0x0f08a4c6                                        //  248: sshll v6.8h, v6.8b, #0
 	WORD $0x0f10a4c7                                        //  24c: sshll v7.4s, v6.4h, #0
@@ -220,85 +220,85 @@ TEXT go_count_arm64<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4ee78421                                        //  278: add v1.2d, v1.2d, v7.2d
 	WORD $0x4ef18400                                        //  27c: add v0.2d, v0.2d, v17.2d
 	WORD $0x4ee68442                                        //  280: add v2.2d, v2.2d, v6.2d
-	WORD $0x9100214a                                        //  284: add x10, x10, #8
-	WORD $0xeb08015f                                        //  288: cmp x10, x8
-	WORD $0x54fffda1                                        //  28c: b.ne #-76
-	WORD $0x4ee08460                                        //  290: add v0.2d, v3.2d, v0.2d
-	WORD $0x4ee28421                                        //  294: add v1.2d, v1.2d, v2.2d
-	WORD $0x4ee18400                                        //  298: add v0.2d, v0.2d, v1.2d
-	WORD $0x9e660009                                        //  29c: fmov x9, d0
-	WORD $0x4e183c0a                                        //  2a0: mov x10, v0.d[1]
-	WORD $0x8b0a0129                                        //  2a4: add x9, x9, x10
-	WORD $0xeb08019f                                        //  2a8: cmp x12, x8
-	WORD $0x54000101                                        //  2ac: b.ne #32
-	WORD $0x910083ff                                        //  2b0: add sp, sp, #32
-	WORD $0x6d433fee                                        //  2b4: ldp d14, d15, [sp, #48]
-	WORD $0x6d4237ec                                        //  2b8: ldp d12, d13, [sp, #32]
-	WORD $0x6d412fea                                        //  2bc: ldp d10, d11, [sp, #16]
-	WORD $0x6cc427e8                                        //  2c0: ldp d8, d9, [sp], #64
-	WORD $0xf9000009                                        //  2c4: str x9, [x0]
-	WORD $0xd65f03c0                                        //  2c8: ret
-	WORD $0x910083ff                                        //  2cc: add sp, sp, #32
-	WORD $0x6d433fee                                        //  2d0: ldp d14, d15, [sp, #48]
-	WORD $0x6d4237ec                                        //  2d4: ldp d12, d13, [sp, #32]
-	WORD $0x6d412fea                                        //  2d8: ldp d10, d11, [sp, #16]
-	WORD $0x6cc427e8                                        //  2dc: ldp d8, d9, [sp], #64
-	WORD $0x3868696a                                        //  2e0: ldrb w10, [x11, x8]
-	WORD $0x6b2d015f                                        //  2e4: cmp w10, w13, uxtb
-	WORD $0x9a891529                                        //  2e8: cinc x9, x9, eq
-	WORD $0x91000508                                        //  2ec: add x8, x8, #1
-	WORD $0xeb0c011f                                        //  2f0: cmp x8, x12
-	WORD $0x54ffff61                                        //  2f4: b.ne #-20
-	WORD $0xf9000009                                        //  2f8: str x9, [x0]
-	WORD $0xd65f03c0                                        //  2fc: ret
-	WORD $0x00000001; WORD $0x00000000; WORD $0x00000001; WORD $0x00000000
+	WORD $0xd1002108                                        //  284: sub x8, x8, #8
+	WORD $0xb5fffdc8                                        //  288: cbnz x8, #-72
+	WORD $0x4ee08460                                        //  28c: add v0.2d, v3.2d, v0.2d
+	WORD $0x4ee28421                                        //  290: add v1.2d, v1.2d, v2.2d
+	WORD $0x4ee18400                                        //  294: add v0.2d, v0.2d, v1.2d
+	WORD $0x9e660008                                        //  298: fmov x8, d0
+	WORD $0x4e183c09                                        //  29c: mov x9, v0.d[1]
+	WORD $0x8b09010a                                        //  2a0: add x10, x8, x9
+	WORD $0xeb0d019f                                        //  2a4: cmp x12, x13
+	WORD $0x54000101                                        //  2a8: b.ne #32
+	WORD $0x6d433fee                                        //  2ac: ldp d14, d15, [sp, #48]
+	WORD $0x6d4237ec                                        //  2b0: ldp d12, d13, [sp, #32]
+	WORD $0x6d412fea                                        //  2b4: ldp d10, d11, [sp, #16]
+	WORD $0x6cc627e8                                        //  2b8: ldp d8, d9, [sp], #96
+	WORD $0xf900000a                                        //  2bc: str x10, [x0]
+	WORD $0xd65f03c0                                        //  2c0: ret
+	WORD $0xaa0e03ed                                        //  2c4: mov x13, x14
+	WORD $0x6d433fee                                        //  2c8: ldp d14, d15, [sp, #48]
+	WORD $0x6d4237ec                                        //  2cc: ldp d12, d13, [sp, #32]
+	WORD $0x6d412fea                                        //  2d0: ldp d10, d11, [sp, #16]
+	WORD $0x6cc627e8                                        //  2d4: ldp d8, d9, [sp], #96
+	WORD $0x8b0d01e9                                        //  2d8: add x9, x15, x13
+	WORD $0xcb0d0188                                        //  2dc: sub x8, x12, x13
+	WORD $0x3840152c                                        //  2e0: ldrb w12, [x9], #1
+	WORD $0x6b2b019f                                        //  2e4: cmp w12, w11, uxtb
+	WORD $0x9a8a154a                                        //  2e8: cinc x10, x10, eq
+	WORD $0xd1000508                                        //  2ec: sub x8, x8, #1
+	WORD $0xb5ffff88                                        //  2f0: cbnz x8, #-16
+	WORD $0xf900000a                                        //  2f4: str x10, [x0]
+	WORD $0xd65f03c0                                        //  2f8: ret
+	WORD $0x00000000; WORD $0x00000001; WORD $0x00000000; WORD $0x00000001; WORD $0x00000000
 	MOVD R0, RSP                                            // not reached; it keeps the runtime from walking this frame
 
 // "go.bounds"
 TEXT go_bounds_arm64<>(SB), NOSPLIT|NOFRAME, $0
-	WORD $0xa940300b                                        //    0: ldp x11, x12, [x0]
-	WORD $0xb940016a                                        //    4: ldr w10, [x11]
+	WORD $0xa940300d                                        //    0: ldp x13, x12, [x0]
+	WORD $0xb94001ab                                        //    4: ldr w11, [x13]
 	WORD $0xf100019f                                        //    8: cmp x12, #0
-	WORD $0xaa0a03e9                                        //    c: mov x9, x10
-	WORD $0x5400048d                                        //   10: b.le #144
+	WORD $0xaa0b03ea                                        //    c: mov x10, x11
+	WORD $0x540004ad                                        //   10: b.le #148
 	WORD $0xf100219f                                        //   14: cmp x12, #8
-	WORD $0xd2800008                                        //   18: mov x8, #0
-	WORD $0xaa0a03e9                                        //   1c: mov x9, x10
-	WORD $0x54000303                                        //   20: b.lo #96
-	WORD $0x927ded88                                        //   24: and x8, x12, #0x7ffffffffffffff8
-	WORD $0x4e040d40                                        //   28: dup v0.4s, w10
-	WORD $0xd2800009                                        //   2c: mov x9, #0
-	WORD $0x4ea01c01                                        //   30: mov v1.16b, v0.16b
-	WORD $0x4ea01c02                                        //   34: mov v2.16b, v0.16b
-	WORD $0x4ea01c03                                        //   38: mov v3.16b, v0.16b
-	WORD $0x8b09096a                                        //   3c: add x10, x11, x9, lsl #2
-	WORD $0xad401544                                        //   40: ldp q4, q5, [x10]
+	WORD $0xd280000e                                        //   18: mov x14, #0
+	WORD $0xaa0b03ea                                        //   1c: mov x10, x11
+	WORD $0x540002e3                                        //   20: b.lo #92
+	WORD $0x927ded8e                                        //   24: and x14, x12, #0x7ffffffffffffff8
+	WORD $0x4e040d60                                        //   28: dup v0.4s, w11
+	WORD $0xaa0e03e8                                        //   2c: mov x8, x14
+	WORD $0xaa0d03e9                                        //   30: mov x9, x13
+	WORD $0x4ea01c01                                        //   34: mov v1.16b, v0.16b
+	WORD $0x4ea01c02                                        //   38: mov v2.16b, v0.16b
+	WORD $0x4ea01c03                                        //   3c: mov v3.16b, v0.16b
+	WORD $0xacc11524                                        //   40: ldp q4, q5, [x9], #32
 	WORD $0x4ea26c82                                        //   44: smin v2.4s, v4.4s, v2.4s
 	WORD $0x4ea36ca3                                        //   48: smin v3.4s, v5.4s, v3.4s
 	WORD $0x4ea06480                                        //   4c: smax v0.4s, v4.4s, v0.4s
 	WORD $0x4ea164a1                                        //   50: smax v1.4s, v5.4s, v1.4s
-	WORD $0x91002129                                        //   54: add x9, x9, #8
-	WORD $0xeb08013f                                        //   58: cmp x9, x8
-	WORD $0x54ffff01                                        //   5c: b.ne #-32
-	WORD $0x4ea16400                                        //   60: smax v0.4s, v0.4s, v1.4s
-	WORD $0x4eb0a800                                        //   64: smaxv s0, v0.4s
-	WORD $0x0e043c09                                        //   68: mov w9, v0.s[0]
-	WORD $0x4ea36c42                                        //   6c: smin v2.4s, v2.4s, v3.4s
-	WORD $0x4eb1a842                                        //   70: sminv s2, v2.4s
-	WORD $0x0e043c4a                                        //   74: mov w10, v2.s[0]
-	WORD $0xeb08019f                                        //   78: cmp x12, x8
-	WORD $0x54000120                                        //   7c: b.eq #36
-	WORD $0xb868796d                                        //   80: ldr w13, [x11, x8, lsl #2]
-	WORD $0x6b0a01bf                                        //   84: cmp w13, w10
-	WORD $0x1a8ab1aa                                        //   88: csel w10, w13, w10, lt
-	WORD $0x6b0901bf                                        //   8c: cmp w13, w9
-	WORD $0x1a89c1a9                                        //   90: csel w9, w13, w9, gt
-	WORD $0x91000508                                        //   94: add x8, x8, #1
-	WORD $0xeb0c011f                                        //   98: cmp x8, x12
-	WORD $0x54ffff21                                        //   9c: b.ne #-28
-	WORD $0xaa098148                                        //   a0: orr x8, x10, x9, lsl #32
-	WORD $0xf9000c08                                        //   a4: str x8, [x0, #24]
-	WORD $0xd65f03c0                                        //   a8: ret
+	WORD $0xd1002108                                        //   54: sub x8, x8, #8
+	WORD $0xb5ffff48                                        //   58: cbnz x8, #-24
+	WORD $0x4ea16400                                        //   5c: smax v0.4s, v0.4s, v1.4s
+	WORD $0x4eb0a800                                        //   60: smaxv s0, v0.4s
+	WORD $0x0e043c0a                                        //   64: mov w10, v0.s[0]
+	WORD $0x4ea36c42                                        //   68: smin v2.4s, v2.4s, v3.4s
+	WORD $0x4eb1a842                                        //   6c: sminv s2, v2.4s
+	WORD $0x0e043c4b                                        //   70: mov w11, v2.s[0]
+	WORD $0xeb0e019f                                        //   74: cmp x12, x14
+	WORD $0x54000160                                        //   78: b.eq #44
+	WORD $0xd2800088                                        //   7c: mov x8, #4
+	WORD $0x9b0835c9                                        //   80: madd x9, x14, x8, x13
+	WORD $0xcb0e0188                                        //   84: sub x8, x12, x14
+	WORD $0xb840452c                                        //   88: ldr w12, [x9], #4
+	WORD $0x6b0b019f                                        //   8c: cmp w12, w11
+	WORD $0x1a8bb18b                                        //   90: csel w11, w12, w11, lt
+	WORD $0x6b0a019f                                        //   94: cmp w12, w10
+	WORD $0x1a8ac18a                                        //   98: csel w10, w12, w10, gt
+	WORD $0xd1000508                                        //   9c: sub x8, x8, #1
+	WORD $0xb5ffff48                                        //   a0: cbnz x8, #-24
+	WORD $0xaa0a816a                                        //   a4: orr x10, x11, x10, lsl #32
+	WORD $0xf9000c0a                                        //   a8: str x10, [x0, #24]
+	WORD $0xd65f03c0                                        //   ac: ret
 	MOVD R0, RSP                                            // not reached; it keeps the runtime from walking this frame
 
 // "go.days"
