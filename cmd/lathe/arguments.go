@@ -9,6 +9,7 @@ import (
 )
 
 // normalizeArguments reads response files, and rewrites attached values, as in -j8, -O2 and -Idir, to the form -j=8.
+// For build it also drops from root the flags that args do not name, so a root serves one command line.
 func normalizeArguments(root *cli.Command, args []string) ([]string, error) {
 	if len(args) < 2 || root.Command(args[1]) == nil {
 		return args, nil

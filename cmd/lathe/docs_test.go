@@ -111,10 +111,10 @@ func TestCommandsInTheManualSucceed(t *testing.T) {
 
 // TestFlagsInTheManualExist covers the commands that cannot be run here.
 func TestFlagsInTheManualExist(t *testing.T) {
-	root := rootCommand(nil)
 	block, use := regexp.MustCompile("(?s)```(sh|console)\n.*?```"), regexp.MustCompile(`(?m)(?:^|[$|&] )lathe ([a-z]+)([^|&#\n]*)`)
 	for path, text := range pages(t) {
 		for _, match := range use.FindAllStringSubmatch(strings.Join(block.FindAllString(text, -1), "\n"), -1) {
+			root := rootCommand(nil) // a fresh one, as normalizeArguments drops flags
 			cmd := root.Command(match[1])
 			if cmd == nil {
 				t.Errorf("%s: there is no command %q", path, match[1])
