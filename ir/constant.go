@@ -309,15 +309,19 @@ func (c *Constant) Element(i int) *Value {
 	case KindPoison:
 		return Poison(c.typ.Member(i))
 	case KindData:
-		var word [8]byte
-		size := int(c.typ.elem.bits / 8)
-		copy(word[:], c.detail.data[i*size:(i+1)*size])
 		if c.typ.elem.IsInt() {
-			return ConstInt(c.typ.elem, int64(binary.LittleEndian.Uint64(word[:])))
+			return ConstInt(c.typ.elem, int64(c.elementBits(i)))
 		}
-		return ConstFloatBits(c.typ.elem, binary.LittleEndian.Uint64(word[:]), 0)
+		return ConstFloatBits(c.typ.elem, c.elementBits(i), 0)
 	}
 	return nil
+}
+
+func (c *Constant) elementBits(i int) uint64 {
+	var word [8]byte
+	size := int(c.typ.elem.bits / 8)
+	copy(word[:], c.detail.data[i*size:(i+1)*size])
+	return binary.LittleEndian.Uint64(word[:])
 }
 
 // SplatValue returns the constant that is in every lane of a constant vector, or nil.

@@ -43,11 +43,11 @@ func ConstFloat(t *Type, x float64) *Value {
 
 // widen converts a double to a sign and 15-bit exponent, and a significand with an explicit leading bit.
 func widen(raw uint64) (signAndExponent, significand uint64) {
-	const rebias = 16383 - doubleBias
+	const rebias = wideBias - doubleBias
 	sign, exponent, fraction := raw>>63<<15, raw>>doubleFractionBits&doubleMaxExponent, raw<<12>>1
 	switch {
 	case exponent == doubleMaxExponent:
-		return sign | 0x7FFF, 1<<63 | fraction
+		return sign | wideMaxExponent, 1<<63 | fraction
 	case exponent != 0:
 		return sign | (exponent + rebias), 1<<63 | fraction
 	case fraction == 0:

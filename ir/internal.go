@@ -96,6 +96,9 @@ func (internals) TakeMemory(b, from *Body) {
 	b.arena, *from = from.arena, Body{}
 }
 
+// ElementBits returns the bits of element i of a KindData constant, without making a constant of them.
+func (internals) ElementBits(c *Constant, i int) uint64 { return c.elementBits(i) }
+
 // MayHaveAny is false only if a list has none of a set's kinds and keys, in any place. It is quick.
 func (internals) MayHaveAny(l *AttributeList, set *AttributeSet) bool {
 	if l == nil || set == nil {

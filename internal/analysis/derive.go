@@ -1,9 +1,9 @@
 package analysis
 
 import (
-	"encoding/binary"
 	"math/bits"
 
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -53,12 +53,10 @@ func OfLeaf(v *ir.Value) Facts {
 		return Exactly(0, width)
 	case ir.KindSplat:
 		return OfLeaf(v.AsConstant().Element(0))
-	case ir.KindData:
-		return ofLanes(v.AsConstant().Data(), width)
-	case ir.KindAggregate:
-		f := OfLeaf(v.AsConstant().Element(0))
+	case ir.KindData, ir.KindAggregate:
+		f := ofLane(v.AsConstant(), 0, width)
 		for i := 1; i < v.Type().Len(); i++ {
-			lane := OfLeaf(v.AsConstant().Element(i))
+			lane := ofLane(v.AsConstant(), i, width)
 			f.Union(&lane)
 		}
 		return f
@@ -76,18 +74,12 @@ func OfLeaf(v *ir.Value) Facts {
 	return Anything(width)
 }
 
-// ofLanes returns what holds of every lane of a packed constant. It makes no constants for them.
-func ofLanes(data []byte, width int) (f Facts) {
-	for start := 0; start < len(data); start += width / 8 {
-		var word [8]byte
-		copy(word[:], data[start:])
-		if lane := Exactly(binary.LittleEndian.Uint64(word[:]), width); start == 0 {
-			f = lane
-		} else {
-			f.Union(&lane)
-		}
+// ofLane returns the facts of one lane of a constant vector. For a packed one it makes no constant.
+func ofLane(c *ir.Constant, i, width int) Facts {
+	if c.Kind() == ir.KindData {
+		return Exactly(ir.Internal(access.Key{}).ElementBits(c, i), width)
 	}
-	return f
+	return OfLeaf(c.Element(i))
 }
 
 // NullIsInvalid reports whether no object of the body's function can lie at the null pointer of type t.

@@ -143,18 +143,21 @@ func Run(m *ir.Module, options Options) (*Program, error) {
 	return p, nil
 }
 
-// HeapSize returns about how much memory it takes to optimise and compile a module. Every function is kept frozen, and
-// the workers' tables grow to fit the largest.
-func HeapSize(m *ir.Module) int64 {
-	const least, frozenBytes, workingBytes = 8 << 20, 4, 36 // for each unit of BodySize
-	var total, largest int64
+// BodySizes returns the sum and the greatest of the BodySize of a module's functions.
+func BodySizes(m *ir.Module) (total, largest int) {
 	for _, g := range m.Globals() {
 		if fn := g.AsFunction(); fn != nil {
-			size := int64(fn.BodySize())
-			total, largest = total+size, max(largest, size)
+			total, largest = total+fn.BodySize(), max(largest, fn.BodySize())
 		}
 	}
-	return least + frozenBytes*total + workingBytes*largest
+	return total, largest
+}
+
+// HeapSize returns about how much memory it takes to optimise and compile a module with those BodySizes. Every function is
+// kept frozen, and the workers' tables grow to fit the largest.
+func HeapSize(total, largest int) int64 {
+	const least, frozenBytes, workingBytes = 8 << 20, 4, 36 // for each unit of BodySize
+	return least + frozenBytes*int64(total) + workingBytes*int64(largest)
 }
 
 func (p *Program) nodeOf(g *ir.Global) *node {

@@ -50,7 +50,8 @@ var errRaw = errors.New("the module needs optimising")
 func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func(*ir.Module) error) error {
 	o := s.Optimization
 	s.program, s.watchful = nil, false
-	heap.ExpectFunction(largestBody(m))
+	total, largest := optimize.BodySizes(m)
+	heap.ExpectFunction(largest)
 	switch {
 	case o.Mode == Never || o.OnlyAlwaysInline && !optimize.HasAlwaysInline(m):
 		return compile(m)
@@ -63,7 +64,7 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 			o.Restart()
 		}
 	}
-	hugepages.ExpectLongWork(optimize.HeapSize(m))
+	hugepages.ExpectLongWork(optimize.HeapSize(total, largest))
 	options.Context, options.Jobs, options.Limit, options.ForSize = s.Context, s.Jobs, o.Limit, o.ForSize
 	options.OnlyAlwaysInline, options.TrustMarks = o.OnlyAlwaysInline, o.Mode == Auto
 	if options.KeepNames = s.PrintAfterAll || len(s.PrintAfter) > 0; options.KeepNames || s.TimePasses {
@@ -91,15 +92,6 @@ func (s *Session) Optimized(m *ir.Module, options optimize.Options, compile func
 		return err
 	}
 	return compile(m)
-}
-
-func largestBody(m *ir.Module) (size int) {
-	for _, g := range m.Globals() {
-		if fn := g.AsFunction(); fn != nil {
-			size = max(size, fn.BodySize())
-		}
-	}
-	return size
 }
 
 // hasRawFunction looks at every function, since a compile that fails leaves some unread, and which they are depends on timing.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lathe-ir/lathe/internal/codegen/rewrite"
+	"github.com/lathe-ir/lathe/internal/support/access"
 	"github.com/lathe-ir/lathe/ir"
 )
 
@@ -14,10 +15,7 @@ import (
 func laneBits(v *ir.Value, i int) uint64 {
 	switch c := v.AsConstant(); v.Kind() {
 	case ir.KindData:
-		var word [8]byte
-		size := rewrite.WidthOf(v) / 8
-		copy(word[:], c.Data()[i*size:][:size])
-		return binary.LittleEndian.Uint64(word[:])
+		return ir.Internal(access.Key{}).ElementBits(c, i)
 	case ir.KindSplat:
 		return scalarBits(c.Operand(0))
 	case ir.KindAggregate:

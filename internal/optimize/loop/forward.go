@@ -155,22 +155,12 @@ func (p *Passes) forwardCarried(l *Loop, load *ir.Instruction) bool {
 	}
 	first, rival := edit.Made(old.IncomingFor(l.Preheader), ir.OpLoad), p.rivalOf(l, choice, best, load.Type())
 	if first == nil || first.Pointer() != best.IncomingFor(l.Preheader) || !p.holdsOnEntry(l, first) || rival == nil ||
-		edit.MayGivePoison(first) || !isBefore(rival, load) || !p.F.Allow() {
+		edit.MayGivePoison(first) || load.ComesBefore(rival) || !p.F.Allow() {
 		return false
 	}
 	p.F.B.SetInsertBefore(load)
 	load.ReplaceAllUsesWith(p.chooseLike(choice, best, old, rival))
 	return true
-}
-
-// isBefore reports whether an instruction that runs in every iteration comes before one in the latch.
-func isBefore(inst, inLatch *ir.Instruction) bool {
-	for next := inst; next != nil && inst.Block() == inLatch.Block(); next = next.Next() {
-		if next == inLatch {
-			return true
-		}
-	}
-	return inst.Block() != inLatch.Block()
 }
 
 // holdsOnEntry reports whether a plain load comes shortly before the loop, with no write after it.

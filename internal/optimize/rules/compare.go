@@ -128,7 +128,7 @@ func comparisons(t *table) {
 	}
 	t.add(icmp(p, choice(a, c, d), y), choice(a, icmp(p, c, y), icmp(p, d, y))).when(decided(c))
 	t.add(icmp(p, choice(a, x, z), c), choice(a, icmp(p, x, c), icmp(p, z, c))).when(func(m *match) bool {
-		return IsChoiceOfNumbers(m.root.Operand(0))
+		return isChoiceOfNumbers(m.root.Operand(0))
 	})
 	t.add(icmp(p, choice(a, x, z).once(), y), choice(a, icmp(p, x, y), icmp(p, z, y))).when(decided(x))
 	t.add(icmp(p, choice(a, x, z).once(), y), choice(a, icmp(p, x, y), icmp(p, z, y))).when(decided(z))
@@ -152,8 +152,8 @@ func comparisons(t *table) {
 	})
 }
 
-// IsChoiceOfNumbers reports whether v is a short chain of selects among integer constants, as <=> of floats is.
-func IsChoiceOfNumbers(v *ir.Value) bool {
+// isChoiceOfNumbers reports whether v is a short chain of selects among integer constants, as <=> of floats is.
+func isChoiceOfNumbers(v *ir.Value) bool {
 	const longest = 3
 	for range longest {
 		choice := edit.Made(v, ir.OpSelect)
